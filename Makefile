@@ -1,0 +1,57 @@
+# The build. Tests, cross builds and packages have their own *.mk beside their files.
+VERSION := 0.1.0
+
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+
+LIBRARIES := OpenCL libv4l2 libv4lconvert libturbojpeg libpng libconfig libmosquitto \
+             libmicrohttpd libsystemd
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+            $(if $(WERROR),-Werror)
+TARGET_FLAGS := $(if $(SYSROOT),--sysroot=$(SYSROOT))
+
+# Expanded once, on first use: the packages may be installed by an earlier target of this run.
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))$(LIBRARY_CFLAGS)
+LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
+
+ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VERSION=120 \
+               -DCAMSTAT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=c11 -pthread $(TARGET_FLAGS) $(WARNINGS) $(CFLAGS)
+ALL_LIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm $(LDLIBS)
+
+SOURCES := $(filter-out src/app/main.c,$(sort $(shell find src -name '*.c')))
+ASSETS := $(sort $(wildcard cl/*.cl cl/*/*.cl src/sink/page/*))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/camstat
+
+$(BUILD)/camstat: $(BUILD)/src/app/main.o $(BUILD)/libcamstat.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
+$(BUILD)/libcamstat.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/assets.o: $(BUILD)/assets.c
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
+
+$(BUILD)/assets.c: src/base/embed.sh $(ASSETS)
+	@mkdir -p $(@D)
+	@sh src/base/embed.sh $(ASSETS) > $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
+-include $(OBJECTS:.o=.d) $(BUILD)/src/app/main.d

@@ -1,0 +1,33 @@
+#include "base/clock.h"
+
+#include "base/util.h"
+
+#include <limits.h>
+#include <math.h>
+#include <time.h>
+
+static double seconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+double clock_monotonic(void)
+{
+    return seconds(CLOCK_MONOTONIC);
+}
+
+double clock_unix(void)
+{
+    return seconds(CLOCK_REALTIME);
+}
+
+int clock_poll_timeout(double deadline)
+{
+    if (deadline == INFINITY) {
+        return -1;
+    }
+    const double milliseconds = ceil((deadline - clock_monotonic()) * 1e3);
+    return (int)CLAMP(milliseconds, 0, INT_MAX);
+}

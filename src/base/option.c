@@ -1,0 +1,54 @@
+#include "base/option.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void option_reset(const struct option *option, void *owner)
+{
+    void *member = (char *)owner + option->offset;
+    memset(member, 0, option->size);
+    switch (option->type) {
+    case OPTION_BOOL:
+        *(bool *)member = option->initial != 0;
+        break;
+    case OPTION_INT:
+    case OPTION_CHOICE:
+    case OPTION_LIST:
+    case OPTION_MAP:
+        *(int *)member = (int)option->initial;
+        break;
+    case OPTION_REAL:
+        *(double *)member = option->initial;
+        break;
+    case OPTION_PAIR:
+        ((int *)member)[0] = ((int *)member)[1] = (int)option->initial;
+        break;
+    case OPTION_TEXT:
+    case OPTION_NAME:
+    case OPTION_PATH:
+        snprintf(member, option->size, "%s", option->text ? option->text : "");
+        break;
+    case OPTION_GROUP:
+    case OPTION_INLINE:
+        option_table_reset(option->table, member);
+        break;
+    }
+}
+
+void option_table_reset(const struct option_table *table, void *settings)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        option_reset(&table->options[i], settings);
+    }
+}
+
+bool option_refuse(struct option_problem *problem, const char *key, const char *format, ...)
+{
+    snprintf(problem->key, sizeof problem->key, "%s", key);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->message, sizeof problem->message, format, arguments);
+    va_end(arguments);
+    return false;
+}

@@ -1,0 +1,87 @@
+// Option tables. Each module describes its settings struct once; parsing, defaults, range checks
+// and `camstat check` all walk the description. Settings are plain data with no pointers.
+#pragma once
+
+#include "base/util.h"
+
+#include <stdbool.h>
+
+enum {
+    OPTION_NAME_SIZE = 64,
+    OPTION_TEXT_SIZE = 256,
+    OPTION_PATH_SIZE = 1024,
+};
+
+// Each type, with the C type of its member and the parts of `struct option` that it uses.
+enum option_type {
+    OPTION_BOOL,   // bool
+    OPTION_INT,    // int: min, max, odd
+    OPTION_REAL,   // double: min, max, and `choices` for words that stand for -1, -2, ...
+    OPTION_PAIR,   // int[2], written as n or [x, y]: min, max, odd
+    OPTION_CHOICE, // int, an index into `choices`
+    OPTION_TEXT,   // char[]: `text` is the default
+    OPTION_NAME,   // char[]: text that is safe as a topic level and as part of a value's path
+    OPTION_PATH,   // char[]: text, made relative to the configuration file
+    OPTION_GROUP,  // a struct described by `table`
+    OPTION_INLINE, // the same, with its keys among those of the enclosing group
+    OPTION_LIST, // struct { int count; T items[]; }, each item described by `item`: min, max count
+    OPTION_MAP,  // the same, written as a group: each T starts with its key, a char[NAME_SIZE]
+};
+
+struct option {
+    const char *name;
+    enum option_type type;
+    size_t offset;
+    size_t size;
+    const char *help; // one short sentence
+
+    // The default of a number, bool or choice. One outside min..max (0, -1, NAN) means "not given".
+    double initial;
+    const char *text;
+    double min, max;
+    bool odd;
+    bool required;
+    bool secret;                // never printed or quoted in a message
+    unsigned variants;          // if not 0, allowed only for these bits of the table's first choice
+    const char *const *choices; // ends with NULL
+
+    const struct option_table *table;
+    // Items have no name, and an offset within one item. A list with initial = -1 has that count
+    // until it is given.
+    const struct option *item;
+    size_t items_offset;
+    size_t item_size;
+};
+
+// What a table's own check objects to.
+struct option_problem {
+    char key[128]; // a libconfig path below the group, such as "taps" or "zones.[2].name"
+    char message[512];
+};
+
+struct option_table {
+    const struct option *options;
+    size_t count;
+    // For what one key's range cannot say. Runs once all the group's keys are read. May be NULL.
+    bool (*check)(const void *settings, struct option_problem *problem);
+};
+
+// The start of an option whose key is the name of its member.
+#define OPTION(owner, member, kind)                                                                \
+    .name = #member, .type = OPTION_##kind, .offset = offsetof(owner, member),                     \
+    .size = sizeof(((owner *)0)->member)
+
+// The rest of a list or map option, whose member has the type `list`.
+#define OPTION_ITEMS(list, item_option)                                                            \
+    .item = (item_option), .items_offset = offsetof(list, items),                                  \
+    .item_size = sizeof(((list *)0)->items[0]), .max = (int)COUNT_OF(((list *)0)->items)
+
+#define OPTION_TABLE(array) .options = (array), .count = COUNT_OF(array)
+
+// Sets one member of `owner` to its default.
+void option_reset(const struct option *option, void *owner);
+void option_table_reset(const struct option_table *table, void *settings);
+
+// Returns false, so that a check can end with `return option_refuse(...)`.
+bool option_refuse(struct option_problem *problem, const char *key, const char *format, ...)
+    PRINTF_LIKE(3);

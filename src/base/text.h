@@ -1,0 +1,33 @@
+// Builds text in a fixed buffer. camstat never calls setlocale(), so numbers always have a point.
+#pragma once
+
+#include "base/util.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct text {
+    char *data; // always terminated
+    size_t capacity;
+    size_t length;
+    bool overflowed; // something did not fit and was cut
+    FILE *drain;     // if set, a full buffer is written here instead of overflowing
+};
+
+struct text text_over(char *buffer, size_t capacity);
+void text_clear(struct text *text);
+// Writes what is held to the drain, and clears it.
+void text_flush(struct text *text);
+
+void text_bytes(struct text *text, const char *bytes, size_t count);
+void text_add(struct text *text, const char *string);
+// One call's output must fit the buffer, even with a drain.
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+
+// Whole numbers in full, others to 12 digits, and `null` for what is not finite.
+void text_json_number(struct text *text, double value);
+// Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
+void text_json_string(struct text *text, const char *string);
+
+// The length of the well-formed UTF-8 character at `string`, or 0.
+size_t text_utf8_length(const char *string);

@@ -1,0 +1,45 @@
+// Chooses and opens an OpenCL device.
+#pragma once
+
+#include "base/error.h"
+#include "base/option.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum gpu_storage { STORAGE_AUTO, STORAGE_IMAGE, STORAGE_BUFFER };
+enum gpu_family { FAMILY_AUTO, FAMILY_TILE, FAMILY_STRIP };
+
+struct gpu_settings {
+    char device[OPTION_TEXT_SIZE];
+    int storage; // enum gpu_storage
+    int kernels; // enum gpu_family
+    int strip_width;
+    bool zero_copy; // import the driver's DMA buffers; the source must export them
+};
+
+extern const struct option_table gpu_options;
+
+struct gpu_traits {
+    char name[256];
+    bool cpu;
+    bool shares_memory; // with the host
+    bool images;
+    int compute_units;
+    size_t max_group;
+    size_t max_group_sides[2];
+    uint64_t local_bytes;
+    uint64_t max_buffer_bytes;
+    size_t max_image_sides[2];
+};
+
+struct gpu;
+
+// Also points PoCL at a cache that works. Call it before starting any thread.
+struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error);
+// Every plan on the device must be freed first. Takes NULL.
+void gpu_close(struct gpu *gpu);
+const struct gpu_traits *gpu_traits(const struct gpu *gpu);
+
+// Lists every device for people, with the reason for any that cannot be used.
+void gpu_probe(FILE *out);

@@ -1,0 +1,23 @@
+#include "metric/table.h"
+
+#define DESCRIPTOR(name) &name##_metric,
+const struct metric *const metric_table[METRIC_COUNT] = {EACH_METRIC(DESCRIPTOR)};
+
+#define GROUP(name) {OPTION(struct metric_settings, name, GROUP), .table = &name##_options},
+static const struct option groups[] = {EACH_METRIC(GROUP)};
+
+const struct option_table metric_options = {OPTION_TABLE(groups)};
+
+const struct metric_common *metric_settings_at(const struct metric_settings *settings, int index)
+{
+    return (const void *)((const char *)settings + groups[index].offset);
+}
+
+int metric_value_count(const struct metric_settings *settings, int index)
+{
+    const struct metric *metric = metric_table[index];
+    if (!metric->list_length) {
+        return metric->field_count;
+    }
+    return metric->field_count - 1 + metric->list_length(metric_settings_at(settings, index));
+}

@@ -1,0 +1,22 @@
+#include "model/frame.h"
+
+#include <string.h>
+
+bool layout_equal(const struct layout *a, const struct layout *b)
+{
+    return a->width == b->width && a->height == b->height && a->model == b->model &&
+           a->sample == b->sample && a->white == b->white && a->limited == b->limited &&
+           a->bt709 == b->bt709 && a->bytes == b->bytes &&
+           memcmp(a->components, b->components, sizeof a->components) == 0;
+}
+
+struct layout layout_grey(int width, int height)
+{
+    return (struct layout){
+        .width = width,
+        .height = height,
+        .white = UINT8_MAX,
+        .components = {{.step = 1, .stride = width}},
+        .bytes = (size_t)width * height,
+    };
+}

@@ -1,0 +1,86 @@
+// What is known about one frame. The pipeline owns it and all that it points to, until the next
+// frame starts.
+#pragma once
+
+#include "model/schema.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { REPORT_MAX_POINT_LISTS = 4, DESCRIPTOR_LENGTH = 128 };
+
+enum state { STATE_UNKNOWN = -1, STATE_OFF, STATE_ON };
+
+// A detection, in the frame's pixels.
+struct point {
+    float x, y;
+    float size;   // a diameter
+    float angle;  // degrees, clockwise from +x
+    int scale;    // a pyramid level, from 1
+    int polarity; // 1 for bright, -1 for dark
+    const uint8_t *descriptor;
+};
+
+// Which members, beyond x and y, a list's JSON has. `size` goes by either of two names.
+enum point_keys {
+    POINT_SIZE = 1 << 0,
+    POINT_DIAMETER = 1 << 1,
+    POINT_ANGLE = 1 << 2,
+    POINT_SCALE = 1 << 3,
+    POINT_POLARITY = 1 << 4,
+    POINT_DESCRIPTOR = 1 << 5,
+};
+
+// A metric's detections, read where they lie, in the same order on every run.
+struct point_list {
+    const char *metric;
+    unsigned keys;
+    const void *owner;
+    // Start with *cursor = 0. Returns false past the last point.
+    bool (*next)(const void *owner, size_t *cursor, struct point *point);
+};
+
+struct picture {
+    const uint8_t *pixels; // NULL if there is none
+    size_t stride;
+};
+
+struct report {
+    const struct schema *schema;
+    uint64_t frame;
+    double time;
+    int width, height;
+
+    // One of each for every value of the schema. NAN is null. A metric that sat this frame out
+    // keeps its last values, with `fresh` false: they are null in the JSON and skipped in
+    // summaries.
+    double *values;
+    bool *fresh;
+    enum state states[MAX_STATES];
+
+    const struct scene *scene; // what health is judged on, or NULL
+
+    // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
+    struct picture plane; // after the filters
+    struct picture edges; // 255 on an edge, 0 elsewhere
+    struct point_list point_lists[REPORT_MAX_POINT_LISTS];
+    int point_list_count;
+};
+
+// A window of reports. Each array has one entry for every value of the schema; NAN is null.
+struct summary {
+    const struct schema *schema;
+    uint64_t run, seq;
+    double time;   // the window's end, in Unix seconds
+    double window; // its length
+    uint64_t frames, dropped;
+    const double *mean, *min, *max;
+};
+
+// A change of a state.
+struct event {
+    uint64_t run, seq;
+    double time; // Unix seconds
+    int state;   // an index into the schema's states
+    enum state value;
+};

@@ -1,0 +1,13 @@
+// Gaussian kernels: point-sampled, with a sum of 1.
+#pragma once
+
+#include <stdint.h>
+
+enum { TAPS_MAX_RADIUS = 63, TAPS_MAX_SIZE = 2 * TAPS_MAX_RADIUS + 1, TAPS_FIXED_ONE = 1 << 15 };
+
+// Half of `kernel_size` or, if that is 0, where the Gaussian falls to a thousandth of its peak.
+int taps_radius(double sigma, int kernel_size);
+// Fills all 2 * radius + 1 taps.
+void taps_gauss(double sigma, int radius, double *taps);
+// Fills radius + 1 taps, from the centre outwards, whose whole kernel sums to TAPS_FIXED_ONE.
+void taps_gauss_fixed(double sigma, int radius, int *taps);

@@ -1,0 +1,13 @@
+#include "ops/plane.h"
+
+struct plane plane_plan(struct gpu_plan *plan, const char *label, int width, int height, bool deep)
+{
+    const int stride = round_up(width, 64);
+    return (struct plane){
+        .width = width,
+        .height = height,
+        .stride = stride,
+        .pixels = gpu_pixels(plan, label, stride, height),
+        .deep = deep ? gpu_buffer(plan, "deep plane", sizeof(float) * stride * height) : NULL,
+    };
+}

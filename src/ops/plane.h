@@ -1,0 +1,21 @@
+// A plane on the device: what the filters and the metrics work on.
+#pragma once
+
+#include "gpu/plan.h"
+
+enum channel { CHANNEL_LUMA, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE };
+
+struct plane {
+    int width, height;
+    int stride;                // in pixels, of both memories
+    struct gpu_memory *pixels; // 8 bits, full range; read it through cl/lib/plane.cl
+    struct gpu_memory *deep; // floats on the scale 0..1, unclamped; NULL if 8 bits is all there is
+};
+
+// Matches PLANE_PARAMS and PLANE_OUT_PARAMS in cl/lib/plane.cl.
+#define GPU_PLANE(plane)                                                                           \
+    GPU_MEMORY((plane)->pixels), GPU_INT((plane)->width), GPU_INT((plane)->height),                \
+        GPU_INT((plane)->stride)
+
+// A new plane, whose rows are padded to a multiple of 64 pixels that kernels may write.
+struct plane plane_plan(struct gpu_plan *plan, const char *label, int width, int height, bool deep);

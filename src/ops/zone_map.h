@@ -1,0 +1,26 @@
+// Which zones hold each pixel, in the compact form that cl/lib/zones.cl reads.
+#pragma once
+
+#include "gpu/plan.h"
+#include "model/zone.h"
+
+struct zone_map {
+    int count;
+    int cell_columns;
+    struct gpu_memory *cells; // NULL with no zones
+    struct gpu_memory *masks;
+};
+
+// Matches ZONE_PARAMS. The program must also be given ZONES, with zone_map_define().
+#define GPU_ZONES(map)                                                                             \
+    GPU_MEMORY((map)->cells), GPU_MEMORY((map)->masks), GPU_INT((map)->cell_columns)
+
+struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
+                              int count, int width, int height);
+void zone_map_define(const struct zone_map *map, struct gpu_defines *defines);
+
+// Results are kept by region: 0 is the whole plane, and 1 + z is zone z.
+static inline int zone_map_regions(const struct zone_map *map)
+{
+    return 1 + map->count;
+}

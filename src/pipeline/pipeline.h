@@ -1,0 +1,55 @@
+// Plans everything for frames of one layout, then measures them with no allocation.
+//
+// A frame takes three calls: upload, start, finish. To overlap, read and upload the next frame
+// between this frame's start and its finish.
+#pragma once
+
+#include "gpu/device.h"
+#include "model/frame.h"
+#include "model/report.h"
+#include "pipeline/settings.h"
+
+// The settings and the schema must outlive the pipeline.
+struct pipeline_request {
+    const struct pipeline_settings *settings;
+    const struct schema *schema;
+    struct layout layout;
+    // The driver's buffers, if frames come in them. They must stay mapped until the pipeline is
+    // freed or pipeline_use_buffers() replaces them.
+    const struct capture_buffer *buffers;
+    int buffer_count;
+    bool inspectable; // plan the memory for points, the plane and the edge map
+};
+
+struct pipeline;
+
+// Builds the kernels and refuses what the device cannot run, but launches nothing.
+struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
+                               struct error *error);
+// Takes NULL. Waits for a frame that is under way.
+void pipeline_free(struct pipeline *pipeline);
+
+// Launches every kernel once, since some drivers compile only then. Calls `progress`, which may
+// be NULL, after each launch.
+bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *context,
+                   struct error *error);
+// For a camera that came back with the same layout; a count of 0 lets go of the old buffers.
+void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers,
+                          int count);
+// Starts a new input: frame numbers, `every` and the filters' memory of earlier frames.
+void pipeline_rewind(struct pipeline *pipeline);
+
+// Where a source should put the next frame, if it has to put it somewhere: layout.bytes of memory
+// that the device reaches with no further copy on the host. Changes with each upload.
+uint8_t *pipeline_landing(struct pipeline *pipeline);
+// The frame's memory must stay as it is until the frame has finished.
+bool pipeline_upload(struct pipeline *pipeline, const struct frame *frame, struct error *error);
+// `inspect` asks for this frame's points and pictures, on a pipeline planned as inspectable.
+bool pipeline_start(struct pipeline *pipeline, bool inspect, struct error *error);
+// Waits for the frame. The caller may fill the report's states and change its time.
+struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);
+
+// The memory plan, capture buffers (the landings among them) aside.
+size_t pipeline_bytes(const struct pipeline *pipeline);
+// For people: each piece of memory, the total, and each launch's shape.
+void pipeline_print(const struct pipeline *pipeline, FILE *out);

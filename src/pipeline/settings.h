@@ -1,0 +1,41 @@
+// What to measure: the planes, the metrics and the zones.
+#pragma once
+
+#include "base/arena.h"
+#include "metric/table.h"
+#include "ops/filter.h"
+
+// How a plane is made from a frame.
+struct plane_settings {
+    int channel;                 // enum channel; -1 in a zone that takes the frame's
+    struct filter_chain filters; // a count of -1 in a zone that takes the frame's
+};
+
+struct zone_settings {
+    char name[OPTION_NAME_SIZE];
+    struct zone_shape shape;
+    struct plane_settings plane;
+};
+
+struct zone_list {
+    int count;
+    struct zone_settings items[MAX_ZONES];
+};
+
+// Large: keep it off the stack.
+struct pipeline_settings {
+    struct gpu_settings opencl;
+    struct plane_settings plane;
+    struct metric_settings metrics;
+    struct zone_list zones;
+};
+
+// Its keys stand at the top level of the configuration.
+extern const struct option_table pipeline_options;
+
+// Whether any plane is made from red, green or blue, so that the source must deliver colour.
+bool pipeline_needs_colour(const struct pipeline_settings *settings);
+
+// Fills the schema's values, from `arena`, and its zones. The judge adds the states.
+bool pipeline_describe(const struct pipeline_settings *settings, struct arena *arena,
+                       struct schema *schema, struct error *error);

@@ -1,0 +1,94 @@
+// Where frames come from: a camera, a file, a pipe, a command or the built-in pattern.
+#pragma once
+
+#include "base/error.h"
+#include "base/option.h"
+#include "model/frame.h"
+
+#include <stdio.h>
+
+enum { SOURCE_MAX_WORDS = 64, SOURCE_MAX_CONTROLS = 32 };
+
+struct source_command {
+    int count;
+    char items[SOURCE_MAX_WORDS][OPTION_PATH_SIZE];
+};
+
+struct source_control {
+    char name[OPTION_NAME_SIZE];
+    int value;
+};
+
+struct source_controls {
+    int count;
+    struct source_control items[SOURCE_MAX_CONTROLS];
+};
+
+struct source_settings {
+    char path[OPTION_PATH_SIZE];   // "pattern" and "-" are not paths
+    struct source_command command; // if given, it is the source
+    int width, height, stride;     // 0 if not given
+    double fps;
+    char format[OPTION_NAME_SIZE];
+    int range;
+    bool loop;
+    double timeout; // seconds without a frame before a live source counts as lost
+    struct source_controls controls;
+};
+
+extern const struct option_table source_options;
+
+struct source_request {
+    const struct source_settings *settings; // must outlive the source
+    const char *path;                       // replaces the settings' path and command, or NULL
+    bool realtime; // play files at their rate and take the newest frame; else take every frame
+    bool colour;   // some plane needs more than luma
+    bool export_buffers; // as DMA buffers
+    int wake_fd;         // any wait ends when this is readable; -1 for none. It is never read.
+};
+
+struct source_info {
+    struct layout layout;
+    char format[OPTION_NAME_SIZE]; // as negotiated: "YUYV", "MJPEG", "PNG"
+    char name[OPTION_TEXT_SIZE];   // fit to log and publish: never a command's arguments
+    double fps;
+    uint64_t frames; // in all, or 0 if not known
+    struct capture_buffer buffers[CAPTURE_MAX_BUFFERS];
+    int buffer_count;
+    size_t bytes; // the memory that the source holds
+};
+
+enum source_status {
+    SOURCE_FRAME,
+    SOURCE_WAITING, // the deadline passed or wake_fd is readable; nothing is lost
+    SOURCE_LAYOUT,  // the layout is now known, or has changed: plan for it, then read again
+    SOURCE_CORRUPT, // one frame was dropped, and the error says why; read on
+    SOURCE_END,
+    SOURCE_FAILED, // the error says why; close the source
+};
+
+struct source;
+
+// Whether the source can come back after it failed or ended: a camera, even an absent one, or a
+// command. Such a source is opened again; any other ends the run.
+bool source_is_reopenable(const struct source_request *request);
+
+// Does not wait for data. The first read that gets any returns SOURCE_LAYOUT.
+struct source *source_open(const struct source_request *request, struct error *error);
+// Takes NULL. Unmaps the capture buffers.
+void source_close(struct source *source);
+const struct source_info *source_info(const struct source *source);
+
+// Waits for a frame until a monotonic deadline, which may be INFINITY. The frame is either in a
+// capture buffer or in `landing`, which has layout.bytes and is NULL until the first SOURCE_LAYOUT.
+// A frame may arrive in parts: pass the same landing until one is returned. Allocates only around
+// SOURCE_LAYOUT.
+enum source_status source_read(struct source *source, uint8_t *landing, double deadline,
+                               struct frame *frame, struct error *error);
+// Gives a frame's capture buffer back. Two frames may be held at once.
+void source_release(struct source *source, const struct frame *frame);
+// Frames skipped as stale or corrupt, or lost by the driver, since the last call.
+uint64_t source_take_dropped(struct source *source);
+
+// Lists every camera for people, with the reason for any that cannot be used.
+void source_probe(FILE *out);

@@ -1,0 +1,27 @@
+# Each tests/unit/**/*_test.c and tests/kernel/*_test.c is one cmocka program.
+C_TESTS := $(sort $(shell find tests/unit tests/kernel -name '*_test.c'))
+C_TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
+TEST_SUPPORT := $(sort $(wildcard tests/ref/*.c tests/support/*.c))
+TEST_OBJECTS := $(C_TESTS:%.c=$(BUILD)/%.o) $(TEST_SUPPORT:%.c=$(BUILD)/%.o)
+
+$(BUILD)/tests/%.o: ALL_CPPFLAGS += -Itests
+
+$(BUILD)/libtests.a: $(TEST_SUPPORT:%.c=$(BUILD)/%.o)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libcamstat.a
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs cmocka) $(ALL_LIBS)
+
+.PHONY: test-c test-e2e
+
+# TEST_RUNNER wraps each program, as with an emulator or Oclgrind.
+$(C_TEST_PROGRAMS:%=%.run): %.run: %
+	$(TEST_RUNNER) $<
+
+test-c: $(C_TEST_PROGRAMS:%=%.run)
+
+test-e2e: $(BUILD)/camstat
+	CAMSTAT=$(abspath $<) $(PYTHON) -m pytest -q -n 3 tests/e2e
+
+-include $(TEST_OBJECTS:.o=.d)
