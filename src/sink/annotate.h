@@ -1,0 +1,43 @@
+// Draws what was found in a frame on its plane, as a JPEG.
+//
+// Capturing is a copy, cheap enough for the frame loop; rendering may then run on another thread.
+// Calls on one annotator must not overlap.
+#pragma once
+
+#include "base/error.h"
+#include "model/frame.h"
+#include "model/report.h"
+
+enum overlay {
+    OVERLAY_EDGES = 1 << 0,
+    OVERLAY_BLOBS = 1 << 1,
+    OVERLAY_KEYPOINTS = 1 << 2,
+    OVERLAY_OBJECTS = 1 << 3,
+    OVERLAY_ZONES = 1 << 4,
+    OVERLAY_LEGEND = 1 << 5, // the counts and the states
+    OVERLAY_ALL = (1 << 6) - 1,
+};
+
+// The overlay with a name such as "edges", or 0. The name need not be terminated.
+unsigned overlay_find(const char *name, size_t length);
+
+// The annotator owns the bytes, until it renders again.
+struct annotation {
+    const uint8_t *jpeg;
+    size_t size;
+};
+
+struct annotator;
+
+// Plans all the memory for frames of one size. The picture is reduced by a whole factor until no
+// side is longer than `max_side`; FRAME_MAX_SIDE keeps any frame's size. `schema` must outlive it.
+struct annotator *annotator_open(const struct schema *schema, int width, int height, int max_side,
+                                 struct error *error);
+// Takes NULL.
+void annotator_close(struct annotator *annotator);
+
+// Copies what is to be drawn. False if the report was not inspected, or has another size.
+bool annotator_capture(struct annotator *annotator, const struct report *report);
+// Draws the last capture with a set of overlays.
+bool annotator_render(struct annotator *annotator, unsigned overlays, struct annotation *annotation,
+                      struct error *error);
