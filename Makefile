@@ -6,6 +6,10 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 
+MAKEFLAGS += --no-print-directory
+# For a recursive make: every core, unless the caller has chosen a number of jobs.
+ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 LIBRARIES := OpenCL libv4l2 libv4lconvert libturbojpeg libpng libconfig libmosquitto \
              libmicrohttpd libsystemd
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \

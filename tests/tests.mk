@@ -3,6 +3,7 @@ C_TESTS := $(sort $(shell find tests/unit tests/kernel -name '*_test.c'))
 C_TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
 TEST_SUPPORT := $(sort $(wildcard tests/ref/*.c tests/support/*.c))
 TEST_OBJECTS := $(C_TESTS:%.c=$(BUILD)/%.o) $(TEST_SUPPORT:%.c=$(BUILD)/%.o)
+TEST_LIBS = $(shell $(PKG_CONFIG) --libs cmocka)
 
 $(BUILD)/tests/%.o: ALL_CPPFLAGS += -Itests
 
@@ -11,9 +12,14 @@ $(BUILD)/libtests.a: $(TEST_SUPPORT:%.c=$(BUILD)/%.o)
 	@$(AR) rcs $@ $^
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libcamstat.a
-	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs cmocka) $(ALL_LIBS)
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBS) $(ALL_LIBS)
 
-.PHONY: test-c test-e2e
+.PHONY: test test-c test-e2e
+
+test: packages-test
+	@$(MAKE) $(ALL_CORES) $(BUILD)/camstat $(C_TEST_PROGRAMS)
+	@$(MAKE) $(ALL_CORES) --output-sync=target test-c
+	@$(MAKE) test-e2e
 
 # TEST_RUNNER wraps each program, as with an emulator or Oclgrind.
 $(C_TEST_PROGRAMS:%=%.run): %.run: %
