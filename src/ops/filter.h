@@ -3,10 +3,46 @@
 
 #include "ops/plane.h"
 
-enum { MAX_FILTERS = 16 };
+enum { MAX_FILTERS = 16, FILTER_MAX_TAPS = 225, FILTER_LEVEL_OTSU = -1 };
+
+enum filter_type {
+    FILTER_GAUSS,
+    FILTER_DOG,
+    FILTER_CONVOLVE,
+    FILTER_FLOW,
+    FILTER_ERODE,
+    FILTER_DILATE,
+    FILTER_OPEN,
+    FILTER_CLOSE,
+    FILTER_THRESHOLD,
+};
+
+enum flow_direction { FLOW_ALONG, FLOW_ACROSS };
+
+struct tap_list {
+    int count;
+    double items[FILTER_MAX_TAPS];
+};
 
 struct filter_settings {
-    int type;
+    int type; // enum filter_type
+    int work_group[2];
+
+    double sigma;
+    double sigma_a, sigma_b; // 0: not given
+    double sensitivity;      // -1: not given
+    double tensor_sigma;     // 0: not given
+    int kernel_size[2];      // 0: what the sigmas need
+    int axis;                // 0 for x, 1 for y, -1 for both
+    int direction;           // enum flow_direction
+
+    int element;       // enum element; -1: not given
+    int width, height; // of `taps`; 0: not given
+    int dims;
+    int iterations;
+    struct tap_list taps;
+
+    double level; // or FILTER_LEVEL_OTSU
 };
 
 struct filter_chain {
@@ -17,6 +53,16 @@ struct filter_chain {
 // One item of a chain.
 extern const struct option filter_option;
 
-// Plans a chain of at least one filter, and returns its result.
+// The Gaussians of a gauss, dog or flow filter, with the defaults filled in.
+struct filter_gaussians {
+    bool difference; // a - sensitivity * b, or else a alone
+    double sigma_a, sigma_b, sensitivity;
+    int radius[2];
+};
+
+struct filter_gaussians filter_gaussians(const struct filter_settings *filter);
+
+// Plans a chain of at least one filter, and returns its result. That has no deep plane if 8 bits
+// hold it exactly, as after a threshold.
 struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain,
                          const struct plane *input);

@@ -1,0 +1,159 @@
+// Sheets: planes in plain buffers, of bytes or of floats. One source serves both kernel families.
+// A work-item computes a span of pixels at once: 4 in a tile kernel; 64 in a strip kernel, where
+// that also pays for reading taps and depths at run time, so that one program fits all settings.
+//
+// Only +, - and * are rounded alike on every device, and only if they are not fused. So nothing
+// that includes this file divides floats or calls the maths library.
+#include "lib/plane.cl"
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#if TILE
+#define LANES 4
+#define PARTS 1
+#define OF_LANES(name) name##4
+#define FOR_LANES(item) item(0), item(1), item(2), item(3)
+#define RUN (LANES * GROUP_X)
+#else
+#define LANES 16
+#define PARTS 4
+#define OF_LANES(name) name##16
+#define FOR_LANES(item)                                                                            \
+    item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
+        item(a), item(b), item(c), item(d), item(e), item(f)
+#define RUN 2048 // SHEET_RUN
+#endif
+
+#define SPAN (LANES * PARTS)
+
+typedef OF_LANES(float) floatn;
+typedef OF_LANES(int) intn;
+typedef OF_LANES(uchar) ucharn;
+#define to_floats OF_LANES(convert_float)
+#define to_ints OF_LANES(convert_int)
+#define to_bytes OF_LANES(convert_uchar)
+#define load_lanes(pointer) OF_LANES(vload)(0, pointer)
+#define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
+
+#define LANE_NUMBER(digit) 0x##digit
+#define LANE_NUMBERS ((intn)(FOR_LANES(LANE_NUMBER)))
+
+struct span {
+    floatn part[PARTS];
+};
+
+#define EACH_PART(p) _Pragma("unroll") for (int p = 0; p < PARTS; p++)
+
+// Visits this work-item's share of a SHEET_LAUNCH, `step` pixels at a time, in a scope that has
+// `width` and `height`.
+#define EACH_STEP(x, y, step)                                                                      \
+    for (int y = get_global_id(1), x = get_group_id(0) * RUN + get_local_id(0) * (step),           \
+             end = y < height ? min(width, (int)(get_group_id(0) + 1) * RUN) : 0;                  \
+         x < end; x += GROUP_X * (step))
+#define EACH_SPAN(x, y) EACH_STEP (x, y, SPAN)
+#define EACH_VECTOR(x, y) EACH_STEP (x, y, LANES)
+
+#define SHEET_PARAMS                                                                               \
+    global const uchar *restrict bytes, global const float *restrict floats, int width,            \
+        int height, int stride
+#define SHEET bytes, floats, width, height, stride
+#define SHEET_OUT_PARAMS global uchar *restrict out_bytes, global float *restrict out_floats
+#define SHEET_OUT out_bytes, out_floats
+
+// --- Reading gives samples as they are stored; to_unit() puts them on the scale 0..1.
+
+INLINE int row_start(SHEET_PARAMS, int y)
+{
+    return clamp(y, 0, height - 1) * stride;
+}
+
+INLINE float read_sample(SHEET_PARAMS, int index)
+{
+    return floats ? floats[index] : bytes[index];
+}
+
+INLINE floatn read_vector(SHEET_PARAMS, int index)
+{
+    return floats ? load_lanes(floats + index) : to_floats(to_ints(load_lanes(bytes + index)));
+}
+
+INLINE struct span read_span(SHEET_PARAMS, int index)
+{
+    struct span span;
+    if (floats) {
+        EACH_PART (p) {
+            span.part[p] = load_lanes(floats + index + p * LANES);
+        }
+    } else {
+        EACH_PART (p) {
+            span.part[p] = to_floats(to_ints(load_lanes(bytes + index + p * LANES)));
+        }
+    }
+    return span;
+}
+
+// Any x in the row that starts at `row`: borders replicate.
+INLINE floatn read_vector_at(SHEET_PARAMS, int row, int x)
+{
+    if (x >= 0 && x + LANES <= width) {
+        return read_vector(SHEET, row + x);
+    }
+    float samples[LANES];
+#pragma unroll 1
+    for (int i = 0; i < LANES; i++) {
+        samples[i] = read_sample(SHEET, row + clamp(x + i, 0, width - 1));
+    }
+    return load_lanes(samples);
+}
+
+INLINE struct span read_span_at(SHEET_PARAMS, int row, int x)
+{
+    if (x >= 0 && x + SPAN <= width) {
+        return read_span(SHEET, row + x);
+    }
+    struct span span;
+    EACH_PART (p) {
+        span.part[p] = read_vector_at(SHEET, row, x + p * LANES);
+    }
+    return span;
+}
+
+// 1 / 255 in two parts, which gives each grey level the float that a division would.
+INLINE floatn to_unit(SHEET_PARAMS, floatn samples)
+{
+    return floats ? samples : samples * 0x1.01p-8f + samples * 0x1.010102p-24f;
+}
+
+// --- Writing takes the scale 0..1.
+
+// Clamped and rounded; NaN is 0.
+INLINE intn to_grey(floatn values)
+{
+    values = values > 0.0f ? values : 0.0f;
+    values = values < 1.0f ? values : 1.0f;
+    return to_ints(values * 255.0f + 0.5f);
+}
+
+// `index` is a multiple of LANES.
+INLINE void write_vector(SHEET_OUT_PARAMS, int index, floatn values)
+{
+    if (out_floats) {
+        *(global floatn *)(out_floats + index) = values;
+    }
+    if (out_bytes) {
+        *(global ucharn *)(out_bytes + index) = to_bytes(to_grey(values));
+    }
+}
+
+// 1 / sqrt(x) for a positive normal x, by Newton's method from a guess that halves the exponent.
+#define DEFINE_INVERSE_ROOT(name, type, as_type, as_bits)                                          \
+    INLINE type name(type x)                                                                       \
+    {                                                                                              \
+        type root = as_type(0x5f375a86 - (as_bits(x) >> 1));                                       \
+        for (int i = 0; i < 3; i++) {                                                              \
+            root *= 1.5f - 0.5f * x * root * root;                                                 \
+        }                                                                                          \
+        return root;                                                                               \
+    }
+DEFINE_INVERSE_ROOT(inverse_root, float, as_float, as_int)
+DEFINE_INVERSE_ROOT(inverse_roots, floatn, OF_LANES(as_float), OF_LANES(as_int))

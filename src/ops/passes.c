@@ -1,0 +1,156 @@
+#include "ops/passes.h"
+
+#include "model/taps.h"
+
+#include <math.h>
+
+// These match cl/separable.cl, cl/stencil.cl and cl/threshold.cl.
+enum { MAX_TERMS = 3, TILE_WIDTH = 128, TILE_HEIGHT = 4, HISTOGRAM_ROWS = 16, GREY_LEVELS = 256 };
+
+// A separable kernel that sums to 1, as its taps from the centre outwards on each axis.
+struct term {
+    float taps[2][TAPS_MAX_RADIUS + 1];
+};
+
+struct cell {
+    int32_t x, y;
+    int32_t frame; // 0 is the oldest
+    float weight;
+};
+
+static struct term gaussian_term(double sigma, const int radius[2])
+{
+    struct term term = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        double taps[TAPS_MAX_SIZE];
+        taps_gauss(sigma, radius[axis], taps);
+        for (int i = 0; i <= radius[axis]; i++) {
+            term.taps[axis][i] = (float)taps[radius[axis] + i];
+        }
+    }
+    return term;
+}
+
+// Taking the mean tap from A - s B leaves A - s B - (1 - s) Box: three separable terms, of which
+// the box is a Gaussian of infinite sigma.
+void pass_gaussians(const struct sheet_stage *stage, const struct filter_gaussians *gaussians,
+                    const struct sheet *in, const struct sheet *out)
+{
+    const double sigmas[MAX_TERMS] = {gaussians->sigma_a, gaussians->sigma_b, INFINITY};
+    const int count = !gaussians->difference ? 1 : gaussians->sensitivity == 1 ? 2 : 3;
+    struct term terms[MAX_TERMS];
+    for (int i = 0; i < count; i++) {
+        terms[i] = gaussian_term(sigmas[i], gaussians->radius);
+    }
+    struct gpu_plan *plan = stage->plan;
+    const bool tile = stage->style.tile;
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/separable.cl", &stage->style, NULL), "separable",
+               divide_up(in->width, tile ? TILE_WIDTH : SHEET_RUN),
+               divide_up(in->height, tile ? TILE_HEIGHT : 1), GPU_SHEET(in), GPU_SHEET_OUT(out),
+               GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
+               GPU_INT(count), GPU_INT(gaussians->radius[0]), GPU_INT(gaussians->radius[1]),
+               GPU_FLOAT(gaussians->sensitivity));
+}
+
+void pass_blur(const struct sheet_stage *stage, double sigma, const struct sheet *in,
+               const struct sheet *out)
+{
+    const int radius = MIN(taps_radius(sigma, 0), TAPS_MAX_RADIUS);
+    const struct filter_gaussians gaussian = {.sigma_a = sigma, .radius = {radius, radius}};
+    pass_gaussians(stage, &gaussian, in, out);
+}
+
+// A ring of the last three inputs, each below the one before, at the input's depth.
+static struct sheet remember(const struct sheet_stage *stage, const struct sheet *in)
+{
+    struct sheet ring = {.width = in->width, .height = in->height, .stride = in->stride};
+    const size_t bytes = 3 * sheet_area(in) * (in->floats ? sizeof(float) : 1);
+    *(in->floats ? &ring.floats : &ring.bytes) = gpu_buffer(stage->plan, "earlier frames", bytes);
+    SHEET_LAUNCH(stage, "cl/stencil.cl", "remember", in, GPU_SHEET(in), GPU_SHEET_OUT(&ring),
+                 GPU_FRAME_NUMBER);
+    return ring;
+}
+
+void pass_stencil(const struct sheet_stage *stage, const struct stencil *stencil,
+                  enum stencil_operation operation, const struct sheet *in, const struct sheet *out)
+{
+    struct cell cells[FILTER_MAX_TAPS];
+    int count = 0;
+    const int area = stencil->width * stencil->height;
+    for (int i = 0; i < area * stencil->frames; i++) {
+        if (stencil->weights[i] != 0) {
+            cells[count++] = (struct cell){
+                .x = i % stencil->width - stencil->width / 2,
+                .y = i % area / stencil->width - stencil->height / 2,
+                .frame = i / area,
+                .weight = (float)stencil->weights[i],
+            };
+        }
+    }
+    const struct sheet source = stencil->frames > 1 ? remember(stage, in) : *in;
+    SHEET_LAUNCH(
+        stage, "cl/stencil.cl", "stencil", in, GPU_SHEET(&source), GPU_SHEET_OUT(out),
+        GPU_MEMORY(gpu_constant(stage->plan, "filter taps", cells, count * sizeof cells[0])),
+        GPU_INT(count), GPU_INT(operation), GPU_INT(stencil->frames), GPU_FRAME_NUMBER);
+}
+
+// From the centre outwards.
+static struct gpu_memory *flow_taps(struct gpu_plan *plan, const struct filter_gaussians *gaussians)
+{
+    struct term term = gaussian_term(gaussians->sigma_a, gaussians->radius);
+    if (gaussians->difference) {
+        const struct term b = gaussian_term(gaussians->sigma_b, gaussians->radius);
+        const double mean = (1 - gaussians->sensitivity) / (2 * gaussians->radius[0] + 1);
+        for (int i = 0; i <= gaussians->radius[0]; i++) {
+            term.taps[0][i] -= (float)(gaussians->sensitivity * b.taps[0][i] + mean);
+        }
+    }
+    return gpu_constant(plan, "filter taps", term.taps[0], sizeof term.taps[0]);
+}
+
+void pass_flow(const struct sheet_stage *stage, const struct filter_settings *filter,
+               const struct sheet *in, const struct sheet *out)
+{
+    const struct filter_gaussians gaussians = filter_gaussians(filter);
+    // A direction must be known as far out as the walk goes.
+    const double tensor_sigma =
+        filter->tensor_sigma > 0 ? filter->tensor_sigma : MAX(2, gaussians.sigma_a);
+    const struct sheet field[2] = {sheet_floats(stage->plan, "flow field x", in),
+                                   sheet_floats(stage->plan, "flow field y", in)};
+    // The output is free until the walk.
+    const struct sheet products = {in->width, in->height, in->stride, .floats = out->floats};
+    for (int i = 0; i < 2; i++) {
+        SHEET_LAUNCH(stage, "cl/flow.cl", "tensor", in, GPU_SHEET(in), GPU_MEMORY(products.floats),
+                     GPU_INT(i));
+        pass_blur(stage, tensor_sigma, &products, &field[i]);
+    }
+    SHEET_LAUNCH(stage, "cl/flow.cl", "orient", in, GPU_MEMORY(field[0].floats),
+                 GPU_MEMORY(field[1].floats), GPU_INT(in->width), GPU_INT(in->height),
+                 GPU_INT(in->stride), GPU_INT(filter->direction == FLOW_ACROSS));
+    SHEET_LAUNCH(stage, "cl/flow.cl", "walk", in, GPU_SHEET(in), GPU_SHEET_OUT(out),
+                 GPU_MEMORY(field[0].floats), GPU_MEMORY(field[1].floats),
+                 GPU_MEMORY(flow_taps(stage->plan, &gaussians)), GPU_INT(gaussians.radius[0]),
+                 GPU_INT(gaussians.difference));
+}
+
+// One word: the grey level that the brighter class is above.
+static struct gpu_memory *otsu(const struct sheet_stage *stage, const struct sheet *in)
+{
+    struct gpu_plan *plan = stage->plan;
+    struct gpu_program *program = gpu_program(plan, "cl/threshold.cl", &stage->style, NULL);
+    struct gpu_memory *counts = gpu_scratch(plan, "histogram", GREY_LEVELS * sizeof(uint32_t));
+    struct gpu_memory *level = gpu_scratch(plan, "Otsu's level", sizeof(uint32_t));
+    gpu_clear(plan, counts);
+    GPU_LAUNCH(plan, program, "histogram", 1, divide_up(in->height, HISTOGRAM_ROWS), GPU_SHEET(in),
+               GPU_MEMORY(counts));
+    GPU_LAUNCH(plan, program, "otsu", 1, 1, GPU_MEMORY(counts), GPU_MEMORY(level));
+    return level;
+}
+
+void pass_threshold(const struct sheet_stage *stage, double level, const struct sheet *in,
+                    const struct sheet *out)
+{
+    const struct gpu_memory *chosen = level == FILTER_LEVEL_OTSU ? otsu(stage, in) : NULL;
+    SHEET_LAUNCH(stage, "cl/threshold.cl", "threshold", in, GPU_SHEET(in), GPU_SHEET_OUT(out),
+                 GPU_MEMORY(chosen), GPU_FLOAT(level));
+}
