@@ -5,6 +5,7 @@
 #include "metric/blobs.h"
 #include "metric/edges.h"
 #include "metric/entropy.h"
+#include "metric/health.h"
 #include "metric/stats.h"
 
 // clang-format off
@@ -12,7 +13,8 @@
     row(stats)                                                                                     \
     row(entropy)                                                                                   \
     row(edges)                                                                                     \
-    row(blobs)
+    row(blobs)                                                                                     \
+    row(health)
 // clang-format on
 
 #define METRIC_MEMBER(name) struct name##_settings name;

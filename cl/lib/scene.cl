@@ -1,0 +1,40 @@
+// The grid of src/model/scene.h, as both families of health kernels fill it.
+#include "lib/results.cl"
+
+#define COLUMNS 64
+#define ROWS 48
+#define TILE_SIDE 8
+#define TILE_COLUMNS (COLUMNS / TILE_SIDE)
+#define TILE_ROWS (ROWS / TILE_SIDE)
+
+struct scene_sums {
+    ushort cells[ROWS][COLUMNS];
+    int detail[TILE_ROWS][TILE_COLUMNS];
+    uint highlight;
+    uint shadow_depth; // 255 - shadow, so that it starts from 0 too
+};
+
+// The pixels of one of the `parts` of a side, from .x to before .y. In a frame smaller than the
+// grid, neighbours share a pixel.
+INLINE int2 span(int part, int parts, int side)
+{
+    const int start = part * side / parts;
+    return (int2)(start, max((part + 1) * side / parts, start + 1));
+}
+
+// Each row of cells samples its detail on this row of pixels and the one `lag` below.
+INLINE int sampled_row(int2 rows, int lag, int height)
+{
+    return clamp((rows.x + rows.y - lag) / 2, 0, height - 1 - lag);
+}
+
+// A cell's mean, times 256, from its sum and reciprocal(its area).
+INLINE uint reciprocal(int area)
+{
+    return UINT_MAX / (uint)area;
+}
+
+INLINE ushort cell_mean(uint sum, uint reciprocal_area)
+{
+    return sum ? mul_hi(sum << 8, reciprocal_area) + 1 : 0;
+}

@@ -1,0 +1,30 @@
+// A frame reduced to what the camera's health is judged on. The grid is the same for every frame
+// size, so its cells need not be square.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    SCENE_COLUMNS = 64,
+    SCENE_ROWS = 48,
+    SCENE_CELLS = SCENE_COLUMNS * SCENE_ROWS,
+    SCENE_LEVEL = 256, // one grey level, in a cell's units
+
+    SCENE_TILE_SIDE = 8, // in cells
+    SCENE_TILE_COLUMNS = SCENE_COLUMNS / SCENE_TILE_SIDE,
+    SCENE_TILE_ROWS = SCENE_ROWS / SCENE_TILE_SIDE,
+    SCENE_TILES = SCENE_TILE_COLUMNS * SCENE_TILE_ROWS,
+};
+
+struct scene {
+    int width, height;           // of the frame
+    uint16_t cells[SCENE_CELLS]; // mean luma, row by row
+
+    // Fine detail, in grey levels squared: the mean product of the horizontal differences in two
+    // neighbouring rows. An edge shows in both rows and noise in one, so noise averages out.
+    float detail[SCENE_TILES];
+
+    // The brightest and the darkest level that four neighbouring pixels all reach. A small object
+    // moves them; a hot or dead pixel does not.
+    int highlight, shadow;
+};
