@@ -16,9 +16,22 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
             $(if $(WERROR),-Werror)
 TARGET_FLAGS := $(if $(SYSROOT),--sysroot=$(SYSROOT))
 
+# With a sysroot, find the target's libraries and not this machine's. An SDK's own paths win.
+SYSROOT_PKG_DIRS = $(wildcard $(addprefix $(SYSROOT)/usr/,lib*/pkgconfig lib/*/pkgconfig \
+                   share/pkgconfig))
+FIND_LIBRARY = $(if $(SYSROOT),PKG_CONFIG_SYSROOT_DIR="$${PKG_CONFIG_SYSROOT_DIR:-$(SYSROOT)}" \
+    PKG_CONFIG_LIBDIR="$${PKG_CONFIG_LIBDIR:-$(subst $() ,:,$(SYSROOT_PKG_DIRS))}") $(PKG_CONFIG)
+
+MISSING_LIBRARIES = $(shell for library in $(LIBRARIES); do \
+    $(FIND_LIBRARY) --exists $$library 2> /dev/null || echo $$library; done)
+REQUIRE_LIBRARIES = $(if $(MISSING_LIBRARIES),$(error $(PKG_CONFIG) cannot find \
+    $(MISSING_LIBRARIES). On Debian or Ubuntu `make packages` installs what the build needs: \
+    $(shell packaging/install-packages.sh --list compiler libraries opencl)))
+
 # Expanded once, on first use: the packages may be installed by an earlier target of this run.
-LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))$(LIBRARY_CFLAGS)
-LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(REQUIRE_LIBRARIES) \
+                 $(shell $(FIND_LIBRARY) --cflags $(LIBRARIES)))$(LIBRARY_CFLAGS)
+LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(FIND_LIBRARY) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
 
 ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VERSION=120 \
                -DCAMSTAT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)

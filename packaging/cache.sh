@@ -15,7 +15,7 @@ cached() {
         echo "Preparing $folder" >&2
         rm -rf "$folder"
         mkdir "$folder"
-        "${@:3}" >&2
+        ("${@:3}") >&2
         echo "$recipe" > "$folder/.recipe"
     ) 9> "$folder.lock"
 }

@@ -1,4 +1,8 @@
 # The prerequisite packages-PURPOSE installs what is missing for a purpose of packages.txt,
 # along with what every build needs.
+.PHONY: packages
+
+packages: packages-compiler
+
 packages-%:
 	@packaging/install-packages.sh compiler libraries opencl $*

@@ -3,7 +3,7 @@ C_TESTS := $(sort $(shell find tests/unit tests/kernel -name '*_test.c'))
 C_TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
 TEST_SUPPORT := $(sort $(wildcard tests/ref/*.c tests/support/*.c))
 TEST_OBJECTS := $(C_TESTS:%.c=$(BUILD)/%.o) $(TEST_SUPPORT:%.c=$(BUILD)/%.o)
-TEST_LIBS = $(shell $(PKG_CONFIG) --libs cmocka)
+TEST_LIBS = $(shell $(FIND_LIBRARY) --libs cmocka)
 
 $(BUILD)/tests/%.o: ALL_CPPFLAGS += -Itests
 

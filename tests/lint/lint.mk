@@ -1,7 +1,7 @@
 # `make lint` checks every file, or only FILES="a.c b.py folder"; `make format` lays them out.
 LINT_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(FILES)))
 LINT_C = $(filter %.c %.h %.cl,$(LINT_FILES))
-LINT_SHELL = $(filter %.sh %.bash %.postinst %.postrm .ci/run tests/rig/init \
+LINT_SHELL = $(filter %.sh %.bash %.postinst %.prerm %.postrm .ci/run tests/rig/init \
                       cross/linker/ld,$(LINT_FILES))
 LINT_PYTHON = $(filter %.py,$(LINT_FILES))
 LINT_TYPED = $(foreach file,$(LINT_PYTHON),$(if $(filter test_%,$(notdir $(file))),,$(file)))
