@@ -9,6 +9,8 @@
 
 enum { SOURCE_MAX_WORDS = 64, SOURCE_MAX_CONTROLS = 32 };
 
+enum source_range { RANGE_AUTO, RANGE_LIMITED, RANGE_FULL };
+
 struct source_command {
     int count;
     char items[SOURCE_MAX_WORDS][OPTION_PATH_SIZE];
@@ -30,7 +32,7 @@ struct source_settings {
     int width, height, stride;     // 0 if not given
     double fps;
     char format[OPTION_NAME_SIZE];
-    int range;
+    int range; // enum source_range
     bool loop;
     double timeout; // seconds without a frame before a live source counts as lost
     struct source_controls controls;
@@ -73,6 +75,7 @@ struct source;
 // command. Such a source is opened again; any other ends the run.
 bool source_is_reopenable(const struct source_request *request);
 
+// Every error of a source starts with its name.
 // Does not wait for data. The first read that gets any returns SOURCE_LAYOUT.
 struct source *source_open(const struct source_request *request, struct error *error);
 // Takes NULL. Unmaps the capture buffers.

@@ -1,0 +1,38 @@
+// What the kinds of source have in common. Private to src/source.
+#pragma once
+
+#include "source/source.h"
+
+#include <poll.h>
+
+// The first member of each driver's own struct.
+struct source {
+    const struct source_driver *driver;
+    struct source_request request; // with the path filled in, unless the source is the command
+    struct source_info info;
+    uint64_t dropped;
+    double waiting_since; // for the next frame; NAN until it is asked for
+    bool delivered;       // any frame
+};
+
+// The functions are those of source.h. A driver counts its own dropped frames.
+struct source_driver {
+    size_t size; // of its struct, which starts zeroed
+    bool (*open)(struct source *source, struct error *error);
+    enum source_status (*read)(struct source *source, uint8_t *landing, double deadline,
+                               struct frame *frame, struct error *error);
+    void (*release)(struct source *source, int buffer); // NULL if it has no capture buffers
+    void (*close)(struct source *source);               // also after a failed open
+};
+
+extern const struct source_driver camera_driver, file_driver, live_driver, pattern_driver;
+
+// poll() until a monotonic deadline, through any signals. Returns whether any is ready.
+bool source_poll(struct pollfd *fds, int count, double deadline);
+// Sleeps until `due`. Returns false if the deadline or the request's wake_fd came first.
+bool source_sleep(const struct source *source, double due, double deadline);
+
+// Refuses a frame that is too small or too large to measure.
+bool source_check_size(long long width, long long height, struct error *error);
+// Lets source.range overrule what the stream or the driver said.
+void source_apply_range(const struct source_settings *settings, struct layout *layout);

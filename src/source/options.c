@@ -1,0 +1,96 @@
+#include "base/text.h"
+#include "model/pixel_format.h"
+#include "source/source.h"
+
+#include <limits.h>
+#include <string.h>
+
+static const struct option word = {
+    .type = OPTION_TEXT,
+    .size = OPTION_PATH_SIZE,
+    .secret = true,
+};
+
+static const struct option control = {
+    .type = OPTION_INT,
+    .offset = offsetof(struct source_control, value),
+    .size = sizeof(int),
+    .min = INT_MIN,
+    .max = INT_MAX,
+};
+
+static const char *const not_paths[] = {"pattern", "-", NULL};
+static const char *const ranges[] = {"auto", "limited", "full", NULL};
+
+static const struct option options[] = {
+    {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
+     .help = "A camera, a file, \"-\" for stdin, or \"pattern\"."},
+    {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),
+     .secret = true, .help = "A program and its arguments; its output replaces the path."},
+    {OPTION(struct source_settings, width, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
+     .help = "Of a camera, raw frames or the pattern, in pixels."},
+    {OPTION(struct source_settings, height, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
+     .help = "Of a camera, raw frames or the pattern, in pixels."},
+    {OPTION(struct source_settings, stride, INT), .min = FRAME_MIN_SIDE, .max = 8 * FRAME_MAX_SIDE,
+     .help = "Bytes from one row to the next, for padded raw frames or a driver that errs."},
+    {OPTION(struct source_settings, fps, REAL), .initial = 30, .min = 0.001, .max = 1e6,
+     .help = "Frames a second of a camera, the pattern, or a file that states no rate."},
+    {OPTION(struct source_settings, format, TEXT), .text = "auto",
+     .help = "The pixel format of a camera or of raw frames."},
+    {OPTION(struct source_settings, range, CHOICE), .choices = ranges,
+     .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full)."},
+    {OPTION(struct source_settings, loop, BOOL), .help = "Play a file again when it ends."},
+    {OPTION(struct source_settings, timeout, REAL), .initial = 5, .min = 0.1, .max = 86400,
+     .help = "Seconds without a frame before a camera or command is opened again."},
+    {OPTION(struct source_settings, controls, MAP), OPTION_ITEMS(struct source_controls, &control),
+     .help = "Camera controls, by the names that `camstat probe` lists."},
+};
+
+static bool refuse_format(const char *name, struct option_problem *problem)
+{
+    char names[sizeof problem->message];
+    struct text text = text_over(names, sizeof names);
+    for (const struct pixel_format *format = pixel_formats; format->name; format++) {
+        text_printf(&text, ", %s", format->name);
+    }
+    return option_refuse(problem, "format", "\"%s\" is not a pixel format; use auto%s", name,
+                         names);
+}
+
+static bool check_stride(const struct source_settings *settings, const struct pixel_format *format,
+                         struct option_problem *problem)
+{
+    const struct pixel_planes planes =
+        pixel_format_planes(format, settings->width, settings->height, 0);
+    if (settings->stride < planes.items[0].row_bytes) {
+        return option_refuse(problem, "stride",
+                             "is in bytes, and a row of %d %s pixels needs at least %d",
+                             settings->width, format->name, planes.items[0].row_bytes);
+    }
+    if (format->bits > 8 && settings->stride % 2 != 0) {
+        return option_refuse(problem, "stride", "must be even for %s", format->name);
+    }
+    return true;
+}
+
+static bool check(const void *data, struct option_problem *problem)
+{
+    const struct source_settings *settings = data;
+    if (strstr(settings->path, "://")) {
+        return option_refuse(problem, "path",
+                             "cannot be a URL; read it with ffmpeg, as source.command");
+    }
+    if (settings->command.count > 0 && settings->command.items[0][0] == '\0') {
+        return option_refuse(problem, "command", "must start with the name of a program");
+    }
+    const struct pixel_format *format = pixel_format_named(settings->format);
+    if (!format && strcasecmp(settings->format, "auto") != 0) {
+        return refuse_format(settings->format, problem);
+    }
+    if (format && format->coding == CODING_PLAIN && settings->stride > 0) {
+        return check_stride(settings, format, problem);
+    }
+    return true;
+}
+
+const struct option_table source_options = {OPTION_TABLE(options), .check = check};
