@@ -23,6 +23,9 @@ INLINE int group_place(void)
     return get_local_id(1) * GROUP_X + get_local_id(0);
 }
 
+// Spreads `count` jobs over the work-group, whatever its shape.
+#define FOR_EACH_JOB(job, count) for (int job = group_place(); job < (count); job += GROUP_SIZE)
+
 // Any (x, y): borders replicate.
 INLINE uchar plane_read(PLANE_PARAMS, int x, int y)
 {

@@ -57,6 +57,9 @@ struct gpu_style {
 // `work_group` is the stage's setting, {0, 0} if not given; `key` is a literal that names it.
 struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const char *key);
 
+// Refuses the stage, with the device's limit, before a compiler can fail less clearly.
+void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes);
+
 // Macros baked into a program. Keep frame sizes out: each new text is a new compilation.
 struct gpu_defines {
     char text[16 * KIB];
@@ -98,8 +101,8 @@ struct gpu_argument {
 #define GPU_MEMORY(buffer) {.kind = GPU_ARGUMENT_MEMORY, .memory = (buffer)}
 // Matches RESULTS_PARAMS in cl/lib/results.cl.
 #define GPU_RESULTS(part) {.kind = GPU_ARGUMENT_RESULTS}, GPU_INT((part) ? (part)->offset : 0)
-// An int: 0 for an input's first frame, then counting up. It wraps to 0x1000 * 6, never to 0, and
-// in step with every ring of 2 or 3.
+// An int: how often this stage has run on this input. It wraps in step with every ring of 2 or 3,
+// and never to 0.
 #define GPU_FRAME_NUMBER {.kind = GPU_ARGUMENT_FRAME_NUMBER}
 // An int: whether this frame is inspected.
 #define GPU_INSPECTING {.kind = GPU_ARGUMENT_INSPECTING}
@@ -112,10 +115,12 @@ struct gpu_argument {
 
 void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *kernel, int columns,
                 int rows, const struct gpu_argument *arguments, size_t count);
-// Zeroes a buffer.
-void gpu_clear(struct gpu_plan *plan, struct gpu_memory *memory);
 
 enum gpu_when { GPU_ALWAYS, GPU_IF_INSPECTING };
+
+// Both zero a buffer.
+void gpu_clear(struct gpu_plan *plan, struct gpu_memory *memory);
+void gpu_clear_when(struct gpu_plan *plan, struct gpu_memory *memory, enum gpu_when when);
 
 // Copies the first `bytes` to the host memory returned, which is valid once a frame has finished.
 void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, enum gpu_when when);

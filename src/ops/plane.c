@@ -2,7 +2,7 @@
 
 struct plane plane_plan(struct gpu_plan *plan, const char *label, int width, int height, bool deep)
 {
-    const int stride = round_up(width, 64);
+    const int stride = plane_stride(width);
     return (struct plane){
         .width = width,
         .height = height,

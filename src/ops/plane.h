@@ -17,5 +17,10 @@ struct plane {
     GPU_MEMORY((plane)->pixels), GPU_INT((plane)->width), GPU_INT((plane)->height),                \
         GPU_INT((plane)->stride)
 
-// A new plane, whose rows are padded to a multiple of 64 pixels that kernels may write.
+// Every plane's rows are padded, so that kernels may read and write whole vectors.
+static inline int plane_stride(int width)
+{
+    return round_up(width, 64);
+}
+
 struct plane plane_plan(struct gpu_plan *plan, const char *label, int width, int height, bool deep);

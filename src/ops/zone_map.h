@@ -4,9 +4,19 @@
 #include "gpu/plan.h"
 #include "model/zone.h"
 
+enum { CELL_WIDTH = 32, CELL_HEIGHT = 16 };
+
+// As `struct cell` in the kernels.
+struct zone_cell {
+    uint32_t inside, partly, masks;
+};
+
 struct zone_map {
     int count;
     int cell_columns;
+    int mask_count;
+    int pixels[1 + MAX_ZONES]; // in each region
+    const struct zone_cell *host_cells; // NULL with no zones
     struct gpu_memory *cells; // NULL with no zones
     struct gpu_memory *masks;
 };

@@ -4,7 +4,7 @@
 // between this frame's start and its finish.
 #pragma once
 
-#include "gpu/device.h"
+#include "gpu/run.h"
 #include "model/frame.h"
 #include "model/report.h"
 #include "pipeline/settings.h"
@@ -46,6 +46,9 @@ uint8_t *pipeline_landing(struct pipeline *pipeline);
 bool pipeline_upload(struct pipeline *pipeline, const struct frame *frame, struct error *error);
 // `inspect` asks for this frame's points and pictures, on a pipeline planned as inspectable.
 bool pipeline_start(struct pipeline *pipeline, bool inspect, struct error *error);
+// The same, a step at a time, to time the stages.
+bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
+                            const struct gpu_watcher *watcher, struct error *error);
 // Waits for the frame. The caller may fill the report's states and change its time.
 struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);
 

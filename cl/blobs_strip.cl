@@ -1,0 +1,129 @@
+// The blob pyramid and its search, in strips.
+#define REACH RADIUS
+
+#include "lib/pyramid.cl"
+#include "lib/strip_blur.cl"
+
+// Stores a vector's even lanes.
+INLINE void store_even(global short *row, lanes values)
+{
+#if LANES == 32
+    *(global short16 *)row = values.even;
+#elif LANES == 16
+    *(global short8 *)row = values.even;
+#else
+    *(global short4 *)row = values.even;
+#endif
+}
+
+// Makes level 1: the plane's blur, at even rows only. A work-item makes BAND rows.
+KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
+{
+    const struct strip strip = this_strip(strip_width, width);
+    const struct level next = level_at(1, width, height);
+    const int top = get_global_id(1) * BAND;
+    lanes rows[BAND][ROW_VECTORS];
+    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
+        lanes column[2 * (BAND + RADIUS) - 1];
+        UNROLL for (int j = 0; j < 2 * (BAND + RADIUS) - 1; j++) {
+            const int y = clamp(2 * top - RADIUS + j, 0, height - 1);
+            column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
+        }
+        UNROLL for (int j = 0; j < BAND; j++) {
+            rows[j][v] = blur_down(column + RADIUS + 2 * j);
+        }
+    }
+    for (int j = 0; j < BAND; j++) {
+        replicate_sides(strip, rows[j]);
+    }
+    for (int j = 0; j < min(BAND, next.height - top); j++) {
+        for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
+            store_even(levels + place_in(next, (strip.left + v * LANES) / 2, top + j),
+                       blur_across(&rows[j][v]));
+        }
+    }
+}
+
+// Makes a level's layer, and the next level.
+KERNEL blobs_level_strip(PYRAMID_PARAMS, int width, int height, int number, int strip_width)
+{
+    const struct level level = level_at(number, width, height);
+    const struct level next = next_level(level);
+    const struct strip strip = this_strip(strip_width, level.width);
+    const int top = get_global_id(1) * BAND;
+    lanes rows[BAND][ROW_VECTORS];
+    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
+        lanes column[BAND + 2 * RADIUS];
+        UNROLL for (int j = 0; j < BAND + 2 * RADIUS; j++) {
+            const int y = clamp(top - RADIUS + j, 0, level.height - 1);
+            column[j] = *(global const lanes *)(levels + place_in(level, strip.left + v * LANES, y));
+        }
+        UNROLL for (int j = 0; j < BAND; j++) {
+            rows[j][v] = blur_down(column + RADIUS + j);
+        }
+    }
+    for (int j = 0; j < BAND; j++) {
+        replicate_sides(strip, rows[j]);
+    }
+    for (int y = top; y < min(top + BAND, level.height); y++) {
+        for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
+            const int x = strip.left + v * LANES;
+            const lanes blurred = blur_across(&rows[y - top][v]);
+            *(global lanes *)(layers + place_in(level, x, y)) =
+                blurred - *(global const lanes *)(levels + place_in(level, x, y));
+            if (y % 2 == 0) {
+                store_even(levels + place_in(next, x / 2, y / 2), blurred);
+            }
+        }
+    }
+}
+
+// The pixels, in `count` rows from `first`, that pass the threshold and beat their eight
+// neighbours: a bit for each row.
+INLINE lanes find_candidates(global const short *first, int stride, int count, short threshold)
+{
+    lanes found = 0;
+    for (int j = count - 1; j >= 0; j--) {
+        global const short *centre = first + j * stride;
+        lanes highest = threshold;
+        lanes lowest = (short)-threshold;
+        _Pragma("unroll") for (int k = 0; k < 9; k++) {
+            if (k != 4) {
+                const lanes other = LOAD_UNALIGNED(global, centre + (k / 3 - 1) * stride + k % 3 - 1);
+                highest = lanes_max(highest, other);
+                lowest = lanes_min(lowest, other);
+            }
+        }
+        const lanes value = *(global const lanes *)centre;
+        found = found + found - ((value > highest) | (value < lowest));
+    }
+    return found;
+}
+
+// A work-item searches BAND rows of one scale.
+KERNEL blobs_search_strip(SEARCH_PARAMS)
+{
+    int scale = 1;
+    struct level level = level_at(scale, width, height);
+    int top = get_global_id(1) * BAND;
+    while (top >= level.height) {
+        top -= (level.height + BAND - 1) / BAND * BAND;
+        level = next_level(level);
+        scale++;
+    }
+    const int first = max(top, 1);
+    const int count = min(top + BAND, level.height - 1) - first;
+    for (int left = 0; left < level.width; left += LANES) {
+        const lane_array found = {
+            find_candidates(layers + place_in(level, left, first), level.stride, count, threshold)};
+        for (int pair = 0; pair < LANES / 2; pair++) {
+            for (uint bits = found.pairs[pair]; bits;) {
+                const int bit = take_zone(&bits);
+                const int x = left + 2 * pair + bit / 16;
+                if (x > 0 && x < level.width - 1) {
+                    confirm_blob(SEARCH, scale, x, first + bit % 16);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+// Block entropy. A work-group takes TILE_BLOCKS blocks side by side, with their histograms in local
+// memory. Each pixel learns a different count from its atomic, so their order cannot matter.
+#include "lib/entropy.cl"
+
+#define ROW_QUADS (TILE_BLOCKS * BLOCK / 4)
+
+INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table, local uint *bins,
+                       local uint *sums)
+{
+    const uchar values[4] = {quad.x, quad.y, quad.z, quad.w};
+    uint sum = 0;
+    _Pragma("unroll") for (int i = 0; i < 4; i++) {
+        const int b = (x + i) / BLOCK;
+        if (x + i < columns) {
+            sum += table[atomic_inc(bins + 256 * b + values[i])];
+        }
+        if (i == 3 || BLOCK % 4 != 0) {
+            atomic_add(sums + b, sum);
+            sum = 0;
+        }
+    }
+}
+
+KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *restrict table)
+{
+    local uint bins[TILE_BLOCKS * 256];
+    local uint sums[TILE_BLOCKS];
+    local struct block blocks[TILE_BLOCKS];
+    const int left = get_group_id(0) * TILE_BLOCKS * BLOCK;
+    const int top = get_group_id(1) * BLOCK;
+
+    FOR_EACH_JOB (bin, TILE_BLOCKS * 256) {
+        bins[bin] = 0;
+    }
+    FOR_EACH_JOB (b, TILE_BLOCKS) {
+        sums[b] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
+        const int x = job % ROW_QUADS * 4;
+        count_quad(plane_read4(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table, bins,
+                   sums);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const int count = min(TILE_BLOCKS, (width - left + BLOCK - 1) / BLOCK);
+    FOR_EACH_JOB (b, count) {
+        blocks[b] = finish_block(ZONE_MAP, table, left + b * BLOCK, top, width, height, sums[b]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_JOB (region, REGIONS) {
+        uint bits = 0;
+        uint area = 0;
+        for (int b = 0; b < count; b++) {
+            if (region == 0 || (blocks[b].zones >> (region - 1) & 1)) {
+                bits += blocks[b].bits;
+                area += blocks[b].pixels;
+            }
+        }
+        if (area) {
+            add_wide(RESULTS + region * ENTROPY_WORDS + BITS, bits);
+            atomic_add(RESULTS + region * ENTROPY_WORDS + PIXELS, area);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+// Makes a plane from a frame. Every format is the same weighted sum of up to three samples, with
+// its steps and weights baked in; a sample that is not used has a step of 0.
+#include "lib/plane.cl"
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#if SAMPLE_BYTES == 1
+typedef uchar sample;
+#elif SAMPLE_BYTES == 2
+typedef ushort sample;
+#else
+typedef float sample;
+#endif
+
+#if DEEP
+typedef float number;
+#else
+typedef int number; // 16.16 fixed point, on the scale 0..255
+#endif
+
+constant int steps[] = {STEPS};
+constant int shifts_x[] = {SHIFTS_X};
+constant int shifts_y[] = {SHIFTS_Y};
+constant number weights[] = {WEIGHTS};
+
+#define ROWS_PARAMS global const sample *first, global const sample *second, global const sample *third
+
+INLINE global const sample *row_of(global const uchar *frame, int offset, int stride, int part, int y)
+{
+    return (global const sample *)(frame + offset + (y >> shifts_y[part]) * stride);
+}
+
+INLINE number term(global const sample *row, int part, int x)
+{
+    return steps[part] ? weights[part] * row[(x >> shifts_x[part]) * steps[part]] : 0;
+}
+
+INLINE uchar convert(ROWS_PARAMS, int x, global float *deep_row)
+{
+    number value = term(first, 0, x) + term(second, 1, x) + term(third, 2, x) + BIAS;
+#if DEEP
+    const float unit = value > 0 ? (value < 1 ? value : 1) : 0; // NaN becomes 0
+    deep_row[x] = SAMPLE_BYTES == 4 ? value : unit;
+    return (int)(unit * 255 + 0.5f);
+#else
+    value >>= 16;
+    return value < 0 ? 0 : value > 255 ? 255 : value;
+#endif
+}
+
+INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row)
+{
+    return (uchar4)(convert(first, second, third, x, deep_row),
+                    convert(first, second, third, min(x + 1, width - 1), deep_row),
+                    convert(first, second, third, min(x + 2, width - 1), deep_row),
+                    convert(first, second, third, min(x + 3, width - 1), deep_row));
+}
+
+KERNEL ingest(global const uchar *restrict frame, int offset0, int stride0, int offset1, int stride1,
+              int offset2, int stride2, PLANE_OUT_PARAMS, global float *restrict deep)
+{
+    const int rows = TILE ? 1 : STRIP_ROWS;
+    const int top = get_global_id(1) * rows;
+    for (int y = top; y < min(top + rows, out_height); y++) {
+        global const sample *first = row_of(frame, offset0, stride0, 0, y);
+        global const sample *second = row_of(frame, offset1, stride1, 1, y);
+        global const sample *third = row_of(frame, offset2, stride2, 2, y);
+        global float *deep_row = DEEP ? deep + y * out_stride : deep;
+#if TILE || PLANE_IMAGE
+        const int left = 4 * get_global_id(0);
+        for (int x = left; x < (TILE ? min(left + 1, out_width) : out_width); x += 4) {
+            plane_write4(PLANE_OUT, x, y, convert_quad(first, second, third, x, out_width, deep_row));
+        }
+#else
+        // Left plain, for the compiler to vectorise with the shuffles that each format needs.
+        global uchar *row = out + y * out_stride;
+        for (int x = 0; x < out_width; x++) {
+            row[x] = convert(first, second, third, x, deep_row);
+        }
+#endif
+    }
+}

@@ -1,0 +1,70 @@
+// The blob pyramid's layout, and the test of one candidate. Level 0 is the plane. Levels 1 and up
+// lie one after another in `levels`, and their Laplacians at the same places in `layers`.
+#include "lib/fixed.cl"
+#include "lib/results.cl"
+#include "lib/zones.cl"
+
+struct level {
+    int width, height, stride, offset;
+};
+
+#define PYRAMID_PARAMS global short *restrict levels, global short *restrict layers
+#define PYRAMID levels, layers
+
+INLINE struct level next_level(struct level level)
+{
+    const int width = (level.width + 1) / 2;
+    const struct level next = {width, (level.height + 1) / 2, (width + 63) & ~63,
+                               level.offset + level.stride * level.height};
+    return next;
+}
+
+INLINE struct level level_at(int number, int width, int height)
+{
+    struct level level = {width, height, 0, 0};
+    for (int i = 0; i < number; i++) {
+        level = next_level(level);
+    }
+    return level;
+}
+
+INLINE int place_in(struct level level, int x, int y)
+{
+    return level.offset + y * level.stride + x;
+}
+
+// Where a search's results go. Each region has a bright and a dark count for each scale. An
+// inspected frame also marks each blob with two bits at its place in the pyramid.
+#define SEARCH_PARAMS                                                                              \
+    PLANE_PARAMS, PYRAMID_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int scales, int threshold,          \
+        int inspecting, global uint *marks
+#define SEARCH                                                                                     \
+    PLANE, PYRAMID, ZONE_MAP, all_results, results_offset, scales, threshold, inspecting, marks
+
+// Counts (x, y), which beats its eight neighbours, if it also beats the layers on either side. A
+// border pixel is its own neighbour and never gets here, so nothing needs clamping.
+INLINE void confirm_blob(SEARCH_PARAMS, int scale, int x, int y)
+{
+    const struct level finer = level_at(scale - 1, width, height);
+    const struct level level = next_level(finer);
+    const struct level coarser = next_level(level);
+    const int place = place_in(level, x, y);
+    const int sign = layers[place] > 0 ? 1 : -1;
+    const int value = sign * layers[place];
+    for (int v = y - 1; v <= y + 1; v++) {
+        for (int u = x - 1; u <= x + 1; u++) {
+            // Layer 0 is never stored: at even pixels it is level 1 less the plane.
+            const int fine = scale > 1 ? layers[place_in(finer, 2 * u, 2 * v)]
+                                       : levels[place_in(level, u, v)] -
+                                             TO_FIXED((int)plane_read(PLANE, 2 * u, 2 * v));
+            if (sign * fine >= value || sign * layers[place_in(coarser, u / 2, v / 2)] >= value) {
+                return;
+            }
+        }
+    }
+    const int dark = sign > 0;
+    count_at(ZONE_MAP, x << scale, y << scale, RESULTS + 2 * (scale - 1) + dark, 2 * scales);
+    if (inspecting && marks) {
+        atomic_or(marks + place / 16, 1u << (place % 16 * 2 + dark));
+    }
+}

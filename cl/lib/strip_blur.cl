@@ -1,0 +1,79 @@
+// Blurs for strip kernels, which walk down a strip of columns, BAND rows at a time.
+#include "lib/fixed.cl"
+#include "lib/strip.cl"
+
+#define BAND 16
+#define VECTORS(pixels) (((pixels) + LANES - 1) / LANES)
+
+// A row of the strip has REACH more pixels on each side, which the kernel defines, and room for a
+// pass across to read beyond those.
+#define MARGIN (VECTORS(REACH) + VECTORS(RADIUS))
+#define ROW_VECTORS (STRIP_WIDTH / LANES + 2 * MARGIN)
+
+struct strip {
+    int left;    // the column of a row's first vector
+    int vectors; // how many are the strip's own, after the margin
+    int width;   // of the plane
+};
+
+INLINE struct strip this_strip(int strip_width, int width)
+{
+    const int start = get_global_id(0) * strip_width;
+    const struct strip strip = {start - MARGIN * LANES, VECTORS(min(strip_width, width - start)),
+                                width};
+    return strip;
+}
+
+// The vectors of a row that lie in the plane and within `reach` pixels of the strip.
+INLINE int first_vector(struct strip strip, int reach)
+{
+    return max(MARGIN - VECTORS(reach), -strip.left / LANES);
+}
+
+INLINE int end_vector(struct strip strip, int reach)
+{
+    return min(MARGIN + strip.vectors + VECTORS(reach), VECTORS(strip.width - strip.left));
+}
+
+// Fills the parts of a row that lie outside the plane with the nearest value inside.
+INLINE void replicate_sides(struct strip strip, lanes *row)
+{
+    if (strip.left < 0) {
+        const lanes first = ((short *)row)[-strip.left];
+        for (int v = 0; v < -strip.left / LANES; v++) {
+            row[v] = first;
+        }
+    }
+    const int inside = strip.width - strip.left;
+    const int end = strip.vectors + 2 * MARGIN;
+    if (inside < end * LANES) {
+        const lanes last = ((short *)row)[inside - 1];
+        const int cut = inside / LANES;
+        row[cut] = lane_numbers() < (short)(inside % LANES) ? row[cut] : last;
+        for (int v = cut + 1; v < end; v++) {
+            row[v] = last;
+        }
+    }
+}
+
+// `centre` points into a column of vectors, one from each row.
+INLINE lanes blur_down(const lanes *centre)
+{
+    lanes sum = multiply_fixed(centre[0], taps[0]);
+    UNROLL for (int k = 1; k <= RADIUS; k++) {
+        sum += multiply_fixed(centre[-k] + centre[k], taps[k]);
+    }
+    return sum;
+}
+
+// `centre` points into a row.
+INLINE lanes blur_across(const lanes *centre)
+{
+    const short *samples = (const short *)centre;
+    lanes sum = multiply_fixed(*centre, taps[0]);
+    UNROLL for (int k = 1; k <= RADIUS; k++) {
+        sum += multiply_fixed(
+            LOAD_UNALIGNED(private, samples - k) + LOAD_UNALIGNED(private, samples + k), taps[k]);
+    }
+    return lanes_max(lanes_min(sum, FIXED_LIMIT), -FIXED_LIMIT);
+}

@@ -1,0 +1,91 @@
+// Statistics of 8-bit pixels. A work-item takes one row of cells, at most SPAN pixels wide so that
+// its squares fit 32 bits.
+#include "lib/stats.cl"
+#include "lib/strip_zones.cl"
+
+struct totals {
+    lane_pairs count, sum, squares;
+    lanes least, greatest;
+};
+
+INLINE struct totals no_totals(void)
+{
+    const struct totals none = {(lane_pairs)0, (lane_pairs)0, (lane_pairs)0, (lanes)255, (lanes)0};
+    return none;
+}
+
+INLINE void add_totals(struct totals *sum, const struct totals *part)
+{
+    sum->count += part->count;
+    sum->sum += part->sum;
+    sum->squares += part->squares;
+    sum->least = lanes_min(sum->least, part->least);
+    sum->greatest = lanes_max(sum->greatest, part->greatest);
+}
+
+// Of the pixels in `chosen`, a bit for each row; or, without `masked`, of them all.
+INLINE struct totals measure(const lanes *column, bool masked, lanes chosen)
+{
+    struct totals totals = no_totals();
+    lanes sum = 0;
+    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+        const lanes keep = masked ? (chosen & (short)(1 << j)) != (short)0 : (lanes)-1;
+        const lanes values = column[j] & keep;
+        sum += values;
+        totals.squares += add_neighbours(AS(lanes, AS(ulanes, values) * AS(ulanes, values)));
+        totals.least = keep ? lanes_min(totals.least, values) : totals.least;
+        totals.greatest = lanes_max(totals.greatest, values);
+    }
+    totals.count = masked ? add_neighbours(count_bits(chosen)) : (lane_pairs)(2 * CELL_HEIGHT);
+    totals.sum = add_neighbours(sum);
+    return totals;
+}
+
+INLINE void publish(global uint *words, const struct totals *totals)
+{
+    const uint count = sum_of_pairs(totals->count);
+    if (count == 0) {
+        return;
+    }
+    const lane_array lows = {totals->least};
+    const lane_array highs = {totals->greatest};
+    short least = 255;
+    short greatest = 0;
+    for (int i = 0; i < LANES; i++) {
+        least = min(least, lows.each[i]);
+        greatest = max(greatest, highs.each[i]);
+    }
+    publish_stats(words, count, sum_of_pairs(totals->sum), sum_of_pairs(totals->squares),
+                  255 - least, greatest);
+}
+
+KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
+{
+    const int left = get_global_id(0) * SPAN;
+    const int top = get_global_id(1) * CELL_HEIGHT;
+    struct totals totals[REGIONS];
+    for (int region = 0; region < REGIONS; region++) {
+        totals[region] = no_totals();
+    }
+    for (int x = left; x < min(left + SPAN, width); x += LANES) {
+        lanes column[CELL_HEIGHT];
+        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+            column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));
+        }
+        const struct totals whole = x + LANES <= width && top + CELL_HEIGHT <= height
+                                        ? measure(column, false, 0)
+                                        : measure(column, true, pixels_in_plane(x, top, width, height));
+        add_totals(&totals[0], &whole);
+        struct cell cell = cell_at(ZONE_MAP, x, top);
+        while (cell.inside) {
+            add_totals(&totals[1 + take_zone(&cell.inside)], &whole);
+        }
+        while (cell.partly) {
+            const struct totals part = measure(column, true, take_mask(masks, &cell, x));
+            add_totals(&totals[1 + take_zone(&cell.partly)], &part);
+        }
+    }
+    for (int region = 0; region < REGIONS; region++) {
+        publish(RESULTS + region * STATS_WORDS, &totals[region]);
+    }
+}

@@ -1,0 +1,84 @@
+// Statistics of 8-bit pixels. A work-item takes four columns of one cell.
+#include "lib/stats.cl"
+#include "lib/zones.cl"
+
+struct totals {
+    uint count, sum, squares, depth, greatest;
+};
+
+// Of the pixels in `chosen`, a bit for each row.
+INLINE struct totals measure(const uchar4 *column, uint4 chosen)
+{
+    uint4 sum = 0;
+    uint4 squares = 0;
+    uint4 depth = 0;
+    uint4 greatest = 0;
+    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+        const uint4 keep = (chosen >> j & 1) * 255;
+        const uint4 values = convert_uint4(column[j]) & keep;
+        sum += values;
+        squares += values * values;
+        depth = max(depth, keep - values);
+        greatest = max(greatest, values);
+    }
+    const uint4 count = popcount(chosen);
+    const struct totals totals = {
+        count.x + count.y + count.z + count.w,
+        sum.x + sum.y + sum.z + sum.w,
+        squares.x + squares.y + squares.z + squares.w,
+        max(max(depth.x, depth.y), max(depth.z, depth.w)),
+        max(max(greatest.x, greatest.y), max(greatest.z, greatest.w)),
+    };
+    return totals;
+}
+
+INLINE void add_totals(local uint *words, struct totals totals)
+{
+    atomic_add(words + COUNT, totals.count);
+    atomic_add(words + SUM, totals.sum);
+    if (atomic_add(words + SQUARES, totals.squares) > ~totals.squares) {
+        atomic_inc(words + SQUARES_HIGH);
+    }
+    atomic_max(words + DEPTH, totals.depth);
+    atomic_max(words + GREATEST, totals.greatest);
+}
+
+KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
+{
+    local uint words[REGIONS * STATS_WORDS];
+    FOR_EACH_JOB (word, REGIONS * STATS_WORDS) {
+        words[word] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const int item = get_group_id(0) * GROUP_SIZE + group_place();
+    const int x = item % ((width + 3) / 4) * 4;
+    const int top = item / ((width + 3) / 4) * CELL_HEIGHT;
+    if (top < height) {
+        uchar4 column[CELL_HEIGHT];
+        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+            column[j] = plane_read4(PLANE, x, top + j);
+        }
+        const uint rows = (1 << min(height - top, CELL_HEIGHT)) - 1;
+        const struct totals whole = measure(column, as_uint4(x + (int4)(0, 1, 2, 3) < width) & rows);
+        add_totals(words, whole);
+        struct cell cell = cell_at(ZONE_MAP, x, top);
+        while (cell.inside) {
+            add_totals(words + (1 + take_zone(&cell.inside)) * STATS_WORDS, whole);
+        }
+        for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
+            add_totals(words + (1 + take_zone(&cell.partly)) * STATS_WORDS,
+                       measure(column, convert_uint4(vload4(0, masks + mask))));
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    FOR_EACH_JOB (region, REGIONS) {
+        local const uint *own = words + region * STATS_WORDS;
+        global uint *all = RESULTS + region * STATS_WORDS;
+        if (own[COUNT]) {
+            publish_stats(all, own[COUNT], own[SUM], own[SQUARES], own[DEPTH], own[GREATEST]);
+            atomic_add(all + SQUARES_HIGH, own[SQUARES_HIGH]);
+        }
+    }
+}

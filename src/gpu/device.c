@@ -1,0 +1,140 @@
+#include "base/text.h"
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_settings(const void *values, struct option_problem *problem)
+{
+    const struct gpu_settings *settings = values;
+    if (settings->strip_width % 64 != 0) {
+        return option_refuse(problem, "strip_width", "must be a multiple of 64, such as %d",
+                             round_up(settings->strip_width, 64));
+    }
+    return true;
+}
+
+static const struct option options[] = {
+    {OPTION(struct gpu_settings, device, TEXT), .text = "auto",
+     .help = "auto (a GPU if there is one), gpu, cpu, or part of a device's name."},
+    {OPTION(struct gpu_settings, storage, CHOICE),
+     .choices = (const char *const[]){"auto", "image", "buffer", NULL},
+     .help = "Where planes are kept: images on a GPU and buffers on a CPU, by default."},
+    {OPTION(struct gpu_settings, kernels, CHOICE),
+     .choices = (const char *const[]){"auto", "tile", "strip", NULL},
+     .help = "The kernel family: tile on a GPU and strip on a CPU, by default."},
+    {OPTION(struct gpu_settings, strip_width, INT), .initial = 512, .min = 64, .max = 4096,
+     .help = "The most columns that a strip kernel walks at once; a multiple of 64."},
+    {OPTION(struct gpu_settings, zero_copy, BOOL),
+     .help = "Let the GPU read the camera's DMA buffers in place, if its driver can."},
+};
+
+const struct option_table gpu_options = {OPTION_TABLE(options), .check = check_settings};
+
+static bool is_wanted(const struct gpu_candidate *candidate, const char *wanted)
+{
+    if (strcasecmp(wanted, "cpu") == 0) {
+        return candidate->traits.cpu;
+    }
+    if (strcasecmp(wanted, "gpu") == 0) {
+        return !candidate->traits.cpu;
+    }
+    return strcasecmp(wanted, "auto") == 0 || strcasestr(candidate->traits.name, wanted) ||
+           strcasestr(candidate->platform_name, wanted);
+}
+
+static bool refuse(const struct gpu_survey *survey, const char *wanted, struct error *error)
+{
+    if (survey->count == 0) {
+        return error_set(error, EX_UNAVAILABLE, "no OpenCL device was found. %s", survey->advice);
+    }
+    char buffer[400];
+    struct text found = text_over(buffer, sizeof buffer);
+    for (int i = 0; i < survey->count; i++) {
+        const struct gpu_candidate *candidate = &survey->candidates[i];
+        const char *kind = candidate->traits.cpu ? "a CPU" : "a GPU";
+        text_printf(&found, "%s\"%s\" (%s)", i ? ", " : "", candidate->traits.name,
+                    candidate->rejection ? candidate->rejection : kind);
+    }
+    return error_set(error, EX_UNAVAILABLE,
+                     "no usable OpenCL device matches opencl.device = \"%s\". Found: %s. %s", wanted,
+                     buffer, survey->advice);
+}
+
+static bool choose(struct gpu *gpu, struct error *error)
+{
+    struct gpu_survey survey;
+    gpu_survey(&survey);
+    const struct gpu_candidate *best = NULL;
+    for (int i = 0; i < survey.count; i++) {
+        const struct gpu_candidate *candidate = &survey.candidates[i];
+        if (!candidate->rejection && is_wanted(candidate, gpu->settings.device) &&
+            (!best || (best->traits.cpu && !candidate->traits.cpu))) {
+            best = candidate;
+        }
+    }
+    if (!best) {
+        return refuse(&survey, gpu->settings.device, error);
+    }
+    gpu->chosen = *best;
+    if (gpu->settings.storage == STORAGE_IMAGE && !best->traits.images) {
+        return error_set(error, EX_CONFIG, "%s has no images: set opencl.storage = \"buffer\"",
+                         best->traits.name);
+    }
+    return true;
+}
+
+static bool create_queues(struct gpu *gpu, struct error *error)
+{
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)gpu->chosen.platform, 0};
+    cl_int status = CL_SUCCESS;
+    gpu->context = clCreateContext(properties, 1, &gpu->chosen.device, NULL, NULL, &status);
+    if (status == CL_SUCCESS) {
+        gpu->queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
+    }
+    if (status == CL_SUCCESS && !gpu->chosen.traits.shares_memory) {
+        gpu->upload_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
+    }
+    return gpu_check(status, "opening the device", error);
+}
+
+struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
+{
+    struct gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu) {
+        error_set(error, EX_OSERR, "out of memory");
+        return NULL;
+    }
+    gpu->settings = *settings;
+    gpu_cache_locate(gpu->cache_folder);
+    if (!choose(gpu, error) || !create_queues(gpu, error)) {
+        gpu_close(gpu);
+        return NULL;
+    }
+    return gpu;
+}
+
+void gpu_close(struct gpu *gpu)
+{
+    if (!gpu) {
+        return;
+    }
+    gpu_release_programs(gpu);
+    if (gpu->upload_queue) {
+        clReleaseCommandQueue(gpu->upload_queue);
+    }
+    if (gpu->queue) {
+        clReleaseCommandQueue(gpu->queue);
+    }
+    if (gpu->context) {
+        clReleaseContext(gpu->context);
+    }
+    arena_free(&gpu->arena);
+    free(gpu);
+}
+
+const struct gpu_traits *gpu_traits(const struct gpu *gpu)
+{
+    return &gpu->chosen.traits;
+}

@@ -1,0 +1,63 @@
+// Imports a DMA buffer through Arm's extension or Khronos's. Their names and numbers are spelled
+// out here because older OpenCL headers and loaders lack them.
+#include "gpu/internal.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum {
+    IMPORT_TYPE_ARM = 0x40B2,
+    IMPORT_TYPE_DMA_BUF_ARM = 0x40B4,
+    EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR = 0x2067,
+};
+
+typedef cl_mem (*import_arm_call)(cl_context, cl_mem_flags, const intptr_t *, void *, size_t,
+                                  cl_int *);
+typedef cl_mem (*create_buffer_call)(cl_context, const cl_ulong *, cl_mem_flags, size_t, void *,
+                                     cl_int *);
+
+static void *extension_call(const struct gpu *gpu, const char *name)
+{
+    return clGetExtensionFunctionAddressForPlatform(gpu->chosen.platform, name);
+}
+
+static struct gpu_import import_arm(const struct gpu *gpu, int dmabuf, size_t bytes)
+{
+    const import_arm_call import = (import_arm_call)extension_call(gpu, "clImportMemoryARM");
+    const intptr_t properties[] = {IMPORT_TYPE_ARM, IMPORT_TYPE_DMA_BUF_ARM, 0};
+    cl_int status = CL_SUCCESS;
+    return (struct gpu_import){
+        .handle = import ? import(gpu->context, CL_MEM_READ_ONLY, properties, &dmabuf, bytes, &status)
+                         : NULL,
+    };
+}
+
+static struct gpu_import import_khr(const struct gpu *gpu, int dmabuf, size_t bytes)
+{
+    const create_buffer_call create =
+        (create_buffer_call)dlsym(RTLD_DEFAULT, "clCreateBufferWithProperties");
+    struct gpu_import import = {
+        .acquire = (gpu_handover)extension_call(gpu, "clEnqueueAcquireExternalMemObjectsKHR"),
+        .release = (gpu_handover)extension_call(gpu, "clEnqueueReleaseExternalMemObjectsKHR"),
+    };
+    if (create && import.acquire && import.release) {
+        const cl_ulong properties[] = {EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, dmabuf, 0};
+        cl_int status = CL_SUCCESS;
+        import.handle = create(gpu->context, properties, CL_MEM_READ_ONLY, bytes, NULL, &status);
+    }
+    return import;
+}
+
+struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes)
+{
+    char extensions[16 * KIB] = "";
+    clGetDeviceInfo(gpu->chosen.device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
+    struct gpu_import import = {0};
+    if (strstr(extensions, "cl_arm_import_memory")) {
+        import = import_arm(gpu, dmabuf, bytes);
+    }
+    if (!import.handle && strstr(extensions, "cl_khr_external_memory_dma_buf")) {
+        import = import_khr(gpu, dmabuf, bytes);
+    }
+    return import;
+}

@@ -1,0 +1,143 @@
+// What the files of src/gpu share. Nothing else includes this, or sees OpenCL.
+#pragma once
+
+#include "gpu/run.h"
+
+#include <CL/cl.h>
+#include <limits.h>
+
+struct gpu_candidate {
+    cl_platform_id platform;
+    cl_device_id device;
+    struct gpu_traits traits;
+    char platform_name[128];
+    char driver[128];
+    const char *rejection; // why it cannot be used, or NULL
+};
+
+struct gpu_survey {
+    struct gpu_candidate candidates[32];
+    int count;
+    char advice[512]; // what may be hiding a device
+};
+
+void gpu_survey(struct gpu_survey *survey);
+
+struct gpu {
+    struct gpu_settings settings;
+    struct gpu_candidate chosen;
+    cl_context context;
+    cl_command_queue queue;
+    cl_command_queue upload_queue; // only on a device with memory of its own
+    char cache_folder[PATH_MAX];   // empty if there is none
+    struct built_program *programs;
+    struct arena arena;
+};
+
+// Finds a folder for compiled kernels, and tells PoCL.
+void gpu_cache_locate(char folder[PATH_MAX]);
+// A program from an earlier run's binary, still to be built, or NULL.
+cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key);
+void gpu_cache_store(const struct gpu *gpu, uint64_t key, cl_program program);
+
+struct gpu_program {
+    cl_program handle;
+    struct gpu_style style;
+};
+
+void gpu_release_programs(struct gpu *gpu);
+
+// Handles are made when the plan is sealed, since scratch and results grow until then.
+struct gpu_memory {
+    struct gpu_memory *next;
+    const char *label;
+    size_t bytes;
+    size_t image_width; // in texels; 0 for a buffer
+    bool scratch;
+    cl_mem handle;
+};
+
+void gpu_create_memory(struct gpu_plan *plan);
+void gpu_release_memory(struct gpu_plan *plan);
+
+struct gpu_step {
+    struct gpu_step *next;
+    enum { STEP_LAUNCH, STEP_CLEAR, STEP_READ } kind;
+    enum gpu_when when;
+    const char *stage;
+    int every;
+
+    const char *kernel_name;
+    cl_kernel kernel;
+    size_t global[2], local[2];
+    struct gpu_argument *arguments;
+    size_t argument_count;
+
+    struct gpu_memory *memory;
+    void *host;
+    size_t bytes;
+};
+
+// Sets the kernels' arguments that never change.
+void gpu_bind_steps(struct gpu_plan *plan);
+cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
+                        bool inspecting);
+
+// The two calls around the kernels that read an imported buffer. NULL where none is needed.
+typedef cl_int (*gpu_handover)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
+                               cl_event *);
+struct gpu_import {
+    cl_mem handle;
+    gpu_handover acquire, release;
+};
+
+// Leaves the handle NULL if the driver cannot import a DMA buffer.
+struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes);
+
+// How frames reach the device. Two slots take turns, so that one fills while the other is read.
+struct gpu_feed {
+    size_t bytes;
+    struct feed_slot {
+        cl_mem landing;
+        uint8_t *mapped;
+        struct gpu_memory *copy; // in the device's own memory, if it has any
+    } slots[2];
+    int turn;
+    struct feed_buffer {
+        struct gpu_import import;
+        cl_mem wrapped;
+    } buffers[CAPTURE_MAX_BUFFERS];
+
+    // The frame uploaded last.
+    struct gpu_memory frame;
+    struct feed_slot *unmapped;
+    const struct gpu_import *imported;
+    bool upload_queued;
+};
+
+void gpu_feed_create(struct gpu_plan *plan);
+void gpu_feed_release(struct gpu_plan *plan);
+cl_int gpu_feed_before_kernels(struct gpu_plan *plan);
+cl_int gpu_feed_after_kernels(struct gpu_plan *plan);
+
+struct gpu_plan {
+    struct gpu *gpu;
+    struct arena arena;
+    bool failed;
+    struct error error;
+
+    struct gpu_memory *memories;
+    struct gpu_memory *results;
+    uint32_t *result_words;
+    struct results_part *result_parts;
+    struct gpu_feed feed;
+
+    struct gpu_step *steps;
+    const char *stage;
+    int every;
+    bool running;
+};
+
+// Both return whether `status` is success, and otherwise name it and the `action` that failed.
+bool gpu_check(cl_int status, const char *action, struct error *error);
+bool gpu_plan_check(struct gpu_plan *plan, cl_int status, const char *action);

@@ -1,0 +1,143 @@
+// A plan's device memory.
+#include "gpu/internal.h"
+
+#include <string.h>
+
+struct results_part {
+    struct results_part *next;
+    struct gpu_results results;
+};
+
+static bool fits_device(struct gpu_plan *plan, const char *label, size_t bytes)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    if (bytes > traits->max_buffer_bytes) {
+        gpu_fail(plan, EX_UNAVAILABLE,
+                 "the %s needs %zu MiB and %s allows %zu MiB in one piece: use smaller frames",
+                 label, bytes / MIB, traits->name, (size_t)(traits->max_buffer_bytes / MIB));
+    }
+    return !plan->failed;
+}
+
+struct gpu_memory *gpu_buffer(struct gpu_plan *plan, const char *label, size_t bytes)
+{
+    struct gpu_memory *memory =
+        fits_device(plan, label, bytes) ? gpu_host(plan, sizeof *memory) : NULL;
+    if (!memory) {
+        return NULL;
+    }
+    *memory = (struct gpu_memory){.label = label, .bytes = MAX(bytes, 1)};
+    struct gpu_memory **end = &plan->memories;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    return *end = memory;
+}
+
+struct gpu_memory *gpu_scratch(struct gpu_plan *plan, const char *label, size_t bytes)
+{
+    for (struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        if (memory->scratch && strcmp(memory->label, label) == 0) {
+            memory->bytes = MAX(memory->bytes, bytes);
+            return fits_device(plan, label, bytes) ? memory : NULL;
+        }
+    }
+    struct gpu_memory *memory = gpu_buffer(plan, label, bytes);
+    if (memory) {
+        memory->scratch = true;
+    }
+    return memory;
+}
+
+struct gpu_memory *gpu_constant(struct gpu_plan *plan, const char *label, const void *data,
+                                size_t bytes)
+{
+    struct gpu_memory *memory = gpu_buffer(plan, label, bytes);
+    if (memory && bytes > 0) {
+        cl_int status = CL_SUCCESS;
+        memory->handle = clCreateBuffer(plan->gpu->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                        bytes, (void *)data, &status);
+        gpu_plan_check(plan, status, "creating a table");
+    }
+    return memory;
+}
+
+bool gpu_uses_images(const struct gpu_plan *plan)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    const int storage = plan->gpu->settings.storage;
+    return storage == STORAGE_AUTO ? traits->images && !traits->cpu : storage == STORAGE_IMAGE;
+}
+
+struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stride, int height)
+{
+    struct gpu_memory *memory = gpu_buffer(plan, label, (size_t)stride * height);
+    if (!memory || !gpu_uses_images(plan)) {
+        return memory;
+    }
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    memory->image_width = stride / 4;
+    if (memory->image_width > traits->max_image_sides[0] ||
+        (size_t)height > traits->max_image_sides[1]) {
+        gpu_fail(plan, EX_CONFIG,
+                 "the images of %s hold at most %zu x %zu pixels: set opencl.storage = \"buffer\"",
+                 traits->name, 4 * traits->max_image_sides[0], traits->max_image_sides[1]);
+    }
+    return memory;
+}
+
+struct gpu_results *gpu_results(struct gpu_plan *plan, size_t words)
+{
+    struct results_part *part = gpu_host(plan, sizeof *part);
+    if (!part) {
+        return NULL;
+    }
+    part->results.offset = (int)(plan->results->bytes / sizeof(uint32_t));
+    part->next = plan->result_parts;
+    plan->result_parts = part;
+    plan->results->bytes += words * sizeof(uint32_t);
+    return &part->results;
+}
+
+static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)
+{
+    cl_int status = CL_SUCCESS;
+    if (memory->image_width) {
+        const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+        const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                                     .image_width = memory->image_width,
+                                     .image_height = memory->bytes / (4 * memory->image_width)};
+        memory->handle =
+            clCreateImage(gpu->context, CL_MEM_READ_WRITE, &format, &shape, NULL, &status);
+        return status;
+    }
+    memory->handle = clCreateBuffer(gpu->context, CL_MEM_READ_WRITE, memory->bytes, NULL, &status);
+    // Drivers allocate lazily; filling makes a shortage show now, and not at the first frame.
+    const cl_uchar zero = 0;
+    return status ? status
+                  : clEnqueueFillBuffer(gpu->queue, memory->handle, &zero, sizeof zero, 0,
+                                        memory->bytes, 0, NULL, NULL);
+}
+
+void gpu_create_memory(struct gpu_plan *plan)
+{
+    for (struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        if (!memory->handle && !gpu_plan_check(plan, create(plan->gpu, memory), "taking memory")) {
+            return;
+        }
+    }
+    gpu_plan_check(plan, clFinish(plan->gpu->queue), "taking memory");
+    plan->result_words = gpu_host(plan, plan->results->bytes);
+    for (struct results_part *part = plan->result_parts; part && !plan->failed; part = part->next) {
+        part->results.words = plan->result_words + part->results.offset;
+    }
+}
+
+void gpu_release_memory(struct gpu_plan *plan)
+{
+    for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        if (memory->handle) {
+            clReleaseMemObject(memory->handle);
+        }
+    }
+}

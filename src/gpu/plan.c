@@ -1,0 +1,164 @@
+// A plan from its creation to its end, and the frames in between.
+#include "base/clock.h"
+#include "gpu/internal.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void gpu_fail(struct gpu_plan *plan, int code, const char *format, ...)
+{
+    if (plan->failed) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(plan->error.message, sizeof plan->error.message, format, arguments);
+    va_end(arguments);
+    plan->error.code = code;
+    plan->failed = true;
+}
+
+void *gpu_host(struct gpu_plan *plan, size_t bytes)
+{
+    void *memory = plan->failed ? NULL : arena_alloc(&plan->arena, bytes);
+    if (!memory) {
+        gpu_fail(plan, EX_OSERR, "out of memory: use smaller frames or fewer stages");
+    }
+    return memory;
+}
+
+const struct gpu_traits *gpu_plan_traits(const struct gpu_plan *plan)
+{
+    return gpu_traits(plan->gpu);
+}
+
+struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
+{
+    struct gpu_plan *plan = calloc(1, sizeof *plan);
+    if (!plan) {
+        return NULL;
+    }
+    plan->gpu = gpu;
+    plan->feed.bytes = frame_bytes;
+    // A spare word keeps the block valid when no metric is on.
+    plan->results = gpu_buffer(plan, "results", sizeof(uint32_t));
+    gpu_stage(plan, "results", 1);
+    gpu_clear(plan, plan->results);
+    return plan;
+}
+
+bool gpu_plan_seal(struct gpu_plan *plan, struct error *error)
+{
+    if (!plan->failed) {
+        gpu_feed_create(plan);
+    }
+    if (!plan->failed) {
+        gpu_create_memory(plan);
+    }
+    gpu_bind_steps(plan);
+    if (plan->failed) {
+        *error = plan->error;
+    }
+    return !plan->failed;
+}
+
+void gpu_plan_free(struct gpu_plan *plan)
+{
+    if (!plan) {
+        return;
+    }
+    gpu_feed_release(plan);
+    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
+        if (step->kernel) {
+            clReleaseKernel(step->kernel);
+        }
+    }
+    gpu_release_memory(plan);
+    arena_free(&plan->arena);
+    free(plan);
+}
+
+static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
+                         bool inspecting, const struct gpu_watcher *watcher)
+{
+    cl_int status = clFinish(plan->gpu->queue);
+    const double start = clock_monotonic();
+    status = status ? status : gpu_enqueue_step(plan, step, frame, inspecting);
+    status = status ? status : clFinish(plan->gpu->queue);
+    watcher->step_done(watcher->context, step->stage, clock_monotonic() - start);
+    return status;
+}
+
+bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
+               const struct gpu_watcher *watcher, struct error *error)
+{
+    plan->running = true;
+    if (!gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error)) {
+        return false;
+    }
+    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
+        if (frame % step->every != 0 || (step->when == GPU_IF_INSPECTING && !inspecting)) {
+            continue;
+        }
+        const cl_int status = watcher ? watch_step(plan, step, frame, inspecting, watcher)
+                                      : gpu_enqueue_step(plan, step, frame, inspecting);
+        if (!gpu_check(status, "running a stage", error)) {
+            return error_prefix(error, "%s", step->stage);
+        }
+    }
+    cl_command_queue queue = plan->gpu->queue;
+    cl_int status = gpu_feed_after_kernels(plan);
+    status = status ? status
+                    : clEnqueueReadBuffer(queue, plan->results->handle, CL_FALSE, 0,
+                                          plan->results->bytes, plan->result_words, 0, NULL, NULL);
+    return gpu_check(status ? status : clFlush(queue), "starting a frame", error);
+}
+
+bool gpu_finish(struct gpu_plan *plan, struct error *error)
+{
+    plan->running = false;
+    return gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
+}
+
+// Of all the memory with this label, or of all there is.
+static size_t device_bytes(const struct gpu_plan *plan, const char *label)
+{
+    size_t bytes = 0;
+    for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        bytes += !label || strcmp(memory->label, label) == 0 ? memory->bytes : 0;
+    }
+    return bytes;
+}
+
+size_t gpu_plan_bytes(const struct gpu_plan *plan)
+{
+    return device_bytes(plan, NULL) + plan->arena.bytes;
+}
+
+void gpu_plan_print(const struct gpu_plan *plan, FILE *out)
+{
+    fprintf(out, "device: %s, with planes in %s\n", gpu_plan_traits(plan)->name,
+            gpu_uses_images(plan) ? "images" : "buffers");
+    fprintf(out, "memory plan: %zu bytes\n", gpu_plan_bytes(plan));
+    for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        const struct gpu_memory *first = plan->memories;
+        while (strcmp(first->label, memory->label) != 0) {
+            first = first->next;
+        }
+        if (first == memory) {
+            fprintf(out, "  %-26s %10zu\n", memory->label, device_bytes(plan, memory->label));
+        }
+    }
+    fprintf(out, "  %-26s %10zu\n", "on the host", plan->arena.bytes);
+    fprintf(out, "capture buffers, besides a camera's own: %zu of %zu bytes\n",
+            COUNT_OF(plan->feed.slots), plan->feed.bytes);
+    fputs("launches:\n", out);
+    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
+        if (step->kind == STEP_LAUNCH) {
+            fprintf(out, "  %-10s %-24s global [%zu, %zu]  work_group [%zu, %zu]\n", step->stage,
+                    step->kernel_name, step->global[0], step->global[1], step->local[0],
+                    step->local[1]);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+// A plan's life, as the pipeline drives it: describe, seal, then upload, start and finish frames.
+#pragma once
+
+#include "gpu/plan.h"
+#include "model/frame.h"
+
+// For frames of `frame_bytes`. NULL if memory is short.
+struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes);
+// Takes NULL.
+void gpu_plan_free(struct gpu_plan *plan);
+
+// Later steps belong to this stage, and run on each `every`th frame. `name` outlives the plan.
+void gpu_stage(struct gpu_plan *plan, const char *name, int every);
+// Stands for the uploaded frame in a kernel's arguments.
+struct gpu_memory *gpu_frame(struct gpu_plan *plan);
+// Creates the memory. Fails with the first thing that went wrong while planning.
+bool gpu_plan_seal(struct gpu_plan *plan, struct error *error);
+
+size_t gpu_plan_bytes(const struct gpu_plan *plan);
+void gpu_plan_print(const struct gpu_plan *plan, FILE *out);
+
+// Lets the device read the driver's buffers in place, where it can.
+void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers, int count);
+uint8_t *gpu_landing(struct gpu_plan *plan);
+bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error);
+
+// Told of each step as it ends. Watching makes the host wait for every step.
+struct gpu_watcher {
+    void (*step_done)(void *context, const char *stage, double seconds);
+    void *context;
+};
+
+// `watcher` may be NULL.
+bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
+               const struct gpu_watcher *watcher, struct error *error);
+bool gpu_finish(struct gpu_plan *plan, struct error *error);

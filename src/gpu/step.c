@@ -1,0 +1,220 @@
+// The steps of a frame: recorded once, then enqueued for each frame.
+#include "gpu/internal.h"
+
+#include <assert.h>
+#include <string.h>
+
+static bool group_fits(struct gpu_plan *plan, const struct gpu_style *style)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    const size_t x = style->group[0];
+    const size_t y = style->group[1];
+    if (x * y > traits->max_group || x > traits->max_group_sides[0] ||
+        y > traits->max_group_sides[1]) {
+        gpu_fail(plan, EX_CONFIG,
+                 "%s = [%zu, %zu] is %zu work-items, and the limit of %s is %zu (at most %zu across "
+                 "and %zu down): choose a smaller shape, such as [8, 8]",
+                 style->key, x, y, x * y, traits->name, traits->max_group,
+                 traits->max_group_sides[0], traits->max_group_sides[1]);
+    }
+    return !plan->failed;
+}
+
+struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const char *key)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    const struct gpu_settings *settings = &plan->gpu->settings;
+    const bool given = work_group[0] > 0;
+    struct gpu_style style = {
+        .tile = settings->kernels == FAMILY_AUTO ? given || !traits->cpu
+                                                 : settings->kernels == FAMILY_TILE,
+        .group = {1, 1},
+        .strip_width = settings->strip_width,
+        .key = key,
+    };
+    if (style.tile) {
+        // A board's GPU may allow only 64 work-items once a kernel needs many registers.
+        const int side = !traits->shares_memory && !traits->cpu && traits->max_group >= 256 ? 16 : 8;
+        style.group[0] = given ? work_group[0] : side;
+        style.group[1] = given ? work_group[1] : side;
+        group_fits(plan, &style);
+    }
+    return style;
+}
+
+void gpu_stage(struct gpu_plan *plan, const char *name, int every)
+{
+    plan->stage = name;
+    plan->every = every;
+}
+
+static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
+{
+    struct gpu_step *step = gpu_host(plan, sizeof *step);
+    if (!step) {
+        return NULL;
+    }
+    *step = values;
+    step->stage = plan->stage;
+    step->every = plan->every;
+    struct gpu_step **end = &plan->steps;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    return *end = step;
+}
+
+static void check_kernel_limits(struct gpu_plan *plan, const struct gpu_step *step,
+                                const struct gpu_style *style)
+{
+    const struct gpu_candidate *chosen = &plan->gpu->chosen;
+    size_t limit = chosen->traits.max_group;
+    cl_ulong local_bytes = 0;
+    clGetKernelWorkGroupInfo(step->kernel, chosen->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                             &limit, NULL);
+    clGetKernelWorkGroupInfo(step->kernel, chosen->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                             sizeof local_bytes, &local_bytes, NULL);
+    if (step->local[0] * step->local[1] > limit) {
+        gpu_fail(plan, EX_CONFIG,
+                 "%s = [%zu, %zu] is %zu work-items, and the limit of %s for the kernel %s is %zu: "
+                 "choose a smaller shape",
+                 style->key, step->local[0], step->local[1], step->local[0] * step->local[1],
+                 chosen->traits.name, step->kernel_name, limit);
+    }
+    gpu_require_local_memory(plan, local_bytes);
+}
+
+void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    if (bytes > traits->local_bytes) {
+        gpu_fail(plan, EX_CONFIG,
+                 "%s needs %zu bytes of local memory, and the limit of %s is %zu: lower its sigma, "
+                 "kernel_size or work_group, or set opencl.kernels = \"strip\"",
+                 plan->stage, bytes, traits->name, (size_t)traits->local_bytes);
+    }
+}
+
+void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *kernel, int columns,
+                int rows, const struct gpu_argument *arguments, size_t count)
+{
+    struct gpu_argument *copy = gpu_host(plan, count * sizeof *copy);
+    struct gpu_step *step = add_step(plan, (struct gpu_step){.kind = STEP_LAUNCH});
+    if (!step) {
+        return;
+    }
+    assert(columns > 0 && rows > 0);
+    step->arguments = memcpy(copy, arguments, count * sizeof *copy);
+    step->argument_count = count;
+    step->kernel_name = kernel;
+    step->local[0] = program->style.group[0];
+    step->local[1] = program->style.group[1];
+    step->global[0] = step->local[0] * columns;
+    step->global[1] = step->local[1] * rows;
+    cl_int status = CL_SUCCESS;
+    step->kernel = clCreateKernel(program->handle, kernel, &status);
+    if (gpu_plan_check(plan, status, kernel)) {
+        check_kernel_limits(plan, step, &program->style);
+    }
+}
+
+void gpu_clear_when(struct gpu_plan *plan, struct gpu_memory *memory, enum gpu_when when)
+{
+    add_step(plan, (struct gpu_step){.kind = STEP_CLEAR, .when = when, .memory = memory});
+}
+
+void gpu_clear(struct gpu_plan *plan, struct gpu_memory *memory)
+{
+    gpu_clear_when(plan, memory, GPU_ALWAYS);
+}
+
+void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, enum gpu_when when)
+{
+    void *host = gpu_host(plan, bytes);
+    add_step(plan, (struct gpu_step){
+                       .kind = STEP_READ, .when = when, .memory = memory, .host = host, .bytes = bytes});
+    return plan->failed ? NULL : host;
+}
+
+static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argument)
+{
+    return argument->kind == GPU_ARGUMENT_FRAME_NUMBER || argument->kind == GPU_ARGUMENT_INSPECTING ||
+           argument->memory == &plan->feed.frame;
+}
+
+static cl_int frame_number(uint64_t runs)
+{
+    const uint64_t restart = 6 * 0x1000;
+    const uint64_t period = 6 * 0x8000000;
+    return (cl_int)(runs < restart ? runs : restart + (runs - restart) % period);
+}
+
+// Sets either the arguments that vary from frame to frame, or the others.
+static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, bool varying,
+                   uint64_t frame, bool inspecting)
+{
+    cl_int status = CL_SUCCESS;
+    for (cl_uint i = 0; i < step->argument_count && status == CL_SUCCESS; i++) {
+        const struct gpu_argument *argument = &step->arguments[i];
+        if (varies(plan, argument) != varying) {
+            continue;
+        }
+        if (argument->kind == GPU_ARGUMENT_MEMORY || argument->kind == GPU_ARGUMENT_RESULTS) {
+            const struct gpu_memory *memory =
+                argument->kind == GPU_ARGUMENT_RESULTS ? plan->results : argument->memory;
+            status = clSetKernelArg(step->kernel, i, sizeof(cl_mem), memory ? &memory->handle : NULL);
+            continue;
+        }
+        cl_int value = argument->integer;
+        if (argument->kind == GPU_ARGUMENT_FRAME_NUMBER) {
+            value = frame_number(frame / step->every);
+        } else if (argument->kind == GPU_ARGUMENT_INSPECTING) {
+            value = inspecting;
+        }
+        status = clSetKernelArg(step->kernel, i, sizeof value, &value);
+    }
+    return status;
+}
+
+void gpu_bind_steps(struct gpu_plan *plan)
+{
+    for (const struct gpu_step *step = plan->steps; step && !plan->failed; step = step->next) {
+        gpu_plan_check(plan, bind(plan, step, false, 0, false), step->kernel_name);
+    }
+}
+
+static cl_int enqueue_clear(cl_command_queue queue, const struct gpu_memory *memory)
+{
+    const cl_uint zero = 0;
+    const size_t unit = memory->bytes % sizeof zero == 0 ? sizeof zero : 1;
+    return clEnqueueFillBuffer(queue, memory->handle, &zero, unit, 0, memory->bytes, 0, NULL, NULL);
+}
+
+static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
+{
+    const struct gpu_memory *memory = step->memory;
+    if (!memory->image_width) {
+        return clEnqueueReadBuffer(queue, memory->handle, CL_FALSE, 0, step->bytes, step->host, 0,
+                                   NULL, NULL);
+    }
+    const size_t origin[3] = {0};
+    const size_t region[3] = {memory->image_width, step->bytes / (4 * memory->image_width), 1};
+    return clEnqueueReadImage(queue, memory->handle, CL_FALSE, origin, region, 0, 0, step->host, 0,
+                              NULL, NULL);
+}
+
+cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
+                        bool inspecting)
+{
+    cl_command_queue queue = plan->gpu->queue;
+    if (step->kind == STEP_CLEAR) {
+        return enqueue_clear(queue, step->memory);
+    }
+    if (step->kind == STEP_READ) {
+        return enqueue_read(queue, step);
+    }
+    const cl_int status = bind(plan, step, true, frame, inspecting);
+    return status ? status
+                  : clEnqueueNDRangeKernel(queue, step->kernel, 2, NULL, step->global, step->local,
+                                           0, NULL, NULL);
+}

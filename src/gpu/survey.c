@@ -1,0 +1,126 @@
+// Finds the machine's OpenCL devices, and what may be hiding others.
+#include "base/text.h"
+#include "gpu/internal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// A value that the driver will not give keeps its zero.
+#define QUERY(device, name, value) clGetDeviceInfo(device, name, sizeof(value), &(value), NULL)
+
+static struct gpu_traits read_traits(cl_device_id device)
+{
+    struct gpu_traits traits = {0};
+    cl_device_type type = 0;
+    cl_bool unified = CL_FALSE;
+    cl_bool images = CL_FALSE;
+    cl_uint units = 0;
+    size_t sides[8] = {0};
+    QUERY(device, CL_DEVICE_NAME, traits.name);
+    QUERY(device, CL_DEVICE_TYPE, type);
+    QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
+    QUERY(device, CL_DEVICE_IMAGE_SUPPORT, images);
+    QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, traits.max_group);
+    QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sides);
+    QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, traits.local_bytes);
+    QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, traits.max_buffer_bytes);
+    QUERY(device, CL_DEVICE_IMAGE2D_MAX_WIDTH, traits.max_image_sides[0]);
+    QUERY(device, CL_DEVICE_IMAGE2D_MAX_HEIGHT, traits.max_image_sides[1]);
+    traits.cpu = !(type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR));
+    traits.shares_memory = unified;
+    traits.images = images;
+    traits.compute_units = MAX((int)units, 1);
+    memcpy(traits.max_group_sides, sides, sizeof traits.max_group_sides);
+    return traits;
+}
+
+static const char *find_rejection(cl_device_id device)
+{
+    cl_bool available = CL_FALSE;
+    cl_bool compiler = CL_FALSE;
+    char language[256] = "";
+    QUERY(device, CL_DEVICE_AVAILABLE, available);
+    QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, compiler);
+    QUERY(device, CL_DEVICE_OPENCL_C_VERSION, language);
+    if (!available) {
+        return "its driver says that it is not available";
+    }
+    if (!compiler) {
+        return "its driver has no compiler";
+    }
+    return strcmp(language, "OpenCL C 1.2") < 0 ? "it is older than OpenCL C 1.2" : NULL;
+}
+
+static void add_platform(struct gpu_survey *survey, cl_platform_id platform)
+{
+    cl_device_id devices[COUNT_OF(survey->candidates)];
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, COUNT_OF(devices), devices, &count)) {
+        return;
+    }
+    for (cl_uint i = 0; i < count && survey->count < (int)COUNT_OF(devices); i++) {
+        struct gpu_candidate *candidate = &survey->candidates[survey->count++];
+        candidate->platform = platform;
+        candidate->device = devices[i];
+        candidate->traits = read_traits(devices[i]);
+        candidate->rejection = find_rejection(devices[i]);
+        QUERY(devices[i], CL_DRIVER_VERSION, candidate->driver);
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof candidate->platform_name,
+                          candidate->platform_name, NULL);
+    }
+}
+
+static void advise(struct gpu_survey *survey)
+{
+    static const char *const nodes[] = {"/dev/mali0", "/dev/kgsl-3d0", "/dev/dri/renderD128"};
+    struct text advice = text_over(survey->advice, sizeof survey->advice);
+    for (size_t i = 0; i < COUNT_OF(nodes); i++) {
+        if (access(nodes[i], F_OK) == 0 && access(nodes[i], R_OK | W_OK) != 0) {
+            text_printf(&advice, "This user may not open %s: add it to the node's group. ", nodes[i]);
+        }
+    }
+    text_add(&advice, "Install pocl-opencl-icd to run on the CPU, or the GPU's OpenCL driver with "
+                      "its .icd file in /etc/OpenCL/vendors. Mesa shows a GPU only once "
+                      "RUSTICL_ENABLE names it.");
+}
+
+void gpu_survey(struct gpu_survey *survey)
+{
+    memset(survey, 0, sizeof *survey);
+    cl_platform_id platforms[16];
+    cl_uint count = 0;
+    if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &count) == CL_SUCCESS) {
+        for (cl_uint i = 0; i < MIN(count, COUNT_OF(platforms)); i++) {
+            add_platform(survey, platforms[i]);
+        }
+    }
+    advise(survey);
+}
+
+void gpu_probe(FILE *out)
+{
+    char cache_folder[PATH_MAX];
+    gpu_cache_locate(cache_folder);
+    struct gpu_survey survey;
+    gpu_survey(&survey);
+    fputs("OpenCL devices\n", out);
+    bool any_gpu = false;
+    for (int i = 0; i < survey.count; i++) {
+        const struct gpu_candidate *candidate = &survey.candidates[i];
+        const struct gpu_traits *traits = &candidate->traits;
+        fprintf(out, "  %s\n    %s on %s, driver %s\n", traits->name, traits->cpu ? "CPU" : "GPU",
+                candidate->platform_name, candidate->driver);
+        if (candidate->rejection) {
+            fprintf(out, "    cannot be used: %s\n", candidate->rejection);
+            continue;
+        }
+        fprintf(out, "    %d compute units, work-groups up to %zu, %zu KiB of local memory, %s\n",
+                traits->compute_units, traits->max_group, (size_t)(traits->local_bytes / KIB),
+                traits->images ? "images" : "no images");
+        any_gpu |= !traits->cpu;
+    }
+    if (!any_gpu) {
+        fprintf(out, "  No usable %s. %s\n", survey.count ? "GPU" : "device", survey.advice);
+    }
+}

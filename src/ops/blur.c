@@ -1,0 +1,25 @@
+#include "ops/blur.h"
+
+#include "ops/zone_map.h"
+
+#include <math.h>
+
+int blur_define(struct gpu_defines *defines, double sigma, int kernel_size)
+{
+    const int radius = taps_radius(sigma, kernel_size);
+    int taps[TAPS_MAX_RADIUS + 1];
+    taps_gauss_fixed(sigma, radius, taps);
+    gpu_define(defines, "RADIUS", radius);
+    gpu_define_ints(defines, "TAPS", taps, radius + 1);
+    return radius;
+}
+
+int blur_threshold(double threshold)
+{
+    return (int)floor(threshold * UINT8_MAX * 128);
+}
+
+int blur_strip_width(const struct gpu_style *style, int width)
+{
+    return round_up(divide_up(width, divide_up(width, style->strip_width)), CELL_WIDTH);
+}

@@ -1,0 +1,123 @@
+#include "ops/ingest.h"
+
+#include <math.h>
+
+enum { FIXED_ONE = 1 << 16, STRIP_ROWS = 32 };
+
+// Every conversion is a weighted sum of the three raw samples, plus a bias, on the scale 0..1.
+struct mix {
+    double weights[3];
+    double bias;
+};
+
+// Weights on luma in 0..1 and chroma in -0.5..0.5, from ITU-R BT.601 and BT.709.
+static struct mix mix_from_yuv(enum channel channel, bool bt709)
+{
+    const double red = bt709 ? 0.2126 : 0.299;
+    const double blue = bt709 ? 0.0722 : 0.114;
+    const double green = 1 - red - blue;
+    const struct mix mixes[] = {
+        [CHANNEL_LUMA] = {.weights = {1, 0, 0}},
+        [CHANNEL_RED] = {.weights = {1, 0, 2 * (1 - red)}},
+        [CHANNEL_GREEN] = {.weights = {1, -2 * blue * (1 - blue) / green,
+                                       -2 * red * (1 - red) / green}},
+        [CHANNEL_BLUE] = {.weights = {1, 2 * (1 - blue), 0}},
+    };
+    return mixes[channel];
+}
+
+static struct mix find_mix(const struct layout *layout, enum channel channel)
+{
+    struct mix mix = {0};
+    if (layout->model == COLOUR_YUV) {
+        mix = mix_from_yuv(channel, layout->bt709);
+    } else if (layout->model == COLOUR_GREY) {
+        mix.weights[0] = 1;
+    } else if (channel == CHANNEL_LUMA) {
+        mix = (struct mix){.weights = {0.299, 0.587, 0.114}};
+    } else {
+        mix.weights[channel - CHANNEL_RED] = 1;
+    }
+    if (layout->sample == SAMPLE_F32) {
+        return mix;
+    }
+    const double level = (layout->white + 1) / 256.0; // one 8-bit step, in raw units
+    for (int i = 0; i < 3; i++) {
+        const bool chroma = layout->model == COLOUR_YUV && i > 0;
+        const double video_span = (chroma ? 224 : 219) * level;
+        const double black = layout->limited ? 16 * level : 0;
+        mix.weights[i] /= layout->limited ? video_span : layout->white;
+        mix.bias -= mix.weights[i] * (chroma ? 128 * level : black);
+    }
+    return mix;
+}
+
+static bool is_deep(const struct layout *layout)
+{
+    return layout->sample != SAMPLE_U8 || layout->white != UINT8_MAX;
+}
+
+static void define_mix(struct gpu_defines *defines, const struct layout *layout,
+                       const struct mix *mix)
+{
+    static const int sample_bytes[] = {[SAMPLE_U8] = 1, [SAMPLE_U16] = 2, [SAMPLE_F32] = 4};
+    int steps[3];
+    int shifts_x[3];
+    int shifts_y[3];
+    int fixed[3];
+    for (int i = 0; i < 3; i++) {
+        const struct component none = {0};
+        const struct component *used = mix->weights[i] != 0 ? &layout->components[i] : &none;
+        steps[i] = used->step / sample_bytes[layout->sample];
+        shifts_x[i] = used->shift_x;
+        shifts_y[i] = used->shift_y;
+        fixed[i] = (int)lround(mix->weights[i] * UINT8_MAX * FIXED_ONE);
+    }
+    gpu_define(defines, "SAMPLE_BYTES", sample_bytes[layout->sample]);
+    gpu_define(defines, "DEEP", is_deep(layout));
+    gpu_define_ints(defines, "STEPS", steps, 3);
+    gpu_define_ints(defines, "SHIFTS_X", shifts_x, 3);
+    gpu_define_ints(defines, "SHIFTS_Y", shifts_y, 3);
+    if (is_deep(layout)) {
+        gpu_define_floats(defines, "WEIGHTS", mix->weights, 3);
+        gpu_define_floats(defines, "BIAS", &mix->bias, 1);
+    } else {
+        gpu_define_ints(defines, "WEIGHTS", fixed, 3);
+        gpu_define(defines, "BIAS", (int)lround((mix->bias * UINT8_MAX + 0.5) * FIXED_ONE));
+    }
+}
+
+static bool is_plane_already(const struct layout *layout, enum channel channel)
+{
+    const struct component *first = &layout->components[0];
+    const bool luma =
+        layout->model == COLOUR_GREY || (layout->model == COLOUR_YUV && channel == CHANNEL_LUMA);
+    return luma && !is_deep(layout) && !layout->limited && first->offset == 0 && first->step == 1 &&
+           first->stride == plane_stride(layout->width) &&
+           layout->bytes >= (size_t)first->stride * layout->height;
+}
+
+struct plane ingest_plan(struct gpu_plan *plan, struct gpu_memory *frame,
+                         const struct layout *layout, enum channel channel)
+{
+    const int width = layout->width;
+    const int height = layout->height;
+    if (is_plane_already(layout, channel) && !gpu_uses_images(plan)) {
+        return (struct plane){width, height, plane_stride(width), frame, NULL};
+    }
+    const struct plane plane = plane_plan(plan, "plane", width, height, is_deep(layout));
+    const struct mix mix = find_mix(layout, channel);
+    struct gpu_defines defines = {0};
+    define_mix(&defines, layout, &mix);
+    gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
+
+    const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, "the default work_group");
+    const int columns = style.tile ? divide_up(width, 4 * style.group[0]) : 1;
+    const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
+    const struct component *parts = layout->components;
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/ingest.cl", &style, &defines), "ingest", columns, rows,
+               GPU_MEMORY(frame), GPU_INT(parts[0].offset), GPU_INT(parts[0].stride),
+               GPU_INT(parts[1].offset), GPU_INT(parts[1].stride), GPU_INT(parts[2].offset),
+               GPU_INT(parts[2].stride), GPU_PLANE(&plane), GPU_MEMORY(plane.deep));
+    return plane;
+}

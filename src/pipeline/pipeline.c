@@ -1,0 +1,281 @@
+#include "pipeline/pipeline.h"
+
+#include "ops/ingest.h"
+#include "pipeline/view.h"
+
+#include <string.h>
+
+// One metric, planned on one view.
+struct measurement {
+    struct measurement *next;
+    const struct metric *metric;
+    void *state;
+    int every;
+    int value_count;
+    int region_count;
+    int first_value[1 + MAX_ZONES]; // each region's place in the report; -1 if it is not reported
+};
+
+struct pipeline {
+    struct gpu_plan *plan;
+    struct pipeline_request request;
+    struct plane channels[CHANNEL_BLUE + 1]; // unfiltered, each planned when first needed
+    struct measurement *measurements;
+    struct picture plane;
+
+    struct report report;
+    uint64_t next_frame;
+    double uploaded_time, started_time;
+    bool inspecting;
+};
+
+static const struct plane *channel_plane(struct pipeline *pipeline, enum channel channel)
+{
+    const struct layout *layout = &pipeline->request.layout;
+    struct plane *plane = &pipeline->channels[layout->model == COLOUR_GREY ? CHANNEL_LUMA : channel];
+    if (plane->width == 0) {
+        gpu_stage(pipeline->plan, "ingest", 1);
+        *plane = ingest_plan(pipeline->plan, gpu_frame(pipeline->plan), layout, channel);
+    }
+    return plane;
+}
+
+static int find_first_value(const struct schema *schema, const struct metric *metric, int zone)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        if (schema->values[i].zone == zone && schema->values[i].field == metric->fields) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static void plan_metric(struct pipeline *pipeline, int index, const struct metric_input *input,
+                        const int *zones)
+{
+    const struct metric_settings *all = &pipeline->request.settings->metrics;
+    const struct metric_common *settings = metric_settings_at(all, index);
+    const struct metric *metric = metric_table[index];
+    struct measurement *measurement = gpu_host(pipeline->plan, sizeof *measurement);
+    if (!measurement) {
+        return;
+    }
+    gpu_stage(pipeline->plan, metric->name, settings->every);
+    *measurement = (struct measurement){
+        .metric = metric,
+        .state = metric->plan(input, settings),
+        .every = settings->every,
+        .value_count = metric_value_count(all, index),
+        .region_count = zone_map_regions(input->zones),
+    };
+    const struct schema *schema = pipeline->request.schema;
+    measurement->first_value[0] =
+        input->whole_frame ? find_first_value(schema, metric, WHOLE_FRAME) : -1;
+    for (int z = 0; z < input->zones->count; z++) {
+        measurement->first_value[1 + z] = find_first_value(schema, metric, zones[z]);
+    }
+    struct measurement **end = &pipeline->measurements;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    *end = measurement;
+}
+
+static void plan_metrics(struct pipeline *pipeline, const struct metric_input *input,
+                         const int *zones, bool judging_camera)
+{
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        if (!metric_settings_at(&pipeline->request.settings->metrics, m)->enabled ||
+            metric_table[m]->judges_camera != judging_camera) {
+            continue;
+        }
+        struct metric_input own = *input;
+        own.plane = judging_camera ? channel_plane(pipeline, CHANNEL_LUMA) : input->plane;
+        plan_metric(pipeline, m, &own, zones);
+    }
+}
+
+static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
+{
+    struct gpu_plan *plan = pipeline->plan;
+    struct plane plane = *channel_plane(pipeline, view->channel);
+    if (view->filters->count > 0) {
+        const struct plane unfiltered = plane;
+        gpu_stage(plan, "filters", 1);
+        plane = filter_plan(plan, view->filters, &unfiltered);
+    }
+    const bool inspectable = whole_frame && pipeline->request.inspectable;
+    if (inspectable) {
+        gpu_stage(plan, "picture", 1);
+        pipeline->plane.stride = plane.stride;
+        pipeline->plane.pixels =
+            gpu_read(plan, plane.pixels, (size_t)plane.stride * plane.height, GPU_IF_INSPECTING);
+    }
+    const struct zone_shape *shapes[MAX_ZONES];
+    for (int z = 0; z < view->zone_count; z++) {
+        shapes[z] = &pipeline->request.settings->zones.items[view->zones[z]].shape;
+    }
+    const struct zone_map zones =
+        zone_map_plan(plan, shapes, view->zone_count, plane.width, plane.height);
+    const struct metric_input input = {plan, &plane, &zones, whole_frame, inspectable};
+    plan_metrics(pipeline, &input, view->zones, false);
+}
+
+static void plan_frame(struct pipeline *pipeline)
+{
+    const struct pipeline_request *request = &pipeline->request;
+    struct view views[MAX_VIEWS];
+    const int view_count = view_find_all(request->settings, views);
+    for (int v = 0; v < view_count; v++) {
+        plan_view(pipeline, &views[v], v == 0);
+    }
+    const struct zone_map no_zones = {0};
+    const struct metric_input camera = {pipeline->plan, NULL, &no_zones, true, request->inspectable};
+    plan_metrics(pipeline, &camera, NULL, true);
+
+    const size_t count = request->schema->value_count;
+    pipeline->report = (struct report){
+        .schema = request->schema,
+        .width = request->layout.width,
+        .height = request->layout.height,
+        .values = gpu_host(pipeline->plan, count * sizeof(double)),
+        .fresh = gpu_host(pipeline->plan, count * sizeof(bool)),
+    };
+}
+
+struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
+                               struct error *error)
+{
+    struct gpu_plan *plan = gpu_plan_create(gpu, request->layout.bytes);
+    if (!plan) {
+        error_set(error, EX_OSERR, "out of memory");
+        return NULL;
+    }
+    struct pipeline *pipeline = gpu_host(plan, sizeof *pipeline);
+    if (pipeline) {
+        *pipeline = (struct pipeline){.plan = plan, .request = *request};
+        plan_frame(pipeline);
+    }
+    if (!gpu_plan_seal(plan, error)) {
+        gpu_plan_free(plan);
+        return NULL;
+    }
+    gpu_use_buffers(plan, request->buffers, request->buffer_count);
+    return pipeline;
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+    if (pipeline) {
+        gpu_plan_free(pipeline->plan);
+    }
+}
+
+struct progress {
+    void (*call)(void *);
+    void *context;
+};
+
+static void report_progress(void *context, const char *stage, double seconds)
+{
+    (void)stage;
+    (void)seconds;
+    const struct progress *progress = context;
+    if (progress->call) {
+        progress->call(progress->context);
+    }
+}
+
+bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *context,
+                   struct error *error)
+{
+    const struct gpu_watcher watcher = {report_progress, &(struct progress){progress, context}};
+    const struct frame blank = {.data = pipeline_landing(pipeline), .buffer = -1};
+    pipeline_rewind(pipeline);
+    return gpu_upload(pipeline->plan, &blank, error) &&
+           gpu_start(pipeline->plan, 0, pipeline->request.inspectable, &watcher, error) &&
+           gpu_finish(pipeline->plan, error);
+}
+
+void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers, int count)
+{
+    gpu_use_buffers(pipeline->plan, buffers, count);
+}
+
+void pipeline_rewind(struct pipeline *pipeline)
+{
+    pipeline->next_frame = 0;
+}
+
+uint8_t *pipeline_landing(struct pipeline *pipeline)
+{
+    return gpu_landing(pipeline->plan);
+}
+
+bool pipeline_upload(struct pipeline *pipeline, const struct frame *frame, struct error *error)
+{
+    pipeline->uploaded_time = frame->time;
+    return gpu_upload(pipeline->plan, frame, error);
+}
+
+bool pipeline_start(struct pipeline *pipeline, bool inspect, struct error *error)
+{
+    return pipeline_start_watched(pipeline, inspect, NULL, error);
+}
+
+bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
+                            const struct gpu_watcher *watcher, struct error *error)
+{
+    pipeline->started_time = pipeline->uploaded_time;
+    pipeline->inspecting = inspect && pipeline->request.inspectable;
+    return gpu_start(pipeline->plan, pipeline->next_frame, pipeline->inspecting, watcher, error);
+}
+
+static void collect(const struct measurement *measurement, bool inspected, struct report *report)
+{
+    const bool ran = report->frame % measurement->every == 0;
+    for (int region = 0; region < measurement->region_count; region++) {
+        const int first = measurement->first_value[region];
+        if (first < 0) {
+            continue;
+        }
+        memset(report->fresh + first, ran, measurement->value_count);
+        if (ran) {
+            measurement->metric->collect(measurement->state, region, report->values + first);
+        }
+    }
+    if (ran && measurement->metric->attach && measurement->first_value[0] >= 0) {
+        measurement->metric->attach(measurement->state, inspected, report);
+    }
+}
+
+struct report *pipeline_finish(struct pipeline *pipeline, struct error *error)
+{
+    if (!gpu_finish(pipeline->plan, error)) {
+        return NULL;
+    }
+    struct report *report = &pipeline->report;
+    report->frame = pipeline->next_frame++;
+    report->time = pipeline->started_time;
+    report->scene = NULL;
+    report->plane = pipeline->inspecting ? pipeline->plane : (struct picture){0};
+    report->edges = (struct picture){0};
+    report->point_list_count = 0;
+    for (int i = 0; i < report->schema->state_count; i++) {
+        report->states[i] = STATE_UNKNOWN;
+    }
+    for (const struct measurement *each = pipeline->measurements; each; each = each->next) {
+        collect(each, pipeline->inspecting, report);
+    }
+    return report;
+}
+
+size_t pipeline_bytes(const struct pipeline *pipeline)
+{
+    return gpu_plan_bytes(pipeline->plan);
+}
+
+void pipeline_print(const struct pipeline *pipeline, FILE *out)
+{
+    gpu_plan_print(pipeline->plan, out);
+}

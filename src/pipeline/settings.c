@@ -1,0 +1,85 @@
+#include "pipeline/settings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const channels[] = {"luma", "red", "green", "blue", NULL};
+
+static const struct option frame_plane_rows[] = {
+    {OPTION(struct plane_settings, channel, CHOICE), .choices = channels,
+     .help = "What the plane is made from."},
+    {OPTION(struct plane_settings, filters, LIST), OPTION_ITEMS(struct filter_chain, &filter_option),
+     .help = "Filters to apply, in order, before the metrics."},
+};
+static const struct option_table frame_plane = {OPTION_TABLE(frame_plane_rows)};
+
+static const struct option zone_plane_rows[] = {
+    {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = -1,
+     .help = "The zone's own channel, in place of the frame's."},
+    {OPTION(struct plane_settings, filters, LIST), OPTION_ITEMS(struct filter_chain, &filter_option),
+     .initial = -1, .help = "The zone's own filters, in place of the frame's."},
+};
+static const struct option_table zone_plane = {OPTION_TABLE(zone_plane_rows)};
+
+static const struct option coordinate = {
+    .type = OPTION_REAL, .size = sizeof(double), .min = 0, .max = 1,
+    .help = "A share of the frame's width or height."};
+static const struct option vertex = {.type = OPTION_LIST, .size = sizeof(struct vertex),
+                                     OPTION_ITEMS(struct vertex, &coordinate), .min = 2,
+                                     .help = "A point, (x, y)."};
+static const struct option polygon = {.type = OPTION_LIST, .size = sizeof(struct polygon),
+                                      OPTION_ITEMS(struct polygon, &vertex), .min = 3,
+                                      .help = "A list of points."};
+
+static const struct option shape_rows[] = {
+    {OPTION(struct zone_shape, polygon, LIST), OPTION_ITEMS(struct polygon, &vertex), .min = 3,
+     .help = "The corners, as (x, y) in 0..1 from the top left; the whole frame if not given."},
+    {OPTION(struct zone_shape, exclude, LIST), OPTION_ITEMS(struct polygon_list, &polygon),
+     .help = "Polygons to leave out."},
+};
+static const struct option_table shape = {OPTION_TABLE(shape_rows)};
+
+static const struct option zone_rows[] = {
+    {OPTION(struct zone_settings, name, NAME), .required = true,
+     .help = "The zone's key in reports."},
+    {OPTION(struct zone_settings, shape, INLINE), .table = &shape},
+    {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
+};
+static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
+static const struct option zone = {.type = OPTION_GROUP, .size = sizeof(struct zone_settings),
+                                   .table = &zone_table};
+
+static bool check_zone_names(const void *values, struct option_problem *problem)
+{
+    const struct zone_list *zones = &((const struct pipeline_settings *)values)->zones;
+    for (int i = 0; i < zones->count; i++) {
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (strcmp(zones->items[i].name, zones->items[earlier].name) == 0) {
+                char key[32];
+                snprintf(key, sizeof key, "zones.[%d].name", i);
+                return option_refuse(problem, key, "duplicate zone name \"%s\": give each its own",
+                                     zones->items[i].name);
+            }
+        }
+    }
+    return true;
+}
+
+static const struct option rows[] = {
+    {OPTION(struct pipeline_settings, opencl, GROUP), .table = &gpu_options},
+    {OPTION(struct pipeline_settings, plane, INLINE), .table = &frame_plane},
+    {OPTION(struct pipeline_settings, metrics, INLINE), .table = &metric_options},
+    {OPTION(struct pipeline_settings, zones, LIST), OPTION_ITEMS(struct zone_list, &zone),
+     .help = "Named parts of the frame, each with every metric."},
+};
+
+const struct option_table pipeline_options = {OPTION_TABLE(rows), .check = check_zone_names};
+
+bool pipeline_needs_colour(const struct pipeline_settings *settings)
+{
+    bool colour = settings->plane.channel > CHANNEL_LUMA;
+    for (int i = 0; i < settings->zones.count; i++) {
+        colour |= settings->zones.items[i].plane.channel > CHANNEL_LUMA;
+    }
+    return colour;
+}

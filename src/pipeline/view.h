@@ -1,0 +1,16 @@
+// A view is one way of making a plane from the frame, with the zones that are measured on it.
+#pragma once
+
+#include "pipeline/settings.h"
+
+enum { MAX_VIEWS = 1 + MAX_ZONES };
+
+struct view {
+    enum channel channel;
+    const struct filter_chain *filters;
+    int zones[MAX_ZONES]; // indexes into the settings' zones
+    int zone_count;
+};
+
+// Groups the zones that can share a plane. The first view is the frame's. Returns how many.
+int view_find_all(const struct pipeline_settings *settings, struct view views[MAX_VIEWS]);
