@@ -9,7 +9,8 @@ INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table
 {
     const uchar values[4] = {quad.x, quad.y, quad.z, quad.w};
     uint sum = 0;
-    _Pragma("unroll") for (int i = 0; i < 4; i++) {
+    _Pragma("unroll") for (int i = 0; i < 4; i++)
+    {
         const int b = (x + i) / BLOCK;
         if (x + i < columns) {
             sum += table[atomic_inc(bins + 256 * b + values[i])];
@@ -38,8 +39,8 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
         const int x = job % ROW_QUADS * 4;
-        count_quad(plane_read4(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table, bins,
-                   sums);
+        count_quad(plane_read4(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table,
+                   bins, sums);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     const int count = min(TILE_BLOCKS, (width - left + BLOCK - 1) / BLOCK);

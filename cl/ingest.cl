@@ -23,9 +23,11 @@ constant int shifts_x[] = {SHIFTS_X};
 constant int shifts_y[] = {SHIFTS_Y};
 constant number weights[] = {WEIGHTS};
 
-#define ROWS_PARAMS global const sample *first, global const sample *second, global const sample *third
+#define ROWS_PARAMS                                                                                \
+    global const sample *first, global const sample *second, global const sample *third
 
-INLINE global const sample *row_of(global const uchar *frame, int offset, int stride, int part, int y)
+INLINE global const sample *row_of(global const uchar *frame, int offset, int stride, int part,
+                                   int y)
 {
     return (global const sample *)(frame + offset + (y >> shifts_y[part]) * stride);
 }
@@ -56,8 +58,8 @@ INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row
                     convert(first, second, third, min(x + 3, width - 1), deep_row));
 }
 
-KERNEL ingest(global const uchar *restrict frame, int offset0, int stride0, int offset1, int stride1,
-              int offset2, int stride2, PLANE_OUT_PARAMS, global float *restrict deep)
+KERNEL ingest(global const uchar *restrict frame, int offset0, int stride0, int offset1,
+              int stride1, int offset2, int stride2, PLANE_OUT_PARAMS, global float *restrict deep)
 {
     const int rows = TILE ? 1 : STRIP_ROWS;
     const int top = get_global_id(1) * rows;
@@ -69,7 +71,8 @@ KERNEL ingest(global const uchar *restrict frame, int offset0, int stride0, int 
 #if TILE || PLANE_IMAGE
         const int left = 4 * get_global_id(0);
         for (int x = left; x < (TILE ? min(left + 1, out_width) : out_width); x += 4) {
-            plane_write4(PLANE_OUT, x, y, convert_quad(first, second, third, x, out_width, deep_row));
+            plane_write4(PLANE_OUT, x, y,
+                         convert_quad(first, second, third, x, out_width, deep_row));
         }
 #else
         // Left plain, for the compiler to vectorise with the shuffles that each format needs.

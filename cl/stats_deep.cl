@@ -38,9 +38,11 @@ INLINE struct partial measure(global const float *corner, int stride, int rows, 
             greatest = keep & (values > greatest) ? values : greatest;
         }
     }
-    struct partial partial = {FOLD(ADD, count), 0, FOLD(fmin, least), FOLD(fmax, greatest), 0, 0, 0};
+    struct partial partial = {
+        FOLD(ADD, count), 0, FOLD(fmin, least), FOLD(fmax, greatest), 0, 0, 0};
     partial.pivot = 0.5f * partial.least + 0.5f * partial.greatest;
-    partial.exponent = clamp((as_int(partial.greatest - partial.pivot) >> 23 & 0xff) - 127, -126, 126);
+    partial.exponent =
+        clamp((as_int(partial.greatest - partial.pivot) >> 23 & 0xff) - 127, -126, 126);
     const float scale = as_float((127 - partial.exponent) << 23);
     float8 sum = 0;
     float8 squares = 0;

@@ -28,7 +28,8 @@ INLINE struct totals measure(const lanes *column, bool masked, lanes chosen)
 {
     struct totals totals = no_totals();
     lanes sum = 0;
-    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
+    {
         const lanes keep = masked ? (chosen & (short)(1 << j)) != (short)0 : (lanes)-1;
         const lanes values = column[j] & keep;
         sum += values;
@@ -69,12 +70,14 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     }
     for (int x = left; x < min(left + SPAN, width); x += LANES) {
         lanes column[CELL_HEIGHT];
-        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++) {
+        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
+        {
             column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));
         }
-        const struct totals whole = x + LANES <= width && top + CELL_HEIGHT <= height
-                                        ? measure(column, false, 0)
-                                        : measure(column, true, pixels_in_plane(x, top, width, height));
+        const struct totals whole =
+            x + LANES <= width && top + CELL_HEIGHT <= height
+                ? measure(column, false, 0)
+                : measure(column, true, pixels_in_plane(x, top, width, height));
         add_totals(&totals[0], &whole);
         struct cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {

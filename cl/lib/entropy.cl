@@ -14,8 +14,8 @@ struct block {
 };
 
 // `sum` is of the differences. (left, top) must be in the plane.
-INLINE struct block finish_block(ZONE_PARAMS, global const uint *table, int left, int top, int width,
-                                 int height, uint sum)
+INLINE struct block finish_block(ZONE_PARAMS, global const uint *table, int left, int top,
+                                 int width, int height, uint sum)
 {
     const int columns = min(BLOCK, width - left);
     const int rows = min(BLOCK, height - top);

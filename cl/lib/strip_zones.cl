@@ -6,7 +6,8 @@
 // The pixels of the vector at (x, top) that lie in the plane.
 INLINE lanes pixels_in_plane(int x, int top, int width, int height)
 {
-    return (lane_numbers() < (short)(width - x)) & (short)((1 << min(height - top, CELL_HEIGHT)) - 1);
+    return (lane_numbers() < (short)(width - x)) &
+           (short)((1 << min(height - top, CELL_HEIGHT)) - 1);
 }
 
 // The next of a cell's masks, for the vector at column x. Use it once for each take_zone(&partly).

@@ -16,7 +16,8 @@ static bool try_folder(char folder[PATH_MAX], const char *parent, const char *na
 {
     struct stat status;
     struct statvfs volume;
-    return parent && parent[0] == '/' && snprintf(folder, PATH_MAX, "%s/%s", parent, name) < PATH_MAX &&
+    return parent && parent[0] == '/' &&
+           snprintf(folder, PATH_MAX, "%s/%s", parent, name) < PATH_MAX &&
            file_make_folders(folder) && lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
            status.st_uid == geteuid() && access(folder, W_OK) == 0 &&
            statvfs(folder, &volume) == 0 && !(volume.f_flag & ST_NOEXEC);
@@ -87,7 +88,8 @@ void gpu_cache_store(const struct gpu *gpu, uint64_t key, cl_program program)
         return;
     }
     unsigned char *binary = stored->bytes;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS) {
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
+        CL_SUCCESS) {
         stored->checksum = hash_bytes(key, binary, size);
         file_replace(path, stored, sizeof *stored + size);
     }

@@ -57,8 +57,8 @@ static bool refuse(const struct gpu_survey *survey, const char *wanted, struct e
                     candidate->rejection ? candidate->rejection : kind);
     }
     return error_set(error, EX_UNAVAILABLE,
-                     "no usable OpenCL device matches opencl.device = \"%s\". Found: %s. %s", wanted,
-                     buffer, survey->advice);
+                     "no usable OpenCL device matches opencl.device = \"%s\". Found: %s. %s",
+                     wanted, buffer, survey->advice);
 }
 
 static bool choose(struct gpu *gpu, struct error *error)

@@ -12,9 +12,9 @@
 static cl_int map_landing(struct gpu_plan *plan, struct feed_slot *slot, cl_bool wait)
 {
     cl_int status = CL_SUCCESS;
-    slot->mapped = clEnqueueMapBuffer(plan->gpu->queue, slot->landing, wait,
-                                      CL_MAP_WRITE_INVALIDATE_REGION, 0, plan->feed.bytes, 0, NULL,
-                                      NULL, &status);
+    slot->mapped =
+        clEnqueueMapBuffer(plan->gpu->queue, slot->landing, wait, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                           plan->feed.bytes, 0, NULL, NULL, &status);
     return status;
 }
 

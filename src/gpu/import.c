@@ -27,8 +27,9 @@ static struct gpu_import import_arm(const struct gpu *gpu, int dmabuf, size_t by
     const intptr_t properties[] = {IMPORT_TYPE_ARM, IMPORT_TYPE_DMA_BUF_ARM, 0};
     cl_int status = CL_SUCCESS;
     return (struct gpu_import){
-        .handle = import ? import(gpu->context, CL_MEM_READ_ONLY, properties, &dmabuf, bytes, &status)
-                         : NULL,
+        .handle = import
+                      ? import(gpu->context, CL_MEM_READ_ONLY, properties, &dmabuf, bytes, &status)
+                      : NULL,
     };
 }
 

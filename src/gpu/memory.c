@@ -55,8 +55,9 @@ struct gpu_memory *gpu_constant(struct gpu_plan *plan, const char *label, const 
     struct gpu_memory *memory = gpu_buffer(plan, label, bytes);
     if (memory && bytes > 0) {
         cl_int status = CL_SUCCESS;
-        memory->handle = clCreateBuffer(plan->gpu->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                        bytes, (void *)data, &status);
+        memory->handle =
+            clCreateBuffer(plan->gpu->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes,
+                           (void *)data, &status);
         gpu_plan_check(plan, status, "creating a table");
     }
     return memory;

@@ -11,11 +11,12 @@ static bool group_fits(struct gpu_plan *plan, const struct gpu_style *style)
     const size_t y = style->group[1];
     if (x * y > traits->max_group || x > traits->max_group_sides[0] ||
         y > traits->max_group_sides[1]) {
-        gpu_fail(plan, EX_CONFIG,
-                 "%s = [%zu, %zu] is %zu work-items, and the limit of %s is %zu (at most %zu across "
-                 "and %zu down): choose a smaller shape, such as [8, 8]",
-                 style->key, x, y, x * y, traits->name, traits->max_group,
-                 traits->max_group_sides[0], traits->max_group_sides[1]);
+        gpu_fail(
+            plan, EX_CONFIG,
+            "%s = [%zu, %zu] is %zu work-items, and the limit of %s is %zu (at most %zu across "
+            "and %zu down): choose a smaller shape, such as [8, 8]",
+            style->key, x, y, x * y, traits->name, traits->max_group, traits->max_group_sides[0],
+            traits->max_group_sides[1]);
     }
     return !plan->failed;
 }
@@ -34,7 +35,8 @@ struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const
     };
     if (style.tile) {
         // A board's GPU may allow only 64 work-items once a kernel needs many registers.
-        const int side = !traits->shares_memory && !traits->cpu && traits->max_group >= 256 ? 16 : 8;
+        const int side =
+            !traits->shares_memory && !traits->cpu && traits->max_group >= 256 ? 16 : 8;
         style.group[0] = given ? work_group[0] : side;
         style.group[1] = given ? work_group[1] : side;
         group_fits(plan, &style);
@@ -131,15 +133,16 @@ void gpu_clear(struct gpu_plan *plan, struct gpu_memory *memory)
 void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, enum gpu_when when)
 {
     void *host = gpu_host(plan, bytes);
-    add_step(plan, (struct gpu_step){
-                       .kind = STEP_READ, .when = when, .memory = memory, .host = host, .bytes = bytes});
+    add_step(plan,
+             (struct gpu_step){
+                 .kind = STEP_READ, .when = when, .memory = memory, .host = host, .bytes = bytes});
     return plan->failed ? NULL : host;
 }
 
 static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argument)
 {
-    return argument->kind == GPU_ARGUMENT_FRAME_NUMBER || argument->kind == GPU_ARGUMENT_INSPECTING ||
-           argument->memory == &plan->feed.frame;
+    return argument->kind == GPU_ARGUMENT_FRAME_NUMBER ||
+           argument->kind == GPU_ARGUMENT_INSPECTING || argument->memory == &plan->feed.frame;
 }
 
 static cl_int frame_number(uint64_t runs)
@@ -162,7 +165,8 @@ static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, boo
         if (argument->kind == GPU_ARGUMENT_MEMORY || argument->kind == GPU_ARGUMENT_RESULTS) {
             const struct gpu_memory *memory =
                 argument->kind == GPU_ARGUMENT_RESULTS ? plan->results : argument->memory;
-            status = clSetKernelArg(step->kernel, i, sizeof(cl_mem), memory ? &memory->handle : NULL);
+            status =
+                clSetKernelArg(step->kernel, i, sizeof(cl_mem), memory ? &memory->handle : NULL);
             continue;
         }
         cl_int value = argument->integer;

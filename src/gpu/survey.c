@@ -77,7 +77,8 @@ static void advise(struct gpu_survey *survey)
     struct text advice = text_over(survey->advice, sizeof survey->advice);
     for (size_t i = 0; i < COUNT_OF(nodes); i++) {
         if (access(nodes[i], F_OK) == 0 && access(nodes[i], R_OK | W_OK) != 0) {
-            text_printf(&advice, "This user may not open %s: add it to the node's group. ", nodes[i]);
+            text_printf(&advice, "This user may not open %s: add it to the node's group. ",
+                        nodes[i]);
         }
     }
     text_add(&advice, "Install pocl-opencl-icd to run on the CPU, or the GPU's OpenCL driver with "

@@ -53,8 +53,8 @@ static void lay_out(struct blobs *blobs, const struct plane *plane)
 
 #define GPU_PYRAMID(blobs) GPU_MEMORY((blobs)->level_memory), GPU_MEMORY((blobs)->layer_memory)
 
-static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, const struct blobs *blobs,
-                       const struct plane *plane)
+static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program,
+                       const struct blobs *blobs, const struct plane *plane)
 {
     GPU_LAUNCH(plan, program, "blobs_first_tile", divide_up(plane->width, TILE_WIDTH),
                divide_up(plane->height, TILE_HEIGHT), GPU_PLANE(plane), GPU_PYRAMID(blobs));

@@ -53,7 +53,8 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
     entropy->one = ldexp(1, ilogb(0x1p31 / (8.0 * TILE_BLOCKS * block * block)));
     entropy->results = gpu_results(plan, WORDS * zone_map_regions(input->zones));
 
-    const struct gpu_style style = gpu_style(plan, settings->common.work_group, "entropy.work_group");
+    const struct gpu_style style =
+        gpu_style(plan, settings->common.work_group, "entropy.work_group");
     struct gpu_defines defines = {0};
     gpu_define(&defines, "BLOCK", block);
     gpu_define(&defines, "TILE_BLOCKS", TILE_BLOCKS);

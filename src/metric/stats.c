@@ -142,7 +142,8 @@ static struct moments moments_of_deep(const struct stats *stats, int region)
         if (!cell || cell->inside & zone) {
             merge(&all, &stats->partials[i]);
         } else if (cell->partly & zone) {
-            const int mask = cell->masks / CELL_WIDTH + __builtin_popcount(cell->partly & (zone - 1));
+            const int mask =
+                cell->masks / CELL_WIDTH + __builtin_popcount(cell->partly & (zone - 1));
             merge(&all, &stats->partials[stats->cell_count + mask]);
         }
     }

@@ -71,7 +71,8 @@ static int classify_all(struct band *band, struct zone_cell *cells, uint16_t *ma
 struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
                               int count, int width, int height)
 {
-    struct zone_map map = {.count = count, .cell_columns = divide_up(width, CELL_WIDTH), .pixels = {width * height}};
+    struct zone_map map = {
+        .count = count, .cell_columns = divide_up(width, CELL_WIDTH), .pixels = {width * height}};
     if (count == 0) {
         return map;
     }

@@ -19,8 +19,10 @@ static void add_metric(struct schema *schema, const struct metric *metric, int c
     for (int i = 0; i < count; i++) {
         const int field = MIN(i, metric->field_count - 1);
         struct schema_value *value = &schema->values[schema->value_count++];
-        *value = (struct schema_value){
-            .zone = zone, .metric = metric->name, .field = &metric->fields[field], .element = i - field};
+        *value = (struct schema_value){.zone = zone,
+                                       .metric = metric->name,
+                                       .field = &metric->fields[field],
+                                       .element = i - field};
         write_path(value, schema);
     }
 }

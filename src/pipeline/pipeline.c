@@ -32,7 +32,8 @@ struct pipeline {
 static const struct plane *channel_plane(struct pipeline *pipeline, enum channel channel)
 {
     const struct layout *layout = &pipeline->request.layout;
-    struct plane *plane = &pipeline->channels[layout->model == COLOUR_GREY ? CHANNEL_LUMA : channel];
+    struct plane *plane =
+        &pipeline->channels[layout->model == COLOUR_GREY ? CHANNEL_LUMA : channel];
     if (plane->width == 0) {
         gpu_stage(pipeline->plan, "ingest", 1);
         *plane = ingest_plan(pipeline->plan, gpu_frame(pipeline->plan), layout, channel);
@@ -130,7 +131,8 @@ static void plan_frame(struct pipeline *pipeline)
         plan_view(pipeline, &views[v], v == 0);
     }
     const struct zone_map no_zones = {0};
-    const struct metric_input camera = {pipeline->plan, NULL, &no_zones, true, request->inspectable};
+    const struct metric_input camera = {pipeline->plan, NULL, &no_zones, true,
+                                        request->inspectable};
     plan_metrics(pipeline, &camera, NULL, true);
 
     const size_t count = request->schema->value_count;
@@ -197,7 +199,8 @@ bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *co
            gpu_finish(pipeline->plan, error);
 }
 
-void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers, int count)
+void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers,
+                          int count)
 {
     gpu_use_buffers(pipeline->plan, buffers, count);
 }

@@ -8,7 +8,8 @@ static const char *const channels[] = {"luma", "red", "green", "blue", NULL};
 static const struct option frame_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels,
      .help = "What the plane is made from."},
-    {OPTION(struct plane_settings, filters, LIST), OPTION_ITEMS(struct filter_chain, &filter_option),
+    {OPTION(struct plane_settings, filters, LIST),
+     OPTION_ITEMS(struct filter_chain, &filter_option),
      .help = "Filters to apply, in order, before the metrics."},
 };
 static const struct option_table frame_plane = {OPTION_TABLE(frame_plane_rows)};
@@ -16,19 +17,26 @@ static const struct option_table frame_plane = {OPTION_TABLE(frame_plane_rows)};
 static const struct option zone_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = -1,
      .help = "The zone's own channel, in place of the frame's."},
-    {OPTION(struct plane_settings, filters, LIST), OPTION_ITEMS(struct filter_chain, &filter_option),
-     .initial = -1, .help = "The zone's own filters, in place of the frame's."},
+    {OPTION(struct plane_settings, filters, LIST),
+     OPTION_ITEMS(struct filter_chain, &filter_option), .initial = -1,
+     .help = "The zone's own filters, in place of the frame's."},
 };
 static const struct option_table zone_plane = {OPTION_TABLE(zone_plane_rows)};
 
-static const struct option coordinate = {
-    .type = OPTION_REAL, .size = sizeof(double), .min = 0, .max = 1,
-    .help = "A share of the frame's width or height."};
-static const struct option vertex = {.type = OPTION_LIST, .size = sizeof(struct vertex),
-                                     OPTION_ITEMS(struct vertex, &coordinate), .min = 2,
+static const struct option coordinate = {.type = OPTION_REAL,
+                                         .size = sizeof(double),
+                                         .min = 0,
+                                         .max = 1,
+                                         .help = "A share of the frame's width or height."};
+static const struct option vertex = {.type = OPTION_LIST,
+                                     .size = sizeof(struct vertex),
+                                     OPTION_ITEMS(struct vertex, &coordinate),
+                                     .min = 2,
                                      .help = "A point, (x, y)."};
-static const struct option polygon = {.type = OPTION_LIST, .size = sizeof(struct polygon),
-                                      OPTION_ITEMS(struct polygon, &vertex), .min = 3,
+static const struct option polygon = {.type = OPTION_LIST,
+                                      .size = sizeof(struct polygon),
+                                      OPTION_ITEMS(struct polygon, &vertex),
+                                      .min = 3,
                                       .help = "A list of points."};
 
 static const struct option shape_rows[] = {
@@ -46,8 +54,8 @@ static const struct option zone_rows[] = {
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
-static const struct option zone = {.type = OPTION_GROUP, .size = sizeof(struct zone_settings),
-                                   .table = &zone_table};
+static const struct option zone = {
+    .type = OPTION_GROUP, .size = sizeof(struct zone_settings), .table = &zone_table};
 
 static bool check_zone_names(const void *values, struct option_problem *problem)
 {

@@ -12,7 +12,8 @@ static bool same_plane(const struct view *a, const struct view *b)
 
 int view_find_all(const struct pipeline_settings *settings, struct view views[MAX_VIEWS])
 {
-    views[0] = (struct view){.channel = settings->plane.channel, .filters = &settings->plane.filters};
+    views[0] =
+        (struct view){.channel = settings->plane.channel, .filters = &settings->plane.filters};
     int count = 1;
     for (int z = 0; z < settings->zones.count; z++) {
         const struct plane_settings *own = &settings->zones.items[z].plane;

@@ -11,7 +11,8 @@ struct measure *measure_create(void)
     }
     option_table_reset(&pipeline_options, &measure->settings);
     for (int m = 0; m < METRIC_COUNT; m++) {
-        ((struct metric_common *)metric_settings_at(&measure->settings.metrics, m))->enabled = false;
+        ((struct metric_common *)metric_settings_at(&measure->settings.metrics, m))->enabled =
+            false;
     }
     return measure;
 }

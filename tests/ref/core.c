@@ -1,0 +1,204 @@
+#include "ref/core.h"
+
+#include "model/taps.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LIMIT = 16320 };
+
+struct grid {
+    int width, height;
+    int *values;
+};
+
+static struct grid new_grid(struct arena *arena, int width, int height)
+{
+    const struct grid grid = {width, height, arena_alloc(arena, sizeof(int) * width * height)};
+    if (!grid.values) {
+        abort();
+    }
+    return grid;
+}
+
+static int at(struct grid grid, int x, int y)
+{
+    return grid.values[CLAMP(y, 0, grid.height - 1) * grid.width + CLAMP(x, 0, grid.width - 1)];
+}
+
+static struct grid to_fixed(struct arena *arena, struct ref_plane plane)
+{
+    const struct grid grid = new_grid(arena, plane.width, plane.height);
+    for (int i = 0; i < plane.width * plane.height; i++) {
+        grid.values[i] = 128 * plane.pixels[i] - LIMIT;
+    }
+    return grid;
+}
+
+static struct grid pass(struct arena *arena, struct grid in, const int *taps, int radius, int dx,
+                        int dy)
+{
+    const struct grid out = new_grid(arena, in.width, in.height);
+    for (int y = 0; y < in.height; y++) {
+        for (int x = 0; x < in.width; x++) {
+            for (int k = 0; k <= radius; k++) {
+                const int pair =
+                    at(in, x + k * dx, y + k * dy) + (k ? at(in, x - k * dx, y - k * dy) : 0);
+                out.values[y * in.width + x] += (pair * taps[k] + TAPS_FIXED_ONE / 2) >> 15;
+            }
+        }
+    }
+    return out;
+}
+
+static struct grid blur(struct arena *arena, struct grid in, double sigma, int kernel_size)
+{
+    const int radius = taps_radius(sigma, kernel_size);
+    int taps[TAPS_MAX_RADIUS + 1];
+    taps_gauss_fixed(sigma, radius, taps);
+    const struct grid out = pass(arena, pass(arena, in, taps, radius, 0, 1), taps, radius, 1, 0);
+    for (int i = 0; i < in.width * in.height; i++) {
+        out.values[i] = CLAMP(out.values[i], -LIMIT, LIMIT);
+    }
+    return out;
+}
+
+static struct grid subtract(struct arena *arena, struct grid a, struct grid b)
+{
+    const struct grid out = new_grid(arena, a.width, a.height);
+    for (int i = 0; i < a.width * a.height; i++) {
+        out.values[i] = a.values[i] - b.values[i];
+    }
+    return out;
+}
+
+static struct grid halve(struct arena *arena, struct grid in)
+{
+    const struct grid out = new_grid(arena, (in.width + 1) / 2, (in.height + 1) / 2);
+    for (int i = 0; i < out.width * out.height; i++) {
+        out.values[i] = at(in, i % out.width * 2, i / out.width * 2);
+    }
+    return out;
+}
+
+struct ref_stats ref_stats(const double *values, int count, const bool *inside)
+{
+    struct ref_stats stats = {.min = INFINITY, .max = -INFINITY};
+    for (int i = 0; i < count; i++) {
+        if (isfinite(values[i]) && (!inside || inside[i])) {
+            stats.count++;
+            stats.sum += values[i];
+            stats.min = fmin(stats.min, values[i]);
+            stats.max = fmax(stats.max, values[i]);
+        }
+    }
+    if (stats.count == 0) {
+        return (struct ref_stats){0, NAN, NAN, NAN, NAN, NAN};
+    }
+    stats.mean = stats.sum / stats.count;
+    for (int i = 0; i < count; i++) {
+        if (isfinite(values[i]) && (!inside || inside[i])) {
+            stats.variance += (values[i] - stats.mean) * (values[i] - stats.mean) / stats.count;
+        }
+    }
+    return stats;
+}
+
+static double block_bits(struct ref_plane plane, int left, int top, int columns, int rows)
+{
+    int histogram[256] = {0};
+    for (int i = 0; i < columns * rows; i++) {
+        histogram[plane.pixels[(top + i / columns) * plane.width + left + i % columns]]++;
+    }
+    double bits = 0;
+    for (int value = 0; value < 256; value++) {
+        if (histogram[value]) {
+            bits -= histogram[value] * log2((double)histogram[value] / (columns * rows));
+        }
+    }
+    return bits;
+}
+
+double ref_entropy(struct ref_plane plane, int block, const bool *inside)
+{
+    double bits = 0;
+    double pixels = 0;
+    for (int top = 0; top < plane.height; top += block) {
+        for (int left = 0; left < plane.width; left += block) {
+            const int columns = MIN(block, plane.width - left);
+            const int rows = MIN(block, plane.height - top);
+            if (!inside || inside[(top + rows / 2) * plane.width + left + columns / 2]) {
+                bits += block_bits(plane, left, top, columns, rows);
+                pixels += columns * rows;
+            }
+        }
+    }
+    return pixels > 0 ? bits / pixels : NAN;
+}
+
+void ref_edges(struct ref_plane plane, const struct edges_settings *settings, uint8_t *map)
+{
+    struct arena arena = {0};
+    const struct grid once =
+        blur(&arena, to_fixed(&arena, plane), settings->sigma, settings->kernel_size);
+    const struct grid difference =
+        subtract(&arena, blur(&arena, once, settings->sigma, settings->kernel_size), once);
+    const double threshold = settings->threshold * 255 * 128;
+    for (int i = 0; i < plane.width * plane.height; i++) {
+        bool below = false;
+        bool above = false;
+        for (int k = 0; k < 9; k++) {
+            const int value =
+                at(difference, i % plane.width + k % 3 - 1, i / plane.width + k / 3 - 1);
+            below |= k != 4 && value < -threshold;
+            above |= k != 4 && value > threshold;
+        }
+        map[i] = below && above ? 255 : 0;
+    }
+    arena_free(&arena);
+}
+
+static bool is_extreme(const struct grid *layer, int x, int y, int sign)
+{
+    const int value = sign * at(*layer, x, y);
+    for (int v = y - 1; v <= y + 1; v++) {
+        for (int u = x - 1; u <= x + 1; u++) {
+            if (((u != x || v != y) && sign * at(*layer, u, v) >= value) ||
+                sign * at(layer[-1], 2 * u, 2 * v) >= value ||
+                sign * at(layer[1], u >> 1, v >> 1) >= value) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+int ref_blobs(struct ref_plane plane, const struct blobs_settings *settings, struct point *points)
+{
+    struct arena arena = {0};
+    struct grid layers[16] = {0};
+    struct grid level = to_fixed(&arena, plane);
+    for (int i = 0; i < settings->scales + 2; i++) {
+        const struct grid blurred = blur(&arena, level, settings->sigma, settings->kernel_size);
+        layers[i] = subtract(&arena, blurred, level);
+        level = halve(&arena, blurred);
+    }
+    int count = 0;
+    for (int scale = 1; scale <= settings->scales; scale++) {
+        const struct grid *layer = &layers[scale];
+        for (int i = 0; i < layer->width * layer->height; i++) {
+            const int x = i % layer->width;
+            const int y = i / layer->width;
+            const int sign = layer->values[i] > 0 ? 1 : -1;
+            if (abs(layer->values[i]) > settings->threshold * 255 * 128 &&
+                is_extreme(layer, x, y, sign)) {
+                points[count++] = (struct point){.x = (float)(x << scale),
+                                                 .y = (float)(y << scale),
+                                                 .scale = scale,
+                                                 .polarity = -sign};
+            }
+        }
+    }
+    arena_free(&arena);
+    return count;
+}
