@@ -25,13 +25,11 @@ KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
     lanes rows[BAND][ROW_VECTORS];
     for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
         lanes column[2 * (BAND + RADIUS) - 1];
-        UNROLL for (int j = 0; j < 2 * (BAND + RADIUS) - 1; j++)
-        {
+        FOR_TAPS (int j = 0; j < 2 * (BAND + RADIUS) - 1; j++) {
             const int y = clamp(2 * top - RADIUS + j, 0, height - 1);
             column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
         }
-        UNROLL for (int j = 0; j < BAND; j++)
-        {
+        FOR_TAPS (int j = 0; j < BAND; j++) {
             rows[j][v] = blur_down(column + RADIUS + 2 * j);
         }
     }
@@ -56,14 +54,12 @@ KERNEL blobs_level_strip(PYRAMID_PARAMS, int width, int height, int number, int 
     lanes rows[BAND][ROW_VECTORS];
     for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
         lanes column[BAND + 2 * RADIUS];
-        UNROLL for (int j = 0; j < BAND + 2 * RADIUS; j++)
-        {
+        FOR_TAPS (int j = 0; j < BAND + 2 * RADIUS; j++) {
             const int y = clamp(top - RADIUS + j, 0, level.height - 1);
             column[j] =
                 *(global const lanes *)(levels + place_in(level, strip.left + v * LANES, y));
         }
-        UNROLL for (int j = 0; j < BAND; j++)
-        {
+        FOR_TAPS (int j = 0; j < BAND; j++) {
             rows[j][v] = blur_down(column + RADIUS + j);
         }
     }
@@ -92,8 +88,7 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
         global const short *centre = first + j * stride;
         lanes highest = threshold;
         lanes lowest = (short)-threshold;
-        _Pragma("unroll") for (int k = 0; k < 9; k++)
-        {
+        FOR_UNROLLED (int k = 0; k < 9; k++) {
             if (k != 4) {
                 const lanes other =
                     LOAD_UNALIGNED(global, centre + (k / 3 - 1) * stride + k % 3 - 1);

@@ -21,13 +21,11 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
         const int q = job % DOWN_QUADS;
         const int top = job / DOWN_QUADS * RUN;
         int4 column[RUN - 1 + 2 * RADIUS];
-        UNROLL for (int j = 0; j < RUN - 1 + 2 * RADIUS; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN - 1 + 2 * RADIUS; j++) {
             column[j] = plane_read_fixed(PLANE, tile.x + 4 * (q - QUADS(RADIUS)),
                                          tile.y + top + j - RADIUS);
         }
-        UNROLL for (int j = 0; j < RUN; j += 2)
-        {
+        FOR_TAPS (int j = 0; j < RUN; j += 2) {
             down[(top + j) / 2][q] = blur_down(column + RADIUS + j);
         }
     }
@@ -65,13 +63,11 @@ KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
         const int q = job % DOWN_QUADS;
         const int top = job / DOWN_QUADS * RUN;
         int4 column[RUN + 2 * RADIUS];
-        UNROLL for (int j = 0; j < RUN + 2 * RADIUS; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
             column[j] = convert_int4(level_read4(levels, level, tile.x + 4 * (q - QUADS(RADIUS)),
                                                  tile.y + top + j - RADIUS));
         }
-        UNROLL for (int j = 0; j < RUN; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN; j++) {
             down[top + j][q] = blur_down(column + RADIUS + j);
         }
     }

@@ -20,13 +20,11 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
 {
     for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
         lanes column[HISTORY + BAND];
-        UNROLL for (int j = 0; j < HISTORY + BAND; j++)
-        {
+        FOR_TAPS (int j = 0; j < HISTORY + BAND; j++) {
             const int y = clamp(top - RADIUS + j, 0, height - 1);
             column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
         }
-        UNROLL for (int j = 0; j < BAND; j++)
-        {
+        FOR_TAPS (int j = 0; j < BAND; j++) {
             rows[j][v] = blur_down(column + RADIUS + j);
         }
     }
@@ -55,16 +53,14 @@ INLINE void blur_again(struct strip strip, int top, int height, lanes halfway[BA
 {
     for (int v = first_vector(strip, RADIUS + 1); v < end_vector(strip, RADIUS + 1); v++) {
         lanes *column = once[v];
-        UNROLL for (int j = 0; j < HISTORY; j++)
-        {
+        FOR_TAPS (int j = 0; j < HISTORY; j++) {
             column[j] = column[BAND + j];
         }
         for (int j = 0; j < BAND; j++) {
             column[HISTORY + j] = blur_across(&halfway[j][v]);
         }
         replicate_ends(column, top, height);
-        UNROLL for (int j = 0; j < BAND; j++)
-        {
+        FOR_TAPS (int j = 0; j < BAND; j++) {
             rows[j][v] = blur_down(column + RADIUS + j);
         }
     }
@@ -101,8 +97,7 @@ INLINE void find_signs(struct strip strip, lanes once[ROW_VECTORS][HISTORY + BAN
 INLINE lanes any_neighbour(const struct signs *signs, int v, ushort first, ushort last)
 {
     ulanes found = 0;
-    UNROLL for (int dx = -1; dx <= 1; dx++)
-    {
+    FOR_TAPS (int dx = -1; dx <= 1; dx++) {
         const ulanes older =
             AS(ulanes, LOAD_UNALIGNED(private, (const short *)&signs->older[v] + dx));
         const ulanes under =

@@ -22,13 +22,11 @@ INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, local short4 *down)
         const int q = job % DOWN_QUADS;
         const int top = job / DOWN_QUADS * RUN;
         int4 column[RUN + 2 * RADIUS];
-        UNROLL for (int j = 0; j < RUN + 2 * RADIUS; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
             column[j] = plane_read_fixed(PLANE, corner.x + 4 * (q - QUADS(RADIUS)),
                                          corner.y + top + j - RADIUS);
         }
-        UNROLL for (int j = 0; j < RUN; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN; j++) {
             down[(top + j) * DOWN_QUADS + q] = blur_down(column + RADIUS + j);
         }
     }
@@ -55,12 +53,10 @@ INLINE void blur_once_down(local const short4 *once, local short4 *down)
     FOR_EACH_JOB (job, ONCE_QUADS * SIGN_RUNS) {
         const int first = job / ONCE_QUADS * RUN * ONCE_QUADS + job % ONCE_QUADS;
         int4 column[RUN + 2 * RADIUS];
-        UNROLL for (int j = 0; j < RUN + 2 * RADIUS; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
             column[j] = convert_int4(once[first + j * ONCE_QUADS]);
         }
-        UNROLL for (int j = 0; j < RUN; j++)
-        {
+        FOR_TAPS (int j = 0; j < RUN; j++) {
             down[first + j * ONCE_QUADS] = blur_down(column + RADIUS + j);
         }
     }
@@ -87,8 +83,7 @@ INLINE uint find_edges(local const short *signs, int2 corner, int x, int top, in
     int over = 0;
     int sides = 0;
     int middle = 0;
-    UNROLL for (int j = -1; j <= CELL_HEIGHT; j++)
-    {
+    FOR_TAPS (int j = -1; j <= CELL_HEIGHT; j++) {
         local const short *row =
             signs + (clamp(top + j, 0, height - 1) - corner.y) * 4 * ONCE_QUADS;
         const int sides_under = row[left] | row[right];

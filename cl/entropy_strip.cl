@@ -27,8 +27,7 @@ INLINE void count_blocks(PLANE_PARAMS, global const uint *restrict table, int le
     bin bins[ABREAST][256] = {{0}};
     for (int y = top; y < min(top + BLOCK, height); y++) {
         for (int x = left; x < left + columns; x++) {
-            _Pragma("unroll") for (int b = 0; b < count; b++)
-            {
+            FOR_UNROLLED (int b = 0; b < count; b++) {
                 sums[b] += table[bins[b][pixel_at(PLANE, x + b * BLOCK, y)]++];
             }
         }

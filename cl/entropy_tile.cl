@@ -9,8 +9,7 @@ INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table
 {
     const uchar values[4] = {quad.x, quad.y, quad.z, quad.w};
     uint sum = 0;
-    _Pragma("unroll") for (int i = 0; i < 4; i++)
-    {
+    FOR_UNROLLED (int i = 0; i < 4; i++) {
         const int b = (x + i) / BLOCK;
         if (x + i < columns) {
             sum += table[atomic_inc(bins + 256 * b + values[i])];

@@ -28,8 +28,7 @@ INLINE struct totals measure(const lanes *column, bool masked, lanes chosen)
 {
     struct totals totals = no_totals();
     lanes sum = 0;
-    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
-    {
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
         const lanes keep = masked ? (chosen & (short)(1 << j)) != (short)0 : (lanes)-1;
         const lanes values = column[j] & keep;
         sum += values;
@@ -70,8 +69,7 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     }
     for (int x = left; x < min(left + SPAN, width); x += LANES) {
         lanes column[CELL_HEIGHT];
-        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
-        {
+        FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
             column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));
         }
         const struct totals whole =

@@ -13,8 +13,7 @@ INLINE struct totals measure(const uchar4 *column, uint4 chosen)
     uint4 squares = 0;
     uint4 depth = 0;
     uint4 greatest = 0;
-    _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
-    {
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
         const uint4 keep = (chosen >> j & 1) * 255;
         const uint4 values = convert_uint4(column[j]) & keep;
         sum += values;
@@ -57,8 +56,7 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     const int top = item / ((width + 3) / 4) * CELL_HEIGHT;
     if (top < height) {
         uchar4 column[CELL_HEIGHT];
-        _Pragma("unroll") for (int j = 0; j < CELL_HEIGHT; j++)
-        {
+        FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
             column[j] = plane_read4(PLANE, x, top + j);
         }
         const uint rows = (1 << min(height - top, CELL_HEIGHT)) - 1;

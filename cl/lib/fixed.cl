@@ -11,7 +11,7 @@ constant short taps[RADIUS + 1] = {TAPS};
 
 // A wide kernel unrolled would take minutes to compile.
 #if RADIUS <= 12
-#define UNROLL _Pragma("unroll")
+#define FOR_TAPS FOR_UNROLLED
 #else
-#define UNROLL
+#define FOR_TAPS for
 #endif

@@ -2,6 +2,7 @@
 // since no single-channel format is guaranteed.
 
 #define INLINE static inline __attribute__((always_inline))
+#define FOR_UNROLLED _Pragma("unroll") for
 #define GROUP_SIZE (GROUP_X * GROUP_Y)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void
 

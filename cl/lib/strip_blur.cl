@@ -60,8 +60,7 @@ INLINE void replicate_sides(struct strip strip, lanes *row)
 INLINE lanes blur_down(const lanes *centre)
 {
     lanes sum = multiply_fixed(centre[0], taps[0]);
-    UNROLL for (int k = 1; k <= RADIUS; k++)
-    {
+    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += multiply_fixed(centre[-k] + centre[k], taps[k]);
     }
     return sum;
@@ -72,8 +71,7 @@ INLINE lanes blur_across(const lanes *centre)
 {
     const short *samples = (const short *)centre;
     lanes sum = multiply_fixed(*centre, taps[0]);
-    UNROLL for (int k = 1; k <= RADIUS; k++)
-    {
+    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += multiply_fixed(
             LOAD_UNALIGNED(private, samples - k) + LOAD_UNALIGNED(private, samples + k), taps[k]);
     }

@@ -17,8 +17,7 @@ INLINE int4 plane_read_fixed(PLANE_PARAMS, int x, int y)
 INLINE short4 blur_down(const int4 *centre)
 {
     int4 sum = MULTIPLY_FIXED(centre[0], taps[0]);
-    UNROLL for (int k = 1; k <= RADIUS; k++)
-    {
+    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
     }
     return convert_short4(sum);
@@ -27,8 +26,7 @@ INLINE short4 blur_down(const int4 *centre)
 INLINE int blur_one_across(const int *centre)
 {
     int sum = MULTIPLY_FIXED(centre[0], taps[0]);
-    UNROLL for (int k = 1; k <= RADIUS; k++)
-    {
+    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
     }
     return clamp(sum, -FIXED_LIMIT, FIXED_LIMIT);
@@ -38,8 +36,7 @@ INLINE int blur_one_across(const int *centre)
 INLINE short4 blur_across(local const short4 *row, int step)
 {
     int samples[4 * (2 * QUADS(RADIUS) + 2)];
-    UNROLL for (int q = 0; q < 2 * QUADS(RADIUS) + step; q++)
-    {
+    FOR_TAPS (int q = 0; q < 2 * QUADS(RADIUS) + step; q++) {
         const short4 quad = row[q];
         samples[4 * q] = quad.x;
         samples[4 * q + 1] = quad.y;
