@@ -1,5 +1,6 @@
 #include "app/command.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <string.h>
 
@@ -118,4 +119,10 @@ void command_print_help(const struct command *command, FILE *out)
     for (size_t i = 0; i < COUNT_OF(common_flags); i++) {
         print_flag(&common_flags[i], out);
     }
+}
+
+bool command_flush(struct error *error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, EX_IOERR, "cannot write to standard output: %s", strerror(errno));
 }

@@ -45,3 +45,5 @@ extern const struct command analyze_command, check_command, probe_command, relea
 bool command_parse(const struct command *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error);
 void command_print_help(const struct command *command, FILE *out);
+// Flushes stdout. False if anything written there so far was lost.
+bool command_flush(struct error *error);

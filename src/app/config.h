@@ -15,6 +15,7 @@ struct config {
     struct sink_settings sinks;
 
     // Derived from the settings above.
+    char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
     struct judge_settings judge;
     struct schema schema;
     struct arena arena;
@@ -25,5 +26,13 @@ extern const struct option_table config_options;
 
 // Free the result with config_free().
 struct config *config_load(const struct config_origin *origin, struct error *error);
+// The same, given the contents of the origin's file.
+struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
+                            struct error *error);
+// Checks the files that the sinks' settings name.
+bool config_verify(const struct config *config, struct error *error);
 // Takes NULL.
 void config_free(struct config *config);
+
+// Whether the same part of two configurations holds the same settings.
+bool config_same(const void *a, const void *b, size_t size);

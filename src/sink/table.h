@@ -2,9 +2,11 @@
 #pragma once
 
 #include "sink/http.h"
+#include "sink/mqtt.h"
 
 // clang-format off
 #define EACH_SINK(row)                                                                             \
+    row(mqtt)                                                                                      \
     row(http)
 // clang-format on
 

@@ -1,0 +1,31 @@
+// A configuration as a libconfig tree: a file's settings with the overrides merged in. It holds
+// only groups, lists, floats, strings and booleans, and knows where each came from.
+#pragma once
+
+#include "base/error.h"
+
+#include <libconfig.h>
+
+enum { DOCUMENT_MAX_BYTES = 1 << 20 };
+
+struct document {
+    config_t tree;
+    const char *path; // of the file, or NULL
+};
+
+// `path` may be NULL. It, and each override, must outlive the document.
+void document_init(struct document *document, const char *path);
+void document_destroy(struct document *document);
+
+// Reads the file's contents: UTF-8, or UTF-16 with its mark. Call it at most once, and first.
+bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error);
+// Applies "key=value".
+bool document_override(struct document *document, const char *assignment, struct error *error);
+
+// The override that made a setting or what holds it, or NULL if it is from the file.
+const char *document_override_of(const config_setting_t *setting);
+// The deepest setting that exists along a path such as "zones.[2].name".
+const config_setting_t *document_nearest(const config_setting_t *group, const char *path);
+// Fills the error with the setting's file and line, and the message. Returns false.
+bool document_refuse(const struct document *document, const config_setting_t *setting,
+                     struct error *error, const char *format, ...) PRINTF_LIKE(4);

@@ -1,0 +1,8 @@
+// Writes settings as a configuration that reads back the same, secrets aside.
+#pragma once
+
+#include "base/option.h"
+
+#include <stdio.h>
+
+void printer_write(const struct option_table *table, const void *settings, FILE *out);
