@@ -1,23 +1,26 @@
 #include "app/planning.h"
 
+#include "model/pixel_format.h"
+
 struct source_info planning_guess(const struct config *config)
 {
     const int width = config->source.width ? config->source.width : 1920;
     const int height = config->source.height ? config->source.height : 1080;
-    const int stride = 2 * round_up(width, 2);
-    return (struct source_info){
-        .format = "YUYV",
-        .layout =
-            {
-                .width = width,
-                .height = height,
-                .model = COLOUR_YUV,
-                .white = UINT8_MAX,
-                .limited = true,
-                .components = {{0, 2, stride, 0, 0}, {1, 4, stride, 1, 0}, {3, 4, stride, 1, 0}},
-                .bytes = (size_t)stride * height,
-            },
-    };
+    const struct pixel_format *format = pixel_format_named(config->source.format);
+    if (!format) {
+        format = pixel_format_named("YUYV");
+    }
+    const bool colour = pipeline_needs_colour(&config->pipeline);
+    struct source_info info = {0};
+    snprintf(info.format, sizeof info.format, "%s", format->name);
+    if (format->coding != CODING_PLAIN) {
+        info.layout =
+            colour ? pixel_format_packed("RGB24", width, height) : layout_grey(width, height);
+        return info;
+    }
+    const struct pixel_planes planes = pixel_format_planes(format, width, height, 0);
+    info.layout = pixel_format_layout(format, width, height, &planes, colour);
+    return info;
 }
 
 bool planning_inspects(const struct config *config)

@@ -4,7 +4,7 @@
 #include "app/config.h"
 #include "pipeline/pipeline.h"
 
-// A stand-in for a camera that has not answered: YUYV at the configured size, or else 1080p.
+// A stand-in for a camera that has not answered: as configured, or else 1080p YUYV.
 // Planning for it finds what the device cannot run, and builds the kernels ahead of time.
 struct source_info planning_guess(const struct config *config);
 // Whether some enabled sink may ask for pictures or points.

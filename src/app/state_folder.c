@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 // Where systemd keeps the state of camstat.service and of each camstat@.service.
-#define SYSTEM_LOCKS "/var/lib/camstat{,/*}/*/lock"
+#define SYSTEM_LOCKS "/var/lib/camstat/*/lock"
 
 enum { ROOT_SIZE = PATH_MAX - 2 * OPTION_NAME_SIZE };
 
@@ -126,7 +126,7 @@ static void examine(struct search *search, char *lock_path)
 static void examine_all(struct search *search, const char *pattern)
 {
     glob_t locks = {0};
-    glob(pattern, GLOB_BRACE, NULL, &locks);
+    glob(pattern, 0, NULL, &locks);
     for (size_t i = 0; i < locks.gl_pathc; i++) {
         examine(search, locks.gl_pathv[i]);
     }

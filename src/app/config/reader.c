@@ -170,7 +170,7 @@ static bool anchor_path(const struct reader *reader, const struct option *option
                                "cannot find the folder that this path starts from: %s",
                                strerror(errno));
     }
-    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", folder, path) >= option->size) {
+    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", folder[1] ? folder : "", path) >= option->size) {
         return refuse_value(reader, option, setting);
     }
     strncpy(path, joined, option->size);

@@ -1,0 +1,46 @@
+// A file, then after a NUL an override. What is accepted must print as a configuration that is
+// accepted too, and that prints the same.
+#include "app/config.h"
+#include "app/config/printer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static char *effect_of(const char *bytes, size_t size, const char *set)
+{
+    const struct config_origin origin = {.path = "/my.conf", .sets = {set}, .set_count = !!set};
+    struct error error = {0};
+    struct config *config = config_parse(bytes, size, &origin, &error);
+    if (!config) {
+        if (error.code == 0 || !error.message[0]) {
+            abort();
+        }
+        return NULL;
+    }
+    memset(&config->source.command, 0, sizeof config->source.command); // a secret: not printed
+    char *text = NULL;
+    FILE *out = open_memstream(&text, &size);
+    printer_write(&config_options, config, out);
+    fclose(out);
+    config_free(config);
+    return text;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *bytes = (const char *)data;
+    const bool utf16 = size > 0 && data[0] >= 0xfe;
+    const size_t length = utf16 ? size : strnlen(bytes, size);
+    char *set = length < size ? strndup(bytes + length + 1, size - length - 1) : NULL;
+    char *first = effect_of(bytes, length, set);
+    char *second = first ? effect_of(first, strlen(first), NULL) : NULL;
+    if (first && (!second || strcmp(first, second) != 0)) {
+        abort();
+    }
+    free(set);
+    free(first);
+    free(second);
+    return 0;
+}
