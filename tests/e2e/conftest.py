@@ -1,6 +1,7 @@
 """Fixtures that start the parts in harness.py, and stop them after each test."""
 
 import itertools
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -39,3 +40,12 @@ def start_daemon(tmp_path: Path) -> Iterator[Callable[..., Daemon]]:
             return daemon
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def spy(tmp_path_factory: pytest.TempPathFactory) -> str:
+    """spy.c as a library for LD_PRELOAD."""
+    library = tmp_path_factory.mktemp("spy") / "spy.so"
+    source = Path(__file__).with_name("spy.c")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
+    return str(library)

@@ -71,6 +71,11 @@ def sets(*settings: str) -> list[str]:
     return [word for setting in settings for word in ("--set", setting)]
 
 
+# The least to compile and to measure, for tests that are about something else.
+STATS_ONLY = sets(*(f"{name}.enabled=false" for name in ("entropy", "edges", "blobs", "health")))
+SMALL_AND_QUICK = [*STATS_ONLY, *sets("source.width=64", "source.height=48", "mqtt.interval=0.05")]
+
+
 def write_pgm(path: Path, width: int, height: int, pixels: bytes) -> Path:
     assert len(pixels) == width * height
     path.write_bytes(b"P5\n%d %d\n255\n" % (width, height) + pixels)
@@ -274,6 +279,12 @@ class Daemon:
         answers = ("reloaded the configuration", "keeping the old configuration")
         self.wait_for(lambda: any(text in self.log[start:] for text in answers), "a reload")
         return answers[0] in self.log[start:]
+
+    def feed(self, data: bytes) -> None:
+        """Writes to its stdin."""
+        assert self.process.stdin
+        self.process.stdin.write(data)
+        self.process.stdin.flush()
 
     def resident_kib(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]

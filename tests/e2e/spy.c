@@ -1,0 +1,178 @@
+// Preloaded into camstat by tests. It notes in $SPY_LOG each allocation that camstat's own code
+// makes, directly or through libc, and each OpenCL object that it creates. While the file
+// $SPY_HANG exists, the device hangs.
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <malloc.h>
+#include <poll.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum { MAX_CALLERS = 16 };
+
+struct code {
+    uintptr_t start, end;
+};
+
+static struct code program, libc;
+static int log_fd = -1;
+
+static bool holds(const struct code *code, const void *address)
+{
+    return (uintptr_t)address >= code->start && (uintptr_t)address < code->end;
+}
+
+// Widens a range of one address to the segment around it.
+static int widen(struct dl_phdr_info *object, size_t size, void *range)
+{
+    (void)size;
+    struct code *code = range;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const uintptr_t start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
+        const uintptr_t end = start + object->dlpi_phdr[i].p_memsz;
+        if (code->start >= start && code->start < end) {
+            *code = (struct code){start, end};
+            return 1;
+        }
+    }
+    return 0;
+}
+
+__attribute__((constructor)) static void start_spying(void)
+{
+    void *caller = NULL;
+    backtrace(&caller, 1); // the first call loads the unwinder
+    program.start = getauxval(AT_ENTRY);
+    libc.start = (uintptr_t)dlsym(RTLD_NEXT, "qsort");
+    dl_iterate_phdr(widen, &program);
+    dl_iterate_phdr(widen, &libc);
+    const char *path = getenv("SPY_LOG");
+    log_fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+    unsetenv("LD_PRELOAD"); // not the linker that PoCL runs
+}
+
+// The first caller outside libc.
+static const void *true_caller(const void *caller)
+{
+    void *callers[MAX_CALLERS];
+    const int count = holds(&libc, caller) ? backtrace(callers, MAX_CALLERS) : 0;
+    int i = 0;
+    while (i < count && callers[i] != caller) {
+        i++;
+    }
+    while (i < count && holds(&libc, callers[i])) {
+        i++;
+    }
+    return i < count ? callers[i] : caller;
+}
+
+static void note(const char *name, const void *caller)
+{
+    caller = log_fd >= 0 ? true_caller(caller) : NULL;
+    if (holds(&program, caller)) {
+        Dl_info object;
+        dladdr(caller, &object);
+        char line[128];
+        const int length = snprintf(line, sizeof line, "%s %#tx\n", name,
+                                    (const char *)caller - (const char *)object.dli_fbase);
+        if (write(log_fd, line, length) != length) {
+            abort();
+        }
+    }
+}
+
+#define NOTE(name) note(name, __builtin_return_address(0))
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's own names
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+void *malloc(size_t size)
+{
+    NOTE("malloc");
+    return __libc_malloc(size);
+}
+
+void *calloc(size_t nmemb, size_t size)
+{
+    NOTE("calloc");
+    return __libc_calloc(nmemb, size);
+}
+
+void *realloc(void *ptr, size_t size)
+{
+    NOTE("realloc");
+    return __libc_realloc(ptr, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    NOTE("aligned_alloc");
+    return __libc_memalign(alignment, size);
+}
+
+int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    NOTE("posix_memalign");
+    *memptr = __libc_memalign(alignment, size);
+    return !*memptr;
+}
+
+// Every OpenCL argument is an integer or a pointer, so one signature forwards them all.
+#define WORDS(type)                                                                                \
+    type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k,        \
+        type l, type m, type n
+typedef intptr_t opencl_call(WORDS(intptr_t));
+
+static void hang_if_asked(void)
+{
+    while (getenv("SPY_HANG") && access(getenv("SPY_HANG"), F_OK) == 0) {
+        poll(NULL, 0, 20);
+    }
+}
+
+#define SPY_ON(name, creates)                                                                      \
+    opencl_call name;                                                                              \
+    intptr_t name(WORDS(intptr_t))                                                                 \
+    {                                                                                              \
+        if (creates) {                                                                             \
+            NOTE(#name);                                                                           \
+        } else {                                                                                   \
+            hang_if_asked();                                                                       \
+        }                                                                                          \
+        return ((opencl_call *)dlsym(RTLD_NEXT, #name))(WORDS());                                  \
+    }
+
+SPY_ON(clCreateBuffer, true)
+SPY_ON(clCreateCommandQueue, true)
+SPY_ON(clCreateContext, true)
+SPY_ON(clCreateImage, true)
+SPY_ON(clCreateKernel, true)
+SPY_ON(clCreateProgramWithBinary, true)
+SPY_ON(clCreateProgramWithSource, true)
+SPY_ON(clCreateSubBuffer, true)
+// These create an event if the argument named is not NULL.
+SPY_ON(clEnqueueBarrierWithWaitList, d)
+SPY_ON(clEnqueueCopyBuffer, i)
+SPY_ON(clEnqueueCopyBufferToImage, i)
+SPY_ON(clEnqueueCopyImageToBuffer, i)
+SPY_ON(clEnqueueFillBuffer, i)
+SPY_ON(clEnqueueFillImage, h)
+SPY_ON(clEnqueueMapBuffer, i)
+SPY_ON(clEnqueueMarkerWithWaitList, d)
+SPY_ON(clEnqueueNDRangeKernel, i)
+SPY_ON(clEnqueueReadBuffer, i)
+SPY_ON(clEnqueueReadImage, k)
+SPY_ON(clEnqueueUnmapMemObject, f)
+SPY_ON(clEnqueueWriteBuffer, i)
+SPY_ON(clEnqueueWriteBufferRect, n)
+SPY_ON(clEnqueueWriteImage, k)
