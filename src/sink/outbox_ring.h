@@ -1,0 +1,37 @@
+// A queue of messages in fixed memory, which any thread may use. When it is full the oldest go.
+#pragma once
+
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <stdint.h>
+
+struct ring_entry {
+    uint64_t id; // counts up from 0
+    double time; // when it was pushed, on the monotonic clock
+    uint32_t size;
+    uint8_t kind;
+};
+
+struct ring {
+    pthread_mutex_t lock; // never held for longer than a copy
+    uint8_t *bytes;
+    size_t capacity, start, used;
+    uint64_t first, next; // the ids held are first..next - 1
+};
+
+struct ring_level {
+    uint64_t first, next;
+    bool half_full;
+};
+
+// False if memory is short. The arena owns all that the ring needs.
+bool ring_init(struct ring *ring, struct arena *arena, size_t capacity);
+
+// Returns how many messages were dropped, which is the new one alone if it could never fit.
+uint64_t ring_push(struct ring *ring, uint8_t kind, const void *payload, size_t size);
+// Copies the oldest message with an id of at least `id`. `payload` may be NULL.
+bool ring_peek(struct ring *ring, uint64_t id, struct ring_entry *entry, void *payload);
+// Removes the messages up to and including `id`.
+void ring_release(struct ring *ring, uint64_t id);
+struct ring_level ring_level(struct ring *ring);
