@@ -1,0 +1,33 @@
+// Opens connections to the broker on a thread of its own, since libmosquitto blocks in the name
+// lookup and in connect(), for minutes at worst. Nobody ever waits for that thread.
+#pragma once
+
+#include "sink/mqtt.h"
+
+#include <mosquitto.h>
+
+enum { MQTT_TROUBLE_SIZE = 256 };
+
+struct dialer;
+
+// Copies what it needs, and reads the password.
+struct dialer *dialer_open(const struct mqtt_settings *settings, const char *will_topic,
+                           struct error *error);
+// Takes NULL. An attempt that is stuck is left to end alone, and never logs in.
+void dialer_close(struct dialer *dialer);
+
+// Starts one attempt, in MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.
+void dialer_start(struct dialer *dialer, int protocol);
+// Readable when the attempt is over.
+int dialer_fd(const struct dialer *dialer);
+// False while the attempt is under way. Otherwise gives the caller a client with its CONNECT
+// queued, to be destroyed by the caller, or NULL and the reason.
+bool dialer_finish(struct dialer *dialer, struct mosquitto **client,
+                   char trouble[MQTT_TROUBLE_SIZE]);
+
+// Differs between calls and between boards. Not for secrets.
+uint64_t mqtt_noise(void);
+
+// Both keep the first reason in `trouble`: from libmosquitto's log, or from a result and errno.
+void mqtt_note_log(char trouble[MQTT_TROUBLE_SIZE], int level, const char *message);
+void mqtt_note_result(char trouble[MQTT_TROUBLE_SIZE], int result);
