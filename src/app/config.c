@@ -1,6 +1,6 @@
 #include "app/config.h"
 
-#include "app/config/reader.h"
+#include "app/config/loader.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -84,7 +84,7 @@ static bool fill(struct config *config, struct document *document,
             return false;
         }
     }
-    if (!reader_fill(document, &config_options, config, error) ||
+    if (!loader_fill(document, &config_options, config, error) ||
         !settle_names(config, origin->source, error) ||
         !pipeline_describe(&config->pipeline, &config->arena, &config->schema, error)) {
         return false;
@@ -92,7 +92,7 @@ static bool fill(struct config *config, struct document *document,
     config->judge = (struct judge_settings){&config->pipeline.metrics.health, &config->rules};
     struct option_problem problem;
     return judge_describe(&config->judge, &config->schema, &problem) ||
-           reader_refuse(document, config_root_setting(&document->tree), &problem, error);
+           loader_refuse(document, config_root_setting(&document->tree), &problem, error);
 }
 
 struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,

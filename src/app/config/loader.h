@@ -5,8 +5,8 @@
 #include "base/option.h"
 
 // Every error is EX_CONFIG, and names the file and the line.
-bool reader_fill(const struct document *document, const struct option_table *table, void *settings,
+bool loader_fill(const struct document *document, const struct option_table *table, void *settings,
                  struct error *error);
 // Turns the objection of a check on `group` into such an error. Returns false.
-bool reader_refuse(const struct document *document, const config_setting_t *group,
+bool loader_refuse(const struct document *document, const config_setting_t *group,
                    const struct option_problem *problem, struct error *error);

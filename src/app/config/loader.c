@@ -1,4 +1,4 @@
-#include "app/config/reader.h"
+#include "app/config/loader.h"
 
 #include "app/config/describe.h"
 
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-struct reader {
+struct loader {
     const struct document *document;
     const struct option_table *root;
     struct error *error;
@@ -55,22 +55,22 @@ static void put_found(struct text *text, const config_setting_t *setting)
     }
 }
 
-static bool refuse_value(const struct reader *reader, const struct option *option,
+static bool refuse_value(const struct loader *loader, const struct option *option,
                          const config_setting_t *setting)
 {
-    char buffer[sizeof reader->error->message];
+    char buffer[sizeof loader->error->message];
     struct text text = text_over(buffer, sizeof buffer);
     put_key(&text, setting);
     text_add(&text, " must be ");
     describe_allowed(&text, option);
-    if (!reader->secret) {
+    if (!loader->secret) {
         text_add(&text, ", not ");
         put_found(&text, setting);
     }
-    return document_refuse(reader->document, setting, reader->error, "%s", buffer);
+    return document_refuse(loader->document, setting, loader->error, "%s", buffer);
 }
 
-bool reader_refuse(const struct document *document, const config_setting_t *group,
+bool loader_refuse(const struct document *document, const config_setting_t *group,
                    const struct option_problem *problem, struct error *error)
 {
     char buffer[sizeof error->message];
@@ -155,7 +155,7 @@ static bool read_text(const struct option *option, const config_setting_t *setti
 }
 
 // Makes a path absolute: from the file's folder, or for an override from the current one.
-static bool anchor_path(const struct reader *reader, const struct option *option,
+static bool anchor_path(const struct loader *loader, const struct option *option,
                         const config_setting_t *setting, char *path)
 {
     if (!*path || *path == '/' || find_choice(option, path) >= 0) {
@@ -164,14 +164,15 @@ static bool anchor_path(const struct reader *reader, const struct option *option
     char file[PATH_MAX];
     char folder[PATH_MAX];
     char joined[PATH_MAX];
-    snprintf(file, sizeof file, "%s", document_override_of(setting) ? "" : reader->document->path);
+    snprintf(file, sizeof file, "%s", document_override_of(setting) ? "" : loader->document->path);
     if (!realpath(dirname(file), folder)) {
-        return document_refuse(reader->document, setting, reader->error,
+        return document_refuse(loader->document, setting, loader->error,
                                "cannot find the folder that this path starts from: %s",
                                strerror(errno));
     }
-    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", folder[1] ? folder : "", path) >= option->size) {
-        return refuse_value(reader, option, setting);
+    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", folder[1] ? folder : "", path) >=
+        option->size) {
+        return refuse_value(loader, option, setting);
     }
     strncpy(path, joined, option->size);
     return true;
@@ -179,17 +180,17 @@ static bool anchor_path(const struct reader *reader, const struct option *option
 
 // --- Lists and groups.
 
-static bool read_value(struct reader reader, const struct option *option,
+static bool read_value(struct loader loader, const struct option *option,
                        const config_setting_t *setting, void *owner);
 
-static bool read_items(const struct reader *reader, const struct option *option,
+static bool read_items(const struct loader *loader, const struct option *option,
                        const config_setting_t *setting, void *list)
 {
     const bool map = option->type == OPTION_MAP;
     const int count = config_setting_length(setting);
     if (config_setting_type(setting) != (map ? CONFIG_TYPE_GROUP : CONFIG_TYPE_LIST) ||
         count < option->min || count > option->max) {
-        return refuse_value(reader, option, setting);
+        return refuse_value(loader, option, setting);
     }
     *(int *)list = count;
     for (int i = 0; i < count; i++) {
@@ -198,10 +199,10 @@ static bool read_items(const struct reader *reader, const struct option *option,
         option_reset(option->item, item);
         if (map && snprintf(item, OPTION_NAME_SIZE, "%s", config_setting_name(element)) >=
                        OPTION_NAME_SIZE) {
-            return document_refuse(reader->document, element, reader->error,
+            return document_refuse(loader->document, element, loader->error,
                                    "a key has at most %d characters", OPTION_NAME_SIZE - 1);
         }
-        if (!read_value(*reader, option->item, element, item)) {
+        if (!read_value(*loader, option->item, element, item)) {
             return false;
         }
     }
@@ -221,7 +222,7 @@ static bool key_applies(const struct option_table *table, const char *key, const
     return false;
 }
 
-static bool read_key(const struct reader *reader, const struct option_table *table,
+static bool read_key(const struct loader *loader, const struct option_table *table,
                      const struct option *option, const config_setting_t *group, void *settings)
 {
     const config_setting_t *setting = config_setting_get_member(group, option->name);
@@ -235,7 +236,7 @@ static bool read_key(const struct reader *reader, const struct option_table *tab
         option_refuse(&problem, option->name, "it does not apply where %s is \"%s\"; remove it",
                       selector->name, choice >= 0 ? selector->choices[choice] : "");
     } else if (setting) {
-        return read_value(*reader, option, setting, settings);
+        return read_value(*loader, option, setting, settings);
     } else if (option->required) {
         char allowed[256];
         struct text text = text_over(allowed, sizeof allowed);
@@ -244,47 +245,47 @@ static bool read_key(const struct reader *reader, const struct option_table *tab
     } else {
         return true;
     }
-    return reader_refuse(reader->document, group, &problem, reader->error);
+    return loader_refuse(loader->document, group, &problem, loader->error);
 }
 
-static bool read_keys(const struct reader *reader, const struct option_table *table,
+static bool read_keys(const struct loader *loader, const struct option_table *table,
                       const config_setting_t *group, void *settings)
 {
     for (size_t i = 0; i < table->count; i++) {
         const struct option *option = &table->options[i];
         if (option->type == OPTION_INLINE
-                ? !read_keys(reader, option->table, group, (char *)settings + option->offset)
-                : !read_key(reader, table, option, group, settings)) {
+                ? !read_keys(loader, option->table, group, (char *)settings + option->offset)
+                : !read_key(loader, table, option, group, settings)) {
             return false;
         }
     }
     struct option_problem problem;
     return !table->check || table->check(settings, &problem) ||
-           reader_refuse(reader->document, group, &problem, reader->error);
+           loader_refuse(loader->document, group, &problem, loader->error);
 }
 
-static bool read_group(const struct reader *reader, const struct option_table *table,
+static bool read_group(const struct loader *loader, const struct option_table *table,
                        const config_setting_t *group, void *settings)
 {
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *setting = config_setting_get_elem(group, i);
         if (!describe_find(table, config_setting_name(setting))) {
-            char buffer[sizeof reader->error->message];
+            char buffer[sizeof loader->error->message];
             struct text text = text_over(buffer, sizeof buffer);
             put_key(&text, setting);
             text_add(&text, " is an unknown key; ");
-            describe_unknown_key(&text, table, reader->root, config_setting_name(setting));
-            return document_refuse(reader->document, setting, reader->error, "%s", buffer);
+            describe_unknown_key(&text, table, loader->root, config_setting_name(setting));
+            return document_refuse(loader->document, setting, loader->error, "%s", buffer);
         }
     }
-    return read_keys(reader, table, group, settings);
+    return read_keys(loader, table, group, settings);
 }
 
-static bool read_value(struct reader reader, const struct option *option,
+static bool read_value(struct loader loader, const struct option *option,
                        const config_setting_t *setting, void *owner)
 {
     void *member = (char *)owner + option->offset;
-    reader.secret |= option->secret;
+    loader.secret |= option->secret;
     bool allowed = false;
     switch (option->type) {
     case OPTION_BOOL:
@@ -310,27 +311,27 @@ static bool read_value(struct reader reader, const struct option *option,
         break;
     case OPTION_PATH:
         if (read_text(option, setting, member)) {
-            return anchor_path(&reader, option, setting, member);
+            return anchor_path(&loader, option, setting, member);
         }
         break;
     case OPTION_GROUP:
     case OPTION_INLINE:
         if (config_setting_is_group(setting)) {
-            return read_group(&reader, option->table, setting, member);
+            return read_group(&loader, option->table, setting, member);
         }
-        reader.secret = true; // what was meant for one of its keys may be one
+        loader.secret = true; // what was meant for one of its keys may be one
         break;
     case OPTION_LIST:
     case OPTION_MAP:
-        return read_items(&reader, option, setting, member);
+        return read_items(&loader, option, setting, member);
     }
-    return allowed || refuse_value(&reader, option, setting);
+    return allowed || refuse_value(&loader, option, setting);
 }
 
-bool reader_fill(const struct document *document, const struct option_table *table, void *settings,
+bool loader_fill(const struct document *document, const struct option_table *table, void *settings,
                  struct error *error)
 {
     option_table_reset(table, settings);
-    const struct reader reader = {.document = document, .root = table, .error = error};
-    return read_group(&reader, table, config_root_setting(&document->tree), settings);
+    const struct loader loader = {.document = document, .root = table, .error = error};
+    return read_group(&loader, table, config_root_setting(&document->tree), settings);
 }
