@@ -6,6 +6,7 @@
 #include "metric/edges.h"
 #include "metric/entropy.h"
 #include "metric/health.h"
+#include "metric/keypoints.h"
 #include "metric/stats.h"
 
 // clang-format off
@@ -14,6 +15,7 @@
     row(entropy)                                                                                   \
     row(edges)                                                                                     \
     row(blobs)                                                                                     \
+    row(keypoints)                                                                                 \
     row(health)
 // clang-format on
 

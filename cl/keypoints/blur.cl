@@ -1,0 +1,161 @@
+// Fills the scale space. Sizes and taps are arguments, so that one program serves every setting.
+#include "keypoints/space.cl"
+
+// A task makes this many rows, which share most of what they read.
+#define QUAD 4
+#define PITCH (APRON + BLOCK_COLUMNS + APRON)
+
+// Five pixels, from an x that is a multiple of 4.
+INLINE void read_pairs(PLANE_PARAMS, int x, int y, float4 *left, float4 *right)
+{
+    *left = convert_float4(plane_read4(PLANE, x, y)) * (1.0f / 255);
+    *right = (float4)((*left).yzw, plane_read(PLANE, x + 4, y) * (1.0f / 255));
+}
+
+INLINE float8 with_midpoints(float4 left, float4 right)
+{
+    return (float8)(left, 0.5f * (left + right)).s04152637;
+}
+
+// Puts the plane in layer 1 of the first octave. Doubled, pixel (x, y) lands on sample (2x, 2y).
+KERNEL keypoints_seed(SPACE_PARAMS, PLANE_PARAMS, int upscale)
+{
+    const struct octave octave = octaves[0];
+    for (EACH_TASK(task, BLOCK_COLUMNS / 4 * BLOCK_ROWS)) {
+        const int x = get_group_id(0) * BLOCK_COLUMNS + task % (BLOCK_COLUMNS / 4) * 4;
+        const int y = get_group_id(1) * BLOCK_ROWS + task / (BLOCK_COLUMNS / 4);
+        if (x >= width || y >= height) {
+            continue;
+        }
+        float4 left, right;
+        read_pairs(PLANE, x, y, &left, &right);
+        if (upscale) {
+            global float *out = gaussians + position_in(octave, 2 * x, 2 * y, 1);
+            const float8 upper = with_midpoints(left, right);
+            read_pairs(PLANE, x, y + 1, &left, &right);
+            *(global float8 *)out = upper;
+            *(global float8 *)(out + octave.stride) = 0.5f * (upper + with_midpoints(left, right));
+        } else {
+            *(global float4 *)(gaussians + position_in(octave, x, y, 1)) = left;
+        }
+    }
+}
+
+INLINE floats read_row(global const float *column, struct octave octave, int y)
+{
+    return *(global const floats *)(column + clamp(y, 0, octave.height - 1) * octave.stride);
+}
+
+// Rows y to y + 3. Two windows of four rows slide apart, so that each tap costs two reads.
+INLINE void blur_down(global const float *column, struct octave octave, int y,
+                      global const float *taps, int radius, local float *out)
+{
+    floats above[QUAD], below[QUAD], sums[QUAD];
+#pragma unroll
+    for (int row = 0; row < QUAD; row++) {
+        above[row] = below[row] = read_row(column, octave, y + row);
+        sums[row] = taps[0] * above[row];
+    }
+    for (int i = 1; i <= radius; i++) {
+#pragma unroll
+        for (int row = 1; row < QUAD; row++) {
+            above[QUAD - row] = above[QUAD - row - 1];
+            below[row - 1] = below[row];
+        }
+        above[0] = read_row(column, octave, y - i);
+        below[QUAD - 1] = read_row(column, octave, y + QUAD - 1 + i);
+#pragma unroll
+        for (int row = 0; row < QUAD; row++) {
+            sums[row] += taps[i] * (above[row] + below[row]);
+        }
+    }
+#pragma unroll
+    for (int row = 0; row < QUAD; row++) {
+        *(local floats *)(out + row * PITCH) = sums[row];
+    }
+}
+
+INLINE void blur_across(local const float *centre, global const float *taps, int radius,
+                        floats sums[QUAD])
+{
+#pragma unroll
+    for (int row = 0; row < QUAD; row++) {
+        sums[row] = taps[0] * load_lanes(local, centre + row * PITCH);
+    }
+    for (int i = 1; i <= radius; i++) {
+#pragma unroll
+        for (int row = 0; row < QUAD; row++) {
+            local const float *middle = centre + row * PITCH;
+            sums[row] += taps[i] * (load_lanes(local, middle - i) + load_lanes(local, middle + i));
+        }
+    }
+}
+
+// Keeps the samples at even x and y.
+INLINE void write_halved(global float *gaussians, struct octave next, int x, int y, floats values)
+{
+    global float *out = gaussians + position_in(next, x / 2, y / 2, 0);
+    if ((x | y) % 2 == 0) {
+#if TILE
+        *out = values;
+#else
+        *(global float8 *)out = values.even;
+#endif
+    }
+}
+
+// Blurs one layer of an octave into another and, if `halve`, into layer 0 of the next octave too.
+KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const float *taps,
+                      int radius, int halve)
+{
+    local floats storage[BLOCK_ROWS * PITCH / LANES];
+    local float *block = (local float *)storage + APRON;
+
+    const struct octave octave = octaves[index];
+    const int left = get_group_id(0) * BLOCK_COLUMNS;
+    const int top = get_group_id(1) * BLOCK_ROWS;
+    const int rest = octave.width - left;
+    const int vectors = (min(rest, BLOCK_COLUMNS) + LANES - 1) / LANES;
+
+    // Down the block's columns, and those of its apron that are in the picture.
+    const int first = left ? -(radius + LANES - 1) / LANES * LANES : 0;
+    const int wide = (min(rest, BLOCK_COLUMNS + radius) - first + LANES - 1) / LANES;
+    for (EACH_TASK(task, BLOCK_ROWS / QUAD * wide)) {
+        const int x = first + task % wide * LANES, y = task / wide * QUAD;
+        blur_down(gaussians + position_in(octave, left + x, 0, from), octave, top + y, taps, radius,
+                  block + y * PITCH + x);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (EACH_TASK(y, BLOCK_ROWS)) {
+        local float *row = block + y * PITCH;
+        for (int x = left - radius; x < 0; x++) {
+            row[x] = row[0];
+        }
+        for (int x = rest; x < vectors * LANES + radius; x++) {
+            row[x] = row[rest - 1];
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (EACH_TASK(task, BLOCK_ROWS / QUAD * vectors)) {
+        const int x = task % vectors * LANES, y = task / vectors * QUAD;
+#pragma unroll
+        for (int row = top + BLOCK_ROWS; row < top + BLOCK_ROWS + QUAD; row++) {
+            read_soon(gaussians + position_in(octave, left + x, row + radius, from));
+            read_soon(gaussians + position_in(octave, left + x, row, to));
+        }
+        floats sums[QUAD];
+        blur_across(block + y * PITCH + x, taps, radius, sums);
+#pragma unroll
+        for (int row = 0; row < QUAD; row++) {
+            if (top + y + row < octave.height) {
+                const uint position = position_in(octave, left + x, top + y + row, to);
+                *(global floats *)(gaussians + position) = sums[row];
+                if (halve) {
+                    write_halved(gaussians, octaves[index + 1], left + x, top + y + row, sums[row]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,279 @@
+// Histograms of the gradients around a keypoint: its orientations (Lowe, section 5) and its
+// descriptor (section 6). A work-group takes one keypoint. Votes are integers, so that their sums
+// do not depend on their order. Angles are in turns, clockwise on the picture from +x.
+#include "keypoints/extremum.cl"
+#include "lib/results.cl"
+
+#define VOTE_SCALE 0x1p22f // no bin's sum reaches 2^8 before scaling
+
+#define ANGLE_BINS 36
+#define ANGLE_SIGMA 1.5f // of the window, in the keypoint's sigmas
+#define PEAK_SHARE 0.8f
+
+#define CELLS 4
+#define CELL_SIZE 3.0f // in the keypoint's sigmas
+#define CELL_BINS 8
+#define CLIP 0.2f
+// A rim of cells, and one more bin in each, take the votes that spill over, with no test.
+#define PADDED_CELLS (CELLS + 2)
+#define PADDED_BINS (CELL_BINS + 1)
+
+union lanes {
+    ints all;
+    int each[LANES];
+};
+
+// atan2(y, x) in turns, from 0 to 1, within 0.001 degrees: Abramowitz and Stegun, 4.4.47.
+INLINE floats direction(floats y, floats x)
+{
+    const floats across = fabs(x), down = fabs(y);
+    const floats t = smaller(across, down) / larger(larger(across, down), 0x1p-60f);
+    const floats s = t * t;
+    floats turns =
+        t * (0.5f * M_1_PI_F) *
+        (0.9998660f + s * (-0.3302995f + s * (0.1801410f + s * (-0.0851330f + s * 0.0208351f))));
+    turns = down > across ? 0.25f - turns : turns;
+    turns = x < 0 ? 0.5f - turns : turns;
+    return y < 0 ? 1 - turns : turns;
+}
+
+// exp(-t) as exp(-t / 64)^64, within 0.4% up to t = 4.5.
+INLINE floats decay(floats t)
+{
+    t *= 1.0f / 64;
+    floats power = 1 - t + 0.5f * t * t;
+#pragma unroll
+    for (int i = 0; i < 6; i++) {
+        power *= power;
+    }
+    return power;
+}
+
+// The square of samples around an extremum, cut to those that have a gradient.
+struct window {
+    global const float *layer;
+    int stride;
+    int left, top, right;
+    int vectors, tasks;
+};
+
+INLINE struct window window_around(global const float *gaussians, struct extremum extremum,
+                                   float radius)
+{
+    const struct octave octave = extremum.octave;
+    const int bottom = min((int)(extremum.y + radius), octave.height - 2);
+    struct window window;
+    window.layer = gaussians + position_in(octave, 0, 0, extremum.layer);
+    window.stride = octave.stride;
+    window.left = max((int)(extremum.x - radius + 1), 1);
+    window.top = max((int)(extremum.y - radius + 1), 1);
+    window.right = min((int)(extremum.x + radius), octave.width - 2);
+    window.vectors = (window.right - window.left + LANES) / LANES;
+    window.tasks = window.vectors * (bottom - window.top + 1);
+    return window;
+}
+
+struct samples {
+    global const float *first;
+    floats dx, dy; // from the extremum
+    ints inside;   // the window
+};
+
+INLINE struct samples samples_of(struct window window, struct extremum extremum, int task)
+{
+    const int x = window.left + task % window.vectors * LANES;
+    const int y = window.top + task / window.vectors;
+    struct samples samples;
+    samples.first = window.layer + y * window.stride + x;
+    read_soon(samples.first + 6 * window.stride);
+    read_soon(samples.first + 6 * window.stride + LANES);
+    samples.dx = to_floats(x + LANE_NUMBERS) - extremum.x;
+    samples.dy = y - extremum.y;
+    samples.inside = x + LANE_NUMBERS <= window.right;
+    return samples;
+}
+
+INLINE void gradient(global const float *first, int stride, floats *length, floats *turns)
+{
+    const floats x = load_lanes(global, first + 1) - load_lanes(global, first - 1);
+    const floats y = load_lanes(global, first + stride) - load_lanes(global, first - stride);
+    *length = sqrt(x * x + y * y);
+    *turns = direction(y, x);
+}
+
+INLINE float smoothed(local const uint *bins, int bin)
+{
+#define BIN(offset) (float)bins[(bin + (offset) + ANGLE_BINS) % ANGLE_BINS]
+    return BIN(-2) + BIN(2) + 4 * (BIN(-1) + BIN(1)) + 6 * BIN(0);
+#undef BIN
+}
+
+// Writes the angle of each high peak, in degrees, and returns how many. There is always one.
+INLINE int find_peaks(local const float *heights, global float *angles)
+{
+    float highest = 0;
+    for (int bin = 0; bin < ANGLE_BINS; bin++) {
+        highest = max(highest, heights[bin]);
+    }
+    int count = 0;
+    angles[0] = 0;
+    for (int bin = 0; bin < ANGLE_BINS; bin++) {
+        const float peak = heights[bin];
+        const float rise = peak - heights[bin ? bin - 1 : ANGLE_BINS - 1];
+        const float fall = peak - heights[bin < ANGLE_BINS - 1 ? bin + 1 : 0];
+        if (peak >= PEAK_SHARE * highest && rise > 0 && fall >= 0) {
+            const float vertex = bin + 0.5f * (rise - fall) / (rise + fall);
+            const float degrees = vertex * (360.0f / ANGLE_BINS) + (vertex < 0 ? 360 : 0);
+            angles[count++] = degrees < 360 ? degrees : 0;
+        }
+    }
+    return max(count, 1);
+}
+
+KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *angles,
+                        global uint *counts)
+{
+    local uint bins[ANGLE_BINS];
+    local float heights[ANGLE_BINS];
+    const int index = get_group_id(0);
+    if (!extrema[index]) {
+        return;
+    }
+    for (EACH_TASK(bin, ANGLE_BINS)) {
+        bins[bin] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const struct extremum extremum = extremum_at(SPACE, extrema[index]);
+    const float spread = ANGLE_SIGMA * extremum.sigma;
+    const float falloff = 0.5f / (spread * spread);
+    const struct window window = window_around(gaussians, extremum, 3 * spread);
+    for (EACH_TASK(task, window.tasks)) {
+        const struct samples samples = samples_of(window, extremum, task);
+        floats length, turns;
+        gradient(samples.first, window.stride, &length, &turns);
+        const floats weight = decay((samples.dx * samples.dx + samples.dy * samples.dy) * falloff);
+        const ints nearest_bin = to_ints(turns * ANGLE_BINS + 0.5f);
+
+        const union lanes bin = {nearest_bin < ANGLE_BINS ? nearest_bin : 0};
+        const union lanes vote = {to_ints(length * weight * VOTE_SCALE)};
+        for (uint lanes = lane_bits(samples.inside); lanes;) {
+            const int lane = take_lane(&lanes);
+            add_local(bins + bin.each[lane], vote.each[lane]);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (EACH_TASK(bin, ANGLE_BINS)) {
+        heights[bin] = smoothed(bins, bin);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (group_place() == 0) {
+        counts[index] = find_peaks(heights, angles + index * MAX_ANGLES);
+    }
+}
+
+// Shares each vote among the two nearest rows, columns and directions. `row` and `column` count
+// padded cells.
+INLINE void vote_in_cells(local uint *bins, uint lanes, floats row, floats column, floats turns,
+                          floats vote)
+{
+    const floats bin = turns * CELL_BINS;
+    const ints first_row = to_ints(row), first_column = to_ints(column), first_bin = to_ints(bin);
+    const floats down = row - to_floats(first_row);
+    const floats right = column - to_floats(first_column);
+    const floats onward = bin - to_floats(first_bin);
+
+    const ints first_cell = first_row * PADDED_CELLS + first_column;
+    const union lanes first = {first_cell * PADDED_BINS + (first_bin & (CELL_BINS - 1))};
+    union lanes shares[8];
+#pragma unroll
+    for (int corner = 0; corner < 8; corner++) {
+        const floats share = vote * (corner & 4 ? down : 1 - down) *
+                             (corner & 2 ? right : 1 - right) * (corner & 1 ? onward : 1 - onward);
+        shares[corner].all = to_ints(share);
+    }
+    while (lanes) {
+        const int lane = take_lane(&lanes);
+        local uint *nearest_bin = bins + first.each[lane];
+#pragma unroll
+        for (int corner = 0; corner < 8; corner++) {
+            const int cell = (corner >> 2) * PADDED_CELLS + (corner >> 1 & 1);
+            add_local(nearest_bin + cell * PADDED_BINS + (corner & 1), shares[corner].each[lane]);
+        }
+    }
+}
+
+INLINE float8 read_cell(local const uint *bins, int cell)
+{
+    bins += ((1 + cell / CELLS) * PADDED_CELLS + 1 + cell % CELLS) * PADDED_BINS;
+    uint8 votes = vload8(0, bins);
+    votes.s0 += bins[CELL_BINS];
+    return convert_float8(votes);
+}
+
+// The length of the descriptor, with its values cut at `limit`.
+INLINE float clipped_length(local const uint *bins, float limit)
+{
+    float8 squares = 0;
+    for (int cell = 0; cell < CELLS * CELLS; cell++) {
+        const float8 values = min(read_cell(bins, cell), limit);
+        squares += values * values;
+    }
+    const float4 four = squares.lo + squares.hi;
+    return sqrt((four.x + four.y) + (four.z + four.w));
+}
+
+// A descriptor is rows of cells of directions. Rows and columns are the picture's, turned by the
+// keypoint's angle; directions run anticlockwise from that angle.
+KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
+                          global uchar8 *descriptors, RESULTS_PARAMS)
+{
+    local uint bins[PADDED_CELLS * PADDED_CELLS * PADDED_BINS];
+    const uint index = get_group_id(0);
+    if (index >= RESULTS[KEYPOINTS_COUNT]) {
+        return;
+    }
+    for (EACH_TASK(bin, PADDED_CELLS * PADDED_CELLS * PADDED_BINS)) {
+        bins[bin] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const struct extremum extremum = extremum_at(SPACE, keypoints[index].position);
+    const float angle = keypoints[index].angle * (1.0f / 360);
+    const float cell = CELL_SIZE * extremum.sigma;
+    const float2 axis = (float2)(cospi(2 * angle), sinpi(2 * angle));
+    const float2 per_sample = axis / cell;
+    const float reach = (CELLS + 1) / 2.0f; // in cells: beyond it a sample has no share in any
+    const struct window window =
+        window_around(gaussians, extremum, reach * cell * (fabs(axis.x) + fabs(axis.y)));
+    for (EACH_TASK(task, window.tasks)) {
+        const struct samples samples = samples_of(window, extremum, task);
+        const floats u = samples.dx * per_sample.x + samples.dy * per_sample.y;
+        const floats v = samples.dy * per_sample.x - samples.dx * per_sample.y;
+        const floats column = u + reach, row = v + reach;
+        const uint lanes = lane_bits(samples.inside & (smaller(row, column) > 0) &
+                                     (larger(row, column) < CELLS + 1));
+        if (lanes) {
+            floats length, turns;
+            gradient(samples.first, window.stride, &length, &turns);
+            // The Gaussian window's sigma is half the descriptor's width.
+            const floats weight = decay((u * u + v * v) * (2.0f / (CELLS * CELLS)));
+            vote_in_cells(bins, lanes, row, column, 1 + angle - turns,
+                          length * weight * VOTE_SCALE);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (group_place() >= CELLS * CELLS) {
+        return;
+    }
+    const float limit = CLIP * clipped_length(bins, MAXFLOAT);
+    const float scale = 512 / max(clipped_length(bins, limit), 1.0f);
+    for (EACH_TASK(cell_index, CELLS * CELLS)) {
+        const float8 values = min(read_cell(bins, cell_index), limit) * scale;
+        descriptors[index * CELLS * CELLS + cell_index] =
+            convert_uchar8(min(values + 0.5f, 255.0f));
+    }
+}
