@@ -11,7 +11,7 @@ enum {
     // With the widest blur's apron, a tile takes 14 KiB of local memory.
     TILE_COLUMNS = 96,
     TILE_ROWS = 16,
-    STRIP_COLUMNS = 1024,
+    STRIP_MAX_COLUMNS = 1024,
     STRIP_ROWS = 4,
 };
 
@@ -35,7 +35,7 @@ void scale_space_lay_out(struct scale_space *space, struct gpu_plan *plan, int w
         .layers = settings->layers,
         .sigma = settings->sigma,
         .style = style,
-        .block = {style.tile ? TILE_COLUMNS : STRIP_COLUMNS, style.tile ? TILE_ROWS : STRIP_ROWS},
+        .block = {style.tile ? TILE_COLUMNS : MIN(style.strip_width, STRIP_MAX_COLUMNS), style.tile ? TILE_ROWS : STRIP_ROWS},
     };
     const int zoom = settings->upscale ? 2 : 1;
     struct octave octave = {.width = width * zoom, .height = height * zoom, .step = 1.0F / zoom};
