@@ -40,7 +40,7 @@ quote() {
 }
 
 write_job() {
-    echo "export POCL_CACHE_DIR=/cache/pocl"
+    echo "export XDG_CACHE_HOME=/cache"
     for name in "${!CAMSTAT@}"; do
         echo "export $(quote "$name=${!name}")"
     done
