@@ -1,0 +1,79 @@
+#!/bin/bash
+# Runs the daemon with a private broker and its web page, and shows what a subscriber hears.
+# usage: demo.sh PROGRAM SECONDS [SOURCE]      0 seconds: until Ctrl-C
+set -euo pipefail
+PATH=$PATH:/usr/sbin
+
+camstat=$1 seconds=$2 source=${3:-}
+[[ $seconds =~ ^[0-9]+$ ]] || { echo "DURATION is a whole number of seconds" >&2 && exit 64; }
+
+scratch=$(mktemp -d)
+children=()
+# Youngest first, so that the daemon leaves before its broker.
+finish() {
+    for ((i = ${#children[@]} - 1; i >= 0; i--)); do
+        kill "${children[i]}" 2> /dev/null || true
+        wait "${children[i]}" || true
+    done
+    rm -rf "$scratch"
+}
+trap finish EXIT
+trap exit INT TERM
+
+in_use() {
+    grep -qs "^ *[0-9]*: [0-9A-F]*:$(printf %04X "$1") " /proc/net/tcp /proc/net/tcp6
+}
+
+# Below the range from which the kernel picks ports for connections.
+free_port() {
+    local port
+    while port=$((20000 + RANDOM % 10000)) && in_use "$port"; do :; done
+    echo "$port"
+}
+
+# usage: serve PORT COMMAND...      Starts it, and returns once it listens.
+serve() {
+    "${@:2}" &
+    children+=($!)
+    until in_use "$1"; do
+        kill -0 $! 2> /dev/null || { echo "The demo cannot go on without $2." >&2 && exit 1; }
+        sleep 0.1
+    done
+}
+
+first_camera() {
+    "$camstat" probe | awk '$1 ~ /^\/dev\/video/ { node = $1; sub(/:$/, "", node) }
+        $1 == "unusable" { node = "" } $1 == "format" && node && !found++ { print node }'
+}
+
+gives_a_frame() {
+    "$camstat" analyze --frames 1 -- "$1" > /dev/null
+}
+
+echo "Starting. The first time takes a while: the kernels are compiled for this machine."
+if [[ -z $source ]]; then
+    source=$(first_camera)
+    [[ -n $source ]] && gives_a_frame "$source" || source=pattern
+    [[ $source != pattern ]] || echo "There is no camera to use, so this is the built-in pattern."
+fi
+gives_a_frame "$source"
+
+broker_port=$(free_port)
+printf '%s\n' "listener $broker_port 127.0.0.1" "allow_anonymous true" "log_type error" \
+    > "$scratch/mosquitto.conf"
+serve "$broker_port" mosquitto -c "$scratch/mosquitto.conf"
+
+page_port=$(free_port)
+STATE_DIRECTORY=$scratch serve "$page_port" "$camstat" run --set name=demo --set source.loop=true \
+    --set mqtt.host=127.0.0.1 --set "mqtt.port=$broker_port" \
+    --set http.enabled=true --set "http.port=$page_port" -- "$source"
+daemon=$!
+
+subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port" -v -t camstat/demo/summary)
+echo "\$ ${subscriber[*]}"
+"${subscriber[@]}" -C 1 -W 120
+echo "Watch it live at http://127.0.0.1:$page_port/"
+# It ends with status 124 when the time is up.
+timeout --foreground "$seconds" "${subscriber[@]}" || (($? == 124))
+kill -0 "$daemon"
+echo "That was $seconds s. \`make demo DURATION=0\` runs until Ctrl-C, to leave time for the page."

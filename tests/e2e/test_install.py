@@ -1,0 +1,91 @@
+"""What `make install` and `make demo` give a user."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import CAMSTAT, ROOT, camstat, environment, write_y4m
+
+BUILD = Path(CAMSTAT).parent
+
+
+def run(*command, **options):
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, **options)
+
+
+def make(*arguments):
+    # -o: the binary under test is never rebuilt.
+    command = ["make", f"BUILD={BUILD}", "-o", CAMSTAT, *arguments]
+    done = run(*command, env=environment({"MAKEFLAGS": None}))
+    assert done.returncode == 0, done.stderr
+
+
+def complete(*words):
+    script = '. packaging/camstat.bash; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); '
+    script += '_camstat "$1" "${!#}"; echo "${COMPREPLY[@]}"'
+    return run("bash", "-c", script, "bash", CAMSTAT, *words).stdout.split()
+
+
+def test_install_follows_the_prefix_and_never_touches_a_configuration(tmp_path):
+    stage = tmp_path / "a stage"
+    places = [f"DESTDIR={stage}", "PREFIX=/opt/cam"]
+    make("install", *places)
+    prefix = stage / "opt/cam"
+    assert os.access(prefix / "bin/camstat", os.X_OK)
+    unit = (prefix / "lib/systemd/system/camstat@.service").read_text()
+    assert "ExecStart=/opt/cam/bin/camstat run -c /opt/cam/etc/camstat/%i.conf\n" in unit
+
+    config = prefix / "etc/camstat/camstat.conf"
+    config.write_text("# mine\n")
+    make("install", *places)
+    make("uninstall", *places)
+    assert [path for path in stage.rglob("*") if path.is_file()] == [config]
+    assert config.read_text() == "# mine\n"
+
+
+def test_a_missing_library_is_named_with_its_cure(tmp_path):
+    hidden = environment({"MAKEFLAGS": None, "PKG_CONFIG_LIBDIR": str(tmp_path)})
+    done = run("make", f"BUILD={tmp_path}", env=hidden)
+    assert done.returncode != 0
+    assert re.search(r"cannot find .*libmosquitto.*make packages.*libmosquitto-dev", done.stderr)
+
+
+def test_the_two_units_differ_only_in_the_instance():
+    template = (ROOT / "systemd/camstat@.service").read_text()
+    for instance, single in {"%i.conf": "camstat.conf", "@%i": "", " (%i)": ""}.items():
+        template = template.replace(instance, single)
+    assert template == (ROOT / "systemd/camstat.service").read_text()
+
+
+def test_completion_and_the_man_page_know_every_command_and_option():
+    commands = [word for word in complete("") if not word.startswith("-")]
+    assert {"run", "analyze", "check", "probe", "relearn"} <= set(commands)
+    assert complete("analyze", "--p") == ["--plane", "--points"]
+    manual = (ROOT / "packaging/camstat.1").read_text().replace("\\-", "-")
+    for command in commands:
+        assert re.search(rf"^\.B[IR]? {command}\b", manual, re.MULTILINE), command
+        for option in complete(command, "--"):
+            assert option in manual, option
+
+
+@pytest.mark.parametrize("board", ["rockchip", "qualcomm", "raspberry-pi", "rtsp"])
+def test_a_board_example_is_valid(board):
+    checked = camstat("check", "-c", ROOT / f"config/{board}.conf", "--set", "opencl.device=auto")
+    assert "The plan for" in checked.stdout
+
+
+def test_the_demo_shows_summaries_of_a_file_and_the_address_of_the_page(tmp_path):
+    clip = write_y4m(tmp_path / "my clip.y4m", 32, 32, [bytes([51] * 1024)] * 3)
+    done = run("packaging/demo.sh", CAMSTAT, "1", clip)
+    assert done.returncode == 0, done.stderr
+    summary = json.loads(re.search(r"^camstat/demo/summary (.*)", done.stdout, re.MULTILINE)[1])
+    assert summary["mean"]["stats"]["mean"] == pytest.approx(0.2)
+    assert re.search(r"http://127\.0\.0\.1:\d+/", done.stdout)
+
+
+def test_the_demo_names_a_missing_file(tmp_path):
+    done = run("packaging/demo.sh", CAMSTAT, "1", tmp_path / "absent.y4m")
+    assert done.returncode == 66 and "absent.y4m" in done.stderr

@@ -1,0 +1,14 @@
+# The installed package in a guest with real systemd and a real V4L2 driver. With KERNELS=warm the
+# service is spared its first compile, which takes minutes in emulation.
+REPLUGS ?= 100
+KERNELS ?= cold
+
+.PHONY: test-service
+
+test-service: deb packages-test packages-guest
+	$(if $(filter warm,$(KERNELS)),tests/rig/warm.sh $(BUILD)/deb-amd64/camstat/build/camstat \
+	    analyze --frames 1 pattern)
+	CAMSTAT_DEB=$(DEB) CAMSTAT_REPLUGS=$(REPLUGS) CAMSTAT_KERNELS=$(KERNELS) \
+	    tests/rig/guest.sh --systemd --timeout 3600 --out $(BUILD)/service \
+	    env PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
+	    $(PYTHON) -m pytest -xv --color=no --durations=5 -p no:cacheprovider tests/service

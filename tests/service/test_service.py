@@ -1,0 +1,169 @@
+"""One life of the package, from install to purge. The tests run in order, inside the guest."""
+
+import os
+import re
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from harness import Subscriber, wait_for
+from machine import Unit, plug, run, set_control, unplug
+
+CONFIG = Path("/etc/camstat/camstat.conf")
+WATCHDOG = 30
+COMPILING = 1800
+service = Unit("camstat")
+broker = Unit("broker")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def only_in_a_guest():
+    if not Path("/rig/job").exists():
+        pytest.skip("these change the machine: run `make test-service`")
+    yield
+    Path("/out/journal").write_text(run("journalctl", "-o", "short-monotonic"))
+
+
+@pytest.fixture(scope="module")
+def heard():
+    """A broker where the packaged configuration looks for one, and all that it is told."""
+    run("systemd-run", "--unit=broker", "/usr/sbin/mosquitto")
+    wait_for(lambda: "running" in broker.journal(), "the broker")
+    subscriber = Subscriber(1883)
+    yield subscriber
+    subscriber.stop()
+
+
+def fresh_summary(heard, name="+"):
+    topic = f"camstat/{name}/summary"
+    heard.wait_text(f"camstat/{name}/camera", "online")
+    return heard.wait_objects(topic, len(heard.texts(topic)) + 1)[-1]
+
+
+def replug(heard):
+    unplug()
+    heard.wait_text("camstat/+/camera", "offline")
+    plug()
+    fresh_summary(heard)
+
+
+def test_installs_and_runs_with_neither_camera_nor_broker():
+    if os.environ["CAMSTAT_KERNELS"] == "warm":
+        # systemd hands a cache folder of root's over to the service's user.
+        shutil.copytree("/cache/camstat", "/var/cache/camstat/kernels")
+    run("dpkg", "--install", os.environ["CAMSTAT_DEB"])
+    assert service["UnitFileState"] == "enabled"
+    time.sleep(WATCHDOG + 5)
+    assert (service["SubState"], service["NRestarts"]) == ("running", "0"), service.journal()
+    assert run("stat", "-c%U", f"/proc/{service['MainPID']}") == "camstat\n"
+
+
+def test_the_sandbox_scores_well():
+    run("systemd-analyze", "security", "--threshold=25", service.name)
+
+
+def test_finds_them_when_they_come(heard):
+    heard.wait_text("camstat/+/camera", "offline")
+    run("modprobe", "vivid", "n_devs=2", "multiplanar=1,2", "node_types=1,1")
+    wait_for(lambda: heard.texts("camstat/+/summary"), "a summary", COMPILING)
+    colour_bars = fresh_summary(heard)["mean"]
+    assert 0.3 < colour_bars["stats"]["mean"] < 0.7
+    assert colour_bars["edges"]["count"] > 100
+    assert service["NRestarts"] == "0", service.journal()
+
+
+def test_stays_flat_through_faults_and_a_reload(heard):
+    first = fresh_summary(heard)
+    replug(heard)
+    memory, descriptors = service.usage()
+
+    for _ in range(int(os.environ["CAMSTAT_REPLUGS"])):
+        replug(heard)
+
+    set_control("percentage_of_dropped_buffers=100")
+    heard.wait_text("camstat/+/camera", "offline")
+    set_control("percentage_of_dropped_buffers=0")
+    fresh_summary(heard)
+
+    changes = len(heard.texts("camstat/+/camera"))
+    set_control("inject_fatal_streaming_error=1")
+    wait_for(lambda: "offline" in heard.texts("camstat/+/camera")[changes:], "the stream to fail")
+    fresh_summary(heard)
+
+    broker.do("restart")
+    heard.messages.clear()
+    heard.wait_text("camstat/+/status", "online")
+    fresh_summary(heard)
+
+    CONFIG.write_text("mqtt = { interval = 2; };\n")
+    service.do("reload")
+    wait_for(lambda: fresh_summary(heard)["window"] > 1.8, "the new interval")
+
+    assert service["NRestarts"] == "0"
+    assert first["time"] < fresh_summary(heard)["time"]
+    memory_after, descriptors_after = service.usage()
+    usage = f"{memory} -> {memory_after} KiB, {descriptors} -> {descriptors_after} descriptors"
+    Path("/out/usage").write_text(usage + "\n")
+    assert memory_after - memory < 1024 and descriptors_after == descriptors, usage
+
+
+def test_a_bad_reload_fails_says_why_and_changes_nothing(heard):
+    before = fresh_summary(heard)
+    CONFIG.write_text("\nedges = { sigmma = 2; };\n")
+    service.do("reload", expect=1)
+    assert re.search(r"camstat\.conf:2.*sigmma", service.journal())
+    assert fresh_summary(heard)["run"] == before["run"]
+
+
+def test_a_bad_configuration_is_not_restarted():
+    service.do("restart", expect=1)
+    assert (service["ActiveState"], service["ExecMainStatus"]) == ("failed", "78")
+    CONFIG.write_text('name = "first";\n')
+    service.do("start")
+
+
+def test_the_watchdog_replaces_a_hung_daemon(heard):
+    before = fresh_summary(heard, "first")
+    _, descriptors = service.usage()
+    os.kill(int(service["MainPID"]), signal.SIGSTOP)
+    wait_for(lambda: fresh_summary(heard, "first")["run"] != before["run"], "a new run")
+    assert "Watchdog timeout" in service.journal()
+    assert service.usage()[1] == descriptors
+
+
+def test_relearn_reaches_the_service():
+    run("camstat", "relearn", "-c", CONFIG)
+    wait_for(lambda: "learn" in service.journal().rsplit("Started", 1)[1], "the daemon to hear")
+
+
+def test_an_instance_serves_a_second_camera(heard):
+    CONFIG.with_stem("yard").write_text('name = "yard"; source = { path = "/dev/video1"; };\n')
+    Unit("camstat@yard").do("start")
+    assert fresh_summary(heard, "yard")["run"] != fresh_summary(heard, "first")["run"]
+
+
+def test_the_sandbox_lets_gpus_in_and_other_devices_not():
+    # vgem gives real DRM nodes. Mali's and Adreno's are other drivers' nodes under their names.
+    run("modprobe", "-a", "vgem", "fuse", "tun", "uinput")
+    run("udevadm", "settle")
+    for node, other in {"mali0": "fuse", "kgsl-3d0": "net/tun", "forbidden": "uinput"}.items():
+        os.mknod(f"/dev/{node}", 0o20660, os.stat(f"/dev/{other}").st_rdev)
+        run("sh", "-c", f"chgrp video /dev/{node} && chmod 660 /dev/{node}")
+    override = Path("/run/systemd/system/camstat@nodes.service.d/open.conf")
+    override.parent.mkdir(parents=True)
+    override.write_text(
+        "[Service]\nType=oneshot\nRestart=no\nExecStart=\nExecStart=sh -c 'true <> /dev/mali0 "
+        "<> /dev/kgsl-3d0 <> /dev/dri/renderD128 && ! true <> /dev/forbidden'\n"
+    )
+    nodes = Unit("camstat@nodes")
+    nodes.do("start")
+    assert "/dev/forbidden: Operation not permitted" in nodes.journal()
+
+
+def test_purge_stops_every_camera_and_leaves_no_state(heard):
+    run("dpkg", "--purge", "camstat")
+    heard.wait_text("camstat/first/status", "offline")
+    heard.wait_text("camstat/yard/status", "offline")
+    assert not any(map(os.path.exists, [CONFIG, "/var/lib/camstat", "/var/cache/camstat"]))
