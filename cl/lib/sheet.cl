@@ -44,14 +44,13 @@ struct span {
 
 #define EACH_PART(p) _Pragma("unroll") for (int p = 0; p < PARTS; p++)
 
-// Visits this work-item's share of a SHEET_LAUNCH, `step` pixels at a time, in a scope that has
-// `width` and `height`.
-#define EACH_STEP(x, y, step)                                                                      \
+// Visits this work-item's share of a SHEET_LAUNCH, `step` pixels at a time.
+#define EACH_STEP(x, y, step, width, height)                                                       \
     for (int y = get_global_id(1), x = get_group_id(0) * RUN + get_local_id(0) * (step),           \
-             end = y < height ? min(width, (int)(get_group_id(0) + 1) * RUN) : 0;                  \
+             end = y < (height) ? min(width, (int)(get_group_id(0) + 1) * RUN) : 0;                \
          x < end; x += GROUP_X * (step))
-#define EACH_SPAN(x, y) EACH_STEP (x, y, SPAN)
-#define EACH_VECTOR(x, y) EACH_STEP (x, y, LANES)
+#define EACH_SPAN(x, y) EACH_STEP (x, y, SPAN, width, height)
+#define EACH_VECTOR(x, y) EACH_STEP (x, y, LANES, width, height)
 
 #define SHEET_PARAMS                                                                               \
     global const uchar *restrict bytes, global const float *restrict floats, int width,            \
@@ -157,3 +156,21 @@ INLINE void write_vector(SHEET_OUT_PARAMS, int index, floatn values)
     }
 DEFINE_INVERSE_ROOT(inverse_root, float, as_float, as_int)
 DEFINE_INVERSE_ROOT(inverse_roots, floatn, OF_LANES(as_float), OF_LANES(as_int))
+
+// For a positive normal x.
+INLINE float inverse(float x)
+{
+    const float root = inverse_root(x);
+    return root * root;
+}
+
+// Whether a comparison held in any lane. The built-in any() tests them one by one on PoCL.
+INLINE bool any_lane(intn flags)
+{
+#if TILE
+    return any(flags);
+#else
+    const int4 words = as_int4(convert_char16(flags));
+    return (words.x | words.y | words.z | words.w) != 0;
+#endif
+}

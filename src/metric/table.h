@@ -7,6 +7,7 @@
 #include "metric/entropy.h"
 #include "metric/health.h"
 #include "metric/keypoints.h"
+#include "metric/objects.h"
 #include "metric/stats.h"
 
 // clang-format off
@@ -16,6 +17,7 @@
     row(edges)                                                                                     \
     row(blobs)                                                                                     \
     row(keypoints)                                                                                 \
+    row(objects)                                                                                   \
     row(health)
 // clang-format on
 

@@ -42,9 +42,12 @@ struct sheet sheet_from_pixels(const struct sheet_stage *stage, const struct pla
 void sheet_to_image(const struct sheet_stage *stage, const struct sheet *sheet,
                     const struct plane *plane);
 
-// Launches a kernel that visits all of `sheet` with EACH_SPAN.
-#define SHEET_LAUNCH(stage, path, kernel, sheet, ...)                                              \
+// Launches a kernel that visits all of `sheet` with EACH_SPAN or EACH_VECTOR.
+#define SHEET_RUN_KERNEL(stage, program, kernel, sheet, ...)                                       \
     GPU_LAUNCH(                                                                                    \
-        (stage)->plan, gpu_program((stage)->plan, path, &(stage)->style, NULL), kernel,            \
+        (stage)->plan, program, kernel,                                                            \
         divide_up((sheet)->width, (stage)->style.tile ? 4 * (stage)->style.group[0] : SHEET_RUN),  \
         divide_up((sheet)->height, (stage)->style.group[1]), __VA_ARGS__)
+// The same, from a file that takes no macros.
+#define SHEET_LAUNCH(stage, path, ...)                                                             \
+    SHEET_RUN_KERNEL(stage, gpu_program((stage)->plan, path, &(stage)->style, NULL), __VA_ARGS__)

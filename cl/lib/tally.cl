@@ -1,0 +1,51 @@
+// Counts and lists objects. A kernel gives each work-item one row, and is launched twice: first
+// with no list, to count; then with one, when each row's place in it is known from the counts of
+// the rows above. So the list has the same order, and is cut at the same point, on every run.
+#include "lib/results.cl"
+#include "lib/zones.cl"
+
+struct object {
+    float x, y, diameter;
+};
+
+#define TALLY_PARAMS                                                                               \
+    ZONE_PARAMS, RESULTS_PARAMS, global uint *row_counts, global struct object *list,              \
+        int capacity, int inspecting
+#define TALLY ZONE_MAP, all_results, results_offset, row_counts, list, capacity, inspecting
+
+INLINE int own_row(void)
+{
+    return get_group_id(0) * GROUP_SIZE + group_place();
+}
+
+// Returns whether this work-item's row needs to be searched, and starts its `place`.
+INLINE bool tally_begin(TALLY_PARAMS, int rows, int *place)
+{
+    const int row = own_row();
+    *place = 0;
+    if (row >= rows) {
+        return false;
+    }
+    if (!list) {
+        row_counts[row] = 0;
+        return true;
+    }
+    if (!inspecting || !row_counts[row]) {
+        return false;
+    }
+    for (int above = 0; above < row; above++) {
+        *place += row_counts[above];
+    }
+    return *place < capacity;
+}
+
+// The object's centre must be in the frame.
+INLINE void tally(TALLY_PARAMS, struct object object, int *place)
+{
+    if (!list) {
+        count_at(ZONE_MAP, (int)(object.x + 0.5f), (int)(object.y + 0.5f), RESULTS, 1);
+        row_counts[own_row()]++;
+    } else if (*place < capacity) {
+        list[(*place)++] = object;
+    }
+}

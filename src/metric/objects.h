@@ -1,0 +1,20 @@
+// One count for each thing in the picture.
+#pragma once
+
+#include "metric/metric.h"
+
+enum objects_method { OBJECTS_SPOTS, OBJECTS_REGIONS };
+enum objects_polarity { OBJECTS_BRIGHT, OBJECTS_DARK };
+
+struct objects_settings {
+    struct metric_common common;
+    int method;   // enum objects_method
+    int polarity; // enum objects_polarity
+    double min_diameter, max_diameter;
+    double threshold;
+    bool touching;
+    int capacity; // of the list of points; the count has no limit
+};
+
+extern const struct option_table objects_options;
+extern const struct metric objects_metric;
