@@ -38,8 +38,8 @@ struct command {
                 struct error *error);
 };
 
-extern const struct command analyze_command, check_command, probe_command, relearn_command,
-    run_command;
+extern const struct command analyze_command, bench_command, tune_command, check_command,
+    probe_command, relearn_command, run_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
 bool command_parse(const struct command *command, int argc, char **argv,

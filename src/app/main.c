@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command, &analyze_command, &check_command, &probe_command, &relearn_command,
+    &run_command,     &analyze_command, &check_command, &probe_command,
+    &relearn_command, &bench_command,   &tune_command,
 };
 
 static void print_help(FILE *out)
