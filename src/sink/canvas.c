@@ -4,6 +4,7 @@
 #include "sink/font.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LABEL_MARGIN = 2 };
 
@@ -74,11 +75,7 @@ static void fill(const struct canvas *canvas, int x, int y, int width, int heigh
 
 int canvas_label_width(const struct canvas *canvas, const char *string)
 {
-    int glyphs = 0;
-    for (; *string; font_next_glyph(&string)) {
-        glyphs++;
-    }
-    return (glyphs * FONT_WIDTH - 1 + 2 * LABEL_MARGIN) * canvas->zoom;
+    return ((int)strlen(string) * FONT_WIDTH - 1 + 2 * LABEL_MARGIN) * canvas->zoom;
 }
 
 int canvas_label_height(const struct canvas *canvas)
@@ -93,11 +90,10 @@ void canvas_label(const struct canvas *canvas, int x, int y, const char *string,
     fill(canvas, x, y, canvas_label_width(canvas, string), canvas_label_height(canvas), plate,
          0.85F);
     y += LABEL_MARGIN * zoom;
-    for (x += LABEL_MARGIN * zoom; *string; x += FONT_WIDTH * zoom) {
-        const int glyph = font_next_glyph(&string);
+    for (x += LABEL_MARGIN * zoom; *string; string++, x += FONT_WIDTH * zoom) {
         for (int row = 0; row < FONT_HEIGHT; row++) {
             for (int column = 0; column < FONT_WIDTH; column++) {
-                if (font_ink(glyph, column, row)) {
+                if (font_ink(*string, column, row)) {
                     fill(canvas, x + column * zoom, y + row * zoom, zoom, zoom, ink, 1);
                 }
             }

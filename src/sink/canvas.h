@@ -20,7 +20,7 @@ void canvas_line(const struct canvas *canvas, struct pen pen, float x0, float y0
                  float y1);
 void canvas_ring(const struct canvas *canvas, struct pen pen, float x, float y, float radius);
 
-// A label is one line of UTF-8 on a plate, placed by its top left corner.
+// A label is one line of text on a plate, placed by its top left corner.
 int canvas_label_width(const struct canvas *canvas, const char *string);
 int canvas_label_height(const struct canvas *canvas);
 void canvas_label(const struct canvas *canvas, int x, int y, const char *string, uint32_t ink,

@@ -1,7 +1,5 @@
 #include "sink/font.h"
 
-#include "base/text.h"
-
 enum { GLYPHS_PER_BAND = 12 };
 
 // Printable ASCII, in order.
@@ -80,22 +78,9 @@ static const char sheet[][GLYPHS_PER_BAND * FONT_WIDTH + 1] = {
     "                               ###                                      ",
 };
 
-int font_next_glyph(const char **string)
+bool font_ink(unsigned char character, int x, int y)
 {
-    // U+00C0 to U+00FF, whose UTF-8 starts with 0xc3.
-    static const char unaccented[] = "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPs"
-                                     "aaaaaaaceeeeiiiidnooooo/ouuuuypy";
-    const unsigned char *bytes = (const unsigned char *)*string;
-    const size_t length = text_utf8_length(*string);
-    *string += MAX(length, 1);
-    if (length == 2 && bytes[0] == 0xc3) {
-        return unaccented[bytes[1] & 0x3f] - ' ';
-    }
-    return (bytes[0] >= ' ' && bytes[0] <= '~' ? bytes[0] : '?') - ' ';
-}
-
-bool font_ink(int glyph, int x, int y)
-{
+    const int glyph = (character >= ' ' && character <= '~' ? character : '?') - ' ';
     const char *row = sheet[glyph / GLYPHS_PER_BAND * FONT_HEIGHT + y];
     return row[glyph % GLYPHS_PER_BAND * FONT_WIDTH + x] == '#';
 }

@@ -75,10 +75,15 @@ static void answer_metrics(struct http *http, struct http_request *request)
 
 static void answer_health(struct http *http, struct http_request *request)
 {
-    if (http->live.current) {
-        http_reply_text(request, MHD_HTTP_OK, "ok\n");
-    } else {
+    pthread_mutex_lock(&http->live.lock);
+    const bool stalled = live_stalled(&http->live);
+    pthread_mutex_unlock(&http->live.lock);
+    if (stalled) {
+        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "Measuring has stalled.\n");
+    } else if (!http->live.current) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
+    } else {
+        http_reply_text(request, MHD_HTTP_OK, "ok\n");
     }
 }
 

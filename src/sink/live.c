@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { OVERDUE_SECONDS = 30 };
+
 void live_init(struct live *live, const struct sink_context *context, struct arena *arena)
 {
     const size_t count = context->schema->value_count;
@@ -21,6 +23,7 @@ void live_layout(struct live *live, const struct sink_layout *layout)
     snprintf(live->device, sizeof live->device, "%s", layout->device);
     live->width = layout->width;
     live->height = layout->height;
+    live->fps = layout->fps;
     live->plan_bytes = layout->plan_bytes;
     pthread_mutex_unlock(&live->lock);
 }
@@ -33,11 +36,16 @@ void live_camera(struct live *live, bool online)
     }
 }
 
+static double last_recorded(const struct live *live)
+{
+    const uint64_t rows = live->history_rows;
+    return rows > 0 ? live->history_times[(rows - 1) % LIVE_HISTORY_SECONDS] : -INFINITY;
+}
+
 static void record(struct live *live, size_t count)
 {
     const double now = clock_monotonic();
-    const uint64_t rows = live->history_rows;
-    if (rows > 0 && floor(now) == floor(live->history_times[(rows - 1) % LIVE_HISTORY_SECONDS])) {
+    if (floor(now) == floor(last_recorded(live))) {
         return;
     }
     const size_t row = live->history_rows++ % LIVE_HISTORY_SECONDS;
@@ -57,6 +65,12 @@ void live_frame(struct live *live, const struct report *report)
         live->current = true;
         pthread_mutex_unlock(&live->lock);
     }
+}
+
+bool live_stalled(const struct live *live)
+{
+    const double period = live->fps > 0 ? 1 / live->fps : 0;
+    return live->current && clock_monotonic() > last_recorded(live) + period + OVERDUE_SECONDS;
 }
 
 double live_value(const struct live *live, int index)

@@ -18,6 +18,7 @@ struct live {
     pthread_mutex_t lock; // over the rest
     char format[OPTION_NAME_SIZE], device[OPTION_TEXT_SIZE];
     int width, height;
+    double fps; // 0 if unknown
     size_t plan_bytes;
     double *values;
     enum state states[MAX_STATES];
@@ -36,6 +37,8 @@ void live_layout(struct live *live, const struct sink_layout *layout);
 void live_camera(struct live *live, bool online);
 void live_frame(struct live *live, const struct report *report);
 
-// With the lock held. Both are unknown while there is no camera.
+// The rest need the lock. Whether frames have stopped with the camera online, as on a hung device.
+bool live_stalled(const struct live *live);
+// Both are unknown while there is no camera.
 double live_value(const struct live *live, int index);
 enum state live_state(const struct live *live, int index);

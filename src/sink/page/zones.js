@@ -35,8 +35,8 @@ function place(element, [x, y]) {
 }
 
 function nameProblem({ name }) {
-  if (!/^[\p{L}\p{M}\p{N}_-]+$/u.test(name)) return "A name has only letters, digits, _ and -.";
-  if (new TextEncoder().encode(name).length > limits.name) return "That name is too long.";
+  if (!/^[\w-]+$/.test(name)) return "A name has only plain letters, digits, _ and -.";
+  if (name.length > limits.name) return `A name has at most ${limits.name} characters.`;
   if (zones.filter((zone) => zone.name === name).length > 1) return "Two zones have one name.";
   return "";
 }

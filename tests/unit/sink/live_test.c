@@ -112,6 +112,18 @@ static void a_reader_does_not_hold_up_a_frame(void **state)
     pthread_mutex_unlock(&world.live.lock);
 }
 
+static void an_overdue_frame_is_a_stall(void **state)
+{
+    (void)state;
+    start("a");
+    live_frame(&world.live, &world.report);
+    assert_false(live_stalled(&world.live));
+    world.live.history_times[0] -= 100;
+    assert_true(live_stalled(&world.live));
+    live_layout(&world.live, &(struct sink_layout){"", "", "", .fps = 0.001});
+    assert_false(live_stalled(&world.live));
+}
+
 static void the_longest_answers_fit(void **state)
 {
     (void)state;
@@ -149,6 +161,7 @@ int main(void)
         cmocka_unit_test_teardown(a_name_stays_text, stop),
         cmocka_unit_test_teardown(nothing_outlives_the_camera, stop),
         cmocka_unit_test_teardown(a_reader_does_not_hold_up_a_frame, stop),
+        cmocka_unit_test_teardown(an_overdue_frame_is_a_stall, stop),
         cmocka_unit_test_teardown(the_longest_answers_fit, stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
