@@ -1,0 +1,138 @@
+"""The web server. Prometheus, a browser and crowds of viewers are in tests/web."""
+
+import io
+import random
+import socket
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from harness import analyze, camstat, free_port, is_listening, sets, write_y4m
+from PIL import Image
+from website import SMALL_PATTERN, Website, credentials
+
+SETTINGS = sets(
+    "name=porch",
+    'zones=({ name = "bay"; polygon = ((0, 0), (0.5, 0), (0.5, 1), (0, 1)); })',
+    'rules=({ name = "lit"; value = "stats.mean"; above = 0.01; on_delay = 0; })',
+)
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    """One picture of blocks, so that every frame has the same numbers."""
+    blocks = np.frombuffer(random.Random(1).randbytes(30 * 40), np.uint8).reshape(30, 40)
+    pixels = blocks.repeat(8, 0).repeat(8, 1).tobytes()
+    return write_y4m(tmp_path_factory.mktemp("clip") / "still.y4m", 320, 240, [pixels], fps=10)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, clip):
+    with Website(tmp_path_factory.mktemp("site"), clip, *sets("source.loop=true"), *SETTINGS) as up:
+        up.wait_healthy()
+        yield up
+
+
+def test_metrics_are_the_reports_numbers(site, clip):
+    (report,) = analyze(clip, *SETTINGS)
+    metrics = site.metrics()
+    for labels, tree in (
+        ('camera="porch"', report),
+        ('camera="porch",zone="bay"', report["zones"]["bay"]),
+    ):
+        assert metrics[f"camstat_edges{{{labels}}}"] == tree["edges"]["count"] > 0
+        assert metrics[f"camstat_entropy{{{labels}}}"] == tree["entropy"]["bits"]
+        assert metrics[f"camstat_brightness_mean{{{labels}}}"] == tree["stats"]["mean"]
+        for index, count in enumerate(tree["blobs"]["by_scale"]):
+            assert metrics[f'camstat_scale_blobs{{{labels},index="{index}"}}'] == count
+    assert metrics['camstat_state{camera="porch",state="lit",kind="rule"}'] == 1
+    assert metrics['camstat_camera_online{camera="porch"}'] == 1
+    assert metrics['camstat_frames_total{camera="porch"}'] > 0
+
+
+def test_overlays_are_chosen(site):
+    def colourfulness(query):
+        picture = Image.open(io.BytesIO(site.picture(query)))
+        assert picture.size == (320, 240)
+        return np.ptp(np.asarray(picture), axis=2).mean()
+
+    assert colourfulness("?show=") == 0 < colourfulness("?show=zones") < colourfulness("")
+    assert site.get("/picture.jpg?show=edges,ghosts").status == 400
+
+
+@pytest.mark.parametrize("path", ["/", "/metrics", "/picture.jpg", "/update.json"])
+def test_a_foreign_host_is_refused(site, path):
+    assert site.get(path, Host=f"camera.example:{site.port}").status == 403
+
+
+def test_it_serves_its_own_files_and_takes_no_orders(site):
+    page = site.get("/", Host="localhost:8080")
+    assert page.status == 200
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    assert site.get("/metrics", "HEAD").status == 200
+    assert site.get("/metrics", "POST").status == 405
+    assert site.get("/../../cl/lib/plane.cl").status == 404
+    assert site.get("/update.json?zone=99999999999&since=-1").json["history"] == []
+
+
+def test_idle_connections_are_bounded_and_give_way(site):
+    before = site.daemon.descriptors()
+    with ExitStack() as stack:
+        idlers = [stack.enter_context(site.connect()) for _ in range(100)]
+        assert site.get("/metrics").status == 200
+        assert site.daemon.descriptors() <= before + 32
+        idlers[0].settimeout(0)
+        assert idlers[0].recv(1) == b""
+
+
+def test_a_password_guards_everything_even_with_no_camera(tmp_path):
+    (tmp_path / "http.pass").write_bytes("\ufeffsé: same\r\n".encode())
+    guarded = sets("name=porch", f'http.password_file="{tmp_path}/http.pass"')
+    with Website(tmp_path, *guarded, *sets('source.command=["false"]')) as site:
+        for path in "/", "/metrics", "/healthz", "/picture.jpg", "/schema.json", "/update.json":
+            assert site.get(path).headers["WWW-Authenticate"].startswith("Basic")
+            assert site.get(path, **credentials("sé: sam")).status == 401
+        site.headers = credentials("sé: same")
+        assert site.get("/healthz").status == site.get("/picture.jpg").status == 503
+        assert site.metrics()['camstat_camera_online{camera="porch"}'] == 0
+        assert not any(series.startswith("camstat_edges") for series in site.metrics())
+        assert "same" not in site.daemon.log
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        (['http.bind="0.0.0.0"'], "http.password_file"),
+        (['http.bind="::"'], "http.password_file"),
+        (['http.bind="127.0.0.1:80"'], "no port"),
+        (['http.bind="0.0.0.0"', 'http.password_file="/dev/null"'], "password file"),
+    ],
+)
+def test_check_refuses_an_open_door(settings, advice):
+    assert advice in camstat("check", *sets("http.enabled=true", *settings), expect=78).stderr
+
+
+def test_no_port_is_opened_by_default(start_daemon):
+    port = free_port()
+    start_daemon(*SMALL_PATTERN, *sets(f"http.port={port}")).wait_summaries()
+    assert not is_listening(port)
+
+
+def test_a_taken_port_is_named(start_daemon):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        daemon = start_daemon(*SMALL_PATTERN, *sets("http.enabled=true", f"http.port={port}"))
+        assert daemon.wait() == 69
+    assert f"port {port}" in daemon.log and "http.port" in daemon.log
+
+
+def test_a_reload_under_waiting_viewers_keeps_the_port(tmp_path):
+    config = tmp_path / "camstat.conf"
+    config.write_text('name = "before";')
+    with Website(tmp_path, *SMALL_PATTERN, "-c", config) as site:
+        site.wait_healthy()
+        with site.connect(*["/picture.jpg"] * 50), site.connect(*["/picture.jpg"] * 50):
+            config.write_text('name = "after";')
+            assert site.daemon.reload()
+        assert site.get("/schema.json").json["name"] == "after"
+        assert site.picture().startswith(b"\xff\xd8")

@@ -1,0 +1,91 @@
+"""A daemon with its web server on a free loopback port, and a client for it."""
+
+import base64
+import http.client
+import socket
+from dataclasses import dataclass
+from email.message import Message
+from pathlib import Path
+from typing import Any, Self
+
+from harness import Argument, Daemon, Json, free_port, is_listening, parse_json, sets
+
+SMALL_PATTERN = ("pattern", *sets("source.width=320", "source.height=240"))
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: Message
+    body: bytes
+
+    @property
+    def json(self) -> Json:
+        return parse_json(self.body)
+
+
+def credentials(password: str) -> dict[str, str]:
+    return {"Authorization": "Basic " + base64.b64encode(f"me:{password}".encode()).decode()}
+
+
+class Website:
+    """Use it in a `with`. The arguments are those of Daemon."""
+
+    def __init__(self, folder: Path, *arguments: Argument, **options: Any) -> None:
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}/"
+        self.headers: dict[str, str] = {}
+        serving = sets("http.enabled=true", f"http.port={self.port}")
+        self.daemon = Daemon(folder, *serving, *arguments, **options)
+
+    def __enter__(self) -> Self:
+        self.daemon.wait_for(lambda: is_listening(self.port), "the web server")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        assert self.daemon.stop() == 0, self.daemon.log
+
+    def get(self, path: str, method: str = "GET", **headers: str) -> Answer:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        try:
+            connection.request(method, path, headers=self.headers | headers)
+            response = connection.getresponse()
+            return Answer(response.status, response.headers, response.read())
+        finally:
+            connection.close()
+
+    def connect(self, *paths: str) -> socket.socket:
+        """Asks for each path on one connection, whose window is small, and reads nothing."""
+        client = socket.socket()
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        client.settimeout(60)
+        client.connect(("127.0.0.1", self.port))
+        client.sendall(
+            "".join(f"GET {p} HTTP/1.1\r\nHost: localhost\r\n\r\n" for p in paths).encode()
+        )
+        return client
+
+    def wait_healthy(self) -> None:
+        self.daemon.wait_for(lambda: self.get("/healthz").status == 200, "a frame")
+
+    def picture(self, query: str = "") -> bytes:
+        """Asks again if a loaded machine brought no frame in time."""
+
+        def attempt() -> bytes | None:
+            answer = self.get("/picture.jpg" + query)
+            return answer.body if answer.status == 200 else None
+
+        return self.daemon.wait_for(attempt, "a picture")
+
+    def metrics(self) -> dict[str, float]:
+        """Each sample, by its name and labels as they are written."""
+        lines = self.get("/metrics").body.decode().splitlines()
+        samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {series: float(value) for series, value in samples}
+
+    def frames(self) -> int:
+        return int(self.get("/update.json").json["frames"])
+
+    def wait_frames(self, more: int) -> None:
+        count = self.frames() + more
+        self.daemon.wait_for(lambda: self.frames() >= count, f"{more} more frames")
