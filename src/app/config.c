@@ -76,6 +76,16 @@ static bool settle_names(struct config *config, const char *source, struct error
     return true;
 }
 
+// The command's program is a path if it has a slash, and is otherwise looked for in $PATH.
+static bool anchor_program(const struct document *document, struct source_command *command,
+                           struct error *error)
+{
+    const config_setting_t *setting =
+        document_nearest(config_root_setting(&document->tree), "source.command");
+    return !strchr(command->items[0], '/') ||
+           document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
+}
+
 static bool fill(struct config *config, struct document *document,
                  const struct config_origin *origin, struct error *error)
 {
@@ -85,6 +95,7 @@ static bool fill(struct config *config, struct document *document,
         }
     }
     if (!loader_fill(document, &config_options, config, error) ||
+        !anchor_program(document, &config->source.command, error) ||
         !settle_names(config, origin->source, error) ||
         !pipeline_describe(&config->pipeline, &config->arena, &config->schema, error)) {
         return false;

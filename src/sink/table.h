@@ -4,10 +4,11 @@
 #include "sink/http.h"
 #include "sink/mqtt.h"
 
+// They open in this order: MQTT last, since the broker sees it even if the start then fails.
 // clang-format off
 #define EACH_SINK(row)                                                                             \
-    row(mqtt)                                                                                      \
-    row(http)
+    row(http)                                                                                      \
+    row(mqtt)
 // clang-format on
 
 #define SINK_MEMBER(name) struct name##_settings name;

@@ -151,9 +151,9 @@ class Broker:
             self.process = subprocess.Popen([program, "-c", self.config], stdout=log, stderr=log)
         wait_for(lambda: is_listening(self.port), f"mosquitto; see {self.log}")
 
-    def stop(self) -> None:
+    def stop(self, gently: bool = False) -> None:
         if self.process:
-            self.process.kill()
+            self.process.send_signal(signal.SIGTERM if gently else signal.SIGKILL)
             self.process.wait()
             self.process = None
 
@@ -172,10 +172,11 @@ class Message:
 class Subscriber:
     """Records every message on a topic filter, and reconnects by itself."""
 
-    def __init__(self, port: int, topics: str = "#") -> None:
+    def __init__(self, port: int, topics: str = "#", session: str = "") -> None:
+        """With a `session` name, the broker keeps its messages while it is away."""
         self.messages: list[Message] = []
         subscribed = threading.Event()
-        self.client = paho.Client()
+        self.client = paho.Client(session, clean_session=not session)
         self.client.on_connect = lambda *_: self.client.subscribe(topics, qos=1)
         self.client.on_subscribe = lambda *_: subscribed.set()
         self.client.on_message = lambda _client, _data, message: self.messages.append(

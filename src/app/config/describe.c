@@ -1,6 +1,8 @@
 #include "app/config/describe.h"
 
-#include <ctype.h>
+#include "base/spelling.h"
+
+#include <float.h>
 #include <string.h>
 
 // Calls `visit` for each key, also within inline tables, until it returns true.
@@ -31,25 +33,6 @@ const struct option *describe_find(const struct option_table *table, const char 
     return each_key(table, has_name, (void *)key);
 }
 
-// Levenshtein's distance, ignoring case.
-static int edit_distance(const char *typed, const char *key)
-{
-    const int length = (int)strnlen(key, OPTION_NAME_SIZE);
-    int row[OPTION_NAME_SIZE + 1];
-    for (int j = 0; j <= length; j++) {
-        row[j] = j;
-    }
-    for (; *typed; typed++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            const int replaced = diagonal + (tolower((unsigned char)*typed) != key[j - 1]);
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 struct search {
     const char *typed;
     const char *nearest;
@@ -63,7 +46,10 @@ static bool keep_nearest(const struct option *option, void *context)
     struct search *search = context;
     const bool related = strlen(search->typed) > 2 && (strstr(option->name, search->typed) ||
                                                        strstr(search->typed, option->name));
-    const int distance = MIN(edit_distance(search->typed, option->name), related ? 2 : INT_MAX);
+    const int edits = strcasecmp(search->typed, option->name) == 0
+                          ? 0
+                          : spelling_distance(search->typed, option->name);
+    const int distance = related ? MIN(edits, 2) : edits;
     if (distance < search->distance) {
         search->distance = distance;
         search->nearest = option->name;
@@ -111,8 +97,10 @@ static void describe_choices(struct text *text, const char *const *choices, bool
 
 static void describe_range(struct text *text, const char *kind, const struct option *option)
 {
-    text_printf(text, "%s %s from %.10g to %.10g", option->odd ? "an odd" : "a", kind, option->min,
-                option->max);
+    text_printf(text, "%s %s", option->odd ? "an odd" : "a", kind);
+    if (option->max < DBL_MAX) {
+        text_printf(text, " from %.10g to %.10g", option->min, option->max);
+    }
 }
 
 void describe_allowed(struct text *text, const struct option *option)

@@ -3,7 +3,10 @@
 #include "app/config/tidy.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <iconv.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,7 +210,8 @@ bool document_override(struct document *document, const char *assignment, struct
     return !cause || refuse_override(assignment, cause, error);
 }
 
-const char *document_override_of(const config_setting_t *setting)
+// The override that made a setting or what holds it, or NULL if it is from the file.
+static const char *override_of(const config_setting_t *setting)
 {
     while (setting && !config_setting_get_hook(setting)) {
         setting = config_setting_parent(setting);
@@ -224,7 +228,7 @@ bool document_refuse(const struct document *document, const config_setting_t *se
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    const char *assignment = document_override_of(setting);
+    const char *assignment = override_of(setting);
     if (assignment) {
         return refuse_override(assignment, message, error);
     }
@@ -233,4 +237,26 @@ bool document_refuse(const struct document *document, const config_setting_t *se
     }
     return error_set(error, EX_CONFIG, "%s:%u: %s", document->path,
                      config_setting_source_line(setting), message);
+}
+
+bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
+                     size_t size, struct error *error)
+{
+    if (!*path || *path == '/') {
+        return true;
+    }
+    char file[PATH_MAX];
+    char folder[PATH_MAX];
+    snprintf(file, sizeof file, "%s", override_of(setting) ? "" : document->path);
+    if (!realpath(dirname(file), folder)) {
+        return document_refuse(document, setting, error,
+                               "cannot find the folder that this path starts from: %s",
+                               strerror(errno));
+    }
+    if ((size_t)snprintf(file, sizeof file, "%s/%s", folder[1] ? folder : "", path) >= size) {
+        return document_refuse(document, setting, error,
+                               "with its folder, this path is longer than %zu bytes", size - 1);
+    }
+    strncpy(path, file, size);
+    return true;
 }

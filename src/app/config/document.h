@@ -22,8 +22,10 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
 // Applies "key=value".
 bool document_override(struct document *document, const char *assignment, struct error *error);
 
-// The override that made a setting or what holds it, or NULL if it is from the file.
-const char *document_override_of(const config_setting_t *setting);
+// Makes a setting's path absolute in its buffer: from the file's folder or, for an override, from
+// the current one.
+bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
+                     size_t size, struct error *error);
 // The deepest setting that exists along a path such as "zones.[2].name".
 const config_setting_t *document_nearest(const config_setting_t *group, const char *path);
 // Fills the error with the setting's file and line, and the message. Returns false.

@@ -3,11 +3,7 @@
 #include "app/config/describe.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -154,30 +150,6 @@ static bool read_text(const struct option *option, const config_setting_t *setti
     return true;
 }
 
-// Makes a path absolute: from the file's folder, or for an override from the current one.
-static bool anchor_path(const struct loader *loader, const struct option *option,
-                        const config_setting_t *setting, char *path)
-{
-    if (!*path || *path == '/' || find_choice(option, path) >= 0) {
-        return true;
-    }
-    char file[PATH_MAX];
-    char folder[PATH_MAX];
-    char joined[PATH_MAX];
-    snprintf(file, sizeof file, "%s", document_override_of(setting) ? "" : loader->document->path);
-    if (!realpath(dirname(file), folder)) {
-        return document_refuse(loader->document, setting, loader->error,
-                               "cannot find the folder that this path starts from: %s",
-                               strerror(errno));
-    }
-    if ((size_t)snprintf(joined, sizeof joined, "%s/%s", folder[1] ? folder : "", path) >=
-        option->size) {
-        return refuse_value(loader, option, setting);
-    }
-    strncpy(path, joined, option->size);
-    return true;
-}
-
 // --- Lists and groups.
 
 static bool read_value(struct loader loader, const struct option *option,
@@ -310,8 +282,9 @@ static bool read_value(struct loader loader, const struct option *option,
         allowed = read_text(option, setting, member);
         break;
     case OPTION_PATH:
-        if (read_text(option, setting, member)) {
-            return anchor_path(&loader, option, setting, member);
+        allowed = read_text(option, setting, member);
+        if (allowed && find_choice(option, member) < 0) { // its choices are words, not paths
+            return document_anchor(loader.document, setting, member, option->size, loader.error);
         }
         break;
     case OPTION_GROUP:

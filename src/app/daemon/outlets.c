@@ -83,7 +83,7 @@ bool outlets_open(struct outlets *outlets, const struct config *config, const ch
             : error_set(error, EX_OSERR, "memory is short");
     outlets->window.dropped = dropped;
     if (!opened) {
-        outlets_close(outlets, outlets->config ? SINK_RELOAD : SINK_STOP, &(struct error){0});
+        outlets_hand_over(outlets, outlets->config);
         return false;
     }
     window_restart(&outlets->window, clock_monotonic());
@@ -116,7 +116,7 @@ void outlets_hand_over(struct outlets *outlets, const struct config *next)
     struct error ignored;
     outlets_summarise(outlets);
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (strcmp(outlets->config->name, next->name) != 0 ||
+        if (!next || strcmp(outlets->context.name, next->name) != 0 ||
             !sink_table[i]->enabled(sink_settings_at(&next->sinks, i))) {
             close_sink(outlets, i, SINK_STOP, &ignored);
         }

@@ -26,7 +26,8 @@ bool outlets_open(struct outlets *outlets, const struct config *config, const ch
                   struct error *error);
 // Sends the last summary first. Safe on closed outlets. False if SINK_DRAIN was not achieved.
 bool outlets_close(struct outlets *outlets, enum sink_ending ending, struct error *error);
-// The same before a reload: a sink says goodbye only if `next` has no successor for it.
+// The same before a reload: a sink says goodbye only if `next`, which may be NULL, has no
+// successor for it.
 void outlets_hand_over(struct outlets *outlets, const struct config *next);
 
 bool outlets_layout(struct outlets *outlets, const struct sink_layout *layout, struct error *error);

@@ -180,6 +180,13 @@ static void a_path_starts_from_where_it_was_written(void **state)
     assert_holds(from_file, "path = \"/clip.y4m\"");
     assert_holds(from_set, folder);
     assert_holds(word, "path = \"pattern\"");
+    const char text[] = "source = {command = [\"bin/camera\", \"a/b\"];};";
+    struct config *config =
+        config_parse(text, strlen(text), &(struct config_origin){.path = "/my.conf"}, &error);
+    assert_non_null(config);
+    assert_string_equal(config->source.command.items[0], "/bin/camera");
+    assert_string_equal(config->source.command.items[1], "a/b");
+    config_free(config);
     free(from_file);
     free(from_set);
     free(word);
@@ -260,7 +267,7 @@ static void assert_keys_are_in(const char *text, const struct option_table *tabl
     }
 }
 
-static const char *read_text(const char *path)
+static char *read_text(const char *path)
 {
     static char text[64 * KIB];
     const ssize_t size = file_read(path, text, sizeof text - 1);
@@ -273,9 +280,19 @@ static void the_example_and_the_manual_have_every_key(void **state)
 {
     (void)state;
     assert_keys_are_in(read_text("docs/configuration.md"), &config_options, "`", "`");
-    const char *example = read_text("config/camstat.conf");
+    char *example = read_text("config/camstat.conf");
     assert_keys_are_in(example, &config_options, "", " = ");
     assert_same_and_free(effect_of(example, NULL), effect_of("", NULL));
+
+    // A # with no space after it switches off a line that must work.
+    for (char *mark = example; (mark = strchr(mark, '#')); mark++) {
+        if (mark[1] != '\n' && (mark[1] != ' ' || mark[2] == ' ')) {
+            *mark = ' ';
+        }
+    }
+    char *effect = effect_of(example, NULL);
+    assert_holds(effect, "rules = ");
+    free(effect);
 }
 
 int main(void)

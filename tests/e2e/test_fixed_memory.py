@@ -1,0 +1,99 @@
+"""After the first frame, camstat's own code allocates nothing and creates no OpenCL object."""
+
+import io
+import os
+import random
+import re
+import urllib.request
+from pathlib import Path
+
+import pytest
+from harness import CAMSTAT, camstat, free_port, sets, wait_for, y4m_header
+from PIL import Image
+
+pytestmark = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it replaces malloc too")
+
+WIDTH, HEIGHT = 160, 120
+EVERYTHING = sets(
+    'filters=({type="gauss"}, {type="open"; dims=3})',
+    "keypoints={enabled=true; descriptors=true}",
+    "objects.enabled=true",
+    "health={learn=0; on_delay=0; off_delay=0}",
+    'zones=({name="half"; polygon=((0, 0), (1, 0), (0, 1))})',
+    'rules=({name="lit"; value="zones.half.stats.mean"; above=0.2; needs_light=false})',
+)
+
+
+def scene(number):
+    """Texture that shifts a little, and every fourth frame darkness."""
+    blocks = Image.frombytes("L", (24, 18), random.Random(1).randbytes(24 * 18))
+    picture = blocks.resize((WIDTH, HEIGHT), Image.BICUBIC).rotate(0, translate=(number % 2, 0))
+    return picture.point(lambda _: 0) if number % 4 == 3 else picture
+
+
+def jpeg(picture):
+    encoded = io.BytesIO()
+    picture.save(encoded, "JPEG")
+    return encoded.getvalue()
+
+
+def test_the_spy_knows_every_call_that_can_create_an_object():
+    pattern = rb"\0(cl(?:Create|Enqueue)[A-Za-z]+)(?=\0)"
+    used = {name.decode() for name in re.findall(pattern, Path(CAMSTAT).read_bytes())}
+    watched = set(re.findall(r"SPY_ON\((\w+),", Path(__file__).with_name("spy.c").read_text()))
+    assert "clCreateBuffer" in used
+    assert {name for name in used - watched if not name.endswith(("KHR", "Properties"))} == set()
+
+
+@pytest.mark.parametrize("settings", [[], EVERYTHING], ids=["default", "everything"])
+def test_analyze(settings, spy, tmp_path):
+    clip = tmp_path / "clip.mjpeg"
+    clip.write_bytes(b"".join(jpeg(scene(number)) for number in range(40)))
+    notes = {}
+    for frames in (1, 40):
+        log = tmp_path / f"spy{frames}"
+        flags = ["--frames", str(frames), *(["--points"] if settings else [])]
+        env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+        assert len(camstat("analyze", clip, *flags, *settings, env=env).reports) == frames
+        notes[frames] = log.read_text().splitlines()
+    assert {"malloc", "calloc", "clCreateBuffer"} <= {note.split()[0] for note in notes[1]}
+    assert notes[40] == notes[1]
+
+
+@pytest.mark.parametrize("everything", [False, True], ids=["default", "everything"])
+def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon):
+    port = free_port()
+    settings = sets("name=a", "mqtt.interval=0.02", "source.timeout=600")
+    if everything:
+        settings += EVERYTHING + sets("http.enabled=true", f"http.port={port}")
+        settings += sets("mqtt.frames=true", "mqtt.commands=true", "mqtt.snapshots=true")
+    log = tmp_path / "spy"
+    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+    daemon = start_daemon("-", *settings, port=broker.port, env=env)
+    daemon.feed(y4m_header(WIDTH, HEIGHT))
+    subscriber.wait_text("camstat/a/status", "online")
+
+    def show(number):
+        count = len(daemon.summaries)
+        daemon.feed(b"FRAME\n" + scene(number).tobytes())
+        daemon.wait_for(lambda: len(daemon.summaries) > count, "its summary")
+
+    show(0)
+    at_first_frame = log.read_text()
+    for number in range(1, 20):
+        show(number)
+        if everything and number % 5 == 0:
+            subscriber.publish("camstat/a/cmd/relearn")
+            for page in ("", "metrics", "healthz", "live.json", "picture.jpg"):
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/{page}").read()
+    subscriber.wait_objects("camstat/a/summary", 20)
+    if everything:
+        wait_for(lambda: any(m.topic.endswith("/snapshot") for m in subscriber.messages), "one")
+        assert subscriber.objects("camstat/a/event")
+    assert "clCreateKernel" in at_first_frame
+    assert log.read_text() == at_first_frame
+
+
+def test_the_default_plan_at_1080p_is_at_most_16_mib():
+    printed = camstat("check", *sets("source.width=1920", "source.height=1080")).stdout
+    assert 1920 * 1080 < int(re.search(r"memory plan: (\d+) bytes", printed)[1]) <= 16 * 2**20

@@ -1,0 +1,7 @@
+# A million small frames through the daemon, half of them with the broker away.
+SOAK_FRAMES ?= 1000000
+
+.PHONY: soak
+
+soak: packages-test $(BUILD)/camstat
+	CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON) tests/soak/soak.py $(SOAK_FRAMES)
