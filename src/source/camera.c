@@ -23,6 +23,7 @@ struct camera {
     int queue_failure; // an errno from giving a buffer back
     uint32_t sequence; // of the last buffer
     double drained_at;
+    int room;      // the buffers that the driver had then
     double due;    // the soonest for the next frame, where the camera is thinned out
     bool thinning; // frames are being passed over on purpose, and are not dropped ones
 };
@@ -170,10 +171,11 @@ static enum source_status drain(struct camera *camera, struct error *error)
     // With every buffer full the driver has been throwing frames away, so even the last is old.
     const double now = clock_monotonic();
     const double fps = camera->format.fps > 0 ? camera->format.fps : camera->source.info.fps;
-    if (realtime && taken == queued && (now - camera->drained_at) * fps > queued + 1) {
+    if (realtime && taken >= camera->room && (now - camera->drained_at) * fps > taken + 1) {
         skip_pending(camera);
     }
     camera->drained_at = now;
+    camera->room = __builtin_popcount(camera->buffers.queued);
     if (camera->has_pending) {
         return SOURCE_FRAME;
     }

@@ -14,9 +14,12 @@ enum marker {
     SOI = 0xd8,
     EOI = 0xd9,
     SOS = 0xda,
+    APP0 = 0xe0,
     APP2 = 0xe2,
     PREFIX = 0xff,
 };
+
+enum { FIRST_SEGMENT_DATA = 6 }; // after the start marker, a marker and a length
 
 const uint8_t jpeg_magic[3] = {PREFIX, SOI, PREFIX};
 
@@ -44,12 +47,18 @@ static void note_segment(struct jpeg_walk *walk, int marker, const uint8_t *data
     }
 }
 
-// A segment that no marker follows is either padded, which some cameras do, or was cut short and
-// has swallowed the start of the next picture.
-static bool find_swallowed_picture(struct jpeg_walk *walk, const uint8_t *bytes)
+// A segment that was cut short swallows the start of the next picture. Where no marker follows it,
+// any start will do as proof. Where one does, as it may by chance, the start must be just like this
+// picture's, and must not be a thumbnail's.
+static bool find_swallowed_picture(struct jpeg_walk *walk, const uint8_t *bytes, size_t size)
 {
-    const uint8_t *next =
-        memmem(bytes + walk->segment, walk->at + 2 - walk->segment, jpeg_magic, sizeof jpeg_magic);
+    const bool aligned = is_marker(bytes + walk->at);
+    if (aligned && bytes[walk->segment + 1] > APP0) {
+        return false;
+    }
+    const size_t length = aligned ? FIRST_SEGMENT_DATA : sizeof jpeg_magic;
+    const size_t end = MIN(walk->at + length - 1, size);
+    const uint8_t *next = memmem(bytes + walk->segment, end - walk->segment, bytes, length);
     if (next) {
         walk->at = next - bytes;
     }
@@ -61,7 +70,7 @@ enum jpeg_walk_status jpeg_walk(struct jpeg_walk *walk, const uint8_t *bytes, si
     walk->at = MAX(walk->at, 2);
     while (walk->at + 2 <= size) {
         const uint8_t *here = bytes + walk->at;
-        if (walk->segment && !is_marker(here) && find_swallowed_picture(walk, bytes)) {
+        if (walk->segment && find_swallowed_picture(walk, bytes, size)) {
             return JPEG_CUT;
         }
         walk->segment = 0;
@@ -77,6 +86,10 @@ enum jpeg_walk_status jpeg_walk(struct jpeg_walk *walk, const uint8_t *bytes, si
         if (marker == EOI) {
             walk->at += 2;
             return walk->has_scan ? JPEG_WHOLE : JPEG_CUT;
+        }
+        if (walk->at + 5 <= size && memcmp(here + 2, jpeg_magic, sizeof jpeg_magic) == 0) {
+            walk->at += 2; // the next picture starts where this segment's length should be
+            return JPEG_CUT;
         }
         if (walk->at + 4 > size || walk->at + 2 + big_endian(here + 2) > size) {
             break;

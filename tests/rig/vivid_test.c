@@ -1,0 +1,289 @@
+#include "base/clock.h"
+#include "model/pixel_format.h"
+#include "support/feed.h"
+#include "support/guest_camera.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum { WIDTH = 320, HEIGHT = 180, FULL_COLOUR_BARS = 1, NO_TEXT = 2 };
+
+static void want_control(struct feed *feed, const char *name, int value)
+{
+    struct source_controls *controls = &feed->settings.controls;
+    struct source_control *control = &controls->items[controls->count++];
+    snprintf(control->name, sizeof control->name, "%s", name);
+    control->value = value;
+}
+
+static struct feed *on_camera(void **state, const char *path)
+{
+    struct feed *feed = *state;
+    feed->request.path = path;
+    feed->request.realtime = true;
+    feed->settings.timeout = 60;
+    feed->settings.controls.count = 0;
+    feed_describe(feed, "auto", WIDTH, HEIGHT);
+    want_control(feed, "test_pattern", FULL_COLOUR_BARS);
+    want_control(feed, "osd_text_mode", NO_TEXT);
+    return feed;
+}
+
+static void expect_first_frame(struct feed *feed)
+{
+    if (!feed_open(feed) || feed_read(feed) != SOURCE_FRAME) {
+        fail_msg("%s: %s", feed->settings.format, feed->error.message);
+    }
+}
+
+// From 0 to 1; chroma is centred on 0.
+static double level(const struct feed *feed, int component, int x, int y)
+{
+    const struct layout *layout = &feed->layout;
+    const double sample = feed_sample(feed, component, x, y) * 255 / layout->white;
+    if (layout->model == COLOUR_YUV && component > 0) {
+        return (sample - 128) / (layout->limited ? 224 : 255);
+    }
+    return layout->limited ? (sample - 16) / 219 : sample / 255;
+}
+
+static void expect_colour_bars(const struct feed *feed)
+{
+    const struct pixel_format *format = pixel_format_named(source_info(feed->source)->format);
+    for (int bar = 0; bar < 8; bar++) {
+        const double rgb[] = {!(bar & 2), !(bar & 4), !(bar & 1)};
+        const double luma = 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2];
+        const double yuv[] = {luma, (rgb[2] - luma) / 1.772, (rgb[0] - luma) / 1.402};
+        const double bt709_luma = 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
+        const double *by_model[] = {[COLOUR_GREY] = &bt709_luma, yuv, rgb};
+        const double *expected =
+            by_model[format->coding == CODING_PLAIN ? format->model : COLOUR_RGB];
+        for (int i = 0; i < (feed->layout.model == COLOUR_GREY ? 1 : 3); i++) {
+            const double actual = level(feed, i, (2 * bar + 1) * WIDTH / 16, HEIGHT - 3);
+            if (fabs(actual - expected[i]) > 0.04) {
+                fail_msg("%s, bar %d, component %d: %g, not %g", feed->settings.format, bar, i,
+                         actual, expected[i]);
+            }
+        }
+    }
+}
+
+static void every_format_shows_the_colour_bars(void **state)
+{
+    for (const struct pixel_format *format = pixel_formats; format->name; format++) {
+        if (format->coding == CODING_JPEG || strcmp(format->name, "Y14") == 0) {
+            continue; // vivid has neither
+        }
+        const bool own_planes = strchr(format->name, 'M');
+        struct feed *feed = on_camera(state, own_planes ? VIVID_MULTIPLANAR : VIVID);
+        feed_describe(feed, format->name, WIDTH, HEIGHT);
+        feed->request.colour = true;
+        expect_first_frame(feed);
+        assert_string_equal(source_info(feed->source)->format, format->name);
+        assert_int_equal(feed->frame.buffer >= 0, format->coding == CODING_PLAIN);
+        expect_colour_bars(feed);
+    }
+}
+
+static void padded_rows_show_the_same_bars(void **state)
+{
+    static const char *const formats[] = {"GREY", "YUYV", "NV12", "YU12", "NV12M"};
+    for (size_t i = 0; i < 2 * COUNT_OF(formats); i++) {
+        struct feed *feed = on_camera(state, i < 6 ? VIVID : VIVID_MULTIPLANAR);
+        feed_describe(feed, formats[i / 2], WIDTH, HEIGHT);
+        feed->settings.stride = 768;
+        feed->request.colour = i % 2;
+        expect_first_frame(feed);
+        assert_int_equal(feed->layout.components[0].stride, 768);
+        expect_colour_bars(feed);
+    }
+}
+
+static void the_drivers_range_is_believed(void **state)
+{
+    enum { QUANTIZATION_FULL = 1 };
+    struct feed *feed = on_camera(state, VIVID);
+    for (int full = 1; full >= 0; full--) {
+        guest_control(VIVID, "Quantization", full ? QUANTIZATION_FULL : 0);
+        expect_first_frame(feed);
+        assert_string_equal(source_info(feed->source)->format, "YUYV");
+        assert_int_equal(feed->layout.limited, !full);
+        expect_colour_bars(feed);
+    }
+}
+
+static void exported_buffers_hold_the_frames(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    feed->request.export_buffers = true;
+    expect_first_frame(feed);
+    const struct capture_buffer *buffer = &source_info(feed->source)->buffers[feed->frame.buffer];
+    void *shared = mmap(NULL, buffer->bytes, PROT_READ, MAP_SHARED, buffer->dmabuf, 0);
+    assert_true(shared != MAP_FAILED);
+    assert_memory_equal(shared, feed->frame.data, feed->layout.bytes);
+    munmap(shared, buffer->bytes);
+}
+
+static void a_manual_value_holds_wherever_its_mode_is_listed_and_at_each_open(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    want_control(feed, "gain", 77);
+    want_control(feed, "gain_automatic", 0);
+    guest_control(VIVID, "Gain, Automatic", 1);
+    for (int i = 0; i < 2; i++) {
+        expect_first_frame(feed);
+        assert_int_equal(guest_control(VIVID, "Gain", 5), 77);
+        assert_int_equal(guest_control(VIVID, "Gain, Automatic", 1), 0);
+    }
+}
+
+static void frames_from_before_a_pause_are_dropped_and_counted(void **state)
+{
+    enum { BLACK = 5 };
+    struct feed *feed = on_camera(state, VIVID);
+    expect_first_frame(feed);
+    sleep(2); // every buffer fills, and the driver has nowhere to put what follows
+    guest_control(VIVID, "Test Pattern", BLACK);
+    assert_int_equal(feed_read(feed), SOURCE_FRAME);
+    assert_true(level(feed, 0, 0, 0) < 0.04);
+    assert_true(source_take_dropped(feed->source) >= 30);
+}
+
+static void a_camera_is_thinned_out_to_a_rate_that_it_lacks(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    feed->settings.fps = 7; // vivid has 5 and 10
+    expect_first_frame(feed);
+    const double start = feed->frame.time;
+    for (int i = 0; i < 7; i++) {
+        assert_int_equal(feed_read(feed), SOURCE_FRAME);
+    }
+    assert_true(feed->frame.time - start >= 6.5 / 7);
+}
+
+static void twenty_bad_frames_do_not_use_up_four_buffers(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    feed->request.realtime = false;
+    expect_first_frame(feed);
+    assert_int_equal(source_info(feed->source)->buffer_count, 4);
+    for (int i = 0; i < 20; i++) {
+        source_take_dropped(feed->source);
+        guest_control(VIVID, "Inject V4L2_BUF_FLAG_ERROR", 1);
+        while (source_take_dropped(feed->source) == 0) {
+            assert_in_set(feed_read(feed), ((uintmax_t[]){SOURCE_FRAME, SOURCE_CORRUPT}), 2);
+        }
+    }
+    assert_true(feed_said(feed, "marked a frame as damaged"));
+    while (feed_read(feed) == SOURCE_CORRUPT) {
+    }
+    expect_colour_bars(feed);
+}
+
+static void expect_failure(struct feed *feed, const char *text)
+{
+    enum source_status status;
+    while ((status = feed_read(feed)) == SOURCE_FRAME || status == SOURCE_CORRUPT) {
+    }
+    assert_int_equal(status, SOURCE_FAILED);
+    if (!feed_said(feed, text)) {
+        fail_msg("%s", feed->error.message);
+    }
+}
+
+static void a_stall_can_be_woken_from_and_ends_in_a_failure(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    feed->request.wake_fd = eventfd(0, 0);
+    expect_first_frame(feed);
+    guest_control(VIVID, "Percentage of Dropped Buffers", 100);
+    eventfd_write(feed->request.wake_fd, 1);
+    assert_int_equal(feed_step(feed, INFINITY), SOURCE_WAITING);
+    eventfd_read(feed->request.wake_fd, &(eventfd_t){0});
+    feed->settings.timeout = 0.5;
+    expect_failure(feed, "no frame came for 0.5 s");
+    guest_control(VIVID, "Percentage of Dropped Buffers", 0);
+    close(feed->request.wake_fd);
+}
+
+static void a_fatal_stream_error_is_cured_by_opening_again(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    expect_first_frame(feed);
+    guest_control(VIVID, "Inject Fatal Streaming Error", 1);
+    expect_failure(feed, "cannot go on streaming");
+    expect_first_frame(feed);
+}
+
+static int lowest_free_descriptor(void)
+{
+    const int fd = open("/", O_RDONLY);
+    close(fd);
+    return fd;
+}
+
+// The old node's number is free again only if no descriptor or mapping of it is left.
+static void a_replugged_camera_comes_back_under_its_name(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID);
+    feed->request.export_buffers = true;
+    const int descriptor = lowest_free_descriptor();
+    for (int i = 0; i < 3; i++) {
+        expect_first_frame(feed);
+        expect_colour_bars(feed);
+        guest_plug(false);
+        expect_failure(feed, "no such camera");
+        assert_false(feed_open(feed));
+        assert_int_equal(lowest_free_descriptor(), descriptor);
+        guest_plug(true);
+    }
+}
+
+static void what_cannot_capture_says_what_it_is(void **state)
+{
+    struct feed *feed = on_camera(state, VIVID_METADATA);
+    expect_failure(feed, "metadata node, and its pictures are usually on the node before");
+    on_camera(state, LOOPBACK);
+    expect_failure(feed, "nothing writes to yet");
+
+    on_camera(state, VIVID);
+    feed_describe(feed, "MJPEG", 0, 0);
+    expect_failure(feed, "offers no MJPEG");
+    assert_true(feed_said(feed, "It offers: YUYV"));
+
+    on_camera(state, VIVID);
+    guest_control(VIVID, "Inject VIDIOC_STREAMON Error", 1);
+    expect_failure(feed, "needs libcamera: run rpicam-vid as source.command");
+
+    struct source *other = source_open(&feed->request, &feed->error);
+    assert_non_null(other);
+    expect_failure(feed, "the camera is busy");
+    source_close(other);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FEED_TEST(every_format_shows_the_colour_bars),
+        FEED_TEST(padded_rows_show_the_same_bars),
+        FEED_TEST(the_drivers_range_is_believed),
+        FEED_TEST(exported_buffers_hold_the_frames),
+        FEED_TEST(a_manual_value_holds_wherever_its_mode_is_listed_and_at_each_open),
+        FEED_TEST(frames_from_before_a_pause_are_dropped_and_counted),
+        FEED_TEST(a_camera_is_thinned_out_to_a_rate_that_it_lacks),
+        FEED_TEST(twenty_bad_frames_do_not_use_up_four_buffers),
+        FEED_TEST(a_stall_can_be_woken_from_and_ends_in_a_failure),
+        FEED_TEST(a_fatal_stream_error_is_cured_by_opening_again),
+        FEED_TEST(a_replugged_camera_comes_back_under_its_name),
+        FEED_TEST(what_cannot_capture_says_what_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
