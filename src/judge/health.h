@@ -3,14 +3,13 @@
 
 #include "judge/rules.h"
 
-// In order of precedence: one that is on makes those after it unknown.
 enum fault {
+    FAULT_COVERED,
     FAULT_DARK,
     FAULT_OVEREXPOSED,
-    FAULT_COVERED,
+    FAULT_BLURRED,
     FAULT_FROZEN,
     FAULT_MOVED,
-    FAULT_BLURRED,
     FAULT_COUNT,
 };
 

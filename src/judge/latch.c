@@ -19,8 +19,3 @@ void latch_feed(struct latch *latch, enum state reading, double time,
         latch->state = reading;
     }
 }
-
-void latch_hold(struct latch *latch)
-{
-    latch->reading = latch->state;
-}

@@ -20,8 +20,6 @@ struct latch {
 // as off.
 void latch_feed(struct latch *latch, enum state reading, double time,
                 const struct latch_delays *delays);
-// For want of a reading: keeps the state, and starts any delay afresh.
-void latch_hold(struct latch *latch);
 
 // Whether `delay` seconds lie between two times, allowing for the rounding in a frame's time.
 static inline bool has_lasted(double since, double time, double delay)

@@ -112,9 +112,7 @@ enum state rule_judge(struct rule *rule, const struct report *report, enum sight
         const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
         latch_feed(&rule->latch, read_value(rule, report->values[rule->value]), report->time,
                    &delays);
-    } else if (sight == SIGHT_DOUBTFUL) {
-        latch_hold(&rule->latch);
-    } else {
+    } else if (sight == SIGHT_LOST) {
         rule->latch = LATCH_UNKNOWN;
     }
     if (rule->latch.state != STATE_UNKNOWN) {

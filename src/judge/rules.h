@@ -7,7 +7,7 @@
 // Whether the camera sees, for a rule that needs light.
 enum sight {
     SIGHT_CLEAR,
-    SIGHT_DOUBTFUL, // dark or covered, but not yet for long: the rule keeps its state
+    SIGHT_DOUBTFUL, // perhaps dark or covered, but not yet for long: the rule keeps its state
     SIGHT_LOST,
 };
 

@@ -42,13 +42,6 @@ struct health_state {
     struct scene scene;
 };
 
-// How far apart the pixels of a difference are. It grows with the frame, since a lens blurs a share
-// of the picture and not a number of pixels.
-static int detail_lag(const struct plane *plane)
-{
-    return MIN(1 + plane->width / 1000, plane->height / 2);
-}
-
 static void *plan(const struct metric_input *input, const void *untyped)
 {
     const struct health_settings *settings = untyped;
@@ -57,7 +50,7 @@ static void *plan(const struct metric_input *input, const void *untyped)
     if (!state) {
         return NULL;
     }
-    const int lag = detail_lag(plane);
+    const int lag = scene_lag(plane->width, plane->height);
     for (int i = 0; i < SCENE_TILE_COLUMNS; i++) {
         const int left = i * plane->width / SCENE_TILE_COLUMNS;
         const int right = MIN((i + 1) * plane->width / SCENE_TILE_COLUMNS, plane->width - lag);
@@ -90,37 +83,12 @@ static void read_scene(struct health_state *state)
     scene->shadow = UINT8_MAX - (int)sums.shadow_depth;
 }
 
-// The root of the fine detail over the coarse, which is taken between neighbouring cells.
-static double sharpness(const struct scene *scene)
-{
-    double fine = 0;
-    for (int i = 0; i < SCENE_TILES; i++) {
-        fine += scene->detail[i] / SCENE_TILES;
-    }
-    enum { STEP = SCENE_LEVEL / 4 }; // quarter levels, so that a row's sum fits 32 bits
-    double coarse = 0;
-    for (int y = 0; y < SCENE_ROWS; y++) {
-        const uint16_t *row = scene->cells + y * SCENE_COLUMNS;
-        uint16_t right[SCENE_COLUMNS];
-        memcpy(right, row + 1, sizeof right - sizeof *right);
-        right[SCENE_COLUMNS - 1] = row[SCENE_COLUMNS - 1];
-        int32_t sum = 0;
-        for (int x = 0; x < SCENE_COLUMNS; x++) {
-            const int16_t difference = (int16_t)(right[x] / STEP - row[x] / STEP);
-            sum += difference * difference;
-        }
-        coarse += sum;
-    }
-    coarse /= 16.0 * SCENE_CELLS;
-    return coarse > 0 ? sqrt(fmax(fine, 0) / coarse) : NAN;
-}
-
 static void collect(void *untyped, int region, double *values)
 {
     (void)region;
     struct health_state *state = untyped;
     read_scene(state);
-    values[HEALTH_SHARPNESS] = sharpness(&state->scene);
+    values[HEALTH_SHARPNESS] = scene_sharpness(&state->scene);
     values[HEALTH_HIGHLIGHT] = state->scene.highlight / 255.0;
     values[HEALTH_SHADOW] = state->scene.shadow / 255.0;
     for (int i = HEALTH_CHANGE; i < HEALTH_FIELD_COUNT; i++) {

@@ -28,3 +28,18 @@ struct scene {
     // moves them; a hot or dead pixel does not.
     int highlight, shadow;
 };
+
+// How many pixels apart the neighbours in `detail` are. It grows with the frame, since a lens
+// blurs a share of the picture and not a number of pixels.
+int scene_lag(int width, int height);
+
+// The mean difference between two scenes' cells, in grey levels.
+float scene_difference(const struct scene *a, const struct scene *b);
+// The cells' mean, and their mean distance from it, in grey levels.
+float scene_mean(const struct scene *scene);
+float scene_spread(const struct scene *scene);
+// The share of the cells that are brighter than a grey level.
+float scene_share_above(const struct scene *scene, int level);
+// How much steeper the picture is from pixel to pixel than from cell to cell: about 1 when it has
+// no fine detail, whatever its contrast. NAN for a flat scene.
+double scene_sharpness(const struct scene *scene);
