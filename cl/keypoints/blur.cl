@@ -1,7 +1,7 @@
 // Fills the scale space. Sizes and taps are arguments, so that one program serves every setting.
 #include "keypoints/space.cl"
 
-// A task makes this many rows, which share most of what they read.
+// A job makes this many rows, which share most of what they read.
 #define QUAD 4
 #define PITCH (APRON + BLOCK_COLUMNS + APRON)
 
@@ -21,9 +21,9 @@ INLINE float8 with_midpoints(float4 left, float4 right)
 KERNEL keypoints_seed(SPACE_PARAMS, PLANE_PARAMS, int upscale)
 {
     const struct octave octave = octaves[0];
-    for (EACH_TASK(task, BLOCK_COLUMNS / 4 * BLOCK_ROWS)) {
-        const int x = get_group_id(0) * BLOCK_COLUMNS + task % (BLOCK_COLUMNS / 4) * 4;
-        const int y = get_group_id(1) * BLOCK_ROWS + task / (BLOCK_COLUMNS / 4);
+    FOR_EACH_JOB (job, BLOCK_COLUMNS / 4 * BLOCK_ROWS) {
+        const int x = get_group_id(0) * BLOCK_COLUMNS + job % (BLOCK_COLUMNS / 4) * 4;
+        const int y = get_group_id(1) * BLOCK_ROWS + job / (BLOCK_COLUMNS / 4);
         if (x >= width || y >= height) {
             continue;
         }
@@ -51,26 +51,22 @@ INLINE void blur_down(global const float *column, struct octave octave, int y,
                       global const float *taps, int radius, local float *out)
 {
     floats above[QUAD], below[QUAD], sums[QUAD];
-#pragma unroll
-    for (int row = 0; row < QUAD; row++) {
+    FOR_UNROLLED (int row = 0; row < QUAD; row++) {
         above[row] = below[row] = read_row(column, octave, y + row);
         sums[row] = taps[0] * above[row];
     }
     for (int i = 1; i <= radius; i++) {
-#pragma unroll
-        for (int row = 1; row < QUAD; row++) {
+        FOR_UNROLLED (int row = 1; row < QUAD; row++) {
             above[QUAD - row] = above[QUAD - row - 1];
             below[row - 1] = below[row];
         }
         above[0] = read_row(column, octave, y - i);
         below[QUAD - 1] = read_row(column, octave, y + QUAD - 1 + i);
-#pragma unroll
-        for (int row = 0; row < QUAD; row++) {
+        FOR_UNROLLED (int row = 0; row < QUAD; row++) {
             sums[row] += taps[i] * (above[row] + below[row]);
         }
     }
-#pragma unroll
-    for (int row = 0; row < QUAD; row++) {
+    FOR_UNROLLED (int row = 0; row < QUAD; row++) {
         *(local floats *)(out + row * PITCH) = sums[row];
     }
 }
@@ -78,13 +74,11 @@ INLINE void blur_down(global const float *column, struct octave octave, int y,
 INLINE void blur_across(local const float *centre, global const float *taps, int radius,
                         floats sums[QUAD])
 {
-#pragma unroll
-    for (int row = 0; row < QUAD; row++) {
+    FOR_UNROLLED (int row = 0; row < QUAD; row++) {
         sums[row] = taps[0] * load_lanes(local, centre + row * PITCH);
     }
     for (int i = 1; i <= radius; i++) {
-#pragma unroll
-        for (int row = 0; row < QUAD; row++) {
+        FOR_UNROLLED (int row = 0; row < QUAD; row++) {
             local const float *middle = centre + row * PITCH;
             sums[row] += taps[i] * (load_lanes(local, middle - i) + load_lanes(local, middle + i));
         }
@@ -120,14 +114,14 @@ KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const fl
     // Down the block's columns, and those of its apron that are in the picture.
     const int first = left ? -(radius + LANES - 1) / LANES * LANES : 0;
     const int wide = (min(rest, BLOCK_COLUMNS + radius) - first + LANES - 1) / LANES;
-    for (EACH_TASK(task, BLOCK_ROWS / QUAD * wide)) {
-        const int x = first + task % wide * LANES, y = task / wide * QUAD;
+    FOR_EACH_JOB (job, BLOCK_ROWS / QUAD * wide) {
+        const int x = first + job % wide * LANES, y = job / wide * QUAD;
         blur_down(gaussians + position_in(octave, left + x, 0, from), octave, top + y, taps, radius,
                   block + y * PITCH + x);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (EACH_TASK(y, BLOCK_ROWS)) {
+    FOR_EACH_JOB (y, BLOCK_ROWS) {
         local float *row = block + y * PITCH;
         for (int x = left - radius; x < 0; x++) {
             row[x] = row[0];
@@ -138,17 +132,15 @@ KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const fl
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (EACH_TASK(task, BLOCK_ROWS / QUAD * vectors)) {
-        const int x = task % vectors * LANES, y = task / vectors * QUAD;
-#pragma unroll
-        for (int row = top + BLOCK_ROWS; row < top + BLOCK_ROWS + QUAD; row++) {
+    FOR_EACH_JOB (job, BLOCK_ROWS / QUAD * vectors) {
+        const int x = job % vectors * LANES, y = job / vectors * QUAD;
+        FOR_UNROLLED (int row = top + BLOCK_ROWS; row < top + BLOCK_ROWS + QUAD; row++) {
             read_soon(gaussians + position_in(octave, left + x, row + radius, from));
             read_soon(gaussians + position_in(octave, left + x, row, to));
         }
         floats sums[QUAD];
         blur_across(block + y * PITCH + x, taps, radius, sums);
-#pragma unroll
-        for (int row = 0; row < QUAD; row++) {
+        FOR_UNROLLED (int row = 0; row < QUAD; row++) {
             if (top + y + row < octave.height) {
                 const uint position = position_in(octave, left + x, top + y + row, to);
                 *(global floats *)(gaussians + position) = sums[row];

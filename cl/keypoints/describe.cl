@@ -42,8 +42,7 @@ INLINE floats decay(floats t)
 {
     t *= 1.0f / 64;
     floats power = 1 - t + 0.5f * t * t;
-#pragma unroll
-    for (int i = 0; i < 6; i++) {
+    FOR_UNROLLED (int i = 0; i < 6; i++) {
         power *= power;
     }
     return power;
@@ -54,7 +53,7 @@ struct window {
     global const float *layer;
     int stride;
     int left, top, right;
-    int vectors, tasks;
+    int vectors, jobs;
 };
 
 INLINE struct window window_around(global const float *gaussians, struct extremum extremum,
@@ -69,7 +68,7 @@ INLINE struct window window_around(global const float *gaussians, struct extremu
     window.top = max((int)(extremum.y - radius + 1), 1);
     window.right = min((int)(extremum.x + radius), octave.width - 2);
     window.vectors = (window.right - window.left + LANES) / LANES;
-    window.tasks = window.vectors * (bottom - window.top + 1);
+    window.jobs = window.vectors * (bottom - window.top + 1);
     return window;
 }
 
@@ -79,10 +78,10 @@ struct samples {
     ints inside;   // the window
 };
 
-INLINE struct samples samples_of(struct window window, struct extremum extremum, int task)
+INLINE struct samples samples_of(struct window window, struct extremum extremum, int job)
 {
-    const int x = window.left + task % window.vectors * LANES;
-    const int y = window.top + task / window.vectors;
+    const int x = window.left + job % window.vectors * LANES;
+    const int y = window.top + job / window.vectors;
     struct samples samples;
     samples.first = window.layer + y * window.stride + x;
     read_soon(samples.first + 6 * window.stride);
@@ -139,7 +138,7 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     if (!extrema[index]) {
         return;
     }
-    for (EACH_TASK(bin, ANGLE_BINS)) {
+    FOR_EACH_JOB (bin, ANGLE_BINS) {
         bins[bin] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -148,8 +147,8 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     const float spread = ANGLE_SIGMA * extremum.sigma;
     const float falloff = 0.5f / (spread * spread);
     const struct window window = window_around(gaussians, extremum, 3 * spread);
-    for (EACH_TASK(task, window.tasks)) {
-        const struct samples samples = samples_of(window, extremum, task);
+    FOR_EACH_JOB (job, window.jobs) {
+        const struct samples samples = samples_of(window, extremum, job);
         floats length, turns;
         gradient(samples.first, window.stride, &length, &turns);
         const floats weight = decay((samples.dx * samples.dx + samples.dy * samples.dy) * falloff);
@@ -164,7 +163,7 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (EACH_TASK(bin, ANGLE_BINS)) {
+    FOR_EACH_JOB (bin, ANGLE_BINS) {
         heights[bin] = smoothed(bins, bin);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -188,8 +187,7 @@ INLINE void vote_in_cells(local uint *bins, uint lanes, floats row, floats colum
     const ints first_cell = first_row * PADDED_CELLS + first_column;
     const union lanes first = {first_cell * PADDED_BINS + (first_bin & (CELL_BINS - 1))};
     union lanes shares[8];
-#pragma unroll
-    for (int corner = 0; corner < 8; corner++) {
+    FOR_UNROLLED (int corner = 0; corner < 8; corner++) {
         const floats share = vote * (corner & 4 ? down : 1 - down) *
                              (corner & 2 ? right : 1 - right) * (corner & 1 ? onward : 1 - onward);
         shares[corner].all = to_ints(share);
@@ -197,8 +195,7 @@ INLINE void vote_in_cells(local uint *bins, uint lanes, floats row, floats colum
     while (lanes) {
         const int lane = take_lane(&lanes);
         local uint *nearest_bin = bins + first.each[lane];
-#pragma unroll
-        for (int corner = 0; corner < 8; corner++) {
+        FOR_UNROLLED (int corner = 0; corner < 8; corner++) {
             const int cell = (corner >> 2) * PADDED_CELLS + (corner >> 1 & 1);
             add_local(nearest_bin + cell * PADDED_BINS + (corner & 1), shares[corner].each[lane]);
         }
@@ -235,7 +232,7 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     if (index >= RESULTS[KEYPOINTS_COUNT]) {
         return;
     }
-    for (EACH_TASK(bin, PADDED_CELLS * PADDED_CELLS * PADDED_BINS)) {
+    FOR_EACH_JOB (bin, PADDED_CELLS * PADDED_CELLS * PADDED_BINS) {
         bins[bin] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -248,8 +245,8 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     const float reach = (CELLS + 1) / 2.0f; // in cells: beyond it a sample has no share in any
     const struct window window =
         window_around(gaussians, extremum, reach * cell * (fabs(axis.x) + fabs(axis.y)));
-    for (EACH_TASK(task, window.tasks)) {
-        const struct samples samples = samples_of(window, extremum, task);
+    FOR_EACH_JOB (job, window.jobs) {
+        const struct samples samples = samples_of(window, extremum, job);
         const floats u = samples.dx * per_sample.x + samples.dy * per_sample.y;
         const floats v = samples.dy * per_sample.x - samples.dx * per_sample.y;
         const floats column = u + reach, row = v + reach;
@@ -271,7 +268,7 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     }
     const float limit = CLIP * clipped_length(bins, MAXFLOAT);
     const float scale = 512 / max(clipped_length(bins, limit), 1.0f);
-    for (EACH_TASK(cell_index, CELLS * CELLS)) {
+    FOR_EACH_JOB (cell_index, CELLS * CELLS) {
         const float8 values = min(read_cell(bins, cell_index), limit) * scale;
         descriptors[index * CELLS * CELLS + cell_index] =
             convert_uchar8(min(values + 0.5f, 255.0f));

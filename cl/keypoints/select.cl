@@ -18,13 +18,13 @@
 // A rank is a class of strength, the strongest first, and then a lot drawn from the position. The
 // class is the top of the float: 128 steps to each halving. The lots keep ranges short on a
 // pattern with thousands of equal extrema, and spread those that are kept over all of it.
-#define LOT_BITS 5
-#define CLASSES (1 << (RANK_BITS - LOT_BITS))
+#define LOTS 31
+#define CLASSES (RANKS / LOTS)
 
 INLINE uint rank_of(float strength, uint position)
 {
     const int below_one = clamp((as_int(1.0f) - as_int(strength)) >> 16, 0, CLASSES - 1);
-    return below_one << LOT_BITS | position * 2654435761u >> (32 - LOT_BITS);
+    return below_one * LOTS + position * 2654435761u % LOTS;
 }
 
 INLINE bool beats_all_neighbours(struct surroundings around)
@@ -104,9 +104,9 @@ KERNEL keypoints_find(SPACE_PARAMS, int index, float threshold, float edge_ratio
                       global uint *marks, global uint *tallies)
 {
     const struct octave octave = octaves[index];
-    for (EACH_TASK(task, BLOCK_COLUMNS / LANES * BLOCK_ROWS)) {
-        const int x = get_group_id(0) * BLOCK_COLUMNS + task % (BLOCK_COLUMNS / LANES) * LANES;
-        const int y = get_group_id(1) * BLOCK_ROWS + task / (BLOCK_COLUMNS / LANES);
+    FOR_EACH_JOB (job, BLOCK_COLUMNS / LANES * BLOCK_ROWS) {
+        const int x = get_group_id(0) * BLOCK_COLUMNS + job % (BLOCK_COLUMNS / LANES) * LANES;
+        const int y = get_group_id(1) * BLOCK_ROWS + job / (BLOCK_COLUMNS / LANES);
         if (x >= octave.width - BORDER || y < BORDER || y >= octave.height - BORDER) {
             continue;
         }
@@ -193,8 +193,8 @@ INLINE uint insert(global uint *list, uint begin, uint end, uint position)
 KERNEL keypoints_sort(SPACE_PARAMS, global const uint *marks, global const uint *starts,
                       global uint *extrema, uint capacity, ZONE_PARAMS, RESULTS_PARAMS)
 {
-    for (EACH_TASK(task, MARK_WORDS_PER_GROUP)) {
-        const uint word = get_group_id(0) * MARK_WORDS_PER_GROUP + task;
+    FOR_EACH_JOB (job, MARK_WORDS_PER_GROUP) {
+        const uint word = get_group_id(0) * MARK_WORDS_PER_GROUP + job;
         for (uint bits = marks[word]; bits;) {
             const uint position = word * 32 + take_bit(&bits);
             const struct octave octave = octave_at(octaves, position);
@@ -213,8 +213,8 @@ KERNEL keypoints_list(SPACE_PARAMS, global const uint *extrema, global const flo
                       global const uint *starts, global struct keypoint *keypoints, uint capacity,
                       ZONE_PARAMS, RESULTS_PARAMS)
 {
-    for (EACH_TASK(task, KEYPOINTS_PER_GROUP)) {
-        const uint index = get_group_id(0) * KEYPOINTS_PER_GROUP + task;
+    FOR_EACH_JOB (job, KEYPOINTS_PER_GROUP) {
+        const uint index = get_group_id(0) * KEYPOINTS_PER_GROUP + job;
         if (index >= capacity || !extrema[index]) {
             continue;
         }

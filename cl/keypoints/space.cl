@@ -1,6 +1,6 @@
 // What all the keypoint kernels share: the scale space's layout, and a way to write each kernel
-// once for both families. A work-group divides its work into tasks of LANES neighbouring samples:
-// a tile kernel spreads scalar tasks over its work-items, and a strip kernel's only work-item does
+// once for both families. A work-group divides its work into jobs of LANES neighbouring samples:
+// a tile kernel spreads scalar jobs over its work-items, and a strip kernel's only work-item does
 // them all, with vectors. Every sample sees the same operations in the same order either way.
 #include "lib/plane.cl"
 
@@ -32,10 +32,10 @@ struct __attribute__((packed, aligned(4))) unaligned {
 #define add_local(sum, value) (*(sum) += (value))
 #endif
 
-#define EACH_TASK(task, count)                                                                     \
-    int task = group_place();                                                                      \
-    task < (count);                                                                                \
-    task += GROUP_SIZE
+#define EACH_TASK(job, count)                                                                      \
+    int job = group_place();                                                                       \
+    job < (count);                                                                                 \
+    job += GROUP_SIZE
 
 // The scale space is far larger than a CPU's caches, and prefetch() does nothing on PoCL.
 #if !TILE && (defined(__x86_64__) || defined(__aarch64__) || defined(__arm__))

@@ -2,8 +2,7 @@
 
 // cl/keypoints/select.cl explains the marks and the ranks.
 enum {
-    RANK_BITS = 16,
-    RANKS = 1 << RANK_BITS,
+    RANKS = 1 << 16,
     MARK_WORDS_PER_GROUP = 1024,
     KEYPOINTS_PER_GROUP = 256,
     MAX_ANGLES = 18, // the peaks that 36 bins can have
@@ -35,7 +34,7 @@ static void plan_programs(struct planner *planner)
     }
     planner->describe = gpu_program(planner->plan, "cl/keypoints/describe.cl", &style, &defines);
 
-    gpu_define(&defines, "RANK_BITS", RANK_BITS);
+    gpu_define(&defines, "RANKS", RANKS);
     gpu_define(&defines, "MARK_WORDS_PER_GROUP", MARK_WORDS_PER_GROUP);
     gpu_define(&defines, "KEYPOINTS_PER_GROUP", KEYPOINTS_PER_GROUP);
     zone_map_define(planner->zones, &defines);

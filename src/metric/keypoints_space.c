@@ -35,7 +35,8 @@ void scale_space_lay_out(struct scale_space *space, struct gpu_plan *plan, int w
         .layers = settings->layers,
         .sigma = settings->sigma,
         .style = style,
-        .block = {style.tile ? TILE_COLUMNS : MIN(style.strip_width, STRIP_MAX_COLUMNS), style.tile ? TILE_ROWS : STRIP_ROWS},
+        .block = {style.tile ? TILE_COLUMNS : MIN(style.strip_width, STRIP_MAX_COLUMNS),
+                  style.tile ? TILE_ROWS : STRIP_ROWS},
     };
     const int zoom = settings->upscale ? 2 : 1;
     struct octave octave = {.width = width * zoom, .height = height * zoom, .step = 1.0F / zoom};
