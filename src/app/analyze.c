@@ -134,7 +134,7 @@ static enum outcome measure_input(struct analysis *analysis, struct input *input
         }
         if (status == SOURCE_LAYOUT && !prepare(analysis, input, error)) {
             error_prefix(error, "%s", input->path);
-            return error->code == EX_CONFIG ? OUTCOME_FATAL : OUTCOME_BAD_INPUT;
+            return OUTCOME_BAD_INPUT;
         }
         if (status == SOURCE_CORRUPT) {
             drop_frame(analysis, input, error);

@@ -58,7 +58,9 @@ static bool replace_source(struct source_settings *source, const char *path, str
     }
     strncpy(source->path, path, sizeof source->path);
     memset(&source->command, 0, sizeof source->command);
-    return true;
+    struct option_problem problem;
+    return source_options.check(source, &problem) ||
+           error_set(error, EX_NOINPUT, "the source %s", problem.message);
 }
 
 static bool settle_names(struct config *config, const char *source, struct error *error)

@@ -62,7 +62,7 @@ def is_listening(port: int) -> bool:
 
 
 def environment(changes: Environment | None = None) -> dict[str, str]:
-    merged = {**os.environ, "NOTIFY_SOCKET": None, **(changes or {})}
+    merged: Environment = {**os.environ, "NOTIFY_SOCKET": None, **(changes or {})}
     return {name: value for name, value in merged.items() if value is not None}
 
 

@@ -135,7 +135,8 @@ typedef intptr_t opencl_call(WORDS(intptr_t));
 
 static void hang_if_asked(void)
 {
-    while (getenv("SPY_HANG") && access(getenv("SPY_HANG"), F_OK) == 0) {
+    const char *path = getenv("SPY_HANG");
+    while (path && access(path, F_OK) == 0) {
         poll(NULL, 0, 20);
     }
 }

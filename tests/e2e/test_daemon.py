@@ -3,16 +3,28 @@
 import glob
 import os
 import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from harness import SMALL_AND_QUICK, STATS_ONLY, camstat, sets, write_y4m, y4m_header
+from harness import (
+    CAMSTAT,
+    SMALL_AND_QUICK,
+    STATS_ONLY,
+    camstat,
+    environment,
+    sets,
+    write_y4m,
+    y4m_header,
+)
 
 BRIGHT = 'rules=({name="bright"; value="stats.mean"; above=0.5; on_delay=0; off_delay=0;})'
 
 
-def test_a_file_is_played_and_its_last_summary_delivered(tmp_path, broker, subscriber, start_daemon):
+def test_a_file_is_played_and_its_last_summary_delivered(
+    tmp_path, broker, subscriber, start_daemon
+):
     clip = write_y4m(tmp_path / "clip.y4m", 32, 16, [bytes([51]) * 512] * 12, fps=25)
     daemon = start_daemon(clip, *STATS_ONLY, *sets("name=a", "mqtt.interval=0.2"), port=broker.port)
     assert daemon.wait() == 0
@@ -52,8 +64,9 @@ def test_a_source_that_comes_back_in_another_size(tmp_path, broker, subscriber, 
             subscriber.wait_text("camstat/a/camera", "online")
             subscriber.wait_text("camstat/a/state/bright", state)
             daemon.wait_for(
-                lambda count=width * 16: [s["max"]["stats"]["count"] for s in daemon.summaries][-1:]
-                == [count],
+                lambda count=width * 16: (
+                    [s["max"]["stats"]["count"] for s in daemon.summaries][-1:] == [count]
+                ),
                 "a summary of that size",
             )
         subscriber.wait_text("camstat/a/camera", "offline")
@@ -63,6 +76,22 @@ def test_a_source_that_comes_back_in_another_size(tmp_path, broker, subscriber, 
     assert [(event["seq"], event["value"]) for event in events] == list(
         enumerate([1, None, 0, None, 1, None])
     )
+
+
+def test_a_command_that_keeps_ending_does_not_fill_the_log(tmp_path, start_daemon):
+    clip = write_y4m(tmp_path / "clip.y4m", 32, 16, [bytes(512)])
+    daemon = start_daemon(*SMALL_AND_QUICK, *sets(f'source.command=["cat", "{clip}"]'))
+    daemon.wait_summaries(4)
+    assert daemon.log.count("offline") == 1
+    assert daemon.log.count("is measuring") <= 2
+
+
+def test_it_stops_when_nobody_reads_what_it_prints(tmp_path):
+    command = [CAMSTAT, "run", "--print", "pattern", *SMALL_AND_QUICK, *sets("mqtt.enabled=false")]
+    env = environment({"STATE_DIRECTORY": str(tmp_path)})
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as run:
+        assert run.stdout.readline()
+    assert run.returncode == 0
 
 
 def test_an_idle_daemon_sleeps(start_daemon):

@@ -1,10 +1,12 @@
 """After the first frame, camstat's own code allocates nothing and creates no OpenCL object."""
 
+import contextlib
 import io
 import os
 import random
 import re
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,14 @@ def jpeg(picture):
     encoded = io.BytesIO()
     picture.save(encoded, "JPEG")
     return encoded.getvalue()
+
+
+def visit(port, page):
+    def fetch():
+        with contextlib.suppress(urllib.error.HTTPError):  # no frame came in time
+            return urllib.request.urlopen(f"http://127.0.0.1:{port}/{page}").read()
+
+    return wait_for(fetch, page)
 
 
 def test_the_spy_knows_every_call_that_can_create_an_object():
@@ -84,12 +94,16 @@ def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon)
         show(number)
         if everything and number % 5 == 0:
             subscriber.publish("camstat/a/cmd/relearn")
-            for page in ("", "metrics", "healthz", "live.json", "picture.jpg"):
-                urllib.request.urlopen(f"http://127.0.0.1:{port}/{page}").read()
-    subscriber.wait_objects("camstat/a/summary", 20)
     if everything:
+        with ThreadPoolExecutor() as viewer:
+            pages = ("", "metrics", "schema.json", "update.json", "picture.jpg")
+            visits = viewer.submit(lambda: [visit(port, page) for page in pages])
+            while not visits.done():
+                show(0)
+            assert all(visits.result())
         wait_for(lambda: any(m.topic.endswith("/snapshot") for m in subscriber.messages), "one")
         assert subscriber.objects("camstat/a/event")
+    subscriber.wait_objects("camstat/a/summary", 20)
     assert "clCreateKernel" in at_first_frame
     assert log.read_text() == at_first_frame
 

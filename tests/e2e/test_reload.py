@@ -69,4 +69,6 @@ def test_a_reload_keeps_its_place_in_a_pipe(start_daemon):
     assert daemon.reload()
     daemon.feed(bytes([51]) * 212)
     assert daemon.wait() == 0
-    assert [summary["mean"]["stats"]["mean"] for summary in daemon.summaries] == [pytest.approx(0.2)]
+    assert [summary["mean"]["stats"]["mean"] for summary in daemon.summaries] == [
+        pytest.approx(0.2)
+    ]

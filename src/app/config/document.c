@@ -37,6 +37,9 @@ static bool parse_text(config_t *tree, const char *text, struct tidy_fault *faul
     parsed = fclose(out) == 0 && parsed;
     if (parsed && !config_read_string(tree, tidied)) {
         *fault = (struct tidy_fault){config_error_line(tree), config_error_text(tree)};
+        if (strstr(fault->cause, "duplicate")) {
+            fault->cause = "duplicate key: it was given above too; keep one, or merge the groups";
+        }
         parsed = false;
     }
     free(tidied);

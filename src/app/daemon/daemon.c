@@ -69,7 +69,9 @@ bool daemon_announce(struct daemon *daemon, struct error *error)
     char status[1024];
     snprintf(status, sizeof status, "%s is measuring %s, %d x %d %s, on %s", setup->config->name,
              layout.source, layout.width, layout.height, layout.format, layout.device);
-    log_info("%s", status);
+    if (!setup->feed->flapping) {
+        log_info("%s", status);
+    }
     service_status(status);
     return outlets_layout(&daemon->outlets, &layout, error);
 }
@@ -221,8 +223,7 @@ static bool keep_time(struct daemon *daemon, struct error *error)
 static bool loop(struct daemon *daemon, struct error *error)
 {
     unsigned requests = 0;
-    // A reader of --print that has gone is a stop too.
-    while (!daemon->ended && !ferror(stdout)) {
+    while (!daemon->ended && !daemon->outlets.reader_gone) {
         requests |= signals_take(&daemon->signals);
         if (requests && !finish_frame(daemon, error)) {
             return false;

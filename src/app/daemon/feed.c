@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-// In seconds. Looking for a camera costs next to nothing; starting a command may cost a lot.
-static const double FIRST_RETRY = 0.1;
-static const double LONGEST_CAMERA_RETRY = 2;
-static const double LONGEST_COMMAND_RETRY = 10;
+// All in seconds. Looking for a camera costs next to nothing; starting a command may cost a lot.
+static const struct pace {
+    double shortest, longest; // from one opening to the next
+    double settled;           // a source that is lost sooner after opening does not fill the log
+} camera_pace = {0.1, 2, 0}, command_pace = {1, 10, 10};
+
 static const double CORRUPT_WARNING_INTERVAL = 60;
 
 struct feed *feed_open(const struct config *config, int wake_fd, struct error *error)
@@ -62,6 +64,7 @@ enum source_status feed_read(struct feed *feed, uint8_t *landing, double deadlin
         return SOURCE_WAITING;
     }
     if (!feed->source) {
+        feed->opened_at = clock_monotonic();
         feed->source = source_open(&feed->request, error);
         return feed->source ? SOURCE_WAITING : SOURCE_FAILED;
     }
@@ -70,8 +73,7 @@ enum source_status feed_read(struct feed *feed, uint8_t *landing, double deadlin
     if (status == SOURCE_LAYOUT) {
         feed->has_layout = true;
     } else if (status == SOURCE_FRAME) {
-        feed->retry_delay = 0;
-        feed->repeat = (struct log_repeat){0};
+        feed->delivered = true;
     } else if (status == SOURCE_CORRUPT && clock_monotonic() >= feed->next_corrupt_warning) {
         feed->next_corrupt_warning = clock_monotonic() + CORRUPT_WARNING_INTERVAL;
         log_warning("dropped a frame: %s", error->message);
@@ -81,12 +83,18 @@ enum source_status feed_read(struct feed *feed, uint8_t *landing, double deadlin
 
 void feed_lose(struct feed *feed, const char *cause)
 {
+    const struct pace *pace = feed->settings.command.count > 0 ? &command_pace : &camera_pace;
+    if (feed->delivered && clock_monotonic() - feed->opened_at > pace->settled) {
+        feed->repeat = (struct log_repeat){0};
+    }
+    const struct log_repeat before = feed->repeat;
     log_warning_once(&feed->repeat, "the camera is offline, and will be tried again: %s", cause);
+    feed->flapping = feed->has_layout && feed->repeat.last == before.last;
+
+    feed->retry_delay =
+        CLAMP(feed->delivered ? 0 : 2 * feed->retry_delay, pace->shortest, pace->longest);
+    feed->retry_at = feed->opened_at + feed->retry_delay;
     source_close(feed->source);
     feed->source = NULL;
-    feed->has_layout = false;
-    const double longest =
-        feed->settings.command.count > 0 ? LONGEST_COMMAND_RETRY : LONGEST_CAMERA_RETRY;
-    feed->retry_delay = CLAMP(2 * feed->retry_delay, FIRST_RETRY, longest);
-    feed->retry_at = clock_monotonic() + feed->retry_delay;
+    feed->has_layout = feed->delivered = false;
 }

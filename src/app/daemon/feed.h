@@ -10,7 +10,9 @@ struct feed {
     bool reopenable;
     struct source *source; // NULL while it is lost
     bool has_layout;
-    double retry_at, retry_delay;
+    bool delivered; // a frame, since it was opened
+    bool flapping;  // it keeps ending the same way, which the log has said
+    double opened_at, retry_at, retry_delay;
     double next_corrupt_warning;
     struct log_repeat repeat;
 };

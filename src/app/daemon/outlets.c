@@ -3,9 +3,9 @@
 #include "app/daemon/signals.h"
 #include "base/clock.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "sink/json.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -188,6 +188,21 @@ void outlets_drop(struct outlets *outlets, uint64_t frames)
     outlets->telemetry.dropped += frames;
 }
 
+static void print_summary(struct outlets *outlets, const struct summary *summary)
+{
+    char buffer[4 * KIB];
+    struct text text = text_over(buffer, sizeof buffer);
+    text.drain = stdout;
+    json_summary(&text, summary);
+    text_add(&text, "\n");
+    text_flush(&text);
+    if (fflush(stdout) != 0) {
+        outlets->reader_gone = errno == EPIPE;
+        log_warning_once(&outlets->print_repeat, "cannot print summaries: %s", strerror(errno));
+    }
+    clearerr(stdout);
+}
+
 void outlets_summarise(struct outlets *outlets)
 {
     struct summary summary;
@@ -199,12 +214,6 @@ void outlets_summarise(struct outlets *outlets)
     summary.time = clock_unix();
     TELL_SINKS(outlets, summary, &summary)
     if (outlets->prints) {
-        char buffer[4 * KIB];
-        struct text text = text_over(buffer, sizeof buffer);
-        text.drain = stdout;
-        json_summary(&text, &summary);
-        text_add(&text, "\n");
-        text_flush(&text);
-        fflush(stdout);
+        print_summary(outlets, &summary);
     }
 }

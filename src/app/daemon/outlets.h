@@ -2,11 +2,14 @@
 #pragma once
 
 #include "app/config.h"
+#include "base/log.h"
 #include "judge/window.h"
 
 struct outlets {
     // These carry on across reloads.
-    bool prints; // summaries on stdout
+    bool prints;      // summaries on stdout
+    bool reader_gone; // from stdout, which is a reason to stop
+    struct log_repeat print_repeat;
     uint64_t run, summary_seq, event_seq;
     struct telemetry telemetry;
     bool camera_online;

@@ -235,14 +235,14 @@ static void the_default_name_is_stable_and_differs_by_source(void **state)
 static void the_settings_in_effect_read_back_the_same(void **state)
 {
     (void)state;
-    char *effect = effect_of(
-        "source = {controls = {gain = 0;};}; mqtt = {username = \"a\\\\\\\"\u00e9\";};"
-        "filters = ({type = \"threshold\";}, {type = \"convolve\"; width = 3; height = 1;"
-        "           taps = [0.1, 0.30000000000000004, -1];});"
-        "zones = ({name = \"own\"; filters = (); channel = \"red\";},"
-        "         {name = \"cut\"; exclude = (((0, 0), (1, 0), (1, 1)));});"
-        "rules = ({name = \"r\"; value = \"zones.own.stats.mean\"; below = 0.5;});",
-        NULL);
+    char *effect =
+        effect_of("source = {controls = {gain = 0;};}; mqtt = {username = \"a\\\\\\\"\u00e9\";};"
+                  "filters = ({type = \"threshold\";}, {type = \"convolve\"; width = 3; height = 1;"
+                  "           taps = [0.1, 0.30000000000000004, -1];});"
+                  "zones = ({name = \"own\"; filters = (); channel = \"red\";},"
+                  "         {name = \"cut\"; exclude = (((0, 0), (1, 0), (1, 1)));});"
+                  "rules = ({name = \"r\"; value = \"zones.own.stats.mean\"; below = 0.5;});",
+                  NULL);
     assert_holds(effect, "0.30000000000000004");
     assert_holds(effect, "filters = ();");
     assert_same_and_free(effect_of(effect, NULL), effect);

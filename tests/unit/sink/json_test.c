@@ -9,17 +9,16 @@
 static const struct field count = {.name = "count"};
 static const struct field by_scale = {.name = "by_scale", .list = true};
 
-static struct schema_value values[] = {
-    {WHOLE_FRAME, "edges", &count, 0, ""},
-    {WHOLE_FRAME, "blobs", &count, 0, ""},
-    {WHOLE_FRAME, "blobs", &by_scale, 0, ""},
-    {WHOLE_FRAME, "blobs", &by_scale, 1, ""},
-    {0, "blobs", &count, 0, ""},
-};
-
 static const struct schema schema = {
-    .values = values,
-    .value_count = COUNT_OF(values),
+    .values =
+        (struct schema_value[]){
+            {.zone = WHOLE_FRAME, .metric = "edges", .field = &count},
+            {.zone = WHOLE_FRAME, .metric = "blobs", .field = &count},
+            {.zone = WHOLE_FRAME, .metric = "blobs", .field = &by_scale},
+            {.zone = WHOLE_FRAME, .metric = "blobs", .field = &by_scale, .element = 1},
+            {.zone = 0, .metric = "blobs", .field = &count},
+        },
+    .value_count = 5,
     .zones = {{.name = "bay"}, {.name = "bare"}},
     .zone_count = 2,
     .states = {{.name = "dark"}, {.name = "full"}},
@@ -64,7 +63,8 @@ static void an_event_has_its_time_to_the_millisecond(void **state)
 {
     (void)state;
     struct text text = text_over(buffer, sizeof buffer);
-    json_event(&text, &schema, &(struct event){9007199254740991, 4, 1767225600.12345, 1, STATE_OFF});
+    json_event(&text, &schema,
+               &(struct event){9007199254740991, 4, 1767225600.12345, 1, STATE_OFF});
     assert_string_equal(buffer, "{\"run\":9007199254740991,\"seq\":4,\"time\":1767225600.123,"
                                 "\"state\":\"full\",\"value\":0}");
 }
@@ -75,8 +75,16 @@ static void the_capacity_holds_the_longest_numbers(void **state)
     const double longest = -1.234567890123456e-308;
     const double numbers[] = {longest, longest, longest, longest, longest};
     const struct summary summary = {
-        &schema,    UINT64_MAX, UINT64_MAX, -1.23456789012345e300, -1.23456789012345e300,
-        UINT64_MAX, UINT64_MAX, numbers,    numbers,               numbers,
+        &schema,
+        UINT64_MAX,
+        UINT64_MAX,
+        -1.23456789012345e300,
+        -1.23456789012345e300,
+        UINT64_MAX,
+        UINT64_MAX,
+        numbers,
+        numbers,
+        numbers,
     };
     assert_in_range(json_capacity(&schema), 1, sizeof buffer);
     struct text text = text_over(buffer, json_capacity(&schema));
