@@ -85,15 +85,28 @@ struct outline {
     int area;
     float2 moments; // twice the sums of x and y, from the first pixel's top left corner
     int length;
-    int seams; // steps with no real edge beside them, only a step in the ground
+    int seams;
 };
+
+// Whether a region ends here because the ground rises, and not because the plane falls.
+INLINE bool is_seam(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS, int2 inner,
+                    int2 outwards)
+{
+    const int2 outer = inner + outwards, beyond = inner + BLOCK * outwards;
+    if (!in_frame(MASK, beyond)) {
+        return false;
+    }
+    const float under = 255.0f * *ground_at(LEVELS, inner.x, inner.y), least = margin(LEVELS);
+    const float rise = sign * (255.0f * *ground_at(LEVELS, beyond.x, beyond.y) - under);
+    const float level = sign * (grey[outer.y * stride + outer.x] - under);
+    return level > least || (4.0f * rise > least && 2.0f * level > least);
+}
 
 // Walks anticlockwise between the pixels, from the top left corner of `first`. Returns false if
 // that is not its component's first pixel after all, or if the walk passes `longest`.
 INLINE bool trace(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS, int2 first,
                   int longest, struct outline *outline)
 {
-    const float least = margin(LEVELS);
     int2 corner = 0, heading = (int2)(0, 1);
     do {
         const int2 inwards = (int2)(heading.y, -heading.x);
@@ -102,10 +115,7 @@ INLINE bool trace(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS, 
             ++outline->length > longest) {
             return false;
         }
-        if (in_frame(MASK, outer)) {
-            const float under = 255.0f * *ground_at(LEVELS, inner.x, inner.y);
-            outline->seams += sign * (grey[outer.y * stride + outer.x] - under) > least;
-        }
+        outline->seams += is_seam(grey, LEVELS, MASK, inner, -inwards);
         outline->area -= corner.x * heading.y;
         outline->moments += convert_float2(corner * corner * (int2)(-heading.y, heading.x));
         corner += heading;

@@ -11,14 +11,16 @@
 #include "lib/tally.cl"
 
 #define PEAK_PER_CONTRAST 0.7358f
+// How far below the threshold a peak is still worth a look at its sides.
+#define WEAKEST_SHARE 0.35f
 // White noise of deviation n gives R a deviation of 0.399 n / sigma. A peak must be six of those.
 #define NOISE_FLOOR 2.39f
 // Replicating the border repeats its noise, too.
 #define BORDER_PENALTY 1.5f
 // 4 det / trace^2 of L's Hessian, which is 1 on a disc and 0 on an edge or a line.
 #define LEAST_ROUNDNESS 0.3f
-// sigma |grad L| / R, which is 0 on a disc, about 0.5 at the end of a bar and 1 on an edge.
-#define MOST_LEAN 0.3f
+// sigma |grad L| / R, which is 0 on a disc, about 0.3 at the end of a bar and 1 on an edge.
+#define MOST_LEAN 0.2f
 
 #define RAYS 16
 #define SUBPIXELS 8
@@ -115,35 +117,53 @@ INLINE int grey_near(GREY_PARAMS, float2 place)
                 clamp(pixel.x, 0, grey_width - 1)];
 }
 
-// The Laplacian also peaks in the corner of something large, at the end of a bar, and in the space
-// between things of the other polarity. Unlike those, an object falls away to the ground on every
-// side. A few sides may stay high, where it touches a neighbour or the border, unless it also
-// leans.
-INLINE bool stands_free(GREY_PARAMS, float2 centre, float radius, int sign, bool leans)
+// What the plane does on rays from a spot's centre.
+struct sides {
+    float least_fall; // on any ray, on the scale 0..1
+    int high;         // rays that hardly fall
+    int unseen;       // the same, but the frame ends too soon to tell
+};
+
+INLINE struct sides look_around(GREY_PARAMS, float2 centre, float radius, int sign)
 {
-    int top = 0, lows[RAYS], lowest = 255;
+    const float reach = 1.6f * radius + 1.0f;
+    int top = 0, lows[RAYS], lowest = 255, highest = -255;
 #pragma unroll 1
     for (int ray = 0; ray < RAYS; ray++) {
         top += sign * grey_near(GREY, along_ray(centre, ray, 0.4f * radius));
         lows[ray] = 255;
-        for (float distance = 0.7f * radius; distance < 1.6f * radius + 1.0f; distance += 1.0f) {
+        for (float distance = 0.7f * radius; distance < reach; distance += 1.0f) {
             lows[ray] = min(lows[ray], sign * grey_near(GREY, along_ray(centre, ray, distance)));
         }
         lowest = min(lowest, lows[ray]);
+        highest = max(highest, lows[ray]);
     }
-    int high = 0, unseen = 0;
+    struct sides sides = {(top - RAYS * highest) * (1.0f / RAYS / 255)};
 #pragma unroll 1
     for (int ray = 0; ray < RAYS; ray++) {
-        // A side stays high if it falls by under three tenths of what the deepest does.
         if (10 * (top - RAYS * lows[ray]) < 3 * (top - RAYS * lowest)) {
-            const float2 end = along_ray(centre, ray, 1.6f * radius);
+            const float2 end = along_ray(centre, ray, reach);
             const bool inside = end.x >= 0.0f && end.y >= 0.0f && end.x <= grey_width - 1 &&
                                 end.y <= grey_height - 1;
-            high += inside;
-            unseen += !inside;
+            sides.high += inside;
+            sides.unseen += !inside;
         }
     }
-    return high + unseen == 0 || (!leans && 4 * high <= RAYS - unseen);
+    return sides;
+}
+
+// R also peaks in the corner of something large, at the end of a bar, and between things of the
+// other polarity. Unlike those, an object falls away on every side. If it plainly does, it counts
+// even where brighter neighbours have weakened its peak. A strong peak may touch a neighbour or the
+// border, unless it leans that way. Noise deepens every fall by about its deviation.
+INLINE bool stands_free(struct sides sides, struct peak peak, float threshold, float noise)
+{
+    if (sides.least_fall > threshold + noise && !sides.high) {
+        return true;
+    }
+    return peak.height > PEAK_PER_CONTRAST * threshold &&
+           (sides.high + sides.unseen == 0 ||
+            (!peak.leans && 5 * sides.high <= RAYS - sides.unseen));
 }
 
 // The sheet is L, at 2^-octave of the plane's size, and `sigma` is in its pixels.
@@ -151,8 +171,8 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
                   float sigma, float sign, float threshold, float least_diameter, int touching)
 {
     const float scale = 1 << octave, gain = -sign * sigma * sigma;
-    const float least =
-        max(PEAK_PER_CONTRAST * threshold, NOISE_FLOOR * *noise * inverse(sigma * scale));
+    const float least = max((touching ? 1.0f : WEAKEST_SHARE) * PEAK_PER_CONTRAST * threshold,
+                            NOISE_FLOOR * *noise * inverse(sigma * scale));
     EACH_VECTOR (left, y) {
         const floatn responses = gain * laplacians(SHEET, left, y);
         intn hopeful = responses > least && left + LANE_NUMBERS < width;
@@ -179,7 +199,8 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
                                         (float2)0.0f, (float2)(grey_width - 1, grey_height - 1));
             if (2.0f * radius < least_diameter ||
                 (on_border && peak.height < BORDER_PENALTY * least) ||
-                (!touching && !stands_free(GREY, centre, radius, (int)sign, peak.leans))) {
+                (!touching && !stands_free(look_around(GREY, centre, radius, (int)sign), peak,
+                                           threshold, *noise))) {
                 continue;
             }
             const int cell =
@@ -220,10 +241,10 @@ INLINE int next_spot(global const ushort *strengths, int cell, int end)
     for (int cell = next_spot(strengths, start, end); cell < (end);                                \
          cell = next_spot(strengths, cell + 1, end))
 
-// Settles every pair of this spot and one whose centre it covers.
-INLINE void contest(GRID_PARAMS, int cell, int round)
+// Settles every pair of this spot and one whose centre it covers, or misses by under `slack`.
+INLINE void contest(GRID_PARAMS, int cell, int slack, int round)
 {
-    const int x = spots[cell].x, y = spots[cell].y, radius = spots[cell].diameter / 2;
+    const int x = spots[cell].x, y = spots[cell].y, radius = spots[cell].diameter / 2 + slack;
     // A spot's cell is a little way from its centre.
     const int reach = (3 * radius / SUBPIXELS / 2 >> cell_shift) + 2;
     const int column = x / SUBPIXELS >> cell_shift, middle = y / SUBPIXELS >> cell_shift;
@@ -246,12 +267,12 @@ INLINE void contest(GRID_PARAMS, int cell, int round)
 
 // A spot loses a round to a stronger, overlapping one that did not lose the round before. So one
 // that is itself pruned, such as the blur of a group of objects, takes no other with it.
-KERNEL prune_spots(GRID_PARAMS, int round)
+KERNEL prune_spots(GRID_PARAMS, float slack, int round)
 {
     const int row = own_row();
     if (row < rows) {
         EACH_SPOT (cell, row * grid_stride, row * grid_stride + columns) {
-            contest(GRID, cell, round);
+            contest(GRID, cell, (int)(slack * SUBPIXELS), round);
         }
     }
 }

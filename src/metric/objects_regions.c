@@ -5,6 +5,11 @@
 
 enum { BLOCK = 4 }; // the side of the blocks that the ground is known in
 
+static int disc_area(double diameter)
+{
+    return (int)ceil(M_PI_4 * diameter * diameter);
+}
+
 // The plane's blocks, opened (or closed, for dark objects) by a square that no object can hold.
 static struct sheet plan_ground(const struct objects_search *search, struct gpu_program *program)
 {
@@ -48,6 +53,6 @@ void objects_plan_regions(const struct objects_search *search)
     SHEET_RUN_KERNEL(stage, program, "vote", grey, GPU_SHEET(&marks), GPU_MEMORY(mask.bytes));
     OBJECTS_TALLY(search, program, "tally_regions", grey->height, GPU_SHEET(grey), GPU_LEVELS,
                   GPU_MEMORY(mask.bytes),
-                  GPU_INT((int)ceil(M_PI_4 * settings->min_diameter * settings->min_diameter)),
-                  GPU_INT((int)ceil(M_PI_4 * settings->max_diameter * settings->max_diameter)))
+                  GPU_INT(disc_area(settings->min_diameter / OBJECTS_SIZE_TOLERANCE)),
+                  GPU_INT(disc_area(settings->max_diameter * OBJECTS_SIZE_TOLERANCE)))
 }

@@ -4,6 +4,9 @@
 #include "metric/objects.h"
 #include "ops/sheet.h"
 
+// Diameters are estimates: an object of exactly a limit's size must still count.
+#define OBJECTS_SIZE_TOLERANCE 1.1
+
 struct objects_search {
     const struct objects_settings *settings;
     struct sheet_stage stage;

@@ -18,8 +18,8 @@ static const double finest_diameter = 3;
 static const double halving_sigma = 1.6;
 // What pixels and their differences blur by themselves, as a variance.
 static const double pixel_variance = 0.25;
-// Diameters are estimates: an object of exactly a limit's size must still count.
-static const double size_tolerance = 1.1;
+// How far beyond its estimated radius a free spot still prunes what noise raises on its rim.
+static const double rim_slack = 1.5;
 // In sigmas. Anything smaller is for a finer level to find.
 static const double least_diameter_of_level = 2.2;
 
@@ -72,7 +72,7 @@ void objects_plan_spots(const struct objects_search *search)
             base = objects_halve(search, &base, ++octave);
         }
         const double own_sigma = ldexp(sigma, -octave);
-        const double least = MAX(settings->min_diameter / size_tolerance,
+        const double least = MAX(settings->min_diameter / OBJECTS_SIZE_TOLERANCE,
                                  level ? least_diameter_of_level * sigma : 0);
         const struct sheet blurred = sheet_floats(stage->plan, "objects, blurred", &base);
         pass_blur(stage, sqrt(own_sigma * own_sigma - pixel_variance), &base, &blurred);
@@ -88,10 +88,11 @@ void objects_plan_spots(const struct objects_search *search)
     const int items = stage->style.group[0] * stage->style.group[1];
     for (int round = 1; round <= PRUNING_ROUNDS; round++) {
         GPU_LAUNCH(stage->plan, program, "prune_spots", divide_up(grid.rows, items), 1,
-                   GPU_GRID(&grid), GPU_INT(round));
+                   GPU_GRID(&grid), GPU_FLOAT(settings->touching ? 0 : rim_slack), GPU_INT(round));
     }
     // In a crowd, neighbours make a spot look larger than it is.
-    const double most = settings->touching ? INFINITY : settings->max_diameter * size_tolerance;
+    const double most =
+        settings->touching ? INFINITY : settings->max_diameter * OBJECTS_SIZE_TOLERANCE;
     OBJECTS_TALLY(search, program, "tally_spots", grid.rows, GPU_GRID(&grid),
                   GPU_INT(PRUNING_ROUNDS), GPU_FLOAT(most))
 }
