@@ -11,15 +11,17 @@
 #include "lib/tally.cl"
 
 #define PEAK_PER_CONTRAST 0.7358f
-// How far below the threshold a peak is still worth a look at its sides.
+// Bright neighbours weaken and narrow a large object's peak. So one that is well below the
+// threshold is still worth a look at its sides, and those tell its size better.
 #define WEAKEST_SHARE 0.35f
+#define LARGE_SIGMA 3.0f
 // White noise of deviation n gives R a deviation of 0.399 n / sigma. A peak must be six of those.
 #define NOISE_FLOOR 2.39f
 // Replicating the border repeats its noise, too.
 #define BORDER_PENALTY 1.5f
 // 4 det / trace^2 of L's Hessian, which is 1 on a disc and 0 on an edge or a line.
 #define LEAST_ROUNDNESS 0.3f
-// sigma |grad L| / R, which is 0 on a disc, about 0.3 at the end of a bar and 1 on an edge.
+// sigma |grad L| / R, which is 0 on a disc and 1 on an edge.
 #define MOST_LEAN 0.2f
 
 #define RAYS 16
@@ -120,28 +122,40 @@ INLINE int grey_near(GREY_PARAMS, float2 place)
 // What the plane does on rays from a spot's centre.
 struct sides {
     float least_fall; // on any ray, on the scale 0..1
+    float radius;     // the mean distance at which the rays have fallen half way
     int high;         // rays that hardly fall
     int unseen;       // the same, but the frame ends too soon to tell
 };
 
 INLINE struct sides look_around(GREY_PARAMS, float2 centre, float radius, int sign)
 {
-    const float reach = 1.6f * radius + 1.0f;
-    int top = 0, lows[RAYS], lowest = 255, highest = -255;
+    const float start = 0.7f * radius, reach = 1.6f * radius + 1.0f;
+    int top = 0; // RAYS times the spot's level
 #pragma unroll 1
     for (int ray = 0; ray < RAYS; ray++) {
         top += sign * grey_near(GREY, along_ray(centre, ray, 0.4f * radius));
-        lows[ray] = 255;
-        for (float distance = 0.7f * radius; distance < reach; distance += 1.0f) {
-            lows[ray] = min(lows[ray], sign * grey_near(GREY, along_ray(centre, ray, distance)));
-        }
-        lowest = min(lowest, lows[ray]);
-        highest = max(highest, lows[ray]);
     }
-    struct sides sides = {(top - RAYS * highest) * (1.0f / RAYS / 255)};
+    int falls[RAYS], least = INT_MAX, most = INT_MIN, steps_inside = 0;
 #pragma unroll 1
     for (int ray = 0; ray < RAYS; ray++) {
-        if (10 * (top - RAYS * lows[ray]) < 3 * (top - RAYS * lowest)) {
+        int deepest = 0;
+        falls[ray] = INT_MIN;
+        for (int i = 0; start + i < reach; i++) {
+            const int fall = top - RAYS * sign * grey_near(GREY, along_ray(centre, ray, start + i));
+            deepest = fall > falls[ray] ? i : deepest;
+            falls[ray] = max(fall, falls[ray]);
+        }
+        for (int i = 0; i < deepest; i++) {
+            const int fall = top - RAYS * sign * grey_near(GREY, along_ray(centre, ray, start + i));
+            steps_inside += 2 * fall < falls[ray];
+        }
+        least = min(least, falls[ray]);
+        most = max(most, falls[ray]);
+    }
+    struct sides sides = {least * (1.0f / RAYS / 255), start - 0.5f + steps_inside * (1.0f / RAYS)};
+#pragma unroll 1
+    for (int ray = 0; ray < RAYS; ray++) {
+        if (10 * falls[ray] < 3 * most) {
             const float2 end = along_ray(centre, ray, reach);
             const bool inside = end.x >= 0.0f && end.y >= 0.0f && end.x <= grey_width - 1 &&
                                 end.y <= grey_height - 1;
@@ -152,18 +166,17 @@ INLINE struct sides look_around(GREY_PARAMS, float2 centre, float radius, int si
     return sides;
 }
 
-// R also peaks in the corner of something large, at the end of a bar, and between things of the
-// other polarity. Unlike those, an object falls away on every side. If it plainly does, it counts
-// even where brighter neighbours have weakened its peak. A strong peak may touch a neighbour or the
-// border, unless it leans that way. Noise deepens every fall by about its deviation.
+// R also peaks in the corner of something large, and between things of the other polarity. Unlike
+// those, an object falls away on every side. Then it counts if its peak is strong, or if it plainly
+// falls by the threshold; noise deepens a fall by up to two deviations. A strong peak may also
+// touch a neighbour or the border, unless it leans that way.
 INLINE bool stands_free(struct sides sides, struct peak peak, float threshold, float noise)
 {
-    if (sides.least_fall > threshold + noise && !sides.high) {
-        return true;
+    const bool strong = peak.height > PEAK_PER_CONTRAST * threshold;
+    if (sides.high + sides.unseen == 0) {
+        return strong || sides.least_fall > threshold + 2.0f * noise;
     }
-    return peak.height > PEAK_PER_CONTRAST * threshold &&
-           (sides.high + sides.unseen == 0 ||
-            (!peak.leans && 5 * sides.high <= RAYS - sides.unseen));
+    return strong && !peak.leans && 5 * sides.high <= RAYS - sides.unseen;
 }
 
 // The sheet is L, at 2^-octave of the plane's size, and `sigma` is in its pixels.
@@ -171,8 +184,10 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
                   float sigma, float sign, float threshold, float least_diameter, int touching)
 {
     const float scale = 1 << octave, gain = -sign * sigma * sigma;
-    const float least = max((touching ? 1.0f : WEAKEST_SHARE) * PEAK_PER_CONTRAST * threshold,
-                            NOISE_FLOOR * *noise * inverse(sigma * scale));
+    const bool large = sigma * scale >= LARGE_SIGMA;
+    const float share = large && !touching ? WEAKEST_SHARE : 1.0f;
+    const float least =
+        max(share * PEAK_PER_CONTRAST * threshold, NOISE_FLOOR * *noise * inverse(sigma * scale));
     EACH_VECTOR (left, y) {
         const floatn responses = gain * laplacians(SHEET, left, y);
         intn hopeful = responses > least && left + LANE_NUMBERS < width;
@@ -194,14 +209,19 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
                 continue;
             }
             const bool on_border = x == 0 || y == 0 || x == width - 1 || y == height - 1;
-            const float radius = sigma * scale * peak.u * inverse_root(peak.u);
+            float radius = sigma * scale * peak.u * inverse_root(peak.u);
             const float2 centre = clamp(((float2)(x, y) + peak.offset + 0.5f) * scale - 0.5f,
                                         (float2)0.0f, (float2)(grey_width - 1, grey_height - 1));
             if (2.0f * radius < least_diameter ||
-                (on_border && peak.height < BORDER_PENALTY * least) ||
-                (!touching && !stands_free(look_around(GREY, centre, radius, (int)sign), peak,
-                                           threshold, *noise))) {
+                (on_border && peak.height < BORDER_PENALTY * least)) {
                 continue;
+            }
+            if (!touching) {
+                const struct sides sides = look_around(GREY, centre, radius, (int)sign);
+                if (!stands_free(sides, peak, threshold, *noise)) {
+                    continue;
+                }
+                radius = large && sides.high + sides.unseen == 0 ? sides.radius : radius;
             }
             const int cell =
                 (y << octave >> cell_shift) * grid_stride + (x << octave >> cell_shift);

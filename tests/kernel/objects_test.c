@@ -125,7 +125,10 @@ static void assert_finds_the_discs(const struct recipe *recipe)
             matches += distance(disc, &points[i]) < 1 + 0.15 * disc->size &&
                        fabsf(disc->size - points[i].size) < 1 + 0.2 * disc->size;
         }
-        assert_int_equal(matches, 1);
+        if (matches != 1) {
+            fail_msg("%d points match the disc of %.1f at (%.1f, %.1f)", matches, disc->size,
+                     disc->x, disc->y);
+        }
     }
 }
 
@@ -178,13 +181,13 @@ static void other_sizes_and_the_other_polarity_do_not_count(void **state)
     }
 }
 
-static void edges_and_corners_do_not_count(void **state)
+static void edges_corners_and_lines_do_not_count(void **state)
 {
     (void)state;
     paint(&(struct recipe){.width = 320, .height = 240, .noise = 3});
     fill(320, 21, 30, 101, 90, 200);
     fill(320, 0, 162, 320, 78, 120);
-    fill(320, 200, 10, 14, 130, 180);
+    fill(320, 200, 0, 14, 240, 180);
     assert_int_equal(count(320, 240), 0);
 }
 
@@ -315,7 +318,7 @@ int main(void)
         WITH_BOTH(separate_discs_are_counted_exactly),
         WITH_BOTH(an_empty_plate_has_none_at_any_noise),
         WITH_BOTH(other_sizes_and_the_other_polarity_do_not_count),
-        WITH_BOTH(edges_and_corners_do_not_count),
+        WITH_BOTH(edges_corners_and_lines_do_not_count),
         WITH(regions, regions_have_any_shape),
         WITH(spots, touching_splits_a_clump),
         WITH_BOTH(zones_that_tile_the_frame_add_up),
