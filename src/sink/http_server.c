@@ -16,11 +16,12 @@
 // One for each connection, which carries one request at a time.
 struct http_request {
     struct MHD_Connection *connection; // NULL in a free slot
+    struct http_server *server;
     const char *path;
-    // The library's own timeout is for silence, so a byte now and then would put it off for ever.
-    double deadline;
+    // When the present wait began, on the client or, if held, on us. The library's own timeout is
+    // for silence, so a byte now and then would put it off for ever.
+    double since;
     bool held;
-    double held_until;
 };
 
 struct http_server {
@@ -32,6 +33,8 @@ struct http_server {
     pthread_t thread;
     bool running;
     atomic_bool stopping;
+    int connections;
+    bool run_again;
     struct http_request requests[HTTP_MAX_CONNECTIONS];
 };
 
@@ -48,7 +51,7 @@ const char *http_argument(const struct http_request *request, const char *key)
 void http_hold(struct http_request *request)
 {
     request->held = true;
-    request->held_until = clock_monotonic() + HTTP_HOLD_SECONDS;
+    request->since = clock_monotonic();
     MHD_suspend_connection(request->connection);
 }
 
@@ -58,7 +61,13 @@ static void hang_up(struct http_request *request)
     shutdown(
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
         SHUT_RDWR);
-    request->deadline = INFINITY;
+    request->since = INFINITY;
+}
+
+// Others may be waiting to connect, and idle viewers must not lock out a scrape.
+static bool is_crowded(const struct http_server *server)
+{
+    return server->connections == HTTP_MAX_CONNECTIONS;
 }
 
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
@@ -86,6 +95,9 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
                                 "Basic realm=\"camstat\", charset=\"UTF-8\"");
     } else if (status == MHD_HTTP_METHOD_NOT_ALLOWED) {
         MHD_add_response_header(response, "Allow", "GET, HEAD");
+    }
+    if (is_crowded(request->server)) {
+        MHD_add_response_header(response, "Connection", "close");
     }
     MHD_queue_response(request->connection, status, response);
     MHD_destroy_response(response);
@@ -151,27 +163,7 @@ static void on_answered(void *context, struct MHD_Connection *connection, void *
     (void)seen;
     struct http_request *request = find_request(context, connection);
     if (request && ending == MHD_REQUEST_TERMINATED_COMPLETED_OK) {
-        request->deadline = clock_monotonic() + HTTP_REQUEST_SECONDS;
-    }
-}
-
-// When the last slot is taken, the connection that has gone longest without an answer gives way,
-// so that idle viewers cannot lock out a scrape.
-static void make_room(struct http_server *server, const struct http_request *newest)
-{
-    struct http_request *oldest = NULL;
-    for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
-        struct http_request *request = &server->requests[i];
-        if (!request->connection || isinf(request->deadline)) {
-            return;
-        }
-        if (request != newest && !request->held &&
-            (!oldest || request->deadline < oldest->deadline)) {
-            oldest = request;
-        }
-    }
-    if (oldest) {
-        hang_up(oldest);
+        request->since = clock_monotonic();
     }
 }
 
@@ -179,15 +171,30 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
                           enum MHD_ConnectionNotificationCode change)
 {
     (void)unused;
+    struct http_server *server = context;
     const bool started = change == MHD_CONNECTION_NOTIFY_STARTED;
-    struct http_request *request = find_request(context, started ? NULL : connection);
-    if (request && started) {
-        request->connection = connection;
-        request->deadline = clock_monotonic() + HTTP_REQUEST_SECONDS;
-        make_room(context, request);
-    } else if (request) {
-        *request = (struct http_request){0};
+    struct http_request *request = find_request(server, started ? NULL : connection);
+    if (request) {
+        *request = (struct http_request){.connection = started ? connection : NULL,
+                                         .server = server,
+                                         .since = clock_monotonic()};
+        server->connections += started ? 1 : -1;
     }
+    // Once full, the library listens again only in the run after the one that made room, and its
+    // timeout does not ask for that run.
+    server->run_again |= !started;
+}
+
+static double deadline(const struct http_request *request)
+{
+    if (!request->connection) {
+        return INFINITY;
+    }
+    if (request->held) {
+        return request->since + HTTP_HOLD_SECONDS;
+    }
+    return request->since +
+           (is_crowded(request->server) ? HTTP_CROWDED_SECONDS : HTTP_REQUEST_SECONDS);
 }
 
 static void tend_requests(struct http_server *server, bool woken)
@@ -195,12 +202,12 @@ static void tend_requests(struct http_server *server, bool woken)
     const double now = clock_monotonic();
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
         struct http_request *request = &server->requests[i];
-        if (request->held && (woken || now >= request->held_until)) {
+        if (request->held && (woken || now >= deadline(request))) {
             server->handler.resume(server->handler.owner, request, !woken);
             request->held = false;
+            request->since = clock_monotonic();
             MHD_resume_connection(request->connection);
-        }
-        if (request->connection && now >= request->deadline) {
+        } else if (now >= deadline(request)) {
             hang_up(request);
         }
     }
@@ -213,10 +220,7 @@ static double next_deadline(const struct http_server *server)
                       ? clock_monotonic() + milliseconds / 1e3
                       : INFINITY;
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
-        const struct http_request *request = &server->requests[i];
-        if (request->connection) {
-            next = MIN(next, request->held ? request->held_until : request->deadline);
-        }
+        next = MIN(next, deadline(&server->requests[i]));
     }
     return next;
 }
@@ -230,9 +234,11 @@ static void *serve(void *context)
          .events = POLLIN},
     };
     while (!server->stopping) {
-        poll(waits, COUNT_OF(waits), clock_poll_timeout(next_deadline(server)));
+        const int timeout = server->run_again ? 0 : clock_poll_timeout(next_deadline(server));
+        poll(waits, COUNT_OF(waits), timeout);
         eventfd_t wakes = 0;
         tend_requests(server, eventfd_read(server->wake, &wakes) == 0);
+        server->run_again = false;
         MHD_run(server->daemon);
     }
     // The library refuses to stop while a connection is suspended.

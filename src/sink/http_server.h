@@ -8,6 +8,7 @@
 enum {
     HTTP_MAX_CONNECTIONS = 32,
     HTTP_REQUEST_SECONDS = 15, // to send a request and read all of its answer
+    HTTP_CROWDED_SECONDS = 2,  // the same, while every connection is taken
     HTTP_HOLD_SECONDS = 5,     // the longest that an answer is put off
 };
 

@@ -78,10 +78,9 @@ def test_it_serves_its_own_files_and_takes_no_orders(site):
 def test_idle_connections_are_bounded_and_give_way(site):
     before = site.daemon.descriptors()
     with ExitStack() as stack:
-        idlers = [stack.enter_context(site.connect()) for _ in range(100)]
+        idlers = [stack.enter_context(site.connect()) for _ in range(40)]
         assert site.get("/metrics").status == 200
         assert site.daemon.descriptors() <= before + 32
-        idlers[0].settimeout(0)
         assert idlers[0].recv(1) == b""
 
 

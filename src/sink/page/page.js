@@ -80,7 +80,7 @@ function showFacts(update) {
   const facts = update.width ? [`${update.width} × ${update.height} ${update.format}`] : [];
   if (change("frames") > 0) {
     facts.push(`${(change("frames") / change("now")).toFixed(1)} fps`);
-    facts.push(`${((change("seconds") / change("frames")) * 1000).toFixed(1)} ms a frame`);
+    facts.push(`${((change("seconds") / change("frames")) * 1000).toFixed(1)} ms/frame`);
   }
   facts.push(`${update.dropped} dropped`);
   byId("facts").replaceChildren(...facts.map((fact) => html("span", {}, fact)));
