@@ -18,6 +18,7 @@ from harness import (
     write_y4m,
     y4m_header,
 )
+from PIL import Image
 
 BRIGHT = 'rules=({name="bright"; value="stats.mean"; above=0.5; on_delay=0; off_delay=0;})'
 
@@ -84,6 +85,19 @@ def test_a_command_that_keeps_ending_does_not_fill_the_log(tmp_path, start_daemo
     daemon.wait_summaries(4)
     assert daemon.log.count("offline") == 1
     assert daemon.log.count("is measuring") <= 2
+
+
+def test_each_frame_of_an_mjpeg_file_is_measured_whole_or_dropped(tmp_path, start_daemon):
+    clip = tmp_path / "clip.mjpeg"
+    with clip.open("wb") as frames:
+        for level in range(200):
+            Image.new("L", (320, 240), level).save(frames, "JPEG", quality=100)
+    # So fast that a frame is always waiting, and is decoded while the last is measured.
+    daemon = start_daemon(clip, *STATS_ONLY, *sets("source.fps=5000", "mqtt.interval=3600"))
+    assert daemon.wait() == 0
+    [summary] = daemon.summaries
+    assert summary["frames"] + summary["dropped"] == 200
+    assert summary["max"]["stats"]["std"] == 0
 
 
 def test_it_stops_when_nobody_reads_what_it_prints(tmp_path):

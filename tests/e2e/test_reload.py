@@ -1,9 +1,10 @@
 """SIGHUP: a good configuration takes over unnoticed, and a bad one changes nothing."""
 
+import os
 import socket
 
 import pytest
-from harness import SMALL_AND_QUICK, y4m_header
+from harness import SMALL_AND_QUICK, sets, y4m_header
 
 LIT = 'rules = ({ name = "lit"; value = "stats.mean"; above = 0.001; on_delay = 0; });\n'
 PATTERN = 'name = "a"; source = { path = "pattern"; };\n'
@@ -17,8 +18,13 @@ def assert_unbroken(summaries):
 def test_a_reload_breaks_no_sequence_and_no_state(tmp_path, broker, subscriber, start_daemon):
     config = tmp_path / "a.conf"
     config.write_text(PATTERN + LIT)
-    daemon = start_daemon("-c", config, *SMALL_AND_QUICK, port=broker.port)
+    health = sets("health={learn=0.1; on_delay=600}")
+    daemon = start_daemon("-c", config, *SMALL_AND_QUICK, *health, port=broker.port)
+    for state in ("dark", "overexposed", "covered", "frozen", "moved", "blurred"):
+        subscriber.wait_text(f"camstat/a/state/{state}", "OFF")
     subscriber.wait_text("camstat/a/state/lit", "ON")
+    subscriber.wait_objects("camstat/a/summary", len(daemon.wait_summaries()))
+    before = {m.topic: m.payload for m in subscriber.messages if m.payload.isalpha()}
     heard = len(subscriber.messages)
 
     config.write_text(PATTERN + LIT + 'zones = ({ name = "all"; });')
@@ -28,8 +34,9 @@ def test_a_reload_breaks_no_sequence_and_no_state(tmp_path, broker, subscriber, 
     summaries = subscriber.objects("camstat/a/summary")
     assert "all" in summaries[-1]["mean"]["zones"]
     assert_unbroken(summaries)
-    assert not {b"offline", b"None", b"OFF"} & {m.payload for m in subscriber.messages[heard:]}
-    assert len(subscriber.objects("camstat/a/event")) == 1
+    for message in subscriber.messages[heard:]:
+        assert message.topic != "camstat/a/event"
+        assert message.payload == before.get(message.topic, message.payload)
 
     config.write_text(PATTERN.replace('"a"', '"b"'))
     assert daemon.reload()
@@ -58,12 +65,14 @@ def test_a_bad_configuration_leaves_the_old_one_running(tmp_path, start_daemon):
             daemon.wait_summaries()
     config.unlink()
     assert not daemon.reload()
+    os.mkfifo(config)
+    assert not daemon.reload()
     assert_unbroken(daemon.wait_summaries())
     assert daemon.descriptors() == descriptors
 
 
 def test_a_reload_keeps_its_place_in_a_pipe(start_daemon):
-    daemon = start_daemon("-", *SMALL_AND_QUICK, "--set", "source.timeout=600")
+    daemon = start_daemon("-", *SMALL_AND_QUICK, *sets("source.timeout=600"))
     daemon.feed(y4m_header(32, 16) + b"FRAME\n" + bytes([51]) * 300)
     daemon.wait_log("is measuring")
     assert daemon.reload()

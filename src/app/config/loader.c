@@ -63,6 +63,10 @@ static bool refuse_value(const struct loader *loader, const struct option *optio
         text_add(&text, ", not ");
         put_found(&text, setting);
     }
+    if (option->item && option->item->type == OPTION_REAL &&
+        config_setting_length(setting) > option->max) {
+        text_add(&text, "; decimals take a point, not a comma");
+    }
     return document_refuse(loader->document, setting, loader->error, "%s", buffer);
 }
 

@@ -72,7 +72,10 @@ static bool skip_block_comment(struct tidier *tidier)
 {
     const int line = tidier->line;
     while (!take(tidier, "*/")) {
-        if (!*tidier->at) {
+        // The end of a later comment must not pass for the end of this one.
+        const bool another = tidier->line > line && isspace((unsigned char)tidier->at[-1]) &&
+                             strncmp(tidier->at, "/*", 2) == 0;
+        if (!*tidier->at || another) {
             return refuse_at(tidier, line, "this /* comment is never closed; end it with */");
         }
         tidier->at += !take_line_end(tidier);

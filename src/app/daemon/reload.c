@@ -4,6 +4,7 @@
 #include "base/log.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static bool keeps_stream(const struct daemon *daemon, const struct setup *next)
 {
@@ -12,6 +13,12 @@ static bool keeps_stream(const struct daemon *daemon, const struct setup *next)
 
 static bool prepare(struct daemon *daemon, struct setup *next, struct error *error)
 {
+    // A pipe that has been read is empty, and would pass for the defaults.
+    const char *path = daemon->origin->path;
+    struct stat status;
+    if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        return error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
+    }
     next->config = next->owned_config = config_load(daemon->origin, error);
     if (!next->config || !setup_open(next, &daemon->setup, daemon->signals.wake_fd, error)) {
         return false;

@@ -11,7 +11,7 @@
 
 // Seconds after a stop. A goodbye takes up to half a second.
 static const double TAKE_OVER_AFTER = 0.25;
-static const double GIVE_UP_AFTER = 0.9;
+static const double GIVE_UP_AFTER = 0.75;
 
 static sigset_t handled_signals(void)
 {

@@ -104,6 +104,8 @@ static void a_mistake_is_named_with_its_line(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"\n/* open\nname = \"a\";", ":2: this /* comment is never closed"},
+        {"/* open\nname = \"a\"; /* shut */", ":1: this /* comment is never closed"},
+        {"zones = ({name = \"z\"; polygon = ((0, 0,5), (1, 0), (1, 1));});", "take a point"},
         {"\r\nname = \"a;\r\nchannel = \"red\";", ":2: a quote is not closed"},
         {"\nedges = {\nsigma = 1;\n", ":2: the group that starts here is never closed"},
         {"zones = (\n{name = \"a\";}\n{name = \"b\";});", ":3: expected a comma"},
