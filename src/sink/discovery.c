@@ -22,45 +22,33 @@ static const struct extra {
      ",\"content_type\":\"image/jpeg\""},
 };
 
-static bool is_plain(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-// Ids allow few characters. A hash keeps apart the names that lose some, and the cameras of one
-// name under different prefixes.
 void discovery_init(struct discovery *discovery, const struct mqtt_settings *settings,
                     const struct sink_context *context, const struct topics *topics)
 {
     *discovery = (struct discovery){.settings = settings, .context = context, .topics = topics};
     struct text id = text_over(discovery->id, sizeof discovery->id);
-    bool ambiguous = strcmp(settings->prefix, "camstat") != 0;
-    text_add(&id, "camstat_");
-    for (const char *c = context->name; *c; c++) {
-        const bool allowed = is_plain(*c) || *c == '-';
-        text_bytes(&id, allowed ? c : "_", 1);
-        ambiguous |= !allowed;
-    }
-    if (ambiguous) {
+    text_printf(&id, "camstat_%s", context->name);
+    // A hash keeps apart the cameras of one name under different prefixes.
+    if (strcmp(settings->prefix, "camstat") != 0) {
         text_printf(&id, "_%016" PRIx64,
-                    hash_bytes(HASH_START, topics->status, strlen(topics->status)));
+                    hash_bytes(HASH_START, settings->prefix, strlen(settings->prefix)));
     }
     snprintf(discovery->topic, sizeof discovery->topic, "%s/device/%s/config",
              settings->discovery_prefix, discovery->id);
 }
 
-// Dots become underscores, and other bytes that a key cannot hold become "-xx".
+static void replace_all(char *string, char from, char to)
+{
+    for (char *c = strchr(string, from); c; c = strchr(c, from)) {
+        *c = to;
+    }
+}
+
+// The configuration allows in a name only what Home Assistant allows in a key.
 static void make_key(struct discovery_entity *entity, const char *start, const char *path)
 {
-    struct text key = text_over(entity->key, sizeof entity->key);
-    text_add(&key, start);
-    for (const char *c = path; *c; c++) {
-        if (is_plain(*c) || *c == '.') {
-            text_bytes(&key, *c == '.' ? "_" : c, 1);
-        } else {
-            text_printf(&key, "-%02x", (unsigned char)*c);
-        }
-    }
+    snprintf(entity->key, sizeof entity->key, "%s%s", start, path);
+    replace_all(entity->key, '.', '_');
 }
 
 static const struct extra *extra_at(const struct mqtt_settings *settings, int index)
@@ -99,8 +87,8 @@ static void put_string(struct text *text, const char *key, const char *value)
     text_json_string(text, value);
 }
 
-// A name stands in a string literal, so it stays text. A summary replayed from before a zone or a
-// metric existed gives None, which reads as unknown, and no error.
+// A summary replayed from before a zone or a metric existed gives None, which reads as unknown, and
+// no error.
 static void put_template(struct text *text, const struct schema *schema,
                          const struct schema_value *value)
 {
@@ -108,9 +96,7 @@ static void put_template(struct text *text, const struct schema *schema,
     struct text jinja = text_over(buffer, sizeof buffer);
     text_add(&jinja, "{{ value_json.mean");
     if (value->zone != WHOLE_FRAME) {
-        text_add(&jinja, ".get('zones', {}).get(");
-        text_json_string(&jinja, schema->zones[value->zone].name);
-        text_add(&jinja, ", {})");
+        text_printf(&jinja, ".get('zones', {}).get('%s', {})", schema->zones[value->zone].name);
     }
     text_printf(&jinja, ".get('%s', {}).get('%s'", value->metric, value->field->name);
     if (value->field->list) {
@@ -151,9 +137,7 @@ static void put_binary_sensor(struct text *text, const struct discovery *discove
     const struct schema_state *state = &discovery->context->schema->states[index];
     char name[OPTION_NAME_SIZE];
     snprintf(name, sizeof name, "%s", state->name);
-    for (char *c = strchr(name, '_'); c; c = strchr(c, '_')) {
-        *c = ' ';
-    }
+    replace_all(name, '_', ' ');
     name[0] = (char)toupper((unsigned char)name[0]);
     put_string(text, "name", name);
     put_string(text, "state_topic", discovery->topics->states[index]);

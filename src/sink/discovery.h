@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "sink/mqtt_topics.h"
 
-enum { DISCOVERY_KEY_SIZE = 3 * SCHEMA_PATH_SIZE };
+enum { DISCOVERY_KEY_SIZE = SCHEMA_PATH_SIZE };
 
 // All that it points to must outlive it.
 struct discovery {

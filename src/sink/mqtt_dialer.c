@@ -5,7 +5,6 @@
 #include "sink/password.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
@@ -34,8 +33,7 @@ struct dialer {
 
     // The thread's during an attempt, and the caller's otherwise.
     int protocol;
-    struct mosquitto *client;
-    char trouble[MQTT_TROUBLE_SIZE];
+    struct call call;
 };
 
 // Random, so that boards with cloned cards do not evict each other; the same for the life of the
@@ -113,7 +111,7 @@ static int connect_client(struct dialer *dialer, struct mosquitto *client)
     }
     if (result == MOSQ_ERR_SUCCESS && settings->tls.enabled &&
         set_tls(client, &settings->tls) != MOSQ_ERR_SUCCESS) {
-        mqtt_note_log(dialer->trouble, MOSQ_LOG_ERR, "a file in mqtt.tls cannot be read");
+        mqtt_note_log(dialer->call.trouble, MOSQ_LOG_ERR, "a file in mqtt.tls cannot be read");
         result = MOSQ_ERR_TLS;
     }
     if (result == MOSQ_ERR_SUCCESS) {
@@ -126,22 +124,19 @@ static int connect_client(struct dialer *dialer, struct mosquitto *client)
 static void dial(struct dialer *dialer)
 {
     const char *id = dialer->settings.client_id[0] ? dialer->settings.client_id : process_id;
-    dialer->trouble[0] = '\0';
-    dialer->client = mosquitto_new(id, true, dialer->trouble);
-    const int result = dialer->client ? connect_client(dialer, dialer->client) : MOSQ_ERR_NOMEM;
-    if (result == MOSQ_ERR_SUCCESS) {
-        // A source's command that inherited the socket would hold back the will.
-        fcntl(mosquitto_socket(dialer->client), F_SETFD, FD_CLOEXEC);
-    } else {
-        mqtt_note_result(dialer->trouble, result);
-        mosquitto_destroy(dialer->client);
-        dialer->client = NULL;
+    struct call *call = &dialer->call;
+    call->client = mosquitto_new(id, true, call->trouble);
+    call->result = call->client ? connect_client(dialer, call->client) : MOSQ_ERR_NOMEM;
+    if (call->result != MOSQ_ERR_SUCCESS) {
+        mqtt_note_result(call->trouble, call->result);
+        mosquitto_destroy(call->client);
+        call->client = NULL;
     }
 }
 
 static void destroy(struct dialer *dialer)
 {
-    mosquitto_destroy(dialer->client);
+    mosquitto_destroy(dialer->call.client);
     close(dialer->done_fd);
     sem_destroy(&dialer->asked);
     explicit_bzero(dialer->password, sizeof dialer->password);
@@ -236,16 +231,14 @@ int dialer_fd(const struct dialer *dialer)
     return dialer->done_fd;
 }
 
-bool dialer_finish(struct dialer *dialer, struct mosquitto **client,
-                   char trouble[MQTT_TROUBLE_SIZE])
+bool dialer_finish(struct dialer *dialer, struct call *call)
 {
     eventfd_t count;
     if (eventfd_read(dialer->done_fd, &count) != 0 || !dialer->done) {
         return false;
     }
     dialer->dialing = false;
-    *client = dialer->client;
-    dialer->client = NULL;
-    memcpy(trouble, dialer->trouble, MQTT_TROUBLE_SIZE);
+    *call = dialer->call;
+    dialer->call = (struct call){0};
     return true;
 }

@@ -8,6 +8,13 @@
 
 enum { MQTT_TROUBLE_SIZE = 256 };
 
+// The outcome of an attempt.
+struct call {
+    struct mosquitto *client; // with its CONNECT queued, for the caller to destroy; or NULL
+    int result;
+    char trouble[MQTT_TROUBLE_SIZE];
+};
+
 struct dialer;
 
 // Copies what it needs, and reads the password.
@@ -20,10 +27,8 @@ void dialer_close(struct dialer *dialer);
 void dialer_start(struct dialer *dialer, int protocol);
 // Readable when the attempt is over.
 int dialer_fd(const struct dialer *dialer);
-// False while the attempt is under way. Otherwise gives the caller a client with its CONNECT
-// queued, to be destroyed by the caller, or NULL and the reason.
-bool dialer_finish(struct dialer *dialer, struct mosquitto **client,
-                   char trouble[MQTT_TROUBLE_SIZE]);
+// False while the attempt is under way.
+bool dialer_finish(struct dialer *dialer, struct call *call);
 
 // Differs between calls and between boards. Not for secrets.
 uint64_t mqtt_noise(void);

@@ -36,6 +36,7 @@ struct link {
     double due; // when to dial again, or to give up on an answer
     double delay, longest_delay;
     int protocol;
+    bool reached; // something answered at the broker's address
     int greeting; // the CONNACK's code, or -1
     bool was_up, has_failed;
 
@@ -104,7 +105,7 @@ static const char *cure(const struct link *link)
     default:
         break;
     }
-    if (link->phase == DIALING) {
+    if (!link->reached) {
         return "mqtt.host and mqtt.port, and that the broker runs";
     }
     return link->settings->tls.enabled ? "mqtt.tls, this machine's clock and the broker's log"
@@ -155,12 +156,16 @@ static void fail(struct link *link, const char *trouble)
 
 static void take_call(struct link *link)
 {
-    if (!dialer_finish(link->dialer, &link->client, link->trouble)) {
+    struct call call;
+    if (!dialer_finish(link->dialer, &call)) {
         return;
     }
+    link->client = call.client;
+    link->reached = call.client || call.result == MOSQ_ERR_TLS;
     link->greeting = -1;
+    link->trouble[0] = '\0';
     if (!link->client) {
-        fail(link, "");
+        fail(link, call.trouble);
         return;
     }
     mosquitto_user_data_set(link->client, link);
