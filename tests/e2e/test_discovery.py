@@ -1,0 +1,100 @@
+"""The discovery message. tests/home_assistant gives it to the real thing."""
+
+import json
+import re
+
+import pytest
+from harness import camstat, wait_for
+from mqtt_support import ALWAYS, BASE, BAY, CAMERA, DISCOVERY, STATUS, SUMMARY, configure, retained
+
+
+def count_numbers(tree):
+    if isinstance(tree, dict | list):
+        return sum(map(count_numbers, tree.values() if isinstance(tree, dict) else tree))
+    return 1
+
+
+def platforms(device, platform):
+    return {key: part for key, part in device["cmps"].items() if part["p"] == platform}
+
+
+def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start_daemon):
+    more = f"rules = ({ALWAYS}); zones = ({BAY}); health = {{}};"
+    start_daemon(*configure(tmp_path, more=more), port=broker.port)
+    device = subscriber.wait_objects(DISCOVERY)[0]
+    assert device["dev"]["ids"] == ["camstat_porch"] and device["o"]["name"] == "camstat"
+    assert device["availability"] == [{"topic": STATUS}, {"topic": CAMERA}]
+    assert device["availability_mode"] == "all"
+
+    sensors = platforms(device, "sensor")
+    assert len(sensors) == count_numbers(subscriber.wait_objects(SUMMARY)[0]["mean"])
+    assert "enabled_by_default" not in sensors["zones_bay_stats_mean"]
+    assert sensors["stats_variance"]["enabled_by_default"] is False
+    states = platforms(device, "binary_sensor")
+    assert {part["state_topic"] for part in states.values()} == {
+        topic for topic in retained(broker.port) if topic.startswith(BASE + "state/")
+    }
+    assert states["state_covered"]["device_class"] == "tamper"
+    assert states["state_dark"]["device_class"] == "problem"
+    assert len(device["cmps"]) == len(sensors) + len(states)
+    assert len({part["unique_id"] for part in device["cmps"].values()}) == len(device["cmps"])
+
+    subscriber.publish("homeassistant/status", "online")
+    assert subscriber.wait_objects(DISCOVERY, 2)[1] == device
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_removed_zone_is_removed_once(tmp_path, broker, subscriber, start_daemon, restart):
+    config = configure(tmp_path, "commands = true;", f"zones = ({BAY});")
+    daemon = start_daemon(*config, port=broker.port)
+    before = subscriber.wait_objects(DISCOVERY)[0]["cmps"]
+    configure(tmp_path)
+    if restart:
+        daemon.stop()
+        daemon.start()
+    else:
+        assert daemon.reload()
+    removal, after = (device["cmps"] for device in subscriber.wait_objects(DISCOVERY, 3)[1:3])
+    gone = {key: {"p": before[key]["p"]} for key in before if "bay" in key or key == "relearn"}
+    assert len(gone) > 1 and removal == after | gone and set(after) == set(before) - set(gone)
+
+    announced = next(daemon.state.rglob("announced"))
+    wait_for(lambda: "bay" not in announced.read_text(), "the list to forget")
+    assert daemon.reload()
+    assert subscriber.wait_objects(DISCOVERY, 4)[3]["cmps"] == after
+
+
+def test_a_list_of_a_later_version_is_left_alone(tmp_path, broker, subscriber, start_daemon):
+    daemon = start_daemon(*configure(tmp_path), port=broker.port)
+    subscriber.wait_objects(DISCOVERY)
+    daemon.stop()
+    announced = next(daemon.state.rglob("announced"))
+    assert announced.read_text().startswith(f"camstat announced 1\n{STATUS}\n")
+    announced.write_text("camstat announced 2\nother/topic\n")
+    daemon.start()
+    subscriber.wait_objects(DISCOVERY, 2)
+    daemon.stop()
+    assert announced.read_text() == "camstat announced 2\nother/topic\n"
+    assert "newer camstat" in daemon.log and not subscriber.texts("other/topic")
+
+
+@pytest.mark.parametrize("name", ['a"b', "a'b", "<b>", "{{1}}", "a\\b", "a/b", "a+", "#", "é"])
+def test_names_that_could_be_more_than_text_are_refused(tmp_path, name):
+    quoted = json.dumps(name, ensure_ascii=False)
+    camstat("check", *configure(tmp_path, name=quoted[1:-1]), expect=78)
+    zone = BAY.replace('"bay"', quoted)
+    camstat("check", *configure(tmp_path, more=f"zones = ({zone});"), expect=78)
+
+
+def test_prefixes_stay_text_and_keep_cameras_apart(tmp_path, broker, subscriber, start_daemon):
+    prefixes = ['caf\u00e9/"a" <b>', "caf\u00e8/{{ 1 }}\\"]
+    for number, prefix in enumerate(prefixes):
+        (folder := tmp_path / str(number)).mkdir()
+        setting = f"prefix = {json.dumps(prefix, ensure_ascii=False)};"
+        start_daemon(*configure(folder, setting), port=broker.port)
+        device = subscriber.wait_objects(DISCOVERY, number + 1)[number]
+        assert re.fullmatch(r"camstat_porch_\w+", device["dev"]["ids"][0], re.ASCII)
+        topic = prefix + "/porch/summary"
+        assert {part["state_topic"] for part in device["cmps"].values()} == {topic}
+        assert subscriber.wait_objects(topic)
+    assert len({m.topic for m in subscriber.messages if m.topic.endswith("/config")}) == 2

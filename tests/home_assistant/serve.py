@@ -1,0 +1,109 @@
+"""Runs Home Assistant with only its MQTT integration, on loopback.
+
+usage: serve.py FOLDER BROKER_PORT HTTP_PORT
+
+Each line of stdin is a JSON request, and gets a line on stdout. The end of stdin stops it.
+"""
+
+import asyncio
+import json
+import logging
+import sys
+from types import MappingProxyType
+from typing import Any
+
+from homeassistant import auth, bootstrap, config_entries, core, core_config, loader, setup
+from homeassistant.components import http, image
+from homeassistant.components.http import config as http_config
+from homeassistant.helpers import device_registry, entity_registry
+
+LOOPBACK = "127.0.0.1"
+
+
+def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in ("socket.connect", "socket.bind", "socket.sendto"):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    else:
+        return
+    if host not in (LOOPBACK, ""):  # paho binds to no address before it connects
+        logging.error("refused %s to %s", event, host)
+        raise PermissionError(host)
+
+
+async def own_address(_hass: core.HomeAssistant) -> str:
+    """In place of asking the kernel for a route to the internet."""
+    return LOOPBACK
+
+
+async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssistant:
+    hass = core.HomeAssistant(folder)
+    hass.config.skip_pip = True
+    loader.async_setup(hass)
+    hass.config_entries = config_entries.ConfigEntries(hass, {})
+    await loader.async_get_custom_components(hass)
+    assert await bootstrap.async_load_base_functionality(hass)
+    await core_config.async_process_ha_core_config(hass, {"country": "GB"})
+    hass.auth = await auth.auth_manager_from_config(hass, [], [])
+
+    http.async_get_source_ip = own_address
+    store = await http_config.async_get_and_load_store(hass)
+    await store.async_migrate_yaml({"server_host": [LOOPBACK], "server_port": http_port})
+    if store.pending:
+        await store.async_promote_pending()
+
+    assert await setup.async_setup_component(hass, "mqtt", {})
+    if not hass.config_entries.async_entries("mqtt"):
+        entry = config_entries.ConfigEntry(
+            domain="mqtt",
+            title="broker",
+            source="user",
+            version=2,
+            minor_version=1,
+            data={"broker": LOOPBACK, "port": broker_port, "protocol": "5"},
+            options={},
+            unique_id=None,
+            discovery_keys=MappingProxyType({}),
+            subentries_data=None,
+        )
+        await hass.config_entries.async_add(entry)
+    await hass.async_start()
+    return hass
+
+
+def survey(hass: core.HomeAssistant) -> dict[str, Any]:
+    entities = {}
+    devices = set()
+    for entry in entity_registry.async_get(hass).entities.values():
+        state = hass.states.get(entry.entity_id)
+        entities[entry.entity_id] = {
+            "state": state and state.state,
+            "class": entry.original_device_class,
+            "disabled": entry.disabled,
+        }
+        devices.add(device_registry.async_get(hass).async_get(entry.device_id).name)
+    return {"devices": sorted(devices), "entities": entities}
+
+
+async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str, Any]:
+    if "press" in request:
+        await hass.services.async_call("button", "press", {"entity_id": request["press"]}, True)
+    if "enable" in request:
+        entity_registry.async_get(hass).async_update_entity(request["enable"], disabled_by=None)
+    if "image" in request:
+        picture = await image.async_get_image(hass, request["image"])
+        return {"type": picture.content_type, "start": picture.content[:2].hex()}
+    return survey(hass)
+
+
+async def main() -> None:
+    hass = await start(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        print(json.dumps(await answer(hass, json.loads(line))), flush=True)
+    await hass.async_stop()
+
+
+logging.basicConfig(level=logging.WARNING)
+sys.addaudithook(keep_to_loopback)
+asyncio.run(main())
