@@ -31,7 +31,7 @@ INLINE void sample_detail(PLANE_PARAMS, int y, int lag, local struct group_sums 
     for (int x = xs.x + group_place(); x < xs.y; x += GROUP_SIZE) {
         const int a = plane_read(PLANE, x, y), b = plane_read(PLANE, x + lag, y);
         const int c = plane_read(PLANE, x, y + lag), d = plane_read(PLANE, x + lag, y + lag);
-        atomic_add(&sums->detail, (b - a) * (d - c));
+        atomic_add(&sums->detail, clamp(b - a, -STEEPEST, STEEPEST) * clamp(d - c, -STEEPEST, STEEPEST));
         atomic_max(&sums->highlight, (uint)min(min(a, b), min(c, d)));
         atomic_max(&sums->shadow_depth, (uint)(255 - max(max(a, b), max(c, d))));
     }

@@ -6,6 +6,8 @@
 #define TILE_SIDE 8
 #define TILE_COLUMNS (COLUMNS / TILE_SIDE)
 #define TILE_ROWS (ROWS / TILE_SIDE)
+// Differences are limited to this, so that the product of two fits 16 bits.
+#define STEEPEST 181
 
 struct scene_sums {
     ushort cells[ROWS][COLUMNS];

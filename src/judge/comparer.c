@@ -122,6 +122,12 @@ static bool is_convincing(const struct comparer *comparer, struct match match)
     return match.similarity >= (is_in_place(comparer, match) ? LIKELY : CERTAIN + BETTER);
 }
 
+static float remnant(const struct comparer *comparer)
+{
+    return fmaxf(likeness_remnant(&comparer->anchor, &comparer->current),
+                 likeness_remnant(&comparer->recent, &comparer->current));
+}
+
 static struct match look_further(struct comparer *comparer, struct match near, double time)
 {
     if (comparer->lead.similarity >= FOUND) {
@@ -134,7 +140,10 @@ static struct match look_further(struct comparer *comparer, struct match near, d
         comparer->searched = time;
         comparer->stale = false;
     }
-    if (comparer->lead.similarity < FOUND) {
+    // In a repeating scene, a pose that pushes a cover out of the picture can match fairly well.
+    if (comparer->lead.similarity < FOUND ||
+        (!is_in_place(comparer, comparer->lead) && !is_convincing(comparer, comparer->lead) &&
+         remnant(comparer) > 0.1F)) {
         return near;
     }
     return is_in_place(comparer, near) ? better_of(near, comparer->lead)
@@ -151,8 +160,7 @@ static bool is_elsewhere(const struct comparer *comparer, const struct scene *sc
            scene_share_above(scene, mean - apart) < 0.8F &&
            scene_sharpness(scene) > 1.7 * leniency &&
            likeness_texture(&comparer->current) > 0.25F * leniency &&
-           fmaxf(likeness_remnant(&comparer->anchor, &comparer->current),
-                 likeness_remnant(&comparer->recent, &comparer->current)) < 0.015F / leniency;
+           remnant(comparer) < 0.015F / leniency;
 }
 
 static float find_focus(const struct comparer *comparer, bool recent, const struct scene *scene)

@@ -1,0 +1,75 @@
+// Holds the health kernels against the plain reference, on seeded random sizes and pixels.
+#include "ref/scene.h"
+#include "support/measure.h"
+
+#include <string.h>
+
+enum { MAX_PIXELS = FRAME_MAX_SIDE * 20, RANDOM_SIZES = 8 };
+
+struct variant {
+    enum gpu_family kernels;
+    enum gpu_storage storage;
+    int work_group[2];
+};
+
+static uint8_t pixels[MAX_PIXELS];
+
+static void check_frame(struct measure *measure, int width, int height)
+{
+    measure_plan(measure, layout_grey(width, height));
+    const struct scene *scene = measure_frame(measure, pixels)->scene;
+    static struct scene expected;
+    ref_scene(pixels, width, height, &expected);
+    assert_memory_equal(scene->cells, expected.cells, sizeof expected.cells);
+    assert_memory_equal(scene->detail, expected.detail, sizeof expected.detail);
+    assert_int_equal(scene->highlight, expected.highlight);
+    assert_int_equal(scene->shadow, expected.shadow);
+}
+
+static void check_noise(struct measure *measure, uint32_t *seed, int width, int height)
+{
+    const int low = random_between(seed, -100, 100), high = random_between(seed, 150, 350);
+    for (int i = 0; i < width * height; i++) {
+        const int value = random_between(seed, low, high);
+        pixels[i] = CLAMP(value, 0, UINT8_MAX);
+    }
+    check_frame(measure, width, height);
+}
+
+static void matches_reference(void **state)
+{
+    const struct variant *variant = *state;
+    struct measure *measure = measure_create();
+    measure->settings.opencl.kernels = variant->kernels;
+    measure->settings.opencl.storage = variant->storage;
+    measure->settings.metrics.health.common =
+        (struct metric_common){true, 1, {variant->work_group[0], variant->work_group[1]}};
+
+    uint32_t seed = 5 + variant->kernels;
+    check_noise(measure, &seed, FRAME_MIN_SIDE, FRAME_MIN_SIDE);
+    check_noise(measure, &seed, FRAME_MAX_SIDE, FRAME_MIN_SIDE);
+    check_noise(measure, &seed, 2100, 19);
+    for (int i = 0; i < RANDOM_SIZES; i++) {
+        const int width = random_between(&seed, FRAME_MIN_SIDE, i % 2 ? 150 : 1200);
+        check_noise(measure, &seed, width, random_between(&seed, FRAME_MIN_SIDE, 130));
+    }
+    // The tallest cells, all white, have the largest sums of a column.
+    memset(pixels, UINT8_MAX, sizeof pixels);
+    check_frame(measure, 17, FRAME_MAX_SIDE);
+    assert_int_equal(measure->report->scene->cells[0], UINT8_MAX * SCENE_LEVEL);
+    measure_free(measure);
+}
+
+#define VARIANT(name, ...)                                                                         \
+    {name, matches_reference, .initial_state = &(struct variant){__VA_ARGS__}}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        VARIANT("strips on a buffer", FAMILY_STRIP, STORAGE_BUFFER, {0}),
+        VARIANT("strips on an image", FAMILY_STRIP, STORAGE_IMAGE, {0}),
+        VARIANT("tiles on an image", FAMILY_TILE, STORAGE_IMAGE, {8, 8}),
+        VARIANT("odd tiles on a buffer", FAMILY_TILE, STORAGE_BUFFER, {5, 1}),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

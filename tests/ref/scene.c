@@ -1,0 +1,60 @@
+#include "ref/scene.h"
+
+#include "base/util.h"
+
+enum { STEEPEST = 181 };
+
+static int start_of(int part, int parts, int side)
+{
+    return part * side / parts;
+}
+
+static int end_of(int part, int parts, int side)
+{
+    return MAX(start_of(part + 1, parts, side), start_of(part, parts, side) + 1);
+}
+
+static uint16_t cell_mean(const uint8_t *pixels, int width, int height, int column, int row)
+{
+    uint64_t sum = 0, area = 0;
+    for (int y = start_of(row, SCENE_ROWS, height); y < end_of(row, SCENE_ROWS, height); y++) {
+        for (int x = start_of(column, SCENE_COLUMNS, width);
+             x < end_of(column, SCENE_COLUMNS, width); x++) {
+            sum += pixels[y * width + x];
+            area++;
+        }
+    }
+    return sum ? (uint16_t)((sum * SCENE_LEVEL * (UINT32_MAX / area) >> 32) + 1) : 0;
+}
+
+static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
+{
+    const int width = scene->width, height = scene->height, lag = scene_lag(width, height);
+    const int column = tile % SCENE_TILE_COLUMNS, top = tile / SCENE_TILE_COLUMNS * SCENE_TILE_SIDE;
+    int sum = 0, count = 0;
+    for (int row = top; row < top + SCENE_TILE_SIDE; row++) {
+        const int y = (start_of(row, SCENE_ROWS, height) + end_of(row, SCENE_ROWS, height) - lag) / 2;
+        const uint8_t *upper = pixels + CLAMP(y, 0, height - 1 - lag) * width;
+        const uint8_t *lower = upper + lag * width;
+        for (int x = start_of(column, SCENE_TILE_COLUMNS, width);
+             x < end_of(column, SCENE_TILE_COLUMNS, width) && x + lag < width; x++) {
+            const int a = upper[x], b = upper[x + lag], c = lower[x], d = lower[x + lag];
+            sum += CLAMP(b - a, -STEEPEST, STEEPEST) * CLAMP(d - c, -STEEPEST, STEEPEST);
+            count++;
+            scene->highlight = MAX(scene->highlight, MIN(MIN(a, b), MIN(c, d)));
+            scene->shadow = MIN(scene->shadow, MAX(MAX(a, b), MAX(c, d)));
+        }
+    }
+    return (float)sum / (float)count;
+}
+
+void ref_scene(const uint8_t *pixels, int width, int height, struct scene *scene)
+{
+    *scene = (struct scene){.width = width, .height = height, .shadow = UINT8_MAX};
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        scene->cells[i] = cell_mean(pixels, width, height, i % SCENE_COLUMNS, i / SCENE_COLUMNS);
+    }
+    for (int i = 0; i < SCENE_TILES; i++) {
+        scene->detail[i] = tile_detail(pixels, i, scene);
+    }
+}
