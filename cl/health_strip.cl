@@ -6,22 +6,16 @@
 #define ROW_VECTORS (8192 / LANES + 2)
 #define BLOCK (64 / LANES) // rows are padded to a whole number of these
 
-// The lanes from x on that come before `end`, as a mask.
-INLINE lanes lanes_before(int x, int end)
-{
-    return lane_numbers() < (short)(end - x);
-}
-
 INLINE lanes row_read(const lanes *row, int x)
 {
     return LOAD_UNALIGNED(private, (const short *)row + x);
 }
 
-INLINE void sum_columns(PLANE_PARAMS, int2 rows, lanes *sums)
+INLINE void sum_columns(PLANE_PARAMS, int2 rows, int lag, lanes *sums)
 {
     for (int x = 0; x < width; x += BLOCK * LANES) {
         ulanes block[BLOCK] = {0};
-        for (int y = rows.x; y < rows.y; y++) {
+        for (int y = rows.x; y < rows.y; y += lag) {
             for (int i = 0; i < BLOCK; i++) {
                 block[i] += AS(ulanes, plane_read_lanes(PLANE, x + i * LANES, y));
             }
@@ -32,22 +26,61 @@ INLINE void sum_columns(PLANE_PARAMS, int2 rows, lanes *sums)
     }
 }
 
-// Cells are `narrow` pixels wide, or one more, so only their last vector needs a mask.
-INLINE void write_cells(const lanes *sums, int width, int cell_height, global ushort *cells)
+// Cells are `narrow` pixels wide, or one more: some whole vectors, then one that is masked.
+struct cell_columns {
+    int narrow, whole;
+    int starts[COLUMNS];
+    uint wide[COLUMNS]; // all ones, or 0
+    lanes masks[COLUMNS];
+};
+
+INLINE void place_columns(struct cell_columns *columns, int width, lanes numbers)
 {
-    const int narrow = max(width / COLUMNS, 1), whole = narrow / LANES * LANES;
-    const lanes masks[2] = {lanes_before(whole, narrow), lanes_before(whole, narrow + 1)};
-    const uint reciprocals[2] = {reciprocal(narrow * cell_height),
-                                 reciprocal((narrow + 1) * cell_height)};
-    for (int column = 0; column < COLUMNS; column++) {
-        const uint start = (uint)(column * width) / COLUMNS;
-        const bool wide = (uint)((column + 1) * width) / COLUMNS > start + narrow;
-        lane_pairs sum = add_neighbours(row_read(sums, start + whole) & masks[wide]);
+    columns->narrow = max(width / COLUMNS, 1);
+    columns->whole = columns->narrow / LANES * LANES;
+    for (int i = 0; i < COLUMNS; i++) {
+        const int2 xs = span(i, COLUMNS, width);
+        columns->starts[i] = xs.x;
+        columns->wide[i] = xs.y - xs.x > columns->narrow ? ~0U : 0;
+        columns->masks[i] = numbers < (short)(xs.y - xs.x - columns->whole);
+    }
+}
+
+// Four numbers with the same sum as the cell.
+INLINE uint4 cell_quarters(const lanes *sums, const struct cell_columns *columns, int column)
+{
+    const int start = columns->starts[column];
+    lane_pairs sum =
+        add_neighbours(row_read(sums, start + columns->whole) & columns->masks[column]);
 #pragma nounroll
-        for (int x = 0; x < whole; x += LANES) {
-            sum += add_neighbours(row_read(sums, start + x));
-        }
-        cells[column] = cell_mean(sum_of_pairs(sum), reciprocals[wide]);
+    for (int x = 0; x < columns->whole; x += LANES) {
+        sum += add_neighbours(row_read(sums, start + x));
+    }
+#if LANES == 32
+    return (sum.lo + sum.hi).lo + (sum.lo + sum.hi).hi;
+#elif LANES == 16
+    return sum.lo + sum.hi;
+#else
+    return sum;
+#endif
+}
+
+// Four cells at a time, which share the slow adding across lanes.
+INLINE void write_cells(const lanes *sums, const struct cell_columns *columns, int cell_height,
+                        global ushort *cells)
+{
+    const uint narrow = reciprocal(columns->narrow * cell_height);
+    const uint wide = reciprocal((columns->narrow + 1) * cell_height);
+    for (int i = 0; i < COLUMNS; i += 4) {
+        const uint4 a = cell_quarters(sums, columns, i), b = cell_quarters(sums, columns, i + 1);
+        const uint4 c = cell_quarters(sums, columns, i + 2),
+                    d = cell_quarters(sums, columns, i + 3);
+        const uint4 ab = (uint4)(a.even, b.even) + (uint4)(a.odd, b.odd);
+        const uint4 cd = (uint4)(c.even, d.even) + (uint4)(c.odd, d.odd);
+        const uint4 totals = (uint4)(ab.even, cd.even) + (uint4)(ab.odd, cd.odd);
+        const uint4 means =
+            CELL_MEAN(totals, narrow - ((narrow - wide) & vload4(0, columns->wide + i)));
+        vstore4(convert_ushort4(means), 0, cells + i);
     }
 }
 
@@ -79,23 +112,26 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
     lanes sums[ROW_VECTORS], upper[ROW_VECTORS], lower[ROW_VECTORS];
     lane_pairs detail[TILE_COLUMNS] = {0};
     lanes highlight = 0, shadow_depth = 0;
+    const lanes numbers = lane_numbers();
+    struct cell_columns columns;
+    place_columns(&columns, width, numbers);
 
     for (int row = tile_row * TILE_SIDE; row < (tile_row + 1) * TILE_SIDE; row++) {
         const int2 rows = span(row, ROWS, height);
         const int y = sampled_row(rows, lag, height);
-        sum_columns(PLANE, rows, sums);
+        sum_columns(PLANE, rows, lag, sums);
         for (int x = 0; x < width; x += LANES) {
             upper[x / LANES] = plane_read_lanes(PLANE, x, y);
             lower[x / LANES] = plane_read_lanes(PLANE, x, y + lag);
         }
-        write_cells(sums, width, rows.y - rows.x, scene->cells[row]);
+        write_cells(sums, &columns, rows_taken(rows, lag), scene->cells[row]);
 
         for (int tile = 0; tile < TILE_COLUMNS; tile++) {
             const int2 xs = min(span(tile, TILE_COLUMNS, width), width - lag);
             for (int x = xs.x; x < xs.y; x += LANES) {
                 const lanes a = row_read(upper, x), b = row_read(upper, x + lag);
                 const lanes c = row_read(lower, x), d = row_read(lower, x + lag);
-                const lanes inside = lanes_before(x, xs.y);
+                const lanes inside = numbers < (short)(xs.y - x);
                 const lanes least = lanes_min(lanes_min(a, b), lanes_min(c, d));
                 const lanes most = lanes_max(lanes_max(a, b), lanes_max(c, d));
                 detail[tile] += add_signed_neighbours(limited(b - a) * limited(d - c) & inside);

@@ -8,7 +8,7 @@ struct group_sums {
 };
 
 // The work-items are dealt out to the cells, and those of one cell take turns at its texels.
-INLINE void sum_cells(PLANE_PARAMS, int2 rows, local struct group_sums *sums)
+INLINE void sum_cells(PLANE_PARAMS, int2 rows, int lag, local struct group_sums *sums)
 {
     const int turns = max(GROUP_SIZE / TILE_SIDE, 1);
     for (int job = group_place(); job < turns * TILE_SIDE; job += GROUP_SIZE) {
@@ -16,9 +16,9 @@ INLINE void sum_cells(PLANE_PARAMS, int2 rows, local struct group_sums *sums)
         const int2 xs = span(get_group_id(0) * TILE_SIDE + cell, COLUMNS, width);
         const int first = xs.x / 4, texels = (xs.y + 3) / 4 - first;
         int4 sum = 0;
-        for (int i = job / TILE_SIDE; i < texels * (rows.y - rows.x); i += turns) {
+        for (int i = job / TILE_SIDE; i < texels * rows_taken(rows, lag); i += turns) {
             const int4 x = 4 * (first + i % texels) + (int4)(0, 1, 2, 3);
-            const int4 values = convert_int4(plane_read4(PLANE, x.x, rows.x + i / texels));
+            const int4 values = convert_int4(plane_read4(PLANE, x.x, rows.x + i / texels * lag));
             sum += values & (x >= xs.x) & (x < xs.y);
         }
         atomic_add(&sums->cells[cell], sum.x + sum.y + sum.z + sum.w);
@@ -31,7 +31,8 @@ INLINE void sample_detail(PLANE_PARAMS, int y, int lag, local struct group_sums 
     for (int x = xs.x + group_place(); x < xs.y; x += GROUP_SIZE) {
         const int a = plane_read(PLANE, x, y), b = plane_read(PLANE, x + lag, y);
         const int c = plane_read(PLANE, x, y + lag), d = plane_read(PLANE, x + lag, y + lag);
-        atomic_add(&sums->detail, clamp(b - a, -STEEPEST, STEEPEST) * clamp(d - c, -STEEPEST, STEEPEST));
+        atomic_add(&sums->detail,
+                   clamp(b - a, -STEEPEST, STEEPEST) * clamp(d - c, -STEEPEST, STEEPEST));
         atomic_max(&sums->highlight, (uint)min(min(a, b), min(c, d)));
         atomic_max(&sums->shadow_depth, (uint)(255 - max(max(a, b), max(c, d))));
     }
@@ -51,7 +52,7 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
         sums.detail = sums.highlight = sums.shadow_depth = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    sum_cells(PLANE, rows, &sums);
+    sum_cells(PLANE, rows, lag, &sums);
     sample_detail(PLANE, sampled_row(rows, lag, height), lag, &sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -59,7 +60,7 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
         const int column = tile * TILE_SIDE + cell;
         const int2 xs = span(column, COLUMNS, width);
         scene->cells[row][column] =
-            cell_mean(sums.cells[cell], reciprocal((xs.y - xs.x) * (rows.y - rows.x)));
+            CELL_MEAN(sums.cells[cell], reciprocal((xs.y - xs.x) * rows_taken(rows, lag)));
     }
     if (group_place() == 0) {
         atomic_add(&scene->detail[row / TILE_SIDE][tile], sums.detail);

@@ -24,6 +24,12 @@ INLINE int2 span(int part, int parts, int side)
     return (int2)(start, max((part + 1) * side / parts, start + 1));
 }
 
+// A cell's mean takes every `lag`-th of its rows: this many.
+INLINE int rows_taken(int2 rows, int lag)
+{
+    return (rows.y - rows.x + lag - 1) / lag;
+}
+
 // Each row of cells samples its detail on this row of pixels and the one `lag` below.
 INLINE int sampled_row(int2 rows, int lag, int height)
 {
@@ -33,10 +39,7 @@ INLINE int sampled_row(int2 rows, int lag, int height)
 // A cell's mean, times 256, from its sum and reciprocal(its area).
 INLINE uint reciprocal(int area)
 {
-    return UINT_MAX / (uint)area;
+    return (1 << 24) / area;
 }
 
-INLINE ushort cell_mean(uint sum, uint reciprocal_area)
-{
-    return sum ? mul_hi(sum << 8, reciprocal_area) + 1 : 0;
-}
+#define CELL_MEAN(sum, reciprocal_area) (((sum) * (reciprocal_area) + 0x8000) >> 16)

@@ -29,8 +29,8 @@ struct scene {
     int highlight, shadow;
 };
 
-// How many pixels apart the neighbours in `detail` are. It grows with the frame, since a lens
-// blurs a share of the picture and not a number of pixels.
+// How many pixels apart the neighbours in `detail` are, and the rows that a cell takes. It grows
+// with the frame, since a lens blurs a share of the picture and not a number of pixels.
 int scene_lag(int width, int height);
 
 // The mean difference between two scenes' cells, in grey levels.

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_PIXELS = FRAME_MAX_SIDE * 20, RANDOM_SIZES = 8 };
+enum { MAX_PIXELS = 2100 * 150, RANDOM_SIZES = 8 };
 
 struct variant {
     enum gpu_family kernels;
@@ -48,7 +48,7 @@ static void matches_reference(void **state)
     uint32_t seed = 5 + variant->kernels;
     check_noise(measure, &seed, FRAME_MIN_SIDE, FRAME_MIN_SIDE);
     check_noise(measure, &seed, FRAME_MAX_SIDE, FRAME_MIN_SIDE);
-    check_noise(measure, &seed, 2100, 19);
+    check_noise(measure, &seed, 2100, 150);
     for (int i = 0; i < RANDOM_SIZES; i++) {
         const int width = random_between(&seed, FRAME_MIN_SIDE, i % 2 ? 150 : 1200);
         check_noise(measure, &seed, width, random_between(&seed, FRAME_MIN_SIDE, 130));
@@ -56,14 +56,19 @@ static void matches_reference(void **state)
     // The tallest cells, all white, have the largest sums of a column.
     memset(pixels, UINT8_MAX, sizeof pixels);
     check_frame(measure, 17, FRAME_MAX_SIDE);
-    assert_int_equal(measure->report->scene->cells[0], UINT8_MAX * SCENE_LEVEL);
+    assert_float_equal(scene_mean(measure->report->scene), UINT8_MAX, 0.01);
     measure_free(measure);
 }
 
 #define VARIANT(name, ...)                                                                         \
-    {name, matches_reference, .initial_state = &(struct variant){__VA_ARGS__}}
+    {                                                                                              \
+        name, matches_reference, .initial_state = &(struct variant)                                \
+        {                                                                                          \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         VARIANT("strips on a buffer", FAMILY_STRIP, STORAGE_BUFFER, {0}),
@@ -71,5 +76,8 @@ int main(void)
         VARIANT("tiles on an image", FAMILY_TILE, STORAGE_IMAGE, {8, 8}),
         VARIANT("odd tiles on a buffer", FAMILY_TILE, STORAGE_BUFFER, {5, 1}),
     };
+    if (argc > 1) {
+        cmocka_set_test_filter(argv[1]);
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

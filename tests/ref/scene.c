@@ -17,14 +17,15 @@ static int end_of(int part, int parts, int side)
 static uint16_t cell_mean(const uint8_t *pixels, int width, int height, int column, int row)
 {
     uint64_t sum = 0, area = 0;
-    for (int y = start_of(row, SCENE_ROWS, height); y < end_of(row, SCENE_ROWS, height); y++) {
+    for (int y = start_of(row, SCENE_ROWS, height); y < end_of(row, SCENE_ROWS, height);
+         y += scene_lag(width, height)) {
         for (int x = start_of(column, SCENE_COLUMNS, width);
              x < end_of(column, SCENE_COLUMNS, width); x++) {
             sum += pixels[y * width + x];
             area++;
         }
     }
-    return sum ? (uint16_t)((sum * SCENE_LEVEL * (UINT32_MAX / area) >> 32) + 1) : 0;
+    return (uint16_t)((sum * ((1 << 24) / area) + 0x8000) >> 16);
 }
 
 static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
@@ -33,7 +34,8 @@ static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
     const int column = tile % SCENE_TILE_COLUMNS, top = tile / SCENE_TILE_COLUMNS * SCENE_TILE_SIDE;
     int sum = 0, count = 0;
     for (int row = top; row < top + SCENE_TILE_SIDE; row++) {
-        const int y = (start_of(row, SCENE_ROWS, height) + end_of(row, SCENE_ROWS, height) - lag) / 2;
+        const int y =
+            (start_of(row, SCENE_ROWS, height) + end_of(row, SCENE_ROWS, height) - lag) / 2;
         const uint8_t *upper = pixels + CLAMP(y, 0, height - 1 - lag) * width;
         const uint8_t *lower = upper + lag * width;
         for (int x = start_of(column, SCENE_TILE_COLUMNS, width);
