@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // One for each connection, which carries one request at a time.
@@ -70,6 +71,35 @@ static bool is_crowded(const struct http_server *server)
     return server->connections == HTTP_MAX_CONNECTIONS;
 }
 
+// A mapping goes back to the system at once. Pictures of ever-changing sizes would leave the heap
+// as large as the worst crowd had made it.
+struct body {
+    size_t mapped;
+    char bytes[];
+};
+
+static void free_body(void *body)
+{
+    munmap(body, ((struct body *)body)->mapped);
+}
+
+static struct MHD_Response *copy_body(const void *bytes, size_t size)
+{
+    const size_t mapped = sizeof(struct body) + size;
+    struct body *body = mmap(NULL, mapped, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (body == MAP_FAILED) {
+        return NULL;
+    }
+    body->mapped = mapped;
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+        size, memcpy(body->bytes, bytes, size), free_body, body);
+    if (!response) {
+        free_body(body);
+    }
+    return response;
+}
+
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
                 size_t size)
 {
@@ -81,8 +111,7 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
         {"Content-Security-Policy",
          "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'none'"},
     };
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+    struct MHD_Response *response = copy_body(body, size);
     if (!response) {
         hang_up(request);
         return;
