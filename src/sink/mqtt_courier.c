@@ -19,8 +19,6 @@ static const double FRAME_LIFE = 5;
 // stands ahead of the next summary. One place in the flight is kept for the goodbye.
 enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024, WORKING_FLIGHT = LINK_MAX_FLIGHT - 1 };
 
-enum tag { TAG_OTHER, TAG_OUTBOX, TAG_ANNOUNCEMENT };
-
 static void on_connected(void *context)
 {
     struct courier *courier = context;
@@ -28,6 +26,7 @@ static void on_connected(void *context)
     board_tell_again(&courier->board);
     courier->announced = 0;
     courier->announce_again = false;
+    memset(courier->refused, 0, sizeof courier->refused);
 
     // The will of a process that died on a dead link comes late, after our "online". We put the
     // status right on hearing it, and once more when it must be past, in case we may not read.
@@ -49,9 +48,17 @@ static void on_lost(void *context)
     courier->status_check = INFINITY;
 }
 
-static bool on_settled(void *context, int tag, enum link_verdict verdict)
+static bool on_settled(void *context, const struct link_receipt *receipt)
 {
     struct courier *courier = context;
+    const int tag = receipt->tag;
+    const enum link_verdict verdict = receipt->verdict;
+    if (verdict != LINK_DELIVERED && !courier->refused[tag]) {
+        courier->refused[tag] = true;
+        log_warning_once(&courier->refusal_warnings[tag],
+                         "the broker refuses %s: %s; check its access rules and limits",
+                         receipt->topic, receipt->reason);
+    }
     if (courier->handed_over) {
         return true;
     }
@@ -202,6 +209,27 @@ static bool is_finished(struct courier *courier)
     return link_flight_count(courier->link) == 0 && outbox_depth(courier->outbox) == 0;
 }
 
+static void finish(struct courier *courier)
+{
+    const bool drains = courier->ending == SINK_DRAIN;
+    if (drains) {
+        link_hurry(courier->link);
+    }
+    double end = clock_monotonic() + (drains ? DRAIN_WAIT : STOP_WAIT);
+    for (;;) {
+        const double next = dispatch(courier);
+        if (is_finished(courier) || clock_monotonic() >= end) {
+            return;
+        }
+        const uint64_t depth = outbox_depth(courier->outbox);
+        link_turn(courier->link, -1, fmin(next, end));
+        // A long backlog takes as long as it needs.
+        if (drains && outbox_depth(courier->outbox) < depth) {
+            end = clock_monotonic() + DRAIN_WAIT;
+        }
+    }
+}
+
 static void *run(void *argument)
 {
     struct courier *courier = argument;
@@ -209,17 +237,8 @@ static void *run(void *argument)
         const double next = dispatch(courier);
         link_turn(courier->link, courier->wake_fd, courier->stopping ? 0 : next);
     }
-    if (courier->ending == SINK_DRAIN) {
-        link_hurry(courier->link);
-    }
-    const double end = clock_monotonic() + (courier->ending == SINK_DRAIN ? DRAIN_WAIT : STOP_WAIT);
-    for (;;) {
-        const double next = dispatch(courier);
-        if (is_finished(courier) || clock_monotonic() >= end) {
-            return NULL;
-        }
-        link_turn(courier->link, -1, fmin(next, end));
-    }
+    finish(courier);
+    return NULL;
 }
 
 bool courier_open(struct courier *courier, struct error *error)
@@ -256,9 +275,6 @@ void courier_stop(struct courier *courier, enum sink_ending ending)
     courier_wake(courier);
     pthread_join(courier->thread, NULL);
     close(courier->wake_fd);
-    if (ending != SINK_RELOAD) {
-        courier_close(courier, true);
-    }
     outbox_save(courier->outbox);
     courier->handed_over = true;
 }
@@ -278,10 +294,10 @@ static bool say_goodbye(struct courier *courier)
 
 void courier_close(struct courier *courier, bool goodbye)
 {
+    struct link *link = courier->link;
     // Without the hanging up, the will says it for us.
-    if (courier->link && (!goodbye || (link_is_up(courier->link) && say_goodbye(courier)))) {
-        link_hang_up(courier->link);
+    if (link && (!goodbye || (link_is_up(link) && say_goodbye(courier)))) {
+        link_hang_up(link);
     }
-    link_close(courier->link);
-    courier->link = NULL;
+    link_close(link);
 }

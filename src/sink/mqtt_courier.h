@@ -9,6 +9,8 @@
 #include "sink/outbox.h"
 #include "sink/outbox_ring.h"
 
+enum courier_tag { TAG_OTHER, TAG_OUTBOX, TAG_ANNOUNCEMENT, TAG_COUNT };
+
 // Set up by mqtt.c. Each part says which of its calls the frame loop may make.
 struct courier {
     struct mqtt_settings settings;
@@ -35,7 +37,8 @@ struct courier {
     bool announce_again; // once those have all been answered
     int announcements_in_flight;
     double status_check; // when to say "online" once more
-    struct log_repeat command_warning;
+    struct log_repeat command_warning, refusal_warnings[TAG_COUNT];
+    bool refused[TAG_COUNT]; // on this connection
 };
 
 // Prepares the link, but does not connect yet.
@@ -44,7 +47,7 @@ bool courier_start(struct courier *courier, struct error *error);
 // From the frame loop: there is something to carry.
 void courier_wake(struct courier *courier);
 // Ends the thread, once it has delivered what it can in the time that the ending allows, and saves
-// the outbox. After SINK_RELOAD the connection stays open; otherwise the status is "offline".
+// the outbox. The connection stays open.
 void courier_stop(struct courier *courier, enum sink_ending ending);
-// Ends the connection, if there still is one. Without `goodbye` the status stays as it is.
+// Ends the connection. With `goodbye` the status becomes "offline"; without, it stays as it is.
 void courier_close(struct courier *courier, bool goodbye);

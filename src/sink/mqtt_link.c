@@ -44,7 +44,7 @@ struct link {
     int flight_count;
 
     char trouble[MQTT_TROUBLE_SIZE];
-    struct log_repeat warning, refusal_warning;
+    struct log_repeat warning;
 };
 
 static void on_log(struct mosquitto *client, void *context, int level, const char *message)
@@ -210,7 +210,7 @@ static void greet(struct link *link, bool hung_up)
     } else if (result != MOSQ_ERR_SUCCESS || hung_up) {
         fail(link, "it closed the connection");
     } else if (code == 0) {
-        if (link->refusal_warning.last == 0 || link->warning.last != 0) {
+        if (!link->was_up || link->warning.last != 0) {
             log_info("connected to the broker at %s:%d", link->settings->host,
                      link->settings->port);
         }
@@ -222,26 +222,24 @@ static void greet(struct link *link, bool hung_up)
     }
 }
 
-static enum link_verdict judge(struct link *link, const struct flight *flight)
+static struct link_receipt receipt_for(const struct flight *flight)
 {
-    if (flight->reason < MQTT_RC_UNSPECIFIED) {
-        return LINK_DELIVERED;
-    }
-    log_warning_once(&link->refusal_warning,
-                     "the broker refuses %s: %s; check its access rules and limits", flight->topic,
-                     mosquitto_reason_string(flight->reason));
-    return flight->reason == MQTT_RC_PACKET_TOO_LARGE ? LINK_TOO_LARGE : LINK_REFUSED;
+    const enum link_verdict verdict = flight->reason < MQTT_RC_UNSPECIFIED         ? LINK_DELIVERED
+                                      : flight->reason == MQTT_RC_PACKET_TOO_LARGE ? LINK_TOO_LARGE
+                                                                                   : LINK_REFUSED;
+    return (struct link_receipt){flight->topic, flight->tag, verdict,
+                                 mosquitto_reason_string(flight->reason)};
 }
 
 // An answer counts only once all before it are in: a link can lose one message and pass the next.
 static void settle(struct link *link)
 {
     while (link->flight_count > 0 && link->flight[0].answered) {
-        const struct flight flight = link->flight[0];
+        const struct link_receipt receipt = receipt_for(&link->flight[0]);
         link->flight_count--;
-        memmove(link->flight, link->flight + 1, link->flight_count * sizeof flight);
+        memmove(link->flight, link->flight + 1, link->flight_count * sizeof link->flight[0]);
         expect_answer(link);
-        if (!link->handlers.settled(link->handlers.context, flight.tag, judge(link, &flight))) {
+        if (!link->handlers.settled(link->handlers.context, &receipt)) {
             link_hang_up(link);
             return;
         }

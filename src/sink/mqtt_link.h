@@ -12,23 +12,30 @@ enum link_verdict {
     LINK_REFUSED,
 };
 
+struct link_receipt {
+    const char *topic;
+    int tag;
+    enum link_verdict verdict;
+    const char *reason;
+};
+
 // Called from link_turn().
 struct link_handlers {
     void *context;
     void (*connected)(void *context);
-    // What was in flight gets no verdict.
+    // What was in flight gets no receipt.
     void (*lost)(void *context);
     // In the order of publishing. False gives up the connection, to try again later.
-    bool (*settled)(void *context, int tag, enum link_verdict verdict);
+    bool (*settled)(void *context, const struct link_receipt *receipt);
     void (*heard)(void *context, const char *topic, const char *payload, bool retained);
 };
 
 struct link_message {
-    const char *topic; // must last until the verdict
+    const char *topic; // must last until the receipt
     const void *payload;
     size_t size;
     bool retain;
-    int tag; // comes back with the verdict
+    int tag; // comes back in the receipt
 };
 
 struct link;

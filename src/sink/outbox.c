@@ -36,6 +36,7 @@ struct outbox {
     int flight_count;
     uint64_t next_serial, next_id; // the first not taken, on disk and in memory
 
+    uint64_t credited; // new messages that the replay's pace has allowed for
     bool unmarked, paced;
     double mark_time, sync_time, retry_time, report_time, replay_time; // the earliest for each
 
@@ -134,6 +135,10 @@ uint64_t outbox_depth(struct outbox *outbox)
 
 static bool take_from_spool(struct outbox *outbox, double now)
 {
+    // Each new message earns a step, so that the replay gains on them however fast they come.
+    const uint64_t added = ring_level(&outbox->ring).next;
+    outbox->replay_time -= (double)(added - outbox->credited) * REPLAY_STEP;
+    outbox->credited = added;
     outbox->paced = now < outbox->replay_time;
     if (outbox->paced || !spool_read(&outbox->spool, outbox->next_serial, &outbox->record)) {
         return false;

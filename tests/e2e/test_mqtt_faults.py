@@ -226,6 +226,8 @@ def test_what_the_broker_forbids_is_kept(tmp_path, start_broker, start_daemon):
     broker, subscriber = start_broker(f"allow_anonymous true\nacl_file {rules}")
     daemon = start_daemon(*configure(tmp_path), port=broker.port)
     daemon.wait_log(f"the broker refuses {SUMMARY}: Not authorized")
+    wait_for(lambda: len(subscriber.texts(STATUS)) >= 3, "further attempts")
+    assert daemon.log.count("refuses") <= 3 and daemon.log.count("connected") == 1
     rules.write_text("topic readwrite #\n")
     broker.process.send_signal(signal.SIGHUP)
     daemon.wait_summaries()

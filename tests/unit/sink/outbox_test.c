@@ -260,6 +260,24 @@ static void a_restart_goes_on_from_the_mark(void **state)
     assert_finished();
 }
 
+static void a_replay_is_paced_but_outruns_new_messages(void **state)
+{
+    (void)state;
+    store(0, 3000);
+    for (int fresh = 0; fresh <= 2; fresh += 2) {
+        int sent = 0;
+        const double start = after(10);
+        for (int millisecond = 0; millisecond < 1000; millisecond++) {
+            add(0, fresh);
+            for (; outbox_take(outbox, start + millisecond / 1e3); sent++) {
+                outbox_delivered(outbox);
+            }
+            outbox_tend(outbox, start + millisecond / 1e3);
+        }
+        assert_in_range(sent - 1000 * fresh, 500, 500 + 2 * OUTBOX_MAX_FLIGHT);
+    }
+}
+
 enum { FEW = 4, FEW_BYTES = OUTBOX_HEADER_BYTES + FEW * STORED };
 
 static void a_cut_anywhere_costs_only_the_tail(void **state)
@@ -394,6 +412,7 @@ int main(void)
         TEST(the_default_size_holds_an_hour),
         TEST(a_smaller_size_costs_nothing_that_is_stored),
         TEST(a_restart_goes_on_from_the_mark),
+        TEST(a_replay_is_paced_but_outruns_new_messages),
         TEST(a_cut_anywhere_costs_only_the_tail),
         TEST(a_wrong_byte_costs_only_its_record),
         TEST(a_full_disk_costs_only_what_a_kill_finds_unwritten),
