@@ -31,7 +31,8 @@ KERNEL orient(global float *field_x, global float *field_y, int width, int heigh
 {
     EACH_VECTOR (x, y) {
         const int index = y * stride + x;
-        const floatn a = load_lanes(field_x + index), b = load_lanes(field_y + index);
+        const floatn a = load_floats(global, field_x + index),
+                     b = load_floats(global, field_y + index);
         const floatn square = a * a + b * b;
         const intn known = square > 1e-24f && square < 1e36f;
         const floatn scale = inverse_roots(known ? square : 1.0f);
@@ -100,8 +101,8 @@ KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *restrict field_x
         floatn sum = 0.0f;
 #pragma unroll 1
         for (int way = -1; way <= 1; way += 2) {
-            floatn step_x = (float)way * load_lanes(field_x + index), dx = 0.0f;
-            floatn step_y = (float)way * load_lanes(field_y + index), dy = 0.0f;
+            floatn step_x = (float)way * load_floats(global, field_x + index), dx = 0.0f;
+            floatn step_y = (float)way * load_floats(global, field_y + index), dy = 0.0f;
             for (int i = 1; i <= radius; i++) {
                 dx += step_x;
                 dy += step_y;

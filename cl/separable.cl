@@ -43,12 +43,12 @@ INLINE struct span blur_across(local const float *line, global const float *taps
     for (int i = radius; i > 0; i--) {
         EACH_PART (p) {
             local const float *at = line + p * LANES;
-            sum.part[p] +=
-                taps[i] * (load_lanes(at - i) + load_lanes(at + i) - 2.0f * load_lanes(at));
+            sum.part[p] += taps[i] * (load_floats(local, at - i) + load_floats(local, at + i) -
+                                      2.0f * load_floats(local, at));
         }
     }
     EACH_PART (p) {
-        sum.part[p] += load_lanes(line + p * LANES);
+        sum.part[p] += load_floats(local, line + p * LANES);
     }
     return sum;
 }

@@ -5,9 +5,13 @@ enum operation { SUM, MINIMUM, MAXIMUM };
 
 struct cell {
     int x, y;
-    int frame; // 0 is the oldest
+    int frame_start; // an index into the sheet
+    int offset;      // frame_start + y * stride + x
     float weight;
 };
+
+#define CELL_PARAMS global const struct cell *restrict cells, int count
+#define CELLS cells, count
 
 // Puts the frame in its slot of a ring of three, or the first frame in all of them.
 KERNEL remember(SHEET_PARAMS, SHEET_OUT_PARAMS, int frame_number)
@@ -20,43 +24,80 @@ KERNEL remember(SHEET_PARAMS, SHEET_OUT_PARAMS, int frame_number)
     }
 }
 
-// With three frames, the sheet is the ring that remember() keeps.
-KERNEL stencil(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct cell *restrict cells, int count,
+// A minimum or maximum of bytes needs no floats.
+INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, int operation)
+{
+    // Inverting turns a maximum into a minimum.
+    const uchar invert = operation == MAXIMUM ? 255 : 0;
+    ucharn least[PARTS];
+    EACH_PART (p) {
+        least[p] = 255;
+    }
+    for (int i = 0; i < count; i++) {
+        EACH_PART (p) {
+            const ucharn next = load_bytes(in + cells[i].offset + p * LANES) ^ invert;
+            least[p] = next < least[p] ? next : least[p];
+        }
+    }
+    EACH_PART (p) {
+        ((global ucharn *)out)[p] = least[p] ^ invert;
+    }
+}
+
+// `inside` promises that no cell of the span is beyond the border.
+INLINE struct span combine(SHEET_PARAMS, CELL_PARAMS, int operation, int x, int y, bool inside)
+{
+    const float neutral = operation == SUM ? 0.0f : operation == MINIMUM ? INFINITY : -INFINITY;
+    struct span result, span;
+    EACH_PART (p) {
+        result.part[p] = span.part[p] = neutral;
+    }
+    for (int i = 0; i < count; i++) {
+        const struct cell cell = cells[i];
+        span = inside ? read_span(SHEET, y * stride + x + cell.offset)
+                      : read_span_at(SHEET, cell.frame_start + row_start(SHEET, y + cell.y),
+                                     x + cell.x);
+        // These comparisons are one instruction each, and pass over a NaN.
+        EACH_PART (p) {
+            const floatn next = span.part[p], so_far = result.part[p];
+            result.part[p] = operation == SUM       ? so_far + cell.weight * next
+                             : operation == MINIMUM ? (next < so_far ? next : so_far)
+                                                    : (next > so_far ? next : so_far);
+        }
+    }
+    // Where every cell is NaN, so is the result.
+    if (operation != SUM) {
+        EACH_PART (p) {
+            result.part[p] = result.part[p] == neutral ? span.part[p] : result.part[p];
+        }
+    }
+    return result;
+}
+
+// With three frames, the sheet is the ring that remember() keeps, and there is a list of cells for
+// each place of the newest frame in it.
+KERNEL stencil(SHEET_PARAMS, SHEET_OUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
                int operation, int frames, int frame_number)
 {
-    const int oldest = frames > 1 ? (frame_number + 1) % 3 : 0;
-    const float neutral = operation == SUM ? 0.0f : operation == MINIMUM ? INFINITY : -INFINITY;
+    cells += frames > 1 ? frame_number % 3 * count : 0;
     EACH_SPAN (x, y) {
-        struct span result, span;
-        EACH_PART (p) {
-            result.part[p] = neutral;
-        }
-        for (int i = 0; i < count; i++) {
-            const struct cell cell = cells[i];
-            const int slot = oldest + cell.frame - (oldest + cell.frame >= 3 ? 3 : 0);
-            span = read_span_at(SHEET, slot * height * stride + row_start(SHEET, y + cell.y),
-                                x + cell.x);
-            // These comparisons are one instruction each, and pass over a NaN.
-            if (operation == MINIMUM) {
-                EACH_PART (p) {
-                    result.part[p] = span.part[p] < result.part[p] ? span.part[p] : result.part[p];
-                }
-            } else if (operation == MAXIMUM) {
-                EACH_PART (p) {
-                    result.part[p] = span.part[p] > result.part[p] ? span.part[p] : result.part[p];
-                }
-            } else {
-                EACH_PART (p) {
-                    result.part[p] += cell.weight * span.part[p];
-                }
-            }
+        const int index = y * stride + x;
+        struct span result;
+        // Constant arguments give each inner case a loop with no tests in it.
+        if (x < radius_x || x + SPAN + radius_x > width || y < radius_y || y + radius_y >= height) {
+            result = combine(SHEET, CELLS, operation, x, y, false);
+        } else if (operation == SUM) {
+            result = combine(SHEET, CELLS, SUM, x, y, true);
+        } else if (!floats) {
+            pick_bytes(bytes + index, out_bytes + index, CELLS, operation);
+            continue;
+        } else if (operation == MINIMUM) {
+            result = combine(SHEET, CELLS, MINIMUM, x, y, true);
+        } else {
+            result = combine(SHEET, CELLS, MAXIMUM, x, y, true);
         }
         EACH_PART (p) {
-            // Where every cell is NaN, so is the result.
-            if (operation != SUM) {
-                result.part[p] = result.part[p] == neutral ? span.part[p] : result.part[p];
-            }
-            write_vector(SHEET_OUT, y * stride + x + p * LANES, to_unit(SHEET, result.part[p]));
+            write_vector(SHEET_OUT, index + p * LANES, to_unit(SHEET, result.part[p]));
         }
     }
 }

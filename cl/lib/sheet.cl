@@ -32,8 +32,18 @@ typedef OF_LANES(uchar) ucharn;
 #define to_floats OF_LANES(convert_float)
 #define to_ints OF_LANES(convert_int)
 #define to_bytes OF_LANES(convert_uchar)
-#define load_lanes(pointer) OF_LANES(vload)(0, pointer)
 #define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
+
+// Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.
+#if defined(__SSE2__) || defined(__ARM_NEON)
+typedef floatn __attribute__((aligned(4))) unaligned_floatn;
+typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
+#define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
+#define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
+#else
+#define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
+#define load_bytes(pointer) OF_LANES(vload)(0, pointer)
+#endif
 
 #define LANE_NUMBER(digit) 0x##digit
 #define LANE_NUMBERS ((intn)(FOR_LANES(LANE_NUMBER)))
@@ -73,7 +83,8 @@ INLINE float read_sample(SHEET_PARAMS, int index)
 
 INLINE floatn read_vector(SHEET_PARAMS, int index)
 {
-    return floats ? load_lanes(floats + index) : to_floats(to_ints(load_lanes(bytes + index)));
+    return floats ? load_floats(global, floats + index)
+                  : to_floats(to_ints(load_bytes(bytes + index)));
 }
 
 INLINE struct span read_span(SHEET_PARAMS, int index)
@@ -81,11 +92,11 @@ INLINE struct span read_span(SHEET_PARAMS, int index)
     struct span span;
     if (floats) {
         EACH_PART (p) {
-            span.part[p] = load_lanes(floats + index + p * LANES);
+            span.part[p] = load_floats(global, floats + index + p * LANES);
         }
     } else {
         EACH_PART (p) {
-            span.part[p] = to_floats(to_ints(load_lanes(bytes + index + p * LANES)));
+            span.part[p] = to_floats(to_ints(load_bytes(bytes + index + p * LANES)));
         }
     }
     return span;
@@ -102,7 +113,7 @@ INLINE floatn read_vector_at(SHEET_PARAMS, int row, int x)
     for (int i = 0; i < LANES; i++) {
         samples[i] = read_sample(SHEET, row + clamp(x + i, 0, width - 1));
     }
-    return load_lanes(samples);
+    return load_floats(private, samples);
 }
 
 INLINE struct span read_span_at(SHEET_PARAMS, int row, int x)

@@ -14,7 +14,7 @@ struct term {
 
 struct cell {
     int32_t x, y;
-    int32_t frame; // 0 is the oldest
+    int32_t frame_start, offset;
     float weight;
 };
 
@@ -71,27 +71,39 @@ static struct sheet remember(const struct sheet_stage *stage, const struct sheet
     return ring;
 }
 
+// Lists the cells that are not 0, for when the newest frame is in this slot of the ring.
+static int list_cells(const struct stencil *stencil, const struct sheet *sheet, int newest,
+                      struct cell *cells)
+{
+    const int area = stencil->width * stencil->height;
+    int count = 0;
+    for (int i = 0; i < area * stencil->frames; i++) {
+        const int x = i % stencil->width - stencil->width / 2;
+        const int y = i % area / stencil->width - stencil->height / 2;
+        const int start = (newest + 1 + i / area) % stencil->frames * (int)sheet_area(sheet);
+        if (stencil->weights[i] != 0) {
+            cells[count++] = (struct cell){x, y, start, start + y * sheet->stride + x,
+                                           (float)stencil->weights[i]};
+        }
+    }
+    return count;
+}
+
 void pass_stencil(const struct sheet_stage *stage, const struct stencil *stencil,
                   enum stencil_operation operation, const struct sheet *in, const struct sheet *out)
 {
-    struct cell cells[FILTER_MAX_TAPS];
-    int count = 0;
-    const int area = stencil->width * stencil->height;
-    for (int i = 0; i < area * stencil->frames; i++) {
-        if (stencil->weights[i] != 0) {
-            cells[count++] = (struct cell){
-                .x = i % stencil->width - stencil->width / 2,
-                .y = i % area / stencil->width - stencil->height / 2,
-                .frame = i / area,
-                .weight = (float)stencil->weights[i],
-            };
-        }
+    struct cell cells[3 * FILTER_MAX_TAPS];
+    int total = 0;
+    for (int newest = 0; newest < stencil->frames; newest++) {
+        total += list_cells(stencil, in, newest, cells + total);
     }
     const struct sheet source = stencil->frames > 1 ? remember(stage, in) : *in;
     SHEET_LAUNCH(
         stage, "cl/stencil.cl", "stencil", in, GPU_SHEET(&source), GPU_SHEET_OUT(out),
-        GPU_MEMORY(gpu_constant(stage->plan, "filter taps", cells, count * sizeof cells[0])),
-        GPU_INT(count), GPU_INT(operation), GPU_INT(stencil->frames), GPU_FRAME_NUMBER);
+        GPU_MEMORY(gpu_constant(stage->plan, "filter taps", cells, total * sizeof cells[0])),
+        GPU_INT(stencil->frames > 1 ? total / 3 : total), GPU_INT(stencil->width / 2),
+        GPU_INT(stencil->height / 2), GPU_INT(operation), GPU_INT(stencil->frames),
+        GPU_FRAME_NUMBER);
 }
 
 // From the centre outwards.

@@ -21,6 +21,7 @@ struct stencil {
     const double *weights; // row by row, the oldest frame first; not all 0
 };
 
+// A minimum or maximum of bytes writes bytes alone.
 void pass_stencil(const struct sheet_stage *stage, const struct stencil *stencil,
                   enum stencil_operation operation, const struct sheet *in,
                   const struct sheet *out);
