@@ -71,6 +71,7 @@ KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *restr
         const int y = top + line / term_count;
         for (int i = get_local_id(0); i < spans; i += GROUP_X) {
             const int x = (first + i) * SPAN;
+            fetch_span_soon(SHEET_OUT, y * stride + x);
             const struct span span = blur_down(SHEET, x, y, taps, radius_y);
             EACH_PART (p) {
                 ((local floatn *)(lines + line * LINE + (x - left)))[p] = span.part[p];
@@ -96,6 +97,7 @@ KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *restr
             continue;
         }
         local const float *line = lines + row * term_count * LINE + x;
+        fetch_span_soon(bytes, floats, row_start(SHEET, top + row + rows + radius_y) + left + x);
         const struct span a = blur_across(line, terms[0].across, radius_x);
         struct span difference = {0};
         for (int term = 1; term < term_count; term++) {

@@ -24,23 +24,27 @@ KERNEL remember(SHEET_PARAMS, SHEET_OUT_PARAMS, int frame_number)
     }
 }
 
+#if ON_CPU && !TILE
+typedef uchar __attribute__((ext_vector_type(SPAN))) wide_bytes;
+typedef wide_bytes __attribute__((aligned(1))) unaligned_wide_bytes;
+#define load_wide_bytes(pointer) (*(global const unaligned_wide_bytes *)(pointer))
+#else
+typedef ucharn wide_bytes;
+#define load_wide_bytes load_bytes
+#endif
+
 // A minimum or maximum of bytes needs no floats.
 INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, int operation)
 {
     // Inverting turns a maximum into a minimum.
     const uchar invert = operation == MAXIMUM ? 255 : 0;
-    ucharn least[PARTS];
-    EACH_PART (p) {
-        least[p] = 255;
-    }
-    for (int i = 0; i < count; i++) {
-        EACH_PART (p) {
-            const ucharn next = load_bytes(in + cells[i].offset + p * LANES) ^ invert;
-            least[p] = next < least[p] ? next : least[p];
+    for (uint x = 0; x < SPAN; x += sizeof(wide_bytes)) {
+        wide_bytes least = 255;
+        for (int i = 0; i < count; i++) {
+            const wide_bytes next = load_wide_bytes(in + x + cells[i].offset) ^ invert;
+            least = next < least ? next : least;
         }
-    }
-    EACH_PART (p) {
-        ((global ucharn *)out)[p] = least[p] ^ invert;
+        *(global wide_bytes *)(out + x) = least ^ invert;
     }
 }
 
@@ -82,6 +86,8 @@ KERNEL stencil(SHEET_PARAMS, SHEET_OUT_PARAMS, CELL_PARAMS, int radius_x, int ra
     cells += frames > 1 ? frame_number % 3 * count : 0;
     EACH_SPAN (x, y) {
         const int index = y * stride + x;
+        fetch_span_soon(bytes, floats, row_start(SHEET, y + radius_y + 1) + x);
+        fetch_span_soon(SHEET_OUT, row_start(SHEET, y + 1) + x);
         struct span result;
         // Constant arguments give each inner case a loop with no tests in it.
         if (x < radius_x || x + SPAN + radius_x > width || y < radius_y || y + radius_y >= height) {

@@ -36,11 +36,15 @@ typedef OF_LANES(uchar) ucharn;
 
 // Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.
 #if defined(__SSE2__) || defined(__ARM_NEON)
+#define ON_CPU 1
 typedef floatn __attribute__((aligned(4))) unaligned_floatn;
 typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
 #define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
 #define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
+#define fetch_soon(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
 #else
+#define ON_CPU 0
+#define fetch_soon(pointer)
 #define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
 #define load_bytes(pointer) OF_LANES(vload)(0, pointer)
 #endif
@@ -108,6 +112,13 @@ INLINE floatn read_vector_at(SHEET_PARAMS, int row, int x)
     if (x >= 0 && x + LANES <= width) {
         return read_vector(SHEET, row + x);
     }
+    // Lanes that stray into the next row or the last are replaced.
+    if (!TILE && row + x >= 0 && row + x + LANES <= height * stride) {
+        const intn columns = x + LANE_NUMBERS;
+        return columns < 0        ? read_sample(SHEET, row)
+               : columns >= width ? read_sample(SHEET, row + width - 1)
+                                  : read_vector(SHEET, row + x);
+    }
     float samples[LANES];
 #pragma unroll 1
     for (int i = 0; i < LANES; i++) {
@@ -126,6 +137,19 @@ INLINE struct span read_span_at(SHEET_PARAMS, int row, int x)
         span.part[p] = read_vector_at(SHEET, row, x + p * LANES);
     }
     return span;
+}
+
+// Asks for a span that will be read or written soon, while there is arithmetic to do.
+INLINE void fetch_span_soon(global const uchar *bytes, global const float *floats, int index)
+{
+    if (bytes) {
+        fetch_soon(bytes + index);
+    }
+    if (floats) {
+        EACH_PART (p) {
+            fetch_soon(floats + index + p * LANES);
+        }
+    }
 }
 
 // 1 / 255 in two parts, which gives each grey level the float that a division would.
