@@ -198,10 +198,11 @@ static bool adopt(const struct v4l2_format *agreed, int stride, struct camera_fo
         format->plane_count = CLAMP(agreed->fmt.pix_mp.num_planes, 1, PIXEL_MAX_PLANES);
     }
     // The other planes' strides follow the first's, if that is overruled.
-    for (int i = 1; i < format->plane_count && stride == 0; i++) {
+    const bool overruled = stride > 0 && stride != (int)format->picture.bytesperline;
+    for (int i = 1; i < format->plane_count && !overruled; i++) {
         format->strides[i] = (int)agreed->fmt.pix_mp.plane_fmt[i].bytesperline;
     }
-    if (stride > 0) {
+    if (overruled) {
         format->picture.bytesperline = stride;
     }
     format->strides[0] = (int)format->picture.bytesperline;
