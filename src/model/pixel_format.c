@@ -121,7 +121,8 @@ struct pixel_planes pixel_format_planes(const struct pixel_format *format, int w
         } else if (component->plane == 0) {
             plane->stride = stride;
         } else {
-            plane->stride = divide_up(stride / size, across) * component->step * size;
+            plane->stride =
+                MAX(divide_up(stride / size * component->step, across) * size, plane->row_bytes);
         }
         planes.count = MAX(planes.count, component->plane + 1);
     }

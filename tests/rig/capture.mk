@@ -1,7 +1,7 @@
 # Capture from real V4L2 drivers, in one guest: the source alone, then the daemon with a broker.
 CAPTURE_PROGRAMS := $(BUILD)/tests/rig/vivid_test $(BUILD)/tests/rig/loopback_test
-CAPTURE_COMMANDS ?= $(CAPTURE_PROGRAMS) 'PYTHONPATH=tests/e2e $(PYTHON) -m pytest -q \
-                    -p no:cacheprovider -p conftest tests/rig/test_capture.py'
+CAPTURE_PYTEST := PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -q \
+                  -p no:cacheprovider --color=no tests/rig/test_capture.py
 
 .PHONY: test-capture
 
@@ -12,6 +12,6 @@ test-capture: packages-test packages-guest
 	        --set source.format=$$format --set source.width=320 --set source.height=180 || exit; \
 	done
 	CAMSTAT=$(abspath $(BUILD)/camstat) tests/rig/guest.sh --out $(BUILD)/capture \
-	    tests/rig/capture.sh $(CAPTURE_COMMANDS)
+	    tests/rig/capture.sh $(CAPTURE_PROGRAMS) '$(CAPTURE_PYTEST)'
 
 -include $(CAPTURE_PROGRAMS:%=%.d)

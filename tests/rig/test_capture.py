@@ -4,11 +4,11 @@ import fcntl
 import io
 import struct
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from harness import analyze, camstat, sets, wait_for, write_pgm
+from harness import Broker, Daemon, Subscriber, analyze, camstat, sets, wait_for, write_pgm
 from PIL import Image
 
 VIVID, VIVID_MULTIPLANAR, LOOPBACK = "/dev/video0", "/dev/video1", "/dev/video10"
@@ -30,11 +30,21 @@ SCENE = bytes(
 
 
 @pytest.fixture
-def watch(broker, subscriber, start_daemon):
-    def start(device, *settings):
-        return start_daemon(device, *CONFIG, *sets(*settings), port=broker.port)
+def watch(tmp_path):
+    """Starts a broker, a subscriber and a daemon on a device, and returns the last two."""
+    with ExitStack() as running:
 
-    return start
+        def start(device, *settings):
+            broker = Broker(tmp_path / "broker")
+            broker.start()
+            running.callback(broker.stop)
+            subscriber = Subscriber(broker.port)
+            running.callback(subscriber.stop)
+            daemon = Daemon(tmp_path, device, *CONFIG, *sets(*settings), port=broker.port)
+            running.callback(daemon.stop)
+            return daemon, subscriber
+
+        yield start
 
 
 def next_summary(daemon, subscriber):
@@ -74,8 +84,8 @@ def is_idle():
     ("device", "pixel_format"),
     [(VIVID, "YUYV"), (VIVID_MULTIPLANAR, "NV12M")],
 )
-def test_vivid_colour_bars(watch, subscriber, device, pixel_format):
-    daemon = watch(
+def test_vivid_colour_bars(watch, device, pixel_format):
+    daemon, subscriber = watch(
         device,
         f"source.format={pixel_format}",
         f"source.width={WIDTH}",
@@ -106,7 +116,7 @@ def assert_close(actual, expected):
             assert actual[metric][name] == pytest.approx(value, rel=1e-6), (metric, name)
 
 
-def test_known_frames_as_the_camera_comes_and_goes(watch, subscriber, tmp_path):
+def test_known_frames_as_the_camera_comes_and_goes(watch, tmp_path):
     picture = write_pgm(tmp_path / "scene.pgm", WIDTH, HEIGHT, SCENE)
     jpeg = io.BytesIO()
     Image.open(picture).convert("RGB").save(jpeg, "JPEG", quality=90, subsampling=1)
@@ -115,7 +125,7 @@ def test_known_frames_as_the_camera_comes_and_goes(watch, subscriber, tmp_path):
     assert grey["stats"]["mean"] == pytest.approx(sum(SCENE) / len(SCENE) / 255)
     assert grey["edges"]["count"] > 1000 and grey["blobs"]["count"] > 10
 
-    daemon = watch(LOOPBACK, "source.timeout=2")
+    daemon, subscriber = watch(LOOPBACK, "source.timeout=2")
     daemon.wait_log("nothing writes to yet")
     subscriber.wait_text(CAMERA, "offline")
 
