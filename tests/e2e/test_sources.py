@@ -18,7 +18,7 @@ def ffmpeg(*arguments):
     """What ffmpeg makes of the scene."""
     return subprocess.run(
         ["ffmpeg", "-v", "error", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{WIDTH}x{HEIGHT}"]
-        + ["-i", "-", "-strict", "-1", *arguments, "-"],
+        + ["-i", "-", "-strict", "-1", "-sws_flags", "accurate_rnd", *arguments, "-"],
         input=SCENE.tobytes(),
         stdout=subprocess.PIPE,
         check=True,

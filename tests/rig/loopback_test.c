@@ -22,7 +22,6 @@ static void send(const void *bytes, size_t size)
     assert_int_equal(write(writer, bytes, size), size);
 }
 
-// The device takes readers only once it has had a frame.
 static void start(struct feed *feed, uint32_t fourcc, const void *first, size_t size)
 {
     if (writer >= 0) {
@@ -34,6 +33,7 @@ static void start(struct feed *feed, uint32_t fourcc, const void *first, size_t 
         .fmt.pix = {.width = WIDTH, .height = HEIGHT, .pixelformat = fourcc},
     };
     assert_int_equal(ioctl(writer, VIDIOC_S_FMT, &format), 0);
+    assert_int_equal(ioctl(writer, VIDIOC_STREAMON, &format.type), 0);
     send(first, size);
     feed->request.path = LOOPBACK;
     feed->request.realtime = true;

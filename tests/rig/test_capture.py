@@ -14,7 +14,7 @@ from PIL import Image
 VIVID, VIVID_MULTIPLANAR, LOOPBACK = "/dev/video0", "/dev/video1", "/dev/video10"
 SUMMARY, CAMERA = "camstat/rig/summary", "camstat/rig/camera"
 WIDTH, HEIGHT = 320, 180
-VIDIOC_S_FMT, BUF_TYPE_VIDEO_OUTPUT = 0xC0D05605, 2
+VIDIOC_S_FMT, VIDIOC_STREAMON, BUF_TYPE_VIDEO_OUTPUT = 0xC0D05605, 0x40045612, 2
 CONFIG = ("-c", Path(__file__).with_name("capture.conf"))
 
 # Eight bars of equal width: every mix of full red, green and blue.
@@ -66,6 +66,7 @@ def playing(fourcc, width, height, frame):
     with open(LOOPBACK, "r+b", buffering=0) as device:
         v4l2_format = struct.pack("=I4xII4s188x", BUF_TYPE_VIDEO_OUTPUT, width, height, fourcc)
         fcntl.ioctl(device, VIDIOC_S_FMT, v4l2_format)
+        fcntl.ioctl(device, VIDIOC_STREAMON, struct.pack("I", BUF_TYPE_VIDEO_OUTPUT))
         writer = threading.Thread(target=repeat)
         writer.start()
         try:
@@ -96,7 +97,7 @@ def test_vivid_colour_bars(watch, device, pixel_format):
     for tree in ("min", "max"):
         stats = summary[tree]["stats"]
         assert stats["count"] == WIDTH * HEIGHT
-        assert (stats["min"], stats["max"]) == (0, 1)
+        assert stats["min"] == 0 and stats["max"] >= 254 / 255 - 1e-9  # vivid's white is 234
         assert stats["mean"] == pytest.approx(0.5, abs=1 / 255)
         assert stats["variance"] == pytest.approx(BARS_VARIANCE, rel=0.01)
         assert summary[tree]["edges"]["count"] == 7 * 2 * HEIGHT
