@@ -19,7 +19,7 @@ INLINE void store_even(global short *row, lanes values)
 // Makes level 1: the plane's blur, at even rows only. A work-item makes BAND rows.
 KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
 {
-    const struct strip strip = this_strip(strip_width, width);
+    const struct strip strip = strip_at(get_global_id(0) * strip_width, strip_width, width);
     const struct level next = level_at(1, width, height);
     const int top = get_global_id(1) * BAND;
     lanes rows[BAND][ROW_VECTORS];
@@ -44,13 +44,10 @@ KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
     }
 }
 
-// Makes a level's layer, and the next level.
-KERNEL blobs_level_strip(PYRAMID_PARAMS, int width, int height, int number, int strip_width)
+// Makes BAND rows of a level's layer, and half as many of the next level.
+INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct strip strip, int top)
 {
-    const struct level level = level_at(number, width, height);
     const struct level next = next_level(level);
-    const struct strip strip = this_strip(strip_width, level.width);
-    const int top = get_global_id(1) * BAND;
     lanes rows[BAND][ROW_VECTORS];
     for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
         lanes column[BAND + 2 * RADIUS];
@@ -74,6 +71,21 @@ KERNEL blobs_level_strip(PYRAMID_PARAMS, int width, int height, int number, int 
                 blurred - *(global const lanes *)(levels + place_in(level, x, y));
             if (y % 2 == 0) {
                 store_even(levels + place_in(next, x / 2, y / 2), blurred);
+            }
+        }
+    }
+}
+
+// Makes levels `first` to `last`. Small levels cost less than their launches, so one work-item
+// does them all; a large one comes alone, and is shared out by bands.
+KERNEL blobs_levels_strip(PYRAMID_PARAMS, int width, int height, int first, int last)
+{
+    for (int number = first; number <= last; number++) {
+        const struct level level = level_at(number, width, height);
+        for (int top = get_global_id(1) * BAND; top < level.height;
+             top += get_global_size(1) * BAND) {
+            for (int start = 0; start < level.width; start += STRIP_WIDTH) {
+                blur_level(PYRAMID, level, strip_at(start, STRIP_WIDTH, level.width), top);
             }
         }
     }
@@ -120,11 +132,8 @@ KERNEL blobs_search_strip(SEARCH_PARAMS)
             find_candidates(layers + place_in(level, left, first), level.stride, count, threshold)};
         for (int pair = 0; pair < LANES / 2; pair++) {
             for (uint bits = found.pairs[pair]; bits;) {
-                const int bit = take_zone(&bits);
-                const int x = left + 2 * pair + bit / 16;
-                if (x > 0 && x < level.width - 1) {
-                    confirm_blob(SEARCH, scale, x, first + bit % 16);
-                }
+                const int bit = take_bit(&bits);
+                confirm_blob(SEARCH, scale, left + 2 * pair + bit / 16, first + bit % 16);
             }
         }
     }

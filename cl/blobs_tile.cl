@@ -19,14 +19,14 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
     const struct level next = level_at(1, width, height);
     FOR_EACH_JOB (job, DOWN_QUADS * TILE_HEIGHT / RUN) {
         const int q = job % DOWN_QUADS;
+        const int x = tile.x + 4 * (q - QUADS(RADIUS));
         const int top = job / DOWN_QUADS * RUN;
         int4 column[RUN - 1 + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN - 1 + 2 * RADIUS; j++) {
-            column[j] = plane_read_fixed(PLANE, tile.x + 4 * (q - QUADS(RADIUS)),
-                                         tile.y + top + j - RADIUS);
+            column[j] = plane_read_fixed(PLANE, x, tile.y + top + j - RADIUS);
         }
         FOR_TAPS (int j = 0; j < RUN; j += 2) {
-            down[(top + j) / 2][q] = blur_down(column + RADIUS + j);
+            down[(top + j) / 2][q] = blur_down_at(column + RADIUS + j, x, width);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -41,43 +41,42 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
     }
 }
 
-// Four samples from any y and any x that is a multiple of 4.
-INLINE short4 level_read4(global const short *levels, struct level level, int x, int y)
+// The stored quad nearest to (x, y). x is a multiple of 4.
+INLINE short4 level_read_quad(global const short *levels, struct level level, int x, int y)
 {
-    global const short *row = levels + place_in(level, 0, clamp(y, 0, level.height - 1));
-    if (x >= 0 && x + 4 <= level.width) {
-        return *(global const short4 *)(row + x);
-    }
-    const int4 at = clamp(x + (int4)(0, 1, 2, 3), 0, level.width - 1);
-    return (short4)(row[at.x], row[at.y], row[at.z], row[at.w]);
+    return *(global const short4 *)(levels + place_in(level, clamp(x, 0, level.width - 1) & ~3,
+                                                      clamp(y, 0, level.height - 1)));
 }
 
-// Makes a level's layer, and the next level.
-KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
+// Makes a part of a level's layer and of the next level: `size` quads and rows from `corner`.
+INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 size,
+                       local short4 *down)
 {
-    local short4 down[TILE_HEIGHT][DOWN_QUADS];
-    const int2 tile = this_tile();
-    const struct level level = level_at(number, width, height);
     const struct level next = next_level(level);
-    FOR_EACH_JOB (job, DOWN_QUADS * TILE_HEIGHT / RUN) {
-        const int q = job % DOWN_QUADS;
-        const int top = job / DOWN_QUADS * RUN;
+    const int down_quads = size.x + 2 * QUADS(RADIUS);
+    FOR_EACH_JOB (job, down_quads * ((size.y + RUN - 1) / RUN)) {
+        const int q = job % down_quads;
+        const int x = corner.x + 4 * (q - QUADS(RADIUS));
+        const int top = job / down_quads * RUN;
         int4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = convert_int4(level_read4(levels, level, tile.x + 4 * (q - QUADS(RADIUS)),
-                                                 tile.y + top + j - RADIUS));
+            column[j] =
+                convert_int4(level_read_quad(levels, level, x, corner.y + top + j - RADIUS));
         }
         FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[top + j][q] = blur_down(column + RADIUS + j);
+            down[(top + j) * down_quads + q] = blur_down_at(column + RADIUS + j, x, level.width);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (job, TILE_QUADS * TILE_HEIGHT) {
-        const int2 at = tile + (int2)(job % TILE_QUADS * 4, job / TILE_QUADS);
+    FOR_EACH_JOB (job, size.x * size.y) {
+        const int q = job % size.x;
+        const int row = job / size.x;
+        const int2 at = corner + (int2)(4 * q, row);
         if (at.x < level.width && at.y < level.height) {
-            const short4 blurred = blur_across(&down[job / TILE_QUADS][job % TILE_QUADS], 1);
             const int place = place_in(level, at.x, at.y);
-            *(global short4 *)(layers + place) = blurred - *(global const short4 *)(levels + place);
+            const short4 sharp = *(global const short4 *)(levels + place);
+            const short4 blurred = blur_across(down + row * down_quads + q, 1);
+            *(global short4 *)(layers + place) = blurred - sharp;
             if (at.y % 2 == 0) {
                 *(global short2 *)(levels + place_in(next, at.x / 2, at.y / 2)) = blurred.even;
             }
@@ -85,20 +84,49 @@ KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
     }
 }
 
-INLINE bool beats_neighbours(global const short *centre, int stride)
+KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
 {
-    const int sign = *centre > 0 ? 1 : -1;
-    bool beats = true;
-    for (int k = 0; k < 9; k++) {
-        beats &= k == 4 || sign * centre[(k / 3 - 1) * stride + k % 3 - 1] < sign * *centre;
+    local short4 down[TILE_HEIGHT * DOWN_QUADS];
+    blur_level(PYRAMID, level_at(number, width, height), this_tile(),
+               (int2)(TILE_QUADS, TILE_HEIGHT), down);
+}
+
+// The levels that fit in local memory whole cost less than their launches, so one group does all.
+KERNEL blobs_top_tile(PYRAMID_PARAMS, int width, int height, int first, int last)
+{
+    local short4 down[TOP_QUADS];
+    for (int number = first; number <= last; number++) {
+        const struct level level = level_at(number, width, height);
+        blur_level(PYRAMID, level, (int2)0, (int2)(QUADS(level.width), level.height), down);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
-    return beats;
+}
+
+// The pixels of a quad that pass the threshold and beat their eight neighbours, a bit for each.
+INLINE uint find_candidates(global const short *quad, int stride, int threshold)
+{
+    // Starting `lowest` at -threshold would be shorter, but NVIDIA's 580 driver gets that wrong.
+    int4 highest = SHRT_MIN;
+    int4 lowest = SHRT_MAX;
+    FOR_UNROLLED (int dy = -1; dy <= 1; dy++) {
+        global const short *row = quad + dy * stride;
+        const int4 middle = convert_int4(*(global const short4 *)row);
+        const int4 left = (int4)(row[-1], middle.xyz);
+        const int4 right = (int4)(middle.yzw, row[4]);
+        highest = max(max(highest, dy ? middle : highest), max(left, right));
+        lowest = min(min(lowest, dy ? middle : lowest), min(left, right));
+    }
+    const int4 values = convert_int4(*(global const short4 *)quad);
+    const int4 bits = (((values > highest) & (values > threshold)) |
+                       ((values < lowest) & (values < -threshold))) &
+                      (int4)(1, 2, 4, 8);
+    return bits.x | bits.y | bits.z | bits.w;
 }
 
 // A work-item searches one quad, counting through the whole pyramid.
 KERNEL blobs_search_tile(SEARCH_PARAMS)
 {
-    const int place = 4 * (get_group_id(0) * GROUP_SIZE + group_place());
+    const int place = PYRAMID_START + 4 * (get_group_id(0) * GROUP_SIZE + group_place());
     int scale = 1;
     struct level level = level_at(scale, width, height);
     for (; scale <= scales && place >= next_level(level).offset; scale++) {
@@ -109,10 +137,7 @@ KERNEL blobs_search_tile(SEARCH_PARAMS)
     if (scale > scales || y == 0 || y >= level.height - 1) {
         return;
     }
-    for (int x = max(left, 1); x < min(left + 4, level.width - 1); x++) {
-        global const short *centre = layers + place_in(level, x, y);
-        if (abs(*centre) > threshold && beats_neighbours(centre, level.stride)) {
-            confirm_blob(SEARCH, scale, x, y);
-        }
+    for (uint bits = find_candidates(layers + place, level.stride, threshold); bits;) {
+        confirm_blob(SEARCH, scale, left + take_bit(&bits), y);
     }
 }

@@ -116,10 +116,10 @@ INLINE void count_edges(ZONE_PARAMS, int x, int top, lanes edges, lane_pairs cou
     counts[0] += count;
     struct cell cell = cell_at(ZONE_MAP, x, top);
     while (cell.inside) {
-        counts[1 + take_zone(&cell.inside)] += count;
+        counts[1 + take_bit(&cell.inside)] += count;
     }
     while (cell.partly) {
-        counts[1 + take_zone(&cell.partly)] +=
+        counts[1 + take_bit(&cell.partly)] +=
             add_neighbours(count_bits(edges & take_mask(masks, &cell, x)));
     }
 }
@@ -127,7 +127,7 @@ INLINE void count_edges(ZONE_PARAMS, int x, int top, lanes edges, lane_pairs cou
 KERNEL edges_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int inspecting,
                    global ushort *map, int strip_width, int strip_height)
 {
-    const struct strip strip = this_strip(strip_width, width);
+    const struct strip strip = strip_at(get_global_id(0) * strip_width, strip_width, width);
     const int start = get_global_id(1) * strip_height;
     const int end = min(start + strip_height, height);
 

@@ -20,14 +20,14 @@ INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, local short4 *down)
 {
     FOR_EACH_JOB (job, DOWN_QUADS * ONCE_RUNS) {
         const int q = job % DOWN_QUADS;
+        const int x = corner.x + 4 * (q - QUADS(RADIUS));
         const int top = job / DOWN_QUADS * RUN;
         int4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = plane_read_fixed(PLANE, corner.x + 4 * (q - QUADS(RADIUS)),
-                                         corner.y + top + j - RADIUS);
+            column[j] = plane_read_fixed(PLANE, x, corner.y + top + j - RADIUS);
         }
         FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[(top + j) * DOWN_QUADS + q] = blur_down(column + RADIUS + j);
+            down[(top + j) * DOWN_QUADS + q] = blur_down_at(column + RADIUS + j, x, width);
         }
     }
 }
@@ -103,10 +103,10 @@ INLINE void count_edges(ZONE_PARAMS, int x, int top, uint edges, local uint *cou
     atomic_add(counts, popcount(edges));
     struct cell cell = cell_at(ZONE_MAP, x, top);
     while (cell.inside) {
-        atomic_add(counts + 1 + take_zone(&cell.inside), popcount(edges));
+        atomic_add(counts + 1 + take_bit(&cell.inside), popcount(edges));
     }
     for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
-        atomic_add(counts + 1 + take_zone(&cell.partly), popcount(edges & masks[mask]));
+        atomic_add(counts + 1 + take_bit(&cell.partly), popcount(edges & masks[mask]));
     }
 }
 

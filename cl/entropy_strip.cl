@@ -11,15 +11,6 @@ typedef uchar bin;
 typedef ushort bin;
 #endif
 
-INLINE uchar pixel_at(PLANE_PARAMS, int x, int y)
-{
-#if PLANE_IMAGE
-    return plane_read(PLANE, x, y);
-#else
-    return (pixels + (size_t)y * stride)[x];
-#endif
-}
-
 // Sums the differences for `count` blocks side by side, each `columns` wide.
 INLINE void count_blocks(PLANE_PARAMS, global const uint *restrict table, int left, int top,
                          int count, int columns, uint *sums)
@@ -28,7 +19,7 @@ INLINE void count_blocks(PLANE_PARAMS, global const uint *restrict table, int le
     for (int y = top; y < min(top + BLOCK, height); y++) {
         for (int x = left; x < left + columns; x++) {
             FOR_UNROLLED (int b = 0; b < count; b++) {
-                sums[b] += table[bins[b][pixel_at(PLANE, x + b * BLOCK, y)]++];
+                sums[b] += table[bins[b][plane_read_inside(PLANE, x + b * BLOCK, y)]++];
             }
         }
     }
@@ -61,7 +52,7 @@ KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uin
             struct block block = finish_block(ZONE_MAP, table, left, top, width, height, sums[b]);
             add_block(&totals[0], block);
             while (block.zones) {
-                add_block(&totals[1 + take_zone(&block.zones)], block);
+                add_block(&totals[1 + take_bit(&block.zones)], block);
             }
         }
     }

@@ -38,7 +38,7 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
         const int x = job % ROW_QUADS * 4;
-        count_quad(plane_read4(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table,
+        count_quad(plane_read_quad(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table,
                    bins, sums);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -79,11 +79,11 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         add_totals(&totals[0], &whole);
         struct cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
-            add_totals(&totals[1 + take_zone(&cell.inside)], &whole);
+            add_totals(&totals[1 + take_bit(&cell.inside)], &whole);
         }
         while (cell.partly) {
             const struct totals part = measure(column, true, take_mask(masks, &cell, x));
-            add_totals(&totals[1 + take_zone(&cell.partly)], &part);
+            add_totals(&totals[1 + take_bit(&cell.partly)], &part);
         }
     }
     for (int region = 0; region < REGIONS; region++) {

@@ -57,7 +57,7 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     if (top < height) {
         uchar4 column[CELL_HEIGHT];
         FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
-            column[j] = plane_read4(PLANE, x, top + j);
+            column[j] = plane_read_quad(PLANE, x, top + j);
         }
         const uint rows = (1 << min(height - top, CELL_HEIGHT)) - 1;
         const struct totals whole =
@@ -65,10 +65,10 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         add_totals(words, whole);
         struct cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
-            add_totals(words + (1 + take_zone(&cell.inside)) * STATS_WORDS, whole);
+            add_totals(words + (1 + take_bit(&cell.inside)) * STATS_WORDS, whole);
         }
         for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
-            add_totals(words + (1 + take_zone(&cell.partly)) * STATS_WORDS,
+            add_totals(words + (1 + take_bit(&cell.partly)) * STATS_WORDS,
                        measure(column, convert_uint4(vload4(0, masks + mask))));
         }
     }

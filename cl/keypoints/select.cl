@@ -175,7 +175,7 @@ INLINE void flag_overflow(ZONE_PARAMS, int2 pixel, global uint *results)
 {
     atomic_or(results + KEYPOINTS_OVERFLOW, 1);
     for (uint zones = zones_at(ZONE_MAP, pixel.x, pixel.y); zones;) {
-        atomic_or(results + (1 + take_zone(&zones)) * KEYPOINTS_WORDS + KEYPOINTS_OVERFLOW, 1);
+        atomic_or(results + (1 + take_bit(&zones)) * KEYPOINTS_WORDS + KEYPOINTS_OVERFLOW, 1);
     }
 }
 

@@ -9,8 +9,8 @@
 
 constant short taps[RADIUS + 1] = {TAPS};
 
-// A wide kernel unrolled would take minutes to compile.
-#if RADIUS <= 12
+// Unrolled, a wide kernel would take minutes to compile, as would a strip kernel on a GPU.
+#if RADIUS <= 12 && (TILE || defined(__SSSE3__) || defined(__ARM_NEON))
 #define FOR_TAPS FOR_UNROLLED
 #else
 #define FOR_TAPS for

@@ -27,33 +27,52 @@ INLINE int group_place(void)
 // Spreads `count` jobs over the work-group, whatever its shape.
 #define FOR_EACH_JOB(job, count) for (int job = group_place(); job < (count); job += GROUP_SIZE)
 
-// Any (x, y): borders replicate.
-INLINE uchar plane_read(PLANE_PARAMS, int x, int y)
+INLINE uchar plane_read_inside(PLANE_PARAMS, int x, int y)
 {
-    x = clamp(x, 0, width - 1);
-    y = clamp(y, 0, height - 1);
 #if PLANE_IMAGE
     const uint4 texel = read_imageui(pixels, nearest, (int2)(x >> 2, y));
     const uint2 pair = x & 2 ? texel.hi : texel.lo;
     return x & 1 ? pair.y : pair.x;
 #else
-    return pixels[y * stride + x];
+    return (pixels + (size_t)y * stride)[x];
 #endif
 }
+
+// Any (x, y): borders replicate.
+INLINE uchar plane_read(PLANE_PARAMS, int x, int y)
+{
+    return plane_read_inside(PLANE, clamp(x, 0, width - 1), clamp(y, 0, height - 1));
+}
+
+// The stored quad nearest to (x, y). x is a multiple of 4.
+INLINE uchar4 plane_read_quad(PLANE_PARAMS, int x, int y)
+{
+    const int2 at = (int2)(clamp(x, 0, width - 1) >> 2, clamp(y, 0, height - 1));
+#if PLANE_IMAGE
+    return convert_uchar4(read_imageui(pixels, nearest, at));
+#else
+    return ((global const uchar4 *)pixels)[at.y * (stride >> 2) + at.x];
+#endif
+}
+
+// Turns the quad nearest to column x into the four values from x on, where they cross a border.
+#define REPLICATE_QUAD(quad, x, width)                                                             \
+    do {                                                                                           \
+        const int last = (x) < 0 ? 0 : ((width)-1) & 3;                                            \
+        if ((x) < 0 || (x) + 4 > (width)) {                                                        \
+            (quad).y = last < 1 ? (quad).x : (quad).y;                                             \
+            (quad).z = last < 2 ? (quad).y : (quad).z;                                             \
+            (quad).w = last < 3 ? (quad).z : (quad).w;                                             \
+            (quad) = (x) >= (width) ? (quad).wwww : (quad);                                        \
+        }                                                                                          \
+    } while (0)
 
 // Four pixels from any y and any x that is a multiple of 4.
 INLINE uchar4 plane_read4(PLANE_PARAMS, int x, int y)
 {
-    y = clamp(y, 0, height - 1);
-    if (x < 0 || x + 4 > width) {
-        return (uchar4)(plane_read(PLANE, x, y), plane_read(PLANE, x + 1, y),
-                        plane_read(PLANE, x + 2, y), plane_read(PLANE, x + 3, y));
-    }
-#if PLANE_IMAGE
-    return convert_uchar4(read_imageui(pixels, nearest, (int2)(x >> 2, y)));
-#else
-    return *(global const uchar4 *)(pixels + y * stride + x);
-#endif
+    uchar4 quad = plane_read_quad(PLANE, x, y);
+    REPLICATE_QUAD(quad, x, width);
+    return quad;
 }
 
 // x is a multiple of 4, below the stride.

@@ -21,7 +21,7 @@ INLINE struct level next_level(struct level level)
 
 INLINE struct level level_at(int number, int width, int height)
 {
-    struct level level = {width, height, 0, 0};
+    struct level level = {width, height, 0, PYRAMID_START};
     for (int i = 0; i < number; i++) {
         level = next_level(level);
     }
@@ -42,25 +42,35 @@ INLINE int place_in(struct level level, int x, int y)
     PLANE, PYRAMID, ZONE_MAP, all_results, results_offset, scales, threshold, inspecting, marks
 
 // Counts (x, y), which beats its eight neighbours, if it also beats the layers on either side. A
-// border pixel is its own neighbour and never gets here, so nothing needs clamping.
+// border pixel is its own neighbour and so no blob: nothing needs clamping. y is not a border.
 INLINE void confirm_blob(SEARCH_PARAMS, int scale, int x, int y)
 {
     const struct level finer = level_at(scale - 1, width, height);
     const struct level level = next_level(finer);
     const struct level coarser = next_level(level);
+    if (x == 0 || x >= level.width - 1) {
+        return;
+    }
     const int place = place_in(level, x, y);
     const int sign = layers[place] > 0 ? 1 : -1;
     const int value = sign * layers[place];
-    for (int v = y - 1; v <= y + 1; v++) {
-        for (int u = x - 1; u <= x + 1; u++) {
-            // Layer 0 is never stored: at even pixels it is level 1 less the plane.
-            const int fine = scale > 1 ? layers[place_in(finer, 2 * u, 2 * v)]
-                                       : levels[place_in(level, u, v)] -
-                                             TO_FIXED((int)plane_read(PLANE, 2 * u, 2 * v));
-            if (sign * fine >= value || sign * layers[place_in(coarser, u / 2, v / 2)] >= value) {
-                return;
-            }
+    // With no early exit, the reads go out together and nothing is mispredicted.
+    bool beats = true;
+    FOR_UNROLLED (int k = 0; k < 9; k++) {
+        const int u = x + k % 3 - 1;
+        const int v = y + k / 3 - 1;
+        // Layer 0 is never stored: at even pixels it is level 1 less the plane.
+        const int fine = scale > 1 ? layers[place_in(finer, 2 * u, 2 * v)]
+                                   : levels[place_in(level, u, v)] -
+                                         TO_FIXED((int)plane_read_inside(PLANE, 2 * u, 2 * v));
+        beats &= sign * fine < value;
+        // The nine fall on only four coarser samples, which are the corners'.
+        if (k % 2 == 0 && k != 4) {
+            beats &= sign * layers[place_in(coarser, u >> 1, v >> 1)] < value;
         }
+    }
+    if (!beats) {
+        return;
     }
     const int dark = sign > 0;
     count_at(ZONE_MAP, x << scale, y << scale, RESULTS + 2 * (scale - 1) + dark, 2 * scales);

@@ -16,9 +16,8 @@ struct strip {
     int width;   // of the plane
 };
 
-INLINE struct strip this_strip(int strip_width, int width)
+INLINE struct strip strip_at(int start, int strip_width, int width)
 {
-    const int start = get_global_id(0) * strip_width;
     const struct strip strip = {start - MARGIN * LANES, VECTORS(min(strip_width, width - start)),
                                 width};
     return strip;

@@ -10,7 +10,7 @@
 
 INLINE int4 plane_read_fixed(PLANE_PARAMS, int x, int y)
 {
-    return TO_FIXED(convert_int4(plane_read4(PLANE, x, y)));
+    return TO_FIXED(convert_int4(plane_read_quad(PLANE, x, y)));
 }
 
 // `centre` points into a column of quads, one from each row.
@@ -21,6 +21,15 @@ INLINE short4 blur_down(const int4 *centre)
         sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
     }
     return convert_short4(sum);
+}
+
+// The same for a column read from the quads nearest to x: replicating one result costs less than
+// replicating every sample.
+INLINE short4 blur_down_at(const int4 *centre, int x, int width)
+{
+    short4 quad = blur_down(centre);
+    REPLICATE_QUAD(quad, x, width);
+    return quad;
 }
 
 INLINE int blur_one_across(const int *centre)

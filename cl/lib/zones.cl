@@ -27,12 +27,12 @@ INLINE struct cell cell_at(ZONE_PARAMS, int x, int y)
 #endif
 }
 
-// Removes the first zone from a set and returns it.
-INLINE int take_zone(uint *zones)
+// Removes the lowest bit from a set, and returns its number.
+INLINE int take_bit(uint *set)
 {
-    const uint first = *zones & -*zones;
-    *zones ^= first;
-    return 31 - clz(first);
+    const uint lowest = *set & -*set;
+    *set ^= lowest;
+    return 31 - clz(lowest);
 }
 
 // The set of zones that hold pixel (x, y), which must be in the frame.
@@ -40,7 +40,7 @@ INLINE uint zones_at(ZONE_PARAMS, int x, int y)
 {
     struct cell cell = cell_at(ZONE_MAP, x, y);
     for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
-        cell.inside |= (uint)(masks[mask] >> y % CELL_HEIGHT & 1) << take_zone(&cell.partly);
+        cell.inside |= (uint)(masks[mask] >> y % CELL_HEIGHT & 1) << take_bit(&cell.partly);
     }
     return cell.inside;
 }
@@ -51,6 +51,6 @@ INLINE void count_at(ZONE_PARAMS, int x, int y, global uint *counter, int words)
 {
     atomic_inc(counter);
     for (uint zones = zones_at(ZONE_MAP, x, y); zones;) {
-        atomic_inc(counter + (1 + take_zone(&zones)) * words);
+        atomic_inc(counter + (1 + take_bit(&zones)) * words);
     }
 }

@@ -39,7 +39,10 @@ void gpu_feed_create(struct gpu_plan *plan)
         }
         memset(slot->mapped, 0, feed->bytes);
         if (plan->gpu->upload_queue) {
-            slot->copy = gpu_buffer(plan, "uploaded frames", feed->bytes);
+            const int stride = feed->plane_stride;
+            slot->copy =
+                stride ? gpu_pixels(plan, "uploaded frames", stride, (int)(feed->bytes / stride))
+                       : gpu_buffer(plan, "uploaded frames", feed->bytes);
         }
     }
 }
@@ -106,17 +109,36 @@ struct gpu_memory *gpu_frame(struct gpu_plan *plan)
     return &plan->feed.frame;
 }
 
+bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
+{
+    const struct gpu *gpu = plan->gpu;
+    // Only an upload can fill an image; what is read in place is always a buffer.
+    if (gpu_uses_images(plan) && gpu->upload_queue && !gpu->chosen.traits.cpu &&
+        !gpu->settings.zero_copy && plan->feed.bytes % stride == 0) {
+        plan->feed.plane_stride = stride;
+        plan->feed.frame.image_width = stride / 4;
+    }
+    return !gpu_uses_images(plan) || plan->feed.plane_stride;
+}
+
 uint8_t *gpu_landing(struct gpu_plan *plan)
 {
     return plan->feed.slots[plan->feed.turn].mapped;
 }
 
-static cl_int write_frame(struct gpu_plan *plan, cl_command_queue queue, cl_mem buffer,
+static cl_int write_frame(struct gpu_feed *feed, cl_command_queue queue, cl_mem buffer,
                           const uint8_t *data)
 {
-    plan->feed.frame.handle = buffer;
-    const cl_int status =
-        clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, plan->feed.bytes, data, 0, NULL, NULL);
+    feed->frame.handle = buffer;
+    cl_int status = CL_SUCCESS;
+    if (feed->plane_stride) {
+        const size_t origin[3] = {0};
+        const size_t region[3] = {feed->frame.image_width, feed->bytes / feed->plane_stride, 1};
+        status =
+            clEnqueueWriteImage(queue, buffer, CL_FALSE, origin, region, 0, 0, data, 0, NULL, NULL);
+    } else {
+        status = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, feed->bytes, data, 0, NULL, NULL);
+    }
     return status ? status : clFlush(queue);
 }
 
@@ -132,14 +154,14 @@ static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
     }
     if (buffer && buffer->wrapped) {
         // A write from a buffer's own host memory copies nothing: it only announces the change.
-        return write_frame(plan, gpu->queue, buffer->wrapped, frame->data);
+        return write_frame(feed, gpu->queue, buffer->wrapped, frame->data);
     }
     struct feed_slot *slot = &feed->slots[feed->turn];
     feed->turn = !feed->turn;
     if (slot->copy) {
         // With nothing to overlap, the kernels' own queue saves a wait.
         feed->upload_queued = plan->running;
-        return write_frame(plan, plan->running ? gpu->upload_queue : gpu->queue, slot->copy->handle,
+        return write_frame(feed, plan->running ? gpu->upload_queue : gpu->queue, slot->copy->handle,
                            frame->data);
     }
     if (frame->data != slot->mapped) {

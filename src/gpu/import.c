@@ -3,7 +3,9 @@
 #include "gpu/internal.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     IMPORT_TYPE_ARM = 0x40B2,
@@ -41,10 +43,16 @@ static struct gpu_import import_khr(const struct gpu *gpu, int dmabuf, size_t by
         .acquire = (gpu_handover)extension_call(gpu, "clEnqueueAcquireExternalMemObjectsKHR"),
         .release = (gpu_handover)extension_call(gpu, "clEnqueueReleaseExternalMemObjectsKHR"),
     };
-    if (create && import.acquire && import.release) {
-        const cl_ulong properties[] = {EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, dmabuf, 0};
+    // A successful import takes the descriptor over, so it gets one of its own.
+    const int copy =
+        create && import.acquire && import.release ? fcntl(dmabuf, F_DUPFD_CLOEXEC, 0) : -1;
+    if (copy >= 0) {
+        const cl_ulong properties[] = {EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, copy, 0};
         cl_int status = CL_SUCCESS;
         import.handle = create(gpu->context, properties, CL_MEM_READ_ONLY, bytes, NULL, &status);
+        if (!import.handle) {
+            close(copy);
+        }
     }
     return import;
 }

@@ -55,10 +55,16 @@ struct gpu_memory {
     size_t image_width; // in texels; 0 for a buffer
     bool scratch;
     cl_mem handle;
+    void *mapped; // if it is pinned host memory
 };
 
+// Zeroed host memory for the device to copy into. NULL after a failure.
+void *gpu_read_target(struct gpu_plan *plan, size_t bytes);
 void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
+// Moves on to a block of results that is all zero.
+cl_int gpu_results_turn(struct gpu_plan *plan);
+cl_int gpu_results_read(const struct gpu_plan *plan);
 
 struct gpu_step {
     struct gpu_step *next;
@@ -80,6 +86,7 @@ struct gpu_step {
 
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
+cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory);
 cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
                         bool inspecting);
 
@@ -97,6 +104,7 @@ struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes);
 // How frames reach the device. Two slots take turns, so that one fills while the other is read.
 struct gpu_feed {
     size_t bytes;
+    int plane_stride; // if not 0, frames are uploaded as planes
     struct feed_slot {
         cl_mem landing;
         uint8_t *mapped;
@@ -120,6 +128,9 @@ void gpu_feed_release(struct gpu_plan *plan);
 cl_int gpu_feed_before_kernels(struct gpu_plan *plan);
 cl_int gpu_feed_after_kernels(struct gpu_plan *plan);
 
+// Clearing many frames' results at once saves nearly every frame a command.
+enum { RESULT_BLOCKS = 16 };
+
 struct gpu_plan {
     struct gpu *gpu;
     struct arena arena;
@@ -127,7 +138,9 @@ struct gpu_plan {
     struct error error;
 
     struct gpu_memory *memories;
-    struct gpu_memory *results;
+    struct gpu_memory *results; // RESULT_BLOCKS blocks, used in turn
+    int result_block;
+    size_t result_count; // words in a block
     uint32_t *result_words;
     struct results_part *result_parts;
     struct gpu_feed feed;

@@ -93,11 +93,51 @@ struct gpu_results *gpu_results(struct gpu_plan *plan, size_t words)
     if (!part) {
         return NULL;
     }
-    part->results.offset = (int)(plan->results->bytes / sizeof(uint32_t));
+    part->results.offset = (int)plan->result_count;
     part->next = plan->result_parts;
     plan->result_parts = part;
-    plan->results->bytes += words * sizeof(uint32_t);
+    plan->result_count += words;
     return &part->results;
+}
+
+static size_t block_bytes(const struct gpu_plan *plan)
+{
+    return plan->result_count * sizeof(uint32_t);
+}
+
+cl_int gpu_results_turn(struct gpu_plan *plan)
+{
+    plan->result_block = (plan->result_block + 1) % RESULT_BLOCKS;
+    return plan->result_block == 0 ? gpu_enqueue_clear(plan, plan->results) : CL_SUCCESS;
+}
+
+cl_int gpu_results_read(const struct gpu_plan *plan)
+{
+    return clEnqueueReadBuffer(plan->gpu->queue, plan->results->handle, CL_FALSE,
+                               plan->result_block * block_bytes(plan), block_bytes(plan),
+                               plan->result_words, 0, NULL, NULL);
+}
+
+void *gpu_read_target(struct gpu_plan *plan, size_t bytes)
+{
+    const struct gpu *gpu = plan->gpu;
+    if (gpu->chosen.traits.shares_memory) {
+        return gpu_host(plan, bytes);
+    }
+    // Even a few words take NVIDIA's driver ten times as long to read into pageable memory.
+    struct gpu_memory *memory = gpu_buffer(plan, "read-back, pinned", bytes);
+    if (!memory) {
+        return NULL;
+    }
+    cl_int status = CL_SUCCESS;
+    memory->handle =
+        clCreateBuffer(gpu->context, CL_MEM_ALLOC_HOST_PTR, memory->bytes, NULL, &status);
+    if (status == CL_SUCCESS) {
+        memory->mapped =
+            clEnqueueMapBuffer(gpu->queue, memory->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               memory->bytes, 0, NULL, NULL, &status);
+    }
+    return gpu_plan_check(plan, status, "pinning memory") ? memset(memory->mapped, 0, bytes) : NULL;
 }
 
 static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)
@@ -122,13 +162,14 @@ static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)
 
 void gpu_create_memory(struct gpu_plan *plan)
 {
+    plan->results->bytes = RESULT_BLOCKS * block_bytes(plan);
     for (struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
         if (!memory->handle && !gpu_plan_check(plan, create(plan->gpu, memory), "taking memory")) {
             return;
         }
     }
     gpu_plan_check(plan, clFinish(plan->gpu->queue), "taking memory");
-    plan->result_words = gpu_host(plan, plan->results->bytes);
+    plan->result_words = gpu_read_target(plan, block_bytes(plan));
     for (struct results_part *part = plan->result_parts; part && !plan->failed; part = part->next) {
         part->results.words = plan->result_words + part->results.offset;
     }
@@ -137,6 +178,11 @@ void gpu_create_memory(struct gpu_plan *plan)
 void gpu_release_memory(struct gpu_plan *plan)
 {
     for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        if (memory->mapped) {
+            clEnqueueUnmapMemObject(plan->gpu->queue, memory->handle, memory->mapped, 0, NULL,
+                                    NULL);
+            clFinish(plan->gpu->queue);
+        }
         if (memory->handle) {
             clReleaseMemObject(memory->handle);
         }

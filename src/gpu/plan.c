@@ -41,10 +41,10 @@ struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
     }
     plan->gpu = gpu;
     plan->feed.bytes = frame_bytes;
+    gpu_stage(plan, "", 1);
     // A spare word keeps the block valid when no metric is on.
-    plan->results = gpu_buffer(plan, "results", sizeof(uint32_t));
-    gpu_stage(plan, "results", 1);
-    gpu_clear(plan, plan->results);
+    plan->result_count = 1;
+    plan->results = gpu_buffer(plan, "results", 0);
     return plan;
 }
 
@@ -94,7 +94,8 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error)
 {
     plan->running = true;
-    if (!gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error)) {
+    if (!gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error) ||
+        !gpu_check(gpu_results_turn(plan), "starting a frame", error)) {
         return false;
     }
     for (const struct gpu_step *step = plan->steps; step; step = step->next) {
@@ -107,12 +108,9 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
             return error_prefix(error, "%s", step->stage);
         }
     }
-    cl_command_queue queue = plan->gpu->queue;
     cl_int status = gpu_feed_after_kernels(plan);
-    status = status ? status
-                    : clEnqueueReadBuffer(queue, plan->results->handle, CL_FALSE, 0,
-                                          plan->results->bytes, plan->result_words, 0, NULL, NULL);
-    return gpu_check(status ? status : clFlush(queue), "starting a frame", error);
+    status = status ? status : gpu_results_read(plan);
+    return gpu_check(status ? status : clFlush(plan->gpu->queue), "starting a frame", error);
 }
 
 bool gpu_finish(struct gpu_plan *plan, struct error *error)

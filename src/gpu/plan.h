@@ -84,6 +84,7 @@ struct gpu_argument {
         GPU_ARGUMENT_VALUE,
         GPU_ARGUMENT_MEMORY,
         GPU_ARGUMENT_RESULTS,
+        GPU_ARGUMENT_RESULTS_OFFSET,
         GPU_ARGUMENT_FRAME_NUMBER,
         GPU_ARGUMENT_INSPECTING,
     } kind;
@@ -100,7 +101,8 @@ struct gpu_argument {
 // NULL gives the kernel a null pointer.
 #define GPU_MEMORY(buffer) {.kind = GPU_ARGUMENT_MEMORY, .memory = (buffer)}
 // Matches RESULTS_PARAMS in cl/lib/results.cl.
-#define GPU_RESULTS(part) {.kind = GPU_ARGUMENT_RESULTS}, GPU_INT((part) ? (part)->offset : 0)
+#define GPU_RESULTS(part) {.kind = GPU_ARGUMENT_RESULTS},                                      \
+    {.kind = GPU_ARGUMENT_RESULTS_OFFSET, .integer = (part) ? (part)->offset : 0}
 // An int: how often this stage has run on this input. It wraps in step with every ring of 2 or 3,
 // and never to 0.
 #define GPU_FRAME_NUMBER {.kind = GPU_ARGUMENT_FRAME_NUMBER}

@@ -13,6 +13,9 @@ void gpu_plan_free(struct gpu_plan *plan);
 void gpu_stage(struct gpu_plan *plan, const char *name, int every);
 // Stands for the uploaded frame in a kernel's arguments.
 struct gpu_memory *gpu_frame(struct gpu_plan *plan);
+// For a frame that is an 8-bit plane and nothing more: whether gpu_frame() will be in the planes'
+// storage, so that it needs no copy.
+bool gpu_frame_as_plane(struct gpu_plan *plan, int stride);
 // Creates the memory. Fails with the first thing that went wrong while planning.
 bool gpu_plan_seal(struct gpu_plan *plan, struct error *error);
 

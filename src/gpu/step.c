@@ -132,7 +132,7 @@ void gpu_clear(struct gpu_plan *plan, struct gpu_memory *memory)
 
 void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, enum gpu_when when)
 {
-    void *host = gpu_host(plan, bytes);
+    void *host = gpu_read_target(plan, bytes);
     add_step(plan,
              (struct gpu_step){
                  .kind = STEP_READ, .when = when, .memory = memory, .host = host, .bytes = bytes});
@@ -142,6 +142,7 @@ void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, e
 static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argument)
 {
     return argument->kind == GPU_ARGUMENT_FRAME_NUMBER ||
+           argument->kind == GPU_ARGUMENT_RESULTS_OFFSET ||
            argument->kind == GPU_ARGUMENT_INSPECTING || argument->memory == &plan->feed.frame;
 }
 
@@ -174,6 +175,8 @@ static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, boo
             value = frame_number(frame / step->every);
         } else if (argument->kind == GPU_ARGUMENT_INSPECTING) {
             value = inspecting;
+        } else if (argument->kind == GPU_ARGUMENT_RESULTS_OFFSET) {
+            value += (cl_int)(plan->result_block * plan->result_count);
         }
         status = clSetKernelArg(step->kernel, i, sizeof value, &value);
     }
@@ -187,11 +190,12 @@ void gpu_bind_steps(struct gpu_plan *plan)
     }
 }
 
-static cl_int enqueue_clear(cl_command_queue queue, const struct gpu_memory *memory)
+cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory)
 {
     const cl_uint zero = 0;
     const size_t unit = memory->bytes % sizeof zero == 0 ? sizeof zero : 1;
-    return clEnqueueFillBuffer(queue, memory->handle, &zero, unit, 0, memory->bytes, 0, NULL, NULL);
+    return clEnqueueFillBuffer(plan->gpu->queue, memory->handle, &zero, unit, 0, memory->bytes, 0,
+                               NULL, NULL);
 }
 
 static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
@@ -212,7 +216,7 @@ cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint
 {
     cl_command_queue queue = plan->gpu->queue;
     if (step->kind == STEP_CLEAR) {
-        return enqueue_clear(queue, step->memory);
+        return gpu_enqueue_clear(plan, step->memory);
     }
     if (step->kind == STEP_READ) {
         return enqueue_read(queue, step);

@@ -5,6 +5,10 @@
 #include <math.h>
 
 enum { MAX_SCALES = 10, TILE_WIDTH = 64, TILE_HEIGHT = 32, MARKS_PER_WORD = 16 };
+// The search reads one sample before the first row.
+enum { PYRAMID_START = 64 };
+// The largest level that one work-item of a strip kernel takes alone.
+enum { STRIP_TOP_PIXELS = 40000 };
 
 static const struct option options[] = {
     METRIC_COMMON_OPTIONS(true),
@@ -42,7 +46,7 @@ struct blobs {
 
 static void lay_out(struct blobs *blobs, const struct plane *plane)
 {
-    blobs->levels[0] = (struct level){plane->width, plane->height, 0, 0};
+    blobs->levels[0] = (struct level){plane->width, plane->height, 0, PYRAMID_START};
     for (size_t i = 1; i < COUNT_OF(blobs->levels); i++) {
         const struct level *finer = &blobs->levels[i - 1];
         const int width = divide_up(finer->width, 2);
@@ -53,16 +57,34 @@ static void lay_out(struct blobs *blobs, const struct plane *plane)
 
 #define GPU_PYRAMID(blobs) GPU_MEMORY((blobs)->level_memory), GPU_MEMORY((blobs)->layer_memory)
 
-static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program,
+// Quads of local memory for the levels that one work-group takes whole.
+static int top_quads(const struct gpu_plan *plan, const struct gpu_style *style)
+{
+    return (int)(blur_local_budget(plan, style) / (4 * sizeof(int16_t)));
+}
+
+static bool fits_top(const struct level *level, int radius, int quads)
+{
+    return (divide_up(level->width, 4) + 2 * divide_up(radius, 4)) * round_up(level->height, 4) <=
+           quads;
+}
+
+static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int radius, int quads,
                        const struct blobs *blobs, const struct plane *plane)
 {
     GPU_LAUNCH(plan, program, "blobs_first_tile", divide_up(plane->width, TILE_WIDTH),
                divide_up(plane->height, TILE_HEIGHT), GPU_PLANE(plane), GPU_PYRAMID(blobs));
-    for (int i = 1; i <= blobs->scales + 1; i++) {
+    const int last = blobs->scales + 1;
+    int i = 1;
+    for (; i <= last && !fits_top(&blobs->levels[i], radius, quads); i++) {
         const struct level *level = &blobs->levels[i];
         GPU_LAUNCH(plan, program, "blobs_level_tile", divide_up(level->width, TILE_WIDTH),
                    divide_up(level->height, TILE_HEIGHT), GPU_PYRAMID(blobs), GPU_INT(plane->width),
                    GPU_INT(plane->height), GPU_INT(i));
+    }
+    if (i <= last) {
+        GPU_LAUNCH(plan, program, "blobs_top_tile", 1, 1, GPU_PYRAMID(blobs), GPU_INT(plane->width),
+                   GPU_INT(plane->height), GPU_INT(i), GPU_INT(last));
     }
 }
 
@@ -70,16 +92,17 @@ static void plan_strips(struct gpu_plan *plan, struct gpu_program *program,
                         const struct gpu_style *style, const struct blobs *blobs,
                         const struct plane *plane)
 {
-    int strip_width = blur_strip_width(style, plane->width);
+    const int strip_width = blur_strip_width(style, plane->width);
     GPU_LAUNCH(plan, program, "blobs_first_strip", divide_up(plane->width, strip_width),
                divide_up(blobs->levels[1].height, BLUR_BAND), GPU_PLANE(plane), GPU_PYRAMID(blobs),
                GPU_INT(strip_width));
-    for (int i = 1; i <= blobs->scales + 1; i++) {
-        const struct level *level = &blobs->levels[i];
-        strip_width = blur_strip_width(style, level->width);
-        GPU_LAUNCH(plan, program, "blobs_level_strip", divide_up(level->width, strip_width),
-                   divide_up(level->height, BLUR_BAND), GPU_PYRAMID(blobs), GPU_INT(plane->width),
-                   GPU_INT(plane->height), GPU_INT(i), GPU_INT(strip_width));
+    for (int first = 1, last = 0; first <= blobs->scales + 1; first = last + 1) {
+        const struct level *level = &blobs->levels[first];
+        const bool top = level->width * level->height <= STRIP_TOP_PIXELS;
+        last = top ? blobs->scales + 1 : first;
+        GPU_LAUNCH(plan, program, "blobs_levels_strip", 1,
+                   top ? 1 : divide_up(level->height, BLUR_BAND), GPU_PYRAMID(blobs),
+                   GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(first), GPU_INT(last));
     }
 }
 
@@ -126,14 +149,16 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
 
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "blobs.work_group");
     struct gpu_defines defines = {0};
-    blur_define(&defines, settings->sigma, settings->kernel_size);
+    const int radius = blur_define(&defines, settings->sigma, settings->kernel_size);
     zone_map_define(input->zones, &defines);
+    gpu_define(&defines, "PYRAMID_START", PYRAMID_START);
+    gpu_define(&defines, "TOP_QUADS", top_quads(plan, &style));
     gpu_define(&defines, "TILE_WIDTH", TILE_WIDTH);
     gpu_define(&defines, "TILE_HEIGHT", TILE_HEIGHT);
     struct gpu_program *program =
         gpu_program(plan, style.tile ? "cl/blobs_tile.cl" : "cl/blobs_strip.cl", &style, &defines);
     if (style.tile) {
-        plan_tiles(plan, program, blobs, input->plane);
+        plan_tiles(plan, program, radius, top_quads(plan, &style), blobs, input->plane);
     } else {
         plan_strips(plan, program, &style, blobs, input->plane);
     }

@@ -41,13 +41,12 @@ static size_t tile_bytes(struct tile tile, int radius, int regions)
     return sizeof(int16_t) * rows * (2 * columns + margin) + sizeof(uint32_t) * regions;
 }
 
-// A larger tile spends less on its margins, but needs more work-items to keep the device busy.
+// A larger tile spends less on its margins.
 static struct tile choose_tile(struct gpu_plan *plan, const struct gpu_style *style, int radius,
                                int regions)
 {
     static const struct tile tiles[] = {{64, 64}, {64, 32}, {32, 32}, {32, 16}, {16, 16}};
-    const size_t wanted = style->group[0] * style->group[1] >= 256 ? 40 * KIB : 16 * KIB;
-    const size_t budget = MIN(wanted, gpu_plan_traits(plan)->local_bytes);
+    const size_t budget = blur_local_budget(plan, style);
     size_t i = 0;
     while (i + 1 < COUNT_OF(tiles) && tile_bytes(tiles[i], radius, regions) > budget) {
         i++;

@@ -23,3 +23,10 @@ int blur_strip_width(const struct gpu_style *style, int width)
 {
     return round_up(divide_up(width, divide_up(width, style->strip_width)), CELL_WIDTH);
 }
+
+size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style)
+{
+    // A little is left for what a driver keeps there itself.
+    const size_t wanted = style->group[0] * style->group[1] >= 256 ? 40 * KIB : 16 * KIB;
+    return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - 256;
+}

@@ -22,3 +22,5 @@ int blur_define(struct gpu_defines *defines, double sigma, int kernel_size);
 int blur_threshold(double threshold);
 // The width of equal strips that cover `width`, none wider than the style's.
 int blur_strip_width(const struct gpu_style *style, int width);
+// The local memory that a tile should stay within: more only with enough work-items to use it.
+size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style);

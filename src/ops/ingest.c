@@ -1,5 +1,7 @@
 #include "ops/ingest.h"
 
+#include "gpu/run.h"
+
 #include <math.h>
 
 enum { FIXED_ONE = 1 << 16, STRIP_ROWS = 32 };
@@ -94,16 +96,15 @@ static bool is_plane_already(const struct layout *layout, enum channel channel)
         layout->model == COLOUR_GREY || (layout->model == COLOUR_YUV && channel == CHANNEL_LUMA);
     return luma && !is_deep(layout) && !layout->limited && first->offset == 0 && first->step == 1 &&
            first->stride == plane_stride(layout->width) &&
-           layout->bytes >= (size_t)first->stride * layout->height;
+           layout->bytes == (size_t)first->stride * layout->height;
 }
 
-struct plane ingest_plan(struct gpu_plan *plan, struct gpu_memory *frame,
-                         const struct layout *layout, enum channel channel)
+struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enum channel channel)
 {
     const int width = layout->width;
     const int height = layout->height;
-    if (is_plane_already(layout, channel) && !gpu_uses_images(plan)) {
-        return (struct plane){width, height, plane_stride(width), frame, NULL};
+    if (is_plane_already(layout, channel) && gpu_frame_as_plane(plan, plane_stride(width))) {
+        return (struct plane){width, height, plane_stride(width), gpu_frame(plan), NULL};
     }
     const struct plane plane = plane_plan(plan, "plane", width, height, is_deep(layout));
     const struct mix mix = find_mix(layout, channel);
@@ -116,7 +117,7 @@ struct plane ingest_plan(struct gpu_plan *plan, struct gpu_memory *frame,
     const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
     const struct component *parts = layout->components;
     GPU_LAUNCH(plan, gpu_program(plan, "cl/ingest.cl", &style, &defines), "ingest", columns, rows,
-               GPU_MEMORY(frame), GPU_INT(parts[0].offset), GPU_INT(parts[0].stride),
+               GPU_MEMORY(gpu_frame(plan)), GPU_INT(parts[0].offset), GPU_INT(parts[0].stride),
                GPU_INT(parts[1].offset), GPU_INT(parts[1].stride), GPU_INT(parts[2].offset),
                GPU_INT(parts[2].stride), GPU_PLANE(&plane), GPU_MEMORY(plane.deep));
     return plane;

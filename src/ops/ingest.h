@@ -5,5 +5,4 @@
 #include "ops/plane.h"
 
 // A frame that already is such a plane is used where it lies, with no launch.
-struct plane ingest_plan(struct gpu_plan *plan, struct gpu_memory *frame,
-                         const struct layout *layout, enum channel channel);
+struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enum channel channel);

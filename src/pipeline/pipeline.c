@@ -36,7 +36,7 @@ static const struct plane *channel_plane(struct pipeline *pipeline, enum channel
         &pipeline->channels[layout->model == COLOUR_GREY ? CHANNEL_LUMA : channel];
     if (plane->width == 0) {
         gpu_stage(pipeline->plan, "ingest", 1);
-        *plane = ingest_plan(pipeline->plan, gpu_frame(pipeline->plan), layout, channel);
+        *plane = ingest_plan(pipeline->plan, layout, channel);
     }
     return plane;
 }
