@@ -21,9 +21,9 @@ def run_for(daemon: Daemon, frames: int) -> int:
     target = measured(daemon) + frames
     peak = 0
     while measured(daemon) < target:
-        daemon.wait_summaries()
+        time.sleep(2)
+        assert daemon.process.poll() is None, daemon.log
         peak = max(peak, daemon.resident_kib())
-        time.sleep(1)
     return peak
 
 
