@@ -4,6 +4,13 @@
 
 #define ABREAST 4
 
+// Clang would gather the table's values into vectors, which costs more than it saves.
+#if defined(__SSE2__) || defined(__ARM_NEON)
+#define KEEP_SCALAR(value) __asm__("" : "+r"(value))
+#else
+#define KEEP_SCALAR(value)
+#endif
+
 // A count is read before it is raised, so the last pixel of a flat block may wrap it.
 #if BLOCK_PIXELS <= 256
 typedef uchar bin;
@@ -11,18 +18,36 @@ typedef uchar bin;
 typedef ushort bin;
 #endif
 
-// Sums the differences for `count` blocks side by side, each `columns` wide.
-INLINE void count_blocks(PLANE_PARAMS, global const uint *restrict table, int left, int top,
-                         int count, int columns, uint *sums)
+// Sums the differences for ABREAST whole blocks.
+INLINE void count_abreast(PLANE_PARAMS, global const uint *restrict table, int left, int top,
+                          uint *sums)
 {
     bin bins[ABREAST][256] = {{0}};
+    uint own[ABREAST] = {0};
     for (int y = top; y < min(top + BLOCK, height); y++) {
-        for (int x = left; x < left + columns; x++) {
-            FOR_UNROLLED (int b = 0; b < count; b++) {
-                sums[b] += table[bins[b][plane_read_inside(PLANE, x + b * BLOCK, y)]++];
+        _Pragma("unroll 4") for (int x = 0; x < BLOCK; x++)
+        {
+            FOR_UNROLLED (int b = 0; b < ABREAST; b++) {
+                own[b] += table[bins[b][plane_read_inside(PLANE, left + b * BLOCK + x, y)]++];
+                KEEP_SCALAR(own[b]);
             }
         }
     }
+    FOR_UNROLLED (int b = 0; b < ABREAST; b++) {
+        sums[b] = own[b];
+    }
+}
+
+INLINE uint count_one(PLANE_PARAMS, global const uint *restrict table, int left, int top)
+{
+    bin bins[256] = {0};
+    uint sum = 0;
+    for (int y = top; y < min(top + BLOCK, height); y++) {
+        for (int x = left; x < min(left + BLOCK, width); x++) {
+            sum += table[bins[plane_read_inside(PLANE, x, y)]++];
+        }
+    }
+    return sum;
 }
 
 struct totals {
@@ -44,9 +69,9 @@ KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uin
         uint sums[ABREAST] = {0};
         const bool abreast = left + ABREAST * BLOCK <= width;
         if (abreast) {
-            count_blocks(PLANE, table, left, top, ABREAST, BLOCK, sums);
+            count_abreast(PLANE, table, left, top, sums);
         } else {
-            count_blocks(PLANE, table, left, top, 1, min(BLOCK, width - left), sums);
+            sums[0] = count_one(PLANE, table, left, top);
         }
         for (int b = 0; b < (abreast ? ABREAST : 1); b++, left += BLOCK) {
             struct block block = finish_block(ZONE_MAP, table, left, top, width, height, sums[b]);
