@@ -58,15 +58,7 @@ INLINE uint lane_bits(ints truth)
 #endif
 }
 
-// Removes the lowest bit from a set and returns its number.
-INLINE int take_bit(uint *bits)
-{
-    const uint lowest = *bits & -*bits;
-    *bits ^= lowest;
-    return 31 - clz(lowest);
-}
-
-// The same for the result of lane_bits(), in a way that lets a tile kernel's loop over it vanish.
+// take_bit() for the result of lane_bits(), in a way that lets a tile kernel's loop over it vanish.
 INLINE int take_lane(uint *lanes)
 {
 #if TILE

@@ -38,6 +38,14 @@ INLINE uchar plane_read_inside(PLANE_PARAMS, int x, int y)
 #endif
 }
 
+// Removes the lowest bit from a set, and returns its number.
+INLINE int take_bit(uint *set)
+{
+    const uint lowest = *set & -*set;
+    *set ^= lowest;
+    return 31 - clz(lowest);
+}
+
 // Any (x, y): borders replicate.
 INLINE uchar plane_read(PLANE_PARAMS, int x, int y)
 {

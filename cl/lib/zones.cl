@@ -27,14 +27,6 @@ INLINE struct cell cell_at(ZONE_PARAMS, int x, int y)
 #endif
 }
 
-// Removes the lowest bit from a set, and returns its number.
-INLINE int take_bit(uint *set)
-{
-    const uint lowest = *set & -*set;
-    *set ^= lowest;
-    return 31 - clz(lowest);
-}
-
 // The set of zones that hold pixel (x, y), which must be in the frame.
 INLINE uint zones_at(ZONE_PARAMS, int x, int y)
 {
