@@ -98,18 +98,18 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
     lanes found = 0;
     for (int j = count - 1; j >= 0; j--) {
         global const short *centre = first + j * stride;
-        lanes highest = threshold;
-        lanes lowest = (short)-threshold;
+        lanes highest[2] = {(lanes)SHRT_MIN, (lanes)SHRT_MIN};
+        lanes lowest[2] = {(lanes)SHRT_MAX, (lanes)SHRT_MAX};
         FOR_UNROLLED (int k = 0; k < 9; k++) {
             if (k != 4) {
                 const lanes other =
                     LOAD_UNALIGNED(global, centre + (k / 3 - 1) * stride + k % 3 - 1);
-                highest = lanes_max(highest, other);
-                lowest = lanes_min(lowest, other);
+                highest[k > 4] = lanes_max(highest[k > 4], other);
+                lowest[k > 4] = lanes_min(lowest[k > 4], other);
             }
         }
         const lanes value = *(global const lanes *)centre;
-        found = found + found - ((value > highest) | (value < lowest));
+        found = found + found - IS_PEAK(value, highest, lowest, threshold);
     }
     return found;
 }

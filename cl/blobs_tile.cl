@@ -103,23 +103,23 @@ KERNEL blobs_top_tile(PYRAMID_PARAMS, int width, int height, int first, int last
 }
 
 // The pixels of a quad that pass the threshold and beat their eight neighbours, a bit for each.
-INLINE uint find_candidates(global const short *quad, int stride, int threshold)
+INLINE uint find_candidates(global const short *quad, int stride, short threshold)
 {
-    // Starting `lowest` at -threshold would be shorter, but NVIDIA's 580 driver gets that wrong.
-    int4 highest = SHRT_MIN;
-    int4 lowest = SHRT_MAX;
-    FOR_UNROLLED (int dy = -1; dy <= 1; dy++) {
-        global const short *row = quad + dy * stride;
+    int4 highest[2] = {(int4)SHRT_MIN, (int4)SHRT_MIN};
+    int4 lowest[2] = {(int4)SHRT_MAX, (int4)SHRT_MAX};
+    FOR_UNROLLED (int k = 0; k < 9; k++) {
+        global const short *row = quad + (k / 3 - 1) * stride;
         const int4 middle = convert_int4(*(global const short4 *)row);
-        const int4 left = (int4)(row[-1], middle.xyz);
-        const int4 right = (int4)(middle.yzw, row[4]);
-        highest = max(max(highest, dy ? middle : highest), max(left, right));
-        lowest = min(min(lowest, dy ? middle : lowest), min(left, right));
+        const int4 other = k % 3 == 0   ? (int4)(row[-1], middle.xyz)
+                           : k % 3 == 2 ? (int4)(middle.yzw, row[4])
+                                        : middle;
+        if (k != 4) {
+            highest[k > 4] = max(highest[k > 4], other);
+            lowest[k > 4] = min(lowest[k > 4], other);
+        }
     }
     const int4 values = convert_int4(*(global const short4 *)quad);
-    const int4 bits = (((values > highest) & (values > threshold)) |
-                       ((values < lowest) & (values < -threshold))) &
-                      (int4)(1, 2, 4, 8);
+    const int4 bits = IS_PEAK(values, highest, lowest, threshold) & (int4)(1, 2, 4, 8);
     return bits.x | bits.y | bits.z | bits.w;
 }
 

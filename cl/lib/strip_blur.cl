@@ -62,7 +62,7 @@ INLINE lanes blur_down(const lanes *centre)
     FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += multiply_fixed(centre[-k] + centre[k], taps[k]);
     }
-    return sum;
+    return sum >> EXTRA_BITS;
 }
 
 // `centre` points into a row.
@@ -74,5 +74,6 @@ INLINE lanes blur_across(const lanes *centre)
         sum += multiply_fixed(
             LOAD_UNALIGNED(private, samples - k) + LOAD_UNALIGNED(private, samples + k), taps[k]);
     }
+    sum = EXTRA_BITS ? multiply_fixed(sum, 0x4000) : sum;
     return lanes_max(lanes_min(sum, FIXED_LIMIT), -FIXED_LIMIT);
 }

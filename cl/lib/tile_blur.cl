@@ -20,7 +20,7 @@ INLINE short4 blur_down(const int4 *centre)
     FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
     }
-    return convert_short4(sum);
+    return convert_short4(sum >> EXTRA_BITS);
 }
 
 // The same for a column read from the quads nearest to x: replicating one result costs less than
@@ -38,7 +38,7 @@ INLINE int blur_one_across(const int *centre)
     FOR_TAPS (int k = 1; k <= RADIUS; k++) {
         sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
     }
-    return clamp(sum, -FIXED_LIMIT, FIXED_LIMIT);
+    return clamp((sum + EXTRA_BITS) >> EXTRA_BITS, -FIXED_LIMIT, FIXED_LIMIT);
 }
 
 // Four results, `step` (1 or 2) pixels apart. `row` starts QUADS(RADIUS) before the first.

@@ -8,7 +8,7 @@ int blur_define(struct gpu_defines *defines, double sigma, int kernel_size)
 {
     const int radius = taps_radius(sigma, kernel_size);
     int taps[TAPS_MAX_RADIUS + 1];
-    taps_gauss_fixed(sigma, radius, taps);
+    gpu_define(defines, "EXTRA_BITS", taps_gauss_fixed(sigma, radius, taps));
     gpu_define(defines, "RADIUS", radius);
     gpu_define_ints(defines, "TAPS", taps, radius + 1);
     return radius;

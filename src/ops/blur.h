@@ -16,7 +16,7 @@
 // How many rows a strip kernel takes at a time.
 enum { BLUR_BAND = 16 };
 
-// Defines RADIUS and TAPS, and returns the radius.
+// Defines RADIUS, TAPS and EXTRA_BITS, and returns the radius.
 int blur_define(struct gpu_defines *defines, double sigma, int kernel_size);
 // The greatest fixed-point value that is not above a threshold on the scale 0..1.
 int blur_threshold(double threshold);

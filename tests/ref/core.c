@@ -55,10 +55,14 @@ static struct grid blur(struct arena *arena, struct grid in, double sigma, int k
 {
     const int radius = taps_radius(sigma, kernel_size);
     int taps[TAPS_MAX_RADIUS + 1];
-    taps_gauss_fixed(sigma, radius, taps);
-    const struct grid out = pass(arena, pass(arena, in, taps, radius, 0, 1), taps, radius, 1, 0);
+    const int extra_bits = taps_gauss_fixed(sigma, radius, taps);
+    const struct grid down = pass(arena, in, taps, radius, 0, 1);
     for (int i = 0; i < in.width * in.height; i++) {
-        out.values[i] = CLAMP(out.values[i], -LIMIT, LIMIT);
+        down.values[i] >>= extra_bits;
+    }
+    const struct grid out = pass(arena, down, taps, radius, 1, 0);
+    for (int i = 0; i < in.width * in.height; i++) {
+        out.values[i] = CLAMP((out.values[i] + extra_bits) >> extra_bits, -LIMIT, LIMIT);
     }
     return out;
 }
@@ -160,10 +164,14 @@ void ref_edges(struct ref_plane plane, const struct edges_settings *settings, ui
 
 static bool is_extreme(const struct grid *layer, int x, int y, int sign)
 {
+    if (x == 0 || y == 0 || x == layer->width - 1 || y == layer->height - 1) {
+        return false;
+    }
     const int value = sign * at(*layer, x, y);
     for (int v = y - 1; v <= y + 1; v++) {
         for (int u = x - 1; u <= x + 1; u++) {
-            if (((u != x || v != y) && sign * at(*layer, u, v) >= value) ||
+            const bool earlier = v < y || (v == y && u < x);
+            if (sign * at(*layer, u, v) + earlier > value ||
                 sign * at(layer[-1], 2 * u, 2 * v) >= value ||
                 sign * at(layer[1], u >> 1, v >> 1) >= value) {
                 return false;
