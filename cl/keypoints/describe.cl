@@ -123,7 +123,7 @@ INLINE int find_peaks(local const float *heights, global float *angles)
         if (peak >= PEAK_SHARE * highest && rise > 0 && fall >= 0) {
             const float vertex = bin + 0.5f * (rise - fall) / (rise + fall);
             const float degrees = vertex * (360.0f / ANGLE_BINS) + (vertex < 0 ? 360 : 0);
-            angles[count++] = degrees < 360 ? degrees : 0;
+            angles[count++] = degrees < 359.999f ? degrees : 0; // lest it be printed as 360
         }
     }
     return max(count, 1);

@@ -142,12 +142,12 @@ static void scale_space_matches_plain_blurs(void **state)
 {
     // The second spans two strips with the widest blur.
     static const struct {
-        int width, height, layers;
         double sigma;
+        int layers, width, height;
         bool upscale;
     } cases[] = {
-        {16, 16, 3, 1.6, false}, {531, 17, 1, 2.4, false}, {16, 16, 8, 1.1, true},
-        {97, 45, 2, 0.8, false}, {33, 23, 3, 1.6, true},
+        {1.6, 3, 16, 16, false}, {2.4, 1, 531, 17, false}, {1.1, 8, 16, 16, true},
+        {0.8, 2, 97, 45, false}, {1.6, 3, 33, 23, true},
     };
     static struct sheet picture;
     static uint8_t pixels[MAX_SAMPLES];
