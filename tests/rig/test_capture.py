@@ -100,7 +100,8 @@ def test_vivid_colour_bars(watch, device, pixel_format):
         assert stats["min"] == 0 and stats["max"] >= 254 / 255 - 1e-9  # vivid's white is 234
         assert stats["mean"] == pytest.approx(0.5, abs=1 / 255)
         assert stats["variance"] == pytest.approx(BARS_VARIANCE, rel=0.01)
-        assert summary[tree]["edges"]["count"] == 7 * 2 * HEIGHT
+        # Two bars share 4 of the 20 columns of blocks, half and half.
+        assert summary[tree]["entropy"]["bits"] == pytest.approx(4 / 20, abs=0.001)
     assert subscriber.texts(CAMERA)[-1] == "online"
     assert pixel_format in subscriber.texts("camstat/rig/info")[-1]
     assert "has no control no_such_thing" in daemon.log
