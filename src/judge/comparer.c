@@ -128,6 +128,17 @@ static float remnant(const struct comparer *comparer)
                  likeness_remnant(&comparer->recent, &comparer->current));
 }
 
+// Among so many far poses, one may match fairly well by chance. In a repeating scene one may also
+// match by pushing a cover out of the picture, but then the rest is still just where it was.
+static bool is_credible(const struct comparer *comparer, struct match match)
+{
+    if (is_in_place(comparer, match)) {
+        return match.similarity >= FOUND;
+    }
+    return is_convincing(comparer, match) ||
+           (match.similarity >= LIKELY - BETTER && remnant(comparer) < 0.1F);
+}
+
 static struct match look_further(struct comparer *comparer, struct match near, double time)
 {
     if (comparer->lead.similarity >= FOUND) {
@@ -140,10 +151,7 @@ static struct match look_further(struct comparer *comparer, struct match near, d
         comparer->searched = time;
         comparer->stale = false;
     }
-    // In a repeating scene, a pose that pushes a cover out of the picture can match fairly well.
-    if (comparer->lead.similarity < FOUND ||
-        (!is_in_place(comparer, comparer->lead) && !is_convincing(comparer, comparer->lead) &&
-         remnant(comparer) > 0.1F)) {
+    if (!is_credible(comparer, comparer->lead)) {
         return near;
     }
     return is_in_place(comparer, near) ? better_of(near, comparer->lead)

@@ -41,6 +41,30 @@ static void take_median(const struct learner *learner, struct scene *scene)
     }
 }
 
+// Zeroes the detail of tiles where it does not stand out from the noise, which is how much a typical
+// tile's changes from one sample to the next, exposure aside.
+static void drop_noisy_detail(const struct learner *learner, struct scene *scene)
+{
+    if (learner->count < 2) {
+        return;
+    }
+    float scales[LEARNER_SAMPLES], steps[LEARNER_SAMPLES], noise[SCENE_TILES];
+    for (int i = 0; i < learner->count; i++) {
+        scales[i] = powf((1 + scene_mean(scene)) / (1 + scene_mean(&learner->samples[i])), 2);
+    }
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        for (int i = 1; i < learner->count; i++) {
+            steps[i - 1] = fabsf(scales[i] * learner->samples[i].detail[tile] -
+                                 scales[i - 1] * learner->samples[i - 1].detail[tile]);
+        }
+        noise[tile] = median(steps, learner->count - 1);
+    }
+    const float least = 2.5F * median(noise, SCENE_TILES);
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        scene->detail[tile] = scene->detail[tile] > least ? scene->detail[tile] : 0;
+    }
+}
+
 // Whether a sample shows what the first view does, from the same place and as sharply.
 static bool is_like(struct learner *learner, const struct scene *scene, const struct scene *sample)
 {
@@ -57,6 +81,7 @@ static bool is_like(struct learner *learner, const struct scene *scene, const st
 static int count_unsteady(struct learner *learner, struct scene *learned)
 {
     take_median(learner, learned);
+    drop_noisy_detail(learner, learned);
     view_make(&learner->views[0], learned);
     if (likeness_texture(&learner->views[0]) < LEAST_TEXTURE) {
         return (learner->count + 1) / 2;

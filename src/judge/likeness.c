@@ -11,6 +11,7 @@ static const float CLEAR_SLOPE = 1.5F; // one this steep has half the say of the
 // A slope with less than this share of its contrast is fading from sight. The share rises as the
 // reference is softened, lest a veil pass for a blur.
 static const float VEILED = 0.17F, VEILED_PER_PASS = 0.008F;
+static const float CLEAR_DETAIL = 8; // a tile with this much has half the say of the richest
 static const float WHITE = 248, BLACK = 6, CLIPPING_MARGIN = 20;
 // Of the reference's detail, the least that must be in sight for a comparison to mean anything.
 static const float LEAST_IN_SIGHT = 0.2F;
@@ -128,37 +129,48 @@ struct vote {
     float focus, weight;
 };
 
-static struct vote tile_vote(const struct view *reference, float detail_before,
-                             const struct view *current, float detail_now, int tile)
+// Of one tile's levels before and now.
+struct moments {
+    float mean_before, mean_now, variance_before, variance_now, covariance;
+};
+
+static struct moments tile_moments(const struct view *reference, const struct view *current, int tile)
 {
     enum { SIDE = SCENE_TILE_SIDE, AREA = SIDE * SIDE };
-    const int corner =
-        (tile / SCENE_TILE_COLUMNS * SCENE_COLUMNS + tile % SCENE_TILE_COLUMNS) * SIDE;
+    const int corner = (tile / SCENE_TILE_COLUMNS * SCENE_COLUMNS + tile % SCENE_TILE_COLUMNS) * SIDE;
     const float *a = reference->level + corner, *b = current->level + corner;
-    float sums[5][SIDE] = {0}, mean[5] = {0};
+    // From the corner's level, to keep the floats' precision.
+    float sum_a = 0, sum_b = 0, sum_aa = 0, sum_bb = 0, sum_ab = 0;
     for (int y = 0; y < SIDE; y++) {
         for (int x = 0; x < SIDE; x++) {
             const float before = a[y * SCENE_COLUMNS + x] - *a, now = b[y * SCENE_COLUMNS + x] - *b;
-            sums[0][x] += before;
-            sums[1][x] += now;
-            sums[2][x] += before * before;
-            sums[3][x] += now * now;
-            sums[4][x] += before * now;
+            sum_a += before;
+            sum_b += now;
+            sum_aa += before * before;
+            sum_bb += now * now;
+            sum_ab += before * now;
         }
     }
-    for (int i = 0; i < 5; i++) {
-        for (int x = 0; x < SIDE; x++) {
-            mean[i] += sums[i][x] / AREA;
-        }
-    }
-    const float before = mean[2] - square(mean[0]), now = mean[3] - square(mean[1]);
-    const float shared = mean[4] - mean[0] * mean[1];
-    if (before < 1 || detail_before <= 0 || shared <= 0.75F * sqrtf(before * fmaxf(now, 0.01F))) {
+    return (struct moments){
+        .mean_before = *a + sum_a / AREA,
+        .mean_now = *b + sum_b / AREA,
+        .variance_before = (sum_aa - sum_a * sum_a / AREA) / AREA,
+        .variance_now = (sum_bb - sum_b * sum_b / AREA) / AREA,
+        .covariance = (sum_ab - sum_a * sum_b / AREA) / AREA,
+    };
+}
+
+// Only a tile that still shows the same thing has a say, and more so the more detail it should have.
+static struct vote tile_vote(struct moments tile, float detail_before, float detail_now)
+{
+    if (MIN(tile.variance_before, detail_before) < 0.5F || tile.mean_now < 1 ||
+        tile.covariance <= 0.75F * sqrtf(tile.variance_before * MAX(tile.variance_now, 0.01F))) {
         return (struct vote){0};
     }
-    const float expected = detail_before * square(shared / before);
-    const float least = fminf(expected, detail_before);
-    return (struct vote){detail_now / expected, least / (least + 8)};
+    // Haze lowers the contrast and not the mean; a shadow's edge raises it and adds no fine detail.
+    const float gain = MIN(tile.covariance / tile.variance_before, tile.mean_now / tile.mean_before);
+    const float expected = detail_before * square(gain), least = MIN(expected, detail_before);
+    return (struct vote){detail_now / expected, least / (least + CLEAR_DETAIL)};
 }
 
 float likeness_focus(const struct view *reference, const float *reference_detail,
@@ -168,7 +180,7 @@ float likeness_focus(const struct view *reference, const float *reference_detail
     float total = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
         const struct vote vote =
-            tile_vote(reference, reference_detail[tile], current, current_detail[tile], tile);
+            tile_vote(tile_moments(reference, current, tile), reference_detail[tile], current_detail[tile]);
         int place = tile;
         for (; place > 0 && votes[place - 1].focus > vote.focus; place--) {
             votes[place] = votes[place - 1];

@@ -20,13 +20,13 @@ void lookout_pause(struct lookout *lookout)
     lookout->learner.count = 0;
     lookout->frames = 0;
     lookout->spare_looks = MAX_SPARE_LOOKS;
-    lookout->looked = lookout->landmarks_sought = lookout->comparer.searched = -INFINITY;
-    lookout->followed = -INFINITY;
+    lookout->looked = lookout->landmarks_sought = -INFINITY;
 }
 
 void lookout_open(struct lookout *lookout, double learn, const char *folder)
 {
     lookout->learn = learn;
+    lookout->followed = -INFINITY;
     lookout->saved = NAN;
     lookout->has_reference = reference_load(&lookout->file, folder, &lookout->reference);
     if (lookout->has_reference) {

@@ -14,7 +14,7 @@ struct lookout {
     struct learner learner;
 
     // The results. Every number is NAN while there is nothing to compare with.
-    struct comparison comparison; // shift and focus are smoothed over a second or so
+    struct comparison comparison; // its focus is smoothed over a second or so
     double matched;
     bool outdated; // the picture has jumped, and the comparison is of what came before
 

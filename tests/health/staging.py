@@ -3,7 +3,7 @@
 import functools
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ class Staging:
     noise: float = 2  # added afterwards, in grey levels
     quality: int = 0  # of JPEG, if not 0
     timeless: bool = True  # the effect ignores the time
+    always: "Staging | None" = None  # conditions from the first frame to the last
 
     def __str__(self) -> str:
         return self.name
@@ -79,10 +80,21 @@ def noise_pool() -> Picture:
     return np.random.default_rng(1).standard_normal(1 << 22, dtype=np.float32)
 
 
+def record(picture: Picture, staging: Staging, random: np.random.Generator) -> Picture:
+    start = random.integers(noise_pool().size - picture.size)
+    noise = noise_pool()[start : start + picture.size].reshape(picture.shape)
+    frame: Picture = cv2.addWeighted(picture, 1, noise, staging.noise, 0, dtype=cv2.CV_8U)
+    if staging.quality:
+        jpeg = cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, staging.quality])[1]
+        frame = cv2.imdecode(jpeg, 0)
+    return frame
+
+
 def frames(scene: Scene, staging: Staging) -> Iterator[Picture]:
     """The plain scene, the staging and, after a fault, the plain scene again."""
     random = np.random.default_rng(zlib.crc32(f"{scene}{staging}".encode()))
     sources = pictures(scene)
+    usual = staging.always or PLAIN
     last_key = picture = frame = None
     for number in range(round((staging.end + (WITHIN + 1) * bool(staging.state)) * scene.fps)):
         time = number / scene.fps - LEARNED
@@ -92,16 +104,11 @@ def frames(scene: Scene, staging: Staging) -> Iterator[Picture]:
             continue
         amount = min(time / staging.ramp, 1) if staging.ramp else 1
         key = (number % len(sources), staged and (amount, staging.timeless or time))
-        if key != last_key or picture is None:
-            last_key, picture = key, sources[key[0]].astype(np.float32)
+        if key != last_key or picture is None or not usual.timeless:
+            last_key = key
+            picture = usual.effect(sources[key[0]].astype(np.float32), 1, number / scene.fps)
             picture = staging.effect(picture, amount, time) if staged else picture
-        start = random.integers(noise_pool().size - picture.size)
-        noise = noise_pool()[start : start + picture.size].reshape(picture.shape)
-        strength = staging.noise if staged else 2
-        frame = cv2.addWeighted(picture, 1, noise, strength, 0, dtype=cv2.CV_8U)
-        if staged and staging.quality:
-            jpeg = cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, staging.quality])[1]
-            frame = cv2.imdecode(jpeg, 0)
+        frame = record(picture, staging if staged and not staging.always else usual, random)
         yield frame
 
 
@@ -239,6 +246,12 @@ def night_with_a_lamp(picture: Picture, _amount: float, _time: float) -> Picture
     return picture
 
 
+def moving_shadows(picture: Picture, amount: float, _time: float) -> Picture:
+    return picture * (1 - amount * 0.3 * (1 + np.tanh(2 * clouds(picture.shape, 14))))
+
+
+PLAIN = Staging("plain", None, unchanged)
+
 FAULTS = [
     Staging("black", "dark", light(0), noise=0),
     Staging("night", "dark", light(0.05, 4), noise=4),
@@ -287,7 +300,7 @@ FAULTS = [
 ]
 
 HARMLESS = [
-    Staging("plain", None, unchanged),
+    PLAIN,
     Staging("dusk", None, light(0.25), ramp=30, noise=4),
     Staging("compressed-dusk", None, light(0.35), noise=3, quality=50),
     Staging("deep-dusk", None, light(0.2), noise=6),
@@ -301,6 +314,7 @@ HARMLESS = [
     Staging("exposure-steps", None, exposure_steps, timeless=False),
     Staging("side-light", None, side_light),
     Staging("dappled-light", None, dappled),
+    Staging("daylight", None, moving_shadows, ramp=120),
     Staging("noise", None, unchanged, noise=15),
     Staging("mjpeg", None, unchanged, quality=30),
     Staging("poor-mjpeg", None, unchanged, noise=4, quality=10),
@@ -309,6 +323,20 @@ HARMLESS = [
     Staging("parked-van", None, cover(blotches(200, 5), share=0.3)),
     Staging("shake", None, shake(0.007), timeless=False),
     Staging("settling", None, move(x=0.004, y=0.005)),
+]
+
+# Cameras are seldom installed in good conditions: these hold while the scene is learned too.
+CONDITIONS = [
+    Staging("gloom", None, light(0.4), noise=6),
+    Staging("mjpeg", None, unchanged, noise=3, quality=30),
+    Staging("a-crowd", None, passers_by(6, 0.3), timeless=False),
+    Staging("wind", None, shake(0.005), timeless=False),
+]
+UNDER_CONDITIONS = [
+    replace(staging, name=f"{staging}-in-{condition}", always=condition)
+    for staging in FAULTS + HARMLESS
+    if staging.name in ("plain", "brighter", "hand", "noisy-blur", "sag", "frozen")
+    for condition in CONDITIONS
 ]
 
 SCENES = [

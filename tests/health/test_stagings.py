@@ -1,0 +1,39 @@
+"""Each fault raises its own state and no other, in time, and clears; harmless changes raise none."""
+
+import subprocess
+
+import pytest
+from harness import CAMSTAT, environment, parse_json, sets, y4m_header
+from staging import FAULTS, HARMLESS, LEARNED, SCENES, UNDER_CONDITIONS, WITHIN, frames
+
+HEALTH_ONLY = sets(*(f"{name}.enabled=false" for name in ("stats", "entropy", "edges", "blobs")))
+
+
+def analyze(scene, staging, folder):
+    command = [CAMSTAT, "analyze", *HEALTH_ONLY, "-"]
+    with (
+        (folder / "reports").open("w") as out,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=out, env=environment()) as run,
+    ):
+        run.stdin.write(y4m_header(scene.width, scene.height, scene.fps))
+        for frame in frames(scene, staging):
+            run.stdin.writelines((b"FRAME\n", frame.data))
+    assert run.returncode == 0
+    return [parse_json(line) for line in (folder / "reports").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("staging", FAULTS + HARMLESS + UNDER_CONDITIONS, ids=str)
+@pytest.mark.parametrize("scene", SCENES, ids=str)
+def test_staging(scene, staging, tmp_path):
+    reports = analyze(scene, staging, tmp_path)
+
+    def states(start, end):
+        return [report["states"] for report in reports if start <= report["time"] < end]
+
+    assert set(states(0, LEARNED)[-1].values()) == {0}, "the scene was not learned"
+    raised = {name for report in reports for name, on in report["states"].items() if on}
+    assert raised == {staging.state} - {None}
+    if staging.state:
+        assert {each[staging.state] for each in states(staging.end - 1, staging.end)} == {1}
+        after = states(staging.end + WITHIN, staging.end + WITHIN + 1)
+        assert {value for each in after for value in each.values()} == {0}

@@ -1,0 +1,157 @@
+#include "support/watch.h"
+
+#include "ref/scene.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_WIDTH = 256, MAX_HEIGHT = 192 };
+
+int watch_setup(void **state)
+{
+    struct watch *watch = *state = calloc(1, sizeof *watch);
+    assert_non_null(watch);
+    option_table_reset(&health_options, &watch->health);
+    snprintf(watch->folder, sizeof watch->folder, "/tmp/camstat-watch-XXXXXX");
+    assert_non_null(mkdtemp(watch->folder));
+    watch->width = 128;
+    watch->height = 96;
+    watch->seed = 1;
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++) {
+        snprintf(watch->schema_values[i].path, SCHEMA_PATH_SIZE, "health.%s",
+                 health_metric.fields[i].name);
+    }
+    snprintf(watch->schema_values[WATCH_LEVEL].path, SCHEMA_PATH_SIZE, "test.level");
+    memset(watch->fresh, true, sizeof watch->fresh);
+    watch->schema = (struct schema){.values = watch->schema_values, .value_count = WATCH_LEVEL + 1};
+    watch->report = (struct report){.schema = &watch->schema,
+                                    .values = watch->values,
+                                    .fresh = watch->fresh,
+                                    .scene = &watch->scene};
+    return 0;
+}
+
+int watch_teardown(void **state)
+{
+    struct watch *watch = *state;
+    judge_close(watch->judge);
+    DIR *folder = opendir(watch->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    const int result = folder ? closedir(folder) | rmdir(watch->folder) : -1;
+    free(watch);
+    return result;
+}
+
+struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
+{
+    struct rule_settings *rule = &watch->rules.items[watch->rules.count++];
+    option_reset(&rule_option, rule);
+    snprintf(rule->name, sizeof rule->name, "%s", name);
+    snprintf(rule->value, sizeof rule->value, "test.level");
+    return rule;
+}
+
+bool watch_describe(struct watch *watch)
+{
+    return judge_describe(&(struct judge_settings){&watch->health, &watch->rules}, &watch->schema,
+                          &watch->problem);
+}
+
+static struct judge *open_judge(struct watch *watch)
+{
+    assert_true(watch_describe(watch));
+    struct error error;
+    struct judge *judge = judge_open(&(struct judge_settings){&watch->health, &watch->rules},
+                                     &watch->schema, watch->folder, &error);
+    assert_non_null(judge);
+    return judge;
+}
+
+void watch_open(struct watch *watch)
+{
+    judge_close(watch->judge);
+    watch->judge = open_judge(watch);
+}
+
+void watch_reload(struct watch *watch)
+{
+    struct judge *next = open_judge(watch);
+    judge_inherit(next, watch->judge);
+    judge_close(watch->judge);
+    watch->judge = next;
+}
+
+// Squares of a side, in shares of the picture, each with a random value in 0..1.
+static double squares(double x, double y, double side)
+{
+    uint32_t seed = 1 + (uint32_t)((x + 1) / side) * 7919U + (uint32_t)(y / side) * 104729U;
+    seed = random_next(&seed) * 2654435761U;
+    return random_next(&seed) / (double)UINT32_MAX;
+}
+
+static double level_at(const struct watch *watch, int column, int row, struct staging staging)
+{
+    const double x = (column + 0.5) / watch->width, y = (row + 0.5) / watch->height;
+    if (x < staging.cover) {
+        return 120;
+    }
+    double level = 0;
+    for (int dx = -staging.blur; dx <= staging.blur; dx++) {
+        const double at = x + staging.shift + (double)dx / watch->width;
+        level += 60 + 100 * squares(at, y, 0.11) + 50 * squares(at, y, 0.043);
+    }
+    const double light = (1 - staging.dimming) * (1 - staging.shadows * squares(x + 7, y, 0.06));
+    return level / (2 * staging.blur + 1) * light + staging.glare;
+}
+
+void watch_for(struct watch *watch, double seconds, struct staging staging)
+{
+    static int levels[MAX_WIDTH * MAX_HEIGHT];
+    static uint8_t pixels[MAX_WIDTH * MAX_HEIGHT];
+    const int count = watch->width * watch->height;
+    assert_in_range(count, 1, COUNT_OF(pixels));
+    for (int i = 0; i < count; i++) {
+        levels[i] = (int)level_at(watch, i % watch->width, i / watch->width, staging);
+    }
+    struct report *report = &watch->report;
+    report->width = watch->width;
+    report->height = watch->height;
+    watch->raised = 0;
+    for (long frame = 0; frame < lround(seconds * WATCH_FPS); frame++) {
+        if (!staging.frozen) {
+            for (int i = 0; i < count; i++) {
+                const int level = levels[i] + (int)(random_next(&watch->seed) & 3);
+                pixels[i] = CLAMP(level, 0, UINT8_MAX);
+            }
+            ref_scene(pixels, watch->width, watch->height, &watch->scene);
+        }
+        judge_frame(watch->judge, report);
+        report->time += 1.0 / WATCH_FPS;
+        for (int i = 0; i < watch->schema.state_count; i++) {
+            watch->raised |= (unsigned)(report->states[i] == STATE_ON) << i;
+        }
+    }
+}
+
+enum state watch_state(const struct watch *watch, const char *name)
+{
+    for (int i = 0; i < watch->schema.state_count; i++) {
+        if (strcmp(watch->schema.states[i].name, name) == 0) {
+            return watch->report.states[i];
+        }
+    }
+    fail_msg("there is no state %s", name);
+    return STATE_UNKNOWN;
+}
+
+const char *watch_path(const struct watch *watch, const char *name)
+{
+    static char path[sizeof watch->folder + 64];
+    snprintf(path, sizeof path, "%s/%s", watch->folder, name);
+    return path;
+}

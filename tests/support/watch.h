@@ -1,0 +1,58 @@
+// Shows a judge a drawn scene for some seconds, with no device. Any failure fails the current test.
+#pragma once
+
+#include "judge/health.h"
+#include "metric/health.h"
+#include "model/scene.h"
+#include "support/measure.h"
+
+enum { WATCH_FPS = 4, WATCH_LEVEL = HEALTH_FIELD_COUNT };
+
+// What is done to the scene. All zero is the scene as it is, with sensor noise.
+struct staging {
+    double dimming; // the share of the light that is lost
+    int glare;      // grey levels added
+    double cover;   // the share of the width, from the left, that is grey
+    int blur;       // the radius of a box, in pixels
+    double shift;   // to the left, as a share of the width
+    double shadows; // the depth of a pattern of shadows, 0..1
+    bool frozen;
+};
+
+struct watch {
+    // A test may change these before watch_open().
+    struct health_settings health;
+    struct rule_list rules;
+    char folder[64]; // a fresh state folder
+    // And these at any time.
+    int width, height;
+    double values[HEALTH_FIELD_COUNT + 1]; // the last is "test.level", for rules
+
+    struct schema_value schema_values[HEALTH_FIELD_COUNT + 1];
+    struct schema schema;
+    struct option_problem problem;
+    struct judge *judge;
+    bool fresh[HEALTH_FIELD_COUNT + 1];
+    struct scene scene;
+    struct report report;
+    uint32_t seed;
+    unsigned raised; // a bit for each state that was on during the last watch_for()
+};
+
+// cmocka's setup and teardown; the state is a struct watch.
+int watch_setup(void **state);
+int watch_teardown(void **state);
+#define WATCH_TEST(test) cmocka_unit_test_setup_teardown(test, watch_setup, watch_teardown)
+
+// A rule on "test.level", with the defaults.
+struct rule_settings *watch_add_rule(struct watch *watch, const char *name);
+bool watch_describe(struct watch *watch);
+// Starts, or starts again as after a reboot.
+void watch_open(struct watch *watch);
+void watch_reload(struct watch *watch);
+
+void watch_for(struct watch *watch, double seconds, struct staging staging);
+#define WATCH(watch, seconds, ...) watch_for(watch, seconds, (struct staging){__VA_ARGS__})
+enum state watch_state(const struct watch *watch, const char *name);
+// A file in the state folder. The text lasts until the next call.
+const char *watch_path(const struct watch *watch, const char *name);

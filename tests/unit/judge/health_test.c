@@ -1,0 +1,242 @@
+// The states' timing and memory, on a drawn scene. tests/health tries them on photographs.
+#include "support/watch.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+// One character for each fault in order: covered, dark, overexposed, blurred, frozen, moved.
+static void expect_states(const struct watch *watch, const char *expected)
+{
+    char states[FAULT_COUNT + 1] = "";
+    for (int i = 0; i < FAULT_COUNT; i++) {
+        states[i] = "-01"[1 + watch->report.states[i]];
+    }
+    assert_string_equal(states, expected);
+}
+
+static struct watch *learned(void **state)
+{
+    struct watch *watch = *state;
+    watch_open(watch);
+    WATCH(watch, 10, 0);
+    expect_states(watch, "-00-0-");
+    WATCH(watch, 1, 0);
+    expect_states(watch, "000000");
+    return watch;
+}
+
+static void each_fault_raises_its_state_after_the_delay_and_clears(void **state)
+{
+    const struct {
+        enum fault fault;
+        struct staging staging;
+        const char *states;
+    } cases[] = {
+        {FAULT_COVERED, {.cover = 0.8}, "100---"},     {FAULT_DARK, {.dimming = 0.95}, "-10---"},
+        {FAULT_OVEREXPOSED, {.glare = 220}, "-01---"}, {FAULT_BLURRED, {.blur = 3}, "000100"},
+        {FAULT_FROZEN, {.frozen = true}, "000010"},    {FAULT_MOVED, {.shift = 0.2}, "000-01"},
+    };
+    struct watch *watch = learned(state);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        watch_for(watch, 4.5, cases[i].staging);
+        assert_int_equal(watch->raised, 0);
+        watch_for(watch, 2, cases[i].staging);
+        expect_states(watch, cases[i].states);
+        WATCH(watch, 4.5, 0);
+        assert_int_equal(watch->report.states[cases[i].fault], STATE_ON);
+        WATCH(watch, 2, 0);
+        assert_int_equal(watch->raised, 1U << cases[i].fault);
+        expect_states(watch, "000000");
+    }
+}
+
+static void the_measures_are_published(void **state)
+{
+    struct watch *watch = learned(state);
+    assert_true(watch->values[HEALTH_CHANGE] > 0 && watch->values[HEALTH_CHANGE] < 0.01);
+    assert_float_equal(watch->values[HEALTH_FOCUS], 1, 0.05);
+    assert_true(isnan(watch->values[HEALTH_MATCHED]));
+    WATCH(watch, 0.25, .glare = 30);
+    assert_float_equal(watch->values[HEALTH_CHANGE], 30 / 255.0, 0.002);
+    WATCH(watch, 2, .cover = 0.25);
+    assert_float_equal(watch->values[HEALTH_SIMILARITY], 0.75, 0.05);
+    WATCH(watch, 2, .shift = 0.125);
+    assert_float_equal(watch->values[HEALTH_SHIFT], 16, 0.5);
+}
+
+static void nothing_is_learned_from_a_blank_dark_or_restless_scene(void **state)
+{
+    struct watch *watch = *state;
+    watch_open(watch);
+    WATCH(watch, 15, .dimming = 0.95);
+    WATCH(watch, 15, .cover = 1);
+    expect_states(watch, "-00-0-");
+    for (int i = 0; i < 10; i++) {
+        WATCH(watch, 2, .shift = 0.05 * i);
+    }
+    expect_states(watch, "-00-0-");
+    WATCH(watch, 12, 0);
+    expect_states(watch, "000000");
+}
+
+static void a_reboot_while_covered_still_says_covered(void **state)
+{
+    struct watch *watch = learned(state);
+    WATCH(watch, 30, .cover = 1);
+    watch_open(watch);
+    WATCH(watch, 4.5, .cover = 1);
+    expect_states(watch, "-00---");
+    WATCH(watch, 1, .cover = 1);
+    expect_states(watch, "100---");
+}
+
+static void moved_lasts_through_a_reload_and_a_night_until_relearning(void **state)
+{
+    struct watch *watch = learned(state);
+    WATCH(watch, 6, .shift = 0.1);
+    watch_reload(watch);
+    WATCH(watch, 0.25, .shift = 0.1);
+    expect_states(watch, "000-01");
+    WATCH(watch, 10, .dimming = 1);
+    WATCH(watch, 6, .shift = 0.1);
+    expect_states(watch, "000-01");
+
+    judge_relearn(watch->judge);
+    WATCH(watch, 0.25, .shift = 0.1);
+    expect_states(watch, "-00-0-");
+    watch_open(watch);
+    WATCH(watch, 11, .shift = 0.1);
+    assert_int_equal(watch->raised, 0);
+    expect_states(watch, "000000");
+}
+
+static void repeated_frames_are_not_frozen(void **state)
+{
+    struct watch *watch = learned(state);
+    WATCH(watch, 6, .frozen = true);
+    for (int i = 0; i < 8; i++) {
+        WATCH(watch, 0.25, 0);
+        WATCH(watch, 0.5, .frozen = true);
+    }
+    expect_states(watch, "000000");
+}
+
+// Each step lasts for minutes of the timeline, which is skipped through.
+static void creep(struct watch *watch, struct staging end)
+{
+    enum { STEPS = 20, LOOKS = 12 };
+    for (int step = 1; step <= STEPS; step++) {
+        const double part = (double)step / STEPS;
+        for (int look = 0; look < LOOKS; look++) {
+            WATCH(watch, 0.25, .cover = end.cover * part, .blur = (int)(end.blur * part),
+                  .shift = end.shift * part, .shadows = end.shadows * part);
+            watch->report.time += 10;
+        }
+    }
+}
+
+static void daylight_is_followed(void **state)
+{
+    struct watch *watch = learned(state);
+    WATCH(watch, 2, .shadows = 0.7);
+    const double sudden = watch->values[HEALTH_SIMILARITY];
+    creep(watch, (struct staging){.shadows = 0.7});
+    assert_true(watch->values[HEALTH_SIMILARITY] > sudden + 0.2);
+    expect_states(watch, "000000");
+}
+
+static void a_slow_fault_is_never_learned(void **state)
+{
+    struct watch *watch = learned(state);
+    creep(watch, (struct staging){.cover = 0.9});
+    expect_states(watch, "100---");
+    creep(watch, (struct staging){.blur = 3});
+    expect_states(watch, "000100");
+    creep(watch, (struct staging){.shift = 0.04});
+    expect_states(watch, "000-01");
+}
+
+static ino_t file_identity(const struct watch *watch)
+{
+    struct stat status;
+    assert_int_equal(stat(watch_path(watch, "reference"), &status), 0);
+    return status.st_ino;
+}
+
+static void the_file_is_written_rarely(void **state)
+{
+    struct watch *watch = learned(state);
+    const ino_t first = file_identity(watch);
+    for (int hour = 0; hour <= 6; hour++) {
+        assert_true(file_identity(watch) == first);
+        WATCH(watch, 0.25, 0);
+        watch->report.time += 3600;
+    }
+    assert_true(file_identity(watch) != first);
+}
+
+static void another_size_keeps_the_layout_and_another_shape_is_learned(void **state)
+{
+    struct watch *watch = learned(state);
+    judge_interrupt(watch->judge);
+    watch->width = 192;
+    watch->height = 144;
+    WATCH(watch, 12, .cover = 1);
+    expect_states(watch, "100---");
+    WATCH(watch, 6, 0);
+    expect_states(watch, "000-00");
+    WATCH(watch, 6, 0);
+    expect_states(watch, "000000");
+
+    judge_interrupt(watch->judge);
+    watch->height = 108;
+    WATCH(watch, 12, .shift = 0.3);
+    assert_int_equal(watch->raised, 0);
+    expect_states(watch, "000000");
+}
+
+// A grid of keypoints, of which the first `*changed` have other descriptors.
+static bool next_point(const void *changed, size_t *cursor, struct point *point)
+{
+    static uint8_t descriptor[DESCRIPTOR_LENGTH];
+    const int index = (int)(*cursor)++, column = index % 10, row = index / 10;
+    uint32_t seed = 2654435761U * (1 + index) + (index < *(const int *)changed);
+    for (int i = 0; i < DESCRIPTOR_LENGTH; i++) {
+        descriptor[i] = random_between(&seed, 0, 90);
+    }
+    *point = (struct point){12.0F * (float)column, 20.0F * (float)row, 3, .descriptor = descriptor};
+    return index < 40;
+}
+
+static void keypoints_are_matched_and_remembered(void **state)
+{
+    struct watch *watch = learned(state);
+    static int changed;
+    watch->report.point_lists[0] =
+        (struct point_list){"keypoints", POINT_DESCRIPTOR, &changed, next_point};
+    watch->report.point_list_count = 1;
+    WATCH(watch, 1, 0);
+    assert_float_equal(watch->values[HEALTH_MATCHED], 1, 0);
+    changed = 10;
+    watch_open(watch);
+    WATCH(watch, 1, 0);
+    assert_float_equal(watch->values[HEALTH_MATCHED], 0.75, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WATCH_TEST(each_fault_raises_its_state_after_the_delay_and_clears),
+        WATCH_TEST(the_measures_are_published),
+        WATCH_TEST(nothing_is_learned_from_a_blank_dark_or_restless_scene),
+        WATCH_TEST(a_reboot_while_covered_still_says_covered),
+        WATCH_TEST(moved_lasts_through_a_reload_and_a_night_until_relearning),
+        WATCH_TEST(repeated_frames_are_not_frozen),
+        WATCH_TEST(daylight_is_followed),
+        WATCH_TEST(a_slow_fault_is_never_learned),
+        WATCH_TEST(the_file_is_written_rarely),
+        WATCH_TEST(another_size_keeps_the_layout_and_another_shape_is_learned),
+        WATCH_TEST(keypoints_are_matched_and_remembered),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

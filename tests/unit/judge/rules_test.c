@@ -1,0 +1,139 @@
+#include "support/watch.h"
+
+#include <math.h>
+#include <string.h>
+
+// Gives the rule's value one digit a second, or null for a dash, and spells the state after each.
+static void expect_story(struct watch *watch, const char *levels, const char *states)
+{
+    char story[64] = "";
+    for (size_t i = 0; levels[i]; i++) {
+        watch->values[WATCH_LEVEL] = levels[i] == '-' ? NAN : (double)(levels[i] - '0');
+        WATCH(watch, 1, 0);
+        story[i] = "-01"[1 + watch_state(watch, "rule")];
+    }
+    assert_string_equal(story, states);
+}
+
+static void thresholds_are_strict_and_release_at_their_level(void **state)
+{
+    struct watch *watch = *state;
+    watch->health.common.enabled = false;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    rule->above = 5;
+    watch_open(watch);
+    assert_int_equal(watch->schema.state_count, 1);
+    expect_story(watch, "4565-6", "0010-1");
+
+    rule->release = 3;
+    watch_open(watch);
+    expect_story(watch, "4654-434", "0111-100");
+
+    rule->above = NAN;
+    rule->below = 2;
+    watch_open(watch);
+    expect_story(watch, "321232", "001100");
+}
+
+static void delays_need_an_unbroken_run(void **state)
+{
+    struct watch *watch = *state;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    rule->above = 5;
+    rule->on_delay = 2;
+    rule->off_delay = 3;
+    watch_open(watch);
+    expect_story(watch, "099099900090000", "000000111111110");
+
+    judge_interrupt(watch->judge);
+    expect_story(watch, "999", "--1");
+}
+
+static void night_and_a_cover_are_never_empty(void **state)
+{
+    struct watch *watch = *state;
+    watch_add_rule(watch, "empty")->below = 5;
+    struct rule_settings *lamp = watch_add_rule(watch, "lamp");
+    lamp->below = 5;
+    lamp->needs_light = false;
+    watch_open(watch);
+
+    const struct staging blind[] = {{.dimming = 0.97}, {.cover = 1}};
+    for (size_t i = 0; i < COUNT_OF(blind); i++) {
+        watch->values[WATCH_LEVEL] = 9;
+        WATCH(watch, 11.25, 0); // so that the fault begins between two looks
+        assert_int_equal(watch_state(watch, "empty"), STATE_OFF);
+        watch->values[WATCH_LEVEL] = 0;
+        watch_for(watch, 6.75, blind[i]);
+        assert_false(watch->raised & 1U << FAULT_COUNT);
+        assert_int_equal(watch_state(watch, "empty"), STATE_UNKNOWN);
+        assert_int_equal(watch_state(watch, "lamp"), STATE_ON);
+    }
+}
+
+static void a_reload_keeps_states_and_running_delays(void **state)
+{
+    struct watch *watch = *state;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    rule->above = 5;
+    rule->on_delay = 3;
+    watch_open(watch);
+    expect_story(watch, "099", "000");
+    watch_reload(watch);
+    expect_story(watch, "99", "01");
+
+    snprintf(rule->value, sizeof rule->value, "health.highlight");
+    watch->values[HEALTH_HIGHLIGHT] = 9;
+    watch_reload(watch);
+    expect_story(watch, "9", "-");
+}
+
+static void expect_refusal(const struct watch *watch, bool accepted, const char *key,
+                           const char *words)
+{
+    assert_false(accepted);
+    assert_string_equal(watch->problem.key, key);
+    assert_non_null(strstr(watch->problem.message, words));
+}
+
+static void bad_names_and_values_are_refused(void **state)
+{
+    struct watch *watch = *state;
+    watch_add_rule(watch, "one");
+    struct rule_settings *rule = watch_add_rule(watch, "one");
+    expect_refusal(watch, watch_describe(watch), "rules.[1].name", "two rules");
+    snprintf(rule->name, sizeof rule->name, "dark");
+    expect_refusal(watch, watch_describe(watch), "rules.[1].name", "health state");
+    snprintf(rule->name, sizeof rule->name, "two");
+    snprintf(rule->value, sizeof rule->value, "health.sharpnes");
+    expect_refusal(watch, watch_describe(watch), "rules.[1].value", "\"health.sharpness\"");
+}
+
+static void bad_levels_are_refused(void **state)
+{
+    struct watch *watch = *state;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    const struct option_table *table = rule_option.table;
+    expect_refusal(watch, table->check(rule, &watch->problem), "name", "`above` or `below`");
+    rule->above = rule->below = 1;
+    expect_refusal(watch, table->check(rule, &watch->problem), "below", "both");
+    rule->below = NAN;
+    rule->release = 2;
+    expect_refusal(watch, table->check(rule, &watch->problem), "release", "at most");
+    rule->above = NAN;
+    rule->below = 3;
+    expect_refusal(watch, table->check(rule, &watch->problem), "release", "at least");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WATCH_TEST(thresholds_are_strict_and_release_at_their_level),
+        WATCH_TEST(delays_need_an_unbroken_run),
+        WATCH_TEST(night_and_a_cover_are_never_empty),
+        WATCH_TEST(a_reload_keeps_states_and_running_delays),
+        WATCH_TEST(bad_names_and_values_are_refused),
+        WATCH_TEST(bad_levels_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
