@@ -73,6 +73,7 @@ def sets(*settings: str) -> list[str]:
 
 # The least to compile and to measure, for tests that are about something else.
 STATS_ONLY = sets(*(f"{name}.enabled=false" for name in ("entropy", "edges", "blobs", "health")))
+HEALTH_ONLY = sets(*(f"{name}.enabled=false" for name in ("stats", "entropy", "edges", "blobs")))
 SMALL_AND_QUICK = [*STATS_ONLY, *sets("source.width=64", "source.height=48", "mqtt.interval=0.05")]
 
 

@@ -3,10 +3,8 @@
 import subprocess
 
 import pytest
-from harness import CAMSTAT, environment, parse_json, sets, y4m_header
+from harness import CAMSTAT, HEALTH_ONLY, environment, parse_json, y4m_header
 from staging import FAULTS, HARMLESS, LEARNED, SCENES, UNDER_CONDITIONS, WITHIN, frames
-
-HEALTH_ONLY = sets(*(f"{name}.enabled=false" for name in ("stats", "entropy", "edges", "blobs")))
 
 
 def analyze(scene, staging, folder):
