@@ -104,7 +104,7 @@ def test_a_rule_on_a_mistyped_value_is_refused_with_its_line(tmp_path):
 
 
 def test_the_health_example_warns_of_a_soft_lens_and_ignores_a_short_cover(tmp_path):
-    soft = ndimage.gaussian_filter(SCENE, 0.55)
+    soft = ndimage.gaussian_filter(SCENE, 0.62)
     shots = (12, SCENE), (20, GREY), (8, SCENE), (610, soft), (35, GREY)
     reports = analyze("-c", ROOT / "config/health.conf", clip(tmp_path, *shots, fps=1))
     assert raised(reports[:630]) == set()
