@@ -4,9 +4,9 @@
 #include "base/hash.h"
 #include "sink/password.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -15,9 +15,6 @@
 #include <sys/auxv.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
-
-// Long enough for an attempt that is not stuck, so that it is not inside OpenSSL at exit.
-enum { CLOSE_WAIT_MS = 200 };
 
 struct dialer {
     struct mqtt_settings settings;
@@ -49,8 +46,20 @@ uint64_t mqtt_noise(void)
     return hash_bytes(hash_bytes(HASH_START, &now, sizeof now), seed, 16);
 }
 
+// An attempt may still be inside OpenSSL when the process exits, so OpenSSL must not free its
+// tables then. It is libmosquitto's dependency, and not ours, so the call is looked up.
+static void keep_openssl_at_exit(void)
+{
+    enum { OPENSSL_INIT_NO_ATEXIT = 0x80000 };
+    int (*init)(uint64_t, const void *) = dlsym(RTLD_DEFAULT, "OPENSSL_init_crypto");
+    if (init) {
+        init(OPENSSL_INIT_NO_ATEXIT, NULL);
+    }
+}
+
 static void start_library(void)
 {
+    keep_openssl_at_exit();
     snprintf(process_id, sizeof process_id, "camstat%016" PRIx64, mqtt_noise());
     mosquitto_lib_init();
 }
@@ -206,11 +215,10 @@ void dialer_close(struct dialer *dialer)
     if (!dialer) {
         return;
     }
-    struct pollfd done = {.fd = dialer->done_fd, .events = POLLIN};
-    const bool stuck = dialer->dialing && poll(&done, 1, CLOSE_WAIT_MS) <= 0;
+    const bool busy = dialer->dialing && !dialer->done;
     dialer->closing = true;
     sem_post(&dialer->asked);
-    if (stuck) {
+    if (busy) {
         pthread_detach(dialer->thread);
     } else {
         pthread_join(dialer->thread, NULL);

@@ -20,7 +20,7 @@ struct dialer;
 // Copies what it needs, and reads the password.
 struct dialer *dialer_open(const struct mqtt_settings *settings, const char *will_topic,
                            struct error *error);
-// Takes NULL. An attempt that is stuck is left to end alone, and never logs in.
+// Takes NULL. An attempt that is under way is left to end alone, and never logs in.
 void dialer_close(struct dialer *dialer);
 
 // Starts one attempt, in MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.

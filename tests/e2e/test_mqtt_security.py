@@ -1,5 +1,6 @@
 """Passwords and TLS, against a real broker."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -85,6 +86,24 @@ def test_tls_refusals(
     daemon = start_daemon(*config, "--set", f"mqtt.host={host}", port=port, env=world.env)
     daemon.wait_log("cannot connect")
     assert words in daemon.log and not subscriber.messages
+
+
+def test_a_stop_in_the_middle_of_a_tls_attempt(tmp_path, tls_broker, keys, world, start_daemon):
+    """The attempt is left inside OpenSSL, reading authorities that never end."""
+    authorities = tmp_path / "authorities"
+    os.mkfifo(authorities)
+    config = configure(tmp_path, tls(keys, authority=""))
+    env = {**world.env, "SSL_CERT_FILE": str(authorities)}
+    daemon = start_daemon(*config, port=tls_broker[0], env=env)
+    feeder = subprocess.Popen(
+        ["sh", "-c", 'exec yes "$(cat "$0")" > "$1"', keys / "ca.pem", authorities]
+    )
+    try:
+        daemon.wait_summaries(3)
+        assert daemon.stop() == 0
+    finally:
+        feeder.kill()
+        feeder.wait()
 
 
 def test_check_looks_into_the_tls_files(tmp_path, keys):
