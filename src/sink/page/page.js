@@ -65,7 +65,7 @@ function showStatus(text, kind) {
 function showStates(values) {
   const items = schema.states.map(({ name, fault }, i) => {
     const [word, kind] = {
-      null: ["unknown", ""],
+      null: ["n/a", ""],
       0: fault ? ["no", "good"] : ["off", "off"],
       1: fault ? ["yes", "bad"] : ["on", "on"],
     }[values[i]];
