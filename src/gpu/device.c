@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "gpu/internal.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,6 +100,17 @@ static bool create_queues(struct gpu *gpu, struct error *error)
     return gpu_check(status, "opening the device", error);
 }
 
+// PoCL starts a thread for each of the machine's cores, even those that this process may not use.
+static void limit_pocl_threads(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        char count[16];
+        snprintf(count, sizeof count, "%d", CPU_COUNT(&allowed));
+        setenv("POCL_MAX_PTHREAD_COUNT", count, 0);
+    }
+}
+
 struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
 {
     struct gpu *gpu = calloc(1, sizeof *gpu);
@@ -108,6 +120,7 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
     }
     gpu->settings = *settings;
     gpu_cache_locate(gpu->cache_folder);
+    limit_pocl_threads();
     if (!choose(gpu, error) || !create_queues(gpu, error)) {
         gpu_close(gpu);
         return NULL;

@@ -1,0 +1,10 @@
+# camstat beside OpenCV. BENCH names the parts to run: see `tests/bench/bench.py --help`.
+.PHONY: bench
+
+$(BUILD)/bench/opencv_peer: tests/bench/opencv_peer.cpp | packages-bench
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O3 -march=native -Wall -Wextra -isystem /usr/include/opencv4 -o $@ $< \
+	    -lopencv_imgproc -lopencv_core
+
+bench: packages-bench $(BUILD)/camstat $(BUILD)/bench/opencv_peer
+	$(PYTHON) tests/bench/bench.py --camstat $(BUILD)/camstat --folder $(BUILD)/bench $(BENCH)

@@ -1,0 +1,216 @@
+"""Times camstat beside its baselines on real footage, and prints Markdown tables.
+
+The two sides of each ratio take turns within one run, and each figure is the median of its turns.
+"""
+
+import argparse
+import importlib.util
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+FOOTAGE = Path("/usr/share/doc/opencv-doc/examples/data/vtest.avi")
+FRAMES = 30
+TURNS = 5
+ALL_CORES = os.sched_getaffinity(0)
+NOTHING_ELSE = [f"{name}.enabled=false" for name in ("entropy", "edges", "blobs", "health")]
+
+Timer = Callable[[], float]
+
+
+def use_cores(one: bool) -> None:
+    """Children inherit it."""
+    os.sched_setaffinity(0, {max(ALL_CORES)} if one else ALL_CORES)
+
+
+def in_turns(*timers: Timer) -> list[float]:
+    turns = [[timer() for timer in timers] for _ in range(TURNS)]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
+def table(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+
+
+def row(*cells: str | float) -> None:
+    texts = (cell if isinstance(cell, str) else f"{cell:.3g}" for cell in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+class Bench:
+    def __init__(self, camstat: Path, folder: Path) -> None:
+        self.camstat = camstat
+        self.folder = folder
+
+    def clip(self, width: int = 1920, height: int = 1080, kind: str = "y4m") -> Path:
+        """Full-range grey, as Y4M or raw; or raw YUYV, as a webcam gives it."""
+        path = self.folder / f"{width}x{height}.{kind}"
+        pixels = "yuyv422" if kind == "yuyv" else "gray"
+        if not path.exists():
+            command = ["ffmpeg", "-v", "error", "-i", str(FOOTAGE), "-frames:v", str(FRAMES)]
+            command += ["-vf", f"scale={width}:{height}:flags=lanczos", "-pix_fmt", pixels]
+            command += ["-f", "yuv4mpegpipe" if kind == "y4m" else "rawvideo", str(path)]
+            subprocess.run(command, check=True)
+        return path
+
+    def command(self, name: str, settings: Sequence[str], *words: str | Path) -> list[str | Path]:
+        return [self.camstat, name, *(f"--set={setting}" for setting in settings), *words]
+
+    def analyze_seconds(self, settings: Sequence[str], *words: str | Path) -> float:
+        start = time.perf_counter()
+        command = self.command("analyze", settings, *words)
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    def analyze_ms(self, clip: Path, *settings: str, passes: int = 10) -> Timer:
+        """A frame's share of a whole `camstat analyze`, reading and JSON included, start aside."""
+        self.analyze_seconds(settings, clip, "--frames=1")
+
+        def timer() -> float:
+            start_up = self.analyze_seconds(settings, clip, "--frames=1")
+            whole = self.analyze_seconds(settings, *[clip] * passes)
+            return 1e3 * (whole - start_up) / (passes * FRAMES - 1)
+
+        return timer
+
+    def figures(self, clip: Path, *settings: str, seconds: float = 0.3) -> dict[str, Any]:
+        command = self.command("bench", settings, "--json", f"--seconds={seconds}", clip)
+        figures: dict[str, Any] = json.loads(subprocess.check_output(command))
+        return figures
+
+    def stage_ms(self, stage: str, *settings: str) -> Timer:
+        settings += ("opencl.device=cpu", *NOTHING_ELSE)
+        return lambda: self.figures(self.clip(), *settings, seconds=0.1)["stages_ms"][stage]
+
+    def opencv_ms(self, width: int, height: int) -> Timer:
+        numbers = (width, height, FRAMES, len(os.sched_getaffinity(0)))
+        command = [self.folder / "opencv_peer", self.clip(width, height, "grey")]
+        return lambda: json.loads(subprocess.check_output([*command, *map(str, numbers)]))["ms"]
+
+
+def core(bench: Bench) -> None:
+    table("The default pipeline", "frames", "cores", "camstat ms", "OpenCV ms", "ratio", "ns/pixel")
+    yuyv = ("source.format=YUYV", "source.width=1920", "source.height=1080")
+    for width, height, kind, one in [
+        (640, 480, "y4m", True),
+        (1920, 1080, "y4m", True),
+        (3840, 2160, "y4m", True),
+        (1920, 1080, "yuyv", True),
+        (1920, 1080, "y4m", False),
+    ]:
+        use_cores(one)
+        settings = ("opencl.device=cpu", *(yuyv if kind == "yuyv" else ()))
+        passes = round(2e7 / (width * height)) + 1
+        timer = bench.analyze_ms(bench.clip(width, height, kind), *settings, passes=passes)
+        ours, theirs = in_turns(timer, bench.opencv_ms(width, height))
+        name = f"{width} x {height} {'YUYV' if kind == 'yuyv' else 'grey'}"
+        cores = len(os.sched_getaffinity(0))
+        row(name, cores, ours, theirs, theirs / ours, 1e6 * ours / (width * height))
+
+
+def stages(bench: Bench) -> None:
+    use_cores(one=True)
+    figures = bench.figures(bench.clip(), "opencl.device=cpu", seconds=1)
+    table(f"By stage, at 1080p on one core of {figures['device']}", "stage", "ms")
+    for stage, milliseconds in figures["stages_ms"].items():
+        row(stage, milliseconds)
+    (start,) = in_turns(lambda: bench.analyze_seconds((), bench.clip(), "--frames=1"))
+    print(f"\nMemory plan: {figures['plan_bytes'] / 2**20:.1f} MiB. First report: {start:.2f} s.")
+
+
+def extras(bench: Bench) -> None:
+    use_cores(one=True)
+    slanted = [[(n, 0), (n + 1.4, 0.1), (n + 1, 1), (n + 0.2, 0.9)] for n in range(8)]
+    polygons = [tuple((round(x / 8.4, 3), y) for x, y in corners) for corners in slanted]
+    zones = ", ".join(f'{{name="z{n}"; polygon={polygon}}}' for n, polygon in enumerate(polygons))
+    variants = [("health.enabled=false",), (), (f"zones=({zones})",)]
+    bare, default, zoned = in_turns(
+        *(bench.analyze_ms(bench.clip(), "opencl.device=cpu", *each) for each in variants)
+    )
+    table("What health and zones add, at 1080p on one core", "", "without, ms", "with, ms", "more")
+    row("health", bare, default, f"{default / bare - 1:.1%}")
+    row("8 slanted zones", default, zoned, f"{zoned / default - 1:.1%}")
+
+
+def toolbox(bench: Bench) -> None:
+    import cv2
+    import numpy as np
+
+    use_cores(one=True)
+    cv2.setNumThreads(1)
+    grey = np.fromfile(bench.clip(kind="grey"), np.uint8).reshape(-1, 1080, 1920)
+    planes = (grey / 255).astype(np.float32)
+    out = np.empty_like(planes[0])
+    edge = {"dst": out, "borderType": cv2.BORDER_REPLICATE}
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    cube = np.ones((3, 3), np.uint8)
+    sift = cv2.SIFT_create()
+
+    def opencv_ms(call: Callable[[Any], Any], frames: Any) -> Timer:
+        def timer() -> float:
+            start = time.perf_counter()
+            for frame in frames:
+                call(frame)
+            return 1e3 * (time.perf_counter() - start) / len(frames)
+
+        return timer
+
+    filters: dict[str, Callable[[Any], Any]] = {
+        'type="gauss"; sigma=1': lambda plane: cv2.GaussianBlur(plane, (9, 9), 1, **edge),
+        'type="gauss"; sigma=2': lambda plane: cv2.GaussianBlur(plane, (17, 17), 2, **edge),
+        'type="erode"; element="cube"': lambda plane: cv2.erode(plane, cube, **edge),
+        'type="open"; element="cross"': lambda plane: cv2.morphologyEx(
+            plane, cv2.MORPH_OPEN, cross, **edge
+        ),
+    }
+    table("The toolbox, at 1080p on one core", "", "camstat ms", "OpenCV ms", "ratio")
+    for keys, call in filters.items():
+        timer = bench.stage_ms("filters", f"filters=({{{keys}}})")
+        ours, theirs = in_turns(timer, opencv_ms(call, planes))
+        row(f"`{keys}`", ours, theirs, theirs / ours)
+    timer = bench.stage_ms("keypoints", "keypoints={enabled=true; upscale=true}")
+    ours, theirs = in_turns(timer, opencv_ms(sift.detect, grey[:3]))
+    row("keypoint detection, upscaled", ours, theirs, theirs / ours)
+
+
+def gpu(bench: Bench) -> None:
+    use_cores(one=False)
+    check = subprocess.run(bench.command("check", ["opencl.device=gpu"]), capture_output=True)
+    if check.returncode != 0:
+        print("\nThere is no GPU to time.")
+        return
+    runs = [bench.figures(bench.clip(), "opencl.device=gpu") for _ in range(TURNS)]
+    table(f"1080p on {runs[0]['device']}", "", "ms a frame", "frames a second")
+    ordinary = [run["ordinary_memory"] for run in runs]
+    for name, turns in ("from pinned memory", runs), ("from ordinary memory", ordinary):
+        rate = statistics.median(turn["frames_per_second"] for turn in turns)
+        row(name, statistics.median(turn["frame_ms"] for turn in turns), f"{rate:.0f}")
+    settings = ("opencl.device=gpu", "keypoints={enabled=true; descriptors=true}", *NOTHING_ELSE)
+    row("keypoints with descriptors", bench.figures(bench.clip(), *settings)["frame_ms"], "")
+    if importlib.util.find_spec("torch"):
+        peer = Path(__file__).with_name("torch_peer.py")
+        output = subprocess.check_output([sys.executable, peer, bench.clip(kind="grey")])
+        row("compiled PyTorch, from pinned memory", float(output), "")
+    row("stages, each with its own waits", json.dumps(runs[0]["stages_ms"]), "")
+    print(f"\nMemory plan: {runs[0]['plan_bytes'] / 2**20:.1f} MiB.")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (core, stages, extras, toolbox, gpu)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--camstat", type=Path, required=True)
+    parser.add_argument("--folder", type=Path, required=True, help="of the peer and the clips")
+    parser.add_argument("parts", nargs="*", default=list(parts), help=f"of {', '.join(parts)}")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        parts[name](Bench(arguments.camstat, arguments.folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""Clips and settings that between them reach every kernel."""
+
+from pathlib import Path
+
+import skimage
+from harness import sets
+from PIL import Image
+
+ZONES = """zones=({name="wedge"; polygon=((0, 0), (1, 0.1), (0.3, 1))},
+                  {name="rest"; exclude=(((0.4, 0.4), (0.6, 0.4), (0.5, 0.7)))})"""
+FILTERS = """filters=({type="gauss"; sigma=0.8}, {type="flow"; sigma=1; direction="along"},
+                      {type="convolve"; element="mean"}, {type="close"; element="cross"; dims=3},
+                      {type="dog"; sigma_a=1; sigma_b=1.6}, {type="threshold"; level="otsu"})"""
+NO_CORE = [f"{metric}.enabled=false" for metric in ("entropy", "edges", "blobs", "health")]
+
+WORKLOADS = {
+    "core": sets(ZONES),
+    "filters": sets(FILTERS, ZONES, *NO_CORE),
+    "keypoints": sets("keypoints={enabled=true; descriptors=true}", ZONES, *NO_CORE),
+    "spots": sets("objects={enabled=true; max_diameter=12}", ZONES, *NO_CORE),
+    "regions": sets('objects={enabled=true; method="regions"}', ZONES, *NO_CORE),
+}
+FAMILIES = {
+    "tiles": sets("opencl.kernels=tile", "opencl.storage=image"),
+    "strips": sets("opencl.kernels=strip", "opencl.storage=buffer"),
+}
+
+
+def write_clip(folder: Path, width: int, height: int) -> Path:
+    """Two frames in colour, so that ingest runs too."""
+    photograph = Image.open(Path(skimage.__file__).parent / "data/astronaut.png")
+    path = folder / "clip.ppm"
+    with path.open("wb") as clip:
+        for shift in (0, 9):
+            photograph.resize((width, height), box=(shift, 0, 500, 400)).save(clip, "PPM")
+    return path

@@ -1,0 +1,29 @@
+"""What `bench` and `tune` print. Speed itself belongs to `make bench`."""
+
+from harness import analyze, camstat, sets
+
+SMALL = sets("source.width=128", "source.height=64")
+
+
+def test_bench_times_each_stage_and_the_frame():
+    (figures,) = camstat("bench", "--json", "--seconds", "0", *SMALL).reports
+    assert (figures["width"], figures["height"]) == (128, 64)
+    assert {"stats", "entropy", "edges", "blobs", "health"} <= set(figures["stages_ms"])
+    assert min(*figures["stages_ms"].values(), figures["frame_ms"]) > 0
+    assert figures["device"] in camstat("bench", "--seconds", "0", *SMALL).stdout
+
+
+def test_bench_names_what_is_wrong(tmp_path):
+    assert "absent.y4m" in camstat("bench", tmp_path / "absent.y4m", expect=66).stderr
+    assert "--seconds" in camstat("bench", "--seconds", "soon", expect=64).stderr
+
+
+def test_tune_prints_a_configuration_with_the_same_numbers(tmp_path):
+    only_stats = sets(*(f"{m}.enabled=false" for m in ("entropy", "edges", "blobs", "health")))
+    result = camstat("tune", "--seconds", "0", *SMALL, *only_stats)
+    assert "tile kernels on images" in result.stderr
+    assert "other numbers" not in result.stderr and "cannot run" not in result.stderr
+    tuned = tmp_path / "tuned.conf"
+    tuned.write_text(result.stdout)
+    run = ["pattern", "--frames", "2", *SMALL, *only_stats]
+    assert analyze("-c", tuned, *run) == analyze(*run)
