@@ -127,7 +127,7 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
         write_cells(sums, &columns, rows_taken(rows, lag), scene->cells[row]);
 
         for (int tile = 0; tile < TILE_COLUMNS; tile++) {
-            const int2 xs = min(span(tile, TILE_COLUMNS, width), width - lag);
+            const int2 xs = sampled_columns(tile, lag, width);
             for (int x = xs.x; x < xs.y; x += LANES) {
                 const lanes a = row_read(upper, x), b = row_read(upper, x + lag);
                 const lanes c = row_read(lower, x), d = row_read(lower, x + lag);

@@ -27,7 +27,7 @@ INLINE void sum_cells(PLANE_PARAMS, int2 rows, int lag, local struct group_sums 
 
 INLINE void sample_detail(PLANE_PARAMS, int y, int lag, local struct group_sums *sums)
 {
-    const int2 xs = min(span(get_group_id(0), TILE_COLUMNS, width), width - lag);
+    const int2 xs = sampled_columns(get_group_id(0), lag, width);
     for (int x = xs.x + group_place(); x < xs.y; x += GROUP_SIZE) {
         const int a = plane_read(PLANE, x, y), b = plane_read(PLANE, x + lag, y);
         const int c = plane_read(PLANE, x, y + lag), d = plane_read(PLANE, x + lag, y + lag);

@@ -24,6 +24,13 @@ INLINE int2 span(int part, int parts, int side)
     return (int2)(start, max((part + 1) * side / parts, start + 1));
 }
 
+// The pixels of a column of tiles that have a neighbour `lag` to their right.
+INLINE int2 sampled_columns(int tile, int lag, int width)
+{
+    const int2 xs = span(tile, TILE_COLUMNS, width);
+    return (int2)(xs.x, min(xs.y, width - lag));
+}
+
 // A cell's mean takes every `lag`-th of its rows: this many.
 INLINE int rows_taken(int2 rows, int lag)
 {
