@@ -167,15 +167,15 @@ static enum source_status await_news(struct live *live, double deadline, struct 
         {.fd = live->news_fd, .events = POLLIN},
         {.fd = live->source.request.wake_fd, .events = POLLIN},
     };
-    for (double until = 0;; until = deadline) {
-        const bool ready = source_poll(fds, COUNT_OF(fds), until);
+    for (bool waited = false;; waited = true) {
+        const bool ready = source_poll(fds, COUNT_OF(fds), waited ? deadline : 0);
         if (fds[1].revents) {
             return SOURCE_WAITING;
         }
         eventfd_t count;
         eventfd_read(live->news_fd, &count);
         const enum source_status status = take_news(live, error);
-        if (status != SOURCE_WAITING || (!ready && until == deadline)) {
+        if (status != SOURCE_WAITING || (waited && !ready)) {
             return status;
         }
     }

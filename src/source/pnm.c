@@ -12,7 +12,7 @@ enum { MAX_HEADER = 64 * KIB, MAX_WORD = 40, DECIMAL_SAMPLE_BYTES = 7 };
 static const struct kind {
     const char *name;
     int channels;
-    char letter;
+    uint8_t letter;
     bool decimal, floating;
 } kinds[] = {
     {"PGM", 1, '2', true, false},  {"PPM", 3, '3', true, false}, {"PGM", 1, '5', false, false},
@@ -136,13 +136,15 @@ static enum scan_status scan_decimal(struct scanner *scanner, struct error *erro
     const size_t samples = sample_count(&packet->layout);
     packet->decode = decode_decimal;
     packet->largest_body = samples * DECIMAL_SAMPLE_BYTES;
+    progress->at = MAX(progress->at, packet->head);
     struct cursor cursor = {
-        .at = scanner->bytes + MAX(progress->at, packet->head),
+        .at = scanner->bytes + progress->at,
         .end = scanner->bytes + scanner->size,
     };
     for (; progress->samples < samples; progress->samples++) {
         if (!pass_word(&cursor) && (!scanner->ended || cursor.word == cursor.at)) {
-            return SCAN_MORE;
+            error_set(error, EX_DATAERR, "two samples are more than %d bytes apart", MAX_HEADER);
+            return scanner->size - progress->at > MAX_HEADER ? SCAN_FAILED : SCAN_MORE;
         }
         if (*cursor.word == 'P') {
             scanner->skip = cursor.word - scanner->bytes;

@@ -18,7 +18,7 @@ def ffmpeg(*arguments):
     """What ffmpeg makes of the scene."""
     return subprocess.run(
         ["ffmpeg", "-v", "error", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{WIDTH}x{HEIGHT}"]
-        + ["-i", "-", "-strict", "-1", "-sws_flags", "accurate_rnd", *arguments, "-"],
+        + ["-i", "-", "-strict", "-1", *arguments, "-"],
         input=SCENE.tobytes(),
         stdout=subprocess.PIPE,
         check=True,
@@ -43,7 +43,8 @@ def test_limited_and_full_range_agree_within_a_level(tmp_path, channel):
         ffmpeg("-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe"),
         ffmpeg("-pix_fmt", "yuvj422p", "-f", "yuv4mpegpipe"),
         ffmpeg("-pix_fmt", "yuvj422p", "-q:v", "1", "-f", "mjpeg"),
-        ffmpeg("-pix_fmt", "yuyv422", "-f", "rawvideo"),
+        # Straight from RGB, ffmpeg rounds this format down.
+        ffmpeg("-vf", "format=yuv422p", "-pix_fmt", "yuyv422", "-f", "rawvideo"),
     ]
     paths = [tmp_path / str(number) for number in range(len(streams))]
     for path, stream in zip(paths, streams, strict=True):

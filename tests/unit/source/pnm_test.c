@@ -132,6 +132,12 @@ static void bad_headers_and_samples_are_named(void **state)
     }
     assert_int_equal(feed_read(feed), SOURCE_CORRUPT);
     assert_true(feed_said(feed, "sample 11 is not a whole number from 0 to 9"));
+
+    feed_clear(feed);
+    feed_print(feed, "P2 16 16 9\n1");
+    feed_repeat(feed, ' ', 100000);
+    assert_string_equal(feed_story(feed), "X");
+    assert_true(feed_said(feed, "bytes apart"));
 }
 
 int main(void)
