@@ -6,7 +6,7 @@
 #include "lib/sheet.cl"
 
 // Component 0 is gx^2 - gy^2, and component 1 is 2 gx gy, from Sobel's gradients in grey levels.
-KERNEL tensor(SHEET_PARAMS, global float *restrict products, int component)
+KERNEL tensor(SHEET_PARAMS, global float *products, int component)
 {
     EACH_VECTOR (x, y) {
         floatn gx = 0.0f, gy = 0.0f;
@@ -90,9 +90,8 @@ INLINE floatn interpolate(SHEET_PARAMS, intn x, int y, floatn dx, floatn dy)
 
 // Steps are one pixel long, in the direction of the nearest pixel. The taps sum to 1, or to 0 for a
 // difference, so the centre's tap is implied.
-KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *restrict field_x,
-            global const float *restrict field_y, global const float *restrict taps, int radius,
-            int difference)
+KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *field_x,
+            global const float *field_y, global const float *taps, int radius, int difference)
 {
     EACH_VECTOR (x, y) {
         const int index = y * stride + x;

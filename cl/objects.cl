@@ -37,7 +37,7 @@ KERNEL measure_noise(SHEET_PARAMS, global float *noise)
 }
 
 // Means of 2 x 2 pixels.
-KERNEL halve(SHEET_PARAMS, global float *restrict means, int means_stride)
+KERNEL halve(SHEET_PARAMS, global float *means, int means_stride)
 {
     EACH_STEP (x, y, LANES, (width + 1) / 2, (height + 1) / 2) {
         floatn sum = 0.0f;

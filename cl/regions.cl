@@ -9,12 +9,12 @@
 #define BLOCK 4
 
 #define LEVEL_PARAMS                                                                               \
-    global const float *restrict ground, int ground_stride, global const float *restrict noise,    \
-        float sign, float threshold
+    global const float *ground, int ground_stride, global const float *noise, float sign,          \
+        float threshold
 #define LEVELS ground, ground_stride, noise, sign, threshold
 
 // The maximum (`sign` 1) or minimum (-1) of `count` samples, from each pixel on by (dx, dy).
-KERNEL sweep(SHEET_PARAMS, global uchar *no_bytes, global float *restrict swept, int swept_width,
+KERNEL sweep(SHEET_PARAMS, global uchar *no_bytes, global float *swept, int swept_width,
              int swept_height, int swept_stride, int dx, int dy, int count, float sign)
 {
     EACH_STEP (x, y, LANES, swept_width, swept_height) {
@@ -40,7 +40,7 @@ INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)
     return ground + y / BLOCK * ground_stride + x / BLOCK;
 }
 
-KERNEL mark(SHEET_PARAMS, LEVEL_PARAMS, global uchar *restrict marks)
+KERNEL mark(SHEET_PARAMS, LEVEL_PARAMS, global uchar *marks)
 {
     const float least = margin(LEVELS);
     EACH_VECTOR (x, y) {
@@ -48,13 +48,13 @@ KERNEL mark(SHEET_PARAMS, LEVEL_PARAMS, global uchar *restrict marks)
 #define GROUND_OF_LANE(digit) blocks[0x##digit / BLOCK]
         const floatn under = 255.0f * (floatn)(FOR_LANES(GROUND_OF_LANE));
         const intn marked = sign * (read_vector(SHEET, y * stride + x) - under) > least;
-        *(global ucharn *)(marks + y * stride + x) = to_bytes(-marked);
+        *(global ucharn *)(marks + y * stride + x) = to_bytes(marked & 255);
     }
 }
 
 // Neighbours vote with the weights 1 2 1 on each axis, and a tie leaves the pixel as it is. That
 // removes specks and pinholes, but keeps corners, and lines and gaps one pixel wide.
-KERNEL vote(SHEET_PARAMS, global uchar *restrict mask)
+KERNEL vote(SHEET_PARAMS, global uchar *mask)
 {
     EACH_VECTOR (x, y) {
         floatn votes = read_vector(SHEET, y * stride + x);
@@ -64,11 +64,11 @@ KERNEL vote(SHEET_PARAMS, global uchar *restrict mask)
                      (read_vector_at(SHEET, row, x - 1) + 2.0f * read_vector(SHEET, row + x) +
                       read_vector_at(SHEET, row, x + 1));
         }
-        *(global ucharn *)(mask + y * stride + x) = to_bytes(-(votes > 8.0f));
+        *(global ucharn *)(mask + y * stride + x) = to_bytes((votes > 8 * 255.0f) & 255);
     }
 }
 
-#define MASK_PARAMS global const uchar *restrict mask, int width, int height, int stride
+#define MASK_PARAMS global const uchar *mask, int width, int height, int stride
 #define MASK mask, width, height, stride
 
 INLINE bool in_frame(MASK_PARAMS, int2 pixel)
@@ -89,8 +89,7 @@ struct outline {
 };
 
 // Whether a region ends here because the ground rises, and not because the plane falls.
-INLINE bool is_seam(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS, int2 inner,
-                    int2 outwards)
+INLINE bool is_seam(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 inner, int2 outwards)
 {
     const int2 outer = inner + outwards, beyond = inner + BLOCK * outwards;
     if (!in_frame(MASK, beyond)) {
@@ -104,8 +103,8 @@ INLINE bool is_seam(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS
 
 // Walks anticlockwise between the pixels, from the top left corner of `first`. Returns false if
 // that is not its component's first pixel after all, or if the walk passes `longest`.
-INLINE bool trace(global const uchar *restrict grey, LEVEL_PARAMS, MASK_PARAMS, int2 first,
-                  int longest, struct outline *outline)
+INLINE bool trace(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 first, int longest,
+                  struct outline *outline)
 {
     int2 corner = 0, heading = (int2)(0, 1);
     do {
@@ -144,7 +143,7 @@ INLINE bool has_top_edge(MASK_PARAMS, int x, int y)
     return (tops.x | tops.y | tops.z | tops.w) != 0;
 }
 
-KERNEL tally_regions(SHEET_PARAMS, LEVEL_PARAMS, global const uchar *restrict mask, int least_area,
+KERNEL tally_regions(SHEET_PARAMS, LEVEL_PARAMS, global const uchar *mask, int least_area,
                      int most_area, TALLY_PARAMS)
 {
     int place;

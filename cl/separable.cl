@@ -54,8 +54,8 @@ INLINE struct span blur_across(local const float *line, global const float *taps
 }
 
 // One term is a Gaussian A. With two or three, the result is 0.5 + s (A - B) + (1 - s) (A - Box).
-KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *restrict terms,
-                 int term_count, int radius_x, int radius_y, float sensitivity)
+KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms, int term_count,
+                 int radius_x, int radius_y, float sensitivity)
 {
     local floatn storage[BLOCK_HEIGHT * MAX_TERMS * LINE / LANES];
     const int left = get_group_id(0) * BLOCK_WIDTH, right = min(left + BLOCK_WIDTH, width);

@@ -38,8 +38,7 @@ struct spot {
         int grid_stride
 #define GRID strengths, spots, cell_shift, columns, rows, grid_stride
 
-#define GREY_PARAMS                                                                                \
-    global const uchar *restrict grey, int grey_width, int grey_height, int grey_stride
+#define GREY_PARAMS global const uchar *grey, int grey_width, int grey_height, int grey_stride
 #define GREY grey, grey_width, grey_height, grey_stride
 
 // --- Finding.

@@ -10,7 +10,7 @@ struct cell {
     float weight;
 };
 
-#define CELL_PARAMS global const struct cell *restrict cells, int count
+#define CELL_PARAMS global const struct cell *cells, int count
 #define CELLS cells, count
 
 // Puts the frame in its slot of a ring of three, or the first frame in all of them.

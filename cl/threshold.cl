@@ -100,11 +100,11 @@ KERNEL otsu(global const uint *counts, global int *level)
 }
 
 // Otsu's level, if there is one, divides the rounded values that it was chosen on.
-KERNEL threshold(SHEET_PARAMS, SHEET_OUT_PARAMS, global const int *restrict otsu_level, float level)
+KERNEL threshold(SHEET_PARAMS, SHEET_OUT_PARAMS, global const int *otsu_level, float level)
 {
     EACH_VECTOR (x, y) {
         const floatn values = to_unit(SHEET, read_vector(SHEET, y * stride + x));
         const intn above = otsu_level ? to_grey(values) > *otsu_level : values > level;
-        write_vector(SHEET_OUT, y * stride + x, to_floats(-above));
+        write_vector(SHEET_OUT, y * stride + x, above ? (floatn)1.0f : 0.0f);
     }
 }

@@ -67,10 +67,9 @@ struct span {
 #define EACH_VECTOR(x, y) EACH_STEP (x, y, LANES, width, height)
 
 #define SHEET_PARAMS                                                                               \
-    global const uchar *restrict bytes, global const float *restrict floats, int width,            \
-        int height, int stride
+    global const uchar *bytes, global const float *floats, int width, int height, int stride
 #define SHEET bytes, floats, width, height, stride
-#define SHEET_OUT_PARAMS global uchar *restrict out_bytes, global float *restrict out_floats
+#define SHEET_OUT_PARAMS global uchar *out_bytes, global float *out_floats
 #define SHEET_OUT out_bytes, out_floats
 
 // --- Reading gives samples as they are stored; to_unit() puts them on the scale 0..1.
