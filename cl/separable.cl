@@ -8,7 +8,7 @@
 #define BLOCK_WIDTH 128
 #define BLOCK_HEIGHT 4
 #else
-#define BLOCK_WIDTH RUN
+#define BLOCK_WIDTH 1024 // keeps the lines within 16 KiB
 #define BLOCK_HEIGHT 1
 #endif
 

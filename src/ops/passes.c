@@ -5,7 +5,14 @@
 #include <math.h>
 
 // These match cl/separable.cl, cl/stencil.cl and cl/threshold.cl.
-enum { MAX_TERMS = 3, TILE_WIDTH = 128, TILE_HEIGHT = 4, HISTOGRAM_ROWS = 16, GREY_LEVELS = 256 };
+enum {
+    MAX_TERMS = 3,
+    TILE_WIDTH = 128,
+    TILE_HEIGHT = 4,
+    BLOCK_WIDTH = 1024,
+    HISTOGRAM_ROWS = 16,
+    GREY_LEVELS = 256
+};
 
 // A separable kernel that sums to 1, as its taps from the centre outwards on each axis.
 struct term {
@@ -45,7 +52,7 @@ void pass_gaussians(const struct sheet_stage *stage, const struct filter_gaussia
     struct gpu_plan *plan = stage->plan;
     const bool tile = stage->style.tile;
     GPU_LAUNCH(plan, gpu_program(plan, "cl/separable.cl", &stage->style, NULL), "separable",
-               divide_up(in->width, tile ? TILE_WIDTH : SHEET_RUN),
+               divide_up(in->width, tile ? TILE_WIDTH : BLOCK_WIDTH),
                divide_up(in->height, tile ? TILE_HEIGHT : 1), GPU_SHEET(in), GPU_SHEET_OUT(out),
                GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
                GPU_INT(count), GPU_INT(gaussians->radius[0]), GPU_INT(gaussians->radius[1]),

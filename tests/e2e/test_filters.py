@@ -2,13 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import camstat, sets, write_pgm
+from harness import STATS_ONLY, camstat, sets, write_pgm
 from PIL import Image
 from scipy import ndimage
-
-ONLY_FILTERS = sets(
-    *(f"{name}.enabled=false" for name in ("stats", "entropy", "edges", "blobs", "health"))
-)
 
 
 def test_a_chain_agrees_with_scipy(tmp_path):
@@ -19,7 +15,7 @@ def test_a_chain_agrees_with_scipy(tmp_path):
         { type = "gauss"; sigma = 1; kernel_size = [7, 3]; },
         { type = "convolve"; width = 3; height = 1; taps = (-1, 0.5, 1.5); },
         { type = "open"; element = "cross"; iterations = 2; } );""")
-    camstat("analyze", "-c", config, *ONLY_FILTERS, "--plane", tmp_path / "out.pgm", picture)
+    camstat("analyze", "-c", config, *STATS_ONLY, "--plane", tmp_path / "out.pgm", picture)
 
     plane = ndimage.gaussian_filter1d(grey.astype(float), 1, 1, mode="nearest", truncate=3)
     plane = ndimage.gaussian_filter1d(plane, 1, 0, mode="nearest", truncate=1)

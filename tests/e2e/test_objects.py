@@ -2,15 +2,11 @@
 
 import numpy as np
 import pytest
-from harness import DATA, ROOT, analyze, camstat, sets, write_y4m
-
-ONLY_OBJECTS = sets(
-    *(f"{name}.enabled=false" for name in ("stats", "entropy", "edges", "blobs", "health"))
-)
+from harness import DATA, ROOT, STATS_ONLY, analyze, camstat, write_y4m
 
 
 def counts(example, *pictures):
-    reports = analyze("-c", ROOT / "config" / example, *ONLY_OBJECTS, *pictures)
+    reports = analyze("-c", ROOT / "config" / example, *STATS_ONLY, *pictures)
     return np.array([report["objects"]["count"] for report in reports])
 
 
@@ -37,7 +33,7 @@ def tray(parts):
 
 def test_the_tray_example_says_when_parts_run_low(tmp_path):
     clip = write_y4m(tmp_path / "tray.y4m", 160, 120, [tray(15)] * 40 + [tray(7)] * 80, fps=10)
-    reports = analyze("-c", ROOT / "config/counting.conf", *ONLY_OBJECTS, "--points", clip)
+    reports = analyze("-c", ROOT / "config/counting.conf", *STATS_ONLY, "--points", clip)
     for report, parts, low in ((reports[30], 15, 0), (reports[110], 7, 1)):
         assert report["zones"]["tray"]["objects"] == {"count": parts, "overflow": 0}
         assert report["states"]["running_low"] == low

@@ -277,8 +277,8 @@ static void flow_joins_a_broken_line_without_widening_it(void **state)
     enum { SIDE = 64 };
     for (int degrees = 0; degrees < 180; degrees += 30) {
         const struct clip clip = flat_clip(SIDE, SIDE, 1, 0);
-        double along[SIDE * SIDE];
-        double across[SIDE * SIDE];
+        double along[SIDE * SIDE] = {0};
+        double across[SIDE * SIDE] = {0};
         const double angle = degrees * M_PI / 180;
         EACH_PIXEL (&clip, i, x, y, frame) {
             along[i] = fabs((x - 32) * cos(angle) + (y - 32) * sin(angle));

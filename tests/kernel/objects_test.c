@@ -248,7 +248,8 @@ static void zones_that_tile_the_frame_add_up(void **state)
     int upper = 0;
     for (int i = list_points(points, MAX_DISCS) - 1; i >= 0; i--) {
         upper +=
-            (round(points[i].x) + 0.5) / tray.width + (round(points[i].y) + 0.5) / tray.height < 1;
+            (roundf(points[i].x) + 0.5) / tray.width + (roundf(points[i].y) + 0.5) / tray.height <
+            1;
     }
     assert_in_range(upper, 1, disc_count - 1);
     assert_int_equal(measure_value(measure, "zones.upper.objects.count"), upper);
