@@ -69,6 +69,12 @@ INLINE struct window window_around(global const float *gaussians, struct extremu
     window.right = min((int)(extremum.x + radius), octave.width - 2);
     window.vectors = (window.right - window.left + LANES) / LANES;
     window.jobs = window.vectors * (bottom - window.top + 1);
+    // Keypoints come in order of strength, so each window is far from the last.
+    for (int y = window.top - 1; y <= bottom + 1; y++) {
+        for (int x = window.left - 1; x <= window.right + LANES; x += LANES) {
+            read_soon(window.layer + y * window.stride + x);
+        }
+    }
     return window;
 }
 
@@ -84,8 +90,6 @@ INLINE struct samples samples_of(struct window window, struct extremum extremum,
     const int y = window.top + job / window.vectors;
     struct samples samples;
     samples.first = window.layer + y * window.stride + x;
-    read_soon(samples.first + 6 * window.stride);
-    read_soon(samples.first + 6 * window.stride + LANES);
     samples.dx = to_floats(x + LANE_NUMBERS) - extremum.x;
     samples.dy = y - extremum.y;
     samples.inside = x + LANE_NUMBERS <= window.right;
