@@ -175,6 +175,7 @@ def test_relearn_finds_the_daemon_of_its_configuration(start_daemon):
     assert "no daemon" in camstat("relearn", env=daemon.env, expect=69).stderr
 
 
+@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="a cold compile leaks within LLVM")
 def test_it_runs_with_a_home_that_cannot_be_written(tmp_path, start_daemon):
     unset = ["STATE_DIRECTORY", "CACHE_DIRECTORY", "XDG_STATE_HOME", "XDG_CACHE_HOME"]
     # Not even root can make a folder in /proc.
