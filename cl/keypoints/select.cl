@@ -27,19 +27,20 @@ INLINE uint rank_of(float strength, uint position)
     return below_one * LOTS + position * 2654435761u % LOTS;
 }
 
-INLINE bool beats_all_neighbours(struct surroundings around)
+// The sample already beats the neighbours in its own layer.
+INLINE bool beats_other_layers(struct surroundings around)
 {
     const float centre = difference(around, 0, 0, 0);
     const float sign = centre > 0 ? 1 : -1;
-    int rivals = 0; // itself among them
-    for (int ds = -1; ds <= 1; ds++) {
+    bool beats = true;
+    for (int ds = -1; ds <= 1; ds += 2) {
         for (int dy = -1; dy <= 1; dy++) {
             for (int dx = -1; dx <= 1; dx++) {
-                rivals += sign * difference(around, dx, dy, ds) >= sign * centre;
+                beats &= sign * centre > sign * difference(around, dx, dy, ds);
             }
         }
     }
-    return rivals == 1;
+    return beats;
 }
 
 INLINE bool is_searched(struct octave octave, int layers, float3 at)
@@ -56,7 +57,7 @@ INLINE uint refine(global const float *gaussians, struct octave octave, int laye
     for (int step = 0; step < REFINEMENT_STEPS && is_searched(octave, layers, at); step++) {
         const uint position = position_in(octave, at.x, at.y, at.z);
         const struct surroundings around = surroundings_of(gaussians, octave, position);
-        if (step == 0 && !beats_all_neighbours(around)) {
+        if (step == 0 && !beats_other_layers(around)) {
             break;
         }
         *fit = fit_quadratic(around);
@@ -79,7 +80,8 @@ INLINE floats differences(global const float *samples, int layer_size)
     return load_lanes(global, samples + layer_size) - load_lanes(global, samples);
 }
 
-// The lanes that are further from 0 than `least` and beat their six nearest neighbours.
+// The lanes that are further from 0 than `least`, and beat the eight neighbours in their layer and
+// the nearest in each of the other two.
 INLINE uint find_candidates(struct surroundings around, float least)
 {
     const int size = around.layer_size;
@@ -91,12 +93,14 @@ INLINE uint find_candidates(struct surroundings around, float least)
     if (!lane_bits((centre > high) | (centre < low))) {
         return 0;
     }
-    const floats left = differences(around.centre - 1, size);
-    const floats right = differences(around.centre + 1, size);
-    const floats up = differences(around.centre - around.stride, size);
-    const floats down = differences(around.centre + around.stride, size);
-    high = larger(high, larger(larger(left, right), larger(up, down)));
-    low = smaller(low, smaller(smaller(left, right), smaller(up, down)));
+    FOR_UNROLLED (int i = 0; i < 9; i++) {
+        if (i != 4) {
+            const floats beside =
+                differences(around.centre + (i / 3 - 1) * around.stride + i % 3 - 1, size);
+            high = larger(high, beside);
+            low = smaller(low, beside);
+        }
+    }
     return lane_bits((centre > high) | (centre < low));
 }
 
