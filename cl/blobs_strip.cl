@@ -96,7 +96,7 @@ KERNEL blobs_levels_strip(PYRAMID_PARAMS, int width, int height, int first, int 
 INLINE lanes find_candidates(global const short *first, int stride, int count, short threshold)
 {
     lanes found = 0;
-    for (int j = count - 1; j >= 0; j--) {
+    for (int j = 0; j < count; j++) {
         global const short *centre = first + j * stride;
         lanes highest[2] = {(lanes)SHRT_MIN, (lanes)SHRT_MIN};
         lanes lowest[2] = {(lanes)SHRT_MAX, (lanes)SHRT_MAX};
@@ -109,7 +109,7 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
             }
         }
         const lanes value = *(global const lanes *)centre;
-        found = found + found - IS_PEAK(value, highest, lowest, threshold);
+        found |= IS_PEAK(value, highest, lowest, threshold) & (short)(1 << j);
     }
     return found;
 }

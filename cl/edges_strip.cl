@@ -8,8 +8,8 @@
 #define HISTORY (2 * RADIUS)
 
 // For each column, a bit for each row where the difference is past the threshold, on one side of 0.
-// `newer` holds the band's rows shifted down by one, so that with `older` it covers the band and a
-// row on each side.
+// `newer` holds the band's rows shifted down by one, and `older` the two rows above those, so that
+// together they cover the band and a row on each side.
 struct signs {
     lanes older[ROW_VECTORS], newer[ROW_VECTORS];
 };
@@ -74,16 +74,16 @@ INLINE void find_signs(struct strip strip, lanes once[ROW_VECTORS][HISTORY + BAN
                        struct signs *above)
 {
     for (int v = 0; v < ROW_VECTORS; v++) {
-        below->older[v] = below->newer[v];
-        above->older[v] = above->newer[v];
+        below->older[v] = below->newer[v] >> (BAND - 2) & (short)3;
+        above->older[v] = above->newer[v] >> (BAND - 2) & (short)3;
     }
     for (int v = first_vector(strip, 1); v < end_vector(strip, 1); v++) {
         lanes low = 0;
         lanes high = 0;
-        for (int j = BAND - 1; j >= 0; j--) {
+        for (int j = 0; j < BAND; j++) {
             const lanes difference = blur_across(&halfway[j][v]) - once[v][RADIUS + j];
-            low = low + low - (difference < (short)-threshold);
-            high = high + high - (difference > threshold);
+            low |= (difference < (short)-threshold) & (short)(1 << j);
+            high |= (difference > threshold) & (short)(1 << j);
         }
         below->newer[v] = low;
         above->newer[v] = high;
@@ -102,8 +102,8 @@ INLINE lanes any_neighbour(const struct signs *signs, int v, ushort first, ushor
             AS(ulanes, LOAD_UNALIGNED(private, (const short *)&signs->older[v] + dx));
         const ulanes under =
             AS(ulanes, LOAD_UNALIGNED(private, (const short *)&signs->newer[v] + dx));
-        const ulanes level = under << 1 | older >> 15;
-        const ulanes over = under << 2 | older >> 14;
+        const ulanes level = under << 1 | older >> 1;
+        const ulanes over = under << 2 | older;
         found |= (over & (ushort)~first) | (under & (ushort)~last) |
                  (dx ? level : level & (ushort)(first | last));
     }

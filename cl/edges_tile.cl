@@ -12,8 +12,8 @@
 #define ONCE_ROWS (RUN * ONCE_RUNS)
 #define DOWN_QUADS (ONCE_QUADS + 2 * QUADS(RADIUS))
 
-#define BELOW 1
-#define ABOVE 2
+#define BELOW 2
+#define ABOVE 4
 
 // `corner` is the place in the plane of the first blur's first sample.
 INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, local short4 *down)

@@ -19,8 +19,7 @@ typedef ushort bin;
 #endif
 
 // Sums the differences for ABREAST whole blocks.
-INLINE void count_abreast(PLANE_PARAMS, global const uint *restrict table, int left, int top,
-                          uint *sums)
+INLINE void count_abreast(PLANE_PARAMS, global const uint *table, int left, int top, uint *sums)
 {
     bin bins[ABREAST][256] = {{0}};
     uint own[ABREAST] = {0};
@@ -38,7 +37,7 @@ INLINE void count_abreast(PLANE_PARAMS, global const uint *restrict table, int l
     }
 }
 
-INLINE uint count_one(PLANE_PARAMS, global const uint *restrict table, int left, int top)
+INLINE uint count_one(PLANE_PARAMS, global const uint *table, int left, int top)
 {
     bin bins[256] = {0};
     uint sum = 0;
@@ -61,7 +60,7 @@ INLINE void add_block(struct totals *totals, struct block block)
     totals->pixels += block.pixels;
 }
 
-KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *restrict table)
+KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *table)
 {
     const int top = get_global_id(1) * BLOCK;
     struct totals totals[REGIONS] = {{0}};

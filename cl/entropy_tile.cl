@@ -21,7 +21,7 @@ INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table
     }
 }
 
-KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *restrict table)
+KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *table)
 {
     local uint bins[TILE_BLOCKS * 256];
     local uint sums[TILE_BLOCKS];

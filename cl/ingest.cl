@@ -58,8 +58,8 @@ INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row
                     convert(first, second, third, min(x + 3, width - 1), deep_row));
 }
 
-KERNEL ingest(global const uchar *restrict frame, int offset0, int stride0, int offset1,
-              int stride1, int offset2, int stride2, PLANE_OUT_PARAMS, global float *restrict deep)
+KERNEL ingest(global const uchar *frame, int offset0, int stride0, int offset1, int stride1,
+              int offset2, int stride2, PLANE_OUT_PARAMS, global float *deep)
 {
     const int rows = TILE ? 1 : STRIP_ROWS;
     const int top = get_global_id(1) * rows;

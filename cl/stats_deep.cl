@@ -26,20 +26,20 @@ INLINE int8 counted(float8 values, int8 chosen, int j)
 // `chosen` has a bit for each row of each of the cell's columns.
 INLINE struct partial measure(global const float *corner, int stride, int rows, const int8 *chosen)
 {
-    int8 count = 0;
+    int8 count = 0; // in halves: see lib/plane.cl
     float8 least = INFINITY;
     float8 greatest = -INFINITY;
     for (int j = 0; j < rows; j++) {
         for (int i = 0; i < CELL_WIDTH / 8; i++) {
             const float8 values = ((global const float8 *)(corner + j * stride))[i];
             const int8 keep = counted(values, chosen[i], j);
-            count -= keep;
+            count += keep & 2;
             least = keep & (values < least) ? values : least;
             greatest = keep & (values > greatest) ? values : greatest;
         }
     }
     struct partial partial = {
-        FOLD(ADD, count), 0, FOLD(fmin, least), FOLD(fmax, greatest), 0, 0, 0};
+        FOLD(ADD, count) / 2, 0, FOLD(fmin, least), FOLD(fmax, greatest), 0, 0, 0};
     partial.pivot = 0.5f * partial.least + 0.5f * partial.greatest;
     partial.exponent =
         clamp((as_int(partial.greatest - partial.pivot) >> 23 & 0xff) - 127, -126, 126);

@@ -1,6 +1,8 @@
 // Reads and writes an 8-bit plane in either storage. Images are RGBA, four pixels to a texel,
 // since no single-channel format is guaranteed.
 
+// Oclgrind cannot run an inlined function with a `restrict` pointer, and gives 255 where a vector
+// comparison is turned into 0 or 1. The kernels do neither.
 #define INLINE static inline __attribute__((always_inline))
 #define FOR_UNROLLED _Pragma("unroll") for
 #define GROUP_SIZE (GROUP_X * GROUP_Y)
@@ -11,8 +13,8 @@
 #define PLANE_OUT_PARAMS write_only image2d_t out, int out_width, int out_height, int out_stride
 constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
 #else
-#define PLANE_PARAMS global const uchar *restrict pixels, int width, int height, int stride
-#define PLANE_OUT_PARAMS global uchar *restrict out, int out_width, int out_height, int out_stride
+#define PLANE_PARAMS global const uchar *pixels, int width, int height, int stride
+#define PLANE_OUT_PARAMS global uchar *out, int out_width, int out_height, int out_stride
 #endif
 
 #define PLANE pixels, width, height, stride

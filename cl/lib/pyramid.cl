@@ -8,7 +8,7 @@ struct level {
     int width, height, stride, offset;
 };
 
-#define PYRAMID_PARAMS global short *restrict levels, global short *restrict layers
+#define PYRAMID_PARAMS global short *levels, global short *layers
 #define PYRAMID levels, layers
 
 INLINE struct level next_level(struct level level)
