@@ -66,6 +66,7 @@ static void soften_current(struct comparer *comparer)
     view_soften(&comparer->soft_current, SOFT);
 }
 
+// Softens soft_reference from one rung to another; from 0, it starts afresh.
 static void climb(struct comparer *comparer, int from, int to)
 {
     if (from == 0) {
@@ -171,15 +172,21 @@ static bool is_elsewhere(const struct comparer *comparer, const struct scene *sc
            remnant(comparer) < 0.015F / leniency;
 }
 
-static float find_focus(const struct comparer *comparer, bool recent, const struct scene *scene)
+static float focus_against(const struct comparer *comparer, const struct view *view,
+                           const struct scene *before, const struct scene *scene)
 {
-    const struct scene *before =
-        recent ? &comparer->reference->recent : &comparer->reference->anchor;
-    if (before->width != scene->width || before->height != scene->height) {
-        return NAN; // fine detail is measured in pixels
-    }
-    return likeness_focus(recent ? &comparer->recent : &comparer->anchor, before->detail,
-                          &comparer->current, scene->detail);
+    // Fine detail is measured in pixels.
+    return scene_same_size(before, scene)
+               ? likeness_focus(view, before->detail, &comparer->current, scene->detail)
+               : NAN;
+}
+
+// Well short of any fault. What is followed can then never add up to one, however slowly it comes.
+static bool is_anchored(const struct comparer *comparer, struct match anchor, float focus,
+                        const struct scene *scene)
+{
+    return scene_same_size(&comparer->reference->anchor, scene) && anchor.similarity >= LIKELY &&
+           pose_reach(anchor.pose, comparer->anchor.aspect) < 0.4F && !(focus < 0.8F);
 }
 
 struct comparison comparer_compare(struct comparer *comparer, const struct scene *scene,
@@ -200,19 +207,26 @@ struct comparison comparer_compare(struct comparer *comparer, const struct scene
         comparer->stale = true;
     }
 
-    const float aspect = comparer->anchor.aspect;
-    struct comparison comparison = {.similarity = best.similarity, .shift = NAN, .focus = NAN};
+    const struct reference *reference = comparer->reference;
+    const float focus = focus_against(comparer, &comparer->anchor, &reference->anchor, scene);
+    comparer->elsewhere = best.similarity < FOUND && is_elsewhere(comparer, scene);
+    struct comparison comparison = {
+        .similarity = best.similarity,
+        .shift = NAN,
+        .focus = NAN,
+        .elsewhere = comparer->elsewhere,
+        .anchored = is_anchored(comparer, anchor, focus, scene),
+    };
     if (best.rung > 1) {
         comparison.focus = 0;
     } else if (best.similarity >= FOUND) {
-        comparison.shift = pose_reach(best.pose, aspect);
-        if (comparison.shift < 1) {
-            comparison.focus = find_focus(comparer, best.similarity > anchor.similarity, scene);
-        }
+        comparison.shift = pose_reach(best.pose, comparer->anchor.aspect);
     }
-    comparison.elsewhere = comparer->elsewhere =
-        best.similarity < FOUND && is_elsewhere(comparer, scene);
-    comparison.anchored = anchor.similarity >= LIKELY && pose_reach(anchor.pose, aspect) < 0.4F &&
-                          comparison.focus > 0.8F;
+    if (comparison.shift < 1) { // the tiles still hold the same things
+        comparison.focus =
+            best.similarity > anchor.similarity
+                ? focus_against(comparer, &comparer->recent, &reference->recent, scene)
+                : focus;
+    }
     return comparison;
 }

@@ -12,17 +12,15 @@ struct limit {
     float raise, release;
 };
 
-static const struct limit DARK_HIGHLIGHT = {28, 32}; // grey levels
-static const struct limit DARK_LIT_SHARE = {0.005F, 0.01F};
-static const struct limit WHITE_SHADOW = {230, 225};
-static const struct limit WHITE_SHARE = {0.9F, 0.85F};
+static const struct limit DARK_HIGHLIGHT = {28, 32}, WHITE_SHADOW = {230, 225}; // grey levels
+static const struct limit DARK_LIT_SHARE = {0.005F, 0.01F}, WHITE_SHARE = {0.9F, 0.85F}; // of cells
 static const struct limit COVERED_SIMILARITY = {0.42F, 0.48F};
-static const struct limit MOVED_SHIFT = {0.018F * SCENE_ROWS, 0.014F * SCENE_ROWS};
+static const struct limit MOVED_SHIFT = {0.018F, 0.014F}; // of the shorter side
 
-enum { LIT_LEVEL = 24, WHITE_LEVEL = 245 };
+// Grey levels of cells.
+enum { LIT_LEVEL = 24, LIT_GROUND = 40, DIM_LEVEL = 80, WHITE_GROUND = 200, WHITE_LEVEL = 245 };
 
-// Some cameras repeat frames to keep up their rate. A pause shorter than this is no sign of a
-// fault.
+// In seconds. Some cameras repeat frames to keep up their rate.
 static const double LONGEST_REPEAT = 1;
 
 const char *const fault_names[FAULT_COUNT] = {"covered", "dark",   "overexposed",
@@ -80,12 +78,12 @@ static enum state state_of(bool on)
 
 static bool has_lit_ground(const struct scene *scene)
 {
-    return scene_share_above(scene, 40) > 0.5F;
+    return scene_share_above(scene, LIT_GROUND) > 0.5F;
 }
 
 static bool has_white_ground(const struct scene *scene)
 {
-    return scene_share_above(scene, 200) > 0.5F;
+    return scene_share_above(scene, WHITE_GROUND) > 0.5F;
 }
 
 // A few bright points are the scene itself on a black ground, but only lamps in one that was lit.
@@ -113,13 +111,13 @@ static bool is_overexposed(const struct health *health, const struct scene *scen
         return false;
     }
     return white > level_for(health, FAULT_OVEREXPOSED, WHITE_SHARE) ||
-           white > scene_share_above(anchor, 80) + 0.01F;
+           white > scene_share_above(anchor, DIM_LEVEL) + 0.01F;
 }
 
 static enum state read_frozen(struct history *history, const struct scene *scene, double time)
 {
     const struct scene *previous = &history->previous;
-    const bool follows = previous->width == scene->width && previous->height == scene->height;
+    const bool follows = scene_same_size(previous, scene);
     history->change = follows ? scene_difference(scene, previous) / 255.0 : NAN;
     if (history->change != 0) {
         history->changed = time;
@@ -165,7 +163,8 @@ static void read_comparison(const struct health *health, const struct scene *sce
     if (comparison->elsewhere) {
         readings[FAULT_MOVED] = STATE_ON;
     } else if (!isnan(comparison->shift)) {
-        const float shorter_side = fminf(1, (float)scene->width / (float)scene->height);
+        const float shorter_side =
+            SCENE_ROWS * fminf(1, (float)scene->width / (float)scene->height);
         readings[FAULT_MOVED] = state_of(comparison->shift / shorter_side >
                                          level_for(health, FAULT_MOVED, MOVED_SHIFT));
     }

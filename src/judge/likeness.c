@@ -50,7 +50,7 @@ float likeness_remnant(const struct view *reference, const struct view *current)
     return (float)same / (float)clear;
 }
 
-// What has become of the levels where the two pictures agree.
+// What has become of the levels, where they are not clipped.
 struct exposure {
     float gain, offset; // each by itself would explain it
 };
@@ -134,10 +134,12 @@ struct moments {
     float mean_before, mean_now, variance_before, variance_now, covariance;
 };
 
-static struct moments tile_moments(const struct view *reference, const struct view *current, int tile)
+static struct moments tile_moments(const struct view *reference, const struct view *current,
+                                   int tile)
 {
     enum { SIDE = SCENE_TILE_SIDE, AREA = SIDE * SIDE };
-    const int corner = (tile / SCENE_TILE_COLUMNS * SCENE_COLUMNS + tile % SCENE_TILE_COLUMNS) * SIDE;
+    const int corner =
+        (tile / SCENE_TILE_COLUMNS * SCENE_COLUMNS + tile % SCENE_TILE_COLUMNS) * SIDE;
     const float *a = reference->level + corner, *b = current->level + corner;
     // From the corner's level, to keep the floats' precision.
     float sum_a = 0, sum_b = 0, sum_aa = 0, sum_bb = 0, sum_ab = 0;
@@ -160,7 +162,8 @@ static struct moments tile_moments(const struct view *reference, const struct vi
     };
 }
 
-// Only a tile that still shows the same thing has a say, and more so the more detail it should have.
+// Only a tile that still shows the same thing has a say, and more so the more detail it should
+// have.
 static struct vote tile_vote(struct moments tile, float detail_before, float detail_now)
 {
     if (MIN(tile.variance_before, detail_before) < 0.5F || tile.mean_now < 1 ||
@@ -168,7 +171,8 @@ static struct vote tile_vote(struct moments tile, float detail_before, float det
         return (struct vote){0};
     }
     // Haze lowers the contrast and not the mean; a shadow's edge raises it and adds no fine detail.
-    const float gain = MIN(tile.covariance / tile.variance_before, tile.mean_now / tile.mean_before);
+    const float gain =
+        MIN(tile.covariance / tile.variance_before, tile.mean_now / tile.mean_before);
     const float expected = detail_before * square(gain), least = MIN(expected, detail_before);
     return (struct vote){detail_now / expected, least / (least + CLEAR_DETAIL)};
 }
@@ -179,8 +183,8 @@ float likeness_focus(const struct view *reference, const float *reference_detail
     struct vote votes[SCENE_TILES];
     float total = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
-        const struct vote vote =
-            tile_vote(tile_moments(reference, current, tile), reference_detail[tile], current_detail[tile]);
+        const struct vote vote = tile_vote(tile_moments(reference, current, tile),
+                                           reference_detail[tile], current_detail[tile]);
         int place = tile;
         for (; place > 0 && votes[place - 1].focus > vote.focus; place--) {
             votes[place] = votes[place - 1];
@@ -192,8 +196,9 @@ float likeness_focus(const struct view *reference, const float *reference_detail
         return NAN;
     }
     int median = 0;
-    for (float below = votes[0].weight; below < total / 2; below += votes[median].weight) {
-        median++;
+    float below = votes[0].weight;
+    while (below < total / 2) {
+        below += votes[++median].weight;
     }
     return fmaxf(votes[median].focus, 0);
 }

@@ -10,6 +10,9 @@
 static const double LOOK_EVERY = 0.5, FOLLOW_EVERY = 5, SAVE_EVERY = 6 * 3600;
 enum { MAX_SPARE_LOOKS = 4 };
 
+// A jump is a change of some grey levels, plus a share of the picture's contrast.
+static const float LEAST_JUMP = 2, JUMP_SHARE = 0.3F;
+
 static const struct comparison NO_COMPARISON = {.similarity = NAN, .shift = NAN, .focus = NAN};
 
 void lookout_pause(struct lookout *lookout)
@@ -121,7 +124,7 @@ static void look(struct lookout *lookout, double time, bool jumped)
     }
     compare(lookout, time, jumped);
     // At another size the layout is still good, and guards the learning of the fine detail.
-    if (anchor->width != scene->width || anchor->height != scene->height) {
+    if (!scene_same_size(anchor, scene)) {
         if (lookout->comparison.similarity > 0.5F && lookout->comparison.shift < 0.5F) {
             learn(lookout, time);
         } else {
@@ -130,41 +133,50 @@ static void look(struct lookout *lookout, double time, bool jumped)
     }
 }
 
+// Noise in the detail averages out over the frames between two looks.
+static void add_detail(struct lookout *lookout, const struct scene *scene)
+{
+    const float weight = 1.0F / (float)++lookout->frames;
+    for (int i = 0; i < SCENE_TILES; i++) {
+        lookout->detail[i] = (1 - weight) * lookout->detail[i] + weight * scene->detail[i];
+    }
+}
+
+static bool may_look(struct lookout *lookout, double time, bool jumped)
+{
+    if (has_lasted(lookout->looked, time, LOOK_EVERY)) {
+        lookout->looked = time;
+        lookout->spare_looks = MIN(lookout->spare_looks + 1, MAX_SPARE_LOOKS);
+        return true;
+    }
+    if (jumped && lookout->spare_looks > 0) {
+        lookout->spare_looks--;
+        return true;
+    }
+    return false;
+}
+
 void lookout_feed(struct lookout *lookout, const struct report *report)
 {
     const struct scene *scene = report->scene;
-    if (scene->width != lookout->seen.width || scene->height != lookout->seen.height) {
+    if (!scene_same_size(scene, &lookout->seen)) {
         lookout_pause(lookout);
     }
     // A rule must not act on a cover that came between two looks.
-    const bool jumped = !isnan(lookout->comparison.similarity) &&
+    lookout->outdated = !isnan(lookout->comparison.similarity) &&
                         scene_difference(scene, &lookout->seen) > lookout->jump;
-    if (jumped || lookout->frames == 0) {
-        memset(lookout->detail, 0, sizeof lookout->detail);
+    if (lookout->outdated) {
         lookout->frames = 0;
     }
-    for (int i = 0; i < SCENE_TILES; i++) {
-        lookout->detail[i] += scene->detail[i];
+    add_detail(lookout, scene);
+    if (may_look(lookout, report->time, lookout->outdated)) {
+        lookout->seen = *scene;
+        memcpy(lookout->seen.detail, lookout->detail, sizeof lookout->detail);
+        look(lookout, report->time, lookout->outdated);
+        lookout->frames = 0;
+        lookout->outdated = false;
+        lookout->jump = LEAST_JUMP + JUMP_SHARE * scene_spread(scene);
     }
-    lookout->frames++;
-
-    if (has_lasted(lookout->looked, report->time, LOOK_EVERY)) {
-        lookout->looked = report->time;
-        lookout->spare_looks = MIN(lookout->spare_looks + 1, MAX_SPARE_LOOKS);
-    } else if (jumped && lookout->spare_looks > 0) {
-        lookout->spare_looks--;
-    } else {
-        lookout->outdated = jumped;
-        return;
-    }
-    lookout->seen = *scene;
-    for (int i = 0; i < SCENE_TILES; i++) {
-        lookout->seen.detail[i] = lookout->detail[i] / (float)lookout->frames;
-    }
-    lookout->frames = 0;
-    lookout->outdated = false;
-    look(lookout, report->time, jumped);
-    lookout->jump = 2 + 0.3F * scene_spread(scene);
 }
 
 void lookout_seek_landmarks(struct lookout *lookout, const struct report *report)

@@ -19,7 +19,7 @@ struct lookout {
     bool outdated; // the picture has jumped, and the comparison is of what came before
 
     struct scene seen;         // at the last look, with the mean detail since the one before
-    float detail[SCENE_TILES]; // summed over `frames`
+    float detail[SCENE_TILES]; // the mean of `frames`
     int frames;
     int spare_looks; // for jumps between the regular ones
     double looked, followed, saved, landmarks_sought;

@@ -2,6 +2,7 @@
 // size, so its cells need not be square.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -28,6 +29,11 @@ struct scene {
     // moves them; a hot or dead pixel does not.
     int highlight, shadow;
 };
+
+static inline bool scene_same_size(const struct scene *a, const struct scene *b)
+{
+    return a->width == b->width && a->height == b->height;
+}
 
 // How many pixels apart the neighbours in `detail` are, and the rows that a cell takes. It grows
 // with the frame, since a lens blurs a share of the picture and not a number of pixels.

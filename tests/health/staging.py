@@ -16,7 +16,7 @@ EXAMPLES = Path("/usr/share/doc/opencv-doc/examples/data")
 LEARNED = 12.0  # seconds of the plain scene before a staging begins
 WITHIN = 10.0  # seconds for a state to rise, and to clear
 
-Picture = np.ndarray[Any, Any]
+Picture = Any  # a two-dimensional array; OpenCV has no annotations
 # From a picture, how far the staging has come (0..1) and the time since it began.
 Effect = Callable[[Picture, float, float], Picture]
 
@@ -57,8 +57,7 @@ class Staging:
 
 def resize(picture: Picture, width: int, height: int) -> Picture:
     method = cv2.INTER_AREA if width < picture.shape[1] else cv2.INTER_CUBIC
-    resized: Picture = cv2.resize(picture, (width, height), interpolation=method)
-    return resized
+    return cv2.resize(picture, (width, height), interpolation=method)
 
 
 @functools.lru_cache(maxsize=4)
@@ -83,7 +82,7 @@ def noise_pool() -> Picture:
 def record(picture: Picture, staging: Staging, random: np.random.Generator) -> Picture:
     start = random.integers(noise_pool().size - picture.size)
     noise = noise_pool()[start : start + picture.size].reshape(picture.shape)
-    frame: Picture = cv2.addWeighted(picture, 1, noise, staging.noise, 0, dtype=cv2.CV_8U)
+    frame = cv2.addWeighted(picture, 1, noise, staging.noise, 0, dtype=cv2.CV_8U)
     if staging.quality:
         jpeg = cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, staging.quality])[1]
         frame = cv2.imdecode(jpeg, 0)
@@ -169,10 +168,7 @@ def move(x: float = 0, y: float = 0, degrees: float = 0, zoom: float = 1) -> Eff
         height, width = picture.shape
         matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees * amount, zoom**amount)
         matrix[:, 2] += (x * width * amount, y * height * amount)
-        moved: Picture = cv2.warpAffine(
-            picture, matrix, (width, height), borderMode=cv2.BORDER_REFLECT
-        )
-        return moved
+        return cv2.warpAffine(picture, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
 
     return effect
 
@@ -190,8 +186,7 @@ def blur(sigma: float) -> Effect:
 
     def effect(picture: Picture, amount: float, _time: float) -> Picture:
         pixels = max(sigma * picture.shape[1] / 640, 1.5) * amount + 0.01
-        blurred: Picture = cv2.GaussianBlur(picture, (0, 0), pixels)
-        return blurred
+        return cv2.GaussianBlur(picture, (0, 0), pixels)
 
     return effect
 
@@ -199,8 +194,7 @@ def blur(sigma: float) -> Effect:
 def defocus(picture: Picture, _amount: float, _time: float) -> Picture:
     side = picture.shape[1] // 80 * 2 + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)).astype(np.float32)
-    blurred: Picture = cv2.filter2D(picture, -1, disc / disc.sum())
-    return blurred
+    return cv2.filter2D(picture, -1, disc / disc.sum())
 
 
 def photograph(name: str) -> Callable[[tuple[int, ...]], Picture]:

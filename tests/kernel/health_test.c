@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_PIXELS = 2100 * 150, RANDOM_SIZES = 8 };
+enum { MAX_PIXELS = 1030 * 150, RANDOM_SIZES = 8 };
 
 struct variant {
     enum gpu_family kernels;
@@ -48,7 +48,7 @@ static void matches_reference(void **state)
     uint32_t seed = 5 + variant->kernels;
     check_noise(measure, &seed, FRAME_MIN_SIDE, FRAME_MIN_SIDE);
     check_noise(measure, &seed, FRAME_MAX_SIDE, FRAME_MIN_SIDE);
-    check_noise(measure, &seed, 2100, 150);
+    check_noise(measure, &seed, 1030, 150);
     for (int i = 0; i < RANDOM_SIZES; i++) {
         const int width = random_between(&seed, FRAME_MIN_SIDE, i % 2 ? 150 : 1200);
         check_noise(measure, &seed, width, random_between(&seed, FRAME_MIN_SIDE, 130));

@@ -25,7 +25,7 @@ static uint16_t cell_mean(const uint8_t *pixels, int width, int height, int colu
             area++;
         }
     }
-    return (uint16_t)((sum * ((1 << 24) / area) + 0x8000) >> 16);
+    return (uint16_t)((sum * ((1 << 24) / MAX(area, 1)) + 0x8000) >> 16);
 }
 
 static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
