@@ -41,8 +41,8 @@ static void take_median(const struct learner *learner, struct scene *scene)
     }
 }
 
-// Zeroes the detail of tiles where it does not stand out from the noise, which is how much a typical
-// tile's changes from one sample to the next, exposure aside.
+// Zeroes the detail of tiles where it does not stand out from the noise, which is how much a
+// typical tile's changes from one sample to the next, exposure aside.
 static void drop_noisy_detail(const struct learner *learner, struct scene *scene)
 {
     if (learner->count < 2) {
@@ -65,7 +65,8 @@ static void drop_noisy_detail(const struct learner *learner, struct scene *scene
     }
 }
 
-// Whether a sample shows what the first view does, from the same place and as sharply.
+// Whether a sample shows what the first view does, from the same place. One that is much sharper
+// means that the others are out of focus.
 static bool is_like(struct learner *learner, const struct scene *scene, const struct scene *sample)
 {
     const struct view *view = &learner->views[0];
@@ -74,7 +75,7 @@ static bool is_like(struct learner *learner, const struct scene *scene, const st
     const struct pose pose = align_refine(view, other, (struct pose){0});
     const float focus = likeness_focus(view, scene->detail, other, sample->detail);
     return pose_reach(pose, view->aspect) < 1 && likeness_similarity(view, other, pose) > 0.5F &&
-           !(focus < 0.4F || focus > 2.5F);
+           !(focus > 2.5F);
 }
 
 // How many of the oldest samples stand in the way of learning. None: `learned` is filled.

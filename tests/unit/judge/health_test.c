@@ -79,6 +79,15 @@ static void nothing_is_learned_from_a_blank_dark_or_restless_scene(void **state)
     expect_states(watch, "000000");
 }
 
+static void learning_waits_for_the_lens_to_focus(void **state)
+{
+    struct watch *watch = *state;
+    watch_open(watch);
+    WATCH(watch, 8, .blur = 3);
+    WATCH(watch, 15, 0);
+    assert_float_equal(watch->values[HEALTH_FOCUS], 1, 0.05);
+}
+
 static void a_reboot_while_covered_still_says_covered(void **state)
 {
     struct watch *watch = learned(state);
@@ -229,6 +238,7 @@ int main(void)
         WATCH_TEST(each_fault_raises_its_state_after_the_delay_and_clears),
         WATCH_TEST(the_measures_are_published),
         WATCH_TEST(nothing_is_learned_from_a_blank_dark_or_restless_scene),
+        WATCH_TEST(learning_waits_for_the_lens_to_focus),
         WATCH_TEST(a_reboot_while_covered_still_says_covered),
         WATCH_TEST(moved_lasts_through_a_reload_and_a_night_until_relearning),
         WATCH_TEST(repeated_frames_are_not_frozen),
