@@ -17,7 +17,8 @@ static bool prepare(struct daemon *daemon, struct setup *next, struct error *err
     const char *path = daemon->origin->path;
     struct stat status;
     if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
-        return error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
+        error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
+        return false;
     }
     next->config = next->owned_config = config_load(daemon->origin, error);
     if (!next->config || !setup_open(next, &daemon->setup, daemon->signals.wake_fd, error)) {
