@@ -138,6 +138,19 @@ static struct limit focus_limit(double sharpness)
     return (struct limit){raise, raise + 0.07F};
 }
 
+// A reference that is lost in black or in white was not covered. The light is at fault, unless the
+// ground was like that all along and only the things on it have changed.
+static bool read_clipping(const struct scene *anchor, const struct scene *scene,
+                          enum state readings[FAULT_COUNT])
+{
+    const bool black = scene_share_above(scene, LIT_LEVEL) < 0.05F;
+    const float white = scene_share_above(scene, WHITE_LEVEL);
+    readings[FAULT_DARK] = state_of(black && has_lit_ground(anchor));
+    readings[FAULT_OVEREXPOSED] =
+        state_of(white > fmaxf(0.7F, scene_share_above(anchor, WHITE_LEVEL) + 0.2F));
+    return black || white > 0.7F;
+}
+
 static void read_comparison(const struct health *health, const struct scene *scene,
                             enum state readings[FAULT_COUNT])
 {
@@ -146,17 +159,7 @@ static void read_comparison(const struct health *health, const struct scene *sce
         return;
     }
     const bool gone = comparison->similarity < level_for(health, FAULT_COVERED, COVERED_SIMILARITY);
-    // What is lost in black or in white was not covered.
-    if (gone && scene_share_above(scene, LIT_LEVEL) < 0.05F) {
-        if (has_lit_ground(&health->lookout.reference.anchor)) {
-            readings[FAULT_DARK] = STATE_ON;
-        }
-        return;
-    }
-    if (gone && scene_share_above(scene, WHITE_LEVEL) > 0.7F) {
-        if (!has_white_ground(&health->lookout.reference.anchor)) {
-            readings[FAULT_OVEREXPOSED] = STATE_ON;
-        }
+    if (gone && read_clipping(&health->lookout.reference.anchor, scene, readings)) {
         return;
     }
     readings[FAULT_COVERED] = state_of(gone && !comparison->elsewhere);
