@@ -131,12 +131,21 @@ KERNEL edges_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int
     const int start = get_global_id(1) * strip_height;
     const int end = min(start + strip_height, height);
 
-    lanes first_down[BAND][ROW_VECTORS] = {{0}};
-    lanes once[ROW_VECTORS][HISTORY + BAND] = {{0}};
-    lanes second_down[BAND][ROW_VECTORS] = {{0}};
-    struct signs below = {{0}};
-    struct signs above = {{0}};
+    lanes first_down[BAND][ROW_VECTORS];
+    lanes once[ROW_VECTORS][HISTORY + BAND];
+    lanes second_down[BAND][ROW_VECTORS];
+    struct signs below, above;
     lane_pairs counts[REGIONS] = {0};
+    // The outermost lanes of each pass read beyond what the last one wrote, and are then ignored.
+    for (int v = 0; v < ROW_VECTORS; v++) {
+        for (int j = 0; j < BAND; j++) {
+            first_down[j][v] = second_down[j][v] = 0;
+        }
+        for (int j = 0; j < HISTORY + BAND; j++) {
+            once[v][j] = 0;
+        }
+        below.newer[v] = above.newer[v] = 0;
+    }
 
     // The bands before the strip's first fill the history.
     const int lead = start == 0 ? RADIUS + 1 : 2 * RADIUS + 2;

@@ -88,7 +88,7 @@ static void try_families(struct tuning *tuning)
             snprintf(title, sizeof title, "%s kernels on %ss", family_name(choice.kernels),
                      storage_name(choice.storage));
             // One work-item walking a strip could outlast a board's GPU watchdog.
-            if (choice.kernels == FAMILY_TILE || tuning->device.cpu) {
+            if (choice.kernels == FAMILY_TILE || tuning->device.likes_strips) {
                 try_choice(tuning, &choice, title);
             }
         }

@@ -78,6 +78,9 @@ static bool choose(struct gpu *gpu, struct error *error)
         return refuse(&survey, gpu->settings.device, error);
     }
     gpu->chosen = *best;
+    // Larger groups pay on a discrete GPU; a board's has few cores, and few registers.
+    gpu->default_group =
+        MIN(best->traits.shares_memory || best->traits.cpu ? 64 : 256, best->traits.max_group);
     if (gpu->settings.storage == STORAGE_IMAGE && !best->traits.images) {
         return error_set(error, EX_CONFIG, "%s has no images: set opencl.storage = \"buffer\"",
                          best->traits.name);

@@ -23,6 +23,7 @@ extern const struct option_table gpu_options;
 struct gpu_traits {
     char name[256];
     bool cpu;
+    bool likes_strips;  // a CPU whose driver does not compile as for a GPU
     bool shares_memory; // with the host
     bool images;
     int compute_units;

@@ -29,6 +29,7 @@ struct gpu {
     cl_context context;
     cl_command_queue queue;
     cl_command_queue upload_queue; // only on a device with memory of its own
+    size_t default_group;          // in work-items; it shrinks to what every kernel allows
     char cache_folder[PATH_MAX];   // empty if there is none
     struct built_program *programs;
     struct arena arena;
@@ -64,6 +65,7 @@ void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
 // Moves on to a block of results that is all zero.
 cl_int gpu_results_turn(struct gpu_plan *plan);
+// Waits for all that is queued.
 cl_int gpu_results_read(const struct gpu_plan *plan);
 
 struct gpu_step {
@@ -135,6 +137,7 @@ struct gpu_plan {
     struct gpu *gpu;
     struct arena arena;
     bool failed;
+    bool worth_retrying;
     struct error error;
 
     struct gpu_memory *memories;

@@ -63,6 +63,11 @@ bool gpu_plan_seal(struct gpu_plan *plan, struct error *error)
     return !plan->failed;
 }
 
+bool gpu_plan_worth_retrying(const struct gpu_plan *plan)
+{
+    return plan->worth_retrying;
+}
+
 void gpu_plan_free(struct gpu_plan *plan)
 {
     if (!plan) {
@@ -108,15 +113,15 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
             return error_prefix(error, "%s", step->stage);
         }
     }
-    cl_int status = gpu_feed_after_kernels(plan);
-    status = status ? status : gpu_results_read(plan);
+    const cl_int status = gpu_feed_after_kernels(plan);
     return gpu_check(status ? status : clFlush(plan->gpu->queue), "starting a frame", error);
 }
 
 bool gpu_finish(struct gpu_plan *plan, struct error *error)
 {
     plan->running = false;
-    return gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
+    // The read is the wait: after a flush, clFinish() returns at once on Mesa 22.3.
+    return gpu_check(gpu_results_read(plan), "measuring a frame", error);
 }
 
 // Of all the memory with this label, or of all there is.

@@ -51,7 +51,7 @@ struct gpu_style {
     bool tile;       // tile kernels, or else strip kernels
     int group[2];    // the work-group: 1 x 1 for strip kernels
     int strip_width; // in pixels, a multiple of 64
-    const char *key; // the setting to name when the shape cannot run
+    const char *key; // the setting that gave the shape, or NULL for the default
 };
 
 // `work_group` is the stage's setting, {0, 0} if not given; `key` is a literal that names it.

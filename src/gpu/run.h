@@ -18,6 +18,8 @@ struct gpu_memory *gpu_frame(struct gpu_plan *plan);
 bool gpu_frame_as_plane(struct gpu_plan *plan, int stride);
 // Creates the memory. Fails with the first thing that went wrong while planning.
 bool gpu_plan_seal(struct gpu_plan *plan, struct error *error);
+// Whether it failed only because a kernel cannot run the default work-group, which is now smaller.
+bool gpu_plan_worth_retrying(const struct gpu_plan *plan);
 
 size_t gpu_plan_bytes(const struct gpu_plan *plan);
 void gpu_plan_print(const struct gpu_plan *plan, FILE *out);

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-static bool group_fits(struct gpu_plan *plan, const struct gpu_style *style)
+static void check_device_limits(struct gpu_plan *plan, const struct gpu_style *style)
 {
     const struct gpu_traits *traits = gpu_plan_traits(plan);
     const size_t x = style->group[0];
@@ -18,7 +18,6 @@ static bool group_fits(struct gpu_plan *plan, const struct gpu_style *style)
             style->key, x, y, x * y, traits->name, traits->max_group, traits->max_group_sides[0],
             traits->max_group_sides[1]);
     }
-    return !plan->failed;
 }
 
 struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const char *key)
@@ -27,19 +26,20 @@ struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const
     const struct gpu_settings *settings = &plan->gpu->settings;
     const bool given = work_group[0] > 0;
     struct gpu_style style = {
-        .tile = settings->kernels == FAMILY_AUTO ? given || !traits->cpu
+        .tile = settings->kernels == FAMILY_AUTO ? given || !traits->likes_strips
                                                  : settings->kernels == FAMILY_TILE,
         .group = {1, 1},
         .strip_width = settings->strip_width,
-        .key = key,
+        .key = given ? key : NULL,
     };
-    if (style.tile) {
-        // A board's GPU may allow only 64 work-items once a kernel needs many registers.
-        const int side =
-            !traits->shares_memory && !traits->cpu && traits->max_group >= 256 ? 16 : 8;
-        style.group[0] = given ? work_group[0] : side;
-        style.group[1] = given ? work_group[1] : side;
-        group_fits(plan, &style);
+    if (style.tile && given) {
+        memcpy(style.group, work_group, sizeof style.group);
+        check_device_limits(plan, &style);
+    } else if (style.tile) {
+        for (int axis = 0; 2 * (size_t)style.group[0] * style.group[1] <= plan->gpu->default_group;
+             axis = !axis) {
+            style.group[axis] *= 2;
+        }
     }
     return style;
 }
@@ -76,7 +76,11 @@ static void check_kernel_limits(struct gpu_plan *plan, const struct gpu_step *st
                              &limit, NULL);
     clGetKernelWorkGroupInfo(step->kernel, chosen->device, CL_KERNEL_LOCAL_MEM_SIZE,
                              sizeof local_bytes, &local_bytes, NULL);
-    if (step->local[0] * step->local[1] > limit) {
+    if (step->local[0] * step->local[1] > limit && !style->key) {
+        plan->gpu->default_group = limit;
+        plan->worth_retrying = limit > 0;
+        gpu_fail(plan, EX_UNAVAILABLE, "%s cannot run %s", chosen->traits.name, step->kernel_name);
+    } else if (step->local[0] * step->local[1] > limit) {
         gpu_fail(plan, EX_CONFIG,
                  "%s = [%zu, %zu] is %zu work-items, and the limit of %s for the kernel %s is %zu: "
                  "choose a smaller shape",

@@ -28,6 +28,7 @@ static struct gpu_traits read_traits(cl_device_id device)
     QUERY(device, CL_DEVICE_IMAGE2D_MAX_WIDTH, traits.max_image_sides[0]);
     QUERY(device, CL_DEVICE_IMAGE2D_MAX_HEIGHT, traits.max_image_sides[1]);
     traits.cpu = !(type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR));
+    traits.likes_strips = traits.cpu && !strstr(traits.name, "llvmpipe");
     traits.shares_memory = unified;
     traits.images = images;
     traits.compute_units = MAX((int)units, 1);

@@ -112,7 +112,7 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     define_mix(&defines, layout, &mix);
     gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
 
-    const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, "the default work_group");
+    const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);
     const int columns = style.tile ? divide_up(width, 4 * style.group[0]) : 1;
     const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
     const struct component *parts = layout->components;

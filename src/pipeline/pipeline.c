@@ -159,8 +159,9 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
         plan_frame(pipeline);
     }
     if (!gpu_plan_seal(plan, error)) {
+        const bool again = gpu_plan_worth_retrying(plan);
         gpu_plan_free(plan);
-        return NULL;
+        return again ? pipeline_plan(gpu, request, error) : NULL;
     }
     gpu_use_buffers(plan, request->buffers, request->buffer_count);
     return pipeline;

@@ -6,6 +6,6 @@ DRIVER_TESTS = CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON
 test-oclgrind: packages-test packages-oclgrind $(BUILD)/camstat
 	$(DRIVER_TESTS) tests/drivers/test_oclgrind.py
 
-# OTHER_ICD names one more driver's .icd file or library, such as a newer PoCL's.
+# POCL_PREFIX is where a newer PoCL is installed, as by `micromamba create -p PREFIX pocl-cpu`.
 test-drivers: packages-test packages-drivers $(BUILD)/camstat
-	OTHER_ICD=$(OTHER_ICD) $(DRIVER_TESTS) tests/drivers/test_drivers.py
+	POCL_PREFIX=$(POCL_PREFIX) $(DRIVER_TESTS) tests/drivers/test_drivers.py

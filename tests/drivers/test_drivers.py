@@ -7,17 +7,23 @@ from harness import camstat
 from workloads import FAMILIES, WORKLOADS, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
-DRIVERS = {"rusticl": RUSTICL}
-if os.environ.get("OTHER_ICD"):
-    DRIVERS["other"] = {"OCL_ICD_VENDORS": os.environ["OTHER_ICD"]}
+POCL = os.environ.get("POCL_PREFIX")
+NEWER_POCL = {"OCL_ICD_VENDORS": f"{POCL}/etc/OpenCL/vendors", "LD_LIBRARY_PATH": f"{POCL}/lib"}
 
 
+def check_same(folder, env, settings):
+    arguments = ["analyze", "--points", write_clip(folder, 601, 403), *WORKLOADS["core"]]
+    assert camstat(*arguments, *settings, env=env).reports == camstat(*arguments).reports
+
+
+def test_rusticl_gives_the_same_core_numbers(tmp_path):
+    check_same(tmp_path, RUSTICL, [])
+
+
+@pytest.mark.skipif(not POCL, reason="POCL_PREFIX names no other PoCL")
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize("driver", DRIVERS)
-def test_the_core_numbers_are_the_same(driver, family, tmp_path):
-    arguments = ["analyze", "--points", write_clip(tmp_path, 601, 403), *WORKLOADS["core"]]
-    theirs = camstat(*arguments, *FAMILIES[family], env=DRIVERS[driver])
-    assert theirs.reports == camstat(*arguments).reports
+def test_a_newer_pocl_gives_the_same_core_numbers(family, tmp_path):
+    check_same(tmp_path, NEWER_POCL, FAMILIES[family])
 
 
 def test_program_binaries_are_kept_and_a_damaged_one_is_replaced(tmp_path):
