@@ -3,6 +3,8 @@
 # usage: run.sh arm64|armhf PROGRAM [ARGUMENT...]
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=packaging/cache.sh
+. "$here/../packaging/cache.sh"
 
 case $1 in
 arm64) triplet=aarch64-linux-gnu qemu=(qemu-aarch64-static -cpu cortex-a53) ;;
@@ -14,6 +16,8 @@ sysroot=$("$here/sysroot.sh" "$1")
 # PoCL runs `ld` for each kernel, and looks in COMPILER_PATH first.
 export COMPILER_PATH=$here/linker CROSS_TRIPLET=$triplet CROSS_SYSROOT=$sysroot
 export OCL_ICD_VENDORS=$sysroot/etc/OpenCL/vendors/pocl.icd
+# The guest of the same architecture finds these kernels compiled.
+export XDG_CACHE_HOME=$cache/guest-$1
 ulimit -c 0
 # By LD_LIBRARY_PATH, PoCL's own path is a real one here, and it finds its kernel library.
 exec "${qemu[@]}" -L "$sysroot" -E "LD_LIBRARY_PATH=$sysroot/usr/lib/$triplet" "${@:2}"

@@ -27,7 +27,8 @@ $(C_TEST_PROGRAMS:%=%.run): %.run: %
 
 test-c: $(C_TEST_PROGRAMS:%=%.run)
 
+# E2E takes more arguments for pytest, such as -k reload.
 test-e2e: $(BUILD)/camstat
-	CAMSTAT=$(abspath $<) $(PYTHON) -m pytest -q -n 3 tests/e2e
+	CAMSTAT=$(abspath $<) $(PYTHON) -m pytest -q -n 3 tests/e2e $(E2E)
 
 -include $(TEST_OBJECTS:.o=.d)

@@ -5,7 +5,9 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -static-
                  -static-libubsan
 SANITIZE_tsan := -fsanitize=thread -static-libtsan
 SANITIZED_asan ?= test
-SANITIZED_tsan ?= test
+# Only the daemon and live sources start threads.
+SANITIZED_tsan ?= test C_TESTS=tests/unit/source/live_test.c \
+                  E2E='-k "daemon or discovery or http or mqtt or reload or service"'
 
 .PHONY: test-asan test-tsan
 

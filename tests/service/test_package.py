@@ -50,9 +50,8 @@ def replug(heard):
 
 
 def test_installs_and_runs_with_neither_camera_nor_broker():
-    if os.environ["CAMSTAT_KERNELS"] == "warm":
-        # systemd hands a cache folder of root's over to the service's user.
-        shutil.copytree("/cache/camstat", "/var/cache/camstat/kernels")
+    # Any kernels compiled for us. systemd hands a cache of root's over to the service's user.
+    shutil.copytree("/out/camstat", "/var/cache/camstat/kernels")
     run("dpkg", "--install", os.environ["CAMSTAT_DEB"])
     assert service["UnitFileState"] == "enabled"
     time.sleep(WATCHDOG + 5)
