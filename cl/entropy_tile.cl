@@ -14,7 +14,7 @@ INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table
         if (x + i < columns) {
             sum += table[atomic_inc(bins + 256 * b + values[i])];
         }
-        if (i == 3 || BLOCK % 4 != 0) {
+        if (i == 3 || (x + i + 1) % BLOCK == 0) {
             atomic_add(sums + b, sum);
             sum = 0;
         }

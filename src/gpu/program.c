@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+// OpenCL C 1.2 is the default. Asking for it by name hides the image functions on PoCL 7.
+#define BUILD_OPTIONS "-w"
 
 struct built_program {
     struct built_program *next;

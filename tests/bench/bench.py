@@ -49,13 +49,14 @@ class Bench:
         self.folder = folder
 
     def clip(self, width: int = 1920, height: int = 1080, kind: str = "y4m") -> Path:
-        """Full-range grey, as Y4M or raw; or raw YUYV, as a webcam gives it."""
+        """Full-range grey, as Y4M, raw or PFM floats; or raw YUYV, as a webcam gives it."""
         path = self.folder / f"{width}x{height}.{kind}"
-        pixels = "yuyv422" if kind == "yuyv" else "gray"
+        pixels = {"yuyv": "yuyv422", "pfm": "grayf32le"}.get(kind, "gray")
+        container = {"y4m": "-f yuv4mpegpipe", "pfm": "-f image2pipe -c:v pfm"}
         if not path.exists():
             command = ["ffmpeg", "-v", "error", "-i", str(FOOTAGE), "-frames:v", str(FRAMES)]
             command += ["-vf", f"scale={width}:{height}:flags=lanczos", "-pix_fmt", pixels]
-            command += ["-f", "yuv4mpegpipe" if kind == "y4m" else "rawvideo", str(path)]
+            command += [*container.get(kind, "-f rawvideo").split(), str(path)]
             subprocess.run(command, check=True)
         return path
 
@@ -84,9 +85,9 @@ class Bench:
         figures: dict[str, Any] = json.loads(subprocess.check_output(command))
         return figures
 
-    def stage_ms(self, stage: str, *settings: str) -> Timer:
+    def stage_ms(self, stage: str, clip: Path, *settings: str) -> Timer:
         settings += ("opencl.device=cpu", *NOTHING_ELSE)
-        return lambda: self.figures(self.clip(), *settings, seconds=0.1)["stages_ms"][stage]
+        return lambda: self.figures(clip, *settings, seconds=0.1)["stages_ms"][stage]
 
     def opencv_ms(self, width: int, height: int) -> Timer:
         numbers = (width, height, FRAMES, len(os.sched_getaffinity(0)))
@@ -169,14 +170,16 @@ def toolbox(bench: Bench) -> None:
             plane, cv2.MORPH_OPEN, cross, **edge
         ),
     }
-    table("The toolbox, at 1080p on one core", "", "camstat ms", "OpenCV ms", "ratio")
+    title = "The toolbox, at 1080p on one core; OpenCV's filters on a float plane"
+    table(title, "", "OpenCV ms", "camstat ms", "ratio", "from a float frame, ms", "ratio")
     for keys, call in filters.items():
-        timer = bench.stage_ms("filters", f"filters=({{{keys}}})")
-        ours, theirs = in_turns(timer, opencv_ms(call, planes))
-        row(f"`{keys}`", ours, theirs, theirs / ours)
-    timer = bench.stage_ms("keypoints", "keypoints={enabled=true; upscale=true}")
-    ours, theirs = in_turns(timer, opencv_ms(sift.detect, grey[:3]))
-    row("keypoint detection, upscaled", ours, theirs, theirs / ours)
+        setting = f"filters=({{{keys}}})"
+        timers = (bench.stage_ms("filters", bench.clip(kind=k), setting) for k in ("y4m", "pfm"))
+        theirs, ours, deep = in_turns(opencv_ms(call, planes), *timers)
+        row(f"`{keys}`", theirs, ours, theirs / ours, deep, theirs / deep)
+    timer = bench.stage_ms("keypoints", bench.clip(), "keypoints={enabled=true; upscale=true}")
+    theirs, ours = in_turns(opencv_ms(sift.detect, grey[:3]), timer)
+    row("keypoint detection, upscaled", theirs, ours, theirs / ours, "", "")
 
 
 def gpu(bench: Bench) -> None:
