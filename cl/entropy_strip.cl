@@ -5,7 +5,7 @@
 #define ABREAST 4
 
 // Clang would gather the table's values into vectors, which costs more than it saves.
-#if defined(__SSE2__) || defined(__ARM_NEON)
+#if ON_CPU
 #define KEEP_SCALAR(value) __asm__("" : "+r"(value))
 #else
 #define KEEP_SCALAR(value)

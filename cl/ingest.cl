@@ -1,6 +1,6 @@
 // Makes a plane from a frame. Every format is the same weighted sum of up to three samples, with
 // its steps and weights baked in; a sample that is not used has a step of 0.
-#include "lib/plane.cl"
+#include "lib/strip.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -58,6 +58,27 @@ INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row
                     convert(first, second, third, min(x + 3, width - 1), deep_row));
 }
 
+// What most cameras give, 8-bit luma alone or between chroma, in 16-bit lanes. Returns how many
+// pixels it did; it stops short of the last, so as not to read the chroma byte after it.
+INLINE int convert_luma(global const sample *in, global uchar *out, int width)
+{
+    int x = 0;
+#if LUMA_STEP && !defined(PORTABLE_LANES)
+    typedef lanes __attribute__((aligned(1))) unaligned_pairs;
+    for (; x + LANES < width + (LUMA_STEP == 1); x += LANES) {
+        lanes luma = LUMA_STEP == 1 ? WIDEN(*(global const unaligned_bytes *)(in + x))
+                                    : *(global const unaligned_pairs *)(in + 2 * x) & (short)0xff;
+        if (LIMITED) {
+            // 255 / 219 is 1 + 5387 / 2^15, near enough to round every value alike.
+            luma = lanes_min(lanes_max(luma - (short)16, 0), 219);
+            luma += multiply_fixed(luma, 5387);
+        }
+        *(global lane_bytes *)(out + x) = __builtin_convertvector(luma, lane_bytes);
+    }
+#endif
+    return x;
+}
+
 KERNEL ingest(global const uchar *frame, int offset0, int stride0, int offset1, int stride1,
               int offset2, int stride2, PLANE_OUT_PARAMS, global float *deep)
 {
@@ -75,9 +96,8 @@ KERNEL ingest(global const uchar *frame, int offset0, int stride0, int offset1, 
                          convert_quad(first, second, third, x, out_width, deep_row));
         }
 #else
-        // Left plain, for the compiler to vectorise with the shuffles that each format needs.
         global uchar *row = out + y * out_stride;
-        for (int x = 0; x < out_width; x++) {
+        for (int x = convert_luma(first, row, out_width); x < out_width; x++) {
             row[x] = convert(first, second, third, x, deep_row);
         }
 #endif

@@ -5,6 +5,7 @@
 // half have EXTRA_BITS = 1 more, which the pass drops only from its sum: downwards the first time
 // and upwards the second, so that no bias is left. A blur goes down, then across, and is clamped so
 // that rounding cannot leave the range.
+#include "lib/target.cl"
 
 #define FIXED_LIMIT 16320
 #define TO_FIXED(pixels) (((pixels) << 7) - (short)FIXED_LIMIT)
@@ -12,7 +13,7 @@
 constant short taps[RADIUS + 1] = {TAPS};
 
 // Unrolled, a wide kernel would take minutes to compile, as would a strip kernel on a GPU.
-#if RADIUS <= 12 && (TILE || defined(__SSSE3__) || defined(__ARM_NEON))
+#if RADIUS <= 12 && (TILE || ON_CPU)
 #define FOR_TAPS FOR_UNROLLED
 #else
 #define FOR_TAPS for

@@ -1,5 +1,6 @@
 // Reads and writes an 8-bit plane in either storage. Images are RGBA, four pixels to a texel,
 // since no single-channel format is guaranteed.
+#include "lib/target.cl"
 
 // Oclgrind cannot run an inlined function with a `restrict` pointer, and gives 255 where a vector
 // comparison is turned into 0 or 1. The kernels do neither.

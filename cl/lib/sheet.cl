@@ -35,15 +35,13 @@ typedef OF_LANES(uchar) ucharn;
 #define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
 
 // Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.
-#if defined(__SSE2__) || defined(__ARM_NEON)
-#define ON_CPU 1
+#if ON_CPU
 typedef floatn __attribute__((aligned(4))) unaligned_floatn;
 typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
 #define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
 #define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
 #define fetch_soon(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
 #else
-#define ON_CPU 0
 #define fetch_soon(pointer)
 #define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
 #define load_bytes(pointer) OF_LANES(vload)(0, pointer)

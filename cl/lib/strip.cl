@@ -6,7 +6,7 @@
 #define LANES 32
 #elif defined(__AVX2__)
 #define LANES 16
-#elif defined(__SSSE3__) || defined(__ARM_NEON)
+#elif defined(__SSSE3__) || ON_NEON
 #define LANES 8
 #endif
 
@@ -17,6 +17,7 @@ typedef VECTOR(ushort, LANES) ulanes;
 typedef VECTOR(uint, LANES / 2) lane_pairs;
 typedef VECTOR(uchar, LANES) lane_bytes;
 typedef lanes __attribute__((aligned(2))) unaligned_lanes;
+typedef lane_bytes __attribute__((aligned(1))) unaligned_bytes;
 #define AS(type, value) __builtin_astype(value, type)
 #define WIDEN(bytes) __builtin_convertvector(bytes, lanes)
 #define LOAD_UNALIGNED(space, pointer) (*(space const unaligned_lanes *)(pointer))
@@ -89,6 +90,13 @@ INLINE lanes count_bits(lanes words)
     return AS(lanes, bits * (ushort)0x0101 >> 8);
 }
 
+// By LLVM's own names, since clang's builtins need NEON to be announced.
+#if defined(__aarch64__)
+lanes neon_multiply_fixed(lanes a, lanes b) __asm("llvm.aarch64.neon.sqrdmulh.v8i16");
+#elif ON_NEON
+lanes neon_multiply_fixed(lanes a, lanes b) __asm("llvm.arm.neon.vqrdmulh.v8i16");
+#endif
+
 // (a * b + 2^14) >> 15: one instruction on both x86 and Arm.
 INLINE lanes multiply_fixed(lanes a, short b)
 {
@@ -101,8 +109,7 @@ INLINE lanes multiply_fixed(lanes a, short b)
 #elif defined(__SSSE3__)
     return __builtin_ia32_pmulhrsw128(a, (lanes)b);
 #else
-    // 33 is clang's code for a register of signed 16-bit lanes.
-    return AS(lanes, __builtin_neon_vqrdmulhq_v(AS(char16, a), AS(char16, (lanes)b), 33));
+    return neon_multiply_fixed(a, (lanes)b);
 #endif
 }
 

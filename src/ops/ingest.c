@@ -89,13 +89,18 @@ static void define_mix(struct gpu_defines *defines, const struct layout *layout,
     }
 }
 
+static bool is_8_bit_luma(const struct layout *layout, enum channel channel)
+{
+    const bool luma =
+        layout->model == COLOUR_GREY || (layout->model == COLOUR_YUV && channel == CHANNEL_LUMA);
+    return luma && !is_deep(layout);
+}
+
 static bool is_plane_already(const struct layout *layout, enum channel channel)
 {
     const struct component *first = &layout->components[0];
-    const bool luma =
-        layout->model == COLOUR_GREY || (layout->model == COLOUR_YUV && channel == CHANNEL_LUMA);
-    return luma && !is_deep(layout) && !layout->limited && first->offset == 0 && first->step == 1 &&
-           first->stride == plane_stride(layout->width) &&
+    return is_8_bit_luma(layout, channel) && !layout->limited && first->offset == 0 &&
+           first->step == 1 && first->stride == plane_stride(layout->width) &&
            layout->bytes == (size_t)first->stride * layout->height;
 }
 
@@ -110,6 +115,9 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     const struct mix mix = find_mix(layout, channel);
     struct gpu_defines defines = {0};
     define_mix(&defines, layout, &mix);
+    const int step = layout->components[0].step;
+    gpu_define(&defines, "LUMA_STEP", is_8_bit_luma(layout, channel) && step <= 2 ? step : 0);
+    gpu_define(&defines, "LIMITED", layout->limited);
     gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
 
     const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);

@@ -26,6 +26,7 @@ struct sample_case {
 
 static const struct sample_case cases[] = {
     {"YUYV, limited", {YUYV, .white = 255, .limited = true}, CHANNEL_LUMA, 0},
+    {"NV21, full range", {NV21, .white = 255}, CHANNEL_LUMA, 0},
     {"NV21, BT.709, green",
      {NV21, .white = 255, .limited = true, .bt709 = true},
      CHANNEL_GREEN,

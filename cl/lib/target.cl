@@ -1,0 +1,40 @@
+// What the compiler is building for.
+
+// Debian's PoCL builds for a generic arm64, and then does not say that it has NEON; all do.
+#if defined(__aarch64__) || defined(__ARM_NEON)
+#define ON_NEON 1
+#else
+#define ON_NEON 0
+#endif
+
+// A CPU with vector registers, and clang's extensions to reach them.
+#if defined(__SSE2__) || ON_NEON
+#define ON_CPU 1
+#else
+#define ON_CPU 0
+#endif
+
+// There PoCL also fails to inline its own library, so the inner loops' few calls are defined here.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__aarch64__) || defined(__arm__))
+#define BUILTIN __attribute__((overloadable, always_inline))
+
+BUILTIN int min(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+BUILTIN int max(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+BUILTIN int clamp(int value, int low, int high)
+{
+    return min(max(value, low), high);
+}
+
+BUILTIN uint clz(uint bits)
+{
+    return bits ? __builtin_clz(bits) : 32;
+}
+#endif
