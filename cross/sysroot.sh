@@ -12,11 +12,13 @@ sysroot=$cache/sysroot-$arch
 packages=$("$top/packaging/install-packages.sh" --list libraries opencl sysroot | paste -sd,)
 
 unpack() {
-    # Unpacking leaves no database, so note which package has each library, for `make deb`.
+    # Unpacking leaves no database. dpkg-shlibdeps finds each library's package in DEBIAN instead.
     # shellcheck disable=SC2016 # mmdebstrap's shell expands them
     mmdebstrap --quiet --variant=extract --architectures="$arch" --include="$packages" \
-        --extract-hook='for deb in "$1"/var/cache/apt/archives/*.deb; do
-            dpkg-deb --info "$deb" shlibs 2> /dev/null || true; done > "$1/shlibs"' \
+        --extract-hook='mkdir "$1/DEBIAN" && for list in shlibs symbols; do
+            for deb in "$1"/var/cache/apt/archives/*.deb; do
+                dpkg-deb --info "$deb" $list 2> /dev/null || true
+            done > "$1/DEBIAN/$list"; done' \
         bookworm "$sysroot"
     cd "$sysroot"
     mkdir -p var/lib/dpkg
