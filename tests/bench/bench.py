@@ -212,7 +212,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"of {', '.join(parts)}")
     arguments = parser.parse_args()
     for name in arguments.parts:
-        parts[name](Bench(arguments.camstat, arguments.folder))
+        parts[name](Bench(arguments.camstat.resolve(), arguments.folder))
 
 
 if __name__ == "__main__":
