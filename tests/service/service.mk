@@ -9,8 +9,8 @@ test-service: deb packages-test packages-guest
 	@rm -rf $(BUILD)/service && mkdir -p $(BUILD)/service/camstat
 	@[ $(KERNELS) = cold ] || for range in full limited; do INTO=$(abspath $(BUILD))/service \
 	    tests/rig/warm.sh $(BUILD)/deb-amd64/camstat/build/camstat analyze --frames 1 /dev/zero \
-	    --set source.format=YUYV --set source.range=$$range --set source.width=640 \
-	    --set source.height=360 || exit; done
+	    --set source.format=YUYV --set source.range=$$range --set source.width=320 \
+	    --set source.height=180 || exit; done
 	CAMSTAT_DEB=$(DEB) CAMSTAT_REPLUGS=$(REPLUGS) \
 	    tests/rig/guest.sh --systemd --timeout 3600 --out $(BUILD)/service \
 	    env PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \

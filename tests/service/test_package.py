@@ -36,6 +36,14 @@ def heard():
     subscriber.stop()
 
 
+def configure(more="", path=CONFIG, camera="/dev/video0", interval=0.5):
+    """Small, slow frames, for the emulator's sake."""
+    path.write_text(
+        f'source = {{ path = "{camera}"; width = 320; height = 180; fps = 2; }};\n'
+        f"mqtt = {{ interval = {interval}; }};\n{more}\n"
+    )
+
+
 def fresh_summary(heard, name="+"):
     topic = f"camstat/{name}/summary"
     heard.wait_text(f"camstat/{name}/camera", "online")
@@ -55,7 +63,10 @@ def test_installs_and_runs_with_neither_camera_nor_broker():
     # The host's lists of files, and its triggers, would take minutes to get through.
     run("mount", "-t", "tmpfs", "info", "/var/lib/dpkg/info")
     Path("/var/lib/dpkg/info/format").write_text("1\n")
-    run("dpkg", "--no-triggers", "--install", os.environ["CAMSTAT_DEB"])
+    CONFIG.parent.mkdir(exist_ok=True)
+    configure("# mine")
+    run("dpkg", "--no-triggers", "--force-confold", "--install", os.environ["CAMSTAT_DEB"])
+    assert "# mine" in CONFIG.read_text()
     assert service["UnitFileState"] == "enabled"
     time.sleep(WATCHDOG + 5)
     assert (service["SubState"], service["NRestarts"]) == ("running", "0"), service.journal()
@@ -98,7 +109,7 @@ def test_stays_flat_through_faults_and_a_reload(heard):
     heard.wait_text("camstat/+/status", "online")
     fresh_summary(heard)
 
-    CONFIG.write_text("mqtt = { interval = 2; };\n")
+    configure(interval=2)
     service.do("reload")
     wait_for(lambda: fresh_summary(heard)["window"] > 1.8, "the new interval")
 
@@ -111,16 +122,16 @@ def test_stays_flat_through_faults_and_a_reload(heard):
 
 def test_a_bad_reload_fails_says_why_and_changes_nothing(heard):
     before = fresh_summary(heard)
-    CONFIG.write_text("\nedges = { sigmma = 2; };\n")
+    configure("edges = { sigmma = 2; };")
     service.do("reload", expect=1)
-    assert re.search(r"camstat\.conf:2.*sigmma", service.journal())
+    assert re.search(r"camstat\.conf:3.*sigmma", service.journal())
     assert fresh_summary(heard)["run"] == before["run"]
 
 
 def test_a_bad_configuration_is_not_restarted():
     service.do("restart", expect=1)
     assert (service["ActiveState"], service["ExecMainStatus"]) == ("failed", "78")
-    CONFIG.write_text('name = "first";\n')
+    configure('name = "first";')
     service.do("start")
 
 
@@ -139,7 +150,7 @@ def test_relearn_reaches_the_service():
 
 
 def test_an_instance_serves_a_second_camera(heard):
-    CONFIG.with_stem("yard").write_text('name = "yard"; source = { path = "/dev/video1"; };\n')
+    configure('name = "yard";', CONFIG.with_stem("yard"), "/dev/video1")
     Unit("camstat@yard").do("start")
     assert fresh_summary(heard, "yard")["run"] != fresh_summary(heard, "first")["run"]
 
