@@ -8,8 +8,18 @@ VIVID = Path("/sys/bus/platform/drivers/vivid")
 
 def run(*command: str | Path, expect: int = 0) -> str:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert done.returncode == expect, f"{command} gave {done.returncode}: {done.stdout}"
+    assert done.returncode == expect, f"{command} gave {done.returncode}: {done.stdout[-2000:]}"
     return done.stdout
+
+
+def forget_installed_files() -> None:
+    """dpkg keeps the host's packages, but not their file lists and triggers, which take minutes."""
+    database = Path("/var/lib/dpkg")
+    status = (database / "status").read_bytes()
+    run("mount", "-t", "tmpfs", "dpkg", database)
+    (database / "status").write_bytes(status)
+    (database / "info").mkdir()
+    (database / "info/format").write_text("1\n")
 
 
 def unplug() -> None:

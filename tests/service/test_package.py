@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import Subscriber, wait_for
-from machine import Unit, plug, run, set_control, unplug
+from machine import Unit, forget_installed_files, plug, run, set_control, unplug
 
 CONFIG = Path("/etc/camstat/camstat.conf")
 WATCHDOG = 30
@@ -60,12 +60,10 @@ def replug(heard):
 def test_installs_and_runs_with_neither_camera_nor_broker():
     # Any kernels compiled for us. systemd hands a cache of root's over to the service's user.
     shutil.copytree("/out/camstat", "/var/cache/camstat/kernels")
-    # The host's lists of files, and its triggers, would take minutes to get through.
-    run("mount", "-t", "tmpfs", "info", "/var/lib/dpkg/info")
-    Path("/var/lib/dpkg/info/format").write_text("1\n")
+    forget_installed_files()
     CONFIG.parent.mkdir(exist_ok=True)
     configure("# mine")
-    run("dpkg", "--no-triggers", "--force-confold", "--install", os.environ["CAMSTAT_DEB"])
+    run("dpkg", "--force-confold", "--install", os.environ["CAMSTAT_DEB"])
     assert "# mine" in CONFIG.read_text()
     assert service["UnitFileState"] == "enabled"
     time.sleep(WATCHDOG + 5)
@@ -174,7 +172,7 @@ def test_the_sandbox_lets_gpus_in_and_other_devices_not():
 
 
 def test_purge_stops_every_camera_and_leaves_no_state(heard):
-    run("dpkg", "--no-triggers", "--purge", "camstat")
+    run("dpkg", "--purge", "camstat")
     heard.wait_text("camstat/first/status", "offline")
     heard.wait_text("camstat/yard/status", "offline")
     assert not any(map(os.path.exists, [CONFIG, "/var/lib/camstat", "/var/cache/camstat"]))
