@@ -52,13 +52,12 @@ INLINE struct big big(int value)
     return result;
 }
 
-// sum + a * b
-static struct big add_product(struct big sum, struct big a, struct big b)
+// sum + a * b. With loops that stay loops, NVIDIA's 580 driver gets it wrong.
+INLINE struct big add_product(struct big sum, struct big a, struct big b)
 {
-#pragma unroll 1
-    for (int i = 0; i < WORDS; i++) {
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) {
         uint carry = 0;
-        for (int j = 0; a.words[i] && i + j < WORDS; j++) {
+        FOR_UNROLLED (int j = 0; j < WORDS - i; j++) {
             const uint low = a.words[i] * b.words[j] + carry;
             sum.words[i + j] += low;
             carry = mul_hi(a.words[i], b.words[j]) + (low < carry) + (sum.words[i + j] < low);
