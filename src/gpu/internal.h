@@ -65,7 +65,6 @@ void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
 // Moves on to a block of results that is all zero.
 cl_int gpu_results_turn(struct gpu_plan *plan);
-// Waits for all that is queued.
 cl_int gpu_results_read(const struct gpu_plan *plan);
 
 struct gpu_step {

@@ -113,7 +113,7 @@ cl_int gpu_results_turn(struct gpu_plan *plan)
 
 cl_int gpu_results_read(const struct gpu_plan *plan)
 {
-    return clEnqueueReadBuffer(plan->gpu->queue, plan->results->handle, CL_TRUE,
+    return clEnqueueReadBuffer(plan->gpu->queue, plan->results->handle, CL_FALSE,
                                plan->result_block * block_bytes(plan), block_bytes(plan),
                                plan->result_words, 0, NULL, NULL);
 }

@@ -120,8 +120,9 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
 bool gpu_finish(struct gpu_plan *plan, struct error *error)
 {
     plan->running = false;
-    // The read is the wait: after a flush, clFinish() returns at once on Mesa 22.3.
-    return gpu_check(gpu_results_read(plan), "measuring a frame", error);
+    // The read comes only now: with nothing queued since a flush, Mesa 22.3 does not wait.
+    const cl_int status = gpu_results_read(plan);
+    return gpu_check(status ? status : clFinish(plan->gpu->queue), "measuring a frame", error);
 }
 
 // Of all the memory with this label, or of all there is.
