@@ -114,7 +114,7 @@ bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
     const struct gpu *gpu = plan->gpu;
     // Only an upload can fill an image; what is read in place is always a buffer.
     if (gpu_uses_images(plan) && gpu->upload_queue && !gpu->chosen.traits.cpu &&
-        !gpu->settings.zero_copy && plan->feed.bytes % stride == 0) {
+        !gpu->settings.zero_copy) {
         plan->feed.plane_stride = stride;
         plan->feed.frame.image_width = stride / 4;
     }

@@ -137,7 +137,8 @@ void *gpu_read_target(struct gpu_plan *plan, size_t bytes)
             clEnqueueMapBuffer(gpu->queue, memory->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                memory->bytes, 0, NULL, NULL, &status);
     }
-    return gpu_plan_check(plan, status, "pinning memory") ? memset(memory->mapped, 0, bytes) : NULL;
+    gpu_plan_check(plan, status, "pinning memory");
+    return memory->mapped ? memset(memory->mapped, 0, bytes) : NULL;
 }
 
 static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)

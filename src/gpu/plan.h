@@ -59,6 +59,8 @@ struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const
 
 // Refuses the stage, with the device's limit, before a compiler can fail less clearly.
 void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes);
+// For a tile kernel whose private arrays can be large: `bytes` for each work-item.
+void gpu_require_private_memory(struct gpu_plan *plan, const struct gpu_style *style, size_t bytes);
 
 // Macros baked into a program. Keep frame sizes out: each new text is a new compilation.
 struct gpu_defines {

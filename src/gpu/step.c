@@ -101,6 +101,19 @@ void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes)
     }
 }
 
+// PoCL keeps a whole work-group's private arrays on one thread's stack, and crashes past its end.
+void gpu_require_private_memory(struct gpu_plan *plan, const struct gpu_style *style, size_t bytes)
+{
+    const size_t limit = 4 * MIB / bytes;
+    if (gpu_plan_traits(plan)->cpu && style->key &&
+        (size_t)style->group[0] * style->group[1] > limit) {
+        gpu_fail(plan, EX_CONFIG,
+                 "%s = [%d, %d] is too large: with this sigma, the limit of %s is %zu work-items; "
+                 "choose a smaller shape",
+                 style->key, style->group[0], style->group[1], gpu_plan_traits(plan)->name, limit);
+    }
+}
+
 void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *kernel, int columns,
                 int rows, const struct gpu_argument *arguments, size_t count)
 {

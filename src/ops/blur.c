@@ -30,3 +30,9 @@ size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *st
     const size_t wanted = style->group[0] * style->group[1] >= 256 ? 40 * KIB : 16 * KIB;
     return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - 256;
 }
+
+void blur_check_group(struct gpu_plan *plan, const struct gpu_style *style, int radius)
+{
+    // Each work-item holds up to three windows of quads, at 16 bytes a quad.
+    gpu_require_private_memory(plan, style, (size_t)3 * 16 * (2 * radius + 4));
+}

@@ -24,3 +24,5 @@ int blur_threshold(double threshold);
 int blur_strip_width(const struct gpu_style *style, int width);
 // The local memory that a tile should stay within: more only with enough work-items to use it.
 size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style);
+// Refuses a work-group that the device cannot give tile blurs of this radius.
+void blur_check_group(struct gpu_plan *plan, const struct gpu_style *style, int radius);

@@ -133,7 +133,7 @@ static void plan_frame(struct pipeline *pipeline)
     const struct zone_map no_zones = {0};
     const struct metric_input camera = {pipeline->plan, NULL, &no_zones, true,
                                         request->inspectable};
-    plan_metrics(pipeline, &camera, NULL, true);
+    plan_metrics(pipeline, &camera, views[0].zones, true);
 
     const size_t count = request->schema->value_count;
     pipeline->report = (struct report){

@@ -6,8 +6,8 @@
 enum { MAX_VIEWS = 1 + MAX_ZONES };
 
 struct view {
-    enum channel channel;
     const struct filter_chain *filters;
+    enum channel channel;
     int zones[MAX_ZONES]; // indexes into the settings' zones
     int zone_count;
 };

@@ -87,12 +87,13 @@ class Bench:
 
     def stage_ms(self, stage: str, clip: Path, *settings: str) -> Timer:
         settings += ("opencl.device=cpu", *NOTHING_ELSE)
-        return lambda: self.figures(clip, *settings, seconds=0.1)["stages_ms"][stage]
+        return lambda: float(self.figures(clip, *settings, seconds=0.1)["stages_ms"][stage])
 
     def opencv_ms(self, width: int, height: int) -> Timer:
         numbers = (width, height, FRAMES, len(os.sched_getaffinity(0)))
         command = [self.folder / "opencv_peer", self.clip(width, height, "grey")]
-        return lambda: json.loads(subprocess.check_output([*command, *map(str, numbers)]))["ms"]
+        words = [*map(str, command), *map(str, numbers)]
+        return lambda: float(json.loads(subprocess.check_output(words))["ms"])
 
 
 def core(bench: Bench) -> None:

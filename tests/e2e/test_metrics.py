@@ -78,6 +78,8 @@ def test_sums_of_squares_past_32_bits_are_exact(tmp_path):
 def test_a_shape_past_the_devices_limit_is_refused_with_the_limit():
     result = camstat("check", *sets("edges.work_group=[4096, 4096]"), expect=78)
     assert re.search(r"edges\.work_group = \[4096, 4096\].* limit of .* is \d+", result.stderr)
+    result = camstat("check", *sets("edges={work_group=[64, 64]; sigma=16}"), expect=78)
+    assert re.search(r"edges\.work_group = \[64, 64\].* limit of .* is \d+", result.stderr)
 
 
 def test_zones_that_tile_the_frame_add_up_to_it():
