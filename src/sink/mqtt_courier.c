@@ -233,6 +233,7 @@ static void finish(struct courier *courier)
 static void *run(void *argument)
 {
     struct courier *courier = argument;
+    pthread_setname_np(pthread_self(), "mqtt");
     while (!courier->stopping) {
         const double next = dispatch(courier);
         link_turn(courier->link, courier->wake_fd, courier->stopping ? 0 : next);
@@ -259,7 +260,6 @@ bool courier_start(struct courier *courier, struct error *error)
         close(courier->wake_fd);
         return error_set(error, EX_OSERR, "cannot start the MQTT thread: %s", strerror(cause));
     }
-    pthread_setname_np(courier->thread, "mqtt");
     return true;
 }
 

@@ -162,6 +162,7 @@ static void leave(struct dialer *dialer)
 static void *serve(void *argument)
 {
     struct dialer *dialer = argument;
+    pthread_setname_np(pthread_self(), "mqtt-dial");
     while (TEMP_FAILURE_RETRY(sem_wait(&dialer->asked)) == 0 && !dialer->closing) {
         dial(dialer);
         dialer->done = true;
@@ -183,7 +184,6 @@ static bool start_thread(struct dialer *dialer, struct error *error)
     if (cause != 0) {
         return error_set(error, EX_OSERR, "cannot start the MQTT dialer: %s", strerror(cause));
     }
-    pthread_setname_np(dialer->thread, "mqtt-dial");
     return true;
 }
 
