@@ -37,9 +37,10 @@ def heard():
 
 
 def configure(more="", path=CONFIG, camera="/dev/video0", interval=0.5):
-    """Small, slow frames, for the emulator's sake."""
+    """A chequerboard in small, slow frames, for the emulator's sake."""
     path.write_text(
-        f'source = {{ path = "{camera}"; width = 320; height = 180; fps = 2; }};\n'
+        f'source = {{ path = "{camera}"; width = 320; height = 180; fps = 2; '
+        "controls = { test_pattern = 10; }; };\n"
         f"mqtt = {{ interval = {interval}; }};\n{more}\n"
     )
 
@@ -79,9 +80,9 @@ def test_finds_them_when_they_come(heard):
     heard.wait_text("camstat/+/camera", "offline")
     run("modprobe", "vivid", "n_devs=2", "multiplanar=1,2", "node_types=1,1")
     wait_for(lambda: heard.texts("camstat/+/summary"), "a summary", COMPILING)
-    colour_bars = fresh_summary(heard)["mean"]
-    assert 0.3 < colour_bars["stats"]["mean"] < 0.7
-    assert colour_bars["edges"]["count"] > 100
+    chequerboard = fresh_summary(heard)["mean"]
+    assert 0.3 < chequerboard["stats"]["mean"] < 0.7
+    assert chequerboard["edges"]["count"] > 100
     assert service["NRestarts"] == "0", service.journal()
 
 
