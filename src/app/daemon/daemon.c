@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <string.h>
 
@@ -265,6 +266,9 @@ static void say_goodbye(void *context)
 bool daemon_run(const struct config_origin *origin, const struct config *config, bool prints,
                 struct error *error)
 {
+    // Left to itself, glibc raises this at the first large free; the heap then keeps the large
+    // blocks of each old plan and stream.
+    mallopt(M_MMAP_THRESHOLD, 128 * KIB);
     struct daemon daemon = {.origin = origin, .setup.config = config, .service = service_make()};
     struct setup *setup = &daemon.setup;
     const struct setup none = {0};
