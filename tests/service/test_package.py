@@ -86,12 +86,31 @@ def test_finds_them_when_they_come(heard):
     assert service["NRestarts"] == "0", service.journal()
 
 
-def test_stays_flat_through_faults_and_a_reload(heard):
-    replug(heard)
+def reload(heard, interval):
+    configure(interval=interval)
+    service.do("reload")
+    wait_for(lambda: abs(fresh_summary(heard)["window"] - interval) < 0.2, "the new interval")
+
+
+def usage(when):
     memory, descriptors = service.usage()
+    with open("/out/usage", "a") as log:
+        print(f"{memory} KiB, {descriptors} descriptors {when}", file=log)
+    return memory, descriptors
+
+
+def test_stays_flat_through_faults_and_a_reload(heard):
+    # The first of each kind touches pages that are then used again.
+    usage("at the start")
+    wait_for(lambda: "learned the scene" in service.journal(), "the scene to be learned")
+    reload(heard, 1)
+    reload(heard, 0.5)
+    replug(heard)
+    memory, descriptors = usage("after learning, two reloads and a replug")
 
     for _ in range(int(os.environ["CAMSTAT_REPLUGS"])):
         replug(heard)
+    usage("after the replugs")
 
     set_control("percentage_of_dropped_buffers=100")
     heard.wait_text("camstat/+/camera", "offline")
@@ -107,16 +126,12 @@ def test_stays_flat_through_faults_and_a_reload(heard):
     heard.messages.clear()
     heard.wait_text("camstat/+/status", "online")
     fresh_summary(heard)
+    usage("after a stall, a stream error and a broker restart")
 
-    configure(interval=2)
-    service.do("reload")
-    wait_for(lambda: fresh_summary(heard)["window"] > 1.8, "the new interval")
-
+    reload(heard, 2)
+    memory_after, descriptors_after = usage("after another reload")
     assert service["NRestarts"] == "0"
-    memory_after, descriptors_after = service.usage()
-    usage = f"{memory} -> {memory_after} KiB, {descriptors} -> {descriptors_after} descriptors"
-    Path("/out/usage").write_text(usage + "\n")
-    assert memory_after - memory < 1024 and descriptors_after == descriptors, usage
+    assert memory_after - memory < 1024 and descriptors_after == descriptors
 
 
 def test_a_bad_reload_fails_says_why_and_changes_nothing(heard):
