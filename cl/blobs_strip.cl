@@ -40,6 +40,9 @@ KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
         for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
             store_even(levels + place_in(next, (strip.left + v * LANES) / 2, top + j),
                        blur_across(&rows[j][v]));
+            FOR_UNROLLED (int i = 0; i < 2; i++) {
+                plane_fetch_soon(PLANE, strip.left + v * LANES, 2 * (top + BAND + j) + RADIUS + i);
+            }
         }
     }
 }
@@ -69,6 +72,8 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct strip strip, i
             const lanes blurred = blur_across(&rows[y - top][v]);
             *(global lanes *)(layers + place_in(level, x, y)) =
                 blurred - *(global const lanes *)(levels + place_in(level, x, y));
+            fetch_soon(levels + place_in(level, x, y + BAND + RADIUS));
+            fetch_soon(layers + place_in(level, x, y + BAND));
             if (y % 2 == 0) {
                 store_even(levels + place_in(next, x / 2, y / 2), blurred);
             }
@@ -108,6 +113,7 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
                 lowest[k > 4] = lanes_min(lowest[k > 4], other);
             }
         }
+        fetch_soon(centre + stride + 3 * LANES);
         const lanes value = *(global const lanes *)centre;
         found |= IS_PEAK(value, highest, lowest, threshold) & (short)(1 << j);
     }

@@ -48,7 +48,7 @@ INLINE void replicate_ends(lanes *column, int top, int height)
 }
 
 // Ends the first blur for BAND rows from `top`, and takes the second's pass down RADIUS rows above.
-INLINE void blur_again(struct strip strip, int top, int height, lanes halfway[BAND][ROW_VECTORS],
+INLINE void blur_again(PLANE_PARAMS, struct strip strip, int top, lanes halfway[BAND][ROW_VECTORS],
                        lanes once[ROW_VECTORS][HISTORY + BAND], lanes rows[BAND][ROW_VECTORS])
 {
     for (int v = first_vector(strip, RADIUS + 1); v < end_vector(strip, RADIUS + 1); v++) {
@@ -58,6 +58,7 @@ INLINE void blur_again(struct strip strip, int top, int height, lanes halfway[BA
         }
         for (int j = 0; j < BAND; j++) {
             column[HISTORY + j] = blur_across(&halfway[j][v]);
+            plane_fetch_soon(PLANE, strip.left + v * LANES, top + BAND + RADIUS + j);
         }
         replicate_ends(column, top, height);
         FOR_TAPS (int j = 0; j < BAND; j++) {
@@ -151,7 +152,7 @@ KERNEL edges_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int
     const int lead = start == 0 ? RADIUS + 1 : 2 * RADIUS + 2;
     for (int top = start - (lead + BAND - 1) / BAND * BAND; top < end; top += BAND) {
         blur_plane_down(PLANE, strip, top + 1 + RADIUS, first_down);
-        blur_again(strip, top + 1 + RADIUS, height, first_down, once, second_down);
+        blur_again(PLANE, strip, top + 1 + RADIUS, first_down, once, second_down);
         if (top + BAND < start) {
             continue;
         }

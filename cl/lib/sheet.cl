@@ -40,9 +40,7 @@ typedef floatn __attribute__((aligned(4))) unaligned_floatn;
 typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
 #define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
 #define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
-#define fetch_soon(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
 #else
-#define fetch_soon(pointer)
 #define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
 #define load_bytes(pointer) OF_LANES(vload)(0, pointer)
 #endif

@@ -14,7 +14,15 @@
 #define ON_CPU 0
 #endif
 
-// There PoCL also fails to inline its own library, so the inner loops' few calls are defined here.
+// Asks for memory that will be needed soon, while there is arithmetic to do.
+#if ON_CPU
+#define fetch_soon(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+#else
+#define fetch_soon(pointer)
+#endif
+
+// On Arm, PoCL also fails to inline its own library, so the inner loops' few calls are defined
+// here.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__aarch64__) || defined(__arm__))
 #define BUILTIN __attribute__((overloadable, always_inline))
 
