@@ -60,8 +60,9 @@ static bool take_figures(const struct config *config, const struct clip *clip, d
         figures->plan_bytes = pipeline_bytes(trial.pipeline);
     }
     for (int origin = FROM_LANDING; origin <= FROM_HEAP; origin++) {
-        figures->rate[origin] = trial_rate(&trial, origin);
+        // A median does not mind clocks that are still rising from idle, so it comes first.
         figures->latency[origin] = trial_latency(&trial, origin);
+        figures->rate[origin] = trial_rate(&trial, origin);
     }
     figures->stages = trial_stages(&trial);
     return trial_close(&trial, error);
