@@ -129,7 +129,7 @@ uint8_t *gpu_landing(struct gpu_plan *plan)
 static cl_int write_frame(struct gpu_feed *feed, cl_command_queue queue, cl_mem buffer,
                           const uint8_t *data)
 {
-    feed->frame.handle = buffer;
+    feed->uploaded = buffer;
     cl_int status = CL_SUCCESS;
     if (feed->plane_stride) {
         const size_t origin[3] = {0};
@@ -149,7 +149,7 @@ static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
     const struct feed_buffer *buffer = frame->buffer >= 0 ? &feed->buffers[frame->buffer] : NULL;
     if (buffer && buffer->import.handle) {
         feed->imported = &buffer->import;
-        feed->frame.handle = buffer->import.handle;
+        feed->uploaded = buffer->import.handle;
         return CL_SUCCESS;
     }
     if (buffer && buffer->wrapped) {
@@ -160,15 +160,15 @@ static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
     feed->turn = !feed->turn;
     if (slot->copy) {
         // With nothing to overlap, the kernels' own queue saves a wait.
-        feed->upload_queued = plan->running;
-        return write_frame(feed, plan->running ? gpu->upload_queue : gpu->queue, slot->copy->handle,
-                           frame->data);
+        feed->upload_queued = plan->run.under_way;
+        return write_frame(feed, plan->run.under_way ? gpu->upload_queue : gpu->queue,
+                           slot->copy->handle, frame->data);
     }
     if (frame->data != slot->mapped) {
         memcpy(slot->mapped, frame->data, feed->bytes);
     }
     feed->unmapped = slot;
-    feed->frame.handle = slot->landing;
+    feed->uploaded = slot->landing;
     return unmap_landing(plan, slot);
 }
 
@@ -181,13 +181,14 @@ bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *
 cl_int gpu_feed_before_kernels(struct gpu_plan *plan)
 {
     struct gpu_feed *feed = &plan->feed;
+    feed->frame.handle = feed->uploaded;
     if (feed->upload_queued) {
         // An event would order the two queues too, but it is an object made for each frame.
         feed->upload_queued = false;
         return clFinish(plan->gpu->upload_queue);
     }
     if (feed->imported && feed->imported->acquire) {
-        return feed->imported->acquire(plan->gpu->queue, 1, &feed->frame.handle, 0, NULL, NULL);
+        return feed->imported->acquire(plan->gpu->queue, 1, &feed->uploaded, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }
@@ -201,7 +202,7 @@ cl_int gpu_feed_after_kernels(struct gpu_plan *plan)
         return map_landing(plan, slot, CL_FALSE);
     }
     if (feed->imported && feed->imported->release) {
-        return feed->imported->release(plan->gpu->queue, 1, &feed->frame.handle, 0, NULL, NULL);
+        return feed->imported->release(plan->gpu->queue, 1, &feed->uploaded, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }

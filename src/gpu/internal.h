@@ -88,8 +88,7 @@ struct gpu_step {
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
 cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory);
-cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
-                        bool inspecting);
+cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step);
 
 // The two calls around the kernels that read an imported buffer. NULL where none is needed.
 typedef cl_int (*gpu_handover)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
@@ -117,8 +116,10 @@ struct gpu_feed {
         cl_mem wrapped;
     } buffers[CAPTURE_MAX_BUFFERS];
 
+    struct gpu_memory frame; // the one that the kernels read
+
     // The frame uploaded last.
-    struct gpu_memory frame;
+    cl_mem uploaded;
     struct feed_slot *unmapped;
     const struct gpu_import *imported;
     bool upload_queued;
@@ -150,7 +151,13 @@ struct gpu_plan {
     struct gpu_step *steps;
     const char *stage;
     int every;
-    bool running;
+
+    struct frame_run {
+        const struct gpu_step *next_step; // the first that is not enqueued yet
+        uint64_t frame;
+        bool inspecting;
+        bool under_way;
+    } run;
 };
 
 // Both return whether `status` is success, and otherwise name it and the `action` that failed.

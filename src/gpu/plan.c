@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEADING_STEPS = 3 };
+
 void gpu_fail(struct gpu_plan *plan, int code, const char *format, ...)
 {
     if (plan->failed) {
@@ -84,45 +86,59 @@ void gpu_plan_free(struct gpu_plan *plan)
     free(plan);
 }
 
-static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
-                         bool inspecting, const struct gpu_watcher *watcher)
+static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
+                         const struct gpu_watcher *watcher)
 {
     cl_int status = clFinish(plan->gpu->queue);
     const double start = clock_monotonic();
-    status = status ? status : gpu_enqueue_step(plan, step, frame, inspecting);
+    status = status ? status : gpu_enqueue_step(plan, step);
     status = status ? status : clFinish(plan->gpu->queue);
     watcher->step_done(watcher->context, step->stage, clock_monotonic() - start);
     return status;
 }
 
-bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
-               const struct gpu_watcher *watcher, struct error *error)
+// Enqueues at most `limit` more steps of the frame under way.
+static bool enqueue_steps(struct gpu_plan *plan, int limit, const struct gpu_watcher *watcher,
+                          struct error *error)
 {
-    plan->running = true;
-    if (!gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error) ||
-        !gpu_check(gpu_results_turn(plan), "starting a frame", error)) {
-        return false;
-    }
-    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
-        if (frame % step->every != 0 || (step->when == GPU_IF_INSPECTING && !inspecting)) {
+    struct frame_run *run = &plan->run;
+    for (; run->next_step && limit > 0; run->next_step = run->next_step->next) {
+        const struct gpu_step *step = run->next_step;
+        if (run->frame % step->every != 0 ||
+            (step->when == GPU_IF_INSPECTING && !run->inspecting)) {
             continue;
         }
-        const cl_int status = watcher ? watch_step(plan, step, frame, inspecting, watcher)
-                                      : gpu_enqueue_step(plan, step, frame, inspecting);
+        const cl_int status =
+            watcher ? watch_step(plan, step, watcher) : gpu_enqueue_step(plan, step);
         if (!gpu_check(status, "running a stage", error)) {
             return error_prefix(error, "%s", step->stage);
         }
+        limit--;
     }
-    const cl_int status = gpu_feed_after_kernels(plan);
-    return gpu_check(status ? status : clFlush(plan->gpu->queue), "starting a frame", error);
+    return true;
+}
+
+bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
+               const struct gpu_watcher *watcher, struct error *error)
+{
+    // Enqueueing takes a discrete GPU's host as long as an upload takes its bus. So only enough
+    // steps to keep it busy go now, and the rest while the next frame, if any, is on its way.
+    const bool holds_back = plan->gpu->upload_queue && !plan->feed.imported && !watcher;
+    plan->run = (struct frame_run){plan->steps, frame, inspecting, .under_way = true};
+    return gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error) &&
+           gpu_check(gpu_results_turn(plan), "starting a frame", error) &&
+           enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher, error) &&
+           gpu_check(gpu_feed_after_kernels(plan), "starting a frame", error) &&
+           gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
 }
 
 bool gpu_finish(struct gpu_plan *plan, struct error *error)
 {
-    plan->running = false;
+    plan->run.under_way = false;
     // The read comes only now: with nothing queued since a flush, Mesa 22.3 does not wait.
-    const cl_int status = gpu_results_read(plan);
-    return gpu_check(status ? status : clFinish(plan->gpu->queue), "measuring a frame", error);
+    return enqueue_steps(plan, INT_MAX, NULL, error) &&
+           gpu_check(gpu_results_read(plan), "measuring a frame", error) &&
+           gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
 }
 
 // Of all the memory with this label, or of all there is.

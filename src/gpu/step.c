@@ -171,8 +171,7 @@ static cl_int frame_number(uint64_t runs)
 }
 
 // Sets either the arguments that vary from frame to frame, or the others.
-static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, bool varying,
-                   uint64_t frame, bool inspecting)
+static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, bool varying)
 {
     cl_int status = CL_SUCCESS;
     for (cl_uint i = 0; i < step->argument_count && status == CL_SUCCESS; i++) {
@@ -189,9 +188,9 @@ static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, boo
         }
         cl_int value = argument->integer;
         if (argument->kind == GPU_ARGUMENT_FRAME_NUMBER) {
-            value = frame_number(frame / step->every);
+            value = frame_number(plan->run.frame / step->every);
         } else if (argument->kind == GPU_ARGUMENT_INSPECTING) {
-            value = inspecting;
+            value = plan->run.inspecting;
         } else if (argument->kind == GPU_ARGUMENT_RESULTS_OFFSET) {
             value += (cl_int)(plan->result_block * plan->result_count);
         }
@@ -203,7 +202,7 @@ static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, boo
 void gpu_bind_steps(struct gpu_plan *plan)
 {
     for (const struct gpu_step *step = plan->steps; step && !plan->failed; step = step->next) {
-        gpu_plan_check(plan, bind(plan, step, false, 0, false), step->kernel_name);
+        gpu_plan_check(plan, bind(plan, step, false), step->kernel_name);
     }
 }
 
@@ -228,8 +227,7 @@ static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
                               NULL, NULL);
 }
 
-cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint64_t frame,
-                        bool inspecting)
+cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
 {
     cl_command_queue queue = plan->gpu->queue;
     if (step->kind == STEP_CLEAR) {
@@ -238,7 +236,7 @@ cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step, uint
     if (step->kind == STEP_READ) {
         return enqueue_read(queue, step);
     }
-    const cl_int status = bind(plan, step, true, frame, inspecting);
+    const cl_int status = bind(plan, step, true);
     return status ? status
                   : clEnqueueNDRangeKernel(queue, step->kernel, 2, NULL, step->global, step->local,
                                            0, NULL, NULL);
