@@ -108,9 +108,13 @@ def test_stays_flat_through_faults_and_a_reload(heard):
     replug(heard)
     memory, descriptors = usage("after learning, two reloads and a replug")
 
+    def assert_flat(when):
+        memory_now, descriptors_now = usage(when)
+        assert memory_now - memory < 1024 and descriptors_now == descriptors
+
     for _ in range(int(os.environ["CAMSTAT_REPLUGS"])):
         replug(heard)
-    usage("after the replugs")
+    assert_flat("after the replugs")
 
     set_control("percentage_of_dropped_buffers=100")
     heard.wait_text("camstat/+/camera", "offline")
@@ -126,12 +130,11 @@ def test_stays_flat_through_faults_and_a_reload(heard):
     heard.messages.clear()
     heard.wait_text("camstat/+/status", "online")
     fresh_summary(heard)
-    usage("after a stall, a stream error and a broker restart")
+    assert_flat("after a stall, a stream error and a broker restart")
 
     reload(heard, 2)
-    memory_after, descriptors_after = usage("after another reload")
+    assert_flat("after another reload")
     assert service["NRestarts"] == "0"
-    assert memory_after - memory < 1024 and descriptors_after == descriptors
 
 
 def test_a_bad_reload_fails_says_why_and_changes_nothing(heard):

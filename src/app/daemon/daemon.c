@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 // Seconds. A source that is slower to answer does not hold up the start.
 static const double FIRST_LAYOUT_WAIT = 2;
@@ -269,6 +270,8 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
     // Left to itself, glibc raises this at the first large free; the heap then keeps the large
     // blocks of each old plan and stream.
     mallopt(M_MMAP_THRESHOLD, 128 * KIB);
+    // Else the kernel, over time, rounds the heap and the stacks up to pages of 2 MiB.
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     struct daemon daemon = {.origin = origin, .setup.config = config, .service = service_make()};
     struct setup *setup = &daemon.setup;
     const struct setup none = {0};
