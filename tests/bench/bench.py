@@ -89,31 +89,39 @@ class Bench:
         settings += ("opencl.device=cpu", *NOTHING_ELSE)
         return lambda: float(self.figures(clip, *settings, seconds=0.1)["stages_ms"][stage])
 
-    def opencv_ms(self, width: int, height: int) -> Timer:
-        numbers = (width, height, FRAMES, len(os.sched_getaffinity(0)))
+    def opencv_ms(self, width: int, height: int, one_core: bool) -> Timer:
+        numbers = (width, height, FRAMES, 1 if one_core else len(ALL_CORES))
         command = [self.folder / "opencv_peer", self.clip(width, height, "grey")]
         words = [*map(str, command), *map(str, numbers)]
         return lambda: float(json.loads(subprocess.check_output(words))["ms"])
 
 
-def core(bench: Bench) -> None:
-    table("The default pipeline", "frames", "cores", "camstat ms", "OpenCV ms", "ratio", "ns/pixel")
-    yuyv = ("source.format=YUYV", "source.width=1920", "source.height=1080")
-    for width, height, kind, one in [
-        (640, 480, "y4m", True),
-        (1920, 1080, "y4m", True),
-        (3840, 2160, "y4m", True),
-        (1920, 1080, "yuyv", True),
-        (1920, 1080, "y4m", False),
-    ]:
+def on_cores(one: bool, timer: Timer) -> Timer:
+    def confined() -> float:
         use_cores(one)
+        return timer()
+
+    return confined
+
+
+def core(bench: Bench) -> None:
+    yuyv = ("source.format=YUYV", "source.width=1920", "source.height=1080")
+    cases = [(640, 480, "y4m", True), (1920, 1080, "y4m", True), (3840, 2160, "y4m", True)]
+    cases += [(1920, 1080, "yuyv", True), (1920, 1080, "y4m", False)]
+    timers = []
+    for width, height, kind, one in cases:
         settings = ("opencl.device=cpu", *(yuyv if kind == "yuyv" else ()))
         passes = round(2e7 / (width * height)) + 1
-        timer = bench.analyze_ms(bench.clip(width, height, kind), *settings, passes=passes)
-        ours, theirs = in_turns(timer, bench.opencv_ms(width, height))
+        ours = bench.analyze_ms(bench.clip(width, height, kind), *settings, passes=passes)
+        timers += [on_cores(one, ours), on_cores(one, bench.opencv_ms(width, height, one))]
+    # All the sizes take turns, so that they can be compared with each other too.
+    times = in_turns(*timers)
+    table("The default pipeline", "frames", "cores", "camstat ms", "OpenCV ms", "ratio", "ns/pixel")
+    for n, (width, height, kind, one) in enumerate(cases):
+        camstat, opencv = times[2 * n : 2 * n + 2]
         name = f"{width} x {height} {'YUYV' if kind == 'yuyv' else 'grey'}"
-        cores = len(os.sched_getaffinity(0))
-        row(name, cores, ours, theirs, theirs / ours, 1e6 * ours / (width * height))
+        cores = 1 if one else len(ALL_CORES)
+        row(name, cores, camstat, opencv, opencv / camstat, 1e6 * camstat / (width * height))
 
 
 def stages(bench: Bench) -> None:
