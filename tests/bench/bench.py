@@ -126,10 +126,11 @@ def core(bench: Bench) -> None:
 
 def stages(bench: Bench) -> None:
     use_cores(one=True)
-    figures = bench.figures(bench.clip(), "opencl.device=cpu", seconds=1)
+    runs = [bench.figures(bench.clip(), "opencl.device=cpu") for _ in range(TURNS)]
+    figures = runs[0]
     table(f"By stage, at 1080p on one core of {figures['device']}", "stage", "ms")
-    for stage, milliseconds in figures["stages_ms"].items():
-        row(stage, milliseconds)
+    for stage in figures["stages_ms"]:
+        row(stage, statistics.median(run["stages_ms"][stage] for run in runs))
     (start,) = in_turns(lambda: bench.analyze_seconds((), bench.clip(), "--frames=1"))
     print(f"\nMemory plan: {figures['plan_bytes'] / 2**20:.1f} MiB. First report: {start:.2f} s.")
 
