@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "gpu/internal.h"
 
+#include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +132,21 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
     return gpu;
 }
 
+// PoCL's workers let go of a command a moment after it has finished. If theirs were the last
+// reference, they would tear the compiler down while the process exits.
+static void release_context_last(cl_context context)
+{
+    for (int waited_ms = 0; waited_ms < 200; waited_ms++) {
+        cl_uint references = 0;
+        clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
+        if (references <= 1) {
+            break;
+        }
+        poll(NULL, 0, 1);
+    }
+    clReleaseContext(context);
+}
+
 void gpu_close(struct gpu *gpu)
 {
     if (!gpu) {
@@ -144,7 +160,7 @@ void gpu_close(struct gpu *gpu)
         clReleaseCommandQueue(gpu->queue);
     }
     if (gpu->context) {
-        clReleaseContext(gpu->context);
+        release_context_last(gpu->context);
     }
     arena_free(&gpu->arena);
     free(gpu);
