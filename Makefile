@@ -38,8 +38,8 @@ ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VER
 ALL_CFLAGS = -std=c11 -pthread $(TARGET_FLAGS) $(WARNINGS) $(CFLAGS)
 ALL_LIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm $(LDLIBS)
 
-SOURCES := $(filter-out src/app/main.c,$(sort $(shell find src -name '*.c')))
-ASSETS := $(sort $(wildcard cl/*.cl cl/*/*.cl src/sink/page/*))
+SOURCES := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
+ASSETS := $(sort $(wildcard cl/*.cl cl/*/*.cl src/web/page/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 
 .PHONY: all clean
@@ -48,7 +48,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 
 all: $(BUILD)/camstat
 
-$(BUILD)/camstat: $(BUILD)/src/app/main.o $(BUILD)/libcamstat.a
+$(BUILD)/camstat: $(BUILD)/src/cli/main.o $(BUILD)/libcamstat.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 $(BUILD)/libcamstat.a: $(OBJECTS)
@@ -71,4 +71,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
--include $(OBJECTS:.o=.d) $(BUILD)/src/app/main.d
+-include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d

@@ -2,13 +2,13 @@
 // `NAME_options` and `NAME_metric`.
 #pragma once
 
-#include "metric/blobs.h"
-#include "metric/edges.h"
-#include "metric/entropy.h"
-#include "metric/health.h"
-#include "metric/keypoints.h"
-#include "metric/objects.h"
-#include "metric/stats.h"
+#include "metric/blobs/blobs.h"
+#include "metric/edges/edges.h"
+#include "metric/entropy/entropy.h"
+#include "metric/health/health.h"
+#include "metric/keypoints/keypoints.h"
+#include "metric/objects/objects.h"
+#include "metric/stats/stats.h"
 
 // clang-format off
 #define EACH_METRIC(row)                                                                           \

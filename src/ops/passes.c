@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-// These match cl/separable.cl, cl/stencil.cl and cl/threshold.cl.
+// These match cl/filters/separable.cl, cl/filters/stencil.cl and cl/filters/threshold.cl.
 enum {
     MAX_TERMS = 3,
     TILE_WIDTH = 128,
@@ -51,7 +51,7 @@ void pass_gaussians(const struct sheet_stage *stage, const struct filter_gaussia
     }
     struct gpu_plan *plan = stage->plan;
     const bool tile = stage->style.tile;
-    GPU_LAUNCH(plan, gpu_program(plan, "cl/separable.cl", &stage->style, NULL), "separable",
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/filters/separable.cl", &stage->style, NULL), "separable",
                divide_up(in->width, tile ? TILE_WIDTH : BLOCK_WIDTH),
                divide_up(in->height, tile ? TILE_HEIGHT : 1), GPU_SHEET(in), GPU_SHEET_OUT(out),
                GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
@@ -73,8 +73,8 @@ static struct sheet remember(const struct sheet_stage *stage, const struct sheet
     struct sheet ring = {.width = in->width, .height = in->height, .stride = in->stride};
     const size_t bytes = 3 * sheet_area(in) * (in->floats ? sizeof(float) : 1);
     *(in->floats ? &ring.floats : &ring.bytes) = gpu_buffer(stage->plan, "earlier frames", bytes);
-    SHEET_LAUNCH(stage, "cl/stencil.cl", "remember", in, GPU_SHEET(in), GPU_SHEET_OUT(&ring),
-                 GPU_FRAME_NUMBER);
+    SHEET_LAUNCH(stage, "cl/filters/stencil.cl", "remember", in, GPU_SHEET(in),
+                 GPU_SHEET_OUT(&ring), GPU_FRAME_NUMBER);
     return ring;
 }
 
@@ -106,7 +106,7 @@ void pass_stencil(const struct sheet_stage *stage, const struct stencil *stencil
     }
     const struct sheet source = stencil->frames > 1 ? remember(stage, in) : *in;
     SHEET_LAUNCH(
-        stage, "cl/stencil.cl", "stencil", in, GPU_SHEET(&source), GPU_SHEET_OUT(out),
+        stage, "cl/filters/stencil.cl", "stencil", in, GPU_SHEET(&source), GPU_SHEET_OUT(out),
         GPU_MEMORY(gpu_constant(stage->plan, "filter taps", cells, total * sizeof cells[0])),
         GPU_INT(stencil->frames > 1 ? total / 3 : total), GPU_INT(stencil->width / 2),
         GPU_INT(stencil->height / 2), GPU_INT(operation), GPU_INT(stencil->frames),
@@ -139,14 +139,14 @@ void pass_flow(const struct sheet_stage *stage, const struct filter_settings *fi
     // The output is free until the walk.
     const struct sheet products = {in->width, in->height, in->stride, .floats = out->floats};
     for (int i = 0; i < 2; i++) {
-        SHEET_LAUNCH(stage, "cl/flow.cl", "tensor", in, GPU_SHEET(in), GPU_MEMORY(products.floats),
-                     GPU_INT(i));
+        SHEET_LAUNCH(stage, "cl/filters/flow.cl", "tensor", in, GPU_SHEET(in),
+                     GPU_MEMORY(products.floats), GPU_INT(i));
         pass_blur(stage, tensor_sigma, &products, &field[i]);
     }
-    SHEET_LAUNCH(stage, "cl/flow.cl", "orient", in, GPU_MEMORY(field[0].floats),
+    SHEET_LAUNCH(stage, "cl/filters/flow.cl", "orient", in, GPU_MEMORY(field[0].floats),
                  GPU_MEMORY(field[1].floats), GPU_INT(in->width), GPU_INT(in->height),
                  GPU_INT(in->stride), GPU_INT(filter->direction == FLOW_ACROSS));
-    SHEET_LAUNCH(stage, "cl/flow.cl", "walk", in, GPU_SHEET(in), GPU_SHEET_OUT(out),
+    SHEET_LAUNCH(stage, "cl/filters/flow.cl", "walk", in, GPU_SHEET(in), GPU_SHEET_OUT(out),
                  GPU_MEMORY(field[0].floats), GPU_MEMORY(field[1].floats),
                  GPU_MEMORY(flow_taps(stage->plan, &gaussians)), GPU_INT(gaussians.radius[0]),
                  GPU_INT(gaussians.difference));
@@ -156,7 +156,7 @@ void pass_flow(const struct sheet_stage *stage, const struct filter_settings *fi
 static struct gpu_memory *otsu(const struct sheet_stage *stage, const struct sheet *in)
 {
     struct gpu_plan *plan = stage->plan;
-    struct gpu_program *program = gpu_program(plan, "cl/threshold.cl", &stage->style, NULL);
+    struct gpu_program *program = gpu_program(plan, "cl/filters/threshold.cl", &stage->style, NULL);
     struct gpu_memory *counts = gpu_scratch(plan, "histogram", GREY_LEVELS * sizeof(uint32_t));
     struct gpu_memory *level = gpu_scratch(plan, "Otsu's level", sizeof(uint32_t));
     gpu_clear(plan, counts);
@@ -170,6 +170,6 @@ void pass_threshold(const struct sheet_stage *stage, double level, const struct 
                     const struct sheet *out)
 {
     const struct gpu_memory *chosen = level == FILTER_LEVEL_OTSU ? otsu(stage, in) : NULL;
-    SHEET_LAUNCH(stage, "cl/threshold.cl", "threshold", in, GPU_SHEET(in), GPU_SHEET_OUT(out),
-                 GPU_MEMORY(chosen), GPU_FLOAT(level));
+    SHEET_LAUNCH(stage, "cl/filters/threshold.cl", "threshold", in, GPU_SHEET(in),
+                 GPU_SHEET_OUT(out), GPU_MEMORY(chosen), GPU_FLOAT(level));
 }

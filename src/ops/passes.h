@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ops/filter.h"
-#include "ops/sheet.h"
+#include "ops/float_plane.h"
 
 // A Gaussian, or a difference of two that is centred on 0.5.
 void pass_gaussians(const struct sheet_stage *stage, const struct filter_gaussians *gaussians,
@@ -12,7 +12,7 @@ void pass_gaussians(const struct sheet_stage *stage, const struct filter_gaussia
 void pass_blur(const struct sheet_stage *stage, double sigma, const struct sheet *in,
                const struct sheet *out);
 
-// The same numbers as in cl/stencil.cl.
+// The same numbers as in cl/filters/stencil.cl.
 enum stencil_operation { STENCIL_SUM, STENCIL_MIN, STENCIL_MAX };
 
 struct stencil {

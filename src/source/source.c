@@ -1,8 +1,8 @@
 #include "source/source.h"
 
 #include "base/clock.h"
-#include "source/command.h"
 #include "source/driver.h"
+#include "source/stream/command.h"
 
 #include <math.h>
 #include <stdlib.h>

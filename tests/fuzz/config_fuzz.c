@@ -1,7 +1,7 @@
 // A file, then after a NUL an override. What is accepted must print as a configuration that is
 // accepted too, and that prints the same.
-#include "app/config.h"
-#include "app/config/printer.h"
+#include "config/printer.h"
+#include "daemon/config.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // A Host header that passes must be, by an independent pattern, a loopback name and a port.
-#include "sink/http_access.h"
+#include "web/access.h"
 
 #include <regex.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 // Whatever an earlier run left in the state folder, the outbox drains, each message in it is either
 // delivered or counted, and new messages come through after them.
-#include "sink/outbox.h"
+#include "mqtt/outbox/outbox.h"
 
 #include "base/hash.h"
 #include "support/scratch.h"

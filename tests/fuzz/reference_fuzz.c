@@ -1,6 +1,6 @@
 // The reference file's reader, and the comparison with whatever it accepts.
+#include "analyzer/health/compare.h"
 #include "base/hash.h"
-#include "judge/comparer.h"
 
 #include <endian.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The keypoint stages on their own: the scale space against a plain blur, and refinement on a
 // scale space whose differences are a known quadratic.
 #include "gpu/run.h"
-#include "metric/keypoints_list.h"
+#include "metric/keypoints/list.h"
 #include "model/taps.h"
 #include "support/measure.h"
 

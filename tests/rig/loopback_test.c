@@ -1,6 +1,6 @@
-#include "support/feed.h"
 #include "support/guest_camera.h"
 #include "support/jpegs.h"
+#include "support/playback.h"
 
 #include <fcntl.h>
 #include <linux/videodev2.h>

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "model/pixel_format.h"
-#include "support/feed.h"
 #include "support/guest_camera.h"
+#include "support/playback.h"
 
 #include <fcntl.h>
 #include <math.h>

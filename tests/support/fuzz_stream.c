@@ -1,6 +1,6 @@
 #include "support/fuzz_stream.h"
 
-#include "support/feed.h"
+#include "support/playback.h"
 
 #include <stdlib.h>
 

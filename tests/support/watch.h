@@ -1,8 +1,8 @@
 // Shows a judge a drawn scene for some seconds, with no device. Any failure fails the current test.
 #pragma once
 
-#include "judge/health.h"
-#include "metric/health.h"
+#include "analyzer/health/health.h"
+#include "metric/health/health.h"
 #include "model/scene.h"
 #include "support/measure.h"
 

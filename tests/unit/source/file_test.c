@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "support/feed.h"
+#include "support/playback.h"
 
 #include <math.h>
 #include <setjmp.h>

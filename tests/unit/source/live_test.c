@@ -1,6 +1,6 @@
 #include "base/clock.h"
-#include "support/feed.h"
 #include "support/jpegs.h"
+#include "support/playback.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
-#include "support/feed.h"
 #include "support/jpegs.h"
+#include "support/playback.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

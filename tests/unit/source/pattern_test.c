@@ -1,6 +1,6 @@
 #include "base/hash.h"
 #include "source/pattern.h"
-#include "support/feed.h"
+#include "support/playback.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

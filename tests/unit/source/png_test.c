@@ -1,4 +1,4 @@
-#include "support/feed.h"
+#include "support/playback.h"
 
 #include <png.h>
 #include <setjmp.h>

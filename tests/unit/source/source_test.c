@@ -1,4 +1,4 @@
-#include "support/feed.h"
+#include "support/playback.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,116 @@
+// A Gaussian, or a difference of Gaussians: down the columns into local memory, then along the
+// rows. Since a term's taps sum to 1, it is computed as
+//     centre + sum of tap[i] * (before[i] + after[i] - 2 * centre),
+// which leaves a flat area exactly as it is, and a difference there exactly at 0.5.
+#include "lib/float_plane.cl"
+
+#if TILE
+#define BLOCK_WIDTH 128
+#define BLOCK_HEIGHT 4
+#else
+#define BLOCK_WIDTH 1024 // keeps the lines within 16 KiB
+#define BLOCK_HEIGHT 1
+#endif
+
+#define MAX_TERMS 3
+#define MARGIN 64 // above the largest radius
+#define LINE (BLOCK_WIDTH + 2 * MARGIN)
+
+struct term {
+    float across[MARGIN], down[MARGIN];
+};
+
+INLINE struct span blur_down(SHEET_PARAMS, int x, int y, global const float *taps, int radius)
+{
+    const struct span centre = read_span(SHEET, y * stride + x);
+    struct span sum = {0};
+    for (int i = radius; i > 0; i--) {
+        const struct span above = read_span(SHEET, max(y - i, 0) * stride + x);
+        const struct span below = read_span(SHEET, min(y + i, height - 1) * stride + x);
+        EACH_PART (p) {
+            sum.part[p] += taps[i] * (above.part[p] + below.part[p] - 2.0f * centre.part[p]);
+        }
+    }
+    EACH_PART (p) {
+        sum.part[p] += centre.part[p];
+    }
+    return sum;
+}
+
+INLINE struct span blur_across(local const float *line, global const float *taps, int radius)
+{
+    struct span sum = {0};
+    for (int i = radius; i > 0; i--) {
+        EACH_PART (p) {
+            local const float *at = line + p * LANES;
+            sum.part[p] += taps[i] * (load_floats(local, at - i) + load_floats(local, at + i) -
+                                      2.0f * load_floats(local, at));
+        }
+    }
+    EACH_PART (p) {
+        sum.part[p] += load_floats(local, line + p * LANES);
+    }
+    return sum;
+}
+
+// One term is a Gaussian A. With two or three, the result is 0.5 + s (A - B) + (1 - s) (A - Box).
+KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms, int term_count,
+                 int radius_x, int radius_y, float sensitivity)
+{
+    local floatn storage[BLOCK_HEIGHT * MAX_TERMS * LINE / LANES];
+    const int left = get_group_id(0) * BLOCK_WIDTH, right = min(left + BLOCK_WIDTH, width);
+    const int top = get_group_id(1) * BLOCK_HEIGHT, rows = min(BLOCK_HEIGHT, height - top);
+    // Line `row * term_count + term` has the frame's column x at lines[line * LINE + x - left].
+    local float *lines = (local float *)storage + MARGIN;
+    const int line_count = rows * term_count;
+
+    const int first = max(left - radius_x, 0) / SPAN;
+    const int spans = (min(right + radius_x, width) + SPAN - 1) / SPAN - first;
+    for (int line = get_local_id(1); line < line_count; line += GROUP_Y) {
+        global const float *taps = terms[line % term_count].down;
+        const int y = top + line / term_count;
+        for (int i = get_local_id(0); i < spans; i += GROUP_X) {
+            const int x = (first + i) * SPAN;
+            fetch_span_soon(SHEET_OUT, y * stride + x);
+            const struct span span = blur_down(SHEET, x, y, taps, radius_y);
+            EACH_PART (p) {
+                ((local floatn *)(lines + line * LINE + (x - left)))[p] = span.part[p];
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (int line = group_place(); line < line_count; line += GROUP_SIZE) {
+        local float *samples = lines + line * LINE;
+        for (int x = left - radius_x; x < 0; x++) {
+            samples[x] = samples[0];
+        }
+        for (int x = width; x < right + radius_x; x++) {
+            samples[x - left] = samples[width - 1 - left];
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (int i = group_place(); i < rows * (BLOCK_WIDTH / SPAN); i += GROUP_SIZE) {
+        const int row = i / (BLOCK_WIDTH / SPAN), x = i % (BLOCK_WIDTH / SPAN) * SPAN;
+        if (left + x >= right) {
+            continue;
+        }
+        local const float *line = lines + row * term_count * LINE + x;
+        fetch_span_soon(bytes, floats, row_start(SHEET, top + row + rows + radius_y) + left + x);
+        const struct span a = blur_across(line, terms[0].across, radius_x);
+        struct span difference = {0};
+        for (int term = 1; term < term_count; term++) {
+            const struct span b = blur_across(line + term * LINE, terms[term].across, radius_x);
+            const float weight = term == 1 ? sensitivity : 1.0f - sensitivity;
+            EACH_PART (p) {
+                difference.part[p] += weight * (a.part[p] - b.part[p]);
+            }
+        }
+        EACH_PART (p) {
+            write_vector(SHEET_OUT, (top + row) * stride + left + x + p * LANES,
+                         term_count == 1 ? to_unit(SHEET, a.part[p])
+                                         : to_unit(SHEET, difference.part[p]) + 0.5f);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+// A weighted sum, a minimum or a maximum over a list of cells, in space and perhaps in time.
+#include "lib/float_plane.cl"
+
+enum operation { SUM, MINIMUM, MAXIMUM };
+
+struct cell {
+    int x, y;
+    int frame_start; // an index into the sheet
+    int offset;      // frame_start + y * stride + x
+    float weight;
+};
+
+#define CELL_PARAMS global const struct cell *cells, int count
+#define CELLS cells, count
+
+// Puts the frame in its slot of a ring of three, or the first frame in all of them.
+KERNEL remember(SHEET_PARAMS, SHEET_OUT_PARAMS, int frame_number)
+{
+    EACH_VECTOR (x, y) {
+        const floatn values = to_unit(SHEET, read_vector(SHEET, y * stride + x));
+        for (int slot = frame_number % 3; slot <= (frame_number ? frame_number % 3 : 2); slot++) {
+            write_vector(SHEET_OUT, (slot * height + y) * stride + x, values);
+        }
+    }
+}
+
+#if ON_CPU && !TILE
+typedef uchar __attribute__((ext_vector_type(SPAN))) wide_bytes;
+typedef wide_bytes __attribute__((aligned(1))) unaligned_wide_bytes;
+#define load_wide_bytes(pointer) (*(global const unaligned_wide_bytes *)(pointer))
+#else
+typedef ucharn wide_bytes;
+#define load_wide_bytes load_bytes
+#endif
+
+// A minimum or maximum of bytes needs no floats.
+INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, int operation)
+{
+    // Inverting turns a maximum into a minimum.
+    const uchar invert = operation == MAXIMUM ? 255 : 0;
+    for (uint x = 0; x < SPAN; x += sizeof(wide_bytes)) {
+        wide_bytes least = 255;
+        for (int i = 0; i < count; i++) {
+            const wide_bytes next = load_wide_bytes(in + x + cells[i].offset) ^ invert;
+            least = next < least ? next : least;
+        }
+        *(global wide_bytes *)(out + x) = least ^ invert;
+    }
+}
+
+// `inside` promises that no cell of the span is beyond the border.
+INLINE struct span combine(SHEET_PARAMS, CELL_PARAMS, int operation, int x, int y, bool inside)
+{
+    const float neutral = operation == SUM ? 0.0f : operation == MINIMUM ? INFINITY : -INFINITY;
+    struct span result, span;
+    EACH_PART (p) {
+        result.part[p] = span.part[p] = neutral;
+    }
+    for (int i = 0; i < count; i++) {
+        const struct cell cell = cells[i];
+        span = inside ? read_span(SHEET, y * stride + x + cell.offset)
+                      : read_span_at(SHEET, cell.frame_start + row_start(SHEET, y + cell.y),
+                                     x + cell.x);
+        // These comparisons are one instruction each, and pass over a NaN.
+        EACH_PART (p) {
+            const floatn next = span.part[p], so_far = result.part[p];
+            result.part[p] = operation == SUM       ? so_far + cell.weight * next
+                             : operation == MINIMUM ? (next < so_far ? next : so_far)
+                                                    : (next > so_far ? next : so_far);
+        }
+    }
+    // Where every cell is NaN, so is the result.
+    if (operation != SUM) {
+        EACH_PART (p) {
+            result.part[p] = result.part[p] == neutral ? span.part[p] : result.part[p];
+        }
+    }
+    return result;
+}
+
+// With three frames, the sheet is the ring that remember() keeps, and there is a list of cells for
+// each place of the newest frame in it.
+KERNEL stencil(SHEET_PARAMS, SHEET_OUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
+               int operation, int frames, int frame_number)
+{
+    cells += frames > 1 ? frame_number % 3 * count : 0;
+    EACH_SPAN (x, y) {
+        const int index = y * stride + x;
+        fetch_span_soon(bytes, floats, row_start(SHEET, y + radius_y + 1) + x);
+        fetch_span_soon(SHEET_OUT, row_start(SHEET, y + 1) + x);
+        struct span result;
+        // Constant arguments give each inner case a loop with no tests in it.
+        if (x < radius_x || x + SPAN + radius_x > width || y < radius_y || y + radius_y >= height) {
+            result = combine(SHEET, CELLS, operation, x, y, false);
+        } else if (operation == SUM) {
+            result = combine(SHEET, CELLS, SUM, x, y, true);
+        } else if (!floats) {
+            pick_bytes(bytes + index, out_bytes + index, CELLS, operation);
+            continue;
+        } else if (operation == MINIMUM) {
+            result = combine(SHEET, CELLS, MINIMUM, x, y, true);
+        } else {
+            result = combine(SHEET, CELLS, MAXIMUM, x, y, true);
+        }
+        EACH_PART (p) {
+            write_vector(SHEET_OUT, index + p * LANES, to_unit(SHEET, result.part[p]));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+// A threshold at a given level, or at Otsu's (IEEE Trans. SMC 9, 1979).
+#include "lib/float_plane.cl"
+
+#define GREY_LEVELS 256
+#define HISTOGRAM_ROWS 16
+
+// Adds a band of rows, rounded to 8 bits, to `counts`.
+KERNEL histogram(SHEET_PARAMS, global uint *counts)
+{
+    // Lanes take turns among four copies, so that a flat area does not queue on one counter.
+    local uint copies[4][GREY_LEVELS];
+    for (int i = group_place(); i < 4 * GREY_LEVELS; i += GROUP_SIZE) {
+        copies[i / GREY_LEVELS][i % GREY_LEVELS] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const int top = get_group_id(1) * HISTOGRAM_ROWS, bottom = min(top + HISTOGRAM_ROWS, height);
+    for (int y = top + get_local_id(1); y < bottom; y += GROUP_Y) {
+        for (int x = get_local_id(0) * LANES; x < width; x += GROUP_X * LANES) {
+            int greys[LANES];
+            store_lanes(to_grey(to_unit(SHEET, read_vector(SHEET, y * stride + x))), greys);
+            for (int i = 0; i < min(LANES, width - x); i++) {
+#if TILE
+                atomic_inc(&copies[i % 4][greys[i]]);
+#else
+                copies[i % 4][greys[i]]++;
+#endif
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (int i = group_place(); i < GREY_LEVELS; i += GROUP_SIZE) {
+        atomic_add(counts + i, copies[0][i] + copies[1][i] + copies[2][i] + copies[3][i]);
+    }
+}
+
+// An integer modulo 2^192, low word first. Otsu's criterion has a flat top, where floats would pick
+// a neighbouring level now and then; comparing two levels exactly takes 170 bits.
+#define WORDS 6
+
+struct big {
+    uint words[WORDS];
+};
+
+INLINE struct big big(int value)
+{
+    struct big result;
+    for (int i = 0; i < WORDS; i++) {
+        result.words[i] = i ? value >> 31 : value;
+    }
+    return result;
+}
+
+// sum + a * b. With loops that stay loops, NVIDIA's 580 driver gets it wrong.
+INLINE struct big add_product(struct big sum, struct big a, struct big b)
+{
+    FOR_UNROLLED (int i = 0; i < WORDS; i++) {
+        uint carry = 0;
+        FOR_UNROLLED (int j = 0; j < WORDS - i; j++) {
+            const uint low = a.words[i] * b.words[j] + carry;
+            sum.words[i + j] += low;
+            carry = mul_hi(a.words[i], b.words[j]) + (low < carry) + (sum.words[i + j] < low);
+        }
+    }
+    return sum;
+}
+
+// With n pixels that sum to s, of which the n0 at or below a level sum to s0, the variance between
+// the classes goes as (s n0 - n s0)^2 / (n0 (n - n0)). The lowest of the best levels wins. A flat
+// plane has no two classes, and nothing is above its level.
+KERNEL otsu(global const uint *counts, global int *level)
+{
+    if (group_place()) {
+        return;
+    }
+    int total = 0;
+    struct big sum = big(0);
+    for (int grey = 0; grey < GREY_LEVELS; grey++) {
+        total += counts[grey];
+        sum = add_product(sum, big(grey), big(counts[grey]));
+    }
+    int below = 0, best = GREY_LEVELS - 1;
+    struct big gap = big(0), best_square = big(0), best_weight = big(1);
+    for (int grey = 0; grey < GREY_LEVELS; grey++) {
+        below += counts[grey];
+        gap = add_product(gap, big(counts[grey]), add_product(sum, big(grey), big(-total)));
+        const struct big square = add_product(big(0), gap, gap);
+        const struct big weight = add_product(big(0), big(below), big(total - below));
+        const struct big lead = add_product(add_product(big(0), weight, best_square), square,
+                                            add_product(big(0), best_weight, big(-1)));
+        if (lead.words[WORDS - 1] >> 31) {
+            best = grey;
+            best_square = square;
+            best_weight = weight;
+        }
+    }
+    *level = best;
+}
+
+// Otsu's level, if there is one, divides the rounded values that it was chosen on.
+KERNEL threshold(SHEET_PARAMS, SHEET_OUT_PARAMS, global const int *otsu_level, float level)
+{
+    EACH_VECTOR (x, y) {
+        const floatn values = to_unit(SHEET, read_vector(SHEET, y * stride + x));
+        const intn above = otsu_level ? to_grey(values) > *otsu_level : values > level;
+        write_vector(SHEET_OUT, y * stride + x, above ? (floatn)1.0f : 0.0f);
+    }
+}

@@ -1,0 +1,19 @@
+// Learns a scene as the median of samples spread over some seconds, which leaves passers-by out.
+#pragma once
+
+#include "analyzer/health/gradients.h"
+
+enum { LEARNER_SAMPLES = 9 };
+
+// A zeroed learner is ready for use.
+struct learner {
+    int count; // set it to 0 to start afresh
+    struct scene samples[LEARNER_SAMPLES];
+    double times[LEARNER_SAMPLES];
+    struct view views[2];
+};
+
+// Takes a lit scene. Once those of the last `seconds` are alike and textured, fills `learned` and
+// returns true.
+bool learner_feed(struct learner *learner, const struct scene *scene, double time, double seconds,
+                  struct scene *learned);

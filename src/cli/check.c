@@ -1,0 +1,95 @@
+#include "cli/command.h"
+#include "config/printer.h"
+#include "daemon/planning.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Opening a camera would disturb a daemon that uses it, and reading a pipe would eat its frames.
+static bool is_safe_to_read(const struct source_request *request)
+{
+    const char *path = request->settings->path;
+    struct stat status;
+    return !source_is_reopenable(request) && strcmp(path, "-") != 0 &&
+           (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+static bool read_info(const struct source_request *request, struct source_info *info,
+                      struct error *error)
+{
+    struct source *source = source_open(request, error);
+    enum source_status status = source ? SOURCE_WAITING : SOURCE_FAILED;
+    while (status == SOURCE_WAITING || status == SOURCE_CORRUPT) {
+        struct frame frame;
+        status = source_read(source, NULL, INFINITY, &frame, error);
+    }
+    if (status == SOURCE_LAYOUT) {
+        *info = *source_info(source);
+    } else if (status == SOURCE_END) {
+        error_set(error, EX_DATAERR, "%s holds no frame", request->settings->path);
+    }
+    source_close(source);
+    return status == SOURCE_LAYOUT;
+}
+
+// As comments, so that all the output is a configuration.
+static bool print_plan(const struct pipeline *pipeline, struct error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out) {
+        return error_set(error, EX_OSERR, "memory is short");
+    }
+    pipeline_print(pipeline, out);
+    fclose(out);
+    for (char *rest = text; rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        printf("#%s%s\n", *line ? " " : "", line);
+    }
+    free(text);
+    return true;
+}
+
+static bool check(const struct invocation *invocation, const struct config *config,
+                  struct error *error)
+{
+    (void)invocation;
+    const struct source_request request = {
+        .settings = &config->source,
+        .colour = pipeline_needs_colour(&config->pipeline),
+        .wake_fd = -1,
+    };
+    const bool guessed = !is_safe_to_read(&request);
+    struct source_info info = planning_guess(config);
+    if (!config_verify(config, error)) {
+        return false;
+    }
+    printer_write(&config_options, config, stdout);
+    if (!guessed && !read_info(&request, &info, error)) {
+        return false;
+    }
+
+    struct gpu *gpu = gpu_open(&config->pipeline.opencl, error);
+    struct pipeline *pipeline =
+        gpu ? planning_plan(gpu, config, &info, planning_inspects(config), error) : NULL;
+    if (pipeline) {
+        printf("\n# The plan for %d x %d %s%s\n", info.layout.width, info.layout.height,
+               info.format, guessed ? " (assumed: check leaves a live source alone)" : "");
+    }
+    const bool planned = pipeline && print_plan(pipeline, error);
+    pipeline_free(pipeline);
+    gpu_close(gpu);
+    return planned;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "[SOURCE]",
+    .help = "Validate the configuration; print the settings in effect and the memory plan.",
+    .max_operands = 1,
+    .operand_is_source = true,
+    .run = check,
+};

@@ -1,0 +1,65 @@
+#include "cli/clip.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_CLIP_BYTES (128 * MIB)
+
+static bool read_frames(struct clip *clip, struct source *source, struct error *error)
+{
+    uint8_t *landing = NULL;
+    while (clip->count < (int)COUNT_OF(clip->frames)) {
+        struct frame frame;
+        const enum source_status status = source_read(source, landing, INFINITY, &frame, error);
+        if (status == SOURCE_FAILED) {
+            return false;
+        }
+        if (status == SOURCE_END || (status == SOURCE_LAYOUT && clip->count > 0)) {
+            break;
+        }
+        if (status == SOURCE_LAYOUT) {
+            clip->info = *source_info(source);
+            clip->info.buffer_count = 0;
+        } else if (status == SOURCE_FRAME && landing) {
+            clip->frames[clip->count++] = memmove(landing, frame.data, clip->info.layout.bytes);
+            source_release(source, &frame);
+            if (clip->arena.bytes >= MAX_CLIP_BYTES) {
+                break;
+            }
+        } else {
+            continue;
+        }
+        landing = arena_alloc(&clip->arena, clip->info.layout.bytes);
+        if (!landing) {
+            return error_set(error, EX_OSERR, "out of memory");
+        }
+    }
+    return clip->count > 0 ||
+           error_set(error, EX_DATAERR, "%s: there is no frame in it", clip->name);
+}
+
+bool clip_load(struct clip *clip, const struct config *config, const char *path,
+               struct error *error)
+{
+    *clip = (struct clip){.name = path ? path : "pattern"};
+    struct source_settings settings = config->source;
+    if (!path && !settings.width && !settings.height) {
+        settings.width = 1920;
+        settings.height = 1080;
+    }
+    const struct source_request request = {
+        .settings = &settings,
+        .path = clip->name,
+        .colour = pipeline_needs_colour(&config->pipeline),
+        .wake_fd = -1,
+    };
+    struct source *source = source_open(&request, error);
+    const bool loaded = source && read_frames(clip, source, error);
+    source_close(source);
+    return loaded;
+}
+
+void clip_free(struct clip *clip)
+{
+    arena_free(&clip->arena);
+}

@@ -1,0 +1,18 @@
+// The first frames of an input, held in memory so that timing leaves out reading and decoding.
+#pragma once
+
+#include "daemon/config.h"
+
+struct clip {
+    const char *name;
+    struct source_info info; // without capture buffers
+    const uint8_t *frames[32];
+    int count;
+    struct arena arena;
+};
+
+// With no `path`, takes the built-in pattern, at 1080p unless the configuration gives a size.
+// Call clip_free() whatever the result.
+bool clip_load(struct clip *clip, const struct config *config, const char *path,
+               struct error *error);
+void clip_free(struct clip *clip);

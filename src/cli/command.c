@@ -1,0 +1,128 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <string.h>
+
+enum { KEY_CONFIG = 'c', KEY_HELP = 'h', KEY_SET = 0x100, KEY_FIRST_FLAG };
+
+static const struct flag common_flags[] = {
+    {"config", "FILE", "Read this configuration (also -c); else the defaults apply."},
+    {"set", "KEY=VALUE", "Override one setting, as in edges.sigma=3. Repeatable."},
+    {"help", NULL, "Show this help."},
+};
+static const int common_keys[] = {KEY_CONFIG, KEY_SET, KEY_HELP};
+
+static int flag_count(const struct command *command)
+{
+    int count = 0;
+    while (count < COMMAND_MAX_FLAGS && command->flags[count].name) {
+        count++;
+    }
+    return count;
+}
+
+static struct option long_option(const struct flag *flag, int key)
+{
+    return (struct option){flag->name, flag->value ? required_argument : no_argument, NULL, key};
+}
+
+static bool take_flag(int key, const char *word, struct invocation *invocation, struct error *error)
+{
+    struct config_origin *origin = &invocation->origin;
+    switch (key) {
+    case KEY_CONFIG:
+        if (origin->path) {
+            return error_set(error, EX_USAGE, "give -c once, and use --set for overrides");
+        }
+        origin->path = optarg;
+        return true;
+    case KEY_SET:
+        if (origin->set_count == CONFIG_MAX_SETS) {
+            return error_set(error, EX_USAGE, "at most %d --set; use -c", CONFIG_MAX_SETS);
+        }
+        origin->sets[origin->set_count++] = optarg;
+        return true;
+    case KEY_HELP:
+        invocation->help = true;
+        return true;
+    case ':':
+        return error_set(error, EX_USAGE, "%s needs a value", word);
+    case '?':
+        if (optopt > 0 && optopt < KEY_SET && optopt != KEY_HELP) {
+            return error_set(error, EX_USAGE, "there is no option -%c", optopt);
+        }
+        // What follows an equals sign may be a secret.
+        return error_set(error, EX_USAGE,
+                         optopt ? "%.*s takes no value" : "there is no option %.*s",
+                         (int)strcspn(word, "="), word);
+    default:
+        invocation->flags[key - KEY_FIRST_FLAG] = optarg ? optarg : "";
+        return true;
+    }
+}
+
+static bool take_operands(const struct command *command, int count, char **operands,
+                          struct invocation *invocation, struct error *error)
+{
+    if (count < command->min_operands) {
+        return error_set(error, EX_USAGE, "%s needs %s", command->name, command->operands);
+    }
+    if (count > command->max_operands) {
+        return error_set(error, EX_USAGE, "%s did not expect \"%s\"", command->name,
+                         operands[command->max_operands]);
+    }
+    invocation->operands = operands;
+    invocation->operand_count = count;
+    if (command->operand_is_source && count > 0) {
+        invocation->origin.source = operands[0];
+    }
+    return true;
+}
+
+bool command_parse(const struct command *command, int argc, char **argv,
+                   struct invocation *invocation, struct error *error)
+{
+    struct option options[COUNT_OF(common_flags) + COMMAND_MAX_FLAGS + 1] = {0};
+    size_t count = 0;
+    for (; count < COUNT_OF(common_flags); count++) {
+        options[count] = long_option(&common_flags[count], common_keys[count]);
+    }
+    for (int i = 0; i < flag_count(command); i++) {
+        options[count++] = long_option(&command->flags[i], KEY_FIRST_FLAG + i);
+    }
+
+    *invocation = (struct invocation){0};
+    for (int key; (key = getopt_long(argc, argv, ":c:h", options, NULL)) != -1;) {
+        if (!take_flag(key, argv[optind - 1], invocation, error)) {
+            return false;
+        }
+    }
+    return invocation->help ||
+           take_operands(command, argc - optind, argv + optind, invocation, error);
+}
+
+static void print_flag(const struct flag *flag, FILE *out)
+{
+    const int width = fprintf(out, "  --%s %s", flag->name, flag->value ? flag->value : "");
+    fprintf(out, "%*s%s\n", MAX(22 - width, 1), "", flag->help);
+}
+
+void command_print_help(const struct command *command, FILE *out)
+{
+    fprintf(out, "Usage: camstat %s [OPTION]...%s%s\n%s\n\nOptions:\n", command->name,
+            command->operands ? " " : "", command->operands ? command->operands : "",
+            command->help);
+    for (int i = 0; i < flag_count(command); i++) {
+        print_flag(&command->flags[i], out);
+    }
+    for (size_t i = 0; i < COUNT_OF(common_flags); i++) {
+        print_flag(&common_flags[i], out);
+    }
+}
+
+bool command_flush(struct error *error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set(error, EX_IOERR, "cannot write to standard output: %s", strerror(errno));
+}

@@ -1,0 +1,49 @@
+// A command is one descriptor and one row in main.c. Parsing and --help derive from it.
+#pragma once
+
+#include "base/error.h"
+#include "daemon/config_origin.h"
+
+#include <stdio.h>
+
+enum { COMMAND_MAX_FLAGS = 8 };
+
+struct flag {
+    const char *name;  // without its dashes
+    const char *value; // what its value is called, or NULL if it takes none
+    const char *help;
+};
+
+// What the user typed. It points into argv.
+struct invocation {
+    struct config_origin origin;
+    char **operands;
+    int operand_count;
+    // In the order of the command's flags: NULL if not given, "" if given and it takes no value.
+    const char *flags[COMMAND_MAX_FLAGS];
+    bool help;
+};
+
+struct config;
+
+struct command {
+    const char *name;
+    const char *operands; // for the usage line: "INPUT...", or NULL
+    const char *help;
+    int min_operands, max_operands;
+    bool operand_is_source; // an operand replaces the configuration's source
+    struct flag flags[COMMAND_MAX_FLAGS];
+    // The caller logs the error and exits with its code.
+    bool (*run)(const struct invocation *invocation, const struct config *config,
+                struct error *error);
+};
+
+extern const struct command analyze_command, bench_command, tune_command, check_command,
+    probe_command, relearn_command, run_command;
+
+// argv[0] is the command's name. Every command takes -c, --set and --help.
+bool command_parse(const struct command *command, int argc, char **argv,
+                   struct invocation *invocation, struct error *error);
+void command_print_help(const struct command *command, FILE *out);
+// Flushes stdout. False if anything written there so far was lost.
+bool command_flush(struct error *error);

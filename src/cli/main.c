@@ -1,0 +1,81 @@
+#include "base/log.h"
+#include "cli/command.h"
+#include "daemon/config.h"
+
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &run_command,     &analyze_command, &check_command, &probe_command,
+    &relearn_command, &bench_command,   &tune_command,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: camstat COMMAND [OPTION]...\n"
+          "Measures what a camera sees, and publishes the numbers.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->help);
+    }
+    fputs("\nEach takes -c FILE, --set KEY=VALUE and --help. Try: camstat analyze --frames 3 "
+          "pattern\n`camstat --version` prints the version.\n",
+          out);
+}
+
+static bool execute(const struct command *command, int argc, char **argv, struct error *error)
+{
+    struct invocation invocation;
+    if (!command_parse(command, argc, argv, &invocation, error)) {
+        const struct error cause = *error;
+        return error_set(error, cause.code, "%s; see `camstat %s --help`", cause.message,
+                         command->name);
+    }
+    if (invocation.help) {
+        command_print_help(command, stdout);
+        return true;
+    }
+    struct config *config = config_load(&invocation.origin, error);
+    const bool done = config && command->run(&invocation, config, error);
+    config_free(config);
+    return done;
+}
+
+static bool dispatch(int argc, char **argv, struct error *error)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return error_set(error, EX_USAGE, "give a command");
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--version") == 0) {
+        puts("camstat " CAMSTAT_VERSION);
+        return true;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_help(stdout);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(word, commands[i]->name) == 0) {
+            return execute(commands[i], argc - 1, argv + 1, error);
+        }
+    }
+    return error_set(error, EX_USAGE, "\"%.*s\" is not a command%s; see `camstat --help`",
+                     (int)strcspn(word, "="), word,
+                     word[0] == '-' ? ", and options come after the command" : "");
+}
+
+int main(int argc, char **argv)
+{
+    // Else the first report would allocate one.
+    static char buffer[64 * KIB];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+
+    struct error error = {0};
+    const bool done = dispatch(argc, argv, &error) && command_flush(&error);
+    if (!done) {
+        fflush(stdout);
+        log_error("%s", error.message);
+    }
+    return done ? 0 : error.code;
+}

@@ -1,0 +1,20 @@
+#include "cli/command.h"
+#include "daemon/daemon.h"
+
+enum { FLAG_PRINT };
+
+static bool run(const struct invocation *invocation, const struct config *config,
+                struct error *error)
+{
+    return daemon_run(&invocation->origin, config, invocation->flags[FLAG_PRINT], error);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "[SOURCE]",
+    .help = "The daemon: capture, measure and publish.",
+    .max_operands = 1,
+    .operand_is_source = true,
+    .flags = {[FLAG_PRINT] = {"print", NULL, "Also write each summary to standard output."}},
+    .run = run,
+};

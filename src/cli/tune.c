@@ -1,0 +1,219 @@
+// Finds the fastest way to run a configuration: first the kernel family and the storage, then that
+// family's launch shapes. A candidate counts only if its numbers are those of the configuration.
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FLAG_SECONDS };
+
+// A smaller gain may be noise, and is not worth leaving a default for.
+#define WORTHWHILE 0.98
+
+// All that tuning may change.
+struct choice {
+    int kernels, storage, strip_width;
+    int work_groups[METRIC_COUNT][2];
+};
+
+struct tuning {
+    const struct config *config;
+    struct clip clip;
+    double seconds;
+    struct pipeline_settings settings; // the candidate's
+    uint64_t fingerprint;
+    struct gpu_traits device;
+    double configured_seconds;
+    struct choice best;
+    double best_seconds;
+};
+
+static void apply(const struct choice *choice, struct pipeline_settings *settings)
+{
+    settings->opencl.kernels = choice->kernels;
+    settings->opencl.storage = choice->storage;
+    settings->opencl.strip_width = choice->strip_width;
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        struct metric_common *common = (void *)metric_settings_at(&settings->metrics, m);
+        memcpy(common->work_group, choice->work_groups[m], sizeof common->work_group);
+    }
+}
+
+// Keeps the choice if it is the best so far. Returns its stages' times: none if it is of no use.
+static struct stage_times try_choice(struct tuning *tuning, const struct choice *choice,
+                                     const char *title)
+{
+    apply(choice, &tuning->settings);
+    struct trial trial;
+    trial_open(&trial, tuning->config, &tuning->settings, &tuning->clip, tuning->seconds);
+    const uint64_t fingerprint = trial_fingerprint(&trial);
+    const double seconds = trial_latency(&trial, FROM_LANDING);
+    const struct stage_times stages = trial_stages(&trial);
+    struct error error;
+    if (!trial_close(&trial, &error)) {
+        log_info("%-28s cannot run: %s", title, error.message);
+        return (struct stage_times){0};
+    }
+    if (fingerprint != tuning->fingerprint) {
+        log_warning("%s gives other numbers, so the driver is at fault; left out", title);
+        return (struct stage_times){0};
+    }
+    log_info("%-28s %9.3f ms", title, 1e3 * seconds);
+    if (seconds < WORTHWHILE * tuning->best_seconds) {
+        tuning->best = *choice;
+        tuning->best_seconds = seconds;
+    }
+    return stages;
+}
+
+static const char *family_name(int kernels)
+{
+    return kernels == FAMILY_TILE ? "tile" : "strip";
+}
+
+static const char *storage_name(int storage)
+{
+    return storage == STORAGE_IMAGE ? "image" : "buffer";
+}
+
+static void try_families(struct tuning *tuning)
+{
+    struct choice choice = {.strip_width = tuning->settings.opencl.strip_width};
+    for (choice.kernels = FAMILY_STRIP; choice.kernels >= FAMILY_TILE; choice.kernels--) {
+        for (choice.storage = STORAGE_BUFFER; choice.storage >= STORAGE_IMAGE; choice.storage--) {
+            char title[64];
+            snprintf(title, sizeof title, "%s kernels on %ss", family_name(choice.kernels),
+                     storage_name(choice.storage));
+            // One work-item walking a strip could outlast a board's GPU watchdog.
+            if (choice.kernels == FAMILY_TILE || tuning->device.likes_strips) {
+                try_choice(tuning, &choice, title);
+            }
+        }
+    }
+}
+
+static void try_strip_widths(struct tuning *tuning)
+{
+    struct choice choice = tuning->best;
+    const int widest = MIN(2 * tuning->clip.info.layout.width - 1, 2048);
+    for (choice.strip_width = 128; choice.strip_width <= widest; choice.strip_width *= 2) {
+        char title[64];
+        snprintf(title, sizeof title, "strips of %d", choice.strip_width);
+        try_choice(tuning, &choice, title);
+    }
+}
+
+static double stage_seconds(const struct stage_times *stages, const char *name)
+{
+    for (int i = 0; i < stages->count; i++) {
+        if (strcmp(stages->names[i], name) == 0) {
+            return stages->seconds[i];
+        }
+    }
+    return INFINITY;
+}
+
+// Every metric tries each shape at once, and then each takes the one that suited it.
+static void try_work_groups(struct tuning *tuning)
+{
+    static const int shapes[][2] = {{8, 8}, {16, 4}, {16, 8}, {32, 4}, {16, 16}, {32, 8}, {32, 16}};
+    struct choice choice = tuning->best;
+    struct choice winners = choice;
+    double top_speed[METRIC_COUNT] = {0};
+    for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+        if ((size_t)shapes[s][0] * shapes[s][1] > tuning->device.max_group) {
+            break;
+        }
+        for (int m = 0; m < METRIC_COUNT; m++) {
+            memcpy(choice.work_groups[m], shapes[s], sizeof shapes[s]);
+        }
+        char title[64];
+        snprintf(title, sizeof title, "work-groups of %d x %d", shapes[s][0], shapes[s][1]);
+        const struct stage_times stages = try_choice(tuning, &choice, title);
+        for (int m = 0; m < METRIC_COUNT; m++) {
+            const double speed = 1 / stage_seconds(&stages, metric_table[m]->name);
+            if (speed > top_speed[m]) {
+                top_speed[m] = speed;
+                memcpy(winners.work_groups[m], shapes[s], sizeof shapes[s]);
+            }
+        }
+    }
+    try_choice(tuning, &winners, "each metric's own winner");
+}
+
+static void print_winners(const struct tuning *tuning)
+{
+    const struct choice *best = &tuning->best;
+    const struct layout *layout = &tuning->clip.info.layout;
+    printf("# For %s at %d x %d: %.3f ms a frame, against %.3f ms as configured.\n",
+           tuning->device.name, layout->width, layout->height, 1e3 * tuning->best_seconds,
+           1e3 * tuning->configured_seconds);
+    printf("opencl = { kernels = \"%s\"; storage = \"%s\"; ", family_name(best->kernels),
+           storage_name(best->storage));
+    if (best->kernels == FAMILY_STRIP) {
+        printf("strip_width = %d; ", best->strip_width);
+    }
+    puts("};");
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        if (best->work_groups[m][0] && metric_settings_at(&tuning->settings.metrics, m)->enabled) {
+            printf("%s = { work_group = [%d, %d]; };\n", metric_table[m]->name,
+                   best->work_groups[m][0], best->work_groups[m][1]);
+        }
+    }
+}
+
+static bool search(struct tuning *tuning, struct error *error)
+{
+    // It stays open, so that the driver stays loaded from one candidate to the next.
+    struct trial configured;
+    trial_open(&configured, tuning->config, &tuning->config->pipeline, &tuning->clip,
+               tuning->seconds);
+    tuning->fingerprint = trial_fingerprint(&configured);
+    tuning->configured_seconds = trial_latency(&configured, FROM_LANDING);
+    if (!configured.failed) {
+        tuning->device = *gpu_traits(configured.gpu);
+        try_families(tuning);
+    }
+    if (tuning->best.kernels == FAMILY_TILE) {
+        try_work_groups(tuning);
+    } else if (tuning->best.kernels == FAMILY_STRIP) {
+        try_strip_widths(tuning);
+    }
+    return trial_close(&configured, error) &&
+           (tuning->best.kernels != FAMILY_AUTO ||
+            error_set(error, EX_UNAVAILABLE, "no candidate ran; keep the configuration as it is"));
+}
+
+static bool tune(const struct invocation *invocation, const struct config *config,
+                 struct error *error)
+{
+    struct tuning *tuning = calloc(1, sizeof *tuning);
+    if (!tuning) {
+        return error_set(error, EX_OSERR, "out of memory");
+    }
+    tuning->config = config;
+    tuning->settings = config->pipeline;
+    tuning->best_seconds = INFINITY;
+    const char *path = invocation->operand_count ? invocation->operands[0] : NULL;
+    const bool done =
+        trial_parse_seconds(invocation->flags[FLAG_SECONDS], &tuning->seconds, error) &&
+        clip_load(&tuning->clip, config, path, error) && search(tuning, error);
+    if (done) {
+        print_winners(tuning);
+    }
+    clip_free(&tuning->clip);
+    free(tuning);
+    return done;
+}
+
+const struct command tune_command = {
+    .name = "tune",
+    .operands = "[INPUT]",
+    .help = "Time the launch shapes and storage, and print the winners as configuration.",
+    .max_operands = 1,
+    .flags = {[FLAG_SECONDS] = {"seconds", "S", "Spend this long on each figure; 0.5 by default."}},
+    .run = tune,
+};

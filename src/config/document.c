@@ -1,0 +1,265 @@
+#include "config/document.h"
+
+#include "config/normalize.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEY_SIZE = 128 };
+
+void document_init(struct document *document, const char *path)
+{
+    config_init(&document->tree);
+    document->path = path;
+}
+
+void document_destroy(struct document *document)
+{
+    config_destroy(&document->tree);
+}
+
+static bool parse_text(config_t *tree, const char *text, struct tidy_fault *fault)
+{
+    char *tidied = NULL;
+    size_t size = 0;
+    *fault = (struct tidy_fault){1, "memory is short"};
+    FILE *out = open_memstream(&tidied, &size);
+    if (!out) {
+        return false;
+    }
+    bool parsed = tidy_text(text, out, fault);
+    parsed = fclose(out) == 0 && parsed;
+    if (parsed && !config_read_string(tree, tidied)) {
+        *fault = (struct tidy_fault){config_error_line(tree), config_error_text(tree)};
+        if (strstr(fault->cause, "duplicate")) {
+            fault->cause = "duplicate key: it was given above too; keep one, or merge the groups";
+        }
+        parsed = false;
+    }
+    free(tidied);
+    return parsed;
+}
+
+// Fills `text`, which has room for twice `size`. False if the bytes are not text.
+static bool decode(const char *bytes, size_t size, char *text)
+{
+    if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0)) {
+        return strnlen(memcpy(text, bytes, size), size) == size;
+    }
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): how iconv fails
+        return false;
+    }
+    char *end = text;
+    size_t room = 2 * size;
+    const bool converted = iconv(converter, (char **)&bytes, &size, &end, &room) != (size_t)-1;
+    iconv_close(converter);
+    return converted && text + strlen(text) == end;
+}
+
+bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error)
+{
+    char *text = calloc(2 * size + 1, 1);
+    if (!text) {
+        return error_set(error, EX_OSERR, "memory is short");
+    }
+    struct tidy_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
+    const bool parsed = decode(bytes, size, text) && parse_text(&document->tree, text, &fault);
+    free(text);
+    return parsed ||
+           error_set(error, EX_CONFIG, "%s:%d: %s", document->path, fault.line, fault.cause);
+}
+
+// Takes the next step of a path, in which "a.[2].b", "a[2].b" and "a.2.b" are the same.
+static bool next_step(const char **path, char step[KEY_SIZE])
+{
+    *path += strspn(*path, ".[] ");
+    const size_t length = strcspn(*path, ".[] =");
+    snprintf(step, KEY_SIZE, "%.*s", (int)length, *path);
+    *path += length;
+    return length > 0;
+}
+
+static config_setting_t *child(const config_setting_t *parent, const char *step)
+{
+    if (!config_setting_is_list(parent)) {
+        return config_setting_get_member(parent, step);
+    }
+    char *end = NULL;
+    const long index = strtol(step, &end, 10);
+    const bool exists = !*end && index >= 0 && index < config_setting_length(parent);
+    return exists ? config_setting_get_elem(parent, index) : NULL;
+}
+
+const config_setting_t *document_nearest(const config_setting_t *group, const char *path)
+{
+    for (char step[KEY_SIZE]; next_step(&path, step) && child(group, step);) {
+        group = child(group, step);
+    }
+    return group;
+}
+
+// NULL if the parent is no group, or the name no key.
+static config_setting_t *add_copy(config_setting_t *parent, const char *name,
+                                  const config_setting_t *value)
+{
+    config_setting_t *copy = config_setting_add(parent, name, config_setting_type(value));
+    if (!copy) {
+        return NULL;
+    }
+    switch (config_setting_type(value)) {
+    case CONFIG_TYPE_FLOAT:
+        config_setting_set_float(copy, config_setting_get_float(value));
+        break;
+    case CONFIG_TYPE_BOOL:
+        config_setting_set_bool(copy, config_setting_get_bool(value));
+        break;
+    case CONFIG_TYPE_STRING:
+        config_setting_set_string(copy, config_setting_get_string(value));
+        break;
+    default:
+        for (int i = 0; i < config_setting_length(value); i++) {
+            const config_setting_t *item = config_setting_get_elem(value, i);
+            add_copy(copy, config_setting_name(item), item);
+        }
+    }
+    return copy;
+}
+
+// Returns what is wrong with the key, or NULL.
+static const char *graft(config_setting_t *parent, const char *assignment,
+                         const config_setting_t *value)
+{
+    const char *path = assignment;
+    char step[KEY_SIZE];
+    next_step(&path, step);
+    for (char next[KEY_SIZE]; next_step(&path, next); memcpy(step, next, sizeof step)) {
+        config_setting_t *inner = child(parent, step);
+        if (!inner && config_setting_is_group(parent)) {
+            inner = config_setting_add(parent, step, CONFIG_TYPE_GROUP);
+            if (inner) {
+                config_setting_set_hook(inner, (void *)assignment);
+            }
+        }
+        if (!inner) {
+            return "there is no such group or item; items count from 0";
+        }
+        parent = inner;
+    }
+    if (!config_setting_is_group(parent) || !isalpha((unsigned char)step[0])) {
+        return "this is not the key of a group; set a list as a whole";
+    }
+    if (child(parent, step)) {
+        config_setting_remove_elem(parent, config_setting_index(child(parent, step)));
+    }
+    config_setting_t *setting = add_copy(parent, step, value);
+    if (!setting) {
+        return "a key holds only letters, digits and _";
+    }
+    config_setting_set_hook(setting, (void *)assignment);
+    return NULL;
+}
+
+// Leaves the value as the tree's only setting, or returns what is wrong with it.
+static const char *parse_value(config_t *tree, const char *value)
+{
+    char *text = NULL;
+    if (asprintf(&text, "value = %s", value) < 0) {
+        return "memory is short";
+    }
+    struct tidy_fault fault = {0};
+    const bool parsed = parse_text(tree, text, &fault);
+    free(text);
+    if (parsed && config_setting_length(config_root_setting(tree)) == 1) {
+        return NULL;
+    }
+    if (*value && strchr("\"([{", *value)) {
+        return parsed ? "give one setting to each --set" : fault.cause;
+    }
+    config_destroy(tree);
+    config_init(tree);
+    config_setting_set_string(
+        config_setting_add(config_root_setting(tree), "value", CONFIG_TYPE_STRING), value);
+    return NULL;
+}
+
+// Names the key alone: the value may be a secret.
+static bool refuse_override(const char *assignment, const char *cause, struct error *error)
+{
+    return error_set(error, EX_CONFIG, "--set %.*s: %s", (int)strcspn(assignment, "="), assignment,
+                     cause);
+}
+
+bool document_override(struct document *document, const char *assignment, struct error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals || equals == assignment) {
+        return error_set(error, EX_USAGE, "--set takes KEY=VALUE, as in --set edges.sigma=3");
+    }
+    config_t value;
+    config_init(&value);
+    const char *cause = parse_value(&value, equals + 1 + strspn(equals + 1, " "));
+    if (!cause) {
+        cause = graft(config_root_setting(&document->tree), assignment,
+                      config_setting_get_elem(config_root_setting(&value), 0));
+    }
+    config_destroy(&value);
+    return !cause || refuse_override(assignment, cause, error);
+}
+
+// The override that made a setting or what holds it, or NULL if it is from the file.
+static const char *override_of(const config_setting_t *setting)
+{
+    while (setting && !config_setting_get_hook(setting)) {
+        setting = config_setting_parent(setting);
+    }
+    return setting ? config_setting_get_hook(setting) : NULL;
+}
+
+bool document_refuse(const struct document *document, const config_setting_t *setting,
+                     struct error *error, const char *format, ...)
+{
+    char message[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    const char *assignment = override_of(setting);
+    if (assignment) {
+        return refuse_override(assignment, message, error);
+    }
+    if (config_setting_is_root(setting)) {
+        return error_set(error, EX_CONFIG, "%s", message);
+    }
+    return error_set(error, EX_CONFIG, "%s:%u: %s", document->path,
+                     config_setting_source_line(setting), message);
+}
+
+bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
+                     size_t size, struct error *error)
+{
+    if (!*path || *path == '/') {
+        return true;
+    }
+    char file[PATH_MAX];
+    char folder[PATH_MAX];
+    snprintf(file, sizeof file, "%s", override_of(setting) ? "" : document->path);
+    if (!realpath(dirname(file), folder)) {
+        return document_refuse(document, setting, error,
+                               "cannot find the folder that this path starts from: %s",
+                               strerror(errno));
+    }
+    if ((size_t)snprintf(file, sizeof file, "%s/%s", folder[1] ? folder : "", path) >= size) {
+        return document_refuse(document, setting, error,
+                               "with its folder, this path is longer than %zu bytes", size - 1);
+    }
+    strncpy(path, file, size);
+    return true;
+}

@@ -1,0 +1,55 @@
+#include "daemon/service.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <systemd/sd-daemon.h>
+
+struct service service_make(void)
+{
+    uint64_t microseconds = 0;
+    if (sd_watchdog_enabled(0, &microseconds) <= 0) {
+        return (struct service){.next_heartbeat = INFINITY};
+    }
+    return (struct service){.heartbeat = (double)microseconds / 1e6 / 4};
+}
+
+void service_beat(struct service *service, double now)
+{
+    if (now >= service->next_heartbeat) {
+        service->next_heartbeat = now + service->heartbeat;
+        sd_notify(0, "WATCHDOG=1");
+    }
+}
+
+void service_compiling(void *unused)
+{
+    (void)unused;
+    sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000");
+}
+
+void service_ready(void)
+{
+    sd_notify(0, "READY=1");
+}
+
+void service_reloading(void)
+{
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%.0f", clock_monotonic() * 1e6);
+}
+
+void service_stopping(void)
+{
+    sd_notify(0, "STOPPING=1");
+}
+
+void service_status(const char *status)
+{
+    char message[512];
+    snprintf(message, sizeof message, "STATUS=%.400s", status);
+    for (char *c = message; *c; c++) {
+        *c = *c == '\n' ? ' ' : *c;
+    }
+    sd_notify(0, message);
+}

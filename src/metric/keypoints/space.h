@@ -1,0 +1,47 @@
+// The Gaussian scale space of a plane, as floats in one buffer: octave by octave, then layer by
+// layer, then row by row. A sample's index in that buffer is its "position".
+#pragma once
+
+#include "metric/keypoints/keypoints.h"
+
+enum {
+    MAX_OCTAVES = 11, // from twice FRAME_MAX_SIDE down to 16
+    MAX_LAYERS = 8,
+};
+
+// Matches cl/keypoints/space.cl.
+struct octave {
+    uint32_t start; // the position of its first sample
+    int32_t width, height, stride;
+    float step; // from one sample to the next, in the frame's pixels
+};
+
+struct scale_space {
+    int layers; // searched in each octave, which has three Gaussians more
+    double sigma;
+    struct octave octaves[MAX_OCTAVES + 1];
+    int octave_count;
+    uint64_t samples;
+
+    struct gpu_style style;
+    int block[2]; // the columns and rows that one work-group blurs or searches
+    struct gpu_memory *octave_table;
+    struct gpu_memory *gaussians;
+};
+
+// Matches SPACE_PARAMS.
+#define GPU_SPACE(space)                                                                           \
+    GPU_MEMORY((space)->gaussians), GPU_MEMORY((space)->octave_table), GPU_INT((space)->layers),   \
+        GPU_FLOAT((space)->sigma)
+
+// Fills in all but `gaussians`, for a plane of this size.
+void scale_space_lay_out(struct scale_space *space, struct gpu_plan *plan, int width, int height,
+                         const struct keypoints_settings *settings);
+// Lays the space out, and plans its memory and the launches that fill it.
+void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const struct plane *plane,
+                      const struct keypoints_settings *settings);
+
+// The sigma of the blur that makes a layer from the one before it, or layer 0 from the plane.
+double scale_space_blur(const struct keypoints_settings *settings, int layer);
+// The macros that cl/keypoints/space.cl needs.
+void scale_space_define(const struct scale_space *space, struct gpu_defines *defines);

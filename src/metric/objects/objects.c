@@ -1,0 +1,129 @@
+#include "metric/objects/objects.h"
+
+#include "metric/objects/search.h"
+#include "model/frame.h"
+
+// As in cl/lib/tally.cl.
+struct object {
+    float x, y, diameter;
+};
+
+struct objects_state {
+    const struct gpu_results *results;
+    const struct object *list;
+    uint32_t capacity;
+};
+
+static bool check(const void *group, struct option_problem *problem)
+{
+    const struct objects_settings *settings = group;
+    if (settings->min_diameter > settings->max_diameter) {
+        return option_refuse(problem, "min_diameter",
+                             "min_diameter is %g, above max_diameter, which is %g; give both, "
+                             "around the size of what you count",
+                             settings->min_diameter, settings->max_diameter);
+    }
+    return true;
+}
+
+static const char *const methods[] = {"spots", "regions", NULL};
+static const char *const polarities[] = {"bright", "dark", NULL};
+
+#define KEY(member, kind) OPTION(struct objects_settings, member, kind)
+
+static const struct option options[] = {
+    METRIC_COMMON_OPTIONS(false),
+    {KEY(method, CHOICE), .choices = methods, .help = "Round spots, or regions of any shape."},
+    {KEY(polarity, CHOICE), .choices = polarities,
+     .help = "Whether objects are brighter or darker than their ground."},
+    {KEY(min_diameter, REAL), .initial = 4, .min = 1, .max = FRAME_MAX_SIDE,
+     .help = "The smallest object, in pixels."},
+    {KEY(max_diameter, REAL), .initial = 40, .min = 1, .max = FRAME_MAX_SIDE,
+     .help = "The largest object, in pixels."},
+    {KEY(threshold, REAL), .initial = 0.08, .min = 0.001, .max = 1,
+     .help = "The least contrast with the ground, of 1."},
+    {KEY(touching, BOOL), .variants = 1 << OBJECTS_SPOTS,
+     .help = "Split clumps into spots, instead of asking each spot to stand free."},
+    {KEY(capacity, INT), .initial = 65536, .min = 1, .max = 1 << 22,
+     .help = "The most points to list; the count has no limit."},
+};
+
+const struct option_table objects_options = {OPTION_TABLE(options), .check = check};
+
+static void *plan_objects(const struct metric_input *input, const void *group)
+{
+    const struct objects_settings *settings = group;
+    struct gpu_plan *plan = input->plan;
+    const bool listed = input->inspectable && input->whole_frame;
+    const size_t list_bytes = settings->capacity * sizeof(struct object);
+    struct objects_search search = {
+        .settings = settings,
+        .stage = {plan, gpu_style(plan, settings->common.work_group, "objects.work_group")},
+        .sign = settings->polarity == OBJECTS_BRIGHT ? 1 : -1,
+        .noise = gpu_scratch(plan, "objects, noise", sizeof(float)),
+        .zones = input->zones,
+        .results = gpu_results(plan, zone_map_regions(input->zones)),
+        .row_counts = gpu_scratch(plan, "objects by row", input->plane->height * sizeof(uint32_t)),
+        .list = listed ? gpu_buffer(plan, "objects, points", list_bytes) : NULL,
+    };
+    search.grey = sheet_from_pixels(&search.stage, input->plane);
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/objects.cl", &search.stage.style, NULL),
+               "measure_noise", 1, 1, GPU_SHEET(&search.grey), GPU_MEMORY(search.noise));
+    if (settings->method == OBJECTS_SPOTS) {
+        objects_plan_spots(&search);
+    } else {
+        objects_plan_regions(&search);
+    }
+
+    struct objects_state *state = gpu_host(plan, sizeof *state);
+    if (state) {
+        *state = (struct objects_state){
+            .results = search.results,
+            .list = listed ? gpu_read(plan, search.list, list_bytes, GPU_IF_INSPECTING) : NULL,
+            .capacity = settings->capacity,
+        };
+    }
+    return state;
+}
+
+static void collect(void *opaque, int region, double *values)
+{
+    const struct objects_state *state = opaque;
+    values[0] = state->results->words[region];
+    values[1] = state->results->words[0] > state->capacity;
+}
+
+static bool next_point(const void *owner, size_t *cursor, struct point *point)
+{
+    const struct objects_state *state = owner;
+    if (*cursor >= MIN(state->results->words[0], state->capacity)) {
+        return false;
+    }
+    const struct object *object = &state->list[(*cursor)++];
+    *point = (struct point){.x = object->x, .y = object->y, .size = object->diameter};
+    return true;
+}
+
+static void attach(void *state, bool inspected, struct report *report)
+{
+    if (inspected) {
+        report->point_lists[report->point_list_count++] = (struct point_list){
+            .metric = "objects", .keys = POINT_DIAMETER, .owner = state, .next = next_point};
+    }
+}
+
+static const struct field fields[] = {
+    {.name = "count", .label = "Objects", .prometheus = "objects", .whole = true, .headline = true},
+    {.name = "overflow",
+     .label = "Object list overflow",
+     .prometheus = "objects_overflow",
+     .whole = true},
+};
+
+const struct metric objects_metric = {
+    .name = "objects",
+    METRIC_FIELDS(fields),
+    .plan = plan_objects,
+    .collect = collect,
+    .attach = attach,
+};

@@ -1,0 +1,174 @@
+#include "metric/stats/stats.h"
+
+#include <math.h>
+
+static const struct option options[] = {METRIC_COMMON_OPTIONS(true)};
+
+const struct option_table stats_options = {OPTION_TABLE(options)};
+
+enum { COUNT, SUM, MINIMUM, MAXIMUM, MEAN, VARIANCE, STD };
+
+static const struct field fields[] = {
+    [COUNT] = {"count", "Pixels", "px", "pixels", .whole = true},
+    [SUM] = {"sum", "Summed brightness", NULL, "brightness_summed"},
+    [MINIMUM] = {"min", "Darkest pixel", NULL, "brightness_min"},
+    [MAXIMUM] = {"max", "Brightest pixel", NULL, "brightness_max"},
+    [MEAN] = {"mean", "Brightness", NULL, "brightness_mean", .headline = true},
+    [VARIANCE] = {"variance", "Variance", NULL, "brightness_variance"},
+    [STD] = {"std", "Contrast", NULL, "brightness_std", .headline = true},
+};
+
+// As in cl/lib/stats.cl.
+enum { WORD_COUNT, WORD_SUM, WORD_SQUARES = 3, WORD_DEPTH = 5, WORD_GREATEST, WORDS };
+enum { STRIP_SPAN = 4096 };
+
+// As in cl/stats/deep.cl.
+struct partial {
+    int32_t count, exponent;
+    float least, greatest, pivot, sum, squares;
+};
+
+struct stats {
+    const struct gpu_results *results; // of an 8-bit plane
+    const struct partial *partials;    // of a deep one
+    struct zone_map zones;
+    int cell_count;
+};
+
+struct moments {
+    double count, sum, least, greatest;
+    double spread; // the sum of squared distances from the mean
+};
+
+static void plan_bytes(const struct metric_input *input, const struct gpu_style *style,
+                       struct gpu_defines *defines, struct stats *stats)
+{
+    struct gpu_plan *plan = input->plan;
+    const struct plane *plane = input->plane;
+    const int bands = divide_up(plane->height, CELL_HEIGHT);
+    const int groups =
+        divide_up(divide_up(plane->width, 4) * bands, style->group[0] * style->group[1]);
+    stats->results = gpu_results(plan, WORDS * zone_map_regions(input->zones));
+    gpu_define(defines, "SPAN", STRIP_SPAN);
+    struct gpu_program *program =
+        gpu_program(plan, style->tile ? "cl/stats/tile.cl" : "cl/stats/strip.cl", style, defines);
+    GPU_LAUNCH(plan, program, style->tile ? "stats_tile" : "stats_strip",
+               style->tile ? groups : divide_up(plane->width, STRIP_SPAN), style->tile ? 1 : bands,
+               GPU_PLANE(plane), GPU_ZONES(input->zones), GPU_RESULTS(stats->results));
+}
+
+static void plan_deep(const struct metric_input *input, const struct gpu_style *style,
+                      const struct gpu_defines *defines, struct stats *stats)
+{
+    struct gpu_plan *plan = input->plan;
+    const struct plane *plane = input->plane;
+    stats->zones = *input->zones;
+    stats->cell_count = stats->zones.cell_columns * divide_up(plane->height, CELL_HEIGHT);
+    const size_t bytes = sizeof(struct partial) * (stats->cell_count + stats->zones.mask_count);
+    struct gpu_memory *partials = gpu_scratch(plan, "partial statistics", bytes);
+    const int cells_per_item = style->tile ? 1 : stats->zones.cell_columns;
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/stats/deep.cl", style, defines), "stats_deep",
+               divide_up(stats->cell_count, cells_per_item * style->group[0] * style->group[1]), 1,
+               GPU_MEMORY(plane->deep), GPU_INT(plane->width), GPU_INT(plane->height),
+               GPU_INT(plane->stride), GPU_ZONES(input->zones), GPU_MEMORY(partials),
+               GPU_INT(cells_per_item));
+    stats->partials = gpu_read(plan, partials, bytes, GPU_ALWAYS);
+}
+
+static void *plan_stats(const struct metric_input *input, const void *values)
+{
+    const struct stats_settings *settings = values;
+    struct stats *stats = gpu_host(input->plan, sizeof *stats);
+    if (!stats) {
+        return NULL;
+    }
+    const struct gpu_style style =
+        gpu_style(input->plan, settings->common.work_group, "stats.work_group");
+    struct gpu_defines defines = {0};
+    zone_map_define(input->zones, &defines);
+    if (input->plane->deep) {
+        plan_deep(input, &style, &defines, stats);
+    } else {
+        plan_bytes(input, &style, &defines, stats);
+    }
+    return stats;
+}
+
+static struct moments moments_of_bytes(const uint32_t *words)
+{
+    const uint64_t count = words[WORD_COUNT];
+    if (count == 0) {
+        return (struct moments){0};
+    }
+    // Taken about the mean's whole part, the squares stay exact and nothing cancels.
+    const uint64_t sum = gpu_wide(words + WORD_SUM);
+    const uint64_t whole = sum / count;
+    const uint64_t rest = sum % count;
+    const uint64_t squares = gpu_wide(words + WORD_SQUARES) - whole * (sum + rest);
+    const double white = UINT8_MAX;
+    return (struct moments){
+        .count = (double)count,
+        .sum = (double)sum / white,
+        .least = (white - words[WORD_DEPTH]) / white,
+        .greatest = words[WORD_GREATEST] / white,
+        .spread = ((double)squares - (double)(rest * rest) / (double)count) / (white * white),
+    };
+}
+
+// Chan, Golub and LeVeque (1979): M = Ma + Mb + delta^2 na nb / n.
+static void merge(struct moments *all, const struct partial *part)
+{
+    if (part->count == 0) {
+        return;
+    }
+    const double scale = ldexp(1, part->exponent);
+    const double offset = (double)part->sum / part->count;
+    const double mean = part->pivot + scale * offset;
+    const double delta = all->count > 0 ? mean - all->sum / all->count : 0;
+    all->spread += scale * scale * MAX(part->squares - offset * part->sum, 0) +
+                   delta * delta * all->count * part->count / (all->count + part->count);
+    all->count += part->count;
+    all->sum += mean * part->count;
+    all->least = MIN(all->least, part->least);
+    all->greatest = MAX(all->greatest, part->greatest);
+}
+
+static struct moments moments_of_deep(const struct stats *stats, int region)
+{
+    struct moments all = {.least = INFINITY, .greatest = -INFINITY};
+    const uint32_t zone = region ? 1U << (region - 1) : 0;
+    for (int i = 0; i < stats->cell_count; i++) {
+        const struct zone_cell *cell = region ? &stats->zones.host_cells[i] : NULL;
+        if (!cell || cell->inside & zone) {
+            merge(&all, &stats->partials[i]);
+        } else if (cell->partly & zone) {
+            const int mask =
+                cell->masks / CELL_WIDTH + __builtin_popcount(cell->partly & (zone - 1));
+            merge(&all, &stats->partials[stats->cell_count + mask]);
+        }
+    }
+    return all;
+}
+
+static void collect(void *state, int region, double *values)
+{
+    const struct stats *stats = state;
+    const struct moments moments = stats->partials
+                                       ? moments_of_deep(stats, region)
+                                       : moments_of_bytes(stats->results->words + WORDS * region);
+    const bool any = moments.count > 0;
+    values[COUNT] = moments.count;
+    values[SUM] = any ? moments.sum : NAN;
+    values[MINIMUM] = any ? moments.least : NAN;
+    values[MAXIMUM] = any ? moments.greatest : NAN;
+    values[MEAN] = any ? moments.sum / moments.count : NAN;
+    values[VARIANCE] = any ? moments.spread / moments.count : NAN;
+    values[STD] = sqrt(values[VARIANCE]);
+}
+
+const struct metric stats_metric = {
+    .name = "stats",
+    METRIC_FIELDS(fields),
+    .plan = plan_stats,
+    .collect = collect,
+};

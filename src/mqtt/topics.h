@@ -1,0 +1,18 @@
+// The topics of one camera, spelled out once.
+#pragma once
+
+#include "mqtt/mqtt.h"
+
+enum { TOPIC_SIZE = OPTION_TEXT_SIZE + 2 * OPTION_NAME_SIZE + 16 };
+
+struct topics {
+    char status[TOPIC_SIZE], camera[TOPIC_SIZE], info[TOPIC_SIZE];
+    char summary[TOPIC_SIZE], event[TOPIC_SIZE], frame[TOPIC_SIZE], snapshot[TOPIC_SIZE];
+    char any_command[TOPIC_SIZE], relearn_command[TOPIC_SIZE], snapshot_command[TOPIC_SIZE];
+    char home_assistant_status[TOPIC_SIZE];
+    char states[MAX_STATES][TOPIC_SIZE];
+    int state_count;
+};
+
+void topics_init(struct topics *topics, const struct mqtt_settings *settings,
+                 const struct sink_context *context);

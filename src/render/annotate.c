@@ -1,0 +1,372 @@
+#include "render/annotate.h"
+
+#include "base/arena.h"
+#include "render/canvas.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <turbojpeg.h>
+
+enum { JPEG_QUALITY = 88, MIN_MARKS = 16384, PIXELS_PER_MARK = 32, LABEL_SIZE = 128 };
+
+enum {
+    BLACK = 0x101418,
+    WHITE = 0xffffff,
+    GREY = 0xb8c0c8,
+    RED = 0xe02d3c,
+    ZONE_COLOUR = 0x6cb2ff,
+    EXCLUSION_COLOUR = 0xff8080,
+};
+
+// In the order of `enum overlay`, which is also from the bottom layer to the top.
+enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, ZONES, LEGEND, LAYER_COUNT };
+
+static const struct {
+    const char *name; // for detections, that of their metric
+    struct pen pen;
+} layers[LAYER_COUNT] = {
+    [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
+    [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
+    [ZONES] = {"zones", {ZONE_COLOUR, 2}},      [LEGEND] = {"legend", {GREY, 1}},
+};
+
+// A detection. The angle is NAN if it has none.
+struct mark {
+    float x, y, size, angle;
+};
+
+struct findings {
+    bool measured;
+    size_t count;
+    struct mark *marks;
+    size_t kept; // fewer than `count` if the marks ran out
+};
+
+struct annotator {
+    struct arena arena;
+    const struct schema *schema;
+    int width, height;
+    int reduction;
+
+    uint8_t *plane, *edges;
+    struct mark *marks;
+    size_t mark_capacity;
+    struct findings findings[LAYER_COUNT];
+    enum state states[MAX_STATES];
+
+    struct canvas canvas;
+    tjhandle encoder;
+    uint8_t *jpeg;
+};
+
+unsigned overlay_find(const char *name, size_t length)
+{
+    for (int i = 0; i < LAYER_COUNT; i++) {
+        if (strlen(layers[i].name) == length && memcmp(layers[i].name, name, length) == 0) {
+            return 1U << i;
+        }
+    }
+    return 0;
+}
+
+struct annotator *annotator_open(const struct schema *schema, int width, int height, int max_side,
+                                 struct error *error)
+{
+    const size_t pixels = (size_t)width * height;
+    const int reduction = divide_up(MAX(width, height), max_side);
+    struct canvas canvas = {.width = divide_up(width, reduction),
+                            .height = divide_up(height, reduction)};
+    canvas.zoom = MAX((MIN(canvas.width, 2 * canvas.height) + 200) / 640, 1);
+
+    struct arena arena = {0};
+    struct annotator *annotator = arena_alloc(&arena, sizeof *annotator);
+    canvas.pixels = arena_alloc(&arena, (size_t)canvas.width * canvas.height * 3);
+    const size_t mark_capacity = MAX(pixels / PIXELS_PER_MARK, MIN_MARKS);
+    struct annotator planned = {
+        .schema = schema,
+        .width = width,
+        .height = height,
+        .reduction = reduction,
+        .mark_capacity = mark_capacity,
+        .canvas = canvas,
+    };
+    planned.plane = arena_alloc(&arena, pixels);
+    planned.edges = arena_alloc(&arena, pixels);
+    planned.marks = arena_alloc(&arena, mark_capacity * sizeof(struct mark));
+    planned.jpeg = arena_alloc(&arena, tjBufSize(canvas.width, canvas.height, TJSAMP_420));
+    planned.encoder = arena.failed ? NULL : tjInitCompress();
+    if (!planned.encoder) {
+        arena_free(&arena);
+        error_set(error, EX_OSERR,
+                  "not enough memory to draw on %d x %d frames; use a smaller size", width, height);
+        return NULL;
+    }
+    planned.arena = arena;
+    *annotator = planned;
+    return annotator;
+}
+
+void annotator_close(struct annotator *annotator)
+{
+    if (annotator) {
+        struct arena arena = annotator->arena;
+        tjDestroy(annotator->encoder);
+        arena_free(&arena);
+    }
+}
+
+static void copy_picture(const struct annotator *annotator, struct picture picture, uint8_t *copy)
+{
+    for (size_t y = 0; y < (size_t)annotator->height; y++) {
+        memcpy(copy + y * annotator->width, picture.pixels + y * picture.stride, annotator->width);
+    }
+}
+
+static struct findings copy_points(const struct point_list *list, struct mark *marks, size_t room)
+{
+    struct findings findings = {.measured = true, .marks = marks};
+    struct point point = {0};
+    for (size_t cursor = 0; list->next(list->owner, &cursor, &point); findings.count++) {
+        if (findings.kept < room) {
+            marks[findings.kept++] = (struct mark){point.x, point.y, point.size,
+                                                   list->keys & POINT_ANGLE ? point.angle : NAN};
+        }
+    }
+    return findings;
+}
+
+bool annotator_capture(struct annotator *annotator, const struct report *report)
+{
+    if (!report->plane.pixels || report->width != annotator->width ||
+        report->height != annotator->height) {
+        return false;
+    }
+    memcpy(annotator->states, report->states, sizeof annotator->states);
+    memset(annotator->findings, 0, sizeof annotator->findings);
+    copy_picture(annotator, report->plane, annotator->plane);
+    if (report->edges.pixels) {
+        copy_picture(annotator, report->edges, annotator->edges);
+        annotator->findings[EDGES].measured = true;
+    }
+    // From the top layer down, so that objects are the last to lack room.
+    size_t used = 0;
+    for (int layer = OBJECTS; layer >= BLOBS; layer--) {
+        for (int i = 0; i < report->point_list_count; i++) {
+            if (strcmp(report->point_lists[i].metric, layers[layer].name) == 0) {
+                annotator->findings[layer] =
+                    copy_points(&report->point_lists[i], annotator->marks + used,
+                                annotator->mark_capacity - used);
+                used += annotator->findings[layer].kept;
+            }
+        }
+    }
+    return true;
+}
+
+// The mean of the frame's pixels behind one of the canvas.
+static int block_mean(const struct annotator *annotator, const uint8_t *picture, int x, int y)
+{
+    const int side = annotator->reduction;
+    if (side == 1) {
+        return picture[(size_t)y * annotator->width + x];
+    }
+    const int columns = MIN(side, annotator->width - x * side);
+    const int rows = MIN(side, annotator->height - y * side);
+    const uint8_t *block = picture + ((size_t)y * annotator->width + x) * side;
+    int sum = 0;
+    for (int row = 0; row < rows; row++) {
+        for (int column = 0; column < columns; column++) {
+            sum += block[row * annotator->width + column];
+        }
+    }
+    return sum / (rows * columns);
+}
+
+static void draw_plane(const struct annotator *annotator)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    uint8_t *pixel = canvas->pixels;
+    for (int y = 0; y < canvas->height; y++) {
+        for (int x = 0; x < canvas->width; x++, pixel += 3) {
+            memset(pixel, block_mean(annotator, annotator->plane, x, y), 3);
+        }
+    }
+}
+
+static void draw_edges(const struct annotator *annotator)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    for (int y = 0; y < canvas->height; y++) {
+        for (int x = 0; x < canvas->width; x++) {
+            const int share = block_mean(annotator, annotator->edges, x, y);
+            if (share > 0) {
+                canvas_blend(canvas, x, y, layers[EDGES].pen.colour, 0.4F + share / 640.0F);
+            }
+        }
+    }
+}
+
+static struct pen layer_pen(const struct canvas *canvas, enum layer layer)
+{
+    struct pen pen = layers[layer].pen;
+    pen.width *= (1 + canvas->zoom) / 2.0F;
+    return pen;
+}
+
+static void draw_marks(const struct annotator *annotator, enum layer layer)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    const struct findings *findings = &annotator->findings[layer];
+    const struct pen pen = layer_pen(canvas, layer);
+    for (size_t i = 0; i < findings->kept; i++) {
+        const struct mark *mark = &findings->marks[i];
+        const float x = (mark->x + 0.5F) / annotator->reduction - 0.5F;
+        const float y = (mark->y + 0.5F) / annotator->reduction - 0.5F;
+        // The ring goes around what was found, and hides none of it.
+        const float radius = MAX(mark->size / 2 / annotator->reduction, 1) + pen.width / 2;
+        canvas_ring(canvas, pen, x, y, radius);
+        if (!isnan(mark->angle)) {
+            const float radians = mark->angle * (float)M_PI / 180;
+            canvas_line(canvas, pen, x, y, x + radius * cosf(radians), y + radius * sinf(radians));
+        }
+    }
+}
+
+static void draw_polygon(const struct canvas *canvas, const struct polygon *polygon,
+                         uint32_t colour)
+{
+    const struct pen pen = {colour, layer_pen(canvas, ZONES).width};
+    const int right = canvas->width - 1, bottom = canvas->height - 1;
+    for (int i = 0; i < polygon->count; i++) {
+        const double *a = polygon->items[i].items;
+        const double *b = polygon->items[(i + 1) % polygon->count].items;
+        canvas_line(canvas, pen, a[0] * right, a[1] * bottom, b[0] * right, b[1] * bottom);
+    }
+}
+
+// At the corner nearest the top left. Zones that share that corner are listed one below another.
+static void draw_zone_names(const struct canvas *canvas, const struct schema *schema)
+{
+    static const double origin[2] = {0, 0};
+    const double *corners[MAX_ZONES];
+    for (int i = 0; i < schema->zone_count; i++) {
+        const struct polygon *polygon = &schema->zones[i].shape->polygon;
+        const double *corner = polygon->count ? polygon->items[0].items : origin;
+        for (int j = 1; j < polygon->count; j++) {
+            const double *other = polygon->items[j].items;
+            corner = other[0] + other[1] < corner[0] + corner[1] ? other : corner;
+        }
+        corners[i] = corner;
+        const char *name = schema->zones[i].name;
+        const int height = canvas_label_height(canvas);
+        const int x = MIN((int)(corner[0] * canvas->width),
+                          MAX(canvas->width - canvas_label_width(canvas, name), 0));
+        int y = MIN((int)(corner[1] * canvas->height), canvas->height - height);
+        for (int j = 0; j < i; j++) {
+            y += corners[j][0] == corner[0] && corners[j][1] == corner[1] ? height : 0;
+        }
+        canvas_label(canvas, x, y, name, BLACK, ZONE_COLOUR);
+    }
+}
+
+static void draw_zones(const struct canvas *canvas, const struct schema *schema)
+{
+    for (int i = 0; i < schema->zone_count; i++) {
+        const struct zone_shape *shape = schema->zones[i].shape;
+        draw_polygon(canvas, &shape->polygon, ZONE_COLOUR);
+        for (int j = 0; j < shape->exclude.count; j++) {
+            draw_polygon(canvas, &shape->exclude.items[j], EXCLUSION_COLOUR);
+        }
+    }
+    draw_zone_names(canvas, schema);
+}
+
+// Labels fill rows from the bottom left, and end before they hide a quarter of the picture.
+struct legend {
+    const struct canvas *canvas;
+    int x, rows;
+};
+
+static void add_label(struct legend *legend, const char *label, uint32_t ink, uint32_t plate)
+{
+    const struct canvas *canvas = legend->canvas;
+    const int width = canvas_label_width(canvas, label), gap = 2 * canvas->zoom;
+    if (legend->x > 0 && legend->x + gap + width > canvas->width) {
+        legend->x = 0;
+        legend->rows++;
+    }
+    const int rise = (legend->rows + 1) * (canvas_label_height(canvas) + gap);
+    if (rise <= canvas->height / 4) {
+        canvas_label(canvas, legend->x + gap, canvas->height - rise, label, ink, plate);
+    }
+    legend->x += gap + width;
+}
+
+static void add_states(struct legend *legend, const struct annotator *annotator, bool raised)
+{
+    for (int i = 0; i < annotator->schema->state_count; i++) {
+        const struct schema_state *state = &annotator->schema->states[i];
+        const enum state value = annotator->states[i];
+        char label[LABEL_SIZE];
+        if (raised && value == STATE_ON) {
+            snprintf(label, sizeof label, "%s ON", state->name);
+            add_label(legend, label, state->fault ? WHITE : BLACK, state->fault ? RED : WHITE);
+        } else if (!raised && value != STATE_ON) {
+            snprintf(label, sizeof label, "%s %s", state->name, value == STATE_OFF ? "off" : "?");
+            add_label(legend, label, layers[LEGEND].pen.colour, BLACK);
+        }
+    }
+}
+
+static void draw_legend(const struct annotator *annotator, unsigned shown)
+{
+    struct legend legend = {.canvas = &annotator->canvas};
+    add_states(&legend, annotator, true);
+    for (int layer = OBJECTS; layer >= BLOBS; layer--) {
+        const struct findings *findings = &annotator->findings[layer];
+        if (shown & 1U << layer) {
+            char label[LABEL_SIZE];
+            snprintf(label, sizeof label, "%s %zu%s", layers[layer].name, findings->count,
+                     findings->kept < findings->count ? " (not all drawn)" : "");
+            add_label(&legend, label, layers[layer].pen.colour, BLACK);
+        }
+    }
+    if (shown & OVERLAY_EDGES) {
+        add_label(&legend, layers[EDGES].name, layers[EDGES].pen.colour, BLACK);
+    }
+    add_states(&legend, annotator, false);
+}
+
+bool annotator_render(struct annotator *annotator, unsigned overlays, struct annotation *annotation,
+                      struct error *error)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    for (int layer = EDGES; layer <= OBJECTS; layer++) {
+        overlays &= annotator->findings[layer].measured ? ~0U : ~(1U << layer);
+    }
+    draw_plane(annotator);
+    if (overlays & OVERLAY_EDGES) {
+        draw_edges(annotator);
+    }
+    for (int layer = BLOBS; layer <= OBJECTS; layer++) {
+        if (overlays & 1U << layer) {
+            draw_marks(annotator, layer);
+        }
+    }
+    if (overlays & OVERLAY_ZONES) {
+        draw_zones(canvas, annotator->schema);
+    }
+    if (overlays & OVERLAY_LEGEND) {
+        draw_legend(annotator, overlays);
+    }
+
+    unsigned long size = 0;
+    if (tjCompress2(annotator->encoder, canvas->pixels, canvas->width, 0, canvas->height, TJPF_RGB,
+                    &annotator->jpeg, &size, TJSAMP_420, JPEG_QUALITY, TJFLAG_NOREALLOC) != 0) {
+        return error_set(error, EX_SOFTWARE, "cannot encode the picture: %s",
+                         tjGetErrorStr2(annotator->encoder));
+    }
+    *annotation = (struct annotation){.jpeg = annotator->jpeg, .size = size};
+    return true;
+}

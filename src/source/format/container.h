@@ -1,0 +1,81 @@
+// The kinds of file and stream. Each finds frames in bytes, and does no input of its own.
+#pragma once
+
+#include "model/pixel_format.h"
+#include "source/format/jpeg.h"
+#include "source/source.h"
+
+enum {
+    CONTAINER_MAGIC_BYTES = 10,
+    CONTAINER_MAX_METADATA = 64 * MIB, // in one picture
+};
+
+// One frame as it is stored: a head to pass over, a body, and a tail to pass over.
+struct packet {
+    struct layout layout;
+    size_t head, body, tail;
+    // Turns a body into pixels, or is NULL where it is pixels already. An encoded body is all among
+    // the bytes that were scanned.
+    bool (*decode)(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
+                   uint8_t *pixels, struct error *error);
+    size_t largest_body; // that an encoder could make for this layout
+    bool big_endian, bottom_up;
+    bool has_tables; // a JPEG with Huffman tables of its own
+    bool last;       // the rest of a file is no frame, whatever it looks like
+};
+
+enum scan_status {
+    SCAN_PACKET,
+    SCAN_MORE,    // scan the same bytes again, with more after them
+    SCAN_SKIP,    // `skip` bytes are no part of a frame
+    SCAN_CORRUPT, // `skip` bytes were a frame, and the error says what is wrong with it
+    SCAN_FAILED,  // the error says why the stream cannot be read
+};
+
+struct scanner {
+    // Set by the caller for each scan. There is at least one byte.
+    const uint8_t *bytes;
+    size_t size;
+    bool ended; // no more will come
+
+    const struct source_request *request;
+    struct jpeg jpeg;
+    const char *format; // for people
+    double fps;         // 0 unless the stream states it
+    struct packet packet;
+    size_t skip;
+
+    // How far a scan has come, so that no byte is looked at twice. The caller zeroes it whenever
+    // the bytes start somewhere new.
+    union scan_progress {
+        struct jpeg_walk jpeg;
+        struct {
+            size_t at;
+            size_t samples;
+        };
+    } progress;
+};
+
+struct container {
+    // Given CONTAINER_MAGIC_BYTES, padded with zeros.
+    bool (*matches)(const uint8_t *magic);
+    bool short_magic; // raw pixels could match by chance
+    enum scan_status (*scan)(struct scanner *scanner, struct error *error);
+    // Whether these bytes can come after a whole frame. A frame that was cut short swallows the
+    // next one's head, and only this shows it. May be NULL.
+    bool (*may_follow)(const uint8_t *bytes, size_t size);
+};
+
+extern const struct container mjpeg_container, png_container, pnm_container, raw_container,
+    y4m_container;
+
+// Describes a frame of plain pixels with no head. Planes that are not needed become its tail.
+struct packet packet_plain(const struct pixel_format *format, int width, int height, int stride,
+                           bool colour);
+// Makes the pixels that the layout describes. A body of plain pixels may be `pixels` itself.
+bool packet_unpack(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
+                   uint8_t *pixels, struct error *error);
+
+// Skips to the next `magic`, or as far as cannot be the start of one. For bytes that do not start
+// with all of it.
+enum scan_status scanner_seek(struct scanner *scanner, const void *magic, size_t length);

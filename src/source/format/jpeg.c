@@ -1,0 +1,170 @@
+#include "source/format/jpeg.h"
+
+#include "model/pixel_format.h"
+#include "source/driver.h"
+
+#include <string.h>
+#include <turbojpeg.h>
+
+enum { BLOCK = 8, BLANK = 128 };
+
+// libturbojpeg gives its warnings no numbers.
+static const char *const harmless_warnings[] = {
+    "extraneous bytes before marker",
+    "unknown JFIF revision",
+    "Invalid SOS parameters",
+    "Unknown Adobe color transform",
+};
+
+void jpeg_close(struct jpeg *jpeg)
+{
+    if (jpeg->handle) {
+        tjDestroy(jpeg->handle);
+    }
+    *jpeg = (struct jpeg){0};
+}
+
+static bool prepare(struct jpeg *jpeg, struct error *error)
+{
+    if (!jpeg->handle) {
+        jpeg->handle = tjInitDecompress();
+    }
+    return jpeg->handle || error_set(error, EX_OSERR, "out of memory");
+}
+
+// After an error a handle may be stuck halfway through a header, and refuse every later picture.
+static bool fail(struct jpeg *jpeg, struct error *error)
+{
+    error_set(error, EX_DATAERR, "the JPEG cannot be decoded: %s", tjGetErrorStr2(jpeg->handle));
+    jpeg_close(jpeg);
+    return false;
+}
+
+static struct layout planar_layout(int width, int height, int sampling)
+{
+    struct layout layout = layout_grey(width, height);
+    layout.model = COLOUR_YUV;
+    layout.bytes = 0;
+    for (int i = 0; i < 3; i++) {
+        const int stride = tjPlaneWidth(i, width, sampling);
+        layout.components[i] = (struct component){
+            .offset = (int)layout.bytes,
+            .step = 1,
+            .stride = stride,
+            .shift_x = i > 0 ? __builtin_ctz(tjMCUWidth[sampling] / BLOCK) : 0,
+            .shift_y = i > 0 ? __builtin_ctz(tjMCUHeight[sampling] / BLOCK) : 0,
+        };
+        layout.bytes += (size_t)stride * tjPlaneHeight(i, height, sampling);
+    }
+    return layout;
+}
+
+bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool colour,
+                   struct layout *layout, struct error *error)
+{
+    if (!prepare(jpeg, error)) {
+        return false;
+    }
+    int width = 0;
+    int height = 0;
+    int sampling = -1;
+    int space = -1;
+    // It also reports failure for a warning, or for an unusual sampling, which both decode.
+    tjDecompressHeader3(jpeg->handle, bytes, size, &width, &height, &sampling, &space);
+    if (space < 0) {
+        return fail(jpeg, error);
+    }
+    if (!source_check_size(width, height, error)) {
+        return false;
+    }
+    if (space == TJCS_CMYK || space == TJCS_YCCK) {
+        *layout = pixel_format_packed("rgb0", width, height);
+    } else if (space == TJCS_GRAY || (space == TJCS_YCbCr && !colour)) {
+        *layout = layout_grey(width, height);
+    } else if (space == TJCS_YCbCr && sampling >= 0 && sampling != TJSAMP_GRAY) {
+        *layout = planar_layout(width, height, sampling);
+    } else {
+        *layout = pixel_format_packed("RGB24", width, height);
+    }
+    return true;
+}
+
+// Inks are stored inverted, so each colour is its ink times the black.
+static void inks_to_rgb(uint8_t *pixels, size_t bytes)
+{
+    for (uint8_t *pixel = pixels; pixel < pixels + bytes; pixel += 4) {
+        for (int i = 0; i < 3; i++) {
+            pixel[i] = (pixel[i] * pixel[3] + UINT8_MAX / 2) / UINT8_MAX;
+        }
+    }
+}
+
+static int decompress(tjhandle handle, const uint8_t *bytes, size_t size,
+                      const struct layout *layout, uint8_t *pixels)
+{
+    const int flags = TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS;
+    const struct component *parts = layout->components;
+    if (layout->model == COLOUR_YUV) {
+        uint8_t *planes[] = {pixels, pixels + parts[1].offset, pixels + parts[2].offset};
+        int strides[] = {parts[0].stride, parts[1].stride, parts[2].stride};
+        return tjDecompressToYUVPlanes(handle, bytes, size, planes, layout->width, strides,
+                                       layout->height, flags);
+    }
+    static const int by_step[] = {[1] = TJPF_GRAY, [3] = TJPF_RGB, [4] = TJPF_CMYK};
+    const int result = tjDecompress2(handle, bytes, size, pixels, layout->width, parts[0].stride,
+                                     layout->height, by_step[parts[0].step], flags);
+    if (by_step[parts[0].step] == TJPF_CMYK) {
+        inks_to_rgb(pixels, layout->bytes);
+    }
+    return result;
+}
+
+// Whether the last block is the flat grey that the decoder puts where data is missing.
+static bool ends_blank(const struct layout *layout, const uint8_t *pixels)
+{
+    const struct component *first = &layout->components[0];
+    for (int y = (layout->height - 1) / BLOCK * BLOCK; y < layout->height; y++) {
+        for (int x = (layout->width - 1) / BLOCK * BLOCK; x < layout->width; x++) {
+            if (pixels[(size_t)y * first->stride + x * first->step] != BLANK) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool is_harmless(const char *warning)
+{
+    for (size_t i = 0; i < COUNT_OF(harmless_warnings); i++) {
+        if (strstr(warning, harmless_warnings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool jpeg_decode(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool has_tables,
+                 const struct layout *layout, uint8_t *pixels, struct error *error)
+{
+    // A picture without tables means the standard ones, but a handle would keep the last it saw.
+    if (jpeg->holds_tables && !has_tables) {
+        jpeg_close(jpeg);
+    }
+    if (!prepare(jpeg, error)) {
+        return false;
+    }
+    jpeg->holds_tables = has_tables;
+    if (decompress(jpeg->handle, bytes, size, layout, pixels) == 0) {
+        return true;
+    }
+    const bool warned = tjGetErrorCode(jpeg->handle) == TJERR_WARNING;
+    const char *warning = tjGetErrorStr2(jpeg->handle);
+    if (!warned || !is_harmless(warning)) {
+        return fail(jpeg, error);
+    }
+    // Only the first warning is told, so one before the end marker may hide a loss of data.
+    if (!strstr(warning, "marker 0xd9") && ends_blank(layout, pixels)) {
+        return error_set(error, EX_DATAERR, "the JPEG is cut short");
+    }
+    return true;
+}

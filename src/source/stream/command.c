@@ -1,0 +1,191 @@
+#include "source/stream/command.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double grace_seconds = 0.25;
+
+enum { EXIT_CHECK_MS = 2, SHORTEST_SECRET = 3, FULL_PIPE_READS = 16 };
+
+void command_name(const struct source_command *words, char *name, size_t size)
+{
+    // A whole command line may have been typed as the first word.
+    snprintf(name, size, "%.*s", (int)strcspn(words->items[0], " \t\n=:"), words->items[0]);
+}
+
+// Returns an errno value.
+static int spawn(struct command *command, int output, int messages)
+{
+    char *arguments[SOURCE_MAX_WORDS + 1] = {(char *)command->words->items[0]};
+    for (int i = 1; i < command->words->count; i++) {
+        arguments[i] = (char *)command->words->items[i];
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    // Libraries leave descriptors inheritable, and a broker's socket must die with camstat.
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+
+    sigset_t none;
+    sigset_t all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    const int cause =
+        posix_spawnp(&command->pid, arguments[0], &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+int command_start(struct command *command, const struct source_command *words, struct error *error)
+{
+    *command = (struct command){.words = words};
+    int output[2] = {-1, -1};
+    int messages[2] = {-1, -1};
+    const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
+    const int cause = piped ? spawn(command, output[1], messages[1]) : errno;
+    close(output[1]);
+    close(messages[1]);
+    if (cause != 0) {
+        close(output[0]);
+        close(messages[0]);
+        command->pid = 0;
+        error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(cause),
+                  strchr(words->items[0], ' ')
+                      ? "there is no shell, so make each word a string of its own in the list"
+                      : "install the program, or give its full path");
+        return -1;
+    }
+    command->messages = messages[0];
+    fcntl(command->messages, F_SETFL, O_NONBLOCK);
+    return output[0];
+}
+
+bool command_listen(struct command *command)
+{
+    char bytes[4096];
+    const ssize_t count = read(command->messages, bytes, sizeof bytes);
+    if (count == 0) {
+        close(command->messages);
+        command->messages = -1;
+    }
+    for (ssize_t i = 0; i < count; i++) {
+        if (bytes[i] == '\n' || bytes[i] == '\r') {
+            command->line_ended = true;
+            continue;
+        }
+        if (command->line_ended) {
+            command->line_ended = false;
+            command->line_length = 0;
+        }
+        if (command->line_length < sizeof command->last_line - 1) {
+            command->last_line[command->line_length++] = bytes[i];
+            command->last_line[command->line_length] = '\0';
+        }
+    }
+    return count > 0;
+}
+
+static bool is_in_arguments(const struct source_command *words, const char *text, size_t length)
+{
+    for (int i = 0; i < words->count; i++) {
+        if (memmem(words->items[i], strlen(words->items[i]), text, length)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether any run of letters and digits in a word is also in an argument. Programs quote, escape
+// and take apart the URLs that they repeat, so looking for whole arguments is not enough.
+static bool may_be_secret(const struct source_command *words, const char *word, size_t length)
+{
+    size_t run = 0;
+    for (size_t i = 0; i <= length; i++) {
+        if (i < length && !ispunct((unsigned char)word[i])) {
+            run++;
+        } else if (run >= SHORTEST_SECRET && is_in_arguments(words, word + i - run, run)) {
+            return true;
+        } else {
+            run = 0;
+        }
+    }
+    return length >= SHORTEST_SECRET && is_in_arguments(words, word, length);
+}
+
+static void add_last_line(const struct command *command, struct text *text)
+{
+    for (const char *word = command->last_line; *word; word += strspn(word, " \t")) {
+        const size_t length = strcspn(word, " \t");
+        text_add(text, " ");
+        if (may_be_secret(command->words, word, length)) {
+            text_add(text, "***");
+        } else {
+            text_bytes(text, word, length);
+        }
+        word += length;
+    }
+}
+
+// Leaves the program unreaped, so that its number stays its own while the group is signalled.
+// si_pid is 0 if it still runs.
+static siginfo_t await_exit(const struct command *command)
+{
+    const double deadline = clock_monotonic() + grace_seconds;
+    siginfo_t end = {0};
+    while (waitid(P_PID, command->pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
+           clock_monotonic() < deadline) {
+        poll(NULL, 0, EXIT_CHECK_MS); // the vendor kernels of many boards have no pidfd
+    }
+    return end;
+}
+
+bool command_finish(struct command *command, struct error *error)
+{
+    const siginfo_t end = await_exit(command);
+    for (int i = 0; i < FULL_PIPE_READS && command_listen(command); i++) {
+    }
+    command_stop(command);
+    if (end.si_pid == 0 || (end.si_code == CLD_EXITED && end.si_status == 0)) {
+        return true;
+    }
+    char said[sizeof error->message];
+    struct text text = text_over(said, sizeof said);
+    add_last_line(command, &text);
+    return error_set(error, EX_IOERR, "source.command ended with %s %d%s%s",
+                     end.si_code == CLD_EXITED ? "status" : "signal", end.si_status,
+                     text.length > 0 ? ", after saying:" : "", said);
+}
+
+void command_stop(struct command *command)
+{
+    if (command->pid == 0) {
+        return;
+    }
+    kill(-command->pid, SIGTERM);
+    await_exit(command);
+    kill(-command->pid, SIGKILL);
+    kill(command->pid, SIGKILL); // it may have left its group
+    TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, 0));
+    close(command->messages);
+    command->messages = -1;
+    command->pid = 0;
+}

@@ -1,0 +1,136 @@
+// Takes a stream's frames in order: all of them, or in real time a file's as they fall due.
+#include "base/clock.h"
+#include "source/driver.h"
+#include "source/stream/stream.h"
+
+#include <math.h>
+
+// A file that cannot be skipped through as fast as it plays is slowed down instead.
+static const double max_catch_up_seconds = 0.1;
+
+struct file {
+    struct source source;
+    struct stream stream;
+    struct jpeg jpeg;
+    uint64_t number; // of the next frame, since the rate last changed
+    double epoch;    // when on the file's timeline that was
+    double start;    // the monotonic time of the timeline's zero; NAN until playing starts
+};
+
+static bool file_open(struct source *source, struct error *error)
+{
+    struct file *file = (struct file *)source;
+    return stream_open(&file->stream, &source->request, error);
+}
+
+static double time_of(const struct file *file, uint64_t number)
+{
+    return file->epoch + (double)number / file->source.info.fps;
+}
+
+static bool loops(const struct file *file)
+{
+    return file->source.request.realtime && file->source.request.settings->loop;
+}
+
+static enum source_status next_packet(struct file *file, double deadline, struct error *error)
+{
+    enum source_status status = stream_next(&file->stream, deadline, error);
+    if (status == SOURCE_END && !file->source.delivered) {
+        error_set(error, EX_DATAERR, "holds no whole frame");
+        return SOURCE_FAILED;
+    }
+    if (status == SOURCE_END && loops(file)) {
+        stream_rewind(&file->stream);
+        status = stream_next(&file->stream, deadline, error);
+    }
+    if (status == SOURCE_LAYOUT) {
+        file->epoch = time_of(file, file->number);
+        file->number = 0;
+        file->start = NAN; // planning takes time, which is no reason to drop frames
+        stream_describe(&file->stream, &file->source.info);
+        file->source.info.frames *= !loops(file);
+    }
+    return status;
+}
+
+// Whether the frame after the pending one is there, and was due by `now`.
+static bool is_overtaken(const struct file *file, double now)
+{
+    const struct stream *stream = &file->stream;
+    const off_t pending = (off_t)(stream->body_left + stream->tail_left);
+    const bool followed = reader_remaining(&stream->reader) > pending && !stream->packet.last;
+    return (followed || loops(file)) && file->start + time_of(file, file->number + 1) <= now;
+}
+
+// Returns SOURCE_FRAME when the pending packet is due, and is the newest that is.
+static enum source_status await_newest(struct file *file, double deadline, struct error *error)
+{
+    const double now = clock_monotonic();
+    for (;;) {
+        enum source_status status = next_packet(file, deadline, error);
+        if (status != SOURCE_FRAME) {
+            return status;
+        }
+        if (isnan(file->start) || clock_monotonic() > now + max_catch_up_seconds) {
+            file->start = clock_monotonic() - time_of(file, file->number);
+        }
+        if (!is_overtaken(file, now)) {
+            const double due = file->start + time_of(file, file->number);
+            return source_sleep(&file->source, due, deadline) ? SOURCE_FRAME : SOURCE_WAITING;
+        }
+        status = stream_take(&file->stream, NULL, deadline, error);
+        if (status != SOURCE_FRAME) {
+            return status;
+        }
+        file->number++;
+        file->source.dropped++;
+    }
+}
+
+static enum source_status take_pixels(struct file *file, uint8_t *landing, double deadline,
+                                      struct error *error)
+{
+    const struct packet *packet = &file->stream.packet;
+    if (packet->decode) {
+        const uint8_t *body = reader_data(&file->stream.reader);
+        const bool decoded = packet_unpack(packet, &file->jpeg, body, landing, error);
+        const enum source_status status = stream_take(&file->stream, NULL, deadline, error);
+        return decoded ? status : SOURCE_CORRUPT;
+    }
+    const enum source_status status = stream_take(&file->stream, landing, deadline, error);
+    if (status == SOURCE_FRAME) {
+        packet_unpack(packet, NULL, landing, landing, error);
+    }
+    return status;
+}
+
+static enum source_status file_read(struct source *source, uint8_t *landing, double deadline,
+                                    struct frame *frame, struct error *error)
+{
+    struct file *file = (struct file *)source;
+    enum source_status status = source->request.realtime ? await_newest(file, deadline, error)
+                                                         : next_packet(file, deadline, error);
+    if (status == SOURCE_FRAME) {
+        status = take_pixels(file, landing, deadline, error);
+    }
+    if (status == SOURCE_FRAME || status == SOURCE_CORRUPT) {
+        frame->time = time_of(file, file->number++);
+        source->dropped += status == SOURCE_CORRUPT;
+    }
+    return status;
+}
+
+static void file_close(struct source *source)
+{
+    struct file *file = (struct file *)source;
+    stream_close(&file->stream);
+    jpeg_close(&file->jpeg);
+}
+
+const struct source_driver file_driver = {
+    .size = sizeof(struct file),
+    .open = file_open,
+    .read = file_read,
+    .close = file_close,
+};

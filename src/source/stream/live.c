@@ -1,0 +1,245 @@
+// The newest frame of a pipe or a command.
+//
+// A pipe holds less than a frame, so a producer that is not read blocks, and its backlog grows
+// where we cannot see it. Hence a thread reads all the time, and keeps the newest packet. Only the
+// packets that are measured get decoded. The thread lasts as long as the layout does.
+#include "base/clock.h"
+#include "source/driver.h"
+#include "source/stream/stream.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { SLOTS = 3 };
+
+struct slot {
+    struct packet packet;
+    uint8_t *body;
+    double time;
+};
+
+// What the thread has to tell.
+struct news {
+    bool fresh; // the `newest` slot
+    bool corrupt;
+    uint64_t dropped;
+    bool ended; // the thread, with this status:
+    enum source_status ending;
+    struct error error; // of the ending, or else of the last corrupt frame
+};
+
+struct live {
+    struct source source;
+    struct jpeg jpeg;
+    uint8_t *bodies;
+    size_t body_capacity;
+    struct slot in_use;
+    int news_fd, stop_fd;
+    pthread_t thread;
+    bool running;
+
+    // The thread's own, while it runs.
+    struct stream stream;
+    struct slot filling;
+
+    pthread_mutex_t lock; // of the rest
+    struct slot newest;
+    struct news news;
+};
+
+static void swap_slots(struct slot *a, struct slot *b)
+{
+    const struct slot spare = *a;
+    *a = *b;
+    *b = spare;
+}
+
+static enum source_status fill_slot(struct live *live, struct error *error)
+{
+    enum source_status status = stream_next(&live->stream, INFINITY, error);
+    if (status != SOURCE_FRAME) {
+        return status;
+    }
+    live->filling.packet = live->stream.packet;
+    const bool fits = live->stream.packet.body <= live->body_capacity;
+    status = stream_take(&live->stream, fits ? live->filling.body : NULL, INFINITY, error);
+    live->filling.time = clock_monotonic();
+    if (status == SOURCE_FRAME && !fits) {
+        error_set(error, EX_DATAERR, "a frame is larger than any picture of its size can be");
+        return SOURCE_CORRUPT;
+    }
+    return status;
+}
+
+static void *drain(void *context)
+{
+    struct live *live = context;
+    struct news *news = &live->news;
+    struct error error = {0};
+    for (bool ended = false; !ended;) {
+        const enum source_status status = fill_slot(live, &error);
+        ended = status != SOURCE_FRAME && status != SOURCE_CORRUPT;
+        pthread_mutex_lock(&live->lock);
+        if (status == SOURCE_FRAME) {
+            swap_slots(&live->filling, &live->newest);
+            news->dropped += news->fresh;
+            news->fresh = true;
+        } else if (status == SOURCE_CORRUPT) {
+            news->dropped++;
+            news->corrupt = true;
+            news->error = error;
+        } else if (status == SOURCE_FAILED) {
+            news->corrupt = false;
+            news->error = error;
+        }
+        news->ended = ended;
+        news->ending = status;
+        pthread_mutex_unlock(&live->lock);
+        eventfd_write(live->news_fd, 1);
+    }
+    return NULL;
+}
+
+static bool start_thread(struct live *live, struct error *error)
+{
+    const size_t capacity = round_up((int)stream_largest_body(&live->stream), 64);
+    free(live->bodies);
+    live->bodies = calloc(SLOTS, capacity);
+    if (!live->bodies) {
+        return error_set(error, EX_OSERR, "out of memory; use smaller frames");
+    }
+    live->body_capacity = capacity;
+    live->filling.body = live->bodies;
+    live->newest.body = live->bodies + capacity;
+    live->in_use.body = live->bodies + 2 * capacity;
+    live->source.info.bytes += SLOTS * capacity;
+    live->news = (struct news){0};
+    live->stream.reader.wake_fd = live->stop_fd;
+
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int cause = pthread_create(&live->thread, NULL, drain, live);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    live->running = cause == 0;
+    return live->running ||
+           error_set(error, EX_OSERR, "cannot start a thread: %s", strerror(cause));
+}
+
+static void join_thread(struct live *live)
+{
+    pthread_join(live->thread, NULL);
+    live->running = false;
+    live->stream.reader.wake_fd = live->source.request.wake_fd;
+}
+
+// Takes the most urgent news, or returns SOURCE_WAITING.
+static enum source_status take_news(struct live *live, struct error *error)
+{
+    struct news *news = &live->news;
+    enum source_status status = SOURCE_WAITING;
+    pthread_mutex_lock(&live->lock);
+    live->source.dropped += news->dropped;
+    news->dropped = 0;
+    if (news->fresh) {
+        swap_slots(&live->newest, &live->in_use);
+        news->fresh = false;
+        status = SOURCE_FRAME;
+    } else if (news->corrupt || news->ended) {
+        status = news->corrupt ? SOURCE_CORRUPT : news->ending;
+        news->corrupt = false;
+        *error = news->error;
+    }
+    pthread_mutex_unlock(&live->lock);
+    return status;
+}
+
+static enum source_status await_news(struct live *live, double deadline, struct error *error)
+{
+    struct pollfd fds[] = {
+        {.fd = live->news_fd, .events = POLLIN},
+        {.fd = live->source.request.wake_fd, .events = POLLIN},
+    };
+    for (bool waited = false;; waited = true) {
+        const bool ready = source_poll(fds, COUNT_OF(fds), waited ? deadline : 0);
+        if (fds[1].revents) {
+            return SOURCE_WAITING;
+        }
+        eventfd_t count;
+        eventfd_read(live->news_fd, &count);
+        const enum source_status status = take_news(live, error);
+        if (status != SOURCE_WAITING || (waited && !ready)) {
+            return status;
+        }
+    }
+}
+
+static enum source_status live_read(struct source *source, uint8_t *landing, double deadline,
+                                    struct frame *frame, struct error *error)
+{
+    struct live *live = (struct live *)source;
+    enum source_status status;
+    if (live->running) {
+        status = await_news(live, deadline, error);
+        if (status == SOURCE_LAYOUT || status == SOURCE_END || status == SOURCE_FAILED) {
+            join_thread(live);
+        }
+    } else {
+        status = stream_next(&live->stream, deadline, error);
+        source->dropped += status == SOURCE_CORRUPT;
+    }
+    if (status == SOURCE_LAYOUT) {
+        stream_describe(&live->stream, &source->info);
+        return start_thread(live, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
+    }
+    if (status != SOURCE_FRAME) {
+        return status;
+    }
+    frame->time = live->in_use.time;
+    if (!packet_unpack(&live->in_use.packet, &live->jpeg, live->in_use.body, landing, error)) {
+        source->dropped++;
+        return SOURCE_CORRUPT;
+    }
+    return SOURCE_FRAME;
+}
+
+static bool live_open(struct source *source, struct error *error)
+{
+    struct live *live = (struct live *)source;
+    pthread_mutex_init(&live->lock, NULL);
+    live->news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    live->stop_fd = eventfd(0, EFD_CLOEXEC);
+    if (live->news_fd < 0 || live->stop_fd < 0) {
+        return error_set(error, EX_OSERR, "cannot make an event: %s", strerror(errno));
+    }
+    return stream_open(&live->stream, &source->request, error);
+}
+
+static void live_close(struct source *source)
+{
+    struct live *live = (struct live *)source;
+    if (live->running) {
+        eventfd_write(live->stop_fd, 1);
+        join_thread(live);
+    }
+    stream_close(&live->stream);
+    jpeg_close(&live->jpeg);
+    free(live->bodies);
+    close(live->news_fd);
+    close(live->stop_fd);
+    pthread_mutex_destroy(&live->lock);
+}
+
+const struct source_driver live_driver = {
+    .size = sizeof(struct live),
+    .open = live_open,
+    .read = live_read,
+    .close = live_close,
+};

@@ -1,0 +1,251 @@
+#include "source/stream/stream.h"
+
+#include "base/clock.h"
+#include "source/driver.h"
+
+#include <string.h>
+
+enum {
+    HEAD_BYTES = 4 * KIB, // little, since plain pixels that come with a head are copied twice
+    CHUNK_BYTES = 64 * KIB,
+    USUAL_METADATA = 256 * KIB,
+    USUAL_SKIPS = 16, // between two frames
+};
+
+static const struct container *const containers[] = {
+    &y4m_container,
+    &png_container,
+    &mjpeg_container,
+    &pnm_container,
+};
+
+bool stream_open(struct stream *stream, const struct source_request *request, struct error *error)
+{
+    *stream = (struct stream){.scanner.request = request};
+    return reader_open(&stream->reader, request, error);
+}
+
+void stream_close(struct stream *stream)
+{
+    reader_close(&stream->reader);
+    jpeg_close(&stream->scanner.jpeg);
+}
+
+static void advance(struct stream *stream, size_t count)
+{
+    reader_drop(&stream->reader, count);
+    memset(&stream->scanner.progress, 0, sizeof stream->scanner.progress);
+}
+
+void stream_rewind(struct stream *stream)
+{
+    reader_rewind(&stream->reader);
+    advance(stream, 0);
+    stream->container = NULL;
+    stream->finished = false;
+    stream->whole = 0;
+}
+
+// Whether the settings describe raw frames, and the stream's size, if it has one, bears them out.
+static bool looks_raw(const struct stream *stream, const struct pixel_format *format)
+{
+    const struct source_settings *settings = stream->scanner.request->settings;
+    if (!format || format->coding != CODING_PLAIN || !settings->width || !settings->height) {
+        return false;
+    }
+    const struct pixel_planes planes =
+        pixel_format_planes(format, settings->width, settings->height, settings->stride);
+    return !stream->reader.seekable || reader_remaining(&stream->reader) % (off_t)planes.bytes == 0;
+}
+
+// The contents decide, so that a camera's configuration can be tried on a picture.
+static const struct container *identify(const struct stream *stream)
+{
+    uint8_t magic[CONTAINER_MAGIC_BYTES] = {0};
+    memcpy(magic, reader_data(&stream->reader), MIN(sizeof magic, reader_held(&stream->reader)));
+    const struct pixel_format *format =
+        pixel_format_named(stream->scanner.request->settings->format);
+    for (size_t i = 0; i < COUNT_OF(containers); i++) {
+        if (containers[i]->matches(magic) &&
+            !(containers[i]->short_magic && looks_raw(stream, format))) {
+            return containers[i];
+        }
+    }
+    const bool multipart = !format && memcmp(magic, "--", 2) == 0;
+    return multipart || (format && format->coding == CODING_JPEG) ? &mjpeg_container
+                                                                  : &raw_container;
+}
+
+static enum scan_status scan(struct stream *stream, struct error *error)
+{
+    struct scanner *scanner = &stream->scanner;
+    scanner->bytes = reader_data(&stream->reader);
+    scanner->size = reader_held(&stream->reader);
+    scanner->ended = stream->reader.ended;
+    if (scanner->size == 0 ||
+        (!stream->container && scanner->size < CONTAINER_MAGIC_BYTES && !scanner->ended)) {
+        return SCAN_MORE;
+    }
+    if (!stream->container) {
+        stream->container = identify(stream);
+    }
+    const enum scan_status status = stream->container->scan(scanner, error);
+    if (status == SCAN_MORE &&
+        (scanner->ended || scanner->size > scanner->packet.largest_body + CONTAINER_MAX_METADATA)) {
+        scanner->skip = scanner->size;
+        error_set(error, EX_DATAERR, "%s",
+                  scanner->ended ? "the last frame is cut short" : "a frame has no end");
+        return SCAN_CORRUPT;
+    }
+    return status;
+}
+
+size_t stream_largest_body(const struct stream *stream)
+{
+    const struct packet *packet = &stream->packet;
+    return packet->decode ? MAX(packet->largest_body, packet->body) + USUAL_METADATA : packet->body;
+}
+
+static enum source_status accept_packet(struct stream *stream, struct error *error)
+{
+    const struct layout before = stream->packet.layout;
+    stream->packet = stream->scanner.packet;
+    source_apply_range(stream->scanner.request->settings, &stream->packet.layout);
+    advance(stream, stream->packet.head);
+    stream->pending = true;
+    stream->body_left = stream->packet.body;
+    stream->tail_left = stream->packet.tail;
+    if (layout_equal(&before, &stream->packet.layout)) {
+        return SOURCE_FRAME;
+    }
+    size_t room = stream->packet.decode ? stream_largest_body(stream) + CHUNK_BYTES : 0;
+    if (stream->reader.seekable && (off_t)room > stream->reader.size) {
+        room = stream->reader.size + 1; // one more, to find the end
+    }
+    return reader_reserve(&stream->reader, room, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
+}
+
+static enum source_status finish(struct stream *stream, struct error *error)
+{
+    if (stream->reader.command.pid && !command_finish(&stream->reader.command, error)) {
+        return SOURCE_FAILED;
+    }
+    if (stream->whole == 0) {
+        error_set(error, EX_DATAERR, "%s", stream->container ? "holds no whole frame" : "is empty");
+        return SOURCE_FAILED;
+    }
+    return SOURCE_END;
+}
+
+static enum source_status as_source_status(enum reader_status status)
+{
+    return status == READER_WAITING ? SOURCE_WAITING : SOURCE_FAILED;
+}
+
+enum source_status stream_next(struct stream *stream, double deadline, struct error *error)
+{
+    struct reader *reader = &stream->reader;
+    int skips = 0;
+    while (!stream->pending) {
+        if (stream->finished || (reader->ended && reader_held(reader) == 0)) {
+            return finish(stream, error);
+        }
+        switch (scan(stream, error)) {
+        case SCAN_PACKET:
+            return accept_packet(stream, error);
+        case SCAN_FAILED:
+            return SOURCE_FAILED;
+        case SCAN_CORRUPT:
+            advance(stream, stream->scanner.skip);
+            return SOURCE_CORRUPT;
+        case SCAN_SKIP:
+            advance(stream, stream->scanner.skip);
+            if (++skips > USUAL_SKIPS && clock_monotonic() >= deadline) {
+                return SOURCE_WAITING;
+            }
+            break;
+        case SCAN_MORE: {
+            const size_t most = stream->scanner.packet.decode ? CHUNK_BYTES : HEAD_BYTES;
+            const enum reader_status status = reader_fill(reader, most, deadline, error);
+            if (status != READER_OK && status != READER_END) {
+                return as_source_status(status);
+            }
+        }
+        }
+    }
+    return SOURCE_FRAME;
+}
+
+// Looks only at what has come already: a whole frame is never held back for the next one.
+static bool is_followed_well(struct stream *stream)
+{
+    struct reader *reader = &stream->reader;
+    if (!stream->container->may_follow) {
+        return true;
+    }
+    if (reader_held(reader) < CONTAINER_MAGIC_BYTES) {
+        struct error again_at_the_next_read;
+        reader_fill(reader, HEAD_BYTES, 0, &again_at_the_next_read);
+    }
+    return reader_held(reader) == 0 ||
+           stream->container->may_follow(reader_data(reader), reader_held(reader));
+}
+
+enum source_status stream_take(struct stream *stream, uint8_t *to, double deadline,
+                               struct error *error)
+{
+    const struct packet *packet = &stream->packet;
+    uint8_t *rest = to ? to + (packet->body - stream->body_left) : NULL;
+    enum reader_status status =
+        reader_take(&stream->reader, rest, &stream->body_left, deadline, error);
+    if (status == READER_OK) {
+        status = reader_take(&stream->reader, NULL, &stream->tail_left, deadline, error);
+    }
+    if (status != READER_OK && status != READER_END) {
+        return as_source_status(status);
+    }
+    stream->pending = false;
+    if (status == READER_END) {
+        const size_t size = packet->body + packet->tail;
+        error_set(error, EX_DATAERR, "the last frame is cut short, at %zu of %zu bytes%s",
+                  size - stream->body_left - stream->tail_left, size,
+                  stream->container == &raw_container
+                      ? "; check source.format, width, height and stride"
+                      : "");
+        return SOURCE_CORRUPT;
+    }
+    if (!is_followed_well(stream)) {
+        error_set(error, EX_DATAERR,
+                  "a frame does not end where its header says: it is cut short or damaged");
+        return SOURCE_CORRUPT;
+    }
+    stream->finished = packet->last && stream->reader.seekable;
+    stream->whole++;
+    return SOURCE_FRAME;
+}
+
+// The frames of a file, where its size gives them away at the first.
+static uint64_t count_frames(const struct stream *stream)
+{
+    const struct packet *packet = &stream->packet;
+    const off_t each = (off_t)(packet->head + packet->body + packet->tail);
+    const off_t all = reader_remaining(&stream->reader) + (off_t)packet->head;
+    if (!stream->reader.seekable || stream->whole > 0) {
+        return 0;
+    }
+    if (packet->decode) {
+        return all == each || packet->last;
+    }
+    return all % each == 0 ? all / each : 0;
+}
+
+void stream_describe(const struct stream *stream, struct source_info *info)
+{
+    const struct scanner *scanner = &stream->scanner;
+    info->layout = stream->packet.layout;
+    info->fps = scanner->fps > 0 ? scanner->fps : scanner->request->settings->fps;
+    info->frames = count_frames(stream);
+    info->bytes = stream->reader.capacity;
+    const bool still = stream->container == &mjpeg_container && info->frames == 1;
+    snprintf(info->format, sizeof info->format, "%s", still ? "JPEG" : scanner->format);
+}

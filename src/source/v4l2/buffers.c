@@ -1,0 +1,148 @@
+#include "source/v4l2/buffers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// One is measured, one is uploaded, and the driver fills the other two in turn.
+enum { WANTED_BUFFERS = 4 };
+
+// A buffer's ioctl argument, with single-planar answers in multi-planar terms.
+struct exchange {
+    struct v4l2_buffer buffer;
+    struct v4l2_plane planes[PIXEL_MAX_PLANES];
+};
+
+static bool exchange(const struct camera_buffers *buffers, unsigned long request, int index,
+                     struct exchange *with)
+{
+    const bool multiplanar = camera_is_multiplanar(buffers->device);
+    *with = (struct exchange){
+        .buffer = {.index = index, .type = buffers->device->type, .memory = V4L2_MEMORY_MMAP},
+    };
+    if (multiplanar) {
+        with->buffer.m.planes = with->planes;
+        with->buffer.length = buffers->plane_count;
+    }
+    if (!camera_ioctl(buffers->device, request, &with->buffer)) {
+        return false;
+    }
+    if (!multiplanar) {
+        with->planes[0].bytesused = with->buffer.bytesused;
+        with->planes[0].length = with->buffer.length;
+        with->planes[0].m.mem_offset = with->buffer.m.offset;
+    }
+    return true;
+}
+
+static bool map_buffer(struct camera_buffers *buffers, int index)
+{
+    struct exchange query;
+    if (!exchange(buffers, VIDIOC_QUERYBUF, index, &query)) {
+        return false;
+    }
+    size_t bytes = 0;
+    for (int i = 0; i < buffers->plane_count; i++) {
+        buffers->plane_starts[i] = round_up((int)bytes, getpagesize());
+        buffers->plane_bytes[i] = query.planes[i].length;
+        bytes = buffers->plane_starts[i] + buffers->plane_bytes[i];
+    }
+    uint8_t *data = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) {
+        return false;
+    }
+    buffers->items[buffers->count++] = (struct capture_buffer){data, bytes, .dmabuf = -1};
+    for (int i = 0; i < buffers->plane_count; i++) {
+        if (mmap(data + buffers->plane_starts[i], buffers->plane_bytes[i], PROT_READ | PROT_WRITE,
+                 MAP_SHARED | MAP_FIXED, buffers->device->fd,
+                 query.planes[i].m.mem_offset) == MAP_FAILED) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void export_buffer(struct camera_buffers *buffers, int index)
+{
+    struct v4l2_exportbuffer request = {
+        .type = buffers->device->type,
+        .index = index,
+        .flags = O_RDWR | O_CLOEXEC,
+    };
+    if (camera_ioctl(buffers->device, VIDIOC_EXPBUF, &request)) {
+        buffers->items[index].dmabuf = request.fd;
+    }
+}
+
+bool camera_buffers_open(struct camera_buffers *buffers, const struct camera_device *device,
+                         int plane_count, bool exported, struct error *error)
+{
+    *buffers = (struct camera_buffers){.device = device, .plane_count = plane_count};
+    struct v4l2_requestbuffers request = {
+        .count = WANTED_BUFFERS,
+        .type = device->type,
+        .memory = V4L2_MEMORY_MMAP,
+    };
+    if (!camera_ioctl(device, VIDIOC_REQBUFS, &request)) {
+        return camera_fail(error, "allocate buffers");
+    }
+    if (request.count < 2) {
+        return error_set(error, EX_OSERR,
+                         "the driver has memory for %u buffers; use a smaller size", request.count);
+    }
+    for (int i = 0; i < (int)MIN(request.count, CAPTURE_MAX_BUFFERS); i++) {
+        if (!map_buffer(buffers, i) || !camera_buffers_queue(buffers, i)) {
+            return camera_fail(error, "share its buffers");
+        }
+        if (exported) {
+            export_buffer(buffers, i);
+        }
+    }
+    return true;
+}
+
+void camera_buffers_close(struct camera_buffers *buffers)
+{
+    for (int i = 0; i < buffers->count; i++) {
+        munmap(buffers->items[i].data, buffers->items[i].bytes);
+        if (buffers->items[i].dmabuf >= 0) {
+            close(buffers->items[i].dmabuf);
+        }
+    }
+    *buffers = (struct camera_buffers){0};
+}
+
+bool camera_buffers_queue(struct camera_buffers *buffers, int index)
+{
+    struct exchange empty;
+    if (!exchange(buffers, VIDIOC_QBUF, index, &empty)) {
+        return false;
+    }
+    buffers->queued |= 1U << index;
+    return true;
+}
+
+bool camera_buffers_dequeue(struct camera_buffers *buffers, struct camera_shot *shot)
+{
+    struct exchange filled;
+    if (!exchange(buffers, VIDIOC_DQBUF, 0, &filled)) {
+        return false;
+    }
+    if (filled.buffer.index >= (unsigned)buffers->count) {
+        errno = ERANGE;
+        return false;
+    }
+    *shot = (struct camera_shot){
+        .index = (int)filled.buffer.index,
+        .sequence = filled.buffer.sequence,
+        .flawed = filled.buffer.flags & V4L2_BUF_FLAG_ERROR,
+    };
+    for (int i = 0; i < buffers->plane_count; i++) {
+        const size_t used = MIN(filled.planes[i].bytesused, buffers->plane_bytes[i]);
+        shot->begin[i] = buffers->plane_starts[i] + MIN(filled.planes[i].data_offset, used);
+        shot->end[i] = buffers->plane_starts[i] + used;
+    }
+    buffers->queued &= ~(1U << shot->index);
+    return true;
+}

@@ -1,0 +1,275 @@
+#include "source/v4l2/format.h"
+
+#include "base/text.h"
+#include "source/driver.h"
+
+#include <libv4lconvert.h>
+#include <math.h>
+#include <stdlib.h>
+
+// 29.97 is as good as 30.
+static const double rate_tolerance = 0.99;
+
+struct wish {
+    uint32_t fourcc, width, height;
+    int stride;
+};
+
+// How well a format serves, the weightiest first. Less is better.
+struct shortfall {
+    double size, colour, rate;
+};
+
+static struct v4l2_format as_format(const struct camera_device *device, const struct wish *wish)
+{
+    struct v4l2_format format = {.type = device->type};
+    if (camera_is_multiplanar(device)) {
+        format.fmt.pix_mp = (struct v4l2_pix_format_mplane){
+            .width = wish->width,
+            .height = wish->height,
+            .pixelformat = wish->fourcc,
+            .field = V4L2_FIELD_NONE,
+            .plane_fmt[0].bytesperline = wish->stride,
+        };
+    } else {
+        format.fmt.pix = (struct v4l2_pix_format){
+            .width = wish->width,
+            .height = wish->height,
+            .pixelformat = wish->fourcc,
+            .field = V4L2_FIELD_NONE,
+            .bytesperline = wish->stride,
+        };
+    }
+    return format;
+}
+
+static struct v4l2_pix_format picture_of(const struct v4l2_format *format)
+{
+    if (format->type == V4L2_BUF_TYPE_VIDEO_CAPTURE) {
+        return format->fmt.pix;
+    }
+    const struct v4l2_pix_format_mplane *planar = &format->fmt.pix_mp;
+    return (struct v4l2_pix_format){
+        .width = planar->width,
+        .height = planar->height,
+        .pixelformat = planar->pixelformat,
+        .field = planar->field,
+        .bytesperline = planar->plane_fmt[0].bytesperline,
+        .sizeimage = planar->plane_fmt[0].sizeimage,
+        .colorspace = planar->colorspace,
+        .ycbcr_enc = planar->ycbcr_enc,
+        .quantization = planar->quantization,
+    };
+}
+
+static bool is_offered(const struct camera_device *device, uint32_t fourcc)
+{
+    struct v4l2_fmtdesc offer;
+    for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
+        if (offer.pixelformat == fourcc) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse(const struct camera_device *device, const char *wanted, struct error *error)
+{
+    char names[512];
+    struct text text = text_over(names, sizeof names);
+    struct v4l2_fmtdesc offer;
+    for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
+        const struct pixel_format *known = pixel_format_coded(offer.pixelformat);
+        char code[5];
+        text_printf(&text, " %s", known ? known->name : pixel_fourcc_text(offer.pixelformat, code));
+    }
+    return error_set(error, EX_CONFIG,
+                     "the camera offers no %s; change source.format, or read the camera with "
+                     "ffmpeg or rpicam-vid as source.command. It offers:%s",
+                     wanted, names);
+}
+
+static struct shortfall try_format(const struct camera_device *device,
+                                   const struct source_request *request,
+                                   const struct pixel_format *pixels, struct wish wish)
+{
+    wish.fourcc = pixels->fourcc;
+    struct v4l2_format format = as_format(device, &wish);
+    camera_ioctl(device, VIDIOC_TRY_FMT, &format); // optional; without it, hope for the best
+    const struct v4l2_pix_format got = picture_of(&format);
+    const double rate = camera_best_rate(device, wish.fourcc, got.width, got.height);
+    return (struct shortfall){
+        .size = fabs((double)got.width - wish.width) + fabs((double)got.height - wish.height),
+        .colour = request->colour && pixels->coding == CODING_PLAIN && pixels->model == COLOUR_GREY,
+        .rate = rate > 0 ? fmax(request->settings->fps * rate_tolerance - rate, 0) : 0,
+    };
+}
+
+static bool is_better(const struct shortfall *a, const struct shortfall *b)
+{
+    if (a->size != b->size) {
+        return a->size < b->size;
+    }
+    return a->colour != b->colour ? a->colour < b->colour : a->rate < b->rate;
+}
+
+// The format that libv4l2 would convert from, or 0.
+static uint32_t convertible_format(const struct camera_device *device, struct wish wish)
+{
+    struct v4lconvert_data *converter = v4lconvert_create(device->fd);
+    if (!converter) {
+        return 0;
+    }
+    wish.fourcc = V4L2_PIX_FMT_RGB24;
+    struct v4l2_format to = as_format(device, &wish);
+    struct v4l2_format from = {0};
+    const bool found = v4lconvert_try_format(converter, &to, &from) == 0 &&
+                       to.fmt.pix.pixelformat == V4L2_PIX_FMT_RGB24;
+    v4lconvert_destroy(converter);
+    return found ? from.fmt.pix.pixelformat : 0;
+}
+
+// Returns 0 if no format will do.
+static uint32_t choose_format(const struct camera_device *device,
+                              const struct source_request *request, struct wish wish)
+{
+    uint32_t best = 0;
+    struct shortfall least = {.size = INFINITY};
+    for (const struct pixel_format *pixels = pixel_formats; pixels->name; pixels++) {
+        if (!is_offered(device, pixels->fourcc)) {
+            continue;
+        }
+        const struct shortfall shortfall = try_format(device, request, pixels, wish);
+        if (is_better(&shortfall, &least)) {
+            best = pixels->fourcc;
+            least = shortfall;
+        }
+    }
+    return best || camera_is_multiplanar(device) ? best : convertible_format(device, wish);
+}
+
+// An HDMI bridge captures nothing until it is told to follow its input.
+static void follow_input(const struct camera_device *device)
+{
+    struct v4l2_dv_timings timings = {0};
+    if (camera_ioctl(device, VIDIOC_QUERY_DV_TIMINGS, &timings)) {
+        camera_ioctl(device, VIDIOC_S_DV_TIMINGS, &timings);
+    }
+}
+
+static double set_rate(const struct camera_device *device, double fps)
+{
+    struct v4l2_streamparm parameters = {
+        .type = device->type,
+        .parm.capture.timeperframe = {1000, (uint32_t)lround(fps * 1000)},
+    };
+    if (!camera_ioctl(device, VIDIOC_S_PARM, &parameters) &&
+        !camera_ioctl(device, VIDIOC_G_PARM, &parameters)) {
+        return 0;
+    }
+    const struct v4l2_fract interval = parameters.parm.capture.timeperframe;
+    return interval.numerator > 0 ? (double)interval.denominator / interval.numerator : 0;
+}
+
+static bool check_strides(struct camera_format *format, int stride, struct error *error)
+{
+    const struct pixel_plane packed =
+        pixel_format_planes(format->pixels, (int)format->picture.width, (int)format->picture.height,
+                            0)
+            .items[0];
+    if (stride > 0 && (stride < packed.row_bytes || (format->pixels->bits > 8 && stride % 2))) {
+        return error_set(error, EX_CONFIG,
+                         "source.stride is %d, but a row of %u %s pixels is %d bytes, and padding "
+                         "is whole samples",
+                         stride, format->picture.width, format->pixels->name, packed.row_bytes);
+    }
+    // Some drivers leave the stride 0.
+    format->strides[0] = MAX(format->strides[0], packed.row_bytes);
+    return true;
+}
+
+static bool adopt(const struct v4l2_format *agreed, int stride, struct camera_format *format,
+                  struct error *error)
+{
+    *format = (struct camera_format){.picture = picture_of(agreed), .plane_count = 1};
+    format->pixels = pixel_format_coded(format->picture.pixelformat);
+    format->coding = format->pixels ? format->pixels->coding : CODING_CONVERTED;
+    if (agreed->type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE) {
+        format->plane_count = CLAMP(agreed->fmt.pix_mp.num_planes, 1, PIXEL_MAX_PLANES);
+    }
+    // The other planes' strides follow the first's, if that is overruled.
+    const bool overruled = stride > 0 && stride != (int)format->picture.bytesperline;
+    for (int i = 1; i < format->plane_count && !overruled; i++) {
+        format->strides[i] = (int)agreed->fmt.pix_mp.plane_fmt[i].bytesperline;
+    }
+    if (overruled) {
+        format->picture.bytesperline = stride;
+    }
+    format->strides[0] = (int)format->picture.bytesperline;
+    return source_check_size(format->picture.width, format->picture.height, error) &&
+           (format->coding != CODING_PLAIN || check_strides(format, stride, error));
+}
+
+bool camera_format_negotiate(const struct camera_device *device,
+                             const struct source_request *request, struct camera_format *format,
+                             struct error *error)
+{
+    const struct source_settings *settings = request->settings;
+    follow_input(device);
+    struct v4l2_format agreed = {.type = device->type};
+    if (!camera_ioctl(device, VIDIOC_G_FMT, &agreed)) {
+        return camera_fail(error, "say its format");
+    }
+    struct wish wish = {
+        .width = settings->width ? (uint32_t)settings->width : picture_of(&agreed).width,
+        .height = settings->height ? (uint32_t)settings->height : picture_of(&agreed).height,
+        .stride = settings->stride,
+    };
+    const struct pixel_format *named = pixel_format_named(settings->format);
+    wish.fourcc = named ? named->fourcc : choose_format(device, request, wish);
+    if (!is_offered(device, wish.fourcc)) {
+        return refuse(device, named ? named->name : "format that can be measured", error);
+    }
+    agreed = as_format(device, &wish);
+    if (!camera_ioctl(device, VIDIOC_S_FMT, &agreed)) {
+        return camera_fail(error, "take the format");
+    }
+    if (!adopt(&agreed, settings->stride, format, error)) {
+        return false;
+    }
+    format->fps = set_rate(device, settings->fps);
+    return true;
+}
+
+struct pixel_planes camera_format_planes(const struct camera_format *format)
+{
+    struct pixel_planes planes =
+        pixel_format_planes(format->pixels, (int)format->picture.width, (int)format->picture.height,
+                            format->strides[0]);
+    for (int i = 1; i < format->plane_count; i++) {
+        planes.items[i].offset = 0;
+        if (format->strides[i] >= planes.items[i].row_bytes) {
+            planes.items[i].stride = format->strides[i];
+        }
+    }
+    return planes;
+}
+
+struct layout camera_format_layout(const struct camera_format *format,
+                                   const struct pixel_planes *planes, bool colour)
+{
+    const struct v4l2_pix_format *picture = &format->picture;
+    struct layout layout = pixel_format_layout(format->pixels, (int)picture->width,
+                                               (int)picture->height, planes, colour);
+    if (picture->quantization != V4L2_QUANTIZATION_DEFAULT) {
+        layout.limited = picture->quantization == V4L2_QUANTIZATION_LIM_RANGE;
+    } else if (picture->colorspace == V4L2_COLORSPACE_JPEG) {
+        layout.limited = false;
+    }
+    const uint32_t matrix = picture->ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT
+                                ? picture->ycbcr_enc
+                                : (uint32_t)V4L2_MAP_YCBCR_ENC_DEFAULT(picture->colorspace);
+    layout.bt709 = layout.model == COLOUR_YUV &&
+                   (matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709);
+    return layout;
+}

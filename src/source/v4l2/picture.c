@@ -1,0 +1,144 @@
+#include "source/v4l2/picture.h"
+
+#include "source/driver.h"
+
+#include <libv4lconvert.h>
+#include <string.h>
+
+// Places each plane in its memory, and says whether they all end within it.
+static bool place_planes(const struct camera_format *format, const size_t *begin, const size_t *end,
+                         struct pixel_planes *planes)
+{
+    *planes = camera_format_planes(format);
+    bool fit = true;
+    for (int i = 0; i < planes->count; i++) {
+        const int memory = i < format->plane_count ? i : 0;
+        planes->items[i].offset += (int)begin[memory];
+        fit &= pixel_plane_end(&planes->items[i]) <= end[memory];
+    }
+    return fit;
+}
+
+bool camera_decoder_open(struct camera_decoder *decoder, struct error *error)
+{
+    const struct camera_format *format = decoder->format;
+    const struct camera_buffers *buffers = decoder->buffers;
+    const size_t starts[PIXEL_MAX_PLANES] = {0};
+    struct pixel_planes planes;
+    if (format->coding == CODING_PLAIN &&
+        !place_planes(format, starts, buffers->plane_bytes, &planes)) {
+        return error_set(error, EX_CONFIG,
+                         "%u rows with a stride of %d bytes overrun the driver's buffers of %zu; "
+                         "set source.stride to the true bytes in a row",
+                         format->picture.height, format->strides[0], buffers->plane_bytes[0]);
+    }
+    if (format->coding == CODING_CONVERTED) {
+        decoder->converter = v4lconvert_create(buffers->device->fd);
+        return decoder->converter || error_set(error, EX_OSERR, "libv4l2 cannot start a converter");
+    }
+    return true;
+}
+
+void camera_decoder_close(struct camera_decoder *decoder)
+{
+    jpeg_close(&decoder->jpeg);
+    if (decoder->converter) {
+        v4lconvert_destroy(decoder->converter);
+    }
+    *decoder = (struct camera_decoder){0};
+}
+
+static uint8_t *data_of(const struct camera_decoder *decoder, const struct camera_shot *shot)
+{
+    return (uint8_t *)decoder->buffers->items[shot->index].data + shot->begin[0];
+}
+
+static bool cut_short(struct error *error)
+{
+    return error_set(error, EX_DATAERR, "a frame is cut short");
+}
+
+static bool inspect_plain(const struct camera_decoder *decoder, struct camera_picture *picture,
+                          struct error *error)
+{
+    struct pixel_planes planes;
+    if (!place_planes(decoder->format, picture->shot.begin, picture->shot.end, &planes)) {
+        return cut_short(error);
+    }
+    picture->layout = camera_format_layout(decoder->format, &planes, decoder->request->colour);
+    return true;
+}
+
+static bool inspect_jpeg(struct camera_decoder *decoder, struct camera_picture *picture,
+                         struct error *error)
+{
+    const uint8_t *data = data_of(decoder, &picture->shot);
+    const size_t size = picture->shot.end[0] - picture->shot.begin[0];
+    picture->walk = (struct jpeg_walk){0};
+    if (size < sizeof jpeg_magic || memcmp(data, jpeg_magic, sizeof jpeg_magic) != 0 ||
+        jpeg_walk(&picture->walk, data, size) != JPEG_WHOLE) {
+        return cut_short(error);
+    }
+    return jpeg_describe(&decoder->jpeg, data, picture->walk.at, decoder->request->colour,
+                         &picture->layout, error);
+}
+
+static bool inspect_converted(const struct camera_decoder *decoder, struct camera_picture *picture,
+                              struct error *error)
+{
+    // A compressed format has no stride, and is left to its converter to check.
+    const struct v4l2_pix_format *from = &decoder->format->picture;
+    const size_t size = picture->shot.end[0] - picture->shot.begin[0];
+    if (size == 0 || size / from->height < from->bytesperline) {
+        return cut_short(error);
+    }
+    picture->layout = pixel_format_packed("RGB24", (int)from->width, (int)from->height);
+    return true;
+}
+
+bool camera_picture_inspect(struct camera_decoder *decoder, struct camera_picture *picture,
+                            struct error *error)
+{
+    if (picture->shot.flawed) {
+        return error_set(error, EX_DATAERR, "the driver marked a frame as damaged");
+    }
+    bool whole = false;
+    switch (decoder->format->coding) {
+    case CODING_PLAIN:
+        whole = inspect_plain(decoder, picture, error);
+        break;
+    case CODING_JPEG:
+        whole = inspect_jpeg(decoder, picture, error);
+        break;
+    case CODING_CONVERTED:
+        whole = inspect_converted(decoder, picture, error);
+        break;
+    }
+    source_apply_range(decoder->request->settings, &picture->layout);
+    return whole;
+}
+
+bool camera_picture_decode(struct camera_decoder *decoder, const struct camera_picture *picture,
+                           uint8_t *pixels, struct error *error)
+{
+    const struct layout *layout = &picture->layout;
+    uint8_t *data = data_of(decoder, &picture->shot);
+    if (decoder->format->coding == CODING_JPEG) {
+        return jpeg_decode(&decoder->jpeg, data, picture->walk.at, picture->walk.has_tables, layout,
+                           pixels, error);
+    }
+    const struct v4l2_format from = {
+        .type = V4L2_BUF_TYPE_VIDEO_CAPTURE,
+        .fmt.pix = decoder->format->picture,
+    };
+    struct v4l2_format to = from;
+    to.fmt.pix.pixelformat = V4L2_PIX_FMT_RGB24;
+    v4lconvert_fixup_fmt(&to);
+    const int size = (int)(picture->shot.end[0] - picture->shot.begin[0]);
+    if (v4lconvert_convert(decoder->converter, &from, &to, data, size, pixels, (int)layout->bytes) <
+        0) {
+        const char *message = v4lconvert_get_error_message(decoder->converter);
+        return error_set(error, EX_DATAERR, "%.*s", (int)strcspn(message, "\n"), message);
+    }
+    return true;
+}

@@ -1,0 +1,293 @@
+#include "web/http.h"
+
+#include "base/asset.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/password.h"
+#include "render/picture_mailbox.h"
+#include "report/prometheus.h"
+#include "web/page_data.h"
+#include "web/server.h"
+
+#include <math.h>
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct http {
+    struct arena arena;
+    double id;
+    char password[PASSWORD_SIZE];
+    struct live live;
+    struct viewfinder viewfinder;
+    struct text text; // the server thread's
+    struct http_server *server;
+};
+
+static const struct option options[] = {
+    {OPTION(struct http_settings, enabled, BOOL),
+     .help = "Whether to serve the live page, /metrics and /healthz."},
+    {OPTION(struct http_settings, bind, TEXT), .text = "127.0.0.1",
+     .help = "The address to listen on. Any but loopback needs a password."},
+    {OPTION(struct http_settings, port, INT), .initial = 9464, .min = 1, .max = 65535,
+     .help = "The port to listen on."},
+    {OPTION(struct http_settings, password_file, PATH),
+     .help = "A file that holds the password for every request."},
+};
+
+static bool check(const void *data, struct option_problem *problem)
+{
+    const struct http_settings *settings = data;
+    union http_address address;
+    if (!http_address_parse(settings->bind, settings->port, &address)) {
+        return option_refuse(problem, "bind",
+                             "\"%s\" is not an address; give one with no port, such as "
+                             "\"127.0.0.1\", \"::1\", or \"0.0.0.0\" for every network",
+                             settings->bind);
+    }
+    if (settings->enabled && !http_address_is_loopback(&address) && !settings->password_file[0]) {
+        return option_refuse(problem, "bind",
+                             "%s would show the picture to anyone on the network; set "
+                             "http.password_file, or keep \"127.0.0.1\" and use an SSH tunnel",
+                             settings->bind);
+    }
+    return true;
+}
+
+const struct option_table http_options = {OPTION_TABLE(options), .check = check};
+
+static void send_text(struct http *http, struct http_request *request, const char *type)
+{
+    if (http->text.overflowed) {
+        http_reply_text(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "The answer is too long.\n");
+    } else {
+        http_reply(request, MHD_HTTP_OK, type, http->text.data, http->text.length);
+    }
+}
+
+static void answer_metrics(struct http *http, struct http_request *request)
+{
+    pthread_mutex_lock(&http->live.lock);
+    prometheus_write(&http->text, &http->live);
+    pthread_mutex_unlock(&http->live.lock);
+    send_text(http, request, "text/plain; version=0.0.4; charset=utf-8");
+}
+
+static void answer_health(struct http *http, struct http_request *request)
+{
+    pthread_mutex_lock(&http->live.lock);
+    const bool stalled = live_stalled(&http->live);
+    pthread_mutex_unlock(&http->live.lock);
+    if (stalled) {
+        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "Measuring has stalled.\n");
+    } else if (!http->live.current) {
+        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
+    } else {
+        http_reply_text(request, MHD_HTTP_OK, "ok\n");
+    }
+}
+
+static void answer_schema(struct http *http, struct http_request *request)
+{
+    live_json_schema(&http->text, http->live.context, http->id);
+    send_text(http, request, "application/json");
+}
+
+static void answer_update(struct http *http, struct http_request *request)
+{
+    const char *zone = http_argument(request, "zone"), *since = http_argument(request, "since");
+    pthread_mutex_lock(&http->live.lock);
+    live_json_update(&http->text, &http->live, http->id,
+                     zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
+                     since ? strtoull(since, NULL, 10) : 0);
+    pthread_mutex_unlock(&http->live.lock);
+    send_text(http, request, "application/json");
+}
+
+// From a list such as "?show=edges,zones". With none, all are shown.
+static bool read_overlays(const struct http_request *request, unsigned *overlays)
+{
+    const char *list = http_argument(request, "show");
+    *overlays = list ? 0 : OVERLAY_ALL;
+    while (list && *list) {
+        const size_t length = strcspn(list, ",");
+        const unsigned overlay = overlay_find(list, length);
+        if (!overlay) {
+            return false;
+        }
+        *overlays |= overlay;
+        list += length + (list[length] == ',');
+    }
+    return true;
+}
+
+static void answer_picture(struct http *http, struct http_request *request)
+{
+    unsigned overlays = 0;
+    if (!read_overlays(request, &overlays)) {
+        http_reply_text(request, MHD_HTTP_BAD_REQUEST,
+                        "`show` is a list of edges, blobs, keypoints, objects, zones, legend.\n");
+    } else if (!http->live.camera_online) {
+        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
+    } else {
+        http_hold(request);
+        http->viewfinder.wanted = true;
+    }
+}
+
+static void send_picture(void *sink, struct http_request *request, bool late)
+{
+    struct viewfinder *viewfinder = &((struct http *)sink)->viewfinder;
+    unsigned overlays = 0;
+    read_overlays(request, &overlays);
+    pthread_mutex_lock(&viewfinder->lock);
+    const struct annotation *picture = late ? NULL : viewfinder_picture(viewfinder, overlays);
+    if (picture) {
+        http_reply(request, MHD_HTTP_OK, "image/jpeg", picture->jpeg, picture->size);
+    } else {
+        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "No frame came in time.\n");
+    }
+    pthread_mutex_unlock(&viewfinder->lock);
+}
+
+static const struct route {
+    const char *path;
+    void (*answer)(struct http *http, struct http_request *request);
+    const char *asset, *type; // if there is no function
+} routes[] = {
+    {"/metrics", .answer = answer_metrics},
+    {"/healthz", .answer = answer_health},
+    {"/picture.jpg", .answer = answer_picture},
+    {"/schema.json", .answer = answer_schema},
+    {"/update.json", .answer = answer_update},
+    {"/", .asset = "src/web/page/index.html", "text/html; charset=utf-8"},
+    {"/page.css", .asset = "src/web/page/page.css", "text/css"},
+    {"/page.js", .asset = "src/web/page/page.js", "text/javascript"},
+    {"/charts.js", .asset = "src/web/page/charts.js", "text/javascript"},
+    {"/zones.js", .asset = "src/web/page/zones.js", "text/javascript"},
+    {"/dom.js", .asset = "src/web/page/dom.js", "text/javascript"},
+    {"/icon.svg", .asset = "src/web/page/icon.svg", "image/svg+xml"},
+};
+
+static void answer(void *sink, struct http_request *request)
+{
+    struct http *http = sink;
+    const struct route *route = routes, *end = routes + COUNT_OF(routes);
+    while (route < end && strcmp(route->path, http_path(request)) != 0) {
+        route++;
+    }
+    if (route == end) {
+        http_reply_text(request, MHD_HTTP_NOT_FOUND,
+                        "Try /, /metrics, /healthz or /picture.jpg.\n");
+    } else if (route->answer) {
+        text_clear(&http->text);
+        route->answer(http, request);
+    } else {
+        const char *file = asset_find(route->asset);
+        http_reply(request, MHD_HTTP_OK, route->type, file, strlen(file));
+    }
+}
+
+static bool is_enabled(const void *settings)
+{
+    return ((const struct http_settings *)settings)->enabled;
+}
+
+static bool read_password(const struct http_settings *settings, char *password, struct error *error)
+{
+    return !settings->password_file[0] || password_read(settings->password_file, password, error) ||
+           error_prefix(error, "http.password_file");
+}
+
+static bool verify(const void *settings, struct error *error)
+{
+    char password[PASSWORD_SIZE];
+    return read_password(settings, password, error);
+}
+
+static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
+{
+    (void)ending, (void)error;
+    struct http *http = sink;
+    http_server_close(http->server);
+    viewfinder_free(&http->viewfinder);
+    arena_free(&http->arena);
+    free(http);
+    return true;
+}
+
+static bool start(struct http *http, const struct http_settings *settings,
+                  const struct sink_context *context, struct error *error)
+{
+    const size_t capacity =
+        MAX(prometheus_capacity(context->schema), live_json_capacity(context->schema));
+    char *buffer = arena_alloc(&http->arena, capacity);
+    live_init(&http->live, context, &http->arena);
+    if (http->arena.failed) {
+        return error_set(error, EX_OSERR, "not enough memory for the live page");
+    }
+    http->text = text_over(buffer, capacity);
+    if (read_password(settings, http->password, error)) {
+        http->server = http_server_open(settings->bind, settings->port, http->password,
+                                        (struct http_handler){http, answer, send_picture}, error);
+    }
+    return http->server != NULL;
+}
+
+static void *open_sink(const void *data, const struct sink_context *context, struct error *error)
+{
+    const struct http_settings *settings = data;
+    struct http *http = malloc(sizeof *http);
+    if (!http) {
+        error_set(error, EX_OSERR, "not enough memory for the live page");
+        return NULL;
+    }
+    *http = (struct http){.id = floor(clock_unix() * 1e3), .viewfinder = VIEWFINDER_INITIALIZER};
+    if (!start(http, settings, context, error)) {
+        close_sink(http, SINK_STOP, error);
+        return NULL;
+    }
+    const bool v6 = strchr(settings->bind, ':') != NULL;
+    log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind, v6 ? "]" : "",
+             settings->port);
+    return http;
+}
+
+static bool on_layout(void *sink, const struct sink_layout *layout, struct error *error)
+{
+    struct http *http = sink;
+    live_layout(&http->live, layout);
+    return viewfinder_plan(&http->viewfinder, http->live.context->schema, layout->width,
+                           layout->height, error);
+}
+
+static void on_camera(void *sink, bool online)
+{
+    live_camera(&((struct http *)sink)->live, online);
+}
+
+static bool wants_inspection(void *sink)
+{
+    return viewfinder_wants_frame(&((struct http *)sink)->viewfinder);
+}
+
+static void on_frame(void *sink, const struct report *report)
+{
+    struct http *http = sink;
+    live_frame(&http->live, report);
+    if (viewfinder_offer(&http->viewfinder, report)) {
+        http_server_wake(http->server);
+    }
+}
+
+const struct sink_type http_sink = {
+    .enabled = is_enabled,
+    .inspects = is_enabled,
+    .verify = verify,
+    .open = open_sink,
+    .close = close_sink,
+    .layout = on_layout,
+    .camera = on_camera,
+    .wants_inspection = wants_inspection,
+    .frame = on_frame,
+};

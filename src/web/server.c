@@ -1,0 +1,362 @@
+#include "web/server.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <math.h>
+#include <microhttpd.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// One for each connection, which carries one request at a time.
+struct http_request {
+    struct MHD_Connection *connection; // NULL in a free slot
+    struct http_server *server;
+    const char *path;
+    // When the present wait began, on the client or, if held, on us. The library's own timeout is
+    // for silence, so a byte now and then would put it off for ever.
+    double since;
+    bool held;
+};
+
+struct http_server {
+    struct MHD_Daemon *daemon;
+    struct http_handler handler;
+    const char *password;
+    bool loopback;
+    int wake;
+    pthread_t thread;
+    bool running;
+    atomic_bool stopping;
+    int connections;
+    bool run_again;
+    struct http_request requests[HTTP_MAX_CONNECTIONS];
+};
+
+const char *http_path(const struct http_request *request)
+{
+    return request->path;
+}
+
+const char *http_argument(const struct http_request *request, const char *key)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, key);
+}
+
+void http_hold(struct http_request *request)
+{
+    request->held = true;
+    request->since = clock_monotonic();
+    MHD_suspend_connection(request->connection);
+}
+
+// The library sees the end of the stream, and closes the connection.
+static void hang_up(struct http_request *request)
+{
+    shutdown(
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        SHUT_RDWR);
+    request->since = INFINITY;
+}
+
+// Others may be waiting to connect, and idle viewers must not lock out a scrape.
+static bool is_crowded(const struct http_server *server)
+{
+    return server->connections == HTTP_MAX_CONNECTIONS;
+}
+
+// A mapping goes back to the system at once. Pictures of ever-changing sizes would leave the heap
+// as large as the worst crowd had made it.
+struct body {
+    size_t mapped;
+    char bytes[];
+};
+
+static void free_body(void *body)
+{
+    munmap(body, ((struct body *)body)->mapped);
+}
+
+static struct MHD_Response *copy_body(const void *bytes, size_t size)
+{
+    const size_t mapped = sizeof(struct body) + size;
+    struct body *body = mmap(NULL, mapped, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (body == MAP_FAILED) {
+        return NULL;
+    }
+    body->mapped = mapped;
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+        size, memcpy(body->bytes, bytes, size), free_body, body);
+    if (!response) {
+        free_body(body);
+    }
+    return response;
+}
+
+void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
+                size_t size)
+{
+    const char *const headers[][2] = {
+        {"Content-Type", type},
+        {"Cache-Control", "no-store"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Content-Security-Policy",
+         "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'none'"},
+    };
+    struct MHD_Response *response = copy_body(body, size);
+    if (!response) {
+        hang_up(request);
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        MHD_add_response_header(response, headers[i][0], headers[i][1]);
+    }
+    if (status == MHD_HTTP_UNAUTHORIZED) {
+        MHD_add_response_header(response, "WWW-Authenticate",
+                                "Basic realm=\"camstat\", charset=\"UTF-8\"");
+    } else if (status == MHD_HTTP_METHOD_NOT_ALLOWED) {
+        MHD_add_response_header(response, "Allow", "GET, HEAD");
+    }
+    if (is_crowded(request->server)) {
+        MHD_add_response_header(response, "Connection", "close");
+    }
+    MHD_queue_response(request->connection, status, response);
+    MHD_destroy_response(response);
+}
+
+void http_reply_text(struct http_request *request, unsigned status, const char *text)
+{
+    http_reply(request, status, "text/plain; charset=utf-8", text, strlen(text));
+}
+
+static bool knows_password(const struct http_server *server, struct MHD_Connection *connection)
+{
+    char *guess = NULL;
+    char *user = MHD_basic_auth_get_username_password(connection, &guess);
+    const bool knows = guess && http_password_matches(server->password, guess);
+    MHD_free(user);
+    MHD_free(guess);
+    return knows;
+}
+
+static struct http_request *find_request(struct http_server *server,
+                                         const struct MHD_Connection *connection)
+{
+    for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
+        if (server->requests[i].connection == connection) {
+            return &server->requests[i];
+        }
+    }
+    return NULL;
+}
+
+// Called for the headers, for each piece of a body, and at the end of the request.
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *body, size_t *body_size, void **seen)
+{
+    (void)version, (void)body;
+    struct http_server *server = context;
+    struct http_request *request = find_request(server, connection);
+    if (!request || *body_size > 0) {
+        return MHD_NO;
+    }
+    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
+    if (*seen) {
+        request->path = path;
+        server->handler.answer(server->handler.owner, request);
+    } else if (server->loopback && host && !http_host_is_loopback(host)) {
+        http_reply_text(request, MHD_HTTP_FORBIDDEN,
+                        "This server answers only to the names localhost, 127.0.0.1 and [::1].\n");
+    } else if (server->password[0] && !knows_password(server, connection)) {
+        http_reply_text(request, MHD_HTTP_UNAUTHORIZED,
+                        "Give the password in http.password_file, with any user name.\n");
+    } else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
+        http_reply_text(request, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
+    }
+    *seen = request;
+    return MHD_YES;
+}
+
+static void on_answered(void *context, struct MHD_Connection *connection, void **seen,
+                        enum MHD_RequestTerminationCode ending)
+{
+    (void)seen;
+    struct http_request *request = find_request(context, connection);
+    if (request && ending == MHD_REQUEST_TERMINATED_COMPLETED_OK) {
+        request->since = clock_monotonic();
+    }
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **unused,
+                          enum MHD_ConnectionNotificationCode change)
+{
+    (void)unused;
+    struct http_server *server = context;
+    const bool started = change == MHD_CONNECTION_NOTIFY_STARTED;
+    struct http_request *request = find_request(server, started ? NULL : connection);
+    if (request) {
+        *request = (struct http_request){.connection = started ? connection : NULL,
+                                         .server = server,
+                                         .since = clock_monotonic()};
+        server->connections += started ? 1 : -1;
+    }
+    // Once full, the library listens again only in the run after the one that made room, and its
+    // timeout does not ask for that run.
+    server->run_again |= !started;
+}
+
+static double deadline(const struct http_request *request)
+{
+    if (!request->connection) {
+        return INFINITY;
+    }
+    if (request->held) {
+        return request->since + HTTP_HOLD_SECONDS;
+    }
+    return request->since +
+           (is_crowded(request->server) ? HTTP_CROWDED_SECONDS : HTTP_REQUEST_SECONDS);
+}
+
+static void tend_requests(struct http_server *server, bool woken)
+{
+    const double now = clock_monotonic();
+    for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
+        struct http_request *request = &server->requests[i];
+        if (request->held && (woken || now >= deadline(request))) {
+            server->handler.resume(server->handler.owner, request, !woken);
+            request->held = false;
+            request->since = clock_monotonic();
+            MHD_resume_connection(request->connection);
+        } else if (now >= deadline(request)) {
+            hang_up(request);
+        }
+    }
+}
+
+static double next_deadline(const struct http_server *server)
+{
+    MHD_UNSIGNED_LONG_LONG milliseconds = 0;
+    double next = MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES
+                      ? clock_monotonic() + milliseconds / 1e3
+                      : INFINITY;
+    for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
+        next = MIN(next, deadline(&server->requests[i]));
+    }
+    return next;
+}
+
+static void *serve(void *context)
+{
+    struct http_server *server = context;
+    struct pollfd waits[] = {
+        {.fd = server->wake, .events = POLLIN},
+        {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
+         .events = POLLIN},
+    };
+    while (!server->stopping) {
+        const int timeout = server->run_again ? 0 : clock_poll_timeout(next_deadline(server));
+        poll(waits, COUNT_OF(waits), timeout);
+        eventfd_t wakes = 0;
+        tend_requests(server, eventfd_read(server->wake, &wakes) == 0);
+        server->run_again = false;
+        MHD_run(server->daemon);
+    }
+    // The library refuses to stop while a connection is suspended.
+    for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
+        if (server->requests[i].held) {
+            MHD_resume_connection(server->requests[i].connection);
+        }
+    }
+    return NULL;
+}
+
+void http_server_wake(struct http_server *server)
+{
+    eventfd_write(server->wake, 1);
+}
+
+// The socket is ours, and not the library's, so that a failure can name its cause.
+static int listen_on(const union http_address *address)
+{
+    const int on = 1;
+    const int listener =
+        socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener >= 0 &&
+        (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+         bind(listener, &address->any, sizeof *address) != 0 || listen(listener, SOMAXCONN) != 0)) {
+        const int cause = errno;
+        close(listener);
+        errno = cause;
+        return -1;
+    }
+    return listener;
+}
+
+static bool start(struct http_server *server, const char *host, int port, struct error *error)
+{
+    union http_address address;
+    const int listener = http_address_parse(host, port, &address) ? listen_on(&address) : -1;
+    if (listener < 0) {
+        return error_set(error, EX_UNAVAILABLE, "cannot serve HTTP on %s port %d: %s; %s", host,
+                         port, strerror(errno),
+                         errno == EADDRINUSE || errno == EACCES
+                             ? "choose another http.port"
+                             : "set http.bind to an address of this machine");
+    }
+    server->loopback = http_address_is_loopback(&address);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)HTTP_MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_NOTIFY_COMPLETED, on_answered, server, MHD_OPTION_END);
+    server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    server->running = server->daemon && server->wake >= 0 &&
+                      pthread_create(&server->thread, NULL, serve, server) == 0;
+    return server->running ||
+           error_set(error, EX_OSERR,
+                     "cannot start the HTTP server; raise the limits on files, tasks or memory");
+}
+
+struct http_server *http_server_open(const char *host, int port, const char *password,
+                                     struct http_handler handler, struct error *error)
+{
+    struct http_server *server = malloc(sizeof *server);
+    if (!server) {
+        error_set(error, EX_OSERR, "not enough memory for the HTTP server");
+        return NULL;
+    }
+    *server = (struct http_server){.handler = handler, .password = password, .wake = -1};
+    if (!start(server, host, port, error)) {
+        http_server_close(server);
+        return NULL;
+    }
+    return server;
+}
+
+void http_server_close(struct http_server *server)
+{
+    if (!server) {
+        return;
+    }
+    if (server->running) {
+        server->stopping = true;
+        http_server_wake(server);
+        pthread_join(server->thread, NULL);
+    }
+    if (server->daemon) {
+        MHD_stop_daemon(server->daemon);
+    }
+    if (server->wake >= 0) {
+        close(server->wake);
+    }
+    free(server);
+}

@@ -1,0 +1,43 @@
+// libmicrohttpd on one thread of ours, with connections bounded in number and in time. It answers
+// only GET and HEAD, and only to those whom http_access.h admits. With no client it sleeps.
+#pragma once
+
+#include "base/error.h"
+#include "web/access.h"
+
+enum {
+    HTTP_MAX_CONNECTIONS = 32,
+    HTTP_REQUEST_SECONDS = 15, // to send a request and read all of its answer
+    HTTP_CROWDED_SECONDS = 2,  // the same, while every connection is taken
+    HTTP_HOLD_SECONDS = 5,     // the longest that an answer is put off
+};
+
+struct http_request;
+
+// Its calls come from the server's thread.
+struct http_handler {
+    void *owner;
+    // Ends with http_reply() or http_hold().
+    void (*answer)(void *owner, struct http_request *request);
+    // Replies to a held request: after http_server_wake(), or `late` without one.
+    void (*resume)(void *owner, struct http_request *request, bool late);
+};
+
+struct http_server;
+
+// `password` is empty if none is asked for, and must outlive the server.
+struct http_server *http_server_open(const char *host, int port, const char *password,
+                                     struct http_handler handler, struct error *error);
+// Takes NULL.
+void http_server_close(struct http_server *server);
+// Resumes the held requests. Any thread may call it, and it never waits.
+void http_server_wake(struct http_server *server);
+
+const char *http_path(const struct http_request *request);
+// A value from the query, or NULL.
+const char *http_argument(const struct http_request *request, const char *key);
+void http_hold(struct http_request *request);
+// Copies the body.
+void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
+                size_t size);
+void http_reply_text(struct http_request *request, unsigned status, const char *text);
