@@ -9,7 +9,7 @@
 
 _Static_assert(FAULT_COUNT + MAX_RULES <= MAX_STATES, "a report holds every state");
 
-struct judge {
+struct analyzers {
     struct health *health; // NULL if it is not enabled
     struct rule rules[MAX_RULES];
     int rule_count;
@@ -34,8 +34,8 @@ static bool check_name(const struct rule_list *rules, int index, struct option_p
     return true;
 }
 
-bool judge_describe(const struct judge_settings *settings, struct schema *schema,
-                    struct option_problem *problem)
+bool analyzers_describe(const struct analyzer_settings *settings, struct schema *schema,
+                        struct option_problem *problem)
 {
     schema->state_count = 0;
     for (int i = 0; settings->health->common.enabled && i < FAULT_COUNT; i++) {
@@ -54,69 +54,71 @@ bool judge_describe(const struct judge_settings *settings, struct schema *schema
     return true;
 }
 
-struct judge *judge_open(const struct judge_settings *settings, const struct schema *schema,
-                         const char *state_folder, struct error *error)
+struct analyzers *analyzers_open(const struct analyzer_settings *settings,
+                                 const struct schema *schema, const char *state_folder,
+                                 struct error *error)
 {
     const bool watches_health = settings->health->common.enabled;
-    struct judge *judge = calloc(1, sizeof *judge);
-    if (judge && watches_health) {
-        judge->health = health_open(settings->health, schema, state_folder);
+    struct analyzers *analyzers = calloc(1, sizeof *analyzers);
+    if (analyzers && watches_health) {
+        analyzers->health = health_open(settings->health, schema, state_folder);
     }
-    if (!judge || (watches_health && !judge->health)) {
-        judge_close(judge);
+    if (!analyzers || (watches_health && !analyzers->health)) {
+        analyzers_close(analyzers);
         error_set(error, EX_OSERR, "out of memory for the states");
         return NULL;
     }
-    judge->rule_count = settings->rules->count;
-    for (int i = 0; i < judge->rule_count; i++) {
-        rule_start(&judge->rules[i], &settings->rules->items[i], schema);
+    analyzers->rule_count = settings->rules->count;
+    for (int i = 0; i < analyzers->rule_count; i++) {
+        rule_start(&analyzers->rules[i], &settings->rules->items[i], schema);
     }
-    return judge;
+    return analyzers;
 }
 
-void judge_close(struct judge *judge)
+void analyzers_close(struct analyzers *analyzers)
 {
-    if (judge) {
-        free(judge->health);
-        free(judge);
+    if (analyzers) {
+        free(analyzers->health);
+        free(analyzers);
     }
 }
 
-void judge_frame(struct judge *judge, struct report *report)
+void analyzers_frame(struct analyzers *analyzers, struct report *report)
 {
     // Health goes first: rules may read its values.
-    const enum sight sight = judge->health ? health_judge(judge->health, report) : SIGHT_CLEAR;
-    enum state *states = report->states + (judge->health ? FAULT_COUNT : 0);
-    for (int i = 0; i < judge->rule_count; i++) {
-        states[i] = rule_judge(&judge->rules[i], report, sight);
+    const enum sight sight =
+        analyzers->health ? health_judge(analyzers->health, report) : SIGHT_CLEAR;
+    enum state *states = report->states + (analyzers->health ? FAULT_COUNT : 0);
+    for (int i = 0; i < analyzers->rule_count; i++) {
+        states[i] = rule_judge(&analyzers->rules[i], report, sight);
     }
 }
 
-void judge_interrupt(struct judge *judge)
+void analyzers_interrupt(struct analyzers *analyzers)
 {
-    if (judge->health) {
-        health_interrupt(judge->health);
+    if (analyzers->health) {
+        health_interrupt(analyzers->health);
     }
-    for (int i = 0; i < judge->rule_count; i++) {
-        judge->rules[i].latch = LATCH_UNKNOWN;
+    for (int i = 0; i < analyzers->rule_count; i++) {
+        analyzers->rules[i].latch = LATCH_UNKNOWN;
     }
 }
 
-void judge_relearn(struct judge *judge)
+void analyzers_relearn(struct analyzers *analyzers)
 {
-    if (judge->health) {
-        health_relearn(judge->health);
+    if (analyzers->health) {
+        health_relearn(analyzers->health);
     }
 }
 
-void judge_inherit(struct judge *judge, const struct judge *previous)
+void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous)
 {
-    if (judge->health && previous->health) {
-        health_inherit(judge->health, previous->health);
+    if (analyzers->health && previous->health) {
+        health_inherit(analyzers->health, previous->health);
     }
-    for (int i = 0; i < judge->rule_count; i++) {
+    for (int i = 0; i < analyzers->rule_count; i++) {
         for (int j = 0; j < previous->rule_count; j++) {
-            rule_inherit(&judge->rules[i], &previous->rules[j]);
+            rule_inherit(&analyzers->rules[i], &previous->rules[j]);
         }
     }
 }

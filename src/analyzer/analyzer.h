@@ -21,35 +21,36 @@ struct rule_list {
 };
 
 // One item of the top-level list `rules`.
-extern const struct option rule_option;
+extern const struct option_spec rule_option;
 
 struct health_settings;
 
 // Both must outlive the judge.
-struct judge_settings {
+struct analyzer_settings {
     const struct health_settings *health; // the `health` member of the metrics' settings
     const struct rule_list *rules;
 };
 
 // Adds the states to a schema that has its values. Refuses a rule on a value that does not exist,
 // and a name used twice, with a key such as "rules.[2].value".
-bool judge_describe(const struct judge_settings *settings, struct schema *schema,
-                    struct option_problem *problem);
+bool analyzers_describe(const struct analyzer_settings *settings, struct schema *schema,
+                        struct option_problem *problem);
 
-struct judge;
+struct analyzers;
 
 // Keeps the learned reference in `state_folder`, or nowhere if that is NULL.
-struct judge *judge_open(const struct judge_settings *settings, const struct schema *schema,
-                         const char *state_folder, struct error *error);
+struct analyzers *analyzers_open(const struct analyzer_settings *settings,
+                                 const struct schema *schema, const char *state_folder,
+                                 struct error *error);
 // Takes NULL.
-void judge_close(struct judge *judge);
+void analyzers_close(struct analyzers *analyzers);
 
 // Fills the report's states, and the health values that need the reference. Delays are measured on
 // report->time, which must be monotonic.
-void judge_frame(struct judge *judge, struct report *report);
+void analyzers_frame(struct analyzers *analyzers, struct report *report);
 // The camera is gone: every state is unknown until frames come again, perhaps of another size.
-void judge_interrupt(struct judge *judge);
+void analyzers_interrupt(struct analyzers *analyzers);
 // Forgets the reference and learns the scene again.
-void judge_relearn(struct judge *judge);
+void analyzers_relearn(struct analyzers *analyzers);
 // Takes over the states and running delays of the judge before a reload, so that none flickers.
-void judge_inherit(struct judge *judge, const struct judge *previous);
+void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void option_reset(const struct option *option, void *owner)
+void option_reset(const struct option_spec *option, void *owner)
 {
     void *member = (char *)owner + option->offset;
     memset(member, 0, option->size);

@@ -12,7 +12,7 @@ enum {
     OPTION_PATH_SIZE = 1024,
 };
 
-// Each type, with the C type of its member and the parts of `struct option` that it uses.
+// Each type, with the C type of its member and the parts of `struct option_spec` that it uses.
 enum option_type {
     OPTION_BOOL,   // bool
     OPTION_INT,    // int: min, max, odd
@@ -28,7 +28,7 @@ enum option_type {
     OPTION_MAP,  // the same, written as a group: each T starts with its key, a char[NAME_SIZE]
 };
 
-struct option {
+struct option_spec {
     const char *name;
     enum option_type type;
     size_t offset;
@@ -48,7 +48,7 @@ struct option {
     const struct option_table *table;
     // Items have no name, and an offset within one item. A list with initial = -1 has that count
     // until it is given.
-    const struct option *item;
+    const struct option_spec *item;
     size_t items_offset;
     size_t item_size;
 };
@@ -60,7 +60,7 @@ struct option_problem {
 };
 
 struct option_table {
-    const struct option *options;
+    const struct option_spec *options;
     size_t count;
     // For what one key's range cannot say. Runs once all the group's keys are read. May be NULL.
     bool (*check)(const void *settings, struct option_problem *problem);
@@ -79,7 +79,7 @@ struct option_table {
 #define OPTION_TABLE(array) .options = (array), .count = COUNT_OF(array)
 
 // Sets one member of `owner` to its default.
-void option_reset(const struct option *option, void *owner);
+void option_reset(const struct option_spec *option, void *owner);
 void option_table_reset(const struct option_table *table, void *settings);
 
 // Returns false, so that a check can end with `return option_refuse(...)`.

@@ -27,10 +27,10 @@ struct analysis {
     struct progress progress;
 };
 
-struct input {
+struct analyzed_input {
     const char *path;
     struct source *source;
-    struct judge *judge;
+    struct analyzers *analyzers;
     bool has_layout;
     uint64_t frames, corrupt; // read so far; the first count includes the second
     bool under_way;
@@ -41,11 +41,11 @@ struct input {
 // A bad input spoils only itself; a failure of the device or of the output spoils all.
 enum outcome { OUTCOME_GOOD, OUTCOME_BAD_INPUT, OUTCOME_FATAL };
 
-static bool prepare(struct analysis *analysis, struct input *input, struct error *error)
+static bool prepare(struct analysis *analysis, struct analyzed_input *input, struct error *error)
 {
     const struct source_info *info = source_info(input->source);
     if (input->has_layout) {
-        judge_interrupt(input->judge);
+        analyzers_interrupt(input->analyzers);
     }
     input->has_layout = true;
     if (analysis->pipeline && layout_equal(&analysis->layout, &info->layout)) {
@@ -61,7 +61,8 @@ static bool prepare(struct analysis *analysis, struct input *input, struct error
     return analysis->pipeline;
 }
 
-static bool finish_frame(struct analysis *analysis, struct input *input, struct error *error)
+static bool finish_frame(struct analysis *analysis, struct analyzed_input *input,
+                         struct error *error)
 {
     struct report *report = pipeline_finish(analysis->pipeline, error);
     input->under_way = false;
@@ -71,7 +72,7 @@ static bool finish_frame(struct analysis *analysis, struct input *input, struct 
     }
     report->frame = input->number;
     report->time = input->frame.time;
-    judge_frame(input->judge, report);
+    analyzers_frame(input->analyzers, report);
     analysis->last = report;
 
     char buffer[4 * KIB];
@@ -84,8 +85,8 @@ static bool finish_frame(struct analysis *analysis, struct input *input, struct 
     return true;
 }
 
-static bool start_frame(struct analysis *analysis, struct input *input, const struct frame *frame,
-                        struct error *error)
+static bool start_frame(struct analysis *analysis, struct analyzed_input *input,
+                        const struct frame *frame, struct error *error)
 {
     input->frame = *frame;
     input->number = input->frames++;
@@ -93,7 +94,8 @@ static bool start_frame(struct analysis *analysis, struct input *input, const st
     return input->under_way;
 }
 
-static void drop_frame(struct analysis *analysis, struct input *input, const struct error *cause)
+static void drop_frame(struct analysis *analysis, struct analyzed_input *input,
+                       const struct error *cause)
 {
     if (input->corrupt++ < CORRUPT_FRAMES_NAMED) {
         progress_clear(&analysis->progress);
@@ -102,7 +104,7 @@ static void drop_frame(struct analysis *analysis, struct input *input, const str
     input->frames++;
 }
 
-static enum outcome judge_input(const struct input *input, struct error *error)
+static enum outcome judge_input(const struct analyzed_input *input, struct error *error)
 {
     if (input->corrupt > 0) {
         error_set(error, EX_DATAERR, "%s: dropped %" PRIu64 " of %" PRIu64 " frames as corrupt",
@@ -115,16 +117,16 @@ static enum outcome judge_input(const struct input *input, struct error *error)
 
 // Frame N + 1 is read and uploaded while the kernels run on frame N, but only if it is there
 // already: an idle pipe must not hold back N's report.
-static enum outcome measure_input(struct analysis *analysis, struct input *input,
+static enum outcome measure_input(struct analysis *analysis, struct analyzed_input *input,
                                   struct error *error)
 {
     for (;;) {
         struct frame frame;
         enum source_status status = SOURCE_END;
         if (input->frames < analysis->frame_limit) {
-            uint8_t *landing = input->has_layout ? pipeline_landing(analysis->pipeline) : NULL;
+            uint8_t *staging = input->has_layout ? pipeline_staging(analysis->pipeline) : NULL;
             status =
-                source_read(input->source, landing, input->under_way ? 0 : INFINITY, &frame, error);
+                source_read(input->source, staging, input->under_way ? 0 : INFINITY, &frame, error);
         }
         if ((status == SOURCE_FRAME && !pipeline_upload(analysis->pipeline, &frame, error)) ||
             (input->under_way && !finish_frame(analysis, input, error)) ||
@@ -157,13 +159,13 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
         .wake_fd = -1,
     };
     progress_next_input(&analysis->progress);
-    struct input input = {.path = path, .source = source_open(&request, error)};
+    struct analyzed_input input = {.path = path, .source = source_open(&request, error)};
     if (!input.source) {
         return OUTCOME_BAD_INPUT;
     }
-    input.judge = judge_open(&config->judge, &config->schema, NULL, error);
+    input.analyzers = analyzers_open(&config->analyzers, &config->schema, NULL, error);
     const enum outcome outcome =
-        input.judge ? measure_input(analysis, &input, error) : OUTCOME_FATAL;
+        input.analyzers ? measure_input(analysis, &input, error) : OUTCOME_FATAL;
     if (outcome == OUTCOME_FATAL) {
         // A frame may still be under way, in memory that the source is about to unmap.
         pipeline_free(analysis->pipeline);
@@ -171,7 +173,7 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
     } else if (analysis->pipeline) {
         pipeline_use_buffers(analysis->pipeline, NULL, 0);
     }
-    judge_close(input.judge);
+    analyzers_close(input.analyzers);
     source_close(input.source);
     return outcome;
 }
@@ -260,7 +262,7 @@ static bool analyze(const struct invocation *invocation, const struct config *co
     return done;
 }
 
-const struct command analyze_command = {
+const struct subcommand analyze_command = {
     .name = "analyze",
     .operands = "INPUT...",
     .help = "Measure every frame of some files, and print one JSON report for each.",

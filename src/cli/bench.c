@@ -21,9 +21,9 @@ static void print_table(const struct clip *clip, const struct figures *figures)
         printf("%-24s %10.3f\n", figures->stages.names[i], 1e3 * figures->stages.seconds[i]);
     }
     printf("\n%-24s %10s %16s\n", "whole frame", "ms", "frames a second");
-    for (int origin = FROM_LANDING; origin <= FROM_HEAP; origin++) {
+    for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
         printf("%-24s %10.3f %16.1f\n",
-               origin == FROM_LANDING ? "from a capture buffer" : "from ordinary memory",
+               origin == FROM_STAGING ? "from a capture buffer" : "from ordinary memory",
                1e3 * figures->latency[origin], figures->rate[origin]);
     }
 }
@@ -44,7 +44,7 @@ static void print_json(const struct clip *clip, const struct figures *figures)
                     1e3 * figures->stages.seconds[i]);
     }
     text_printf(&text, "},\"frame_ms\":%.4f,\"frames_per_second\":%.2f",
-                1e3 * figures->latency[FROM_LANDING], figures->rate[FROM_LANDING]);
+                1e3 * figures->latency[FROM_STAGING], figures->rate[FROM_STAGING]);
     text_printf(&text, ",\"ordinary_memory\":{\"frame_ms\":%.4f,\"frames_per_second\":%.2f}}\n",
                 1e3 * figures->latency[FROM_HEAP], figures->rate[FROM_HEAP]);
     text_flush(&text);
@@ -59,7 +59,7 @@ static bool take_figures(const struct config *config, const struct clip *clip, d
         figures->device = *gpu_traits(trial.gpu);
         figures->plan_bytes = pipeline_bytes(trial.pipeline);
     }
-    for (int origin = FROM_LANDING; origin <= FROM_HEAP; origin++) {
+    for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
         // A median does not mind clocks that are still rising from idle, so it comes first.
         figures->latency[origin] = trial_latency(&trial, origin);
         figures->rate[origin] = trial_rate(&trial, origin);
@@ -86,7 +86,7 @@ static bool bench(const struct invocation *invocation, const struct config *conf
     return done;
 }
 
-const struct command bench_command = {
+const struct subcommand bench_command = {
     .name = "bench",
     .operands = "[INPUT]",
     .help = "Time each stage and the whole frame, on an input or on the pattern.",

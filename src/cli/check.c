@@ -85,7 +85,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
     return planned;
 }
 
-const struct command check_command = {
+const struct subcommand check_command = {
     .name = "check",
     .operands = "[SOURCE]",
     .help = "Validate the configuration; print the settings in effect and the memory plan.",

@@ -7,10 +7,10 @@
 
 static bool read_frames(struct clip *clip, struct source *source, struct error *error)
 {
-    uint8_t *landing = NULL;
+    uint8_t *staging = NULL;
     while (clip->count < (int)COUNT_OF(clip->frames)) {
         struct frame frame;
-        const enum source_status status = source_read(source, landing, INFINITY, &frame, error);
+        const enum source_status status = source_read(source, staging, INFINITY, &frame, error);
         if (status == SOURCE_FAILED) {
             return false;
         }
@@ -20,8 +20,8 @@ static bool read_frames(struct clip *clip, struct source *source, struct error *
         if (status == SOURCE_LAYOUT) {
             clip->info = *source_info(source);
             clip->info.buffer_count = 0;
-        } else if (status == SOURCE_FRAME && landing) {
-            clip->frames[clip->count++] = memmove(landing, frame.data, clip->info.layout.bytes);
+        } else if (status == SOURCE_FRAME && staging) {
+            clip->frames[clip->count++] = memmove(staging, frame.data, clip->info.layout.bytes);
             source_release(source, &frame);
             if (clip->arena.bytes >= MAX_CLIP_BYTES) {
                 break;
@@ -29,8 +29,8 @@ static bool read_frames(struct clip *clip, struct source *source, struct error *
         } else {
             continue;
         }
-        landing = arena_alloc(&clip->arena, clip->info.layout.bytes);
-        if (!landing) {
+        staging = arena_alloc(&clip->arena, clip->info.layout.bytes);
+        if (!staging) {
             return error_set(error, EX_OSERR, "out of memory");
         }
     }

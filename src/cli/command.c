@@ -13,7 +13,7 @@ static const struct flag common_flags[] = {
 };
 static const int common_keys[] = {KEY_CONFIG, KEY_SET, KEY_HELP};
 
-static int flag_count(const struct command *command)
+static int flag_count(const struct subcommand *command)
 {
     int count = 0;
     while (count < COMMAND_MAX_FLAGS && command->flags[count].name) {
@@ -62,7 +62,7 @@ static bool take_flag(int key, const char *word, struct invocation *invocation, 
     }
 }
 
-static bool take_operands(const struct command *command, int count, char **operands,
+static bool take_operands(const struct subcommand *command, int count, char **operands,
                           struct invocation *invocation, struct error *error)
 {
     if (count < command->min_operands) {
@@ -80,7 +80,7 @@ static bool take_operands(const struct command *command, int count, char **opera
     return true;
 }
 
-bool command_parse(const struct command *command, int argc, char **argv,
+bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error)
 {
     struct option options[COUNT_OF(common_flags) + COMMAND_MAX_FLAGS + 1] = {0};
@@ -108,7 +108,7 @@ static void print_flag(const struct flag *flag, FILE *out)
     fprintf(out, "%*s%s\n", MAX(22 - width, 1), "", flag->help);
 }
 
-void command_print_help(const struct command *command, FILE *out)
+void command_print_help(const struct subcommand *command, FILE *out)
 {
     fprintf(out, "Usage: camstat %s [OPTION]...%s%s\n%s\n\nOptions:\n", command->name,
             command->operands ? " " : "", command->operands ? command->operands : "",

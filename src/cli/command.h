@@ -26,7 +26,7 @@ struct invocation {
 
 struct config;
 
-struct command {
+struct subcommand {
     const char *name;
     const char *operands; // for the usage line: "INPUT...", or NULL
     const char *help;
@@ -38,12 +38,12 @@ struct command {
                 struct error *error);
 };
 
-extern const struct command analyze_command, bench_command, tune_command, check_command,
+extern const struct subcommand analyze_command, bench_command, tune_command, check_command,
     probe_command, relearn_command, run_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
-bool command_parse(const struct command *command, int argc, char **argv,
+bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error);
-void command_print_help(const struct command *command, FILE *out);
+void command_print_help(const struct subcommand *command, FILE *out);
 // Flushes stdout. False if anything written there so far was lost.
 bool command_flush(struct error *error);

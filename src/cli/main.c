@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const struct command *const commands[] = {
+static const struct subcommand *const commands[] = {
     &run_command,     &analyze_command, &check_command, &probe_command,
     &relearn_command, &bench_command,   &tune_command,
 };
@@ -22,7 +22,7 @@ static void print_help(FILE *out)
           out);
 }
 
-static bool execute(const struct command *command, int argc, char **argv, struct error *error)
+static bool execute(const struct subcommand *command, int argc, char **argv, struct error *error)
 {
     struct invocation invocation;
     if (!command_parse(command, argc, argv, &invocation, error)) {

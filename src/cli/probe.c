@@ -17,7 +17,7 @@ static bool probe(const struct invocation *invocation, const struct config *conf
     return true;
 }
 
-const struct command probe_command = {
+const struct subcommand probe_command = {
     .name = "probe",
     .help = "List the cameras and the OpenCL devices.",
     .run = probe,

@@ -25,7 +25,7 @@ static bool relearn(const struct invocation *invocation, const struct config *co
     return true;
 }
 
-const struct command relearn_command = {
+const struct subcommand relearn_command = {
     .name = "relearn",
     .operands = "[SOURCE]",
     .help = "Tell the running daemon of this configuration to learn its scene again.",

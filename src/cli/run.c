@@ -9,7 +9,7 @@ static bool run(const struct invocation *invocation, const struct config *config
     return daemon_run(&invocation->origin, config, invocation->flags[FLAG_PRINT], error);
 }
 
-const struct command run_command = {
+const struct subcommand run_command = {
     .name = "run",
     .operands = "[SOURCE]",
     .help = "The daemon: capture, measure and publish.",

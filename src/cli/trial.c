@@ -18,14 +18,14 @@ void trial_open(struct trial *trial, const struct config *config,
         .settings = settings, .schema = &config->schema, .layout = clip->info.layout};
     trial->gpu = gpu_open(&settings->opencl, error);
     trial->pipeline = trial->gpu ? pipeline_plan(trial->gpu, &request, error) : NULL;
-    trial->judge =
-        trial->pipeline ? judge_open(&config->judge, &config->schema, NULL, error) : NULL;
-    trial->failed = !trial->judge || !pipeline_warm(trial->pipeline, NULL, NULL, error);
+    trial->analyzers =
+        trial->pipeline ? analyzers_open(&config->analyzers, &config->schema, NULL, error) : NULL;
+    trial->failed = !trial->analyzers || !pipeline_warm(trial->pipeline, NULL, NULL, error);
 }
 
 bool trial_close(struct trial *trial, struct error *error)
 {
-    judge_close(trial->judge);
+    analyzers_close(trial->analyzers);
     pipeline_free(trial->pipeline);
     gpu_close(trial->gpu);
     if (trial->failed) {
@@ -39,9 +39,9 @@ static const uint8_t *next_frame(const struct trial *trial)
     return trial->clip->frames[trial->frames % trial->clip->count];
 }
 
-static const uint8_t *land_next_frame(const struct trial *trial)
+static const uint8_t *stage_next_frame(const struct trial *trial)
 {
-    return memcpy(pipeline_landing(trial->pipeline), next_frame(trial),
+    return memcpy(pipeline_staging(trial->pipeline), next_frame(trial),
                   trial->clip->info.layout.bytes);
 }
 
@@ -62,7 +62,7 @@ static const struct report *finish(struct trial *trial)
     struct report *report = trial->failed ? NULL : pipeline_finish(trial->pipeline, &trial->error);
     trial->failed = !report;
     if (report) {
-        judge_frame(trial->judge, report);
+        analyzers_frame(trial->analyzers, report);
     }
     return report;
 }
@@ -103,7 +103,7 @@ double trial_latency(struct trial *trial, enum trial_origin origin)
     int count = 0;
     for (const double started = clock_monotonic();
          count < MAX_SAMPLES && goes_on(trial, started, count);) {
-        const uint8_t *data = origin == FROM_LANDING ? land_next_frame(trial) : next_frame(trial);
+        const uint8_t *data = origin == FROM_STAGING ? stage_next_frame(trial) : next_frame(trial);
         const double before = clock_monotonic();
         measure(trial, data, NULL);
         samples[count++] = clock_monotonic() - before;
@@ -114,15 +114,16 @@ double trial_latency(struct trial *trial, enum trial_origin origin)
 
 double trial_rate(struct trial *trial, enum trial_origin origin)
 {
-    // Filling a landing is the source's work, so both are filled beforehand and then sent in turn.
+    // Filling a staging buffer is the source's work, so both are filled beforehand and then sent in
+    // turn.
     for (int n = 0; n < 2 && !trial->failed; n++) {
-        measure(trial, land_next_frame(trial), NULL);
+        measure(trial, stage_next_frame(trial), NULL);
     }
     const double started = clock_monotonic();
     int count = 0;
     for (; goes_on(trial, started, count); count++) {
         upload(trial,
-               origin == FROM_LANDING ? pipeline_landing(trial->pipeline) : next_frame(trial));
+               origin == FROM_STAGING ? pipeline_staging(trial->pipeline) : next_frame(trial));
         if (count > 0) {
             finish(trial);
         }
@@ -152,7 +153,7 @@ struct stage_times trial_stages(struct trial *trial)
     const struct gpu_watcher watcher = {add_time, &times};
     int count = 0;
     for (const double started = clock_monotonic(); goes_on(trial, started, count); count++) {
-        upload(trial, land_next_frame(trial));
+        upload(trial, stage_next_frame(trial));
         start(trial, &watcher);
         // Every step is done by now, so what remains is the read-back, collecting and judging.
         const double before = clock_monotonic();

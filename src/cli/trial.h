@@ -1,4 +1,5 @@
-// A pipeline and its judge, set up to be timed on a clip. A failure sticks, and shows at the close.
+// A pipeline and its analyzers, set up to be timed on a clip. A failure sticks, and shows at the
+// close.
 #pragma once
 
 #include "cli/clip.h"
@@ -11,7 +12,7 @@ struct trial {
     double seconds; // to spend on each measurement
     struct gpu *gpu;
     struct pipeline *pipeline;
-    struct judge *judge;
+    struct analyzers *analyzers;
     uint64_t frames;
     bool failed;
     struct error error;
@@ -19,7 +20,7 @@ struct trial {
 
 // Where a frame is when the clock starts.
 enum trial_origin {
-    FROM_LANDING, // where files, pipes and decoders put it: pinned, on a discrete GPU
+    FROM_STAGING, // where files, pipes and decoders put it: pinned, on a discrete GPU
     FROM_HEAP,    // in ordinary memory
 };
 

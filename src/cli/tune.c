@@ -50,7 +50,7 @@ static struct stage_times try_choice(struct tuning *tuning, const struct choice 
     struct trial trial;
     trial_open(&trial, tuning->config, &tuning->settings, &tuning->clip, tuning->seconds);
     const uint64_t fingerprint = trial_fingerprint(&trial);
-    const double seconds = trial_latency(&trial, FROM_LANDING);
+    const double seconds = trial_latency(&trial, FROM_STAGING);
     const struct stage_times stages = trial_stages(&trial);
     struct error error;
     if (!trial_close(&trial, &error)) {
@@ -172,7 +172,7 @@ static bool search(struct tuning *tuning, struct error *error)
     trial_open(&configured, tuning->config, &tuning->config->pipeline, &tuning->clip,
                tuning->seconds);
     tuning->fingerprint = trial_fingerprint(&configured);
-    tuning->configured_seconds = trial_latency(&configured, FROM_LANDING);
+    tuning->configured_seconds = trial_latency(&configured, FROM_STAGING);
     if (!configured.failed) {
         tuning->device = *gpu_traits(configured.gpu);
         try_families(tuning);
@@ -209,7 +209,7 @@ static bool tune(const struct invocation *invocation, const struct config *confi
     return done;
 }
 
-const struct command tune_command = {
+const struct subcommand tune_command = {
     .name = "tune",
     .operands = "[INPUT]",
     .help = "Time the launch shapes and storage, and print the winners as configuration.",

@@ -6,11 +6,12 @@
 #include <string.h>
 
 // Calls `visit` for each key, also within inline tables, until it returns true.
-static const struct option *each_key(const struct option_table *table,
-                                     bool (*visit)(const struct option *, void *), void *context)
+static const struct option_spec *each_key(const struct option_table *table,
+                                          bool (*visit)(const struct option_spec *, void *),
+                                          void *context)
 {
     for (size_t i = 0; i < table->count; i++) {
-        const struct option *option = &table->options[i];
+        const struct option_spec *option = &table->options[i];
         if (option->type == OPTION_INLINE) {
             option = each_key(option->table, visit, context);
         } else if (!visit(option, context)) {
@@ -23,17 +24,17 @@ static const struct option *each_key(const struct option_table *table,
     return NULL;
 }
 
-static bool has_name(const struct option *option, void *key)
+static bool has_name(const struct option_spec *option, void *key)
 {
     return strcmp(option->name, key) == 0;
 }
 
-const struct option *describe_find(const struct option_table *table, const char *key)
+const struct option_spec *describe_find(const struct option_table *table, const char *key)
 {
     return each_key(table, has_name, (void *)key);
 }
 
-struct search {
+struct key_search {
     const char *typed;
     const char *nearest;
     int distance;
@@ -41,9 +42,9 @@ struct search {
     int listed;
 };
 
-static bool keep_nearest(const struct option *option, void *context)
+static bool keep_nearest(const struct option_spec *option, void *context)
 {
-    struct search *search = context;
+    struct key_search *search = context;
     const bool related = strlen(search->typed) > 2 && (strstr(option->name, search->typed) ||
                                                        strstr(search->typed, option->name));
     const int edits = strcasecmp(search->typed, option->name) == 0
@@ -57,14 +58,14 @@ static bool keep_nearest(const struct option *option, void *context)
     return false;
 }
 
-static bool list_key(const struct option *option, void *context)
+static bool list_key(const struct option_spec *option, void *context)
 {
-    struct search *search = context;
+    struct key_search *search = context;
     text_printf(search->text, "%s%s", search->listed++ ? ", " : "", option->name);
     return false;
 }
 
-static bool holds_key(const struct option *option, void *key)
+static bool holds_key(const struct option_spec *option, void *key)
 {
     return option->type == OPTION_GROUP && describe_find(option->table, key);
 }
@@ -72,9 +73,9 @@ static bool holds_key(const struct option *option, void *key)
 void describe_unknown_key(struct text *text, const struct option_table *table,
                           const struct option_table *root, const char *key)
 {
-    struct search search = {.typed = key, .distance = 3 + (int)strlen(key) / 8, .text = text};
+    struct key_search search = {.typed = key, .distance = 3 + (int)strlen(key) / 8, .text = text};
     each_key(table, keep_nearest, &search);
-    const struct option *group = table == root ? each_key(root, holds_key, (void *)key) : NULL;
+    const struct option_spec *group = table == root ? each_key(root, holds_key, (void *)key) : NULL;
     if (group) {
         text_printf(text, "it belongs in a group, such as %s. ", group->name);
     } else if (describe_find(root, key)) {
@@ -95,7 +96,7 @@ static void describe_choices(struct text *text, const char *const *choices, bool
     }
 }
 
-static void describe_range(struct text *text, const char *kind, const struct option *option)
+static void describe_range(struct text *text, const char *kind, const struct option_spec *option)
 {
     text_printf(text, "%s %s", option->odd ? "an odd" : "a", kind);
     if (option->max < DBL_MAX) {
@@ -103,7 +104,7 @@ static void describe_range(struct text *text, const char *kind, const struct opt
     }
 }
 
-void describe_allowed(struct text *text, const struct option *option)
+void describe_allowed(struct text *text, const struct option_spec *option)
 {
     switch (option->type) {
     case OPTION_BOOL:
@@ -147,7 +148,7 @@ void describe_allowed(struct text *text, const struct option *option)
     }
 }
 
-const struct option *describe_selector(const struct option_table *table)
+const struct option_spec *describe_selector(const struct option_table *table)
 {
     for (size_t i = 0; i < table->count; i++) {
         if (table->options[i].type == OPTION_CHOICE) {
@@ -157,10 +158,10 @@ const struct option *describe_selector(const struct option_table *table)
     return NULL;
 }
 
-bool describe_applies(const struct option_table *table, const struct option *option,
+bool describe_applies(const struct option_table *table, const struct option_spec *option,
                       const void *settings)
 {
-    const struct option *selector = describe_selector(table);
+    const struct option_spec *selector = describe_selector(table);
     if (!option->variants || !selector) {
         return true;
     }

@@ -5,14 +5,14 @@
 #include "base/text.h"
 
 // The option for a key, also within inline tables, or NULL.
-const struct option *describe_find(const struct option_table *table, const char *key);
+const struct option_spec *describe_find(const struct option_table *table, const char *key);
 // Advice for a key that the table lacks: the nearest one, or where in `root` it belongs.
 void describe_unknown_key(struct text *text, const struct option_table *table,
                           const struct option_table *root, const char *key);
 // "a whole number from 1 to 8"
-void describe_allowed(struct text *text, const struct option *option);
+void describe_allowed(struct text *text, const struct option_spec *option);
 
 // The choice that decides which of the table's variants apply, or NULL.
-const struct option *describe_selector(const struct option_table *table);
-bool describe_applies(const struct option_table *table, const struct option *option,
+const struct option_spec *describe_selector(const struct option_table *table);
+bool describe_applies(const struct option_table *table, const struct option_spec *option,
                       const void *settings);

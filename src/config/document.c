@@ -24,25 +24,25 @@ void document_destroy(struct document *document)
     config_destroy(&document->tree);
 }
 
-static bool parse_text(config_t *tree, const char *text, struct tidy_fault *fault)
+static bool parse_text(config_t *tree, const char *text, struct syntax_fault *fault)
 {
-    char *tidied = NULL;
+    char *normalized = NULL;
     size_t size = 0;
-    *fault = (struct tidy_fault){1, "memory is short"};
-    FILE *out = open_memstream(&tidied, &size);
+    *fault = (struct syntax_fault){1, "memory is short"};
+    FILE *out = open_memstream(&normalized, &size);
     if (!out) {
         return false;
     }
-    bool parsed = tidy_text(text, out, fault);
+    bool parsed = normalize_text(text, out, fault);
     parsed = fclose(out) == 0 && parsed;
-    if (parsed && !config_read_string(tree, tidied)) {
-        *fault = (struct tidy_fault){config_error_line(tree), config_error_text(tree)};
+    if (parsed && !config_read_string(tree, normalized)) {
+        *fault = (struct syntax_fault){config_error_line(tree), config_error_text(tree)};
         if (strstr(fault->cause, "duplicate")) {
             fault->cause = "duplicate key: it was given above too; keep one, or merge the groups";
         }
         parsed = false;
     }
-    free(tidied);
+    free(normalized);
     return parsed;
 }
 
@@ -69,7 +69,7 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
     if (!text) {
         return error_set(error, EX_OSERR, "memory is short");
     }
-    struct tidy_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
+    struct syntax_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
     const bool parsed = decode(bytes, size, text) && parse_text(&document->tree, text, &fault);
     free(text);
     return parsed ||
@@ -173,7 +173,7 @@ static const char *parse_value(config_t *tree, const char *value)
     if (asprintf(&text, "value = %s", value) < 0) {
         return "memory is short";
     }
-    struct tidy_fault fault = {0};
+    struct syntax_fault fault = {0};
     const bool parsed = parse_text(tree, text, &fault);
     free(text);
     if (parsed && config_setting_length(config_root_setting(tree)) == 1) {

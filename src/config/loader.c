@@ -51,7 +51,7 @@ static void put_found(struct text *text, const config_setting_t *setting)
     }
 }
 
-static bool refuse_value(const struct loader *loader, const struct option *option,
+static bool refuse_value(const struct loader *loader, const struct option_spec *option,
                          const config_setting_t *setting)
 {
     char buffer[sizeof loader->error->message];
@@ -86,7 +86,7 @@ bool loader_refuse(const struct document *document, const config_setting_t *grou
 
 // --- Single values. Each returns false for one that the option does not allow.
 
-static int find_choice(const struct option *option, const char *word)
+static int find_choice(const struct option_spec *option, const char *word)
 {
     for (int i = 0; word && option->choices && option->choices[i]; i++) {
         if (strcasecmp(option->choices[i], word) == 0) {
@@ -96,7 +96,8 @@ static int find_choice(const struct option *option, const char *word)
     return -1;
 }
 
-static bool read_real(const struct option *option, const config_setting_t *setting, double *real)
+static bool read_real(const struct option_spec *option, const config_setting_t *setting,
+                      double *real)
 {
     const int choice = find_choice(option, string_of(setting));
     if (choice >= 0) {
@@ -107,7 +108,7 @@ static bool read_real(const struct option *option, const config_setting_t *setti
     return *real >= option->min && *real <= option->max;
 }
 
-static bool read_int(const struct option *option, const config_setting_t *setting, int *whole)
+static bool read_int(const struct option_spec *option, const config_setting_t *setting, int *whole)
 {
     double real = 0;
     if (!read_real(option, setting, &real) || real != floor(real)) {
@@ -117,7 +118,7 @@ static bool read_int(const struct option *option, const config_setting_t *settin
     return !option->odd || *whole % 2 != 0;
 }
 
-static bool read_pair(const struct option *option, const config_setting_t *setting, int *pair)
+static bool read_pair(const struct option_spec *option, const config_setting_t *setting, int *pair)
 {
     if (!config_setting_is_list(setting)) {
         return read_int(option, setting, &pair[0]) && read_int(option, setting, &pair[1]);
@@ -127,7 +128,7 @@ static bool read_pair(const struct option *option, const config_setting_t *setti
            read_int(option, config_setting_get_elem(setting, 1), &pair[1]);
 }
 
-static bool allows_character(const struct option *option, unsigned char c)
+static bool allows_character(const struct option_spec *option, unsigned char c)
 {
     if (option->type == OPTION_NAME) {
         return isalnum(c) || c == '_' || c == '-';
@@ -135,7 +136,7 @@ static bool allows_character(const struct option *option, unsigned char c)
     return option->type == OPTION_TEXT || !iscntrl(c);
 }
 
-static bool read_text(const struct option *option, const config_setting_t *setting, char *text)
+static bool read_text(const struct option_spec *option, const config_setting_t *setting, char *text)
 {
     const char *string = string_of(setting);
     const char *assignment = config_setting_get_hook(setting);
@@ -156,10 +157,10 @@ static bool read_text(const struct option *option, const config_setting_t *setti
 
 // --- Lists and groups.
 
-static bool read_value(struct loader loader, const struct option *option,
+static bool read_value(struct loader loader, const struct option_spec *option,
                        const config_setting_t *setting, void *owner);
 
-static bool read_items(const struct loader *loader, const struct option *option,
+static bool read_items(const struct loader *loader, const struct option_spec *option,
                        const config_setting_t *setting, void *list)
 {
     const bool map = option->type == OPTION_MAP;
@@ -189,7 +190,7 @@ static bool read_items(const struct loader *loader, const struct option *option,
 static bool key_applies(const struct option_table *table, const char *key, const void *settings)
 {
     for (size_t i = 0; i < table->count; i++) {
-        const struct option *option = &table->options[i];
+        const struct option_spec *option = &table->options[i];
         if (option->type != OPTION_INLINE && strcmp(option->name, key) == 0 &&
             describe_applies(table, option, settings)) {
             return true;
@@ -199,7 +200,8 @@ static bool key_applies(const struct option_table *table, const char *key, const
 }
 
 static bool read_key(const struct loader *loader, const struct option_table *table,
-                     const struct option *option, const config_setting_t *group, void *settings)
+                     const struct option_spec *option, const config_setting_t *group,
+                     void *settings)
 {
     const config_setting_t *setting = config_setting_get_member(group, option->name);
     struct option_problem problem;
@@ -207,7 +209,7 @@ static bool read_key(const struct loader *loader, const struct option_table *tab
         if (!setting || key_applies(table, option->name, settings)) {
             return true;
         }
-        const struct option *selector = describe_selector(table);
+        const struct option_spec *selector = describe_selector(table);
         const int choice = *(int *)((char *)settings + selector->offset);
         option_refuse(&problem, option->name, "it does not apply where %s is \"%s\"; remove it",
                       selector->name, choice >= 0 ? selector->choices[choice] : "");
@@ -228,7 +230,7 @@ static bool read_keys(const struct loader *loader, const struct option_table *ta
                       const config_setting_t *group, void *settings)
 {
     for (size_t i = 0; i < table->count; i++) {
-        const struct option *option = &table->options[i];
+        const struct option_spec *option = &table->options[i];
         if (option->type == OPTION_INLINE
                 ? !read_keys(loader, option->table, group, (char *)settings + option->offset)
                 : !read_key(loader, table, option, group, settings)) {
@@ -257,7 +259,7 @@ static bool read_group(const struct loader *loader, const struct option_table *t
     return read_keys(loader, table, group, settings);
 }
 
-static bool read_value(struct loader loader, const struct option *option,
+static bool read_value(struct loader loader, const struct option_spec *option,
                        const config_setting_t *setting, void *owner)
 {
     void *member = (char *)owner + option->offset;

@@ -17,22 +17,22 @@ static const char *const any_quote[] = {"\"", "\u201c", "\u201d", "\u201e", NULL
 static const char *const plain_quote[] = {"\"", NULL};
 static const char *const minus_signs[] = {"\u2212", "\u2013", NULL};
 
-struct tidier {
+struct normalizer {
     const char *at;
     int line;
     FILE *out;
-    struct tidy_fault *fault;
+    struct syntax_fault *fault;
 };
 
-static bool refuse_at(struct tidier *tidier, int line, const char *cause)
+static bool refuse_at(struct normalizer *normalizer, int line, const char *cause)
 {
-    *tidier->fault = (struct tidy_fault){line, cause};
+    *normalizer->fault = (struct syntax_fault){line, cause};
     return false;
 }
 
-static bool refuse(struct tidier *tidier, const char *cause)
+static bool refuse(struct normalizer *normalizer, const char *cause)
 {
-    return refuse_at(tidier, tidier->line, cause);
+    return refuse_at(normalizer, normalizer->line, cause);
 }
 
 // The length of the spelling that `text` starts with, or 0.
@@ -46,53 +46,54 @@ static size_t match(const char *text, const char *const *spellings)
     return 0;
 }
 
-static bool take_any(struct tidier *tidier, const char *const *spellings)
+static bool take_any(struct normalizer *normalizer, const char *const *spellings)
 {
-    const size_t length = match(tidier->at, spellings);
-    tidier->at += length;
+    const size_t length = match(normalizer->at, spellings);
+    normalizer->at += length;
     return length > 0;
 }
 
-static bool take(struct tidier *tidier, const char *spelling)
+static bool take(struct normalizer *normalizer, const char *spelling)
 {
-    return take_any(tidier, (const char *const[]){spelling, NULL});
+    return take_any(normalizer, (const char *const[]){spelling, NULL});
 }
 
-static bool take_line_end(struct tidier *tidier)
+static bool take_line_end(struct normalizer *normalizer)
 {
-    if (!take_any(tidier, line_ends)) {
+    if (!take_any(normalizer, line_ends)) {
         return false;
     }
-    tidier->line++;
-    fputc('\n', tidier->out);
+    normalizer->line++;
+    fputc('\n', normalizer->out);
     return true;
 }
 
-static bool skip_block_comment(struct tidier *tidier)
+static bool skip_block_comment(struct normalizer *normalizer)
 {
-    const int line = tidier->line;
-    while (!take(tidier, "*/")) {
+    const int line = normalizer->line;
+    while (!take(normalizer, "*/")) {
         // The end of a later comment must not pass for the end of this one.
-        const bool another = tidier->line > line && isspace((unsigned char)tidier->at[-1]) &&
-                             strncmp(tidier->at, "/*", 2) == 0;
-        if (!*tidier->at || another) {
-            return refuse_at(tidier, line, "this /* comment is never closed; end it with */");
+        const bool another = normalizer->line > line &&
+                             isspace((unsigned char)normalizer->at[-1]) &&
+                             strncmp(normalizer->at, "/*", 2) == 0;
+        if (!*normalizer->at || another) {
+            return refuse_at(normalizer, line, "this /* comment is never closed; end it with */");
         }
-        tidier->at += !take_line_end(tidier);
+        normalizer->at += !take_line_end(normalizer);
     }
     return true;
 }
 
-static bool skip_space(struct tidier *tidier)
+static bool skip_space(struct normalizer *normalizer)
 {
     for (;;) {
-        if (take(tidier, "#") || take(tidier, "//")) {
-            tidier->at += strcspn(tidier->at, "\r\n");
-        } else if (take(tidier, "/*")) {
-            if (!skip_block_comment(tidier)) {
+        if (take(normalizer, "#") || take(normalizer, "//")) {
+            normalizer->at += strcspn(normalizer->at, "\r\n");
+        } else if (take(normalizer, "/*")) {
+            if (!skip_block_comment(normalizer)) {
                 return false;
             }
-        } else if (!take_any(tidier, blanks) && !take_line_end(tidier)) {
+        } else if (!take_any(normalizer, blanks) && !take_line_end(normalizer)) {
             return true;
         }
     }
@@ -107,184 +108,186 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static bool copy_quoted(struct tidier *tidier)
+static bool copy_quoted(struct normalizer *normalizer)
 {
     // Curly quotes are ordinary characters within plain ones.
-    const char *const *closing = *tidier->at == '"' ? plain_quote : any_quote;
-    take_any(tidier, any_quote);
-    fputc('"', tidier->out);
-    while (!take_any(tidier, closing)) {
-        if (!*tidier->at || match(tidier->at, line_ends)) {
-            return refuse(tidier, "a quote is not closed on this line; add the missing \"");
+    const char *const *closing = *normalizer->at == '"' ? plain_quote : any_quote;
+    take_any(normalizer, any_quote);
+    fputc('"', normalizer->out);
+    while (!take_any(normalizer, closing)) {
+        if (!*normalizer->at || match(normalizer->at, line_ends)) {
+            return refuse(normalizer, "a quote is not closed on this line; add the missing \"");
         }
-        if (strncasecmp(tidier->at, "\\x00", 4) == 0) {
-            return refuse(tidier, "text cannot hold \\x00");
+        if (strncasecmp(normalizer->at, "\\x00", 4) == 0) {
+            return refuse(normalizer, "text cannot hold \\x00");
         }
-        const bool escape = tidier->at[0] == '\\' && tidier->at[1] && strchr("\\\"", tidier->at[1]);
-        tidier->at += fwrite(tidier->at, 1, escape ? 2 : 1, tidier->out);
-        if (ferror(tidier->out)) {
-            return refuse(tidier, "memory is short");
+        const bool escape =
+            normalizer->at[0] == '\\' && normalizer->at[1] && strchr("\\\"", normalizer->at[1]);
+        normalizer->at += fwrite(normalizer->at, 1, escape ? 2 : 1, normalizer->out);
+        if (ferror(normalizer->out)) {
+            return refuse(normalizer, "memory is short");
         }
     }
-    fputc('"', tidier->out);
+    fputc('"', normalizer->out);
     return true;
 }
 
 // A setting's text may come in several quoted parts. In a list, that is a forgotten comma.
-static bool copy_text(struct tidier *tidier, bool in_list)
+static bool copy_text(struct normalizer *normalizer, bool in_list)
 {
     do {
-        if (!copy_quoted(tidier) || !skip_space(tidier)) {
+        if (!copy_quoted(normalizer) || !skip_space(normalizer)) {
             return false;
         }
-    } while (!in_list && match(tidier->at, any_quote));
+    } while (!in_list && match(normalizer->at, any_quote));
     return true;
 }
 
-static bool copy_number(struct tidier *tidier, bool in_list)
+static bool copy_number(struct normalizer *normalizer, bool in_list)
 {
-    const double sign = take_any(tidier, minus_signs) ? -1 : 1;
+    const double sign = take_any(normalizer, minus_signs) ? -1 : 1;
     char *end = NULL;
-    const double number = sign * strtod(tidier->at, &end);
-    const bool parsed = end > tidier->at;
-    tidier->at = end + strspn(end, "L");
-    if (!parsed || word_length(tidier->at) > 0 || (*tidier->at && strchr(".:%", *tidier->at))) {
-        return refuse(tidier, "this is not a number; write a number without a unit, and text "
-                              "in \"double quotes\"");
+    const double number = sign * strtod(normalizer->at, &end);
+    const bool parsed = end > normalizer->at;
+    normalizer->at = end + strspn(end, "L");
+    if (!parsed || word_length(normalizer->at) > 0 ||
+        (*normalizer->at && strchr(".:%", *normalizer->at))) {
+        return refuse(normalizer, "this is not a number; write a number without a unit, and text "
+                                  "in \"double quotes\"");
     }
     if (!isfinite(number)) {
-        return refuse(tidier, "this number is too large");
+        return refuse(normalizer, "this number is too large");
     }
-    if (!in_list && tidier->at[0] == ',' && isdigit((unsigned char)tidier->at[1])) {
-        return refuse(tidier, "a number cannot hold a comma; use a decimal point, as in 1.5, "
-                              "and no thousands separator");
+    if (!in_list && normalizer->at[0] == ',' && isdigit((unsigned char)normalizer->at[1])) {
+        return refuse(normalizer, "a number cannot hold a comma; use a decimal point, as in 1.5, "
+                                  "and no thousands separator");
     }
-    fprintf(tidier->out, "%.17e", number);
+    fprintf(normalizer->out, "%.17e", number);
     return true;
 }
 
-static bool copy_value(struct tidier *tidier, int depth, bool in_list);
+static bool copy_value(struct normalizer *normalizer, int depth, bool in_list);
 
 // The opening bracket has been taken.
-static bool copy_list(struct tidier *tidier, int depth, const char *closing)
+static bool copy_list(struct normalizer *normalizer, int depth, const char *closing)
 {
-    const int line = tidier->line;
+    const int line = normalizer->line;
     bool separated = true;
-    fputc('(', tidier->out);
-    for (int count = 0; skip_space(tidier); count++) {
-        if (take(tidier, closing)) {
-            fputc(')', tidier->out);
+    fputc('(', normalizer->out);
+    for (int count = 0; skip_space(normalizer); count++) {
+        if (take(normalizer, closing)) {
+            fputc(')', normalizer->out);
             return true;
         }
-        if (!*tidier->at) {
-            return refuse_at(tidier, line, "the list that starts here is never closed");
+        if (!*normalizer->at) {
+            return refuse_at(normalizer, line, "the list that starts here is never closed");
         }
         if (!separated) {
-            return refuse(tidier, *closing == ')' ? "expected a comma, or ) to end the list"
-                                                  : "expected a comma, or ] to end the list");
+            return refuse(normalizer, *closing == ')' ? "expected a comma, or ) to end the list"
+                                                      : "expected a comma, or ] to end the list");
         }
-        fputs(count > 0 ? "," : "", tidier->out);
-        if (!copy_value(tidier, depth, true) || !skip_space(tidier)) {
+        fputs(count > 0 ? "," : "", normalizer->out);
+        if (!copy_value(normalizer, depth, true) || !skip_space(normalizer)) {
             return false;
         }
-        separated = take(tidier, ",");
+        separated = take(normalizer, ",");
     }
     return false;
 }
 
-static bool copy_setting(struct tidier *tidier, int depth)
+static bool copy_setting(struct normalizer *normalizer, int depth)
 {
-    const int line = tidier->line;
-    const size_t length = word_length(tidier->at);
-    if (take(tidier, "@include")) {
-        return refuse(tidier, "@include is not supported; keep the settings in one file, and "
-                              "use --set for what differs");
+    const int line = normalizer->line;
+    const size_t length = word_length(normalizer->at);
+    if (take(normalizer, "@include")) {
+        return refuse(normalizer, "@include is not supported; keep the settings in one file, and "
+                                  "use --set for what differs");
     }
-    if (*tidier->at && strchr("})]", *tidier->at)) {
-        return refuse(tidier, "this bracket matches none that is open");
+    if (*normalizer->at && strchr("})]", *normalizer->at)) {
+        return refuse(normalizer, "this bracket matches none that is open");
     }
-    if (!isalpha((unsigned char)*tidier->at)) {
-        return refuse(tidier,
+    if (!isalpha((unsigned char)*normalizer->at)) {
+        return refuse(normalizer,
                       "expected a setting, as in key = value; or group = { key = value; };");
     }
-    fprintf(tidier->out, " %.*s=", (int)length, tidier->at);
-    tidier->at += length;
-    if (*tidier->at == '.') {
-        return refuse(tidier, "a key cannot hold a dot; write group = { key = value; };");
+    fprintf(normalizer->out, " %.*s=", (int)length, normalizer->at);
+    normalizer->at += length;
+    if (*normalizer->at == '.') {
+        return refuse(normalizer, "a key cannot hold a dot; write group = { key = value; };");
     }
-    if (!skip_space(tidier)) {
+    if (!skip_space(normalizer)) {
         return false;
     }
-    if (!take(tidier, "=") && !take(tidier, ":")) {
-        return refuse_at(tidier, line, "expected = after the key");
+    if (!take(normalizer, "=") && !take(normalizer, ":")) {
+        return refuse_at(normalizer, line, "expected = after the key");
     }
-    if (!skip_space(tidier) || !copy_value(tidier, depth, false)) {
+    if (!skip_space(normalizer) || !copy_value(normalizer, depth, false)) {
         return false;
     }
-    fputc(';', tidier->out);
+    fputc(';', normalizer->out);
     return true;
 }
 
 // The settings of a group whose brace has been taken or, at depth 0, of the whole text.
-static bool copy_settings(struct tidier *tidier, int depth)
+static bool copy_settings(struct normalizer *normalizer, int depth)
 {
-    const int line = tidier->line;
-    while (skip_space(tidier)) {
-        if (!*tidier->at) {
+    const int line = normalizer->line;
+    while (skip_space(normalizer)) {
+        if (!*normalizer->at) {
             return depth == 0 ||
-                   refuse_at(tidier, line, "the group that starts here is never closed; add }");
+                   refuse_at(normalizer, line, "the group that starts here is never closed; add }");
         }
-        if (depth > 0 && take(tidier, "}")) {
-            fputc('}', tidier->out);
+        if (depth > 0 && take(normalizer, "}")) {
+            fputc('}', normalizer->out);
             return true;
         }
-        if (!take(tidier, ";") && !take(tidier, ",") && !copy_setting(tidier, depth)) {
+        if (!take(normalizer, ";") && !take(normalizer, ",") && !copy_setting(normalizer, depth)) {
             return false;
         }
     }
     return false;
 }
 
-static bool copy_switch(struct tidier *tidier, const char *word)
+static bool copy_switch(struct normalizer *normalizer, const char *word)
 {
     const size_t length = strlen(word);
-    if (word_length(tidier->at) != length || strncasecmp(tidier->at, word, length) != 0) {
+    if (word_length(normalizer->at) != length || strncasecmp(normalizer->at, word, length) != 0) {
         return false;
     }
-    tidier->at += length;
-    fputs(word, tidier->out);
+    normalizer->at += length;
+    fputs(word, normalizer->out);
     return true;
 }
 
-static bool copy_value(struct tidier *tidier, int depth, bool in_list)
+static bool copy_value(struct normalizer *normalizer, int depth, bool in_list)
 {
     if (depth == MAX_DEPTH) {
-        return refuse(tidier, "brackets are nested too deeply");
+        return refuse(normalizer, "brackets are nested too deeply");
     }
-    if (take(tidier, "{")) {
-        fputc('{', tidier->out);
-        return copy_settings(tidier, depth + 1);
+    if (take(normalizer, "{")) {
+        fputc('{', normalizer->out);
+        return copy_settings(normalizer, depth + 1);
     }
-    if (take(tidier, "(")) {
-        return copy_list(tidier, depth + 1, ")");
+    if (take(normalizer, "(")) {
+        return copy_list(normalizer, depth + 1, ")");
     }
-    if (take(tidier, "[")) {
-        return copy_list(tidier, depth + 1, "]");
+    if (take(normalizer, "[")) {
+        return copy_list(normalizer, depth + 1, "]");
     }
-    if (match(tidier->at, any_quote)) {
-        return copy_text(tidier, in_list);
+    if (match(normalizer->at, any_quote)) {
+        return copy_text(normalizer, in_list);
     }
-    if (!*tidier->at || strchr(";,})]", *tidier->at)) {
-        return refuse(tidier, "a value is missing");
+    if (!*normalizer->at || strchr(";,})]", *normalizer->at)) {
+        return refuse(normalizer, "a value is missing");
     }
-    if (strchr("0123456789+-.", *tidier->at) || match(tidier->at, minus_signs)) {
-        return copy_number(tidier, in_list);
+    if (strchr("0123456789+-.", *normalizer->at) || match(normalizer->at, minus_signs)) {
+        return copy_number(normalizer, in_list);
     }
-    return copy_switch(tidier, "true") || copy_switch(tidier, "false") ||
-           refuse(tidier, "expected a number, true, false, or text in \"double quotes\"");
+    return copy_switch(normalizer, "true") || copy_switch(normalizer, "false") ||
+           refuse(normalizer, "expected a number, true, false, or text in \"double quotes\"");
 }
 
-bool tidy_text(const char *text, FILE *out, struct tidy_fault *fault)
+bool normalize_text(const char *text, FILE *out, struct syntax_fault *fault)
 {
-    return copy_settings(&(struct tidier){text, 1, out, fault}, 0);
+    return copy_settings(&(struct normalizer){text, 1, out, fault}, 0);
 }

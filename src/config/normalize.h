@@ -9,10 +9,10 @@
 #include <stdio.h>
 
 // The cause never quotes the text, which may hold a secret.
-struct tidy_fault {
+struct syntax_fault {
     int line;
     const char *cause;
 };
 
 // `text` is UTF-8, or close to it, and ends at its first NUL.
-bool tidy_text(const char *text, FILE *out, struct tidy_fault *fault);
+bool normalize_text(const char *text, FILE *out, struct syntax_fault *fault);

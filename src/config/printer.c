@@ -8,7 +8,7 @@
 enum { INDENT = 4 };
 
 // The word that stands for a real's value, or NULL.
-static const char *word_for(const struct option *option, double real)
+static const char *word_for(const struct option_spec *option, double real)
 {
     for (int i = 0; option->choices && option->choices[i]; i++) {
         if (real == -1 - i) {
@@ -18,12 +18,12 @@ static const char *word_for(const struct option *option, double real)
     return NULL;
 }
 
-static bool in_range(const struct option *option, double number)
+static bool in_range(const struct option_spec *option, double number)
 {
     return number >= option->min && number <= option->max;
 }
 
-static bool is_given(const struct option *option, const void *member)
+static bool is_given(const struct option_spec *option, const void *member)
 {
     switch (option->type) {
     case OPTION_INT:
@@ -60,7 +60,7 @@ static void put_string(const char *string, FILE *out)
     fputc('"', out);
 }
 
-static void put_real(const struct option *option, double real, FILE *out)
+static void put_real(const struct option_spec *option, double real, FILE *out)
 {
     if (word_for(option, real)) {
         put_string(word_for(option, real), out);
@@ -71,10 +71,10 @@ static void put_real(const struct option *option, double real, FILE *out)
     fprintf(out, "%.*g", strtod(digits, NULL) == real ? 15 : 17, real);
 }
 
-static void put_value(const struct option *option, const void *owner, int depth, FILE *out);
+static void put_value(const struct option_spec *option, const void *owner, int depth, FILE *out);
 
-static void put_setting(const char *key, const struct option *option, const void *owner, int depth,
-                        FILE *out)
+static void put_setting(const char *key, const struct option_spec *option, const void *owner,
+                        int depth, FILE *out)
 {
     if (option->secret || (option->item && option->item->secret)) {
         fprintf(out, "%*s# %s is set, but not shown\n", depth * INDENT, "", key);
@@ -89,7 +89,7 @@ static void put_settings(const struct option_table *table, const void *settings,
                          FILE *out)
 {
     for (size_t i = 0; i < table->count; i++) {
-        const struct option *option = &table->options[i];
+        const struct option_spec *option = &table->options[i];
         const void *member = (const char *)settings + option->offset;
         if (option->type == OPTION_INLINE) {
             put_settings(option->table, member, depth, out);
@@ -99,7 +99,7 @@ static void put_settings(const struct option_table *table, const void *settings,
     }
 }
 
-static void put_items(const struct option *option, const void *list, int depth, FILE *out)
+static void put_items(const struct option_spec *option, const void *list, int depth, FILE *out)
 {
     for (int i = 0; i < *(const int *)list; i++) {
         const char *item = (const char *)list + option->items_offset + i * option->item_size;
@@ -112,7 +112,7 @@ static void put_items(const struct option *option, const void *list, int depth, 
     }
 }
 
-static void put_value(const struct option *option, const void *owner, int depth, FILE *out)
+static void put_value(const struct option_spec *option, const void *owner, int depth, FILE *out)
 {
     const void *member = (const char *)owner + option->offset;
     switch (option->type) {

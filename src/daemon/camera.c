@@ -2,20 +2,21 @@
 
 #include <string.h>
 
-static bool open_folder(struct setup *setup, const struct setup *previous, struct error *error)
+static bool open_folder(struct camera *camera, const struct camera *previous, struct error *error)
 {
-    const bool suits = previous->config && strcmp(previous->config->name, setup->config->name) == 0;
-    setup->folder = suits ? previous->folder : state_folder_open(setup->config, error);
-    return setup->folder;
+    const bool suits =
+        previous->config && strcmp(previous->config->name, camera->config->name) == 0;
+    camera->folder = suits ? previous->folder : state_folder_open(camera->config, error);
+    return camera->folder;
 }
 
-static bool open_gpu(struct setup *setup, const struct setup *previous, struct error *error)
+static bool open_gpu(struct camera *camera, const struct camera *previous, struct error *error)
 {
-    const struct gpu_settings *settings = &setup->config->pipeline.opencl;
+    const struct gpu_settings *settings = &camera->config->pipeline.opencl;
     const bool suits = previous->config &&
                        config_same(&previous->config->pipeline.opencl, settings, sizeof *settings);
-    setup->gpu = suits ? previous->gpu : gpu_open(settings, error);
-    return setup->gpu;
+    camera->gpu = suits ? previous->gpu : gpu_open(settings, error);
+    return camera->gpu;
 }
 
 static bool reads_stdin(const struct source_settings *source)
@@ -23,48 +24,49 @@ static bool reads_stdin(const struct source_settings *source)
     return source->command.count == 0 && strcmp(source->path, "-") == 0;
 }
 
-static bool open_feed(struct setup *setup, const struct setup *previous, int wake_fd,
-                      struct error *error)
+static bool open_input(struct camera *camera, const struct camera *previous, int wake_fd,
+                       struct error *error)
 {
-    if (previous->feed && feed_suits(previous->feed, setup->config)) {
-        setup->feed = previous->feed;
+    if (previous->input && input_suits(previous->input, camera->config)) {
+        camera->input = previous->input;
         return true;
     }
-    if (previous->feed && reads_stdin(&previous->feed->settings) &&
-        reads_stdin(&setup->config->source)) {
+    if (previous->input && reads_stdin(&previous->input->settings) &&
+        reads_stdin(&camera->config->source)) {
         return error_set(error, EX_CONFIG,
                          "standard input cannot be read anew with other source settings or "
                          "channels; restart the daemon");
     }
-    setup->feed = feed_open(setup->config, wake_fd, error);
-    return setup->feed;
+    camera->input = input_open(camera->config, wake_fd, error);
+    return camera->input;
 }
 
-bool setup_open(struct setup *setup, const struct setup *previous, int wake_fd, struct error *error)
+bool camera_open(struct camera *camera, const struct camera *previous, int wake_fd,
+                 struct error *error)
 {
-    const struct config *config = setup->config;
-    if (!config_verify(config, error) || !open_feed(setup, previous, wake_fd, error) ||
-        !open_folder(setup, previous, error) || !open_gpu(setup, previous, error)) {
+    const struct config *config = camera->config;
+    if (!config_verify(config, error) || !open_input(camera, previous, wake_fd, error) ||
+        !open_folder(camera, previous, error) || !open_gpu(camera, previous, error)) {
         return false;
     }
-    setup->judge =
-        judge_open(&config->judge, &config->schema, state_folder_path(setup->folder), error);
-    return setup->judge;
+    camera->analyzers = analyzers_open(&config->analyzers, &config->schema,
+                                       state_folder_path(camera->folder), error);
+    return camera->analyzers;
 }
 
-void setup_close(struct setup *setup, const struct setup *kept)
+void camera_close(struct camera *camera, const struct camera *kept)
 {
-    pipeline_free(setup->pipeline);
-    judge_close(setup->judge);
-    if (setup->feed != kept->feed) {
-        feed_close(setup->feed);
+    pipeline_free(camera->pipeline);
+    analyzers_close(camera->analyzers);
+    if (camera->input != kept->input) {
+        input_close(camera->input);
     }
-    if (setup->gpu != kept->gpu) {
-        gpu_close(setup->gpu);
+    if (camera->gpu != kept->gpu) {
+        gpu_close(camera->gpu);
     }
-    if (setup->folder != kept->folder) {
-        state_folder_close(setup->folder);
+    if (camera->folder != kept->folder) {
+        state_folder_close(camera->folder);
     }
-    config_free(setup->owned_config);
-    *setup = (struct setup){0};
+    config_free(camera->owned_config);
+    *camera = (struct camera){0};
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {OPTION(struct config, name, NAME), .help = "The camera's name in topics and dashboards."},
     {OPTION(struct config, source, GROUP), .table = &source_options},
     {OPTION(struct config, pipeline, INLINE), .table = &pipeline_options},
@@ -102,9 +102,10 @@ static bool fill(struct config *config, struct document *document,
         !pipeline_describe(&config->pipeline, &config->arena, &config->schema, error)) {
         return false;
     }
-    config->judge = (struct judge_settings){&config->pipeline.metrics.health, &config->rules};
+    config->analyzers =
+        (struct analyzer_settings){&config->pipeline.metrics.health, &config->rules};
     struct option_problem problem;
-    return judge_describe(&config->judge, &config->schema, &problem) ||
+    return analyzers_describe(&config->analyzers, &config->schema, &problem) ||
            loader_refuse(document, config_root_setting(&document->tree), &problem, error);
 }
 

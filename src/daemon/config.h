@@ -16,7 +16,7 @@ struct config {
 
     // Derived from the settings above.
     char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
-    struct judge_settings judge;
+    struct analyzer_settings analyzers;
     struct schema schema;
     struct arena arena;
 };

@@ -14,33 +14,33 @@ static const double LOOK_AHEAD_LIMIT = 0.1;
 
 // --- Planning.
 
-struct pipeline *daemon_plan(struct daemon *daemon, const struct setup *setup,
+struct pipeline *daemon_plan(struct daemon *daemon, const struct camera *camera,
                              const struct source_info *info, struct error *error)
 {
     // No frame is measured meanwhile, so no window spans the wait.
-    outlets_summarise(&daemon->outlets);
+    sinks_summarise(&daemon->sinks);
     service_compiling(NULL);
     const struct source_info copy = *info; // a stop may close the source meanwhile
     signals_enter_device(&daemon->signals);
     struct pipeline *pipeline =
-        planning_plan(setup->gpu, setup->config, &copy, planning_inspects(setup->config), error);
+        planning_plan(camera->gpu, camera->config, &copy, planning_inspects(camera->config), error);
     if (pipeline && !pipeline_warm(pipeline, service_compiling, NULL, error)) {
         pipeline_free(pipeline);
         pipeline = NULL;
     }
     signals_leave_device(&daemon->signals);
-    window_restart(&daemon->outlets.window, clock_monotonic());
+    window_restart(&daemon->sinks.window, clock_monotonic());
     return pipeline;
 }
 
 static bool replan(struct daemon *daemon, const struct source_info *info, struct error *error)
 {
-    struct setup *setup = &daemon->setup;
-    const bool first = !setup->pipeline;
-    pipeline_free(setup->pipeline);
-    setup->pipeline = NULL;
-    setup->pipeline = daemon_plan(daemon, setup, info, error);
-    if (!setup->pipeline) {
+    struct camera *camera = &daemon->camera;
+    const bool first = !camera->pipeline;
+    pipeline_free(camera->pipeline);
+    camera->pipeline = NULL;
+    camera->pipeline = daemon_plan(daemon, camera, info, error);
+    if (!camera->pipeline) {
         return false;
     }
     daemon->layout = info->layout;
@@ -53,41 +53,41 @@ static bool replan(struct daemon *daemon, const struct source_info *info, struct
 
 bool daemon_announce(struct daemon *daemon, struct error *error)
 {
-    const struct setup *setup = &daemon->setup;
-    if (!setup->feed->has_layout) {
+    const struct camera *camera = &daemon->camera;
+    if (!camera->input->has_layout) {
         return true;
     }
-    const struct source_info *info = source_info(setup->feed->source);
+    const struct source_info *info = source_info(camera->input->source);
     const struct sink_layout layout = {
         .source = info->name,
         .format = info->format,
-        .device = gpu_traits(setup->gpu)->name,
+        .device = gpu_traits(camera->gpu)->name,
         .width = info->layout.width,
         .height = info->layout.height,
         .fps = info->fps,
-        .plan_bytes = pipeline_bytes(setup->pipeline),
+        .plan_bytes = pipeline_bytes(camera->pipeline),
         .capture_bytes = info->bytes,
     };
     char status[1024];
-    snprintf(status, sizeof status, "%s is measuring %s, %d x %d %s, on %s", setup->config->name,
+    snprintf(status, sizeof status, "%s is measuring %s, %d x %d %s, on %s", camera->config->name,
              layout.source, layout.width, layout.height, layout.format, layout.device);
-    if (!setup->feed->flapping) {
+    if (!camera->input->flapping) {
         log_info("%s", status);
     }
     service_status(status);
-    return outlets_layout(&daemon->outlets, &layout, error);
+    return sinks_layout(&daemon->sinks, &layout, error);
 }
 
 static bool take_layout(struct daemon *daemon, struct error *error)
 {
-    struct setup *setup = &daemon->setup;
-    const struct source_info *info = source_info(setup->feed->source);
-    if (setup->pipeline && layout_equal(&daemon->layout, &info->layout)) {
-        pipeline_use_buffers(setup->pipeline, info->buffers, info->buffer_count);
-        pipeline_rewind(setup->pipeline);
+    struct camera *camera = &daemon->camera;
+    const struct source_info *info = source_info(camera->input->source);
+    if (camera->pipeline && layout_equal(&daemon->layout, &info->layout)) {
+        pipeline_use_buffers(camera->pipeline, info->buffers, info->buffer_count);
+        pipeline_rewind(camera->pipeline);
     } else {
-        if (daemon->outlets.camera_online) {
-            judge_interrupt(setup->judge);
+        if (daemon->sinks.camera_online) {
+            analyzers_interrupt(camera->analyzers);
         }
         if (!replan(daemon, info, error)) {
             return false;
@@ -103,16 +103,16 @@ static bool upload_frame(struct daemon *daemon, struct frame *frame, struct erro
     // Not the file's own time, which starts again when a command does.
     frame->time = clock_monotonic();
     signals_enter_device(&daemon->signals);
-    const bool uploaded = pipeline_upload(daemon->setup.pipeline, frame, error);
+    const bool uploaded = pipeline_upload(daemon->camera.pipeline, frame, error);
     signals_leave_device(&daemon->signals);
     return uploaded;
 }
 
 static bool start_frame(struct daemon *daemon, const struct frame *frame, struct error *error)
 {
-    const bool inspect = outlets_want_inspection(&daemon->outlets);
+    const bool inspect = sinks_want_inspection(&daemon->sinks);
     signals_enter_device(&daemon->signals);
-    const bool started = pipeline_start(daemon->setup.pipeline, inspect, error);
+    const bool started = pipeline_start(daemon->camera.pipeline, inspect, error);
     signals_leave_device(&daemon->signals);
     daemon->frame = *frame;
     daemon->under_way = started;
@@ -124,19 +124,19 @@ static bool finish_frame(struct daemon *daemon, struct error *error)
     if (!daemon->under_way) {
         return true;
     }
-    struct setup *setup = &daemon->setup;
+    struct camera *camera = &daemon->camera;
     signals_enter_device(&daemon->signals);
-    struct report *report = pipeline_finish(setup->pipeline, error);
+    struct report *report = pipeline_finish(camera->pipeline, error);
     signals_leave_device(&daemon->signals);
     daemon->under_way = false;
     if (!report) {
         return false;
     }
-    source_release(setup->feed->source, &daemon->frame);
+    source_release(camera->input->source, &daemon->frame);
     report->time = daemon->frame.time;
-    judge_frame(setup->judge, report);
+    analyzers_frame(camera->analyzers, report);
     daemon->frame_seconds = clock_monotonic() - daemon->frame.time;
-    outlets_frame(&daemon->outlets, report, daemon->frame_seconds);
+    sinks_frame(&daemon->sinks, report, daemon->frame_seconds);
     return true;
 }
 
@@ -144,50 +144,51 @@ static bool finish_frame(struct daemon *daemon, struct error *error)
 static bool looks_ahead(const struct daemon *daemon)
 {
     return daemon->frame_seconds < LOOK_AHEAD_LIMIT &&
-           strstr(source_info(daemon->setup.feed->source)->format, "JPEG");
+           strstr(source_info(daemon->camera.input->source)->format, "JPEG");
 }
 
 static double next_deadline(const struct daemon *daemon)
 {
-    return fmin(fmin(window_deadline(&daemon->outlets.window), daemon->service.next_heartbeat),
+    return fmin(fmin(window_deadline(&daemon->sinks.window), daemon->service.next_heartbeat),
                 daemon->plan_by);
 }
 
 static bool lose_source(struct daemon *daemon, enum source_status status, struct error *error)
 {
-    struct setup *setup = &daemon->setup;
+    struct camera *camera = &daemon->camera;
     // Waiting cures an absent camera, but not a wrong setting.
     const bool misconfigured =
-        status == SOURCE_FAILED && error->code == EX_CONFIG && !setup->pipeline;
-    if (!setup->feed->reopenable || misconfigured) {
+        status == SOURCE_FAILED && error->code == EX_CONFIG && !camera->pipeline;
+    if (!camera->input->reopenable || misconfigured) {
         daemon->ended = !misconfigured;
         return status == SOURCE_END;
     }
-    if (setup->pipeline) {
-        pipeline_use_buffers(setup->pipeline, NULL, 0);
+    if (camera->pipeline) {
+        pipeline_use_buffers(camera->pipeline, NULL, 0);
     } else {
         daemon->plan_by = 0;
     }
     const char *cause = status == SOURCE_END ? "its stream has ended" : error->message;
-    feed_lose(setup->feed, cause);
+    input_lose(camera->input, cause);
     service_status(cause);
-    judge_interrupt(setup->judge);
-    outlets_camera(&daemon->outlets, false);
+    analyzers_interrupt(camera->analyzers);
+    sinks_camera(&daemon->sinks, false);
     return true;
 }
 
 // Reads once, and keeps the pipeline moving.
 static bool turn(struct daemon *daemon, struct error *error)
 {
-    struct setup *setup = &daemon->setup;
+    struct camera *camera = &daemon->camera;
     struct frame frame;
     enum source_status status = SOURCE_WAITING;
     if (!daemon->under_way || looks_ahead(daemon)) {
-        status = feed_read(setup->feed, setup->pipeline ? pipeline_landing(setup->pipeline) : NULL,
-                           daemon->under_way ? 0 : next_deadline(daemon), &frame, error);
+        status =
+            input_read(camera->input, camera->pipeline ? pipeline_staging(camera->pipeline) : NULL,
+                       daemon->under_way ? 0 : next_deadline(daemon), &frame, error);
     }
-    if (setup->feed->source) {
-        outlets_drop(&daemon->outlets, source_take_dropped(setup->feed->source));
+    if (camera->input->source) {
+        sinks_drop(&daemon->sinks, source_take_dropped(camera->input->source));
     }
     if ((status == SOURCE_FRAME && !upload_frame(daemon, &frame, error)) ||
         !finish_frame(daemon, error)) {
@@ -212,11 +213,11 @@ static bool keep_time(struct daemon *daemon, struct error *error)
 {
     const double now = clock_monotonic();
     service_beat(&daemon->service, now);
-    if (now >= window_deadline(&daemon->outlets.window)) {
-        outlets_summarise(&daemon->outlets);
+    if (now >= window_deadline(&daemon->sinks.window)) {
+        sinks_summarise(&daemon->sinks);
     }
     if (now >= daemon->plan_by) {
-        const struct source_info guess = planning_guess(daemon->setup.config);
+        const struct source_info guess = planning_guess(daemon->camera.config);
         return replan(daemon, &guess, error);
     }
     return true;
@@ -225,7 +226,7 @@ static bool keep_time(struct daemon *daemon, struct error *error)
 static bool loop(struct daemon *daemon, struct error *error)
 {
     unsigned requests = 0;
-    while (!daemon->ended && !daemon->outlets.reader_gone) {
+    while (!daemon->ended && !daemon->sinks.reader_gone) {
         requests |= signals_take(&daemon->signals);
         if (requests && !finish_frame(daemon, error)) {
             return false;
@@ -236,9 +237,9 @@ static bool loop(struct daemon *daemon, struct error *error)
         if (requests & REQUEST_RELEARN) {
             requests &= ~REQUEST_RELEARN;
             log_info("learning the scene again, as asked");
-            judge_relearn(daemon->setup.judge);
+            analyzers_relearn(daemon->camera.analyzers);
         }
-        if (requests & REQUEST_RELOAD && daemon->setup.pipeline) {
+        if (requests & REQUEST_RELOAD && daemon->camera.pipeline) {
             requests &= ~REQUEST_RELOAD;
             if (!daemon_reload(daemon, error)) {
                 return false;
@@ -256,11 +257,11 @@ static void say_goodbye(void *context)
 {
     struct daemon *daemon = context;
     service_stopping();
-    outlets_close(&daemon->outlets, SINK_STOP, &(struct error){0});
-    judge_close(daemon->setup.judge);
+    sinks_close(&daemon->sinks, SINK_STOP, &(struct error){0});
+    analyzers_close(daemon->camera.analyzers);
     // A camera's buffers may be in use, and the exit releases them; a command must be ended.
-    if (daemon->setup.feed->settings.command.count > 0) {
-        feed_close(daemon->setup.feed);
+    if (daemon->camera.input->settings.command.count > 0) {
+        input_close(daemon->camera.input);
     }
 }
 
@@ -272,29 +273,29 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
     mallopt(M_MMAP_THRESHOLD, 128 * KIB);
     // Else the kernel, over time, rounds the heap and the stacks up to pages of 2 MiB.
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-    struct daemon daemon = {.origin = origin, .setup.config = config, .service = service_make()};
-    struct setup *setup = &daemon.setup;
-    const struct setup none = {0};
-    outlets_init(&daemon.outlets, prints);
+    struct daemon daemon = {.origin = origin, .camera.config = config, .service = service_make()};
+    struct camera *camera = &daemon.camera;
+    const struct camera none = {0};
+    sinks_init(&daemon.sinks, prints);
     if (!signals_open(&daemon.signals, say_goodbye, &daemon, error)) {
         return false;
     }
-    bool done = setup_open(setup, &none, daemon.signals.wake_fd, error) &&
-                outlets_open(&daemon.outlets, config, state_folder_path(setup->folder), error);
+    bool done = camera_open(camera, &none, daemon.signals.wake_fd, error) &&
+                sinks_open(&daemon.sinks, config, state_folder_path(camera->folder), error);
     daemon.plan_by = clock_monotonic() + FIRST_LAYOUT_WAIT;
     done = done && loop(&daemon, error);
 
     service_stopping();
-    const bool drains = daemon.ended && daemon.outlets.telemetry.frames > 0;
+    const bool drains = daemon.ended && daemon.sinks.telemetry.frames > 0;
     if (!drains) {
         signals_answer_stop(&daemon.signals);
     }
     struct error undelivered;
-    if (!outlets_close(&daemon.outlets, drains ? SINK_DRAIN : SINK_STOP, &undelivered) && done) {
+    if (!sinks_close(&daemon.sinks, drains ? SINK_DRAIN : SINK_STOP, &undelivered) && done) {
         *error = undelivered;
         done = false;
     }
     signals_close(&daemon.signals);
-    setup_close(setup, &none);
+    camera_close(camera, &none);
     return done;
 }

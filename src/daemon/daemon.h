@@ -8,9 +8,9 @@
 
 struct daemon {
     const struct config_origin *origin;
-    struct setup setup;
+    struct camera camera;
     struct layout layout; // of the pipeline
-    struct outlets outlets;
+    struct sinks sinks;
     struct signals signals;
     struct service service;
     double plan_by; // when to stop waiting for the first layout, and plan for a guess
@@ -26,7 +26,7 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
                 struct error *error);
 
 // Plans a pipeline and warms its kernels, which may take minutes.
-struct pipeline *daemon_plan(struct daemon *daemon, const struct setup *setup,
+struct pipeline *daemon_plan(struct daemon *daemon, const struct camera *camera,
                              const struct source_info *info, struct error *error);
 // Tells the sinks what the pipeline is planned for, if a source has answered.
 bool daemon_announce(struct daemon *daemon, struct error *error);

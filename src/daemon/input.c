@@ -14,87 +14,87 @@ static const struct pace {
 
 static const double CORRUPT_WARNING_INTERVAL = 60;
 
-struct feed *feed_open(const struct config *config, int wake_fd, struct error *error)
+struct input *input_open(const struct config *config, int wake_fd, struct error *error)
 {
-    struct feed *feed = calloc(1, sizeof *feed);
-    if (!feed) {
+    struct input *input = calloc(1, sizeof *input);
+    if (!input) {
         error_set(error, EX_OSERR, "memory is short");
         return NULL;
     }
-    memcpy(&feed->settings, &config->source, sizeof feed->settings);
-    feed->request = (struct source_request){
-        .settings = &feed->settings,
+    memcpy(&input->settings, &config->source, sizeof input->settings);
+    input->request = (struct source_request){
+        .settings = &input->settings,
         .realtime = true,
         .colour = pipeline_needs_colour(&config->pipeline),
         .export_buffers = config->pipeline.opencl.zero_copy,
         .wake_fd = wake_fd,
     };
-    feed->reopenable = source_is_reopenable(&feed->request);
-    if (!feed->reopenable) {
-        feed->source = source_open(&feed->request, error);
-        if (!feed->source) {
-            free(feed);
+    input->reopenable = source_is_reopenable(&input->request);
+    if (!input->reopenable) {
+        input->source = source_open(&input->request, error);
+        if (!input->source) {
+            free(input);
             return NULL;
         }
     }
-    return feed;
+    return input;
 }
 
-void feed_close(struct feed *feed)
+void input_close(struct input *input)
 {
-    if (feed) {
-        source_close(feed->source);
-        free(feed);
+    if (input) {
+        source_close(input->source);
+        free(input);
     }
 }
 
-bool feed_suits(const struct feed *feed, const struct config *config)
+bool input_suits(const struct input *input, const struct config *config)
 {
-    return config_same(&feed->settings, &config->source, sizeof feed->settings) &&
-           feed->request.colour == pipeline_needs_colour(&config->pipeline) &&
-           feed->request.export_buffers == config->pipeline.opencl.zero_copy;
+    return config_same(&input->settings, &config->source, sizeof input->settings) &&
+           input->request.colour == pipeline_needs_colour(&config->pipeline) &&
+           input->request.export_buffers == config->pipeline.opencl.zero_copy;
 }
 
-enum source_status feed_read(struct feed *feed, uint8_t *landing, double deadline,
-                             struct frame *frame, struct error *error)
+enum source_status input_read(struct input *input, uint8_t *staging, double deadline,
+                              struct frame *frame, struct error *error)
 {
-    if (!feed->source && clock_monotonic() < feed->retry_at) {
-        struct pollfd wake = {.fd = feed->request.wake_fd, .events = POLLIN};
-        poll(&wake, 1, clock_poll_timeout(MIN(deadline, feed->retry_at)));
+    if (!input->source && clock_monotonic() < input->retry_at) {
+        struct pollfd wake = {.fd = input->request.wake_fd, .events = POLLIN};
+        poll(&wake, 1, clock_poll_timeout(MIN(deadline, input->retry_at)));
         return SOURCE_WAITING;
     }
-    if (!feed->source) {
-        feed->opened_at = clock_monotonic();
-        feed->source = source_open(&feed->request, error);
-        return feed->source ? SOURCE_WAITING : SOURCE_FAILED;
+    if (!input->source) {
+        input->opened_at = clock_monotonic();
+        input->source = source_open(&input->request, error);
+        return input->source ? SOURCE_WAITING : SOURCE_FAILED;
     }
     const enum source_status status =
-        source_read(feed->source, feed->has_layout ? landing : NULL, deadline, frame, error);
+        source_read(input->source, input->has_layout ? staging : NULL, deadline, frame, error);
     if (status == SOURCE_LAYOUT) {
-        feed->has_layout = true;
+        input->has_layout = true;
     } else if (status == SOURCE_FRAME) {
-        feed->delivered = true;
-    } else if (status == SOURCE_CORRUPT && clock_monotonic() >= feed->next_corrupt_warning) {
-        feed->next_corrupt_warning = clock_monotonic() + CORRUPT_WARNING_INTERVAL;
+        input->delivered = true;
+    } else if (status == SOURCE_CORRUPT && clock_monotonic() >= input->next_corrupt_warning) {
+        input->next_corrupt_warning = clock_monotonic() + CORRUPT_WARNING_INTERVAL;
         log_warning("dropped a frame: %s", error->message);
     }
     return status;
 }
 
-void feed_lose(struct feed *feed, const char *cause)
+void input_lose(struct input *input, const char *cause)
 {
-    const struct pace *pace = feed->settings.command.count > 0 ? &command_pace : &camera_pace;
-    if (feed->delivered && clock_monotonic() - feed->opened_at > pace->settled) {
-        feed->repeat = (struct log_repeat){0};
+    const struct pace *pace = input->settings.command.count > 0 ? &command_pace : &camera_pace;
+    if (input->delivered && clock_monotonic() - input->opened_at > pace->settled) {
+        input->repeat = (struct log_repeat){0};
     }
-    const struct log_repeat before = feed->repeat;
-    log_warning_once(&feed->repeat, "the camera is offline, and will be tried again: %s", cause);
-    feed->flapping = feed->has_layout && feed->repeat.last == before.last;
+    const struct log_repeat before = input->repeat;
+    log_warning_once(&input->repeat, "the camera is offline, and will be tried again: %s", cause);
+    input->flapping = input->has_layout && input->repeat.last == before.last;
 
-    feed->retry_delay =
-        CLAMP(feed->delivered ? 0 : 2 * feed->retry_delay, pace->shortest, pace->longest);
-    feed->retry_at = feed->opened_at + feed->retry_delay;
-    source_close(feed->source);
-    feed->source = NULL;
-    feed->has_layout = feed->delivered = false;
+    input->retry_delay =
+        CLAMP(input->delivered ? 0 : 2 * input->retry_delay, pace->shortest, pace->longest);
+    input->retry_at = input->opened_at + input->retry_delay;
+    source_close(input->source);
+    input->source = NULL;
+    input->has_layout = input->delivered = false;
 }

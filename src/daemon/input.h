@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "daemon/config.h"
 
-struct feed {
-    struct source_settings settings; // a copy, since a feed can outlast a configuration
+struct input {
+    struct source_settings settings; // a copy, since an input can outlast a configuration
     struct source_request request;
     bool reopenable;
     struct source *source; // NULL while it is lost
@@ -17,15 +17,15 @@ struct feed {
     struct log_repeat repeat;
 };
 
-// Opens at once only a source that cannot come later. Free the result with feed_close().
-struct feed *feed_open(const struct config *config, int wake_fd, struct error *error);
+// Opens at once only a source that cannot come later. Free the result with input_close().
+struct input *input_open(const struct config *config, int wake_fd, struct error *error);
 // Takes NULL.
-void feed_close(struct feed *feed);
-// Whether feed_open() would ask for the same source.
-bool feed_suits(const struct feed *feed, const struct config *config);
+void input_close(struct input *input);
+// Whether input_open() would ask for the same source.
+bool input_suits(const struct input *input, const struct config *config);
 
 // As source_read(). A lost source is waited for, then opened.
-enum source_status feed_read(struct feed *feed, uint8_t *landing, double deadline,
-                             struct frame *frame, struct error *error);
+enum source_status input_read(struct input *input, uint8_t *staging, double deadline,
+                              struct frame *frame, struct error *error);
 // Closes the source and logs why, once. The next reads wait a while before they open it again.
-void feed_lose(struct feed *feed, const char *cause);
+void input_lose(struct input *input, const char *cause);

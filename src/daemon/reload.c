@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool keeps_stream(const struct daemon *daemon, const struct setup *next)
+static bool keeps_stream(const struct daemon *daemon, const struct camera *next)
 {
-    return next->feed == daemon->setup.feed && next->feed->has_layout;
+    return next->input == daemon->camera.input && next->input->has_layout;
 }
 
-static bool prepare(struct daemon *daemon, struct setup *next, struct error *error)
+static bool prepare(struct daemon *daemon, struct camera *next, struct error *error)
 {
     // A pipe that has been read is empty, and would pass for the defaults.
     const char *path = daemon->origin->path;
@@ -21,51 +21,51 @@ static bool prepare(struct daemon *daemon, struct setup *next, struct error *err
         return false;
     }
     next->config = next->owned_config = config_load(daemon->origin, error);
-    if (!next->config || !setup_open(next, &daemon->setup, daemon->signals.wake_fd, error)) {
+    if (!next->config || !camera_open(next, &daemon->camera, daemon->signals.wake_fd, error)) {
         return false;
     }
     const struct source_info unbuffered = {.layout = daemon->layout};
     next->pipeline = daemon_plan(
-        daemon, next, keeps_stream(daemon, next) ? source_info(next->feed->source) : &unbuffered,
+        daemon, next, keeps_stream(daemon, next) ? source_info(next->input->source) : &unbuffered,
         error);
     return next->pipeline;
 }
 
-static bool open_outlets(struct daemon *daemon, const struct setup *setup, struct error *error)
+static bool open_sinks(struct daemon *daemon, const struct camera *camera, struct error *error)
 {
-    return outlets_open(&daemon->outlets, setup->config, state_folder_path(setup->folder), error);
+    return sinks_open(&daemon->sinks, camera->config, state_folder_path(camera->folder), error);
 }
 
-static void change_over(struct daemon *daemon, struct setup *next)
+static void change_over(struct daemon *daemon, struct camera *next)
 {
-    struct setup *previous = &daemon->setup;
-    judge_inherit(next->judge, previous->judge);
+    struct camera *previous = &daemon->camera;
+    analyzers_inherit(next->analyzers, previous->analyzers);
     if (keeps_stream(daemon, next)) {
         // Part of a frame may have arrived.
-        memcpy(pipeline_landing(next->pipeline), pipeline_landing(previous->pipeline),
+        memcpy(pipeline_staging(next->pipeline), pipeline_staging(previous->pipeline),
                daemon->layout.bytes);
     }
-    setup_close(previous, next);
+    camera_close(previous, next);
     *previous = *next;
 }
 
 bool daemon_reload(struct daemon *daemon, struct error *error)
 {
     service_reloading();
-    struct setup next = {0};
+    struct camera next = {0};
     struct error refusal;
     const bool prepared = prepare(daemon, &next, &refusal);
     if (prepared) {
         // The old sinks must let go of their port and their outbox first.
-        outlets_hand_over(&daemon->outlets, next.config);
+        sinks_hand_over(&daemon->sinks, next.config);
     }
-    const bool taken = prepared && open_outlets(daemon, &next, &refusal);
+    const bool taken = prepared && open_sinks(daemon, &next, &refusal);
     if (taken) {
         change_over(daemon, &next);
     } else {
-        setup_close(&next, &daemon->setup);
+        camera_close(&next, &daemon->camera);
     }
-    if (prepared && (!(taken || open_outlets(daemon, &daemon->setup, error)) ||
+    if (prepared && (!(taken || open_sinks(daemon, &daemon->camera, error)) ||
                      !daemon_announce(daemon, error))) {
         return false;
     }

@@ -4,7 +4,7 @@
 const struct sink_type *const sink_table[SINK_COUNT] = {EACH_SINK(TYPE)};
 
 #define GROUP(name) {OPTION(struct sink_settings, name, GROUP), .table = &name##_options},
-static const struct option groups[] = {EACH_SINK(GROUP)};
+static const struct option_spec groups[] = {EACH_SINK(GROUP)};
 
 const struct option_table sink_options = {OPTION_TABLE(groups)};
 

@@ -10,10 +10,10 @@
 #include <sys/auxv.h>
 
 // Makes a call on each open sink that has it.
-#define TELL_SINKS(outlets, call, argument)                                                        \
+#define TELL_SINKS(sinks, call, argument)                                                          \
     for (int sink = 0; sink < SINK_COUNT; sink++) {                                                \
-        if ((outlets)->sinks[sink] && sink_table[sink]->call) {                                    \
-            sink_table[sink]->call((outlets)->sinks[sink], argument);                              \
+        if ((sinks)->open[sink] && sink_table[sink]->call) {                                       \
+            sink_table[sink]->call((sinks)->open[sink], argument);                                 \
         }                                                                                          \
     }
 
@@ -26,28 +26,28 @@ static uint64_t new_run_number(void)
     return hash_bytes(hash_bytes(HASH_START, random, 16), &now, sizeof now) >> 11;
 }
 
-void outlets_init(struct outlets *outlets, bool prints)
+void sinks_init(struct sinks *sinks, bool prints)
 {
-    *outlets = (struct outlets){.prints = prints, .run = new_run_number()};
+    *sinks = (struct sinks){.prints = prints, .run = new_run_number()};
 }
 
 // A state that keeps its name keeps its value, so that a reload raises no event.
-static void carry_states(struct outlets *outlets, const struct schema *next)
+static void carry_states(struct sinks *sinks, const struct schema *next)
 {
-    const struct schema *previous = outlets->config ? &outlets->config->schema : NULL;
+    const struct schema *previous = sinks->config ? &sinks->config->schema : NULL;
     enum state carried[MAX_STATES] = {0};
     for (int i = 0; i < next->state_count; i++) {
         carried[i] = STATE_UNKNOWN;
         for (int j = 0; previous && j < previous->state_count; j++) {
             if (strcmp(next->states[i].name, previous->states[j].name) == 0) {
-                carried[i] = outlets->states[j];
+                carried[i] = sinks->states[j];
             }
         }
     }
-    memcpy(outlets->states, carried, sizeof carried);
+    memcpy(sinks->states, carried, sizeof carried);
 }
 
-static bool open_sinks(struct outlets *outlets, const struct config *config, struct error *error)
+static bool open_sinks(struct sinks *sinks, const struct config *config, struct error *error)
 {
     for (int i = 0; i < SINK_COUNT; i++) {
         const struct sink_type *type = sink_table[i];
@@ -55,140 +55,139 @@ static bool open_sinks(struct outlets *outlets, const struct config *config, str
         if (!type->enabled(settings)) {
             continue;
         }
-        outlets->sinks[i] = type->open(settings, &outlets->context, error);
-        if (!outlets->sinks[i]) {
+        sinks->open[i] = type->open(settings, &sinks->context, error);
+        if (!sinks->open[i]) {
             return false;
         }
-        if (outlets->camera_online && type->camera) {
-            type->camera(outlets->sinks[i], true);
+        if (sinks->camera_online && type->camera) {
+            type->camera(sinks->open[i], true);
         }
     }
     return true;
 }
 
-bool outlets_open(struct outlets *outlets, const struct config *config, const char *state_folder,
-                  struct error *error)
+bool sinks_open(struct sinks *sinks, const struct config *config, const char *state_folder,
+                struct error *error)
 {
-    outlets->context = (struct sink_context){
+    sinks->context = (struct sink_context){
         .name = config->name,
         .schema = &config->schema,
         .state_folder = state_folder,
-        .telemetry = &outlets->telemetry,
+        .telemetry = &sinks->telemetry,
         .request_relearn = signals_request_relearn,
     };
-    const uint64_t dropped = outlets->window.dropped;
+    const uint64_t dropped = sinks->window.dropped;
     const bool opened =
-        window_init(&outlets->window, &config->schema, config->sinks.mqtt.interval, &outlets->arena)
-            ? open_sinks(outlets, config, error)
+        window_init(&sinks->window, &config->schema, config->sinks.mqtt.interval, &sinks->arena)
+            ? open_sinks(sinks, config, error)
             : error_set(error, EX_OSERR, "memory is short");
-    outlets->window.dropped = dropped;
+    sinks->window.dropped = dropped;
     if (!opened) {
-        outlets_hand_over(outlets, outlets->config);
+        sinks_hand_over(sinks, sinks->config);
         return false;
     }
-    window_restart(&outlets->window, clock_monotonic());
-    carry_states(outlets, &config->schema);
-    outlets->config = config;
+    window_restart(&sinks->window, clock_monotonic());
+    carry_states(sinks, &config->schema);
+    sinks->config = config;
     return true;
 }
 
-static bool close_sink(struct outlets *outlets, int index, enum sink_ending ending,
-                       struct error *error)
+static bool close_sink(struct sinks *sinks, int index, enum sink_ending ending, struct error *error)
 {
-    void *sink = outlets->sinks[index];
-    outlets->sinks[index] = NULL;
+    void *sink = sinks->open[index];
+    sinks->open[index] = NULL;
     return !sink || sink_table[index]->close(sink, ending, error);
 }
 
-bool outlets_close(struct outlets *outlets, enum sink_ending ending, struct error *error)
+bool sinks_close(struct sinks *sinks, enum sink_ending ending, struct error *error)
 {
-    outlets_summarise(outlets);
+    sinks_summarise(sinks);
     bool delivered = true;
     for (int i = 0; i < SINK_COUNT; i++) {
-        delivered &= close_sink(outlets, i, ending, error);
+        delivered &= close_sink(sinks, i, ending, error);
     }
-    arena_free(&outlets->arena);
+    arena_free(&sinks->arena);
     return delivered;
 }
 
-void outlets_hand_over(struct outlets *outlets, const struct config *next)
+void sinks_hand_over(struct sinks *sinks, const struct config *next)
 {
     struct error ignored;
-    outlets_summarise(outlets);
+    sinks_summarise(sinks);
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (!next || strcmp(outlets->context.name, next->name) != 0 ||
+        if (!next || strcmp(sinks->context.name, next->name) != 0 ||
             !sink_table[i]->enabled(sink_settings_at(&next->sinks, i))) {
-            close_sink(outlets, i, SINK_STOP, &ignored);
+            close_sink(sinks, i, SINK_STOP, &ignored);
         }
     }
-    outlets_close(outlets, SINK_RELOAD, &ignored);
+    sinks_close(sinks, SINK_RELOAD, &ignored);
 }
 
-bool outlets_layout(struct outlets *outlets, const struct sink_layout *layout, struct error *error)
+bool sinks_layout(struct sinks *sinks, const struct sink_layout *layout, struct error *error)
 {
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (outlets->sinks[i] && sink_table[i]->layout &&
-            !sink_table[i]->layout(outlets->sinks[i], layout, error)) {
+        if (sinks->open[i] && sink_table[i]->layout &&
+            !sink_table[i]->layout(sinks->open[i], layout, error)) {
             return false;
         }
     }
     return true;
 }
 
-static void set_state(struct outlets *outlets, int index, enum state value)
+static void set_state(struct sinks *sinks, int index, enum state value)
 {
-    if (outlets->states[index] == value) {
+    if (sinks->states[index] == value) {
         return;
     }
-    outlets->states[index] = value;
-    const struct event event = {outlets->run, outlets->event_seq++, clock_unix(), index, value};
-    TELL_SINKS(outlets, event, &event)
+    sinks->states[index] = value;
+    const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index, value};
+    TELL_SINKS(sinks, event, &event)
 }
 
-void outlets_camera(struct outlets *outlets, bool online)
+void sinks_camera(struct sinks *sinks, bool online)
 {
-    if (online == outlets->camera_online) {
+    if (online == sinks->camera_online) {
         return;
     }
-    outlets->camera_online = online;
-    TELL_SINKS(outlets, camera, online)
-    for (int i = 0; !online && i < outlets->config->schema.state_count; i++) {
-        set_state(outlets, i, STATE_UNKNOWN);
+    sinks->camera_online = online;
+    TELL_SINKS(sinks, camera, online)
+    for (int i = 0; !online && i < sinks->config->schema.state_count; i++) {
+        set_state(sinks, i, STATE_UNKNOWN);
     }
 }
 
-bool outlets_want_inspection(struct outlets *outlets)
+bool sinks_want_inspection(struct sinks *sinks)
 {
     bool wanted = false;
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (outlets->sinks[i] && sink_table[i]->wants_inspection) {
-            wanted |= sink_table[i]->wants_inspection(outlets->sinks[i]);
+        if (sinks->open[i] && sink_table[i]->wants_inspection) {
+            wanted |= sink_table[i]->wants_inspection(sinks->open[i]);
         }
     }
     return wanted;
 }
 
-void outlets_frame(struct outlets *outlets, struct report *report, double seconds_taken)
+void sinks_frame(struct sinks *sinks, struct report *report, double seconds_taken)
 {
     const double now = clock_monotonic();
-    outlets_camera(outlets, true);
-    window_add(&outlets->window, report, now);
+    sinks_camera(sinks, true);
+    window_add(&sinks->window, report, now);
     report->time = clock_unix() - (now - report->time);
-    report->frame = outlets->telemetry.frames++;
-    outlets->telemetry.frame_nanoseconds += (uint64_t)(seconds_taken * 1e9);
+    report->frame = sinks->telemetry.frames++;
+    sinks->telemetry.frame_nanoseconds += (uint64_t)(seconds_taken * 1e9);
     for (int i = 0; i < report->schema->state_count; i++) {
-        set_state(outlets, i, report->states[i]);
+        set_state(sinks, i, report->states[i]);
     }
-    TELL_SINKS(outlets, frame, report)
+    TELL_SINKS(sinks, frame, report)
 }
 
-void outlets_drop(struct outlets *outlets, uint64_t frames)
+void sinks_drop(struct sinks *sinks, uint64_t frames)
 {
-    outlets->window.dropped += frames;
-    outlets->telemetry.dropped += frames;
+    sinks->window.dropped += frames;
+    sinks->telemetry.dropped += frames;
 }
 
-static void print_summary(struct outlets *outlets, const struct summary *summary)
+static void print_summary(struct sinks *sinks, const struct summary *summary)
 {
     char buffer[4 * KIB];
     struct text text = text_over(buffer, sizeof buffer);
@@ -197,23 +196,23 @@ static void print_summary(struct outlets *outlets, const struct summary *summary
     text_add(&text, "\n");
     text_flush(&text);
     if (fflush(stdout) != 0) {
-        outlets->reader_gone = errno == EPIPE;
-        log_warning_once(&outlets->print_repeat, "cannot print summaries: %s", strerror(errno));
+        sinks->reader_gone = errno == EPIPE;
+        log_warning_once(&sinks->print_repeat, "cannot print summaries: %s", strerror(errno));
     }
     clearerr(stdout);
 }
 
-void outlets_summarise(struct outlets *outlets)
+void sinks_summarise(struct sinks *sinks)
 {
     struct summary summary;
-    if (!window_close(&outlets->window, clock_monotonic(), &summary)) {
+    if (!window_close(&sinks->window, clock_monotonic(), &summary)) {
         return;
     }
-    summary.run = outlets->run;
-    summary.seq = outlets->summary_seq++;
+    summary.run = sinks->run;
+    summary.seq = sinks->summary_seq++;
     summary.time = clock_unix();
-    TELL_SINKS(outlets, summary, &summary)
-    if (outlets->prints) {
-        print_summary(outlets, &summary);
+    TELL_SINKS(sinks, summary, &summary)
+    if (sinks->prints) {
+        print_summary(sinks, &summary);
     }
 }

@@ -5,7 +5,7 @@
 #include "daemon/config.h"
 #include "report/window.h"
 
-struct outlets {
+struct sinks {
     // These carry on across reloads.
     bool prints;      // summaries on stdout
     bool reader_gone; // from stdout, which is a reason to stop
@@ -18,27 +18,27 @@ struct outlets {
     // These belong to one configuration.
     const struct config *config;
     struct sink_context context;
-    void *sinks[SINK_COUNT]; // NULL unless open
+    void *open[SINK_COUNT]; // NULL unless open
     struct window window;
     struct arena arena;
 };
 
-void outlets_init(struct outlets *outlets, bool prints);
+void sinks_init(struct sinks *sinks, bool prints);
 // The configuration and the folder must outlive the next call of this. A failure leaves all closed.
-bool outlets_open(struct outlets *outlets, const struct config *config, const char *state_folder,
-                  struct error *error);
-// Sends the last summary first. Safe on closed outlets. False if SINK_DRAIN was not achieved.
-bool outlets_close(struct outlets *outlets, enum sink_ending ending, struct error *error);
+bool sinks_open(struct sinks *sinks, const struct config *config, const char *state_folder,
+                struct error *error);
+// Sends the last summary first. Safe on closed sinks. False if SINK_DRAIN was not achieved.
+bool sinks_close(struct sinks *sinks, enum sink_ending ending, struct error *error);
 // The same before a reload: a sink says goodbye only if `next`, which may be NULL, has no
 // successor for it.
-void outlets_hand_over(struct outlets *outlets, const struct config *next);
+void sinks_hand_over(struct sinks *sinks, const struct config *next);
 
-bool outlets_layout(struct outlets *outlets, const struct sink_layout *layout, struct error *error);
+bool sinks_layout(struct sinks *sinks, const struct sink_layout *layout, struct error *error);
 // Without a camera, every state is unknown.
-void outlets_camera(struct outlets *outlets, bool online);
-bool outlets_want_inspection(struct outlets *outlets);
+void sinks_camera(struct sinks *sinks, bool online);
+bool sinks_want_inspection(struct sinks *sinks);
 // Gives the report its number in this run, and its time in Unix seconds.
-void outlets_frame(struct outlets *outlets, struct report *report, double seconds_taken);
-void outlets_drop(struct outlets *outlets, uint64_t frames);
+void sinks_frame(struct sinks *sinks, struct report *report, double seconds_taken);
+void sinks_drop(struct sinks *sinks, uint64_t frames);
 // Ends the window now, and sends its summary if it has one.
-void outlets_summarise(struct outlets *outlets);
+void sinks_summarise(struct sinks *sinks);

@@ -16,7 +16,7 @@ static bool check_settings(const void *values, struct option_problem *problem)
     return true;
 }
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {OPTION(struct gpu_settings, device, TEXT), .text = "auto",
      .help = "auto (a GPU if there is one), gpu, cpu, or part of a device's name."},
     {OPTION(struct gpu_settings, storage, CHOICE),

@@ -102,16 +102,16 @@ struct gpu_import {
 struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes);
 
 // How frames reach the device. Two slots take turns, so that one fills while the other is read.
-struct gpu_feed {
+struct gpu_uploader {
     size_t bytes;
     int plane_stride; // if not 0, frames are uploaded as planes
-    struct feed_slot {
-        cl_mem landing;
+    struct staging_slot {
+        cl_mem staging;
         uint8_t *mapped;
         struct gpu_memory *copy; // in the device's own memory, if it has any
     } slots[2];
     int turn;
-    struct feed_buffer {
+    struct driver_buffer {
         struct gpu_import import;
         cl_mem wrapped;
     } buffers[CAPTURE_MAX_BUFFERS];
@@ -120,15 +120,15 @@ struct gpu_feed {
 
     // The frame uploaded last.
     cl_mem uploaded;
-    struct feed_slot *unmapped;
+    struct staging_slot *unmapped;
     const struct gpu_import *imported;
     bool upload_queued;
 };
 
-void gpu_feed_create(struct gpu_plan *plan);
-void gpu_feed_release(struct gpu_plan *plan);
-cl_int gpu_feed_before_kernels(struct gpu_plan *plan);
-cl_int gpu_feed_after_kernels(struct gpu_plan *plan);
+void gpu_uploader_create(struct gpu_plan *plan);
+void gpu_uploader_release(struct gpu_plan *plan);
+cl_int gpu_uploader_before_kernels(struct gpu_plan *plan);
+cl_int gpu_uploader_after_kernels(struct gpu_plan *plan);
 
 // Clearing many frames' results at once saves nearly every frame a command.
 enum { RESULT_BLOCKS = 16 };
@@ -146,7 +146,7 @@ struct gpu_plan {
     size_t result_count; // words in a block
     uint32_t *result_words;
     struct results_part *result_parts;
-    struct gpu_feed feed;
+    struct gpu_uploader uploader;
 
     struct gpu_step *steps;
     const char *stage;

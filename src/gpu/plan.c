@@ -42,7 +42,7 @@ struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
         return NULL;
     }
     plan->gpu = gpu;
-    plan->feed.bytes = frame_bytes;
+    plan->uploader.bytes = frame_bytes;
     gpu_stage(plan, "", 1);
     // A spare word keeps the block valid when no metric is on.
     plan->result_count = 1;
@@ -53,7 +53,7 @@ struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
 bool gpu_plan_seal(struct gpu_plan *plan, struct error *error)
 {
     if (!plan->failed) {
-        gpu_feed_create(plan);
+        gpu_uploader_create(plan);
     }
     if (!plan->failed) {
         gpu_create_memory(plan);
@@ -75,7 +75,7 @@ void gpu_plan_free(struct gpu_plan *plan)
     if (!plan) {
         return;
     }
-    gpu_feed_release(plan);
+    gpu_uploader_release(plan);
     for (const struct gpu_step *step = plan->steps; step; step = step->next) {
         if (step->kernel) {
             clReleaseKernel(step->kernel);
@@ -123,12 +123,12 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
 {
     // Enqueueing takes a discrete GPU's host as long as an upload takes its bus. So only enough
     // steps to keep it busy go now, and the rest while the next frame, if any, is on its way.
-    const bool holds_back = plan->gpu->upload_queue && !plan->feed.imported && !watcher;
+    const bool holds_back = plan->gpu->upload_queue && !plan->uploader.imported && !watcher;
     plan->run = (struct frame_run){plan->steps, frame, inspecting, .under_way = true};
-    return gpu_check(gpu_feed_before_kernels(plan), "uploading a frame", error) &&
+    return gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error) &&
            gpu_check(gpu_results_turn(plan), "starting a frame", error) &&
            enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher, error) &&
-           gpu_check(gpu_feed_after_kernels(plan), "starting a frame", error) &&
+           gpu_check(gpu_uploader_after_kernels(plan), "starting a frame", error) &&
            gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
 }
 
@@ -172,7 +172,7 @@ void gpu_plan_print(const struct gpu_plan *plan, FILE *out)
     }
     fprintf(out, "  %-26s %10zu\n", "on the host", plan->arena.bytes);
     fprintf(out, "capture buffers, besides a camera's own: %zu of %zu bytes\n",
-            COUNT_OF(plan->feed.slots), plan->feed.bytes);
+            COUNT_OF(plan->uploader.slots), plan->uploader.bytes);
     fputs("launches:\n", out);
     for (const struct gpu_step *step = plan->steps; step; step = step->next) {
         if (step->kind == STEP_LAUNCH) {

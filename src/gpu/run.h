@@ -26,7 +26,7 @@ void gpu_plan_print(const struct gpu_plan *plan, FILE *out);
 
 // Lets the device read the driver's buffers in place, where it can.
 void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers, int count);
-uint8_t *gpu_landing(struct gpu_plan *plan);
+uint8_t *gpu_staging(struct gpu_plan *plan);
 bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error);
 
 // Told of each step as it ends. Watching makes the host wait for every step.

@@ -160,7 +160,7 @@ static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argum
 {
     return argument->kind == GPU_ARGUMENT_FRAME_NUMBER ||
            argument->kind == GPU_ARGUMENT_RESULTS_OFFSET ||
-           argument->kind == GPU_ARGUMENT_INSPECTING || argument->memory == &plan->feed.frame;
+           argument->kind == GPU_ARGUMENT_INSPECTING || argument->memory == &plan->uploader.frame;
 }
 
 static cl_int frame_number(uint64_t runs)

@@ -1,63 +1,63 @@
 // Gets each frame to the device with as few copies as it allows:
-//   an imported DMA buffer            is read in place;
-//   a capture buffer, on a CPU        is read in place;
-//   a landing, in shared memory       is unmapped and read in place;
-//   anything, on a discrete GPU       is uploaded, while the frame before is still being measured;
-//   anything else                     is copied into a landing.
+//   an imported DMA buffer               is read in place;
+//   a capture buffer, on a CPU           is read in place;
+//   a staging buffer, in shared memory   is unmapped and read in place;
+//   anything, on a discrete GPU          is uploaded, while the frame before is being measured;
+//   anything else                        is copied into a staging buffer.
 #include "base/log.h"
 #include "gpu/internal.h"
 
 #include <string.h>
 
-static cl_int map_landing(struct gpu_plan *plan, struct feed_slot *slot, cl_bool wait)
+static cl_int map_staging(struct gpu_plan *plan, struct staging_slot *slot, cl_bool wait)
 {
     cl_int status = CL_SUCCESS;
     slot->mapped =
-        clEnqueueMapBuffer(plan->gpu->queue, slot->landing, wait, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                           plan->feed.bytes, 0, NULL, NULL, &status);
+        clEnqueueMapBuffer(plan->gpu->queue, slot->staging, wait, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                           plan->uploader.bytes, 0, NULL, NULL, &status);
     return status;
 }
 
-static cl_int unmap_landing(struct gpu_plan *plan, struct feed_slot *slot)
+static cl_int unmap_staging(struct gpu_plan *plan, struct staging_slot *slot)
 {
     uint8_t *mapped = slot->mapped;
     slot->mapped = NULL;
-    return clEnqueueUnmapMemObject(plan->gpu->queue, slot->landing, mapped, 0, NULL, NULL);
+    return clEnqueueUnmapMemObject(plan->gpu->queue, slot->staging, mapped, 0, NULL, NULL);
 }
 
-void gpu_feed_create(struct gpu_plan *plan)
+void gpu_uploader_create(struct gpu_plan *plan)
 {
-    struct gpu_feed *feed = &plan->feed;
-    for (size_t i = 0; i < COUNT_OF(feed->slots); i++) {
-        struct feed_slot *slot = &feed->slots[i];
+    struct gpu_uploader *uploader = &plan->uploader;
+    for (size_t i = 0; i < COUNT_OF(uploader->slots); i++) {
+        struct staging_slot *slot = &uploader->slots[i];
         cl_int status = CL_SUCCESS;
-        slot->landing = clCreateBuffer(plan->gpu->context, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR,
-                                       feed->bytes, NULL, &status);
-        status = status ? status : map_landing(plan, slot, CL_TRUE);
+        slot->staging = clCreateBuffer(plan->gpu->context, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR,
+                                       uploader->bytes, NULL, &status);
+        status = status ? status : map_staging(plan, slot, CL_TRUE);
         if (!gpu_plan_check(plan, status, "taking memory for frames")) {
             return;
         }
-        memset(slot->mapped, 0, feed->bytes);
+        memset(slot->mapped, 0, uploader->bytes);
         if (plan->gpu->upload_queue) {
-            const int stride = feed->plane_stride;
-            slot->copy =
-                stride ? gpu_pixels(plan, "uploaded frames", stride, (int)(feed->bytes / stride))
-                       : gpu_buffer(plan, "uploaded frames", feed->bytes);
+            const int stride = uploader->plane_stride;
+            slot->copy = stride ? gpu_pixels(plan, "uploaded frames", stride,
+                                             (int)(uploader->bytes / stride))
+                                : gpu_buffer(plan, "uploaded frames", uploader->bytes);
         }
     }
 }
 
-void gpu_feed_release(struct gpu_plan *plan)
+void gpu_uploader_release(struct gpu_plan *plan)
 {
     gpu_use_buffers(plan, NULL, 0);
-    for (size_t i = 0; i < COUNT_OF(plan->feed.slots); i++) {
-        struct feed_slot *slot = &plan->feed.slots[i];
+    for (size_t i = 0; i < COUNT_OF(plan->uploader.slots); i++) {
+        struct staging_slot *slot = &plan->uploader.slots[i];
         if (slot->mapped) {
-            unmap_landing(plan, slot);
+            unmap_staging(plan, slot);
             clFinish(plan->gpu->queue);
         }
-        if (slot->landing) {
-            clReleaseMemObject(slot->landing);
+        if (slot->staging) {
+            clReleaseMemObject(slot->staging);
         }
     }
 }
@@ -68,12 +68,12 @@ static void release_buffers(struct gpu_plan *plan)
         clFinish(plan->gpu->upload_queue);
     }
     clFinish(plan->gpu->queue);
-    for (size_t i = 0; i < COUNT_OF(plan->feed.buffers); i++) {
-        struct feed_buffer *buffer = &plan->feed.buffers[i];
+    for (size_t i = 0; i < COUNT_OF(plan->uploader.buffers); i++) {
+        struct driver_buffer *buffer = &plan->uploader.buffers[i];
         if (buffer->import.handle || buffer->wrapped) {
             clReleaseMemObject(buffer->wrapped ? buffer->wrapped : buffer->import.handle);
         }
-        *buffer = (struct feed_buffer){0};
+        *buffer = (struct driver_buffer){0};
     }
 }
 
@@ -83,8 +83,8 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
     release_buffers(plan);
     int imported = 0;
     for (int i = 0; i < count; i++) {
-        struct feed_buffer *buffer = &plan->feed.buffers[i];
-        if (buffers[i].bytes < plan->feed.bytes) {
+        struct driver_buffer *buffer = &plan->uploader.buffers[i];
+        if (buffers[i].bytes < plan->uploader.bytes) {
             continue;
         }
         if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0) {
@@ -94,7 +94,7 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
             imported++;
         } else if (gpu->chosen.traits.cpu) {
             buffer->wrapped = clCreateBuffer(gpu->context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
-                                             plan->feed.bytes, buffers[i].data, NULL);
+                                             plan->uploader.bytes, buffers[i].data, NULL);
         }
     }
     if (gpu->settings.zero_copy && imported < count) {
@@ -106,7 +106,7 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
 
 struct gpu_memory *gpu_frame(struct gpu_plan *plan)
 {
-    return &plan->feed.frame;
+    return &plan->uploader.frame;
 }
 
 bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
@@ -115,94 +115,97 @@ bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
     // Only an upload can fill an image; what is read in place is always a buffer.
     if (gpu_uses_images(plan) && gpu->upload_queue && !gpu->chosen.traits.cpu &&
         !gpu->settings.zero_copy) {
-        plan->feed.plane_stride = stride;
-        plan->feed.frame.image_width = stride / 4;
+        plan->uploader.plane_stride = stride;
+        plan->uploader.frame.image_width = stride / 4;
     }
-    return !gpu_uses_images(plan) || plan->feed.plane_stride;
+    return !gpu_uses_images(plan) || plan->uploader.plane_stride;
 }
 
-uint8_t *gpu_landing(struct gpu_plan *plan)
+uint8_t *gpu_staging(struct gpu_plan *plan)
 {
-    return plan->feed.slots[plan->feed.turn].mapped;
+    return plan->uploader.slots[plan->uploader.turn].mapped;
 }
 
-static cl_int write_frame(struct gpu_feed *feed, cl_command_queue queue, cl_mem buffer,
+static cl_int write_frame(struct gpu_uploader *uploader, cl_command_queue queue, cl_mem buffer,
                           const uint8_t *data)
 {
-    feed->uploaded = buffer;
+    uploader->uploaded = buffer;
     cl_int status = CL_SUCCESS;
-    if (feed->plane_stride) {
+    if (uploader->plane_stride) {
         const size_t origin[3] = {0};
-        const size_t region[3] = {feed->frame.image_width, feed->bytes / feed->plane_stride, 1};
+        const size_t region[3] = {uploader->frame.image_width,
+                                  uploader->bytes / uploader->plane_stride, 1};
         status =
             clEnqueueWriteImage(queue, buffer, CL_FALSE, origin, region, 0, 0, data, 0, NULL, NULL);
     } else {
-        status = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, feed->bytes, data, 0, NULL, NULL);
+        status =
+            clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, uploader->bytes, data, 0, NULL, NULL);
     }
     return status ? status : clFlush(queue);
 }
 
 static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
 {
-    struct gpu_feed *feed = &plan->feed;
+    struct gpu_uploader *uploader = &plan->uploader;
     const struct gpu *gpu = plan->gpu;
-    const struct feed_buffer *buffer = frame->buffer >= 0 ? &feed->buffers[frame->buffer] : NULL;
+    const struct driver_buffer *buffer =
+        frame->buffer >= 0 ? &uploader->buffers[frame->buffer] : NULL;
     if (buffer && buffer->import.handle) {
-        feed->imported = &buffer->import;
-        feed->uploaded = buffer->import.handle;
+        uploader->imported = &buffer->import;
+        uploader->uploaded = buffer->import.handle;
         return CL_SUCCESS;
     }
     if (buffer && buffer->wrapped) {
         // A write from a buffer's own host memory copies nothing: it only announces the change.
-        return write_frame(feed, gpu->queue, buffer->wrapped, frame->data);
+        return write_frame(uploader, gpu->queue, buffer->wrapped, frame->data);
     }
-    struct feed_slot *slot = &feed->slots[feed->turn];
-    feed->turn = !feed->turn;
+    struct staging_slot *slot = &uploader->slots[uploader->turn];
+    uploader->turn = !uploader->turn;
     if (slot->copy) {
         // With nothing to overlap, the kernels' own queue saves a wait.
-        feed->upload_queued = plan->run.under_way;
-        return write_frame(feed, plan->run.under_way ? gpu->upload_queue : gpu->queue,
+        uploader->upload_queued = plan->run.under_way;
+        return write_frame(uploader, plan->run.under_way ? gpu->upload_queue : gpu->queue,
                            slot->copy->handle, frame->data);
     }
     if (frame->data != slot->mapped) {
-        memcpy(slot->mapped, frame->data, feed->bytes);
+        memcpy(slot->mapped, frame->data, uploader->bytes);
     }
-    feed->unmapped = slot;
-    feed->uploaded = slot->landing;
-    return unmap_landing(plan, slot);
+    uploader->unmapped = slot;
+    uploader->uploaded = slot->staging;
+    return unmap_staging(plan, slot);
 }
 
 bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error)
 {
-    plan->feed.imported = NULL;
+    plan->uploader.imported = NULL;
     return gpu_check(upload(plan, frame), "uploading a frame", error);
 }
 
-cl_int gpu_feed_before_kernels(struct gpu_plan *plan)
+cl_int gpu_uploader_before_kernels(struct gpu_plan *plan)
 {
-    struct gpu_feed *feed = &plan->feed;
-    feed->frame.handle = feed->uploaded;
-    if (feed->upload_queued) {
+    struct gpu_uploader *uploader = &plan->uploader;
+    uploader->frame.handle = uploader->uploaded;
+    if (uploader->upload_queued) {
         // An event would order the two queues too, but it is an object made for each frame.
-        feed->upload_queued = false;
+        uploader->upload_queued = false;
         return clFinish(plan->gpu->upload_queue);
     }
-    if (feed->imported && feed->imported->acquire) {
-        return feed->imported->acquire(plan->gpu->queue, 1, &feed->uploaded, 0, NULL, NULL);
+    if (uploader->imported && uploader->imported->acquire) {
+        return uploader->imported->acquire(plan->gpu->queue, 1, &uploader->uploaded, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }
 
-cl_int gpu_feed_after_kernels(struct gpu_plan *plan)
+cl_int gpu_uploader_after_kernels(struct gpu_plan *plan)
 {
-    struct gpu_feed *feed = &plan->feed;
-    if (feed->unmapped) {
-        struct feed_slot *slot = feed->unmapped;
-        feed->unmapped = NULL;
-        return map_landing(plan, slot, CL_FALSE);
+    struct gpu_uploader *uploader = &plan->uploader;
+    if (uploader->unmapped) {
+        struct staging_slot *slot = uploader->unmapped;
+        uploader->unmapped = NULL;
+        return map_staging(plan, slot, CL_FALSE);
     }
-    if (feed->imported && feed->imported->release) {
-        return feed->imported->release(plan->gpu->queue, 1, &feed->uploaded, 0, NULL, NULL);
+    if (uploader->imported && uploader->imported->release) {
+        return uploader->imported->release(plan->gpu->queue, 1, &uploader->uploaded, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }

@@ -4,7 +4,7 @@
 const struct metric *const metric_table[METRIC_COUNT] = {EACH_METRIC(DESCRIPTOR)};
 
 #define GROUP(name) {OPTION(struct metric_settings, name, GROUP), .table = &name##_options},
-static const struct option groups[] = {EACH_METRIC(GROUP)};
+static const struct option_spec groups[] = {EACH_METRIC(GROUP)};
 
 const struct option_table metric_options = {OPTION_TABLE(groups)};
 

@@ -16,7 +16,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-struct dialer {
+struct connector {
     struct mqtt_settings settings;
     char will_topic[OPTION_PATH_SIZE];
     char password[PASSWORD_SIZE];
@@ -26,11 +26,11 @@ struct dialer {
     int done_fd;
     atomic_bool done, closing;
     atomic_int owners; // the caller and the thread; the last to leave frees it
-    bool dialing;      // the caller's
+    bool connecting;   // the caller's
 
     // The thread's during an attempt, and the caller's otherwise.
     int protocol;
-    struct call call;
+    struct attempt attempt;
 };
 
 // Random, so that boards with cloned cards do not evict each other; the same for the life of the
@@ -104,23 +104,25 @@ static int set_tls(struct mosquitto *client, const struct mqtt_tls_settings *tls
                              or_null(tls->key_file), refuse_passphrase);
 }
 
-static int connect_client(struct dialer *dialer, struct mosquitto *client)
+static int connect_client(struct connector *connector, struct mosquitto *client)
 {
-    const struct mqtt_settings *settings = &dialer->settings;
+    const struct mqtt_settings *settings = &connector->settings;
     mosquitto_log_callback_set(client, on_log);
     // Now packets are only queued, and nothing is sent until the caller runs the loop.
     mosquitto_threaded_set(client, true);
-    mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, dialer->protocol);
+    mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, connector->protocol);
     mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
 
-    int result = mosquitto_will_set(client, dialer->will_topic, strlen("offline"), "offline",
+    int result = mosquitto_will_set(client, connector->will_topic, strlen("offline"), "offline",
                                     settings->qos, true);
     if (result == MOSQ_ERR_SUCCESS && settings->username[0]) {
-        result = mosquitto_username_pw_set(client, settings->username, or_null(dialer->password));
+        result =
+            mosquitto_username_pw_set(client, settings->username, or_null(connector->password));
     }
     if (result == MOSQ_ERR_SUCCESS && settings->tls.enabled &&
         set_tls(client, &settings->tls) != MOSQ_ERR_SUCCESS) {
-        mqtt_note_log(dialer->call.trouble, MOSQ_LOG_ERR, "a file in mqtt.tls cannot be read");
+        mqtt_note_log(connector->attempt.trouble, MOSQ_LOG_ERR,
+                      "a file in mqtt.tls cannot be read");
         result = MOSQ_ERR_TLS;
     }
     if (result == MOSQ_ERR_SUCCESS) {
@@ -130,123 +132,123 @@ static int connect_client(struct dialer *dialer, struct mosquitto *client)
 }
 
 // A fresh client each time, so that nothing is queued or remembered from a dead connection.
-static void dial(struct dialer *dialer)
+static void attempt_connection(struct connector *connector)
 {
-    const char *id = dialer->settings.client_id[0] ? dialer->settings.client_id : process_id;
-    struct call *call = &dialer->call;
-    call->client = mosquitto_new(id, true, call->trouble);
-    call->result = call->client ? connect_client(dialer, call->client) : MOSQ_ERR_NOMEM;
-    if (call->result != MOSQ_ERR_SUCCESS) {
-        mqtt_note_result(call->trouble, call->result);
-        mosquitto_destroy(call->client);
-        call->client = NULL;
+    const char *id = connector->settings.client_id[0] ? connector->settings.client_id : process_id;
+    struct attempt *attempt = &connector->attempt;
+    attempt->client = mosquitto_new(id, true, attempt->trouble);
+    attempt->result = attempt->client ? connect_client(connector, attempt->client) : MOSQ_ERR_NOMEM;
+    if (attempt->result != MOSQ_ERR_SUCCESS) {
+        mqtt_note_result(attempt->trouble, attempt->result);
+        mosquitto_destroy(attempt->client);
+        attempt->client = NULL;
     }
 }
 
-static void destroy(struct dialer *dialer)
+static void destroy(struct connector *connector)
 {
-    mosquitto_destroy(dialer->call.client);
-    close(dialer->done_fd);
-    sem_destroy(&dialer->asked);
-    explicit_bzero(dialer->password, sizeof dialer->password);
-    free(dialer);
+    mosquitto_destroy(connector->attempt.client);
+    close(connector->done_fd);
+    sem_destroy(&connector->asked);
+    explicit_bzero(connector->password, sizeof connector->password);
+    free(connector);
 }
 
-static void leave(struct dialer *dialer)
+static void leave(struct connector *connector)
 {
-    if (--dialer->owners == 0) {
-        destroy(dialer);
+    if (--connector->owners == 0) {
+        destroy(connector);
     }
 }
 
 static void *serve(void *argument)
 {
-    struct dialer *dialer = argument;
+    struct connector *connector = argument;
     pthread_setname_np(pthread_self(), "mqtt-dial");
-    while (TEMP_FAILURE_RETRY(sem_wait(&dialer->asked)) == 0 && !dialer->closing) {
-        dial(dialer);
-        dialer->done = true;
-        eventfd_write(dialer->done_fd, 1);
+    while (TEMP_FAILURE_RETRY(sem_wait(&connector->asked)) == 0 && !connector->closing) {
+        attempt_connection(connector);
+        connector->done = true;
+        eventfd_write(connector->done_fd, 1);
     }
-    leave(dialer);
+    leave(connector);
     return NULL;
 }
 
-static bool start_thread(struct dialer *dialer, struct error *error)
+static bool start_thread(struct connector *connector, struct error *error)
 {
-    const char *password_file = dialer->settings.password_file;
-    if (password_file[0] && !password_read(password_file, dialer->password, error)) {
+    const char *password_file = connector->settings.password_file;
+    if (password_file[0] && !password_read(password_file, connector->password, error)) {
         return false;
     }
-    dialer->done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    connector->done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     const int cause =
-        dialer->done_fd < 0 ? errno : pthread_create(&dialer->thread, NULL, serve, dialer);
+        connector->done_fd < 0 ? errno : pthread_create(&connector->thread, NULL, serve, connector);
     if (cause != 0) {
         return error_set(error, EX_OSERR, "cannot start the MQTT dialer: %s", strerror(cause));
     }
     return true;
 }
 
-struct dialer *dialer_open(const struct mqtt_settings *settings, const char *will_topic,
-                           struct error *error)
+struct connector *connector_open(const struct mqtt_settings *settings, const char *will_topic,
+                                 struct error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_library);
 
-    struct dialer *dialer = calloc(1, sizeof *dialer);
-    if (!dialer) {
+    struct connector *connector = calloc(1, sizeof *connector);
+    if (!connector) {
         error_set(error, EX_OSERR, "out of memory for the MQTT client");
         return NULL;
     }
-    dialer->settings = *settings;
-    snprintf(dialer->will_topic, sizeof dialer->will_topic, "%s", will_topic);
-    dialer->owners = 2;
-    sem_init(&dialer->asked, 0, 0);
-    dialer->done_fd = -1;
-    if (!start_thread(dialer, error)) {
-        destroy(dialer);
+    connector->settings = *settings;
+    snprintf(connector->will_topic, sizeof connector->will_topic, "%s", will_topic);
+    connector->owners = 2;
+    sem_init(&connector->asked, 0, 0);
+    connector->done_fd = -1;
+    if (!start_thread(connector, error)) {
+        destroy(connector);
         return NULL;
     }
-    return dialer;
+    return connector;
 }
 
-void dialer_close(struct dialer *dialer)
+void connector_close(struct connector *connector)
 {
-    if (!dialer) {
+    if (!connector) {
         return;
     }
-    const bool busy = dialer->dialing && !dialer->done;
-    dialer->closing = true;
-    sem_post(&dialer->asked);
+    const bool busy = connector->connecting && !connector->done;
+    connector->closing = true;
+    sem_post(&connector->asked);
     if (busy) {
-        pthread_detach(dialer->thread);
+        pthread_detach(connector->thread);
     } else {
-        pthread_join(dialer->thread, NULL);
+        pthread_join(connector->thread, NULL);
     }
-    leave(dialer);
+    leave(connector);
 }
 
-void dialer_start(struct dialer *dialer, int protocol)
+void connector_start(struct connector *connector, int protocol)
 {
-    dialer->protocol = protocol;
-    dialer->dialing = true;
-    dialer->done = false;
-    sem_post(&dialer->asked);
+    connector->protocol = protocol;
+    connector->connecting = true;
+    connector->done = false;
+    sem_post(&connector->asked);
 }
 
-int dialer_fd(const struct dialer *dialer)
+int connector_fd(const struct connector *connector)
 {
-    return dialer->done_fd;
+    return connector->done_fd;
 }
 
-bool dialer_finish(struct dialer *dialer, struct call *call)
+bool connector_finish(struct connector *connector, struct attempt *attempt)
 {
     eventfd_t count;
-    if (eventfd_read(dialer->done_fd, &count) != 0 || !dialer->done) {
+    if (eventfd_read(connector->done_fd, &count) != 0 || !connector->done) {
         return false;
     }
-    dialer->dialing = false;
-    *call = dialer->call;
-    dialer->call = (struct call){0};
+    connector->connecting = false;
+    *attempt = connector->attempt;
+    connector->attempt = (struct attempt){0};
     return true;
 }

@@ -9,26 +9,26 @@
 enum { MQTT_TROUBLE_SIZE = 256 };
 
 // The outcome of an attempt.
-struct call {
+struct attempt {
     struct mosquitto *client; // with its CONNECT queued, for the caller to destroy; or NULL
     int result;
     char trouble[MQTT_TROUBLE_SIZE];
 };
 
-struct dialer;
+struct connector;
 
 // Copies what it needs, and reads the password.
-struct dialer *dialer_open(const struct mqtt_settings *settings, const char *will_topic,
-                           struct error *error);
+struct connector *connector_open(const struct mqtt_settings *settings, const char *will_topic,
+                                 struct error *error);
 // Takes NULL. An attempt that is under way is left to end alone, and never logs in.
-void dialer_close(struct dialer *dialer);
+void connector_close(struct connector *connector);
 
 // Starts one attempt, in MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.
-void dialer_start(struct dialer *dialer, int protocol);
+void connector_start(struct connector *connector, int protocol);
 // Readable when the attempt is over.
-int dialer_fd(const struct dialer *dialer);
+int connector_fd(const struct connector *connector);
 // False while the attempt is under way.
-bool dialer_finish(struct dialer *dialer, struct call *call);
+bool connector_finish(struct connector *connector, struct attempt *attempt);
 
 // Differs between calls and between boards. Not for secrets.
 uint64_t mqtt_noise(void);

@@ -1,4 +1,4 @@
-// The frame loop's side of the MQTT sink: it formats messages and leaves them for the courier.
+// The frame loop's side of the MQTT sink: it formats messages and leaves them for the publisher.
 #include "mqtt/mqtt.h"
 
 #include "base/file.h"
@@ -13,7 +13,7 @@
 #include <string.h>
 
 struct mqtt {
-    struct courier courier;
+    struct publisher publisher;
     const struct schema *schema;
     struct arena arena;
     struct text text;
@@ -73,10 +73,10 @@ static bool verify(const void *group, struct error *error)
 static void destroy(struct mqtt *mqtt, bool goodbye)
 {
     if (mqtt) {
-        courier_close(&mqtt->courier, goodbye);
-        announcement_close(mqtt->courier.announcement);
-        outbox_close(mqtt->courier.outbox);
-        snapshots_close(&mqtt->courier.snapshots);
+        publisher_close(&mqtt->publisher, goodbye);
+        retained_cleanup_close(mqtt->publisher.cleanup);
+        outbox_close(mqtt->publisher.outbox);
+        snapshots_close(&mqtt->publisher.snapshots);
         arena_free(&mqtt->arena);
         free(mqtt);
     }
@@ -84,18 +84,18 @@ static void destroy(struct mqtt *mqtt, bool goodbye)
 
 static bool plan_buffers(struct mqtt *mqtt, size_t capacity, struct error *error)
 {
-    struct courier *courier = &mqtt->courier;
+    struct publisher *publisher = &mqtt->publisher;
     if (capacity > OUTBOX_MAX_PAYLOAD) {
         return error_set(error, EX_CONFIG,
                          "a summary could take %zu bytes, and MQTT messages are limited to %d; use "
                          "fewer zones or metrics",
                          capacity, OUTBOX_MAX_PAYLOAD);
     }
-    const size_t frame_bytes = courier->settings.frames ? MAX(256 * KIB, 8 * capacity) : 0;
+    const size_t frame_bytes = publisher->settings.frames ? MAX(256 * KIB, 8 * capacity) : 0;
     char *buffer = arena_alloc(&mqtt->arena, capacity);
-    courier->frame_text = arena_alloc(&mqtt->arena, capacity);
-    if (!buffer || !courier->frame_text ||
-        !ring_init(&courier->frames, &mqtt->arena, frame_bytes)) {
+    publisher->frame_text = arena_alloc(&mqtt->arena, capacity);
+    if (!buffer || !publisher->frame_text ||
+        !ring_init(&publisher->frames, &mqtt->arena, frame_bytes)) {
         return error_set(error, EX_OSERR, "out of memory for MQTT messages");
     }
     mqtt->text = text_over(buffer, capacity);
@@ -105,32 +105,33 @@ static bool plan_buffers(struct mqtt *mqtt, size_t capacity, struct error *error
 static bool plan(struct mqtt *mqtt, const struct mqtt_settings *settings,
                  const struct sink_context *context, struct error *error)
 {
-    struct courier *courier = &mqtt->courier;
-    const struct courier *previous = predecessor ? &predecessor->courier : NULL;
+    struct publisher *publisher = &mqtt->publisher;
+    const struct publisher *previous = predecessor ? &predecessor->publisher : NULL;
     const size_t capacity = json_capacity(context->schema);
     const uint64_t outbox_bytes = settings->outbox_mib < 0
                                       ? outbox_hour_bytes(capacity, settings->interval)
                                       : (uint64_t)(settings->outbox_mib * MIB);
     mqtt->schema = context->schema;
-    courier->settings = *settings;
-    courier->telemetry = context->telemetry;
-    courier->request_relearn = context->request_relearn;
-    topics_init(&courier->topics, settings, context);
-    board_init(&courier->board, &courier->topics, outbox_bytes, previous ? &previous->board : NULL);
-    snapshots_init(&courier->snapshots, settings->snapshot_interval);
+    publisher->settings = *settings;
+    publisher->telemetry = context->telemetry;
+    publisher->request_relearn = context->request_relearn;
+    topics_init(&publisher->topics, settings, context);
+    retained_init(&publisher->retained, &publisher->topics, outbox_bytes,
+                  previous ? &previous->retained : NULL);
+    snapshots_init(&publisher->snapshots, settings->snapshot_interval);
     if (!plan_buffers(mqtt, capacity, error)) {
         return false;
     }
-    courier->announcement = announcement_open(settings, context, &courier->topics,
-                                              previous ? previous->announcement : NULL, error);
-    if (!courier->announcement) {
+    publisher->cleanup = retained_cleanup_open(settings, context, &publisher->topics,
+                                               previous ? previous->cleanup : NULL, error);
+    if (!publisher->cleanup) {
         return false;
     }
-    courier->outbox = outbox_open(context->state_folder, outbox_bytes, context->telemetry, error);
-    return courier->outbox != NULL;
+    publisher->outbox = outbox_open(context->state_folder, outbox_bytes, context->telemetry, error);
+    return publisher->outbox != NULL;
 }
 
-static bool has_moved(const struct courier *before, const struct courier *after)
+static bool has_moved(const struct publisher *before, const struct publisher *after)
 {
     return strcmp(before->topics.status, after->topics.status) != 0 ||
            strcmp(before->settings.host, after->settings.host) != 0 ||
@@ -145,17 +146,17 @@ static void *open_sink(const void *settings, const struct sink_context *context,
         error_set(error, EX_OSERR, "out of memory for the MQTT sink");
         return NULL;
     }
-    struct courier *courier = &mqtt->courier;
-    if (!plan(mqtt, settings, context, error) || !courier_open(courier, error)) {
+    struct publisher *publisher = &mqtt->publisher;
+    if (!plan(mqtt, settings, context, error) || !publisher_open(publisher, error)) {
         destroy(mqtt, false);
         return NULL;
     }
     if (predecessor) {
-        outbox_inherit(courier->outbox, predecessor->courier.outbox);
-        destroy(predecessor, has_moved(&predecessor->courier, courier));
+        outbox_inherit(publisher->outbox, predecessor->publisher.outbox);
+        destroy(predecessor, has_moved(&predecessor->publisher, publisher));
         predecessor = NULL;
     }
-    if (!courier_start(courier, error)) {
+    if (!publisher_start(publisher, error)) {
         destroy(mqtt, false);
         return NULL;
     }
@@ -165,14 +166,14 @@ static void *open_sink(const void *settings, const struct sink_context *context,
 static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
 {
     struct mqtt *mqtt = sink;
-    struct courier *courier = &mqtt->courier;
-    courier_stop(courier, ending);
+    struct publisher *publisher = &mqtt->publisher;
+    publisher_stop(publisher, ending);
     if (ending == SINK_RELOAD) {
         predecessor = mqtt;
         return true;
     }
-    const uint64_t left = outbox_depth(courier->outbox);
-    const uint64_t unsaved = outbox_unsaved(courier->outbox);
+    const uint64_t left = outbox_depth(publisher->outbox);
+    const uint64_t unsaved = outbox_unsaved(publisher->outbox);
     if (unsaved > 0) {
         log_warning("%" PRIu64 " undelivered messages are lost, since they could not be written to "
                     "a state directory",
@@ -183,7 +184,7 @@ static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
         error_set(error, EX_UNAVAILABLE,
                   "the broker at %s:%d has not taken %" PRIu64 " messages%s; check mqtt.host and "
                   "mqtt.port, or set mqtt.enabled = false",
-                  courier->settings.host, courier->settings.port, left,
+                  publisher->settings.host, publisher->settings.port, left,
                   unsaved > 0 ? "" : ", which are kept for the next run");
     }
     destroy(mqtt, true);
@@ -193,41 +194,41 @@ static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
 static bool take_layout(void *sink, const struct sink_layout *layout, struct error *error)
 {
     struct mqtt *mqtt = sink;
-    struct courier *courier = &mqtt->courier;
-    board_post_layout(&courier->board, layout);
-    courier_wake(courier);
-    return !courier->settings.snapshots ||
-           snapshots_plan(&courier->snapshots, mqtt->schema, layout->width, layout->height, error);
+    struct publisher *publisher = &mqtt->publisher;
+    retained_post_layout(&publisher->retained, layout);
+    publisher_wake(publisher);
+    return !publisher->settings.snapshots || snapshots_plan(&publisher->snapshots, mqtt->schema,
+                                                            layout->width, layout->height, error);
 }
 
 static void take_camera(void *sink, bool online)
 {
-    struct courier *courier = &((struct mqtt *)sink)->courier;
-    board_post_camera(&courier->board, online);
-    courier_wake(courier);
+    struct publisher *publisher = &((struct mqtt *)sink)->publisher;
+    retained_post_camera(&publisher->retained, online);
+    publisher_wake(publisher);
 }
 
 static bool wants_inspection(void *sink)
 {
-    return snapshots_are_due(&((struct mqtt *)sink)->courier.snapshots);
+    return snapshots_are_due(&((struct mqtt *)sink)->publisher.snapshots);
 }
 
 static void take_frame(void *sink, const struct report *report)
 {
     struct mqtt *mqtt = sink;
-    struct courier *courier = &mqtt->courier;
-    bool news = snapshots_capture(&courier->snapshots, report);
+    struct publisher *publisher = &mqtt->publisher;
+    bool news = snapshots_capture(&publisher->snapshots, report);
     for (int i = 0; i < mqtt->schema->state_count; i++) {
-        news |= board_post_state(&courier->board, i, report->states[i]);
+        news |= retained_post_state(&publisher->retained, i, report->states[i]);
     }
-    if (courier->settings.frames) {
+    if (publisher->settings.frames) {
         text_clear(&mqtt->text);
         json_report(&mqtt->text, report, NULL, false);
-        ring_push(&courier->frames, 0, mqtt->text.data, mqtt->text.length);
-        news |= courier->telemetry->broker_connected;
+        ring_push(&publisher->frames, 0, mqtt->text.data, mqtt->text.length);
+        news |= publisher->telemetry->broker_connected;
     }
     if (news) {
-        courier_wake(courier);
+        publisher_wake(publisher);
     }
 }
 
@@ -236,22 +237,22 @@ static void take_summary(void *sink, const struct summary *summary)
     struct mqtt *mqtt = sink;
     text_clear(&mqtt->text);
     json_summary(&mqtt->text, summary);
-    outbox_add(mqtt->courier.outbox, OUTBOX_SUMMARY, mqtt->text.data, mqtt->text.length);
-    courier_wake(&mqtt->courier);
+    outbox_add(mqtt->publisher.outbox, OUTBOX_SUMMARY, mqtt->text.data, mqtt->text.length);
+    publisher_wake(&mqtt->publisher);
 }
 
 static void take_event(void *sink, const struct event *event)
 {
     struct mqtt *mqtt = sink;
-    struct courier *courier = &mqtt->courier;
-    board_post_state(&courier->board, event->state, event->value);
+    struct publisher *publisher = &mqtt->publisher;
+    retained_post_state(&publisher->retained, event->state, event->value);
     text_clear(&mqtt->text);
     json_event(&mqtt->text, mqtt->schema, event);
-    outbox_add(courier->outbox, OUTBOX_EVENT, mqtt->text.data, mqtt->text.length);
+    outbox_add(publisher->outbox, OUTBOX_EVENT, mqtt->text.data, mqtt->text.length);
     if (event->value == STATE_ON) {
-        snapshots_request(&courier->snapshots);
+        snapshots_request(&publisher->snapshots);
     }
-    courier_wake(courier);
+    publisher_wake(publisher);
 }
 
 const struct sink_type mqtt_sink = {

@@ -15,7 +15,7 @@ static bool check_tls(const void *group, struct option_problem *problem)
     return true;
 }
 
-static const struct option tls_rows[] = {
+static const struct option_spec tls_rows[] = {
     {OPTION(struct mqtt_tls_settings, enabled, BOOL),
      .help = "Encrypt, and verify the broker's certificate and host name."},
     {OPTION(struct mqtt_tls_settings, ca_file, PATH),
@@ -71,7 +71,7 @@ static bool check(const void *group, struct option_problem *problem)
            check_text("username", mqtt->username, problem);
 }
 
-static const struct option rows[] = {
+static const struct option_spec rows[] = {
     {OPTION(struct mqtt_settings, enabled, BOOL), .initial = true, .help = "Whether to publish."},
     {OPTION(struct mqtt_settings, host, TEXT), .text = "localhost",
      .help = "The broker's name or address."},

@@ -17,214 +17,218 @@ static const double FRAME_LIFE = 5;
 
 // Pictures and frames' reports go only while little is in flight, so that on a slow link little
 // stands ahead of the next summary. One place in the flight is kept for the goodbye.
-enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024, WORKING_FLIGHT = LINK_MAX_FLIGHT - 1 };
+enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024, WORKING_FLIGHT = CONNECTION_MAX_FLIGHT - 1 };
 
 static void on_connected(void *context)
 {
-    struct courier *courier = context;
-    announcement_begin(courier->announcement);
-    board_tell_again(&courier->board);
-    courier->announced = 0;
-    courier->announce_again = false;
-    memset(courier->refused, 0, sizeof courier->refused);
+    struct publisher *publisher = context;
+    retained_cleanup_begin(publisher->cleanup);
+    retained_tell_again(&publisher->retained);
+    publisher->announced = 0;
+    publisher->announce_again = false;
+    memset(publisher->refused, 0, sizeof publisher->refused);
 
     // The will of a process that died on a dead link comes late, after our "online". We put the
     // status right on hearing it, and once more when it must be past, in case we may not read.
-    link_subscribe(courier->link, courier->topics.status, false);
-    courier->status_check = clock_monotonic() + 3.0 * courier->settings.keepalive;
-    if (courier->settings.commands) {
-        link_subscribe(courier->link, courier->topics.any_command, true);
+    connection_subscribe(publisher->connection, publisher->topics.status, false);
+    publisher->status_check = clock_monotonic() + 3.0 * publisher->settings.keepalive;
+    if (publisher->settings.commands) {
+        connection_subscribe(publisher->connection, publisher->topics.any_command, true);
     }
-    if (courier->settings.home_assistant) {
-        link_subscribe(courier->link, courier->topics.home_assistant_status, false);
+    if (publisher->settings.home_assistant) {
+        connection_subscribe(publisher->connection, publisher->topics.home_assistant_status, false);
     }
 }
 
 static void on_lost(void *context)
 {
-    struct courier *courier = context;
-    outbox_rewind(courier->outbox);
-    courier->announcements_in_flight = 0;
-    courier->status_check = INFINITY;
+    struct publisher *publisher = context;
+    outbox_rewind(publisher->outbox);
+    publisher->announcements_in_flight = 0;
+    publisher->status_check = INFINITY;
 }
 
-static bool on_settled(void *context, const struct link_receipt *receipt)
+static bool on_settled(void *context, const struct connection_receipt *receipt)
 {
-    struct courier *courier = context;
+    struct publisher *publisher = context;
     const int tag = receipt->tag;
-    const enum link_verdict verdict = receipt->verdict;
-    if (verdict != LINK_DELIVERED && !courier->refused[tag]) {
-        courier->refused[tag] = true;
-        log_warning_once(&courier->refusal_warnings[tag],
+    const enum connection_verdict verdict = receipt->verdict;
+    if (verdict != CONNECTION_DELIVERED && !publisher->refused[tag]) {
+        publisher->refused[tag] = true;
+        log_warning_once(&publisher->refusal_warnings[tag],
                          "the broker refuses %s: %s; check its access rules and limits",
                          receipt->topic, receipt->reason);
     }
-    if (courier->handed_over) {
+    if (publisher->handed_over) {
         return true;
     }
     if (tag == TAG_OUTBOX) {
-        if (verdict == LINK_REFUSED) {
+        if (verdict == CONNECTION_REFUSED) {
             return false; // it is kept until the broker's rules are put right
         }
-        courier->telemetry->outbox_dropped += verdict == LINK_TOO_LARGE;
-        outbox_delivered(courier->outbox);
+        publisher->telemetry->outbox_dropped += verdict == CONNECTION_TOO_LARGE;
+        outbox_delivered(publisher->outbox);
     }
-    if (tag == TAG_ANNOUNCEMENT && --courier->announcements_in_flight == 0 &&
-        !announcement_message(courier->announcement, courier->announced)) {
-        announcement_finish(courier->announcement);
+    if (tag == TAG_ANNOUNCEMENT && --publisher->announcements_in_flight == 0 &&
+        !retained_cleanup_message(publisher->cleanup, publisher->announced)) {
+        retained_cleanup_finish(publisher->cleanup);
     }
     return true;
 }
 
-static void obey(struct courier *courier, const char *topic)
+static void obey(struct publisher *publisher, const char *topic)
 {
-    if (strcmp(topic, courier->topics.relearn_command) == 0) {
-        courier->request_relearn();
-    } else if (strcmp(topic, courier->topics.snapshot_command) != 0) {
-        log_warning_once(&courier->command_warning,
+    if (strcmp(topic, publisher->topics.relearn_command) == 0) {
+        publisher->request_relearn();
+    } else if (strcmp(topic, publisher->topics.snapshot_command) != 0) {
+        log_warning_once(&publisher->command_warning,
                          "ignoring %s: the commands are relearn and snapshot", topic);
-    } else if (courier->settings.snapshots) {
-        snapshots_request(&courier->snapshots);
+    } else if (publisher->settings.snapshots) {
+        snapshots_request(&publisher->snapshots);
     } else {
-        log_warning_once(&courier->command_warning, "ignoring %s: mqtt.snapshots is off", topic);
+        log_warning_once(&publisher->command_warning, "ignoring %s: mqtt.snapshots is off", topic);
     }
 }
 
 static void on_heard(void *context, const char *topic, const char *payload, bool retained)
 {
-    struct courier *courier = context;
-    const bool is_status = strcmp(topic, courier->topics.status) == 0;
-    if (is_status || strcmp(topic, courier->topics.home_assistant_status) == 0) {
+    struct publisher *publisher = context;
+    const bool is_status = strcmp(topic, publisher->topics.status) == 0;
+    if (is_status || strcmp(topic, publisher->topics.home_assistant_status) == 0) {
         if (!retained && is_status && strcmp(payload, "offline") == 0) {
-            courier->status_check = 0;
+            publisher->status_check = 0;
         }
-        courier->announce_again |= !retained && !is_status && strcmp(payload, "online") == 0;
-    } else if (courier->settings.commands && !retained) {
-        obey(courier, topic);
-    } else if (courier->settings.commands && payload[0]) {
-        log_warning_once(&courier->command_warning,
+        publisher->announce_again |= !retained && !is_status && strcmp(payload, "online") == 0;
+    } else if (publisher->settings.commands && !retained) {
+        obey(publisher, topic);
+    } else if (publisher->settings.commands && payload[0]) {
+        log_warning_once(&publisher->command_warning,
                          "ignoring the retained %s: send commands without the retain flag", topic);
     }
 }
 
-static bool send_notice(struct courier *courier, double now)
+static bool send_retained(struct publisher *publisher, double now)
 {
-    if (now >= courier->status_check) {
-        courier->status_check = INFINITY;
-        board_tell_status_again(&courier->board);
+    if (now >= publisher->status_check) {
+        publisher->status_check = INFINITY;
+        retained_tell_status_again(&publisher->retained);
     }
-    struct link_message message;
-    if (!board_take(&courier->board, courier->telemetry->outbox_dropped, &message)) {
+    struct connection_message message;
+    if (!retained_take(&publisher->retained, publisher->telemetry->outbox_dropped, &message)) {
         return false;
     }
-    link_publish(courier->link, &message);
+    connection_publish(publisher->connection, &message);
     return true;
 }
 
-static bool send_from_outbox(struct courier *courier, double now)
+static bool send_from_outbox(struct publisher *publisher, double now)
 {
-    const struct outbox_record *record = outbox_take(courier->outbox, now);
+    const struct outbox_record *record = outbox_take(publisher->outbox, now);
     if (!record) {
         return false;
     }
-    const struct topics *topics = &courier->topics;
+    const struct topics *topics = &publisher->topics;
     const char *topic = record->kind == OUTBOX_EVENT ? topics->event : topics->summary;
-    link_publish(courier->link,
-                 &(struct link_message){topic, record->payload, record->size, .tag = TAG_OUTBOX});
+    connection_publish(
+        publisher->connection,
+        &(struct connection_message){topic, record->payload, record->size, .tag = TAG_OUTBOX});
     return true;
 }
 
-static bool send_announcement(struct courier *courier)
+static bool send_announcement(struct publisher *publisher)
 {
-    if (courier->announce_again && courier->announcements_in_flight == 0) {
-        courier->announce_again = false;
-        courier->announced = 0;
+    if (publisher->announce_again && publisher->announcements_in_flight == 0) {
+        publisher->announce_again = false;
+        publisher->announced = 0;
     }
     const struct retained_message *next =
-        announcement_message(courier->announcement, courier->announced);
+        retained_cleanup_message(publisher->cleanup, publisher->announced);
     if (!next) {
         return false;
     }
-    courier->announced++;
-    courier->announcements_in_flight++;
-    link_publish(courier->link,
-                 &(struct link_message){next->topic, next->payload, strlen(next->payload),
-                                        .retain = true, .tag = TAG_ANNOUNCEMENT});
+    publisher->announced++;
+    publisher->announcements_in_flight++;
+    connection_publish(publisher->connection, &(struct connection_message){
+                                                  next->topic, next->payload, strlen(next->payload),
+                                                  .retain = true, .tag = TAG_ANNOUNCEMENT});
     return true;
 }
 
-static bool send_frame(struct courier *courier, double now)
+static bool send_frame(struct publisher *publisher, double now)
 {
     struct ring_entry entry;
-    if (!ring_peek(&courier->frames, 0, &entry, courier->frame_text)) {
+    if (!ring_peek(&publisher->frames, 0, &entry, publisher->frame_text)) {
         return false;
     }
-    ring_release(&courier->frames, entry.id);
+    ring_release(&publisher->frames, entry.id);
     if (now - entry.time < FRAME_LIFE) {
-        link_publish(
-            courier->link,
-            &(struct link_message){courier->topics.frame, courier->frame_text, .size = entry.size});
+        connection_publish(publisher->connection,
+                           &(struct connection_message){publisher->topics.frame,
+                                                        publisher->frame_text, .size = entry.size});
     }
     return true;
 }
 
 // False if nothing can go now.
-static bool send_next(struct courier *courier, double now)
+static bool send_next(struct publisher *publisher, double now)
 {
-    struct link *link = courier->link;
-    if (!link_is_up(link) || link_flight_count(link) >= WORKING_FLIGHT) {
+    struct connection *connection = publisher->connection;
+    if (!connection_is_up(connection) || connection_flight_count(connection) >= WORKING_FLIGHT) {
         return false;
     }
-    if (send_notice(courier, now) || send_from_outbox(courier, now)) {
+    if (send_retained(publisher, now) || send_from_outbox(publisher, now)) {
         return true;
     }
-    if (outbox_is_waiting(courier->outbox)) {
+    if (outbox_is_waiting(publisher->outbox)) {
         return false;
     }
-    return send_announcement(courier) ||
-           (link_flight_count(link) < EXTRAS_FLIGHT && link_flight_bytes(link) < EXTRAS_BYTES &&
-            (snapshots_publish(&courier->snapshots, link, courier->topics.snapshot) ||
-             send_frame(courier, now)));
+    return send_announcement(publisher) ||
+           (connection_flight_count(connection) < EXTRAS_FLIGHT &&
+            connection_flight_bytes(connection) < EXTRAS_BYTES &&
+            (snapshots_publish(&publisher->snapshots, connection, publisher->topics.snapshot) ||
+             send_frame(publisher, now)));
 }
 
 // Sends what it can, and returns when to come back.
-static double dispatch(struct courier *courier)
+static double dispatch(struct publisher *publisher)
 {
     eventfd_t count;
-    eventfd_read(courier->wake_fd, &count);
+    eventfd_read(publisher->wake_fd, &count);
     const double now = clock_monotonic();
-    while (send_next(courier, now)) {
+    while (send_next(publisher, now)) {
     }
-    const double next = outbox_tend(courier->outbox, now);
-    return courier->status_check > now ? fmin(next, courier->status_check) : next;
+    const double next = outbox_tend(publisher->outbox, now);
+    return publisher->status_check > now ? fmin(next, publisher->status_check) : next;
 }
 
-static bool is_finished(struct courier *courier)
+static bool is_finished(struct publisher *publisher)
 {
-    if (!link_is_up(courier->link)) {
+    if (!connection_is_up(publisher->connection)) {
         // A reload or a stop waits only for a first connection that is about to be made.
-        const bool waits = courier->ending == SINK_DRAIN || link_is_starting(courier->link);
-        return !waits || outbox_depth(courier->outbox) == 0;
+        const bool waits =
+            publisher->ending == SINK_DRAIN || connection_is_starting(publisher->connection);
+        return !waits || outbox_depth(publisher->outbox) == 0;
     }
-    return link_flight_count(courier->link) == 0 && outbox_depth(courier->outbox) == 0;
+    return connection_flight_count(publisher->connection) == 0 &&
+           outbox_depth(publisher->outbox) == 0;
 }
 
-static void finish(struct courier *courier)
+static void finish(struct publisher *publisher)
 {
-    const bool drains = courier->ending == SINK_DRAIN;
+    const bool drains = publisher->ending == SINK_DRAIN;
     if (drains) {
-        link_hurry(courier->link);
+        connection_hurry(publisher->connection);
     }
     double end = clock_monotonic() + (drains ? DRAIN_WAIT : STOP_WAIT);
     for (;;) {
-        const double next = dispatch(courier);
-        if (is_finished(courier) || clock_monotonic() >= end) {
+        const double next = dispatch(publisher);
+        if (is_finished(publisher) || clock_monotonic() >= end) {
             return;
         }
-        const uint64_t depth = outbox_depth(courier->outbox);
-        link_turn(courier->link, -1, fmin(next, end));
+        const uint64_t depth = outbox_depth(publisher->outbox);
+        connection_turn(publisher->connection, -1, fmin(next, end));
         // A long backlog takes as long as it needs.
-        if (drains && outbox_depth(courier->outbox) < depth) {
+        if (drains && outbox_depth(publisher->outbox) < depth) {
             end = clock_monotonic() + DRAIN_WAIT;
         }
     }
@@ -232,72 +236,73 @@ static void finish(struct courier *courier)
 
 static void *run(void *argument)
 {
-    struct courier *courier = argument;
+    struct publisher *publisher = argument;
     pthread_setname_np(pthread_self(), "mqtt");
-    while (!courier->stopping) {
-        const double next = dispatch(courier);
-        link_turn(courier->link, courier->wake_fd, courier->stopping ? 0 : next);
+    while (!publisher->stopping) {
+        const double next = dispatch(publisher);
+        connection_turn(publisher->connection, publisher->wake_fd, publisher->stopping ? 0 : next);
     }
-    finish(courier);
+    finish(publisher);
     return NULL;
 }
 
-bool courier_open(struct courier *courier, struct error *error)
+bool publisher_open(struct publisher *publisher, struct error *error)
 {
-    const struct link_handlers handlers = {courier, on_connected, on_lost, on_settled, on_heard};
-    courier->status_check = INFINITY;
-    courier->link =
-        link_open(&courier->settings, courier->topics.status, courier->telemetry, &handlers, error);
-    return courier->link != NULL;
+    const struct connection_handlers handlers = {publisher, on_connected, on_lost, on_settled,
+                                                 on_heard};
+    publisher->status_check = INFINITY;
+    publisher->connection = connection_open(&publisher->settings, publisher->topics.status,
+                                            publisher->telemetry, &handlers, error);
+    return publisher->connection != NULL;
 }
 
-bool courier_start(struct courier *courier, struct error *error)
+bool publisher_start(struct publisher *publisher, struct error *error)
 {
-    courier->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    publisher->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     const int cause =
-        courier->wake_fd < 0 ? errno : pthread_create(&courier->thread, NULL, run, courier);
+        publisher->wake_fd < 0 ? errno : pthread_create(&publisher->thread, NULL, run, publisher);
     if (cause != 0) {
-        close(courier->wake_fd);
+        close(publisher->wake_fd);
         return error_set(error, EX_OSERR, "cannot start the MQTT thread: %s", strerror(cause));
     }
     return true;
 }
 
-void courier_wake(struct courier *courier)
+void publisher_wake(struct publisher *publisher)
 {
-    eventfd_write(courier->wake_fd, 1);
+    eventfd_write(publisher->wake_fd, 1);
 }
 
-void courier_stop(struct courier *courier, enum sink_ending ending)
+void publisher_stop(struct publisher *publisher, enum sink_ending ending)
 {
-    courier->ending = ending;
-    courier->stopping = true;
-    courier_wake(courier);
-    pthread_join(courier->thread, NULL);
-    close(courier->wake_fd);
-    outbox_save(courier->outbox);
-    courier->handed_over = true;
+    publisher->ending = ending;
+    publisher->stopping = true;
+    publisher_wake(publisher);
+    pthread_join(publisher->thread, NULL);
+    close(publisher->wake_fd);
+    outbox_save(publisher->outbox);
+    publisher->handed_over = true;
 }
 
 // False if the broker has not confirmed it.
-static bool say_goodbye(struct courier *courier)
+static bool say_goodbye(struct publisher *publisher)
 {
-    struct link *link = courier->link;
-    link_publish(link, &(struct link_message){courier->topics.status, "offline", strlen("offline"),
-                                              .retain = true});
+    struct connection *connection = publisher->connection;
+    connection_publish(connection, &(struct connection_message){publisher->topics.status, "offline",
+                                                                strlen("offline"), .retain = true});
     const double end = clock_monotonic() + GOODBYE_WAIT;
-    while (link_flight_count(link) > 0 && clock_monotonic() < end) {
-        link_turn(link, -1, end);
+    while (connection_flight_count(connection) > 0 && clock_monotonic() < end) {
+        connection_turn(connection, -1, end);
     }
-    return link_flight_count(link) == 0;
+    return connection_flight_count(connection) == 0;
 }
 
-void courier_close(struct courier *courier, bool goodbye)
+void publisher_close(struct publisher *publisher, bool goodbye)
 {
-    struct link *link = courier->link;
+    struct connection *connection = publisher->connection;
     // Without the hanging up, the will says it for us.
-    if (link && (!goodbye || (link_is_up(link) && say_goodbye(courier)))) {
-        link_hang_up(link);
+    if (connection && (!goodbye || (connection_is_up(connection) && say_goodbye(publisher)))) {
+        connection_hang_up(connection);
     }
-    link_close(link);
+    connection_close(connection);
 }

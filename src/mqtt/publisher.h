@@ -1,5 +1,5 @@
 // The MQTT thread. It carries to the broker what the frame loop leaves for it, in order of worth:
-// the board, the outbox, the announcement, a snapshot, and last the frames' reports.
+// the retained topics, the outbox, the announcement, a snapshot, and last the frames' reports.
 #pragma once
 
 #include "base/log.h"
@@ -9,24 +9,24 @@
 #include "mqtt/retained_cleanup.h"
 #include "mqtt/snapshot.h"
 
-enum courier_tag { TAG_OTHER, TAG_OUTBOX, TAG_ANNOUNCEMENT, TAG_COUNT };
+enum publisher_tag { TAG_OTHER, TAG_OUTBOX, TAG_ANNOUNCEMENT, TAG_COUNT };
 
 // Set up by mqtt.c. Each part says which of its calls the frame loop may make.
-struct courier {
+struct publisher {
     struct mqtt_settings settings;
     struct telemetry *telemetry;
     void (*request_relearn)(void);
     struct topics topics;
 
-    struct board board;
+    struct retained retained;
     struct outbox *outbox;
-    struct announcement *announcement;
+    struct retained_cleanup *cleanup;
     struct snapshots snapshots;
     struct ring frames;
     char *frame_text; // room for any message in `frames`
 
-    // The rest is the courier's own.
-    struct link *link;
+    // The rest is the publisher's own.
+    struct connection *connection;
     pthread_t thread;
     int wake_fd;
     atomic_bool stopping;
@@ -42,12 +42,12 @@ struct courier {
 };
 
 // Prepares the link, but does not connect yet.
-bool courier_open(struct courier *courier, struct error *error);
-bool courier_start(struct courier *courier, struct error *error);
+bool publisher_open(struct publisher *publisher, struct error *error);
+bool publisher_start(struct publisher *publisher, struct error *error);
 // From the frame loop: there is something to carry.
-void courier_wake(struct courier *courier);
+void publisher_wake(struct publisher *publisher);
 // Ends the thread, once it has delivered what it can in the time that the ending allows, and saves
 // the outbox. The connection stays open.
-void courier_stop(struct courier *courier, enum sink_ending ending);
+void publisher_stop(struct publisher *publisher, enum sink_ending ending);
 // Ends the connection. With `goodbye` the status becomes "offline"; without, it stays as it is.
-void courier_close(struct courier *courier, bool goodbye);
+void publisher_close(struct publisher *publisher, bool goodbye);

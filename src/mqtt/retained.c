@@ -5,45 +5,46 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void add_notice(struct board *board, const char *topic, const char *word,
-                       const struct board *previous)
+static void add_retained(struct retained *retained, const char *topic, const char *word,
+                         const struct retained *previous)
 {
-    for (int i = BOARD_CAMERA; previous && i < previous->count; i++) {
-        if (strcmp(previous->notices[i].topic, topic) == 0) {
-            word = previous->notices[i].word;
+    for (int i = RETAINED_CAMERA; previous && i < previous->count; i++) {
+        if (strcmp(previous->retained_topics[i].topic, topic) == 0) {
+            word = previous->retained_topics[i].word;
         }
     }
-    board->notices[board->count].topic = topic;
-    board->notices[board->count++].word = word;
+    retained->retained_topics[retained->count].topic = topic;
+    retained->retained_topics[retained->count++].word = word;
 }
 
-void board_init(struct board *board, const struct topics *topics, uint64_t outbox_bytes,
-                const struct board *previous)
+void retained_init(struct retained *retained, const struct topics *topics, uint64_t outbox_bytes,
+                   const struct retained *previous)
 {
-    *board = (struct board){
+    *retained = (struct retained){
         .info_topic = topics->info,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .layout = "\"source\":null,\"format\":null,\"width\":null,\"height\":null,\"fps\":null,"
                   "\"device\":null,\"memory\":null",
         .outbox_bytes = outbox_bytes,
     };
-    add_notice(board, topics->status, "online", NULL);
-    add_notice(board, topics->camera, "offline", previous);
+    add_retained(retained, topics->status, "online", NULL);
+    add_retained(retained, topics->camera, "offline", previous);
     for (int i = 0; i < topics->state_count; i++) {
-        add_notice(board, topics->states[i], "None", previous);
+        add_retained(retained, topics->states[i], "None", previous);
     }
 }
 
-void board_post_camera(struct board *board, bool online)
+void retained_post_camera(struct retained *retained, bool online)
 {
-    board->notices[BOARD_CAMERA].word = online ? "online" : "offline";
+    retained->retained_topics[RETAINED_CAMERA].word = online ? "online" : "offline";
 }
 
-bool board_post_state(struct board *board, int state, enum state value)
+bool retained_post_state(struct retained *retained, int state, enum state value)
 {
     static const char *const words[] = {"None", "OFF", "ON"};
     const char *word = words[value - STATE_UNKNOWN];
-    return strcmp(atomic_exchange(&board->notices[BOARD_STATES + state].word, word), word) != 0;
+    return strcmp(atomic_exchange(&retained->retained_topics[RETAINED_STATES + state].word, word),
+                  word) != 0;
 }
 
 // Cut to a length that fits even if every byte needs an escape.
@@ -56,10 +57,10 @@ static void put_name(struct text *text, const char *key, const char *name)
     text_add(text, ",");
 }
 
-void board_post_layout(struct board *board, const struct sink_layout *layout)
+void retained_post_layout(struct retained *retained, const struct sink_layout *layout)
 {
-    pthread_mutex_lock(&board->lock);
-    struct text text = text_over(board->layout, sizeof board->layout);
+    pthread_mutex_lock(&retained->lock);
+    struct text text = text_over(retained->layout, sizeof retained->layout);
     put_name(&text, "source", layout->source);
     put_name(&text, "format", layout->format);
     text_printf(&text, "\"width\":%d,\"height\":%d,\"fps\":", layout->width, layout->height);
@@ -68,54 +69,55 @@ void board_post_layout(struct board *board, const struct sink_layout *layout)
     put_name(&text, "device", layout->device);
     text_printf(&text, "\"memory\":{\"plan\":%zu,\"capture\":%zu}", layout->plan_bytes,
                 layout->capture_bytes);
-    pthread_mutex_unlock(&board->lock);
-    board->info_told = false;
+    pthread_mutex_unlock(&retained->lock);
+    retained->info_told = false;
 }
 
-void board_tell_again(struct board *board)
+void retained_tell_again(struct retained *retained)
 {
-    for (int i = 0; i < board->count; i++) {
-        board->notices[i].told = NULL;
+    for (int i = 0; i < retained->count; i++) {
+        retained->retained_topics[i].told = NULL;
     }
-    board->info_told = false;
+    retained->info_told = false;
 }
 
-void board_tell_status_again(struct board *board)
+void retained_tell_status_again(struct retained *retained)
 {
-    board->notices[BOARD_STATUS].told = NULL;
+    retained->retained_topics[RETAINED_STATUS].told = NULL;
 }
 
-static const char *write_info(struct board *board)
+static const char *write_info(struct retained *retained)
 {
-    struct text text = text_over(board->info, sizeof board->info);
+    struct text text = text_over(retained->info, sizeof retained->info);
     text_add(&text, "{\"version\":\"" CAMSTAT_VERSION "\",");
-    pthread_mutex_lock(&board->lock);
-    text_add(&text, board->layout);
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_lock(&retained->lock);
+    text_add(&text, retained->layout);
+    pthread_mutex_unlock(&retained->lock);
     text_printf(&text, ",\"outbox\":{\"bytes\":%" PRIu64 ",\"dropped\":%" PRIu64 "}}",
-                board->outbox_bytes, board->drops_told);
-    return board->info;
+                retained->outbox_bytes, retained->drops_told);
+    return retained->info;
 }
 
-static bool tell(struct link_message *message, const char *topic, const char *payload)
+static bool tell(struct connection_message *message, const char *topic, const char *payload)
 {
-    *message = (struct link_message){topic, payload, strlen(payload), .retain = true};
+    *message = (struct connection_message){topic, payload, strlen(payload), .retain = true};
     return true;
 }
 
-bool board_take(struct board *board, uint64_t outbox_drops, struct link_message *message)
+bool retained_take(struct retained *retained, uint64_t outbox_drops,
+                   struct connection_message *message)
 {
-    for (int i = 0; i < board->count; i++) {
-        struct notice *notice = &board->notices[i];
-        const char *word = notice->word;
-        if (!notice->told || strcmp(word, notice->told) != 0) {
-            notice->told = word;
-            return tell(message, notice->topic, word);
+    for (int i = 0; i < retained->count; i++) {
+        struct retained_topic *retained_topic = &retained->retained_topics[i];
+        const char *word = retained_topic->word;
+        if (!retained_topic->told || strcmp(word, retained_topic->told) != 0) {
+            retained_topic->told = word;
+            return tell(message, retained_topic->topic, word);
         }
     }
-    if (atomic_exchange(&board->info_told, true) && outbox_drops == board->drops_told) {
+    if (atomic_exchange(&retained->info_told, true) && outbox_drops == retained->drops_told) {
         return false;
     }
-    board->drops_told = outbox_drops;
-    return tell(message, board->info_topic, write_info(board));
+    retained->drops_told = outbox_drops;
+    return tell(message, retained->info_topic, write_info(retained));
 }

@@ -7,16 +7,21 @@
 
 #include <pthread.h>
 
-enum { BOARD_STATUS, BOARD_CAMERA, BOARD_STATES, BOARD_SIZE = BOARD_STATES + MAX_STATES };
+enum {
+    RETAINED_STATUS,
+    RETAINED_CAMERA,
+    RETAINED_STATES,
+    RETAINED_SIZE = RETAINED_STATES + MAX_STATES
+};
 
-struct notice {
+struct retained_topic {
     const char *topic;
     _Atomic(const char *) word; // a string literal
     const char *told;           // the MQTT thread's
 };
 
-struct board {
-    struct notice notices[BOARD_SIZE];
+struct retained {
+    struct retained_topic retained_topics[RETAINED_SIZE];
     int count;
 
     const char *info_topic;
@@ -29,17 +34,18 @@ struct board {
 
 // The topics must outlive it. What `previous`, which may be NULL, says on the same topics carries
 // over, so that nothing flickers in a reload.
-void board_init(struct board *board, const struct topics *topics, uint64_t outbox_bytes,
-                const struct board *previous);
+void retained_init(struct retained *retained, const struct topics *topics, uint64_t outbox_bytes,
+                   const struct retained *previous);
 
-void board_post_camera(struct board *board, bool online);
+void retained_post_camera(struct retained *retained, bool online);
 // Returns whether that is news.
-bool board_post_state(struct board *board, int state, enum state value);
-void board_post_layout(struct board *board, const struct sink_layout *layout);
+bool retained_post_state(struct retained *retained, int state, enum state value);
+void retained_post_layout(struct retained *retained, const struct sink_layout *layout);
 
 // The rest is for the MQTT thread.
 
-void board_tell_again(struct board *board);
-void board_tell_status_again(struct board *board);
+void retained_tell_again(struct retained *retained);
+void retained_tell_status_again(struct retained *retained);
 // The next message to publish, which counts as told and lasts until the next call.
-bool board_take(struct board *board, uint64_t outbox_drops, struct link_message *message);
+bool retained_take(struct retained *retained, uint64_t outbox_drops,
+                   struct connection_message *message);

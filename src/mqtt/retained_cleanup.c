@@ -19,7 +19,7 @@
 
 enum { MAX_LIST_BYTES = 4 * 1024 * 1024 };
 
-struct announcement {
+struct retained_cleanup {
     struct arena arena;
     char path[PATH_MAX]; // empty if the list is not kept
 
@@ -86,30 +86,30 @@ static const char *list_current(struct arena *arena, const struct discovery *dis
 }
 
 // A list that is missing or damaged costs only some tidying, and reads as an empty one.
-static const char *list_stored(struct announcement *announcement)
+static const char *list_stored(struct retained_cleanup *cleanup)
 {
     struct stat status;
-    if (stat(announcement->path, &status) != 0 || status.st_size > MAX_LIST_BYTES) {
+    if (stat(cleanup->path, &status) != 0 || status.st_size > MAX_LIST_BYTES) {
         return HEADING;
     }
-    char *list = arena_alloc(&announcement->arena, status.st_size + 1);
-    if (!list || file_read(announcement->path, list, status.st_size) < 0) {
+    char *list = arena_alloc(&cleanup->arena, status.st_size + 1);
+    if (!list || file_read(cleanup->path, list, status.st_size) < 0) {
         return HEADING;
     }
     if (strncmp(list, HEADING, strlen(HEADING)) == 0) {
         return list;
     }
     if (strncmp(list, TITLE, strlen(TITLE)) == 0 && strchr(list, '\n')) {
-        log_warning("leaving %s as it is: it is for a newer camstat", announcement->path);
-        announcement->path[0] = '\0';
+        log_warning("leaving %s as it is: it is for a newer camstat", cleanup->path);
+        cleanup->path[0] = '\0';
     }
     return HEADING;
 }
 
 // The current list, and after it the lines that only the held one has.
-static const char *list_merged(struct announcement *announcement)
+static const char *list_merged(struct retained_cleanup *cleanup)
 {
-    const char *current = announcement->current;
+    const char *current = cleanup->current;
     const size_t current_size = strlen(current);
     struct draft draft;
     if (!draft_open(&draft)) {
@@ -117,16 +117,16 @@ static const char *list_merged(struct announcement *announcement)
     }
     text_add(&draft.text, current);
     // Each line is searched for with the newlines on both its sides.
-    const char *before = strchr(announcement->held, '\n');
+    const char *before = strchr(cleanup->held, '\n');
     for (const char *after; (after = strchr(before + 1, '\n')); before = after) {
         if (!memmem(current, current_size, before, after - before + 1)) {
             text_bytes(&draft.text, before + 1, after - before);
         }
     }
-    return draft_keep(&draft, &announcement->arena);
+    return draft_keep(&draft, &cleanup->arena);
 }
 
-static bool add_description(struct announcement *announcement, const struct discovery *discovery,
+static bool add_description(struct retained_cleanup *cleanup, const struct discovery *discovery,
                             const struct discovery_entity *removed, size_t removed_count)
 {
     struct draft draft;
@@ -134,9 +134,8 @@ static bool add_description(struct announcement *announcement, const struct disc
         return false;
     }
     discovery_write(&draft.text, discovery, removed, removed_count);
-    const char *payload = draft_keep(&draft, &announcement->arena);
-    announcement->messages[announcement->count++] =
-        (struct retained_message){announcement->topic, payload};
+    const char *payload = draft_keep(&draft, &cleanup->arena);
+    cleanup->messages[cleanup->count++] = (struct retained_message){cleanup->topic, payload};
     return payload != NULL;
 }
 
@@ -146,17 +145,17 @@ static bool is_topic(const char *topic)
            mosquitto_validate_utf8(topic, (int)strlen(topic)) == MOSQ_ERR_SUCCESS;
 }
 
-static bool plan_messages(struct announcement *announcement, const struct discovery *discovery)
+static bool plan_messages(struct retained_cleanup *cleanup, const struct discovery *discovery)
 {
-    struct arena *arena = &announcement->arena;
-    const char *tail = announcement->merged + strlen(announcement->current);
+    struct arena *arena = &cleanup->arena;
+    const char *tail = cleanup->merged + strlen(cleanup->current);
     size_t lines = 0;
     for (const char *c = tail; *c; c++) {
         lines += *c == '\n';
     }
     char *stale = keep(arena, tail, strlen(tail));
     struct discovery_entity *removed = arena_alloc(arena, lines * sizeof *removed);
-    announcement->messages = arena_alloc(arena, (lines + 2) * sizeof *announcement->messages);
+    cleanup->messages = arena_alloc(arena, (lines + 2) * sizeof *cleanup->messages);
     if (arena->failed) {
         return false;
     }
@@ -167,90 +166,91 @@ static bool plan_messages(struct announcement *announcement, const struct discov
         const char *topic = strsep(&line, "\t");
         const char *platform = strsep(&line, "\t");
         if (!platform && is_topic(topic)) {
-            announcement->messages[announcement->count++] = (struct retained_message){topic, ""};
+            cleanup->messages[cleanup->count++] = (struct retained_message){topic, ""};
         } else if (line && describes && strcmp(topic, discovery->topic) == 0) {
             removed[removed_count].platform = platform;
             snprintf(removed[removed_count++].key, DISCOVERY_KEY_SIZE, "%s", line);
         }
     }
-    if (removed_count > 0 && !add_description(announcement, discovery, removed, removed_count)) {
+    if (removed_count > 0 && !add_description(cleanup, discovery, removed, removed_count)) {
         return false;
     }
-    announcement->clearing_count = announcement->count;
-    return !describes || add_description(announcement, discovery, NULL, 0);
+    cleanup->clearing_count = cleanup->count;
+    return !describes || add_description(cleanup, discovery, NULL, 0);
 }
 
-static bool plan(struct announcement *announcement, const struct discovery *discovery,
-                 const struct announcement *previous)
+static bool plan(struct retained_cleanup *cleanup, const struct discovery *discovery,
+                 const struct retained_cleanup *previous)
 {
-    struct arena *arena = &announcement->arena;
+    struct arena *arena = &cleanup->arena;
     const char *folder = discovery->context->state_folder;
-    memcpy(announcement->topic, discovery->topic, TOPIC_SIZE);
+    memcpy(cleanup->topic, discovery->topic, TOPIC_SIZE);
     if (folder) {
-        snprintf(announcement->path, sizeof announcement->path, "%s/announced", folder);
+        snprintf(cleanup->path, sizeof cleanup->path, "%s/announced", folder);
     }
-    announcement->held = folder ? list_stored(announcement) : HEADING;
+    cleanup->held = folder ? list_stored(cleanup) : HEADING;
     if (previous) {
-        announcement->held = keep(arena, previous->held, strlen(previous->held));
+        cleanup->held = keep(arena, previous->held, strlen(previous->held));
     }
-    announcement->current = list_current(arena, discovery);
-    if (!announcement->held || !announcement->current) {
+    cleanup->current = list_current(arena, discovery);
+    if (!cleanup->held || !cleanup->current) {
         return false;
     }
-    announcement->merged = list_merged(announcement);
-    return announcement->merged && plan_messages(announcement, discovery);
+    cleanup->merged = list_merged(cleanup);
+    return cleanup->merged && plan_messages(cleanup, discovery);
 }
 
-struct announcement *announcement_open(const struct mqtt_settings *settings,
-                                       const struct sink_context *context,
-                                       const struct topics *topics,
-                                       const struct announcement *previous, struct error *error)
+struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
+                                               const struct sink_context *context,
+                                               const struct topics *topics,
+                                               const struct retained_cleanup *previous,
+                                               struct error *error)
 {
     struct discovery discovery;
     discovery_init(&discovery, settings, context, topics);
-    struct announcement *announcement = calloc(1, sizeof *announcement);
-    if (!announcement || !plan(announcement, &discovery, previous)) {
-        announcement_close(announcement);
+    struct retained_cleanup *cleanup = calloc(1, sizeof *cleanup);
+    if (!cleanup || !plan(cleanup, &discovery, previous)) {
+        retained_cleanup_close(cleanup);
         error_set(error, EX_OSERR, "out of memory for the MQTT announcement");
         return NULL;
     }
-    return announcement;
+    return cleanup;
 }
 
-void announcement_close(struct announcement *announcement)
+void retained_cleanup_close(struct retained_cleanup *cleanup)
 {
-    if (announcement) {
-        arena_free(&announcement->arena);
-        free(announcement);
+    if (cleanup) {
+        arena_free(&cleanup->arena);
+        free(cleanup);
     }
 }
 
-static void hold(struct announcement *announcement, const char *list)
+static void hold(struct retained_cleanup *cleanup, const char *list)
 {
-    const bool changed = strcmp(list, announcement->held) != 0;
-    announcement->held = list;
-    if (changed && announcement->path[0] && !file_replace(announcement->path, list, strlen(list))) {
+    const bool changed = strcmp(list, cleanup->held) != 0;
+    cleanup->held = list;
+    if (changed && cleanup->path[0] && !file_replace(cleanup->path, list, strlen(list))) {
         log_warning("cannot write %s: %s; what is removed from the configuration before the next "
                     "start may stay on the broker",
-                    announcement->path, strerror(errno));
+                    cleanup->path, strerror(errno));
     }
 }
 
-void announcement_begin(struct announcement *announcement)
+void retained_cleanup_begin(struct retained_cleanup *cleanup)
 {
-    hold(announcement, announcement->merged);
+    hold(cleanup, cleanup->merged);
 }
 
-const struct retained_message *announcement_message(const struct announcement *announcement,
-                                                    size_t index)
+const struct retained_message *retained_cleanup_message(const struct retained_cleanup *cleanup,
+                                                        size_t index)
 {
-    index += announcement->first;
-    return index < announcement->count ? &announcement->messages[index] : NULL;
+    index += cleanup->first;
+    return index < cleanup->count ? &cleanup->messages[index] : NULL;
 }
 
-void announcement_finish(struct announcement *announcement)
+void retained_cleanup_finish(struct retained_cleanup *cleanup)
 {
-    announcement->merged = announcement->current;
-    announcement->first = announcement->clearing_count;
-    hold(announcement, announcement->current);
+    cleanup->merged = cleanup->current;
+    cleanup->first = cleanup->clearing_count;
+    hold(cleanup, cleanup->current);
 }

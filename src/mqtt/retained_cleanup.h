@@ -11,20 +11,21 @@ struct retained_message {
     const char *payload; // empty to clear the topic
 };
 
-struct announcement;
+struct retained_cleanup;
 
 // The context's state folder must outlive it. `previous` is the one before a reload, or NULL.
-struct announcement *announcement_open(const struct mqtt_settings *settings,
-                                       const struct sink_context *context,
-                                       const struct topics *topics,
-                                       const struct announcement *previous, struct error *error);
+struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
+                                               const struct sink_context *context,
+                                               const struct topics *topics,
+                                               const struct retained_cleanup *previous,
+                                               struct error *error);
 // Takes NULL.
-void announcement_close(struct announcement *announcement);
+void retained_cleanup_close(struct retained_cleanup *cleanup);
 
 // Call on connecting, before anything retained is published.
-void announcement_begin(struct announcement *announcement);
+void retained_cleanup_begin(struct retained_cleanup *cleanup);
 // The messages to publish, in order. NULL past the last.
-const struct retained_message *announcement_message(const struct announcement *announcement,
-                                                    size_t index);
+const struct retained_message *retained_cleanup_message(const struct retained_cleanup *cleanup,
+                                                        size_t index);
 // Call once the broker has them all. From then on, only the description is left in the list.
-void announcement_finish(struct announcement *announcement);
+void retained_cleanup_finish(struct retained_cleanup *cleanup);

@@ -68,7 +68,8 @@ bool snapshots_capture(struct snapshots *snapshots, const struct report *report)
     return captured;
 }
 
-bool snapshots_publish(struct snapshots *snapshots, struct link *link, const char *topic)
+bool snapshots_publish(struct snapshots *snapshots, struct connection *connection,
+                       const char *topic)
 {
     if (!snapshots->captured) {
         return false;
@@ -79,7 +80,8 @@ bool snapshots_publish(struct snapshots *snapshots, struct link *link, const cha
     if (!atomic_exchange(&snapshots->captured, false)) {
         // A new plan has just replaced the annotator.
     } else if (annotator_render(snapshots->annotator, OVERLAY_ALL, &picture, &error)) {
-        link_publish(link, &(struct link_message){topic, picture.jpeg, .size = picture.size});
+        connection_publish(connection,
+                           &(struct connection_message){topic, picture.jpeg, .size = picture.size});
     } else {
         log_warning("no snapshot: %s", error.message);
     }

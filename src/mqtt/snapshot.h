@@ -28,4 +28,5 @@ bool snapshots_are_due(const struct snapshots *snapshots);
 bool snapshots_capture(struct snapshots *snapshots, const struct report *report);
 
 // From the MQTT thread. Returns whether there was one.
-bool snapshots_publish(struct snapshots *snapshots, struct link *link, const char *topic);
+bool snapshots_publish(struct snapshots *snapshots, struct connection *connection,
+                       const char *topic);

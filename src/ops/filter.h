@@ -51,7 +51,7 @@ struct filter_chain {
 };
 
 // One item of a chain.
-extern const struct option filter_option;
+extern const struct option_spec filter_option;
 
 // The Gaussians of a gauss, dog or flow filter, with the defaults filled in.
 struct filter_gaussians {

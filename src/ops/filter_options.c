@@ -116,12 +116,12 @@ static const char *const axes[] = {"x", "y", NULL};
 static const char *const directions[] = {"along", "across", NULL};
 static const char *const levels[] = {"otsu", NULL};
 
-static const struct option tap = {
+static const struct option_spec tap = {
     .type = OPTION_REAL, .size = sizeof(double), .min = -1e6, .max = 1e6};
 
 #define KEY(member, kind) OPTION(struct filter_settings, member, kind)
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {KEY(type, CHOICE), .choices = types, .required = true, .help = "Which filter this is."},
     {KEY(sigma, REAL), .variants = GAUSS | FLOW, .initial = 1, .min = 0.1, .max = 100,
      .help = "The Gaussian's standard deviation, in pixels."},
@@ -158,5 +158,5 @@ static const struct option options[] = {
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check};
 
-const struct option filter_option = {
+const struct option_spec filter_option = {
     .type = OPTION_GROUP, .size = sizeof(struct filter_settings), .table = &table};

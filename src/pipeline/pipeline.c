@@ -174,7 +174,7 @@ void pipeline_free(struct pipeline *pipeline)
     }
 }
 
-struct progress {
+struct warm_progress {
     void (*call)(void *);
     void *context;
 };
@@ -183,7 +183,7 @@ static void report_progress(void *context, const char *stage, double seconds)
 {
     (void)stage;
     (void)seconds;
-    const struct progress *progress = context;
+    const struct warm_progress *progress = context;
     if (progress->call) {
         progress->call(progress->context);
     }
@@ -192,8 +192,9 @@ static void report_progress(void *context, const char *stage, double seconds)
 bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *context,
                    struct error *error)
 {
-    const struct gpu_watcher watcher = {report_progress, &(struct progress){progress, context}};
-    const struct frame blank = {.data = pipeline_landing(pipeline), .buffer = -1};
+    const struct gpu_watcher watcher = {report_progress,
+                                        &(struct warm_progress){progress, context}};
+    const struct frame blank = {.data = pipeline_staging(pipeline), .buffer = -1};
     pipeline_rewind(pipeline);
     return gpu_upload(pipeline->plan, &blank, error) &&
            gpu_start(pipeline->plan, 0, pipeline->request.inspectable, &watcher, error) &&
@@ -211,9 +212,9 @@ void pipeline_rewind(struct pipeline *pipeline)
     pipeline->next_frame = 0;
 }
 
-uint8_t *pipeline_landing(struct pipeline *pipeline)
+uint8_t *pipeline_staging(struct pipeline *pipeline)
 {
-    return gpu_landing(pipeline->plan);
+    return gpu_staging(pipeline->plan);
 }
 
 bool pipeline_upload(struct pipeline *pipeline, const struct frame *frame, struct error *error)

@@ -41,7 +41,7 @@ void pipeline_rewind(struct pipeline *pipeline);
 
 // Where a source should put the next frame, if it has to put it somewhere: layout.bytes of memory
 // that the device reaches with no further copy on the host. Changes with each upload.
-uint8_t *pipeline_landing(struct pipeline *pipeline);
+uint8_t *pipeline_staging(struct pipeline *pipeline);
 // The frame's memory must stay as it is until the frame has finished.
 bool pipeline_upload(struct pipeline *pipeline, const struct frame *frame, struct error *error);
 // `inspect` asks for this frame's points and pictures, on a pipeline planned as inspectable.
@@ -52,7 +52,7 @@ bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
 // Waits for the frame. The caller may fill the report's states and change its time.
 struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);
 
-// The memory plan, capture buffers (the landings among them) aside.
+// The memory plan, capture buffers (the staging buffers among them) aside.
 size_t pipeline_bytes(const struct pipeline *pipeline);
 // For people: each piece of memory, the total, and each launch's shape.
 void pipeline_print(const struct pipeline *pipeline, FILE *out);

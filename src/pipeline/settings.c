@@ -5,7 +5,7 @@
 
 static const char *const channels[] = {"luma", "red", "green", "blue", NULL};
 
-static const struct option frame_plane_rows[] = {
+static const struct option_spec frame_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels,
      .help = "What the plane is made from."},
     {OPTION(struct plane_settings, filters, LIST),
@@ -14,7 +14,7 @@ static const struct option frame_plane_rows[] = {
 };
 static const struct option_table frame_plane = {OPTION_TABLE(frame_plane_rows)};
 
-static const struct option zone_plane_rows[] = {
+static const struct option_spec zone_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = -1,
      .help = "The zone's own channel, in place of the frame's."},
     {OPTION(struct plane_settings, filters, LIST),
@@ -23,23 +23,23 @@ static const struct option zone_plane_rows[] = {
 };
 static const struct option_table zone_plane = {OPTION_TABLE(zone_plane_rows)};
 
-static const struct option coordinate = {.type = OPTION_REAL,
-                                         .size = sizeof(double),
-                                         .min = 0,
-                                         .max = 1,
-                                         .help = "A share of the frame's width or height."};
-static const struct option vertex = {.type = OPTION_LIST,
-                                     .size = sizeof(struct vertex),
-                                     OPTION_ITEMS(struct vertex, &coordinate),
-                                     .min = 2,
-                                     .help = "A point, (x, y)."};
-static const struct option polygon = {.type = OPTION_LIST,
-                                      .size = sizeof(struct polygon),
-                                      OPTION_ITEMS(struct polygon, &vertex),
-                                      .min = 3,
-                                      .help = "A list of points."};
+static const struct option_spec coordinate = {.type = OPTION_REAL,
+                                              .size = sizeof(double),
+                                              .min = 0,
+                                              .max = 1,
+                                              .help = "A share of the frame's width or height."};
+static const struct option_spec vertex = {.type = OPTION_LIST,
+                                          .size = sizeof(struct vertex),
+                                          OPTION_ITEMS(struct vertex, &coordinate),
+                                          .min = 2,
+                                          .help = "A point, (x, y)."};
+static const struct option_spec polygon = {.type = OPTION_LIST,
+                                           .size = sizeof(struct polygon),
+                                           OPTION_ITEMS(struct polygon, &vertex),
+                                           .min = 3,
+                                           .help = "A list of points."};
 
-static const struct option shape_rows[] = {
+static const struct option_spec shape_rows[] = {
     {OPTION(struct zone_shape, polygon, LIST), OPTION_ITEMS(struct polygon, &vertex), .min = 3,
      .help = "The corners, as (x, y) in 0..1 from the top left; the whole frame if not given."},
     {OPTION(struct zone_shape, exclude, LIST), OPTION_ITEMS(struct polygon_list, &polygon),
@@ -47,14 +47,14 @@ static const struct option shape_rows[] = {
 };
 static const struct option_table shape = {OPTION_TABLE(shape_rows)};
 
-static const struct option zone_rows[] = {
+static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, name, NAME), .required = true,
      .help = "The zone's key in reports."},
     {OPTION(struct zone_settings, shape, INLINE), .table = &shape},
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
-static const struct option zone = {
+static const struct option_spec zone = {
     .type = OPTION_GROUP, .size = sizeof(struct zone_settings), .table = &zone_table};
 
 static bool check_zone_names(const void *values, struct option_problem *problem)
@@ -73,7 +73,7 @@ static bool check_zone_names(const void *values, struct option_problem *problem)
     return true;
 }
 
-static const struct option rows[] = {
+static const struct option_spec rows[] = {
     {OPTION(struct pipeline_settings, opencl, GROUP), .table = &gpu_options},
     {OPTION(struct pipeline_settings, plane, INLINE), .table = &frame_plane},
     {OPTION(struct pipeline_settings, metrics, INLINE), .table = &metric_options},

@@ -6,55 +6,55 @@
 // These bound what viewers can cost a small board, however many there are.
 enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
 
-void viewfinder_free(struct viewfinder *viewfinder)
+void picture_mailbox_free(struct picture_mailbox *mailbox)
 {
-    annotator_close(viewfinder->annotator);
-    viewfinder->annotator = NULL;
-    viewfinder->captured = false;
+    annotator_close(mailbox->annotator);
+    mailbox->annotator = NULL;
+    mailbox->captured = false;
 }
 
-bool viewfinder_plan(struct viewfinder *viewfinder, const struct schema *schema, int width,
-                     int height, struct error *error)
+bool picture_mailbox_plan(struct picture_mailbox *mailbox, const struct schema *schema, int width,
+                          int height, struct error *error)
 {
-    pthread_mutex_lock(&viewfinder->lock);
-    viewfinder_free(viewfinder);
-    viewfinder->annotator = annotator_open(schema, width, height, MAX_SIDE, error);
-    pthread_mutex_unlock(&viewfinder->lock);
-    return viewfinder->annotator != NULL;
+    pthread_mutex_lock(&mailbox->lock);
+    picture_mailbox_free(mailbox);
+    mailbox->annotator = annotator_open(schema, width, height, MAX_SIDE, error);
+    pthread_mutex_unlock(&mailbox->lock);
+    return mailbox->annotator != NULL;
 }
 
-bool viewfinder_wants_frame(const struct viewfinder *viewfinder)
+bool picture_mailbox_wants_frame(const struct picture_mailbox *mailbox)
 {
-    return viewfinder->wanted && clock_monotonic() >= viewfinder->next_capture;
+    return mailbox->wanted && clock_monotonic() >= mailbox->next_capture;
 }
 
-bool viewfinder_offer(struct viewfinder *viewfinder, const struct report *report)
+bool picture_mailbox_offer(struct picture_mailbox *mailbox, const struct report *report)
 {
-    if (!viewfinder_wants_frame(viewfinder) || pthread_mutex_trylock(&viewfinder->lock) != 0) {
+    if (!picture_mailbox_wants_frame(mailbox) || pthread_mutex_trylock(&mailbox->lock) != 0) {
         return false;
     }
-    const bool taken = viewfinder->annotator && annotator_capture(viewfinder->annotator, report);
+    const bool taken = mailbox->annotator && annotator_capture(mailbox->annotator, report);
     if (taken) {
-        viewfinder->wanted = false;
-        viewfinder->captured = true;
-        viewfinder->annotation.size = 0;
-        viewfinder->next_capture = clock_monotonic() + 1.0 / MAX_PICTURES_PER_SECOND;
+        mailbox->wanted = false;
+        mailbox->captured = true;
+        mailbox->annotation.size = 0;
+        mailbox->next_capture = clock_monotonic() + 1.0 / MAX_PICTURES_PER_SECOND;
     }
-    pthread_mutex_unlock(&viewfinder->lock);
+    pthread_mutex_unlock(&mailbox->lock);
     return taken;
 }
 
-const struct annotation *viewfinder_picture(struct viewfinder *viewfinder, unsigned overlays)
+const struct annotation *picture_mailbox_picture(struct picture_mailbox *mailbox, unsigned overlays)
 {
-    struct annotation *annotation = &viewfinder->annotation;
-    if (!viewfinder->captured) {
+    struct annotation *annotation = &mailbox->annotation;
+    if (!mailbox->captured) {
         return NULL;
     }
-    if (annotation->size == 0 || viewfinder->overlays != overlays) {
+    if (annotation->size == 0 || mailbox->overlays != overlays) {
         struct error error;
         annotation->size = 0;
-        viewfinder->overlays = overlays;
-        if (!annotator_render(viewfinder->annotator, overlays, annotation, &error)) {
+        mailbox->overlays = overlays;
+        if (!annotator_render(mailbox->annotator, overlays, annotation, &error)) {
             log_warning("%s", error.message);
             return NULL;
         }

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct viewfinder {
+struct picture_mailbox {
     atomic_bool wanted;
     double next_capture; // the frame loop's own
 
@@ -18,19 +18,20 @@ struct viewfinder {
     unsigned overlays;
 };
 
-#define VIEWFINDER_INITIALIZER                                                                     \
+#define PICTURE_MAILBOX_INITIALIZER                                                                \
     {                                                                                              \
         .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
     }
 
-void viewfinder_free(struct viewfinder *viewfinder);
+void picture_mailbox_free(struct picture_mailbox *mailbox);
 
-// From the frame loop. Only viewfinder_plan() may wait or allocate.
-bool viewfinder_plan(struct viewfinder *viewfinder, const struct schema *schema, int width,
-                     int height, struct error *error);
-bool viewfinder_wants_frame(const struct viewfinder *viewfinder);
+// From the frame loop. Only picture_mailbox_plan() may wait or allocate.
+bool picture_mailbox_plan(struct picture_mailbox *mailbox, const struct schema *schema, int width,
+                          int height, struct error *error);
+bool picture_mailbox_wants_frame(const struct picture_mailbox *mailbox);
 // True if the frame was taken.
-bool viewfinder_offer(struct viewfinder *viewfinder, const struct report *report);
+bool picture_mailbox_offer(struct picture_mailbox *mailbox, const struct report *report);
 
 // Needs the lock for as long as the picture is used. NULL if there is none.
-const struct annotation *viewfinder_picture(struct viewfinder *viewfinder, unsigned overlays);
+const struct annotation *picture_mailbox_picture(struct picture_mailbox *mailbox,
+                                                 unsigned overlays);

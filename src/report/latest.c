@@ -8,77 +8,77 @@
 
 enum { OVERDUE_SECONDS = 30 };
 
-void live_init(struct live *live, const struct sink_context *context, struct arena *arena)
+void latest_init(struct latest *latest, const struct sink_context *context, struct arena *arena)
 {
     const size_t count = context->schema->value_count;
-    *live = (struct live){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
-    live->values = arena_alloc(arena, count * sizeof(double));
-    live->history = arena_alloc(arena, count * LIVE_HISTORY_SECONDS * sizeof(float));
+    *latest = (struct latest){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    latest->values = arena_alloc(arena, count * sizeof(double));
+    latest->history = arena_alloc(arena, count * LATEST_HISTORY_SECONDS * sizeof(float));
 }
 
-void live_layout(struct live *live, const struct sink_layout *layout)
+void latest_layout(struct latest *latest, const struct sink_layout *layout)
 {
-    pthread_mutex_lock(&live->lock);
-    snprintf(live->format, sizeof live->format, "%s", layout->format);
-    snprintf(live->device, sizeof live->device, "%s", layout->device);
-    live->width = layout->width;
-    live->height = layout->height;
-    live->fps = layout->fps;
-    live->plan_bytes = layout->plan_bytes;
-    pthread_mutex_unlock(&live->lock);
+    pthread_mutex_lock(&latest->lock);
+    snprintf(latest->format, sizeof latest->format, "%s", layout->format);
+    snprintf(latest->device, sizeof latest->device, "%s", layout->device);
+    latest->width = layout->width;
+    latest->height = layout->height;
+    latest->fps = layout->fps;
+    latest->plan_bytes = layout->plan_bytes;
+    pthread_mutex_unlock(&latest->lock);
 }
 
-void live_camera(struct live *live, bool online)
+void latest_camera(struct latest *latest, bool online)
 {
-    live->camera_online = online;
+    latest->camera_online = online;
     if (!online) {
-        live->current = false;
+        latest->current = false;
     }
 }
 
-static double last_recorded(const struct live *live)
+static double last_recorded(const struct latest *latest)
 {
-    const uint64_t rows = live->history_rows;
-    return rows > 0 ? live->history_times[(rows - 1) % LIVE_HISTORY_SECONDS] : -INFINITY;
+    const uint64_t rows = latest->history_rows;
+    return rows > 0 ? latest->history_times[(rows - 1) % LATEST_HISTORY_SECONDS] : -INFINITY;
 }
 
-static void record(struct live *live, size_t count)
+static void record(struct latest *latest, size_t count)
 {
     const double now = clock_monotonic();
-    if (floor(now) == floor(last_recorded(live))) {
+    if (floor(now) == floor(last_recorded(latest))) {
         return;
     }
-    const size_t row = live->history_rows++ % LIVE_HISTORY_SECONDS;
-    live->history_times[row] = now;
+    const size_t row = latest->history_rows++ % LATEST_HISTORY_SECONDS;
+    latest->history_times[row] = now;
     for (size_t i = 0; i < count; i++) {
-        live->history[row * count + i] = (float)live->values[i];
+        latest->history[row * count + i] = (float)latest->values[i];
     }
 }
 
-void live_frame(struct live *live, const struct report *report)
+void latest_frame(struct latest *latest, const struct report *report)
 {
-    if (pthread_mutex_trylock(&live->lock) == 0) {
+    if (pthread_mutex_trylock(&latest->lock) == 0) {
         const size_t count = report->schema->value_count;
-        memcpy(live->values, report->values, count * sizeof(double));
-        memcpy(live->states, report->states, sizeof live->states);
-        record(live, count);
-        live->current = true;
-        pthread_mutex_unlock(&live->lock);
+        memcpy(latest->values, report->values, count * sizeof(double));
+        memcpy(latest->states, report->states, sizeof latest->states);
+        record(latest, count);
+        latest->current = true;
+        pthread_mutex_unlock(&latest->lock);
     }
 }
 
-bool live_stalled(const struct live *live)
+bool latest_stalled(const struct latest *latest)
 {
-    const double period = live->fps > 0 ? 1 / live->fps : 0;
-    return live->current && clock_monotonic() > last_recorded(live) + period + OVERDUE_SECONDS;
+    const double period = latest->fps > 0 ? 1 / latest->fps : 0;
+    return latest->current && clock_monotonic() > last_recorded(latest) + period + OVERDUE_SECONDS;
 }
 
-double live_value(const struct live *live, int index)
+double latest_value(const struct latest *latest, int index)
 {
-    return live->current ? live->values[index] : NAN;
+    return latest->current ? latest->values[index] : NAN;
 }
 
-enum state live_state(const struct live *live, int index)
+enum state latest_state(const struct latest *latest, int index)
 {
-    return live->current ? live->states[index] : STATE_UNKNOWN;
+    return latest->current ? latest->states[index] : STATE_UNKNOWN;
 }

@@ -8,9 +8,9 @@
 
 #include <pthread.h>
 
-enum { LIVE_HISTORY_SECONDS = 300 };
+enum { LATEST_HISTORY_SECONDS = 300 };
 
-struct live {
+struct latest {
     const struct sink_context *context;
     atomic_bool camera_online;
     atomic_bool current; // the values and states are of the camera that is online now
@@ -25,20 +25,20 @@ struct live {
 
     // A ring of one frame's values from each second. Row n of all time is at n % its length.
     float *history;
-    double history_times[LIVE_HISTORY_SECONDS]; // monotonic
+    double history_times[LATEST_HISTORY_SECONDS]; // monotonic
     uint64_t history_rows;
 };
 
 // Takes its memory from `arena`, and sets arena->failed if there is too little.
-void live_init(struct live *live, const struct sink_context *context, struct arena *arena);
+void latest_init(struct latest *latest, const struct sink_context *context, struct arena *arena);
 
-// From the frame loop. Only live_layout() may wait.
-void live_layout(struct live *live, const struct sink_layout *layout);
-void live_camera(struct live *live, bool online);
-void live_frame(struct live *live, const struct report *report);
+// From the frame loop. Only latest_layout() may wait.
+void latest_layout(struct latest *latest, const struct sink_layout *layout);
+void latest_camera(struct latest *latest, bool online);
+void latest_frame(struct latest *latest, const struct report *report);
 
 // The rest need the lock. Whether frames have stopped with the camera online, as on a hung device.
-bool live_stalled(const struct live *live);
+bool latest_stalled(const struct latest *latest);
 // Both are unknown while there is no camera.
-double live_value(const struct live *live, int index);
-enum state live_state(const struct live *live, int index);
+double latest_value(const struct latest *latest, int index);
+enum state latest_state(const struct latest *latest, int index);

@@ -4,7 +4,7 @@
 
 struct page {
     struct text *text;
-    const struct live *live;
+    const struct latest *latest;
 };
 
 size_t prometheus_capacity(const struct schema *schema)
@@ -41,7 +41,7 @@ static void add_label(struct text *text, const char *start, const char *value)
 static void start_sample(const struct page *page, const char *name)
 {
     text_printf(page->text, "camstat_%s", name);
-    add_label(page->text, "{camera", page->live->context->name);
+    add_label(page->text, "{camera", page->latest->context->name);
 }
 
 static void end_sample(struct text *text, double value)
@@ -53,7 +53,7 @@ static void end_sample(struct text *text, double value)
 
 static void add_field(const struct page *page, int first)
 {
-    const struct schema *schema = page->live->context->schema;
+    const struct schema *schema = page->latest->context->schema;
     const struct field *field = schema->values[first].field;
     char help[OPTION_TEXT_SIZE];
     snprintf(help, sizeof help, "%s%s%s%s, in the latest frame.", field->label,
@@ -61,7 +61,7 @@ static void add_field(const struct page *page, int first)
     add_family(page->text, field->prometheus, "gauge", help);
     for (int i = first; i < schema->value_count; i++) {
         const struct schema_value *value = &schema->values[i];
-        const double number = live_value(page->live, i);
+        const double number = latest_value(page->latest, i);
         if (value->field != field || !isfinite(number)) {
             continue;
         }
@@ -79,7 +79,7 @@ static void add_field(const struct page *page, int first)
 // The samples of one name must stand together, and the whole frame has every field.
 static void add_values(const struct page *page)
 {
-    const struct schema *schema = page->live->context->schema;
+    const struct schema *schema = page->latest->context->schema;
     for (int i = 0; i < schema->value_count; i++) {
         if (schema->values[i].zone == WHOLE_FRAME && schema->values[i].element == 0) {
             add_field(page, i);
@@ -89,10 +89,10 @@ static void add_values(const struct page *page)
 
 static void add_states(const struct page *page)
 {
-    const struct schema *schema = page->live->context->schema;
+    const struct schema *schema = page->latest->context->schema;
     add_family(page->text, "state", "gauge", "Whether a fault of the picture or a rule is on.");
     for (int i = 0; i < schema->state_count; i++) {
-        const enum state state = live_state(page->live, i);
+        const enum state state = latest_state(page->latest, i);
         if (state != STATE_UNKNOWN) {
             start_sample(page, "state");
             add_label(page->text, ",state", schema->states[i].name);
@@ -104,13 +104,13 @@ static void add_states(const struct page *page)
 
 static void add_daemon(const struct page *page)
 {
-    const struct live *live = page->live;
-    const struct telemetry *telemetry = live->context->telemetry;
+    const struct latest *latest = page->latest;
+    const struct telemetry *telemetry = latest->context->telemetry;
     const struct {
         const char *name, *type, *help;
         double value;
     } rows[] = {
-        {"camera_online", "gauge", "Whether the camera delivers frames.", live->camera_online},
+        {"camera_online", "gauge", "Whether the camera delivers frames.", latest->camera_online},
         {"frames_total", "counter", "Frames measured.", telemetry->frames},
         {"dropped_frames_total", "counter", "Frames that were corrupt, or skipped for a newer one.",
          telemetry->dropped},
@@ -124,7 +124,7 @@ static void add_daemon(const struct page *page)
          telemetry->outbox_depth},
         {"outbox_dropped_messages_total", "counter", "Messages lost to a full outbox.",
          telemetry->outbox_dropped},
-        {"plan_bytes", "gauge", "Memory planned for the pipeline.", live->plan_bytes},
+        {"plan_bytes", "gauge", "Memory planned for the pipeline.", latest->plan_bytes},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         add_family(page->text, rows[i].name, rows[i].type, rows[i].help);
@@ -134,15 +134,15 @@ static void add_daemon(const struct page *page)
     add_family(page->text, "info", "gauge", "The version, the frames' format and the device.");
     start_sample(page, "info");
     add_label(page->text, ",version", CAMSTAT_VERSION);
-    add_label(page->text, ",format", live->format);
-    text_printf(page->text, ",size=\"%dx%d\"", live->width, live->height);
-    add_label(page->text, ",device", live->device);
+    add_label(page->text, ",format", latest->format);
+    text_printf(page->text, ",size=\"%dx%d\"", latest->width, latest->height);
+    add_label(page->text, ",device", latest->device);
     end_sample(page->text, 1);
 }
 
-void prometheus_write(struct text *text, const struct live *live)
+void prometheus_write(struct text *text, const struct latest *latest)
 {
-    const struct page page = {text, live};
+    const struct page page = {text, latest};
     add_daemon(&page);
     add_states(&page);
     add_values(&page);

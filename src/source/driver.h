@@ -19,13 +19,13 @@ struct source {
 struct source_driver {
     size_t size; // of its struct, which starts zeroed
     bool (*open)(struct source *source, struct error *error);
-    enum source_status (*read)(struct source *source, uint8_t *landing, double deadline,
+    enum source_status (*read)(struct source *source, uint8_t *staging, double deadline,
                                struct frame *frame, struct error *error);
     void (*release)(struct source *source, int buffer); // NULL if it has no capture buffers
     void (*close)(struct source *source);               // also after a failed open
 };
 
-extern const struct source_driver camera_driver, file_driver, live_driver, pattern_driver;
+extern const struct source_driver capture_driver, file_driver, live_driver, pattern_driver;
 
 // poll() until a monotonic deadline, through any signals. Returns whether any is ready.
 bool source_poll(struct pollfd *fds, int count, double deadline);

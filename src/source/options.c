@@ -5,13 +5,13 @@
 #include <limits.h>
 #include <string.h>
 
-static const struct option word = {
+static const struct option_spec word = {
     .type = OPTION_TEXT,
     .size = OPTION_PATH_SIZE,
     .secret = true,
 };
 
-static const struct option control = {
+static const struct option_spec control = {
     .type = OPTION_INT,
     .offset = offsetof(struct source_control, value),
     .size = sizeof(int),
@@ -22,7 +22,7 @@ static const struct option control = {
 static const char *const not_paths[] = {"pattern", "-", NULL};
 static const char *const ranges[] = {"auto", "limited", "full", NULL};
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
      .help = "A camera, a file, \"-\" for stdin, or \"pattern\"."},
     {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),

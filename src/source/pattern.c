@@ -135,7 +135,7 @@ static bool keep_time(struct pattern *pattern, double deadline)
     return true;
 }
 
-static enum source_status pattern_read(struct source *source, uint8_t *landing, double deadline,
+static enum source_status pattern_read(struct source *source, uint8_t *staging, double deadline,
                                        struct frame *frame, struct error *error)
 {
     (void)error;
@@ -150,9 +150,9 @@ static enum source_status pattern_read(struct source *source, uint8_t *landing, 
     if (source->request.realtime && !keep_time(pattern, deadline)) {
         return SOURCE_WAITING;
     }
-    draw_floor(pattern, landing);
+    draw_floor(pattern, staging);
     for (int disc = 0; disc < PATTERN_DISCS; disc++) {
-        draw_disc(pattern, disc, landing);
+        draw_disc(pattern, disc, staging);
     }
     frame->time = (double)pattern->next++ / source->info.fps;
     return SOURCE_FRAME;

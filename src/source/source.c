@@ -58,14 +58,14 @@ static const struct source_driver *driver_for(const struct source_request *reque
         return &pattern_driver;
     }
     if (path && is_camera(path)) {
-        return &camera_driver;
+        return &capture_driver;
     }
     return request->realtime && (!path || is_pipe(path)) ? &live_driver : &file_driver;
 }
 
 bool source_is_reopenable(const struct source_request *request)
 {
-    return !path_of(request) || driver_for(request) == &camera_driver;
+    return !path_of(request) || driver_for(request) == &capture_driver;
 }
 
 struct source *source_open(const struct source_request *request, struct error *error)
@@ -120,7 +120,7 @@ const struct source_info *source_info(const struct source *source)
 // How long the next frame may take. Only what can be opened again is ever given up on.
 static double patience(const struct source *source)
 {
-    if (source->request.path && source->driver != &camera_driver) {
+    if (source->request.path && source->driver != &capture_driver) {
         return INFINITY;
     }
     const double timeout = source->request.settings->timeout;
@@ -128,7 +128,7 @@ static double patience(const struct source *source)
                 TIMEOUT_MIN_FRAMES / source->info.fps);
 }
 
-enum source_status source_read(struct source *source, uint8_t *landing, double deadline,
+enum source_status source_read(struct source *source, uint8_t *staging, double deadline,
                                struct frame *frame, struct error *error)
 {
     // The time that the caller spends elsewhere between frames is not the source's fault.
@@ -136,9 +136,9 @@ enum source_status source_read(struct source *source, uint8_t *landing, double d
         source->waiting_since = clock_monotonic();
     }
     const double lost_at = source->waiting_since + patience(source);
-    *frame = (struct frame){.data = landing, .buffer = -1};
+    *frame = (struct frame){.data = staging, .buffer = -1};
     enum source_status status =
-        source->driver->read(source, landing, fmin(deadline, lost_at), frame, error);
+        source->driver->read(source, staging, fmin(deadline, lost_at), frame, error);
 
     if (status == SOURCE_FRAME || status == SOURCE_LAYOUT) {
         source->waiting_since = NAN;

@@ -83,10 +83,10 @@ void source_close(struct source *source);
 const struct source_info *source_info(const struct source *source);
 
 // Waits for a frame until a monotonic deadline, which may be INFINITY. The frame is either in a
-// capture buffer or in `landing`, which has layout.bytes and is NULL until the first SOURCE_LAYOUT.
-// A frame may arrive in parts: pass the same landing until one is returned. Allocates only around
-// SOURCE_LAYOUT.
-enum source_status source_read(struct source *source, uint8_t *landing, double deadline,
+// capture buffer or in `staging`, which has layout.bytes and is NULL until the first SOURCE_LAYOUT.
+// A frame may arrive in parts: pass the same staging buffer until one is returned. Allocates only
+// around SOURCE_LAYOUT.
+enum source_status source_read(struct source *source, uint8_t *staging, double deadline,
                                struct frame *frame, struct error *error);
 // Gives a frame's capture buffer back. Two frames may be held at once.
 void source_release(struct source *source, const struct frame *frame);

@@ -18,13 +18,13 @@ struct http {
     struct arena arena;
     double id;
     char password[PASSWORD_SIZE];
-    struct live live;
-    struct viewfinder viewfinder;
+    struct latest latest;
+    struct picture_mailbox mailbox;
     struct text text; // the server thread's
     struct http_server *server;
 };
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {OPTION(struct http_settings, enabled, BOOL),
      .help = "Whether to serve the live page, /metrics and /healthz."},
     {OPTION(struct http_settings, bind, TEXT), .text = "127.0.0.1",
@@ -67,20 +67,20 @@ static void send_text(struct http *http, struct http_request *request, const cha
 
 static void answer_metrics(struct http *http, struct http_request *request)
 {
-    pthread_mutex_lock(&http->live.lock);
-    prometheus_write(&http->text, &http->live);
-    pthread_mutex_unlock(&http->live.lock);
+    pthread_mutex_lock(&http->latest.lock);
+    prometheus_write(&http->text, &http->latest);
+    pthread_mutex_unlock(&http->latest.lock);
     send_text(http, request, "text/plain; version=0.0.4; charset=utf-8");
 }
 
 static void answer_health(struct http *http, struct http_request *request)
 {
-    pthread_mutex_lock(&http->live.lock);
-    const bool stalled = live_stalled(&http->live);
-    pthread_mutex_unlock(&http->live.lock);
+    pthread_mutex_lock(&http->latest.lock);
+    const bool stalled = latest_stalled(&http->latest);
+    pthread_mutex_unlock(&http->latest.lock);
     if (stalled) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "Measuring has stalled.\n");
-    } else if (!http->live.current) {
+    } else if (!http->latest.current) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {
         http_reply_text(request, MHD_HTTP_OK, "ok\n");
@@ -89,18 +89,18 @@ static void answer_health(struct http *http, struct http_request *request)
 
 static void answer_schema(struct http *http, struct http_request *request)
 {
-    live_json_schema(&http->text, http->live.context, http->id);
+    page_data_schema(&http->text, http->latest.context, http->id);
     send_text(http, request, "application/json");
 }
 
 static void answer_update(struct http *http, struct http_request *request)
 {
     const char *zone = http_argument(request, "zone"), *since = http_argument(request, "since");
-    pthread_mutex_lock(&http->live.lock);
-    live_json_update(&http->text, &http->live, http->id,
+    pthread_mutex_lock(&http->latest.lock);
+    page_data_update(&http->text, &http->latest, http->id,
                      zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
                      since ? strtoull(since, NULL, 10) : 0);
-    pthread_mutex_unlock(&http->live.lock);
+    pthread_mutex_unlock(&http->latest.lock);
     send_text(http, request, "application/json");
 }
 
@@ -127,27 +127,27 @@ static void answer_picture(struct http *http, struct http_request *request)
     if (!read_overlays(request, &overlays)) {
         http_reply_text(request, MHD_HTTP_BAD_REQUEST,
                         "`show` is a list of edges, blobs, keypoints, objects, zones, legend.\n");
-    } else if (!http->live.camera_online) {
+    } else if (!http->latest.camera_online) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {
         http_hold(request);
-        http->viewfinder.wanted = true;
+        http->mailbox.wanted = true;
     }
 }
 
 static void send_picture(void *sink, struct http_request *request, bool late)
 {
-    struct viewfinder *viewfinder = &((struct http *)sink)->viewfinder;
+    struct picture_mailbox *mailbox = &((struct http *)sink)->mailbox;
     unsigned overlays = 0;
     read_overlays(request, &overlays);
-    pthread_mutex_lock(&viewfinder->lock);
-    const struct annotation *picture = late ? NULL : viewfinder_picture(viewfinder, overlays);
+    pthread_mutex_lock(&mailbox->lock);
+    const struct annotation *picture = late ? NULL : picture_mailbox_picture(mailbox, overlays);
     if (picture) {
         http_reply(request, MHD_HTTP_OK, "image/jpeg", picture->jpeg, picture->size);
     } else {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "No frame came in time.\n");
     }
-    pthread_mutex_unlock(&viewfinder->lock);
+    pthread_mutex_unlock(&mailbox->lock);
 }
 
 static const struct route {
@@ -210,7 +210,7 @@ static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
     (void)ending, (void)error;
     struct http *http = sink;
     http_server_close(http->server);
-    viewfinder_free(&http->viewfinder);
+    picture_mailbox_free(&http->mailbox);
     arena_free(&http->arena);
     free(http);
     return true;
@@ -220,9 +220,9 @@ static bool start(struct http *http, const struct http_settings *settings,
                   const struct sink_context *context, struct error *error)
 {
     const size_t capacity =
-        MAX(prometheus_capacity(context->schema), live_json_capacity(context->schema));
+        MAX(prometheus_capacity(context->schema), page_data_capacity(context->schema));
     char *buffer = arena_alloc(&http->arena, capacity);
-    live_init(&http->live, context, &http->arena);
+    latest_init(&http->latest, context, &http->arena);
     if (http->arena.failed) {
         return error_set(error, EX_OSERR, "not enough memory for the live page");
     }
@@ -242,7 +242,7 @@ static void *open_sink(const void *data, const struct sink_context *context, str
         error_set(error, EX_OSERR, "not enough memory for the live page");
         return NULL;
     }
-    *http = (struct http){.id = floor(clock_unix() * 1e3), .viewfinder = VIEWFINDER_INITIALIZER};
+    *http = (struct http){.id = floor(clock_unix() * 1e3), .mailbox = PICTURE_MAILBOX_INITIALIZER};
     if (!start(http, settings, context, error)) {
         close_sink(http, SINK_STOP, error);
         return NULL;
@@ -256,26 +256,26 @@ static void *open_sink(const void *data, const struct sink_context *context, str
 static bool on_layout(void *sink, const struct sink_layout *layout, struct error *error)
 {
     struct http *http = sink;
-    live_layout(&http->live, layout);
-    return viewfinder_plan(&http->viewfinder, http->live.context->schema, layout->width,
-                           layout->height, error);
+    latest_layout(&http->latest, layout);
+    return picture_mailbox_plan(&http->mailbox, http->latest.context->schema, layout->width,
+                                layout->height, error);
 }
 
 static void on_camera(void *sink, bool online)
 {
-    live_camera(&((struct http *)sink)->live, online);
+    latest_camera(&((struct http *)sink)->latest, online);
 }
 
 static bool wants_inspection(void *sink)
 {
-    return viewfinder_wants_frame(&((struct http *)sink)->viewfinder);
+    return picture_mailbox_wants_frame(&((struct http *)sink)->mailbox);
 }
 
 static void on_frame(void *sink, const struct report *report)
 {
     struct http *http = sink;
-    live_frame(&http->live, report);
-    if (viewfinder_offer(&http->viewfinder, report)) {
+    latest_frame(&http->latest, report);
+    if (picture_mailbox_offer(&http->mailbox, report)) {
         http_server_wake(http->server);
     }
 }

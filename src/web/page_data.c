@@ -6,7 +6,7 @@
 
 enum { NUMBER_SIZE = 24, NAME_SIZE = 6 * OPTION_NAME_SIZE + 64, VALUE_SIZE = 512 };
 
-size_t live_json_capacity(const struct schema *schema)
+size_t page_data_capacity(const struct schema *schema)
 {
     size_t vertices = 0, columns = 1;
     for (int i = 0; i < schema->zone_count; i++) {
@@ -18,7 +18,7 @@ size_t live_json_capacity(const struct schema *schema)
     }
     const size_t description = vertices * 2 * NUMBER_SIZE + schema->value_count * VALUE_SIZE +
                                (schema->zone_count + schema->state_count) * NAME_SIZE;
-    return 8 * KIB + MAX(description, (LIVE_HISTORY_SECONDS + 1) * columns * NUMBER_SIZE);
+    return 8 * KIB + MAX(description, (LATEST_HISTORY_SECONDS + 1) * columns * NUMBER_SIZE);
 }
 
 // Before an item or a member: a comma, unless it is the first.
@@ -95,13 +95,13 @@ static void add_value(struct text *text, const struct schema_value *value)
     text_add(text, "}");
 }
 
-void live_json_schema(struct text *text, const struct sink_context *context, double id)
+void page_data_schema(struct text *text, const struct sink_context *context, double id)
 {
     const struct schema *schema = context->schema;
     text_add(text, "{");
     add_number(text, "id", id);
     add_string(text, "name", context->name);
-    add_number(text, "history", LIVE_HISTORY_SECONDS);
+    add_number(text, "history", LATEST_HISTORY_SECONDS);
     text_printf(text, ",\"limits\":{\"zones\":%d,\"points\":%d,\"exclusions\":%d,\"name\":%d}",
                 MAX_ZONES, POLYGON_MAX_POINTS, ZONE_MAX_EXCLUSIONS, OPTION_NAME_SIZE - 1);
     text_add(text, ",\"zones\":[");
@@ -124,20 +124,21 @@ void live_json_schema(struct text *text, const struct sink_context *context, dou
 }
 
 // Each row is its time, then the zone's values.
-static void add_history(struct text *text, const struct live *live, int zone, uint64_t since)
+static void add_history(struct text *text, const struct latest *latest, int zone, uint64_t since)
 {
-    const struct schema *schema = live->context->schema;
-    const uint64_t oldest = live->history_rows - MIN(live->history_rows, LIVE_HISTORY_SECONDS);
-    add_number(text, "rows", live->history_rows);
+    const struct schema *schema = latest->context->schema;
+    const uint64_t oldest =
+        latest->history_rows - MIN(latest->history_rows, LATEST_HISTORY_SECONDS);
+    add_number(text, "rows", latest->history_rows);
     text_add(text, ",\"history\":[");
-    for (uint64_t n = MAX(since, oldest); n < live->history_rows; n++) {
-        const size_t row = n % LIVE_HISTORY_SECONDS;
+    for (uint64_t n = MAX(since, oldest); n < latest->history_rows; n++) {
+        const size_t row = n % LATEST_HISTORY_SECONDS;
         separate(text);
         text_add(text, "[");
-        add_item(text, live->history_times[row]);
+        add_item(text, latest->history_times[row]);
         for (int i = 0; i < schema->value_count; i++) {
             if (schema->values[i].zone == zone) {
-                add_item(text, live->history[row * schema->value_count + i]);
+                add_item(text, latest->history[row * schema->value_count + i]);
             }
         }
         text_add(text, "]");
@@ -145,34 +146,34 @@ static void add_history(struct text *text, const struct live *live, int zone, ui
     text_add(text, "]");
 }
 
-void live_json_update(struct text *text, const struct live *live, double id, int zone,
+void page_data_update(struct text *text, const struct latest *latest, double id, int zone,
                       uint64_t since)
 {
-    const struct schema *schema = live->context->schema;
-    const struct telemetry *telemetry = live->context->telemetry;
+    const struct schema *schema = latest->context->schema;
+    const struct telemetry *telemetry = latest->context->telemetry;
     text_add(text, "{");
     add_number(text, "id", id);
     add_number(text, "now", clock_monotonic());
-    add_number(text, "online", live->camera_online);
-    add_number(text, "width", live->width);
-    add_number(text, "height", live->height);
-    add_string(text, "format", live->format);
-    add_string(text, "device", live->device);
+    add_number(text, "online", latest->camera_online);
+    add_number(text, "width", latest->width);
+    add_number(text, "height", latest->height);
+    add_string(text, "format", latest->format);
+    add_string(text, "device", latest->device);
     add_number(text, "frames", telemetry->frames);
     add_number(text, "dropped", telemetry->dropped);
     add_number(text, "seconds", telemetry->frame_nanoseconds / 1e9);
     text_add(text, ",\"states\":[");
     for (int i = 0; i < schema->state_count; i++) {
-        const enum state state = live_state(live, i);
+        const enum state state = latest_state(latest, i);
         add_item(text, state == STATE_UNKNOWN ? NAN : (double)state);
     }
     text_add(text, "],\"values\":[");
     for (int i = 0; i < schema->value_count; i++) {
         if (schema->values[i].zone == zone) {
-            add_item(text, live_value(live, i));
+            add_item(text, latest_value(latest, i));
         }
     }
     text_add(text, "]");
-    add_history(text, live, zone, since);
+    add_history(text, latest, zone, since);
     text_add(text, "}");
 }

@@ -18,80 +18,80 @@ static void require(bool condition)
     }
 }
 
-int feed_setup(void **state)
+int playback_setup(void **state)
 {
-    struct feed *feed = calloc(1, sizeof *feed);
-    require(feed != NULL);
-    option_table_reset(&source_options, &feed->settings);
-    feed->request = (struct source_request){.settings = &feed->settings, .wake_fd = -1};
-    feed->file = memfd_create("feed", MFD_CLOEXEC);
-    feed->pipe[0] = feed->pipe[1] = -1;
-    *state = feed;
-    return feed->file < 0;
+    struct playback *playback = calloc(1, sizeof *playback);
+    require(playback != NULL);
+    option_table_reset(&source_options, &playback->settings);
+    playback->request = (struct source_request){.settings = &playback->settings, .wake_fd = -1};
+    playback->file = memfd_create("feed", MFD_CLOEXEC);
+    playback->pipe[0] = playback->pipe[1] = -1;
+    *state = playback;
+    return playback->file < 0;
 }
 
-void feed_end_pipe(struct feed *feed)
+void playback_end_pipe(struct playback *playback)
 {
     for (int i = 0; i < 2; i++) {
-        if (feed->pipe[i] >= 0) {
-            close(feed->pipe[i]);
+        if (playback->pipe[i] >= 0) {
+            close(playback->pipe[i]);
         }
-        feed->pipe[i] = -1;
+        playback->pipe[i] = -1;
     }
 }
 
-static void close_source(struct feed *feed)
+static void close_source(struct playback *playback)
 {
-    source_close(feed->source);
-    free(feed->landing);
-    feed_end_pipe(feed);
-    feed->source = NULL;
-    feed->landing = NULL;
-    feed->frame.buffer = -1;
-    feed->layouts = 0;
-    feed->sent = 0;
+    source_close(playback->source);
+    free(playback->staging);
+    playback_end_pipe(playback);
+    playback->source = NULL;
+    playback->staging = NULL;
+    playback->frame.buffer = -1;
+    playback->layouts = 0;
+    playback->sent = 0;
 }
 
-int feed_teardown(void **state)
+int playback_teardown(void **state)
 {
-    struct feed *feed = *state;
-    close_source(feed);
-    close(feed->file);
-    free(feed);
+    struct playback *playback = *state;
+    close_source(playback);
+    close(playback->file);
+    free(playback);
     return 0;
 }
 
-void feed_add(struct feed *feed, const void *bytes, size_t size)
+void playback_add(struct playback *playback, const void *bytes, size_t size)
 {
-    require(write(feed->file, bytes, size) == (ssize_t)size);
+    require(write(playback->file, bytes, size) == (ssize_t)size);
 }
 
-void feed_print(struct feed *feed, const char *format, ...)
+void playback_print(struct playback *playback, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vdprintf(feed->file, format, arguments);
+    vdprintf(playback->file, format, arguments);
     va_end(arguments);
 }
 
-void feed_repeat(struct feed *feed, uint8_t byte, size_t count)
+void playback_repeat(struct playback *playback, uint8_t byte, size_t count)
 {
     uint8_t bytes[4096];
     memset(bytes, byte, sizeof bytes);
     for (size_t done = 0; done < count; done += sizeof bytes) {
-        feed_add(feed, bytes, MIN(sizeof bytes, count - done));
+        playback_add(playback, bytes, MIN(sizeof bytes, count - done));
     }
 }
 
-void feed_clear(struct feed *feed)
+void playback_clear(struct playback *playback)
 {
-    close_source(feed);
-    require(ftruncate(feed->file, 0) == 0 && lseek(feed->file, 0, SEEK_SET) == 0);
+    close_source(playback);
+    require(ftruncate(playback->file, 0) == 0 && lseek(playback->file, 0, SEEK_SET) == 0);
 }
 
-void feed_command(struct feed *feed, const char *program, ...)
+void playback_command(struct playback *playback, const char *program, ...)
 {
-    struct source_command *command = &feed->settings.command;
+    struct source_command *command = &playback->settings.command;
     command->count = 0;
     va_list arguments;
     va_start(arguments, program);
@@ -101,113 +101,115 @@ void feed_command(struct feed *feed, const char *program, ...)
     va_end(arguments);
 }
 
-void feed_describe(struct feed *feed, const char *format, int width, int height)
+void playback_describe(struct playback *playback, const char *format, int width, int height)
 {
-    snprintf(feed->settings.format, sizeof feed->settings.format, "%s", format);
-    feed->settings.width = width;
-    feed->settings.height = height;
+    snprintf(playback->settings.format, sizeof playback->settings.format, "%s", format);
+    playback->settings.width = width;
+    playback->settings.height = height;
 }
 
-static bool open_on(struct feed *feed, int fd)
+static bool open_on(struct playback *playback, int fd)
 {
-    struct source_request request = feed->request;
-    snprintf(feed->path, sizeof feed->path, "/proc/self/fd/%d", fd);
-    if (!request.path && feed->settings.command.count == 0) {
-        request.path = feed->path;
+    struct source_request request = playback->request;
+    snprintf(playback->path, sizeof playback->path, "/proc/self/fd/%d", fd);
+    if (!request.path && playback->settings.command.count == 0) {
+        request.path = playback->path;
     }
-    feed->source = source_open(&request, &feed->error);
-    return feed->source != NULL;
+    playback->source = source_open(&request, &playback->error);
+    return playback->source != NULL;
 }
 
-int feed_open_pipe(struct feed *feed)
+int playback_open_pipe(struct playback *playback)
 {
-    close_source(feed);
-    require(pipe(feed->pipe) == 0 && open_on(feed, feed->pipe[0]));
-    return feed->pipe[1];
+    close_source(playback);
+    require(pipe(playback->pipe) == 0 && open_on(playback, playback->pipe[0]));
+    return playback->pipe[1];
 }
 
-bool feed_open(struct feed *feed)
+bool playback_open(struct playback *playback)
 {
-    if (feed->trickle > 0) {
-        return feed_open_pipe(feed) >= 0;
+    if (playback->trickle > 0) {
+        return playback_open_pipe(playback) >= 0;
     }
-    close_source(feed);
-    return open_on(feed, feed->file);
+    close_source(playback);
+    return open_on(playback, playback->file);
 }
 
-enum source_status feed_step(struct feed *feed, double deadline)
+enum source_status playback_step(struct playback *playback, double deadline)
 {
-    source_release(feed->source, &feed->frame);
-    const enum source_status status =
-        source_read(feed->source, feed->landing, deadline, &feed->frame, &feed->error);
+    source_release(playback->source, &playback->frame);
+    const enum source_status status = source_read(playback->source, playback->staging, deadline,
+                                                  &playback->frame, &playback->error);
     if (status == SOURCE_LAYOUT) {
-        feed->layout = source_info(feed->source)->layout;
-        feed->layouts++;
+        playback->layout = source_info(playback->source)->layout;
+        playback->layouts++;
         // No larger than promised, so that a sanitizer sees any overrun.
-        free(feed->landing);
-        feed->landing = malloc(feed->layout.bytes);
-        require(feed->landing != NULL);
+        free(playback->staging);
+        playback->staging = malloc(playback->layout.bytes);
+        require(playback->staging != NULL);
     }
     return status;
 }
 
-static void send_some(struct feed *feed)
+static void send_some(struct playback *playback)
 {
     uint8_t bytes[4096];
-    const ssize_t count = pread(feed->file, bytes, MIN(feed->trickle, sizeof bytes), feed->sent);
+    const ssize_t count =
+        pread(playback->file, bytes, MIN(playback->trickle, sizeof bytes), playback->sent);
     if (count > 0) {
-        require(write(feed->pipe[1], bytes, count) == count);
-        feed->sent += count;
+        require(write(playback->pipe[1], bytes, count) == count);
+        playback->sent += count;
     } else {
-        feed_end_pipe(feed);
+        playback_end_pipe(playback);
     }
 }
 
-enum source_status feed_read(struct feed *feed)
+enum source_status playback_read(struct playback *playback)
 {
-    if (!feed->source && !feed_open(feed)) {
+    if (!playback->source && !playback_open(playback)) {
         return SOURCE_FAILED;
     }
     const double deadline = clock_monotonic() + PATIENCE_SECONDS;
     enum source_status status;
     do {
-        status = feed_step(feed, feed->trickle ? 0 : deadline);
-        if (status == SOURCE_WAITING && feed->trickle) {
-            send_some(feed);
+        status = playback_step(playback, playback->trickle ? 0 : deadline);
+        if (status == SOURCE_WAITING && playback->trickle) {
+            send_some(playback);
         }
     } while ((status == SOURCE_LAYOUT || status == SOURCE_WAITING) && clock_monotonic() < deadline);
     return status;
 }
 
-const char *feed_story(struct feed *feed)
+const char *playback_story(struct playback *playback)
 {
     static const char letters[] = {
         [SOURCE_FRAME] = 'F',   [SOURCE_WAITING] = 'W', [SOURCE_LAYOUT] = 'L',
         [SOURCE_CORRUPT] = 'C', [SOURCE_END] = 'E',     [SOURCE_FAILED] = 'X'};
     static char story[64];
     memset(story, 0, sizeof story);
-    close_source(feed);
+    close_source(playback);
     size_t length = 0;
     do {
-        story[length++] = letters[feed_read(feed)];
+        story[length++] = letters[playback_read(playback)];
     } while (length < sizeof story - 1 && strchr("FC", story[length - 1]));
     return story;
 }
 
-double feed_sample(const struct feed *feed, int component, int x, int y)
+double playback_sample(const struct playback *playback, int component, int x, int y)
 {
-    const struct component *part = &feed->layout.components[component];
+    const struct component *part = &playback->layout.components[component];
     const size_t at = part->offset + (size_t)(y >> part->shift_y) * part->stride +
                       (size_t)(x >> part->shift_x) * part->step;
-    require(at < feed->layout.bytes);
-    const void *sample = feed->frame.data + at;
-    if (feed->layout.sample == SAMPLE_F32) {
+    require(at < playback->layout.bytes);
+    const void *sample = playback->frame.data + at;
+    if (playback->layout.sample == SAMPLE_F32) {
         return *(const float *)sample;
     }
-    return feed->layout.sample == SAMPLE_U16 ? *(const uint16_t *)sample : *(const uint8_t *)sample;
+    return playback->layout.sample == SAMPLE_U16 ? *(const uint16_t *)sample
+                                                 : *(const uint8_t *)sample;
 }
 
-bool feed_said(const struct feed *feed, const char *text)
+bool playback_said(const struct playback *playback, const char *text)
 {
-    return strstr(feed->error.message, text) != NULL;
+    return strstr(playback->error.message, text) != NULL;
 }

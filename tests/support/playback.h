@@ -3,7 +3,7 @@
 
 #include "source/source.h"
 
-struct feed {
+struct playback {
     struct source_settings settings; // the defaults, until a test changes them
     struct source_request request;   // with no path, it reads what was added
     size_t trickle; // if not 0, what was added comes through a pipe, so many bytes at a time
@@ -14,41 +14,41 @@ struct feed {
     struct frame frame;
     struct error error;
 
-    uint8_t *landing;
+    uint8_t *staging;
     int file, pipe[2];
     off_t sent;
     char path[32];
 };
 
-// cmocka's setup and teardown; the state is a struct feed.
-int feed_setup(void **state);
-int feed_teardown(void **state);
-#define FEED_TEST(test) cmocka_unit_test_setup_teardown(test, feed_setup, feed_teardown)
+// cmocka's setup and teardown; the state is a struct playback.
+int playback_setup(void **state);
+int playback_teardown(void **state);
+#define PLAYBACK_TEST(test) cmocka_unit_test_setup_teardown(test, playback_setup, playback_teardown)
 
-void feed_add(struct feed *feed, const void *bytes, size_t size);
-void feed_print(struct feed *feed, const char *format, ...) PRINTF_LIKE(2);
-void feed_repeat(struct feed *feed, uint8_t byte, size_t count);
+void playback_add(struct playback *playback, const void *bytes, size_t size);
+void playback_print(struct playback *playback, const char *format, ...) PRINTF_LIKE(2);
+void playback_repeat(struct playback *playback, uint8_t byte, size_t count);
 // Forgets what was added, and closes the source.
-void feed_clear(struct feed *feed);
+void playback_clear(struct playback *playback);
 
 // The arguments end with NULL.
-void feed_command(struct feed *feed, const char *program, ...);
-void feed_describe(struct feed *feed, const char *format, int width, int height);
+void playback_command(struct playback *playback, const char *program, ...);
+void playback_describe(struct playback *playback, const char *format, int width, int height);
 
 // Closes the source first, if it is open.
-bool feed_open(struct feed *feed);
-// Opens a pipe whose other end, which the feed closes, is returned.
-int feed_open_pipe(struct feed *feed);
-void feed_end_pipe(struct feed *feed);
+bool playback_open(struct playback *playback);
+// Opens a pipe whose other end, which the playback closes, is returned.
+int playback_open_pipe(struct playback *playback);
+void playback_end_pipe(struct playback *playback);
 // Releases the last frame and reads once, as source_read() does.
-enum source_status feed_step(struct feed *feed, double deadline);
+enum source_status playback_step(struct playback *playback, double deadline);
 // Opens the source if need be, and reads past SOURCE_LAYOUT and SOURCE_WAITING.
-enum source_status feed_read(struct feed *feed);
+enum source_status playback_read(struct playback *playback);
 // Opens the source, and spells what all its reads return: "FFCE" for two frames, a corrupt one and
 // the end, and X for a failure. The text lasts until the next call.
-const char *feed_story(struct feed *feed);
+const char *playback_story(struct playback *playback);
 
 // A sample of the last frame, as stored.
-double feed_sample(const struct feed *feed, int component, int x, int y);
+double playback_sample(const struct playback *playback, int component, int x, int y);
 // Whether the last error's message holds `text`.
-bool feed_said(const struct feed *feed, const char *text);
+bool playback_said(const struct playback *playback, const char *text);

@@ -37,7 +37,7 @@ int watch_setup(void **state)
 int watch_teardown(void **state)
 {
     struct watch *watch = *state;
-    judge_close(watch->judge);
+    analyzers_close(watch->analyzers);
     DIR *folder = opendir(watch->folder);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         unlinkat(dirfd(folder), entry->d_name, 0);
@@ -58,32 +58,33 @@ struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
 
 bool watch_describe(struct watch *watch)
 {
-    return judge_describe(&(struct judge_settings){&watch->health, &watch->rules}, &watch->schema,
-                          &watch->problem);
+    return analyzers_describe(&(struct analyzer_settings){&watch->health, &watch->rules},
+                              &watch->schema, &watch->problem);
 }
 
-static struct judge *open_judge(struct watch *watch)
+static struct analyzers *open_judge(struct watch *watch)
 {
     assert_true(watch_describe(watch));
     struct error error;
-    struct judge *judge = judge_open(&(struct judge_settings){&watch->health, &watch->rules},
-                                     &watch->schema, watch->folder, &error);
-    assert_non_null(judge);
-    return judge;
+    struct analyzers *analyzers =
+        analyzers_open(&(struct analyzer_settings){&watch->health, &watch->rules}, &watch->schema,
+                       watch->folder, &error);
+    assert_non_null(analyzers);
+    return analyzers;
 }
 
 void watch_open(struct watch *watch)
 {
-    judge_close(watch->judge);
-    watch->judge = open_judge(watch);
+    analyzers_close(watch->analyzers);
+    watch->analyzers = open_judge(watch);
 }
 
 void watch_reload(struct watch *watch)
 {
-    struct judge *next = open_judge(watch);
-    judge_inherit(next, watch->judge);
-    judge_close(watch->judge);
-    watch->judge = next;
+    struct analyzers *next = open_judge(watch);
+    analyzers_inherit(next, watch->analyzers);
+    analyzers_close(watch->analyzers);
+    watch->analyzers = next;
 }
 
 // Squares of a side, in shares of the picture, each with a random value in 0..1.
@@ -130,7 +131,7 @@ void watch_for(struct watch *watch, double seconds, struct staging staging)
             }
             ref_scene(pixels, watch->width, watch->height, &watch->scene);
         }
-        judge_frame(watch->judge, report);
+        analyzers_frame(watch->analyzers, report);
         report->time += 1.0 / WATCH_FPS;
         for (int i = 0; i < watch->schema.state_count; i++) {
             watch->raised |= (unsigned)(report->states[i] == STATE_ON) << i;

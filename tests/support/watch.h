@@ -31,7 +31,7 @@ struct watch {
     struct schema_value schema_values[HEALTH_FIELD_COUNT + 1];
     struct schema schema;
     struct option_problem problem;
-    struct judge *judge;
+    struct analyzers *analyzers;
     bool fresh[HEALTH_FIELD_COUNT + 1];
     struct scene scene;
     struct report report;

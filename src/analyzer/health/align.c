@@ -30,14 +30,14 @@ static void solve(float system[UNKNOWNS][UNKNOWNS + 1], float solution[UNKNOWNS]
 
 // One step of Lucas and Kanade's method on the relief, in the reference's coordinates, with
 // Cauchy weights against passers-by. The views are smooth, so every fourth cell is enough.
-static struct pose find_step(const struct view *reference, const struct view *current,
+static struct pose find_step(const struct gradients *reference, const struct gradients *current,
                              struct pose pose)
 {
     const struct warp warp = pose_warp(pose, reference->aspect);
     float normal[UNKNOWNS][UNKNOWNS] = {0}, pull[UNKNOWNS] = {0};
     for (int y = 2; y < SCENE_ROWS - 1; y += 2) {
         for (int x = 2; x < SCENE_COLUMNS - 1; x += 2) {
-            struct spot spot;
+            struct grid_position spot;
             if (!warp_cell(&warp, x, y, &spot)) {
                 continue;
             }
@@ -81,7 +81,8 @@ static struct pose compose(struct pose pose, struct pose step)
     };
 }
 
-struct pose align_refine(const struct view *reference, const struct view *current, struct pose pose)
+struct pose align_refine(const struct gradients *reference, const struct gradients *current,
+                         struct pose pose)
 {
     for (int i = 0; i < MAX_STEPS; i++) {
         const struct pose step = find_step(reference, current, pose);
@@ -107,13 +108,13 @@ struct sketch {
     int16_t at[ROWS][2 * COLUMNS]; // with half a picture of zeros on each side
 };
 
-static void draw_sketch(const struct view *view, struct pose pose, struct sketch *sketch)
+static void draw_sketch(const struct gradients *view, struct pose pose, struct sketch *sketch)
 {
     const struct warp warp = pose_warp(pose, view->aspect);
     *sketch = (struct sketch){0};
     for (int y = 0; y < ROWS; y++) {
         for (int x = 0; x < COLUMNS; x++) {
-            struct spot spot;
+            struct grid_position spot;
             if (warp_cell(&warp, 2 * x, 2 * y, &spot)) {
                 sketch->at[y][COLUMNS / 2 + x] =
                     (int16_t)(RELIEF_UNIT * spot_read(spot, view->relief));
@@ -140,7 +141,8 @@ struct guess {
     float score;
 };
 
-static struct guess best_shift(const struct sketch *reference, const struct view *current, int turn)
+static struct guess best_shift(const struct sketch *reference, const struct gradients *current,
+                               int turn)
 {
     const float angle = 2 * (float)M_PI * (float)turn / TURNS;
     const struct pose turned = {.turn = sinf(angle), .zoom = cosf(angle) - 1};
@@ -163,7 +165,7 @@ static struct guess best_shift(const struct sketch *reference, const struct view
     return (struct guess){compose(turned, shift), best};
 }
 
-void align_search(const struct view *reference, const struct view *current,
+void align_search(const struct gradients *reference, const struct gradients *current,
                   struct pose guesses[ALIGN_GUESSES])
 {
     struct sketch sketch;

@@ -19,19 +19,19 @@ struct match {
     int rung; // on the ladder of blurs, from 1; 0 for the views as they are
 };
 
-struct comparer {
+struct compare_state {
     const struct reference *reference;
     double sharpness; // the anchor's
-    struct view anchor, recent, current;
-    struct view soft_reference, soft_current;
+    struct gradients anchor, recent, current;
+    struct gradients soft_reference, soft_current;
     struct match lead; // what the last search found; tried again before any new search
     double searched;   // when that was
     bool stale;        // the picture has jumped since
     bool elsewhere;    // the last answer
 };
 
-// Also after any change to the reference, which must outlive the comparer.
-void comparer_start(struct comparer *comparer, const struct reference *reference);
+// Also after any change to the reference, which must outlive the state.
+void compare_start(struct compare_state *compare_state, const struct reference *reference);
 // `jumped` says that the picture has changed much since the last call.
-struct comparison comparer_compare(struct comparer *comparer, const struct scene *scene,
-                                   double time, bool jumped);
+struct comparison compare_scene(struct compare_state *compare_state, const struct scene *scene,
+                                double time, bool jumped);

@@ -44,7 +44,7 @@ static void smooth(float *grid, int passes)
     }
 }
 
-static void find_slopes(struct view *view)
+static void find_slopes(struct gradients *view)
 {
     for (int y = 0; y < SCENE_ROWS; y++) {
         const float *above = row_at(view->level, y - 1), *below = row_at(view->level, y + 1);
@@ -60,7 +60,7 @@ static void find_slopes(struct view *view)
     }
 }
 
-static void find_relief(struct view *view)
+static void find_relief(struct gradients *view)
 {
     float mean[SCENE_CELLS], contrast[SCENE_CELLS];
     memcpy(mean, view->level, sizeof mean);
@@ -75,7 +75,7 @@ static void find_relief(struct view *view)
     }
 }
 
-void view_soften(struct view *view, int passes)
+void gradients_soften(struct gradients *view, int passes)
 {
     view->passes += passes;
     smooth(view->level, passes);
@@ -83,14 +83,14 @@ void view_soften(struct view *view, int passes)
     find_relief(view);
 }
 
-void view_make(struct view *view, const struct scene *scene)
+void gradients_make(struct gradients *view, const struct scene *scene)
 {
     view->aspect = (float)(scene->width * SCENE_ROWS) / (float)(scene->height * SCENE_COLUMNS);
     for (int i = 0; i < SCENE_CELLS; i++) {
         view->level[i] = (float)scene->cells[i] / SCENE_LEVEL;
     }
     view->passes = 0;
-    view_soften(view, 1);
+    gradients_soften(view, 1);
 }
 
 struct warp pose_warp(struct pose pose, float aspect)

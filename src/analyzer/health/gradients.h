@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 // Each array has a value for every cell.
-struct view {
+struct gradients {
     float aspect;               // a cell's width over its height
     int passes;                 // of smoothing so far
     float level[SCENE_CELLS];   // smoothed luma, in grey levels
@@ -16,9 +16,9 @@ struct view {
 };
 
 // Smoothed once, against noise and aliasing.
-void view_make(struct view *view, const struct scene *scene);
+void gradients_make(struct gradients *view, const struct scene *scene);
 // Each pass adds half a cell squared to the blur's variance.
-void view_soften(struct view *view, int passes);
+void gradients_soften(struct gradients *view, int passes);
 
 // How the picture has moved: a point (u, v) of the reference, in cell heights from the centre, is
 // now at (u + zoom u - turn v + x, v + turn u + zoom v + y). All zero is no movement.
@@ -36,24 +36,26 @@ struct warp pose_warp(struct pose pose, float aspect);
 float pose_reach(struct pose pose, float aspect);
 
 // A place between four cells.
-struct spot {
+struct grid_position {
     int cell;
     float right, down;
 };
 
 // False if the warp takes the cell out of the picture.
-static inline bool warp_cell(const struct warp *warp, int column, int row, struct spot *spot)
+static inline bool warp_cell(const struct warp *warp, int column, int row,
+                             struct grid_position *spot)
 {
     const float x = warp->xx * (float)column + warp->xy * (float)row + warp->x0;
     const float y = warp->yx * (float)column + warp->yy * (float)row + warp->y0;
     if (!(x >= 0 && x < SCENE_COLUMNS - 1 && y >= 0 && y < SCENE_ROWS - 1)) {
         return false;
     }
-    *spot = (struct spot){(int)y * SCENE_COLUMNS + (int)x, x - (float)(int)x, y - (float)(int)y};
+    *spot = (struct grid_position){(int)y * SCENE_COLUMNS + (int)x, x - (float)(int)x,
+                                   y - (float)(int)y};
     return true;
 }
 
-static inline float spot_read(struct spot spot, const float *grid)
+static inline float spot_read(struct grid_position spot, const float *grid)
 {
     const float *above = grid + spot.cell, *below = above + SCENE_COLUMNS;
     const float upper = above[0] + spot.right * (above[1] - above[0]);

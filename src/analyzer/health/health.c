@@ -49,7 +49,7 @@ struct health {
     struct latch_delays delays;
     int first_value; // the index of the health metric's in a report
     struct history history;
-    struct lookout lookout;
+    struct monitor monitor;
 };
 
 struct health *health_open(const struct health_settings *settings, const struct schema *schema,
@@ -60,7 +60,7 @@ struct health *health_open(const struct health_settings *settings, const struct 
         health->delays = (struct latch_delays){
             .on = settings->on_delay, .off = settings->off_delay, .unknown = settings->on_delay};
         health->first_value = schema_find(schema, "health.sharpness") - HEALTH_SHARPNESS;
-        lookout_open(&health->lookout, settings->learn, state_folder);
+        monitor_open(&health->monitor, settings->learn, state_folder);
         health_interrupt(health);
     }
     return health;
@@ -92,7 +92,7 @@ static bool is_dark(const struct health *health, const struct scene *scene)
     if ((float)scene->highlight < level_for(health, FAULT_DARK, DARK_HIGHLIGHT)) {
         return true;
     }
-    const struct scene *anchor = lookout_anchor(&health->lookout, scene);
+    const struct scene *anchor = monitor_anchor(&health->monitor, scene);
     return anchor &&
            scene_share_above(scene, LIT_LEVEL) < level_for(health, FAULT_DARK, DARK_LIT_SHARE) &&
            has_lit_ground(anchor);
@@ -105,7 +105,7 @@ static bool is_overexposed(const struct health *health, const struct scene *scen
     if ((float)scene->shadow > level_for(health, FAULT_OVEREXPOSED, WHITE_SHADOW)) {
         return true;
     }
-    const struct scene *anchor = lookout_anchor(&health->lookout, scene);
+    const struct scene *anchor = monitor_anchor(&health->monitor, scene);
     const float white = scene_share_above(scene, WHITE_LEVEL);
     if (!anchor || white < 0.6F || has_white_ground(anchor)) {
         return false;
@@ -154,12 +154,12 @@ static bool read_clipping(const struct scene *anchor, const struct scene *scene,
 static void read_comparison(const struct health *health, const struct scene *scene,
                             enum state readings[FAULT_COUNT])
 {
-    const struct comparison *comparison = &health->lookout.comparison;
+    const struct comparison *comparison = &health->monitor.comparison;
     if (isnan(comparison->similarity)) {
         return;
     }
     const bool gone = comparison->similarity < level_for(health, FAULT_COVERED, COVERED_SIMILARITY);
-    if (gone && read_clipping(&health->lookout.reference.anchor, scene, readings)) {
+    if (gone && read_clipping(&health->monitor.reference.anchor, scene, readings)) {
         return;
     }
     readings[FAULT_COVERED] = state_of(gone && !comparison->elsewhere);
@@ -174,7 +174,7 @@ static void read_comparison(const struct health *health, const struct scene *sce
     if (!isnan(comparison->focus)) {
         readings[FAULT_BLURRED] = state_of(
             comparison->focus <
-            level_for(health, FAULT_BLURRED, focus_limit(health->lookout.comparer.sharpness)));
+            level_for(health, FAULT_BLURRED, focus_limit(health->monitor.compare_state.sharpness)));
     }
 }
 
@@ -201,9 +201,9 @@ static void judge_scene(struct health *health, const struct report *report)
         [FAULT_MOVED] = STATE_UNKNOWN,
     };
     if (readings[FAULT_DARK] == STATE_ON || readings[FAULT_OVEREXPOSED] == STATE_ON) {
-        lookout_pause(&health->lookout);
+        monitor_pause(&health->monitor);
     } else {
-        lookout_feed(&health->lookout, report);
+        monitor_feed(&health->monitor, report);
         read_comparison(health, scene, readings);
     }
     hide(readings);
@@ -218,13 +218,13 @@ static void judge_scene(struct health *health, const struct report *report)
 
 static void publish(const struct health *health, struct report *report)
 {
-    const struct comparison *comparison = &health->lookout.comparison;
+    const struct comparison *comparison = &health->monitor.comparison;
     double *values = report->values + health->first_value;
     values[HEALTH_CHANGE] = health->history.change;
     values[HEALTH_SHIFT] = comparison->shift * (double)report->height / SCENE_ROWS;
     values[HEALTH_SIMILARITY] = comparison->similarity;
     values[HEALTH_FOCUS] = comparison->focus;
-    values[HEALTH_MATCHED] = health->lookout.matched;
+    values[HEALTH_MATCHED] = health->monitor.matched;
     for (int i = 0; i < FAULT_COUNT; i++) {
         report->states[i] = health->history.latches[i].state;
     }
@@ -236,7 +236,7 @@ enum sight health_judge(struct health *health, struct report *report)
     if (report->scene && report->fresh[health->first_value]) {
         judge_scene(health, report);
     }
-    lookout_seek_landmarks(&health->lookout, report);
+    monitor_seek_landmarks(&health->monitor, report);
     publish(health, report);
 
     const bool moved = report->states[FAULT_MOVED] == STATE_ON;
@@ -250,7 +250,7 @@ enum sight health_judge(struct health *health, struct report *report)
     }
     const struct latch *latches = health->history.latches;
     const bool doubtful = latches[FAULT_DARK].reading == STATE_ON ||
-                          latches[FAULT_COVERED].reading == STATE_ON || health->lookout.outdated;
+                          latches[FAULT_COVERED].reading == STATE_ON || health->monitor.outdated;
     return doubtful ? SIGHT_DOUBTFUL : SIGHT_CLEAR;
 }
 
@@ -260,18 +260,18 @@ void health_interrupt(struct health *health)
     for (int i = 0; i < FAULT_COUNT; i++) {
         health->history.latches[i] = LATCH_UNKNOWN;
     }
-    lookout_pause(&health->lookout);
+    monitor_pause(&health->monitor);
 }
 
 void health_relearn(struct health *health)
 {
     struct latch *latches = health->history.latches;
     latches[FAULT_COVERED] = latches[FAULT_BLURRED] = latches[FAULT_MOVED] = LATCH_UNKNOWN;
-    lookout_relearn(&health->lookout);
+    monitor_relearn(&health->monitor);
 }
 
 void health_inherit(struct health *health, const struct health *previous)
 {
     health->history = previous->history;
-    lookout_inherit(&health->lookout, &previous->lookout);
+    monitor_inherit(&health->monitor, &previous->monitor);
 }

@@ -69,12 +69,12 @@ static void drop_noisy_detail(const struct learner *learner, struct scene *scene
 // means that the others are out of focus.
 static bool is_like(struct learner *learner, const struct scene *scene, const struct scene *sample)
 {
-    const struct view *view = &learner->views[0];
-    struct view *other = &learner->views[1];
-    view_make(other, sample);
+    const struct gradients *view = &learner->views[0];
+    struct gradients *other = &learner->views[1];
+    gradients_make(other, sample);
     const struct pose pose = align_refine(view, other, (struct pose){0});
-    const float focus = likeness_focus(view, scene->detail, other, sample->detail);
-    return pose_reach(pose, view->aspect) < 1 && likeness_similarity(view, other, pose) > 0.5F &&
+    const float focus = similarity_focus(view, scene->detail, other, sample->detail);
+    return pose_reach(pose, view->aspect) < 1 && similarity_of(view, other, pose) > 0.5F &&
            !(focus > 2.5F);
 }
 
@@ -83,8 +83,8 @@ static int count_unsteady(struct learner *learner, struct scene *learned)
 {
     take_median(learner, learned);
     drop_noisy_detail(learner, learned);
-    view_make(&learner->views[0], learned);
-    if (likeness_texture(&learner->views[0]) < LEAST_TEXTURE) {
+    gradients_make(&learner->views[0], learned);
+    if (similarity_texture(&learner->views[0]) < LEAST_TEXTURE) {
         return (learner->count + 1) / 2;
     }
     int count = learner->count;

@@ -10,7 +10,7 @@ struct learner {
     int count; // set it to 0 to start afresh
     struct scene samples[LEARNER_SAMPLES];
     double times[LEARNER_SAMPLES];
-    struct view views[2];
+    struct gradients views[2];
 };
 
 // Takes a lit scene. Once those of the last `seconds` are alike and textured, fills `learned` and

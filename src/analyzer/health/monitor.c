@@ -15,74 +15,74 @@ static const float LEAST_JUMP = 2, JUMP_SHARE = 0.3F;
 
 static const struct comparison NO_COMPARISON = {.similarity = NAN, .shift = NAN, .focus = NAN};
 
-void lookout_pause(struct lookout *lookout)
+void monitor_pause(struct monitor *monitor)
 {
-    lookout->comparison = NO_COMPARISON;
-    lookout->matched = NAN;
-    lookout->outdated = false;
-    lookout->learner.count = 0;
-    lookout->frames = 0;
-    lookout->spare_looks = MAX_SPARE_LOOKS;
-    lookout->looked = lookout->landmarks_sought = -INFINITY;
+    monitor->comparison = NO_COMPARISON;
+    monitor->matched = NAN;
+    monitor->outdated = false;
+    monitor->learner.count = 0;
+    monitor->frames = 0;
+    monitor->spare_looks = MAX_SPARE_LOOKS;
+    monitor->looked = monitor->landmarks_sought = -INFINITY;
 }
 
-void lookout_open(struct lookout *lookout, double learn, const char *folder)
+void monitor_open(struct monitor *monitor, double learn, const char *folder)
 {
-    lookout->learn = learn;
-    lookout->followed = -INFINITY;
-    lookout->saved = NAN;
-    lookout->has_reference = reference_load(&lookout->file, folder, &lookout->reference);
-    if (lookout->has_reference) {
-        comparer_start(&lookout->comparer, &lookout->reference);
+    monitor->learn = learn;
+    monitor->followed = -INFINITY;
+    monitor->saved = NAN;
+    monitor->has_reference = reference_load(&monitor->file, folder, &monitor->reference);
+    if (monitor->has_reference) {
+        compare_start(&monitor->compare_state, &monitor->reference);
     }
-    lookout_pause(lookout);
+    monitor_pause(monitor);
 }
 
-void lookout_relearn(struct lookout *lookout)
+void monitor_relearn(struct monitor *monitor)
 {
-    reference_remove(&lookout->file);
-    lookout->has_reference = false;
-    lookout_pause(lookout);
+    reference_remove(&monitor->file);
+    monitor->has_reference = false;
+    monitor_pause(monitor);
 }
 
-void lookout_inherit(struct lookout *lookout, const struct lookout *previous)
+void monitor_inherit(struct monitor *monitor, const struct monitor *previous)
 {
     // Another name is another state folder, with a reference of its own or none yet.
-    if (strcmp(lookout->file.path, previous->file.path) == 0) {
-        const double learn = lookout->learn;
-        *lookout = *previous;
-        lookout->comparer.reference = &lookout->reference;
-        lookout->learn = learn;
+    if (strcmp(monitor->file.path, previous->file.path) == 0) {
+        const double learn = monitor->learn;
+        *monitor = *previous;
+        monitor->compare_state.reference = &monitor->reference;
+        monitor->learn = learn;
         if (learn != previous->learn) {
-            lookout->learner.count = 0;
+            monitor->learner.count = 0;
         }
     }
 }
 
-const struct scene *lookout_anchor(const struct lookout *lookout, const struct scene *scene)
+const struct scene *monitor_anchor(const struct monitor *monitor, const struct scene *scene)
 {
-    const struct scene *anchor = &lookout->reference.anchor;
+    const struct scene *anchor = &monitor->reference.anchor;
     const int across = anchor->width * scene->height, down = anchor->height * scene->width;
-    return lookout->has_reference && fabs((double)across / down - 1) < 0.02 ? anchor : NULL;
+    return monitor->has_reference && fabs((double)across / down - 1) < 0.02 ? anchor : NULL;
 }
 
-static void save(struct lookout *lookout, double time)
+static void save(struct monitor *monitor, double time)
 {
-    reference_save(&lookout->file, &lookout->reference);
-    lookout->saved = time;
+    reference_save(&monitor->file, &monitor->reference);
+    monitor->saved = time;
 }
 
-static void learn(struct lookout *lookout, double time)
+static void learn(struct monitor *monitor, double time)
 {
     struct scene learned;
-    if (!learner_feed(&lookout->learner, &lookout->seen, time, lookout->learn, &learned)) {
+    if (!learner_feed(&monitor->learner, &monitor->seen, time, monitor->learn, &learned)) {
         return;
     }
-    lookout->reference = (struct reference){.anchor = learned, .recent = learned};
-    lookout->has_reference = true;
-    comparer_start(&lookout->comparer, &lookout->reference);
-    save(lookout, time);
-    if (lookout->file.path[0]) {
+    monitor->reference = (struct reference){.anchor = learned, .recent = learned};
+    monitor->has_reference = true;
+    compare_start(&monitor->compare_state, &monitor->reference);
+    save(monitor, time);
+    if (monitor->file.path[0]) {
         log_info("learned the scene at %d x %d", learned.width, learned.height);
     }
 }
@@ -93,106 +93,106 @@ static float smoothed(float last, float value)
     return isnan(last) ? value : (last + value) / 2;
 }
 
-static void compare(struct lookout *lookout, double time, bool jumped)
+static void compare(struct monitor *monitor, double time, bool jumped)
 {
-    const struct comparison last = lookout->comparison;
-    struct comparison *now = &lookout->comparison;
-    *now = comparer_compare(&lookout->comparer, &lookout->seen, time, jumped);
+    const struct comparison last = monitor->comparison;
+    struct comparison *now = &monitor->comparison;
+    *now = compare_scene(&monitor->compare_state, &monitor->seen, time, jumped);
     now->focus = smoothed(last.focus, now->focus);
 
-    if (now->anchored && has_lasted(lookout->followed, time, FOLLOW_EVERY)) {
-        reference_follow(&lookout->reference, &lookout->seen);
-        comparer_start(&lookout->comparer, &lookout->reference);
-        lookout->followed = time;
+    if (now->anchored && has_lasted(monitor->followed, time, FOLLOW_EVERY)) {
+        reference_follow(&monitor->reference, &monitor->seen);
+        compare_start(&monitor->compare_state, &monitor->reference);
+        monitor->followed = time;
     }
-    if (isnan(lookout->saved)) {
-        lookout->saved = time;
-    } else if (has_lasted(lookout->saved, time, SAVE_EVERY)) {
-        save(lookout, time);
+    if (isnan(monitor->saved)) {
+        monitor->saved = time;
+    } else if (has_lasted(monitor->saved, time, SAVE_EVERY)) {
+        save(monitor, time);
     }
 }
 
-static void look(struct lookout *lookout, double time, bool jumped)
+static void look(struct monitor *monitor, double time, bool jumped)
 {
-    const struct scene *scene = &lookout->seen;
-    if (!lookout_anchor(lookout, scene)) {
-        learn(lookout, time);
+    const struct scene *scene = &monitor->seen;
+    if (!monitor_anchor(monitor, scene)) {
+        learn(monitor, time);
     }
-    const struct scene *anchor = lookout_anchor(lookout, scene);
+    const struct scene *anchor = monitor_anchor(monitor, scene);
     if (!anchor) {
         return;
     }
-    compare(lookout, time, jumped);
+    compare(monitor, time, jumped);
     // At another size the layout is still good, and guards the learning of the fine detail.
     if (!scene_same_size(anchor, scene)) {
-        if (lookout->comparison.similarity > 0.5F && lookout->comparison.shift < 0.5F) {
-            learn(lookout, time);
+        if (monitor->comparison.similarity > 0.5F && monitor->comparison.shift < 0.5F) {
+            learn(monitor, time);
         } else {
-            lookout->learner.count = 0;
+            monitor->learner.count = 0;
         }
     }
 }
 
 // Noise in the detail averages out over the frames between two looks.
-static void add_detail(struct lookout *lookout, const struct scene *scene)
+static void add_detail(struct monitor *monitor, const struct scene *scene)
 {
-    const float weight = 1.0F / (float)++lookout->frames;
+    const float weight = 1.0F / (float)++monitor->frames;
     for (int i = 0; i < SCENE_TILES; i++) {
-        lookout->detail[i] = (1 - weight) * lookout->detail[i] + weight * scene->detail[i];
+        monitor->detail[i] = (1 - weight) * monitor->detail[i] + weight * scene->detail[i];
     }
 }
 
-static bool may_look(struct lookout *lookout, double time, bool jumped)
+static bool may_look(struct monitor *monitor, double time, bool jumped)
 {
-    if (has_lasted(lookout->looked, time, LOOK_EVERY)) {
-        lookout->looked = time;
-        lookout->spare_looks = MIN(lookout->spare_looks + 1, MAX_SPARE_LOOKS);
+    if (has_lasted(monitor->looked, time, LOOK_EVERY)) {
+        monitor->looked = time;
+        monitor->spare_looks = MIN(monitor->spare_looks + 1, MAX_SPARE_LOOKS);
         return true;
     }
-    if (jumped && lookout->spare_looks > 0) {
-        lookout->spare_looks--;
+    if (jumped && monitor->spare_looks > 0) {
+        monitor->spare_looks--;
         return true;
     }
     return false;
 }
 
-void lookout_feed(struct lookout *lookout, const struct report *report)
+void monitor_feed(struct monitor *monitor, const struct report *report)
 {
     const struct scene *scene = report->scene;
-    if (!scene_same_size(scene, &lookout->seen)) {
-        lookout_pause(lookout);
+    if (!scene_same_size(scene, &monitor->seen)) {
+        monitor_pause(monitor);
     }
     // A rule must not act on a cover that came between two looks.
-    lookout->outdated = !isnan(lookout->comparison.similarity) &&
-                        scene_difference(scene, &lookout->seen) > lookout->jump;
-    if (lookout->outdated) {
-        lookout->frames = 0;
+    monitor->outdated = !isnan(monitor->comparison.similarity) &&
+                        scene_difference(scene, &monitor->seen) > monitor->jump;
+    if (monitor->outdated) {
+        monitor->frames = 0;
     }
-    add_detail(lookout, scene);
-    if (may_look(lookout, report->time, lookout->outdated)) {
-        lookout->seen = *scene;
-        memcpy(lookout->seen.detail, lookout->detail, sizeof lookout->detail);
-        look(lookout, report->time, lookout->outdated);
-        lookout->frames = 0;
-        lookout->outdated = false;
-        lookout->jump = LEAST_JUMP + JUMP_SHARE * scene_spread(scene);
+    add_detail(monitor, scene);
+    if (may_look(monitor, report->time, monitor->outdated)) {
+        monitor->seen = *scene;
+        memcpy(monitor->seen.detail, monitor->detail, sizeof monitor->detail);
+        look(monitor, report->time, monitor->outdated);
+        monitor->frames = 0;
+        monitor->outdated = false;
+        monitor->jump = LEAST_JUMP + JUMP_SHARE * scene_spread(scene);
     }
 }
 
-void lookout_seek_landmarks(struct lookout *lookout, const struct report *report)
+void monitor_seek_landmarks(struct monitor *monitor, const struct report *report)
 {
-    if (isnan(lookout->comparison.similarity) || !landmarks_source(report) ||
-        !has_lasted(lookout->landmarks_sought, report->time, LOOK_EVERY)) {
+    if (isnan(monitor->comparison.similarity) || !landmarks_source(report) ||
+        !has_lasted(monitor->landmarks_sought, report->time, LOOK_EVERY)) {
         return;
     }
-    lookout->landmarks_sought = report->time;
-    struct landmarks *landmarks = &lookout->reference.landmarks;
-    lookout->matched = landmarks_match(landmarks, report);
-    if (isnan(lookout->matched) && lookout->comparison.anchored && !lookout->outdated) {
+    monitor->landmarks_sought = report->time;
+    struct landmarks *landmarks = &monitor->reference.landmarks;
+    monitor->matched = landmarks_match(landmarks, report);
+    if (isnan(monitor->matched) && monitor->comparison.anchored && !monitor->outdated) {
         landmarks_learn(landmarks, report);
-        lookout->matched = landmarks_match(landmarks, report);
-        if (!isnan(lookout->matched)) {
-            save(lookout, report->time);
+        monitor->matched = landmarks_match(landmarks, report);
+        if (!isnan(monitor->matched)) {
+            save(monitor, report->time);
         }
     }
 }

@@ -5,12 +5,12 @@
 #include "analyzer/health/compare.h"
 #include "analyzer/health/learner.h"
 
-struct lookout {
+struct monitor {
     double learn; // seconds
     struct reference_file file;
     struct reference reference;
     bool has_reference;
-    struct comparer comparer;
+    struct compare_state compare_state;
     struct learner learner;
 
     // The results. Every number is NAN while there is nothing to compare with.
@@ -26,15 +26,15 @@ struct lookout {
     float jump; // the mean difference from `seen`, in grey levels, that calls for a look
 };
 
-// `lookout` must be zeroed. Loads the reference from `folder`, which may be NULL.
-void lookout_open(struct lookout *lookout, double learn, const char *folder);
+// `monitor` must be zeroed. Loads the reference from `folder`, which may be NULL.
+void monitor_open(struct monitor *monitor, double learn, const char *folder);
 // Takes a lit frame with a fresh scene.
-void lookout_feed(struct lookout *lookout, const struct report *report);
+void monitor_feed(struct monitor *monitor, const struct report *report);
 // Takes any lit frame, since keypoints may be found on other frames than scenes.
-void lookout_seek_landmarks(struct lookout *lookout, const struct report *report);
+void monitor_seek_landmarks(struct monitor *monitor, const struct report *report);
 // There is nothing to see for now: forgets all but the reference.
-void lookout_pause(struct lookout *lookout);
-void lookout_relearn(struct lookout *lookout);
-void lookout_inherit(struct lookout *lookout, const struct lookout *previous);
+void monitor_pause(struct monitor *monitor);
+void monitor_relearn(struct monitor *monitor);
+void monitor_inherit(struct monitor *monitor, const struct monitor *previous);
 // The reference as learned, if it is for a picture of this shape, or NULL.
-const struct scene *lookout_anchor(const struct lookout *lookout, const struct scene *scene);
+const struct scene *monitor_anchor(const struct monitor *monitor, const struct scene *scene);

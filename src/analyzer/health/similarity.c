@@ -21,12 +21,12 @@ static float square(float value)
     return value * value;
 }
 
-static float steepness_squared(const struct view *view, int cell)
+static float steepness_squared(const struct gradients *view, int cell)
 {
     return square(view->slope_x[cell]) + square(view->slope_y[cell]);
 }
 
-float likeness_texture(const struct view *view)
+float similarity_texture(const struct gradients *view)
 {
     int count = 0;
     for (int i = 0; i < SCENE_CELLS; i++) {
@@ -35,7 +35,7 @@ float likeness_texture(const struct view *view)
     return (float)count / SCENE_CELLS;
 }
 
-float likeness_remnant(const struct view *reference, const struct view *current)
+float similarity_remnant(const struct gradients *reference, const struct gradients *current)
 {
     int clear = 1, same = 0;
     for (int i = 0; i < SCENE_CELLS; i++) {
@@ -55,7 +55,8 @@ struct exposure {
     float gain, offset; // each by itself would explain it
 };
 
-static struct exposure find_exposure(const struct view *reference, const struct view *current)
+static struct exposure find_exposure(const struct gradients *reference,
+                                     const struct gradients *current)
 {
     float before = 1, now = 1, count = 1;
     for (int i = 0; i < SCENE_CELLS; i += 7) {
@@ -79,8 +80,8 @@ static bool is_clipped(struct exposure exposure, float before, float now)
 
 // The cosine between the reference's slope at a cell and the current one at its spot, or less if
 // that one's square is below `faintest`.
-static float agreement(const struct view *reference, int cell, const struct view *current,
-                       struct spot spot, const struct warp *warp, float faintest)
+static float agreement(const struct gradients *reference, int cell, const struct gradients *current,
+                       struct grid_position spot, const struct warp *warp, float faintest)
 {
     const float across = spot_read(spot, current->slope_x);
     const float down = spot_read(spot, current->slope_y);
@@ -91,8 +92,8 @@ static float agreement(const struct view *reference, int cell, const struct view
     return product * sqrtf(now / steepness_squared(reference, cell)) / MAX(now, faintest);
 }
 
-float likeness_similarity(const struct view *reference, const struct view *current,
-                          struct pose pose)
+float similarity_of(const struct gradients *reference, const struct gradients *current,
+                    struct pose pose)
 {
     const struct warp warp = pose_warp(pose, reference->aspect);
     const struct exposure exposure = find_exposure(reference, current);
@@ -112,7 +113,7 @@ float likeness_similarity(const struct view *reference, const struct view *curre
             }
             const float expected = before * dimming, weight = expected / (expected + clear);
             all += weight;
-            struct spot spot;
+            struct grid_position spot;
             if (warp_cell(&warp, x, y, &spot) &&
                 !is_clipped(exposure, reference->level[cell], current->level[spot.cell])) {
                 in_sight += weight;
@@ -130,12 +131,12 @@ struct vote {
 };
 
 // Of one tile's levels before and now.
-struct moments {
+struct level_moments {
     float mean_before, mean_now, variance_before, variance_now, covariance;
 };
 
-static struct moments tile_moments(const struct view *reference, const struct view *current,
-                                   int tile)
+static struct level_moments tile_moments(const struct gradients *reference,
+                                         const struct gradients *current, int tile)
 {
     enum { SIDE = SCENE_TILE_SIDE, AREA = SIDE * SIDE };
     const int corner =
@@ -153,7 +154,7 @@ static struct moments tile_moments(const struct view *reference, const struct vi
             sum_ab += before * now;
         }
     }
-    return (struct moments){
+    return (struct level_moments){
         .mean_before = *a + sum_a / AREA,
         .mean_now = *b + sum_b / AREA,
         .variance_before = (sum_aa - sum_a * sum_a / AREA) / AREA,
@@ -164,7 +165,7 @@ static struct moments tile_moments(const struct view *reference, const struct vi
 
 // Only a tile that still shows the same thing has a say, and more so the more detail it should
 // have.
-static struct vote tile_vote(struct moments tile, float detail_before, float detail_now)
+static struct vote tile_vote(struct level_moments tile, float detail_before, float detail_now)
 {
     if (MIN(tile.variance_before, detail_before) < 0.5F || tile.mean_now < 1 ||
         tile.covariance <= 0.75F * sqrtf(tile.variance_before * MAX(tile.variance_now, 0.01F))) {
@@ -177,8 +178,8 @@ static struct vote tile_vote(struct moments tile, float detail_before, float det
     return (struct vote){detail_now / expected, least / (least + CLEAR_DETAIL)};
 }
 
-float likeness_focus(const struct view *reference, const float *reference_detail,
-                     const struct view *current, const float *current_detail)
+float similarity_focus(const struct gradients *reference, const float *reference_detail,
+                       const struct gradients *current, const float *current_detail)
 {
     struct vote votes[SCENE_TILES];
     float total = 0;

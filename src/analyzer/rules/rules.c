@@ -10,7 +10,7 @@
 #define LEVEL(member)                                                                              \
     OPTION(struct rule_settings, member, REAL), .initial = NAN, .min = -DBL_MAX, .max = DBL_MAX
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     {OPTION(struct rule_settings, name, NAME), .required = true, .help = "The state's name."},
     {OPTION(struct rule_settings, value, TEXT), .required = true,
      .help = "A path in the report, such as \"zones.bay.edges.density\"."},
@@ -49,7 +49,7 @@ static bool check_levels(const void *settings, struct option_problem *problem)
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check_levels};
 
-const struct option rule_option = {
+const struct option_spec rule_option = {
     .type = OPTION_GROUP, .size = sizeof(struct rule_settings), .table = &table};
 
 static const char *nearest_path(const struct schema *schema, const char *path)

@@ -10,7 +10,7 @@ enum { PYRAMID_START = 64 };
 // The largest level that one work-item of a strip kernel takes alone.
 enum { STRIP_TOP_PIXELS = 40000 };
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
     BLUR_OPTIONS(struct blobs_settings, M_SQRT2),
     {OPTION(struct blobs_settings, threshold, REAL), .initial = 0.03, .min = 0, .max = 1,

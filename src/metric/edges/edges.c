@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
     BLUR_OPTIONS(struct edges_settings, 2.0),
     {OPTION(struct edges_settings, threshold, REAL), .initial = 0.01, .min = 0, .max = 1,

@@ -6,7 +6,7 @@
 enum { BITS, BITS_HIGH, PIXELS, WORDS };
 enum { TILE_BLOCKS = 8 };
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
     {OPTION(struct entropy_settings, block, INT), .initial = 16, .min = 2, .max = 256,
      .help = "The side of the square blocks, in pixels."},

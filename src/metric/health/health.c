@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
     {OPTION(struct health_settings, learn, REAL), .initial = 10, .min = 0, .max = 3600,
      .help = "Seconds of a lit, steady, textured scene from which the reference is learned."},

@@ -4,7 +4,7 @@
 #include "metric/keypoints/space.h"
 #include "model/taps.h"
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(false),
     {OPTION(struct keypoints_settings, layers, INT), .initial = 3, .min = 1, .max = MAX_LAYERS,
      .help = "The scales searched in each octave."},

@@ -31,7 +31,7 @@ static const char *const polarities[] = {"bright", "dark", NULL};
 
 #define KEY(member, kind) OPTION(struct objects_settings, member, kind)
 
-static const struct option options[] = {
+static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(false),
     {KEY(method, CHOICE), .choices = methods, .help = "Round spots, or regions of any shape."},
     {KEY(polarity, CHOICE), .choices = polarities,

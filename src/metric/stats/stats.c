@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const struct option options[] = {METRIC_COMMON_OPTIONS(true)};
+static const struct option_spec options[] = {METRIC_COMMON_OPTIONS(true)};
 
 const struct option_table stats_options = {OPTION_TABLE(options)};
 

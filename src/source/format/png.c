@@ -18,13 +18,13 @@ enum {
 
 static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
 
-struct input {
+struct png_bytes {
     const uint8_t *at, *end;
 };
 
 static void give_bytes(png_structp png, png_bytep to, size_t count)
 {
-    struct input *input = png_get_io_ptr(png);
+    struct png_bytes *input = png_get_io_ptr(png);
     if (count > (size_t)(input->end - input->at)) {
         png_error(png, "it is cut short");
     }
@@ -75,7 +75,7 @@ static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t
     (void)jpeg;
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
-    struct input input = {body, body + packet->body};
+    struct png_bytes input = {body, body + packet->body};
     png_set_read_fn(png, &input, give_bytes);
     const bool decoded = info ? read_pixels(png, info, &packet->layout, pixels)
                               : error_set(error, EX_OSERR, "out of memory");

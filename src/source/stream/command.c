@@ -24,7 +24,7 @@ void command_name(const struct source_command *words, char *name, size_t size)
 }
 
 // Returns an errno value.
-static int spawn(struct command *command, int output, int messages)
+static int spawn(struct running_command *command, int output, int messages)
 {
     char *arguments[SOURCE_MAX_WORDS + 1] = {(char *)command->words->items[0]};
     for (int i = 1; i < command->words->count; i++) {
@@ -55,9 +55,10 @@ static int spawn(struct command *command, int output, int messages)
     return cause;
 }
 
-int command_start(struct command *command, const struct source_command *words, struct error *error)
+int command_start(struct running_command *command, const struct source_command *words,
+                  struct error *error)
 {
-    *command = (struct command){.words = words};
+    *command = (struct running_command){.words = words};
     int output[2] = {-1, -1};
     int messages[2] = {-1, -1};
     const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
@@ -79,7 +80,7 @@ int command_start(struct command *command, const struct source_command *words, s
     return output[0];
 }
 
-bool command_listen(struct command *command)
+bool command_listen(struct running_command *command)
 {
     char bytes[4096];
     const ssize_t count = read(command->messages, bytes, sizeof bytes);
@@ -131,7 +132,7 @@ static bool may_be_secret(const struct source_command *words, const char *word, 
     return length >= SHORTEST_SECRET && is_in_arguments(words, word, length);
 }
 
-static void add_last_line(const struct command *command, struct text *text)
+static void add_last_line(const struct running_command *command, struct text *text)
 {
     for (const char *word = command->last_line; *word; word += strspn(word, " \t")) {
         const size_t length = strcspn(word, " \t");
@@ -147,7 +148,7 @@ static void add_last_line(const struct command *command, struct text *text)
 
 // Leaves the program unreaped, so that its number stays its own while the group is signalled.
 // si_pid is 0 if it still runs.
-static siginfo_t await_exit(const struct command *command)
+static siginfo_t await_exit(const struct running_command *command)
 {
     const double deadline = clock_monotonic() + grace_seconds;
     siginfo_t end = {0};
@@ -158,7 +159,7 @@ static siginfo_t await_exit(const struct command *command)
     return end;
 }
 
-bool command_finish(struct command *command, struct error *error)
+bool command_finish(struct running_command *command, struct error *error)
 {
     const siginfo_t end = await_exit(command);
     for (int i = 0; i < FULL_PIPE_READS && command_listen(command); i++) {
@@ -175,7 +176,7 @@ bool command_finish(struct command *command, struct error *error)
                      text.length > 0 ? ", after saying:" : "", said);
 }
 
-void command_stop(struct command *command)
+void command_stop(struct running_command *command)
 {
     if (command->pid == 0) {
         return;

@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 // A zeroed command is not running.
-struct command {
+struct running_command {
     const struct source_command *words;
     pid_t pid;
     int messages; // its stderr, or -1 once that has ended
@@ -21,10 +21,11 @@ void command_name(const struct source_command *words, char *name, size_t size);
 
 // Runs it, with no shell, in a process group of its own. Returns its stdout, which the caller
 // closes, or -1.
-int command_start(struct command *command, const struct source_command *words, struct error *error);
+int command_start(struct running_command *command, const struct source_command *words,
+                  struct error *error);
 // Reads some of its stderr, without waiting. Returns whether there was any.
-bool command_listen(struct command *command);
+bool command_listen(struct running_command *command);
 // For a program whose output has ended: stops it, and returns false if it had failed.
-bool command_finish(struct command *command, struct error *error);
+bool command_finish(struct running_command *command, struct error *error);
 // Ends the whole group within a fraction of a second, and reaps the program. Safe to repeat.
-void command_stop(struct command *command);
+void command_stop(struct running_command *command);

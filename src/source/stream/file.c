@@ -88,31 +88,31 @@ static enum source_status await_newest(struct file *file, double deadline, struc
     }
 }
 
-static enum source_status take_pixels(struct file *file, uint8_t *landing, double deadline,
+static enum source_status take_pixels(struct file *file, uint8_t *staging, double deadline,
                                       struct error *error)
 {
     const struct packet *packet = &file->stream.packet;
     if (packet->decode) {
         const uint8_t *body = reader_data(&file->stream.reader);
-        const bool decoded = packet_unpack(packet, &file->jpeg, body, landing, error);
+        const bool decoded = packet_unpack(packet, &file->jpeg, body, staging, error);
         const enum source_status status = stream_take(&file->stream, NULL, deadline, error);
         return decoded ? status : SOURCE_CORRUPT;
     }
-    const enum source_status status = stream_take(&file->stream, landing, deadline, error);
+    const enum source_status status = stream_take(&file->stream, staging, deadline, error);
     if (status == SOURCE_FRAME) {
-        packet_unpack(packet, NULL, landing, landing, error);
+        packet_unpack(packet, NULL, staging, staging, error);
     }
     return status;
 }
 
-static enum source_status file_read(struct source *source, uint8_t *landing, double deadline,
+static enum source_status file_read(struct source *source, uint8_t *staging, double deadline,
                                     struct frame *frame, struct error *error)
 {
     struct file *file = (struct file *)source;
     enum source_status status = source->request.realtime ? await_newest(file, deadline, error)
                                                          : next_packet(file, deadline, error);
     if (status == SOURCE_FRAME) {
-        status = take_pixels(file, landing, deadline, error);
+        status = take_pixels(file, staging, deadline, error);
     }
     if (status == SOURCE_FRAME || status == SOURCE_CORRUPT) {
         frame->time = time_of(file, file->number++);

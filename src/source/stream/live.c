@@ -25,7 +25,7 @@ struct slot {
 };
 
 // What the thread has to tell.
-struct news {
+struct live_status {
     bool fresh; // the `newest` slot
     bool corrupt;
     uint64_t dropped;
@@ -34,13 +34,13 @@ struct news {
     struct error error; // of the ending, or else of the last corrupt frame
 };
 
-struct live {
+struct live_stream {
     struct source source;
     struct jpeg jpeg;
     uint8_t *bodies;
     size_t body_capacity;
     struct slot in_use;
-    int news_fd, stop_fd;
+    int pending_fd, stop_fd;
     pthread_t thread;
     bool running;
 
@@ -50,7 +50,7 @@ struct live {
 
     pthread_mutex_t lock; // of the rest
     struct slot newest;
-    struct news news;
+    struct live_status pending;
 };
 
 static void swap_slots(struct slot *a, struct slot *b)
@@ -60,7 +60,7 @@ static void swap_slots(struct slot *a, struct slot *b)
     *b = spare;
 }
 
-static enum source_status fill_slot(struct live *live, struct error *error)
+static enum source_status fill_slot(struct live_stream *live, struct error *error)
 {
     enum source_status status = stream_next(&live->stream, INFINITY, error);
     if (status != SOURCE_FRAME) {
@@ -79,8 +79,8 @@ static enum source_status fill_slot(struct live *live, struct error *error)
 
 static void *drain(void *context)
 {
-    struct live *live = context;
-    struct news *news = &live->news;
+    struct live_stream *live = context;
+    struct live_status *pending = &live->pending;
     struct error error = {0};
     for (bool ended = false; !ended;) {
         const enum source_status status = fill_slot(live, &error);
@@ -88,25 +88,25 @@ static void *drain(void *context)
         pthread_mutex_lock(&live->lock);
         if (status == SOURCE_FRAME) {
             swap_slots(&live->filling, &live->newest);
-            news->dropped += news->fresh;
-            news->fresh = true;
+            pending->dropped += pending->fresh;
+            pending->fresh = true;
         } else if (status == SOURCE_CORRUPT) {
-            news->dropped++;
-            news->corrupt = true;
-            news->error = error;
+            pending->dropped++;
+            pending->corrupt = true;
+            pending->error = error;
         } else if (status == SOURCE_FAILED) {
-            news->corrupt = false;
-            news->error = error;
+            pending->corrupt = false;
+            pending->error = error;
         }
-        news->ended = ended;
-        news->ending = status;
+        pending->ended = ended;
+        pending->ending = status;
         pthread_mutex_unlock(&live->lock);
-        eventfd_write(live->news_fd, 1);
+        eventfd_write(live->pending_fd, 1);
     }
     return NULL;
 }
 
-static bool start_thread(struct live *live, struct error *error)
+static bool start_thread(struct live_stream *live, struct error *error)
 {
     const size_t capacity = round_up((int)stream_largest_body(&live->stream), 64);
     free(live->bodies);
@@ -119,7 +119,7 @@ static bool start_thread(struct live *live, struct error *error)
     live->newest.body = live->bodies + capacity;
     live->in_use.body = live->bodies + 2 * capacity;
     live->source.info.bytes += SLOTS * capacity;
-    live->news = (struct news){0};
+    live->pending = (struct live_status){0};
     live->stream.reader.wake_fd = live->stop_fd;
 
     sigset_t all;
@@ -133,38 +133,39 @@ static bool start_thread(struct live *live, struct error *error)
            error_set(error, EX_OSERR, "cannot start a thread: %s", strerror(cause));
 }
 
-static void join_thread(struct live *live)
+static void join_thread(struct live_stream *live)
 {
     pthread_join(live->thread, NULL);
     live->running = false;
     live->stream.reader.wake_fd = live->source.request.wake_fd;
 }
 
-// Takes the most urgent news, or returns SOURCE_WAITING.
-static enum source_status take_news(struct live *live, struct error *error)
+// Takes the most urgent of what is pending, or returns SOURCE_WAITING.
+static enum source_status take_pending(struct live_stream *live, struct error *error)
 {
-    struct news *news = &live->news;
+    struct live_status *pending = &live->pending;
     enum source_status status = SOURCE_WAITING;
     pthread_mutex_lock(&live->lock);
-    live->source.dropped += news->dropped;
-    news->dropped = 0;
-    if (news->fresh) {
+    live->source.dropped += pending->dropped;
+    pending->dropped = 0;
+    if (pending->fresh) {
         swap_slots(&live->newest, &live->in_use);
-        news->fresh = false;
+        pending->fresh = false;
         status = SOURCE_FRAME;
-    } else if (news->corrupt || news->ended) {
-        status = news->corrupt ? SOURCE_CORRUPT : news->ending;
-        news->corrupt = false;
-        *error = news->error;
+    } else if (pending->corrupt || pending->ended) {
+        status = pending->corrupt ? SOURCE_CORRUPT : pending->ending;
+        pending->corrupt = false;
+        *error = pending->error;
     }
     pthread_mutex_unlock(&live->lock);
     return status;
 }
 
-static enum source_status await_news(struct live *live, double deadline, struct error *error)
+static enum source_status await_pending(struct live_stream *live, double deadline,
+                                        struct error *error)
 {
     struct pollfd fds[] = {
-        {.fd = live->news_fd, .events = POLLIN},
+        {.fd = live->pending_fd, .events = POLLIN},
         {.fd = live->source.request.wake_fd, .events = POLLIN},
     };
     for (bool waited = false;; waited = true) {
@@ -173,21 +174,21 @@ static enum source_status await_news(struct live *live, double deadline, struct 
             return SOURCE_WAITING;
         }
         eventfd_t count;
-        eventfd_read(live->news_fd, &count);
-        const enum source_status status = take_news(live, error);
+        eventfd_read(live->pending_fd, &count);
+        const enum source_status status = take_pending(live, error);
         if (status != SOURCE_WAITING || (waited && !ready)) {
             return status;
         }
     }
 }
 
-static enum source_status live_read(struct source *source, uint8_t *landing, double deadline,
+static enum source_status live_read(struct source *source, uint8_t *staging, double deadline,
                                     struct frame *frame, struct error *error)
 {
-    struct live *live = (struct live *)source;
+    struct live_stream *live = (struct live_stream *)source;
     enum source_status status;
     if (live->running) {
-        status = await_news(live, deadline, error);
+        status = await_pending(live, deadline, error);
         if (status == SOURCE_LAYOUT || status == SOURCE_END || status == SOURCE_FAILED) {
             join_thread(live);
         }
@@ -203,7 +204,7 @@ static enum source_status live_read(struct source *source, uint8_t *landing, dou
         return status;
     }
     frame->time = live->in_use.time;
-    if (!packet_unpack(&live->in_use.packet, &live->jpeg, live->in_use.body, landing, error)) {
+    if (!packet_unpack(&live->in_use.packet, &live->jpeg, live->in_use.body, staging, error)) {
         source->dropped++;
         return SOURCE_CORRUPT;
     }
@@ -212,11 +213,11 @@ static enum source_status live_read(struct source *source, uint8_t *landing, dou
 
 static bool live_open(struct source *source, struct error *error)
 {
-    struct live *live = (struct live *)source;
+    struct live_stream *live = (struct live_stream *)source;
     pthread_mutex_init(&live->lock, NULL);
-    live->news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    live->pending_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     live->stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (live->news_fd < 0 || live->stop_fd < 0) {
+    if (live->pending_fd < 0 || live->stop_fd < 0) {
         return error_set(error, EX_OSERR, "cannot make an event: %s", strerror(errno));
     }
     return stream_open(&live->stream, &source->request, error);
@@ -224,7 +225,7 @@ static bool live_open(struct source *source, struct error *error)
 
 static void live_close(struct source *source)
 {
-    struct live *live = (struct live *)source;
+    struct live_stream *live = (struct live_stream *)source;
     if (live->running) {
         eventfd_write(live->stop_fd, 1);
         join_thread(live);
@@ -232,13 +233,13 @@ static void live_close(struct source *source)
     stream_close(&live->stream);
     jpeg_close(&live->jpeg);
     free(live->bodies);
-    close(live->news_fd);
+    close(live->pending_fd);
     close(live->stop_fd);
     pthread_mutex_destroy(&live->lock);
 }
 
 const struct source_driver live_driver = {
-    .size = sizeof(struct live),
+    .size = sizeof(struct live_stream),
     .open = live_open,
     .read = live_read,
     .close = live_close,

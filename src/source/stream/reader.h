@@ -10,7 +10,7 @@ enum reader_status { READER_OK, READER_WAITING, READER_END, READER_FAILED };
 struct reader {
     int fd;
     int wake_fd;
-    struct command command;
+    struct running_command command;
     bool seekable;
     off_t origin, offset, size; // of a seekable file; `offset` is that of the next read
     uint8_t *buffer;

@@ -14,7 +14,7 @@ struct exchange {
     struct v4l2_plane planes[PIXEL_MAX_PLANES];
 };
 
-static bool exchange(const struct camera_buffers *buffers, unsigned long request, int index,
+static bool exchange(const struct capture_buffers *buffers, unsigned long request, int index,
                      struct exchange *with)
 {
     const bool multiplanar = camera_is_multiplanar(buffers->device);
@@ -25,7 +25,7 @@ static bool exchange(const struct camera_buffers *buffers, unsigned long request
         with->buffer.m.planes = with->planes;
         with->buffer.length = buffers->plane_count;
     }
-    if (!camera_ioctl(buffers->device, request, &with->buffer)) {
+    if (!capture_ioctl(buffers->device, request, &with->buffer)) {
         return false;
     }
     if (!multiplanar) {
@@ -36,7 +36,7 @@ static bool exchange(const struct camera_buffers *buffers, unsigned long request
     return true;
 }
 
-static bool map_buffer(struct camera_buffers *buffers, int index)
+static bool map_buffer(struct capture_buffers *buffers, int index)
 {
     struct exchange query;
     if (!exchange(buffers, VIDIOC_QUERYBUF, index, &query)) {
@@ -63,37 +63,37 @@ static bool map_buffer(struct camera_buffers *buffers, int index)
     return true;
 }
 
-static void export_buffer(struct camera_buffers *buffers, int index)
+static void export_buffer(struct capture_buffers *buffers, int index)
 {
     struct v4l2_exportbuffer request = {
         .type = buffers->device->type,
         .index = index,
         .flags = O_RDWR | O_CLOEXEC,
     };
-    if (camera_ioctl(buffers->device, VIDIOC_EXPBUF, &request)) {
+    if (capture_ioctl(buffers->device, VIDIOC_EXPBUF, &request)) {
         buffers->items[index].dmabuf = request.fd;
     }
 }
 
-bool camera_buffers_open(struct camera_buffers *buffers, const struct camera_device *device,
-                         int plane_count, bool exported, struct error *error)
+bool capture_buffers_open(struct capture_buffers *buffers, const struct capture_device *device,
+                          int plane_count, bool exported, struct error *error)
 {
-    *buffers = (struct camera_buffers){.device = device, .plane_count = plane_count};
+    *buffers = (struct capture_buffers){.device = device, .plane_count = plane_count};
     struct v4l2_requestbuffers request = {
         .count = WANTED_BUFFERS,
         .type = device->type,
         .memory = V4L2_MEMORY_MMAP,
     };
-    if (!camera_ioctl(device, VIDIOC_REQBUFS, &request)) {
-        return camera_fail(error, "allocate buffers");
+    if (!capture_ioctl(device, VIDIOC_REQBUFS, &request)) {
+        return capture_fail(error, "allocate buffers");
     }
     if (request.count < 2) {
         return error_set(error, EX_OSERR,
                          "the driver has memory for %u buffers; use a smaller size", request.count);
     }
     for (int i = 0; i < (int)MIN(request.count, CAPTURE_MAX_BUFFERS); i++) {
-        if (!map_buffer(buffers, i) || !camera_buffers_queue(buffers, i)) {
-            return camera_fail(error, "share its buffers");
+        if (!map_buffer(buffers, i) || !capture_buffers_queue(buffers, i)) {
+            return capture_fail(error, "share its buffers");
         }
         if (exported) {
             export_buffer(buffers, i);
@@ -102,7 +102,7 @@ bool camera_buffers_open(struct camera_buffers *buffers, const struct camera_dev
     return true;
 }
 
-void camera_buffers_close(struct camera_buffers *buffers)
+void capture_buffers_close(struct capture_buffers *buffers)
 {
     for (int i = 0; i < buffers->count; i++) {
         munmap(buffers->items[i].data, buffers->items[i].bytes);
@@ -110,10 +110,10 @@ void camera_buffers_close(struct camera_buffers *buffers)
             close(buffers->items[i].dmabuf);
         }
     }
-    *buffers = (struct camera_buffers){0};
+    *buffers = (struct capture_buffers){0};
 }
 
-bool camera_buffers_queue(struct camera_buffers *buffers, int index)
+bool capture_buffers_queue(struct capture_buffers *buffers, int index)
 {
     struct exchange empty;
     if (!exchange(buffers, VIDIOC_QBUF, index, &empty)) {
@@ -123,26 +123,26 @@ bool camera_buffers_queue(struct camera_buffers *buffers, int index)
     return true;
 }
 
-bool camera_buffers_dequeue(struct camera_buffers *buffers, struct camera_shot *shot)
+bool capture_buffers_dequeue(struct capture_buffers *buffers, struct filled_buffer *filled)
 {
-    struct exchange filled;
-    if (!exchange(buffers, VIDIOC_DQBUF, 0, &filled)) {
+    struct exchange dequeued;
+    if (!exchange(buffers, VIDIOC_DQBUF, 0, &dequeued)) {
         return false;
     }
-    if (filled.buffer.index >= (unsigned)buffers->count) {
+    if (dequeued.buffer.index >= (unsigned)buffers->count) {
         errno = ERANGE;
         return false;
     }
-    *shot = (struct camera_shot){
-        .index = (int)filled.buffer.index,
-        .sequence = filled.buffer.sequence,
-        .flawed = filled.buffer.flags & V4L2_BUF_FLAG_ERROR,
+    *filled = (struct filled_buffer){
+        .index = (int)dequeued.buffer.index,
+        .sequence = dequeued.buffer.sequence,
+        .flawed = dequeued.buffer.flags & V4L2_BUF_FLAG_ERROR,
     };
     for (int i = 0; i < buffers->plane_count; i++) {
-        const size_t used = MIN(filled.planes[i].bytesused, buffers->plane_bytes[i]);
-        shot->begin[i] = buffers->plane_starts[i] + MIN(filled.planes[i].data_offset, used);
-        shot->end[i] = buffers->plane_starts[i] + used;
+        const size_t used = MIN(dequeued.planes[i].bytesused, buffers->plane_bytes[i]);
+        filled->begin[i] = buffers->plane_starts[i] + MIN(dequeued.planes[i].data_offset, used);
+        filled->end[i] = buffers->plane_starts[i] + used;
     }
-    buffers->queued &= ~(1U << shot->index);
+    buffers->queued &= ~(1U << filled->index);
     return true;
 }

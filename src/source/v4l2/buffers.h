@@ -5,8 +5,8 @@
 #include "source/v4l2/device.h"
 
 // A zeroed one holds nothing.
-struct camera_buffers {
-    const struct camera_device *device;
+struct capture_buffers {
+    const struct capture_device *device;
     int count;
     int plane_count;
     // The planes of a buffer are mapped side by side, so that one layout describes them all.
@@ -16,7 +16,7 @@ struct camera_buffers {
 };
 
 // A buffer that the driver has filled.
-struct camera_shot {
+struct filled_buffer {
     int index;
     uint32_t sequence;
     bool flawed; // by the driver's own account
@@ -25,10 +25,10 @@ struct camera_shot {
 };
 
 // Maps the buffers and queues them all. A buffer that cannot be exported just has no dmabuf.
-bool camera_buffers_open(struct camera_buffers *buffers, const struct camera_device *device,
-                         int plane_count, bool exported, struct error *error);
-void camera_buffers_close(struct camera_buffers *buffers);
+bool capture_buffers_open(struct capture_buffers *buffers, const struct capture_device *device,
+                          int plane_count, bool exported, struct error *error);
+void capture_buffers_close(struct capture_buffers *buffers);
 
 // Both leave the cause of a failure in errno: EAGAIN if no buffer is filled yet.
-bool camera_buffers_queue(struct camera_buffers *buffers, int index);
-bool camera_buffers_dequeue(struct camera_buffers *buffers, struct camera_shot *shot);
+bool capture_buffers_queue(struct capture_buffers *buffers, int index);
+bool capture_buffers_dequeue(struct capture_buffers *buffers, struct filled_buffer *filled);

@@ -36,12 +36,13 @@ static bool is_settable(const struct v4l2_queryctrl *query)
 }
 
 // Moves to the next control that can be set; a zeroed one is before the first.
-static bool next_control(const struct camera_device *device, struct control *control)
+static bool next_control(const struct capture_device *device, struct control *control)
 {
     do {
         const uint32_t last = control->query.id;
         control->query = (struct v4l2_queryctrl){.id = last | V4L2_CTRL_FLAG_NEXT_CTRL};
-        if (!camera_ioctl(device, VIDIOC_QUERYCTRL, &control->query) || control->query.id == last) {
+        if (!capture_ioctl(device, VIDIOC_QUERYCTRL, &control->query) ||
+            control->query.id == last) {
             return false;
         }
     } while (!is_settable(&control->query));
@@ -49,7 +50,7 @@ static bool next_control(const struct camera_device *device, struct control *con
     return true;
 }
 
-static bool find_control(const struct camera_device *device, const char *name,
+static bool find_control(const struct capture_device *device, const char *name,
                          struct control *control)
 {
     *control = (struct control){0};
@@ -61,7 +62,7 @@ static bool find_control(const struct camera_device *device, const char *name,
     return false;
 }
 
-static void set_some(const struct camera_device *device, const struct source_controls *wanted,
+static void set_some(const struct capture_device *device, const struct source_controls *wanted,
                      bool automatic)
 {
     for (int i = 0; i < wanted->count; i++) {
@@ -70,19 +71,19 @@ static void set_some(const struct camera_device *device, const struct source_con
         if ((strstr(item->name, "auto") != NULL) == automatic &&
             find_control(device, item->name, &control)) {
             struct v4l2_control setting = {.id = control.query.id, .value = item->value};
-            camera_ioctl(device, VIDIOC_S_CTRL, &setting); // reading it back is the test
+            capture_ioctl(device, VIDIOC_S_CTRL, &setting); // reading it back is the test
         }
     }
 }
 
-void camera_controls_set(const struct camera_device *device, const struct source_controls *wanted)
+void capture_controls_set(const struct capture_device *device, const struct source_controls *wanted)
 {
     set_some(device, wanted, true);
     set_some(device, wanted, false);
 }
 
-void camera_controls_verify(const struct camera_device *device,
-                            const struct source_controls *wanted, const char *camera_name)
+void capture_controls_verify(const struct capture_device *device,
+                             const struct source_controls *wanted, const char *camera_name)
 {
     for (int i = 0; i < wanted->count; i++) {
         const struct source_control *item = &wanted->items[i];
@@ -98,7 +99,7 @@ void camera_controls_verify(const struct camera_device *device,
             log_warning("%s ignores %s while its automatic mode is on; turn that off in "
                         "source.controls",
                         camera_name, item->name);
-        } else if (camera_ioctl(device, VIDIOC_G_CTRL, &actual) && actual.value != item->value) {
+        } else if (capture_ioctl(device, VIDIOC_G_CTRL, &actual) && actual.value != item->value) {
             log_warning("%s set %s to %d instead of %d; it takes %d to %d in steps of %d",
                         camera_name, item->name, actual.value, item->value, query->minimum,
                         query->maximum, query->step);
@@ -106,24 +107,24 @@ void camera_controls_verify(const struct camera_device *device,
     }
 }
 
-static void print_menu(const struct camera_device *device, const struct v4l2_queryctrl *query,
+static void print_menu(const struct capture_device *device, const struct v4l2_queryctrl *query,
                        FILE *out)
 {
     const char *separator = "";
     for (int i = query->minimum; i <= query->maximum; i++) {
         struct v4l2_querymenu item = {.id = query->id, .index = i};
-        if (camera_ioctl(device, VIDIOC_QUERYMENU, &item)) {
+        if (capture_ioctl(device, VIDIOC_QUERYMENU, &item)) {
             fprintf(out, "%s%d: %.32s", separator, i, (const char *)item.name);
             separator = ", ";
         }
     }
 }
 
-void camera_controls_print(const struct camera_device *device, FILE *out)
+void capture_controls_print(const struct capture_device *device, FILE *out)
 {
     for (struct control control = {0}; next_control(device, &control);) {
         struct v4l2_control actual = {.id = control.query.id};
-        if (!camera_ioctl(device, VIDIOC_G_CTRL, &actual)) {
+        if (!capture_ioctl(device, VIDIOC_G_CTRL, &actual)) {
             actual.value = control.query.default_value;
         }
         fprintf(out, "    control  %s = %d  (", control.name, actual.value);

@@ -7,12 +7,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-bool camera_ioctl(const struct camera_device *device, unsigned long request, void *argument)
+bool capture_ioctl(const struct capture_device *device, unsigned long request, void *argument)
 {
     return TEMP_FAILURE_RETRY(ioctl(device->fd, request, argument)) == 0;
 }
 
-bool camera_fail(struct error *error, const char *action)
+bool capture_fail(struct error *error, const char *action)
 {
     switch (errno) {
     case EBUSY:
@@ -37,7 +37,7 @@ bool camera_fail(struct error *error, const char *action)
     }
 }
 
-static bool check_capabilities(struct camera_device *device, struct error *error)
+static bool check_capabilities(struct capture_device *device, struct error *error)
 {
     // `capabilities` covers all the nodes of a device, such as a webcam's video and its metadata.
     const uint32_t can = device->about.capabilities & V4L2_CAP_DEVICE_CAPS
@@ -61,19 +61,19 @@ static bool check_capabilities(struct camera_device *device, struct error *error
            error_set(error, EX_NOINPUT, "%s; `camstat probe` lists the cameras", problem);
 }
 
-bool camera_device_open(struct camera_device *device, const char *path, struct error *error)
+bool capture_device_open(struct capture_device *device, const char *path, struct error *error)
 {
     device->fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (device->fd < 0) {
-        return camera_fail(error, "be opened");
+        return capture_fail(error, "be opened");
     }
-    if (!camera_ioctl(device, VIDIOC_QUERYCAP, &device->about)) {
-        return camera_fail(error, "say what it is");
+    if (!capture_ioctl(device, VIDIOC_QUERYCAP, &device->about)) {
+        return capture_fail(error, "say what it is");
     }
     return check_capabilities(device, error);
 }
 
-void camera_device_close(struct camera_device *device)
+void capture_device_close(struct capture_device *device)
 {
     if (device->fd >= 0) {
         close(device->fd);
@@ -81,18 +81,18 @@ void camera_device_close(struct camera_device *device)
     device->fd = -1;
 }
 
-bool camera_offer(const struct camera_device *device, unsigned index, struct v4l2_fmtdesc *offer)
+bool camera_offer(const struct capture_device *device, unsigned index, struct v4l2_fmtdesc *offer)
 {
     *offer = (struct v4l2_fmtdesc){.index = index, .type = device->type};
-    return camera_ioctl(device, VIDIOC_ENUM_FMT, offer);
+    return capture_ioctl(device, VIDIOC_ENUM_FMT, offer);
 }
 
-double camera_best_rate(const struct camera_device *device, uint32_t fourcc, uint32_t width,
+double camera_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
                         uint32_t height)
 {
     double best = 0;
     struct v4l2_frmivalenum offer = {.pixel_format = fourcc, .width = width, .height = height};
-    for (; camera_ioctl(device, VIDIOC_ENUM_FRAMEINTERVALS, &offer); offer.index++) {
+    for (; capture_ioctl(device, VIDIOC_ENUM_FRAMEINTERVALS, &offer); offer.index++) {
         const bool discrete = offer.type == V4L2_FRMIVAL_TYPE_DISCRETE;
         const struct v4l2_fract interval = discrete ? offer.discrete : offer.stepwise.min;
         if (interval.numerator > 0) {

@@ -6,28 +6,28 @@
 #include <linux/videodev2.h>
 #include <stdint.h>
 
-struct camera_device {
+struct capture_device {
     int fd;
     enum v4l2_buf_type type;
     struct v4l2_capability about;
 };
 
 // Refuses a node that cannot stream pictures. Close it either way.
-bool camera_device_open(struct camera_device *device, const char *path, struct error *error);
-void camera_device_close(struct camera_device *device);
+bool capture_device_open(struct capture_device *device, const char *path, struct error *error);
+void capture_device_close(struct capture_device *device);
 
-static inline bool camera_is_multiplanar(const struct camera_device *device)
+static inline bool camera_is_multiplanar(const struct capture_device *device)
 {
     return device->type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
 }
 
 // Leaves the cause of a failure in errno.
-bool camera_ioctl(const struct camera_device *device, unsigned long request, void *argument);
+bool capture_ioctl(const struct capture_device *device, unsigned long request, void *argument);
 // Explains errno, for a camera that could not do `action`. Returns false.
-bool camera_fail(struct error *error, const char *action);
+bool capture_fail(struct error *error, const char *action);
 
 // The driver's formats, by index from 0. Returns false past the last.
-bool camera_offer(const struct camera_device *device, unsigned index, struct v4l2_fmtdesc *offer);
+bool camera_offer(const struct capture_device *device, unsigned index, struct v4l2_fmtdesc *offer);
 // The highest frame rate in this format and size, or 0 if the driver does not say.
-double camera_best_rate(const struct camera_device *device, uint32_t fourcc, uint32_t width,
+double camera_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
                         uint32_t height);

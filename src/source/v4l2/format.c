@@ -20,7 +20,7 @@ struct shortfall {
     double size, colour, rate;
 };
 
-static struct v4l2_format as_format(const struct camera_device *device, const struct wish *wish)
+static struct v4l2_format as_format(const struct capture_device *device, const struct wish *wish)
 {
     struct v4l2_format format = {.type = device->type};
     if (camera_is_multiplanar(device)) {
@@ -62,7 +62,7 @@ static struct v4l2_pix_format picture_of(const struct v4l2_format *format)
     };
 }
 
-static bool is_offered(const struct camera_device *device, uint32_t fourcc)
+static bool is_offered(const struct capture_device *device, uint32_t fourcc)
 {
     struct v4l2_fmtdesc offer;
     for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
@@ -73,7 +73,7 @@ static bool is_offered(const struct camera_device *device, uint32_t fourcc)
     return false;
 }
 
-static bool refuse(const struct camera_device *device, const char *wanted, struct error *error)
+static bool refuse(const struct capture_device *device, const char *wanted, struct error *error)
 {
     char names[512];
     struct text text = text_over(names, sizeof names);
@@ -89,13 +89,13 @@ static bool refuse(const struct camera_device *device, const char *wanted, struc
                      wanted, names);
 }
 
-static struct shortfall try_format(const struct camera_device *device,
+static struct shortfall try_format(const struct capture_device *device,
                                    const struct source_request *request,
                                    const struct pixel_format *pixels, struct wish wish)
 {
     wish.fourcc = pixels->fourcc;
     struct v4l2_format format = as_format(device, &wish);
-    camera_ioctl(device, VIDIOC_TRY_FMT, &format); // optional; without it, hope for the best
+    capture_ioctl(device, VIDIOC_TRY_FMT, &format); // optional; without it, hope for the best
     const struct v4l2_pix_format got = picture_of(&format);
     const double rate = camera_best_rate(device, wish.fourcc, got.width, got.height);
     return (struct shortfall){
@@ -114,7 +114,7 @@ static bool is_better(const struct shortfall *a, const struct shortfall *b)
 }
 
 // The format that libv4l2 would convert from, or 0.
-static uint32_t convertible_format(const struct camera_device *device, struct wish wish)
+static uint32_t convertible_format(const struct capture_device *device, struct wish wish)
 {
     struct v4lconvert_data *converter = v4lconvert_create(device->fd);
     if (!converter) {
@@ -130,7 +130,7 @@ static uint32_t convertible_format(const struct camera_device *device, struct wi
 }
 
 // Returns 0 if no format will do.
-static uint32_t choose_format(const struct camera_device *device,
+static uint32_t choose_format(const struct capture_device *device,
                               const struct source_request *request, struct wish wish)
 {
     uint32_t best = 0;
@@ -149,29 +149,29 @@ static uint32_t choose_format(const struct camera_device *device,
 }
 
 // An HDMI bridge captures nothing until it is told to follow its input.
-static void follow_input(const struct camera_device *device)
+static void follow_input(const struct capture_device *device)
 {
     struct v4l2_dv_timings timings = {0};
-    if (camera_ioctl(device, VIDIOC_QUERY_DV_TIMINGS, &timings)) {
-        camera_ioctl(device, VIDIOC_S_DV_TIMINGS, &timings);
+    if (capture_ioctl(device, VIDIOC_QUERY_DV_TIMINGS, &timings)) {
+        capture_ioctl(device, VIDIOC_S_DV_TIMINGS, &timings);
     }
 }
 
-static double set_rate(const struct camera_device *device, double fps)
+static double set_rate(const struct capture_device *device, double fps)
 {
     struct v4l2_streamparm parameters = {
         .type = device->type,
         .parm.capture.timeperframe = {1000, (uint32_t)lround(fps * 1000)},
     };
-    if (!camera_ioctl(device, VIDIOC_S_PARM, &parameters) &&
-        !camera_ioctl(device, VIDIOC_G_PARM, &parameters)) {
+    if (!capture_ioctl(device, VIDIOC_S_PARM, &parameters) &&
+        !capture_ioctl(device, VIDIOC_G_PARM, &parameters)) {
         return 0;
     }
     const struct v4l2_fract interval = parameters.parm.capture.timeperframe;
     return interval.numerator > 0 ? (double)interval.denominator / interval.numerator : 0;
 }
 
-static bool check_strides(struct camera_format *format, int stride, struct error *error)
+static bool check_strides(struct capture_format *format, int stride, struct error *error)
 {
     const struct pixel_plane packed =
         pixel_format_planes(format->pixels, (int)format->picture.width, (int)format->picture.height,
@@ -188,10 +188,10 @@ static bool check_strides(struct camera_format *format, int stride, struct error
     return true;
 }
 
-static bool adopt(const struct v4l2_format *agreed, int stride, struct camera_format *format,
+static bool adopt(const struct v4l2_format *agreed, int stride, struct capture_format *format,
                   struct error *error)
 {
-    *format = (struct camera_format){.picture = picture_of(agreed), .plane_count = 1};
+    *format = (struct capture_format){.picture = picture_of(agreed), .plane_count = 1};
     format->pixels = pixel_format_coded(format->picture.pixelformat);
     format->coding = format->pixels ? format->pixels->coding : CODING_CONVERTED;
     if (agreed->type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE) {
@@ -210,15 +210,15 @@ static bool adopt(const struct v4l2_format *agreed, int stride, struct camera_fo
            (format->coding != CODING_PLAIN || check_strides(format, stride, error));
 }
 
-bool camera_format_negotiate(const struct camera_device *device,
-                             const struct source_request *request, struct camera_format *format,
-                             struct error *error)
+bool capture_format_negotiate(const struct capture_device *device,
+                              const struct source_request *request, struct capture_format *format,
+                              struct error *error)
 {
     const struct source_settings *settings = request->settings;
     follow_input(device);
     struct v4l2_format agreed = {.type = device->type};
-    if (!camera_ioctl(device, VIDIOC_G_FMT, &agreed)) {
-        return camera_fail(error, "say its format");
+    if (!capture_ioctl(device, VIDIOC_G_FMT, &agreed)) {
+        return capture_fail(error, "say its format");
     }
     struct wish wish = {
         .width = settings->width ? (uint32_t)settings->width : picture_of(&agreed).width,
@@ -231,8 +231,8 @@ bool camera_format_negotiate(const struct camera_device *device,
         return refuse(device, named ? named->name : "format that can be measured", error);
     }
     agreed = as_format(device, &wish);
-    if (!camera_ioctl(device, VIDIOC_S_FMT, &agreed)) {
-        return camera_fail(error, "take the format");
+    if (!capture_ioctl(device, VIDIOC_S_FMT, &agreed)) {
+        return capture_fail(error, "take the format");
     }
     if (!adopt(&agreed, settings->stride, format, error)) {
         return false;
@@ -241,7 +241,7 @@ bool camera_format_negotiate(const struct camera_device *device,
     return true;
 }
 
-struct pixel_planes camera_format_planes(const struct camera_format *format)
+struct pixel_planes capture_format_planes(const struct capture_format *format)
 {
     struct pixel_planes planes =
         pixel_format_planes(format->pixels, (int)format->picture.width, (int)format->picture.height,
@@ -255,8 +255,8 @@ struct pixel_planes camera_format_planes(const struct camera_format *format)
     return planes;
 }
 
-struct layout camera_format_layout(const struct camera_format *format,
-                                   const struct pixel_planes *planes, bool colour)
+struct layout capture_format_layout(const struct capture_format *format,
+                                    const struct pixel_planes *planes, bool colour)
 {
     const struct v4l2_pix_format *picture = &format->picture;
     struct layout layout = pixel_format_layout(format->pixels, (int)picture->width,

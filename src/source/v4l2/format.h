@@ -6,7 +6,7 @@
 #include "source/v4l2/device.h"
 
 // What the driver chose, with the settings' stride in place of its own.
-struct camera_format {
+struct capture_format {
     const struct pixel_format *pixels; // NULL for one that only libv4l2 knows
     enum pixel_coding coding;
     struct v4l2_pix_format picture; // in single-planar terms, whatever the device
@@ -15,11 +15,11 @@ struct camera_format {
     double fps; // 0 if the driver does not say
 };
 
-bool camera_format_negotiate(const struct camera_device *device,
-                             const struct source_request *request, struct camera_format *format,
-                             struct error *error);
+bool capture_format_negotiate(const struct capture_device *device,
+                              const struct source_request *request, struct capture_format *format,
+                              struct error *error);
 // For a plain format. Planes with memory of their own all have the offset 0.
-struct pixel_planes camera_format_planes(const struct camera_format *format);
+struct pixel_planes capture_format_planes(const struct capture_format *format);
 // For a plain format, with the driver's range and colour matrix.
-struct layout camera_format_layout(const struct camera_format *format,
-                                   const struct pixel_planes *planes, bool colour);
+struct layout capture_format_layout(const struct capture_format *format,
+                                    const struct pixel_planes *planes, bool colour);

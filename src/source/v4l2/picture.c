@@ -6,10 +6,10 @@
 #include <string.h>
 
 // Places each plane in its memory, and says whether they all end within it.
-static bool place_planes(const struct camera_format *format, const size_t *begin, const size_t *end,
-                         struct pixel_planes *planes)
+static bool place_planes(const struct capture_format *format, const size_t *begin,
+                         const size_t *end, struct pixel_planes *planes)
 {
-    *planes = camera_format_planes(format);
+    *planes = capture_format_planes(format);
     bool fit = true;
     for (int i = 0; i < planes->count; i++) {
         const int memory = i < format->plane_count ? i : 0;
@@ -19,10 +19,10 @@ static bool place_planes(const struct camera_format *format, const size_t *begin
     return fit;
 }
 
-bool camera_decoder_open(struct camera_decoder *decoder, struct error *error)
+bool capture_decoder_open(struct capture_decoder *decoder, struct error *error)
 {
-    const struct camera_format *format = decoder->format;
-    const struct camera_buffers *buffers = decoder->buffers;
+    const struct capture_format *format = decoder->format;
+    const struct capture_buffers *buffers = decoder->buffers;
     const size_t starts[PIXEL_MAX_PLANES] = {0};
     struct pixel_planes planes;
     if (format->coding == CODING_PLAIN &&
@@ -39,18 +39,18 @@ bool camera_decoder_open(struct camera_decoder *decoder, struct error *error)
     return true;
 }
 
-void camera_decoder_close(struct camera_decoder *decoder)
+void capture_decoder_close(struct capture_decoder *decoder)
 {
     jpeg_close(&decoder->jpeg);
     if (decoder->converter) {
         v4lconvert_destroy(decoder->converter);
     }
-    *decoder = (struct camera_decoder){0};
+    *decoder = (struct capture_decoder){0};
 }
 
-static uint8_t *data_of(const struct camera_decoder *decoder, const struct camera_shot *shot)
+static uint8_t *data_of(const struct capture_decoder *decoder, const struct filled_buffer *filled)
 {
-    return (uint8_t *)decoder->buffers->items[shot->index].data + shot->begin[0];
+    return (uint8_t *)decoder->buffers->items[filled->index].data + filled->begin[0];
 }
 
 static bool cut_short(struct error *error)
@@ -58,22 +58,22 @@ static bool cut_short(struct error *error)
     return error_set(error, EX_DATAERR, "a frame is cut short");
 }
 
-static bool inspect_plain(const struct camera_decoder *decoder, struct camera_picture *picture,
+static bool inspect_plain(const struct capture_decoder *decoder, struct capture_picture *picture,
                           struct error *error)
 {
     struct pixel_planes planes;
-    if (!place_planes(decoder->format, picture->shot.begin, picture->shot.end, &planes)) {
+    if (!place_planes(decoder->format, picture->filled.begin, picture->filled.end, &planes)) {
         return cut_short(error);
     }
-    picture->layout = camera_format_layout(decoder->format, &planes, decoder->request->colour);
+    picture->layout = capture_format_layout(decoder->format, &planes, decoder->request->colour);
     return true;
 }
 
-static bool inspect_jpeg(struct camera_decoder *decoder, struct camera_picture *picture,
+static bool inspect_jpeg(struct capture_decoder *decoder, struct capture_picture *picture,
                          struct error *error)
 {
-    const uint8_t *data = data_of(decoder, &picture->shot);
-    const size_t size = picture->shot.end[0] - picture->shot.begin[0];
+    const uint8_t *data = data_of(decoder, &picture->filled);
+    const size_t size = picture->filled.end[0] - picture->filled.begin[0];
     picture->walk = (struct jpeg_walk){0};
     if (size < sizeof jpeg_magic || memcmp(data, jpeg_magic, sizeof jpeg_magic) != 0 ||
         jpeg_walk(&picture->walk, data, size) != JPEG_WHOLE) {
@@ -83,12 +83,12 @@ static bool inspect_jpeg(struct camera_decoder *decoder, struct camera_picture *
                          &picture->layout, error);
 }
 
-static bool inspect_converted(const struct camera_decoder *decoder, struct camera_picture *picture,
-                              struct error *error)
+static bool inspect_converted(const struct capture_decoder *decoder,
+                              struct capture_picture *picture, struct error *error)
 {
     // A compressed format has no stride, and is left to its converter to check.
     const struct v4l2_pix_format *from = &decoder->format->picture;
-    const size_t size = picture->shot.end[0] - picture->shot.begin[0];
+    const size_t size = picture->filled.end[0] - picture->filled.begin[0];
     if (size == 0 || size / from->height < from->bytesperline) {
         return cut_short(error);
     }
@@ -96,10 +96,10 @@ static bool inspect_converted(const struct camera_decoder *decoder, struct camer
     return true;
 }
 
-bool camera_picture_inspect(struct camera_decoder *decoder, struct camera_picture *picture,
-                            struct error *error)
+bool capture_picture_inspect(struct capture_decoder *decoder, struct capture_picture *picture,
+                             struct error *error)
 {
-    if (picture->shot.flawed) {
+    if (picture->filled.flawed) {
         return error_set(error, EX_DATAERR, "the driver marked a frame as damaged");
     }
     bool whole = false;
@@ -118,11 +118,11 @@ bool camera_picture_inspect(struct camera_decoder *decoder, struct camera_pictur
     return whole;
 }
 
-bool camera_picture_decode(struct camera_decoder *decoder, const struct camera_picture *picture,
-                           uint8_t *pixels, struct error *error)
+bool capture_picture_decode(struct capture_decoder *decoder, const struct capture_picture *picture,
+                            uint8_t *pixels, struct error *error)
 {
     const struct layout *layout = &picture->layout;
-    uint8_t *data = data_of(decoder, &picture->shot);
+    uint8_t *data = data_of(decoder, &picture->filled);
     if (decoder->format->coding == CODING_JPEG) {
         return jpeg_decode(&decoder->jpeg, data, picture->walk.at, picture->walk.has_tables, layout,
                            pixels, error);
@@ -134,7 +134,7 @@ bool camera_picture_decode(struct camera_decoder *decoder, const struct camera_p
     struct v4l2_format to = from;
     to.fmt.pix.pixelformat = V4L2_PIX_FMT_RGB24;
     v4lconvert_fixup_fmt(&to);
-    const int size = (int)(picture->shot.end[0] - picture->shot.begin[0]);
+    const int size = (int)(picture->filled.end[0] - picture->filled.begin[0]);
     if (v4lconvert_convert(decoder->converter, &from, &to, data, size, pixels, (int)layout->bytes) <
         0) {
         const char *message = v4lconvert_get_error_message(decoder->converter);

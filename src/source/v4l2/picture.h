@@ -7,27 +7,27 @@
 #include "source/v4l2/format.h"
 
 // A zeroed one is closed. The format, the buffers and the request must outlive it.
-struct camera_decoder {
-    const struct camera_format *format;
-    const struct camera_buffers *buffers;
+struct capture_decoder {
+    const struct capture_format *format;
+    const struct capture_buffers *buffers;
     const struct source_request *request;
     struct jpeg jpeg;
     struct v4lconvert_data *converter;
 };
 
-struct camera_picture {
-    struct camera_shot shot;
+struct capture_picture {
+    struct filled_buffer filled;
     struct layout layout;
     struct jpeg_walk walk;
 };
 
 // For a decoder with its first three members set. Refuses a format that overruns the buffers.
-bool camera_decoder_open(struct camera_decoder *decoder, struct error *error);
-void camera_decoder_close(struct camera_decoder *decoder);
+bool capture_decoder_open(struct capture_decoder *decoder, struct error *error);
+void capture_decoder_close(struct capture_decoder *decoder);
 
-// Fills in a picture from its shot, or says why it is not whole.
-bool camera_picture_inspect(struct camera_decoder *decoder, struct camera_picture *picture,
-                            struct error *error);
+// Fills in a picture from its buffer, or says why it is not whole.
+bool capture_picture_inspect(struct capture_decoder *decoder, struct capture_picture *picture,
+                             struct error *error);
 // For a format that is not plain.
-bool camera_picture_decode(struct camera_decoder *decoder, const struct camera_picture *picture,
-                           uint8_t *pixels, struct error *error);
+bool capture_picture_decode(struct capture_decoder *decoder, const struct capture_picture *picture,
+                            uint8_t *pixels, struct error *error);

@@ -23,10 +23,10 @@ static void print_stable_paths(const char *path, FILE *out)
     globfree(&links);
 }
 
-static void print_sizes(const struct camera_device *device, uint32_t fourcc, FILE *out)
+static void print_sizes(const struct capture_device *device, uint32_t fourcc, FILE *out)
 {
     struct v4l2_frmsizeenum size = {.pixel_format = fourcc};
-    for (; camera_ioctl(device, VIDIOC_ENUM_FRAMESIZES, &size); size.index++) {
+    for (; capture_ioctl(device, VIDIOC_ENUM_FRAMESIZES, &size); size.index++) {
         if (size.type != V4L2_FRMSIZE_TYPE_DISCRETE) {
             fprintf(out, " %ux%u to %ux%u", size.stepwise.min_width, size.stepwise.min_height,
                     size.stepwise.max_width, size.stepwise.max_height);
@@ -41,7 +41,7 @@ static void print_sizes(const struct camera_device *device, uint32_t fourcc, FIL
     }
 }
 
-static void print_formats(const struct camera_device *device, FILE *out)
+static void print_formats(const struct capture_device *device, FILE *out)
 {
     struct v4l2_fmtdesc offer;
     for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
@@ -58,18 +58,18 @@ static void print_formats(const struct camera_device *device, FILE *out)
 }
 
 // Asking for no buffers disturbs nobody, and is refused only while another program has some.
-static bool check_free(const struct camera_device *device, struct error *error)
+static bool check_free(const struct capture_device *device, struct error *error)
 {
     struct v4l2_requestbuffers none = {.type = device->type, .memory = V4L2_MEMORY_MMAP};
-    return camera_ioctl(device, VIDIOC_REQBUFS, &none) || errno != EBUSY ||
-           camera_fail(error, "allocate buffers");
+    return capture_ioctl(device, VIDIOC_REQBUFS, &none) || errno != EBUSY ||
+           capture_fail(error, "allocate buffers");
 }
 
 static void print_camera(const char *path, FILE *out)
 {
-    struct camera_device device = {0};
+    struct capture_device device = {0};
     struct error error;
-    const bool is_camera = camera_device_open(&device, path, &error);
+    const bool is_camera = capture_device_open(&device, path, &error);
     fprintf(out, "  %s", path);
     if (device.about.driver[0]) {
         fprintf(out, ": %.32s (%.16s, %.32s)", (const char *)device.about.card,
@@ -82,9 +82,9 @@ static void print_camera(const char *path, FILE *out)
     if (is_camera) {
         print_stable_paths(path, out);
         print_formats(&device, out);
-        camera_controls_print(&device, out);
+        capture_controls_print(&device, out);
     }
-    camera_device_close(&device);
+    capture_device_close(&device);
 }
 
 static int is_video_node(const struct dirent *entry)

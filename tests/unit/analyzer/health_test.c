@@ -110,7 +110,7 @@ static void moved_lasts_through_a_reload_and_a_night_until_relearning(void **sta
     WATCH(watch, 6, .shift = 0.1);
     expect_states(watch, "000-01");
 
-    judge_relearn(watch->judge);
+    analyzers_relearn(watch->analyzers);
     WATCH(watch, 0.25, .shift = 0.1);
     expect_states(watch, "-00-0-");
     watch_open(watch);
@@ -187,7 +187,7 @@ static void the_file_is_written_rarely(void **state)
 static void another_size_keeps_the_layout_and_another_shape_is_learned(void **state)
 {
     struct watch *watch = learned(state);
-    judge_interrupt(watch->judge);
+    analyzers_interrupt(watch->analyzers);
     watch->width = 192;
     watch->height = 144;
     WATCH(watch, 12, .cover = 1);
@@ -197,7 +197,7 @@ static void another_size_keeps_the_layout_and_another_shape_is_learned(void **st
     WATCH(watch, 6, 0);
     expect_states(watch, "000000");
 
-    judge_interrupt(watch->judge);
+    analyzers_interrupt(watch->analyzers);
     watch->height = 108;
     WATCH(watch, 12, .shift = 0.3);
     assert_int_equal(watch->raised, 0);

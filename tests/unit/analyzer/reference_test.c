@@ -83,7 +83,7 @@ static void one_that_cannot_be_set_aside_is_left_alone(void **state)
     }
     assert_true(file_replace(watch_path(watch, "reference"), "junk", 4));
     watch_open(watch);
-    judge_relearn(watch->judge);
+    analyzers_relearn(watch->analyzers);
     WATCH(watch, 11, 0);
     assert_int_equal(watch_state(watch, "covered"), STATE_OFF);
     assert_int_equal(file_read(watch_path(watch, "reference"), bytes, sizeof bytes), 4);

@@ -45,7 +45,7 @@ static void delays_need_an_unbroken_run(void **state)
     watch_open(watch);
     expect_story(watch, "099099900090000", "000000111111110");
 
-    judge_interrupt(watch->judge);
+    analyzers_interrupt(watch->analyzers);
     expect_story(watch, "999", "--1");
 }
 

@@ -254,7 +254,7 @@ static void assert_keys_are_in(const char *text, const struct option_table *tabl
                                const char *before, const char *after)
 {
     for (size_t i = 0; i < table->count; i++) {
-        const struct option *option = &table->options[i];
+        const struct option_spec *option = &table->options[i];
         if (option->type != OPTION_INLINE) {
             char key[2 * OPTION_NAME_SIZE];
             snprintf(key, sizeof key, "%s%s%s", before, option->name, after);

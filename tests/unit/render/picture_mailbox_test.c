@@ -15,24 +15,24 @@ static void a_frame_is_taken_only_for_a_viewer_who_is_ready(void **state)
 {
     (void)state;
     struct error error;
-    struct viewfinder viewfinder = VIEWFINDER_INITIALIZER;
-    assert_true(viewfinder_plan(&viewfinder, &schema, SIDE, SIDE, &error));
-    assert_false(viewfinder_wants_frame(&viewfinder));
-    assert_false(viewfinder_offer(&viewfinder, &report));
+    struct picture_mailbox mailbox = PICTURE_MAILBOX_INITIALIZER;
+    assert_true(picture_mailbox_plan(&mailbox, &schema, SIDE, SIDE, &error));
+    assert_false(picture_mailbox_wants_frame(&mailbox));
+    assert_false(picture_mailbox_offer(&mailbox, &report));
 
-    viewfinder.wanted = true;
-    pthread_mutex_lock(&viewfinder.lock);
-    assert_null(viewfinder_picture(&viewfinder, OVERLAY_ALL));
-    assert_false(viewfinder_offer(&viewfinder, &report)); // would hang if it waited
-    pthread_mutex_unlock(&viewfinder.lock);
+    mailbox.wanted = true;
+    pthread_mutex_lock(&mailbox.lock);
+    assert_null(picture_mailbox_picture(&mailbox, OVERLAY_ALL));
+    assert_false(picture_mailbox_offer(&mailbox, &report)); // would hang if it waited
+    pthread_mutex_unlock(&mailbox.lock);
 
-    assert_true(viewfinder_offer(&viewfinder, &report));
-    assert_false(viewfinder.wanted);
-    assert_non_null(viewfinder_picture(&viewfinder, OVERLAY_ALL));
+    assert_true(picture_mailbox_offer(&mailbox, &report));
+    assert_false(mailbox.wanted);
+    assert_non_null(picture_mailbox_picture(&mailbox, OVERLAY_ALL));
 
-    assert_true(viewfinder_plan(&viewfinder, &schema, 2 * SIDE, SIDE, &error));
-    assert_null(viewfinder_picture(&viewfinder, OVERLAY_ALL));
-    viewfinder_free(&viewfinder);
+    assert_true(picture_mailbox_plan(&mailbox, &schema, 2 * SIDE, SIDE, &error));
+    assert_null(picture_mailbox_picture(&mailbox, OVERLAY_ALL));
+    picture_mailbox_free(&mailbox);
 }
 
 int main(void)

@@ -21,7 +21,7 @@ static struct world {
     struct zone_shape shape;
     struct telemetry telemetry;
     struct sink_context context;
-    struct live live;
+    struct latest latest;
     double numbers[VALUES];
     struct report report;
 } world;
@@ -43,8 +43,8 @@ static void start(const char *name)
     }
     world.context = (struct sink_context){name, &world.schema, .telemetry = &world.telemetry};
     world.report = (struct report){&world.schema, .values = world.numbers, .states = {STATE_ON}};
-    live_init(&world.live, &world.context, &world.arena);
-    live_camera(&world.live, true);
+    latest_init(&world.latest, &world.context, &world.arena);
+    latest_camera(&world.latest, true);
 }
 
 static int stop(void **state)
@@ -62,7 +62,7 @@ static struct text make_text(size_t capacity)
 static const char *scrape(void)
 {
     struct text text = make_text(prometheus_capacity(&world.schema));
-    prometheus_write(&text, &world.live);
+    prometheus_write(&text, &world.latest);
     assert_false(text.overflowed);
     return text.data;
 }
@@ -72,7 +72,7 @@ static void labels_tell_zones_and_elements_apart(void **state)
     (void)state;
     start("a");
     world.numbers[3] = NAN;
-    live_frame(&world.live, &world.report);
+    latest_frame(&world.latest, &world.report);
     assert_non_null(strstr(scrape(), "# TYPE camstat_things gauge\n"
                                      "camstat_things{camera=\"a\"} 0\n"
                                      "camstat_things{camera=\"a\",zone=\"a\"} 6\n"));
@@ -86,8 +86,8 @@ static void a_name_stays_text(void **state)
     (void)state;
     start("<é\"\\\n\xff>");
     assert_non_null(strstr(scrape(), "camstat_frames_total{camera=\"<é\\\"\\\\\\n\uFFFD>\"} 0\n"));
-    struct text text = make_text(live_json_capacity(&world.schema));
-    live_json_schema(&text, &world.context, 1);
+    struct text text = make_text(page_data_capacity(&world.schema));
+    page_data_schema(&text, &world.context, 1);
     assert_non_null(strstr(text.data, "\"name\":\"<é\\\"\\\\\\u000a\\ufffd>\""));
 }
 
@@ -95,9 +95,9 @@ static void nothing_outlives_the_camera(void **state)
 {
     (void)state;
     start("a");
-    live_frame(&world.live, &world.report);
-    live_camera(&world.live, false);
-    live_camera(&world.live, true);
+    latest_frame(&world.latest, &world.report);
+    latest_camera(&world.latest, false);
+    latest_camera(&world.latest, true);
     assert_null(strstr(scrape(), "camstat_things{"));
     assert_null(strstr(scrape(), "camstat_state{"));
 }
@@ -106,22 +106,22 @@ static void a_reader_does_not_hold_up_a_frame(void **state)
 {
     (void)state;
     start("a");
-    pthread_mutex_lock(&world.live.lock);
-    live_frame(&world.live, &world.report);
-    assert_true(isnan(live_value(&world.live, 0)));
-    pthread_mutex_unlock(&world.live.lock);
+    pthread_mutex_lock(&world.latest.lock);
+    latest_frame(&world.latest, &world.report);
+    assert_true(isnan(latest_value(&world.latest, 0)));
+    pthread_mutex_unlock(&world.latest.lock);
 }
 
 static void an_overdue_frame_is_a_stall(void **state)
 {
     (void)state;
     start("a");
-    live_frame(&world.live, &world.report);
-    assert_false(live_stalled(&world.live));
-    world.live.history_times[0] -= 100;
-    assert_true(live_stalled(&world.live));
-    live_layout(&world.live, &(struct sink_layout){"", "", "", .fps = 0.001});
-    assert_false(live_stalled(&world.live));
+    latest_frame(&world.latest, &world.report);
+    assert_false(latest_stalled(&world.latest));
+    world.latest.history_times[0] -= 100;
+    assert_true(latest_stalled(&world.latest));
+    latest_layout(&world.latest, &(struct sink_layout){"", "", "", .fps = 0.001});
+    assert_false(latest_stalled(&world.latest));
 }
 
 static void the_longest_answers_fit(void **state)
@@ -140,16 +140,16 @@ static void the_longest_answers_fit(void **state)
         world.numbers[i] = -1e-30 / 3;
     }
     // Each frame seems to come in a new second.
-    for (int i = 0; i < LIVE_HISTORY_SECONDS + 7; i++) {
-        live_frame(&world.live, &world.report);
-        world.live.history_times[i % LIVE_HISTORY_SECONDS] = -1 - i;
+    for (int i = 0; i < LATEST_HISTORY_SECONDS + 7; i++) {
+        latest_frame(&world.latest, &world.report);
+        world.latest.history_times[i % LATEST_HISTORY_SECONDS] = -1 - i;
     }
     scrape();
-    struct text text = make_text(live_json_capacity(&world.schema));
-    live_json_schema(&text, &world.context, 1);
+    struct text text = make_text(page_data_capacity(&world.schema));
+    page_data_schema(&text, &world.context, 1);
     assert_false(text.overflowed);
     text_clear(&text);
-    live_json_update(&text, &world.live, 1, WHOLE_FRAME, 0);
+    page_data_update(&text, &world.latest, 1, WHOLE_FRAME, 0);
     assert_false(text.overflowed);
     assert_non_null(strstr(text.data, "\"rows\":307,\"history\":[[-8,"));
 }

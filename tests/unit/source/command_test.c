@@ -20,61 +20,62 @@ static void assert_no_children(void)
 
 static void arguments_reach_the_program_as_they_are(void **state)
 {
-    struct feed *feed = *state;
-    feed_command(feed, "printf", "P5 16 16 255\\n%-256s", "$HOME;*", NULL);
+    struct playback *playback = *state;
+    playback_command(playback, "printf", "P5 16 16 255\\n%-256s", "$HOME;*", NULL);
     for (int realtime = 0; realtime < 2; realtime++) {
-        feed->request.realtime = realtime;
-        assert_string_equal(feed_story(feed), "FE");
-        assert_memory_equal(feed->landing, "$HOME;* ", 8);
-        assert_string_equal(source_info(feed->source)->name, "printf");
+        playback->request.realtime = realtime;
+        assert_string_equal(playback_story(playback), "FE");
+        assert_memory_equal(playback->staging, "$HOME;* ", 8);
+        assert_string_equal(source_info(playback->source)->name, "printf");
         assert_no_children();
     }
 }
 
 static void a_failure_is_explained_without_the_arguments(void **state)
 {
-    struct feed *feed = *state;
-    feed->request.realtime = true;
-    feed_command(feed, "sh", "-c",
-                 "seq 100000 >&2; echo \"$0 (or '${0#*me:}'): $(echo Pbaarpgvba|tr a-zP n-za-mC)\" "
-                 ">&2; exit 3",
-                 "rtsp://me:hunter%32@camera.invalid", NULL);
-    assert_string_equal(feed_story(feed), "X");
+    struct playback *playback = *state;
+    playback->request.realtime = true;
+    playback_command(
+        playback, "sh", "-c",
+        "seq 100000 >&2; echo \"$0 (or '${0#*me:}'): $(echo Pbaarpgvba|tr a-zP n-za-mC)\" "
+        ">&2; exit 3",
+        "rtsp://me:hunter%32@camera.invalid", NULL);
+    assert_string_equal(playback_story(playback), "X");
     assert_string_equal(
-        feed->error.message,
+        playback->error.message,
         "sh: source.command ended with status 3, after saying: *** *** *** Connection");
 
-    feed_command(feed, "ffmpeg -i rtsp://me:hunter2@camera.invalid", NULL);
-    assert_false(feed_open(feed));
-    assert_true(feed_said(feed, "there is no shell"));
-    assert_false(feed_said(feed, "hunter"));
+    playback_command(playback, "ffmpeg -i rtsp://me:hunter2@camera.invalid", NULL);
+    assert_false(playback_open(playback));
+    assert_true(playback_said(playback, "there is no shell"));
+    assert_false(playback_said(playback, "hunter"));
     assert_no_children();
 }
 
 static void silence_is_a_failure_and_not_a_frame(void **state)
 {
-    struct feed *feed = *state;
-    feed->request.realtime = true;
-    feed_command(feed, "sh", "-c", ONE_FRAME "exec sleep 600", NULL);
-    assert_int_equal(feed_read(feed), SOURCE_FRAME);
-    feed->settings.timeout = 0.1;
-    assert_int_equal(feed_read(feed), SOURCE_FAILED);
-    assert_true(feed_said(feed, "no frame came for 0.1 s"));
+    struct playback *playback = *state;
+    playback->request.realtime = true;
+    playback_command(playback, "sh", "-c", ONE_FRAME "exec sleep 600", NULL);
+    assert_int_equal(playback_read(playback), SOURCE_FRAME);
+    playback->settings.timeout = 0.1;
+    assert_int_equal(playback_read(playback), SOURCE_FAILED);
+    assert_true(playback_said(playback, "no frame came for 0.1 s"));
 }
 
 static void closing_ends_a_stubborn_program_and_its_children(void **state)
 {
-    struct feed *feed = *state;
-    feed->request.realtime = true;
+    struct playback *playback = *state;
+    playback->request.realtime = true;
     int witness[2];
     assert_int_equal(pipe(witness), 0);
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), witness[1]);
-    feed_command(feed, "sh", "-c", "trap '' TERM PIPE; exec 3>$0; sleep 600 & " ONE_FRAME "wait",
-                 path, NULL);
-    assert_int_equal(feed_read(feed), SOURCE_FRAME);
+    playback_command(playback, "sh", "-c",
+                     "trap '' TERM PIPE; exec 3>$0; sleep 600 & " ONE_FRAME "wait", path, NULL);
+    assert_int_equal(playback_read(playback), SOURCE_FRAME);
     close(witness[1]);
-    feed_clear(feed);
+    playback_clear(playback);
     assert_no_children();
     struct pollfd all_gone = {.fd = witness[0]};
     assert_int_equal(poll(&all_gone, 1, 60000), 1);
@@ -83,15 +84,15 @@ static void closing_ends_a_stubborn_program_and_its_children(void **state)
 
 static void the_program_inherits_no_descriptor_and_no_blocked_signal(void **state)
 {
-    struct feed *feed = *state;
+    struct playback *playback = *state;
     sigset_t term;
     sigemptyset(&term);
     sigaddset(&term, SIGTERM);
     sigprocmask(SIG_BLOCK, &term, NULL);
-    const int inheritable = dup2(feed->file, 77);
-    feed_command(feed, "sh", "-c", "test -e /proc/$$/fd/77 || kill $$", NULL);
-    assert_string_equal(feed_story(feed), "X");
-    assert_true(feed_said(feed, "ended with signal 15"));
+    const int inheritable = dup2(playback->file, 77);
+    playback_command(playback, "sh", "-c", "test -e /proc/$$/fd/77 || kill $$", NULL);
+    assert_string_equal(playback_story(playback), "X");
+    assert_true(playback_said(playback, "ended with signal 15"));
     close(inheritable);
     sigprocmask(SIG_UNBLOCK, &term, NULL);
 }
@@ -99,11 +100,11 @@ static void the_program_inherits_no_descriptor_and_no_blocked_signal(void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FEED_TEST(arguments_reach_the_program_as_they_are),
-        FEED_TEST(a_failure_is_explained_without_the_arguments),
-        FEED_TEST(silence_is_a_failure_and_not_a_frame),
-        FEED_TEST(closing_ends_a_stubborn_program_and_its_children),
-        FEED_TEST(the_program_inherits_no_descriptor_and_no_blocked_signal),
+        PLAYBACK_TEST(arguments_reach_the_program_as_they_are),
+        PLAYBACK_TEST(a_failure_is_explained_without_the_arguments),
+        PLAYBACK_TEST(silence_is_a_failure_and_not_a_frame),
+        PLAYBACK_TEST(closing_ends_a_stubborn_program_and_its_children),
+        PLAYBACK_TEST(the_program_inherits_no_descriptor_and_no_blocked_signal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ struct kind {
 
 static void add_bytes(png_structp png, png_bytep bytes, size_t count)
 {
-    feed_add(png_get_io_ptr(png), bytes, count);
+    playback_add(png_get_io_ptr(png), bytes, count);
 }
 
 static void flush(png_structp png)
@@ -28,11 +28,11 @@ static int stored(const struct kind *kind, int channel, int x, int y)
     return (x * 4099 + y * 521 + channel * 37) % (1 << kind->depth);
 }
 
-static void add_png(struct feed *feed, const struct kind *kind, int interlace)
+static void add_png(struct playback *playback, const struct kind *kind, int interlace)
 {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
-    png_set_write_fn(png, feed, add_bytes, flush);
+    png_set_write_fn(png, playback, add_bytes, flush);
     png_set_IHDR(png, info, WIDTH, HEIGHT, kind->depth, kind->type, interlace, 0, 0);
     png_set_gAMA(png, info, 1.0);
     if (kind->type == PNG_COLOR_TYPE_PALETTE) {
@@ -61,15 +61,15 @@ static void add_png(struct feed *feed, const struct kind *kind, int interlace)
     png_destroy_write_struct(&png, &info);
 }
 
-static void check_pixel(const struct feed *feed, const struct kind *kind, int x, int y)
+static void check_pixel(const struct playback *playback, const struct kind *kind, int x, int y)
 {
     if (kind->type == PNG_COLOR_TYPE_PALETTE) {
-        assert_int_equal(feed_sample(feed, 1, x, y), 255 - stored(kind, 0, x, y));
+        assert_int_equal(playback_sample(playback, 1, x, y), 255 - stored(kind, 0, x, y));
         return;
     }
-    const int scale = feed->layout.white / ((1 << kind->depth) - 1);
+    const int scale = playback->layout.white / ((1 << kind->depth) - 1);
     for (int i = 0; i < (kind->channels < 3 ? 1 : 3); i++) {
-        assert_int_equal(feed_sample(feed, i, x, y), stored(kind, i, x, y) * scale);
+        assert_int_equal(playback_sample(playback, i, x, y), stored(kind, i, x, y) * scale);
     }
 }
 
@@ -84,20 +84,20 @@ static void every_kind_gives_its_stored_samples(void **state)
         {PNG_COLOR_TYPE_RGBA, 16, 4},   {PNG_COLOR_TYPE_PALETTE, 1, 1},
         {PNG_COLOR_TYPE_PALETTE, 4, 1}, {PNG_COLOR_TYPE_PALETTE, 8, 1},
     };
-    struct feed *feed = *state;
+    struct playback *playback = *state;
     for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
-        add_png(feed, &kinds[i / 2], i % 2 ? PNG_INTERLACE_ADAM7 : PNG_INTERLACE_NONE);
+        add_png(playback, &kinds[i / 2], i % 2 ? PNG_INTERLACE_ADAM7 : PNG_INTERLACE_NONE);
     }
-    for (feed->trickle = 0; feed->trickle <= 5; feed->trickle += 5) {
-        assert_true(feed_open(feed));
+    for (playback->trickle = 0; playback->trickle <= 5; playback->trickle += 5) {
+        assert_true(playback_open(playback));
         for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
-            assert_int_equal(feed_read(feed), SOURCE_FRAME);
-            assert_int_equal(feed->layout.white, kinds[i / 2].depth == 16 ? 65535 : 255);
+            assert_int_equal(playback_read(playback), SOURCE_FRAME);
+            assert_int_equal(playback->layout.white, kinds[i / 2].depth == 16 ? 65535 : 255);
             for (int pixel = 0; pixel < WIDTH * HEIGHT; pixel++) {
-                check_pixel(feed, &kinds[i / 2], pixel % WIDTH, pixel / WIDTH);
+                check_pixel(playback, &kinds[i / 2], pixel % WIDTH, pixel / WIDTH);
             }
         }
-        assert_int_equal(feed_read(feed), SOURCE_END);
+        assert_int_equal(playback_read(playback), SOURCE_END);
     }
 }
 
@@ -105,31 +105,31 @@ static const struct kind grey = {PNG_COLOR_TYPE_GRAY, 8, 1};
 
 static void a_picture_cut_anywhere_is_not_measured(void **state)
 {
-    struct feed *feed = *state;
-    add_png(feed, &grey, PNG_INTERLACE_NONE);
-    for (off_t size = lseek(feed->file, 0, SEEK_CUR) - 1; size >= 8; size--) {
-        assert_int_equal(ftruncate(feed->file, size), 0);
-        assert_string_equal(feed_story(feed), "CX");
+    struct playback *playback = *state;
+    add_png(playback, &grey, PNG_INTERLACE_NONE);
+    for (off_t size = lseek(playback->file, 0, SEEK_CUR) - 1; size >= 8; size--) {
+        assert_int_equal(ftruncate(playback->file, size), 0);
+        assert_string_equal(playback_story(playback), "CX");
     }
 }
 
 static void a_damaged_picture_costs_only_itself(void **state)
 {
-    struct feed *feed = *state;
-    add_png(feed, &grey, PNG_INTERLACE_NONE);
-    assert_int_equal(pwrite(feed->file, "oops", 4, lseek(feed->file, 0, SEEK_CUR) - 30), 4);
-    add_png(feed, &grey, PNG_INTERLACE_NONE);
-    feed_print(feed, "a trailer");
-    assert_string_equal(feed_story(feed), "CFE");
-    assert_true(feed_said(feed, "the PNG is damaged"));
+    struct playback *playback = *state;
+    add_png(playback, &grey, PNG_INTERLACE_NONE);
+    assert_int_equal(pwrite(playback->file, "oops", 4, lseek(playback->file, 0, SEEK_CUR) - 30), 4);
+    add_png(playback, &grey, PNG_INTERLACE_NONE);
+    playback_print(playback, "a trailer");
+    assert_string_equal(playback_story(playback), "CFE");
+    assert_true(playback_said(playback, "the PNG is damaged"));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FEED_TEST(every_kind_gives_its_stored_samples),
-        FEED_TEST(a_picture_cut_anywhere_is_not_measured),
-        FEED_TEST(a_damaged_picture_costs_only_itself),
+        PLAYBACK_TEST(every_kind_gives_its_stored_samples),
+        PLAYBACK_TEST(a_picture_cut_anywhere_is_not_measured),
+        PLAYBACK_TEST(a_damaged_picture_costs_only_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,12 +15,12 @@ static void only_cameras_and_commands_come_back(void **state)
         {"/dev/shm/absent", false},  {"absent.y4m", false},           {"-", false},
         {"pattern", false},
     };
-    struct feed *feed = *state;
-    feed_command(feed, "true", NULL);
-    assert_true(source_is_reopenable(&feed->request));
+    struct playback *playback = *state;
+    playback_command(playback, "true", NULL);
+    assert_true(source_is_reopenable(&playback->request));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        feed->request.path = cases[i].path;
-        assert_int_equal(source_is_reopenable(&feed->request), cases[i].reopenable);
+        playback->request.path = cases[i].path;
+        assert_int_equal(source_is_reopenable(&playback->request), cases[i].reopenable);
     }
 }
 
@@ -32,47 +32,47 @@ static void what_cannot_be_opened_is_named_with_its_cure(void **state)
         {"/", "/: is a folder"},
         {"rtsp://me:hunter2@camera.invalid/", "read it with ffmpeg"},
     };
-    struct feed *feed = *state;
+    struct playback *playback = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        feed->request.path = cases[i][0];
-        assert_false(feed_open(feed));
-        assert_int_equal(feed->error.code, EX_NOINPUT);
-        assert_true(feed_said(feed, cases[i][1]));
-        assert_false(feed_said(feed, "hunter2"));
+        playback->request.path = cases[i][0];
+        assert_false(playback_open(playback));
+        assert_int_equal(playback->error.code, EX_NOINPUT);
+        assert_true(playback_said(playback, cases[i][1]));
+        assert_false(playback_said(playback, "hunter2"));
     }
 }
 
-static void expect_refusal(const struct feed *feed, const char *key)
+static void expect_refusal(const struct playback *playback, const char *key)
 {
     struct option_problem problem;
-    assert_false(source_options.check(&feed->settings, &problem));
+    assert_false(source_options.check(&playback->settings, &problem));
     assert_string_equal(problem.key, key);
 }
 
 static void settings_that_cannot_work_are_refused(void **state)
 {
-    struct feed *feed = *state;
+    struct playback *playback = *state;
     struct option_problem problem;
-    assert_true(source_options.check(&feed->settings, &problem));
-    feed_describe(feed, "YUVY", 0, 0);
-    expect_refusal(feed, "format");
-    feed_describe(feed, "yuyv", 640, 480);
-    feed->settings.stride = 640;
-    expect_refusal(feed, "stride");
-    feed->settings.stride = 1281;
-    assert_true(source_options.check(&feed->settings, &problem));
-    feed_describe(feed, "Y16", 640, 480);
-    expect_refusal(feed, "stride");
-    feed_command(feed, "", NULL);
-    expect_refusal(feed, "command");
+    assert_true(source_options.check(&playback->settings, &problem));
+    playback_describe(playback, "YUVY", 0, 0);
+    expect_refusal(playback, "format");
+    playback_describe(playback, "yuyv", 640, 480);
+    playback->settings.stride = 640;
+    expect_refusal(playback, "stride");
+    playback->settings.stride = 1281;
+    assert_true(source_options.check(&playback->settings, &problem));
+    playback_describe(playback, "Y16", 640, 480);
+    expect_refusal(playback, "stride");
+    playback_command(playback, "", NULL);
+    expect_refusal(playback, "command");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FEED_TEST(only_cameras_and_commands_come_back),
-        FEED_TEST(what_cannot_be_opened_is_named_with_its_cure),
-        FEED_TEST(settings_that_cannot_work_are_refused),
+        PLAYBACK_TEST(only_cameras_and_commands_come_back),
+        PLAYBACK_TEST(what_cannot_be_opened_is_named_with_its_cure),
+        PLAYBACK_TEST(settings_that_cannot_work_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
