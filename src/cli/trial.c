@@ -20,7 +20,7 @@ void trial_open(struct trial *trial, const struct config *config,
     trial->pipeline = trial->gpu ? pipeline_plan(trial->gpu, &request, error) : NULL;
     trial->analyzers =
         trial->pipeline ? analyzers_open(&config->analyzers, &config->schema, NULL, error) : NULL;
-    trial->failed = !trial->analyzers || !pipeline_warm(trial->pipeline, NULL, NULL, error);
+    trial->failed = !trial->analyzers || !pipeline_warm(trial->pipeline, error);
 }
 
 bool trial_close(struct trial *trial, struct error *error)

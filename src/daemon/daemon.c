@@ -19,12 +19,12 @@ struct pipeline *daemon_plan(struct daemon *daemon, const struct camera *camera,
 {
     // No frame is measured meanwhile, so no window spans the wait.
     sinks_summarise(&daemon->sinks);
-    service_compiling(NULL);
+    service_compiling();
     const struct source_info copy = *info; // a stop may close the source meanwhile
     signals_enter_device(&daemon->signals);
     struct pipeline *pipeline =
         planning_plan(camera->gpu, camera->config, &copy, planning_inspects(camera->config), error);
-    if (pipeline && !pipeline_warm(pipeline, service_compiling, NULL, error)) {
+    if (pipeline && !pipeline_warm(pipeline, error)) {
         pipeline_free(pipeline);
         pipeline = NULL;
     }

@@ -1,5 +1,6 @@
 #include "daemon/planning.h"
 
+#include "daemon/service.h"
 #include "model/pixel_format.h"
 
 struct source_info planning_guess(const struct config *config)
@@ -46,6 +47,7 @@ struct pipeline *planning_plan(struct gpu *gpu, const struct config *config,
         .buffers = info->buffers,
         .buffer_count = info->buffer_count,
         .inspectable = inspectable,
+        .progress = service_compiling,
     };
     return pipeline_plan(gpu, &request, error);
 }

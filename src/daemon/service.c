@@ -23,9 +23,8 @@ void service_beat(struct service *service, double now)
     }
 }
 
-void service_compiling(void *unused)
+void service_compiling(void)
 {
-    (void)unused;
     sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000");
 }
 

@@ -11,7 +11,7 @@ struct service service_make(void);
 void service_beat(struct service *service, double now);
 
 // Puts off the start timeout and the watchdog for one step of compiling kernels.
-void service_compiling(void *unused);
+void service_compiling(void);
 void service_ready(void);
 void service_reloading(void);
 void service_stopping(void);

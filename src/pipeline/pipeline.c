@@ -174,26 +174,19 @@ void pipeline_free(struct pipeline *pipeline)
     }
 }
 
-struct warm_progress {
-    void (*call)(void *);
-    void *context;
-};
-
 static void report_progress(void *context, const char *stage, double seconds)
 {
     (void)stage;
     (void)seconds;
-    const struct warm_progress *progress = context;
-    if (progress->call) {
-        progress->call(progress->context);
+    const struct pipeline *pipeline = context;
+    if (pipeline->request.progress) {
+        pipeline->request.progress();
     }
 }
 
-bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *context,
-                   struct error *error)
+bool pipeline_warm(struct pipeline *pipeline, struct error *error)
 {
-    const struct gpu_watcher watcher = {report_progress,
-                                        &(struct warm_progress){progress, context}};
+    const struct gpu_watcher watcher = {report_progress, pipeline};
     const struct frame blank = {.data = pipeline_staging(pipeline), .buffer = -1};
     pipeline_rewind(pipeline);
     return gpu_upload(pipeline->plan, &blank, error) &&
@@ -266,9 +259,6 @@ struct report *pipeline_finish(struct pipeline *pipeline, struct error *error)
     report->plane = pipeline->inspecting ? pipeline->plane : (struct picture){0};
     report->edges = (struct picture){0};
     report->point_list_count = 0;
-    for (int i = 0; i < report->schema->state_count; i++) {
-        report->states[i] = STATE_UNKNOWN;
-    }
     for (const struct measurement *each = pipeline->measurements; each; each = each->next) {
         collect(each, pipeline->inspecting, report);
     }

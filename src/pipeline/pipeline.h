@@ -19,6 +19,8 @@ struct pipeline_request {
     const struct capture_buffer *buffers;
     int buffer_count;
     bool inspectable; // plan the memory for points, the plane and the edge map
+    // Called now and then while kernels compile, as a sign of life. May be NULL.
+    void (*progress)(void);
 };
 
 struct pipeline;
@@ -29,10 +31,9 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
 // Takes NULL. Waits for a frame that is under way.
 void pipeline_free(struct pipeline *pipeline);
 
-// Launches every kernel once, since some drivers compile only then. Calls `progress`, which may
-// be NULL, after each launch.
-bool pipeline_warm(struct pipeline *pipeline, void (*progress)(void *), void *context,
-                   struct error *error);
+// Launches every kernel once, since some drivers compile only then.
+bool pipeline_warm(struct pipeline *pipeline, struct error *error);
+
 // For a camera that came back with the same layout; a count of 0 lets go of the old buffers.
 void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers,
                           int count);
