@@ -1,4 +1,4 @@
-// Edges in one walk down a strip: two blurs, their difference, and its crossings.
+// Edges in one pass down a strip: two blurs, their difference, and its crossings.
 #define REACH (2 * RADIUS + 1)
 
 #include "lib/results.cl"
@@ -115,7 +115,7 @@ INLINE void count_edges(ZONE_PARAMS, int x, int top, lanes edges, lane_pairs cou
 {
     const lane_pairs count = add_neighbours(count_bits(edges));
     counts[0] += count;
-    struct cell cell = cell_at(ZONE_MAP, x, top);
+    struct zone_cell cell = cell_at(ZONE_MAP, x, top);
     while (cell.inside) {
         counts[1 + take_bit(&cell.inside)] += count;
     }

@@ -101,7 +101,7 @@ INLINE uint find_edges(local const short *signs, int2 corner, int x, int top, in
 INLINE void count_edges(ZONE_PARAMS, int x, int top, uint edges, local uint *counts)
 {
     atomic_add(counts, popcount(edges));
-    struct cell cell = cell_at(ZONE_MAP, x, top);
+    struct zone_cell cell = cell_at(ZONE_MAP, x, top);
     while (cell.inside) {
         atomic_add(counts + 1 + take_bit(&cell.inside), popcount(edges));
     }

@@ -2,7 +2,7 @@
 // fall in one bin, and each would wait for the last one's count.
 #include "lib/entropy.cl"
 
-#define ABREAST 4
+#define BATCH 4
 
 // Clang would gather the table's values into vectors, which costs more than it saves.
 #if ON_CPU
@@ -18,21 +18,21 @@ typedef uchar bin;
 typedef ushort bin;
 #endif
 
-// Sums the differences for ABREAST whole blocks.
-INLINE void count_abreast(PLANE_PARAMS, global const uint *table, int left, int top, uint *sums)
+// Sums the differences for BATCH whole blocks.
+INLINE void count_batch(PLANE_PARAMS, global const uint *table, int left, int top, uint *sums)
 {
-    bin bins[ABREAST][256] = {{0}};
-    uint own[ABREAST] = {0};
+    bin bins[BATCH][256] = {{0}};
+    uint own[BATCH] = {0};
     for (int y = top; y < min(top + BLOCK, height); y++) {
         _Pragma("unroll 4") for (int x = 0; x < BLOCK; x++)
         {
-            FOR_UNROLLED (int b = 0; b < ABREAST; b++) {
+            FOR_UNROLLED (int b = 0; b < BATCH; b++) {
                 own[b] += table[bins[b][plane_read_inside(PLANE, left + b * BLOCK + x, y)]++];
                 KEEP_SCALAR(own[b]);
             }
         }
     }
-    FOR_UNROLLED (int b = 0; b < ABREAST; b++) {
+    FOR_UNROLLED (int b = 0; b < BATCH; b++) {
         sums[b] = own[b];
     }
 }
@@ -49,11 +49,11 @@ INLINE uint count_one(PLANE_PARAMS, global const uint *table, int left, int top)
     return sum;
 }
 
-struct totals {
+struct block_totals {
     uint bits, bits_high, pixels;
 };
 
-INLINE void add_block(struct totals *totals, struct block block)
+INLINE void add_block(struct block_totals *totals, struct block block)
 {
     totals->bits += block.bits;
     totals->bits_high += totals->bits < block.bits;
@@ -63,16 +63,16 @@ INLINE void add_block(struct totals *totals, struct block block)
 KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *table)
 {
     const int top = get_global_id(1) * BLOCK;
-    struct totals totals[REGIONS] = {{0}};
+    struct block_totals totals[REGIONS] = {{0}};
     for (int left = 0; left < width;) {
-        uint sums[ABREAST] = {0};
-        const bool abreast = left + ABREAST * BLOCK <= width;
-        if (abreast) {
-            count_abreast(PLANE, table, left, top, sums);
+        uint sums[BATCH] = {0};
+        const bool batch = left + BATCH * BLOCK <= width;
+        if (batch) {
+            count_batch(PLANE, table, left, top, sums);
         } else {
             sums[0] = count_one(PLANE, table, left, top);
         }
-        for (int b = 0; b < (abreast ? ABREAST : 1); b++, left += BLOCK) {
+        for (int b = 0; b < (batch ? BATCH : 1); b++, left += BLOCK) {
             struct block block = finish_block(ZONE_MAP, table, left, top, width, height, sums[b]);
             add_block(&totals[0], block);
             while (block.zones) {

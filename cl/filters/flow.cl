@@ -1,4 +1,4 @@
-// A 1-D kernel walked along or across the edges (Kang, Lee and Chui, "Flow-based image
+// A 1-D kernel applied along or across the edges (Kang, Lee and Chui, "Flow-based image
 // abstraction", 2009), with the direction taken from the structure tensor J.
 //
 // J's major eigenvector is at half the angle of (Jxx - Jyy, 2 Jxy), so only those two sums are
@@ -6,25 +6,25 @@
 #include "lib/float_plane.cl"
 
 // Component 0 is gx^2 - gy^2, and component 1 is 2 gx gy, from Sobel's gradients in grey levels.
-KERNEL tensor(SHEET_PARAMS, global float *products, int component)
+KERNEL tensor(INPUT_PARAMS, global float *products, int component)
 {
     EACH_VECTOR (x, y) {
         floatn gx = 0.0f, gy = 0.0f;
 #pragma unroll 1
         for (int i = -1; i <= 1; i++) {
             const float weight = (i ? 1.0f : 2.0f) * (floats ? 255.0f : 1.0f);
-            const int row = row_start(SHEET, y + i);
-            gx += weight * (read_vector_at(SHEET, row, x + 1) - read_vector_at(SHEET, row, x - 1));
-            gy += weight * (read_vector_at(SHEET, row_start(SHEET, y + 1), x + i) -
-                            read_vector_at(SHEET, row_start(SHEET, y - 1), x + i));
+            const int row = row_start(INPUT, y + i);
+            gx += weight * (read_vector_at(INPUT, row, x + 1) - read_vector_at(INPUT, row, x - 1));
+            gy += weight * (read_vector_at(INPUT, row_start(INPUT, y + 1), x + i) -
+                            read_vector_at(INPUT, row_start(INPUT, y - 1), x + i));
         }
         const floatn product = component ? 2.0f * gx * gy : gx * gx - gy * gy;
-        // A hole in a float plane has no direction to lend its neighbours.
+        // A sample that is not finite must not spread to its neighbours' directions.
         store_lanes(product - product == 0.0f ? product : 0.0f, products + y * stride + x);
     }
 }
 
-// Turns the two smoothed components into the unit vector to walk by. Where no direction stands
+// Turns the two smoothed components into the unit vector to follow. Where no direction stands
 // out, edges are taken to be vertical.
 KERNEL orient(global float *field_x, global float *field_y, int width, int height, int stride,
               int across)
@@ -37,7 +37,7 @@ KERNEL orient(global float *field_x, global float *field_y, int width, int heigh
         const intn known = square > 1e-24f && square < 1e36f;
         const floatn scale = inverse_roots(known ? square : 1.0f);
         const floatn cosine = known ? a * scale : 1.0f, sine = known ? b * scale : 0.0f;
-        // Both (1 + cos, sin) and (sin, 1 - cos) are at half the angle; the longer is the surer.
+        // Both (1 + cos, sin) and (sin, 1 - cos) are at half the angle; the longer is more exact.
         const floatn u = cosine >= 0.0f ? 1.0f + cosine : sine;
         const floatn v = cosine >= 0.0f ? sine : 1.0f - cosine;
         const floatn unit = inverse_roots(u * u + v * v);
@@ -57,7 +57,7 @@ INLINE floatn gather_bytes(global const uchar *samples, intn indices)
     return to_floats((intn)(FOR_LANES(SAMPLE)));
 }
 
-INLINE floatn gather(SHEET_PARAMS, intn indices)
+INLINE floatn gather(INPUT_PARAMS, intn indices)
 {
     return floats ? gather_floats(floats, indices) : gather_bytes(bytes, indices);
 }
@@ -73,8 +73,8 @@ INLINE intn round_down(floatn values)
     return to_ints(values + 128.0f) - 128;
 }
 
-// The sheet at (x + dx, y + dy), by bilinear interpolation.
-INLINE floatn interpolate(SHEET_PARAMS, intn x, int y, floatn dx, floatn dy)
+// The input at (x + dx, y + dy), by bilinear interpolation.
+INLINE floatn interpolate(INPUT_PARAMS, intn x, int y, floatn dx, floatn dy)
 {
     const intn whole_x = round_down(dx), whole_y = round_down(dy);
     const intn left = within(x + whole_x, width), right = within(x + whole_x + 1, width);
@@ -82,21 +82,22 @@ INLINE floatn interpolate(SHEET_PARAMS, intn x, int y, floatn dx, floatn dy)
 #pragma unroll
     for (int i = 0; i < 2; i++) {
         const intn row = within(y + whole_y + i, height) * stride;
-        const floatn start = gather(SHEET, row + left);
-        rows[i] = start + (dx - to_floats(whole_x)) * (gather(SHEET, row + right) - start);
+        const floatn start = gather(INPUT, row + left);
+        rows[i] = start + (dx - to_floats(whole_x)) * (gather(INPUT, row + right) - start);
     }
     return rows[0] + (dy - to_floats(whole_y)) * (rows[1] - rows[0]);
 }
 
 // Steps are one pixel long, in the direction of the nearest pixel. The taps sum to 1, or to 0 for a
 // difference, so the centre's tap is implied.
-KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *field_x,
-            global const float *field_y, global const float *taps, int radius, int difference)
+KERNEL convolve_flow(INPUT_PARAMS, OUTPUT_PARAMS, global const float *field_x,
+                     global const float *field_y, global const float *taps, int radius,
+                     int difference)
 {
     EACH_VECTOR (x, y) {
         const int index = y * stride + x;
         const intn columns = x + LANE_NUMBERS;
-        const floatn centre = read_vector(SHEET, index);
+        const floatn centre = read_vector(INPUT, index);
         floatn sum = 0.0f;
 #pragma unroll 1
         for (int way = -1; way <= 1; way += 2) {
@@ -105,7 +106,7 @@ KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *field_x,
             for (int i = 1; i <= radius; i++) {
                 dx += step_x;
                 dy += step_y;
-                sum += taps[i] * (interpolate(SHEET, columns, y, dx, dy) - centre);
+                sum += taps[i] * (interpolate(INPUT, columns, y, dx, dy) - centre);
                 const intn nearest = within(y + round_down(dy + 0.5f), height) * stride +
                                      within(columns + round_down(dx + 0.5f), width);
                 const floatn next_x = gather_floats(field_x, nearest);
@@ -115,7 +116,7 @@ KERNEL walk(SHEET_PARAMS, SHEET_OUT_PARAMS, global const float *field_x,
                 step_y = backwards ? -next_y : next_y;
             }
         }
-        write_vector(SHEET_OUT, index,
-                     difference ? to_unit(SHEET, sum) + 0.5f : to_unit(SHEET, centre + sum));
+        write_vector(OUTPUT, index,
+                     difference ? to_unit(INPUT, sum) + 0.5f : to_unit(INPUT, centre + sum));
     }
 }

@@ -20,13 +20,13 @@ struct term {
     float across[MARGIN], down[MARGIN];
 };
 
-INLINE struct span blur_down(SHEET_PARAMS, int x, int y, global const float *taps, int radius)
+INLINE struct span blur_down(INPUT_PARAMS, int x, int y, global const float *taps, int radius)
 {
-    const struct span centre = read_span(SHEET, y * stride + x);
+    const struct span centre = read_span(INPUT, y * stride + x);
     struct span sum = {0};
     for (int i = radius; i > 0; i--) {
-        const struct span above = read_span(SHEET, max(y - i, 0) * stride + x);
-        const struct span below = read_span(SHEET, min(y + i, height - 1) * stride + x);
+        const struct span above = read_span(INPUT, max(y - i, 0) * stride + x);
+        const struct span below = read_span(INPUT, min(y + i, height - 1) * stride + x);
         EACH_PART (p) {
             sum.part[p] += taps[i] * (above.part[p] + below.part[p] - 2.0f * centre.part[p]);
         }
@@ -54,7 +54,7 @@ INLINE struct span blur_across(local const float *line, global const float *taps
 }
 
 // One term is a Gaussian A. With two or three, the result is 0.5 + s (A - B) + (1 - s) (A - Box).
-KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms, int term_count,
+KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, int term_count,
                  int radius_x, int radius_y, float sensitivity)
 {
     local floatn storage[BLOCK_HEIGHT * MAX_TERMS * LINE / LANES];
@@ -71,8 +71,8 @@ KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms
         const int y = top + line / term_count;
         for (int i = get_local_id(0); i < spans; i += GROUP_X) {
             const int x = (first + i) * SPAN;
-            fetch_span_soon(SHEET_OUT, y * stride + x);
-            const struct span span = blur_down(SHEET, x, y, taps, radius_y);
+            fetch_span_soon(OUTPUT, y * stride + x);
+            const struct span span = blur_down(INPUT, x, y, taps, radius_y);
             EACH_PART (p) {
                 ((local floatn *)(lines + line * LINE + (x - left)))[p] = span.part[p];
             }
@@ -97,7 +97,7 @@ KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms
             continue;
         }
         local const float *line = lines + row * term_count * LINE + x;
-        fetch_span_soon(bytes, floats, row_start(SHEET, top + row + rows + radius_y) + left + x);
+        fetch_span_soon(bytes, floats, row_start(INPUT, top + row + rows + radius_y) + left + x);
         const struct span a = blur_across(line, terms[0].across, radius_x);
         struct span difference = {0};
         for (int term = 1; term < term_count; term++) {
@@ -108,9 +108,9 @@ KERNEL separable(SHEET_PARAMS, SHEET_OUT_PARAMS, global const struct term *terms
             }
         }
         EACH_PART (p) {
-            write_vector(SHEET_OUT, (top + row) * stride + left + x + p * LANES,
-                         term_count == 1 ? to_unit(SHEET, a.part[p])
-                                         : to_unit(SHEET, difference.part[p]) + 0.5f);
+            write_vector(OUTPUT, (top + row) * stride + left + x + p * LANES,
+                         term_count == 1 ? to_unit(INPUT, a.part[p])
+                                         : to_unit(INPUT, difference.part[p]) + 0.5f);
         }
     }
 }

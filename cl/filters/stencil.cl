@@ -3,23 +3,23 @@
 
 enum operation { SUM, MINIMUM, MAXIMUM };
 
-struct cell {
+struct stencil_cell {
     int x, y;
-    int frame_start; // an index into the sheet
+    int frame_start; // an index into the input
     int offset;      // frame_start + y * stride + x
     float weight;
 };
 
-#define CELL_PARAMS global const struct cell *cells, int count
+#define CELL_PARAMS global const struct stencil_cell *cells, int count
 #define CELLS cells, count
 
 // Puts the frame in its slot of a ring of three, or the first frame in all of them.
-KERNEL remember(SHEET_PARAMS, SHEET_OUT_PARAMS, int frame_number)
+KERNEL store_frame(INPUT_PARAMS, OUTPUT_PARAMS, int frame_number)
 {
     EACH_VECTOR (x, y) {
-        const floatn values = to_unit(SHEET, read_vector(SHEET, y * stride + x));
+        const floatn values = to_unit(INPUT, read_vector(INPUT, y * stride + x));
         for (int slot = frame_number % 3; slot <= (frame_number ? frame_number % 3 : 2); slot++) {
-            write_vector(SHEET_OUT, (slot * height + y) * stride + x, values);
+            write_vector(OUTPUT, (slot * height + y) * stride + x, values);
         }
     }
 }
@@ -49,7 +49,7 @@ INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, i
 }
 
 // `inside` promises that no cell of the span is beyond the border.
-INLINE struct span combine(SHEET_PARAMS, CELL_PARAMS, int operation, int x, int y, bool inside)
+INLINE struct span combine(INPUT_PARAMS, CELL_PARAMS, int operation, int x, int y, bool inside)
 {
     const float neutral = operation == SUM ? 0.0f : operation == MINIMUM ? INFINITY : -INFINITY;
     struct span result, span;
@@ -57,9 +57,9 @@ INLINE struct span combine(SHEET_PARAMS, CELL_PARAMS, int operation, int x, int 
         result.part[p] = span.part[p] = neutral;
     }
     for (int i = 0; i < count; i++) {
-        const struct cell cell = cells[i];
-        span = inside ? read_span(SHEET, y * stride + x + cell.offset)
-                      : read_span_at(SHEET, cell.frame_start + row_start(SHEET, y + cell.y),
+        const struct stencil_cell cell = cells[i];
+        span = inside ? read_span(INPUT, y * stride + x + cell.offset)
+                      : read_span_at(INPUT, cell.frame_start + row_start(INPUT, y + cell.y),
                                      x + cell.x);
         // These comparisons are one instruction each, and pass over a NaN.
         EACH_PART (p) {
@@ -78,32 +78,32 @@ INLINE struct span combine(SHEET_PARAMS, CELL_PARAMS, int operation, int x, int 
     return result;
 }
 
-// With three frames, the sheet is the ring that remember() keeps, and there is a list of cells for
-// each place of the newest frame in it.
-KERNEL stencil(SHEET_PARAMS, SHEET_OUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
-               int operation, int frames, int frame_number)
+// With three frames, the input is the ring that store_frame() keeps, and there is a list of cells
+// for each place of the newest frame in it.
+KERNEL stencil(INPUT_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y, int operation,
+               int frames, int frame_number)
 {
     cells += frames > 1 ? frame_number % 3 * count : 0;
     EACH_SPAN (x, y) {
         const int index = y * stride + x;
-        fetch_span_soon(bytes, floats, row_start(SHEET, y + radius_y + 1) + x);
-        fetch_span_soon(SHEET_OUT, row_start(SHEET, y + 1) + x);
+        fetch_span_soon(bytes, floats, row_start(INPUT, y + radius_y + 1) + x);
+        fetch_span_soon(OUTPUT, row_start(INPUT, y + 1) + x);
         struct span result;
         // Constant arguments give each inner case a loop with no tests in it.
         if (x < radius_x || x + SPAN + radius_x > width || y < radius_y || y + radius_y >= height) {
-            result = combine(SHEET, CELLS, operation, x, y, false);
+            result = combine(INPUT, CELLS, operation, x, y, false);
         } else if (operation == SUM) {
-            result = combine(SHEET, CELLS, SUM, x, y, true);
+            result = combine(INPUT, CELLS, SUM, x, y, true);
         } else if (!floats) {
             pick_bytes(bytes + index, out_bytes + index, CELLS, operation);
             continue;
         } else if (operation == MINIMUM) {
-            result = combine(SHEET, CELLS, MINIMUM, x, y, true);
+            result = combine(INPUT, CELLS, MINIMUM, x, y, true);
         } else {
-            result = combine(SHEET, CELLS, MAXIMUM, x, y, true);
+            result = combine(INPUT, CELLS, MAXIMUM, x, y, true);
         }
         EACH_PART (p) {
-            write_vector(SHEET_OUT, index + p * LANES, to_unit(SHEET, result.part[p]));
+            write_vector(OUTPUT, index + p * LANES, to_unit(INPUT, result.part[p]));
         }
     }
 }

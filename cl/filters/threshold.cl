@@ -5,7 +5,7 @@
 #define HISTOGRAM_ROWS 16
 
 // Adds a band of rows, rounded to 8 bits, to `counts`.
-KERNEL histogram(SHEET_PARAMS, global uint *counts)
+KERNEL histogram(INPUT_PARAMS, global uint *counts)
 {
     // Lanes take turns among four copies, so that a flat area does not queue on one counter.
     local uint copies[4][GREY_LEVELS];
@@ -18,7 +18,7 @@ KERNEL histogram(SHEET_PARAMS, global uint *counts)
     for (int y = top + get_local_id(1); y < bottom; y += GROUP_Y) {
         for (int x = get_local_id(0) * LANES; x < width; x += GROUP_X * LANES) {
             int greys[LANES];
-            store_lanes(to_grey(to_unit(SHEET, read_vector(SHEET, y * stride + x))), greys);
+            store_lanes(to_grey(to_unit(INPUT, read_vector(INPUT, y * stride + x))), greys);
             for (int i = 0; i < min(LANES, width - x); i++) {
 #if TILE
                 atomic_inc(&copies[i % 4][greys[i]]);
@@ -39,13 +39,13 @@ KERNEL histogram(SHEET_PARAMS, global uint *counts)
 // a neighbouring level now and then; comparing two levels exactly takes 170 bits.
 #define WORDS 6
 
-struct big {
+struct bigint {
     uint words[WORDS];
 };
 
-INLINE struct big big(int value)
+INLINE struct bigint bigint(int value)
 {
-    struct big result;
+    struct bigint result;
     for (int i = 0; i < WORDS; i++) {
         result.words[i] = i ? value >> 31 : value;
     }
@@ -53,7 +53,7 @@ INLINE struct big big(int value)
 }
 
 // sum + a * b. With loops that stay loops, NVIDIA's 580 driver gets it wrong.
-INLINE struct big add_product(struct big sum, struct big a, struct big b)
+INLINE struct bigint add_product(struct bigint sum, struct bigint a, struct bigint b)
 {
     FOR_UNROLLED (int i = 0; i < WORDS; i++) {
         uint carry = 0;
@@ -75,20 +75,21 @@ KERNEL otsu(global const uint *counts, global int *level)
         return;
     }
     int total = 0;
-    struct big sum = big(0);
+    struct bigint sum = bigint(0);
     for (int grey = 0; grey < GREY_LEVELS; grey++) {
         total += counts[grey];
-        sum = add_product(sum, big(grey), big(counts[grey]));
+        sum = add_product(sum, bigint(grey), bigint(counts[grey]));
     }
     int below = 0, best = GREY_LEVELS - 1;
-    struct big gap = big(0), best_square = big(0), best_weight = big(1);
+    struct bigint gap = bigint(0), best_square = bigint(0), best_weight = bigint(1);
     for (int grey = 0; grey < GREY_LEVELS; grey++) {
         below += counts[grey];
-        gap = add_product(gap, big(counts[grey]), add_product(sum, big(grey), big(-total)));
-        const struct big square = add_product(big(0), gap, gap);
-        const struct big weight = add_product(big(0), big(below), big(total - below));
-        const struct big lead = add_product(add_product(big(0), weight, best_square), square,
-                                            add_product(big(0), best_weight, big(-1)));
+        gap =
+            add_product(gap, bigint(counts[grey]), add_product(sum, bigint(grey), bigint(-total)));
+        const struct bigint square = add_product(bigint(0), gap, gap);
+        const struct bigint weight = add_product(bigint(0), bigint(below), bigint(total - below));
+        const struct bigint lead = add_product(add_product(bigint(0), weight, best_square), square,
+                                               add_product(bigint(0), best_weight, bigint(-1)));
         if (lead.words[WORDS - 1] >> 31) {
             best = grey;
             best_square = square;
@@ -99,11 +100,11 @@ KERNEL otsu(global const uint *counts, global int *level)
 }
 
 // Otsu's level, if there is one, divides the rounded values that it was chosen on.
-KERNEL threshold(SHEET_PARAMS, SHEET_OUT_PARAMS, global const int *otsu_level, float level)
+KERNEL threshold(INPUT_PARAMS, OUTPUT_PARAMS, global const int *otsu_level, float level)
 {
     EACH_VECTOR (x, y) {
-        const floatn values = to_unit(SHEET, read_vector(SHEET, y * stride + x));
+        const floatn values = to_unit(INPUT, read_vector(INPUT, y * stride + x));
         const intn above = otsu_level ? to_grey(values) > *otsu_level : values > level;
-        write_vector(SHEET_OUT, y * stride + x, above ? (floatn)1.0f : 0.0f);
+        write_vector(OUTPUT, y * stride + x, above ? (floatn)1.0f : 0.0f);
     }
 }

@@ -107,7 +107,7 @@ INLINE uint highest_lane(lanes values)
 
 KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
 {
-    global struct scene_sums *scene = (global struct scene_sums *)RESULTS;
+    global struct scene_results *scene = (global struct scene_results *)RESULTS;
     const int tile_row = get_global_id(1);
     lanes sums[ROW_VECTORS], upper[ROW_VECTORS], lower[ROW_VECTORS];
     lane_pairs detail[TILE_COLUMNS] = {0};

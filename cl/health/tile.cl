@@ -40,7 +40,7 @@ INLINE void sample_detail(PLANE_PARAMS, int y, int lag, local struct group_sums 
 
 KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
 {
-    global struct scene_sums *scene = (global struct scene_sums *)RESULTS;
+    global struct scene_results *scene = (global struct scene_results *)RESULTS;
     local struct group_sums sums;
     const int tile = get_group_id(0), row = get_group_id(1);
     const int2 rows = span(row, ROWS, height);

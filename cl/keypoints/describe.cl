@@ -18,7 +18,7 @@
 #define PADDED_CELLS (CELLS + 2)
 #define PADDED_BINS (CELL_BINS + 1)
 
-union lanes {
+union int_lanes {
     ints all;
     int each[LANES];
 };
@@ -49,50 +49,50 @@ INLINE floats decay(floats t)
 }
 
 // The square of samples around an extremum, cut to those that have a gradient.
-struct window {
+struct patch {
     global const float *layer;
     int stride;
     int left, top, right;
     int vectors, jobs;
 };
 
-INLINE struct window window_around(global const float *gaussians, struct extremum extremum,
-                                   float radius)
+INLINE struct patch patch_around(global const float *gaussians, struct extremum extremum,
+                                 float radius)
 {
     const struct octave octave = extremum.octave;
     const int bottom = min((int)(extremum.y + radius), octave.height - 2);
-    struct window window;
-    window.layer = gaussians + position_in(octave, 0, 0, extremum.layer);
-    window.stride = octave.stride;
-    window.left = max((int)(extremum.x - radius + 1), 1);
-    window.top = max((int)(extremum.y - radius + 1), 1);
-    window.right = min((int)(extremum.x + radius), octave.width - 2);
-    window.vectors = (window.right - window.left + LANES) / LANES;
-    window.jobs = window.vectors * (bottom - window.top + 1);
-    // Keypoints come in order of strength, so each window is far from the last.
-    for (int y = window.top - 1; y <= bottom + 1; y++) {
-        for (int x = window.left - 1; x <= window.right + LANES; x += LANES) {
-            read_soon(window.layer + y * window.stride + x);
+    struct patch patch;
+    patch.layer = gaussians + position_in(octave, 0, 0, extremum.layer);
+    patch.stride = octave.stride;
+    patch.left = max((int)(extremum.x - radius + 1), 1);
+    patch.top = max((int)(extremum.y - radius + 1), 1);
+    patch.right = min((int)(extremum.x + radius), octave.width - 2);
+    patch.vectors = (patch.right - patch.left + LANES) / LANES;
+    patch.jobs = patch.vectors * (bottom - patch.top + 1);
+    // Keypoints come in order of strength, so each patch is far from the last.
+    for (int y = patch.top - 1; y <= bottom + 1; y++) {
+        for (int x = patch.left - 1; x <= patch.right + LANES; x += LANES) {
+            read_soon(patch.layer + y * patch.stride + x);
         }
     }
-    return window;
+    return patch;
 }
 
 struct samples {
     global const float *first;
     floats dx, dy; // from the extremum
-    ints inside;   // the window
+    ints inside;   // the patch
 };
 
-INLINE struct samples samples_of(struct window window, struct extremum extremum, int job)
+INLINE struct samples samples_of(struct patch patch, struct extremum extremum, int job)
 {
-    const int x = window.left + job % window.vectors * LANES;
-    const int y = window.top + job / window.vectors;
+    const int x = patch.left + job % patch.vectors * LANES;
+    const int y = patch.top + job / patch.vectors;
     struct samples samples;
-    samples.first = window.layer + y * window.stride + x;
+    samples.first = patch.layer + y * patch.stride + x;
     samples.dx = to_floats(x + LANE_NUMBERS) - extremum.x;
     samples.dy = y - extremum.y;
-    samples.inside = x + LANE_NUMBERS <= window.right;
+    samples.inside = x + LANE_NUMBERS <= patch.right;
     return samples;
 }
 
@@ -150,16 +150,16 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     const struct extremum extremum = extremum_at(SPACE, extrema[index]);
     const float spread = ANGLE_SIGMA * extremum.sigma;
     const float falloff = 0.5f / (spread * spread);
-    const struct window window = window_around(gaussians, extremum, 3 * spread);
-    FOR_EACH_JOB (job, window.jobs) {
-        const struct samples samples = samples_of(window, extremum, job);
+    const struct patch patch = patch_around(gaussians, extremum, 3 * spread);
+    FOR_EACH_JOB (job, patch.jobs) {
+        const struct samples samples = samples_of(patch, extremum, job);
         floats length, turns;
-        gradient(samples.first, window.stride, &length, &turns);
+        gradient(samples.first, patch.stride, &length, &turns);
         const floats weight = decay((samples.dx * samples.dx + samples.dy * samples.dy) * falloff);
         const ints nearest_bin = to_ints(turns * ANGLE_BINS + 0.5f);
 
-        const union lanes bin = {nearest_bin < ANGLE_BINS ? nearest_bin : 0};
-        const union lanes vote = {to_ints(length * weight * VOTE_SCALE)};
+        const union int_lanes bin = {nearest_bin < ANGLE_BINS ? nearest_bin : 0};
+        const union int_lanes vote = {to_ints(length * weight * VOTE_SCALE)};
         for (uint lanes = lane_bits(samples.inside); lanes;) {
             const int lane = take_lane(&lanes);
             add_local(bins + bin.each[lane], vote.each[lane]);
@@ -189,8 +189,8 @@ INLINE void vote_in_cells(local uint *bins, uint lanes, floats row, floats colum
     const floats onward = bin - to_floats(first_bin);
 
     const ints first_cell = first_row * PADDED_CELLS + first_column;
-    const union lanes first = {first_cell * PADDED_BINS + (first_bin & (CELL_BINS - 1))};
-    union lanes shares[8];
+    const union int_lanes first = {first_cell * PADDED_BINS + (first_bin & (CELL_BINS - 1))};
+    union int_lanes shares[8];
     FOR_UNROLLED (int corner = 0; corner < 8; corner++) {
         const floats share = vote * (corner & 4 ? down : 1 - down) *
                              (corner & 2 ? right : 1 - right) * (corner & 1 ? onward : 1 - onward);
@@ -247,10 +247,10 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     const float2 axis = (float2)(cospi(2 * angle), sinpi(2 * angle));
     const float2 per_sample = axis / cell;
     const float reach = (CELLS + 1) / 2.0f; // in cells: beyond it a sample has no share in any
-    const struct window window =
-        window_around(gaussians, extremum, reach * cell * (fabs(axis.x) + fabs(axis.y)));
-    FOR_EACH_JOB (job, window.jobs) {
-        const struct samples samples = samples_of(window, extremum, job);
+    const struct patch patch =
+        patch_around(gaussians, extremum, reach * cell * (fabs(axis.x) + fabs(axis.y)));
+    FOR_EACH_JOB (job, patch.jobs) {
+        const struct samples samples = samples_of(patch, extremum, job);
         const floats u = samples.dx * per_sample.x + samples.dy * per_sample.y;
         const floats v = samples.dy * per_sample.x - samples.dx * per_sample.y;
         const floats column = u + reach, row = v + reach;
@@ -258,7 +258,7 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
                                      (larger(row, column) < CELLS + 1));
         if (lanes) {
             floats length, turns;
-            gradient(samples.first, window.stride, &length, &turns);
+            gradient(samples.first, patch.stride, &length, &turns);
             // The Gaussian window's sigma is half the descriptor's width.
             const floats weight = decay((u * u + v * v) * (2.0f / (CELLS * CELLS)));
             vote_in_cells(bins, lanes, row, column, 1 + angle - turns,

@@ -2,8 +2,8 @@
 // change.
 //
 // find: Each extremum that passes sets the mark, one bit, of the sample at which its refinement
-//       ended. Marks cannot run out, and duplicates share one. It is also tallied by rank.
-// sum:  The tallies become each rank's range in the list.
+//       ended. Marks cannot run out, and duplicates share one. It is also counted by rank.
+// sum:  The counts become each rank's range in the list.
 // sort: Each marked position goes into its rank's range, which stays sorted. Ranges are cut at the
 //       list's capacity, and what does not fit is an overflow.
 // list: Once the extrema are oriented, each takes a place for every angle, up to the capacity.
@@ -15,16 +15,16 @@
 // With exactly a half, a vertex midway between two samples is passed back and forth, and lost.
 #define SETTLED 0.6f
 
-// A rank is a class of strength, the strongest first, and then a lot drawn from the position. The
-// class is the top of the float: 128 steps to each halving. The lots keep ranges short on a
-// pattern with thousands of equal extrema, and spread those that are kept over all of it.
-#define LOTS 31
-#define CLASSES (RANKS / LOTS)
+// A rank is a class of strength, the strongest first, and then a hash of the position. The
+// class is the top of the float: 128 steps to each halving. The hash keeps ranges short on a
+// pattern with thousands of equal extrema, and spreads those that are kept over all of it.
+#define HASHES 31
+#define CLASSES (RANKS / HASHES)
 
 INLINE uint rank_of(float strength, uint position)
 {
     const int below_one = clamp((as_int(1.0f) - as_int(strength)) >> 16, 0, CLASSES - 1);
-    return below_one * LOTS + position * 2654435761u % LOTS;
+    return below_one * HASHES + position * 2654435761u % HASHES;
 }
 
 // The sample already beats the neighbours in its own layer.
@@ -105,7 +105,7 @@ INLINE uint find_candidates(struct surroundings around, float least)
 }
 
 KERNEL keypoints_find(SPACE_PARAMS, int index, float threshold, float edge_ratio,
-                      global uint *marks, global uint *tallies)
+                      global uint *marks, global uint *rank_counts)
 {
     const struct octave octave = octaves[index];
     FOR_EACH_JOB (job, BLOCK_COLUMNS / LANES * BLOCK_ROWS) {
@@ -128,7 +128,7 @@ KERNEL keypoints_find(SPACE_PARAMS, int index, float threshold, float edge_ratio
                 const uint mark = 1u << position % 32;
                 if (position && fit.strength >= threshold && !is_edge(fit, edge_ratio) &&
                     !(atomic_or(marks + position / 32, mark) & mark)) {
-                    atomic_inc(tallies + rank_of(fit.strength, position));
+                    atomic_inc(rank_counts + rank_of(fit.strength, position));
                 }
             }
         }

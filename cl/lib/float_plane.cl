@@ -1,4 +1,4 @@
-// Sheets: planes in plain buffers, of bytes or of floats. One source serves both kernel families.
+// Planes in plain buffers, of bytes or floats, read as floats. One source serves both families.
 // A work-item computes a span of pixels at once: 4 in a tile kernel; 64 in a strip kernel, where
 // that also pays for reading taps and depths at run time, so that one program fits all settings.
 //
@@ -21,7 +21,7 @@
 #define FOR_LANES(item)                                                                            \
     item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
         item(a), item(b), item(c), item(d), item(e), item(f)
-#define RUN 2048 // SHEET_RUN
+#define RUN 2048
 #endif
 
 #define SPAN (LANES * PARTS)
@@ -54,7 +54,7 @@ struct span {
 
 #define EACH_PART(p) _Pragma("unroll") for (int p = 0; p < PARTS; p++)
 
-// Visits this work-item's share of a SHEET_LAUNCH, `step` pixels at a time.
+// Visits this work-item's share of a FLOAT_LAUNCH, `step` pixels at a time.
 #define EACH_STEP(x, y, step, width, height)                                                       \
     for (int y = get_global_id(1), x = get_group_id(0) * RUN + get_local_id(0) * (step),           \
              end = y < (height) ? min(width, (int)(get_group_id(0) + 1) * RUN) : 0;                \
@@ -62,31 +62,31 @@ struct span {
 #define EACH_SPAN(x, y) EACH_STEP (x, y, SPAN, width, height)
 #define EACH_VECTOR(x, y) EACH_STEP (x, y, LANES, width, height)
 
-#define SHEET_PARAMS                                                                               \
+#define INPUT_PARAMS                                                                               \
     global const uchar *bytes, global const float *floats, int width, int height, int stride
-#define SHEET bytes, floats, width, height, stride
-#define SHEET_OUT_PARAMS global uchar *out_bytes, global float *out_floats
-#define SHEET_OUT out_bytes, out_floats
+#define INPUT bytes, floats, width, height, stride
+#define OUTPUT_PARAMS global uchar *out_bytes, global float *out_floats
+#define OUTPUT out_bytes, out_floats
 
 // --- Reading gives samples as they are stored; to_unit() puts them on the scale 0..1.
 
-INLINE int row_start(SHEET_PARAMS, int y)
+INLINE int row_start(INPUT_PARAMS, int y)
 {
     return clamp(y, 0, height - 1) * stride;
 }
 
-INLINE float read_sample(SHEET_PARAMS, int index)
+INLINE float read_sample(INPUT_PARAMS, int index)
 {
     return floats ? floats[index] : bytes[index];
 }
 
-INLINE floatn read_vector(SHEET_PARAMS, int index)
+INLINE floatn read_vector(INPUT_PARAMS, int index)
 {
     return floats ? load_floats(global, floats + index)
                   : to_floats(to_ints(load_bytes(bytes + index)));
 }
 
-INLINE struct span read_span(SHEET_PARAMS, int index)
+INLINE struct span read_span(INPUT_PARAMS, int index)
 {
     struct span span;
     if (floats) {
@@ -102,34 +102,34 @@ INLINE struct span read_span(SHEET_PARAMS, int index)
 }
 
 // Any x in the row that starts at `row`: borders replicate.
-INLINE floatn read_vector_at(SHEET_PARAMS, int row, int x)
+INLINE floatn read_vector_at(INPUT_PARAMS, int row, int x)
 {
     if (x >= 0 && x + LANES <= width) {
-        return read_vector(SHEET, row + x);
+        return read_vector(INPUT, row + x);
     }
     // Lanes that stray into the next row or the last are replaced.
     if (!TILE && row + x >= 0 && row + x + LANES <= height * stride) {
         const intn columns = x + LANE_NUMBERS;
-        return columns < 0        ? read_sample(SHEET, row)
-               : columns >= width ? read_sample(SHEET, row + width - 1)
-                                  : read_vector(SHEET, row + x);
+        return columns < 0        ? read_sample(INPUT, row)
+               : columns >= width ? read_sample(INPUT, row + width - 1)
+                                  : read_vector(INPUT, row + x);
     }
     float samples[LANES];
 #pragma unroll 1
     for (int i = 0; i < LANES; i++) {
-        samples[i] = read_sample(SHEET, row + clamp(x + i, 0, width - 1));
+        samples[i] = read_sample(INPUT, row + clamp(x + i, 0, width - 1));
     }
     return load_floats(private, samples);
 }
 
-INLINE struct span read_span_at(SHEET_PARAMS, int row, int x)
+INLINE struct span read_span_at(INPUT_PARAMS, int row, int x)
 {
     if (x >= 0 && x + SPAN <= width) {
-        return read_span(SHEET, row + x);
+        return read_span(INPUT, row + x);
     }
     struct span span;
     EACH_PART (p) {
-        span.part[p] = read_vector_at(SHEET, row, x + p * LANES);
+        span.part[p] = read_vector_at(INPUT, row, x + p * LANES);
     }
     return span;
 }
@@ -148,7 +148,7 @@ INLINE void fetch_span_soon(global const uchar *bytes, global const float *float
 }
 
 // 1 / 255 in two parts, which gives each grey level the float that a division would.
-INLINE floatn to_unit(SHEET_PARAMS, floatn samples)
+INLINE floatn to_unit(INPUT_PARAMS, floatn samples)
 {
     return floats ? samples : samples * 0x1.01p-8f + samples * 0x1.010102p-24f;
 }
@@ -164,7 +164,7 @@ INLINE intn to_grey(floatn values)
 }
 
 // `index` is a multiple of LANES.
-INLINE void write_vector(SHEET_OUT_PARAMS, int index, floatn values)
+INLINE void write_vector(OUTPUT_PARAMS, int index, floatn values)
 {
     if (out_floats) {
         *(global floatn *)(out_floats + index) = values;

@@ -9,7 +9,7 @@
 // Differences are limited to this, so that the product of two fits 16 bits.
 #define STEEPEST 181
 
-struct scene_sums {
+struct scene_results {
     ushort cells[ROWS][COLUMNS];
     int detail[TILE_ROWS][TILE_COLUMNS];
     uint highlight;

@@ -1,4 +1,4 @@
-// Blurs for strip kernels, which walk down a strip of columns, BAND rows at a time.
+// Blurs for strip kernels, which move down a strip of columns, BAND rows at a time.
 #include "lib/fixed.cl"
 #include "lib/strip.cl"
 

@@ -11,7 +11,7 @@ INLINE lanes pixels_in_plane(int x, int top, int width, int height)
 }
 
 // The next of a cell's masks, for the vector at column x. Use it once for each take_bit(&partly).
-INLINE lanes take_mask(global const ushort *masks, struct cell *cell, int x)
+INLINE lanes take_mask(global const ushort *masks, struct zone_cell *cell, int x)
 {
     const lanes mask = *(global const lanes *)(masks + cell->masks + x % CELL_WIDTH);
     cell->masks += CELL_WIDTH;

@@ -8,21 +8,22 @@
 // Region 0 is the whole plane; region 1 + z is zone z.
 #define REGIONS (1 + ZONES)
 
-struct cell {
+struct zone_cell {
     uint inside; // a bit for each zone that holds all the cell
     uint partly; // a bit for each zone that has a mask here
     uint masks;  // where those masks start, in the zones' order
 };
 
-#define ZONE_PARAMS global const struct cell *cells, global const ushort *masks, int cell_columns
+#define ZONE_PARAMS                                                                                \
+    global const struct zone_cell *cells, global const ushort *masks, int cell_columns
 #define ZONE_MAP cells, masks, cell_columns
 
-INLINE struct cell cell_at(ZONE_PARAMS, int x, int y)
+INLINE struct zone_cell cell_at(ZONE_PARAMS, int x, int y)
 {
 #if ZONES
     return cells[y / CELL_HEIGHT * cell_columns + x / CELL_WIDTH];
 #else
-    const struct cell none = {0, 0, 0};
+    const struct zone_cell none = {0, 0, 0};
     return none;
 #endif
 }
@@ -30,7 +31,7 @@ INLINE struct cell cell_at(ZONE_PARAMS, int x, int y)
 // The set of zones that hold pixel (x, y), which must be in the frame.
 INLINE uint zones_at(ZONE_PARAMS, int x, int y)
 {
-    struct cell cell = cell_at(ZONE_MAP, x, y);
+    struct zone_cell cell = cell_at(ZONE_MAP, x, y);
     for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
         cell.inside |= (uint)(masks[mask] >> y % CELL_HEIGHT & 1) << take_bit(&cell.partly);
     }

@@ -13,7 +13,7 @@ INLINE int scatter(uint n, uint step, uint size)
 
 // One work-group. In a block of 2 x 2, a - b - c + d is blind to slopes and to upright edges, and
 // for white noise its median size is 1.349 standard deviations.
-KERNEL measure_noise(SHEET_PARAMS, global float *noise)
+KERNEL measure_noise(INPUT_PARAMS, global float *noise)
 {
     local uint counts[NOISE_BINS];
     for (int i = group_place(); i < NOISE_BINS; i += GROUP_SIZE) {
@@ -37,17 +37,17 @@ KERNEL measure_noise(SHEET_PARAMS, global float *noise)
 }
 
 // Means of 2 x 2 pixels.
-KERNEL halve(SHEET_PARAMS, global float *means, int means_stride)
+KERNEL halve(INPUT_PARAMS, global float *means, int means_stride)
 {
     EACH_STEP (x, y, LANES, (width + 1) / 2, (height + 1) / 2) {
         floatn sum = 0.0f;
 #pragma unroll 1
         for (int i = 0; i < 2; i++) {
-            const int row = row_start(SHEET, 2 * y + i);
-            const floatn left = read_vector_at(SHEET, row, 2 * x);
-            const floatn right = read_vector_at(SHEET, row, 2 * x + LANES);
+            const int row = row_start(INPUT, 2 * y + i);
+            const floatn left = read_vector_at(INPUT, row, 2 * x);
+            const floatn right = read_vector_at(INPUT, row, 2 * x + LANES);
             sum += (floatn)(left.even + left.odd, right.even + right.odd);
         }
-        store_lanes(to_unit(SHEET, 0.25f * sum), means + y * means_stride + x);
+        store_lanes(to_unit(INPUT, 0.25f * sum), means + y * means_stride + x);
     }
 }

@@ -1,10 +1,10 @@
 // Regions are the 8-connected components of what stands out from the ground. The ground is a
 // morphological opening, so it follows the light and ignores the objects.
 //
-// No pixel is labelled. A component is measured by walking its outline from its first pixel: by
+// No pixel is labelled. A component is measured by tracing its outline from its first pixel: by
 // Green's theorem that gives its area and centre, holes included, with no memory and no atomics.
 #include "lib/float_plane.cl"
-#include "lib/tally.cl"
+#include "objects/list.cl"
 
 #define BLOCK 4
 
@@ -14,17 +14,17 @@
 #define LEVELS ground, ground_stride, noise, sign, threshold
 
 // The maximum (`sign` 1) or minimum (-1) of `count` samples, from each pixel on by (dx, dy).
-KERNEL sweep(SHEET_PARAMS, global uchar *no_bytes, global float *swept, int swept_width,
-             int swept_height, int swept_stride, int dx, int dy, int count, float sign)
+KERNEL min_or_max(INPUT_PARAMS, global uchar *no_bytes, global float *out, int out_width,
+                  int out_height, int out_stride, int dx, int dy, int count, float sign)
 {
-    EACH_STEP (x, y, LANES, swept_width, swept_height) {
+    EACH_STEP (x, y, LANES, out_width, out_height) {
         floatn most = -INFINITY;
         for (int i = 0; i < count; i++) {
             const floatn next =
-                sign * read_vector_at(SHEET, row_start(SHEET, y + i * dy), x + i * dx);
+                sign * read_vector_at(INPUT, row_start(INPUT, y + i * dy), x + i * dx);
             most = next > most ? next : most;
         }
-        store_lanes(sign * most, swept + y * swept_stride + x);
+        store_lanes(sign * most, out + y * out_stride + x);
     }
 }
 
@@ -40,29 +40,29 @@ INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)
     return ground + y / BLOCK * ground_stride + x / BLOCK;
 }
 
-KERNEL mark(SHEET_PARAMS, LEVEL_PARAMS, global uchar *marks)
+KERNEL mark(INPUT_PARAMS, LEVEL_PARAMS, global uchar *marks)
 {
     const float least = margin(LEVELS);
     EACH_VECTOR (x, y) {
         global const float *blocks = ground_at(LEVELS, x, y);
 #define GROUND_OF_LANE(digit) blocks[0x##digit / BLOCK]
         const floatn under = 255.0f * (floatn)(FOR_LANES(GROUND_OF_LANE));
-        const intn marked = sign * (read_vector(SHEET, y * stride + x) - under) > least;
+        const intn marked = sign * (read_vector(INPUT, y * stride + x) - under) > least;
         *(global ucharn *)(marks + y * stride + x) = to_bytes(marked & 255);
     }
 }
 
 // Neighbours vote with the weights 1 2 1 on each axis, and a tie leaves the pixel as it is. That
 // removes specks and pinholes, but keeps corners, and lines and gaps one pixel wide.
-KERNEL vote(SHEET_PARAMS, global uchar *mask)
+KERNEL vote(INPUT_PARAMS, global uchar *mask)
 {
     EACH_VECTOR (x, y) {
-        floatn votes = read_vector(SHEET, y * stride + x);
+        floatn votes = read_vector(INPUT, y * stride + x);
         for (int i = -1; i <= 1; i++) {
-            const int row = row_start(SHEET, y + i);
+            const int row = row_start(INPUT, y + i);
             votes += (i ? 1.0f : 2.0f) *
-                     (read_vector_at(SHEET, row, x - 1) + 2.0f * read_vector(SHEET, row + x) +
-                      read_vector_at(SHEET, row, x + 1));
+                     (read_vector_at(INPUT, row, x - 1) + 2.0f * read_vector(INPUT, row + x) +
+                      read_vector_at(INPUT, row, x + 1));
         }
         *(global ucharn *)(mask + y * stride + x) = to_bytes((votes > 8 * 255.0f) & 255);
     }
@@ -101,8 +101,8 @@ INLINE bool is_seam(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 in
     return level > least || (4.0f * rise > least && 2.0f * level > least);
 }
 
-// Walks anticlockwise between the pixels, from the top left corner of `first`. Returns false if
-// that is not its component's first pixel after all, or if the walk passes `longest`.
+// Traces anticlockwise between the pixels, from the top left corner of `first`. Returns false if
+// that is not its component's first pixel after all, or if the outline passes `longest`.
 INLINE bool trace(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 first, int longest,
                   struct outline *outline)
 {
@@ -143,11 +143,11 @@ INLINE bool has_top_edge(MASK_PARAMS, int x, int y)
     return (tops.x | tops.y | tops.z | tops.w) != 0;
 }
 
-KERNEL tally_regions(SHEET_PARAMS, LEVEL_PARAMS, global const uchar *mask, int least_area,
-                     int most_area, TALLY_PARAMS)
+KERNEL count_regions(INPUT_PARAMS, LEVEL_PARAMS, global const uchar *mask, int least_area,
+                     int most_area, LIST_PARAMS)
 {
     int place;
-    if (!tally_begin(TALLY, height, &place)) {
+    if (!begin_row(LIST, height, &place)) {
         return;
     }
     for (int2 pixel = (int2)(0, own_row()); pixel.x < width; pixel.x++) {
@@ -168,7 +168,7 @@ KERNEL tally_regions(SHEET_PARAMS, LEVEL_PARAMS, global const uchar *mask, int l
         const float2 centre =
             clamp(convert_float2(pixel) + 0.5f * outline.moments * root * root - 0.5f, (float2)0.0f,
                   (float2)(width - 1, height - 1));
-        tally(TALLY, (struct object){centre.x, centre.y, M_2_SQRTPI_F * outline.area * root},
-              &place);
+        add_object(LIST, (struct object){centre.x, centre.y, M_2_SQRTPI_F * outline.area * root},
+                   &place);
     }
 }

@@ -8,7 +8,7 @@
 // Each level puts its maxima in one grid. Where they overlap the strongest stays, which is also
 // what picks each object's scale.
 #include "lib/float_plane.cl"
-#include "lib/tally.cl"
+#include "objects/list.cl"
 
 #define PEAK_PER_CONTRAST 0.7358f
 // Bright neighbours weaken and narrow a large object's peak. So one that is well below the
@@ -29,7 +29,7 @@
 
 struct spot {
     ushort x, y, diameter; // in 1 / SUBPIXELS of the plane's pixels
-    uint beaten;           // a bit for each round of pruning that it lost
+    uint lost_rounds;      // a bit for each round of pruning that it lost
 };
 
 // A strength of 0 is an empty cell.
@@ -50,39 +50,39 @@ struct peak {
     bool leans;
 };
 
-INLINE float blurred_at(SHEET_PARAMS, int x, int y)
+INLINE float blurred_at(INPUT_PARAMS, int x, int y)
 {
-    return floats[row_start(SHEET, y) + clamp(x, 0, width - 1)];
+    return floats[row_start(INPUT, y) + clamp(x, 0, width - 1)];
 }
 
 // These two round alike.
-INLINE float laplacian(SHEET_PARAMS, int x, int y)
+INLINE float laplacian(INPUT_PARAMS, int x, int y)
 {
-    return (blurred_at(SHEET, x - 1, y) + blurred_at(SHEET, x + 1, y)) +
-           (blurred_at(SHEET, x, y - 1) + blurred_at(SHEET, x, y + 1)) -
-           4.0f * blurred_at(SHEET, x, y);
+    return (blurred_at(INPUT, x - 1, y) + blurred_at(INPUT, x + 1, y)) +
+           (blurred_at(INPUT, x, y - 1) + blurred_at(INPUT, x, y + 1)) -
+           4.0f * blurred_at(INPUT, x, y);
 }
 
-INLINE floatn laplacians(SHEET_PARAMS, int x, int y)
+INLINE floatn laplacians(INPUT_PARAMS, int x, int y)
 {
     const int row = y * stride;
-    return (read_vector_at(SHEET, row, x - 1) + read_vector_at(SHEET, row, x + 1)) +
-           (read_vector_at(SHEET, row_start(SHEET, y - 1), x) +
-            read_vector_at(SHEET, row_start(SHEET, y + 1), x)) -
-           4.0f * read_vector_at(SHEET, row, x);
+    return (read_vector_at(INPUT, row, x - 1) + read_vector_at(INPUT, row, x + 1)) +
+           (read_vector_at(INPUT, row_start(INPUT, y - 1), x) +
+            read_vector_at(INPUT, row_start(INPUT, y + 1), x)) -
+           4.0f * read_vector_at(INPUT, row, x);
 }
 
 // Returns whether R, which is `gain` times the Laplacian, has a round maximum at this pixel. Of
 // equal neighbours, the first has it.
-INLINE bool fit_peak(SHEET_PARAMS, int x, int y, float sigma, float gain, struct peak *peak)
+INLINE bool fit_peak(INPUT_PARAMS, int x, int y, float sigma, float gain, struct peak *peak)
 {
     float r[9], l[9];
-    const float centre = gain * laplacian(SHEET, x, y);
+    const float centre = gain * laplacian(INPUT, x, y);
 #pragma unroll 1
     for (int i = 0; i < 9; i++) {
         const int u = clamp(x + i % 3 - 1, 0, width - 1), v = clamp(y + i / 3 - 1, 0, height - 1);
-        r[i] = gain * laplacian(SHEET, u, v);
-        l[i] = blurred_at(SHEET, u, v);
+        r[i] = gain * laplacian(INPUT, u, v);
+        l[i] = blurred_at(INPUT, u, v);
         if (r[i] > centre || (r[i] == centre && v * stride + u < y * stride + x)) {
             return false;
         }
@@ -126,7 +126,7 @@ struct sides {
     int unseen;       // the same, but the frame ends too soon to tell
 };
 
-INLINE struct sides look_around(GREY_PARAMS, float2 centre, float radius, int sign)
+INLINE struct sides measure_sides(GREY_PARAMS, float2 centre, float radius, int sign)
 {
     const float start = 0.7f * radius, reach = 1.6f * radius + 1.0f;
     int top = 0; // RAYS times the spot's level
@@ -178,8 +178,8 @@ INLINE bool stands_free(struct sides sides, struct peak peak, float threshold, f
     return strong && !peak.leans && 5 * sides.high <= RAYS - sides.unseen;
 }
 
-// The sheet is L, at 2^-octave of the plane's size, and `sigma` is in its pixels.
-KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *noise, int octave,
+// The input is L, at 2^-octave of the plane's size, and `sigma` is in its pixels.
+KERNEL find_spots(INPUT_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *noise, int octave,
                   float sigma, float sign, float threshold, float least_diameter, int touching)
 {
     const float scale = 1 << octave, gain = -sign * sigma * sigma;
@@ -188,23 +188,23 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
     const float least =
         max(share * PEAK_PER_CONTRAST * threshold, NOISE_FLOOR * *noise * inverse(sigma * scale));
     EACH_VECTOR (left, y) {
-        const floatn responses = gain * laplacians(SHEET, left, y);
-        intn hopeful = responses > least && left + LANE_NUMBERS < width;
+        const floatn responses = gain * laplacians(INPUT, left, y);
+        intn candidates = responses > least && left + LANE_NUMBERS < width;
 #pragma unroll 1
-        for (int side = 0; side < 4 && any_lane(hopeful); side++) {
+        for (int side = 0; side < 4 && any_lane(candidates); side++) {
             const int u = left + (side == 2) - (side == 3), v = y + (side == 0) - (side == 1);
-            hopeful &= responses >= gain * laplacians(SHEET, u, clamp(v, 0, height - 1)) ||
-                       u + LANE_NUMBERS < 0 || u + LANE_NUMBERS >= width;
+            candidates &= responses >= gain * laplacians(INPUT, u, clamp(v, 0, height - 1)) ||
+                          u + LANE_NUMBERS < 0 || u + LANE_NUMBERS >= width;
         }
-        if (!any_lane(hopeful)) {
+        if (!any_lane(candidates)) {
             continue;
         }
         int lanes[LANES];
-        store_lanes(hopeful, lanes);
+        store_lanes(candidates, lanes);
 #pragma unroll 1
         for (int x = left; x < left + LANES; x++) {
             struct peak peak;
-            if (!lanes[x - left] || !fit_peak(SHEET, x, y, sigma, gain, &peak) || peak.u < 0.01f) {
+            if (!lanes[x - left] || !fit_peak(INPUT, x, y, sigma, gain, &peak) || peak.u < 0.01f) {
                 continue;
             }
             const bool on_border = x == 0 || y == 0 || x == width - 1 || y == height - 1;
@@ -216,7 +216,7 @@ KERNEL find_spots(SHEET_PARAMS, GREY_PARAMS, GRID_PARAMS, global const float *no
                 continue;
             }
             if (!touching) {
-                const struct sides sides = look_around(GREY, centre, radius, (int)sign);
+                const struct sides sides = measure_sides(GREY, centre, radius, (int)sign);
                 if (!stands_free(sides, peak, threshold, *noise)) {
                     continue;
                 }
@@ -261,7 +261,7 @@ INLINE int next_spot(global const ushort *strengths, int cell, int end)
          cell = next_spot(strengths, cell + 1, end))
 
 // Settles every pair of this spot and one whose centre it covers, or misses by under `slack`.
-INLINE void contest(GRID_PARAMS, int cell, int slack, int round)
+INLINE void compare_overlapping(GRID_PARAMS, int cell, int slack, int round)
 {
     const int x = spots[cell].x, y = spots[cell].y, radius = spots[cell].diameter / 2 + slack;
     // A spot's cell is a little way from its centre.
@@ -277,8 +277,8 @@ INLINE void contest(GRID_PARAMS, int cell, int slack, int round)
             const int lead = strengths[cell] - strengths[other];
             const int winner = lead > 0 || (lead == 0 && cell < other) ? cell : other;
             // An atomic read, since others are setting this round's bit.
-            if (!(atomic_or(&spots[winner].beaten, 0) >> (round - 1) & 1)) {
-                atomic_or(&spots[cell + other - winner].beaten, 1u << round);
+            if (!(atomic_or(&spots[winner].lost_rounds, 0) >> (round - 1) & 1)) {
+                atomic_or(&spots[cell + other - winner].lost_rounds, 1u << round);
             }
         }
     }
@@ -291,23 +291,23 @@ KERNEL prune_spots(GRID_PARAMS, float slack, int round)
     const int row = own_row();
     if (row < rows) {
         EACH_SPOT (cell, row * grid_stride, row * grid_stride + columns) {
-            contest(GRID, cell, (int)(slack * SUBPIXELS), round);
+            compare_overlapping(GRID, cell, (int)(slack * SUBPIXELS), round);
         }
     }
 }
 
 // Spots that are too large go only now, having pruned what lay inside them.
-KERNEL tally_spots(GRID_PARAMS, int last_round, float most_diameter, TALLY_PARAMS)
+KERNEL count_spots(GRID_PARAMS, int last_round, float most_diameter, LIST_PARAMS)
 {
     int place;
-    if (!tally_begin(TALLY, rows, &place)) {
+    if (!begin_row(LIST, rows, &place)) {
         return;
     }
     EACH_SPOT (cell, own_row() * grid_stride, own_row() * grid_stride + columns) {
         const struct spot spot = spots[cell];
         const float3 real = (float3)(spot.x, spot.y, spot.diameter) * (1.0f / SUBPIXELS);
-        if (!(spot.beaten >> last_round & 1) && real.z <= most_diameter) {
-            tally(TALLY, (struct object){real.x, real.y, real.z}, &place);
+        if (!(spot.lost_rounds >> last_round & 1) && real.z <= most_diameter) {
+            add_object(LIST, (struct object){real.x, real.y, real.z}, &place);
         }
     }
 }

@@ -70,7 +70,7 @@ KERNEL stats_deep(global const float *deep, int width, int height, int stride, Z
         const int left = index % cell_columns * CELL_WIDTH;
         const int top = index / cell_columns * CELL_HEIGHT;
         const int rows = min(height - top, CELL_HEIGHT);
-        const struct cell cell = cell_at(ZONE_MAP, left, top);
+        const struct zone_cell cell = cell_at(ZONE_MAP, left, top);
         for (int m = -1; m < (int)popcount(cell.partly); m++) {
             const int mask = cell.masks / CELL_WIDTH + m;
             int8 chosen[CELL_WIDTH / 8];

@@ -3,18 +3,19 @@
 #include "lib/stats.cl"
 #include "lib/strip_zones.cl"
 
-struct totals {
+struct lane_totals {
     lane_pairs count, sum, squares;
     lanes least, greatest;
 };
 
-INLINE struct totals no_totals(void)
+INLINE struct lane_totals no_totals(void)
 {
-    const struct totals none = {(lane_pairs)0, (lane_pairs)0, (lane_pairs)0, (lanes)255, (lanes)0};
+    const struct lane_totals none = {(lane_pairs)0, (lane_pairs)0, (lane_pairs)0, (lanes)255,
+                                     (lanes)0};
     return none;
 }
 
-INLINE void add_totals(struct totals *sum, const struct totals *part)
+INLINE void add_totals(struct lane_totals *sum, const struct lane_totals *part)
 {
     sum->count += part->count;
     sum->sum += part->sum;
@@ -24,9 +25,9 @@ INLINE void add_totals(struct totals *sum, const struct totals *part)
 }
 
 // Of the pixels in `chosen`, a bit for each row; or, without `masked`, of them all.
-INLINE struct totals measure(const lanes *column, bool masked, lanes chosen)
+INLINE struct lane_totals measure(const lanes *column, bool masked, lanes chosen)
 {
-    struct totals totals = no_totals();
+    struct lane_totals totals = no_totals();
     lanes sum = 0;
     FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
         const lanes keep = masked ? (chosen & (short)(1 << j)) != (short)0 : (lanes)-1;
@@ -41,7 +42,7 @@ INLINE struct totals measure(const lanes *column, bool masked, lanes chosen)
     return totals;
 }
 
-INLINE void publish(global uint *words, const struct totals *totals)
+INLINE void publish(global uint *words, const struct lane_totals *totals)
 {
     const uint count = sum_of_pairs(totals->count);
     if (count == 0) {
@@ -63,7 +64,7 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
 {
     const int left = get_global_id(0) * SPAN;
     const int top = get_global_id(1) * CELL_HEIGHT;
-    struct totals totals[REGIONS];
+    struct lane_totals totals[REGIONS];
     for (int region = 0; region < REGIONS; region++) {
         totals[region] = no_totals();
     }
@@ -72,17 +73,17 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
             column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));
         }
-        const struct totals whole =
+        const struct lane_totals whole =
             x + LANES <= width && top + CELL_HEIGHT <= height
                 ? measure(column, false, 0)
                 : measure(column, true, pixels_in_plane(x, top, width, height));
         add_totals(&totals[0], &whole);
-        struct cell cell = cell_at(ZONE_MAP, x, top);
+        struct zone_cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
             add_totals(&totals[1 + take_bit(&cell.inside)], &whole);
         }
         while (cell.partly) {
-            const struct totals part = measure(column, true, take_mask(masks, &cell, x));
+            const struct lane_totals part = measure(column, true, take_mask(masks, &cell, x));
             add_totals(&totals[1 + take_bit(&cell.partly)], &part);
         }
     }

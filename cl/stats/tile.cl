@@ -63,7 +63,7 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         const struct totals whole =
             measure(column, as_uint4(x + (int4)(0, 1, 2, 3) < width) & rows);
         add_totals(words, whole);
-        struct cell cell = cell_at(ZONE_MAP, x, top);
+        struct zone_cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
             add_totals(words + (1 + take_bit(&cell.inside)) * STATS_WORDS, whole);
         }

@@ -1,31 +1,31 @@
 #include "ops/float_plane.h"
 
-struct sheet sheet_bytes(struct gpu_plan *plan, const char *label, const struct sheet *like)
+struct plane scratch_bytes(struct gpu_plan *plan, const char *label, const struct plane *like)
 {
-    return (struct sheet){like->width, like->height, like->stride,
-                          .bytes = gpu_scratch(plan, label, sheet_area(like))};
+    return (struct plane){like->width, like->height, like->stride,
+                          .pixels = gpu_scratch(plan, label, plane_area(like))};
 }
 
-struct sheet sheet_floats(struct gpu_plan *plan, const char *label, const struct sheet *like)
+struct plane scratch_floats(struct gpu_plan *plan, const char *label, const struct plane *like)
 {
-    return (struct sheet){like->width, like->height, like->stride,
-                          .floats = gpu_scratch(plan, label, sizeof(float) * sheet_area(like))};
+    return (struct plane){like->width, like->height, like->stride,
+                          .deep = gpu_scratch(plan, label, sizeof(float) * plane_area(like))};
 }
 
-struct sheet sheet_from_pixels(const struct sheet_stage *stage, const struct plane *plane)
+struct plane plane_as_buffer(const struct float_stage *stage, const struct plane *plane)
 {
-    struct sheet sheet = {plane->width, plane->height, plane->stride, .bytes = plane->pixels};
+    struct plane buffer = {plane->width, plane->height, plane->stride, .pixels = plane->pixels};
     if (gpu_uses_images(stage->plan)) {
-        sheet = sheet_bytes(stage->plan, "plane as a buffer", &sheet);
-        SHEET_LAUNCH(stage, "cl/filters/image_copy.cl", "image_to_sheet", &sheet, GPU_PLANE(plane),
-                     GPU_MEMORY(sheet.bytes));
+        buffer = scratch_bytes(stage->plan, "plane as a buffer", &buffer);
+        FLOAT_LAUNCH_FILE(stage, "cl/filters/image_copy.cl", "image_to_buffer", &buffer,
+                          GPU_PLANE(plane), GPU_MEMORY(buffer.pixels));
     }
-    return sheet;
+    return buffer;
 }
 
-void sheet_to_image(const struct sheet_stage *stage, const struct sheet *sheet,
-                    const struct plane *plane)
+void buffer_to_image(const struct float_stage *stage, const struct plane *buffer,
+                     const struct plane *image)
 {
-    SHEET_LAUNCH(stage, "cl/filters/image_copy.cl", "sheet_to_image", sheet,
-                 GPU_MEMORY(sheet->bytes), GPU_PLANE(plane));
+    FLOAT_LAUNCH_FILE(stage, "cl/filters/image_copy.cl", "buffer_to_image", buffer,
+                      GPU_MEMORY(buffer->pixels), GPU_PLANE(image));
 }

@@ -30,7 +30,7 @@ static float reach(struct pen pen)
 void canvas_line(const struct canvas *canvas, struct pen pen, float x0, float y0, float x1,
                  float y1)
 {
-    // Walks u, the longer axis, and covers the stroke's width along the other, v.
+    // Steps along u, the longer axis, and covers the stroke's width along the other, v.
     const bool steep = fabsf(y1 - y0) > fabsf(x1 - x0);
     const float u0 = steep ? y0 : x0, u1 = steep ? y1 : x1;
     const float v0 = steep ? x0 : y0, v1 = steep ? x1 : y1;

@@ -3,7 +3,7 @@
 enum { GLYPHS_PER_BAND = 12 };
 
 // Printable ASCII, in order.
-static const char sheet[][GLYPHS_PER_BAND * FONT_WIDTH + 1] = {
+static const char glyphs[][GLYPHS_PER_BAND * FONT_WIDTH + 1] = {
     "        #    # #          #   ##  #  ##     #      #   #                ",
     "        #    # #   # #   #### ##  # #  #    #     #     #    # #    #   ",
     "        #         ##### # #      #  #  #          #     #     #     #   ",
@@ -81,6 +81,6 @@ static const char sheet[][GLYPHS_PER_BAND * FONT_WIDTH + 1] = {
 bool font_ink(unsigned char character, int x, int y)
 {
     const int glyph = (character >= ' ' && character <= '~' ? character : '?') - ' ';
-    const char *row = sheet[glyph / GLYPHS_PER_BAND * FONT_HEIGHT + y];
+    const char *row = glyphs[glyph / GLYPHS_PER_BAND * FONT_HEIGHT + y];
     return row[glyph % GLYPHS_PER_BAND * FONT_WIDTH + x] == '#';
 }

@@ -31,7 +31,7 @@ struct pattern {
 };
 
 // The finaliser of SplitMix64.
-static uint32_t scramble(uint64_t value)
+static uint32_t hash(uint64_t value)
 {
     value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -52,13 +52,13 @@ static bool pattern_open(struct source *source, struct error *error)
     for (int row = 0; row < TILES_DOWN; row++) {
         for (int x = 0; x < width; x++) {
             const int column = x * TILES_ACROSS / width;
-            const int shade = (int)(scramble(1 + row * TILES_ACROSS + column) % 8);
+            const int shade = (int)(hash(1 + row * TILES_ACROSS + column) % 8);
             pattern->floor[row * width + x] = 50 + 40 * x / width + (row + column) % 2 * 16 + shade;
         }
     }
     for (int i = 0; i < width + NOISE_OFFSETS; i++) {
         // Binomial, with a standard deviation of two grey levels.
-        pattern->noise[i] = __builtin_popcount(scramble(i + 1) & 0xffff);
+        pattern->noise[i] = __builtin_popcount(hash(i + 1) & 0xffff);
     }
     source->info.layout = layout_grey(width, height);
     source->info.frames = source->request.realtime || settings->loop ? 0 : PATTERN_FRAMES;
@@ -69,7 +69,7 @@ static bool pattern_open(struct source *source, struct error *error)
 
 static const uint8_t *noise_row(const struct pattern *pattern, int y)
 {
-    return pattern->noise + scramble(pattern->next * FRAME_MAX_SIDE + y + 1) % NOISE_OFFSETS;
+    return pattern->noise + hash(pattern->next * FRAME_MAX_SIDE + y + 1) % NOISE_OFFSETS;
 }
 
 static void draw_floor(const struct pattern *pattern, uint8_t *pixels)
@@ -89,7 +89,7 @@ static void draw_floor(const struct pattern *pattern, uint8_t *pixels)
 }
 
 // Goes from -reach to reach and back in `period` steps.
-static int sway(uint64_t step, int period, int reach)
+static int triangle_wave(uint64_t step, int period, int reach)
 {
     return abs(4 * reach * (int)(step % period) / period - 2 * reach) - reach;
 }
@@ -103,9 +103,9 @@ static void draw_disc(const struct pattern *pattern, int disc, uint8_t *pixels)
     const int radius = MIN(cell, 128) * (4 + disc % 3) / 48;
     const uint64_t step = pattern->next + 37 * disc;
     const int centre_x =
-        disc % COLUMNS * cell_width + cell_width / 2 + sway(step, 90 + 7 * disc, cell / 5);
-    const int centre_y =
-        disc / COLUMNS * cell_height + cell_height / 2 + sway(step, 170 - 5 * disc, cell / 5);
+        disc % COLUMNS * cell_width + cell_width / 2 + triangle_wave(step, 90 + 7 * disc, cell / 5);
+    const int centre_y = disc / COLUMNS * cell_height + cell_height / 2 +
+                         triangle_wave(step, 170 - 5 * disc, cell / 5);
     for (int dy = -radius; dy <= radius; dy++) {
         const int y = centre_y + dy;
         const int half = (int)sqrt(radius * (radius + 1) - dy * dy);
@@ -117,7 +117,7 @@ static void draw_disc(const struct pattern *pattern, int disc, uint8_t *pixels)
 }
 
 // Waits until the next frame is due, and passes over those that are overdue.
-static bool keep_time(struct pattern *pattern, double deadline)
+static bool await_frame(struct pattern *pattern, double deadline)
 {
     struct source *source = &pattern->source;
     if (!source->delivered) {
@@ -147,7 +147,7 @@ static enum source_status pattern_read(struct source *source, uint8_t *staging, 
     if (source->info.frames > 0 && pattern->next == source->info.frames) {
         return SOURCE_END;
     }
-    if (source->request.realtime && !keep_time(pattern, deadline)) {
+    if (source->request.realtime && !await_frame(pattern, deadline)) {
         return SOURCE_WAITING;
     }
     draw_floor(pattern, staging);

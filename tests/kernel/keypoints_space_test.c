@@ -54,39 +54,39 @@ static void run_plan(struct bench *bench)
     }
 }
 
-struct sheet {
+struct image {
     int width, height;
     double samples[MAX_SAMPLES];
 };
 
-static double sample(const struct sheet *sheet, int x, int y)
+static double sample(const struct image *image, int x, int y)
 {
-    x = CLAMP(x, 0, sheet->width - 1);
-    y = CLAMP(y, 0, sheet->height - 1);
-    return sheet->samples[y * sheet->width + x];
+    x = CLAMP(x, 0, image->width - 1);
+    y = CLAMP(y, 0, image->height - 1);
+    return image->samples[y * image->width + x];
 }
 
-static void blur(struct sheet *sheet, double sigma)
+static void blur(struct image *image, double sigma)
 {
-    static struct sheet before;
+    static struct image before;
     const int radius = taps_radius(sigma, 0);
     double taps[TAPS_MAX_SIZE];
     taps_gauss(sigma, radius, taps);
     for (int across = 0; across <= 1; across++) {
-        before = *sheet;
-        for (int i = 0; i < sheet->width * sheet->height; i++) {
-            sheet->samples[i] = 0;
+        before = *image;
+        for (int i = 0; i < image->width * image->height; i++) {
+            image->samples[i] = 0;
             for (int t = -radius; t <= radius; t++) {
-                sheet->samples[i] +=
+                image->samples[i] +=
                     taps[radius + t] *
-                    sample(&before, i % sheet->width + t * across, i / sheet->width + t * !across);
+                    sample(&before, i % image->width + t * across, i / image->width + t * !across);
             }
         }
     }
 }
 
 // Linear interpolation at every `step` of the source.
-static void resample(const struct sheet *from, double step, struct sheet *to)
+static void resample(const struct image *from, double step, struct image *to)
 {
     to->width = (int)ceil(from->width / step);
     to->height = (int)ceil(from->height / step);
@@ -103,21 +103,21 @@ static void resample(const struct sheet *from, double step, struct sheet *to)
 }
 
 static void check_layer(const float *samples, const struct octave *octave,
-                        const struct sheet *sheet)
+                        const struct image *image)
 {
-    assert_int_equal(octave->width, sheet->width);
-    assert_int_equal(octave->height, sheet->height);
-    for (int y = 0; y < sheet->height; y++) {
-        for (int x = 0; x < sheet->width; x++) {
-            assert_true(fabs(samples[y * octave->stride + x] - sample(sheet, x, y)) < 1e-5);
+    assert_int_equal(octave->width, image->width);
+    assert_int_equal(octave->height, image->height);
+    for (int y = 0; y < image->height; y++) {
+        for (int x = 0; x < image->width; x++) {
+            assert_true(fabs(samples[y * octave->stride + x] - sample(image, x, y)) < 1e-5);
         }
     }
 }
 
 static void check_space(const float *gaussians, const struct scale_space *space,
-                        const struct sheet *picture, bool upscale)
+                        const struct image *picture, bool upscale)
 {
-    static struct sheet layer, next;
+    static struct image layer, next;
     resample(picture, upscale ? 0.5 : 1, &next);
     blur(&next, sqrt(pow(space->sigma, 2) - (upscale ? 1 : 0.25)));
     for (int index = 0; index < space->octave_count; index++) {
@@ -149,7 +149,7 @@ static void scale_space_matches_plain_blurs(void **state)
         {1.6, 3, 16, 16, false}, {2.4, 1, 531, 17, false}, {1.1, 8, 16, 16, true},
         {0.8, 2, 97, 45, false}, {1.6, 3, 33, 23, true},
     };
-    static struct sheet picture;
+    static struct image picture;
     static uint8_t pixels[MAX_SAMPLES];
     struct bench *bench = *state;
     uint32_t seed = 1;

@@ -1,5 +1,5 @@
 // SIFT keypoints, as in D. Lowe, "Distinctive Image Features from Scale-Invariant Keypoints", IJCV
-// 60(2), 2004. keypoints_space.h builds the scale space and keypoints_list.h searches it.
+// 60(2), 2004. space.h builds the scale space and list.h searches it.
 #pragma once
 
 #include "metric/metric.h"

@@ -9,7 +9,7 @@ enum {
     SUM_VECTOR = 16,
 };
 
-struct planner {
+struct list_planner {
     struct gpu_plan *plan;
     const struct scale_space *space;
     const struct keypoints_settings *settings;
@@ -20,7 +20,7 @@ struct planner {
     struct gpu_memory *keypoints;
 };
 
-static void plan_programs(struct planner *planner)
+static void plan_programs(struct list_planner *planner)
 {
     struct gpu_defines defines = {0};
     scale_space_define(planner->space, &defines);
@@ -50,13 +50,13 @@ static struct gpu_memory *plan_zeroed_words(struct gpu_plan *plan, const char *l
 }
 
 // Turns counts into the sum of those before each.
-static void plan_sums(const struct planner *planner, struct gpu_memory *counts, int length)
+static void plan_sums(const struct list_planner *planner, struct gpu_memory *counts, int length)
 {
     GPU_LAUNCH(planner->plan, planner->select, "keypoints_sum", 1, 1, GPU_MEMORY(counts),
                GPU_INT(length / SUM_VECTOR));
 }
 
-static void plan_extrema(struct planner *planner)
+static void plan_extrema(struct list_planner *planner)
 {
     struct gpu_plan *plan = planner->plan;
     const struct scale_space *space = planner->space;
@@ -83,7 +83,7 @@ static void plan_extrema(struct planner *planner)
                GPU_RESULTS(planner->results));
 }
 
-static void plan_keypoints(struct planner *planner)
+static void plan_keypoints(struct list_planner *planner)
 {
     struct gpu_plan *plan = planner->plan;
     const int capacity = planner->settings->capacity;
@@ -103,7 +103,7 @@ static void plan_keypoints(struct planner *planner)
                GPU_ZONES(planner->zones), GPU_RESULTS(planner->results));
 }
 
-static const uint8_t *plan_descriptors(const struct planner *planner)
+static const uint8_t *plan_descriptors(const struct list_planner *planner)
 {
     const int capacity = planner->settings->capacity;
     const size_t bytes = (size_t)DESCRIPTOR_LENGTH * capacity;
@@ -122,7 +122,7 @@ struct keypoint_list *keypoint_list_plan(const struct metric_input *input,
     if (!list) {
         return NULL;
     }
-    struct planner planner = {
+    struct list_planner planner = {
         .plan = input->plan,
         .space = space,
         .settings = settings,

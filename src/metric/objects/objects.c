@@ -1,9 +1,9 @@
 #include "metric/objects/objects.h"
 
-#include "metric/objects/search.h"
+#include "metric/objects/planner.h"
 #include "model/frame.h"
 
-// As in cl/lib/tally.cl.
+// As in cl/objects/list.cl.
 struct object {
     float x, y, diameter;
 };
@@ -56,7 +56,7 @@ static void *plan_objects(const struct metric_input *input, const void *group)
     struct gpu_plan *plan = input->plan;
     const bool listed = input->inspectable && input->whole_frame;
     const size_t list_bytes = settings->capacity * sizeof(struct object);
-    struct objects_search search = {
+    struct objects_planner planner = {
         .settings = settings,
         .stage = {plan, gpu_style(plan, settings->common.work_group, "objects.work_group")},
         .sign = settings->polarity == OBJECTS_BRIGHT ? 1 : -1,
@@ -66,20 +66,20 @@ static void *plan_objects(const struct metric_input *input, const void *group)
         .row_counts = gpu_scratch(plan, "objects by row", input->plane->height * sizeof(uint32_t)),
         .list = listed ? gpu_buffer(plan, "objects, points", list_bytes) : NULL,
     };
-    search.grey = sheet_from_pixels(&search.stage, input->plane);
-    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/objects.cl", &search.stage.style, NULL),
-               "measure_noise", 1, 1, GPU_SHEET(&search.grey), GPU_MEMORY(search.noise));
+    planner.grey = plane_as_buffer(&planner.stage, input->plane);
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/objects.cl", &planner.stage.style, NULL),
+               "measure_noise", 1, 1, GPU_INPUT(&planner.grey), GPU_MEMORY(planner.noise));
     if (settings->method == OBJECTS_SPOTS) {
-        objects_plan_spots(&search);
+        objects_plan_spots(&planner);
     } else {
-        objects_plan_regions(&search);
+        objects_plan_regions(&planner);
     }
 
     struct objects_state *state = gpu_host(plan, sizeof *state);
     if (state) {
         *state = (struct objects_state){
-            .results = search.results,
-            .list = listed ? gpu_read(plan, search.list, list_bytes, GPU_IF_INSPECTING) : NULL,
+            .results = planner.results,
+            .list = listed ? gpu_read(plan, planner.list, list_bytes, GPU_IF_INSPECTING) : NULL,
             .capacity = settings->capacity,
         };
     }

@@ -1,5 +1,5 @@
 // Plans cl/objects/regions.cl, which explains the method.
-#include "metric/objects/search.h"
+#include "metric/objects/planner.h"
 
 #include <math.h>
 
@@ -11,48 +11,48 @@ static int disc_area(double diameter)
 }
 
 // The plane's blocks, opened (or closed, for dark objects) by a square that no object can hold.
-static struct sheet plan_ground(const struct objects_search *search, struct gpu_program *program)
+static struct plane plan_ground(const struct objects_planner *planner, struct gpu_program *program)
 {
-    const struct sheet half = objects_halve(search, &search->grey, 1);
-    struct sheet ground = objects_halve(search, &half, 2);
-    const int side = (int)ceil(search->settings->max_diameter / BLOCK) + 2;
+    const struct plane half = objects_halve(planner, &planner->grey, 1);
+    struct plane ground = objects_halve(planner, &half, 2);
+    const int side = (int)ceil(planner->settings->max_diameter / BLOCK) + 2;
     const int window[2] = {MIN(side, ground.width), MIN(side, ground.height)};
     // The square may hang over the border, so that a slope is followed all the way to it: the two
-    // erosions each grow the sheet by a window, and the two dilations shrink it again.
+    // erosions each grow the plane by a window, and the two dilations shrink it again.
     for (int pass = 0; pass < 4; pass++) {
         const int axis = pass % 2;
         const int way = pass < 2 ? -1 : 1;
-        struct sheet swept = ground;
+        struct plane swept = ground;
         *(axis ? &swept.height : &swept.width) -= way * (window[axis] - 1);
         swept.stride = round_up(swept.width, 64);
-        swept = sheet_floats(search->stage.plan, axis ? "ground" : "ground, by rows", &swept);
-        SHEET_RUN_KERNEL(&search->stage, program, "sweep", &swept, GPU_SHEET(&ground),
-                         GPU_SHEET(&swept), GPU_INT(axis ? 0 : way), GPU_INT(axis ? way : 0),
-                         GPU_INT(window[axis]), GPU_FLOAT(way * search->sign));
+        swept = scratch_floats(planner->stage.plan, axis ? "ground" : "ground, by rows", &swept);
+        FLOAT_LAUNCH(&planner->stage, program, "min_or_max", &swept, GPU_INPUT(&ground),
+                     GPU_INPUT(&swept), GPU_INT(axis ? 0 : way), GPU_INT(axis ? way : 0),
+                     GPU_INT(window[axis]), GPU_FLOAT(way * planner->sign));
         ground = swept;
     }
     return ground;
 }
 
-void objects_plan_regions(const struct objects_search *search)
+void objects_plan_regions(const struct objects_planner *planner)
 {
-    const struct objects_settings *settings = search->settings;
-    const struct sheet_stage *stage = &search->stage;
-    const struct sheet *grey = &search->grey;
-    struct gpu_program *program = objects_program(search, "cl/objects/regions.cl");
-    const struct sheet ground = plan_ground(search, program);
-    const struct sheet marks = sheet_bytes(stage->plan, "regions, marked", grey);
-    const struct sheet mask = sheet_bytes(stage->plan, "regions", grey);
+    const struct objects_settings *settings = planner->settings;
+    const struct float_stage *stage = &planner->stage;
+    const struct plane *grey = &planner->grey;
+    struct gpu_program *program = objects_program(planner, "cl/objects/regions.cl");
+    const struct plane ground = plan_ground(planner, program);
+    const struct plane marks = scratch_bytes(stage->plan, "regions, marked", grey);
+    const struct plane mask = scratch_bytes(stage->plan, "regions", grey);
 
 #define GPU_LEVELS                                                                                 \
-    GPU_MEMORY(ground.floats), GPU_INT(ground.stride), GPU_MEMORY(search->noise),                  \
-        GPU_FLOAT(search->sign), GPU_FLOAT(settings->threshold)
+    GPU_MEMORY(ground.deep), GPU_INT(ground.stride), GPU_MEMORY(planner->noise),                   \
+        GPU_FLOAT(planner->sign), GPU_FLOAT(settings->threshold)
 
-    SHEET_RUN_KERNEL(stage, program, "mark", grey, GPU_SHEET(grey), GPU_LEVELS,
-                     GPU_MEMORY(marks.bytes));
-    SHEET_RUN_KERNEL(stage, program, "vote", grey, GPU_SHEET(&marks), GPU_MEMORY(mask.bytes));
-    OBJECTS_TALLY(search, program, "tally_regions", grey->height, GPU_SHEET(grey), GPU_LEVELS,
-                  GPU_MEMORY(mask.bytes),
+    FLOAT_LAUNCH(stage, program, "mark", grey, GPU_INPUT(grey), GPU_LEVELS,
+                 GPU_MEMORY(marks.pixels));
+    FLOAT_LAUNCH(stage, program, "vote", grey, GPU_INPUT(&marks), GPU_MEMORY(mask.pixels));
+    OBJECTS_COUNT(planner, program, "count_regions", grey->height, GPU_INPUT(grey), GPU_LEVELS,
+                  GPU_MEMORY(mask.pixels),
                   GPU_INT(disc_area(settings->min_diameter / OBJECTS_SIZE_TOLERANCE)),
                   GPU_INT(disc_area(settings->max_diameter * OBJECTS_SIZE_TOLERANCE)))
 }

@@ -1,5 +1,5 @@
 // Plans cl/objects/spots.cl, which explains the method.
-#include "metric/objects/search.h"
+#include "metric/objects/planner.h"
 #include "ops/passes.h"
 
 #include <math.h>
@@ -40,12 +40,12 @@ static int octave_of(double sigma)
 }
 
 // Two maxima are never neighbours, so cells of 2 x 2 pixels of the finest level keep them apart.
-static struct grid plan_grid(const struct objects_search *search, int first_octave)
+static struct grid plan_grid(const struct objects_planner *planner, int first_octave)
 {
-    struct gpu_plan *plan = search->stage.plan;
+    struct gpu_plan *plan = planner->stage.plan;
     struct grid grid = {.shift = first_octave + 1};
-    grid.columns = divide_up(search->grey.width, 1 << grid.shift);
-    grid.rows = divide_up(search->grey.height, 1 << grid.shift);
+    grid.columns = divide_up(planner->grey.width, 1 << grid.shift);
+    grid.rows = divide_up(planner->grey.height, 1 << grid.shift);
     grid.stride = round_up(grid.columns, 16);
     const size_t cells = (size_t)grid.stride * grid.rows;
     grid.strengths = gpu_scratch(plan, "spots' strengths", cells * sizeof(uint16_t));
@@ -54,35 +54,34 @@ static struct grid plan_grid(const struct objects_search *search, int first_octa
     return grid;
 }
 
-void objects_plan_spots(const struct objects_search *search)
+void objects_plan_spots(const struct objects_planner *planner)
 {
-    const struct objects_settings *settings = search->settings;
-    const struct sheet_stage *stage = &search->stage;
-    struct gpu_program *program = objects_program(search, "cl/objects/spots.cl");
+    const struct objects_settings *settings = planner->settings;
+    const struct float_stage *stage = &planner->stage;
+    struct gpu_program *program = objects_program(planner, "cl/objects/spots.cl");
     const double first = MAX(settings->min_diameter, finest_diameter) / diameter_per_sigma;
     const double last = MAX(settings->max_diameter, finest_diameter) / diameter_per_sigma;
     const int steps = (int)ceil(LEVELS_PER_OCTAVE * log2(last / first) - 1e-6);
-    const struct grid grid = plan_grid(search, octave_of(first));
+    const struct grid grid = plan_grid(planner, octave_of(first));
 
-    struct sheet base = search->grey;
+    struct plane base = planner->grey;
     int octave = 0;
     for (int level = 0; level <= steps; level++) {
         const double sigma = first * pow(last / first, (double)level / MAX(steps, 1));
         while (octave < octave_of(sigma)) {
-            base = objects_halve(search, &base, ++octave);
+            base = objects_halve(planner, &base, ++octave);
         }
         const double own_sigma = ldexp(sigma, -octave);
         const double least = MAX(settings->min_diameter / OBJECTS_SIZE_TOLERANCE,
                                  level ? least_diameter_of_level * sigma : 0);
-        const struct sheet blurred = sheet_floats(stage->plan, "objects, blurred", &base);
+        const struct plane blurred = scratch_floats(stage->plan, "objects, blurred", &base);
         pass_blur(stage, sqrt(own_sigma * own_sigma - pixel_variance), &base, &blurred);
-        SHEET_RUN_KERNEL(stage, program, "find_spots", &blurred, GPU_SHEET(&blurred),
-                         GPU_MEMORY(search->grey.bytes), GPU_INT(search->grey.width),
-                         GPU_INT(search->grey.height), GPU_INT(search->grey.stride),
-                         GPU_GRID(&grid), GPU_MEMORY(search->noise), GPU_INT(octave),
-                         GPU_FLOAT(own_sigma), GPU_FLOAT(search->sign),
-                         GPU_FLOAT(settings->threshold), GPU_FLOAT(least),
-                         GPU_INT(settings->touching));
+        FLOAT_LAUNCH(stage, program, "find_spots", &blurred, GPU_INPUT(&blurred),
+                     GPU_MEMORY(planner->grey.pixels), GPU_INT(planner->grey.width),
+                     GPU_INT(planner->grey.height), GPU_INT(planner->grey.stride), GPU_GRID(&grid),
+                     GPU_MEMORY(planner->noise), GPU_INT(octave), GPU_FLOAT(own_sigma),
+                     GPU_FLOAT(planner->sign), GPU_FLOAT(settings->threshold), GPU_FLOAT(least),
+                     GPU_INT(settings->touching));
     }
 
     const int items = stage->style.group[0] * stage->style.group[1];
@@ -93,6 +92,6 @@ void objects_plan_spots(const struct objects_search *search)
     // In a crowd, neighbours make a spot look larger than it is.
     const double most =
         settings->touching ? INFINITY : settings->max_diameter * OBJECTS_SIZE_TOLERANCE;
-    OBJECTS_TALLY(search, program, "tally_spots", grid.rows, GPU_GRID(&grid),
+    OBJECTS_COUNT(planner, program, "count_spots", grid.rows, GPU_GRID(&grid),
                   GPU_INT(PRUNING_ROUNDS), GPU_FLOAT(most))
 }

@@ -48,7 +48,7 @@ struct scanner {
     // How far a scan has come, so that no byte is looked at twice. The caller zeroes it whenever
     // the bytes start somewhere new.
     union scan_progress {
-        struct jpeg_walk jpeg;
+        struct jpeg_parser jpeg;
         struct {
             size_t at;
             size_t samples;

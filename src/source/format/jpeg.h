@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "model/frame.h"
-#include "source/format/jpeg_walk.h"
+#include "source/format/jpeg_parser.h"
 
 // A zeroed one is ready for use, by one thread.
 struct jpeg {

@@ -20,25 +20,25 @@ static enum scan_status mjpeg_scan(struct scanner *scanner, struct error *error)
         memcmp(scanner->bytes, jpeg_magic, sizeof jpeg_magic) != 0) {
         return scanner_seek(scanner, jpeg_magic, sizeof jpeg_magic);
     }
-    struct jpeg_walk *walk = &scanner->progress.jpeg;
-    const enum jpeg_walk_status status = jpeg_walk(walk, scanner->bytes, scanner->size);
-    scanner->skip = walk->at;
+    struct jpeg_parser *parser = &scanner->progress.jpeg;
+    const enum jpeg_status status = jpeg_parse(parser, scanner->bytes, scanner->size);
+    scanner->skip = parser->at;
     if (status == JPEG_CUT) {
         error_set(error, EX_DATAERR, "a JPEG frame is cut short");
         return SCAN_CORRUPT;
     }
-    if (walk->width > 0 && !source_check_size(walk->width, walk->height, error)) {
+    if (parser->width > 0 && !source_check_size(parser->width, parser->height, error)) {
         // After good frames, a wild size is damage to this one.
         return scanner->format ? SCAN_CORRUPT : SCAN_FAILED;
     }
     struct packet *packet = &scanner->packet;
     *packet = (struct packet){
-        .body = walk->at,
+        .body = parser->at,
         .decode = decode,
         .largest_body =
-            walk->width > 0 ? (size_t)walk->width * walk->height * WORST_PIXEL_BYTES : 0,
-        .has_tables = walk->has_tables,
-        .last = walk->has_companions,
+            parser->width > 0 ? (size_t)parser->width * parser->height * WORST_PIXEL_BYTES : 0,
+        .has_tables = parser->has_tables,
+        .last = parser->has_attachments,
     };
     if (status == JPEG_MORE) {
         return SCAN_MORE;

@@ -9,37 +9,37 @@
 enum { WANTED_BUFFERS = 4 };
 
 // A buffer's ioctl argument, with single-planar answers in multi-planar terms.
-struct exchange {
+struct buffer_argument {
     struct v4l2_buffer buffer;
     struct v4l2_plane planes[PIXEL_MAX_PLANES];
 };
 
-static bool exchange(const struct capture_buffers *buffers, unsigned long request, int index,
-                     struct exchange *with)
+static bool buffer_ioctl(const struct capture_buffers *buffers, unsigned long request, int index,
+                         struct buffer_argument *argument)
 {
-    const bool multiplanar = camera_is_multiplanar(buffers->device);
-    *with = (struct exchange){
+    const bool multiplanar = capture_is_multiplanar(buffers->device);
+    *argument = (struct buffer_argument){
         .buffer = {.index = index, .type = buffers->device->type, .memory = V4L2_MEMORY_MMAP},
     };
     if (multiplanar) {
-        with->buffer.m.planes = with->planes;
-        with->buffer.length = buffers->plane_count;
+        argument->buffer.m.planes = argument->planes;
+        argument->buffer.length = buffers->plane_count;
     }
-    if (!capture_ioctl(buffers->device, request, &with->buffer)) {
+    if (!capture_ioctl(buffers->device, request, &argument->buffer)) {
         return false;
     }
     if (!multiplanar) {
-        with->planes[0].bytesused = with->buffer.bytesused;
-        with->planes[0].length = with->buffer.length;
-        with->planes[0].m.mem_offset = with->buffer.m.offset;
+        argument->planes[0].bytesused = argument->buffer.bytesused;
+        argument->planes[0].length = argument->buffer.length;
+        argument->planes[0].m.mem_offset = argument->buffer.m.offset;
     }
     return true;
 }
 
 static bool map_buffer(struct capture_buffers *buffers, int index)
 {
-    struct exchange query;
-    if (!exchange(buffers, VIDIOC_QUERYBUF, index, &query)) {
+    struct buffer_argument query;
+    if (!buffer_ioctl(buffers, VIDIOC_QUERYBUF, index, &query)) {
         return false;
     }
     size_t bytes = 0;
@@ -115,8 +115,8 @@ void capture_buffers_close(struct capture_buffers *buffers)
 
 bool capture_buffers_queue(struct capture_buffers *buffers, int index)
 {
-    struct exchange empty;
-    if (!exchange(buffers, VIDIOC_QBUF, index, &empty)) {
+    struct buffer_argument empty;
+    if (!buffer_ioctl(buffers, VIDIOC_QBUF, index, &empty)) {
         return false;
     }
     buffers->queued |= 1U << index;
@@ -125,8 +125,8 @@ bool capture_buffers_queue(struct capture_buffers *buffers, int index)
 
 bool capture_buffers_dequeue(struct capture_buffers *buffers, struct filled_buffer *filled)
 {
-    struct exchange dequeued;
-    if (!exchange(buffers, VIDIOC_DQBUF, 0, &dequeued)) {
+    struct buffer_argument dequeued;
+    if (!buffer_ioctl(buffers, VIDIOC_DQBUF, 0, &dequeued)) {
         return false;
     }
     if (dequeued.buffer.index >= (unsigned)buffers->count) {
@@ -136,7 +136,7 @@ bool capture_buffers_dequeue(struct capture_buffers *buffers, struct filled_buff
     *filled = (struct filled_buffer){
         .index = (int)dequeued.buffer.index,
         .sequence = dequeued.buffer.sequence,
-        .flawed = dequeued.buffer.flags & V4L2_BUF_FLAG_ERROR,
+        .damaged = dequeued.buffer.flags & V4L2_BUF_FLAG_ERROR,
     };
     for (int i = 0; i < buffers->plane_count; i++) {
         const size_t used = MIN(dequeued.planes[i].bytesused, buffers->plane_bytes[i]);

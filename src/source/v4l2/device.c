@@ -81,14 +81,15 @@ void capture_device_close(struct capture_device *device)
     device->fd = -1;
 }
 
-bool camera_offer(const struct capture_device *device, unsigned index, struct v4l2_fmtdesc *offer)
+bool capture_offered_format(const struct capture_device *device, unsigned index,
+                            struct v4l2_fmtdesc *offer)
 {
     *offer = (struct v4l2_fmtdesc){.index = index, .type = device->type};
     return capture_ioctl(device, VIDIOC_ENUM_FMT, offer);
 }
 
-double camera_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
-                        uint32_t height)
+double capture_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
+                         uint32_t height)
 {
     double best = 0;
     struct v4l2_frmivalenum offer = {.pixel_format = fourcc, .width = width, .height = height};

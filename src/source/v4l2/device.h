@@ -16,7 +16,7 @@ struct capture_device {
 bool capture_device_open(struct capture_device *device, const char *path, struct error *error);
 void capture_device_close(struct capture_device *device);
 
-static inline bool camera_is_multiplanar(const struct capture_device *device)
+static inline bool capture_is_multiplanar(const struct capture_device *device)
 {
     return device->type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
 }
@@ -27,7 +27,8 @@ bool capture_ioctl(const struct capture_device *device, unsigned long request, v
 bool capture_fail(struct error *error, const char *action);
 
 // The driver's formats, by index from 0. Returns false past the last.
-bool camera_offer(const struct capture_device *device, unsigned index, struct v4l2_fmtdesc *offer);
+bool capture_offered_format(const struct capture_device *device, unsigned index,
+                            struct v4l2_fmtdesc *offer);
 // The highest frame rate in this format and size, or 0 if the driver does not say.
-double camera_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
-                        uint32_t height);
+double capture_best_rate(const struct capture_device *device, uint32_t fourcc, uint32_t width,
+                         uint32_t height);

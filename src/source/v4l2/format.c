@@ -10,34 +10,35 @@
 // 29.97 is as good as 30.
 static const double rate_tolerance = 0.99;
 
-struct wish {
+struct wanted_format {
     uint32_t fourcc, width, height;
     int stride;
 };
 
-// How well a format serves, the weightiest first. Less is better.
-struct shortfall {
+// How far a format is from what is wanted, the most important part first.
+struct format_cost {
     double size, colour, rate;
 };
 
-static struct v4l2_format as_format(const struct capture_device *device, const struct wish *wish)
+static struct v4l2_format as_format(const struct capture_device *device,
+                                    const struct wanted_format *wanted)
 {
     struct v4l2_format format = {.type = device->type};
-    if (camera_is_multiplanar(device)) {
+    if (capture_is_multiplanar(device)) {
         format.fmt.pix_mp = (struct v4l2_pix_format_mplane){
-            .width = wish->width,
-            .height = wish->height,
-            .pixelformat = wish->fourcc,
+            .width = wanted->width,
+            .height = wanted->height,
+            .pixelformat = wanted->fourcc,
             .field = V4L2_FIELD_NONE,
-            .plane_fmt[0].bytesperline = wish->stride,
+            .plane_fmt[0].bytesperline = wanted->stride,
         };
     } else {
         format.fmt.pix = (struct v4l2_pix_format){
-            .width = wish->width,
-            .height = wish->height,
-            .pixelformat = wish->fourcc,
+            .width = wanted->width,
+            .height = wanted->height,
+            .pixelformat = wanted->fourcc,
             .field = V4L2_FIELD_NONE,
-            .bytesperline = wish->stride,
+            .bytesperline = wanted->stride,
         };
     }
     return format;
@@ -65,7 +66,7 @@ static struct v4l2_pix_format picture_of(const struct v4l2_format *format)
 static bool is_offered(const struct capture_device *device, uint32_t fourcc)
 {
     struct v4l2_fmtdesc offer;
-    for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
+    for (unsigned i = 0; capture_offered_format(device, i, &offer); i++) {
         if (offer.pixelformat == fourcc) {
             return true;
         }
@@ -73,12 +74,12 @@ static bool is_offered(const struct capture_device *device, uint32_t fourcc)
     return false;
 }
 
-static bool refuse(const struct capture_device *device, const char *wanted, struct error *error)
+static bool refuse(const struct capture_device *device, const char *missing, struct error *error)
 {
     char names[512];
     struct text text = text_over(names, sizeof names);
     struct v4l2_fmtdesc offer;
-    for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
+    for (unsigned i = 0; capture_offered_format(device, i, &offer); i++) {
         const struct pixel_format *known = pixel_format_coded(offer.pixelformat);
         char code[5];
         text_printf(&text, " %s", known ? known->name : pixel_fourcc_text(offer.pixelformat, code));
@@ -86,26 +87,26 @@ static bool refuse(const struct capture_device *device, const char *wanted, stru
     return error_set(error, EX_CONFIG,
                      "the camera offers no %s; change source.format, or read the camera with "
                      "ffmpeg or rpicam-vid as source.command. It offers:%s",
-                     wanted, names);
+                     missing, names);
 }
 
-static struct shortfall try_format(const struct capture_device *device,
-                                   const struct source_request *request,
-                                   const struct pixel_format *pixels, struct wish wish)
+static struct format_cost try_format(const struct capture_device *device,
+                                     const struct source_request *request,
+                                     const struct pixel_format *pixels, struct wanted_format wanted)
 {
-    wish.fourcc = pixels->fourcc;
-    struct v4l2_format format = as_format(device, &wish);
+    wanted.fourcc = pixels->fourcc;
+    struct v4l2_format format = as_format(device, &wanted);
     capture_ioctl(device, VIDIOC_TRY_FMT, &format); // optional; without it, hope for the best
     const struct v4l2_pix_format got = picture_of(&format);
-    const double rate = camera_best_rate(device, wish.fourcc, got.width, got.height);
-    return (struct shortfall){
-        .size = fabs((double)got.width - wish.width) + fabs((double)got.height - wish.height),
+    const double rate = capture_best_rate(device, wanted.fourcc, got.width, got.height);
+    return (struct format_cost){
+        .size = fabs((double)got.width - wanted.width) + fabs((double)got.height - wanted.height),
         .colour = request->colour && pixels->coding == CODING_PLAIN && pixels->model == COLOUR_GREY,
         .rate = rate > 0 ? fmax(request->settings->fps * rate_tolerance - rate, 0) : 0,
     };
 }
 
-static bool is_better(const struct shortfall *a, const struct shortfall *b)
+static bool is_better(const struct format_cost *a, const struct format_cost *b)
 {
     if (a->size != b->size) {
         return a->size < b->size;
@@ -114,14 +115,14 @@ static bool is_better(const struct shortfall *a, const struct shortfall *b)
 }
 
 // The format that libv4l2 would convert from, or 0.
-static uint32_t convertible_format(const struct capture_device *device, struct wish wish)
+static uint32_t convertible_format(const struct capture_device *device, struct wanted_format wanted)
 {
     struct v4lconvert_data *converter = v4lconvert_create(device->fd);
     if (!converter) {
         return 0;
     }
-    wish.fourcc = V4L2_PIX_FMT_RGB24;
-    struct v4l2_format to = as_format(device, &wish);
+    wanted.fourcc = V4L2_PIX_FMT_RGB24;
+    struct v4l2_format to = as_format(device, &wanted);
     struct v4l2_format from = {0};
     const bool found = v4lconvert_try_format(converter, &to, &from) == 0 &&
                        to.fmt.pix.pixelformat == V4L2_PIX_FMT_RGB24;
@@ -131,21 +132,21 @@ static uint32_t convertible_format(const struct capture_device *device, struct w
 
 // Returns 0 if no format will do.
 static uint32_t choose_format(const struct capture_device *device,
-                              const struct source_request *request, struct wish wish)
+                              const struct source_request *request, struct wanted_format wanted)
 {
     uint32_t best = 0;
-    struct shortfall least = {.size = INFINITY};
+    struct format_cost least = {.size = INFINITY};
     for (const struct pixel_format *pixels = pixel_formats; pixels->name; pixels++) {
         if (!is_offered(device, pixels->fourcc)) {
             continue;
         }
-        const struct shortfall shortfall = try_format(device, request, pixels, wish);
-        if (is_better(&shortfall, &least)) {
+        const struct format_cost cost = try_format(device, request, pixels, wanted);
+        if (is_better(&cost, &least)) {
             best = pixels->fourcc;
-            least = shortfall;
+            least = cost;
         }
     }
-    return best || camera_is_multiplanar(device) ? best : convertible_format(device, wish);
+    return best || capture_is_multiplanar(device) ? best : convertible_format(device, wanted);
 }
 
 // An HDMI bridge captures nothing until it is told to follow its input.
@@ -188,8 +189,8 @@ static bool check_strides(struct capture_format *format, int stride, struct erro
     return true;
 }
 
-static bool adopt(const struct v4l2_format *agreed, int stride, struct capture_format *format,
-                  struct error *error)
+static bool read_agreed_format(const struct v4l2_format *agreed, int stride,
+                               struct capture_format *format, struct error *error)
 {
     *format = (struct capture_format){.picture = picture_of(agreed), .plane_count = 1};
     format->pixels = pixel_format_coded(format->picture.pixelformat);
@@ -220,21 +221,21 @@ bool capture_format_negotiate(const struct capture_device *device,
     if (!capture_ioctl(device, VIDIOC_G_FMT, &agreed)) {
         return capture_fail(error, "say its format");
     }
-    struct wish wish = {
+    struct wanted_format wanted = {
         .width = settings->width ? (uint32_t)settings->width : picture_of(&agreed).width,
         .height = settings->height ? (uint32_t)settings->height : picture_of(&agreed).height,
         .stride = settings->stride,
     };
     const struct pixel_format *named = pixel_format_named(settings->format);
-    wish.fourcc = named ? named->fourcc : choose_format(device, request, wish);
-    if (!is_offered(device, wish.fourcc)) {
+    wanted.fourcc = named ? named->fourcc : choose_format(device, request, wanted);
+    if (!is_offered(device, wanted.fourcc)) {
         return refuse(device, named ? named->name : "format that can be measured", error);
     }
-    agreed = as_format(device, &wish);
+    agreed = as_format(device, &wanted);
     if (!capture_ioctl(device, VIDIOC_S_FMT, &agreed)) {
         return capture_fail(error, "take the format");
     }
-    if (!adopt(&agreed, settings->stride, format, error)) {
+    if (!read_agreed_format(&agreed, settings->stride, format, error)) {
         return false;
     }
     format->fps = set_rate(device, settings->fps);

@@ -74,12 +74,12 @@ static bool inspect_jpeg(struct capture_decoder *decoder, struct capture_picture
 {
     const uint8_t *data = data_of(decoder, &picture->filled);
     const size_t size = picture->filled.end[0] - picture->filled.begin[0];
-    picture->walk = (struct jpeg_walk){0};
+    picture->parser = (struct jpeg_parser){0};
     if (size < sizeof jpeg_magic || memcmp(data, jpeg_magic, sizeof jpeg_magic) != 0 ||
-        jpeg_walk(&picture->walk, data, size) != JPEG_WHOLE) {
+        jpeg_parse(&picture->parser, data, size) != JPEG_WHOLE) {
         return cut_short(error);
     }
-    return jpeg_describe(&decoder->jpeg, data, picture->walk.at, decoder->request->colour,
+    return jpeg_describe(&decoder->jpeg, data, picture->parser.at, decoder->request->colour,
                          &picture->layout, error);
 }
 
@@ -99,7 +99,7 @@ static bool inspect_converted(const struct capture_decoder *decoder,
 bool capture_picture_inspect(struct capture_decoder *decoder, struct capture_picture *picture,
                              struct error *error)
 {
-    if (picture->filled.flawed) {
+    if (picture->filled.damaged) {
         return error_set(error, EX_DATAERR, "the driver marked a frame as damaged");
     }
     bool whole = false;
@@ -124,8 +124,8 @@ bool capture_picture_decode(struct capture_decoder *decoder, const struct captur
     const struct layout *layout = &picture->layout;
     uint8_t *data = data_of(decoder, &picture->filled);
     if (decoder->format->coding == CODING_JPEG) {
-        return jpeg_decode(&decoder->jpeg, data, picture->walk.at, picture->walk.has_tables, layout,
-                           pixels, error);
+        return jpeg_decode(&decoder->jpeg, data, picture->parser.at, picture->parser.has_tables,
+                           layout, pixels, error);
     }
     const struct v4l2_format from = {
         .type = V4L2_BUF_TYPE_VIDEO_CAPTURE,

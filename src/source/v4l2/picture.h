@@ -18,7 +18,7 @@ struct capture_decoder {
 struct capture_picture {
     struct filled_buffer filled;
     struct layout layout;
-    struct jpeg_walk walk;
+    struct jpeg_parser parser;
 };
 
 // For a decoder with its first three members set. Refuses a format that overruns the buffers.

@@ -34,7 +34,7 @@ static void print_sizes(const struct capture_device *device, uint32_t fourcc, FI
         }
         fprintf(out, " %ux%u", size.discrete.width, size.discrete.height);
         const double fps =
-            camera_best_rate(device, fourcc, size.discrete.width, size.discrete.height);
+            capture_best_rate(device, fourcc, size.discrete.width, size.discrete.height);
         if (fps > 0) {
             fprintf(out, "@%.4g", fps);
         }
@@ -44,7 +44,7 @@ static void print_sizes(const struct capture_device *device, uint32_t fourcc, FI
 static void print_formats(const struct capture_device *device, FILE *out)
 {
     struct v4l2_fmtdesc offer;
-    for (unsigned i = 0; camera_offer(device, i, &offer); i++) {
+    for (unsigned i = 0; capture_offered_format(device, i, &offer); i++) {
         const struct pixel_format *known = pixel_format_coded(offer.pixelformat);
         char code[5];
         fprintf(out, "    format   %-7s",

@@ -8,10 +8,10 @@ struct object {
     float x, y, diameter;
 };
 
-#define TALLY_PARAMS                                                                               \
+#define LIST_PARAMS                                                                                \
     ZONE_PARAMS, RESULTS_PARAMS, global uint *row_counts, global struct object *list,              \
         int capacity, int inspecting
-#define TALLY ZONE_MAP, all_results, results_offset, row_counts, list, capacity, inspecting
+#define LIST ZONE_MAP, all_results, results_offset, row_counts, list, capacity, inspecting
 
 INLINE int own_row(void)
 {
@@ -19,7 +19,7 @@ INLINE int own_row(void)
 }
 
 // Returns whether this work-item's row needs to be searched, and starts its `place`.
-INLINE bool tally_begin(TALLY_PARAMS, int rows, int *place)
+INLINE bool begin_row(LIST_PARAMS, int rows, int *place)
 {
     const int row = own_row();
     *place = 0;
@@ -40,7 +40,7 @@ INLINE bool tally_begin(TALLY_PARAMS, int rows, int *place)
 }
 
 // The object's centre must be in the frame.
-INLINE void tally(TALLY_PARAMS, struct object object, int *place)
+INLINE void add_object(LIST_PARAMS, struct object object, int *place)
 {
     if (!list) {
         count_at(ZONE_MAP, (int)(object.x + 0.5f), (int)(object.y + 0.5f), RESULTS, 1);

@@ -1,0 +1,103 @@
+#include "source/format/jpeg_parser.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+enum marker {
+    SOF_FIRST = 0xc0,
+    DHT = 0xc4,
+    DAC = 0xcc,
+    SOF_LAST = 0xcf,
+    RST_FIRST = 0xd0,
+    RST_LAST = 0xd7,
+    SOI = 0xd8,
+    EOI = 0xd9,
+    SOS = 0xda,
+    APP0 = 0xe0,
+    APP2 = 0xe2,
+    PREFIX = 0xff,
+};
+
+enum { FIRST_SEGMENT_DATA = 6 }; // after the start marker, a marker and a length
+
+const uint8_t jpeg_magic[3] = {PREFIX, SOI, PREFIX};
+
+static int big_endian(const uint8_t *bytes)
+{
+    return bytes[0] << 8 | bytes[1];
+}
+
+static bool is_marker(const uint8_t *bytes)
+{
+    return bytes[0] == PREFIX && bytes[1] >= SOF_FIRST;
+}
+
+static void note_segment(struct jpeg_parser *parser, int marker, const uint8_t *data, int size)
+{
+    if (marker == DHT) {
+        parser->has_tables = true;
+    } else if (marker <= SOF_LAST && marker != DAC && size >= 5) {
+        parser->height = big_endian(data + 1);
+        parser->width = big_endian(data + 3);
+    } else if (marker == SOS) {
+        parser->has_scan = true;
+    } else if (marker == APP2 && size >= 4 && memcmp(data, "MPF", 4) == 0) {
+        parser->has_attachments = true;
+    }
+}
+
+// A segment that was cut short swallows the start of the next picture. Where no marker follows it,
+// any start will do as proof. Where one does, as it may by chance, the start must be just like this
+// picture's, and must not be a thumbnail's.
+static bool find_swallowed_picture(struct jpeg_parser *parser, const uint8_t *bytes, size_t size)
+{
+    const bool aligned = is_marker(bytes + parser->at);
+    if (aligned && bytes[parser->segment + 1] > APP0) {
+        return false;
+    }
+    const size_t length = aligned ? FIRST_SEGMENT_DATA : sizeof jpeg_magic;
+    const size_t end = MIN(parser->at + length - 1, size);
+    const uint8_t *next = memmem(bytes + parser->segment, end - parser->segment, bytes, length);
+    if (next) {
+        parser->at = next - bytes;
+    }
+    return next != NULL;
+}
+
+enum jpeg_status jpeg_parse(struct jpeg_parser *parser, const uint8_t *bytes, size_t size)
+{
+    parser->at = MAX(parser->at, 2);
+    while (parser->at + 2 <= size) {
+        const uint8_t *here = bytes + parser->at;
+        if (parser->segment && find_swallowed_picture(parser, bytes, size)) {
+            return JPEG_CUT;
+        }
+        parser->segment = 0;
+        const int marker = here[1];
+        if (!is_marker(here) || marker == PREFIX || (marker >= RST_FIRST && marker <= RST_LAST)) {
+            const uint8_t *next = memchr(here + 1, PREFIX, size - parser->at - 1);
+            parser->at = next ? (size_t)(next - bytes) : size;
+            continue;
+        }
+        if (marker == SOI) {
+            return JPEG_CUT;
+        }
+        if (marker == EOI) {
+            parser->at += 2;
+            return parser->has_scan ? JPEG_WHOLE : JPEG_CUT;
+        }
+        if (parser->at + 5 <= size && memcmp(here + 2, jpeg_magic, sizeof jpeg_magic) == 0) {
+            parser->at += 2; // the next picture starts where this segment's length should be
+            return JPEG_CUT;
+        }
+        if (parser->at + 4 > size || parser->at + 2 + big_endian(here + 2) > size) {
+            break;
+        }
+        const int length = MAX(big_endian(here + 2), 2);
+        note_segment(parser, marker, here + 4, length - 2);
+        parser->segment = parser->at;
+        parser->at += 2 + length;
+    }
+    return JPEG_MORE;
+}
