@@ -33,7 +33,7 @@ LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(REQUIRE_LIBRARIES) \
                  $(shell $(FIND_LIBRARY) --cflags $(LIBRARIES)))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(FIND_LIBRARY) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
 
-ALL_CPPFLAGS = -Isrc -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VERSION=120 \
+ALL_CPPFLAGS = -Isrc -iquote . -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VERSION=120 \
                -DCAMSTAT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(TARGET_FLAGS) $(WARNINGS) $(CFLAGS)
 ALL_LIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm $(LDLIBS)
@@ -63,7 +63,7 @@ $(BUILD)/%.o: %.c
 $(BUILD)/assets.o: $(BUILD)/assets.c
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
-$(BUILD)/assets.c: src/base/embed.sh $(ASSETS)
+$(BUILD)/assets.c: src/base/embed.sh $(ASSETS) $(wildcard cl/*/*.h)
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(ASSETS) > $@
 

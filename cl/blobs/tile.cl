@@ -2,7 +2,6 @@
 #include "lib/pyramid.cl"
 #include "lib/tile_blur.cl"
 
-// A tile is TILE_WIDTH x TILE_HEIGHT pixels of the level that is read.
 #define TILE_QUADS (TILE_WIDTH / 4)
 #define DOWN_QUADS (TILE_QUADS + 2 * QUADS(RADIUS))
 

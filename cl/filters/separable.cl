@@ -4,21 +4,9 @@
 // which leaves a flat area exactly as it is, and a difference there exactly at 0.5.
 #include "lib/float_plane.cl"
 
-#if TILE
-#define BLOCK_WIDTH 128
-#define BLOCK_HEIGHT 4
-#else
-#define BLOCK_WIDTH 1024 // keeps the lines within 16 KiB
-#define BLOCK_HEIGHT 1
-#endif
-
-#define MAX_TERMS 3
-#define MARGIN 64 // above the largest radius
-#define LINE (BLOCK_WIDTH + 2 * MARGIN)
-
-struct term {
-    float across[MARGIN], down[MARGIN];
-};
+#define BLOCK_WIDTH (TILE ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH)
+#define BLOCK_HEIGHT (TILE ? SEPARABLE_TILE_HEIGHT : 1)
+#define LINE (BLOCK_WIDTH + 2 * TERM_TAPS)
 
 INLINE struct span blur_down(INPUT_PARAMS, int x, int y, global const float *taps, int radius)
 {
@@ -61,7 +49,7 @@ KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, i
     const int left = get_group_id(0) * BLOCK_WIDTH, right = min(left + BLOCK_WIDTH, width);
     const int top = get_group_id(1) * BLOCK_HEIGHT, rows = min(BLOCK_HEIGHT, height - top);
     // Line `row * term_count + term` has the frame's column x at lines[line * LINE + x - left].
-    local float *lines = (local float *)storage + MARGIN;
+    local float *lines = (local float *)storage + TERM_TAPS;
     const int line_count = rows * term_count;
 
     const int first = max(left - radius_x, 0) / SPAN;

@@ -1,15 +1,6 @@
 // A weighted sum, a minimum or a maximum over a list of cells, in space and perhaps in time.
 #include "lib/float_plane.cl"
 
-enum operation { SUM, MINIMUM, MAXIMUM };
-
-struct stencil_cell {
-    int x, y;
-    int frame_start; // an index into the input
-    int offset;      // frame_start + y * stride + x
-    float weight;
-};
-
 #define CELL_PARAMS global const struct stencil_cell *cells, int count
 #define CELLS cells, count
 
@@ -37,7 +28,7 @@ typedef ucharn wide_bytes;
 INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, int operation)
 {
     // Inverting turns a maximum into a minimum.
-    const uchar invert = operation == MAXIMUM ? 255 : 0;
+    const uchar invert = operation == STENCIL_MAX ? 255 : 0;
     for (uint x = 0; x < SPAN; x += sizeof(wide_bytes)) {
         wide_bytes least = 255;
         for (int i = 0; i < count; i++) {
@@ -51,7 +42,9 @@ INLINE void pick_bytes(global const uchar *in, global uchar *out, CELL_PARAMS, i
 // `inside` promises that no cell of the span is beyond the border.
 INLINE struct span combine(INPUT_PARAMS, CELL_PARAMS, int operation, int x, int y, bool inside)
 {
-    const float neutral = operation == SUM ? 0.0f : operation == MINIMUM ? INFINITY : -INFINITY;
+    const float neutral = operation == STENCIL_SUM   ? 0.0f
+                          : operation == STENCIL_MIN ? INFINITY
+                                                     : -INFINITY;
     struct span result, span;
     EACH_PART (p) {
         result.part[p] = span.part[p] = neutral;
@@ -64,13 +57,13 @@ INLINE struct span combine(INPUT_PARAMS, CELL_PARAMS, int operation, int x, int 
         // These comparisons are one instruction each, and pass over a NaN.
         EACH_PART (p) {
             const floatn next = span.part[p], so_far = result.part[p];
-            result.part[p] = operation == SUM       ? so_far + cell.weight * next
-                             : operation == MINIMUM ? (next < so_far ? next : so_far)
-                                                    : (next > so_far ? next : so_far);
+            result.part[p] = operation == STENCIL_SUM   ? so_far + cell.weight * next
+                             : operation == STENCIL_MIN ? (next < so_far ? next : so_far)
+                                                        : (next > so_far ? next : so_far);
         }
     }
     // Where every cell is NaN, so is the result.
-    if (operation != SUM) {
+    if (operation != STENCIL_SUM) {
         EACH_PART (p) {
             result.part[p] = result.part[p] == neutral ? span.part[p] : result.part[p];
         }
@@ -92,15 +85,15 @@ KERNEL stencil(INPUT_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radiu
         // Constant arguments give each inner case a loop with no tests in it.
         if (x < radius_x || x + SPAN + radius_x > width || y < radius_y || y + radius_y >= height) {
             result = combine(INPUT, CELLS, operation, x, y, false);
-        } else if (operation == SUM) {
-            result = combine(INPUT, CELLS, SUM, x, y, true);
+        } else if (operation == STENCIL_SUM) {
+            result = combine(INPUT, CELLS, STENCIL_SUM, x, y, true);
         } else if (!floats) {
             pick_bytes(bytes + index, out_bytes + index, CELLS, operation);
             continue;
-        } else if (operation == MINIMUM) {
-            result = combine(INPUT, CELLS, MINIMUM, x, y, true);
+        } else if (operation == STENCIL_MIN) {
+            result = combine(INPUT, CELLS, STENCIL_MIN, x, y, true);
         } else {
-            result = combine(INPUT, CELLS, MAXIMUM, x, y, true);
+            result = combine(INPUT, CELLS, STENCIL_MAX, x, y, true);
         }
         EACH_PART (p) {
             write_vector(OUTPUT, index + p * LANES, to_unit(INPUT, result.part[p]));

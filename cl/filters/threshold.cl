@@ -1,9 +1,6 @@
 // A threshold at a given level, or at Otsu's (IEEE Trans. SMC 9, 1979).
 #include "lib/float_plane.cl"
 
-#define GREY_LEVELS 256
-#define HISTOGRAM_ROWS 16
-
 // Adds a band of rows, rounded to 8 bits, to `counts`.
 KERNEL histogram(INPUT_PARAMS, global uint *counts)
 {

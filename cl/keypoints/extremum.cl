@@ -2,14 +2,6 @@
 // Difference n is Gaussian n + 1 less Gaussian n. It is worked out when needed and never stored.
 #include "keypoints/space.cl"
 
-struct keypoint {
-    float x, y, size, angle;
-    uint position; // of its extremum
-};
-
-// Each region's results.
-enum { KEYPOINTS_COUNT, KEYPOINTS_OVERFLOW, KEYPOINTS_WORDS };
-
 // The differences around one sample.
 struct surroundings {
     global const float *centre;

@@ -2,6 +2,7 @@
 // once for both families. A work-group divides its work into jobs of LANES neighbouring samples:
 // a tile kernel spreads scalar jobs over its work-items, and a strip kernel's only work-item does
 // them all, with vectors. Every sample sees the same operations in the same order either way.
+#include "keypoints/shared.h"
 #include "lib/plane.cl"
 
 // Left to itself, a compiler fuses different multiplications and additions in each family.
@@ -79,12 +80,6 @@ INLINE floats smaller(floats a, floats b)
 {
     return a < b ? a : b;
 }
-
-struct octave {
-    uint start; // the position of its first sample
-    int width, height, stride;
-    float step; // from one sample to the next, in the frame's pixels
-};
 
 #define SPACE_PARAMS                                                                               \
     global float *gaussians, global const struct octave *octaves, int layers, float sigma

@@ -1,12 +1,11 @@
 // A block of n pixels holds n log n - sum(c log c) bits, over its histogram's counts c. With f(c)
 // = c log c in fixed point, `table` has f(c + 1) - f(c) for every count, and then f(c): adding the
 // difference as each pixel is counted gives the sum with no pass over the histogram.
+#include "entropy/shared.h"
 #include "lib/results.cl"
 #include "lib/zones.cl"
 
 #define BLOCK_PIXELS (BLOCK * BLOCK)
-
-enum { BITS, BITS_HIGH, PIXELS, ENTROPY_WORDS };
 
 struct block {
     uint pixels, bits;

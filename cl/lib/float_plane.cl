@@ -4,6 +4,7 @@
 //
 // Only +, - and * are rounded alike on every device, and only if they are not fused. So nothing
 // that includes this file divides floats or calls the maths library.
+#include "filters/shared.h"
 #include "lib/plane.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -21,7 +22,7 @@
 #define FOR_LANES(item)                                                                            \
     item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
         item(a), item(b), item(c), item(d), item(e), item(f)
-#define RUN 2048
+#define RUN FLOAT_RUN
 #endif
 
 #define SPAN (LANES * PARTS)

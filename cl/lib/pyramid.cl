@@ -1,32 +1,12 @@
-// The blob pyramid's layout, and the test of one candidate. Level 0 is the plane. Levels 1 and up
+// The blob pyramid's memory, and the test of one candidate. Level 0 is the plane. Levels 1 and up
 // lie one after another in `levels`, and their Laplacians at the same places in `layers`.
+#include "blobs/shared.h"
 #include "lib/fixed.cl"
 #include "lib/results.cl"
 #include "lib/zones.cl"
 
-struct level {
-    int width, height, stride, offset;
-};
-
 #define PYRAMID_PARAMS global short *levels, global short *layers
 #define PYRAMID levels, layers
-
-INLINE struct level next_level(struct level level)
-{
-    const int width = (level.width + 1) / 2;
-    const struct level next = {width, (level.height + 1) / 2, (width + 63) & ~63,
-                               level.offset + level.stride * level.height};
-    return next;
-}
-
-INLINE struct level level_at(int number, int width, int height)
-{
-    struct level level = {width, height, 0, PYRAMID_START};
-    for (int i = 0; i < number; i++) {
-        level = next_level(level);
-    }
-    return level;
-}
 
 INLINE int place_in(struct level level, int x, int y)
 {
@@ -82,6 +62,6 @@ INLINE void confirm_blob(SEARCH_PARAMS, int scale, int x, int y)
     const int dark = sign > 0;
     count_at(ZONE_MAP, x << scale, y << scale, RESULTS + 2 * (scale - 1) + dark, 2 * scales);
     if (inspecting && marks) {
-        atomic_or(marks + place / 16, 1u << (place % 16 * 2 + dark));
+        atomic_or(marks + place / MARKS_PER_WORD, 1u << (place % MARKS_PER_WORD * 2 + dark));
     }
 }

@@ -2,17 +2,10 @@
 // each zone; only those on a zone's border have a mask for it, of one word for each column with
 // one bit for each row, the top row lowest.
 #include "lib/plane.cl"
+#include "lib/zone_cell.h"
 
-#define CELL_WIDTH 32
-#define CELL_HEIGHT 16
 // Region 0 is the whole plane; region 1 + z is zone z.
 #define REGIONS (1 + ZONES)
-
-struct zone_cell {
-    uint inside; // a bit for each zone that holds all the cell
-    uint partly; // a bit for each zone that has a mask here
-    uint masks;  // where those masks start, in the zones' order
-};
 
 #define ZONE_PARAMS                                                                                \
     global const struct zone_cell *cells, global const ushort *masks, int cell_columns

@@ -3,10 +3,7 @@
 // the rows above. So the list has the same order, and is cut at the same point, on every run.
 #include "lib/results.cl"
 #include "lib/zones.cl"
-
-struct object {
-    float x, y, diameter;
-};
+#include "objects/shared.h"
 
 #define LIST_PARAMS                                                                                \
     ZONE_PARAMS, RESULTS_PARAMS, global uint *row_counts, global struct object *list,              \

@@ -6,8 +6,6 @@
 #include "lib/float_plane.cl"
 #include "objects/list.cl"
 
-#define BLOCK 4
-
 #define LEVEL_PARAMS                                                                               \
     global const float *ground, int ground_stride, global const float *noise, float sign,          \
         float threshold
@@ -37,7 +35,7 @@ INLINE float margin(LEVEL_PARAMS)
 
 INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)
 {
-    return ground + y / BLOCK * ground_stride + x / BLOCK;
+    return ground + y / GROUND_BLOCK * ground_stride + x / GROUND_BLOCK;
 }
 
 KERNEL mark(INPUT_PARAMS, LEVEL_PARAMS, global uchar *marks)
@@ -45,7 +43,7 @@ KERNEL mark(INPUT_PARAMS, LEVEL_PARAMS, global uchar *marks)
     const float least = margin(LEVELS);
     EACH_VECTOR (x, y) {
         global const float *blocks = ground_at(LEVELS, x, y);
-#define GROUND_OF_LANE(digit) blocks[0x##digit / BLOCK]
+#define GROUND_OF_LANE(digit) blocks[0x##digit / GROUND_BLOCK]
         const floatn under = 255.0f * (floatn)(FOR_LANES(GROUND_OF_LANE));
         const intn marked = sign * (read_vector(INPUT, y * stride + x) - under) > least;
         *(global ucharn *)(marks + y * stride + x) = to_bytes(marked & 255);
@@ -91,7 +89,7 @@ struct outline {
 // Whether a region ends here because the ground rises, and not because the plane falls.
 INLINE bool is_seam(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 inner, int2 outwards)
 {
-    const int2 outer = inner + outwards, beyond = inner + BLOCK * outwards;
+    const int2 outer = inner + outwards, beyond = inner + GROUND_BLOCK * outwards;
     if (!in_frame(MASK, beyond)) {
         return false;
     }

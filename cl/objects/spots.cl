@@ -25,12 +25,6 @@
 #define MOST_LEAN 0.2f
 
 #define RAYS 16
-#define SUBPIXELS 8
-
-struct spot {
-    ushort x, y, diameter; // in 1 / SUBPIXELS of the plane's pixels
-    uint lost_rounds;      // a bit for each round of pruning that it lost
-};
 
 // A strength of 0 is an empty cell.
 #define GRID_PARAMS                                                                                \

@@ -3,14 +3,9 @@
 // A cell's values are taken about its own midpoint and scaled by a power of two, so that neither a
 // large offset nor a large value costs precision. Nothing here rounds differently on any device.
 #include "lib/zones.cl"
+#include "stats/shared.h"
 
 #pragma OPENCL FP_CONTRACT OFF
-
-// Sum and squares are of (value - pivot) / 2^exponent.
-struct partial {
-    int count, exponent;
-    float least, greatest, pivot, sum, squares;
-};
 
 #define FOLD(operation, values)                                                                    \
     operation(operation(operation(values.s0, values.s1), operation(values.s2, values.s3)),         \

@@ -1,5 +1,4 @@
-// Statistics of 8-bit pixels. A work-item takes one row of cells, at most SPAN pixels wide so that
-// its squares fit 32 bits.
+// Statistics of 8-bit pixels. A work-item takes one row of cells, at most STRIP_SPAN wide.
 #include "lib/stats.cl"
 #include "lib/strip_zones.cl"
 
@@ -62,13 +61,13 @@ INLINE void publish(global uint *words, const struct lane_totals *totals)
 
 KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
 {
-    const int left = get_global_id(0) * SPAN;
+    const int left = get_global_id(0) * STRIP_SPAN;
     const int top = get_global_id(1) * CELL_HEIGHT;
     struct lane_totals totals[REGIONS];
     for (int region = 0; region < REGIONS; region++) {
         totals[region] = no_totals();
     }
-    for (int x = left; x < min(left + SPAN, width); x += LANES) {
+    for (int x = left; x < min(left + STRIP_SPAN, width); x += LANES) {
         lanes column[CELL_HEIGHT];
         FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
             column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));

@@ -34,13 +34,13 @@ INLINE struct totals measure(const uchar4 *column, uint4 chosen)
 
 INLINE void add_totals(local uint *words, struct totals totals)
 {
-    atomic_add(words + COUNT, totals.count);
-    atomic_add(words + SUM, totals.sum);
-    if (atomic_add(words + SQUARES, totals.squares) > ~totals.squares) {
-        atomic_inc(words + SQUARES_HIGH);
+    atomic_add(words + WORD_COUNT, totals.count);
+    atomic_add(words + WORD_SUM, totals.sum);
+    if (atomic_add(words + WORD_SQUARES, totals.squares) > ~totals.squares) {
+        atomic_inc(words + WORD_SQUARES_HIGH);
     }
-    atomic_max(words + DEPTH, totals.depth);
-    atomic_max(words + GREATEST, totals.greatest);
+    atomic_max(words + WORD_DEPTH, totals.depth);
+    atomic_max(words + WORD_GREATEST, totals.greatest);
 }
 
 KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
@@ -77,9 +77,10 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     FOR_EACH_JOB (region, REGIONS) {
         local const uint *own = words + region * STATS_WORDS;
         global uint *all = RESULTS + region * STATS_WORDS;
-        if (own[COUNT]) {
-            publish_stats(all, own[COUNT], own[SUM], own[SQUARES], own[DEPTH], own[GREATEST]);
-            atomic_add(all + SQUARES_HIGH, own[SQUARES_HIGH]);
+        if (own[WORD_COUNT]) {
+            publish_stats(all, own[WORD_COUNT], own[WORD_SUM], own[WORD_SQUARES], own[WORD_DEPTH],
+                          own[WORD_GREATEST]);
+            atomic_add(all + WORD_SQUARES_HIGH, own[WORD_SQUARES_HIGH]);
         }
     }
 }

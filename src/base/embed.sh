@@ -9,6 +9,7 @@ paste_includes() {
              printf "#line 1 \"%s\"\n", path
              while ((getline line < path) > 0) {
                  number++
+                 if (line == "#pragma once") line = ""
                  if (line !~ /^#include "/) { print line; continue }
                  split(line, quoted, "\"")
                  paste("cl/" quoted[2])

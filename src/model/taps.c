@@ -19,6 +19,15 @@ void taps_gauss(double sigma, int radius, double *taps)
     }
 }
 
+void taps_gauss_floats(double sigma, int radius, float *taps)
+{
+    double exact[TAPS_MAX_SIZE] = {0};
+    taps_gauss(sigma, radius, exact);
+    for (int i = 0; i <= radius; i++) {
+        taps[i] = (float)exact[radius + i];
+    }
+}
+
 int taps_gauss_fixed(double sigma, int radius, int *taps)
 {
     double exact[TAPS_MAX_SIZE] = {0};

@@ -9,6 +9,8 @@ enum { TAPS_MAX_RADIUS = 63, TAPS_MAX_SIZE = 2 * TAPS_MAX_RADIUS + 1, TAPS_FIXED
 int taps_radius(double sigma, int kernel_size);
 // Fills all 2 * radius + 1 taps.
 void taps_gauss(double sigma, int radius, double *taps);
+// Fills radius + 1 taps, from the centre outwards.
+void taps_gauss_floats(double sigma, int radius, float *taps);
 // Fills radius + 1 taps, from the centre outwards, each below TAPS_FIXED_ONE. The whole kernel sums
 // to twice that if it can, and otherwise to that: returns the extra bits, 1 or 0.
 int taps_gauss_fixed(double sigma, int radius, int *taps);

@@ -3,6 +3,7 @@
 // are not NULL. The kernels' side is cl/lib/float_plane.cl.
 #pragma once
 
+#include "cl/filters/shared.h"
 #include "ops/plane.h"
 
 // These match INPUT_PARAMS and OUTPUT_PARAMS. A pass writes the size that it reads.
@@ -16,9 +17,6 @@ struct float_stage {
     struct gpu_plan *plan;
     struct gpu_style style;
 };
-
-// The most pixels of a row that one work-item of a strip kernel takes.
-enum { FLOAT_RUN = 2048 };
 
 static inline size_t plane_area(const struct plane *plane)
 {

@@ -4,39 +4,7 @@
 
 #include <math.h>
 
-// These match cl/filters/separable.cl, cl/filters/stencil.cl and cl/filters/threshold.cl.
-enum {
-    MAX_TERMS = 3,
-    TILE_WIDTH = 128,
-    TILE_HEIGHT = 4,
-    BLOCK_WIDTH = 1024,
-    HISTOGRAM_ROWS = 16,
-    GREY_LEVELS = 256
-};
-
-// A separable kernel that sums to 1, as its taps from the centre outwards on each axis.
-struct term {
-    float taps[2][TAPS_MAX_RADIUS + 1];
-};
-
-struct stencil_cell {
-    int32_t x, y;
-    int32_t frame_start, offset;
-    float weight;
-};
-
-static struct term gaussian_term(double sigma, const int radius[2])
-{
-    struct term term = {0};
-    for (int axis = 0; axis < 2; axis++) {
-        double taps[TAPS_MAX_SIZE];
-        taps_gauss(sigma, radius[axis], taps);
-        for (int i = 0; i <= radius[axis]; i++) {
-            term.taps[axis][i] = (float)taps[radius[axis] + i];
-        }
-    }
-    return term;
-}
+_Static_assert(TERM_TAPS == TAPS_MAX_RADIUS + 1, "a term holds the widest kernel");
 
 // Taking the mean tap from A - s B leaves A - s B - (1 - s) Box: three separable terms, of which
 // the box is a Gaussian of infinite sigma.
@@ -45,15 +13,17 @@ void pass_gaussians(const struct float_stage *stage, const struct filter_gaussia
 {
     const double sigmas[MAX_TERMS] = {gaussians->sigma_a, gaussians->sigma_b, INFINITY};
     const int count = !gaussians->difference ? 1 : gaussians->sensitivity == 1 ? 2 : 3;
-    struct term terms[MAX_TERMS];
+    struct term terms[MAX_TERMS] = {0};
     for (int i = 0; i < count; i++) {
-        terms[i] = gaussian_term(sigmas[i], gaussians->radius);
+        taps_gauss_floats(sigmas[i], gaussians->radius[0], terms[i].across);
+        taps_gauss_floats(sigmas[i], gaussians->radius[1], terms[i].down);
     }
     struct gpu_plan *plan = stage->plan;
     const bool tile = stage->style.tile;
     GPU_LAUNCH(plan, gpu_program(plan, "cl/filters/separable.cl", &stage->style, NULL), "separable",
-               divide_up(in->width, tile ? TILE_WIDTH : BLOCK_WIDTH),
-               divide_up(in->height, tile ? TILE_HEIGHT : 1), GPU_INPUT(in), GPU_OUTPUT(out),
+               divide_up(in->width, tile ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH),
+               divide_up(in->height, tile ? SEPARABLE_TILE_HEIGHT : 1), GPU_INPUT(in),
+               GPU_OUTPUT(out),
                GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
                GPU_INT(count), GPU_INT(gaussians->radius[0]), GPU_INT(gaussians->radius[1]),
                GPU_FLOAT(gaussians->sensitivity));
@@ -116,15 +86,18 @@ void pass_stencil(const struct float_stage *stage, const struct stencil *stencil
 // From the centre outwards.
 static struct gpu_memory *flow_taps(struct gpu_plan *plan, const struct filter_gaussians *gaussians)
 {
-    struct term term = gaussian_term(gaussians->sigma_a, gaussians->radius);
+    const int radius = gaussians->radius[0];
+    float taps[TERM_TAPS] = {0};
+    taps_gauss_floats(gaussians->sigma_a, radius, taps);
     if (gaussians->difference) {
-        const struct term b = gaussian_term(gaussians->sigma_b, gaussians->radius);
-        const double mean = (1 - gaussians->sensitivity) / (2 * gaussians->radius[0] + 1);
-        for (int i = 0; i <= gaussians->radius[0]; i++) {
-            term.taps[0][i] -= (float)(gaussians->sensitivity * b.taps[0][i] + mean);
+        float subtracted[TERM_TAPS];
+        taps_gauss_floats(gaussians->sigma_b, radius, subtracted);
+        const double mean = (1 - gaussians->sensitivity) / (2 * radius + 1);
+        for (int i = 0; i <= radius; i++) {
+            taps[i] -= (float)(gaussians->sensitivity * subtracted[i] + mean);
         }
     }
-    return gpu_constant(plan, "filter taps", term.taps[0], sizeof term.taps[0]);
+    return gpu_constant(plan, "filter taps", taps, sizeof taps);
 }
 
 void pass_flow(const struct float_stage *stage, const struct filter_settings *filter,

@@ -12,9 +12,6 @@ void pass_gaussians(const struct float_stage *stage, const struct filter_gaussia
 void pass_blur(const struct float_stage *stage, double sigma, const struct plane *in,
                const struct plane *out);
 
-// The same numbers as in cl/filters/stencil.cl.
-enum stencil_operation { STENCIL_SUM, STENCIL_MIN, STENCIL_MAX };
-
 struct stencil {
     int width, height;
     int frames;            // 1, or 3 for the last three inputs

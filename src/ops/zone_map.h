@@ -1,15 +1,9 @@
 // Which zones hold each pixel, in the compact form that cl/lib/zones.cl reads.
 #pragma once
 
+#include "cl/lib/zone_cell.h"
 #include "gpu/plan.h"
 #include "model/zone.h"
-
-enum { CELL_WIDTH = 32, CELL_HEIGHT = 16 };
-
-// As `struct cell` in the kernels.
-struct zone_cell {
-    uint32_t inside, partly, masks;
-};
 
 struct zone_map {
     int count;

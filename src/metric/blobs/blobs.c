@@ -1,12 +1,11 @@
 #include "metric/blobs/blobs.h"
 
+#include "cl/blobs/shared.h"
 #include "ops/blur.h"
 
 #include <math.h>
 
-enum { MAX_SCALES = 10, TILE_WIDTH = 64, TILE_HEIGHT = 32, MARKS_PER_WORD = 16 };
-// The search reads one sample before the first row.
-enum { PYRAMID_START = 64 };
+enum { MAX_SCALES = 10 };
 // The largest level that one work-item of a strip kernel takes alone.
 enum { STRIP_TOP_PIXELS = 40000 };
 
@@ -30,11 +29,6 @@ static const struct field fields[] = {
     [BY_SCALE] = {"by_scale", "Blobs at scale", NULL, "scale_blobs", .whole = true, .list = true},
 };
 
-// As in cl/lib/pyramid.cl.
-struct level {
-    int width, height, stride, offset;
-};
-
 struct blobs {
     int scales;
     // The plane, each scale, the layer above the last, the level which that makes, and the end.
@@ -43,17 +37,6 @@ struct blobs {
     const struct gpu_results *results;
     const uint32_t *marks;
 };
-
-static void lay_out(struct blobs *blobs, const struct plane *plane)
-{
-    blobs->levels[0] = (struct level){plane->width, plane->height, 0, PYRAMID_START};
-    for (size_t i = 1; i < COUNT_OF(blobs->levels); i++) {
-        const struct level *finer = &blobs->levels[i - 1];
-        const int width = divide_up(finer->width, 2);
-        blobs->levels[i] = (struct level){width, divide_up(finer->height, 2), plane_stride(width),
-                                          finer->offset + finer->stride * finer->height};
-    }
-}
 
 #define GPU_PYRAMID(blobs) GPU_MEMORY((blobs)->level_memory), GPU_MEMORY((blobs)->layer_memory)
 
@@ -141,7 +124,9 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
         return NULL;
     }
     blobs->scales = settings->scales;
-    lay_out(blobs, input->plane);
+    for (int i = 0; i < (int)COUNT_OF(blobs->levels); i++) {
+        blobs->levels[i] = level_at(i, input->plane->width, input->plane->height);
+    }
     const size_t bytes = sizeof(int16_t) * blobs->levels[blobs->scales + 3].offset;
     blobs->level_memory = gpu_scratch(plan, "blob levels", bytes);
     blobs->layer_memory = gpu_scratch(plan, "blob layers", bytes);
@@ -152,10 +137,7 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
     const int radius = blur_define(&defines, settings->sigma, settings->kernel_size);
     blur_check_group(plan, &style, radius);
     zone_map_define(input->zones, &defines);
-    gpu_define(&defines, "PYRAMID_START", PYRAMID_START);
     gpu_define(&defines, "TOP_QUADS", top_quads(plan, &style));
-    gpu_define(&defines, "TILE_WIDTH", TILE_WIDTH);
-    gpu_define(&defines, "TILE_HEIGHT", TILE_HEIGHT);
     struct gpu_program *program =
         gpu_program(plan, style.tile ? "cl/blobs/tile.cl" : "cl/blobs/strip.cl", &style, &defines);
     if (style.tile) {

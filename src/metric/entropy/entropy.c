@@ -1,10 +1,8 @@
 #include "metric/entropy/entropy.h"
 
-#include <math.h>
+#include "cl/entropy/shared.h"
 
-// As in cl/lib/entropy.cl.
-enum { BITS, BITS_HIGH, PIXELS, WORDS };
-enum { TILE_BLOCKS = 8 };
+#include <math.h>
 
 static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
@@ -51,13 +49,12 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
     const int block = settings->block;
     // As fine as lets a tile's blocks, at 8 bits a pixel, add up within 32 bits.
     entropy->one = ldexp(1, ilogb(0x1p31 / (8.0 * TILE_BLOCKS * block * block)));
-    entropy->results = gpu_results(plan, WORDS * zone_map_regions(input->zones));
+    entropy->results = gpu_results(plan, ENTROPY_WORDS * zone_map_regions(input->zones));
 
     const struct gpu_style style =
         gpu_style(plan, settings->common.work_group, "entropy.work_group");
     struct gpu_defines defines = {0};
     gpu_define(&defines, "BLOCK", block);
-    gpu_define(&defines, "TILE_BLOCKS", TILE_BLOCKS);
     zone_map_define(input->zones, &defines);
     struct gpu_program *program = gpu_program(
         plan, style.tile ? "cl/entropy/tile.cl" : "cl/entropy/strip.cl", &style, &defines);
@@ -72,7 +69,7 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
 static void collect(void *state, int region, double *values)
 {
     const struct entropy *entropy = state;
-    const uint32_t *words = entropy->results->words + WORDS * region;
+    const uint32_t *words = entropy->results->words + ENTROPY_WORDS * region;
     values[0] = words[PIXELS] ? (double)gpu_wide(words + BITS) / entropy->one / words[PIXELS] : NAN;
 }
 

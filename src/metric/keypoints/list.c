@@ -1,13 +1,6 @@
 #include "metric/keypoints/list.h"
 
-// cl/keypoints/select.cl explains the marks and the ranks.
-enum {
-    RANKS = 1 << 16,
-    MARK_WORDS_PER_GROUP = 1024,
-    KEYPOINTS_PER_GROUP = 256,
-    MAX_ANGLES = 18, // the peaks that 36 bins can have
-    SUM_VECTOR = 16,
-};
+enum { SUM_VECTOR = 16 }; // the counts that keypoints_sum takes at a time
 
 struct list_planner {
     struct gpu_plan *plan;
@@ -24,7 +17,6 @@ static void plan_programs(struct list_planner *planner)
 {
     struct gpu_defines defines = {0};
     scale_space_define(planner->space, &defines);
-    gpu_define(&defines, "MAX_ANGLES", MAX_ANGLES);
 
     // A work-group takes one keypoint, which has too few samples to keep a large one busy.
     struct gpu_style style = planner->space->style;
@@ -34,9 +26,6 @@ static void plan_programs(struct list_planner *planner)
     }
     planner->describe = gpu_program(planner->plan, "cl/keypoints/describe.cl", &style, &defines);
 
-    gpu_define(&defines, "RANKS", RANKS);
-    gpu_define(&defines, "MARK_WORDS_PER_GROUP", MARK_WORDS_PER_GROUP);
-    gpu_define(&defines, "KEYPOINTS_PER_GROUP", KEYPOINTS_PER_GROUP);
     zone_map_define(planner->zones, &defines);
     planner->select =
         gpu_program(planner->plan, "cl/keypoints/select.cl", &planner->space->style, &defines);

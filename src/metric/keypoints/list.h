@@ -3,15 +3,6 @@
 
 #include "metric/keypoints/space.h"
 
-// Each region's results.
-enum { KEYPOINTS_COUNT, KEYPOINTS_OVERFLOW, KEYPOINTS_WORDS };
-
-// Matches cl/keypoints/extremum.cl.
-struct keypoint {
-    float x, y, size, angle;
-    uint32_t position; // of its extremum in the scale space
-};
-
 // Valid once a frame has finished.
 struct keypoint_list {
     const struct gpu_results *results;

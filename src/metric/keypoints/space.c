@@ -6,7 +6,6 @@
 #include <math.h>
 
 enum {
-    BORDER = 5, // samples at each side of an octave that are not searched
     VECTOR = 16,
     // With the widest blur's apron, a tile takes 14 KiB of local memory.
     TILE_COLUMNS = 96,
@@ -58,7 +57,6 @@ void scale_space_lay_out(struct scale_space *space, struct gpu_plan *plan, int w
 
 void scale_space_define(const struct scale_space *space, struct gpu_defines *defines)
 {
-    gpu_define(defines, "BORDER", BORDER);
     gpu_define(defines, "BLOCK_COLUMNS", space->block[0]);
     gpu_define(defines, "BLOCK_ROWS", space->block[1]);
 }
@@ -77,21 +75,6 @@ static struct gpu_memory *plan_gaussians(const struct scale_space *space, struct
     return gpu_scratch(plan, "keypoint scale space", bytes);
 }
 
-// The taps that make a layer, from the centre outwards.
-static struct gpu_memory *
-plan_taps(struct gpu_plan *plan, const struct keypoints_settings *settings, int layer, int *radius)
-{
-    const double sigma = scale_space_blur(settings, layer);
-    *radius = taps_radius(sigma, 0);
-    double exact[TAPS_MAX_SIZE];
-    taps_gauss(sigma, *radius, exact);
-    float taps[TAPS_MAX_RADIUS + 1];
-    for (int i = 0; i <= *radius; i++) {
-        taps[i] = (float)exact[*radius + i];
-    }
-    return gpu_constant(plan, "keypoint taps", taps, sizeof(float) * (*radius + 1));
-}
-
 void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const struct plane *plane,
                       const struct keypoints_settings *settings)
 {
@@ -107,7 +90,12 @@ void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const st
     struct gpu_memory *taps[MAX_LAYERS + 3];
     int radii[MAX_LAYERS + 3];
     for (int layer = 0; layer < space->layers + 3; layer++) {
-        taps[layer] = plan_taps(plan, settings, layer, &radii[layer]);
+        const double sigma = scale_space_blur(settings, layer);
+        float values[TAPS_MAX_RADIUS + 1];
+        radii[layer] = taps_radius(sigma, 0);
+        taps_gauss_floats(sigma, radii[layer], values);
+        taps[layer] =
+            gpu_constant(plan, "keypoint taps", values, sizeof(float) * (radii[layer] + 1));
     }
 
     // The unblurred plane borrows the place of layer 1.

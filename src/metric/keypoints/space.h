@@ -2,18 +2,12 @@
 // layer, then row by row. A sample's index in that buffer is its "position".
 #pragma once
 
+#include "cl/keypoints/shared.h"
 #include "metric/keypoints/keypoints.h"
 
 enum {
     MAX_OCTAVES = 11, // from twice FRAME_MAX_SIDE down to 16
     MAX_LAYERS = 8,
-};
-
-// Matches cl/keypoints/space.cl.
-struct octave {
-    uint32_t start; // the position of its first sample
-    int32_t width, height, stride;
-    float step; // from one sample to the next, in the frame's pixels
 };
 
 struct scale_space {

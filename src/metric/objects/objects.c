@@ -3,11 +3,6 @@
 #include "metric/objects/planner.h"
 #include "model/frame.h"
 
-// As in cl/objects/list.cl.
-struct object {
-    float x, y, diameter;
-};
-
 struct objects_state {
     const struct gpu_results *results;
     const struct object *list;

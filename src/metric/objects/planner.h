@@ -1,6 +1,7 @@
 // What the two methods of the objects metric share.
 #pragma once
 
+#include "cl/objects/shared.h"
 #include "metric/objects/objects.h"
 #include "ops/float_plane.h"
 

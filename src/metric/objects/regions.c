@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-enum { BLOCK = 4 }; // the side of the blocks that the ground is known in
-
 static int disc_area(double diameter)
 {
     return (int)ceil(M_PI_4 * diameter * diameter);
@@ -15,7 +13,7 @@ static struct plane plan_ground(const struct objects_planner *planner, struct gp
 {
     const struct plane half = objects_halve(planner, &planner->grey, 1);
     struct plane ground = objects_halve(planner, &half, 2);
-    const int side = (int)ceil(planner->settings->max_diameter / BLOCK) + 2;
+    const int side = (int)ceil(planner->settings->max_diameter / GROUND_BLOCK) + 2;
     const int window[2] = {MIN(side, ground.width), MIN(side, ground.height)};
     // The square may hang over the border, so that a slope is followed all the way to it: the two
     // erosions each grow the plane by a window, and the two dilations shrink it again.

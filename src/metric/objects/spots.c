@@ -7,7 +7,6 @@
 enum {
     LEVELS_PER_OCTAVE = 3,
     PRUNING_ROUNDS = 5, // odd, so that no two survivors overlap
-    SPOT_BYTES = 12,    // struct spot
 };
 
 // A disc answers most strongly at a sigma of its diameter over this.
@@ -49,7 +48,7 @@ static struct grid plan_grid(const struct objects_planner *planner, int first_oc
     grid.stride = round_up(grid.columns, 16);
     const size_t cells = (size_t)grid.stride * grid.rows;
     grid.strengths = gpu_scratch(plan, "spots' strengths", cells * sizeof(uint16_t));
-    grid.spots = gpu_scratch(plan, "spots", cells * SPOT_BYTES);
+    grid.spots = gpu_scratch(plan, "spots", cells * sizeof(struct spot));
     gpu_clear(plan, grid.strengths);
     return grid;
 }

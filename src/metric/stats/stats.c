@@ -1,5 +1,7 @@
 #include "metric/stats/stats.h"
 
+#include "cl/stats/shared.h"
+
 #include <math.h>
 
 static const struct option_spec options[] = {METRIC_COMMON_OPTIONS(true)};
@@ -18,16 +20,6 @@ static const struct field fields[] = {
     [STD] = {"std", "Contrast", NULL, "brightness_std", .headline = true},
 };
 
-// As in cl/lib/stats.cl.
-enum { WORD_COUNT, WORD_SUM, WORD_SQUARES = 3, WORD_DEPTH = 5, WORD_GREATEST, WORDS };
-enum { STRIP_SPAN = 4096 };
-
-// As in cl/stats/deep.cl.
-struct partial {
-    int32_t count, exponent;
-    float least, greatest, pivot, sum, squares;
-};
-
 struct stats {
     const struct gpu_results *results; // of an 8-bit plane
     const struct partial *partials;    // of a deep one
@@ -41,15 +33,14 @@ struct moments {
 };
 
 static void plan_bytes(const struct metric_input *input, const struct gpu_style *style,
-                       struct gpu_defines *defines, struct stats *stats)
+                       const struct gpu_defines *defines, struct stats *stats)
 {
     struct gpu_plan *plan = input->plan;
     const struct plane *plane = input->plane;
     const int bands = divide_up(plane->height, CELL_HEIGHT);
     const int groups =
         divide_up(divide_up(plane->width, 4) * bands, style->group[0] * style->group[1]);
-    stats->results = gpu_results(plan, WORDS * zone_map_regions(input->zones));
-    gpu_define(defines, "SPAN", STRIP_SPAN);
+    stats->results = gpu_results(plan, STATS_WORDS * zone_map_regions(input->zones));
     struct gpu_program *program =
         gpu_program(plan, style->tile ? "cl/stats/tile.cl" : "cl/stats/strip.cl", style, defines);
     GPU_LAUNCH(plan, program, style->tile ? "stats_tile" : "stats_strip",
@@ -153,9 +144,9 @@ static struct moments moments_of_deep(const struct stats *stats, int region)
 static void collect(void *state, int region, double *values)
 {
     const struct stats *stats = state;
-    const struct moments moments = stats->partials
-                                       ? moments_of_deep(stats, region)
-                                       : moments_of_bytes(stats->results->words + WORDS * region);
+    const struct moments moments =
+        stats->partials ? moments_of_deep(stats, region)
+                        : moments_of_bytes(stats->results->words + STATS_WORDS * region);
     const bool any = moments.count > 0;
     values[COUNT] = moments.count;
     values[SUM] = any ? moments.sum : NAN;

@@ -1,0 +1,30 @@
+// What the filter kernels are given, for the host and the kernels alike.
+#pragma once
+
+enum {
+    FLOAT_RUN = 2048, // the most pixels of a row that one work-item of a strip kernel takes
+
+    // What one work-group blurs. A strip's width keeps its lines within 16 KiB.
+    SEPARABLE_TILE_WIDTH = 128,
+    SEPARABLE_TILE_HEIGHT = 4,
+    SEPARABLE_STRIP_WIDTH = 1024,
+    MAX_TERMS = 3,
+    TERM_TAPS = 64, // above the largest radius
+
+    HISTOGRAM_ROWS = 16,
+    GREY_LEVELS = 256,
+};
+
+// A separable kernel that sums to 1, as its taps from the centre outwards.
+struct term {
+    float across[TERM_TAPS], down[TERM_TAPS];
+};
+
+enum stencil_operation { STENCIL_SUM, STENCIL_MIN, STENCIL_MAX };
+
+struct stencil_cell {
+    int x, y;
+    int frame_start; // an index into the input
+    int offset;      // frame_start + y * stride + x
+    float weight;
+};
