@@ -4,9 +4,12 @@
 
 #include <math.h>
 
-int blur_define(struct gpu_defines *defines, double sigma, int kernel_size)
+int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
+                double sigma, int kernel_size)
 {
     const int radius = taps_radius(sigma, kernel_size);
+    // Each work-item holds up to three windows of quads, at 16 bytes a quad.
+    gpu_require_private_memory(plan, style, (size_t)3 * 16 * (2 * radius + 4));
     int taps[TAPS_MAX_RADIUS + 1];
     gpu_define(defines, "EXTRA_BITS", taps_gauss_fixed(sigma, radius, taps));
     gpu_define(defines, "RADIUS", radius);
@@ -29,10 +32,4 @@ size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *st
     // A little is left for what a driver keeps there itself.
     const size_t wanted = style->group[0] * style->group[1] >= 256 ? 40 * KIB : 16 * KIB;
     return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - 256;
-}
-
-void blur_check_group(struct gpu_plan *plan, const struct gpu_style *style, int radius)
-{
-    // Each work-item holds up to three windows of quads, at 16 bytes a quad.
-    gpu_require_private_memory(plan, style, (size_t)3 * 16 * (2 * radius + 4));
 }

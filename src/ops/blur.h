@@ -16,13 +16,13 @@
 // How many rows a strip kernel takes at a time.
 enum { BLUR_BAND = 16 };
 
-// Defines RADIUS, TAPS and EXTRA_BITS, and returns the radius.
-int blur_define(struct gpu_defines *defines, double sigma, int kernel_size);
+// Defines RADIUS, TAPS and EXTRA_BITS, and returns the radius. Refuses a work-group that the device
+// cannot give tile blurs of this radius.
+int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
+                double sigma, int kernel_size);
 // The greatest fixed-point value that is not above a threshold on the scale 0..1.
 int blur_threshold(double threshold);
 // The width of equal strips that cover `width`, none wider than the style's.
 int blur_strip_width(const struct gpu_style *style, int width);
 // The local memory that a tile should stay within: more only with enough work-items to use it.
 size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style);
-// Refuses a work-group that the device cannot give tile blurs of this radius.
-void blur_check_group(struct gpu_plan *plan, const struct gpu_style *style, int radius);

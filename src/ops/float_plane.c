@@ -2,13 +2,13 @@
 
 struct plane scratch_bytes(struct gpu_plan *plan, const char *label, const struct plane *like)
 {
-    return (struct plane){like->width, like->height, like->stride,
+    return (struct plane){like->width, like->height, plane_stride(like->width),
                           .pixels = gpu_scratch(plan, label, plane_area(like))};
 }
 
 struct plane scratch_floats(struct gpu_plan *plan, const char *label, const struct plane *like)
 {
-    return (struct plane){like->width, like->height, like->stride,
+    return (struct plane){like->width, like->height, plane_stride(like->width),
                           .deep = gpu_scratch(plan, label, sizeof(float) * plane_area(like))};
 }
 

@@ -20,10 +20,10 @@ struct float_stage {
 
 static inline size_t plane_area(const struct plane *plane)
 {
-    return (size_t)plane->stride * plane->height;
+    return (size_t)plane_stride(plane->width) * plane->height;
 }
 
-// Planes of the size of `like`, in scratch memory.
+// Planes of the width and height of `like`, in scratch memory.
 struct plane scratch_bytes(struct gpu_plan *plan, const char *label, const struct plane *like);
 struct plane scratch_floats(struct gpu_plan *plan, const char *label, const struct plane *like);
 

@@ -2,44 +2,42 @@
 
 #include "model/frame.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Works through the frame one row of cells at a time.
+// One row of cells at a time.
 struct band {
-    const struct zone_shape *const *shapes;
-    int zone_count;
-    int width, height;
-    int pixels[MAX_ZONES];
     bool row[FRAME_MAX_SIDE];
     uint16_t columns[MAX_ZONES][FRAME_MAX_SIDE]; // a bit for each row of the band
 };
 
-static void draw_band(struct band *band, int top)
+static void draw_band(struct band *band, struct zone_map *map,
+                      const struct zone_shape *const *shapes, int width, int height, int top)
 {
-    for (int z = 0; z < band->zone_count; z++) {
-        memset(band->columns[z], 0, round_up(band->width, CELL_WIDTH) * sizeof(uint16_t));
-        for (int y = top; y < MIN(top + CELL_HEIGHT, band->height); y++) {
-            zone_fill_row(band->shapes[z], band->width, band->height, y, band->row);
-            for (int x = 0; x < band->width; x++) {
+    for (int z = 0; z < map->count; z++) {
+        memset(band->columns[z], 0, round_up(width, CELL_WIDTH) * sizeof(uint16_t));
+        for (int y = top; y < MIN(top + CELL_HEIGHT, height); y++) {
+            zone_fill_row(shapes[z], width, height, y, band->row);
+            for (int x = 0; x < width; x++) {
                 band->columns[z][x] |= band->row[x] << (y - top);
-                band->pixels[z] += band->row[x];
+                map->pixels[1 + z] += band->row[x];
             }
         }
     }
 }
 
-// Appends the cell's masks to `masks`, unless that is NULL, and counts them.
-static struct zone_cell classify(const struct band *band, int left, int top, uint16_t *masks,
-                                 int *mask_count)
+// Of the cell of `width` x `height` pixels from column `left`. Appends its masks to `masks`.
+static struct zone_cell classify(const struct band *band, struct zone_map *map, int left, int width,
+                                 int height, FILE *masks)
 {
-    const unsigned all_rows = (1U << MIN(CELL_HEIGHT, band->height - top)) - 1;
-    struct zone_cell cell = {.masks = *mask_count * CELL_WIDTH};
-    for (int z = 0; z < band->zone_count; z++) {
+    const unsigned all_rows = (1U << height) - 1;
+    struct zone_cell cell = {.masks = map->mask_count * CELL_WIDTH};
+    for (int z = 0; z < map->count; z++) {
         const uint16_t *columns = band->columns[z] + left;
         unsigned any = 0;
         unsigned all = all_rows;
-        for (int x = 0; x < MIN(CELL_WIDTH, band->width - left); x++) {
+        for (int x = 0; x < width; x++) {
             any |= columns[x];
             all &= columns[x];
         }
@@ -47,25 +45,11 @@ static struct zone_cell classify(const struct band *band, int left, int top, uin
             cell.inside |= 1U << z;
         } else if (any) {
             cell.partly |= 1U << z;
-            if (masks) {
-                memcpy(masks + *mask_count * CELL_WIDTH, columns, CELL_WIDTH * sizeof *masks);
-            }
-            ++*mask_count;
+            fwrite(columns, sizeof *columns, CELL_WIDTH, masks);
+            map->mask_count++;
         }
     }
     return cell;
-}
-
-static int classify_all(struct band *band, struct zone_cell *cells, uint16_t *masks)
-{
-    int mask_count = 0;
-    for (int top = 0; top < band->height; top += CELL_HEIGHT) {
-        draw_band(band, top);
-        for (int left = 0; left < band->width; left += CELL_WIDTH) {
-            *cells++ = classify(band, left, top, masks, &mask_count);
-        }
-    }
-    return mask_count;
 }
 
 struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
@@ -78,26 +62,25 @@ struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *co
     }
     const size_t cell_bytes =
         sizeof(struct zone_cell) * map.cell_columns * divide_up(height, CELL_HEIGHT);
-    struct zone_cell *cells = gpu_host(plan, cell_bytes);
+    struct zone_cell *cell = gpu_host(plan, cell_bytes);
+    map.host_cells = cell;
     struct band *band = calloc(1, sizeof *band);
-    uint16_t *masks = NULL;
-    if (cells && band) {
-        band->shapes = shapes;
-        band->zone_count = count;
-        band->width = width;
-        band->height = height;
-        map.mask_count = classify_all(band, cells, NULL);
-        memcpy(map.pixels + 1, band->pixels, sizeof band->pixels);
-        masks = calloc(map.mask_count + 1, CELL_WIDTH * sizeof *masks);
+    char *masks = NULL;
+    size_t mask_bytes = 0;
+    FILE *out = cell && band ? open_memstream(&masks, &mask_bytes) : NULL;
+    for (int top = 0; out && top < height; top += CELL_HEIGHT) {
+        draw_band(band, &map, shapes, width, height, top);
+        for (int left = 0; left < width; left += CELL_WIDTH) {
+            *cell++ = classify(band, &map, left, MIN(CELL_WIDTH, width - left),
+                               MIN(CELL_HEIGHT, height - top), out);
+        }
     }
-    if (masks) {
-        classify_all(band, cells, masks);
-        map.host_cells = cells;
-        map.cells = gpu_constant(plan, "zones", cells, cell_bytes);
-        map.masks = gpu_constant(plan, "zones", masks, sizeof *masks * CELL_WIDTH * map.mask_count);
-    } else {
+    if (!out || fclose(out) != 0 || !masks ||
+        mask_bytes != sizeof(uint16_t) * CELL_WIDTH * map.mask_count) {
         gpu_fail(plan, EX_OSERR, "out of memory");
     }
+    map.cells = gpu_constant(plan, "zones", map.host_cells, cell_bytes);
+    map.masks = gpu_constant(plan, "zones", masks, mask_bytes);
     free(masks);
     free(band);
     return map;

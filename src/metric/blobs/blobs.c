@@ -134,8 +134,7 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
 
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "blobs.work_group");
     struct gpu_defines defines = {0};
-    const int radius = blur_define(&defines, settings->sigma, settings->kernel_size);
-    blur_check_group(plan, &style, radius);
+    const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);
     zone_map_define(input->zones, &defines);
     gpu_define(&defines, "TOP_QUADS", top_quads(plan, &style));
     struct gpu_program *program =

@@ -72,8 +72,7 @@ static void *plan_edges(const struct metric_input *input, const void *values)
 
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "edges.work_group");
     struct gpu_defines defines = {0};
-    const int radius = blur_define(&defines, settings->sigma, settings->kernel_size);
-    blur_check_group(plan, &style, radius);
+    const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);
     const int threshold = blur_threshold(settings->threshold);
     zone_map_define(input->zones, &defines);
     if (style.tile) {

@@ -15,17 +15,16 @@ struct list_planner {
 
 static void plan_programs(struct list_planner *planner)
 {
-    struct gpu_defines defines = {0};
-    scale_space_define(planner->space, &defines);
-
     // A work-group takes one keypoint, which has too few samples to keep a large one busy.
     struct gpu_style style = planner->space->style;
     if (style.tile && !planner->settings->common.work_group[0]) {
         style.group[0] = MIN(style.group[0], 8);
         style.group[1] = MIN(style.group[1], 8);
     }
-    planner->describe = gpu_program(planner->plan, "cl/keypoints/describe.cl", &style, &defines);
+    planner->describe = gpu_program(planner->plan, "cl/keypoints/describe.cl", &style, NULL);
 
+    struct gpu_defines defines = {0};
+    scale_space_define(planner->space, &defines);
     zone_map_define(planner->zones, &defines);
     planner->select =
         gpu_program(planner->plan, "cl/keypoints/select.cl", &planner->space->style, &defines);

@@ -37,5 +37,5 @@ void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const st
 
 // The sigma of the blur that makes a layer from the one before it, or layer 0 from the plane.
 double scale_space_blur(const struct keypoints_settings *settings, int layer);
-// The macros that cl/keypoints/space.cl needs.
+// Defines BLOCK_COLUMNS and BLOCK_ROWS.
 void scale_space_define(const struct scale_space *space, struct gpu_defines *defines);
