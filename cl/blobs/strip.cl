@@ -1,20 +1,9 @@
 // The blob pyramid and its search, in strips.
 #define REACH RADIUS
+#define ROW_STEP 2
 
 #include "lib/pyramid.cl"
 #include "lib/strip_blur.cl"
-
-// Stores a vector's even lanes.
-INLINE void store_even(global short *row, lanes values)
-{
-#if LANES == 32
-    *(global short16 *)row = values.even;
-#elif LANES == 16
-    *(global short8 *)row = values.even;
-#else
-    *(global short4 *)row = values.even;
-#endif
-}
 
 // Makes level 1: the plane's blur, at even rows only. A work-item makes BAND rows.
 KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
@@ -23,25 +12,14 @@ KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
     const struct level next = level_at(1, width, height);
     const int top = get_global_id(1) * BAND;
     lanes rows[BAND][ROW_VECTORS];
-    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
-        lanes column[2 * (BAND + RADIUS) - 1];
-        FOR_TAPS (int j = 0; j < 2 * (BAND + RADIUS) - 1; j++) {
-            const int y = clamp(2 * top - RADIUS + j, 0, height - 1);
-            column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
-        }
-        FOR_TAPS (int j = 0; j < BAND; j++) {
-            rows[j][v] = blur_down(column + RADIUS + 2 * j);
-        }
-    }
-    for (int j = 0; j < BAND; j++) {
-        replicate_sides(strip, rows[j]);
-    }
+    blur_plane_down(PLANE, strip, 2 * top, rows);
     for (int j = 0; j < min(BAND, next.height - top); j++) {
         for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
-            store_even(levels + place_in(next, (strip.left + v * LANES) / 2, top + j),
-                       blur_across(&rows[j][v]));
+            const int x = strip.left + v * LANES;
+            *(global half_lanes *)(levels + place_in(next, x / 2, top + j)) =
+                blur_across(&rows[j][v]).even;
             FOR_UNROLLED (int i = 0; i < 2; i++) {
-                plane_fetch_soon(PLANE, strip.left + v * LANES, 2 * (top + BAND + j) + RADIUS + i);
+                plane_fetch_soon(PLANE, x, 2 * (top + BAND + j) + RADIUS + i);
             }
         }
     }
@@ -75,7 +53,7 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct strip strip, i
             fetch_soon(levels + place_in(level, x, y + BAND + RADIUS));
             fetch_soon(layers + place_in(level, x, y + BAND));
             if (y % 2 == 0) {
-                store_even(levels + place_in(next, x / 2, y / 2), blurred);
+                *(global half_lanes *)(levels + place_in(next, x / 2, y / 2)) = blurred.even;
             }
         }
     }

@@ -5,29 +5,13 @@
 #define TILE_QUADS (TILE_WIDTH / 4)
 #define DOWN_QUADS (TILE_QUADS + 2 * QUADS(RADIUS))
 
-INLINE int2 this_tile(void)
-{
-    return (int2)(get_group_id(0) * TILE_WIDTH, get_group_id(1) * TILE_HEIGHT);
-}
-
 // Makes level 1: the plane's blur, at even pixels only.
 KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
 {
-    local short4 down[TILE_HEIGHT / 2][DOWN_QUADS];
+    local short4 down[TILE_HEIGHT / 2 * DOWN_QUADS];
     const int2 tile = this_tile();
     const struct level next = level_at(1, width, height);
-    FOR_EACH_JOB (job, DOWN_QUADS * TILE_HEIGHT / RUN) {
-        const int q = job % DOWN_QUADS;
-        const int x = tile.x + 4 * (q - QUADS(RADIUS));
-        const int top = job / DOWN_QUADS * RUN;
-        int4 column[RUN - 1 + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j < RUN - 1 + 2 * RADIUS; j++) {
-            column[j] = plane_read_fixed(PLANE, x, tile.y + top + j - RADIUS);
-        }
-        FOR_TAPS (int j = 0; j < RUN; j += 2) {
-            down[(top + j) / 2][q] = blur_down_at(column + RADIUS + j, x, width);
-        }
-    }
+    blur_plane_down(PLANE, tile, DOWN_QUADS, TILE_HEIGHT, 2, down);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, TILE_QUADS / 2 * TILE_HEIGHT / 2) {
         const int q = job % (TILE_QUADS / 2);
@@ -35,7 +19,7 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
         const int2 at = tile / 2 + (int2)(4 * q, row);
         if (at.x < next.width && at.y < next.height) {
             *(global short4 *)(levels + place_in(next, at.x, at.y)) =
-                blur_across(&down[row][2 * q], 2);
+                blur_across(down + row * DOWN_QUADS + 2 * q, 2);
         }
     }
 }
@@ -125,7 +109,7 @@ INLINE uint find_candidates(global const short *quad, int stride, short threshol
 // A work-item searches one quad, counting through the whole pyramid.
 KERNEL blobs_search_tile(SEARCH_PARAMS)
 {
-    const int place = PYRAMID_START + 4 * (get_group_id(0) * GROUP_SIZE + group_place());
+    const int place = PYRAMID_START + 4 * launch_place();
     int scale = 1;
     struct level level = level_at(scale, width, height);
     for (; scale <= scales && place >= next_level(level).offset; scale++) {

@@ -1,5 +1,6 @@
 // Edges in one pass down a strip: two blurs, their difference, and its crossings.
 #define REACH (2 * RADIUS + 1)
+#define ROW_STEP 1
 
 #include "lib/results.cl"
 #include "lib/strip_blur.cl"
@@ -13,25 +14,6 @@
 struct signs {
     lanes older[ROW_VECTORS], newer[ROW_VECTORS];
 };
-
-// The first blur's pass down, for BAND rows from `top`.
-INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
-                            lanes rows[BAND][ROW_VECTORS])
-{
-    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
-        lanes column[HISTORY + BAND];
-        FOR_TAPS (int j = 0; j < HISTORY + BAND; j++) {
-            const int y = clamp(top - RADIUS + j, 0, height - 1);
-            column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
-        }
-        FOR_TAPS (int j = 0; j < BAND; j++) {
-            rows[j][v] = blur_down(column + RADIUS + j);
-        }
-    }
-    for (int j = 0; j < BAND; j++) {
-        replicate_sides(strip, rows[j]);
-    }
-}
 
 // Rows of the first blur that lie outside the plane take the nearest one inside. `top` is the row
 // of column[HISTORY].

@@ -15,23 +15,6 @@
 #define BELOW 2
 #define ABOVE 4
 
-// `corner` is the place in the plane of the first blur's first sample.
-INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, local short4 *down)
-{
-    FOR_EACH_JOB (job, DOWN_QUADS * ONCE_RUNS) {
-        const int q = job % DOWN_QUADS;
-        const int x = corner.x + 4 * (q - QUADS(RADIUS));
-        const int top = job / DOWN_QUADS * RUN;
-        int4 column[RUN + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = plane_read_fixed(PLANE, x, corner.y + top + j - RADIUS);
-        }
-        FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[(top + j) * DOWN_QUADS + q] = blur_down_at(column + RADIUS + j, x, width);
-        }
-    }
-}
-
 // Samples of the first blur that lie outside the plane take the nearest one inside.
 INLINE void replicate_borders(local short *once, int2 corner, int width, int height)
 {
@@ -116,13 +99,12 @@ KERNEL edges_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int 
     local short4 down[ONCE_ROWS * DOWN_QUADS];
     local short4 once[ONCE_ROWS * ONCE_QUADS];
     local uint counts[REGIONS];
-    const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, get_group_id(1) * TILE_HEIGHT);
+    const int2 tile = this_tile();
+    // The place in the plane of the first blur's first sample.
     const int2 corner = tile - (int2)(4 + 4 * QUADS(RADIUS), 1 + RADIUS);
 
-    FOR_EACH_JOB (region, REGIONS) {
-        counts[region] = 0;
-    }
-    blur_plane_down(PLANE, corner, down);
+    clear_local(counts, REGIONS);
+    blur_plane_down(PLANE, corner, DOWN_QUADS, ONCE_ROWS, 1, down);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, ONCE_QUADS * ONCE_ROWS) {
         once[job] = blur_across(down + job / ONCE_QUADS * DOWN_QUADS + job % ONCE_QUADS, 1);

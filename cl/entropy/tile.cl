@@ -29,12 +29,8 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
     const int left = get_group_id(0) * TILE_BLOCKS * BLOCK;
     const int top = get_group_id(1) * BLOCK;
 
-    FOR_EACH_JOB (bin, TILE_BLOCKS * 256) {
-        bins[bin] = 0;
-    }
-    FOR_EACH_JOB (b, TILE_BLOCKS) {
-        sums[b] = 0;
-    }
+    clear_local(bins, TILE_BLOCKS * 256);
+    clear_local(sums, TILE_BLOCKS);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
         const int x = job % ROW_QUADS * 4;

@@ -52,14 +52,10 @@ INLINE floatn gather_floats(global const float *samples, intn indices)
     return (floatn)(FOR_LANES(SAMPLE));
 }
 
-INLINE floatn gather_bytes(global const uchar *samples, intn indices)
-{
-    return to_floats((intn)(FOR_LANES(SAMPLE)));
-}
-
 INLINE floatn gather(INPUT_PARAMS, intn indices)
 {
-    return floats ? gather_floats(floats, indices) : gather_bytes(bytes, indices);
+#define BYTE(digit) bytes[(uint)indices.s##digit]
+    return floats ? gather_floats(floats, indices) : to_floats((intn)(FOR_LANES(BYTE)));
 }
 
 INLINE intn within(intn places, int size)

@@ -68,7 +68,7 @@ KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, i
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (int line = group_place(); line < line_count; line += GROUP_SIZE) {
+    FOR_EACH_JOB (line, line_count) {
         local float *samples = lines + line * LINE;
         for (int x = left - radius_x; x < 0; x++) {
             samples[x] = samples[0];
@@ -79,7 +79,7 @@ KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, i
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (int i = group_place(); i < rows * (BLOCK_WIDTH / SPAN); i += GROUP_SIZE) {
+    FOR_EACH_JOB (i, rows * (BLOCK_WIDTH / SPAN)) {
         const int row = i / (BLOCK_WIDTH / SPAN), x = i % (BLOCK_WIDTH / SPAN) * SPAN;
         if (left + x >= right) {
             continue;

@@ -54,12 +54,12 @@ INLINE struct span combine(INPUT_PARAMS, CELL_PARAMS, int operation, int x, int 
         span = inside ? read_span(INPUT, y * stride + x + cell.offset)
                       : read_span_at(INPUT, cell.frame_start + row_start(INPUT, y + cell.y),
                                      x + cell.x);
-        // These comparisons are one instruction each, and pass over a NaN.
+        // A minimum or maximum passes over a NaN.
         EACH_PART (p) {
             const floatn next = span.part[p], so_far = result.part[p];
             result.part[p] = operation == STENCIL_SUM   ? so_far + cell.weight * next
-                             : operation == STENCIL_MIN ? (next < so_far ? next : so_far)
-                                                        : (next > so_far ? next : so_far);
+                             : operation == STENCIL_MIN ? smaller(next, so_far)
+                                                        : larger(next, so_far);
         }
     }
     // Where every cell is NaN, so is the result.

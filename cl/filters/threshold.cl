@@ -6,9 +6,7 @@ KERNEL histogram(INPUT_PARAMS, global uint *counts)
 {
     // Lanes take turns among four copies, so that a flat area does not queue on one counter.
     local uint copies[4][GREY_LEVELS];
-    for (int i = group_place(); i < 4 * GREY_LEVELS; i += GROUP_SIZE) {
-        copies[i / GREY_LEVELS][i % GREY_LEVELS] = 0;
-    }
+    clear_local((local uint *)copies, 4 * GREY_LEVELS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int top = get_group_id(1) * HISTOGRAM_ROWS, bottom = min(top + HISTOGRAM_ROWS, height);
@@ -27,7 +25,7 @@ KERNEL histogram(INPUT_PARAMS, global uint *counts)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (int i = group_place(); i < GREY_LEVELS; i += GROUP_SIZE) {
+    FOR_EACH_JOB (i, GREY_LEVELS) {
         atomic_add(counts + i, copies[0][i] + copies[1][i] + copies[2][i] + copies[3][i]);
     }
 }

@@ -95,16 +95,6 @@ INLINE lane_pairs add_signed_neighbours(lanes values)
     return add_neighbours(values ^ (short)SHRT_MIN) - 0x10000;
 }
 
-INLINE uint highest_lane(lanes values)
-{
-    const lane_array array = {values};
-    short highest = 0;
-    for (int i = 0; i < LANES; i++) {
-        highest = array.each[i] > highest ? array.each[i] : highest;
-    }
-    return highest;
-}
-
 KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
 {
     global struct scene_results *scene = (global struct scene_results *)RESULTS;

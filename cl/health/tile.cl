@@ -11,7 +11,7 @@ struct group_sums {
 INLINE void sum_cells(PLANE_PARAMS, int2 rows, int lag, local struct group_sums *sums)
 {
     const int turns = max(GROUP_SIZE / TILE_SIDE, 1);
-    for (int job = group_place(); job < turns * TILE_SIDE; job += GROUP_SIZE) {
+    FOR_EACH_JOB (job, turns * TILE_SIDE) {
         const int cell = job % TILE_SIDE;
         const int2 xs = span(get_group_id(0) * TILE_SIDE + cell, COLUMNS, width);
         const int first = xs.x / 4, texels = (xs.y + 3) / 4 - first;
@@ -45,18 +45,13 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
     const int tile = get_group_id(0), row = get_group_id(1);
     const int2 rows = span(row, ROWS, height);
 
-    for (int cell = group_place(); cell < TILE_SIDE; cell += GROUP_SIZE) {
-        sums.cells[cell] = 0;
-    }
-    if (group_place() == 0) {
-        sums.detail = sums.highlight = sums.shadow_depth = 0;
-    }
+    clear_local((local uint *)&sums, sizeof sums / sizeof(uint));
     barrier(CLK_LOCAL_MEM_FENCE);
     sum_cells(PLANE, rows, lag, &sums);
     sample_detail(PLANE, sampled_row(rows, lag, height), lag, &sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (int cell = group_place(); cell < TILE_SIDE; cell += GROUP_SIZE) {
+    FOR_EACH_JOB (cell, TILE_SIDE) {
         const int column = tile * TILE_SIDE + cell;
         const int2 xs = span(column, COLUMNS, width);
         scene->cells[row][column] =

@@ -41,16 +41,16 @@ KERNEL keypoints_seed(SPACE_PARAMS, PLANE_PARAMS, int upscale)
     }
 }
 
-INLINE floats read_row(global const float *column, struct octave octave, int y)
+INLINE floatn read_row(global const float *column, struct octave octave, int y)
 {
-    return *(global const floats *)(column + clamp(y, 0, octave.height - 1) * octave.stride);
+    return *(global const floatn *)(column + clamp(y, 0, octave.height - 1) * octave.stride);
 }
 
 // Rows y to y + 3. Two windows of four rows slide apart, so that each tap costs two reads.
 INLINE void blur_down(global const float *column, struct octave octave, int y,
                       global const float *taps, int radius, local float *out)
 {
-    floats above[QUAD], below[QUAD], sums[QUAD];
+    floatn above[QUAD], below[QUAD], sums[QUAD];
     FOR_UNROLLED (int row = 0; row < QUAD; row++) {
         above[row] = below[row] = read_row(column, octave, y + row);
         sums[row] = taps[0] * above[row];
@@ -67,26 +67,27 @@ INLINE void blur_down(global const float *column, struct octave octave, int y,
         }
     }
     FOR_UNROLLED (int row = 0; row < QUAD; row++) {
-        *(local floats *)(out + row * PITCH) = sums[row];
+        *(local floatn *)(out + row * PITCH) = sums[row];
     }
 }
 
 INLINE void blur_across(local const float *centre, global const float *taps, int radius,
-                        floats sums[QUAD])
+                        floatn sums[QUAD])
 {
     FOR_UNROLLED (int row = 0; row < QUAD; row++) {
-        sums[row] = taps[0] * load_lanes(local, centre + row * PITCH);
+        sums[row] = taps[0] * load_floats(local, centre + row * PITCH);
     }
     for (int i = 1; i <= radius; i++) {
         FOR_UNROLLED (int row = 0; row < QUAD; row++) {
             local const float *middle = centre + row * PITCH;
-            sums[row] += taps[i] * (load_lanes(local, middle - i) + load_lanes(local, middle + i));
+            sums[row] +=
+                taps[i] * (load_floats(local, middle - i) + load_floats(local, middle + i));
         }
     }
 }
 
 // Keeps the samples at even x and y.
-INLINE void write_halved(global float *gaussians, struct octave next, int x, int y, floats values)
+INLINE void write_halved(global float *gaussians, struct octave next, int x, int y, floatn values)
 {
     global float *out = gaussians + position_in(next, x / 2, y / 2, 0);
     if ((x | y) % 2 == 0) {
@@ -102,7 +103,7 @@ INLINE void write_halved(global float *gaussians, struct octave next, int x, int
 KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const float *taps,
                       int radius, int halve)
 {
-    local floats storage[BLOCK_ROWS * PITCH / LANES];
+    local floatn storage[BLOCK_ROWS * PITCH / LANES];
     local float *block = (local float *)storage + APRON;
 
     const struct octave octave = octaves[index];
@@ -135,15 +136,15 @@ KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const fl
     FOR_EACH_JOB (job, BLOCK_ROWS / QUAD * vectors) {
         const int x = job % vectors * LANES, y = job / vectors * QUAD;
         FOR_UNROLLED (int row = top + BLOCK_ROWS; row < top + BLOCK_ROWS + QUAD; row++) {
-            read_soon(gaussians + position_in(octave, left + x, row + radius, from));
-            read_soon(gaussians + position_in(octave, left + x, row, to));
+            fetch_samples_soon(gaussians + position_in(octave, left + x, row + radius, from));
+            fetch_samples_soon(gaussians + position_in(octave, left + x, row, to));
         }
-        floats sums[QUAD];
+        floatn sums[QUAD];
         blur_across(block + y * PITCH + x, taps, radius, sums);
         FOR_UNROLLED (int row = 0; row < QUAD; row++) {
             if (top + y + row < octave.height) {
                 const uint position = position_in(octave, left + x, top + y + row, to);
-                *(global floats *)(gaussians + position) = sums[row];
+                *(global floatn *)(gaussians + position) = sums[row];
                 if (halve) {
                     write_halved(gaussians, octaves[index + 1], left + x, top + y + row, sums[row]);
                 }

@@ -19,17 +19,17 @@
 #define PADDED_BINS (CELL_BINS + 1)
 
 union int_lanes {
-    ints all;
+    intn all;
     int each[LANES];
 };
 
 // atan2(y, x) in turns, from 0 to 1, within 0.001 degrees: Abramowitz and Stegun, 4.4.47.
-INLINE floats direction(floats y, floats x)
+INLINE floatn direction(floatn y, floatn x)
 {
-    const floats across = fabs(x), down = fabs(y);
-    const floats t = smaller(across, down) / larger(larger(across, down), 0x1p-60f);
-    const floats s = t * t;
-    floats turns =
+    const floatn across = fabs(x), down = fabs(y);
+    const floatn t = smaller(across, down) / larger(larger(across, down), 0x1p-60f);
+    const floatn s = t * t;
+    floatn turns =
         t * (0.5f * M_1_PI_F) *
         (0.9998660f + s * (-0.3302995f + s * (0.1801410f + s * (-0.0851330f + s * 0.0208351f))));
     turns = down > across ? 0.25f - turns : turns;
@@ -38,10 +38,10 @@ INLINE floats direction(floats y, floats x)
 }
 
 // exp(-t) as exp(-t / 64)^64, within 0.4% up to t = 4.5.
-INLINE floats decay(floats t)
+INLINE floatn decay(floatn t)
 {
     t *= 1.0f / 64;
-    floats power = 1 - t + 0.5f * t * t;
+    floatn power = 1 - t + 0.5f * t * t;
     FOR_UNROLLED (int i = 0; i < 6; i++) {
         power *= power;
     }
@@ -72,7 +72,7 @@ INLINE struct patch patch_around(global const float *gaussians, struct extremum 
     // Keypoints come in order of strength, so each patch is far from the last.
     for (int y = patch.top - 1; y <= bottom + 1; y++) {
         for (int x = patch.left - 1; x <= patch.right + LANES; x += LANES) {
-            read_soon(patch.layer + y * patch.stride + x);
+            fetch_samples_soon(patch.layer + y * patch.stride + x);
         }
     }
     return patch;
@@ -80,8 +80,8 @@ INLINE struct patch patch_around(global const float *gaussians, struct extremum 
 
 struct samples {
     global const float *first;
-    floats dx, dy; // from the extremum
-    ints inside;   // the patch
+    floatn dx, dy; // from the extremum
+    intn inside;   // the patch
 };
 
 INLINE struct samples samples_of(struct patch patch, struct extremum extremum, int job)
@@ -96,10 +96,10 @@ INLINE struct samples samples_of(struct patch patch, struct extremum extremum, i
     return samples;
 }
 
-INLINE void gradient(global const float *first, int stride, floats *length, floats *turns)
+INLINE void gradient(global const float *first, int stride, floatn *length, floatn *turns)
 {
-    const floats x = load_lanes(global, first + 1) - load_lanes(global, first - 1);
-    const floats y = load_lanes(global, first + stride) - load_lanes(global, first - stride);
+    const floatn x = load_floats(global, first + 1) - load_floats(global, first - 1);
+    const floatn y = load_floats(global, first + stride) - load_floats(global, first - stride);
     *length = sqrt(x * x + y * y);
     *turns = direction(y, x);
 }
@@ -142,9 +142,7 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     if (!extrema[index]) {
         return;
     }
-    FOR_EACH_JOB (bin, ANGLE_BINS) {
-        bins[bin] = 0;
-    }
+    clear_local(bins, ANGLE_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const struct extremum extremum = extremum_at(SPACE, extrema[index]);
@@ -153,10 +151,10 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
     const struct patch patch = patch_around(gaussians, extremum, 3 * spread);
     FOR_EACH_JOB (job, patch.jobs) {
         const struct samples samples = samples_of(patch, extremum, job);
-        floats length, turns;
+        floatn length, turns;
         gradient(samples.first, patch.stride, &length, &turns);
-        const floats weight = decay((samples.dx * samples.dx + samples.dy * samples.dy) * falloff);
-        const ints nearest_bin = to_ints(turns * ANGLE_BINS + 0.5f);
+        const floatn weight = decay((samples.dx * samples.dx + samples.dy * samples.dy) * falloff);
+        const intn nearest_bin = to_ints(turns * ANGLE_BINS + 0.5f);
 
         const union int_lanes bin = {nearest_bin < ANGLE_BINS ? nearest_bin : 0};
         const union int_lanes vote = {to_ints(length * weight * VOTE_SCALE)};
@@ -179,20 +177,20 @@ KERNEL keypoints_orient(SPACE_PARAMS, global const uint *extrema, global float *
 
 // Shares each vote among the two nearest rows, columns and directions. `row` and `column` count
 // padded cells.
-INLINE void vote_in_cells(local uint *bins, uint lanes, floats row, floats column, floats turns,
-                          floats vote)
+INLINE void vote_in_cells(local uint *bins, uint lanes, floatn row, floatn column, floatn turns,
+                          floatn vote)
 {
-    const floats bin = turns * CELL_BINS;
-    const ints first_row = to_ints(row), first_column = to_ints(column), first_bin = to_ints(bin);
-    const floats down = row - to_floats(first_row);
-    const floats right = column - to_floats(first_column);
-    const floats onward = bin - to_floats(first_bin);
+    const floatn bin = turns * CELL_BINS;
+    const intn first_row = to_ints(row), first_column = to_ints(column), first_bin = to_ints(bin);
+    const floatn down = row - to_floats(first_row);
+    const floatn right = column - to_floats(first_column);
+    const floatn onward = bin - to_floats(first_bin);
 
-    const ints first_cell = first_row * PADDED_CELLS + first_column;
+    const intn first_cell = first_row * PADDED_CELLS + first_column;
     const union int_lanes first = {first_cell * PADDED_BINS + (first_bin & (CELL_BINS - 1))};
     union int_lanes shares[8];
     FOR_UNROLLED (int corner = 0; corner < 8; corner++) {
-        const floats share = vote * (corner & 4 ? down : 1 - down) *
+        const floatn share = vote * (corner & 4 ? down : 1 - down) *
                              (corner & 2 ? right : 1 - right) * (corner & 1 ? onward : 1 - onward);
         shares[corner].all = to_ints(share);
     }
@@ -236,9 +234,7 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     if (index >= RESULTS[KEYPOINTS_COUNT]) {
         return;
     }
-    FOR_EACH_JOB (bin, PADDED_CELLS * PADDED_CELLS * PADDED_BINS) {
-        bins[bin] = 0;
-    }
+    clear_local(bins, PADDED_CELLS * PADDED_CELLS * PADDED_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const struct extremum extremum = extremum_at(SPACE, keypoints[index].position);
@@ -251,16 +247,16 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
         patch_around(gaussians, extremum, reach * cell * (fabs(axis.x) + fabs(axis.y)));
     FOR_EACH_JOB (job, patch.jobs) {
         const struct samples samples = samples_of(patch, extremum, job);
-        const floats u = samples.dx * per_sample.x + samples.dy * per_sample.y;
-        const floats v = samples.dy * per_sample.x - samples.dx * per_sample.y;
-        const floats column = u + reach, row = v + reach;
+        const floatn u = samples.dx * per_sample.x + samples.dy * per_sample.y;
+        const floatn v = samples.dy * per_sample.x - samples.dx * per_sample.y;
+        const floatn column = u + reach, row = v + reach;
         const uint lanes = lane_bits(samples.inside & (smaller(row, column) > 0) &
                                      (larger(row, column) < CELLS + 1));
         if (lanes) {
-            floats length, turns;
+            floatn length, turns;
             gradient(samples.first, patch.stride, &length, &turns);
             // The Gaussian window's sigma is half the descriptor's width.
-            const floats weight = decay((u * u + v * v) * (2.0f / (CELLS * CELLS)));
+            const floatn weight = decay((u * u + v * v) * (2.0f / (CELLS * CELLS)));
             vote_in_cells(bins, lanes, row, column, 1 + angle - turns,
                           length * weight * VOTE_SCALE);
         }

@@ -75,9 +75,9 @@ INLINE bool is_edge(struct fit fit, float ratio)
     return fit.trace * fit.trace * ratio >= (ratio + 1) * (ratio + 1) * fit.det;
 }
 
-INLINE floats differences(global const float *samples, int layer_size)
+INLINE floatn differences(global const float *samples, int layer_size)
 {
-    return load_lanes(global, samples + layer_size) - load_lanes(global, samples);
+    return load_floats(global, samples + layer_size) - load_floats(global, samples);
 }
 
 // The lanes that are further from 0 than `least`, and beat the eight neighbours in their layer and
@@ -85,17 +85,17 @@ INLINE floats differences(global const float *samples, int layer_size)
 INLINE uint find_candidates(struct surroundings around, float least)
 {
     const int size = around.layer_size;
-    const floats centre = differences(around.centre, size);
-    const floats finer = differences(around.centre - size, size);
-    const floats coarser = differences(around.centre + size, size);
-    floats high = larger(larger(finer, coarser), least);
-    floats low = smaller(smaller(finer, coarser), -least);
+    const floatn centre = differences(around.centre, size);
+    const floatn finer = differences(around.centre - size, size);
+    const floatn coarser = differences(around.centre + size, size);
+    floatn high = larger(larger(finer, coarser), least);
+    floatn low = smaller(smaller(finer, coarser), -least);
     if (!lane_bits((centre > high) | (centre < low))) {
         return 0;
     }
     FOR_UNROLLED (int i = 0; i < 9; i++) {
         if (i != 4) {
-            const floats beside =
+            const floatn beside =
                 differences(around.centre + (i / 3 - 1) * around.stride + i % 3 - 1, size);
             high = larger(high, beside);
             low = smaller(low, beside);
@@ -115,7 +115,7 @@ KERNEL keypoints_find(SPACE_PARAMS, int index, float threshold, float edge_ratio
             continue;
         }
         for (int layer = 0; layer < layers + 3; layer++) {
-            read_soon(gaussians + position_in(octave, x, y + 2, layer));
+            fetch_samples_soon(gaussians + position_in(octave, x, y + 2, layer));
         }
         for (int layer = 1; layer <= layers; layer++) {
             const uint first = position_in(octave, x, y, layer);

@@ -5,49 +5,11 @@
 // Only +, - and * are rounded alike on every device, and only if they are not fused. So nothing
 // that includes this file divides floats or calls the maths library.
 #include "filters/shared.h"
-#include "lib/plane.cl"
+#include "lib/floats.cl"
 
-#pragma OPENCL FP_CONTRACT OFF
-
-#if TILE
-#define LANES 4
-#define PARTS 1
-#define OF_LANES(name) name##4
-#define FOR_LANES(item) item(0), item(1), item(2), item(3)
-#define RUN (LANES * GROUP_X)
-#else
-#define LANES 16
-#define PARTS 4
-#define OF_LANES(name) name##16
-#define FOR_LANES(item)                                                                            \
-    item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
-        item(a), item(b), item(c), item(d), item(e), item(f)
-#define RUN FLOAT_RUN
-#endif
-
+#define PARTS (TILE ? 1 : 4)
 #define SPAN (LANES * PARTS)
-
-typedef OF_LANES(float) floatn;
-typedef OF_LANES(int) intn;
-typedef OF_LANES(uchar) ucharn;
-#define to_floats OF_LANES(convert_float)
-#define to_ints OF_LANES(convert_int)
-#define to_bytes OF_LANES(convert_uchar)
-#define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
-
-// Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.
-#if ON_CPU
-typedef floatn __attribute__((aligned(4))) unaligned_floatn;
-typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
-#define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
-#define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
-#else
-#define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
-#define load_bytes(pointer) OF_LANES(vload)(0, pointer)
-#endif
-
-#define LANE_NUMBER(digit) 0x##digit
-#define LANE_NUMBERS ((intn)(FOR_LANES(LANE_NUMBER)))
+#define RUN (TILE ? LANES * GROUP_X : FLOAT_RUN)
 
 struct span {
     floatn part[PARTS];
@@ -159,9 +121,7 @@ INLINE floatn to_unit(INPUT_PARAMS, floatn samples)
 // Clamped and rounded; NaN is 0.
 INLINE intn to_grey(floatn values)
 {
-    values = values > 0.0f ? values : 0.0f;
-    values = values < 1.0f ? values : 1.0f;
-    return to_ints(values * 255.0f + 0.5f);
+    return to_ints(smaller(larger(values, 0.0f), 1.0f) * 255.0f + 0.5f);
 }
 
 // `index` is a multiple of LANES.

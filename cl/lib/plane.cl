@@ -27,8 +27,22 @@ INLINE int group_place(void)
     return get_local_id(1) * GROUP_X + get_local_id(0);
 }
 
+// Its number in a launch of one row of groups.
+INLINE int launch_place(void)
+{
+    return get_group_id(0) * GROUP_SIZE + group_place();
+}
+
 // Spreads `count` jobs over the work-group, whatever its shape.
 #define FOR_EACH_JOB(job, count) for (int job = group_place(); job < (count); job += GROUP_SIZE)
+
+// The work-group must then pass a barrier.
+INLINE void clear_local(local uint *words, int count)
+{
+    FOR_EACH_JOB (i, count) {
+        words[i] = 0;
+    }
+}
 
 INLINE uchar plane_read_inside(PLANE_PARAMS, int x, int y)
 {

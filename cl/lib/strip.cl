@@ -14,6 +14,7 @@
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 typedef VECTOR(short, LANES) lanes;
 typedef VECTOR(ushort, LANES) ulanes;
+typedef VECTOR(short, LANES / 2) half_lanes;
 typedef VECTOR(uint, LANES / 2) lane_pairs;
 typedef VECTOR(uchar, LANES) lane_bytes;
 typedef lanes __attribute__((aligned(2))) unaligned_lanes;
@@ -26,6 +27,7 @@ typedef lane_bytes __attribute__((aligned(1))) unaligned_bytes;
 #define LANES 16
 typedef short16 lanes;
 typedef ushort16 ulanes;
+typedef short8 half_lanes;
 typedef uint8 lane_pairs;
 typedef uchar16 lane_bytes;
 #define as_lanes as_short16
@@ -71,6 +73,17 @@ INLINE uint sum_of_pairs(lane_pairs pairs)
         sum += values.pairs[i];
     }
     return sum;
+}
+
+// Of lanes that are not negative.
+INLINE uint highest_lane(lanes values)
+{
+    const lane_array array = {values};
+    short highest = 0;
+    for (int i = 0; i < LANES; i++) {
+        highest = array.each[i] > highest ? array.each[i] : highest;
+    }
+    return highest;
 }
 
 // Adds each two neighbouring lanes, as unsigned numbers.

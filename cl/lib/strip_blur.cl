@@ -65,6 +65,26 @@ INLINE lanes blur_down(const lanes *centre)
     return sum >> EXTRA_BITS;
 }
 
+// The plane's pass down, for BAND rows from `top`. They are ROW_STEP apart, which the kernel
+// defines.
+INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
+                            lanes rows[BAND][ROW_VECTORS])
+{
+    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
+        lanes column[ROW_STEP * (BAND - 1) + 2 * RADIUS + 1];
+        FOR_TAPS (int j = 0; j < ROW_STEP * (BAND - 1) + 2 * RADIUS + 1; j++) {
+            const int y = clamp(top - RADIUS + j, 0, height - 1);
+            column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
+        }
+        FOR_TAPS (int j = 0; j < BAND; j++) {
+            rows[j][v] = blur_down(column + RADIUS + ROW_STEP * j);
+        }
+    }
+    for (int j = 0; j < BAND; j++) {
+        replicate_sides(strip, rows[j]);
+    }
+}
+
 // `centre` points into a row.
 INLINE lanes blur_across(const lanes *centre)
 {

@@ -14,12 +14,15 @@
 #define ON_CPU 0
 #endif
 
-// Asks for memory that will be needed soon, while there is arithmetic to do.
+// Asks for memory that will be needed soon, while there is arithmetic to do. OpenCL's prefetch()
+// does nothing on PoCL. A locality of 3 is the nearest cache.
 #if ON_CPU
-#define fetch_soon(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+#define fetch_to_cache(pointer, locality)                                                          \
+    __builtin_prefetch((const void *)(size_t)(pointer), 0, locality)
 #else
-#define fetch_soon(pointer)
+#define fetch_to_cache(pointer, locality) (void)0
 #endif
+#define fetch_soon(pointer) fetch_to_cache(pointer, 3)
 
 // On Arm, PoCL also fails to inline its own library, so the inner loops' few calls are defined
 // here.

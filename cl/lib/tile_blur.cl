@@ -8,9 +8,9 @@
 
 #define MULTIPLY_FIXED(values, tap) (((values) * (tap) + 0x4000) >> 15)
 
-INLINE int4 plane_read_fixed(PLANE_PARAMS, int x, int y)
+INLINE int2 this_tile(void)
 {
-    return TO_FIXED(convert_int4(plane_read_quad(PLANE, x, y)));
+    return (int2)(get_group_id(0) * TILE_WIDTH, get_group_id(1) * TILE_HEIGHT);
 }
 
 // `centre` points into a column of quads, one from each row.
@@ -30,6 +30,26 @@ INLINE short4 blur_down_at(const int4 *centre, int x, int width)
     short4 quad = blur_down(centre);
     REPLICATE_QUAD(quad, x, width);
     return quad;
+}
+
+// The plane's pass down, for every `step`-th (1 or 2) of `rows` rows from `corner`. A row of `down`
+// has `quads`, which include QUADS(RADIUS) on each side for the pass across.
+INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, int quads, int rows, int step,
+                            local short4 *down)
+{
+    FOR_EACH_JOB (job, quads * rows / RUN) {
+        const int q = job % quads;
+        const int x = corner.x + 4 * (q - QUADS(RADIUS));
+        const int top = job / quads * RUN;
+        int4 column[RUN + 2 * RADIUS];
+        FOR_TAPS (int j = 0; j <= RUN - step + 2 * RADIUS; j++) {
+            column[j] =
+                TO_FIXED(convert_int4(plane_read_quad(PLANE, x, corner.y + top + j - RADIUS)));
+        }
+        FOR_TAPS (int j = 0; j < RUN; j += step) {
+            down[(top + j) / step * quads + q] = blur_down_at(column + RADIUS + j, x, width);
+        }
+    }
 }
 
 INLINE int blur_one_across(const int *centre)

@@ -10,15 +10,10 @@
         int capacity, int inspecting
 #define LIST ZONE_MAP, all_results, results_offset, row_counts, list, capacity, inspecting
 
-INLINE int own_row(void)
-{
-    return get_group_id(0) * GROUP_SIZE + group_place();
-}
-
 // Returns whether this work-item's row needs to be searched, and starts its `place`.
 INLINE bool begin_row(LIST_PARAMS, int rows, int *place)
 {
-    const int row = own_row();
+    const int row = launch_place();
     *place = 0;
     if (row >= rows) {
         return false;
@@ -41,7 +36,7 @@ INLINE void add_object(LIST_PARAMS, struct object object, int *place)
 {
     if (!list) {
         count_at(ZONE_MAP, (int)(object.x + 0.5f), (int)(object.y + 0.5f), RESULTS, 1);
-        row_counts[own_row()]++;
+        row_counts[launch_place()]++;
     } else if (*place < capacity) {
         list[(*place)++] = object;
     }

@@ -16,11 +16,9 @@ INLINE int scatter(uint n, uint step, uint size)
 KERNEL measure_noise(INPUT_PARAMS, global float *noise)
 {
     local uint counts[NOISE_BINS];
-    for (int i = group_place(); i < NOISE_BINS; i += GROUP_SIZE) {
-        counts[i] = 0;
-    }
+    clear_local(counts, NOISE_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = group_place(); i < NOISE_SAMPLES; i += GROUP_SIZE) {
+    FOR_EACH_JOB (i, NOISE_SAMPLES) {
         global const uchar *block =
             bytes + scatter(i, 0x91e10da5, height - 1) * stride + scatter(i, 0xc13fa9a9, width - 1);
         const uint size = abs(block[0] - block[1] - block[stride] + block[stride + 1]);

@@ -12,15 +12,14 @@
 #define LEVELS ground, ground_stride, noise, sign, threshold
 
 // The maximum (`sign` 1) or minimum (-1) of `count` samples, from each pixel on by (dx, dy).
-KERNEL min_or_max(INPUT_PARAMS, global uchar *no_bytes, global float *out, int out_width,
-                  int out_height, int out_stride, int dx, int dy, int count, float sign)
+KERNEL min_or_max(INPUT_PARAMS, global float *out, int out_width, int out_height, int out_stride,
+                  int dx, int dy, int count, float sign)
 {
     EACH_STEP (x, y, LANES, out_width, out_height) {
         floatn most = -INFINITY;
         for (int i = 0; i < count; i++) {
-            const floatn next =
-                sign * read_vector_at(INPUT, row_start(INPUT, y + i * dy), x + i * dx);
-            most = next > most ? next : most;
+            most = larger(sign * read_vector_at(INPUT, row_start(INPUT, y + i * dy), x + i * dx),
+                          most);
         }
         store_lanes(sign * most, out + y * out_stride + x);
     }
@@ -148,7 +147,7 @@ KERNEL count_regions(INPUT_PARAMS, LEVEL_PARAMS, global const uchar *mask, int l
     if (!begin_row(LIST, height, &place)) {
         return;
     }
-    for (int2 pixel = (int2)(0, own_row()); pixel.x < width; pixel.x++) {
+    for (int2 pixel = (int2)(0, launch_place()); pixel.x < width; pixel.x++) {
         if (pixel.x % 16 == 0 && !has_top_edge(MASK, pixel.x, pixel.y)) {
             pixel.x += 15;
             continue;

@@ -282,7 +282,7 @@ INLINE void compare_overlapping(GRID_PARAMS, int cell, int slack, int round)
 // that is itself pruned, such as the blur of a group of objects, takes no other with it.
 KERNEL prune_spots(GRID_PARAMS, float slack, int round)
 {
-    const int row = own_row();
+    const int row = launch_place();
     if (row < rows) {
         EACH_SPOT (cell, row * grid_stride, row * grid_stride + columns) {
             compare_overlapping(GRID, cell, (int)(slack * SUBPIXELS), round);
@@ -297,7 +297,7 @@ KERNEL count_spots(GRID_PARAMS, int last_round, float most_diameter, LIST_PARAMS
     if (!begin_row(LIST, rows, &place)) {
         return;
     }
-    EACH_SPOT (cell, own_row() * grid_stride, own_row() * grid_stride + columns) {
+    EACH_SPOT (cell, launch_place() * grid_stride, launch_place() * grid_stride + columns) {
         const struct spot spot = spots[cell];
         const float3 real = (float3)(spot.x, spot.y, spot.diameter) * (1.0f / SUBPIXELS);
         if (!(spot.lost_rounds >> last_round & 1) && real.z <= most_diameter) {

@@ -60,7 +60,7 @@ KERNEL stats_deep(global const float *deep, int width, int height, int stride, Z
                   global struct partial *partials, int cells_per_item)
 {
     const int cell_count = cell_columns * ((height + CELL_HEIGHT - 1) / CELL_HEIGHT);
-    const int first = (get_group_id(0) * GROUP_SIZE + group_place()) * cells_per_item;
+    const int first = launch_place() * cells_per_item;
     for (int index = first; index < min(first + cells_per_item, cell_count); index++) {
         const int left = index % cell_columns * CELL_WIDTH;
         const int top = index / cell_columns * CELL_HEIGHT;

@@ -44,19 +44,10 @@ INLINE struct lane_totals measure(const lanes *column, bool masked, lanes chosen
 INLINE void publish(global uint *words, const struct lane_totals *totals)
 {
     const uint count = sum_of_pairs(totals->count);
-    if (count == 0) {
-        return;
+    if (count > 0) {
+        publish_stats(words, count, sum_of_pairs(totals->sum), sum_of_pairs(totals->squares),
+                      highest_lane((short)255 - totals->least), highest_lane(totals->greatest));
     }
-    const lane_array lows = {totals->least};
-    const lane_array highs = {totals->greatest};
-    short least = 255;
-    short greatest = 0;
-    for (int i = 0; i < LANES; i++) {
-        least = min(least, lows.each[i]);
-        greatest = max(greatest, highs.each[i]);
-    }
-    publish_stats(words, count, sum_of_pairs(totals->sum), sum_of_pairs(totals->squares),
-                  255 - least, greatest);
 }
 
 KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)

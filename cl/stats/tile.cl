@@ -46,12 +46,10 @@ INLINE void add_totals(local uint *words, struct totals totals)
 KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
 {
     local uint words[REGIONS * STATS_WORDS];
-    FOR_EACH_JOB (word, REGIONS * STATS_WORDS) {
-        words[word] = 0;
-    }
+    clear_local(words, REGIONS * STATS_WORDS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const int item = get_group_id(0) * GROUP_SIZE + group_place();
+    const int item = launch_place();
     const int x = item % ((width + 3) / 4) * 4;
     const int top = item / ((width + 3) / 4) * CELL_HEIGHT;
     if (top < height) {

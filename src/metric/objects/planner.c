@@ -3,11 +3,10 @@
 struct plane objects_halve(const struct objects_planner *planner, const struct plane *plane,
                            int level)
 {
-    struct plane half = {.width = divide_up(plane->width, 2),
-                         .height = divide_up(plane->height, 2)};
-    half.stride = round_up(half.width, 64);
-    half = scratch_floats(planner->stage.plan,
-                          level % 2 ? "objects, half size" : "objects, quarter size", &half);
+    const struct plane size = {.width = divide_up(plane->width, 2),
+                               .height = divide_up(plane->height, 2)};
+    const struct plane half = scratch_floats(
+        planner->stage.plan, level % 2 ? "objects, half size" : "objects, quarter size", &size);
     FLOAT_LAUNCH_FILE(&planner->stage, "cl/objects/objects.cl", "halve", &half, GPU_INPUT(plane),
                       GPU_MEMORY(half.deep), GPU_INT(half.stride));
     return half;

@@ -3,9 +3,28 @@
 
 #include <math.h>
 
+enum morph_operation { ERODE = -1, DILATE = 1 };
+
 static int disc_area(double diameter)
 {
     return (int)ceil(M_PI_4 * diameter * diameter);
+}
+
+// Erodes or dilates by a line of `columns` x 1 or of 1 x `rows`. The line may hang over the border,
+// so that a slope is followed all the way to it: an erosion grows the plane by the line's length,
+// and a dilation shrinks it again.
+static struct plane morph(const struct objects_planner *planner, struct gpu_program *program,
+                          struct plane in, enum morph_operation operation, int columns, int rows)
+{
+    const struct plane size = {.width = in.width - operation * (columns - 1),
+                               .height = in.height - operation * (rows - 1)};
+    const struct plane out =
+        scratch_floats(planner->stage.plan, rows > 1 ? "ground" : "ground, by rows", &size);
+    FLOAT_LAUNCH(&planner->stage, program, "min_or_max", &out, GPU_INPUT(&in), GPU_MEMORY(out.deep),
+                 GPU_INT(out.width), GPU_INT(out.height), GPU_INT(out.stride),
+                 GPU_INT(columns > 1 ? operation : 0), GPU_INT(rows > 1 ? operation : 0),
+                 GPU_INT(columns * rows), GPU_FLOAT(operation * planner->sign));
+    return out;
 }
 
 // The plane's blocks, opened (or closed, for dark objects) by a square that no object can hold.
@@ -14,22 +33,11 @@ static struct plane plan_ground(const struct objects_planner *planner, struct gp
     const struct plane half = objects_halve(planner, &planner->grey, 1);
     struct plane ground = objects_halve(planner, &half, 2);
     const int side = (int)ceil(planner->settings->max_diameter / GROUND_BLOCK) + 2;
-    const int window[2] = {MIN(side, ground.width), MIN(side, ground.height)};
-    // The square may hang over the border, so that a slope is followed all the way to it: the two
-    // erosions each grow the plane by a window, and the two dilations shrink it again.
-    for (int pass = 0; pass < 4; pass++) {
-        const int axis = pass % 2;
-        const int way = pass < 2 ? -1 : 1;
-        struct plane swept = ground;
-        *(axis ? &swept.height : &swept.width) -= way * (window[axis] - 1);
-        swept.stride = round_up(swept.width, 64);
-        swept = scratch_floats(planner->stage.plan, axis ? "ground" : "ground, by rows", &swept);
-        FLOAT_LAUNCH(&planner->stage, program, "min_or_max", &swept, GPU_INPUT(&ground),
-                     GPU_INPUT(&swept), GPU_INT(axis ? 0 : way), GPU_INT(axis ? way : 0),
-                     GPU_INT(window[axis]), GPU_FLOAT(way * planner->sign));
-        ground = swept;
-    }
-    return ground;
+    const int columns = MIN(side, ground.width), rows = MIN(side, ground.height);
+    ground = morph(planner, program, ground, ERODE, columns, 1);
+    ground = morph(planner, program, ground, ERODE, 1, rows);
+    ground = morph(planner, program, ground, DILATE, columns, 1);
+    return morph(planner, program, ground, DILATE, 1, rows);
 }
 
 void objects_plan_regions(const struct objects_planner *planner)

@@ -1,0 +1,55 @@
+// Vectors of floats, with which a kernel is written once for both families. A strip kernel has 16
+// lanes. A tile kernel has 4, or plain scalars if it defines SCALAR_TILES.
+#include "lib/plane.cl"
+
+// Left to itself, a compiler fuses different multiplications and additions in each family.
+#pragma OPENCL FP_CONTRACT OFF
+
+#if !TILE
+#define LANES 16
+#define OF_LANES(name) name##16
+#define FOR_LANES(item)                                                                            \
+    item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
+        item(a), item(b), item(c), item(d), item(e), item(f)
+#elif defined(SCALAR_TILES)
+#define LANES 1
+#define OF_LANES(name) name
+#define FOR_LANES(item) item(0)
+#else
+#define LANES 4
+#define OF_LANES(name) name##4
+#define FOR_LANES(item) item(0), item(1), item(2), item(3)
+#endif
+
+typedef OF_LANES(float) floatn;
+typedef OF_LANES(int) intn;
+typedef OF_LANES(uchar) ucharn;
+#define to_floats OF_LANES(convert_float)
+#define to_ints OF_LANES(convert_int)
+#define to_bytes OF_LANES(convert_uchar)
+#define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
+
+// Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.
+#if ON_CPU || LANES == 1
+typedef floatn __attribute__((aligned(4))) unaligned_floatn;
+typedef ucharn __attribute__((aligned(1))) unaligned_ucharn;
+#define load_floats(space, pointer) (*(space const unaligned_floatn *)(pointer))
+#define load_bytes(pointer) (*(global const unaligned_ucharn *)(pointer))
+#else
+#define load_floats(space, pointer) OF_LANES(vload)(0, pointer)
+#define load_bytes(pointer) OF_LANES(vload)(0, pointer)
+#endif
+
+#define LANE_NUMBER(digit) 0x##digit
+#define LANE_NUMBERS ((intn)(FOR_LANES(LANE_NUMBER)))
+
+// Unlike fmax() and fmin(), these are one instruction. Where either is NaN they give `b`.
+INLINE floatn larger(floatn a, floatn b)
+{
+    return a > b ? a : b;
+}
+
+INLINE floatn smaller(floatn a, floatn b)
+{
+    return a < b ? a : b;
+}
