@@ -5,17 +5,15 @@
 #include <float.h>
 #include <string.h>
 
-// Calls `visit` for each key, also within inline tables, until it returns true.
-static const struct option_spec *each_key(const struct option_table *table,
-                                          bool (*visit)(const struct option_spec *, void *),
-                                          void *context)
+// The key after the first `*skip`, counting those within inline tables. NULL past the last.
+static const struct option_spec *key_after(const struct option_table *table, int *skip)
 {
     for (size_t i = 0; i < table->count; i++) {
         const struct option_spec *option = &table->options[i];
         if (option->type == OPTION_INLINE) {
-            option = each_key(option->table, visit, context);
-        } else if (!visit(option, context)) {
-            option = NULL;
+            option = key_after(option->table, skip);
+        } else if ((*skip)-- > 0) {
+            continue;
         }
         if (option) {
             return option;
@@ -24,68 +22,52 @@ static const struct option_spec *each_key(const struct option_table *table,
     return NULL;
 }
 
-static bool has_name(const struct option_spec *option, void *key)
-{
-    return strcmp(option->name, key) == 0;
-}
-
 const struct option_spec *describe_find(const struct option_table *table, const char *key)
 {
-    return each_key(table, has_name, (void *)key);
-}
-
-struct key_search {
-    const char *typed;
-    const char *nearest;
-    int distance;
-    struct text *text;
-    int listed;
-};
-
-static bool keep_nearest(const struct option_spec *option, void *context)
-{
-    struct key_search *search = context;
-    const bool related = strlen(search->typed) > 2 && (strstr(option->name, search->typed) ||
-                                                       strstr(search->typed, option->name));
-    const int edits = strcasecmp(search->typed, option->name) == 0
-                          ? 0
-                          : spelling_distance(search->typed, option->name);
-    const int distance = related ? MIN(edits, 2) : edits;
-    if (distance < search->distance) {
-        search->distance = distance;
-        search->nearest = option->name;
+    for (int i = 0;; i++) {
+        const struct option_spec *option = key_after(table, &(int){i});
+        if (!option || strcmp(option->name, key) == 0) {
+            return option;
+        }
     }
-    return false;
 }
 
-static bool list_key(const struct option_spec *option, void *context)
+// How unlike a key's name the typed one is. One that holds the other is near.
+static int key_distance(const char *typed, const char *name)
 {
-    struct key_search *search = context;
-    text_printf(search->text, "%s%s", search->listed++ ? ", " : "", option->name);
-    return false;
-}
-
-static bool holds_key(const struct option_spec *option, void *key)
-{
-    return option->type == OPTION_GROUP && describe_find(option->table, key);
+    const bool related = strlen(typed) > 2 && (strstr(name, typed) || strstr(typed, name));
+    const int edits = strcasecmp(typed, name) == 0 ? 0 : spelling_distance(typed, name);
+    return related ? MIN(edits, 2) : edits;
 }
 
 void describe_unknown_key(struct text *text, const struct option_table *table,
                           const struct option_table *root, const char *key)
 {
-    struct key_search search = {.typed = key, .distance = 3 + (int)strlen(key) / 8, .text = text};
-    each_key(table, keep_nearest, &search);
-    const struct option_spec *group = table == root ? each_key(root, holds_key, (void *)key) : NULL;
-    if (group) {
-        text_printf(text, "it belongs in a group, such as %s. ", group->name);
-    } else if (describe_find(root, key)) {
-        text_add(text, "it belongs at the top level. ");
-    } else if (search.nearest) {
-        text_printf(text, "did you mean %s? ", search.nearest);
+    const struct option_spec *option, *nearest = NULL, *group = NULL;
+    int least = 3 + (int)strlen(key) / 8;
+    for (int i = 0; (option = key_after(table, &(int){i})); i++) {
+        if (key_distance(key, option->name) < least) {
+            least = key_distance(key, option->name);
+            nearest = option;
+        }
+        if (!group && table == root && option->type == OPTION_GROUP &&
+            describe_find(option->table, key)) {
+            group = option;
+        }
     }
-    text_add(text, group || search.nearest || describe_find(root, key) ? "The" : "the");
+    if (group) {
+        text_printf(text, "it belongs in a group, such as %s. The", group->name);
+    } else if (describe_find(root, key)) {
+        text_add(text, "it belongs at the top level. The");
+    } else if (nearest) {
+        text_printf(text, "did you mean %s? The", nearest->name);
+    } else {
+        text_add(text, "the");
+    }
     text_add(text, " keys here are ");
-    each_key(table, list_key, &search);
+    for (int i = 0; (option = key_after(table, &(int){i})); i++) {
+        text_printf(text, "%s%s", i > 0 ? ", " : "", option->name);
+    }
 }
 
 static void describe_choices(struct text *text, const char *const *choices, bool after_another)

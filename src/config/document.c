@@ -133,8 +133,8 @@ static config_setting_t *add_copy(config_setting_t *parent, const char *name,
 }
 
 // Returns what is wrong with the key, or NULL.
-static const char *graft(config_setting_t *parent, const char *assignment,
-                         const config_setting_t *value)
+static const char *set_at_path(config_setting_t *parent, const char *assignment,
+                               const config_setting_t *value)
 {
     const char *path = assignment;
     char step[KEY_SIZE];
@@ -206,8 +206,8 @@ bool document_override(struct document *document, const char *assignment, struct
     config_init(&value);
     const char *cause = parse_value(&value, equals + 1 + strspn(equals + 1, " "));
     if (!cause) {
-        cause = graft(config_root_setting(&document->tree), assignment,
-                      config_setting_get_elem(config_root_setting(&value), 0));
+        cause = set_at_path(config_root_setting(&document->tree), assignment,
+                            config_setting_get_elem(config_root_setting(&value), 0));
     }
     config_destroy(&value);
     return !cause || refuse_override(assignment, cause, error);

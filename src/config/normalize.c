@@ -248,7 +248,7 @@ static bool copy_settings(struct normalizer *normalizer, int depth)
     return false;
 }
 
-static bool copy_switch(struct normalizer *normalizer, const char *word)
+static bool copy_boolean(struct normalizer *normalizer, const char *word)
 {
     const size_t length = strlen(word);
     if (word_length(normalizer->at) != length || strncasecmp(normalizer->at, word, length) != 0) {
@@ -283,7 +283,7 @@ static bool copy_value(struct normalizer *normalizer, int depth, bool in_list)
     if (strchr("0123456789+-.", *normalizer->at) || match(normalizer->at, minus_signs)) {
         return copy_number(normalizer, in_list);
     }
-    return copy_switch(normalizer, "true") || copy_switch(normalizer, "false") ||
+    return copy_boolean(normalizer, "true") || copy_boolean(normalizer, "false") ||
            refuse(normalizer, "expected a number, true, false, or text in \"double quotes\"");
 }
 
