@@ -146,8 +146,10 @@ struct layout pixel_format_layout(const struct pixel_format *format, int width, 
         .width = width,
         .height = height,
         .model = format->model == COLOUR_YUV && !colour ? COLOUR_GREY : format->model,
-        .sample = size == 1 ? SAMPLE_U8 : SAMPLE_U16,
-        .white = (1 << format->bits) - 1,
+        .sample = size == 1   ? SAMPLE_U8
+                  : size == 2 ? SAMPLE_U16
+                              : SAMPLE_F32,
+        .white = size <= 2 ? (1 << format->bits) - 1 : 1,
         .limited = format->model == COLOUR_YUV,
     };
     for (int i = 0; i < component_count(layout.model); i++) {

@@ -23,7 +23,7 @@ struct pixel_format {
     enum pixel_coding coding;
     // The rest is for plain formats alone.
     enum colour_model model;
-    int bits;             // more than 8 fill the low end of a 16-bit word
+    int bits;             // 9 to 16 fill the low end of a 16-bit word; 32 are a float
     int shift_x, shift_y; // of chroma
     struct pixel_component components[3];
 };

@@ -81,28 +81,6 @@ static double real_word(const struct cursor *cursor)
     return *rest == '\0' && isfinite(value) ? value : 0;
 }
 
-static struct layout interleaved(const struct kind *kind, int width, int height, int white)
-{
-    struct layout layout = {
-        .width = width,
-        .height = height,
-        .model = kind->channels == 1 ? COLOUR_GREY : COLOUR_RGB,
-        .sample = white > UINT8_MAX ? SAMPLE_U16 : SAMPLE_U8,
-        .white = white,
-    };
-    int size = white > UINT8_MAX ? 2 : 1;
-    if (kind->floating) {
-        layout.sample = SAMPLE_F32;
-        size = sizeof(float);
-    }
-    const int step = kind->channels * size;
-    for (int i = 0; i < kind->channels; i++) {
-        layout.components[i] = (struct component){.offset = i * size, step, step * width, 0, 0};
-    }
-    layout.bytes = (size_t)step * width * height;
-    return layout;
-}
-
 static size_t sample_count(const struct layout *layout)
 {
     return (size_t)layout->width * layout->height * (layout->model == COLOUR_GREY ? 1 : 3);
@@ -206,16 +184,15 @@ static enum scan_status scan_picture(struct scanner *scanner, const struct kind 
     if (!source_check_size(width, height, error)) {
         return SCAN_FAILED;
     }
-    const struct layout layout = interleaved(kind, width, height, white);
+    struct pixel_format format = *pixel_format_named(kind->channels == 1 ? "GREY" : "RGB24");
+    format.bits = kind->floating ? 32 : white > UINT8_MAX ? 16 : 8;
     scanner->format = kind->name;
-    scanner->packet = (struct packet){
-        .layout = layout,
-        .head = cursor.at - scanner->bytes,
-        .body = layout.bytes,
-        .largest_body = layout.bytes,
-        .big_endian = scale > 0,
-        .bottom_up = kind->floating,
-    };
+    struct packet *packet = &scanner->packet;
+    *packet = packet_plain(&format, width, height, 0, true);
+    packet->layout.white = white;
+    packet->head = cursor.at - scanner->bytes;
+    packet->big_endian = scale > 0;
+    packet->bottom_up = kind->floating;
     return kind->decimal ? scan_decimal(scanner, error) : SCAN_PACKET;
 }
 
