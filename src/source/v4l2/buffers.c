@@ -1,4 +1,4 @@
-#include "source/v4l2/buffers.h"
+#include "source/v4l2/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>

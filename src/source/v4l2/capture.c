@@ -1,9 +1,7 @@
 // Streams from a V4L2 camera, and drains its queue to the newest whole frame.
 #include "base/clock.h"
 #include "base/log.h"
-#include "source/driver.h"
-#include "source/v4l2/controls.h"
-#include "source/v4l2/picture.h"
+#include "source/v4l2/internal.h"
 
 #include <errno.h>
 #include <math.h>

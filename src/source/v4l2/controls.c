@@ -1,6 +1,5 @@
-#include "source/v4l2/controls.h"
-
 #include "base/log.h"
+#include "source/v4l2/internal.h"
 
 #include <ctype.h>
 #include <string.h>

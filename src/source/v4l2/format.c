@@ -1,7 +1,5 @@
-#include "source/v4l2/format.h"
-
 #include "base/text.h"
-#include "source/driver.h"
+#include "source/v4l2/internal.h"
 
 #include <libv4lconvert.h>
 #include <math.h>
@@ -240,37 +238,4 @@ bool capture_format_negotiate(const struct capture_device *device,
     }
     format->fps = set_rate(device, settings->fps);
     return true;
-}
-
-struct pixel_planes capture_format_planes(const struct capture_format *format)
-{
-    struct pixel_planes planes =
-        pixel_format_planes(format->pixels, (int)format->picture.width, (int)format->picture.height,
-                            format->strides[0]);
-    for (int i = 1; i < format->plane_count; i++) {
-        planes.items[i].offset = 0;
-        if (format->strides[i] >= planes.items[i].row_bytes) {
-            planes.items[i].stride = format->strides[i];
-        }
-    }
-    return planes;
-}
-
-struct layout capture_format_layout(const struct capture_format *format,
-                                    const struct pixel_planes *planes, bool colour)
-{
-    const struct v4l2_pix_format *picture = &format->picture;
-    struct layout layout = pixel_format_layout(format->pixels, (int)picture->width,
-                                               (int)picture->height, planes, colour);
-    if (picture->quantization != V4L2_QUANTIZATION_DEFAULT) {
-        layout.limited = picture->quantization == V4L2_QUANTIZATION_LIM_RANGE;
-    } else if (picture->colorspace == V4L2_COLORSPACE_JPEG) {
-        layout.limited = false;
-    }
-    const uint32_t matrix = picture->ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT
-                                ? picture->ycbcr_enc
-                                : (uint32_t)V4L2_MAP_YCBCR_ENC_DEFAULT(picture->colorspace);
-    layout.bt709 = layout.model == COLOUR_YUV &&
-                   (matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709);
-    return layout;
 }

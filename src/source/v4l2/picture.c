@@ -1,6 +1,4 @@
-#include "source/v4l2/picture.h"
-
-#include "source/driver.h"
+#include "source/v4l2/internal.h"
 
 #include <libv4lconvert.h>
 #include <string.h>
@@ -9,12 +7,17 @@
 static bool place_planes(const struct capture_format *format, const size_t *begin,
                          const size_t *end, struct pixel_planes *planes)
 {
-    *planes = capture_format_planes(format);
+    *planes = pixel_format_planes(format->pixels, (int)format->picture.width,
+                                  (int)format->picture.height, format->strides[0]);
     bool fit = true;
     for (int i = 0; i < planes->count; i++) {
+        struct pixel_plane *plane = &planes->items[i];
         const int memory = i < format->plane_count ? i : 0;
-        planes->items[i].offset += (int)begin[memory];
-        fit &= pixel_plane_end(&planes->items[i]) <= end[memory];
+        if (memory > 0 && format->strides[i] >= plane->row_bytes) {
+            plane->stride = format->strides[i];
+        }
+        plane->offset = (int)begin[memory] + (memory > 0 ? 0 : plane->offset);
+        fit &= pixel_plane_end(plane) <= end[memory];
     }
     return fit;
 }
@@ -65,7 +68,20 @@ static bool inspect_plain(const struct capture_decoder *decoder, struct capture_
     if (!place_planes(decoder->format, picture->filled.begin, picture->filled.end, &planes)) {
         return cut_short(error);
     }
-    picture->layout = capture_format_layout(decoder->format, &planes, decoder->request->colour);
+    const struct v4l2_pix_format *from = &decoder->format->picture;
+    struct layout *layout = &picture->layout;
+    *layout = pixel_format_layout(decoder->format->pixels, (int)from->width, (int)from->height,
+                                  &planes, decoder->request->colour);
+    if (from->quantization != V4L2_QUANTIZATION_DEFAULT) {
+        layout->limited = from->quantization == V4L2_QUANTIZATION_LIM_RANGE;
+    } else if (from->colorspace == V4L2_COLORSPACE_JPEG) {
+        layout->limited = false;
+    }
+    const uint32_t matrix = from->ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT
+                                ? from->ycbcr_enc
+                                : (uint32_t)V4L2_MAP_YCBCR_ENC_DEFAULT(from->colorspace);
+    layout->bt709 = layout->model == COLOUR_YUV &&
+                    (matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709);
     return true;
 }
 

@@ -1,6 +1,4 @@
-#include "model/pixel_format.h"
-#include "source/source.h"
-#include "source/v4l2/controls.h"
+#include "source/v4l2/internal.h"
 
 #include <dirent.h>
 #include <errno.h>
