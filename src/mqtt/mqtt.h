@@ -1,4 +1,4 @@
-// Publishes to an MQTT broker from a thread of its own. docs/topics.md describes the topics.
+// Publishes to an MQTT broker from a thread of its own. docs/reference/mqtt.md has the topics.
 #pragma once
 
 #include "base/option.h"

@@ -1,4 +1,4 @@
-"""The core metrics as docs/metrics.md defines them, in float64, for clarity rather than speed."""
+"""The core metrics of docs/reference/metrics.md, in float64, for clarity rather than speed."""
 
 import math
 from typing import Any

@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import ROOT, STATS_ONLY, camstat, sets
 
-MANUAL = (ROOT / "docs/commands.md").read_text()
+MANUAL = (ROOT / "docs/reference/commands.md").read_text()
 
 
 def test_version():

@@ -87,7 +87,7 @@ def test_promtool_accepts_the_configuration_and_the_rules(folder):
 
 
 def test_every_metric_is_in_the_manual(site):
-    manual = (ROOT / "docs/web.md").read_text()
+    manual = (ROOT / "docs/reference/http.md").read_text()
     names = re.findall(r"# TYPE (\w+)", site.get("/metrics").body.decode())
     assert len(names) == len(set(names)) > 20
     assert [name for name in names if f"`{name}`" not in manual] == []

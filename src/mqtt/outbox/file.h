@@ -1,4 +1,4 @@
-// The format of one outbox file: a header, then records. docs/topics.md gives the bytes.
+// One outbox file: a header, then records. docs/development/stored-formats.md gives the bytes.
 #pragma once
 
 #include <stdbool.h>

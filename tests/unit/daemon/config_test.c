@@ -281,7 +281,7 @@ static char *read_text(const char *path)
 static void the_example_and_the_manual_have_every_key(void **state)
 {
     (void)state;
-    assert_keys_are_in(read_text("docs/configuration.md"), &config_options, "`", "`");
+    assert_keys_are_in(read_text("docs/reference/configuration.md"), &config_options, "`", "`");
     char *example = read_text("config/camstat.conf");
     assert_keys_are_in(example, &config_options, "", " = ");
     assert_same_and_free(effect_of(example, NULL), effect_of("", NULL));
