@@ -1,5 +1,7 @@
 """What `bench` and `tune` print. Speed itself belongs to `make bench`."""
 
+import re
+
 from harness import analyze, camstat, sets
 
 SMALL = sets("source.width=128", "source.height=64")
@@ -23,7 +25,12 @@ def test_tune_prints_a_configuration_with_the_same_numbers(tmp_path):
     result = camstat("tune", "--seconds", "0", *SMALL, *only_stats)
     assert "tile kernels on images" in result.stderr
     assert "other numbers" not in result.stderr and "cannot run" not in result.stderr
+    assert re.match(r"# For .+ at 128 x 64: [\d.]+ ms a frame", result.stdout)
+    winners = re.findall(r'\b(?:kernels|storage) = "(?:tile|strip|image|buffer)";', result.stdout)
+    assert len(winners) == 2
     tuned = tmp_path / "tuned.conf"
     tuned.write_text(result.stdout)
+    in_effect = camstat("check", "-c", tuned, "pattern", *SMALL, *only_stats).stdout
+    assert [setting for setting in winners if setting not in in_effect] == []
     run = ["pattern", "--frames", "2", *SMALL, *only_stats]
     assert analyze("-c", tuned, *run) == analyze(*run)
