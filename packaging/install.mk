@@ -22,17 +22,19 @@ INSTALLED_DOCS = $(DESTDIR)$(DATADIR)/doc/camstat
 
 .PHONY: install uninstall
 
+## Install under PREFIX, by default /usr/local
 install: $(BUILD)/camstat
 	install -D $< '$(DESTDIR)$(BINDIR)/camstat'
 	@for pair in $(INSTALLED_FILES); do \
 	    $(RELOCATE) "$${pair%%:*}" | install -D -m 644 /dev/stdin '$(DESTDIR)'"$${pair#*:}" || exit; \
 	done
-	@find README.md docs config -type f | while read -r file; do \
+	@find README.md docs config -type f ! -path 'docs/tools/*' | while read -r file; do \
 	    install -D -m 644 "$$file" '$(INSTALLED_DOCS)'"/$$file" || exit; \
 	done
 	test -e '$(INSTALLED_CONFIG)' || install -D -m 644 config/camstat.conf '$(INSTALLED_CONFIG)'
 	$(if $(DESTDIR),,@echo 'To run it as a service: systemd-sysusers && systemctl enable --now camstat')
 
+## Remove what was installed, but keep the configuration
 uninstall:
 	@for pair in $(INSTALLED_FILES); do rm -f '$(DESTDIR)'"$${pair#*:}"; done
 	rm -rf '$(DESTDIR)$(BINDIR)/camstat' '$(INSTALLED_DOCS)'

@@ -11,7 +11,10 @@
 #include <unistd.h>
 
 static const struct option_spec options[] = {
-    {OPTION(struct config, name, NAME), .help = "The camera's name in topics and dashboards."},
+    {OPTION(struct config, name, NAME),
+     .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
+             "the host name and a hash of the machine and the source's path or command, and "
+             "changes when those do."},
     {OPTION(struct config, source, GROUP), .table = &source_options},
     {OPTION(struct config, pipeline, INLINE), .table = &pipeline_options},
     {OPTION(struct config, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),

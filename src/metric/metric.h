@@ -18,9 +18,9 @@ struct metric_common {
     {OPTION(struct metric_common, enabled, BOOL), .initial = (on),                                 \
      .help = "Whether to measure it."},                                                            \
     {OPTION(struct metric_common, every, INT), .initial = 1, .min = 1, .max = 100000,              \
-     .help = "Measure each Nth frame."},                                                           \
+     .help = "Measure each Nth frame; the values are null on the others."},                        \
     {OPTION(struct metric_common, work_group, PAIR), .min = 1, .max = 4096,                        \
-     .help = "The local size of its tile kernels."}
+     .help = "The work-group size of its tile kernels; setting it makes \"auto\" choose them."}
 // clang-format on
 
 // What a metric is planned on. It is planned once for each plane that some zone needs.

@@ -10,7 +10,7 @@
     {OPTION(owner, sigma, REAL), .initial = (default_sigma), .min = 0.3, .max = 16,                \
      .help = "The Gaussian's standard deviation, in pixels."},                                     \
     {OPTION(owner, kernel_size, INT), .min = 3, .max = TAPS_MAX_SIZE, .odd = true,                 \
-     .help = "Its number of taps; what sigma needs, if not given."}
+     .help = "The Gaussian's number of taps; what sigma needs, if not set."}
 // clang-format on
 
 // How many rows a strip kernel takes at a time.

@@ -126,21 +126,26 @@ static const struct option_spec options[] = {
     {KEY(sigma, REAL), .variants = GAUSS | FLOW, .initial = 1, .min = 0.1, .max = 100,
      .help = "The Gaussian's standard deviation, in pixels."},
     {KEY(sigma_a, REAL), .variants = DOG | FLOW, .min = 0.1, .max = 100,
-     .help = "The sigma of the Gaussian that is added."},
+     .help = "The sigma of the Gaussian that is added. If not set, it is sigma_b / 1.6, or else "
+             "1 (`sigma` in a flow filter)."},
     {KEY(sigma_b, REAL), .variants = DOG | FLOW, .min = 0.1, .max = 100,
-     .help = "The sigma of the Gaussian that is subtracted."},
+     .help = "The sigma of the Gaussian that is subtracted; 1.6 times sigma_a if not set."},
     {KEY(sensitivity, REAL), .variants = DOG | FLOW, .initial = -1, .min = 0, .max = 100,
-     .help = "The weight of the Gaussian that is subtracted."},
+     .help = "The weight of the Gaussian that is subtracted; 1 if not set."},
     {KEY(kernel_size, PAIR), .variants = GAUSS | DOG | FLOW, .min = 3, .max = TAPS_MAX_SIZE,
-     .odd = true, .help = "The kernel's width and height."},
+     .odd = true,
+     .help = "The kernel's width and height; one number for a flow filter. If not set, it is "
+             "what the larger sigma needs. A sigma above 16.9 needs it set."},
     {KEY(axis, CHOICE), .variants = DOG, .choices = axes, .initial = -1,
-     .help = "Filter along this axis alone."},
+     .help = "Filter along this axis alone; along both if not set."},
     {KEY(direction, CHOICE), .variants = FLOW, .choices = directions,
      .help = "Which way to walk, relative to the edges."},
     {KEY(tensor_sigma, REAL), .variants = FLOW, .min = 0.5, .max = 16,
-     .help = "How widely the edges' direction is averaged."},
+     .help = "The sigma of the blur that averages the edges' direction. If not set, it is "
+             "`sigma` (or sigma_a), and at least 2."},
     {KEY(element, CHOICE), .variants = STENCIL, .choices = element_names, .initial = -1,
-     .help = "A structuring element, three cells on each side."},
+     .help = "A ready-made kernel, three cells on each side. Morphology uses \"cube\" if it is "
+             "given no kernel."},
     {KEY(width, INT), .variants = STENCIL, .min = 1, .max = TAPS_MAX_SIZE, .odd = true,
      .help = "The width of your own kernel."},
     {KEY(height, INT), .variants = STENCIL, .min = 1, .max = TAPS_MAX_SIZE, .odd = true,
@@ -152,8 +157,10 @@ static const struct option_spec options[] = {
     {KEY(iterations, INT), .variants = MORPHOLOGY, .initial = 1, .min = 1, .max = 32,
      .help = "How many times to erode or dilate."},
     {KEY(level, REAL), .variants = 1 << FILTER_THRESHOLD, .choices = levels,
-     .initial = FILTER_LEVEL_OTSU, .min = 0, .max = 1, .help = "What a pixel must be above."},
-    {KEY(work_group, PAIR), .min = 1, .max = 4096, .help = "The local size of its tile kernels."},
+     .initial = FILTER_LEVEL_OTSU, .min = 0, .max = 1,
+     .help = "What a pixel must be above to become 1. \"otsu\" chooses it for each frame."},
+    {KEY(work_group, PAIR), .min = 1, .max = 4096,
+     .help = "The work-group size of its tile kernels; setting it selects them."},
 };
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check};

@@ -7,7 +7,7 @@ static const char *const channels[] = {"luma", "red", "green", "blue", NULL};
 
 static const struct option_spec frame_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels,
-     .help = "What the plane is made from."},
+     .help = "Which channel of the frame is measured."},
     {OPTION(struct plane_settings, filters, LIST),
      OPTION_ITEMS(struct filter_chain, &filter_option),
      .help = "Filters to apply, in order, before the metrics."},
@@ -41,7 +41,7 @@ static const struct option_spec polygon = {.type = OPTION_LIST,
 
 static const struct option_spec shape_rows[] = {
     {OPTION(struct zone_shape, polygon, LIST), OPTION_ITEMS(struct polygon, &vertex), .min = 3,
-     .help = "The corners, as (x, y) in 0..1 from the top left; the whole frame if not given."},
+     .help = "The corners, as (x, y) in 0..1 from the top left; the whole frame if not set."},
     {OPTION(struct zone_shape, exclude, LIST), OPTION_ITEMS(struct polygon_list, &polygon),
      .help = "Polygons to leave out."},
 };

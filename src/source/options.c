@@ -26,22 +26,31 @@ static const struct option_spec options[] = {
     {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
      .help = "A camera, a file, \"-\" for stdin, or \"pattern\"."},
     {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),
-     .secret = true, .help = "A program and its arguments; its output replaces the path."},
+     .secret = true,
+     .help = "A program and its arguments, run with no shell. Its output replaces the path."},
     {OPTION(struct source_settings, width, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
-     .help = "Of a camera, raw frames or the pattern, in pixels."},
+     .help = "The width in pixels to ask of a camera, or that of raw frames or the pattern. If "
+             "not set, a camera keeps its present size."},
     {OPTION(struct source_settings, height, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
-     .help = "Of a camera, raw frames or the pattern, in pixels."},
+     .help = "The height in pixels, used as the width is."},
     {OPTION(struct source_settings, stride, INT), .min = FRAME_MIN_SIDE, .max = 8 * FRAME_MAX_SIDE,
-     .help = "Bytes from one row to the next, for padded raw frames or a driver that errs."},
+     .help = "Bytes from one row of the first plane to the next, for padded raw frames or a "
+             "driver that reports it wrongly. It is asked of a driver, and used whatever the "
+             "driver answers."},
     {OPTION(struct source_settings, fps, REAL), .initial = 30, .min = 0.001, .max = 1e6,
-     .help = "Frames a second of a camera, the pattern, or a file that states no rate."},
+     .help = "Frames a second to ask of a camera; `run` keeps to it if the camera is faster. "
+             "Also the rate of the pattern, and of a file that states none."},
     {OPTION(struct source_settings, format, TEXT), .text = "auto",
      .help = "The pixel format of a camera or of raw frames."},
     {OPTION(struct source_settings, range, CHOICE), .choices = ranges,
-     .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full)."},
-    {OPTION(struct source_settings, loop, BOOL), .help = "Play a file again when it ends."},
+     .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full). \"auto\" "
+             "believes the source."},
+    {OPTION(struct source_settings, loop, BOOL),
+     .help = "Play a file again when it ends, in `run`."},
     {OPTION(struct source_settings, timeout, REAL), .initial = 5, .min = 0.1, .max = 86400,
-     .help = "Seconds without a frame before a camera or command is opened again."},
+     .help = "Seconds without a whole frame before a camera or command is opened again. The "
+             "first frame gets three times as long, and any frame at least three frame "
+             "intervals."},
     {OPTION(struct source_settings, controls, MAP), OPTION_ITEMS(struct source_controls, &control),
      .help = "Camera controls, by the names that `camstat probe` lists."},
 };

@@ -28,11 +28,12 @@ static const struct option_spec options[] = {
     {OPTION(struct http_settings, enabled, BOOL),
      .help = "Whether to serve the live page, /metrics and /healthz."},
     {OPTION(struct http_settings, bind, TEXT), .text = "127.0.0.1",
-     .help = "The address to listen on. Any but loopback needs a password."},
+     .help = "The numeric IPv4 or IPv6 address to listen on: \"0.0.0.0\" or \"::\" for every "
+             "network. Any but loopback needs a password."},
     {OPTION(struct http_settings, port, INT), .initial = 9464, .min = 1, .max = 65535,
-     .help = "The port to listen on."},
+     .help = "The port to listen on. Each daemon on a machine needs its own."},
     {OPTION(struct http_settings, password_file, PATH),
-     .help = "A file that holds the password for every request."},
+     .help = "A file whose one line is the password for every request."},
 };
 
 static bool check(const void *data, struct option_problem *problem)

@@ -11,14 +11,18 @@
     OPTION(struct rule_settings, member, REAL), .initial = NAN, .min = -DBL_MAX, .max = DBL_MAX
 
 static const struct option_spec options[] = {
-    {OPTION(struct rule_settings, name, NAME), .required = true, .help = "The state's name."},
+    {OPTION(struct rule_settings, name, NAME), .required = true,
+     .help = "The state's name. It must differ from other rules' and from the health states."},
     {OPTION(struct rule_settings, value, TEXT), .required = true,
-     .help = "A path in the report, such as \"zones.bay.edges.density\"."},
-    {LEVEL(above), .help = "On when the value is above this."},
-    {LEVEL(below), .help = "On when the value is below this."},
-    {LEVEL(release), .help = "Once on, it stays on until the value is back at this level."},
+     .help = "A path in the report, such as \"zones.bay.edges.density\" or \"blobs.by_scale.0\"."},
+    {LEVEL(above),
+     .help = "On when the value is strictly above this. Give either this or `below`."},
+    {LEVEL(below), .help = "On when the value is strictly below this."},
+    {LEVEL(release),
+     .help = "Once on, the state stays on until the value is back at this level. If not set, it "
+             "is the level of `above` or `below`."},
     {OPTION(struct rule_settings, on_delay, REAL), .max = 86400,
-     .help = "Seconds that the condition must hold before the state turns on."},
+     .help = "Seconds that the condition must hold, without a break, before the state turns on."},
     {OPTION(struct rule_settings, off_delay, REAL), .max = 86400,
      .help = "Seconds that the condition must be over before the state turns off."},
     {OPTION(struct rule_settings, needs_light, BOOL), .initial = true,

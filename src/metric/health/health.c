@@ -10,7 +10,7 @@ static const struct option_spec options[] = {
     {OPTION(struct health_settings, learn, REAL), .initial = 10, .min = 0, .max = 3600,
      .help = "Seconds of a lit, steady, textured scene from which the reference is learned."},
     {OPTION(struct health_settings, on_delay, REAL), .initial = 5, .min = 0, .max = 86400,
-     .help = "Seconds that a fault must last before its state is raised."},
+     .help = "Seconds that a fault must last before its state is raised; at least 1 for frozen."},
     {OPTION(struct health_settings, off_delay, REAL), .initial = 5, .min = 0, .max = 86400,
      .help = "Seconds that a fault must be gone before its state clears."},
 };
