@@ -9,11 +9,17 @@ LINT_TYPED = $(foreach file,$(LINT_PYTHON),$(if $(filter test_%,$(notdir $(file)
 # usage: $(call on_files,COMMAND,FILES), which does nothing for no files
 on_files = $(if $(strip $(2)),@echo '$(1)'; $(1) $(2))
 
-.PHONY: lint format lint-format lint-tidy lint-shell lint-python
+# These look at the whole tree, so FILES decides only whether they run.
+LINT_WHOLE = $(if $(filter src/% cl/%,$(LINT_FILES)),lint-structure) \
+             $(if $(filter src/% docs/% config/%,$(LINT_FILES)),lint-docs)
 
+.PHONY: lint format lint-format lint-tidy lint-shell lint-python lint-asserts lint-structure
+
+## Check the layout, style and structure of the code, or only of FILES
 lint: packages-test packages-lint
-	@$(MAKE) $(ALL_CORES) -k lint-format lint-shell lint-python lint-tidy
+	@$(MAKE) $(ALL_CORES) -k lint-format lint-shell lint-python lint-tidy lint-asserts $(LINT_WHOLE)
 
+## Lay out the code, or only FILES
 format: packages-lint
 	$(call on_files,clang-format -i,$(LINT_C))
 	$(call on_files,tests/lint/ruff.sh format -q,$(LINT_PYTHON))
@@ -23,6 +29,14 @@ lint-format:
 
 lint-shell:
 	$(call on_files,shellcheck -x,$(LINT_SHELL))
+
+lint-asserts:
+	@! grep -HnE '\bassert_(float|double)_equal\b' /dev/null $(LINT_C) || { \
+	    echo "These accept NaN: use assert_near, from tests/support/near.h"; exit 1; }
+
+lint-structure: $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/cli/main.o
+	@$(PYTHON) -m pytest -q tests/lint
+	@echo tests/lint/structure.py; $(PYTHON) tests/lint/structure.py $^
 
 # Folder by folder, since several hold a conftest.py.
 lint-python:
