@@ -42,10 +42,11 @@ SOURCES := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
 ASSETS := $(sort $(wildcard cl/*.cl cl/*/*.cl src/web/page/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 
-.PHONY: all clean
+.PHONY: all clean help
 .DELETE_ON_ERROR:
 .SECONDARY:
 
+## Build the program; the default
 all: $(BUILD)/camstat
 
 $(BUILD)/camstat: $(BUILD)/src/cli/main.o $(BUILD)/libcamstat.a
@@ -67,8 +68,15 @@ $(BUILD)/assets.c: src/base/embed.sh $(ASSETS) $(wildcard cl/*/*.h)
 	@mkdir -p $(@D)
 	@sh src/base/embed.sh $(ASSETS) > $@
 
+## Delete all that was built
 clean:
 	rm -rf $(BUILD)
+
+# A target is listed if the line before it starts with two #.
+## List these targets
+help:
+	@awk -F: 'about { printf "%-20s %s\n", $$1, about } { about = /^## / ? substr($$0, 4) : "" }' \
+	    $(filter-out %.d,$(MAKEFILE_LIST)) | LC_ALL=C sort
 
 include $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
 -include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d

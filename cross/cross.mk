@@ -19,6 +19,7 @@ CROSS_TESTS ?= $(C_TESTS)
 
 .PHONY: cross cross-tools test-cross
 
+## Build for ARCH=arm64 or armhf
 cross: cross-tools
 	+@$(CROSS_MAKE) all
 	@echo "Built $(BUILD)/$(ARCH)/camstat"
@@ -30,6 +31,7 @@ cross-tools:
 	    >&2; exit 1; }
 	$(if $(SDK_SYSROOT),,@packaging/install-packages.sh cross && cross/sysroot.sh $(ARCH) >/dev/null)
 
+## Run the C tests, or CROSS_TESTS, for ARCH under qemu
 test-cross: cross-tools
 	+@$(CROSS_MAKE) --output-sync=target TEST_RUNNER='cross/run.sh $(ARCH)' \
 	    $(CROSS_TESTS:%.c=$(BUILD)/$(ARCH)/%.run)

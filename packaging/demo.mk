@@ -3,6 +3,7 @@ DURATION ?= 10
 
 .PHONY: demo
 
+## Show the daemon at work on your camera, a test pattern or SOURCE=file
 demo: packages-demo
 	@$(MAKE) -s $(ALL_CORES) all
 	@packaging/demo.sh $(BUILD)/camstat '$(DURATION)' "$$SOURCE"

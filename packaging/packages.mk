@@ -2,6 +2,7 @@
 # along with what every build needs.
 .PHONY: packages
 
+## Install the compiler and the libraries, with apt
 packages: packages-compiler
 
 packages-%:

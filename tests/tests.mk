@@ -16,6 +16,7 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libc
 
 .PHONY: test test-c test-e2e
 
+## Run the C and end-to-end tests; needs no camera, GPU or broker
 test: packages-test
 	@$(MAKE) $(ALL_CORES) $(BUILD)/camstat $(C_TEST_PROGRAMS)
 	@$(MAKE) $(ALL_CORES) --output-sync=target test-c
@@ -25,9 +26,11 @@ test: packages-test
 $(C_TEST_PROGRAMS:%=%.run): %.run: %
 	$(TEST_RUNNER) $<
 
+## Run only the C tests
 test-c: $(C_TEST_PROGRAMS:%=%.run)
 
 # E2E takes more arguments for pytest, such as -k reload.
+## Run only the end-to-end tests; E2E='-k reload' picks some
 test-e2e: $(BUILD)/camstat
 	CAMSTAT=$(abspath $<) $(PYTHON) -m pytest -q -n 3 tests/e2e $(E2E)
 

@@ -3,6 +3,7 @@ GUEST_ARCH = $(or $(ARCH),arm64)
 
 .PHONY: test-arm
 
+## Capture and publish with a cross build, in an ARM guest
 test-arm: packages-test packages-guest-arm
 	@$(MAKE) $(ALL_CORES) all cross ARCH=$(GUEST_ARCH)
 	CAMSTAT=$(abspath $(BUILD))/camstat CAMSTAT_ARCH=$(GUEST_ARCH) PYTHONPATH=tests/e2e \

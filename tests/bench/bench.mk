@@ -6,5 +6,6 @@ $(BUILD)/bench/opencv_peer: tests/bench/opencv_peer.cpp | packages-bench
 	$(CXX) -std=c++17 -O3 -march=native -Wall -Wextra -isystem /usr/include/opencv4 -o $@ $< \
 	    -lopencv_imgproc -lopencv_core
 
+## Time camstat beside OpenCV
 bench: packages-bench $(BUILD)/camstat $(BUILD)/bench/opencv_peer
 	$(PYTHON) tests/bench/bench.py --camstat $(BUILD)/camstat --folder $(BUILD)/bench $(BENCH)

@@ -10,6 +10,7 @@ $(HOME_ASSISTANT)/requirements.txt: tests/home_assistant/requirements.txt
 	$(@D)/bin/python -m pip install -q --no-compile --root-user-action=ignore -r $<
 	@cp $< $@
 
+## Test discovery in a real Home Assistant
 test-home-assistant: packages-test $(BUILD)/camstat $(HOME_ASSISTANT)/requirements.txt
 	CAMSTAT=$(abspath $(BUILD)/camstat) HOME_ASSISTANT=$(abspath $(HOME_ASSISTANT)) \
 	    PYTHONPATH=tests/e2e $(PYTHON) -m pytest -q tests/home_assistant

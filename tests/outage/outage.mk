@@ -3,6 +3,7 @@ OUTAGES ?= 100
 
 .PHONY: test-outage
 
+## Check that OUTAGES link cuts and kills lose no message
 test-outage: packages-test $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) OUTAGES=$(OUTAGES) PYTHONPATH=tests/e2e \
 	    $(PYTHON) -m pytest -q -s tests/outage

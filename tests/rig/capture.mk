@@ -5,6 +5,7 @@ CAPTURE_PYTEST := PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON
 
 .PHONY: test-capture
 
+## Capture from real V4L2 drivers, in a guest
 test-capture: packages-test packages-guest
 	@$(MAKE) $(ALL_CORES) $(BUILD)/camstat $(CAPTURE_PROGRAMS)
 	for format in GREY YUYV NV12; do \

@@ -13,6 +13,11 @@ SANITIZED_tsan ?= test C_TESTS=tests/unit/source/live_test.c \
 
 .PHONY: test-asan test-tsan
 
+## Run the tests under AddressSanitizer and UBSan
+test-asan:
+## Run the tests of threaded code under ThreadSanitizer
+test-tsan:
+
 test-asan test-tsan: test-%:
 	@rm -rf $(BUILD)/$*/reports && mkdir -p $(BUILD)/$*/reports
 	@log=log_path=$(abspath $(BUILD))/$*/reports/report; \

@@ -5,6 +5,7 @@ KERNELS ?= cold
 
 .PHONY: test-service
 
+## Test the installed package under systemd, in a guest
 test-service: deb packages-test packages-guest
 	@rm -rf $(BUILD)/service && mkdir -p $(BUILD)/service/camstat
 	@[ $(KERNELS) = cold ] || for range in full limited; do INTO=$(abspath $(BUILD))/service \

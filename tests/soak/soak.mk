@@ -3,5 +3,6 @@ SOAK_FRAMES ?= 1000000
 
 .PHONY: soak
 
+## Check that memory stays flat over a million frames
 soak: packages-test $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON) tests/soak/soak.py $(SOAK_FRAMES)

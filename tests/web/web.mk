@@ -2,6 +2,7 @@
 # The browser's screenshots are left in $(BUILD)/web.
 .PHONY: test-web
 
+## Test the live page in Chromium, and the metrics in Prometheus
 test-web: packages-test packages-web
 	@$(MAKE) $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) SCREENSHOTS=$(abspath $(BUILD)/web) PYTHONPATH=tests/e2e \
