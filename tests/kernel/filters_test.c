@@ -1,6 +1,7 @@
 #include "model/element.h"
 #include "ref/filters.h"
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <math.h>
 #include <string.h>
@@ -238,7 +239,7 @@ static void depth_is_kept_along_the_chain_and_for_stats(void **state)
         sum += values[i];
     }
     assert_true(measure_value(measure, "stats.min") > 1);
-    assert_float_equal(measure_value(measure, "stats.mean"), sum / clip.width / clip.height, 1e-5);
+    assert_near(measure_value(measure, "stats.mean"), sum / clip.width / clip.height, 1e-5);
     measure->settings.metrics.stats.common.enabled = false;
 }
 

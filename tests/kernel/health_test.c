@@ -1,6 +1,7 @@
 // Holds the health kernels against the plain reference, on seeded random sizes and pixels.
 #include "ref/scene.h"
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <string.h>
 
@@ -56,7 +57,7 @@ static void matches_reference(void **state)
     // The tallest cells, all white, have the largest sums of a column.
     memset(pixels, UINT8_MAX, sizeof pixels);
     check_frame(measure, 17, FRAME_MAX_SIDE);
-    assert_float_equal(scene_mean(measure->report->scene), UINT8_MAX, 0.01);
+    assert_near(scene_mean(measure->report->scene), UINT8_MAX, 0.01);
     measure_free(measure);
 }
 

@@ -4,6 +4,7 @@
 #include "metric/keypoints/list.h"
 #include "model/taps.h"
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <math.h>
 
@@ -236,9 +237,9 @@ static void refinement_finds_the_vertex(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct keypoint_list *list = search_quadratic(*state, &cases[i]);
         assert_int_equal(list->results->words[KEYPOINTS_COUNT], 1);
-        assert_float_equal(list->keypoints[0].x, cases[i].x, 1e-3);
-        assert_float_equal(list->keypoints[0].y, cases[i].y, 1e-3);
-        assert_float_equal(list->keypoints[0].size, (2 * 1.6 * exp2(cases[i].layer / 3)), 1e-3);
+        assert_near(list->keypoints[0].x, cases[i].x, 1e-3);
+        assert_near(list->keypoints[0].y, cases[i].y, 1e-3);
+        assert_near(list->keypoints[0].size, (2 * 1.6 * exp2(cases[i].layer / 3)), 1e-3);
     }
 }
 

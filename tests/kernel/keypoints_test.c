@@ -1,5 +1,6 @@
 // The keypoints metric in a pipeline, on pictures small enough for Oclgrind.
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <math.h>
 #include <string.h>
@@ -117,12 +118,12 @@ static void a_spot_gives_its_place_size_and_angle(void **state)
         struct found found;
         find(*state, &found);
         assert_int_equal(found.count, 1);
-        assert_float_equal(found.points[0].x, 40.3, 0.1);
-        assert_float_equal(found.points[0].y, 21.8, 0.1);
-        assert_float_equal(found.points[0].angle, cases[i].degrees, 5);
+        assert_near(found.points[0].x, 40.3, 0.1);
+        assert_near(found.points[0].y, 21.8, 0.1);
+        assert_near(found.points[0].angle, cases[i].degrees, 5);
         // A difference peaks when the spot's sigma is midway between those of its two Gaussians.
         const double size = 2 * cases[i].sigma / exp2(0.5 / settings->layers);
-        assert_float_equal(found.points[0].size, size, (0.03 * size));
+        assert_near(found.points[0].size, size, (0.03 * size));
     }
 }
 
@@ -138,9 +139,9 @@ static void a_full_list_keeps_the_strongest(void **state)
     find(measure, &all);
     const int left = (int)measure_value(measure, "zones.left.keypoints.count");
     assert_in_range(left, 2, all.count - 2);
-    assert_float_equal(all.points[0].x, 20.2, 0.1);
-    assert_float_equal(all.points[left].x, 92.2, 0.1);
-    assert_float_equal(all.points[all.count - 1].x, 70.2, 0.1);
+    assert_near(all.points[0].x, 20.2, 0.1);
+    assert_near(all.points[left].x, 92.2, 0.1);
+    assert_near(all.points[all.count - 1].x, 70.2, 0.1);
 
     const int capacities[] = {1, left, all.count - 1, all.count};
     for (size_t i = 0; i < COUNT_OF(capacities); i++) {

@@ -1,4 +1,5 @@
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <math.h>
 #include <string.h>
@@ -210,9 +211,9 @@ static void regions_have_any_shape(void **state)
     assert_int_equal(count(200, 100), COUNT_OF(expected));
     list_points(points, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        assert_float_equal(points[i].x, expected[i][0], 0.01);
-        assert_float_equal(points[i].y, expected[i][1], 0.01);
-        assert_float_equal(M_PI_4 * points[i].size * points[i].size, expected[i][2], 0.01);
+        assert_near(points[i].x, expected[i][0], 0.01);
+        assert_near(points[i].y, expected[i][1], 0.01);
+        assert_near(M_PI_4 * points[i].size * points[i].size, expected[i][2], 0.01);
     }
 }
 

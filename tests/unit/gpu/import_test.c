@@ -2,6 +2,7 @@
 // the extensions: a memfd is the DMA buffer, and importing maps it. It checks the order of the
 // calls and the fallback, not any hardware.
 #include "support/measure.h"
+#include "support/near.h"
 
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -146,7 +147,7 @@ static void frames_are_read_in_place(void **state)
         assert_true(pipeline_start(measure->pipeline, false, &error));
         measure->report = pipeline_finish(measure->pipeline, &error);
         assert_non_null(measure->report);
-        assert_float_equal(measure_value(measure, "stats.mean"), 0.2 * (n + 1), 1e-6);
+        assert_near(measure_value(measure, "stats.mean"), 0.2 * (n + 1), 1e-6);
     }
     assert_string_equal(calls, scenario->calls);
     measure_free(measure);

@@ -1,4 +1,5 @@
 #include "model/element.h"
+#include "support/near.h"
 
 // clang-format off
 #include <setjmp.h>
@@ -20,7 +21,7 @@ static void flat_elements_are_the_familiar_ones(void **state)
         double weights[9];
         assert_int_equal(element_weights(element, 2, weights), 9);
         for (int i = 0; i < 9; i++) {
-            assert_float_equal(144 * weights[i], expected[element][i], 1e-6);
+            assert_near(144 * weights[i], expected[element][i], 1e-6);
         }
     }
 }
@@ -38,7 +39,7 @@ static void weights_add_up_in_any_dimension(void **state)
                 assert_true(weights[i] == weights[cells - 1 - i]);
                 sum += weights[i];
             }
-            assert_float_equal(sum, sums[element], 1e-6);
+            assert_near(sum, sums[element], 1e-6);
         }
     }
 }
