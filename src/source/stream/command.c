@@ -1,21 +1,17 @@
 #include "source/stream/command.h"
 
-#include "base/clock.h"
+#include "base/process.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const double grace_seconds = 0.25;
 
-enum { EXIT_CHECK_MS = 2, SHORTEST_SECRET = 3, FULL_PIPE_READS = 16 };
+enum { SHORTEST_SECRET = 3, FULL_PIPE_READS = 16 };
 
 void command_name(const struct source_command *words, char *name, size_t size)
 {
@@ -23,52 +19,26 @@ void command_name(const struct source_command *words, char *name, size_t size)
     snprintf(name, size, "%.*s", (int)strcspn(words->items[0], " \t\n=:"), words->items[0]);
 }
 
-// Returns an errno value.
-static int spawn(struct running_command *command, int output, int messages)
-{
-    char *arguments[SOURCE_MAX_WORDS + 1] = {(char *)command->words->items[0]};
-    for (int i = 1; i < command->words->count; i++) {
-        arguments[i] = (char *)command->words->items[i];
-    }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    // Libraries leave descriptors inheritable, and a broker's socket must die with camstat.
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-
-    sigset_t none;
-    sigset_t all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                              POSIX_SPAWN_SETSIGDEF);
-    const int cause =
-        posix_spawnp(&command->pid, arguments[0], &actions, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
 int command_start(struct running_command *command, const struct source_command *words,
                   struct error *error)
 {
     *command = (struct running_command){.words = words};
+    char *arguments[SOURCE_MAX_WORDS + 1] = {0};
+    for (int i = 0; i < words->count; i++) {
+        arguments[i] = (char *)words->items[i];
+    }
     int output[2] = {-1, -1};
     int messages[2] = {-1, -1};
     const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
-    const int cause = piped ? spawn(command, output[1], messages[1]) : errno;
+    const int streams[] = {-1, output[1], messages[1]};
+    command->pid =
+        piped ? process_start(words->items[0], arguments, streams, &command->lifeline) : 0;
+    const int cause = errno;
     close(output[1]);
     close(messages[1]);
-    if (cause != 0) {
+    if (command->pid == 0) {
         close(output[0]);
         close(messages[0]);
-        command->pid = 0;
         error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(cause),
                   strchr(words->items[0], ' ')
                       ? "there is no shell, so make each word a string of its own in the list"
@@ -146,22 +116,9 @@ static void add_last_line(const struct running_command *command, struct text *te
     }
 }
 
-// Leaves the program unreaped, so that its number stays its own while the group is signalled.
-// si_pid is 0 if it still runs.
-static siginfo_t await_exit(const struct running_command *command)
-{
-    const double deadline = clock_monotonic() + grace_seconds;
-    siginfo_t end = {0};
-    while (waitid(P_PID, command->pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
-           clock_monotonic() < deadline) {
-        poll(NULL, 0, EXIT_CHECK_MS); // the vendor kernels of many boards have no pidfd
-    }
-    return end;
-}
-
 bool command_finish(struct running_command *command, struct error *error)
 {
-    const siginfo_t end = await_exit(command);
+    const siginfo_t end = process_await(command->pid, grace_seconds);
     for (int i = 0; i < FULL_PIPE_READS && command_listen(command); i++) {
     }
     command_stop(command);
@@ -182,10 +139,8 @@ void command_stop(struct running_command *command)
         return;
     }
     kill(-command->pid, SIGTERM);
-    await_exit(command);
-    kill(-command->pid, SIGKILL);
-    kill(command->pid, SIGKILL); // it may have left its group
-    TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, 0));
+    process_await(command->pid, grace_seconds);
+    process_kill(command->pid, command->lifeline);
     close(command->messages);
     command->messages = -1;
     command->pid = 0;

@@ -10,6 +10,7 @@
 struct running_command {
     const struct source_command *words;
     pid_t pid;
+    int lifeline;
     int messages; // its stderr, or -1 once that has ended
     char last_line[400];
     size_t line_length;

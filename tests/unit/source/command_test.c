@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -82,6 +83,42 @@ static void closing_ends_a_stubborn_program_and_its_children(void **state)
     close(witness[0]);
 }
 
+static void *read_a_frame(void *playback)
+{
+    playback_read(playback);
+    return NULL;
+}
+
+static void the_group_outlives_the_thread_that_started_it_but_not_camstat(void **state)
+{
+    struct playback *playback = *state;
+    playback->request.realtime = true;
+    int witness[2];
+    assert_int_equal(pipe(witness), 0);
+    const pid_t camstat = fork();
+    if (camstat == 0) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), witness[1]);
+        playback_command(playback, "sh", "-c",
+                         "trap '' TERM HUP IO; exec 3>$0; sleep 60 & " ONE_FRAME
+                         "sleep 0.2; echo >&3; wait",
+                         path, NULL);
+        pthread_t thread;
+        pthread_create(&thread, NULL, read_a_frame, playback);
+        pthread_join(thread, NULL);
+        pause();
+    }
+    close(witness[1]);
+    struct pollfd group = {.fd = witness[0], .events = POLLIN};
+    const int alive = poll(&group, 1, 20000);
+    kill(camstat, SIGKILL);
+    waitpid(camstat, NULL, 0);
+    assert_int_equal(alive, 1);
+    group.events = 0; // only the hang-up
+    assert_int_equal(poll(&group, 1, 20000), 1);
+    close(witness[0]);
+}
+
 static void the_program_inherits_no_descriptor_and_no_blocked_signal(void **state)
 {
     struct playback *playback = *state;
@@ -104,6 +141,7 @@ int main(void)
         PLAYBACK_TEST(a_failure_is_explained_without_the_arguments),
         PLAYBACK_TEST(silence_is_a_failure_and_not_a_frame),
         PLAYBACK_TEST(closing_ends_a_stubborn_program_and_its_children),
+        PLAYBACK_TEST(the_group_outlives_the_thread_that_started_it_but_not_camstat),
         PLAYBACK_TEST(the_program_inherits_no_descriptor_and_no_blocked_signal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,20 @@
+// Child processes that cannot outlive camstat, and this process's own memory.
+#pragma once
+
+#include <signal.h>
+#include <stdint.h>
+
+// Runs a program from the PATH in a group of its own, with `streams` as its stdin (-1 for none),
+// stdout and stderr. When `lifeline` closes, as at camstat's death, the kernel kills the group.
+// Returns 0 after a failure, whose cause is in errno. Any thread may call it.
+pid_t process_start(const char *program, char *const arguments[], const int streams[3],
+                    int *lifeline);
+// Waits at most `seconds` for its end, and says how that came. si_pid is 0 if it still runs.
+siginfo_t process_await(pid_t pid, double seconds);
+// Kills the whole group, reaps the program, and closes the lifeline.
+void process_kill(pid_t pid, int lifeline);
+
+// The bytes that this process may still take, by its own limit, its cgroup's and the machine's.
+uint64_t process_spare_memory(void);
+// Gives back the free heap, and the libraries' pages that can be read again from their files.
+void process_trim_memory(void);
