@@ -1,56 +1,39 @@
-// Turns reports into states: the camera's health and the user's rules.
+// An analyzer keeps state over time on the host. It reads each frame's report and fills its own
+// values in it. Only the frame loop calls one, once it is open.
 #pragma once
 
-#include "base/error.h"
 #include "base/option.h"
+#include "model/health.h"
 #include "model/report.h"
+#include "store/store.h"
 
-enum { MAX_RULES = 64 };
-
-struct rule_settings {
-    char name[OPTION_NAME_SIZE];
-    char value[SCHEMA_PATH_SIZE];
-    double above, below, release; // NAN if not given
-    double on_delay, off_delay;
-    bool needs_light;
-};
-
-struct rule_list {
-    int count;
-    struct rule_settings items[MAX_RULES];
-};
-
-// One item of the top-level list `rules`.
-extern const struct option_spec rule_option;
-
-struct health_settings;
-
-// Both must outlive the judge.
 struct analyzer_settings {
-    const struct health_settings *health; // the `health` member of the metrics' settings
+    const struct health_timing *health; // NULL if it is not enabled
     const struct rule_list *rules;
 };
 
-// Adds the states to a schema that has its values. Refuses a rule on a value that does not exist,
-// and a name used twice, with a key such as "rules.[2].value".
-bool analyzers_describe(const struct analyzer_settings *settings, struct schema *schema,
-                        struct option_problem *problem);
+// Whether the camera sees, which an analyzer tells those after it.
+enum visibility {
+    VISIBILITY_CLEAR,
+    VISIBILITY_DOUBTFUL, // perhaps dark or covered, but not yet for long
+    VISIBILITY_LOST,
+};
 
-struct analyzers;
-
-// Keeps the learned reference in `state_folder`, or nowhere if that is NULL.
-struct analyzers *analyzers_open(const struct analyzer_settings *settings,
-                                 const struct schema *schema, const char *state_folder,
-                                 struct error *error);
-// Takes NULL.
-void analyzers_close(struct analyzers *analyzers);
-
-// Fills the report's states, and the health values that need the reference. Delays are measured on
-// report->time, which must be monotonic.
-void analyzers_frame(struct analyzers *analyzers, struct report *report);
-// The camera is gone: every state is unknown until frames come again, perhaps of another size.
-void analyzers_interrupt(struct analyzers *analyzers);
-// Forgets the reference and learns the scene again.
-void analyzers_relearn(struct analyzers *analyzers);
-// Takes over the states and running delays of the judge before a reload, so that none flickers.
-void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous);
+struct analyzer {
+    // The size of its state, or 0 if it is not enabled.
+    size_t (*size)(const struct analyzer_settings *settings);
+    // Adds its values to the schema. A refusal has a key such as "rules.[2].value".
+    bool (*describe)(const struct analyzer_settings *settings, struct schema *schema,
+                     struct option_problem *problem);
+    // Fills a zeroed state. `store` may be NULL. False if memory is short.
+    bool (*open)(void *state, const struct analyzer_settings *settings, const struct schema *schema,
+                 struct store *store);
+    // Delays are measured on report->time, which never runs backwards.
+    void (*analyze)(void *state, struct report *report, enum visibility *visibility);
+    // The camera is gone: all is unknown until frames come again, perhaps of another size.
+    void (*interrupt)(void *state);
+    // Takes over from the same analyzer before a reload, so that nothing flickers.
+    void (*inherit)(void *state, const void *previous);
+    // Forgets what it has learned of the scene. May be NULL.
+    void (*relearn)(void *state);
+};

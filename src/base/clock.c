@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <poll.h>
 #include <time.h>
 
 static double seconds(clockid_t clock)
@@ -30,4 +31,9 @@ int clock_poll_timeout(double deadline)
     }
     const double milliseconds = ceil((deadline - clock_monotonic()) * 1e3);
     return (int)CLAMP(milliseconds, 0, INT_MAX);
+}
+
+void clock_sleep(int fd, double deadline)
+{
+    poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, clock_poll_timeout(deadline));
 }

@@ -23,3 +23,8 @@ bool error_prefix(struct error *error, const char *format, ...)
     va_end(arguments);
     return error_set(error, cause.code, "%s: %s", context, cause.message);
 }
+
+bool error_no_memory(struct error *error)
+{
+    return error_set(error, EX_OSERR, "out of memory; use smaller frames, or raise the limit");
+}

@@ -60,6 +60,15 @@ static bool write_and_sync(int fd, const char *data, size_t size)
     return fsync(fd) == 0;
 }
 
+void file_sync(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
 bool file_replace(const char *path, const void *data, size_t size)
 {
     char draft[PATH_MAX];
@@ -76,11 +85,7 @@ bool file_replace(const char *path, const void *data, size_t size)
         return false;
     }
     // The new name lasts only once its folder is on the disk too.
-    const int folder = open(dirname(draft), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
+    file_sync(dirname(draft));
     return true;
 }
 

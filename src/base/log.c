@@ -1,20 +1,48 @@
 #include "base/log.h"
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "base/writer.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <syslog.h>
+#include <unistd.h>
 
-__attribute__((format(printf, 4, 0))) static void write_line(int priority, const char *label,
-                                                             struct log_repeat *repeat,
-                                                             const char *format, va_list arguments)
+static struct writer queue; // zeroed until log_queue()
+static atomic_uint lost_lines;
+
+bool log_queue(struct error *error)
+{
+    atexit(log_flush);
+    return writer_start(&queue, STDERR_FILENO, 64 * KIB, error);
+}
+
+void log_flush(void)
+{
+    writer_flush(&queue, 0.2);
+}
+
+static bool put_line(int priority, const char *message)
+{
+    const char *label = priority == LOG_ERR       ? "error: "
+                        : priority == LOG_WARNING ? "warning: "
+                                                  : "";
+    char line[2048 + 32];
+    const int length = getenv("JOURNAL_STREAM") && getenv("NOTIFY_SOCKET")
+                           ? snprintf(line, sizeof line, "<%d>%s", priority, message)
+                           : snprintf(line, sizeof line, "camstat: %s%s", label, message);
+    return queue.bytes ? writer_add_line(&queue, line, length) : fprintf(stderr, "%s\n", line) > 0;
+}
+
+void log_line(int priority, struct log_repeat *repeat, const char *format, ...)
 {
     char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     if (repeat) {
         const uint64_t hash = hash_bytes(HASH_START, message, strlen(message));
         if (hash == repeat->last) {
@@ -22,47 +50,10 @@ __attribute__((format(printf, 4, 0))) static void write_line(int priority, const
         }
         repeat->last = hash;
     }
-    // A file or device name must not be able to forge a line or drive the terminal.
-    for (char *c = message; *c; c++) {
-        if (iscntrl((unsigned char)*c)) {
-            *c = ' ';
-        }
-    }
-    if (getenv("JOURNAL_STREAM") && getenv("NOTIFY_SOCKET")) {
-        fprintf(stderr, "<%d>%s\n", priority, message);
-    } else {
-        fprintf(stderr, "camstat: %s%s\n", label, message);
-    }
-}
-
-void log_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(LOG_ERR, "error: ", NULL, format, arguments);
-    va_end(arguments);
-}
-
-void log_warning(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(LOG_WARNING, "warning: ", NULL, format, arguments);
-    va_end(arguments);
-}
-
-void log_info(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(LOG_INFO, "", NULL, format, arguments);
-    va_end(arguments);
-}
-
-void log_warning_once(struct log_repeat *repeat, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_line(LOG_WARNING, "warning: ", repeat, format, arguments);
-    va_end(arguments);
+    text_blank_controls(message);
+    const unsigned lost = atomic_exchange(&lost_lines, 0);
+    char note[64];
+    snprintf(note, sizeof note, "%u lines are lost, since the log was not read", lost);
+    lost_lines += lost > 0 && !put_line(LOG_WARNING, note) ? lost : 0;
+    lost_lines += !put_line(priority, message);
 }

@@ -1,17 +1,23 @@
 // One-line messages on stderr, from any thread, with no allocation.
 #pragma once
 
-#include "base/util.h"
+#include "base/error.h"
 
 #include <stdint.h>
-
-void log_error(const char *format, ...) PRINTF_LIKE(1);
-void log_warning(const char *format, ...) PRINTF_LIKE(1);
-void log_info(const char *format, ...) PRINTF_LIKE(1);
+#include <syslog.h>
 
 // Remembers the last warning, so that a retry loop says it once. Zero it when the fault is over.
 struct log_repeat {
     uint64_t last;
 };
 
-void log_warning_once(struct log_repeat *repeat, const char *format, ...) PRINTF_LIKE(2);
+#define log_error(...) log_line(LOG_ERR, NULL, __VA_ARGS__)
+#define log_warning(...) log_line(LOG_WARNING, NULL, __VA_ARGS__)
+#define log_warning_once(repeat, ...) log_line(LOG_WARNING, repeat, __VA_ARGS__)
+#define log_info(...) log_line(LOG_INFO, NULL, __VA_ARGS__)
+void log_line(int priority, struct log_repeat *repeat, const char *format, ...) PRINTF_LIKE(3);
+
+// From now on a message never waits: it is queued, or else counted as lost.
+bool log_queue(struct error *error);
+// Gives the queue a moment to empty. exit() calls it.
+void log_flush(void);

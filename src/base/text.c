@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -15,7 +16,7 @@ void text_clear(struct text *text)
 {
     text->data[0] = '\0';
     text->length = 0;
-    text->overflowed = false;
+    text->overflowed = 0;
 }
 
 void text_flush(struct text *text)
@@ -37,7 +38,7 @@ void text_bytes(struct text *text, const char *bytes, size_t count)
         fwrite(bytes, 1, count, text->drain);
         return;
     }
-    text->overflowed |= count > room(text);
+    text->overflowed += count - MIN(count, room(text));
     count = MIN(count, room(text));
     memcpy(text->data + text->length, bytes, count);
     text->length += count;
@@ -58,11 +59,18 @@ void text_printf(struct text *text, const char *format, ...)
             vsnprintf(text->data + text->length, room(text) + 1, format, arguments);
         va_end(arguments);
         if (count <= room(text) || !text->drain || text->length == 0) {
-            text->overflowed |= count > room(text);
+            text->overflowed += count - MIN(count, room(text));
             text->length += MIN(count, room(text));
             return;
         }
         text_flush(text);
+    }
+}
+
+void text_blank_controls(char *string)
+{
+    for (; *string; string++) {
+        *string = iscntrl((unsigned char)*string) ? ' ' : *string;
     }
 }
 
@@ -77,7 +85,8 @@ void text_json_number(struct text *text, double value)
     }
 }
 
-size_t text_utf8_length(const char *string)
+// The length of the well-formed UTF-8 character at `string`, or 0.
+static size_t utf8_length(const char *string)
 {
     static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const unsigned char *bytes = (const unsigned char *)string;
@@ -99,21 +108,29 @@ size_t text_utf8_length(const char *string)
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-void text_json_string(struct text *text, const char *string)
+void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char))
 {
-    text_add(text, "\"");
     while (*string) {
-        const size_t length = text_utf8_length(string);
+        const size_t length = utf8_length(string);
         if (length == 0) {
-            text_add(text, "\\ufffd");
-        } else if (*string == '"' || *string == '\\') {
-            text_printf(text, "\\%c", *string);
-        } else if ((unsigned char)*string < ' ') {
-            text_printf(text, "\\u%04x", (unsigned)*string);
+            text_add(text, "\uFFFD");
+        } else if (escape && (*string == '"' || *string == '\\' || (unsigned char)*string < ' ')) {
+            escape(text, *string);
         } else {
             text_bytes(text, string, length);
         }
         string += MAX(length, 1);
     }
+}
+
+static void escape_for_json(struct text *text, char c)
+{
+    text_printf(text, c < ' ' ? "\\u%04x" : "\\%c", c);
+}
+
+void text_json_string(struct text *text, const char *string)
+{
+    text_add(text, "\"");
+    text_escape(text, string, escape_for_json);
     text_add(text, "\"");
 }

@@ -10,8 +10,8 @@ struct text {
     char *data; // always terminated
     size_t capacity;
     size_t length;
-    bool overflowed; // something did not fit and was cut
-    FILE *drain;     // if set, a full buffer is written here instead of overflowing
+    size_t overflowed; // bytes that did not fit and were cut
+    FILE *drain;       // if set, a full buffer is written here instead of overflowing
 };
 
 struct text text_over(char *buffer, size_t capacity);
@@ -24,10 +24,12 @@ void text_add(struct text *text, const char *string);
 // One call's output must fit the buffer, even with a drain.
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
+// So that a file's or a device's name cannot forge a line or drive a terminal.
+void text_blank_controls(char *string);
 // Whole numbers in full, others to 12 digits, and `null` for what is not finite.
 void text_json_number(struct text *text, double value);
-// Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
+// Quoted and escaped.
 void text_json_string(struct text *text, const char *string);
-
-// The length of the well-formed UTF-8 character at `string`, or 0.
-size_t text_utf8_length(const char *string);
+// Adds a string as valid UTF-8, with U+FFFD for each bad byte. `escape`, which may be NULL, writes
+// the quotes, backslashes and control characters.
+void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char));

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/json.h"
 #include "cli/command.h"
 #include "cli/trial.h"
 
@@ -30,34 +30,34 @@ static void print_table(const struct clip *clip, const struct figures *figures)
 
 static void print_json(const struct clip *clip, const struct figures *figures)
 {
-    char buffer[4 * KIB];
-    struct text text = text_over(buffer, sizeof buffer);
-    text.drain = stdout;
-    text_add(&text, "{\"input\":");
-    text_json_string(&text, clip->name);
-    text_add(&text, ",\"device\":");
-    text_json_string(&text, figures->device.name);
-    text_printf(&text, ",\"width\":%d,\"height\":%d,\"plan_bytes\":%zu,\"stages_ms\":{",
-                clip->info.layout.width, clip->info.layout.height, figures->plan_bytes);
+    json_t *stages = json_object(), *frames[2];
     for (int i = 0; i < figures->stages.count; i++) {
-        text_printf(&text, "%s\"%s\":%.4f", i ? "," : "", figures->stages.names[i],
-                    1e3 * figures->stages.seconds[i]);
+        json_object_set_new(stages, figures->stages.names[i],
+                            json_real(1e3 * figures->stages.seconds[i]));
     }
-    text_printf(&text, "},\"frame_ms\":%.4f,\"frames_per_second\":%.2f",
-                1e3 * figures->latency[FROM_STAGING], figures->rate[FROM_STAGING]);
-    text_printf(&text, ",\"ordinary_memory\":{\"frame_ms\":%.4f,\"frames_per_second\":%.2f}}\n",
-                1e3 * figures->latency[FROM_HEAP], figures->rate[FROM_HEAP]);
-    text_flush(&text);
+    for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
+        frames[origin] = json_pack("{sf sf}", "frame_ms", 1e3 * figures->latency[origin],
+                                   "frames_per_second", figures->rate[origin]);
+    }
+    json_t *all =
+        json_pack("{so so si si sI so so}", "input", json_from_text(clip->name), "device",
+                  json_from_text(figures->device.name), "width", clip->info.layout.width, "height",
+                  clip->info.layout.height, "plan_bytes", (json_int_t)figures->plan_bytes,
+                  "stages_ms", stages, "ordinary_memory", frames[FROM_HEAP]);
+    json_object_update_new(all, frames[FROM_STAGING]);
+    json_dumpf(all, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    putchar('\n');
+    json_decref(all);
 }
 
 static bool take_figures(const struct config *config, const struct clip *clip, double seconds,
                          struct figures *figures, struct error *error)
 {
     struct trial trial;
-    trial_open(&trial, config, &config->pipeline, clip, seconds);
+    trial_open(&trial, config, &config->camera, clip, seconds);
     if (!trial.failed) {
-        figures->device = *gpu_traits(trial.gpu);
-        figures->plan_bytes = pipeline_bytes(trial.pipeline);
+        figures->device = *gpu_traits(trial.camera.gpu);
+        figures->plan_bytes = pipeline_bytes(trial.camera.pipeline);
     }
     for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
         // A median does not mind clocks that are still rising from idle, so it comes first.
@@ -71,11 +71,12 @@ static bool take_figures(const struct config *config, const struct clip *clip, d
 static bool bench(const struct invocation *invocation, const struct config *config,
                   struct error *error)
 {
+    const char *given = invocation->flags[FLAG_SECONDS];
     double seconds = 0;
     struct clip clip = {0};
     struct figures figures = {0};
     const bool done =
-        trial_parse_seconds(invocation->flags[FLAG_SECONDS], &seconds, error) &&
+        command_parse_seconds("--seconds", given ? given : "0.5", 0, &seconds, error) &&
         clip_load(&clip, config, invocation->operand_count ? invocation->operands[0] : NULL,
                   error) &&
         take_figures(config, &clip, seconds, &figures, error);

@@ -1,6 +1,6 @@
+#include "camera/camera.h"
 #include "cli/command.h"
 #include "config/printer.h"
-#include "daemon/planning.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static bool print_plan(const struct pipeline *pipeline, struct error *error)
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out) {
-        return error_set(error, EX_OSERR, "memory is short");
+        return error_no_memory(error);
     }
     pipeline_print(pipeline, out);
     fclose(out);
@@ -57,13 +57,9 @@ static bool check(const struct invocation *invocation, const struct config *conf
                   struct error *error)
 {
     (void)invocation;
-    const struct source_request request = {
-        .settings = &config->source,
-        .colour = pipeline_needs_colour(&config->pipeline),
-        .wake_fd = -1,
-    };
+    const struct source_request request = camera_source_request(&config->camera, NULL);
     const bool guessed = !is_safe_to_read(&request);
-    struct source_info info = planning_guess(config);
+    struct source_info info = camera_guess_source(&config->camera);
     if (!config_verify(config, error)) {
         return false;
     }
@@ -72,16 +68,16 @@ static bool check(const struct invocation *invocation, const struct config *conf
         return false;
     }
 
-    struct gpu *gpu = gpu_open(&config->pipeline.opencl, error);
-    struct pipeline *pipeline =
-        gpu ? planning_plan(gpu, config, &info, planning_inspects(config), error) : NULL;
-    if (pipeline) {
+    const struct camera_request plan = {&config->camera, &config->schema,
+                                        .inspectable = config_inspects(config)};
+    struct camera camera;
+    bool planned = camera_open(&camera, &plan, error) && camera_plan(&camera, &info, error);
+    if (planned) {
         printf("\n# The plan for %d x %d %s%s\n", info.layout.width, info.layout.height,
                info.format, guessed ? " (assumed: check leaves a live source alone)" : "");
+        planned = print_plan(camera.pipeline, error);
     }
-    const bool planned = pipeline && print_plan(pipeline, error);
-    pipeline_free(pipeline);
-    gpu_close(gpu);
+    camera_close(&camera);
     return planned;
 }
 

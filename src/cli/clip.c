@@ -31,7 +31,7 @@ static bool read_frames(struct clip *clip, struct source *source, struct error *
         }
         staging = arena_alloc(&clip->arena, clip->info.layout.bytes);
         if (!staging) {
-            return error_set(error, EX_OSERR, "out of memory");
+            return error_no_memory(error);
         }
     }
     return clip->count > 0 ||
@@ -42,17 +42,13 @@ bool clip_load(struct clip *clip, const struct config *config, const char *path,
                struct error *error)
 {
     *clip = (struct clip){.name = path ? path : "pattern"};
-    struct source_settings settings = config->source;
+    struct source_settings settings = config->camera.source;
     if (!path && !settings.width && !settings.height) {
         settings.width = 1920;
         settings.height = 1080;
     }
-    const struct source_request request = {
-        .settings = &settings,
-        .path = clip->name,
-        .colour = pipeline_needs_colour(&config->pipeline),
-        .wake_fd = -1,
-    };
+    struct source_request request = camera_source_request(&config->camera, clip->name);
+    request.settings = &settings;
     struct source *source = source_open(&request, error);
     const bool loaded = source && read_frames(clip, source, error);
     source_close(source);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { KEY_CONFIG = 'c', KEY_HELP = 'h', KEY_SET = 0x100, KEY_FIRST_FLAG };
@@ -119,6 +120,16 @@ void command_print_help(const struct subcommand *command, FILE *out)
     for (size_t i = 0; i < COUNT_OF(common_flags); i++) {
         print_flag(&common_flags[i], out);
     }
+}
+
+bool command_parse_seconds(const char *name, const char *text, double least, double *seconds,
+                           struct error *error)
+{
+    char *end = NULL;
+    *seconds = strtod(text, &end);
+    return (end != text && !*end && *seconds >= least && *seconds <= 3600) ||
+           error_set(error, EX_USAGE, "%s takes a number from %g to 3600, not \"%s\"", name, least,
+                     text);
 }
 
 bool command_flush(struct error *error)

@@ -1,8 +1,7 @@
 // A command is one descriptor and one row in main.c. Parsing and --help derive from it.
 #pragma once
 
-#include "base/error.h"
-#include "daemon/config_origin.h"
+#include "daemon/config.h"
 
 #include <stdio.h>
 
@@ -24,8 +23,6 @@ struct invocation {
     bool help;
 };
 
-struct config;
-
 struct subcommand {
     const char *name;
     const char *operands; // for the usage line: "INPUT...", or NULL
@@ -39,11 +36,15 @@ struct subcommand {
 };
 
 extern const struct subcommand analyze_command, bench_command, tune_command, check_command,
-    probe_command, relearn_command, run_command;
+    probe_command, relearn_command, run_command, status_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
 bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error);
 void command_print_help(const struct subcommand *command, FILE *out);
+// Reads the value of a flag or an operand that is called `name`: from `least` to an hour.
+bool command_parse_seconds(const char *name, const char *text, double least, double *seconds,
+                           struct error *error);
+
 // Flushes stdout. False if anything written there so far was lost.
 bool command_flush(struct error *error);

@@ -1,28 +1,20 @@
 #include "base/log.h"
 #include "cli/command.h"
-#include "daemon/state_folder.h"
-
-#include <errno.h>
-#include <signal.h>
-#include <string.h>
+#include "daemon/control.h"
 
 static bool relearn(const struct invocation *invocation, const struct config *config,
                     struct error *error)
 {
     (void)invocation;
-    if (!config->pipeline.metrics.health.common.enabled) {
+    if (!config->camera.pipeline.metrics.health.common.enabled) {
         return error_set(error, EX_CONFIG, "health is not enabled, so there is no scene to learn");
     }
-    pid_t daemon = 0;
-    if (!state_folder_find_daemon(config, &daemon, error)) {
-        return false;
+    json_t *reply = control_ask(config, "relearn", error);
+    if (reply) {
+        log_info("asked the daemon to learn its scene again");
     }
-    if (kill(daemon, SIGUSR1) != 0) {
-        return error_set(error, EX_NOPERM, "cannot reach the daemon (process %d): %s; use sudo",
-                         (int)daemon, strerror(errno));
-    }
-    log_info("asked the daemon (process %d) to learn its scene again", (int)daemon);
-    return true;
+    json_decref(reply);
+    return reply;
 }
 
 const struct subcommand relearn_command = {

@@ -9,25 +9,28 @@
 
 enum { MIN_FRAMES = 3, MAX_SAMPLES = 4096, FINGERPRINT_FRAMES = 4, FRAMES_A_SECOND = 30 };
 
-void trial_open(struct trial *trial, const struct config *config,
-                const struct pipeline_settings *settings, const struct clip *clip, double seconds)
+static bool take_report(void *context, struct report *report, struct error *error)
 {
-    *trial = (struct trial){.clip = clip, .seconds = seconds};
-    struct error *error = &trial->error;
-    const struct pipeline_request request = {
-        .settings = settings, .schema = &config->schema, .layout = clip->info.layout};
-    trial->gpu = gpu_open(&settings->opencl, error);
-    trial->pipeline = trial->gpu ? pipeline_plan(trial->gpu, &request, error) : NULL;
-    trial->analyzers =
-        trial->pipeline ? analyzers_open(&config->analyzers, &config->schema, NULL, error) : NULL;
-    trial->failed = !trial->analyzers || !pipeline_warm(trial->pipeline, error);
+    (void)error;
+    struct trial *trial = context;
+    const size_t size = trial->hashing ? report->schema->value_count * sizeof(double) : 0;
+    trial->fingerprint = hash_bytes(trial->fingerprint, report->values, size);
+    return true;
+}
+
+void trial_open(struct trial *trial, const struct config *config,
+                const struct camera_settings *settings, const struct clip *clip, double seconds)
+{
+    *trial = (struct trial){.clip = clip, .seconds = seconds, .fingerprint = HASH_START};
+    const struct camera_request request = {settings, &config->schema, .warm = true,
+                                           .context = trial, .on_report = take_report};
+    trial->failed = !camera_open(&trial->camera, &request, &trial->error) ||
+                    !camera_plan(&trial->camera, &clip->info, &trial->error);
 }
 
 bool trial_close(struct trial *trial, struct error *error)
 {
-    analyzers_close(trial->analyzers);
-    pipeline_free(trial->pipeline);
-    gpu_close(trial->gpu);
+    camera_close(&trial->camera);
     if (trial->failed) {
         *error = trial->error;
     }
@@ -36,43 +39,30 @@ bool trial_close(struct trial *trial, struct error *error)
 
 static const uint8_t *next_frame(const struct trial *trial)
 {
-    return trial->clip->frames[trial->frames % trial->clip->count];
+    return trial->clip->frames[trial->camera.frames % trial->clip->count];
 }
 
 static const uint8_t *stage_next_frame(const struct trial *trial)
 {
-    return memcpy(pipeline_staging(trial->pipeline), next_frame(trial),
+    return memcpy(pipeline_staging(trial->camera.pipeline), next_frame(trial),
                   trial->clip->info.layout.bytes);
 }
 
-static void upload(struct trial *trial, const uint8_t *data)
+static void submit(struct trial *trial, const uint8_t *data)
 {
-    const struct frame frame = {data, -1, (double)trial->frames++ / FRAMES_A_SECOND};
-    trial->failed = trial->failed || !pipeline_upload(trial->pipeline, &frame, &trial->error);
+    const struct frame frame = {data, -1, (double)trial->camera.frames / FRAMES_A_SECOND};
+    trial->failed = trial->failed || !camera_submit(&trial->camera, &frame, &trial->error);
 }
 
-static void start(struct trial *trial, const struct gpu_watcher *watcher)
+static void finish(struct trial *trial)
 {
-    trial->failed =
-        trial->failed || !pipeline_start_watched(trial->pipeline, false, watcher, &trial->error);
+    trial->failed = trial->failed || !camera_finish(&trial->camera, &trial->error);
 }
 
-static const struct report *finish(struct trial *trial)
+static void measure(struct trial *trial, const uint8_t *data)
 {
-    struct report *report = trial->failed ? NULL : pipeline_finish(trial->pipeline, &trial->error);
-    trial->failed = !report;
-    if (report) {
-        analyzers_frame(trial->analyzers, report);
-    }
-    return report;
-}
-
-static const struct report *measure(struct trial *trial, const uint8_t *data,
-                                    const struct gpu_watcher *watcher)
-{
-    upload(trial, data);
-    start(trial, watcher);
-    return finish(trial);
+    submit(trial, data);
+    finish(trial);
 }
 
 static bool goes_on(const struct trial *trial, double started, int frames)
@@ -82,14 +72,12 @@ static bool goes_on(const struct trial *trial, double started, int frames)
 
 uint64_t trial_fingerprint(struct trial *trial)
 {
-    uint64_t hash = HASH_START;
+    trial->hashing = true;
     for (int n = 0; n < FINGERPRINT_FRAMES && !trial->failed; n++) {
-        const struct report *report = measure(trial, next_frame(trial), NULL);
-        if (report) {
-            hash = hash_bytes(hash, report->values, report->schema->value_count * sizeof(double));
-        }
+        measure(trial, next_frame(trial));
     }
-    return hash;
+    trial->hashing = false;
+    return trial->fingerprint;
 }
 
 static int compare_seconds(const void *a, const void *b)
@@ -105,7 +93,7 @@ double trial_latency(struct trial *trial, enum trial_origin origin)
          count < MAX_SAMPLES && goes_on(trial, started, count);) {
         const uint8_t *data = origin == FROM_STAGING ? stage_next_frame(trial) : next_frame(trial);
         const double before = clock_monotonic();
-        measure(trial, data, NULL);
+        measure(trial, data);
         samples[count++] = clock_monotonic() - before;
     }
     qsort(samples, count, sizeof samples[0], compare_seconds);
@@ -117,17 +105,13 @@ double trial_rate(struct trial *trial, enum trial_origin origin)
     // Filling a staging buffer is the source's work, so both are filled beforehand and then sent in
     // turn.
     for (int n = 0; n < 2 && !trial->failed; n++) {
-        measure(trial, stage_next_frame(trial), NULL);
+        measure(trial, stage_next_frame(trial));
     }
     const double started = clock_monotonic();
     int count = 0;
     for (; goes_on(trial, started, count); count++) {
-        upload(trial,
-               origin == FROM_STAGING ? pipeline_staging(trial->pipeline) : next_frame(trial));
-        if (count > 0) {
-            finish(trial);
-        }
-        start(trial, NULL);
+        submit(trial, origin == FROM_STAGING ? pipeline_staging(trial->camera.pipeline)
+                                             : next_frame(trial));
     }
     finish(trial);
     return count / (clock_monotonic() - started);
@@ -151,25 +135,18 @@ struct stage_times trial_stages(struct trial *trial)
 {
     struct stage_times times = {0};
     const struct gpu_watcher watcher = {add_time, &times};
+    trial->camera.watcher = &watcher;
     int count = 0;
     for (const double started = clock_monotonic(); goes_on(trial, started, count); count++) {
-        upload(trial, stage_next_frame(trial));
-        start(trial, &watcher);
-        // Every step is done by now, so what remains is the read-back, collecting and judging.
+        submit(trial, stage_next_frame(trial));
+        // Every step is done by now, so what remains is the read-back, collecting and analyzing.
         const double before = clock_monotonic();
         finish(trial);
         add_time(&times, "host", clock_monotonic() - before);
     }
+    trial->camera.watcher = NULL;
     for (int i = 0; i < times.count; i++) {
         times.seconds[i] /= count;
     }
     return times;
-}
-
-bool trial_parse_seconds(const char *text, double *seconds, struct error *error)
-{
-    char *end = NULL;
-    *seconds = text ? strtod(text, &end) : 0.5;
-    return !text || (end != text && !*end && *seconds >= 0 && *seconds <= 3600) ||
-           error_set(error, EX_USAGE, "--seconds takes a number from 0 to 3600, not \"%s\"", text);
 }

@@ -1,19 +1,17 @@
-// A pipeline and its analyzers, set up to be timed on a clip. A failure sticks, and shows at the
-// close.
+// A camera, set up to be timed on a clip. A failure sticks, and shows at the close.
 #pragma once
 
+#include "camera/camera.h"
 #include "cli/clip.h"
-#include "pipeline/pipeline.h"
 
 enum { TRIAL_MAX_STAGES = METRIC_COUNT + 8 };
 
 struct trial {
     const struct clip *clip;
     double seconds; // to spend on each measurement
-    struct gpu *gpu;
-    struct pipeline *pipeline;
-    struct analyzers *analyzers;
-    uint64_t frames;
+    struct camera camera;
+    uint64_t fingerprint; // of the reports so far
+    bool hashing;
     bool failed;
     struct error error;
 };
@@ -32,7 +30,7 @@ struct stage_times {
 
 // `settings` is the configuration's own, or a copy that differs only in how it is run.
 void trial_open(struct trial *trial, const struct config *config,
-                const struct pipeline_settings *settings, const struct clip *clip, double seconds);
+                const struct camera_settings *settings, const struct clip *clip, double seconds);
 bool trial_close(struct trial *trial, struct error *error);
 
 // A hash of every value in the reports on the clip's first frames.
@@ -43,6 +41,3 @@ double trial_latency(struct trial *trial, enum trial_origin origin);
 double trial_rate(struct trial *trial, enum trial_origin origin);
 // Each stage's mean seconds a frame, with a wait after every launch.
 struct stage_times trial_stages(struct trial *trial);
-
-// Reads the value of --seconds, which may be NULL.
-bool trial_parse_seconds(const char *text, double *seconds, struct error *error);

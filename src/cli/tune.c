@@ -23,7 +23,7 @@ struct tuning {
     const struct config *config;
     struct clip clip;
     double seconds;
-    struct pipeline_settings settings; // the candidate's
+    struct camera_settings settings; // the candidate's
     uint64_t fingerprint;
     struct gpu_traits device;
     double configured_seconds;
@@ -46,7 +46,7 @@ static void apply(const struct choice *choice, struct pipeline_settings *setting
 static struct stage_times try_choice(struct tuning *tuning, const struct choice *choice,
                                      const char *title)
 {
-    apply(choice, &tuning->settings);
+    apply(choice, &tuning->settings.pipeline);
     struct trial trial;
     trial_open(&trial, tuning->config, &tuning->settings, &tuning->clip, tuning->seconds);
     const uint64_t fingerprint = trial_fingerprint(&trial);
@@ -81,7 +81,7 @@ static const char *storage_name(int storage)
 
 static void try_families(struct tuning *tuning)
 {
-    struct choice choice = {.strip_width = tuning->settings.opencl.strip_width};
+    struct choice choice = {.strip_width = tuning->settings.pipeline.opencl.strip_width};
     for (choice.kernels = FAMILY_STRIP; choice.kernels >= FAMILY_TILE; choice.kernels--) {
         for (choice.storage = STORAGE_BUFFER; choice.storage >= STORAGE_IMAGE; choice.storage--) {
             char title[64];
@@ -158,7 +158,8 @@ static void print_winners(const struct tuning *tuning)
     }
     puts("};");
     for (int m = 0; m < METRIC_COUNT; m++) {
-        if (best->work_groups[m][0] && metric_settings_at(&tuning->settings.metrics, m)->enabled) {
+        if (best->work_groups[m][0] &&
+            metric_settings_at(&tuning->settings.pipeline.metrics, m)->enabled) {
             printf("%s = { work_group = [%d, %d]; };\n", metric_table[m]->name,
                    best->work_groups[m][0], best->work_groups[m][1]);
         }
@@ -169,12 +170,12 @@ static bool search(struct tuning *tuning, struct error *error)
 {
     // It stays open, so that the driver stays loaded from one candidate to the next.
     struct trial configured;
-    trial_open(&configured, tuning->config, &tuning->config->pipeline, &tuning->clip,
+    trial_open(&configured, tuning->config, &tuning->config->camera, &tuning->clip,
                tuning->seconds);
     tuning->fingerprint = trial_fingerprint(&configured);
     tuning->configured_seconds = trial_latency(&configured, FROM_STAGING);
     if (!configured.failed) {
-        tuning->device = *gpu_traits(configured.gpu);
+        tuning->device = *gpu_traits(configured.camera.gpu);
         try_families(tuning);
     }
     if (tuning->best.kernels == FAMILY_TILE) {
@@ -192,14 +193,15 @@ static bool tune(const struct invocation *invocation, const struct config *confi
 {
     struct tuning *tuning = calloc(1, sizeof *tuning);
     if (!tuning) {
-        return error_set(error, EX_OSERR, "out of memory");
+        return error_no_memory(error);
     }
     tuning->config = config;
-    tuning->settings = config->pipeline;
+    tuning->settings = config->camera;
     tuning->best_seconds = INFINITY;
+    const char *given = invocation->flags[FLAG_SECONDS];
     const char *path = invocation->operand_count ? invocation->operands[0] : NULL;
     const bool done =
-        trial_parse_seconds(invocation->flags[FLAG_SECONDS], &tuning->seconds, error) &&
+        command_parse_seconds("--seconds", given ? given : "0.5", 0, &tuning->seconds, error) &&
         clip_load(&tuning->clip, config, path, error) && search(tuning, error);
     if (done) {
         print_winners(tuning);

@@ -15,10 +15,7 @@ static const struct option_spec options[] = {
      .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
              "the host name and a hash of the machine and the source's path or command, and "
              "changes when those do."},
-    {OPTION(struct config, source, GROUP), .table = &source_options},
-    {OPTION(struct config, pipeline, INLINE), .table = &pipeline_options},
-    {OPTION(struct config, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
-     .help = "States that follow a reported value."},
+    {OPTION(struct config, camera, INLINE), .table = &camera_options},
     {OPTION(struct config, sinks, INLINE), .table = &sink_options},
 };
 
@@ -70,13 +67,13 @@ static bool settle_names(struct config *config, const char *source, struct error
 {
     memcpy(config->alias, config->name, sizeof config->alias);
     if (!config->alias[0]) {
-        make_default_name(&config->source, config->alias);
+        make_default_name(&config->camera.source, config->alias);
     }
-    if (source && !replace_source(&config->source, source, error)) {
+    if (source && !replace_source(&config->camera.source, source, error)) {
         return false;
     }
     if (!config->name[0]) {
-        make_default_name(&config->source, config->name);
+        make_default_name(&config->camera.source, config->name);
     }
     return true;
 }
@@ -100,15 +97,12 @@ static bool fill(struct config *config, struct document *document,
         }
     }
     if (!loader_fill(document, &config_options, config, error) ||
-        !anchor_program(document, &config->source.command, error) ||
-        !settle_names(config, origin->source, error) ||
-        !pipeline_describe(&config->pipeline, &config->arena, &config->schema, error)) {
+        !anchor_program(document, &config->camera.source.command, error) ||
+        !settle_names(config, origin->source, error)) {
         return false;
     }
-    config->analyzers =
-        (struct analyzer_settings){&config->pipeline.metrics.health, &config->rules};
     struct option_problem problem;
-    return analyzers_describe(&config->analyzers, &config->schema, &problem) ||
+    return camera_describe(&config->camera, &config->schema, &problem) ||
            loader_refuse(document, config_root_setting(&document->tree), &problem, error);
 }
 
@@ -117,7 +111,7 @@ struct config *config_parse(const char *bytes, size_t size, const struct config_
 {
     struct config *config = calloc(1, sizeof *config);
     if (!config) {
-        error_set(error, EX_OSERR, "memory is short");
+        error_no_memory(error);
         return NULL;
     }
     struct document document;
@@ -158,23 +152,27 @@ bool config_verify(const struct config *config, struct error *error)
     for (int i = 0; i < SINK_COUNT; i++) {
         const struct sink_type *type = sink_table[i];
         const void *settings = sink_settings_at(&config->sinks, i);
-        if (type->enabled(settings) && type->verify && !type->verify(settings, error)) {
+        if (type->enabled(settings) && !type->verify(settings, error)) {
             return false;
         }
     }
     return true;
 }
 
+bool config_inspects(const struct config *config)
+{
+    bool inspects = false;
+    for (int i = 0; i < SINK_COUNT; i++) {
+        const void *settings = sink_settings_at(&config->sinks, i);
+        inspects |= sink_table[i]->enabled(settings) && sink_table[i]->inspects(settings);
+    }
+    return inspects;
+}
+
 void config_free(struct config *config)
 {
     if (config) {
-        arena_free(&config->arena);
+        arena_free(&config->schema.arena);
         free(config);
     }
-}
-
-// Settings start zeroed and are filled member by member, so even their padding compares equal.
-bool config_same(const void *a, const void *b, size_t size)
-{
-    return memcmp(a, b, size) == 0;
 }

@@ -1,24 +1,27 @@
 // The whole configuration, read and checked. It does not change afterwards.
 #pragma once
 
-#include "analyzer/analyzer.h"
-#include "daemon/config_origin.h"
+#include "camera/settings.h"
 #include "daemon/sink_table.h"
-#include "pipeline/settings.h"
-#include "source/source.h"
+
+enum { CONFIG_MAX_SETS = 256 };
+
+// Where a configuration comes from. Each part overrides those before it.
+struct config_origin {
+    const char *path;                  // NULL for the built-in defaults
+    const char *sets[CONFIG_MAX_SETS]; // "key=value"
+    int set_count;
+    const char *source; // a path that replaces the source, or NULL
+};
 
 struct config {
     char name[OPTION_NAME_SIZE];
-    struct source_settings source;
-    struct pipeline_settings pipeline;
-    struct rule_list rules;
+    struct camera_settings camera;
     struct sink_settings sinks;
 
     // Derived from the settings above.
     char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
-    struct analyzer_settings analyzers;
     struct schema schema;
-    struct arena arena;
 };
 
 // The keys at the top level of the file.
@@ -31,8 +34,7 @@ struct config *config_parse(const char *bytes, size_t size, const struct config_
                             struct error *error);
 // Checks the files that the sinks' settings name.
 bool config_verify(const struct config *config, struct error *error);
+// Whether some enabled sink may ask for pictures or points.
+bool config_inspects(const struct config *config);
 // Takes NULL.
 void config_free(struct config *config);
-
-// Whether the same part of two configurations holds the same settings.
-bool config_same(const void *a, const void *b, size_t size);

@@ -1,6 +1,7 @@
 #include "daemon/service.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ void service_beat(struct service *service, double now)
     }
 }
 
-void service_compiling(void)
+void service_busy(void)
 {
     sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000");
 }
@@ -47,8 +48,6 @@ void service_status(const char *status)
 {
     char message[512];
     snprintf(message, sizeof message, "STATUS=%.400s", status);
-    for (char *c = message; *c; c++) {
-        *c = *c == '\n' ? ' ' : *c;
-    }
+    text_blank_controls(message);
     sd_notify(0, message);
 }

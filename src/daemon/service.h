@@ -10,8 +10,8 @@ struct service service_make(void);
 // A sign of life, if one is due. Only the frame loop gives them, so a hung device stops them.
 void service_beat(struct service *service, double now);
 
-// Puts off the start timeout and the watchdog for one step of compiling kernels.
-void service_compiling(void);
+// Puts off the start timeout and the watchdog for one slow step, such as a compile.
+void service_busy(void);
 void service_ready(void);
 void service_reloading(void);
 void service_stopping(void);

@@ -4,7 +4,6 @@
 #include "mqtt/mqtt.h"
 #include "web/http.h"
 
-// They open in this order: MQTT last, since the broker sees it even if the start then fails.
 // clang-format off
 #define EACH_SINK(row)                                                                             \
     row(http)                                                                                      \

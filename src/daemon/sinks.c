@@ -1,13 +1,11 @@
 #include "daemon/sinks.h"
 
-#include "base/clock.h"
-#include "base/hash.h"
-#include "daemon/signals.h"
-#include "report/json.h"
+#include "base/random.h"
+#include "report/message.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 // Makes a call on each open sink that has it.
 #define TELL_SINKS(sinks, call, argument)                                                          \
@@ -17,142 +15,124 @@
         }                                                                                          \
     }
 
-// From the bytes that the kernel gives each process, which never wait for entropy at boot.
-static uint64_t new_run_number(void)
+static bool prepare_each(struct sinks *sinks, const struct sinks *previous, struct error *error)
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() returns addresses as integers
-    const void *random = (const void *)getauxval(AT_RANDOM);
-    const double now = clock_unix();
-    return hash_bytes(hash_bytes(HASH_START, random, 16), &now, sizeof now) >> 11;
-}
-
-void sinks_init(struct sinks *sinks, bool prints)
-{
-    *sinks = (struct sinks){.prints = prints, .run = new_run_number()};
-}
-
-// A state that keeps its name keeps its value, so that a reload raises no event.
-static void carry_states(struct sinks *sinks, const struct schema *next)
-{
-    const struct schema *previous = sinks->config ? &sinks->config->schema : NULL;
-    enum state carried[MAX_STATES] = {0};
-    for (int i = 0; i < next->state_count; i++) {
-        carried[i] = STATE_UNKNOWN;
-        for (int j = 0; previous && j < previous->state_count; j++) {
-            if (strcmp(next->states[i].name, previous->states[j].name) == 0) {
-                carried[i] = sinks->states[j];
-            }
-        }
+    const struct schema *schema = sinks->context.schema;
+    const size_t capacity = message_capacity(schema);
+    char *buffer = arena_alloc(&sinks->arena, capacity);
+    sinks->values = arena_alloc(&sinks->arena, schema->value_count * sizeof(double));
+    if (!window_init(&sinks->window, schema, sinks->config->sinks.mqtt.interval, &sinks->arena)) {
+        return error_no_memory(error);
     }
-    memcpy(sinks->states, carried, sizeof carried);
-}
-
-static bool open_sinks(struct sinks *sinks, const struct config *config, struct error *error)
-{
+    sinks->summary = text_over(buffer, capacity);
     for (int i = 0; i < SINK_COUNT; i++) {
-        const struct sink_type *type = sink_table[i];
-        const void *settings = sink_settings_at(&config->sinks, i);
-        if (!type->enabled(settings)) {
+        const void *settings = sink_settings_at(&sinks->config->sinks, i);
+        if (!sink_table[i]->enabled(settings)) {
             continue;
         }
-        sinks->open[i] = type->open(settings, &sinks->context, error);
+        sinks->open[i] = sink_table[i]->prepare(settings, &sinks->context,
+                                                previous ? previous->open[i] : NULL, error);
         if (!sinks->open[i]) {
             return false;
         }
-        if (sinks->camera_online && type->camera) {
-            type->camera(sinks->open[i], true);
-        }
     }
     return true;
 }
 
-bool sinks_open(struct sinks *sinks, const struct config *config, const char *state_folder,
-                struct error *error)
+struct sinks *sinks_prepare(const struct config *config, const struct sink_context *context,
+                            struct writer *printer, const struct sinks *previous,
+                            struct error *error)
 {
-    sinks->context = (struct sink_context){
-        .name = config->name,
-        .schema = &config->schema,
-        .state_folder = state_folder,
-        .telemetry = &sinks->telemetry,
-        .request_relearn = signals_request_relearn,
-    };
-    const uint64_t dropped = sinks->window.dropped;
-    const bool opened =
-        window_init(&sinks->window, &config->schema, config->sinks.mqtt.interval, &sinks->arena)
-            ? open_sinks(sinks, config, error)
-            : error_set(error, EX_OSERR, "memory is short");
-    sinks->window.dropped = dropped;
-    if (!opened) {
-        sinks_hand_over(sinks, sinks->config);
-        return false;
+    struct sinks *sinks = malloc(sizeof *sinks);
+    if (!sinks) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *sinks = (struct sinks){config, *context, printer, .run = random_number() >> 11};
+    if (!prepare_each(sinks, previous, error)) {
+        sinks_close(sinks);
+        return NULL;
+    }
+    return sinks;
+}
+
+static void inherit(struct sinks *sinks, struct sinks *previous)
+{
+    sinks_summarise(previous);
+    sinks->window.dropped = previous->window.dropped;
+    sinks->online = previous->online;
+    sinks->run = previous->run;
+    sinks->summary_seq = previous->summary_seq;
+    sinks->event_seq = previous->event_seq;
+    if (previous->summary.length < sinks->summary.capacity) {
+        text_add(&sinks->summary, previous->summary.data);
+    }
+}
+
+void sinks_start(struct sinks *sinks, struct sinks *previous)
+{
+    if (previous) {
+        inherit(sinks, previous);
+    }
+    // A state that keeps its name keeps its value, so that a reload raises no event.
+    const struct schema *schema = sinks->context.schema;
+    for (int i = 0; i < schema->value_count; i++) {
+        const int from =
+            previous ? schema_find(previous->context.schema, schema->values[i].path) : -1;
+        sinks->values[i] = from < 0 ? NAN : previous->values[from];
     }
     window_restart(&sinks->window, clock_monotonic());
-    carry_states(sinks, &config->schema);
-    sinks->config = config;
-    return true;
+    TELL_SINKS(sinks, camera, sinks->online)
+    TELL_SINKS(sinks, start, previous ? previous->open[sink] : NULL)
+    sinks_close(previous);
 }
 
-static bool close_sink(struct sinks *sinks, int index, enum sink_ending ending, struct error *error)
+void sinks_close(struct sinks *sinks)
 {
-    void *sink = sinks->open[index];
-    sinks->open[index] = NULL;
-    return !sink || sink_table[index]->close(sink, ending, error);
-}
-
-bool sinks_close(struct sinks *sinks, enum sink_ending ending, struct error *error)
-{
-    sinks_summarise(sinks);
-    bool delivered = true;
-    for (int i = 0; i < SINK_COUNT; i++) {
-        delivered &= close_sink(sinks, i, ending, error);
+    if (!sinks) {
+        return;
     }
-    arena_free(&sinks->arena);
-    return delivered;
-}
-
-void sinks_hand_over(struct sinks *sinks, const struct config *next)
-{
-    struct error ignored;
     sinks_summarise(sinks);
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (!next || strcmp(sinks->context.name, next->name) != 0 ||
-            !sink_table[i]->enabled(sink_settings_at(&next->sinks, i))) {
-            close_sink(sinks, i, SINK_STOP, &ignored);
+        if (sinks->open[i]) {
+            sink_table[i]->close(sinks->open[i]);
         }
     }
-    sinks_close(sinks, SINK_RELOAD, &ignored);
+    arena_free(&sinks->arena);
+    free(sinks);
 }
 
-bool sinks_layout(struct sinks *sinks, const struct sink_layout *layout, struct error *error)
+bool sinks_layout(struct sinks *sinks, const struct camera_info *info, struct error *error)
 {
-    for (int i = 0; i < SINK_COUNT; i++) {
-        if (sinks->open[i] && sink_table[i]->layout &&
-            !sink_table[i]->layout(sinks->open[i], layout, error)) {
+    sinks->camera = *info;
+    for (int i = 0; i < SINK_COUNT && info->width > 0; i++) {
+        if (sinks->open[i] && !sink_table[i]->layout(sinks->open[i], info, error)) {
             return false;
         }
     }
     return true;
 }
 
-static void set_state(struct sinks *sinks, int index, enum state value)
+static void set_value(struct sinks *sinks, int index, double value)
 {
-    if (sinks->states[index] == value) {
-        return;
+    if (field_is_state(sinks->context.schema->values[index].field) &&
+        state_from_value(value) != state_from_value(sinks->values[index])) {
+        const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index,
+                                    state_from_value(value)};
+        TELL_SINKS(sinks, event, &event)
     }
-    sinks->states[index] = value;
-    const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index, value};
-    TELL_SINKS(sinks, event, &event)
+    sinks->values[index] = value;
 }
 
 void sinks_camera(struct sinks *sinks, bool online)
 {
-    if (online == sinks->camera_online) {
+    if (online == sinks->online) {
         return;
     }
-    sinks->camera_online = online;
+    sinks->online = online;
     TELL_SINKS(sinks, camera, online)
-    for (int i = 0; !online && i < sinks->config->schema.state_count; i++) {
-        set_state(sinks, i, STATE_UNKNOWN);
+    for (int i = 0; !online && i < sinks->context.schema->value_count; i++) {
+        set_value(sinks, i, NAN);
     }
 }
 
@@ -160,46 +140,42 @@ bool sinks_want_inspection(struct sinks *sinks)
 {
     bool wanted = false;
     for (int i = 0; i < SINK_COUNT; i++) {
-        if (sinks->open[i] && sink_table[i]->wants_inspection) {
-            wanted |= sink_table[i]->wants_inspection(sinks->open[i]);
-        }
+        wanted |= sinks->open[i] && sink_table[i]->wants_inspection(sinks->open[i]);
     }
     return wanted;
 }
 
-void sinks_frame(struct sinks *sinks, struct report *report, double seconds_taken)
+void sinks_frame(struct sinks *sinks, struct report *report)
 {
-    const double now = clock_monotonic();
+    struct telemetry *telemetry = sinks->context.telemetry;
+    const double now = clock_monotonic(), latency = now - report->time;
     sinks_camera(sinks, true);
     window_add(&sinks->window, report, now);
-    report->time = clock_unix() - (now - report->time);
-    report->frame = sinks->telemetry.frames++;
-    sinks->telemetry.frame_nanoseconds += (uint64_t)(seconds_taken * 1e9);
-    for (int i = 0; i < report->schema->state_count; i++) {
-        set_state(sinks, i, report->states[i]);
-    }
+    report->time = clock_unix() - latency;
+    report->frame = telemetry->frames++;
+    telemetry->frame_nanoseconds += (uint64_t)(latency * 1e9);
     TELL_SINKS(sinks, frame, report)
+    for (int i = 0; i < report->schema->value_count; i++) {
+        set_value(sinks, i, report->values[i]);
+    }
 }
 
 void sinks_drop(struct sinks *sinks, uint64_t frames)
 {
     sinks->window.dropped += frames;
-    sinks->telemetry.dropped += frames;
+    sinks->context.telemetry->dropped += frames;
 }
 
-static void print_summary(struct sinks *sinks, const struct summary *summary)
+static void print_summary(struct sinks *sinks)
 {
-    char buffer[4 * KIB];
-    struct text text = text_over(buffer, sizeof buffer);
-    text.drain = stdout;
-    json_summary(&text, summary);
-    text_add(&text, "\n");
-    text_flush(&text);
-    if (fflush(stdout) != 0) {
-        sinks->reader_gone = errno == EPIPE;
-        log_warning_once(&sinks->print_repeat, "cannot print summaries: %s", strerror(errno));
+    const int failure = sinks->printer->failure;
+    if (failure == EPIPE) {
+        sinks->context.command(COMMAND_STOP); // the reader has gone
+    } else if (!writer_add_line(sinks->printer, sinks->summary.data, sinks->summary.length) ||
+               failure != 0) {
+        log_warning_once(&sinks->print_warning, "cannot print summaries: %s",
+                         failure ? strerror(failure) : "standard output is not being read");
     }
-    clearerr(stdout);
 }
 
 void sinks_summarise(struct sinks *sinks)
@@ -212,7 +188,19 @@ void sinks_summarise(struct sinks *sinks)
     summary.seq = sinks->summary_seq++;
     summary.time = clock_unix();
     TELL_SINKS(sinks, summary, &summary)
-    if (sinks->prints) {
-        print_summary(sinks, &summary);
+    text_clear(&sinks->summary);
+    message_summary(&sinks->summary, &summary);
+    if (sinks->printer) {
+        print_summary(sinks);
     }
+}
+
+uint64_t sinks_drain(struct sinks *sinks, struct error *error)
+{
+    uint64_t left = 0;
+    for (int i = 0; i < SINK_COUNT && left == 0; i++) {
+        left = sinks->open[i] && sink_table[i]->drain ? sink_table[i]->drain(sinks->open[i], error)
+                                                      : 0;
+    }
+    return left;
 }

@@ -4,12 +4,23 @@
 
 #include "model/schema.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { REPORT_MAX_POINT_LISTS = 4, DESCRIPTOR_LENGTH = 128 };
 
 enum state { STATE_UNKNOWN = -1, STATE_OFF, STATE_ON };
+
+static inline enum state state_from_value(double value)
+{
+    return isnan(value) ? STATE_UNKNOWN : (enum state)value;
+}
+
+static inline double state_value(enum state state)
+{
+    return state == STATE_UNKNOWN ? NAN : (double)state;
+}
 
 // A detection, in the frame's pixels.
 struct point {
@@ -56,7 +67,6 @@ struct report {
     // summaries.
     double *values;
     bool *fresh;
-    enum state states[MAX_STATES];
 
     const struct scene *scene; // what health is judged on, or NULL
 
@@ -67,6 +77,12 @@ struct report {
     int point_list_count;
 };
 
+static inline void report_set_state(struct report *report, int index, enum state state)
+{
+    report->values[index] = state_value(state);
+    report->fresh[index] = true;
+}
+
 // A window of reports. Each array has one entry for every value of the schema; NAN is null.
 struct summary {
     const struct schema *schema;
@@ -74,13 +90,22 @@ struct summary {
     double time;   // the window's end, in Unix seconds
     double window; // its length
     uint64_t frames, dropped;
-    const double *mean, *min, *max;
+    const double *mean, *min, *max; // of gauges
+    const double *last;             // of counters and labels
 };
 
 // A change of a state.
 struct event {
     uint64_t run, seq;
     double time; // Unix seconds
-    int state;   // an index into the schema's states
+    int state;   // an index into the schema's values
     enum state value;
+};
+
+// What a camera is planned for. All zero until its source has answered.
+struct camera_info {
+    char source[256], format[64], device[256];
+    int width, height;
+    double fps; // 0 if unknown
+    size_t plan_bytes, capture_bytes;
 };

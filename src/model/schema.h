@@ -1,29 +1,50 @@
-// What a report holds, derived once from the configuration and the metrics' field tables. It does
-// not depend on the frame's size. Summaries, rules and every sink work from it alone.
+// What a report holds, derived once from the configuration and the field tables of the metrics and
+// the analyzers. It does not depend on the frame's size. Summaries, rules and every sink work from
+// it alone.
 #pragma once
 
+#include "base/arena.h"
 #include "model/zone.h"
 
-#include <stdbool.h>
+enum { SCHEMA_PATH_SIZE = 128, WHOLE_FRAME = -1 };
 
-enum { MAX_STATES = 80, SCHEMA_PATH_SIZE = 128, WHOLE_FRAME = -1 };
+// Every value is a double, and NAN if it is unknown. A summary has a gauge's mean and extremes, and
+// the last value of the others.
+enum value_kind {
+    VALUE_GAUGE,
+    VALUE_COUNTER, // it only grows
+    VALUE_LABEL,   // an index into its field's `labels`
+};
 
 struct field {
     const char *name;       // the JSON key
-    const char *label;      // for people: "Edge density"
+    const char *title;      // for people: "Edge density"
     const char *unit;       // or NULL
     const char *prometheus; // the name after "camstat_"
     bool whole;             // a whole number in each frame
     bool headline;          // worth showing by default
     bool list;              // a JSON array; only a metric's last field may be one
+    bool fault;             // a state that means trouble, as opposed to a user's rule
+    enum value_kind kind;
+    const char *const *labels; // ends with NULL
 };
 
+// A state is a label that is off or on. Its changes are events, and its JSON is 0 or 1.
+extern const char *const state_labels[];
+#define STATE_FIELD(key)                                                                           \
+    .name = (key), .prometheus = "state", .kind = VALUE_LABEL, .labels = state_labels
+
+static inline bool field_is_state(const struct field *field)
+{
+    return field->labels == state_labels;
+}
+
 struct schema_value {
-    int zone; // an index into `zones`, or WHOLE_FRAME
-    const char *metric;
+    int zone;           // an index into `zones`, or WHOLE_FRAME
+    const char *metric; // or another group, such as "states"
     const struct field *field;
     int element;                 // the place in a list field, from 0
-    char path[SCHEMA_PATH_SIZE]; // "edges.count", "zones.bay.blobs.by_scale.0"
+    char path[SCHEMA_PATH_SIZE]; // "edges.count", "zones.bay.blobs.by_scale.0", "states.dark"
 };
 
 struct schema_zone {
@@ -31,21 +52,17 @@ struct schema_zone {
     const struct zone_shape *shape;
 };
 
-struct schema_state {
-    const char *name;
-    bool fault; // a health state, as opposed to a user's rule
-};
-
-// Values are in the order of the JSON: the frame's, then each zone's, metric by metric. The schema
-// points into the settings that it was made from, which must outlive it.
+// Values are in the order of the JSON, so those of one object stand together. The schema points
+// into the settings that it was made from, which must outlive it. It starts zeroed.
 struct schema {
     struct schema_value *values;
-    int value_count;
-    struct schema_zone zones[MAX_ZONES];
+    int value_count, capacity;
+    struct schema_zone *zones;
     int zone_count;
-    struct schema_state states[MAX_STATES];
-    int state_count;
+    struct arena arena; // arena.failed says that the schema is incomplete
 };
 
+void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
+                int element);
 // The index of the value at `path`, or -1.
 int schema_find(const struct schema *schema, const char *path);

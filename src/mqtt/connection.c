@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "mqtt/connector.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <mqtt_protocol.h>
@@ -18,7 +18,7 @@ static const double LONGEST_DELAY = 8;
 enum phase { BACKING_OFF, CONNECTING, AWAITING_CONNACK, UP };
 
 struct flight {
-    const char *topic;
+    char topic[TOPIC_SIZE];
     size_t size;
     int id, tag;
     bool answered;
@@ -26,7 +26,7 @@ struct flight {
 };
 
 struct connection {
-    const struct mqtt_settings *settings;
+    struct login login;
     struct telemetry *telemetry;
     struct connection_handlers handlers;
     struct connector *connector;
@@ -91,9 +91,8 @@ static void enter(struct connection *connection, enum phase phase, double patien
 
 static void expect_answer(struct connection *connection)
 {
-    connection->due = connection->flight_count > 0
-                          ? clock_monotonic() + connection->settings->keepalive
-                          : INFINITY;
+    connection->due =
+        connection->flight_count > 0 ? clock_monotonic() + connection->login.keepalive : INFINITY;
 }
 
 static const char *cure(const struct connection *connection)
@@ -110,24 +109,24 @@ static const char *cure(const struct connection *connection)
     if (!connection->reached) {
         return "mqtt.host and mqtt.port, and that the broker runs";
     }
-    return connection->settings->tls.enabled ? "mqtt.tls, this machine's clock and the broker's log"
-                                             : "the broker's log, and whether it needs mqtt.tls";
+    return connection->login.tls.enabled ? "mqtt.tls, this machine's clock and the broker's log"
+                                         : "the broker's log, and whether it needs mqtt.tls";
 }
 
 static void warn(struct connection *connection)
 {
-    const struct mqtt_settings *settings = connection->settings;
+    const struct login *login = &connection->login;
     const size_t length = strlen(connection->trouble);
     if (length > 0 && connection->trouble[length - 1] == '.') {
         connection->trouble[length - 1] = '\0';
     }
     if (connection->phase == UP) {
         log_warning_once(&connection->warning, "lost the broker at %s:%d: %s; retrying",
-                         settings->host, settings->port, connection->trouble);
+                         login->host, login->port, connection->trouble);
     } else {
         log_warning_once(&connection->warning,
                          "cannot connect to the broker at %s:%d: %s; check %s; retrying",
-                         settings->host, settings->port, connection->trouble, cure(connection));
+                         login->host, login->port, connection->trouble, cure(connection));
     }
 }
 
@@ -139,7 +138,7 @@ static void back_off(struct connection *connection)
     if (connection->phase == UP) {
         connection->handlers.lost(connection->handlers.context);
     }
-    const uint16_t noise = mqtt_noise() >> 32;
+    const uint16_t noise = random_number() >> 32;
     connection->delay = MIN(connection->delay, connection->longest_delay);
     enter(connection, BACKING_OFF, connection->delay * (1 - 0.5 * noise / UINT16_MAX));
     connection->delay *= 2;
@@ -175,7 +174,7 @@ static void take_attempt(struct connection *connection)
     mosquitto_connect_callback_set(connection->client, on_connect);
     mosquitto_publish_v5_callback_set(connection->client, on_publish);
     mosquitto_message_callback_set(connection->client, on_message);
-    enter(connection, AWAITING_CONNACK, connection->settings->keepalive);
+    enter(connection, AWAITING_CONNACK, connection->login.keepalive);
 }
 
 // Reads and writes what it can without waiting.
@@ -214,8 +213,8 @@ static void await_connack(struct connection *connection, bool hung_up)
         fail(connection, "it closed the connection");
     } else if (code == 0) {
         if (!connection->was_up || connection->warning.last != 0) {
-            log_info("connected to the broker at %s:%d", connection->settings->host,
-                     connection->settings->port);
+            log_info("connected to the broker at %s:%d", connection->login.host,
+                     connection->login.port);
         }
         connection->warning = (struct log_repeat){0};
         connection->telemetry->reconnects += connection->was_up;
@@ -239,7 +238,8 @@ static struct connection_receipt receipt_for(const struct flight *flight)
 static void settle(struct connection *connection)
 {
     while (connection->flight_count > 0 && connection->flight[0].answered) {
-        const struct connection_receipt receipt = receipt_for(&connection->flight[0]);
+        const struct flight oldest = connection->flight[0];
+        const struct connection_receipt receipt = receipt_for(&oldest);
         connection->flight_count--;
         memmove(connection->flight, connection->flight + 1,
                 connection->flight_count * sizeof connection->flight[0]);
@@ -282,7 +282,7 @@ static double next_deadline(const struct connection *connection)
         return 0;
     }
     // libmosquitto sends its pings only when it is run.
-    const double ping = clock_monotonic() + connection->settings->keepalive / 3.0;
+    const double ping = clock_monotonic() + connection->login.keepalive / 3.0;
     return connection->phase == UP ? fmin(connection->due, ping) : connection->due;
 }
 
@@ -310,20 +310,18 @@ void connection_turn(struct connection *connection, int wake_fd, double deadline
     }
 }
 
-struct connection *connection_open(const struct mqtt_settings *settings, const char *will_topic,
-                                   struct telemetry *telemetry,
-                                   const struct connection_handlers *handlers, struct error *error)
+struct connection *connection_open(const struct login *login, struct telemetry *telemetry,
+                                   struct error *error)
 {
     struct connection *connection = malloc(sizeof *connection);
     if (!connection) {
-        error_set(error, EX_OSERR, "out of memory for the MQTT client");
+        error_no_memory(error);
         return NULL;
     }
     *connection = (struct connection){
-        .settings = settings,
+        .login = *login,
         .telemetry = telemetry,
-        .handlers = *handlers,
-        .connector = connector_open(settings, will_topic, error),
+        .connector = connector_open(login, error),
         .delay = FIRST_DELAY,
         .longest_delay = LONGEST_DELAY,
         .protocol = MQTT_PROTOCOL_V5,
@@ -335,12 +333,23 @@ struct connection *connection_open(const struct mqtt_settings *settings, const c
     return connection;
 }
 
+void connection_set_handlers(struct connection *connection, struct connection_handlers handlers)
+{
+    connection->handlers = handlers;
+    if (connection->phase == UP) {
+        handlers.connected(handlers.context);
+    }
+}
+
 void connection_close(struct connection *connection)
 {
     if (connection) {
-        connection->telemetry->broker_connected = false;
+        if (connection->phase == UP) {
+            connection->telemetry->broker_connected = false;
+        }
         mosquitto_destroy(connection->client);
         connector_close(connection->connector);
+        explicit_bzero(&connection->login, sizeof connection->login);
         free(connection);
     }
 }
@@ -389,13 +398,14 @@ size_t connection_flight_bytes(const struct connection *connection)
 void connection_publish(struct connection *connection, const struct connection_message *message)
 {
     struct flight *flight = &connection->flight[connection->flight_count++];
-    *flight = (struct flight){.topic = message->topic, .size = message->size, .tag = message->tag};
+    *flight = (struct flight){.size = message->size, .tag = message->tag};
+    snprintf(flight->topic, sizeof flight->topic, "%s", message->topic);
     if (connection->flight_count == 1) {
         expect_answer(connection);
     }
     const int result =
         mosquitto_publish(connection->client, &flight->id, message->topic, message->size,
-                          message->payload, connection->settings->qos, message->retain);
+                          message->payload, connection->login.qos, message->retain);
     if (result != MOSQ_ERR_SUCCESS) {
         flight->answered = true;
         flight->reason = result == MOSQ_ERR_OVERSIZE_PACKET     ? MQTT_RC_PACKET_TOO_LARGE
@@ -406,6 +416,6 @@ void connection_publish(struct connection *connection, const struct connection_m
 
 void connection_subscribe(struct connection *connection, const char *filter, bool as_published)
 {
-    mosquitto_subscribe_v5(connection->client, NULL, filter, MIN(connection->settings->qos, 1),
+    mosquitto_subscribe_v5(connection->client, NULL, filter, MIN(connection->login.qos, 1),
                            as_published ? MQTT_SUB_OPT_RETAIN_AS_PUBLISHED : 0, NULL);
 }

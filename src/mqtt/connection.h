@@ -2,7 +2,7 @@
 // flight. No call blocks but connection_turn(). One thread uses it.
 #pragma once
 
-#include "mqtt/mqtt.h"
+#include "mqtt/connector.h"
 
 enum { CONNECTION_MAX_FLIGHT = 20 }; // what mosquitto takes from one client by default
 
@@ -31,7 +31,7 @@ struct connection_handlers {
 };
 
 struct connection_message {
-    const char *topic; // must last until the receipt
+    const char *topic;
     const void *payload;
     size_t size;
     bool retain;
@@ -40,10 +40,11 @@ struct connection_message {
 
 struct connection;
 
-// The settings and the telemetry must outlive it. The will is a retained "offline".
-struct connection *connection_open(const struct mqtt_settings *settings, const char *will_topic,
-                                   struct telemetry *telemetry,
-                                   const struct connection_handlers *handlers, struct error *error);
+// The telemetry must outlive it. The will is a retained "offline".
+struct connection *connection_open(const struct login *login, struct telemetry *telemetry,
+                                   struct error *error);
+// Before the first turn. If the connection is up, the new handlers are told at once.
+void connection_set_handlers(struct connection *connection, struct connection_handlers handlers);
 // Takes NULL. Unless connection_hang_up() came first, the broker sends the will.
 void connection_close(struct connection *connection);
 // Disconnects in a way that cancels the will.
@@ -60,7 +61,7 @@ bool connection_is_starting(const struct connection *connection);
 int connection_flight_count(const struct connection *connection);
 size_t connection_flight_bytes(const struct connection *connection);
 
-// These need a link that is up, and connection_publish() room in its flight.
+// These need a connection that is up, and connection_publish() room in its flight.
 void connection_publish(struct connection *connection, const struct connection_message *message);
 // With `as_published`, a message that was sent as retained says so even when it comes live.
 void connection_subscribe(struct connection *connection, const char *filter, bool as_published);

@@ -1,25 +1,20 @@
 #include "mqtt/connector.h"
 
-#include "base/clock.h"
-#include "base/hash.h"
-#include "base/password.h"
+#include "base/random.h"
+#include "base/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 struct connector {
-    struct mqtt_settings settings;
-    char will_topic[OPTION_PATH_SIZE];
-    char password[PASSWORD_SIZE];
+    struct login login;
 
     pthread_t thread;
     sem_t asked;
@@ -37,15 +32,6 @@ struct connector {
 // process, so that a new connection replaces a dead one; and 23 characters, which any broker takes.
 static char process_id[24];
 
-// getrandom() would wait for entropy on a board that has just booted.
-uint64_t mqtt_noise(void)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() returns addresses as integers
-    const void *seed = (const void *)getauxval(AT_RANDOM);
-    const double now = clock_monotonic();
-    return hash_bytes(hash_bytes(HASH_START, &now, sizeof now), seed, 16);
-}
-
 // An attempt may still be inside OpenSSL when the process exits, so OpenSSL must not free its
 // tables then. It is libmosquitto's dependency, and not ours, so the call is looked up.
 static void keep_openssl_at_exit(void)
@@ -60,7 +46,7 @@ static void keep_openssl_at_exit(void)
 static void start_library(void)
 {
     keep_openssl_at_exit();
-    snprintf(process_id, sizeof process_id, "camstat%016" PRIx64, mqtt_noise());
+    snprintf(process_id, sizeof process_id, "camstat%016" PRIx64, random_number());
     mosquitto_lib_init();
 }
 
@@ -106,27 +92,26 @@ static int set_tls(struct mosquitto *client, const struct mqtt_tls_settings *tls
 
 static int connect_client(struct connector *connector, struct mosquitto *client)
 {
-    const struct mqtt_settings *settings = &connector->settings;
+    const struct login *login = &connector->login;
     mosquitto_log_callback_set(client, on_log);
     // Now packets are only queued, and nothing is sent until the caller runs the loop.
     mosquitto_threaded_set(client, true);
     mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, connector->protocol);
     mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
 
-    int result = mosquitto_will_set(client, connector->will_topic, strlen("offline"), "offline",
-                                    settings->qos, true);
-    if (result == MOSQ_ERR_SUCCESS && settings->username[0]) {
-        result =
-            mosquitto_username_pw_set(client, settings->username, or_null(connector->password));
+    int result = mosquitto_will_set(client, login->will_topic, strlen("offline"), "offline",
+                                    login->qos, true);
+    if (result == MOSQ_ERR_SUCCESS && login->username[0]) {
+        result = mosquitto_username_pw_set(client, login->username, or_null(login->password));
     }
-    if (result == MOSQ_ERR_SUCCESS && settings->tls.enabled &&
-        set_tls(client, &settings->tls) != MOSQ_ERR_SUCCESS) {
+    if (result == MOSQ_ERR_SUCCESS && login->tls.enabled &&
+        set_tls(client, &login->tls) != MOSQ_ERR_SUCCESS) {
         mqtt_note_log(connector->attempt.trouble, MOSQ_LOG_ERR,
                       "a file in mqtt.tls cannot be read");
         result = MOSQ_ERR_TLS;
     }
     if (result == MOSQ_ERR_SUCCESS) {
-        result = mosquitto_connect(client, settings->host, settings->port, settings->keepalive);
+        result = mosquitto_connect(client, login->host, login->port, login->keepalive);
     }
     return result;
 }
@@ -134,7 +119,7 @@ static int connect_client(struct connector *connector, struct mosquitto *client)
 // A fresh client each time, so that nothing is queued or remembered from a dead connection.
 static void attempt_connection(struct connector *connector)
 {
-    const char *id = connector->settings.client_id[0] ? connector->settings.client_id : process_id;
+    const char *id = connector->login.client_id[0] ? connector->login.client_id : process_id;
     struct attempt *attempt = &connector->attempt;
     attempt->client = mosquitto_new(id, true, attempt->trouble);
     attempt->result = attempt->client ? connect_client(connector, attempt->client) : MOSQ_ERR_NOMEM;
@@ -150,7 +135,7 @@ static void destroy(struct connector *connector)
     mosquitto_destroy(connector->attempt.client);
     close(connector->done_fd);
     sem_destroy(&connector->asked);
-    explicit_bzero(connector->password, sizeof connector->password);
+    explicit_bzero(&connector->login, sizeof connector->login);
     free(connector);
 }
 
@@ -164,7 +149,6 @@ static void leave(struct connector *connector)
 static void *serve(void *argument)
 {
     struct connector *connector = argument;
-    pthread_setname_np(pthread_self(), "mqtt-dial");
     while (TEMP_FAILURE_RETRY(sem_wait(&connector->asked)) == 0 && !connector->closing) {
         attempt_connection(connector);
         connector->done = true;
@@ -174,38 +158,37 @@ static void *serve(void *argument)
     return NULL;
 }
 
-static bool start_thread(struct connector *connector, struct error *error)
+bool login_read(struct login *login, const struct mqtt_settings *settings, const char *will_topic,
+                struct error *error)
 {
-    const char *password_file = connector->settings.password_file;
-    if (password_file[0] && !password_read(password_file, connector->password, error)) {
-        return false;
-    }
-    connector->done_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int cause =
-        connector->done_fd < 0 ? errno : pthread_create(&connector->thread, NULL, serve, connector);
-    if (cause != 0) {
-        return error_set(error, EX_OSERR, "cannot start the MQTT dialer: %s", strerror(cause));
-    }
-    return true;
+    // Every byte is set, so that two logins can be compared whole.
+    memset(login, 0, sizeof *login);
+    memcpy(login->host, settings->host, sizeof login->host);
+    memcpy(login->client_id, settings->client_id, sizeof login->client_id);
+    memcpy(login->username, settings->username, sizeof login->username);
+    snprintf(login->will_topic, sizeof login->will_topic, "%s", will_topic);
+    login->port = settings->port;
+    login->qos = settings->qos;
+    login->keepalive = settings->keepalive;
+    login->tls = settings->tls;
+    return !settings->password_file[0] ||
+           password_read(settings->password_file, login->password, error) ||
+           error_prefix(error, "mqtt.password_file");
 }
 
-struct connector *connector_open(const struct mqtt_settings *settings, const char *will_topic,
-                                 struct error *error)
+struct connector *connector_open(const struct login *login, struct error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_library);
-
-    struct connector *connector = calloc(1, sizeof *connector);
+    struct connector *connector = malloc(sizeof *connector);
     if (!connector) {
-        error_set(error, EX_OSERR, "out of memory for the MQTT client");
+        error_no_memory(error);
         return NULL;
     }
-    connector->settings = *settings;
-    snprintf(connector->will_topic, sizeof connector->will_topic, "%s", will_topic);
-    connector->owners = 2;
+    *connector = (struct connector){.login = *login, .done_fd = thread_event(error), .owners = 2};
     sem_init(&connector->asked, 0, 0);
-    connector->done_fd = -1;
-    if (!start_thread(connector, error)) {
+    if (connector->done_fd < 0 ||
+        !thread_start(&connector->thread, "mqtt-connect", serve, connector, error)) {
         destroy(connector);
         return NULL;
     }

@@ -2,11 +2,25 @@
 // lookup and in connect(), for minutes at worst. Nobody ever waits for that thread.
 #pragma once
 
-#include "mqtt/mqtt.h"
+#include "base/password.h"
+#include "mqtt/topics.h"
 
 #include <mosquitto.h>
 
 enum { MQTT_TROUBLE_SIZE = 256 };
+
+// All that a connection is made with. A reload that leaves it the same keeps the connection.
+struct __attribute__((packed)) login {
+    int port, qos, keepalive;
+    char host[OPTION_TEXT_SIZE], client_id[OPTION_TEXT_SIZE], username[OPTION_TEXT_SIZE];
+    char password[PASSWORD_SIZE];
+    char will_topic[TOPIC_SIZE];
+    struct mqtt_tls_settings tls;
+};
+
+// Reads the password's file too.
+bool login_read(struct login *login, const struct mqtt_settings *settings, const char *will_topic,
+                struct error *error);
 
 // The outcome of an attempt.
 struct attempt {
@@ -17,9 +31,7 @@ struct attempt {
 
 struct connector;
 
-// Copies what it needs, and reads the password.
-struct connector *connector_open(const struct mqtt_settings *settings, const char *will_topic,
-                                 struct error *error);
+struct connector *connector_open(const struct login *login, struct error *error);
 // Takes NULL. An attempt that is under way is left to end alone, and never logs in.
 void connector_close(struct connector *connector);
 
@@ -29,9 +41,6 @@ void connector_start(struct connector *connector, int protocol);
 int connector_fd(const struct connector *connector);
 // False while the attempt is under way.
 bool connector_finish(struct connector *connector, struct attempt *attempt);
-
-// Differs between calls and between boards. Not for secrets.
-uint64_t mqtt_noise(void);
 
 // Both keep the first reason in `trouble`: from libmosquitto's log, or from a result and errno.
 void mqtt_note_log(char trouble[MQTT_TROUBLE_SIZE], int level, const char *message);

@@ -1,41 +1,9 @@
 #include "mqtt/discovery.h"
 
-#include "base/hash.h"
+#include "base/text.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
-
-// Entities that are neither values nor states.
-static const struct extra {
-    const char *platform, *key, *name;
-    bool needs_commands, needs_snapshots;
-    const char *topic_key;
-    size_t topic_offset;
-    const char *members;
-} extras[] = {
-    {"button", "relearn", "Relearn scene", true, false, "command_topic",
-     offsetof(struct topics, relearn_command), ",\"entity_category\":\"config\""},
-    {"button", "take_snapshot", "Take snapshot", true, true, "command_topic",
-     offsetof(struct topics, snapshot_command), ",\"icon\":\"mdi:camera\""},
-    {"image", "snapshot", "Snapshot", false, true, "image_topic", offsetof(struct topics, snapshot),
-     ",\"content_type\":\"image/jpeg\""},
-};
-
-void discovery_init(struct discovery *discovery, const struct mqtt_settings *settings,
-                    const struct sink_context *context, const struct topics *topics)
-{
-    *discovery = (struct discovery){.settings = settings, .context = context, .topics = topics};
-    struct text id = text_over(discovery->id, sizeof discovery->id);
-    text_printf(&id, "camstat_%s", context->name);
-    // A hash keeps apart the cameras of one name under different prefixes.
-    if (strcmp(settings->prefix, "camstat") != 0) {
-        text_printf(&id, "_%016" PRIx64,
-                    hash_bytes(HASH_START, settings->prefix, strlen(settings->prefix)));
-    }
-    snprintf(discovery->topic, sizeof discovery->topic, "%s/device/%s/config",
-             settings->discovery_prefix, discovery->id);
-}
 
 static void replace_all(char *string, char from, char to)
 {
@@ -44,57 +12,13 @@ static void replace_all(char *string, char from, char to)
     }
 }
 
-// The configuration allows in a name only what Home Assistant allows in a key.
-static void make_key(struct discovery_entity *entity, const char *start, const char *path)
-{
-    snprintf(entity->key, sizeof entity->key, "%s%s", start, path);
-    replace_all(entity->key, '.', '_');
-}
-
-static const struct extra *extra_at(const struct mqtt_settings *settings, int index)
-{
-    for (size_t i = 0; i < COUNT_OF(extras); i++) {
-        const bool enabled = (settings->commands || !extras[i].needs_commands) &&
-                             (settings->snapshots || !extras[i].needs_snapshots);
-        if (enabled && index-- == 0) {
-            return &extras[i];
-        }
-    }
-    return NULL;
-}
-
-bool discovery_entity(const struct discovery *discovery, int index, struct discovery_entity *entity)
-{
-    const struct schema *schema = discovery->context->schema;
-    const int state = index - schema->value_count;
-    const struct extra *extra = extra_at(discovery->settings, state - schema->state_count);
-    if (state < 0) {
-        entity->platform = "sensor";
-        make_key(entity, "", schema->values[index].path);
-    } else if (state < schema->state_count) {
-        entity->platform = "binary_sensor";
-        make_key(entity, "state_", schema->states[state].name);
-    } else if (extra) {
-        entity->platform = extra->platform;
-        make_key(entity, "", extra->key);
-    }
-    return state < schema->state_count || extra;
-}
-
-static void put_string(struct text *text, const char *key, const char *value)
-{
-    text_printf(text, ",\"%s\":", key);
-    text_json_string(text, value);
-}
-
 // A summary replayed from before a zone or a metric existed gives None, which reads as unknown, and
 // no error.
-static void put_template(struct text *text, const struct schema *schema,
-                         const struct schema_value *value)
+static json_t *value_template(const struct schema *schema, const struct schema_value *value)
 {
     char buffer[1024];
     struct text jinja = text_over(buffer, sizeof buffer);
-    text_add(&jinja, "{{ value_json.mean");
+    text_add(&jinja, value->field->kind == VALUE_GAUGE ? "{{ value_json.mean" : "{{ value_json");
     if (value->zone != WHOLE_FRAME) {
         text_printf(&jinja, ".get('zones', {}).get('%s', {})", schema->zones[value->zone].name);
     }
@@ -104,100 +28,108 @@ static void put_template(struct text *text, const struct schema *schema,
     } else {
         text_add(&jinja, ") }}");
     }
-    put_string(text, "value_template", buffer);
+    return json_string(buffer);
 }
 
-static void put_sensor(struct text *text, const struct discovery *discovery, int index)
+static json_t *sensor(const struct schema *schema, const struct schema_value *value,
+                      const struct topics *topics)
 {
-    const struct schema *schema = discovery->context->schema;
-    const struct schema_value *value = &schema->values[index];
     const struct field *field = value->field;
-
     char buffer[OPTION_TEXT_SIZE];
     struct text name = text_over(buffer, sizeof buffer);
     if (value->zone != WHOLE_FRAME) {
         text_printf(&name, "%s: ", schema->zones[value->zone].name);
     }
-    text_add(&name, field->label);
+    text_add(&name, field->title);
     if (field->list) {
         text_printf(&name, " %d", value->element + 1);
     }
-    put_string(text, "name", buffer);
-    put_string(text, "state_topic", discovery->topics->summary);
-    put_template(text, schema, value);
-    if (field->unit) {
-        put_string(text, "unit_of_measurement", field->unit);
+    json_t *entity = json_pack("{ss ss ss so ss* so*}", "p", "sensor", "name", buffer,
+                               "state_topic", topics->summary, "value_template",
+                               value_template(schema, value), "unit_of_measurement", field->unit,
+                               "enabled_by_default", field->headline ? NULL : json_false());
+    json_t *options = json_array();
+    for (int i = 0; field->labels && field->labels[i]; i++) {
+        json_array_append_new(options, json_from_text(field->labels[i]));
     }
-    text_printf(text, ",\"state_class\":\"measurement\",\"suggested_display_precision\":%d%s",
-                field->whole ? 0 : 3, field->headline ? "" : ",\"enabled_by_default\":false");
+    json_object_update_new(
+        entity, field->labels
+                    ? json_pack("{ss sO}", "device_class", "enum", "options", options)
+                    : json_pack("{ss si}", "state_class",
+                                field->kind == VALUE_COUNTER ? "total_increasing" : "measurement",
+                                "suggested_display_precision", field->whole ? 0 : 3));
+    json_decref(options);
+    return entity;
 }
 
-static void put_binary_sensor(struct text *text, const struct discovery *discovery, int index)
+static json_t *binary_sensor(const struct field *state, const struct topics *topics)
 {
-    const struct schema_state *state = &discovery->context->schema->states[index];
-    char name[OPTION_NAME_SIZE];
+    char name[OPTION_NAME_SIZE], topic[TOPIC_SIZE];
     snprintf(name, sizeof name, "%s", state->name);
     replace_all(name, '_', ' ');
     name[0] = (char)toupper((unsigned char)name[0]);
-    put_string(text, "name", name);
-    put_string(text, "state_topic", discovery->topics->states[index]);
     // What a rule means is known only to its author, who can choose a class in Home Assistant.
-    if (state->fault) {
-        const bool meddling =
-            strcmp(state->name, "covered") == 0 || strcmp(state->name, "moved") == 0;
-        put_string(text, "device_class", meddling ? "tamper" : "problem");
+    const bool tampering = strcmp(state->name, "covered") == 0 || strcmp(state->name, "moved") == 0;
+    const char *class = tampering ? "tamper" : "problem";
+    return json_pack("{ss ss ss ss*}", "p", "binary_sensor", "name", name, "state_topic",
+                     topics_state(topics, state, topic), "device_class",
+                     state->fault ? class : NULL);
+}
+
+// The configuration allows in a name only what Home Assistant allows in a key.
+static void add_value(json_t *entities, const struct schema *schema,
+                      const struct schema_value *value, const struct topics *topics)
+{
+    const bool state = field_is_state(value->field);
+    char key[SCHEMA_PATH_SIZE + 8];
+    snprintf(key, sizeof key, state ? "state_%s" : "%s", state ? value->field->name : value->path);
+    replace_all(key, '.', '_');
+    json_object_set_new(
+        entities, key, state ? binary_sensor(value->field, topics) : sensor(schema, value, topics));
+}
+
+static void add_controls(json_t *entities, const struct mqtt_settings *settings,
+                         const struct topics *topics)
+{
+    if (settings->commands) {
+        json_object_set_new(entities, "relearn",
+                            json_pack("{ss ss ss ss}", "p", "button", "name", "Relearn scene",
+                                      "command_topic", topics->relearn_command, "entity_category",
+                                      "config"));
+    }
+    if (settings->commands && settings->snapshots) {
+        json_object_set_new(entities, "take_snapshot",
+                            json_pack("{ss ss ss ss}", "p", "button", "name", "Take snapshot",
+                                      "command_topic", topics->snapshot_command, "icon",
+                                      "mdi:camera"));
+    }
+    if (settings->snapshots) {
+        json_object_set_new(entities, "snapshot",
+                            json_pack("{ss ss ss ss}", "p", "image", "name", "Snapshot",
+                                      "image_topic", topics->snapshot, "content_type",
+                                      "image/jpeg"));
     }
 }
 
-static void put_members(struct text *text, const struct discovery *discovery, int index)
+json_t *discovery_describe(const struct mqtt_settings *settings, const struct sink_context *context,
+                           const struct topics *topics)
 {
-    const struct schema *schema = discovery->context->schema;
-    const int state = index - schema->value_count;
-    const struct extra *extra = extra_at(discovery->settings, state - schema->state_count);
-    if (state < 0) {
-        put_sensor(text, discovery, index);
-    } else if (state < schema->state_count) {
-        put_binary_sensor(text, discovery, state);
-    } else if (extra) {
-        put_string(text, "name", extra->name);
-        put_string(text, extra->topic_key, (const char *)discovery->topics + extra->topic_offset);
-        text_add(text, extra->members);
+    json_t *entities = json_object();
+    for (int i = 0; i < context->schema->value_count; i++) {
+        add_value(entities, context->schema, &context->schema->values[i], topics);
     }
-}
-
-static void open_component(struct text *text, bool first, const struct discovery_entity *entity)
-{
-    text_add(text, first ? "" : ",");
-    text_json_string(text, entity->key);
-    text_add(text, ":{\"p\":");
-    text_json_string(text, entity->platform);
-}
-
-void discovery_write(struct text *text, const struct discovery *discovery,
-                     const struct discovery_entity *removed, size_t removed_count)
-{
-    text_printf(text, "{\"dev\":{\"ids\":[\"%s\"]", discovery->id);
-    put_string(text, "name", discovery->context->name);
-    text_add(text, ",\"model\":\"camstat\",\"sw_version\":\"" CAMSTAT_VERSION "\"},"
-                   "\"o\":{\"name\":\"camstat\",\"sw_version\":\"" CAMSTAT_VERSION "\"},"
-                   "\"availability_mode\":\"all\",\"availability\":[{\"topic\":");
-    text_json_string(text, discovery->topics->status);
-    text_add(text, "},{\"topic\":");
-    text_json_string(text, discovery->topics->camera);
-    text_add(text, "}],\"cmps\":{");
-
-    struct discovery_entity entity;
-    int count = 0;
-    for (; discovery_entity(discovery, count, &entity); count++) {
-        open_component(text, count == 0, &entity);
+    add_controls(entities, settings, topics);
+    const char *key;
+    json_t *entity;
+    json_object_foreach (entities, key, entity) {
         // No id holds a dot, so two cameras cannot make the same string.
-        text_printf(text, ",\"unique_id\":\"%s.%s\"", discovery->id, entity.key);
-        put_members(text, discovery, count);
-        text_add(text, "}");
+        json_object_set_new(entity, "unique_id", json_sprintf("%s.%s", topics->device_id, key));
     }
-    for (size_t i = 0; i < removed_count; i++) {
-        open_component(text, count == 0 && i == 0, &removed[i]);
-        text_add(text, "}");
-    }
-    text_add(text, "}}");
+    json_t *device = json_pack("{s[s] ss ss ss}", "ids", topics->device_id, "name", context->name,
+                               "model", "camstat", "sw_version", CAMSTAT_VERSION);
+    json_t *origin = json_pack("{ss ss}", "name", "camstat", "sw_version", CAMSTAT_VERSION);
+    json_t *availability =
+        json_pack("[{ss} {ss}]", "topic", topics->status, "topic", topics->camera);
+    return json_pack("{so so ss so so}", "dev", device, "o", origin, "availability_mode", "all",
+                     "availability", availability, "cmps", entities);
 }

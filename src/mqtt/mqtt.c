@@ -2,26 +2,24 @@
 #include "mqtt/mqtt.h"
 
 #include "base/file.h"
-#include "base/log.h"
-#include "base/password.h"
 #include "mqtt/publisher.h"
-#include "report/json.h"
+#include "report/message.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+// A flood of commands or a flapping state cannot make snapshots faster than this.
+enum { SNAPSHOT_SIDE = 1920, SNAPSHOT_GAP_SECONDS = 1 };
+
 struct mqtt {
-    struct publisher publisher;
-    const struct schema *schema;
+    struct publisher publisher; // without a connection or an outbox, it takes the previous sink's
+    struct login login;
+    uint64_t outbox_bytes;
     struct arena arena;
     struct text text;
 };
-
-// The sink that a reload has closed, with its thread ended and its connection still open. Only the
-// next one can tell whether it should say goodbye, and can take what it had no disk for.
-static struct mqtt *predecessor;
 
 static bool is_enabled(const void *settings)
 {
@@ -60,148 +58,163 @@ static bool verify(const void *group, struct error *error)
 {
     const struct mqtt_settings *settings = group;
     const struct mqtt_tls_settings *tls = &settings->tls;
-    char password[PASSWORD_SIZE];
-    if (settings->password_file[0] && !password_read(settings->password_file, password, error)) {
-        return error_prefix(error, "mqtt.password_file");
+    struct login login;
+    if (!login_read(&login, settings, "", error)) {
+        return false;
     }
-    explicit_bzero(password, sizeof password);
+    explicit_bzero(&login, sizeof login);
     return !tls->enabled || (verify_pem("ca_file", tls->ca_file, "CERTIFICATE-----", error) &&
                              verify_pem("cert_file", tls->cert_file, "CERTIFICATE-----", error) &&
                              verify_pem("key_file", tls->key_file, "PRIVATE KEY-----", error));
 }
 
-static void destroy(struct mqtt *mqtt, bool goodbye)
+static void close_sink(void *sink)
 {
-    if (mqtt) {
-        publisher_close(&mqtt->publisher, goodbye);
-        retained_cleanup_close(mqtt->publisher.cleanup);
-        outbox_close(mqtt->publisher.outbox);
-        snapshots_close(&mqtt->publisher.snapshots);
-        arena_free(&mqtt->arena);
-        free(mqtt);
+    struct mqtt *mqtt = sink;
+    struct publisher *publisher = &mqtt->publisher;
+    const bool working = publisher->phase != PUBLISHER_PREPARED;
+    publisher_enter(publisher, working ? PUBLISHER_FLUSHING : PUBLISHER_ENDING);
+    publisher_disconnect(publisher, true);
+    if (working && publisher->outbox) {
+        outbox_save(publisher->outbox);
     }
+    const uint64_t lost = publisher->outbox ? outbox_unsaved(publisher->outbox) : 0;
+    if (lost > 0) {
+        log_warning("%" PRIu64 " undelivered messages are lost, since they could not be written to "
+                    "a state directory",
+                    lost);
+    }
+    outbox_close(publisher->outbox);
+    retained_cleanup_close(publisher->cleanup);
+    picture_mailbox_free(&publisher->mailbox);
+    arena_free(&mqtt->arena);
+    explicit_bzero(&mqtt->login, sizeof mqtt->login);
+    free(mqtt);
 }
 
-static bool plan_buffers(struct mqtt *mqtt, size_t capacity, struct error *error)
+static bool plan_memory(struct mqtt *mqtt, struct error *error)
 {
     struct publisher *publisher = &mqtt->publisher;
+    const struct mqtt_settings *settings = publisher->settings;
+    const struct schema *schema = publisher->context->schema;
+    const size_t capacity = message_capacity(schema);
     if (capacity > OUTBOX_MAX_PAYLOAD) {
         return error_set(error, EX_CONFIG,
                          "a summary could take %zu bytes, and MQTT messages are limited to %d; use "
                          "fewer zones or metrics",
                          capacity, OUTBOX_MAX_PAYLOAD);
     }
-    const size_t frame_bytes = publisher->settings.frames ? MAX(256 * KIB, 8 * capacity) : 0;
+    mqtt->outbox_bytes = settings->outbox_mib < 0 ? outbox_hour_bytes(capacity, settings->interval)
+                                                  : (uint64_t)(settings->outbox_mib * MIB);
     char *buffer = arena_alloc(&mqtt->arena, capacity);
     publisher->frame_text = arena_alloc(&mqtt->arena, capacity);
-    if (!buffer || !publisher->frame_text ||
-        !ring_init(&publisher->frames, &mqtt->arena, frame_bytes)) {
-        return error_set(error, EX_OSERR, "out of memory for MQTT messages");
+    ring_init(&publisher->frames, &mqtt->arena,
+              settings->frames ? MAX(256 * KIB, 8 * capacity) : 0);
+    retained_init(&publisher->retained, &publisher->topics, schema, mqtt->outbox_bytes,
+                  &mqtt->arena);
+    if (mqtt->arena.failed) {
+        return error_no_memory(error);
     }
     mqtt->text = text_over(buffer, capacity);
     return true;
 }
 
-static bool plan(struct mqtt *mqtt, const struct mqtt_settings *settings,
-                 const struct sink_context *context, struct error *error)
+static bool open_parts(struct mqtt *mqtt, const struct mqtt *previous, struct error *error)
 {
     struct publisher *publisher = &mqtt->publisher;
-    const struct publisher *previous = predecessor ? &predecessor->publisher : NULL;
-    const size_t capacity = json_capacity(context->schema);
-    const uint64_t outbox_bytes = settings->outbox_mib < 0
-                                      ? outbox_hour_bytes(capacity, settings->interval)
-                                      : (uint64_t)(settings->outbox_mib * MIB);
-    mqtt->schema = context->schema;
-    publisher->settings = *settings;
-    publisher->telemetry = context->telemetry;
-    publisher->request_relearn = context->request_relearn;
-    topics_init(&publisher->topics, settings, context);
-    retained_init(&publisher->retained, &publisher->topics, outbox_bytes,
-                  previous ? &previous->retained : NULL);
-    snapshots_init(&publisher->snapshots, settings->snapshot_interval);
-    if (!plan_buffers(mqtt, capacity, error)) {
+    const struct sink_context *context = publisher->context;
+    const bool same_store = previous && previous->publisher.context->store == context->store;
+    if (!plan_memory(mqtt, error) ||
+        !login_read(&mqtt->login, publisher->settings, publisher->topics.status, error)) {
         return false;
     }
-    publisher->cleanup = retained_cleanup_open(settings, context, &publisher->topics,
-                                               previous ? previous->cleanup : NULL, error);
+    publisher->cleanup = retained_cleanup_open(
+        publisher->settings, context, &publisher->topics, &publisher->retained,
+        same_store ? previous->publisher.cleanup : NULL, error);
     if (!publisher->cleanup) {
         return false;
     }
-    publisher->outbox = outbox_open(context->state_folder, outbox_bytes, context->telemetry, error);
-    return publisher->outbox != NULL;
+    if (!same_store) {
+        publisher->outbox =
+            outbox_open(context->store, mqtt->outbox_bytes, context->telemetry, error);
+        if (!publisher->outbox) {
+            return false;
+        }
+    }
+    if (!previous || memcmp(&previous->login, &mqtt->login, sizeof mqtt->login) != 0) {
+        publisher->connection = connection_open(&mqtt->login, context->telemetry, error);
+        if (!publisher->connection) {
+            return false;
+        }
+    }
+    return publisher_open(publisher, error);
 }
 
-static bool has_moved(const struct publisher *before, const struct publisher *after)
+static void *prepare(const void *group, const struct sink_context *context, const void *previous,
+                     struct error *error)
 {
-    return strcmp(before->topics.status, after->topics.status) != 0 ||
-           strcmp(before->settings.host, after->settings.host) != 0 ||
-           before->settings.port != after->settings.port;
-}
-
-static void *open_sink(const void *settings, const struct sink_context *context,
-                       struct error *error)
-{
+    const struct mqtt_settings *settings = group;
     struct mqtt *mqtt = calloc(1, sizeof *mqtt);
     if (!mqtt) {
-        error_set(error, EX_OSERR, "out of memory for the MQTT sink");
+        error_no_memory(error);
         return NULL;
     }
     struct publisher *publisher = &mqtt->publisher;
-    if (!plan(mqtt, settings, context, error) || !publisher_open(publisher, error)) {
-        destroy(mqtt, false);
-        return NULL;
-    }
-    if (predecessor) {
-        outbox_inherit(publisher->outbox, predecessor->publisher.outbox);
-        destroy(predecessor, has_moved(&predecessor->publisher, publisher));
-        predecessor = NULL;
-    }
-    if (!publisher_start(publisher, error)) {
-        destroy(mqtt, false);
+    publisher->settings = settings;
+    publisher->context = context;
+    topics_init(&publisher->topics, settings, context);
+    picture_mailbox_init(&publisher->mailbox, SNAPSHOT_SIDE, SNAPSHOT_GAP_SECONDS,
+                         settings->snapshot_interval > 0 ? settings->snapshot_interval : INFINITY);
+    if (!open_parts(mqtt, previous, error)) {
+        close_sink(mqtt);
         return NULL;
     }
     return mqtt;
 }
 
-static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
+static void take_over(struct mqtt *mqtt, struct mqtt *previous)
 {
-    struct mqtt *mqtt = sink;
-    struct publisher *publisher = &mqtt->publisher;
-    publisher_stop(publisher, ending);
-    if (ending == SINK_RELOAD) {
-        predecessor = mqtt;
-        return true;
+    struct publisher *publisher = &mqtt->publisher, *old = &previous->publisher;
+    publisher_enter(old, publisher->connection ? PUBLISHER_FLUSHING : PUBLISHER_ENDING);
+    if (publisher->connection) {
+        const struct login *before = &previous->login, *after = &mqtt->login;
+        const bool moved = strcmp(before->will_topic, after->will_topic) != 0 ||
+                           strcmp(before->host, after->host) != 0 || before->port != after->port;
+        publisher_disconnect(old, moved);
+        outbox_rewind(old->outbox);
+    } else {
+        publisher->connection = old->connection;
+        publisher->cleanup_in_flight = old->cleanup_in_flight;
+        old->connection = NULL;
     }
-    const uint64_t left = outbox_depth(publisher->outbox);
-    const uint64_t unsaved = outbox_unsaved(publisher->outbox);
-    if (unsaved > 0) {
-        log_warning("%" PRIu64 " undelivered messages are lost, since they could not be written to "
-                    "a state directory",
-                    unsaved);
+    if (!publisher->outbox) {
+        publisher->outbox = old->outbox;
+        outbox_resize(publisher->outbox, mqtt->outbox_bytes);
+        old->outbox = NULL;
     }
-    const bool failed = ending == SINK_DRAIN && left > 0;
-    if (failed) {
-        error_set(error, EX_UNAVAILABLE,
-                  "the broker at %s:%d has not taken %" PRIu64 " messages%s; check mqtt.host and "
-                  "mqtt.port, or set mqtt.enabled = false",
-                  publisher->settings.host, publisher->settings.port, left,
-                  unsaved > 0 ? "" : ", which are kept for the next run");
-    }
-    destroy(mqtt, true);
-    return !failed;
+    retained_inherit(&publisher->retained, &old->retained);
 }
 
-static bool take_layout(void *sink, const struct sink_layout *layout, struct error *error)
+static void start(void *sink, void *previous)
 {
     struct mqtt *mqtt = sink;
-    struct publisher *publisher = &mqtt->publisher;
-    retained_post_layout(&publisher->retained, layout);
+    if (previous) {
+        take_over(mqtt, previous);
+    }
+    publisher_enter(&mqtt->publisher, PUBLISHER_RUNNING);
+}
+
+static bool on_layout(void *sink, const struct camera_info *info, struct error *error)
+{
+    struct publisher *publisher = &((struct mqtt *)sink)->publisher;
+    retained_post_info(&publisher->retained, info);
     publisher_wake(publisher);
-    return !publisher->settings.snapshots || snapshots_plan(&publisher->snapshots, mqtt->schema,
-                                                            layout->width, layout->height, error);
+    return !publisher->settings->snapshots ||
+           picture_mailbox_plan(&publisher->mailbox, publisher->context->schema, info->width,
+                                info->height, error);
 }
 
-static void take_camera(void *sink, bool online)
+static void on_camera(void *sink, bool online)
 {
     struct publisher *publisher = &((struct mqtt *)sink)->publisher;
     retained_post_camera(&publisher->retained, online);
@@ -210,61 +223,75 @@ static void take_camera(void *sink, bool online)
 
 static bool wants_inspection(void *sink)
 {
-    return snapshots_are_due(&((struct mqtt *)sink)->publisher.snapshots);
+    return picture_mailbox_wants_frame(&((struct mqtt *)sink)->publisher.mailbox);
 }
 
-static void take_frame(void *sink, const struct report *report)
+static void on_frame(void *sink, const struct report *report)
 {
     struct mqtt *mqtt = sink;
     struct publisher *publisher = &mqtt->publisher;
-    bool news = snapshots_capture(&publisher->snapshots, report);
-    for (int i = 0; i < mqtt->schema->state_count; i++) {
-        news |= retained_post_state(&publisher->retained, i, report->states[i]);
+    bool news = retained_post_states(&publisher->retained, report);
+    if (picture_mailbox_offer(&publisher->mailbox, report)) {
+        news = publisher->has_snapshot = true;
     }
-    if (publisher->settings.frames) {
+    if (publisher->settings->frames) {
         text_clear(&mqtt->text);
-        json_report(&mqtt->text, report, NULL, false);
+        message_report(&mqtt->text, report, NULL, false);
         ring_push(&publisher->frames, 0, mqtt->text.data, mqtt->text.length);
-        news |= publisher->telemetry->broker_connected;
+        news |= publisher->context->telemetry->broker_connected;
     }
     if (news) {
         publisher_wake(publisher);
     }
 }
 
-static void take_summary(void *sink, const struct summary *summary)
+static void on_summary(void *sink, const struct summary *summary)
 {
     struct mqtt *mqtt = sink;
     text_clear(&mqtt->text);
-    json_summary(&mqtt->text, summary);
+    message_summary(&mqtt->text, summary);
     outbox_add(mqtt->publisher.outbox, OUTBOX_SUMMARY, mqtt->text.data, mqtt->text.length);
     publisher_wake(&mqtt->publisher);
 }
 
-static void take_event(void *sink, const struct event *event)
+static void on_event(void *sink, const struct event *event)
 {
     struct mqtt *mqtt = sink;
     struct publisher *publisher = &mqtt->publisher;
-    retained_post_state(&publisher->retained, event->state, event->value);
     text_clear(&mqtt->text);
-    json_event(&mqtt->text, mqtt->schema, event);
+    message_event(&mqtt->text, publisher->context->schema, event);
     outbox_add(publisher->outbox, OUTBOX_EVENT, mqtt->text.data, mqtt->text.length);
-    if (event->value == STATE_ON) {
-        snapshots_request(&publisher->snapshots);
+    if (event->value == STATE_ON && publisher->settings->snapshots) {
+        publisher->mailbox.wanted = true;
     }
     publisher_wake(publisher);
+}
+
+static uint64_t drain(void *sink, struct error *error)
+{
+    struct publisher *publisher = &((struct mqtt *)sink)->publisher;
+    publisher_enter(publisher, PUBLISHER_DRAINING);
+    const uint64_t left = outbox_undelivered(publisher->outbox);
+    error_set(error, EX_UNAVAILABLE,
+              "the broker at %s:%d has not taken %" PRIu64 " messages%s; check mqtt.host and "
+              "mqtt.port, or set mqtt.enabled = false",
+              publisher->settings->host, publisher->settings->port, left,
+              outbox_unsaved(publisher->outbox) > 0 ? "" : ", which are kept for the next run");
+    return left;
 }
 
 const struct sink_type mqtt_sink = {
     .enabled = is_enabled,
     .inspects = inspects,
     .verify = verify,
-    .open = open_sink,
+    .prepare = prepare,
+    .start = start,
     .close = close_sink,
-    .layout = take_layout,
-    .camera = take_camera,
+    .layout = on_layout,
     .wants_inspection = wants_inspection,
-    .frame = take_frame,
-    .summary = take_summary,
-    .event = take_event,
+    .camera = on_camera,
+    .frame = on_frame,
+    .summary = on_summary,
+    .event = on_event,
+    .drain = drain,
 };

@@ -1,16 +1,14 @@
 #include "mqtt/publisher.h"
 
 #include "base/clock.h"
-#include "base/log.h"
+#include "base/thread.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 // All in seconds.
-static const double DRAIN_WAIT = 10;
 static const double STOP_WAIT = 0.2;
 static const double GOODBYE_WAIT = 0.15;
 static const double FRAME_LIFE = 5;
@@ -23,19 +21,19 @@ static void on_connected(void *context)
 {
     struct publisher *publisher = context;
     retained_cleanup_begin(publisher->cleanup);
-    retained_tell_again(&publisher->retained);
-    publisher->announced = 0;
-    publisher->announce_again = false;
+    retained_resend_all(&publisher->retained);
+    publisher->cleanup_sent = 0;
+    publisher->cleanup_again = false;
     memset(publisher->refused, 0, sizeof publisher->refused);
 
     // The will of a process that died on a dead link comes late, after our "online". We put the
     // status right on hearing it, and once more when it must be past, in case we may not read.
     connection_subscribe(publisher->connection, publisher->topics.status, false);
-    publisher->status_check = clock_monotonic() + 3.0 * publisher->settings.keepalive;
-    if (publisher->settings.commands) {
+    publisher->status_check = clock_monotonic() + 3.0 * publisher->settings->keepalive;
+    if (publisher->settings->commands) {
         connection_subscribe(publisher->connection, publisher->topics.any_command, true);
     }
-    if (publisher->settings.home_assistant) {
+    if (publisher->settings->home_assistant) {
         connection_subscribe(publisher->connection, publisher->topics.home_assistant_status, false);
     }
 }
@@ -44,7 +42,7 @@ static void on_lost(void *context)
 {
     struct publisher *publisher = context;
     outbox_rewind(publisher->outbox);
-    publisher->announcements_in_flight = 0;
+    publisher->cleanup_in_flight = 0;
     publisher->status_check = INFINITY;
 }
 
@@ -59,18 +57,15 @@ static bool on_settled(void *context, const struct connection_receipt *receipt)
                          "the broker refuses %s: %s; check its access rules and limits",
                          receipt->topic, receipt->reason);
     }
-    if (publisher->handed_over) {
-        return true;
-    }
     if (tag == TAG_OUTBOX) {
         if (verdict == CONNECTION_REFUSED) {
             return false; // it is kept until the broker's rules are put right
         }
-        publisher->telemetry->outbox_dropped += verdict == CONNECTION_TOO_LARGE;
+        publisher->context->telemetry->outbox_dropped += verdict == CONNECTION_TOO_LARGE;
         outbox_delivered(publisher->outbox);
     }
-    if (tag == TAG_ANNOUNCEMENT && --publisher->announcements_in_flight == 0 &&
-        !retained_cleanup_message(publisher->cleanup, publisher->announced)) {
+    if (tag == TAG_CLEANUP && --publisher->cleanup_in_flight == 0 &&
+        !retained_cleanup_message(publisher->cleanup, publisher->cleanup_sent)) {
         retained_cleanup_finish(publisher->cleanup);
     }
     return true;
@@ -79,12 +74,12 @@ static bool on_settled(void *context, const struct connection_receipt *receipt)
 static void obey(struct publisher *publisher, const char *topic)
 {
     if (strcmp(topic, publisher->topics.relearn_command) == 0) {
-        publisher->request_relearn();
+        publisher->context->command(COMMAND_RELEARN);
     } else if (strcmp(topic, publisher->topics.snapshot_command) != 0) {
         log_warning_once(&publisher->command_warning,
                          "ignoring %s: the commands are relearn and snapshot", topic);
-    } else if (publisher->settings.snapshots) {
-        snapshots_request(&publisher->snapshots);
+    } else if (publisher->settings->snapshots) {
+        publisher->mailbox.wanted = true;
     } else {
         log_warning_once(&publisher->command_warning, "ignoring %s: mqtt.snapshots is off", topic);
     }
@@ -98,10 +93,10 @@ static void on_heard(void *context, const char *topic, const char *payload, bool
         if (!retained && is_status && strcmp(payload, "offline") == 0) {
             publisher->status_check = 0;
         }
-        publisher->announce_again |= !retained && !is_status && strcmp(payload, "online") == 0;
-    } else if (publisher->settings.commands && !retained) {
+        publisher->cleanup_again |= !retained && !is_status && strcmp(payload, "online") == 0;
+    } else if (publisher->settings->commands && !retained) {
         obey(publisher, topic);
-    } else if (publisher->settings.commands && payload[0]) {
+    } else if (publisher->settings->commands && payload[0]) {
         log_warning_once(&publisher->command_warning,
                          "ignoring the retained %s: send commands without the retain flag", topic);
     }
@@ -111,10 +106,11 @@ static bool send_retained(struct publisher *publisher, double now)
 {
     if (now >= publisher->status_check) {
         publisher->status_check = INFINITY;
-        retained_tell_status_again(&publisher->retained);
+        publisher->retained.topics[RETAINED_STATUS].sent = NULL;
     }
     struct connection_message message;
-    if (!retained_take(&publisher->retained, publisher->telemetry->outbox_dropped, &message)) {
+    if (!retained_take(&publisher->retained, publisher->context->telemetry->outbox_dropped,
+                       &message)) {
         return false;
     }
     connection_publish(publisher->connection, &message);
@@ -135,22 +131,40 @@ static bool send_from_outbox(struct publisher *publisher, double now)
     return true;
 }
 
-static bool send_announcement(struct publisher *publisher)
+static bool send_cleanup(struct publisher *publisher)
 {
-    if (publisher->announce_again && publisher->announcements_in_flight == 0) {
-        publisher->announce_again = false;
-        publisher->announced = 0;
+    if (publisher->cleanup_again && publisher->cleanup_in_flight == 0) {
+        publisher->cleanup_again = false;
+        publisher->cleanup_sent = 0;
     }
     const struct retained_message *next =
-        retained_cleanup_message(publisher->cleanup, publisher->announced);
+        retained_cleanup_message(publisher->cleanup, publisher->cleanup_sent);
     if (!next) {
         return false;
     }
-    publisher->announced++;
-    publisher->announcements_in_flight++;
+    publisher->cleanup_sent++;
+    publisher->cleanup_in_flight++;
     connection_publish(publisher->connection, &(struct connection_message){
                                                   next->topic, next->payload, strlen(next->payload),
-                                                  .retain = true, .tag = TAG_ANNOUNCEMENT});
+                                                  .retain = true, .tag = TAG_CLEANUP});
+    return true;
+}
+
+static bool send_snapshot(struct publisher *publisher)
+{
+    if (!atomic_exchange(&publisher->has_snapshot, false)) {
+        return false;
+    }
+    pthread_mutex_lock(&publisher->mailbox.lock);
+    const struct annotation *picture = picture_mailbox_picture(&publisher->mailbox, OVERLAY_ALL);
+    if (picture) {
+        connection_publish(publisher->connection,
+                           &(struct connection_message){publisher->topics.snapshot, picture->jpeg,
+                                                        .size = picture->size});
+    } else {
+        publisher->mailbox.wanted = true; // a new plan has come between
+    }
+    pthread_mutex_unlock(&publisher->mailbox.lock);
     return true;
 }
 
@@ -182,18 +196,15 @@ static bool send_next(struct publisher *publisher, double now)
     if (outbox_is_waiting(publisher->outbox)) {
         return false;
     }
-    return send_announcement(publisher) ||
-           (connection_flight_count(connection) < EXTRAS_FLIGHT &&
-            connection_flight_bytes(connection) < EXTRAS_BYTES &&
-            (snapshots_publish(&publisher->snapshots, connection, publisher->topics.snapshot) ||
-             send_frame(publisher, now)));
+    return send_cleanup(publisher) || (connection_flight_count(connection) < EXTRAS_FLIGHT &&
+                                       connection_flight_bytes(connection) < EXTRAS_BYTES &&
+                                       (send_snapshot(publisher) || send_frame(publisher, now)));
 }
 
 // Sends what it can, and returns when to come back.
 static double dispatch(struct publisher *publisher)
 {
-    eventfd_t count;
-    eventfd_read(publisher->wake_fd, &count);
+    eventfd_read(publisher->wake_fd, &(eventfd_t){0});
     const double now = clock_monotonic();
     while (send_next(publisher, now)) {
     }
@@ -201,71 +212,63 @@ static double dispatch(struct publisher *publisher)
     return publisher->status_check > now ? fmin(next, publisher->status_check) : next;
 }
 
-static bool is_finished(struct publisher *publisher)
+static bool is_flushed(struct publisher *publisher)
 {
-    if (!connection_is_up(publisher->connection)) {
-        // A reload or a stop waits only for a first connection that is about to be made.
-        const bool waits =
-            publisher->ending == SINK_DRAIN || connection_is_starting(publisher->connection);
-        return !waits || outbox_depth(publisher->outbox) == 0;
-    }
-    return connection_flight_count(publisher->connection) == 0 &&
-           outbox_depth(publisher->outbox) == 0;
+    const struct connection *connection = publisher->connection;
+    const bool empty = outbox_depth(publisher->outbox) == 0;
+    // It waits only for a first connection that is about to be made.
+    return connection_is_up(connection) ? empty && connection_flight_count(connection) == 0
+                                        : empty || !connection_is_starting(connection);
 }
 
-static void finish(struct publisher *publisher)
+static void flush(struct publisher *publisher)
 {
-    const bool drains = publisher->ending == SINK_DRAIN;
-    if (drains) {
-        connection_hurry(publisher->connection);
-    }
-    double end = clock_monotonic() + (drains ? DRAIN_WAIT : STOP_WAIT);
-    for (;;) {
-        const double next = dispatch(publisher);
-        if (is_finished(publisher) || clock_monotonic() >= end) {
-            return;
-        }
-        const uint64_t depth = outbox_depth(publisher->outbox);
+    const double end = clock_monotonic() + STOP_WAIT;
+    double next = dispatch(publisher);
+    while (!is_flushed(publisher) && clock_monotonic() < end) {
         connection_turn(publisher->connection, -1, fmin(next, end));
-        // A long backlog takes as long as it needs.
-        if (drains && outbox_depth(publisher->outbox) < depth) {
-            end = clock_monotonic() + DRAIN_WAIT;
-        }
+        next = dispatch(publisher);
     }
 }
 
 static void *run(void *argument)
 {
     struct publisher *publisher = argument;
-    pthread_setname_np(pthread_self(), "mqtt");
-    while (!publisher->stopping) {
-        const double next = dispatch(publisher);
-        connection_turn(publisher->connection, publisher->wake_fd, publisher->stopping ? 0 : next);
+    while (publisher->phase == PUBLISHER_PREPARED) {
+        clock_sleep(publisher->wake_fd, INFINITY);
+        eventfd_read(publisher->wake_fd, &(eventfd_t){0});
     }
-    finish(publisher);
+    if (!publisher->connection || !publisher->outbox) { // the reload was given up
+        return NULL;
+    }
+    connection_set_handlers(
+        publisher->connection,
+        (struct connection_handlers){publisher, on_connected, on_lost, on_settled, on_heard});
+    for (bool hurried = false; publisher->phase < PUBLISHER_FLUSHING;) {
+        const double next = dispatch(publisher);
+        if (publisher->phase == PUBLISHER_DRAINING && !hurried) {
+            connection_hurry(publisher->connection);
+            hurried = true;
+        }
+        connection_turn(publisher->connection, publisher->wake_fd,
+                        publisher->phase < PUBLISHER_FLUSHING ? next : 0);
+    }
+    if (publisher->phase == PUBLISHER_FLUSHING) {
+        flush(publisher);
+    }
     return NULL;
 }
 
 bool publisher_open(struct publisher *publisher, struct error *error)
 {
-    const struct connection_handlers handlers = {publisher, on_connected, on_lost, on_settled,
-                                                 on_heard};
     publisher->status_check = INFINITY;
-    publisher->connection = connection_open(&publisher->settings, publisher->topics.status,
-                                            publisher->telemetry, &handlers, error);
-    return publisher->connection != NULL;
-}
-
-bool publisher_start(struct publisher *publisher, struct error *error)
-{
-    publisher->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int cause =
-        publisher->wake_fd < 0 ? errno : pthread_create(&publisher->thread, NULL, run, publisher);
-    if (cause != 0) {
+    publisher->wake_fd = thread_event(error);
+    publisher->has_thread =
+        publisher->wake_fd >= 0 && thread_start(&publisher->thread, "mqtt", run, publisher, error);
+    if (!publisher->has_thread) {
         close(publisher->wake_fd);
-        return error_set(error, EX_OSERR, "cannot start the MQTT thread: %s", strerror(cause));
     }
-    return true;
+    return publisher->has_thread;
 }
 
 void publisher_wake(struct publisher *publisher)
@@ -273,15 +276,18 @@ void publisher_wake(struct publisher *publisher)
     eventfd_write(publisher->wake_fd, 1);
 }
 
-void publisher_stop(struct publisher *publisher, enum sink_ending ending)
+void publisher_enter(struct publisher *publisher, enum publisher_phase phase)
 {
-    publisher->ending = ending;
-    publisher->stopping = true;
+    if (!publisher->has_thread) {
+        return;
+    }
+    publisher->phase = phase;
     publisher_wake(publisher);
-    pthread_join(publisher->thread, NULL);
-    close(publisher->wake_fd);
-    outbox_save(publisher->outbox);
-    publisher->handed_over = true;
+    if (phase >= PUBLISHER_FLUSHING) {
+        pthread_join(publisher->thread, NULL);
+        close(publisher->wake_fd);
+        publisher->has_thread = false;
+    }
 }
 
 // False if the broker has not confirmed it.
@@ -297,7 +303,7 @@ static bool say_goodbye(struct publisher *publisher)
     return connection_flight_count(connection) == 0;
 }
 
-void publisher_close(struct publisher *publisher, bool goodbye)
+void publisher_disconnect(struct publisher *publisher, bool goodbye)
 {
     struct connection *connection = publisher->connection;
     // Without the hanging up, the will says it for us.
@@ -305,4 +311,5 @@ void publisher_close(struct publisher *publisher, bool goodbye)
         connection_hang_up(connection);
     }
     connection_close(connection);
+    publisher->connection = NULL;
 }

@@ -1,53 +1,57 @@
-// The MQTT thread. It carries to the broker what the frame loop leaves for it, in order of worth:
-// the retained topics, the outbox, the announcement, a snapshot, and last the frames' reports.
+// The MQTT thread. It sends to the broker what the frame loop leaves for it, in order of worth: the
+// retained topics, the outbox, the discovery message, a snapshot, and last the frames' reports.
 #pragma once
 
 #include "base/log.h"
 #include "base/ring.h"
 #include "mqtt/outbox/outbox.h"
-#include "mqtt/retained.h"
 #include "mqtt/retained_cleanup.h"
-#include "mqtt/snapshot.h"
+#include "render/picture_mailbox.h"
 
-enum publisher_tag { TAG_OTHER, TAG_OUTBOX, TAG_ANNOUNCEMENT, TAG_COUNT };
+enum publisher_tag { TAG_OTHER, TAG_OUTBOX, TAG_CLEANUP, TAG_COUNT };
+
+enum publisher_phase {
+    PUBLISHER_PREPARED, // its thread touches nothing yet
+    PUBLISHER_RUNNING,
+    PUBLISHER_DRAINING, // no more will come, so it does not back off
+    PUBLISHER_FLUSHING, // it delivers what it can in a moment, and ends
+    PUBLISHER_ENDING,   // it ends at once, since another takes over
+};
 
 // Set up by mqtt.c. Each part says which of its calls the frame loop may make.
 struct publisher {
-    struct mqtt_settings settings;
-    struct telemetry *telemetry;
-    void (*request_relearn)(void);
+    const struct mqtt_settings *settings;
+    const struct sink_context *context;
     struct topics topics;
-
+    struct connection *connection;
     struct retained retained;
     struct outbox *outbox;
     struct retained_cleanup *cleanup;
-    struct snapshots snapshots;
+    struct picture_mailbox mailbox;
+    atomic_bool has_snapshot;
     struct ring frames;
     char *frame_text; // room for any message in `frames`
 
     // The rest is the publisher's own.
-    struct connection *connection;
     pthread_t thread;
+    bool has_thread;
     int wake_fd;
-    atomic_bool stopping;
-    enum sink_ending ending;
-    bool handed_over; // the state folder is no longer ours
+    _Atomic enum publisher_phase phase;
 
-    size_t announced;    // messages of the announcement sent on this connection
-    bool announce_again; // once those have all been answered
-    int announcements_in_flight;
+    size_t cleanup_sent; // messages on this connection
+    bool cleanup_again;  // once those have all been answered
+    int cleanup_in_flight;
     double status_check; // when to say "online" once more
     struct log_repeat command_warning, refusal_warnings[TAG_COUNT];
     bool refused[TAG_COUNT]; // on this connection
 };
 
-// Prepares the link, but does not connect yet.
+// Starts the thread, which waits for the next phase.
 bool publisher_open(struct publisher *publisher, struct error *error);
-bool publisher_start(struct publisher *publisher, struct error *error);
-// From the frame loop: there is something to carry.
+// The last two phases return once the thread has ended. The connection stays open.
+void publisher_enter(struct publisher *publisher, enum publisher_phase phase);
+// From the frame loop: there is something to send.
 void publisher_wake(struct publisher *publisher);
-// Ends the thread, once it has delivered what it can in the time that the ending allows, and saves
-// the outbox. The connection stays open.
-void publisher_stop(struct publisher *publisher, enum sink_ending ending);
-// Ends the connection. With `goodbye` the status becomes "offline"; without, it stays as it is.
-void publisher_close(struct publisher *publisher, bool goodbye);
+// Closes the connection, once the thread has ended. With `goodbye` the status becomes "offline";
+// without, it stays as it is.
+void publisher_disconnect(struct publisher *publisher, bool goodbye);

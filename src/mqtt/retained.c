@@ -1,123 +1,122 @@
 #include "mqtt/retained.h"
 
-#include "base/text.h"
+#include "report/facts.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-static void add_retained(struct retained *retained, const char *topic, const char *word,
-                         const struct retained *previous)
+static const char UNKNOWN[] = "None";
+
+static void add_topic(struct retained *retained, const char *name, const char *word, int value)
 {
-    for (int i = RETAINED_CAMERA; previous && i < previous->count; i++) {
-        if (strcmp(previous->retained_topics[i].topic, topic) == 0) {
-            word = previous->retained_topics[i].word;
-        }
-    }
-    retained->retained_topics[retained->count].topic = topic;
-    retained->retained_topics[retained->count++].word = word;
+    struct retained_topic *topic = &retained->topics[retained->count++];
+    *topic = (struct retained_topic){.value = value, .word = word};
+    memcpy(topic->name, name, TOPIC_SIZE);
 }
 
-void retained_init(struct retained *retained, const struct topics *topics, uint64_t outbox_bytes,
-                   const struct retained *previous)
+void retained_init(struct retained *retained, const struct topics *topics,
+                   const struct schema *schema, uint64_t outbox_bytes, struct arena *arena)
 {
+    size_t count = RETAINED_STATES;
+    for (int i = 0; i < schema->value_count; i++) {
+        count += field_is_state(schema->values[i].field);
+    }
     *retained = (struct retained){
+        .topics = arena_alloc(arena, count * sizeof(struct retained_topic)),
         .info_topic = topics->info,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .layout = "\"source\":null,\"format\":null,\"width\":null,\"height\":null,\"fps\":null,"
-                  "\"device\":null,\"memory\":null",
         .outbox_bytes = outbox_bytes,
     };
-    add_retained(retained, topics->status, "online", NULL);
-    add_retained(retained, topics->camera, "offline", previous);
-    for (int i = 0; i < topics->state_count; i++) {
-        add_retained(retained, topics->states[i], "None", previous);
+    if (!retained->topics) {
+        return;
+    }
+    add_topic(retained, topics->status, "online", -1);
+    add_topic(retained, topics->camera, "offline", -1);
+    for (int i = 0; i < schema->value_count; i++) {
+        char name[TOPIC_SIZE] = "";
+        if (field_is_state(schema->values[i].field)) {
+            add_topic(retained, topics_state(topics, schema->values[i].field, name), UNKNOWN, i);
+        }
+    }
+}
+
+void retained_inherit(struct retained *retained, const struct retained *previous)
+{
+    for (int i = 0; i < retained->count; i++) {
+        for (int j = 0; j < previous->count; j++) {
+            if (strcmp(retained->topics[i].name, previous->topics[j].name) == 0) {
+                retained->topics[i].word = previous->topics[j].word;
+            }
+        }
     }
 }
 
 void retained_post_camera(struct retained *retained, bool online)
 {
-    retained->retained_topics[RETAINED_CAMERA].word = online ? "online" : "offline";
+    retained->topics[RETAINED_CAMERA].word = online ? "online" : "offline";
+    for (int i = RETAINED_STATES; !online && i < retained->count; i++) {
+        retained->topics[i].word = UNKNOWN;
+    }
 }
 
-bool retained_post_state(struct retained *retained, int state, enum state value)
+bool retained_post_states(struct retained *retained, const struct report *report)
 {
-    static const char *const words[] = {"None", "OFF", "ON"};
-    const char *word = words[value - STATE_UNKNOWN];
-    return strcmp(atomic_exchange(&retained->retained_topics[RETAINED_STATES + state].word, word),
-                  word) != 0;
+    bool changed = false;
+    for (int i = RETAINED_STATES; i < retained->count; i++) {
+        const enum state state = state_from_value(report->values[retained->topics[i].value]);
+        const char *word = state == STATE_UNKNOWN ? UNKNOWN : state_labels[state];
+        changed |= atomic_exchange(&retained->topics[i].word, word) != word;
+    }
+    return changed;
 }
 
-// Cut to a length that fits even if every byte needs an escape.
-static void put_name(struct text *text, const char *key, const char *name)
-{
-    char start[400];
-    snprintf(start, sizeof start, "%s", name);
-    text_printf(text, "\"%s\":", key);
-    text_json_string(text, start);
-    text_add(text, ",");
-}
-
-void retained_post_layout(struct retained *retained, const struct sink_layout *layout)
+void retained_post_info(struct retained *retained, const struct camera_info *camera)
 {
     pthread_mutex_lock(&retained->lock);
-    struct text text = text_over(retained->layout, sizeof retained->layout);
-    put_name(&text, "source", layout->source);
-    put_name(&text, "format", layout->format);
-    text_printf(&text, "\"width\":%d,\"height\":%d,\"fps\":", layout->width, layout->height);
-    text_json_number(&text, layout->fps);
-    text_add(&text, ",");
-    put_name(&text, "device", layout->device);
-    text_printf(&text, "\"memory\":{\"plan\":%zu,\"capture\":%zu}", layout->plan_bytes,
-                layout->capture_bytes);
+    retained->camera = *camera;
     pthread_mutex_unlock(&retained->lock);
-    retained->info_told = false;
+    retained->info_sent = false;
 }
 
-void retained_tell_again(struct retained *retained)
+void retained_resend_all(struct retained *retained)
 {
     for (int i = 0; i < retained->count; i++) {
-        retained->retained_topics[i].told = NULL;
+        retained->topics[i].sent = NULL;
     }
-    retained->info_told = false;
+    retained->info_sent = false;
 }
 
-void retained_tell_status_again(struct retained *retained)
+// Returns its length, or 0 if memory is short.
+static size_t write_info(struct retained *retained)
 {
-    retained->retained_topics[RETAINED_STATUS].told = NULL;
-}
-
-static const char *write_info(struct retained *retained)
-{
-    struct text text = text_over(retained->info, sizeof retained->info);
-    text_add(&text, "{\"version\":\"" CAMSTAT_VERSION "\",");
+    json_t *info = json_pack("{ss}", "version", CAMSTAT_VERSION);
     pthread_mutex_lock(&retained->lock);
-    text_add(&text, retained->layout);
+    json_object_update_new(info, facts_of_camera(&retained->camera));
     pthread_mutex_unlock(&retained->lock);
-    text_printf(&text, ",\"outbox\":{\"bytes\":%" PRIu64 ",\"dropped\":%" PRIu64 "}}",
-                retained->outbox_bytes, retained->drops_told);
-    return retained->info;
-}
-
-static bool tell(struct connection_message *message, const char *topic, const char *payload)
-{
-    *message = (struct connection_message){topic, payload, strlen(payload), .retain = true};
-    return true;
+    json_object_set_new(info, "outbox",
+                        json_pack("{sI sI}", "bytes", (json_int_t)retained->outbox_bytes, "dropped",
+                                  (json_int_t)retained->drops_sent));
+    const size_t size = json_dumpb(info, retained->info, sizeof retained->info, JSON_FORMAT);
+    json_decref(info);
+    return size;
 }
 
 bool retained_take(struct retained *retained, uint64_t outbox_drops,
                    struct connection_message *message)
 {
     for (int i = 0; i < retained->count; i++) {
-        struct retained_topic *retained_topic = &retained->retained_topics[i];
-        const char *word = retained_topic->word;
-        if (!retained_topic->told || strcmp(word, retained_topic->told) != 0) {
-            retained_topic->told = word;
-            return tell(message, retained_topic->topic, word);
+        struct retained_topic *topic = &retained->topics[i];
+        const char *word = topic->word;
+        if (!topic->sent || strcmp(word, topic->sent) != 0) {
+            topic->sent = word;
+            *message = (struct connection_message){topic->name, word, strlen(word), .retain = true};
+            return true;
         }
     }
-    if (atomic_exchange(&retained->info_told, true) && outbox_drops == retained->drops_told) {
+    if (atomic_exchange(&retained->info_sent, true) && outbox_drops == retained->drops_sent) {
         return false;
     }
-    retained->drops_told = outbox_drops;
-    return tell(message, retained->info_topic, write_info(retained));
+    retained->drops_sent = outbox_drops;
+    *message = (struct connection_message){retained->info_topic, retained->info,
+                                           write_info(retained), .retain = true};
+    return message->size > 0;
 }

@@ -1,51 +1,48 @@
 // The retained topics that say how things are now: status, camera, the states and info. The frame
-// loop posts to it, and the MQTT thread asks for what the broker has not been told.
+// loop posts to them, and the MQTT thread asks for what the broker has not been sent.
 #pragma once
 
+#include "base/json.h"
 #include "mqtt/connection.h"
 #include "mqtt/topics.h"
 
 #include <pthread.h>
 
-enum {
-    RETAINED_STATUS,
-    RETAINED_CAMERA,
-    RETAINED_STATES,
-    RETAINED_SIZE = RETAINED_STATES + MAX_STATES
+struct retained_topic {
+    char name[TOPIC_SIZE];
+    int value;                  // of a state: its index in the schema
+    _Atomic(const char *) word; // a string literal
+    const char *sent;           // the MQTT thread's
 };
 
-struct retained_topic {
-    const char *topic;
-    _Atomic(const char *) word; // a string literal
-    const char *told;           // the MQTT thread's
-};
+enum { RETAINED_STATUS, RETAINED_CAMERA, RETAINED_STATES };
 
 struct retained {
-    struct retained_topic retained_topics[RETAINED_SIZE];
+    struct retained_topic *topics;
     int count;
 
     const char *info_topic;
-    pthread_mutex_t lock; // for `layout`
-    char layout[8 * KIB]; // the members of info that describe the source and the plan
-    atomic_bool info_told;
-    uint64_t outbox_bytes, drops_told;
-    char info[9 * KIB];
+    pthread_mutex_t lock; // for `camera`
+    struct camera_info camera;
+    atomic_bool info_sent;
+    uint64_t outbox_bytes, drops_sent;
+    char info[8 * KIB];
 };
 
-// The topics must outlive it. What `previous`, which may be NULL, says on the same topics carries
-// over, so that nothing flickers in a reload.
-void retained_init(struct retained *retained, const struct topics *topics, uint64_t outbox_bytes,
-                   const struct retained *previous);
+// The topics must outlive it. Sets arena->failed if memory is short.
+void retained_init(struct retained *retained, const struct topics *topics,
+                   const struct schema *schema, uint64_t outbox_bytes, struct arena *arena);
+// What `previous` says on the same topics carries over, so that nothing flickers in a reload.
+void retained_inherit(struct retained *retained, const struct retained *previous);
 
+// A camera that goes makes every state unknown.
 void retained_post_camera(struct retained *retained, bool online);
-// Returns whether that is news.
-bool retained_post_state(struct retained *retained, int state, enum state value);
-void retained_post_layout(struct retained *retained, const struct sink_layout *layout);
+// Returns whether any state has changed.
+bool retained_post_states(struct retained *retained, const struct report *report);
+void retained_post_info(struct retained *retained, const struct camera_info *camera);
 
 // The rest is for the MQTT thread.
-
-void retained_tell_again(struct retained *retained);
-void retained_tell_status_again(struct retained *retained);
-// The next message to publish, which counts as told and lasts until the next call.
+void retained_resend_all(struct retained *retained);
+// The next message to publish, which counts as sent and lasts until the next call.
 bool retained_take(struct retained *retained, uint64_t outbox_drops,
                    struct connection_message *message);

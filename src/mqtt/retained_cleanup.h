@@ -4,7 +4,7 @@
 // The file `announced` in the state folder lists what the broker may hold.
 #pragma once
 
-#include "mqtt/topics.h"
+#include "mqtt/retained.h"
 
 struct retained_message {
     const char *topic;
@@ -13,12 +13,11 @@ struct retained_message {
 
 struct retained_cleanup;
 
-// The context's state folder must outlive it. `previous` is the one before a reload, or NULL.
-struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
-                                               const struct sink_context *context,
-                                               const struct topics *topics,
-                                               const struct retained_cleanup *previous,
-                                               struct error *error);
+// `previous` is the one before a reload, if that has the same store, or NULL.
+struct retained_cleanup *
+retained_cleanup_open(const struct mqtt_settings *settings, const struct sink_context *context,
+                      const struct topics *topics, const struct retained *retained,
+                      const struct retained_cleanup *previous, struct error *error);
 // Takes NULL.
 void retained_cleanup_close(struct retained_cleanup *cleanup);
 
@@ -27,5 +26,5 @@ void retained_cleanup_begin(struct retained_cleanup *cleanup);
 // The messages to publish, in order. NULL past the last.
 const struct retained_message *retained_cleanup_message(const struct retained_cleanup *cleanup,
                                                         size_t index);
-// Call once the broker has them all. From then on, only the description is left in the list.
+// Call once the broker has them all. From then on, only the description is left to publish.
 void retained_cleanup_finish(struct retained_cleanup *cleanup);

@@ -1,6 +1,10 @@
 #include "mqtt/topics.h"
 
-#include <stdio.h>
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
 
 void topics_init(struct topics *topics, const struct mqtt_settings *settings,
                  const struct sink_context *context)
@@ -20,14 +24,25 @@ void topics_init(struct topics *topics, const struct mqtt_settings *settings,
         {topics->relearn_command, "cmd/relearn"},
         {topics->snapshot_command, "cmd/snapshot"},
     };
+    snprintf(topics->base, sizeof topics->base, "%s/%s", settings->prefix, context->name);
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
-        snprintf(fixed[i].topic, TOPIC_SIZE, "%s/%s/%s", settings->prefix, context->name,
-                 fixed[i].leaf);
+        snprintf(fixed[i].topic, TOPIC_SIZE, "%s/%s", topics->base, fixed[i].leaf);
     }
-    topics->state_count = context->schema->state_count;
-    for (int i = 0; i < topics->state_count; i++) {
-        snprintf(topics->states[i], TOPIC_SIZE, "%s/%s/state/%s", settings->prefix, context->name,
-                 context->schema->states[i].name);
+    struct text id = text_over(topics->device_id, sizeof topics->device_id);
+    text_printf(&id, "camstat_%s", context->name);
+    // A hash keeps apart the cameras of one name under different prefixes.
+    if (strcmp(settings->prefix, "camstat") != 0) {
+        text_printf(&id, "_%016" PRIx64,
+                    hash_bytes(HASH_START, settings->prefix, strlen(settings->prefix)));
     }
+    snprintf(topics->discovery, TOPIC_SIZE, "%s/device/%s/config", settings->discovery_prefix,
+             topics->device_id);
     snprintf(topics->home_assistant_status, TOPIC_SIZE, "%s/status", settings->discovery_prefix);
+}
+
+const char *topics_state(const struct topics *topics, const struct field *state,
+                         char topic[TOPIC_SIZE])
+{
+    snprintf(topic, TOPIC_SIZE, "%s/state/%s", topics->base, state->name);
+    return topic;
 }

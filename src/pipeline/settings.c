@@ -54,7 +54,7 @@ static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
-static const struct option_spec zone = {
+static const struct option_spec zone_option = {
     .type = OPTION_GROUP, .size = sizeof(struct zone_settings), .table = &zone_table};
 
 static bool check_zone_names(const void *values, struct option_problem *problem)
@@ -77,7 +77,7 @@ static const struct option_spec rows[] = {
     {OPTION(struct pipeline_settings, opencl, GROUP), .table = &gpu_options},
     {OPTION(struct pipeline_settings, plane, INLINE), .table = &frame_plane},
     {OPTION(struct pipeline_settings, metrics, INLINE), .table = &metric_options},
-    {OPTION(struct pipeline_settings, zones, LIST), OPTION_ITEMS(struct zone_list, &zone),
+    {OPTION(struct pipeline_settings, zones, LIST), OPTION_ITEMS(struct zone_list, &zone_option),
      .help = "Named parts of the frame, each with every metric."},
 };
 
@@ -90,4 +90,28 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
         colour |= settings->zones.items[i].plane.channel > CHANNEL_LUMA;
     }
     return colour;
+}
+
+static void describe_region(const struct metric_settings *settings, struct schema *schema, int zone)
+{
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        const struct metric *metric = metric_table[m];
+        const bool reported = metric_settings_at(settings, m)->enabled &&
+                              (zone == WHOLE_FRAME || !metric->judges_camera);
+        for (int i = 0; reported && i < metric_value_count(settings, m); i++) {
+            const int field = MIN(i, metric->field_count - 1);
+            schema_add(schema, zone, metric->name, &metric->fields[field], i - field);
+        }
+    }
+}
+
+void pipeline_describe(const struct pipeline_settings *settings, struct schema *schema)
+{
+    describe_region(&settings->metrics, schema, WHOLE_FRAME);
+    schema->zones = arena_alloc(&schema->arena, settings->zones.count * sizeof *schema->zones);
+    for (int z = 0; schema->zones && z < settings->zones.count; z++) {
+        const struct zone_settings *item = &settings->zones.items[z];
+        schema->zones[schema->zone_count++] = (struct schema_zone){item->name, &item->shape};
+        describe_region(&settings->metrics, schema, z);
+    }
 }

@@ -1,7 +1,6 @@
 // What to measure: the planes, the metrics and the zones.
 #pragma once
 
-#include "base/arena.h"
 #include "metric/table.h"
 #include "ops/filter.h"
 
@@ -36,6 +35,5 @@ extern const struct option_table pipeline_options;
 // Whether any plane is made from red, green or blue, so that the source must deliver colour.
 bool pipeline_needs_colour(const struct pipeline_settings *settings);
 
-// Fills the schema's values, from `arena`, and its zones. The judge adds the states.
-bool pipeline_describe(const struct pipeline_settings *settings, struct arena *arena,
-                       struct schema *schema, struct error *error);
+// Adds the zones and the metrics' values to an empty schema.
+void pipeline_describe(const struct pipeline_settings *settings, struct schema *schema);

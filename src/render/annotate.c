@@ -53,7 +53,7 @@ struct annotator {
     struct mark *marks;
     size_t mark_capacity;
     struct findings findings[LAYER_COUNT];
-    enum state states[MAX_STATES];
+    double *values; // of the schema
 
     struct canvas canvas;
     tjhandle encoder;
@@ -91,6 +91,7 @@ struct annotator *annotator_open(const struct schema *schema, int width, int hei
         .mark_capacity = mark_capacity,
         .canvas = canvas,
     };
+    planned.values = arena_alloc(&arena, schema->value_count * sizeof(double));
     planned.plane = arena_alloc(&arena, pixels);
     planned.edges = arena_alloc(&arena, pixels);
     planned.marks = arena_alloc(&arena, mark_capacity * sizeof(struct mark));
@@ -142,7 +143,7 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
         report->height != annotator->height) {
         return false;
     }
-    memcpy(annotator->states, report->states, sizeof annotator->states);
+    memcpy(annotator->values, report->values, annotator->schema->value_count * sizeof(double));
     memset(annotator->findings, 0, sizeof annotator->findings);
     copy_picture(annotator, report->plane, annotator->plane);
     if (report->edges.pixels) {
@@ -245,26 +246,31 @@ static void draw_polygon(const struct canvas *canvas, const struct polygon *poly
     }
 }
 
-// At the corner nearest the top left. Zones that share that corner are listed one below another.
-static void draw_zone_names(const struct canvas *canvas, const struct schema *schema)
+static const double *top_left_corner(const struct schema_zone *zone)
 {
     static const double origin[2] = {0, 0};
-    const double *corners[MAX_ZONES];
+    const struct polygon *polygon = &zone->shape->polygon;
+    const double *corner = polygon->count ? polygon->items[0].items : origin;
+    for (int i = 1; i < polygon->count; i++) {
+        const double *other = polygon->items[i].items;
+        corner = other[0] + other[1] < corner[0] + corner[1] ? other : corner;
+    }
+    return corner;
+}
+
+// Zones that share a corner are listed one below another.
+static void draw_zone_names(const struct canvas *canvas, const struct schema *schema)
+{
     for (int i = 0; i < schema->zone_count; i++) {
-        const struct polygon *polygon = &schema->zones[i].shape->polygon;
-        const double *corner = polygon->count ? polygon->items[0].items : origin;
-        for (int j = 1; j < polygon->count; j++) {
-            const double *other = polygon->items[j].items;
-            corner = other[0] + other[1] < corner[0] + corner[1] ? other : corner;
-        }
-        corners[i] = corner;
+        const double *corner = top_left_corner(&schema->zones[i]);
         const char *name = schema->zones[i].name;
         const int height = canvas_label_height(canvas);
         const int x = MIN((int)(corner[0] * canvas->width),
                           MAX(canvas->width - canvas_label_width(canvas, name), 0));
         int y = MIN((int)(corner[1] * canvas->height), canvas->height - height);
         for (int j = 0; j < i; j++) {
-            y += corners[j][0] == corner[0] && corners[j][1] == corner[1] ? height : 0;
+            const double *other = top_left_corner(&schema->zones[j]);
+            y += other[0] == corner[0] && other[1] == corner[1] ? height : 0;
         }
         canvas_label(canvas, x, y, name, BLACK, ZONE_COLOUR);
     }
@@ -305,9 +311,12 @@ static void add_label(struct legend *legend, const char *label, uint32_t ink, ui
 
 static void add_states(struct legend *legend, const struct annotator *annotator, bool raised)
 {
-    for (int i = 0; i < annotator->schema->state_count; i++) {
-        const struct schema_state *state = &annotator->schema->states[i];
-        const enum state value = annotator->states[i];
+    for (int i = 0; i < annotator->schema->value_count; i++) {
+        const struct field *state = annotator->schema->values[i].field;
+        if (!field_is_state(state)) {
+            continue;
+        }
+        const enum state value = state_from_value(annotator->values[i]);
         char label[LABEL_SIZE];
         if (raised && value == STATE_ON) {
             snprintf(label, sizeof label, "%s ON", state->name);

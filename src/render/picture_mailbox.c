@@ -3,8 +3,14 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-// These bound what viewers can cost a small board, however many there are.
-enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
+#include <float.h>
+
+void picture_mailbox_init(struct picture_mailbox *mailbox, int max_side, double least_gap,
+                          double longest_gap)
+{
+    *mailbox = (struct picture_mailbox){max_side, least_gap, longest_gap, .taken_at = -DBL_MAX,
+                                        .lock = PTHREAD_MUTEX_INITIALIZER};
+}
 
 void picture_mailbox_free(struct picture_mailbox *mailbox)
 {
@@ -18,14 +24,15 @@ bool picture_mailbox_plan(struct picture_mailbox *mailbox, const struct schema *
 {
     pthread_mutex_lock(&mailbox->lock);
     picture_mailbox_free(mailbox);
-    mailbox->annotator = annotator_open(schema, width, height, MAX_SIDE, error);
+    mailbox->annotator = annotator_open(schema, width, height, mailbox->max_side, error);
     pthread_mutex_unlock(&mailbox->lock);
     return mailbox->annotator != NULL;
 }
 
 bool picture_mailbox_wants_frame(const struct picture_mailbox *mailbox)
 {
-    return mailbox->wanted && clock_monotonic() >= mailbox->next_capture;
+    const double age = clock_monotonic() - mailbox->taken_at;
+    return age >= mailbox->least_gap && (mailbox->wanted || age >= mailbox->longest_gap);
 }
 
 bool picture_mailbox_offer(struct picture_mailbox *mailbox, const struct report *report)
@@ -38,7 +45,7 @@ bool picture_mailbox_offer(struct picture_mailbox *mailbox, const struct report 
         mailbox->wanted = false;
         mailbox->captured = true;
         mailbox->annotation.size = 0;
-        mailbox->next_capture = clock_monotonic() + 1.0 / MAX_PICTURES_PER_SECOND;
+        mailbox->taken_at = clock_monotonic();
     }
     pthread_mutex_unlock(&mailbox->lock);
     return taken;

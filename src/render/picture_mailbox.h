@@ -1,4 +1,4 @@
-// Hands frames from the frame loop to a viewer's thread, on request. While nobody asks, no frame is
+// Hands frames from the frame loop to another thread, on request. While nobody asks, no frame is
 // inspected or copied; while a picture is being drawn, the frame loop passes by and does not wait.
 #pragma once
 
@@ -8,8 +8,10 @@
 #include <stdatomic.h>
 
 struct picture_mailbox {
-    atomic_bool wanted;
-    double next_capture; // the frame loop's own
+    int max_side;
+    double least_gap, longest_gap; // seconds between frames taken; the longest may be INFINITY
+    atomic_bool wanted;            // any thread may set it
+    double taken_at;               // the frame loop's own
 
     pthread_mutex_t lock; // over the rest
     struct annotator *annotator;
@@ -18,11 +20,8 @@ struct picture_mailbox {
     unsigned overlays;
 };
 
-#define PICTURE_MAILBOX_INITIALIZER                                                                \
-    {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
-    }
-
+void picture_mailbox_init(struct picture_mailbox *mailbox, int max_side, double least_gap,
+                          double longest_gap);
 void picture_mailbox_free(struct picture_mailbox *mailbox);
 
 // From the frame loop. Only picture_mailbox_plan() may wait or allocate.

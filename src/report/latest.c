@@ -3,7 +3,6 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { OVERDUE_SECONDS = 30 };
@@ -16,15 +15,27 @@ void latest_init(struct latest *latest, const struct sink_context *context, stru
     latest->history = arena_alloc(arena, count * LATEST_HISTORY_SECONDS * sizeof(float));
 }
 
-void latest_layout(struct latest *latest, const struct sink_layout *layout)
+void latest_inherit(struct latest *latest, const struct latest *previous)
+{
+    const struct schema *schema = latest->context->schema, *old = previous->context->schema;
+    for (int i = 0; i < schema->value_count; i++) {
+        const int from = schema_find(old, schema->values[i].path);
+        latest->values[i] = from < 0 ? NAN : previous->values[from];
+        for (size_t row = 0; row < LATEST_HISTORY_SECONDS; row++) {
+            latest->history[row * schema->value_count + i] =
+                from < 0 ? NAN : previous->history[row * old->value_count + from];
+        }
+    }
+    memcpy(latest->history_times, previous->history_times, sizeof latest->history_times);
+    latest->history_rows = previous->history_rows;
+    latest->camera_online = previous->camera_online;
+    latest->current = previous->current;
+}
+
+void latest_layout(struct latest *latest, const struct camera_info *info)
 {
     pthread_mutex_lock(&latest->lock);
-    snprintf(latest->format, sizeof latest->format, "%s", layout->format);
-    snprintf(latest->device, sizeof latest->device, "%s", layout->device);
-    latest->width = layout->width;
-    latest->height = layout->height;
-    latest->fps = layout->fps;
-    latest->plan_bytes = layout->plan_bytes;
+    latest->camera = *info;
     pthread_mutex_unlock(&latest->lock);
 }
 
@@ -60,7 +71,6 @@ void latest_frame(struct latest *latest, const struct report *report)
     if (pthread_mutex_trylock(&latest->lock) == 0) {
         const size_t count = report->schema->value_count;
         memcpy(latest->values, report->values, count * sizeof(double));
-        memcpy(latest->states, report->states, sizeof latest->states);
         record(latest, count);
         latest->current = true;
         pthread_mutex_unlock(&latest->lock);
@@ -69,16 +79,11 @@ void latest_frame(struct latest *latest, const struct report *report)
 
 bool latest_stalled(const struct latest *latest)
 {
-    const double period = latest->fps > 0 ? 1 / latest->fps : 0;
+    const double period = latest->camera.fps > 0 ? 1 / latest->camera.fps : 0;
     return latest->current && clock_monotonic() > last_recorded(latest) + period + OVERDUE_SECONDS;
 }
 
 double latest_value(const struct latest *latest, int index)
 {
     return latest->current ? latest->values[index] : NAN;
-}
-
-enum state latest_state(const struct latest *latest, int index)
-{
-    return latest->current ? latest->states[index] : STATE_UNKNOWN;
 }

@@ -2,8 +2,6 @@
 // The frame loop never waits for a reader: it skips the update instead.
 #pragma once
 
-#include "base/arena.h"
-#include "base/option.h"
 #include "report/sink.h"
 
 #include <pthread.h>
@@ -16,12 +14,8 @@ struct latest {
     atomic_bool current; // the values and states are of the camera that is online now
 
     pthread_mutex_t lock; // over the rest
-    char format[OPTION_NAME_SIZE], device[OPTION_TEXT_SIZE];
-    int width, height;
-    double fps; // 0 if unknown
-    size_t plan_bytes;
+    struct camera_info camera;
     double *values;
-    enum state states[MAX_STATES];
 
     // A ring of one frame's values from each second. Row n of all time is at n % its length.
     float *history;
@@ -32,13 +26,13 @@ struct latest {
 // Takes its memory from `arena`, and sets arena->failed if there is too little.
 void latest_init(struct latest *latest, const struct sink_context *context, struct arena *arena);
 
-// From the frame loop. Only latest_layout() may wait.
-void latest_layout(struct latest *latest, const struct sink_layout *layout);
+// From the frame loop. Only the first two may wait. History carries over by each value's path.
+void latest_inherit(struct latest *latest, const struct latest *previous);
+void latest_layout(struct latest *latest, const struct camera_info *info);
 void latest_camera(struct latest *latest, bool online);
 void latest_frame(struct latest *latest, const struct report *report);
 
 // The rest need the lock. Whether frames have stopped with the camera online, as on a hung device.
 bool latest_stalled(const struct latest *latest);
-// Both are unknown while there is no camera.
+// Unknown while there is no camera.
 double latest_value(const struct latest *latest, int index);
-enum state latest_state(const struct latest *latest, int index);

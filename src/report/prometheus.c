@@ -1,8 +1,10 @@
 #include "report/prometheus.h"
 
-#include <math.h>
+#include "base/option.h"
 
-struct page {
+#include <string.h>
+
+struct scrape {
     struct text *text;
     const struct latest *latest;
 };
@@ -11,7 +13,13 @@ size_t prometheus_capacity(const struct schema *schema)
 {
     // A sample with two names in its labels, every byte escaped, and its family's two comments.
     const size_t sample = 2 * 3 * OPTION_NAME_SIZE + 384;
-    return 16 * KIB + sample * (schema->value_count + schema->state_count);
+    size_t samples = schema->value_count;
+    for (int i = 0; i < schema->value_count; i++) {
+        for (const char *const *label = schema->values[i].field->labels; label && *label; label++) {
+            samples++;
+        }
+    }
+    return 16 * KIB + sample * samples;
 }
 
 static void add_family(struct text *text, const char *name, const char *type, const char *help)
@@ -19,29 +27,24 @@ static void add_family(struct text *text, const char *name, const char *type, co
     text_printf(text, "# HELP camstat_%s %s\n# TYPE camstat_%s %s\n", name, help, name, type);
 }
 
+static void escape(struct text *text, char c)
+{
+    text_printf(text, c == '"' || c == '\\' || c == '\n' ? "\\%c" : "%c", c == '\n' ? 'n' : c);
+}
+
 // One byte that is not UTF-8 would fail the whole scrape.
 static void add_label(struct text *text, const char *start, const char *value)
 {
     text_printf(text, "%s=\"", start);
-    while (*value) {
-        const size_t length = text_utf8_length(value);
-        if (length == 0) {
-            text_add(text, "\uFFFD");
-        } else if (*value == '"' || *value == '\\' || *value == '\n') {
-            text_printf(text, "\\%c", *value == '\n' ? 'n' : *value);
-        } else {
-            text_bytes(text, value, length);
-        }
-        value += MAX(length, 1);
-    }
+    text_escape(text, value, escape);
     text_add(text, "\"");
 }
 
 // Further labels may follow, each starting with a comma.
-static void start_sample(const struct page *page, const char *name)
+static void start_sample(const struct scrape *scrape, const char *name)
 {
-    text_printf(page->text, "camstat_%s", name);
-    add_label(page->text, "{camera", page->latest->context->name);
+    text_printf(scrape->text, "camstat_%s", name);
+    add_label(scrape->text, "{camera", scrape->latest->context->name);
 }
 
 static void end_sample(struct text *text, double value)
@@ -51,60 +54,76 @@ static void end_sample(struct text *text, double value)
     text_add(text, "\n");
 }
 
-static void add_field(const struct page *page, int first)
+static void start_value(const struct scrape *scrape, const struct schema_value *value)
 {
-    const struct schema *schema = page->latest->context->schema;
-    const struct field *field = schema->values[first].field;
-    char help[OPTION_TEXT_SIZE];
-    snprintf(help, sizeof help, "%s%s%s%s, in the latest frame.", field->label,
-             field->unit ? " (" : "", field->unit ? field->unit : "", field->unit ? ")" : "");
-    add_family(page->text, field->prometheus, "gauge", help);
-    for (int i = first; i < schema->value_count; i++) {
-        const struct schema_value *value = &schema->values[i];
-        const double number = latest_value(page->latest, i);
-        if (value->field != field || !isfinite(number)) {
+    const struct field *field = value->field;
+    start_sample(scrape, field->prometheus);
+    if (value->zone != WHOLE_FRAME) {
+        add_label(scrape->text, ",zone", scrape->latest->context->schema->zones[value->zone].name);
+    }
+    if (field->list) {
+        text_printf(scrape->text, ",index=\"%d\"", value->element);
+    }
+    if (field_is_state(field)) {
+        add_label(scrape->text, ",state", field->name);
+        add_label(scrape->text, ",kind", field->fault ? "fault" : "rule");
+    }
+}
+
+// A label other than a state has a sample for each of its words, of which one is 1.
+static void add_value(const struct scrape *scrape, const struct schema_value *value, double number)
+{
+    const char *const *labels = field_is_state(value->field) ? NULL : value->field->labels;
+    for (int i = 0; labels ? labels[i] != NULL : i == 0; i++) {
+        start_value(scrape, value);
+        if (labels) {
+            add_label(scrape->text, ",label", labels[i]);
+        }
+        end_sample(scrape->text, labels ? number == i : number);
+    }
+}
+
+static void add_field_family(struct text *text, const struct field *field)
+{
+    char help[256] = "Whether a fault of the picture or a rule is on.";
+    if (!field_is_state(field)) {
+        snprintf(help, sizeof help, "%s%s%s%s, in the latest frame.", field->title,
+                 field->unit ? " (" : "", field->unit ? field->unit : "", field->unit ? ")" : "");
+    }
+    add_family(text, field->prometheus, field->kind == VALUE_COUNTER ? "counter" : "gauge", help);
+}
+
+// The first value from `start` on that has this name, or the count.
+static int find_name(const struct schema *schema, int start, const char *name)
+{
+    while (start < schema->value_count &&
+           strcmp(schema->values[start].field->prometheus, name) != 0) {
+        start++;
+    }
+    return start;
+}
+
+// The samples of one name must stand together.
+static void add_values(const struct scrape *scrape)
+{
+    const struct schema *schema = scrape->latest->context->schema;
+    for (int first = 0; first < schema->value_count; first++) {
+        const char *name = schema->values[first].field->prometheus;
+        if (find_name(schema, 0, name) < first) {
             continue;
         }
-        start_sample(page, field->prometheus);
-        if (value->zone != WHOLE_FRAME) {
-            add_label(page->text, ",zone", schema->zones[value->zone].name);
-        }
-        if (field->list) {
-            text_printf(page->text, ",index=\"%d\"", value->element);
-        }
-        end_sample(page->text, number);
-    }
-}
-
-// The samples of one name must stand together, and the whole frame has every field.
-static void add_values(const struct page *page)
-{
-    const struct schema *schema = page->latest->context->schema;
-    for (int i = 0; i < schema->value_count; i++) {
-        if (schema->values[i].zone == WHOLE_FRAME && schema->values[i].element == 0) {
-            add_field(page, i);
+        add_field_family(scrape->text, schema->values[first].field);
+        for (int i = first; i < schema->value_count; i = find_name(schema, i + 1, name)) {
+            if (isfinite(latest_value(scrape->latest, i))) {
+                add_value(scrape, &schema->values[i], latest_value(scrape->latest, i));
+            }
         }
     }
 }
 
-static void add_states(const struct page *page)
+static void add_daemon(const struct scrape *scrape)
 {
-    const struct schema *schema = page->latest->context->schema;
-    add_family(page->text, "state", "gauge", "Whether a fault of the picture or a rule is on.");
-    for (int i = 0; i < schema->state_count; i++) {
-        const enum state state = latest_state(page->latest, i);
-        if (state != STATE_UNKNOWN) {
-            start_sample(page, "state");
-            add_label(page->text, ",state", schema->states[i].name);
-            add_label(page->text, ",kind", schema->states[i].fault ? "fault" : "rule");
-            end_sample(page->text, state == STATE_ON);
-        }
-    }
-}
-
-static void add_daemon(const struct page *page)
-{
-    const struct latest *latest = page->latest;
+    const struct latest *latest = scrape->latest;
     const struct telemetry *telemetry = latest->context->telemetry;
     const struct {
         const char *name, *type, *help;
@@ -124,26 +143,25 @@ static void add_daemon(const struct page *page)
          telemetry->outbox_depth},
         {"outbox_dropped_messages_total", "counter", "Messages lost to a full outbox.",
          telemetry->outbox_dropped},
-        {"plan_bytes", "gauge", "Memory planned for the pipeline.", latest->plan_bytes},
+        {"plan_bytes", "gauge", "Memory planned for the pipeline.", latest->camera.plan_bytes},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        add_family(page->text, rows[i].name, rows[i].type, rows[i].help);
-        start_sample(page, rows[i].name);
-        end_sample(page->text, rows[i].value);
+        add_family(scrape->text, rows[i].name, rows[i].type, rows[i].help);
+        start_sample(scrape, rows[i].name);
+        end_sample(scrape->text, rows[i].value);
     }
-    add_family(page->text, "info", "gauge", "The version, the frames' format and the device.");
-    start_sample(page, "info");
-    add_label(page->text, ",version", CAMSTAT_VERSION);
-    add_label(page->text, ",format", latest->format);
-    text_printf(page->text, ",size=\"%dx%d\"", latest->width, latest->height);
-    add_label(page->text, ",device", latest->device);
-    end_sample(page->text, 1);
+    add_family(scrape->text, "info", "gauge", "The version, the frames' format and the device.");
+    start_sample(scrape, "info");
+    add_label(scrape->text, ",version", CAMSTAT_VERSION);
+    add_label(scrape->text, ",format", latest->camera.format);
+    text_printf(scrape->text, ",size=\"%dx%d\"", latest->camera.width, latest->camera.height);
+    add_label(scrape->text, ",device", latest->camera.device);
+    end_sample(scrape->text, 1);
 }
 
 void prometheus_write(struct text *text, const struct latest *latest)
 {
-    const struct page page = {text, latest};
-    add_daemon(&page);
-    add_states(&page);
-    add_values(&page);
+    const struct scrape scrape = {text, latest};
+    add_daemon(&scrape);
+    add_values(&scrape);
 }

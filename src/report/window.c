@@ -13,6 +13,7 @@ bool window_init(struct window *window, const struct schema *schema, double inte
         .mean = arena_alloc(arena, count * sizeof(double)),
         .min = arena_alloc(arena, count * sizeof(double)),
         .max = arena_alloc(arena, count * sizeof(double)),
+        .last = arena_alloc(arena, count * sizeof(double)),
     };
     return !arena->failed;
 }
@@ -47,7 +48,7 @@ void window_add(struct window *window, const struct report *report, double now)
         take_first_frame(window, now);
     }
     for (int i = 0; i < window->schema->value_count; i++) {
-        const double value = report->values[i];
+        const double value = window->last[i] = report->values[i];
         if (!report->fresh[i] || !isfinite(value)) {
             continue;
         }
@@ -77,6 +78,7 @@ bool window_close(struct window *window, double now, struct summary *summary)
         .mean = window->mean,
         .min = window->min,
         .max = window->max,
+        .last = window->last,
     };
     window->frames = window->dropped = 0;
     window->start = now;

@@ -11,7 +11,7 @@ struct window {
     uint64_t frames, dropped;
     // One of each for every value of the schema.
     uint64_t *counts;
-    double *mean, *min, *max;
+    double *mean, *min, *max, *last;
 };
 
 // The memory comes from `arena`. False if that is short.

@@ -22,7 +22,8 @@ struct source_driver {
     enum source_status (*read)(struct source *source, uint8_t *staging, double deadline,
                                struct frame *frame, struct error *error);
     void (*release)(struct source *source, int buffer); // NULL if it has no capture buffers
-    void (*close)(struct source *source);               // also after a failed open
+    void (*update)(struct source *source, const struct source_request *request); // may be NULL
+    void (*close)(struct source *source); // also after a failed open
 };
 
 extern const struct source_driver capture_driver, file_driver, live_driver, pattern_driver;

@@ -68,6 +68,58 @@ bool source_is_reopenable(const struct source_request *request)
     return !path_of(request) || driver_for(request) == &capture_driver;
 }
 
+// Settings start zeroed and are filled member by member, so even their padding compares equal.
+#define SAME(a, b, member) (memcmp(&(a)->member, &(b)->member, sizeof((a)->member)) == 0)
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+enum source_relation source_compare(const struct source_request *before,
+                                    const struct source_request *after)
+{
+    const struct source_settings *a = before->settings, *b = after->settings;
+    const char *path = path_of(before), *new_path = path_of(after);
+    const bool same_origin = path && new_path ? same_file(path, new_path) : SAME(a, b, command);
+    const bool same_frames = a->width == b->width && a->height == b->height &&
+                             a->stride == b->stride && SAME(a, b, format);
+    const bool is_stream = driver_for(before) == &live_driver;
+    const bool same_decoding = a->fps == b->fps && a->range == b->range && SAME(a, b, controls) &&
+                               before->colour == after->colour &&
+                               before->export_buffers == after->export_buffers;
+    if (same_origin && same_frames && (is_stream || (same_decoding && SAME(a, b, path)))) {
+        return SOURCES_SAME;
+    }
+    if (same_origin && is_stream && path) {
+        return SOURCES_SAME_PIPE;
+    }
+    // Any command may be reading any camera, but two programs are taken to have their own.
+    const bool may_share =
+        path || new_path ? same_origin || !path || !new_path : SAME(a, b, command.items[0]);
+    return may_share && source_is_reopenable(before) && source_is_reopenable(after)
+               ? SOURCES_MAY_SHARE_DEVICE
+               : SOURCES_APART;
+}
+
+double source_first_frame_patience(const struct source_settings *settings)
+{
+    return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout, TIMEOUT_MIN_FRAMES / settings->fps);
+}
+
+void source_update(struct source *source, const struct source_request *request)
+{
+    struct source_request updated = *request;
+    updated.path = path_of(request);
+    if (source->driver->update) {
+        source->driver->update(source, &updated);
+    } else {
+        source->request = updated;
+    }
+}
+
 struct source *source_open(const struct source_request *request, struct error *error)
 {
     const char *path = path_of(request);
@@ -81,7 +133,7 @@ struct source *source_open(const struct source_request *request, struct error *e
     const struct source_driver *driver = driver_for(request);
     struct source *source = calloc(1, driver->size);
     if (!source) {
-        error_set(error, EX_OSERR, "out of memory");
+        error_no_memory(error);
         return NULL;
     }
     *source = (struct source){

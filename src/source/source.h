@@ -75,9 +75,24 @@ struct source;
 // command. Such a source is opened again; any other ends the run.
 bool source_is_reopenable(const struct source_request *request);
 
+// What it takes to go from one request in real time to another.
+enum source_relation {
+    SOURCES_SAME,             // source_update() will do
+    SOURCES_SAME_PIPE,        // cut into other frames, which cannot be done while it is read
+    SOURCES_MAY_SHARE_DEVICE, // the new one may fail for as long as the old is open
+    SOURCES_APART,
+};
+
+enum source_relation source_compare(const struct source_request *before,
+                                    const struct source_request *after);
+// In seconds.
+double source_first_frame_patience(const struct source_settings *settings);
+
 // Every error of a source starts with its name.
 // Does not wait for data. The first read that gets any returns SOURCE_LAYOUT.
 struct source *source_open(const struct source_request *request, struct error *error);
+// Goes on under a request that is SOURCES_SAME, with no byte lost. The old settings may then go.
+void source_update(struct source *source, const struct source_request *request);
 // Takes NULL. Unmaps the capture buffers.
 void source_close(struct source *source);
 const struct source_info *source_info(const struct source *source);

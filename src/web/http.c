@@ -1,27 +1,31 @@
 #include "web/http.h"
 
 #include "base/asset.h"
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/password.h"
+#include "base/random.h"
 #include "render/picture_mailbox.h"
 #include "report/prometheus.h"
 #include "web/page_data.h"
 #include "web/server.h"
 
-#include <math.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 
+// These bound what viewers can cost a small board, however many there are.
+enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
+
 struct http {
     struct arena arena;
-    double id;
+    const struct http_settings *settings;
+    json_t *schema;
+    json_int_t id; // tells a page when the schema or the daemon has changed
     char password[PASSWORD_SIZE];
     struct latest latest;
     struct picture_mailbox mailbox;
-    struct text text; // the server thread's
-    struct http_server *server;
+    struct text text;           // the server thread's
+    struct http_server *server; // NULL before the start, if the previous sink's will do
 };
 
 static const struct option_spec options[] = {
@@ -57,21 +61,28 @@ static bool check(const void *data, struct option_problem *problem)
 
 const struct option_table http_options = {OPTION_TABLE(options), .check = check};
 
-static void send_text(struct http *http, struct http_request *request, const char *type)
+// Takes the object over.
+static void send_json(const struct http *http, struct http_request *request, json_t *object)
 {
-    if (http->text.overflowed) {
-        http_reply_text(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "The answer is too long.\n");
+    json_object_set_new(object, "id", json_integer(http->id));
+    char *text = json_dumps(object, JSON_FORMAT);
+    if (text) {
+        http_reply(request, MHD_HTTP_OK, "application/json", text, strlen(text));
     } else {
-        http_reply(request, MHD_HTTP_OK, type, http->text.data, http->text.length);
+        http_reply_text(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Memory is short.\n");
     }
+    free(text);
+    json_decref(object);
 }
 
 static void answer_metrics(struct http *http, struct http_request *request)
 {
+    text_clear(&http->text);
     pthread_mutex_lock(&http->latest.lock);
     prometheus_write(&http->text, &http->latest);
     pthread_mutex_unlock(&http->latest.lock);
-    send_text(http, request, "text/plain; version=0.0.4; charset=utf-8");
+    http_reply(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", http->text.data,
+               http->text.length);
 }
 
 static void answer_health(struct http *http, struct http_request *request)
@@ -90,19 +101,18 @@ static void answer_health(struct http *http, struct http_request *request)
 
 static void answer_schema(struct http *http, struct http_request *request)
 {
-    page_data_schema(&http->text, http->latest.context, http->id);
-    send_text(http, request, "application/json");
+    send_json(http, request, json_copy(http->schema));
 }
 
 static void answer_update(struct http *http, struct http_request *request)
 {
     const char *zone = http_argument(request, "zone"), *since = http_argument(request, "since");
     pthread_mutex_lock(&http->latest.lock);
-    page_data_update(&http->text, &http->latest, http->id,
-                     zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
-                     since ? strtoull(since, NULL, 10) : 0);
+    json_t *update =
+        page_data_update(&http->latest, zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
+                         since ? strtoull(since, NULL, 10) : 0);
     pthread_mutex_unlock(&http->latest.lock);
-    send_text(http, request, "application/json");
+    send_json(http, request, update);
 }
 
 // From a list such as "?show=edges,zones". With none, all are shown.
@@ -181,7 +191,6 @@ static void answer(void *sink, struct http_request *request)
         http_reply_text(request, MHD_HTTP_NOT_FOUND,
                         "Try /, /metrics, /healthz or /picture.jpg.\n");
     } else if (route->answer) {
-        text_clear(&http->text);
         route->answer(http, request);
     } else {
         const char *file = asset_find(route->asset);
@@ -206,60 +215,86 @@ static bool verify(const void *settings, struct error *error)
     return read_password(settings, password, error);
 }
 
-static bool close_sink(void *sink, enum sink_ending ending, struct error *error)
+static void close_sink(void *sink)
 {
-    (void)ending, (void)error;
     struct http *http = sink;
     http_server_close(http->server);
     picture_mailbox_free(&http->mailbox);
+    json_decref(http->schema);
     arena_free(&http->arena);
     free(http);
-    return true;
 }
 
-static bool start(struct http *http, const struct http_settings *settings,
-                  const struct sink_context *context, struct error *error)
+static bool open_parts(struct http *http, const struct sink_context *context,
+                       const struct http *previous, struct error *error)
 {
-    const size_t capacity =
-        MAX(prometheus_capacity(context->schema), page_data_capacity(context->schema));
+    const struct http_settings *settings = http->settings;
+    const size_t capacity = prometheus_capacity(context->schema);
     char *buffer = arena_alloc(&http->arena, capacity);
     latest_init(&http->latest, context, &http->arena);
-    if (http->arena.failed) {
-        return error_set(error, EX_OSERR, "not enough memory for the live page");
+    picture_mailbox_init(&http->mailbox, MAX_SIDE, 1.0 / MAX_PICTURES_PER_SECOND, INFINITY);
+    http->schema = page_data_schema(context);
+    if (http->arena.failed || !http->schema) {
+        return error_no_memory(error);
     }
     http->text = text_over(buffer, capacity);
-    if (read_password(settings, http->password, error)) {
-        http->server = http_server_open(settings->bind, settings->port, http->password,
-                                        (struct http_handler){http, answer, send_picture}, error);
+    if (!read_password(settings, http->password, error)) {
+        return false;
     }
-    return http->server != NULL;
+    const bool same_port = previous && previous->settings->port == settings->port;
+    if (same_port && strcmp(previous->settings->bind, settings->bind) == 0) {
+        return true;
+    }
+    http->server = http_server_open(settings->bind, settings->port,
+                                    same_port ? previous->server : NULL, error);
+    return http->server;
 }
 
-static void *open_sink(const void *data, const struct sink_context *context, struct error *error)
+static void *prepare(const void *settings, const struct sink_context *context, const void *previous,
+                     struct error *error)
 {
-    const struct http_settings *settings = data;
     struct http *http = malloc(sizeof *http);
     if (!http) {
-        error_set(error, EX_OSERR, "not enough memory for the live page");
+        error_no_memory(error);
         return NULL;
     }
-    *http = (struct http){.id = floor(clock_unix() * 1e3), .mailbox = PICTURE_MAILBOX_INITIALIZER};
-    if (!start(http, settings, context, error)) {
-        close_sink(http, SINK_STOP, error);
+    *http = (struct http){.settings = settings, .id = (json_int_t)(random_number() >> 11)};
+    if (!open_parts(http, context, previous, error)) {
+        close_sink(http);
         return NULL;
     }
-    const bool v6 = strchr(settings->bind, ':') != NULL;
-    log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind, v6 ? "]" : "",
-             settings->port);
     return http;
 }
 
-static bool on_layout(void *sink, const struct sink_layout *layout, struct error *error)
+static void start(void *sink, void *previous_sink)
+{
+    struct http *http = sink, *previous = previous_sink;
+    const struct http_settings *settings = http->settings;
+    if (previous) {
+        latest_inherit(&http->latest, &previous->latest);
+        http->id = json_equal(http->schema, previous->schema) ? previous->id : http->id;
+    }
+    if (previous && !http->server) {
+        http->server = previous->server;
+        previous->server = NULL;
+    } else {
+        const bool v6 = strchr(settings->bind, ':') != NULL;
+        log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind,
+                 v6 ? "]" : "", settings->port);
+    }
+    http_server_set_handler(http->server,
+                            (struct http_handler){http, http->password, answer, send_picture});
+    if (previous && previous->mailbox.wanted) {
+        http->mailbox.wanted = true;
+    }
+}
+
+static bool on_layout(void *sink, const struct camera_info *info, struct error *error)
 {
     struct http *http = sink;
-    latest_layout(&http->latest, layout);
-    return picture_mailbox_plan(&http->mailbox, http->latest.context->schema, layout->width,
-                                layout->height, error);
+    latest_layout(&http->latest, info);
+    return picture_mailbox_plan(&http->mailbox, http->latest.context->schema, info->width,
+                                info->height, error);
 }
 
 static void on_camera(void *sink, bool online)
@@ -285,7 +320,8 @@ const struct sink_type http_sink = {
     .enabled = is_enabled,
     .inspects = is_enabled,
     .verify = verify,
-    .open = open_sink,
+    .prepare = prepare,
+    .start = start,
     .close = close_sink,
     .layout = on_layout,
     .camera = on_camera,

@@ -1,179 +1,103 @@
 #include "web/page_data.h"
 
-#include "base/clock.h"
+#include "base/option.h"
+#include "report/facts.h"
 
-#include <math.h>
-
-enum { NUMBER_SIZE = 24, NAME_SIZE = 6 * OPTION_NAME_SIZE + 64, VALUE_SIZE = 512 };
-
-size_t page_data_capacity(const struct schema *schema)
+static json_t *polygon_json(const struct polygon *polygon)
 {
-    size_t vertices = 0, columns = 1;
-    for (int i = 0; i < schema->zone_count; i++) {
-        vertices += (1 + schema->zones[i].shape->exclude.count) * POLYGON_MAX_POINTS;
-    }
-    // No zone has more values than the whole frame.
-    for (int i = 0; i < schema->value_count; i++) {
-        columns += schema->values[i].zone == WHOLE_FRAME;
-    }
-    const size_t description = vertices * 2 * NUMBER_SIZE + schema->value_count * VALUE_SIZE +
-                               (schema->zone_count + schema->state_count) * NAME_SIZE;
-    return 8 * KIB + MAX(description, (LATEST_HISTORY_SECONDS + 1) * columns * NUMBER_SIZE);
-}
-
-// Before an item or a member: a comma, unless it is the first.
-static void separate(struct text *text)
-{
-    const char last = text->data[text->length - 1];
-    text_add(text, last == '[' || last == '{' ? "" : ",");
-}
-
-static void add_key(struct text *text, const char *key)
-{
-    separate(text);
-    text_printf(text, "\"%s\":", key);
-}
-
-static void add_string(struct text *text, const char *key, const char *value)
-{
-    add_key(text, key);
-    text_json_string(text, value ? value : "");
-}
-
-static void add_number(struct text *text, const char *key, double value)
-{
-    add_key(text, key);
-    text_json_number(text, value);
-}
-
-static void add_item(struct text *text, double value)
-{
-    separate(text);
-    text_json_number(text, value);
-}
-
-static void add_polygon(struct text *text, const struct polygon *polygon)
-{
-    text_add(text, "[");
+    json_t *points = json_array();
     for (int i = 0; i < polygon->count; i++) {
-        separate(text);
-        text_add(text, "[");
-        add_item(text, polygon->items[i].items[0]);
-        add_item(text, polygon->items[i].items[1]);
-        text_add(text, "]");
+        const double *point = polygon->items[i].items;
+        json_array_append_new(points, json_pack("[ff]", point[0], point[1]));
     }
-    text_add(text, "]");
+    return points;
 }
 
-static void add_zone(struct text *text, const struct schema_zone *zone)
+static json_t *zone_json(const struct schema_zone *zone)
 {
-    separate(text);
-    text_add(text, "{");
-    add_string(text, "name", zone->name);
-    add_key(text, "polygon");
-    add_polygon(text, &zone->shape->polygon);
-    text_add(text, ",\"exclude\":[");
+    json_t *exclude = json_array();
     for (int i = 0; i < zone->shape->exclude.count; i++) {
-        separate(text);
-        add_polygon(text, &zone->shape->exclude.items[i]);
+        json_array_append_new(exclude, polygon_json(&zone->shape->exclude.items[i]));
     }
-    text_add(text, "]}");
+    return json_pack("{so so so}", "name", json_from_text(zone->name), "polygon",
+                     polygon_json(&zone->shape->polygon), "exclude", exclude);
 }
 
-static void add_value(struct text *text, const struct schema_value *value)
+static json_t *value_json(const struct schema_value *value)
 {
-    separate(text);
-    text_add(text, "{");
-    add_string(text, "path", value->path);
-    add_string(text, "metric", value->metric);
-    add_string(text, "label", value->field->label);
-    add_string(text, "unit", value->field->unit);
-    add_number(text, "zone", value->zone);
-    add_number(text, "element", value->field->list ? value->element : NAN);
-    add_number(text, "whole", value->field->whole);
-    add_number(text, "headline", value->field->headline);
-    text_add(text, "}");
+    const struct field *field = value->field;
+    return json_pack("{ss ss ss ss si so sb sb}", "path", value->path, "metric", value->metric,
+                     "label", field->title, "unit", field->unit ? field->unit : "", "zone",
+                     value->zone, "element", json_from_number(field->list ? value->element : NAN),
+                     "whole", field->whole, "headline", field->headline);
 }
 
-void page_data_schema(struct text *text, const struct sink_context *context, double id)
+json_t *page_data_schema(const struct sink_context *context)
 {
     const struct schema *schema = context->schema;
-    text_add(text, "{");
-    add_number(text, "id", id);
-    add_string(text, "name", context->name);
-    add_number(text, "history", LATEST_HISTORY_SECONDS);
-    text_printf(text, ",\"limits\":{\"zones\":%d,\"points\":%d,\"exclusions\":%d,\"name\":%d}",
-                MAX_ZONES, POLYGON_MAX_POINTS, ZONE_MAX_EXCLUSIONS, OPTION_NAME_SIZE - 1);
-    text_add(text, ",\"zones\":[");
+    json_t *zones = json_array(), *values = json_array(), *states = json_array();
     for (int i = 0; i < schema->zone_count; i++) {
-        add_zone(text, &schema->zones[i]);
+        json_array_append_new(zones, zone_json(&schema->zones[i]));
     }
-    text_add(text, "],\"values\":[");
     for (int i = 0; i < schema->value_count; i++) {
-        add_value(text, &schema->values[i]);
+        const struct field *field = schema->values[i].field;
+        if (field_is_state(field)) {
+            json_array_append_new(states,
+                                  json_pack("{ss sb}", "name", field->name, "fault", field->fault));
+        } else {
+            json_array_append_new(values, value_json(&schema->values[i]));
+        }
     }
-    text_add(text, "],\"states\":[");
-    for (int i = 0; i < schema->state_count; i++) {
-        separate(text);
-        text_add(text, "{");
-        add_string(text, "name", schema->states[i].name);
-        add_number(text, "fault", schema->states[i].fault);
-        text_add(text, "}");
-    }
-    text_add(text, "]}");
+    json_t *limits = json_pack("{si si si si}", "zones", MAX_ZONES, "points", POLYGON_MAX_POINTS,
+                               "exclusions", ZONE_MAX_EXCLUSIONS, "name", OPTION_NAME_SIZE - 1);
+    return json_pack("{so si so so so so}", "name", json_from_text(context->name), "history",
+                     LATEST_HISTORY_SECONDS, "limits", limits, "zones", zones, "values", values,
+                     "states", states);
+}
+
+static bool is_charted(const struct schema_value *value, int zone)
+{
+    return value->zone == zone && !field_is_state(value->field);
 }
 
 // Each row is its time, then the zone's values.
-static void add_history(struct text *text, const struct latest *latest, int zone, uint64_t since)
+static json_t *history_json(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
     const uint64_t oldest =
         latest->history_rows - MIN(latest->history_rows, LATEST_HISTORY_SECONDS);
-    add_number(text, "rows", latest->history_rows);
-    text_add(text, ",\"history\":[");
+    json_t *rows = json_array();
     for (uint64_t n = MAX(since, oldest); n < latest->history_rows; n++) {
-        const size_t row = n % LATEST_HISTORY_SECONDS;
-        separate(text);
-        text_add(text, "[");
-        add_item(text, latest->history_times[row]);
+        const size_t place = n % LATEST_HISTORY_SECONDS;
+        const float *numbers = latest->history + place * schema->value_count;
+        json_t *row = json_pack("[f]", latest->history_times[place]);
         for (int i = 0; i < schema->value_count; i++) {
-            if (schema->values[i].zone == zone) {
-                add_item(text, latest->history[row * schema->value_count + i]);
+            if (is_charted(&schema->values[i], zone)) {
+                json_array_append_new(row, json_from_number(numbers[i]));
             }
         }
-        text_add(text, "]");
+        json_array_append_new(rows, row);
     }
-    text_add(text, "]");
+    return rows;
 }
 
-void page_data_update(struct text *text, const struct latest *latest, double id, int zone,
-                      uint64_t since)
+json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
-    const struct telemetry *telemetry = latest->context->telemetry;
-    text_add(text, "{");
-    add_number(text, "id", id);
-    add_number(text, "now", clock_monotonic());
-    add_number(text, "online", latest->camera_online);
-    add_number(text, "width", latest->width);
-    add_number(text, "height", latest->height);
-    add_string(text, "format", latest->format);
-    add_string(text, "device", latest->device);
-    add_number(text, "frames", telemetry->frames);
-    add_number(text, "dropped", telemetry->dropped);
-    add_number(text, "seconds", telemetry->frame_nanoseconds / 1e9);
-    text_add(text, ",\"states\":[");
-    for (int i = 0; i < schema->state_count; i++) {
-        const enum state state = latest_state(latest, i);
-        add_item(text, state == STATE_UNKNOWN ? NAN : (double)state);
-    }
-    text_add(text, "],\"values\":[");
+    json_t *states = json_array(), *values = json_array();
     for (int i = 0; i < schema->value_count; i++) {
-        if (schema->values[i].zone == zone) {
-            add_item(text, latest_value(latest, i));
+        const bool state = field_is_state(schema->values[i].field);
+        if (state || is_charted(&schema->values[i], zone)) {
+            json_array_append_new(state ? states : values,
+                                  json_from_number(latest_value(latest, i)));
         }
     }
-    text_add(text, "]");
-    add_history(text, latest, zone, since);
-    text_add(text, "}");
+    json_t *update = json_pack("{sb so so sI so}", "online", (int)latest->camera_online, "states",
+                               states, "values", values, "rows", (json_int_t)latest->history_rows,
+                               "history", history_json(latest, zone, since));
+    json_object_update_new(update, facts_of_frames(latest->context->telemetry));
+    json_object_update_new(update, facts_of_camera(&latest->camera));
+    // The source's name may tell more than a viewer needs to know.
+    json_object_del(update, "source");
+    return update;
 }

@@ -1,12 +1,12 @@
 #include "web/server.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <math.h>
 #include <microhttpd.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +27,13 @@ struct http_request {
 
 struct http_server {
     struct MHD_Daemon *daemon;
+    pthread_mutex_t lock; // held by the thread unless it sleeps
     struct http_handler handler;
-    const char *password;
     bool loopback;
-    int wake;
+    int listener, wake;
     pthread_t thread;
     bool running;
-    atomic_bool stopping;
+    atomic_bool stopping, woken;
     int connections;
     bool run_again;
     struct http_request requests[HTTP_MAX_CONNECTIONS];
@@ -141,7 +141,7 @@ static bool knows_password(const struct http_server *server, struct MHD_Connecti
 {
     char *guess = NULL;
     char *user = MHD_basic_auth_get_username_password(connection, &guess);
-    const bool knows = guess && http_password_matches(server->password, guess);
+    const bool knows = guess && http_password_matches(server->handler.password, guess);
     MHD_free(user);
     MHD_free(guess);
     return knows;
@@ -176,7 +176,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     } else if (server->loopback && host && !http_host_is_loopback(host)) {
         http_reply_text(request, MHD_HTTP_FORBIDDEN,
                         "This server answers only to the names localhost, 127.0.0.1 and [::1].\n");
-    } else if (server->password[0] && !knows_password(server, connection)) {
+    } else if (server->handler.password[0] && !knows_password(server, connection)) {
         http_reply_text(request, MHD_HTTP_UNAUTHORIZED,
                         "Give the password in http.password_file, with any user name.\n");
     } else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
@@ -262,14 +262,21 @@ static void *serve(void *context)
         {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
          .events = POLLIN},
     };
+    pthread_mutex_lock(&server->lock);
     while (!server->stopping) {
         const int timeout = server->run_again ? 0 : clock_poll_timeout(next_deadline(server));
-        poll(waits, COUNT_OF(waits), timeout);
-        eventfd_t wakes = 0;
-        tend_requests(server, eventfd_read(server->wake, &wakes) == 0);
+        const nfds_t count = server->handler.owner ? COUNT_OF(waits) : 1;
+        pthread_mutex_unlock(&server->lock);
+        poll(waits, count, timeout);
+        pthread_mutex_lock(&server->lock);
+        eventfd_read(server->wake, &(eventfd_t){0});
+        tend_requests(server, atomic_exchange(&server->woken, false));
         server->run_again = false;
-        MHD_run(server->daemon);
+        if (server->handler.owner) {
+            MHD_run(server->daemon);
+        }
     }
+    pthread_mutex_unlock(&server->lock);
     // The library refuses to stop while a connection is suspended.
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
         if (server->requests[i].held) {
@@ -279,32 +286,53 @@ static void *serve(void *context)
     return NULL;
 }
 
-void http_server_wake(struct http_server *server)
+void http_server_set_handler(struct http_server *server, struct http_handler handler)
 {
+    pthread_mutex_lock(&server->lock);
+    server->handler = handler;
+    pthread_mutex_unlock(&server->lock);
     eventfd_write(server->wake, 1);
 }
 
-// The socket is ours, and not the library's, so that a failure can name its cause.
-static int listen_on(const union http_address *address)
+void http_server_wake(struct http_server *server)
 {
-    const int on = 1;
-    const int listener =
-        socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener >= 0 &&
-        (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-         bind(listener, &address->any, sizeof *address) != 0 || listen(listener, SOMAXCONN) != 0)) {
-        const int cause = errno;
-        close(listener);
-        errno = cause;
-        return -1;
-    }
-    return listener;
+    server->woken = true;
+    eventfd_write(server->wake, 1);
 }
 
-static bool start(struct http_server *server, const char *host, int port, struct error *error)
+static void share_port(int listener, int shared)
+{
+    setsockopt(listener, SOL_SOCKET, SO_REUSEPORT, &shared, sizeof shared);
+}
+
+// The socket is ours, and not the library's, so that a failure can name its cause. `previous` is a
+// listener, or -1, whose address may overlap this one until it is closed.
+static int listen_on(const union http_address *address, int previous)
+{
+    const int listener =
+        socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    share_port(previous, true);
+    share_port(listener, previous >= 0);
+    const bool listens =
+        listener >= 0 &&
+        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(listener, &address->any, sizeof *address) == 0 && listen(listener, SOMAXCONN) == 0;
+    const int cause = errno;
+    share_port(previous, false);
+    share_port(listener, false);
+    if (!listens) {
+        close(listener);
+    }
+    errno = cause;
+    return listens ? listener : -1;
+}
+
+static bool start(struct http_server *server, const char *host, int port, int previous,
+                  struct error *error)
 {
     union http_address address;
-    const int listener = http_address_parse(host, port, &address) ? listen_on(&address) : -1;
+    const int listener = server->listener =
+        http_address_parse(host, port, &address) ? listen_on(&address, previous) : -1;
     if (listener < 0) {
         return error_set(error, EX_UNAVAILABLE, "cannot serve HTTP on %s port %d: %s; %s", host,
                          port, strerror(errno),
@@ -319,23 +347,23 @@ static bool start(struct http_server *server, const char *host, int port, struct
         (unsigned)HTTP_MAX_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_NOTIFY_COMPLETED, on_answered, server, MHD_OPTION_END);
     server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    server->running = server->daemon && server->wake >= 0 &&
-                      pthread_create(&server->thread, NULL, serve, server) == 0;
-    return server->running ||
-           error_set(error, EX_OSERR,
-                     "cannot start the HTTP server; raise the limits on files, tasks or memory");
+    if (!server->daemon || server->wake < 0) {
+        return error_set(error, EX_OSERR,
+                         "cannot start the HTTP server; raise the limits on files or memory");
+    }
+    return server->running = thread_start(&server->thread, "http", serve, server, error);
 }
 
-struct http_server *http_server_open(const char *host, int port, const char *password,
-                                     struct http_handler handler, struct error *error)
+struct http_server *http_server_open(const char *host, int port, const struct http_server *previous,
+                                     struct error *error)
 {
     struct http_server *server = malloc(sizeof *server);
     if (!server) {
-        error_set(error, EX_OSERR, "not enough memory for the HTTP server");
+        error_no_memory(error);
         return NULL;
     }
-    *server = (struct http_server){.handler = handler, .password = password, .wake = -1};
-    if (!start(server, host, port, error)) {
+    *server = (struct http_server){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = -1};
+    if (!start(server, host, port, previous ? previous->listener : -1, error)) {
         http_server_close(server);
         return NULL;
     }
@@ -349,7 +377,7 @@ void http_server_close(struct http_server *server)
     }
     if (server->running) {
         server->stopping = true;
-        http_server_wake(server);
+        eventfd_write(server->wake, 1);
         pthread_join(server->thread, NULL);
     }
     if (server->daemon) {

@@ -17,6 +17,7 @@ struct http_request;
 // Its calls come from the server's thread.
 struct http_handler {
     void *owner;
+    const char *password; // empty if none is asked for
     // Ends with http_reply() or http_hold().
     void (*answer)(void *owner, struct http_request *request);
     // Replies to a held request: after http_server_wake(), or `late` without one.
@@ -25,9 +26,12 @@ struct http_handler {
 
 struct http_server;
 
-// `password` is empty if none is asked for, and must outlive the server.
-struct http_server *http_server_open(const char *host, int port, const char *password,
-                                     struct http_handler handler, struct error *error);
+// Listens, but answers nobody until it has a handler. `previous`, which may be NULL, is a server
+// that this one is to replace, and so may share its port.
+struct http_server *http_server_open(const char *host, int port, const struct http_server *previous,
+                                     struct error *error);
+// Once this returns, the handler before it gets no more calls. No connection is lost.
+void http_server_set_handler(struct http_server *server, struct http_handler handler);
 // Takes NULL.
 void http_server_close(struct http_server *server);
 // Resumes the held requests. Any thread may call it, and it never waits.

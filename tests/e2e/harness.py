@@ -23,6 +23,8 @@ ROOT = Path(__file__).resolve().parents[2]
 CAMSTAT = os.environ.get("CAMSTAT", str(ROOT / "build/camstat"))
 DATA = Path(os.environ.get("CAMSTAT_DATA", ROOT.parent / "shared/data"))
 PATIENCE = 120.0  # seconds: enough for a cold kernel compile on a loaded machine
+# A stop is promised within a second. The rest is for a loaded machine, a leak check or an emulator.
+STOP_SECONDS = 30.0 if {"CAMSTAT_SANITIZER", "CAMSTAT_EMULATED"} & set(os.environ) else 2.0
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -69,6 +71,11 @@ def environment(changes: Environment | None = None) -> dict[str, str]:
 def sets(*settings: str) -> list[str]:
     """sets("a=1", "b=2") is ["--set", "a=1", "--set", "b=2"]."""
     return [word for setting in settings for word in ("--set", setting)]
+
+
+def strace(log: Path, *options: Argument) -> list[Argument]:
+    """A wrapper that logs a daemon's system calls, or makes some of them fail."""
+    return ["strace", "-D", "-f", "--seccomp-bpf", "-qq", "-y", "-o", log, *options]
 
 
 # The least to compile and to measure, for tests that are about something else.
@@ -305,7 +312,7 @@ class Daemon:
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
         self.process.send_signal(how)
         try:
-            self.process.wait(PATIENCE)
+            self.process.wait(STOP_SECONDS)
         finally:
             self.process.kill()
         return self.wait()

@@ -113,8 +113,11 @@ def test_an_idle_daemon_sleeps(start_daemon):
     daemon.feed(y4m_header(32, 16) + b"FRAME\n" + bytes(512))
     daemon.wait_for(lambda: daemon.summaries, "a summary")
 
+    tasks = Path(f"/proc/{daemon.process.pid}/task").iterdir()
+    (loop,) = (task for task in tasks if (task / "comm").read_text() == "frames\n")
+
     def wakeups():
-        status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+        status = (loop / "status").read_text()
         return [line for line in status.splitlines() if line.startswith("voluntary_ctxt")]
 
     def slept_for_half_a_second():
@@ -148,6 +151,18 @@ def test_a_step_of_the_clock_changes_only_the_labels(tmp_path, start_daemon):
         step_to(seconds)
         assert abs(daemon.wait_summaries(4)[-1]["time"] - time.time() - seconds) < 3600
     assert all(0 < summary["window"] < 3600 for summary in daemon.summaries)
+
+
+def test_time_spent_suspended_does_not_count_towards_a_delay(start_daemon):
+    rule = 'rules=({name="lit"; value="stats.mean"; above=0.001; on_delay=2.5;})'
+    daemon = start_daemon("pattern", *SMALL_AND_QUICK, *sets(rule))
+    daemon.wait_summaries()
+    daemon.process.send_signal(signal.SIGSTOP)
+    time.sleep(2.5)
+    daemon.process.send_signal(signal.SIGCONT)
+    daemon.wait_for(lambda: daemon.summaries[-1]["states"]["lit"] == 1, "the state")
+    waiting = [summary for summary in daemon.summaries if summary["states"]["lit"] is None]
+    assert waiting[-1]["time"] - waiting[0]["time"] > 3.5
 
 
 def test_one_name_has_one_daemon_and_each_start_its_own_run(start_daemon):

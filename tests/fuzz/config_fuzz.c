@@ -19,7 +19,8 @@ static char *effect_of(const char *bytes, size_t size, const char *set)
         }
         return NULL;
     }
-    memset(&config->source.command, 0, sizeof config->source.command); // a secret: not printed
+    memset(&config->camera.source.command, 0,
+           sizeof config->camera.source.command); // a secret: not printed
     char *text = NULL;
     FILE *out = open_memstream(&text, &size);
     printer_write(&config_options, config, out);

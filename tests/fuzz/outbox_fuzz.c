@@ -3,6 +3,7 @@
 #include "mqtt/outbox/outbox.h"
 
 #include "base/hash.h"
+#include "store/store.h"
 #include "support/scratch.h"
 
 #include <assert.h>
@@ -52,7 +53,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size < 3) {
         return 0;
     }
-    const char *folder = scratch_make();
+    scratch_make();
+    struct store *folder = scratch_store();
     const size_t split = MIN((size_t)(data[1] | data[2] << 8), size - 3);
     leave_file(0, data + 3, split);
     leave_file(1 + data[0], data + 3 + split, size - 3 - split);
@@ -76,6 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(ends_fresh && outbox_depth(outbox) == 0);
     assert(delivered + telemetry.outbox_dropped == depth);
     outbox_close(outbox);
+    store_close(folder);
     scratch_remove();
     return 0;
 }

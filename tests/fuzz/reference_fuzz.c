@@ -23,11 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (reference_decode(&reference, bytes, size)) {
         return 0;
     }
-    static struct comparer comparer;
+    static struct compare_state state;
     const struct scene scene = reference.recent;
     reference.recent = reference.anchor;
-    comparer_start(&comparer, &reference);
-    const float similarity = comparer_compare(&comparer, &scene, 0, true).similarity;
+    compare_start(&state, &reference);
+    const float similarity = compare_scene(&state, &scene, 0, true).similarity;
     if (!(similarity >= 0 && similarity <= 1)) {
         abort();
     }

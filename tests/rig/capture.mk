@@ -1,6 +1,6 @@
 # Capture from real V4L2 drivers, in one guest: the source alone, then the daemon with a broker.
 CAPTURE_PROGRAMS := $(BUILD)/tests/rig/vivid_test $(BUILD)/tests/rig/loopback_test
-CAPTURE_PYTEST := PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -q \
+CAPTURE_PYTEST := CAMSTAT_EMULATED=1 PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(PYTHON) -m pytest -q \
                   -p no:cacheprovider --color=no tests/rig/test_capture.py
 
 .PHONY: test-capture

@@ -21,7 +21,7 @@ void measure_free(struct measure *measure)
 {
     pipeline_free(measure->pipeline);
     gpu_close(measure->gpu);
-    arena_free(&measure->arena);
+    arena_free(&measure->schema.arena);
     free(measure);
 }
 
@@ -51,7 +51,7 @@ bool measure_try_plan(struct measure *measure, struct layout layout, struct erro
 {
     pipeline_free(measure->pipeline);
     measure->pipeline = NULL;
-    arena_free(&measure->arena);
+    arena_free(&measure->schema.arena);
     if (!measure->gpu || !same_device_settings(&measure->opened_with, &measure->settings.opencl)) {
         // Opened before the last is closed, so that the driver stays loaded.
         struct gpu *previous = measure->gpu;
@@ -59,10 +59,12 @@ bool measure_try_plan(struct measure *measure, struct layout layout, struct erro
         measure->gpu = gpu_open(&measure->opened_with, error);
         gpu_close(previous);
     }
-    if (!measure->gpu ||
-        !pipeline_describe(&measure->settings, &measure->arena, &measure->schema, error)) {
+    if (!measure->gpu) {
         return false;
     }
+    arena_free(&measure->schema.arena);
+    measure->schema = (struct schema){0};
+    pipeline_describe(&measure->settings, &measure->schema);
     measure->layout = layout;
     const struct pipeline_request request = {.settings = &measure->settings,
                                              .schema = &measure->schema,

@@ -18,7 +18,6 @@
 
 struct measure {
     struct pipeline_settings settings;
-    struct arena arena;
     struct schema schema;
     struct gpu *gpu;
     struct gpu_settings opened_with;

@@ -1,9 +1,12 @@
 #include "support/scratch.h"
 
+#include "store/store.h"
+
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char folder[PATH_MAX / 2];
 
@@ -23,6 +26,19 @@ const char *scratch_path(const char *name)
     static char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     return path;
+}
+
+struct store *scratch_store(void)
+{
+    char root[sizeof folder];
+    const char *name = basename(folder);
+    snprintf(root, sizeof root, "%.*s", (int)(name - folder), folder);
+    setenv("STATE_DIRECTORY", root, 1);
+    struct store *store = store_open(name, &(struct error){0});
+    if (!store) {
+        abort();
+    }
+    return store;
 }
 
 static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)

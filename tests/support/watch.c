@@ -2,11 +2,9 @@
 
 #include "ref/scene.h"
 
-#include <dirent.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_WIDTH = 256, MAX_HEIGHT = 192 };
 
@@ -15,18 +13,11 @@ int watch_setup(void **state)
     struct watch *watch = *state = calloc(1, sizeof *watch);
     assert_non_null(watch);
     option_table_reset(&health_options, &watch->health);
-    snprintf(watch->folder, sizeof watch->folder, "/tmp/camstat-watch-XXXXXX");
-    assert_non_null(mkdtemp(watch->folder));
+    scratch_make();
     watch->width = 128;
     watch->height = 96;
     watch->seed = 1;
-    for (int i = 0; i < HEALTH_FIELD_COUNT; i++) {
-        snprintf(watch->schema_values[i].path, SCHEMA_PATH_SIZE, "health.%s",
-                 health_metric.fields[i].name);
-    }
-    snprintf(watch->schema_values[WATCH_LEVEL].path, SCHEMA_PATH_SIZE, "test.level");
     memset(watch->fresh, true, sizeof watch->fresh);
-    watch->schema = (struct schema){.values = watch->schema_values, .value_count = WATCH_LEVEL + 1};
     watch->report = (struct report){.schema = &watch->schema,
                                     .values = watch->values,
                                     .fresh = watch->fresh,
@@ -34,17 +25,22 @@ int watch_setup(void **state)
     return 0;
 }
 
+void watch_close(struct watch *watch)
+{
+    analyzers_close(watch->analyzers);
+    store_close(watch->store);
+    watch->analyzers = NULL;
+    watch->store = NULL;
+}
+
 int watch_teardown(void **state)
 {
     struct watch *watch = *state;
-    analyzers_close(watch->analyzers);
-    DIR *folder = opendir(watch->folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    }
-    const int result = folder ? closedir(folder) | rmdir(watch->folder) : -1;
+    watch_close(watch);
+    scratch_remove();
+    arena_free(&watch->schema.arena);
     free(watch);
-    return result;
+    return 0;
 }
 
 struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
@@ -56,32 +52,44 @@ struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
     return rule;
 }
 
-bool watch_describe(struct watch *watch)
+static struct analyzer_settings settings_of(const struct watch *watch)
 {
-    return analyzers_describe(&(struct analyzer_settings){&watch->health, &watch->rules},
-                              &watch->schema, &watch->problem);
+    return (struct analyzer_settings){watch->health.common.enabled ? &watch->health.timing : NULL,
+                                      &watch->rules};
 }
 
-static struct analyzers *open_judge(struct watch *watch)
+bool watch_describe(struct watch *watch)
+{
+    static const struct field level = {.name = "level"};
+    watch->schema.value_count = 0;
+    for (int i = 0; i < HEALTH_FIELD_COUNT; i++) {
+        schema_add(&watch->schema, WHOLE_FRAME, "health", &health_metric.fields[i], 0);
+    }
+    schema_add(&watch->schema, WHOLE_FRAME, "test", &level, 0);
+    const struct analyzer_settings settings = settings_of(watch);
+    return analyzers_describe(&settings, &watch->schema, &watch->problem);
+}
+
+static struct analyzers *open_analyzers(struct watch *watch)
 {
     assert_true(watch_describe(watch));
-    struct error error;
+    const struct analyzer_settings settings = settings_of(watch);
     struct analyzers *analyzers =
-        analyzers_open(&(struct analyzer_settings){&watch->health, &watch->rules}, &watch->schema,
-                       watch->folder, &error);
+        analyzers_open(&settings, &watch->schema, watch->store, &(struct error){0});
     assert_non_null(analyzers);
     return analyzers;
 }
 
 void watch_open(struct watch *watch)
 {
-    analyzers_close(watch->analyzers);
-    watch->analyzers = open_judge(watch);
+    watch_close(watch);
+    watch->store = scratch_store();
+    watch->analyzers = open_analyzers(watch);
 }
 
 void watch_reload(struct watch *watch)
 {
-    struct analyzers *next = open_judge(watch);
+    struct analyzers *next = open_analyzers(watch);
     analyzers_inherit(next, watch->analyzers);
     analyzers_close(watch->analyzers);
     watch->analyzers = next;
@@ -133,26 +141,17 @@ void watch_for(struct watch *watch, double seconds, struct staging staging)
         }
         analyzers_frame(watch->analyzers, report);
         report->time += 1.0 / WATCH_FPS;
-        for (int i = 0; i < watch->schema.state_count; i++) {
-            watch->raised |= (unsigned)(report->states[i] == STATE_ON) << i;
+        for (int i = WATCH_STATES; i < watch->schema.value_count; i++) {
+            watch->raised |= (unsigned)(report->values[i] == STATE_ON) << (i - WATCH_STATES);
         }
     }
 }
 
 enum state watch_state(const struct watch *watch, const char *name)
 {
-    for (int i = 0; i < watch->schema.state_count; i++) {
-        if (strcmp(watch->schema.states[i].name, name) == 0) {
-            return watch->report.states[i];
-        }
-    }
-    fail_msg("there is no state %s", name);
-    return STATE_UNKNOWN;
-}
-
-const char *watch_path(const struct watch *watch, const char *name)
-{
-    static char path[sizeof watch->folder + 64];
-    snprintf(path, sizeof path, "%s/%s", watch->folder, name);
-    return path;
+    char path[SCHEMA_PATH_SIZE];
+    snprintf(path, sizeof path, "states.%s", name);
+    const int index = schema_find(&watch->schema, path);
+    assert_true(index >= 0);
+    return state_from_value(watch->values[index]);
 }

@@ -1,12 +1,16 @@
-// Shows a judge a drawn scene for some seconds, with no device. Any failure fails the current test.
+// Shows the analyzers a drawn scene for some seconds, with no device. Any failure fails the current
+// test.
 #pragma once
 
 #include "analyzer/health/health.h"
+#include "analyzer/rules/rules.h"
+#include "analyzer/table.h"
 #include "metric/health/health.h"
 #include "model/scene.h"
 #include "support/measure.h"
+#include "support/scratch.h"
 
-enum { WATCH_FPS = 4, WATCH_LEVEL = HEALTH_FIELD_COUNT };
+enum { WATCH_FPS = 4, WATCH_LEVEL = HEALTH_FIELD_COUNT, WATCH_STATES, WATCH_VALUES = 32 };
 
 // What is done to the scene. All zero is the scene as it is, with sensor noise.
 struct staging {
@@ -23,16 +27,15 @@ struct watch {
     // A test may change these before watch_open().
     struct health_settings health;
     struct rule_list rules;
-    char folder[64]; // a fresh state folder
     // And these at any time.
     int width, height;
-    double values[HEALTH_FIELD_COUNT + 1]; // the last is "test.level", for rules
+    double values[WATCH_VALUES]; // the health metric's, "test.level" for rules, then the states
 
-    struct schema_value schema_values[HEALTH_FIELD_COUNT + 1];
+    struct store *store; // in the scratch folder
     struct schema schema;
     struct option_problem problem;
     struct analyzers *analyzers;
-    bool fresh[HEALTH_FIELD_COUNT + 1];
+    bool fresh[WATCH_VALUES];
     struct scene scene;
     struct report report;
     uint32_t seed;
@@ -54,5 +57,5 @@ void watch_reload(struct watch *watch);
 void watch_for(struct watch *watch, double seconds, struct staging staging);
 #define WATCH(watch, seconds, ...) watch_for(watch, seconds, (struct staging){__VA_ARGS__})
 enum state watch_state(const struct watch *watch, const char *name);
-// A file in the state folder. The text lasts until the next call.
-const char *watch_path(const struct watch *watch, const char *name);
+// Returns once the store has written all that it was given.
+void watch_close(struct watch *watch);

@@ -1,11 +1,10 @@
 #include "analyzer/health/health.h"
 
 #include "analyzer/health/monitor.h"
+#include "analyzer/latch.h"
 #include "base/log.h"
-#include "metric/health/health.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // A threshold, and where a fault that is already seen lets go.
 struct limit {
@@ -23,8 +22,11 @@ enum { LIT_LEVEL = 24, LIT_GROUND = 40, DIM_LEVEL = 80, WHITE_GROUND = 200, WHIT
 // In seconds. Some cameras repeat frames to keep up their rate.
 static const double LONGEST_REPEAT = 1;
 
-const char *const fault_names[FAULT_COUNT] = {"covered", "dark",   "overexposed",
-                                              "blurred", "frozen", "moved"};
+const struct field fault_fields[FAULT_COUNT] = {
+    {STATE_FIELD("covered"), .fault = true},     {STATE_FIELD("dark"), .fault = true},
+    {STATE_FIELD("overexposed"), .fault = true}, {STATE_FIELD("blurred"), .fault = true},
+    {STATE_FIELD("frozen"), .fault = true},      {STATE_FIELD("moved"), .fault = true},
+};
 
 // One cause raises one state: each fault is unknown while any of these is on.
 #define UNLIT (1U << FAULT_DARK | 1U << FAULT_OVEREXPOSED)
@@ -47,24 +49,10 @@ struct history {
 
 struct health {
     struct latch_delays delays;
-    int first_value; // the index of the health metric's in a report
+    int first_value, first_state; // indexes into a report's values
     struct history history;
     struct monitor monitor;
 };
-
-struct health *health_open(const struct health_settings *settings, const struct schema *schema,
-                           const char *state_folder)
-{
-    struct health *health = calloc(1, sizeof *health);
-    if (health) {
-        health->delays = (struct latch_delays){
-            .on = settings->on_delay, .off = settings->off_delay, .unknown = settings->on_delay};
-        health->first_value = schema_find(schema, "health.sharpness") - HEALTH_SHARPNESS;
-        monitor_open(&health->monitor, settings->learn, state_folder);
-        health_interrupt(health);
-    }
-    return health;
-}
 
 static float level_for(const struct health *health, enum fault fault, struct limit limit)
 {
@@ -216,7 +204,8 @@ static void judge_scene(struct health *health, const struct report *report)
     }
 }
 
-static void publish(const struct health *health, struct report *report)
+static void publish(const struct health *health, struct report *report,
+                    enum state states[FAULT_COUNT])
 {
     const struct comparison *comparison = &health->monitor.comparison;
     double *values = report->values + health->first_value;
@@ -226,36 +215,42 @@ static void publish(const struct health *health, struct report *report)
     values[HEALTH_FOCUS] = comparison->focus;
     values[HEALTH_MATCHED] = health->monitor.matched;
     for (int i = 0; i < FAULT_COUNT; i++) {
-        report->states[i] = health->history.latches[i].state;
+        states[i] = health->history.latches[i].state;
     }
-    hide(report->states);
+    hide(states);
+    for (int i = 0; i < FAULT_COUNT; i++) {
+        report_set_state(report, health->first_state + i, states[i]);
+    }
 }
 
-enum sight health_judge(struct health *health, struct report *report)
+static void analyze(void *state, struct report *report, enum visibility *visibility)
 {
+    struct health *health = state;
     if (report->scene && report->fresh[health->first_value]) {
         judge_scene(health, report);
     }
     monitor_seek_landmarks(&health->monitor, report);
-    publish(health, report);
+    enum state states[FAULT_COUNT];
+    publish(health, report, states);
 
-    const bool moved = report->states[FAULT_MOVED] == STATE_ON;
+    const bool moved = states[FAULT_MOVED] == STATE_ON;
     if (moved && !health->history.warned_of_move) {
         log_warning("the camera has moved; if it is meant to stay so, run `camstat relearn`");
     }
     health->history.warned_of_move = moved;
 
-    if (report->states[FAULT_DARK] == STATE_ON || report->states[FAULT_COVERED] == STATE_ON) {
-        return SIGHT_LOST;
-    }
     const struct latch *latches = health->history.latches;
-    const bool doubtful = latches[FAULT_DARK].reading == STATE_ON ||
-                          latches[FAULT_COVERED].reading == STATE_ON || health->monitor.outdated;
-    return doubtful ? SIGHT_DOUBTFUL : SIGHT_CLEAR;
+    if (states[FAULT_DARK] == STATE_ON || states[FAULT_COVERED] == STATE_ON) {
+        *visibility = VISIBILITY_LOST;
+    } else if (latches[FAULT_DARK].reading == STATE_ON ||
+               latches[FAULT_COVERED].reading == STATE_ON || health->monitor.outdated) {
+        *visibility = VISIBILITY_DOUBTFUL;
+    }
 }
 
-void health_interrupt(struct health *health)
+static void interrupt(void *state)
 {
+    struct health *health = state;
     health->history = (struct history){.change = NAN};
     for (int i = 0; i < FAULT_COUNT; i++) {
         health->history.latches[i] = LATCH_UNKNOWN;
@@ -263,15 +258,55 @@ void health_interrupt(struct health *health)
     monitor_pause(&health->monitor);
 }
 
-void health_relearn(struct health *health)
+static void relearn(void *state)
 {
+    struct health *health = state;
     struct latch *latches = health->history.latches;
     latches[FAULT_COVERED] = latches[FAULT_BLURRED] = latches[FAULT_MOVED] = LATCH_UNKNOWN;
     monitor_relearn(&health->monitor);
 }
 
-void health_inherit(struct health *health, const struct health *previous)
+static void inherit(void *state, const void *previous_state)
 {
+    struct health *health = state;
+    const struct health *previous = previous_state;
     health->history = previous->history;
     monitor_inherit(&health->monitor, &previous->monitor);
 }
+
+static size_t state_size(const struct analyzer_settings *settings)
+{
+    return settings->health ? sizeof(struct health) : 0;
+}
+
+static bool describe(const struct analyzer_settings *settings, struct schema *schema,
+                     struct option_problem *problem)
+{
+    (void)settings, (void)problem;
+    for (int i = 0; i < FAULT_COUNT; i++) {
+        schema_add(schema, WHOLE_FRAME, "states", &fault_fields[i], 0);
+    }
+    return true;
+}
+
+static bool open_health(void *state, const struct analyzer_settings *settings,
+                        const struct schema *schema, struct store *store)
+{
+    struct health *health = state;
+    const struct health_timing *timing = settings->health;
+    health->delays = (struct latch_delays){timing->on_delay, timing->off_delay, timing->on_delay};
+    health->first_value = schema_find(schema, "health.sharpness") - HEALTH_SHARPNESS;
+    health->first_state = schema_find(schema, "states.covered") - FAULT_COVERED;
+    interrupt(health);
+    return monitor_open(&health->monitor, timing->learn, store);
+}
+
+const struct analyzer health_analyzer = {
+    .size = state_size,
+    .describe = describe,
+    .open = open_health,
+    .analyze = analyze,
+    .interrupt = interrupt,
+    .inherit = inherit,
+    .relearn = relearn,
+};

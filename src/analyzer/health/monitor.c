@@ -26,21 +26,39 @@ void monitor_pause(struct monitor *monitor)
     monitor->looked = monitor->landmarks_sought = -INFINITY;
 }
 
-void monitor_open(struct monitor *monitor, double learn, const char *folder)
+static const char *decode(void *reference, const uint8_t *bytes, size_t size)
+{
+    return reference_decode(reference, bytes, size);
+}
+
+static void load(struct monitor *monitor)
+{
+    const enum store_status status = store_read(monitor->file, decode, &monitor->reference);
+    monitor->awaits_file = status == STORE_UNREADABLE;
+    monitor->has_reference = status == STORE_FOUND;
+    if (monitor->has_reference) {
+        compare_start(&monitor->compare_state, &monitor->reference);
+    }
+}
+
+bool monitor_open(struct monitor *monitor, double learn, struct store *store)
 {
     monitor->learn = learn;
     monitor->followed = -INFINITY;
     monitor->saved = NAN;
-    monitor->has_reference = reference_load(&monitor->file, folder, &monitor->reference);
-    if (monitor->has_reference) {
-        compare_start(&monitor->compare_state, &monitor->reference);
+    monitor->file = store ? store_file(store, "reference", REFERENCE_BYTES) : NULL;
+    if (monitor->file) {
+        load(monitor);
     }
     monitor_pause(monitor);
+    return monitor->file || !store;
 }
 
 void monitor_relearn(struct monitor *monitor)
 {
-    reference_remove(&monitor->file);
+    if (monitor->file) {
+        store_write(monitor->file, "", 0);
+    }
     monitor->has_reference = false;
     monitor_pause(monitor);
 }
@@ -48,7 +66,7 @@ void monitor_relearn(struct monitor *monitor)
 void monitor_inherit(struct monitor *monitor, const struct monitor *previous)
 {
     // Another name is another state folder, with a reference of its own or none yet.
-    if (strcmp(monitor->file.path, previous->file.path) == 0) {
+    if (monitor->file == previous->file) {
         const double learn = monitor->learn;
         *monitor = *previous;
         monitor->compare_state.reference = &monitor->reference;
@@ -68,7 +86,11 @@ const struct scene *monitor_anchor(const struct monitor *monitor, const struct s
 
 static void save(struct monitor *monitor, double time)
 {
-    reference_save(&monitor->file, &monitor->reference);
+    if (monitor->file) {
+        uint8_t bytes[REFERENCE_BYTES];
+        reference_encode(&monitor->reference, bytes);
+        store_write(monitor->file, bytes, sizeof bytes);
+    }
     monitor->saved = time;
 }
 
@@ -82,7 +104,7 @@ static void learn(struct monitor *monitor, double time)
     monitor->has_reference = true;
     compare_start(&monitor->compare_state, &monitor->reference);
     save(monitor, time);
-    if (monitor->file.path[0]) {
+    if (monitor->file) {
         log_info("learned the scene at %d x %d", learned.width, learned.height);
     }
 }
@@ -115,7 +137,10 @@ static void compare(struct monitor *monitor, double time, bool jumped)
 static void look(struct monitor *monitor, double time, bool jumped)
 {
     const struct scene *scene = &monitor->seen;
-    if (!monitor_anchor(monitor, scene)) {
+    if (monitor->awaits_file) {
+        load(monitor);
+    }
+    if (!monitor->awaits_file && !monitor_anchor(monitor, scene)) {
         learn(monitor, time);
     }
     const struct scene *anchor = monitor_anchor(monitor, scene);

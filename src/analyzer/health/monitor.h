@@ -4,10 +4,12 @@
 
 #include "analyzer/health/compare.h"
 #include "analyzer/health/learner.h"
+#include "store/store.h"
 
 struct monitor {
-    double learn; // seconds
-    struct reference_file file;
+    double learn;            // seconds
+    struct store_file *file; // or NULL
+    bool awaits_file;        // it could not be read yet, so nothing is learned in its place
     struct reference reference;
     bool has_reference;
     struct compare_state compare_state;
@@ -26,8 +28,9 @@ struct monitor {
     float jump; // the mean difference from `seen`, in grey levels, that calls for a look
 };
 
-// `monitor` must be zeroed. Loads the reference from `folder`, which may be NULL.
-void monitor_open(struct monitor *monitor, double learn, const char *folder);
+// `monitor` must be zeroed, and `store` may be NULL. False if memory is short.
+bool monitor_open(struct monitor *monitor, double learn, struct store *store);
+
 // Takes a lit frame with a fresh scene.
 void monitor_feed(struct monitor *monitor, const struct report *report);
 // Takes any lit frame, since keypoints may be found on other frames than scenes.

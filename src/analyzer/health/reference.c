@@ -1,19 +1,12 @@
 #include "analyzer/health/reference.h"
 
-#include "base/file.h"
-#include "base/hash.h"
-#include "base/log.h"
+#include "base/util.h"
 #include "model/frame.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-static const char MAGIC[8] = "camstatR";
-enum { VERSION = 1, CHECKSUM_BYTES = 8, MAX_SET_ASIDE = 100 };
-
+static const struct envelope ENVELOPE = {"camstatR", 1};
 static const float FOLLOW_RATE = 1.0F / 16;
 
 void reference_follow(struct reference *reference, const struct scene *scene)
@@ -86,8 +79,7 @@ static bool take_scene(const uint8_t **at, struct scene *scene)
 
 void reference_encode(const struct reference *reference, uint8_t bytes[REFERENCE_BYTES])
 {
-    uint8_t *at = mempcpy(bytes, MAGIC, sizeof MAGIC);
-    put(&at, VERSION, 4);
+    uint8_t *at = bytes + ENVELOPE_HEAD;
     put_scene(&at, &reference->anchor);
     put_scene(&at, &reference->recent);
     for (int i = 0; i < LANDMARK_COUNT; i++) {
@@ -97,25 +89,16 @@ void reference_encode(const struct reference *reference, uint8_t bytes[REFERENCE
         put(&at, landmark->y, 2);
         at = mempcpy(at, landmark->descriptor, DESCRIPTOR_LENGTH);
     }
-    put(&at, hash_bytes(HASH_START, bytes, REFERENCE_BYTES - CHECKSUM_BYTES), CHECKSUM_BYTES);
+    envelope_seal(&ENVELOPE, bytes, REFERENCE_BYTES - ENVELOPE_BYTES);
 }
 
 const char *reference_decode(struct reference *reference, const uint8_t *bytes, size_t size)
 {
-    if (size < sizeof MAGIC + 4 || memcmp(bytes, MAGIC, sizeof MAGIC) != 0) {
-        return "it is damaged, or not a reference";
+    const char *damage = envelope_check(&ENVELOPE, bytes, size);
+    if (damage || size != REFERENCE_BYTES) {
+        return damage ? damage : "it is damaged: its length is wrong";
     }
-    const uint8_t *at = bytes + sizeof MAGIC;
-    if (take(&at, 4) != VERSION) {
-        return "it is damaged, or from a later version of camstat";
-    }
-    if (size != REFERENCE_BYTES) {
-        return "it is damaged: its length is wrong";
-    }
-    const uint8_t *checksum = bytes + size - CHECKSUM_BYTES;
-    if (take(&checksum, CHECKSUM_BYTES) != hash_bytes(HASH_START, bytes, size - CHECKSUM_BYTES)) {
-        return "it is damaged: its checksum is wrong";
-    }
+    const uint8_t *at = bytes + ENVELOPE_HEAD;
     if (!take_scene(&at, &reference->anchor) || !take_scene(&at, &reference->recent)) {
         return "it is damaged: it holds an impossible scene";
     }
@@ -128,65 +111,4 @@ const char *reference_decode(struct reference *reference, const uint8_t *bytes, 
         at += DESCRIPTOR_LENGTH;
     }
     return NULL;
-}
-
-// The state folder is locked, so a name that is free stays free.
-static void set_aside(struct reference_file *file, const char *problem)
-{
-    char aside[sizeof file->path + 32];
-    for (int number = 1; number <= MAX_SET_ASIDE; number++) {
-        snprintf(aside, sizeof aside, "%s.damaged-%d", file->path, number);
-        if (access(aside, F_OK) != 0 && rename(file->path, aside) == 0) {
-            log_warning("cannot use the health reference %s: %s; it is set aside as %s, and the "
-                        "scene will be learned again",
-                        file->path, problem, aside);
-            return;
-        }
-    }
-    log_warning("cannot use the health reference %s: %s; nor can it be set aside, so no reference "
-                "will be kept until you remove it and restart camstat",
-                file->path, problem);
-    file->path[0] = '\0';
-}
-
-bool reference_load(struct reference_file *file, const char *folder, struct reference *reference)
-{
-    file->path[0] = '\0';
-    if (!folder) {
-        return false;
-    }
-    snprintf(file->path, sizeof file->path, "%s/reference", folder);
-    uint8_t bytes[REFERENCE_BYTES];
-    const ssize_t size = file_read(file->path, bytes, sizeof bytes);
-    if (size < 0 && errno == ENOENT) {
-        return false;
-    }
-    const char *problem = size >= 0        ? reference_decode(reference, bytes, (size_t)size)
-                          : errno == EFBIG ? "it is damaged, or from a later version of camstat"
-                                           : strerror(errno);
-    if (problem) {
-        set_aside(file, problem);
-    }
-    return !problem;
-}
-
-void reference_save(const struct reference_file *file, const struct reference *reference)
-{
-    if (!file->path[0]) {
-        return;
-    }
-    uint8_t bytes[REFERENCE_BYTES];
-    reference_encode(reference, bytes);
-    if (!file_replace(file->path, bytes, sizeof bytes)) {
-        log_warning("cannot save the health reference as %s: %m; it will be tried again, but a "
-                    "restart before then loses it",
-                    file->path);
-    }
-}
-
-void reference_remove(const struct reference_file *file)
-{
-    if (file->path[0] && unlink(file->path) != 0 && errno != ENOENT) {
-        log_warning("cannot remove the old health reference %s: %m", file->path);
-    }
 }

@@ -1,11 +1,26 @@
 #include "analyzer/rules/rules.h"
 
+#include "analyzer/health/health.h"
+#include "analyzer/latch.h"
 #include "base/spelling.h"
 
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+struct rule {
+    struct rule_settings settings;
+    int value, state; // indexes into the report's values
+    struct latch latch;
+    bool was_on; // the last known state, which decides between the threshold and the release level
+};
+
+struct rules {
+    int count;
+    struct rule items[];
+};
 
 #define LEVEL(member)                                                                              \
     OPTION(struct rule_settings, member, REAL), .initial = NAN, .min = -DBL_MAX, .max = DBL_MAX
@@ -62,7 +77,7 @@ static const char *nearest_path(const struct schema *schema, const char *path)
     int least = INT_MAX;
     for (int i = 0; i < schema->value_count; i++) {
         const int distance = spelling_distance(path, schema->values[i].path);
-        if (distance < least) {
+        if (distance < least && schema->values[i].field->kind != VALUE_LABEL) {
             least = distance;
             nearest = schema->values[i].path;
         }
@@ -70,10 +85,11 @@ static const char *nearest_path(const struct schema *schema, const char *path)
     return nearest;
 }
 
-bool rule_check_value(const struct rule_settings *settings, const struct schema *schema,
-                      const char *key, struct option_problem *problem)
+static bool check_value(const struct rule_settings *settings, const struct schema *schema,
+                        const char *key, struct option_problem *problem)
 {
-    if (schema_find(schema, settings->value) >= 0) {
+    const int index = schema_find(schema, settings->value);
+    if (index >= 0 && schema->values[index].field->kind != VALUE_LABEL) {
         return true;
     }
     const char *nearest = nearest_path(schema, settings->value);
@@ -87,14 +103,66 @@ bool rule_check_value(const struct rule_settings *settings, const struct schema 
                          settings->value, nearest);
 }
 
-void rule_start(struct rule *rule, const struct rule_settings *settings,
-                const struct schema *schema)
+static bool check_name(const struct rule_list *rules, int index, const char *key,
+                       struct option_problem *problem)
 {
-    *rule = (struct rule){
-        .settings = *settings,
-        .value = schema_find(schema, settings->value),
-        .latch = LATCH_UNKNOWN,
-    };
+    const char *name = rules->items[index].name;
+    for (int i = 0; i < FAULT_COUNT; i++) {
+        if (strcmp(name, fault_fields[i].name) == 0) {
+            return option_refuse(problem, key, "\"%s\" is a health state; choose another name",
+                                 name);
+        }
+    }
+    for (int i = 0; i < index; i++) {
+        if (strcmp(name, rules->items[i].name) == 0) {
+            return option_refuse(problem, key, "two rules are named \"%s\"; rename one", name);
+        }
+    }
+    return true;
+}
+
+static size_t state_size(const struct analyzer_settings *settings)
+{
+    const int count = settings->rules->count;
+    return count > 0 ? sizeof(struct rules) + count * sizeof(struct rule) : 0;
+}
+
+static bool describe(const struct analyzer_settings *settings, struct schema *schema,
+                     struct option_problem *problem)
+{
+    const struct rule_list *rules = settings->rules;
+    struct field *fields = arena_alloc(&schema->arena, rules->count * sizeof *fields);
+    for (int i = 0; fields && i < rules->count; i++) {
+        char name_key[32], value_key[32];
+        snprintf(name_key, sizeof name_key, "rules.[%d].name", i);
+        snprintf(value_key, sizeof value_key, "rules.[%d].value", i);
+        if (!check_name(rules, i, name_key, problem) ||
+            !check_value(&rules->items[i], schema, value_key, problem)) {
+            return false;
+        }
+        fields[i] = (struct field){STATE_FIELD(rules->items[i].name)};
+        schema_add(schema, WHOLE_FRAME, "states", &fields[i], 0);
+    }
+    return true;
+}
+
+static bool open_rules(void *state, const struct analyzer_settings *settings,
+                       const struct schema *schema, struct store *store)
+{
+    (void)store;
+    struct rules *rules = state;
+    for (; rules->count < settings->rules->count; rules->count++) {
+        const struct rule_settings *rule = &settings->rules->items[rules->count];
+        char path[SCHEMA_PATH_SIZE];
+        snprintf(path, sizeof path, "states.%s", rule->name);
+        rules->items[rules->count] = (struct rule){
+            .settings = *rule,
+            .value = schema_find(schema, rule->value),
+            .state = schema_find(schema, path),
+            .latch = LATCH_UNKNOWN,
+        };
+    }
+    return true;
 }
 
 static enum state read_value(const struct rule *rule, double value)
@@ -109,14 +177,16 @@ static enum state read_value(const struct rule *rule, double value)
     return (rising ? value > level : value < level) ? STATE_ON : STATE_OFF;
 }
 
-enum state rule_judge(struct rule *rule, const struct report *report, enum sight sight)
+// While the visibility is in doubt, a rule that needs light keeps its state.
+static enum state evaluate(struct rule *rule, const struct report *report,
+                           enum visibility visibility)
 {
     const struct rule_settings *settings = &rule->settings;
-    if (sight == SIGHT_CLEAR || !settings->needs_light) {
+    if (visibility == VISIBILITY_CLEAR || !settings->needs_light) {
         const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
         latch_feed(&rule->latch, read_value(rule, report->values[rule->value]), report->time,
                    &delays);
-    } else if (sight == SIGHT_LOST) {
+    } else if (visibility == VISIBILITY_LOST) {
         rule->latch = LATCH_UNKNOWN;
     }
     if (rule->latch.state != STATE_UNKNOWN) {
@@ -125,11 +195,44 @@ enum state rule_judge(struct rule *rule, const struct report *report, enum sight
     return rule->latch.state;
 }
 
-void rule_inherit(struct rule *rule, const struct rule *previous)
+static void analyze(void *state, struct report *report, enum visibility *visibility)
 {
-    if (strcmp(rule->settings.name, previous->settings.name) == 0 &&
-        strcmp(rule->settings.value, previous->settings.value) == 0) {
-        rule->latch = previous->latch;
-        rule->was_on = previous->was_on;
+    struct rules *rules = state;
+    for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        report_set_state(report, rule->state, evaluate(rule, report, *visibility));
     }
 }
+
+static void interrupt(void *state)
+{
+    struct rules *rules = state;
+    for (int i = 0; i < rules->count; i++) {
+        rules->items[i].latch = LATCH_UNKNOWN;
+    }
+}
+
+// A rule takes over from one of the same name on the same value.
+static void inherit(void *state, const void *previous_state)
+{
+    struct rules *rules = state;
+    const struct rules *previous = previous_state;
+    for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        for (const struct rule *old = previous->items; old < previous->items + previous->count;
+             old++) {
+            if (strcmp(rule->settings.name, old->settings.name) == 0 &&
+                strcmp(rule->settings.value, old->settings.value) == 0) {
+                rule->latch = old->latch;
+                rule->was_on = old->was_on;
+            }
+        }
+    }
+}
+
+const struct analyzer rules_analyzer = {
+    .size = state_size,
+    .describe = describe,
+    .open = open_rules,
+    .analyze = analyze,
+    .interrupt = interrupt,
+    .inherit = inherit,
+};

@@ -2,28 +2,22 @@
 #pragma once
 
 #include "analyzer/analyzer.h"
-#include "analyzer/latch.h"
 
-// Whether the camera sees, for a rule that needs light.
-enum sight {
-    SIGHT_CLEAR,
-    SIGHT_DOUBTFUL, // perhaps dark or covered, but not yet for long: the rule keeps its state
-    SIGHT_LOST,
+enum { MAX_RULES = 64 };
+
+struct rule_settings {
+    char name[OPTION_NAME_SIZE];
+    char value[SCHEMA_PATH_SIZE];
+    double above, below, release; // NAN if not given
+    double on_delay, off_delay;
+    bool needs_light;
 };
 
-struct rule {
-    struct rule_settings settings;
-    int value; // an index into the report's values
-    struct latch latch;
-    bool was_on; // the last known state, which decides between the threshold and the release level
+struct rule_list {
+    int count;
+    struct rule_settings items[MAX_RULES];
 };
 
-// Refuses, at `key`, a rule whose value is not in the schema.
-bool rule_check_value(const struct rule_settings *settings, const struct schema *schema,
-                      const char *key, struct option_problem *problem);
-
-void rule_start(struct rule *rule, const struct rule_settings *settings,
-                const struct schema *schema);
-enum state rule_judge(struct rule *rule, const struct report *report, enum sight sight);
-// Takes over from a rule of the same name on the same value, and ignores any other.
-void rule_inherit(struct rule *rule, const struct rule *previous);
+// One item of the top-level list `rules`.
+extern const struct option_spec rule_option;
+extern const struct analyzer rules_analyzer;

@@ -5,14 +5,20 @@
 #include <math.h>
 #include <string.h>
 
+static const struct option_spec timing_rows[] = {
+    {OPTION(struct health_timing, learn, REAL), .initial = 10, .min = 0, .max = 3600,
+     .help = "Seconds of a lit, steady, textured scene from which the reference is learned."},
+    {OPTION(struct health_timing, on_delay, REAL), .initial = 5, .min = 0, .max = 86400,
+     .help = "Seconds that a fault must last before its state is raised; at least 1 for frozen."},
+    {OPTION(struct health_timing, off_delay, REAL), .initial = 5, .min = 0, .max = 86400,
+     .help = "Seconds that a fault must be gone before its state clears."},
+};
+
+static const struct option_table timing = {OPTION_TABLE(timing_rows)};
+
 static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
-    {OPTION(struct health_settings, learn, REAL), .initial = 10, .min = 0, .max = 3600,
-     .help = "Seconds of a lit, steady, textured scene from which the reference is learned."},
-    {OPTION(struct health_settings, on_delay, REAL), .initial = 5, .min = 0, .max = 86400,
-     .help = "Seconds that a fault must last before its state is raised; at least 1 for frozen."},
-    {OPTION(struct health_settings, off_delay, REAL), .initial = 5, .min = 0, .max = 86400,
-     .help = "Seconds that a fault must be gone before its state clears."},
+    {OPTION(struct health_settings, timing, INLINE), .table = &timing},
 };
 
 const struct option_table health_options = {OPTION_TABLE(options)};

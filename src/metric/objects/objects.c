@@ -109,9 +109,9 @@ static void attach(void *state, bool inspected, struct report *report)
 }
 
 static const struct field fields[] = {
-    {.name = "count", .label = "Objects", .prometheus = "objects", .whole = true, .headline = true},
+    {.name = "count", .title = "Objects", .prometheus = "objects", .whole = true, .headline = true},
     {.name = "overflow",
-     .label = "Object list overflow",
+     .title = "Object list overflow",
      .prometheus = "objects_overflow",
      .whole = true},
 };

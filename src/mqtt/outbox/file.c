@@ -94,8 +94,9 @@ static bool skip_damage(int fd, uint64_t *offset)
 bool outbox_file_read_record(int fd, uint64_t *offset, struct outbox_record *record)
 {
     uint64_t at = *offset;
+    errno = 0;
     while (!read_record_at(fd, at, record)) {
-        if (!skip_damage(fd, &at)) {
+        if (errno != 0 || !skip_damage(fd, &at)) {
             return false;
         }
     }

@@ -29,7 +29,7 @@ struct outbox_record {
 // zeros, since each record can be trusted without it.
 bool outbox_file_read_header(int fd, struct outbox_header *header);
 // Finds the first whole record from `*offset` on, and moves the offset past it.
-// `record->payload` must have room for OUTBOX_MAX_PAYLOAD.
+// errno is 0 unless a read failed. `record->payload` must have room for OUTBOX_MAX_PAYLOAD.
 bool outbox_file_read_record(int fd, uint64_t *offset, struct outbox_record *record);
 
 // Failures leave their cause in errno.

@@ -40,7 +40,7 @@ struct outbox {
     bool unmarked, paced;
     double mark_time, sync_time, retry_time, report_time, replay_time; // the earliest for each
 
-    _Atomic uint64_t ring_drops;
+    _Atomic uint64_t ring_drops, spooled;
     uint64_t unreported_drops;
     struct log_repeat disk_warning;
 };
@@ -56,7 +56,7 @@ uint64_t outbox_hour_bytes(size_t summary_bytes, double interval)
     return (uint64_t)(bytes * SPOOL_PARTS / (SPOOL_PARTS - 2));
 }
 
-struct outbox *outbox_open(const char *folder, uint64_t limit, struct telemetry *telemetry,
+struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry *telemetry,
                            struct error *error)
 {
     struct arena arena = {0};
@@ -64,16 +64,20 @@ struct outbox *outbox_open(const char *folder, uint64_t limit, struct telemetry 
     char *payload = arena_alloc(&arena, OUTBOX_MAX_PAYLOAD);
     if (!outbox || !payload || !ring_init(&outbox->ring, &arena, CLAMP(limit, MIB, 4 * MIB))) {
         arena_free(&arena);
-        error_set(error, EX_OSERR, "out of memory for the outbox");
+        error_no_memory(error);
         return NULL;
     }
     outbox->arena = arena;
     outbox->telemetry = telemetry;
     outbox->record.payload = payload;
-    outbox->retry_time = folder ? 0 : INFINITY;
-    spool_open(&outbox->spool, folder, limit, payload);
-    telemetry->outbox_depth = spool_depth(&outbox->spool);
+    spool_open(&outbox->spool, store, limit, payload);
+    outbox->spooled = spool_depth(&outbox->spool);
     return outbox;
+}
+
+void outbox_resize(struct outbox *outbox, uint64_t limit)
+{
+    outbox->spool.limit = limit;
 }
 
 void outbox_close(struct outbox *outbox)
@@ -101,15 +105,6 @@ static bool fetch(struct outbox *outbox, uint64_t id, struct ring_entry *entry)
     return true;
 }
 
-void outbox_inherit(struct outbox *outbox, struct outbox *previous)
-{
-    struct ring_entry entry;
-    while (fetch(previous, 0, &entry)) {
-        outbox_add(outbox, entry.kind, previous->record.payload, entry.size);
-        ring_release(&previous->ring, entry.id);
-    }
-}
-
 static bool spool_is_waiting(const struct outbox *outbox)
 {
     const struct spool *spool = &outbox->spool;
@@ -133,6 +128,12 @@ uint64_t outbox_depth(struct outbox *outbox)
     return spool_depth(&outbox->spool) + outbox_unsaved(outbox);
 }
 
+uint64_t outbox_undelivered(struct outbox *outbox)
+{
+    const uint64_t unsaved = outbox_unsaved(outbox); // first, since messages move from there
+    return unsaved + outbox->spooled;
+}
+
 static bool take_from_spool(struct outbox *outbox, double now)
 {
     // Each new message earns a step, so that the replay gains on them however fast they come.
@@ -141,6 +142,12 @@ static bool take_from_spool(struct outbox *outbox, double now)
     outbox->credited = added;
     outbox->paced = now < outbox->replay_time;
     if (outbox->paced || !spool_read(&outbox->spool, outbox->next_serial, &outbox->record)) {
+        if (!outbox->paced && errno != 0) {
+            log_warning_once(&outbox->disk_warning, "cannot read the outbox in %s: %s; retrying",
+                             outbox->spool.folder, strerror(errno));
+            outbox->replay_time = now + DISK_RETRY;
+            outbox->paced = true;
+        }
         return false;
     }
     outbox->replay_time =
@@ -190,7 +197,7 @@ void outbox_rewind(struct outbox *outbox)
 static bool spill_one(struct outbox *outbox)
 {
     struct ring_entry entry;
-    if (!outbox->spool.folder || !fetch(outbox, 0, &entry)) {
+    if (!store_claim(outbox->spool.store) || !fetch(outbox, 0, &entry)) {
         return false;
     }
     if (!spool_append(&outbox->spool, &outbox->record)) {
@@ -200,6 +207,7 @@ static bool spill_one(struct outbox *outbox)
                          outbox->spool.folder, strerror(errno));
         return false;
     }
+    outbox->spooled++;
     ring_release(&outbox->ring, entry.id);
     for (int i = 0; i < outbox->flight_count; i++) {
         if (!outbox->flight[i].spooled && outbox->flight[i].number == entry.id) {
@@ -230,6 +238,7 @@ static void report_losses(struct outbox *outbox, double now)
     }
     const uint64_t drops = spool->overflowed + atomic_exchange(&outbox->ring_drops, 0);
     outbox->telemetry->outbox_dropped += drops + spool->damaged;
+    outbox->spooled = spool_depth(spool);
     outbox->telemetry->outbox_depth = outbox_depth(outbox);
     outbox->unreported_drops += drops;
     spool->overflowed = spool->damaged = 0;
@@ -278,6 +287,7 @@ void outbox_save(struct outbox *outbox)
     while (spill_one(outbox)) {
     }
     spool_mark(&outbox->spool);
+    spool_sync(&outbox->spool);
     report_losses(outbox, INFINITY);
     spool_close(&outbox->spool);
 }

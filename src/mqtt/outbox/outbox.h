@@ -14,15 +14,14 @@ struct outbox;
 // The size that holds an hour of summaries of at most `summary_bytes`, and an event a second.
 uint64_t outbox_hour_bytes(size_t summary_bytes, double interval);
 
-// With no folder, memory alone is used. Keeps the telemetry's depth and drops.
-struct outbox *outbox_open(const char *folder, uint64_t limit, struct telemetry *telemetry,
+// While the store cannot be written, memory alone is used. Keeps the telemetry's depth and drops.
+struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry *telemetry,
                            struct error *error);
+void outbox_resize(struct outbox *outbox, uint64_t limit);
 // Moves all that it can to disk, and lets go of the folder. Nothing may be added, taken or
 // delivered after this.
 void outbox_save(struct outbox *outbox);
 uint64_t outbox_unsaved(struct outbox *outbox);
-// Takes over what a saved outbox could not write.
-void outbox_inherit(struct outbox *outbox, struct outbox *previous);
 // Takes NULL.
 void outbox_close(struct outbox *outbox);
 
@@ -33,11 +32,13 @@ void outbox_add(struct outbox *outbox, enum outbox_kind kind, const char *payloa
 const struct outbox_record *outbox_take(struct outbox *outbox, double now);
 // Removes the oldest message that was taken.
 void outbox_delivered(struct outbox *outbox);
-// The link is lost: what was taken will be taken again.
+// The connection is lost: what was taken will be taken again.
 void outbox_rewind(struct outbox *outbox);
 // Whether any message has yet to be taken.
 bool outbox_is_waiting(struct outbox *outbox);
 uint64_t outbox_depth(struct outbox *outbox);
+// The same from any thread, a moment late.
+uint64_t outbox_undelivered(struct outbox *outbox);
 
 // Writes what is due and reports losses. Returns when to call it, and outbox_take(), again.
 double outbox_tend(struct outbox *outbox, double now);

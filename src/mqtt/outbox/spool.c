@@ -105,21 +105,24 @@ static uint64_t find_end(int fd, const struct spool_file *file, uint64_t bound, 
 // `following` is the name of the next file, or UINT64_MAX.
 static void adopt(struct spool *spool, uint64_t name, uint64_t following, char *scratch)
 {
-    struct outbox_header header;
-    struct stat status;
+    struct outbox_header header = {0};
+    struct stat status = {0};
     spool->next = name + 1;
-    if (!take_hold(spool, &spool->writer, name, O_RDWR | O_NONBLOCK) ||
-        fstat(spool->writer.fd, &status) != 0 ||
-        !outbox_file_read_header(spool->writer.fd, &header)) {
-        char path[PATH_MAX];
-        log_warning("leaving %s as it is, undelivered: %s", path_of(spool, name, path),
-                    spool->writer.fd < 0 ? strerror(errno) : "it is for a newer camstat");
-        return;
-    }
+    errno = 0;
+    const bool known = take_hold(spool, &spool->writer, name, O_RDONLY | O_NONBLOCK) &&
+                       fstat(spool->writer.fd, &status) == 0 &&
+                       outbox_file_read_header(spool->writer.fd, &header);
     struct spool_file file = {.name = name, .bytes = status.st_size, .limit = header.limit};
     // A large backlog is not read at start: the next file's name tells where this one ends.
     const bool adjacent = following - name <= file.bytes / OUTBOX_RECORD_BYTES;
-    file.end = adjacent ? following : find_end(spool->writer.fd, &file, following, scratch);
+    file.end =
+        adjacent || !known ? following : find_end(spool->writer.fd, &file, following, scratch);
+    if (!known || errno != 0) {
+        char path[PATH_MAX];
+        log_warning("leaving %s as it is, undelivered: %s", path_of(spool, name, path),
+                    errno != 0 ? strerror(errno) : "it is for a newer camstat");
+        return;
+    }
     file.first = MAX(name, header.undelivered);
     if (file.first >= file.end) {
         delete_file(spool, name);
@@ -132,11 +135,12 @@ static void adopt(struct spool *spool, uint64_t name, uint64_t following, char *
     spool->next = file.end;
 }
 
-void spool_open(struct spool *spool, const char *folder, uint64_t limit, char *scratch)
+void spool_open(struct spool *spool, struct store *store, uint64_t limit, char *scratch)
 {
-    *spool = (struct spool){.folder = folder, .limit = limit, .reader.fd = -1, .writer.fd = -1};
+    *spool = (struct spool){store,          store_path(store), store_claim(store),
+                            .limit = limit, .reader.fd = -1,   .writer.fd = -1};
     struct dirent **entries = NULL;
-    const int count = folder ? scandir(folder, &entries, is_outbox_file, alphasort) : 0;
+    const int count = scandir(spool->folder, &entries, is_outbox_file, alphasort);
     for (int i = 0; i < count; i++) {
         const uint64_t following = i + 1 < count ? name_of(entries[i + 1]) : UINT64_MAX;
         adopt(spool, name_of(entries[i]), following, scratch);
@@ -185,6 +189,7 @@ static bool extend_newest(struct spool *spool, const struct outbox_record *recor
 static bool start_file(struct spool *spool, const struct outbox_record *record)
 {
     const uint64_t name = record->serial;
+    spool_sync(spool);
     if (!take_hold(spool, &spool->writer, name, O_WRONLY | O_CREAT | O_EXCL)) {
         spool->next += errno == EEXIST; // try another name next time
         return false;
@@ -219,6 +224,11 @@ static bool newest_has_room(const struct spool *spool)
 
 bool spool_append(struct spool *spool, struct outbox_record *record)
 {
+    if (spool->claim != store_claim(spool->store)) {
+        // The folder is new, and what is appended to the old files would be lost with them.
+        spool->claim = store_claim(spool->store);
+        spool->next++;
+    }
     record->serial = spool->next;
     if (!(newest_has_room(spool) ? extend_newest(spool, record) : start_file(spool, record))) {
         return false;
@@ -240,6 +250,7 @@ static uint64_t seek(struct spool *spool, const struct spool_file *file, uint64_
     }
     spool->read_serial = serial;
     if (!take_hold(spool, &spool->reader, file->name, O_RDONLY)) {
+        errno = errno == ENOENT ? 0 : errno;
         return file->end;
     }
     uint64_t offset = spool->read_offset;
@@ -270,16 +281,18 @@ bool spool_read(struct spool *spool, uint64_t serial, struct outbox_record *reco
 {
     for (const struct spool_file *file; (file = file_from(spool, serial));) {
         serial = MAX(serial, file->first);
+        errno = 0;
         const uint64_t found = seek(spool, file, serial, record);
         if (found == serial) {
             return true;
         }
-        if (serial != spool->files[0].first) {
+        if (errno != 0 || serial != spool->files[0].first) {
             return false;
         }
         spool->damaged += found - serial;
         spool_release(spool, found - 1);
     }
+    errno = 0;
     return false;
 }
 
@@ -308,7 +321,8 @@ void spool_mark(struct spool *spool)
 void spool_sync(struct spool *spool)
 {
     if (spool->unsynced && spool->writer.fd >= 0) {
-        fdatasync(spool->writer.fd);
+        char path[PATH_MAX];
+        store_sync(spool->store, basename(path_of(spool, spool->writer.name, path)));
     }
     spool->unsynced = false;
 }

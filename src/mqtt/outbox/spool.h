@@ -3,8 +3,7 @@
 #pragma once
 
 #include "mqtt/outbox/file.h"
-
-#include <limits.h>
+#include "store/store.h"
 
 // A full spool has SPOOL_PARTS files, and gives up one at a time. Changes of size can add more.
 enum { SPOOL_PARTS = 16, SPOOL_MAX_FILES = 128 };
@@ -22,7 +21,9 @@ struct spool_handle {
 };
 
 struct spool {
+    struct store *store;
     const char *folder;
+    unsigned claim; // the store's, at the last append
     uint64_t limit;
     struct spool_file files[SPOOL_MAX_FILES]; // oldest first, and none is empty
     int file_count;
@@ -35,21 +36,21 @@ struct spool {
     uint64_t overflowed, damaged; // records lost; the owner may reset them
 };
 
-// Takes up what earlier runs left in `folder`, which must outlive the spool. What they stored
+// Takes up what earlier runs left in the store, which must outlive the spool. What they stored
 // keeps the room that they gave it. `scratch` has room for OUTBOX_MAX_PAYLOAD.
-void spool_open(struct spool *spool, const char *folder, uint64_t limit, char *scratch);
+void spool_open(struct spool *spool, struct store *store, uint64_t limit, char *scratch);
 void spool_close(struct spool *spool);
 
 // Gives the record its serial, and drops the oldest file if need be. Failure sets errno.
 bool spool_append(struct spool *spool, struct outbox_record *record);
 // Reads the oldest record with a serial of at least `serial`. Damage is passed over only once all
-// before it is released; until then this is false.
+// before it is released; until then this is false. So it is after a read error, which sets errno.
 bool spool_read(struct spool *spool, uint64_t serial, struct outbox_record *record);
 // Forgets the records up to and including `serial`.
 void spool_release(struct spool *spool, uint64_t serial);
 // Notes how far delivery has come, for the next run.
 void spool_mark(struct spool *spool);
-// Makes what was appended safe from a power cut.
+// Has the store make what was appended safe from a power cut.
 void spool_sync(struct spool *spool);
 
 uint64_t spool_depth(const struct spool *spool);

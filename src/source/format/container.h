@@ -7,6 +7,7 @@
 
 enum {
     CONTAINER_MAGIC_BYTES = 10,
+    Y4M_MAX_LINE = 4096,
     CONTAINER_MAX_METADATA = 64 * MIB, // in one picture
 };
 
@@ -42,6 +43,7 @@ struct scanner {
     struct jpeg jpeg;
     const char *format; // for people
     double fps;         // 0 unless the stream states it
+    char y4m_header[Y4M_MAX_LINE];
     struct packet packet;
     size_t skip;
 

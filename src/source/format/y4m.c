@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINE = 4096 };
-
 static const char stream_magic[] = "YUV4MPEG2";
 static const char frame_magic[] = "FRAME";
 
@@ -92,11 +90,10 @@ static const struct colour_space *find_colour_space(const char *name, int *bits)
     return NULL;
 }
 
-static bool read_header(struct scanner *scanner, size_t length, struct error *error)
+static bool read_header(struct scanner *scanner, struct error *error)
 {
-    char line[MAX_LINE];
-    memcpy(line, scanner->bytes, length);
-    line[length] = '\0';
+    char line[Y4M_MAX_LINE];
+    memcpy(line, scanner->y4m_header, sizeof line);
     const struct tags tags = parse_tags(line);
     if (tags.width == 0 || tags.height == 0) {
         return error_set(error, EX_DATAERR, "the Y4M header has no valid width (W) and height (H)");
@@ -133,21 +130,24 @@ static enum scan_status y4m_scan(struct scanner *scanner, struct error *error)
     if (!header && !agrees(scanner->bytes, scanner->size, frame_magic)) {
         return scanner_seek(scanner, frame_magic, strlen(frame_magic));
     }
-    const uint8_t *newline = memchr(scanner->bytes, '\n', MIN(scanner->size, MAX_LINE));
-    if (!newline && scanner->size < MAX_LINE) {
+    const uint8_t *newline = memchr(scanner->bytes, '\n', MIN(scanner->size, Y4M_MAX_LINE));
+    if (!newline && scanner->size < Y4M_MAX_LINE) {
         return SCAN_MORE;
     }
     if (!newline) {
-        error_set(error, EX_DATAERR, "a Y4M header is longer than %d bytes", MAX_LINE);
+        error_set(error, EX_DATAERR, "a Y4M header is longer than %d bytes", Y4M_MAX_LINE);
         return SCAN_FAILED;
     }
     const size_t length = newline - scanner->bytes;
     if (header) {
-        scanner->skip = length + 1;
-        return read_header(scanner, length, error) ? SCAN_SKIP : SCAN_FAILED;
+        snprintf(scanner->y4m_header, Y4M_MAX_LINE, "%.*s", (int)length, scanner->bytes);
     }
-    scanner->packet.head = length + 1;
-    return SCAN_PACKET;
+    // Again for each frame, since a reload may have asked for colour.
+    if (!read_header(scanner, error)) {
+        return SCAN_FAILED;
+    }
+    scanner->skip = scanner->packet.head = length + 1;
+    return header ? SCAN_SKIP : SCAN_PACKET;
 }
 
 static bool y4m_matches(const uint8_t *magic)

@@ -4,15 +4,12 @@
 // where we cannot see it. Hence a thread reads all the time, and keeps the newest packet. Only the
 // packets that are measured get decoded. The thread lasts as long as the layout does.
 #include "base/clock.h"
+#include "base/thread.h"
 #include "source/driver.h"
 #include "source/stream/stream.h"
 
-#include <errno.h>
 #include <math.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -47,6 +44,7 @@ struct live_stream {
     // The thread's own, while it runs.
     struct stream stream;
     struct slot filling;
+    bool outdated; // that packet was scanned under an earlier request
 
     pthread_mutex_t lock; // of the rest
     struct slot newest;
@@ -86,7 +84,9 @@ static void *drain(void *context)
         const enum source_status status = fill_slot(live, &error);
         ended = status != SOURCE_FRAME && status != SOURCE_CORRUPT;
         pthread_mutex_lock(&live->lock);
-        if (status == SOURCE_FRAME) {
+        if (status == SOURCE_FRAME && live->outdated) {
+            pending->dropped++;
+        } else if (status == SOURCE_FRAME) {
             swap_slots(&live->filling, &live->newest);
             pending->dropped += pending->fresh;
             pending->fresh = true;
@@ -98,12 +98,19 @@ static void *drain(void *context)
             pending->corrupt = false;
             pending->error = error;
         }
+        live->outdated &= ended;
         pending->ended = ended;
         pending->ending = status;
         pthread_mutex_unlock(&live->lock);
         eventfd_write(live->pending_fd, 1);
     }
     return NULL;
+}
+
+static bool resume_thread(struct live_stream *live, struct error *error)
+{
+    live->stream.reader.wake_fd = live->stop_fd;
+    return live->running = thread_start(&live->thread, "source", drain, live, error);
 }
 
 static bool start_thread(struct live_stream *live, struct error *error)
@@ -120,22 +127,15 @@ static bool start_thread(struct live_stream *live, struct error *error)
     live->in_use.body = live->bodies + 2 * capacity;
     live->source.info.bytes += SLOTS * capacity;
     live->pending = (struct live_status){0};
-    live->stream.reader.wake_fd = live->stop_fd;
 
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int cause = pthread_create(&live->thread, NULL, drain, live);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    live->running = cause == 0;
-    return live->running ||
-           error_set(error, EX_OSERR, "cannot start a thread: %s", strerror(cause));
+    return resume_thread(live, error);
 }
 
 static void join_thread(struct live_stream *live)
 {
+    eventfd_write(live->stop_fd, 1);
     pthread_join(live->thread, NULL);
+    eventfd_read(live->stop_fd, &(eventfd_t){0});
     live->running = false;
     live->stream.reader.wake_fd = live->source.request.wake_fd;
 }
@@ -187,9 +187,10 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
 {
     struct live_stream *live = (struct live_stream *)source;
     enum source_status status;
-    if (live->running) {
+    if (live->running || live->pending.ended) {
         status = await_pending(live, deadline, error);
-        if (status == SOURCE_LAYOUT || status == SOURCE_END || status == SOURCE_FAILED) {
+        if (live->running &&
+            (status == SOURCE_LAYOUT || status == SOURCE_END || status == SOURCE_FAILED)) {
             join_thread(live);
         }
     } else {
@@ -215,19 +216,42 @@ static bool live_open(struct source *source, struct error *error)
 {
     struct live_stream *live = (struct live_stream *)source;
     pthread_mutex_init(&live->lock, NULL);
-    live->pending_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    live->stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (live->pending_fd < 0 || live->stop_fd < 0) {
-        return error_set(error, EX_OSERR, "cannot make an event: %s", strerror(errno));
+    live->pending_fd = thread_event(error);
+    live->stop_fd = thread_event(error);
+    return live->pending_fd >= 0 && live->stop_fd >= 0 &&
+           stream_open(&live->stream, &source->request, error);
+}
+
+// The thread stops where it is, even within a frame, and goes on from there.
+static void live_update(struct source *source, const struct source_request *request)
+{
+    struct live_stream *live = (struct live_stream *)source;
+    const bool was_running = live->running;
+    if (was_running) {
+        join_thread(live);
     }
-    return stream_open(&live->stream, &source->request, error);
+    if (request->colour != source->request.colour ||
+        request->settings->range != source->request.settings->range) {
+        live->outdated = live->stream.pending;
+        live->pending.dropped += live->pending.fresh;
+        live->pending.fresh = false;
+    }
+    source->request = *request;
+    live->stream.reader.command.words = &request->settings->command;
+    source->info.fps = live->stream.scanner.fps > 0 ? source->info.fps : request->settings->fps;
+    if (was_running && live->pending.ending == SOURCE_WAITING) {
+        live->pending.ended = false;
+        if (!resume_thread(live, &live->pending.error)) {
+            live->pending = (struct live_status){
+                .ended = true, .ending = SOURCE_FAILED, .error = live->pending.error};
+        }
+    }
 }
 
 static void live_close(struct source *source)
 {
     struct live_stream *live = (struct live_stream *)source;
     if (live->running) {
-        eventfd_write(live->stop_fd, 1);
         join_thread(live);
     }
     stream_close(&live->stream);
@@ -242,5 +266,6 @@ const struct source_driver live_driver = {
     .size = sizeof(struct live_stream),
     .open = live_open,
     .read = live_read,
+    .update = live_update,
     .close = live_close,
 };

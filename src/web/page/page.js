@@ -84,7 +84,7 @@ function showFacts(update) {
   }
   facts.push(`${update.dropped} dropped`);
   byId("facts").replaceChildren(...facts.map((fact) => html("span", {}, fact)));
-  byId("facts").title = update.device;
+  byId("facts").title = update.device ?? "";
   if (update.width) byId("stage").style.setProperty("--shape", update.width / update.height);
 }
 

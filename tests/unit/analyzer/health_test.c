@@ -1,15 +1,16 @@
 // The states' timing and memory, on a drawn scene. tests/health tries them on photographs.
+#include "base/hash.h"
+#include "support/near.h"
 #include "support/watch.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 // One character for each fault in order: covered, dark, overexposed, blurred, frozen, moved.
 static void expect_states(const struct watch *watch, const char *expected)
 {
     char states[FAULT_COUNT + 1] = "";
     for (int i = 0; i < FAULT_COUNT; i++) {
-        states[i] = "-01"[1 + watch->report.states[i]];
+        states[i] = "-01"[1 + state_from_value(watch->values[WATCH_STATES + i])];
     }
     assert_string_equal(states, expected);
 }
@@ -43,7 +44,7 @@ static void each_fault_raises_its_state_after_the_delay_and_clears(void **state)
         watch_for(watch, 2, cases[i].staging);
         expect_states(watch, cases[i].states);
         WATCH(watch, 4.5, 0);
-        assert_int_equal(watch->report.states[cases[i].fault], STATE_ON);
+        assert_int_equal(state_from_value(watch->values[WATCH_STATES + cases[i].fault]), STATE_ON);
         WATCH(watch, 2, 0);
         assert_int_equal(watch->raised, 1U << cases[i].fault);
         expect_states(watch, "000000");
@@ -54,14 +55,14 @@ static void the_measures_are_published(void **state)
 {
     struct watch *watch = learned(state);
     assert_true(watch->values[HEALTH_CHANGE] > 0 && watch->values[HEALTH_CHANGE] < 0.01);
-    assert_float_equal(watch->values[HEALTH_FOCUS], 1, 0.05);
+    assert_near(watch->values[HEALTH_FOCUS], 1, 0.05);
     assert_true(isnan(watch->values[HEALTH_MATCHED]));
     WATCH(watch, 0.25, .glare = 30);
-    assert_float_equal(watch->values[HEALTH_CHANGE], 30 / 255.0, 0.002);
+    assert_near(watch->values[HEALTH_CHANGE], 30 / 255.0, 0.002);
     WATCH(watch, 2, .cover = 0.25);
-    assert_float_equal(watch->values[HEALTH_SIMILARITY], 0.75, 0.05);
+    assert_near(watch->values[HEALTH_SIMILARITY], 0.75, 0.05);
     WATCH(watch, 2, .shift = 0.125);
-    assert_float_equal(watch->values[HEALTH_SHIFT], 16, 0.5);
+    assert_near(watch->values[HEALTH_SHIFT], 16, 0.5);
 }
 
 static void nothing_is_learned_from_a_blank_dark_or_restless_scene(void **state)
@@ -85,7 +86,7 @@ static void learning_waits_for_the_lens_to_focus(void **state)
     watch_open(watch);
     WATCH(watch, 8, .blur = 3);
     WATCH(watch, 15, 0);
-    assert_float_equal(watch->values[HEALTH_FOCUS], 1, 0.05);
+    assert_near(watch->values[HEALTH_FOCUS], 1, 0.05);
 }
 
 static void a_reboot_while_covered_still_says_covered(void **state)
@@ -165,17 +166,25 @@ static void a_slow_fault_is_never_learned(void **state)
     expect_states(watch, "000-01");
 }
 
-static ino_t file_identity(const struct watch *watch)
+static const char *hash_contents(void *hash, const uint8_t *bytes, size_t size)
 {
-    struct stat status;
-    assert_int_equal(stat(watch_path(watch, "reference"), &status), 0);
-    return status.st_ino;
+    *(uint64_t *)hash = hash_bytes(HASH_START, bytes, size);
+    return NULL;
+}
+
+// Of what the store was last given to write.
+static uint64_t file_identity(const struct watch *watch)
+{
+    uint64_t hash = 0;
+    struct store_file *file = store_file(watch->store, "reference", 0);
+    assert_int_equal(store_read(file, hash_contents, &hash), STORE_FOUND);
+    return hash;
 }
 
 static void the_file_is_written_rarely(void **state)
 {
     struct watch *watch = learned(state);
-    const ino_t first = file_identity(watch);
+    const uint64_t first = file_identity(watch);
     for (int hour = 0; hour <= 6; hour++) {
         assert_true(file_identity(watch) == first);
         WATCH(watch, 0.25, 0);
@@ -225,11 +234,11 @@ static void keypoints_are_matched_and_remembered(void **state)
         (struct point_list){"keypoints", POINT_DESCRIPTOR, &changed, next_point};
     watch->report.point_list_count = 1;
     WATCH(watch, 1, 0);
-    assert_float_equal(watch->values[HEALTH_MATCHED], 1, 0);
+    assert_near(watch->values[HEALTH_MATCHED], 1, 0);
     changed = 10;
     watch_open(watch);
     WATCH(watch, 1, 0);
-    assert_float_equal(watch->values[HEALTH_MATCHED], 0.75, 0);
+    assert_near(watch->values[HEALTH_MATCHED], 0.75, 0);
 }
 
 int main(void)

@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "support/watch.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Version 1, by its offsets. Users have such files: this must not change with the code.
@@ -60,15 +62,15 @@ static void each_damaged_file_is_set_aside_whole(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         make_version_1();
         bytes[cases[i].flipped] ^= 2;
-        assert_true(file_replace(watch_path(watch, "reference"), bytes, cases[i].size));
-        struct reference_file file;
-        assert_false(reference_load(&file, watch->folder, &reference));
-        assert_int_equal(access(watch_path(watch, "reference"), F_OK), -1);
+        assert_true(file_replace(scratch_path("reference"), bytes, cases[i].size));
+        watch_open(watch);
+        watch_close(watch);
+        assert_int_equal(access(scratch_path("reference"), F_OK), -1);
 
         char name[32];
         snprintf(name, sizeof name, "reference.damaged-%zu", i + 1);
         static uint8_t kept[sizeof bytes];
-        assert_int_equal(file_read(watch_path(watch, name), kept, sizeof kept), cases[i].size);
+        assert_int_equal(file_read(scratch_path(name), kept, sizeof kept), cases[i].size);
         assert_memory_equal(kept, bytes, cases[i].size);
     }
 }
@@ -79,14 +81,40 @@ static void one_that_cannot_be_set_aside_is_left_alone(void **state)
     for (int number = 1; number <= 100; number++) {
         char name[32];
         snprintf(name, sizeof name, "reference.damaged-%d", number);
-        assert_int_equal(symlink(".", watch_path(watch, name)), 0);
+        assert_int_equal(symlink(".", scratch_path(name)), 0);
     }
-    assert_true(file_replace(watch_path(watch, "reference"), "junk", 4));
+    assert_true(file_replace(scratch_path("reference"), "junk", 4));
     watch_open(watch);
     analyzers_relearn(watch->analyzers);
     WATCH(watch, 11, 0);
     assert_int_equal(watch_state(watch, "covered"), STATE_OFF);
-    assert_int_equal(file_read(watch_path(watch, "reference"), bytes, sizeof bytes), 4);
+    watch_close(watch);
+    assert_int_equal(file_read(scratch_path("reference"), bytes, sizeof bytes), 4);
+}
+
+// A folder in the file's place cannot be read, even by root.
+static void nothing_is_learned_in_place_of_one_that_cannot_be_read(void **state)
+{
+    struct watch *watch = *state;
+    watch_open(watch);
+    WATCH(watch, 11, 0);
+    watch_close(watch);
+    assert_int_equal(file_read(scratch_path("reference"), bytes, sizeof bytes), V1_BYTES);
+    assert_int_equal(unlink(scratch_path("reference")) | mkdir(scratch_path("reference"), 0700), 0);
+
+    watch_open(watch);
+    WATCH(watch, 30, .shift = 0.1);
+    assert_int_equal(watch_state(watch, "moved"), STATE_UNKNOWN);
+    char draft[PATH_MAX];
+    snprintf(draft, sizeof draft, "%s", scratch_path("draft"));
+    assert_true(file_replace(draft, bytes, V1_BYTES));
+    assert_int_equal(
+        renameat2(AT_FDCWD, draft, AT_FDCWD, scratch_path("reference"), RENAME_EXCHANGE), 0);
+    for (int tries = 0; tries < 1000 && watch_state(watch, "moved") != STATE_ON; tries++) {
+        usleep(10000);
+        WATCH(watch, 1, .shift = 0.1);
+    }
+    assert_int_equal(watch_state(watch, "moved"), STATE_ON);
 }
 
 int main(void)
@@ -95,6 +123,7 @@ int main(void)
         cmocka_unit_test(version_1_is_read_and_written),
         cmocka_unit_test(an_impossible_scene_is_refused_despite_its_checksum),
         WATCH_TEST(each_damaged_file_is_set_aside_whole),
+        WATCH_TEST(nothing_is_learned_in_place_of_one_that_cannot_be_read),
         WATCH_TEST(one_that_cannot_be_set_aside_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

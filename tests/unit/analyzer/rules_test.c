@@ -22,7 +22,7 @@ static void thresholds_are_strict_and_release_at_their_level(void **state)
     struct rule_settings *rule = watch_add_rule(watch, "rule");
     rule->above = 5;
     watch_open(watch);
-    assert_int_equal(watch->schema.state_count, 1);
+    assert_int_equal(watch->schema.value_count, WATCH_STATES + 1);
     expect_story(watch, "4565-6", "0010-1");
 
     rule->release = 3;
@@ -107,6 +107,8 @@ static void bad_names_and_values_are_refused(void **state)
     snprintf(rule->name, sizeof rule->name, "two");
     snprintf(rule->value, sizeof rule->value, "health.sharpnes");
     expect_refusal(watch, watch_describe(watch), "rules.[1].value", "\"health.sharpness\"");
+    snprintf(rule->value, sizeof rule->value, "states.dark");
+    expect_refusal(watch, watch_describe(watch), "rules.[1].value", "no value");
 }
 
 static void bad_levels_are_refused(void **state)

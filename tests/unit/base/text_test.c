@@ -23,8 +23,8 @@ static void strings_stay_text(void **state)
     struct text text = text_over(buffer, sizeof buffer);
     // Then an overlong form, a surrogate, and a character cut short.
     text_json_string(&text, "\"\\\n\xc3\xa9\xf0\x9f\x93\xb7 \xc0\xaf \xed\xa0\x80 \xe2\x82");
-    assert_string_equal(buffer, "\"\\\"\\\\\\u000a\xc3\xa9\xf0\x9f\x93\xb7 \\ufffd\\ufffd "
-                                "\\ufffd\\ufffd\\ufffd \\ufffd\\ufffd\"");
+    assert_string_equal(buffer, "\"\\\"\\\\\\u000a\xc3\xa9\xf0\x9f\x93\xb7 \ufffd\ufffd "
+                                "\ufffd\ufffd\ufffd \ufffd\ufffd\"");
 }
 
 static void a_full_buffer_cuts_and_says_so(void **state)

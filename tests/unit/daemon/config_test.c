@@ -186,8 +186,8 @@ static void a_path_starts_from_where_it_was_written(void **state)
     struct config *config =
         config_parse(text, strlen(text), &(struct config_origin){.path = "/my.conf"}, &error);
     assert_non_null(config);
-    assert_string_equal(config->source.command.items[0], "/bin/camera");
-    assert_string_equal(config->source.command.items[1], "a/b");
+    assert_string_equal(config->camera.source.command.items[0], "/bin/camera");
+    assert_string_equal(config->camera.source.command.items[1], "a/b");
     config_free(config);
     free(from_file);
     free(from_set);

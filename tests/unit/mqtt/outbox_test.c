@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "store/store.h"
 #include "support/scratch.h"
 
 #include <glob.h>
@@ -21,7 +22,7 @@
 
 enum { SIZE = 100, STORED = SIZE + OUTBOX_RECORD_BYTES, ROOMY = 1 << 20 };
 
-static const char *folder;
+static struct store *folder;
 static struct telemetry telemetry;
 static struct outbox *outbox;
 static double skipped; // seconds that the test has jumped ahead
@@ -44,7 +45,8 @@ static void restart(uint64_t limit)
 static int set_up(void **state)
 {
     (void)state;
-    folder = scratch_make();
+    scratch_make();
+    folder = scratch_store();
     outbox = NULL;
     skipped = 0;
     restart(ROOMY);
@@ -55,6 +57,7 @@ static int tear_down(void **state)
 {
     (void)state;
     outbox_close(outbox);
+    store_close(folder);
     scratch_remove();
     return 0;
 }
@@ -116,7 +119,7 @@ static struct listing list_files(void)
 {
     struct listing listing = {0};
     glob_t found = {0};
-    glob(scratch_path("*"), 0, NULL, &found);
+    glob(scratch_path("outbox-*"), 0, NULL, &found);
     for (; listing.count < found.gl_pathc; listing.count++) {
         struct stat status;
         assert_int_equal(stat(found.gl_pathv[listing.count], &status), 0);
@@ -255,7 +258,7 @@ static void a_restart_goes_on_from_the_mark(void **state)
     deliver(0, 20);
     outbox_tend(outbox, after(1));
     restart(ROOMY);
-    assert_int_equal(telemetry.outbox_depth, 30);
+    assert_int_equal(outbox_undelivered(outbox), 30);
     deliver(20, 50);
     assert_finished();
 }
@@ -349,23 +352,38 @@ static void a_full_disk_costs_only_what_a_kill_finds_unwritten(void **state)
     assert_finished();
 }
 
-static void with_no_folder_memory_holds_the_newest_through_a_reload(void **state)
+static void with_no_folder_memory_holds_the_newest(void **state)
 {
     (void)state;
-    folder = NULL;
+    outbox_close(outbox);
+    outbox = NULL;
+    store_close(folder);
+    setenv("STATE_DIRECTORY", "/dev/null", 1);
+    folder = store_open("unwritable", &(struct error){0});
     restart(ROOMY);
     store(0, 20000);
     const int first = (int)dropped();
     assert_in_range(20000 - first, ROOMY / STORED - 1, ROOMY / SIZE);
 
-    struct outbox *previous = outbox;
-    outbox_save(previous);
-    outbox = NULL;
-    restart(ROOMY);
-    outbox_inherit(outbox, previous);
-    outbox_close(previous);
     deliver(first, 20000);
     assert_finished();
+}
+
+// With no descriptor left, every open() fails.
+static void a_read_error_is_not_damage(void **state)
+{
+    (void)state;
+    store(0, 10);
+    restart(ROOMY);
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    const int taken = take();
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_int_equal(taken, -1);
+    assert_true(outbox_tend(outbox, after(0)) <= after(1));
+    deliver(0, 10);
+    assert_int_equal(dropped(), 0);
 }
 
 // Whatever happens in whatever order, each message is taken in turn until it is delivered.
@@ -416,7 +434,8 @@ int main(void)
         TEST(a_cut_anywhere_costs_only_the_tail),
         TEST(a_wrong_byte_costs_only_its_record),
         TEST(a_full_disk_costs_only_what_a_kill_finds_unwritten),
-        TEST(with_no_folder_memory_holds_the_newest_through_a_reload),
+        TEST(with_no_folder_memory_holds_the_newest),
+        TEST(a_read_error_is_not_damage),
         TEST(a_random_life_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

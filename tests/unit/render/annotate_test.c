@@ -15,8 +15,12 @@ static uint8_t drawn[HEIGHT][WIDTH][3];
 
 static const struct zone_shape bay = {
     .polygon = {3, {{2, {0.75, 0.1}}, {2, {1, 0.1}}, {2, {0.75, 0.6}}}}};
-static const struct schema schema = {
-    .zones = {{"quai_é", &bay}}, .zone_count = 1, .states = {{"covered", true}}, .state_count = 1};
+static const struct field covered = {STATE_FIELD("covered"), .fault = true};
+static const struct schema schema = {.zones = &(struct schema_zone){"quai_é", &bay},
+                                     .zone_count = 1,
+                                     .values = &(struct schema_value){.field = &covered},
+                                     .value_count = 1};
+static double values[] = {STATE_ON};
 
 // The same object, as many times as `owner` says.
 static bool next_object(const void *owner, size_t *cursor, struct point *point)
@@ -45,7 +49,7 @@ static struct report make_report(int width, int height)
         .schema = &schema,
         .width = width,
         .height = height,
-        .states = {STATE_ON},
+        .values = values,
         .plane = {plane[0], STRIDE},
         .edges = {edges[0], STRIDE},
         .point_lists = {{"objects", POINT_DIAMETER, &one, next_object},

@@ -9,13 +9,15 @@ enum { SIDE = 16 };
 
 static const struct schema schema;
 static const uint8_t pixels[SIDE * SIDE];
-static const struct report report = {.width = SIDE, .height = SIDE, .plane = {pixels, SIDE}};
+static const struct report report = {
+    .values = (double[1]){0}, .width = SIDE, .height = SIDE, .plane = {pixels, SIDE}};
 
 static void a_frame_is_taken_only_for_a_viewer_who_is_ready(void **state)
 {
     (void)state;
     struct error error;
-    struct picture_mailbox mailbox = PICTURE_MAILBOX_INITIALIZER;
+    struct picture_mailbox mailbox;
+    picture_mailbox_init(&mailbox, SIDE, 0, INFINITY);
     assert_true(picture_mailbox_plan(&mailbox, &schema, SIDE, SIDE, &error));
     assert_false(picture_mailbox_wants_frame(&mailbox));
     assert_false(picture_mailbox_offer(&mailbox, &report));

@@ -1,4 +1,5 @@
 // The live numbers, and both of their formats.
+#include "base/option.h"
 #include "report/prometheus.h"
 #include "web/page_data.h"
 
@@ -9,15 +10,19 @@
 
 #include <cmocka.h>
 
-enum { FIELDS = 3, VALUES = FIELDS * (1 + MAX_ZONES) };
+enum { FIELDS = 3, GAUGES = FIELDS * (1 + MAX_ZONES), VALUES = GAUGES + 3 };
 
 static const struct field count = {"count", "Things", .prometheus = "things"};
 static const struct field sizes = {"sizes", "Sizes", .prometheus = "sized", .list = true};
+static const struct field total = {"in", "In", .prometheus = "in_total", .kind = VALUE_COUNTER};
+static const struct field door = {"door", "Door", .prometheus = "door", .kind = VALUE_LABEL,
+                                  .labels = (const char *const[]){"shut", "open", NULL}};
 
 static struct world {
     struct arena arena;
     struct schema schema;
-    struct schema_value values[VALUES];
+    struct schema_zone zones[MAX_ZONES];
+    struct field state;
     struct zone_shape shape;
     struct telemetry telemetry;
     struct sink_context context;
@@ -29,20 +34,21 @@ static struct world {
 // The largest of schemas, in which everything has the same name.
 static void start(const char *name)
 {
-    world.schema =
-        (struct schema){world.values, VALUES, .zone_count = MAX_ZONES, .state_count = MAX_STATES};
-    for (int i = 0; i < VALUES; i++) {
-        world.values[i] = (struct schema_value){i / FIELDS - 1, "things",
-                                                i % FIELDS ? &sizes : &count, i % FIELDS == 2, ""};
-        snprintf(world.values[i].path, SCHEMA_PATH_SIZE, "zones.%s.things.count", name);
+    world.schema = (struct schema){.zones = world.zones, .zone_count = MAX_ZONES};
+    world.state = (struct field){STATE_FIELD("a"), .fault = true};
+    for (int i = 0; i < GAUGES; i++) {
+        world.zones[i % MAX_ZONES] = (struct schema_zone){name, &world.shape};
+        schema_add(&world.schema, i / FIELDS - 1, "things", i % FIELDS ? &sizes : &count,
+                   i % FIELDS == 2);
         world.numbers[i] = i;
     }
-    for (int i = 0; i < MAX_STATES; i++) {
-        world.schema.zones[i % MAX_ZONES] = (struct schema_zone){name, &world.shape};
-        world.schema.states[i] = (struct schema_state){name, i == 0};
+    const struct field *const others[] = {&total, &door, &world.state};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        schema_add(&world.schema, WHOLE_FRAME, "others", others[i], 0);
+        world.numbers[GAUGES + i] = 1;
     }
     world.context = (struct sink_context){name, &world.schema, .telemetry = &world.telemetry};
-    world.report = (struct report){&world.schema, .values = world.numbers, .states = {STATE_ON}};
+    world.report = (struct report){&world.schema, .values = world.numbers};
     latest_init(&world.latest, &world.context, &world.arena);
     latest_camera(&world.latest, true);
 }
@@ -51,6 +57,7 @@ static int stop(void **state)
 {
     (void)state;
     arena_free(&world.arena);
+    arena_free(&world.schema.arena);
     return 0;
 }
 
@@ -79,6 +86,10 @@ static void labels_tell_zones_and_elements_apart(void **state)
     assert_non_null(strstr(scrape(), "camstat_sized{camera=\"a\",index=\"1\"} 2\n"
                                      "camstat_sized{camera=\"a\",zone=\"a\",index=\"0\"} 4\n"));
     assert_non_null(strstr(scrape(), "{camera=\"a\",state=\"a\",kind=\"fault\"} 1\n"));
+    assert_non_null(
+        strstr(scrape(), "camstat_in_total counter\ncamstat_in_total{camera=\"a\"} 1\n"));
+    assert_non_null(strstr(scrape(), "camstat_door{camera=\"a\",label=\"shut\"} 0\n"
+                                     "camstat_door{camera=\"a\",label=\"open\"} 1\n"));
 }
 
 static void a_name_stays_text(void **state)
@@ -86,9 +97,9 @@ static void a_name_stays_text(void **state)
     (void)state;
     start("<é\"\\\n\xff>");
     assert_non_null(strstr(scrape(), "camstat_frames_total{camera=\"<é\\\"\\\\\\n\uFFFD>\"} 0\n"));
-    struct text text = make_text(page_data_capacity(&world.schema));
-    page_data_schema(&text, &world.context, 1);
-    assert_non_null(strstr(text.data, "\"name\":\"<é\\\"\\\\\\u000a\\ufffd>\""));
+    json_t *page = page_data_schema(&world.context);
+    assert_string_equal(json_string_value(json_object_get(page, "name")), "<é\"\\\n\uFFFD>");
+    json_decref(page);
 }
 
 static void nothing_outlives_the_camera(void **state)
@@ -120,7 +131,7 @@ static void an_overdue_frame_is_a_stall(void **state)
     assert_false(latest_stalled(&world.latest));
     world.latest.history_times[0] -= 100;
     assert_true(latest_stalled(&world.latest));
-    latest_layout(&world.latest, &(struct sink_layout){"", "", "", .fps = 0.001});
+    latest_layout(&world.latest, &(struct camera_info){.fps = 0.001});
     assert_false(latest_stalled(&world.latest));
 }
 
@@ -129,14 +140,7 @@ static void the_longest_answers_fit(void **state)
     (void)state;
     char name[OPTION_NAME_SIZE] = "";
     start(memset(name, 0xff, sizeof name - 1));
-    world.shape.polygon.count = POLYGON_MAX_POINTS;
-    for (int i = 0; i < POLYGON_MAX_POINTS; i++) {
-        world.shape.polygon.items[i] = (struct vertex){2, {1e-100 / 3, 1e-100 / 3}};
-    }
-    for (int i = 0; i < ZONE_MAX_EXCLUSIONS; i++) {
-        world.shape.exclude.items[world.shape.exclude.count++] = world.shape.polygon;
-    }
-    for (int i = 0; i < VALUES; i++) {
+    for (int i = 0; i < GAUGES; i++) {
         world.numbers[i] = -1e-30 / 3;
     }
     // Each frame seems to come in a new second.
@@ -145,13 +149,27 @@ static void the_longest_answers_fit(void **state)
         world.latest.history_times[i % LATEST_HISTORY_SECONDS] = -1 - i;
     }
     scrape();
-    struct text text = make_text(page_data_capacity(&world.schema));
-    page_data_schema(&text, &world.context, 1);
-    assert_false(text.overflowed);
-    text_clear(&text);
-    page_data_update(&text, &world.latest, 1, WHOLE_FRAME, 0);
-    assert_false(text.overflowed);
-    assert_non_null(strstr(text.data, "\"rows\":307,\"history\":[[-8,"));
+    json_t *update = page_data_update(&world.latest, WHOLE_FRAME, 0);
+    int rows = 0;
+    double oldest = 0;
+    assert_int_equal(json_unpack(update, "{si s[[F]]}", "rows", &rows, "history", &oldest), 0);
+    assert_true(rows == 307 && oldest == -8);
+    json_decref(update);
+}
+
+static void history_follows_a_value_by_its_path(void **state)
+{
+    (void)state;
+    start("a");
+    latest_frame(&world.latest, &world.report);
+    struct schema schema = {0};
+    schema_add(&schema, WHOLE_FRAME, "new", &count, 0);
+    schema_add(&schema, WHOLE_FRAME, "things", &sizes, 1);
+    struct latest next;
+    latest_init(&next, &(struct sink_context){.schema = &schema}, &schema.arena);
+    latest_inherit(&next, &world.latest);
+    assert_true(next.history_rows == 1 && isnan(next.history[0]) && next.history[1] == 2);
+    arena_free(&schema.arena);
 }
 
 int main(void)
@@ -162,6 +180,7 @@ int main(void)
         cmocka_unit_test_teardown(nothing_outlives_the_camera, stop),
         cmocka_unit_test_teardown(a_reader_does_not_hold_up_a_frame, stop),
         cmocka_unit_test_teardown(an_overdue_frame_is_a_stall, stop),
+        cmocka_unit_test_teardown(history_follows_a_value_by_its_path, stop),
         cmocka_unit_test_teardown(the_longest_answers_fit, stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,6 +47,8 @@ static void a_value_counts_only_where_it_was_measured(void **state)
     assert_true(summary.mean[0] == 3 && summary.min[0] == 1 && summary.max[0] == 6);
     assert_true(summary.mean[1] == 25 && summary.min[1] == 10 && summary.max[1] == 40);
 
+    assert_true(summary.last[0] == 6);
+
     add(101.5, 0.1, 40, false);
     add(101.6, 0.1, 40, false);
     add(101.7, 0.1, 40, false);

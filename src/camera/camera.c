@@ -1,0 +1,192 @@
+#include "camera/camera.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+
+// Seconds. A live frame that is decoded ahead ages by one frame's work, so a slow pipeline does not
+// decode ahead.
+static const double LOOK_AHEAD_LIMIT = 0.1;
+// A gap between live frames counts for at most this many of the last gap, or this many seconds.
+static const double LONGEST_GAP_RATIO = 3, LONGEST_GAP = 0.5;
+
+static bool open_analyzers(struct camera *camera, struct error *error)
+{
+    const struct camera_request *request = &camera->request;
+    const struct analyzer_settings settings = camera_analyzer_settings(request->settings);
+    analyzers_close(camera->analyzers);
+    camera->analyzers = analyzers_open(&settings, request->schema, request->store, error);
+    return camera->analyzers;
+}
+
+bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error)
+{
+    *camera = (struct camera){.request = *request};
+    camera->gpu = gpu_open(&request->settings->pipeline.opencl, error);
+    return camera->gpu && open_analyzers(camera, error);
+}
+
+void camera_close(struct camera *camera)
+{
+    // The pipeline goes first: a frame may be under way, in the source's memory.
+    pipeline_free(camera->pipeline);
+    input_close(&camera->input);
+    analyzers_close(camera->analyzers);
+    gpu_close(camera->gpu);
+    *camera = (struct camera){0};
+}
+
+void camera_release_source(struct camera *camera)
+{
+    if (camera->pipeline) {
+        pipeline_use_buffers(camera->pipeline, NULL, 0);
+    }
+    input_close(&camera->input);
+}
+
+bool camera_restart(struct camera *camera, const struct source_request *request,
+                    struct error *error)
+{
+    camera_release_source(camera);
+    const bool used = camera->frames > 0;
+    camera->frames = 0;
+    return input_open(&camera->input, request, error) && (!used || open_analyzers(camera, error));
+}
+
+bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error)
+{
+    if (camera->pipeline && layout_equal(&camera->layout, &info->layout)) {
+        pipeline_use_buffers(camera->pipeline, info->buffers, info->buffer_count);
+        pipeline_rewind(camera->pipeline);
+        return true;
+    }
+    const struct pipeline_request request = {
+        .settings = &camera->request.settings->pipeline,
+        .schema = camera->request.schema,
+        .layout = info->layout,
+        .buffers = info->buffers,
+        .buffer_count = info->buffer_count,
+        .inspectable = camera->request.inspectable,
+        .progress = camera->request.progress,
+    };
+    if (request.progress) {
+        request.progress();
+    }
+    pipeline_free(camera->pipeline);
+    camera->layout = info->layout;
+    camera->pipeline = pipeline_plan(camera->gpu, &request, error);
+    if (camera->pipeline && camera->request.warm && !pipeline_warm(camera->pipeline, error)) {
+        pipeline_free(camera->pipeline);
+        camera->pipeline = NULL;
+    }
+    return camera->pipeline;
+}
+
+bool camera_take_layout(struct camera *camera, struct error *error)
+{
+    const struct source_info *info = source_info(camera->input.source);
+    if (info->layout.width != camera->layout.width ||
+        info->layout.height != camera->layout.height) {
+        analyzers_interrupt(camera->analyzers);
+    }
+    return camera_plan(camera, info, error);
+}
+
+struct camera_info camera_info(const struct camera *camera, const struct input *input)
+{
+    if (!input->has_layout) {
+        return (struct camera_info){0};
+    }
+    const struct source_info *source = source_info(input->source);
+    struct camera_info info = {
+        .width = source->layout.width,
+        .height = source->layout.height,
+        .fps = source->fps,
+        .plan_bytes = pipeline_bytes(camera->pipeline),
+        .capture_bytes = source->bytes,
+    };
+    snprintf(info.source, sizeof info.source, "%s", source->name);
+    snprintf(info.format, sizeof info.format, "%s", source->format);
+    snprintf(info.device, sizeof info.device, "%s", gpu_traits(camera->gpu)->name);
+    return info;
+}
+
+// A delay counts only time that was watched, and not time for which the process was suspended.
+static double watched_time(struct camera *camera, double time)
+{
+    const double gap = MAX(time - camera->last_time, 0);
+    const double usual = MAX(camera->period, 1 / source_info(camera->input.source)->fps);
+    camera->clock += MIN(gap, MAX(LONGEST_GAP_RATIO * usual, LONGEST_GAP));
+    camera->period = camera->last_time > 0 ? gap : 0;
+    camera->last_time = time;
+    return camera->clock;
+}
+
+bool camera_finish(struct camera *camera, struct error *error)
+{
+    if (!camera->under_way) {
+        return true;
+    }
+    camera->under_way = false;
+    struct report *report = pipeline_finish(camera->pipeline, error);
+    if (!report) {
+        return false;
+    }
+    const double time = camera->frame.time;
+    source_release(camera->input.source, &camera->frame);
+    report->frame = camera->number;
+    report->time = camera->input.request.realtime ? watched_time(camera, time) : time;
+    analyzers_frame(camera->analyzers, report);
+    report->time = time;
+    camera->latency = clock_monotonic() - time;
+    return camera->request.on_report(camera->request.context, report, error);
+}
+
+bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)
+{
+    const struct camera_request *request = &camera->request;
+    if (!pipeline_upload(camera->pipeline, frame, error) || !camera_finish(camera, error)) {
+        return false;
+    }
+    const bool inspect = !request->wants_inspection || request->wants_inspection(request->context);
+    camera->frame = *frame;
+    camera->number = camera->frames++;
+    camera->under_way = pipeline_start_watched(camera->pipeline, inspect, camera->watcher, error);
+    return camera->under_way;
+}
+
+// Whether to read a frame that is waiting while the kernels run on this one.
+static bool looks_ahead(const struct camera *camera)
+{
+    return !camera->input.request.realtime ||
+           (camera->latency < LOOK_AHEAD_LIMIT &&
+            strstr(source_info(camera->input.source)->format, "JPEG"));
+}
+
+bool camera_step(struct camera *camera, double deadline, enum source_status *status,
+                 struct error *error)
+{
+    struct frame frame;
+    *status = SOURCE_WAITING;
+    if (!camera->under_way || looks_ahead(camera)) {
+        // An idle source must not hold back the report that is under way.
+        uint8_t *staging = camera->input.has_layout ? pipeline_staging(camera->pipeline) : NULL;
+        *status =
+            input_read(&camera->input, staging, camera->under_way ? 0 : deadline, &frame, error);
+    }
+    camera->frames += *status == SOURCE_CORRUPT;
+    return *status == SOURCE_FRAME ? camera_submit(camera, &frame, error)
+                                   : camera_finish(camera, error);
+}
+
+void camera_inherit(struct camera *camera, const struct camera *previous)
+{
+    analyzers_inherit(camera->analyzers, previous->analyzers);
+    if (camera->layout.width != previous->layout.width ||
+        camera->layout.height != previous->layout.height) {
+        analyzers_interrupt(camera->analyzers);
+    }
+    camera->clock = previous->clock;
+    camera->last_time = previous->last_time;
+    camera->period = previous->period;
+}

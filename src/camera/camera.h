@@ -1,0 +1,69 @@
+// The one frame loop, for `run`, `analyze` and `bench`: from a source, through the pipeline and the
+// analyzers, to a report. One thread at a time may use a camera.
+#pragma once
+
+#include "analyzer/table.h"
+#include "camera/input.h"
+#include "camera/settings.h"
+#include "pipeline/pipeline.h"
+
+// All that it points to must outlive the camera.
+struct camera_request {
+    const struct camera_settings *settings;
+    const struct schema *schema;
+    struct store *store;    // or NULL, to keep nothing
+    bool inspectable;       // some frames may be inspected
+    bool warm;              // launch each kernel at planning, so that no frame waits for that
+    void (*progress)(void); // as in a pipeline_request
+
+    void *context;
+    // Asked before each frame starts. If it is NULL, every frame that can be is inspected.
+    bool (*wants_inspection)(void *context);
+    // Given each report, numbered within its input and with its frame's time.
+    bool (*on_report)(void *context, struct report *report, struct error *error);
+};
+
+struct camera {
+    struct camera_request request;
+    struct gpu *gpu;
+    struct pipeline *pipeline; // NULL until it is planned
+    struct layout layout;      // what it is planned for
+    struct analyzers *analyzers;
+    struct input input;
+    const struct gpu_watcher *watcher; // to time the stages, or NULL
+
+    uint64_t frames; // read from this input, corrupt ones included
+    bool under_way;
+    struct frame frame; // the one under way, and its number
+    uint64_t number;
+    double latency;                  // of the last live frame, in seconds
+    double clock, last_time, period; // the analyzers' time, and the last frame's time and gap
+};
+
+// Opens the device and the analyzers. Call camera_close() whatever the result.
+bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error);
+// Safe on a zeroed camera.
+void camera_close(struct camera *camera);
+// Starts on another input, and forgets all that it has seen.
+bool camera_restart(struct camera *camera, const struct source_request *request,
+                    struct error *error);
+// Closes the source. A live one that can be is opened again by a later step.
+void camera_release_source(struct camera *camera);
+// Plans for a source, unless the plan that it has will do. This may compile for minutes.
+bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error);
+// With `input`, which is its own or is about to be. Zeroed while that has not answered.
+struct camera_info camera_info(const struct camera *camera, const struct input *input);
+
+// Reads once, until a monotonic deadline, and keeps the pipeline moving. `*status` is the source's,
+// with the error filled as by source_read(); SOURCE_LAYOUT calls for camera_take_layout(). False if
+// the device or on_report() fails.
+bool camera_step(struct camera *camera, double deadline, enum source_status *status,
+                 struct error *error);
+bool camera_take_layout(struct camera *camera, struct error *error);
+// The part of a step after the reading: uploads this frame, reports the one before, and starts it.
+bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error);
+// Reports the frame that is under way, if any.
+bool camera_finish(struct camera *camera, struct error *error);
+
+// For a reload: takes over the analyzers' state and their time.
+void camera_inherit(struct camera *camera, const struct camera *previous);

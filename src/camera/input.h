@@ -1,0 +1,29 @@
+// A camera's source. A live camera or command is opened again and again.
+#pragma once
+
+#include "base/log.h"
+#include "source/source.h"
+
+// A zeroed input is closed.
+struct input {
+    struct source_request request;
+    bool reopenable;
+    struct source *source; // NULL while it is lost
+    bool has_layout;
+    bool delivered; // a frame, since it was opened
+    bool flapping;  // it keeps ending the same way, which the log has said
+    double opened_at, retry_at, retry_delay;
+    struct log_repeat repeat;
+};
+
+// Opens at once only a source that cannot come later.
+bool input_open(struct input *input, const struct source_request *request, struct error *error);
+// If the input is reopenable, a later read opens it again.
+void input_close(struct input *input);
+// Hands an input over under a new request, as source_update() does, and leaves `from` zeroed.
+void input_move(struct input *to, struct input *from, const struct source_request *request);
+// As source_read(). A lost source is waited for, then opened.
+enum source_status input_read(struct input *input, uint8_t *staging, double deadline,
+                              struct frame *frame, struct error *error);
+// Before the close of a source that has failed: logs why, once, and puts off the next opening.
+void input_note_loss(struct input *input, const char *cause);

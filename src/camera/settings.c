@@ -1,0 +1,62 @@
+#include "camera/settings.h"
+
+#include "analyzer/table.h"
+#include "model/pixel_format.h"
+
+static const struct option_spec options[] = {
+    {OPTION(struct camera_settings, source, GROUP), .table = &source_options},
+    {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
+    {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
+     .help = "States that follow a reported value."},
+};
+
+const struct option_table camera_options = {OPTION_TABLE(options)};
+
+struct analyzer_settings camera_analyzer_settings(const struct camera_settings *settings)
+{
+    const struct health_settings *health = &settings->pipeline.metrics.health;
+    return (struct analyzer_settings){health->common.enabled ? &health->timing : NULL,
+                                      &settings->rules};
+}
+
+bool camera_describe(const struct camera_settings *settings, struct schema *schema,
+                     struct option_problem *problem)
+{
+    const struct analyzer_settings analyzers = camera_analyzer_settings(settings);
+    pipeline_describe(&settings->pipeline, schema);
+    return analyzers_describe(&analyzers, schema, problem) &&
+           (!schema->arena.failed || option_refuse(problem, "", "memory is short"));
+}
+
+struct source_request camera_source_request(const struct camera_settings *settings,
+                                            const char *path)
+{
+    return (struct source_request){
+        .settings = &settings->source,
+        .path = path,
+        .colour = pipeline_needs_colour(&settings->pipeline),
+        .export_buffers = settings->pipeline.opencl.zero_copy,
+        .wake_fd = -1,
+    };
+}
+
+struct source_info camera_guess_source(const struct camera_settings *settings)
+{
+    const int width = settings->source.width ? settings->source.width : 1920;
+    const int height = settings->source.height ? settings->source.height : 1080;
+    const struct pixel_format *format = pixel_format_named(settings->source.format);
+    if (!format) {
+        format = pixel_format_named("YUYV");
+    }
+    const bool colour = pipeline_needs_colour(&settings->pipeline);
+    struct source_info info = {0};
+    snprintf(info.format, sizeof info.format, "%s", format->name);
+    if (format->coding != CODING_PLAIN) {
+        info.layout =
+            colour ? pixel_format_packed("RGB24", width, height) : layout_grey(width, height);
+        return info;
+    }
+    const struct pixel_planes planes = pixel_format_planes(format, width, height, 0);
+    info.layout = pixel_format_layout(format, width, height, &planes, colour);
+    return info;
+}

@@ -1,0 +1,239 @@
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "daemon/control.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { FLAG_JSON };
+enum { COLUMNS = 100, TITLE_WIDTH = 8, ROWS_A_HEADER = 20, STATES_WIDTH = 16 };
+
+// Each takes a member of `object`, or of its member `group`.
+static json_t *member(const json_t *object, const char *group, const char *key)
+{
+    return json_object_get(group ? json_object_get(object, group) : object, key);
+}
+
+static double number(const json_t *object, const char *group, const char *key)
+{
+    return json_number_value(member(object, group, key));
+}
+
+static const char *string(const json_t *object, const char *group, const char *key)
+{
+    const char *text = json_string_value(member(object, group, key));
+    return text ? text : "";
+}
+
+static const char *format_value(const json_t *value, char text[32])
+{
+    const double real = json_number_value(value);
+    const bool whole = json_is_integer(value) || fabs(real) >= 100;
+    snprintf(text, 32, fabs(real) >= 1e7 ? "%.1e" : whole ? "%.0f" : "%.3f", real);
+    return json_is_number(value) ? text : "-";
+}
+
+static const char *broker_word(const json_t *status, const char *up, const char *down)
+{
+    if (!json_is_true(member(status, "broker", "enabled"))) {
+        return "off";
+    }
+    return json_is_true(member(status, "broker", "connected")) ? up : down;
+}
+
+// Cut to the width, and with nothing in it that could drive the terminal.
+PRINTF_LIKE(2) static void print_line(const char *title, const char *format, ...)
+{
+    char line[COLUMNS - TITLE_WIDTH + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_blank_controls(line);
+    printf("%-*s%s\n", TITLE_WIDTH, title, line);
+}
+
+// As many to a line as fit.
+static void print_members(const char *title, json_t *object, bool are_states)
+{
+    char buffer[2 * COLUMNS];
+    struct text line = text_over(buffer, sizeof buffer);
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        char digits[32];
+        const char *state = json_is_null(value)         ? "unknown"
+                            : json_integer_value(value) ? "ON"
+                                                        : "off";
+        const char *word = are_states ? state : format_value(value, digits);
+        if (line.length > 0 &&
+            line.length + strlen(key) + strlen(word) + 4 > COLUMNS - TITLE_WIDTH) {
+            print_line(title, "%s", buffer);
+            title = "";
+            text_clear(&line);
+        }
+        text_printf(&line, "%s%s %s", line.length ? "   " : "", key, word);
+    }
+    if (line.length > 0) {
+        print_line(title, "%s", buffer);
+    }
+}
+
+static void print_overview(json_t *status)
+{
+    const json_t *camera = json_object_get(status, "camera");
+    const bool online = json_is_true(member(camera, NULL, "online"));
+    const double frames = number(status, NULL, "frames");
+    print_line("name", "%s", string(status, NULL, "name"));
+    print_line("camera", "%s", online ? "online" : "offline");
+    if (number(camera, NULL, "width") > 0) {
+        print_line("source", "%.0f x %.0f %s at %g fps, from %s", number(camera, NULL, "width"),
+                   number(camera, NULL, "height"), string(camera, NULL, "format"),
+                   number(camera, NULL, "fps"), string(camera, NULL, "source"));
+        print_line("device", "%s", string(camera, NULL, "device"));
+    }
+    print_line("frames", "%.0f measured, %.0f dropped, %.1f ms each", frames,
+               number(status, NULL, "dropped"),
+               1e3 * number(status, NULL, "seconds") / MAX(frames, 1));
+    print_line("broker", "%s (%s:%.0f)", broker_word(status, "connected", "not connected"),
+               string(status, "broker", "host"), number(status, "broker", "port"));
+    print_line("outbox", "%.0f waiting, %.0f lost", number(status, "outbox", "waiting"),
+               number(status, "outbox", "dropped"));
+    print_members("states", json_object_get(status, "states"), true);
+    print_members("values", json_object_get(status, "values"), false);
+}
+
+// The header's two lines and a row.
+struct status_table {
+    char buffers[3][COLUMNS + 1];
+    struct text lines[3];
+};
+
+static void add_column(struct status_table *table, int width, const char *top, const char *bottom,
+                       const char *cell)
+{
+    const char *const texts[] = {top, bottom, cell};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        text_printf(&table->lines[i], "%*s ", width, texts[i]);
+    }
+}
+
+static void add_number(struct status_table *table, int width, const char *top, const char *bottom,
+                       double value, int decimals)
+{
+    char cell[32];
+    snprintf(cell, sizeof cell, "%.*f", decimals, value);
+    add_column(table, width, top, bottom, isfinite(value) ? cell : "-");
+}
+
+// The first headline value of each of the whole frame's metrics, while there is room.
+static void add_values(struct status_table *table, json_t *values)
+{
+    char last[SCHEMA_PATH_SIZE] = "zones";
+    const char *path;
+    json_t *value;
+    json_object_foreach (values, path, value) {
+        char metric[SCHEMA_PATH_SIZE], digits[32];
+        snprintf(metric, sizeof metric, "%.*s", (int)strcspn(path, "."), path);
+        const char *field = path + strlen(metric) + (path[strlen(metric)] == '.');
+        const size_t width = MAX(MAX(strlen(metric), strlen(field)), 7);
+        if (strcmp(metric, last) != 0 && strcmp(metric, "zones") != 0 &&
+            table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
+            add_column(table, (int)width, metric, field, format_value(value, digits));
+        }
+        memcpy(last, metric, sizeof last);
+    }
+}
+
+static void add_states(struct status_table *table, json_t *states)
+{
+    text_add(&table->lines[0], " states");
+    text_add(&table->lines[1], " that are on");
+    const size_t start = table->lines[2].length;
+    const char *name;
+    json_t *state;
+    json_object_foreach (states, name, state) {
+        if (json_integer_value(state)) {
+            text_printf(&table->lines[2], " %s", name);
+        }
+    }
+    text_add(&table->lines[2], table->lines[2].length == start ? " -" : "");
+    if (table->lines[2].overflowed) {
+        memcpy(table->buffers[2] + COLUMNS - 3, "...", 4);
+    }
+}
+
+// Rates are over the time since `before`, which is NULL for the first row.
+static void print_row(json_t *status, const json_t *before, char header[COLUMNS + 1], bool repeats)
+{
+    struct status_table table;
+    for (size_t i = 0; i < COUNT_OF(table.lines); i++) {
+        table.lines[i] = text_over(table.buffers[i], sizeof table.buffers[i]);
+    }
+    char clock[16];
+    strftime(clock, sizeof clock, "%T", localtime(&(time_t){time(NULL)}));
+    const bool follows = before && number(before, NULL, "pid") == number(status, NULL, "pid");
+    const double seconds = follows ? number(status, NULL, "now") - number(before, NULL, "now")
+                                   : number(status, "summary", "window");
+    const char *const counted[] = {"frames", "dropped"};
+    double counts[2];
+    for (size_t i = 0; i < COUNT_OF(counted); i++) {
+        counts[i] = follows ? number(status, NULL, counted[i]) - number(before, NULL, counted[i])
+                            : number(status, "summary", counted[i]);
+    }
+    add_column(&table, 8, "", "time", clock);
+    add_column(&table, 6, "", "camera",
+               json_is_true(member(status, "camera", "online")) ? "up" : "down");
+    add_number(&table, 5, "", "fps", counts[0] / seconds, 1);
+    add_number(&table, 4, "", "drop", counts[1], 0);
+    add_column(&table, 6, "", "broker", broker_word(status, "up", "down"));
+    add_number(&table, 6, "", "outbox", number(status, "outbox", "waiting"), 0);
+    add_values(&table, json_object_get(status, "values"));
+    add_states(&table, json_object_get(status, "states"));
+    if (repeats || strcmp(header, table.buffers[0]) != 0) {
+        printf("%s\n%s\n", table.buffers[0], table.buffers[1]);
+        memcpy(header, table.buffers[0], COLUMNS + 1);
+    }
+    puts(table.buffers[2]);
+}
+
+static bool status(const struct invocation *invocation, const struct config *config,
+                   struct error *error)
+{
+    double period = 0;
+    if (invocation->operand_count > 0 &&
+        !command_parse_seconds("SECONDS", invocation->operands[0], 0.01, &period, error)) {
+        return false;
+    }
+    char header[COLUMNS + 1] = "";
+    json_t *before = NULL;
+    bool working = true;
+    for (uint64_t row = 0; working && (row == 0 || period > 0); row++) {
+        const double next = clock_monotonic() + period;
+        json_t *now = control_ask(config, "status", error);
+        if (now && invocation->flags[FLAG_JSON]) {
+            json_dumpf(now, stdout, JSON_FORMAT);
+            putchar('\n');
+        } else if (now && period > 0) {
+            print_row(now, before, header, row % ROWS_A_HEADER == 0);
+        } else if (now) {
+            print_overview(now);
+        }
+        json_decref(before);
+        before = now;
+        working = now && command_flush(error);
+        clock_sleep(-1, working ? next : 0);
+    }
+    json_decref(before);
+    return working;
+}
+
+const struct subcommand status_command = {
+    .name = "status",
+    .operands = "[SECONDS]",
+    .help = "Show how the running daemon is doing; with SECONDS, a row at a time.",
+    .max_operands = 1,
+    .flags = {[FLAG_JSON] = {"json", NULL, "Print one JSON object for each answer."}},
+    .run = status,
+};

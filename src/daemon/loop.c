@@ -1,0 +1,208 @@
+#include "daemon/loop.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+
+#include <sys/eventfd.h>
+
+// All in seconds.
+static const double FIRST_LAYOUT_WAIT = 2; // a slower source does not hold up the start
+static const double CORRUPT_WARNING_INTERVAL = 60;
+static const double DRAIN_WAIT = 10; // with no progress
+
+// If this thread is late for a stop, the main thread closes the sinks, keeps the lock and exits.
+static struct sinks *lock_sinks(struct loop *loop)
+{
+    pthread_mutex_lock(&loop->context.lock);
+    return loop->instance.sinks;
+}
+
+static void unlock_sinks(struct loop *loop)
+{
+    pthread_mutex_unlock(&loop->context.lock);
+}
+
+static bool wants_inspection(void *loop)
+{
+    const bool wanted = sinks_want_inspection(lock_sinks(loop));
+    unlock_sinks(loop);
+    return wanted;
+}
+
+static bool on_report(void *loop, struct report *report, struct error *error)
+{
+    (void)error;
+    sinks_frame(lock_sinks(loop), report);
+    unlock_sinks(loop);
+    return true;
+}
+
+void loop_init(struct loop *loop)
+{
+    loop->service = service_make();
+    loop->context.callbacks = (struct camera_request){
+        .warm = true,
+        .progress = service_busy,
+        .context = loop,
+        .wants_inspection = wants_inspection,
+        .on_report = on_report,
+    };
+}
+
+// For the source's layout or, until it has one, for a guess.
+static bool plan(struct loop *loop, struct error *error)
+{
+    struct camera *camera = &loop->instance.camera;
+    const bool first = !camera->pipeline;
+    // No frame is measured meanwhile, so no window spans the wait.
+    sinks_summarise(lock_sinks(loop));
+    unlock_sinks(loop);
+    const struct source_info guess = camera_guess_source(camera->request.settings);
+    if (camera->input.has_layout ? !camera_take_layout(camera, error)
+                                 : !camera_plan(camera, &guess, error)) {
+        return false;
+    }
+    const struct camera_info info = camera_info(camera, &camera->input);
+    struct sinks *sinks = lock_sinks(loop);
+    window_restart(&sinks->window, clock_monotonic());
+    const bool planned = sinks_layout(sinks, &info, error);
+    unlock_sinks(loop);
+    loop->plan_by = INFINITY;
+    if (planned) {
+        process_trim_memory();
+        instance_announce(&loop->instance);
+    }
+    if (planned && first) {
+        service_ready();
+    }
+    return planned;
+}
+
+static bool lose_source(struct loop *loop, enum source_status status, struct error *error)
+{
+    struct camera *camera = &loop->instance.camera;
+    // Waiting cures an absent camera, but not a wrong setting.
+    const bool misconfigured =
+        status == SOURCE_FAILED && error->code == EX_CONFIG && !camera->pipeline;
+    if (!camera->input.reopenable || misconfigured) {
+        loop->ended = !misconfigured;
+        return status == SOURCE_END;
+    }
+    const char *cause = status == SOURCE_END ? "its stream has ended" : error->message;
+    input_note_loss(&camera->input, cause);
+    camera_release_source(camera);
+    analyzers_interrupt(camera->analyzers);
+    loop->plan_by = camera->pipeline ? INFINITY : 0;
+    service_status(cause);
+    sinks_camera(lock_sinks(loop), false);
+    unlock_sinks(loop);
+    return true;
+}
+
+// Returns when something is next due.
+static double keep_time(struct loop *loop)
+{
+    const double now = clock_monotonic();
+    service_beat(&loop->service, now);
+    struct source *source = loop->instance.camera.input.source;
+    struct sinks *sinks = lock_sinks(loop);
+    sinks_drop(sinks, source ? source_take_dropped(source) : 0);
+    if (now >= window_deadline(&sinks->window)) {
+        sinks_summarise(sinks);
+    }
+    const double due = window_deadline(&sinks->window);
+    unlock_sinks(loop);
+    return fmin(fmin(due, loop->service.next_heartbeat), loop->plan_by);
+}
+
+static bool step(struct loop *loop, struct error *error)
+{
+    if (clock_monotonic() >= loop->plan_by && !plan(loop, error)) {
+        return false;
+    }
+    enum source_status status;
+    if (!camera_step(&loop->instance.camera, keep_time(loop), &status, error)) {
+        return false;
+    }
+    if (status == SOURCE_CORRUPT && clock_monotonic() >= loop->next_corrupt_warning) {
+        loop->next_corrupt_warning = clock_monotonic() + CORRUPT_WARNING_INTERVAL;
+        log_warning("dropped a frame: %s", error->message);
+    }
+    if (status == SOURCE_END || status == SOURCE_FAILED) {
+        keep_time(loop); // to count the source's last drops
+        return lose_source(loop, status, error);
+    }
+    return status != SOURCE_LAYOUT || plan(loop, error);
+}
+
+static bool take_command(struct loop *loop, enum command command)
+{
+    return atomic_fetch_and(&loop->commands, ~(unsigned)command) & command;
+}
+
+static bool obey_commands(struct loop *loop, struct error *error)
+{
+    struct camera *camera = &loop->instance.camera;
+    eventfd_read(loop->context.wake_fd, &(eventfd_t){0});
+    if ((loop->context.stopping || loop->reload.prepared) && !camera_finish(camera, error)) {
+        return false;
+    }
+    if (loop->reload.prepared) {
+        reload_end(&loop->reload, &loop->instance);
+    }
+    if (take_command(loop, COMMAND_RELEARN)) {
+        log_info("learning the scene again, as asked");
+        analyzers_relearn(camera->analyzers);
+    }
+    if (camera->pipeline && !loop->reload.active && take_command(loop, COMMAND_RELOAD)) {
+        reload_begin(&loop->reload, &loop->instance, &loop->context);
+    }
+    return true;
+}
+
+// Waits for the broker while it makes progress, and for a reader of stdout however slow.
+static bool drain(struct loop *loop, struct error *error)
+{
+    const struct writer *printer = loop->context.printer;
+    uint64_t before = UINT64_MAX;
+    for (double deadline = 0; !loop->context.stopping;) {
+        struct sinks *sinks = lock_sinks(loop);
+        sinks_summarise(sinks);
+        const uint64_t left = sinks_drain(sinks, error);
+        unlock_sinks(loop);
+        const double now = clock_monotonic();
+        deadline = left < before ? now + DRAIN_WAIT : deadline;
+        before = left;
+        if ((left == 0 || now >= deadline) && !(printer && printer->used > 0)) {
+            return left == 0;
+        }
+        service_beat(&loop->service, now);
+        clock_sleep(-1, now + 0.01);
+    }
+    return true;
+}
+
+bool loop_run(struct loop *loop, struct error *error)
+{
+    loop->plan_by = clock_monotonic() + FIRST_LAYOUT_WAIT;
+    bool working = true;
+    while (working && !loop->ended) {
+        working = obey_commands(loop, error);
+        if (loop->context.stopping) {
+            break;
+        }
+        working = working && step(loop, error);
+    }
+    struct error undelivered;
+    if (loop->ended && loop->context.telemetry.frames > 0 && !drain(loop, &undelivered) &&
+        working) {
+        *error = undelivered;
+        working = false;
+    }
+    if (loop->reload.active) {
+        loop->reload.cancelled = true;
+        eventfd_write(loop->context.wake_fd, 1); // its source may be waiting
+        reload_end(&loop->reload, &loop->instance);
+    }
+    return working;
+}

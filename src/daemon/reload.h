@@ -1,0 +1,29 @@
+// A reload prepares a whole new instance on a thread of its own, while the old one measures. Then
+// the frame loop commits it, or else aborts and nothing has changed.
+#pragma once
+
+#include "daemon/instance.h"
+
+// A zeroed one is idle. Only the frame loop makes the calls below.
+struct reload {
+    bool active;
+    atomic_bool prepared;  // it has woken the frame loop, which should call reload_end()
+    atomic_bool cancelled; // the frame loop has ended
+    pthread_t thread;
+
+    struct daemon_context *context;
+    const struct instance *running;
+    struct source_info source; // what the running instance was planned for at the start
+    bool online;               // whether its source was delivering then
+
+    // The thread's until `prepared`.
+    struct instance next;
+    enum { RELOAD_REFUSED, RELOAD_NEW_SOURCE, RELOAD_SAME_SOURCE, RELOAD_SAME_DEVICE } outcome;
+    struct error refusal;
+};
+
+// `running` must have its plan.
+void reload_begin(struct reload *reload, const struct instance *running,
+                  struct daemon_context *context);
+// Waits for the thread, commits or aborts, and logs which. No frame may be under way.
+void reload_end(struct reload *reload, struct instance *running);

@@ -1,0 +1,208 @@
+#include "report/message.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { GAUGES = 1 << VALUE_GAUGE, ALL_KINDS = ~0 };
+
+// Some of a schema's values, nested as their paths say.
+struct tree {
+    const struct schema *schema;
+    int kinds;                   // a bit for each that is wanted
+    const double *numbers;       // NULL for the longest that there can be
+    const bool *fresh;           // NULL if all are
+    const struct report *points; // whose point lists to add, or NULL
+};
+
+// A Unix time needs more digits than other numbers get.
+static void put_seconds(struct text *text, double seconds, double steps_per_second)
+{
+    const double rounded = round(seconds * steps_per_second) / steps_per_second;
+    if (isfinite(rounded)) {
+        text_printf(text, "%.15g", rounded);
+    } else {
+        text_add(text, "null");
+    }
+}
+
+static void put_point(struct text *text, unsigned keys, const struct point *point)
+{
+    const struct {
+        const char *start;
+        bool wanted;
+        double number;
+    } members[] = {
+        {"{\"x\":", true, point->x},
+        {",\"y\":", true, point->y},
+        {",\"size\":", keys & POINT_SIZE, point->size},
+        {",\"diameter\":", keys & POINT_DIAMETER, point->size},
+        {",\"angle\":", keys & POINT_ANGLE, point->angle},
+        {",\"scale\":", keys & POINT_SCALE, point->scale},
+        {",\"polarity\":", keys & POINT_POLARITY, point->polarity},
+    };
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        if (members[i].wanted) {
+            text_add(text, members[i].start);
+            // Cut, not rounded, so that an angle stays below 360.
+            text_json_number(text, trunc(members[i].number * 1e4) / 1e4);
+        }
+    }
+    if (keys & POINT_DESCRIPTOR && point->descriptor) {
+        text_add(text, ",\"descriptor\":[");
+        for (int i = 0; i < DESCRIPTOR_LENGTH; i++) {
+            text_printf(text, "%s%d", i ? "," : "", point->descriptor[i]);
+        }
+        text_add(text, "]");
+    }
+    text_add(text, "}");
+}
+
+static void put_points(struct text *text, const struct report *report, const char *metric)
+{
+    for (int i = 0; i < report->point_list_count; i++) {
+        const struct point_list *list = &report->point_lists[i];
+        if (strcmp(list->metric, metric) != 0) {
+            continue;
+        }
+        text_add(text, ",\"points\":[");
+        size_t cursor = 0;
+        struct point point = {0};
+        for (bool first = true; list->next(list->owner, &cursor, &point); first = false) {
+            text_add(text, first ? "" : ",");
+            put_point(text, list->keys, &point);
+        }
+        text_add(text, "]");
+    }
+}
+
+static void put_value(struct text *text, const struct tree *tree, int index)
+{
+    const struct field *field = tree->schema->values[index].field;
+    const bool stale = tree->fresh && !tree->fresh[index];
+    if (!tree->numbers) {
+        text_add(text, "-1.23456789012e-308");
+        for (int i = 0; field->labels && field->labels[i]; i++) {
+            text_json_string(text, field->labels[i]);
+        }
+    } else if (field->labels && !field_is_state(field) && !stale && !isnan(tree->numbers[index])) {
+        text_json_string(text, field->labels[(int)tree->numbers[index]]);
+    } else {
+        text_json_number(text, stale ? NAN : tree->numbers[index]);
+    }
+}
+
+static void close_objects(struct text *text, const char *path)
+{
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.')) {
+        text_add(text, "}");
+    }
+}
+
+// Goes from the key at `path` to the value's, closing and opening the objects between them. Names
+// need no escapes: the configuration allows none that would.
+static void put_key(struct text *text, char path[SCHEMA_PATH_SIZE],
+                    const struct schema_value *value, bool first)
+{
+    size_t shared = 0;
+    for (size_t i = 0; path[i] && path[i] == value->path[i]; i++) {
+        shared = path[i] == '.' ? i + 1 : shared;
+    }
+    close_objects(text, path + shared);
+    memcpy(path, value->path, SCHEMA_PATH_SIZE);
+    if (value->field->list) {
+        *strrchr(path, '.') = '\0';
+    }
+    text_add(text, first ? "\"" : ",\"");
+    const char *key = path + shared;
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1) {
+        text_bytes(text, key, dot - key);
+        text_add(text, "\":{\"");
+    }
+    text_add(text, key);
+    text_add(text, value->field->list ? "\":[" : "\":");
+}
+
+// Adds to an object that is already open, and is `empty` so far or not.
+static void put_tree(struct text *text, const struct tree *tree, bool empty)
+{
+    const struct schema_value *values = tree->schema->values;
+    char path[SCHEMA_PATH_SIZE] = "";
+    for (int i = 0; i < tree->schema->value_count; i++) {
+        const struct schema_value *value = &values[i];
+        const struct schema_value *next = i + 1 < tree->schema->value_count ? value + 1 : NULL;
+        if (!(tree->kinds & 1 << value->field->kind)) {
+            continue;
+        }
+        if (value->element == 0) {
+            put_key(text, path, value, empty && !path[0]);
+        }
+        put_value(text, tree, i);
+        if (value->field->list) {
+            text_add(text, next && next->element > 0 ? "," : "]");
+        }
+        if (tree->points && value->zone == WHOLE_FRAME &&
+            !(next && next->zone == WHOLE_FRAME && strcmp(next->metric, value->metric) == 0)) {
+            put_points(text, tree->points, value->metric);
+        }
+    }
+    close_objects(text, path);
+}
+
+void message_report(struct text *text, const struct report *report, const char *input,
+                    bool with_points)
+{
+    text_add(text, "{");
+    if (input) {
+        text_add(text, "\"input\":");
+        text_json_string(text, input);
+        text_add(text, ",");
+    }
+    text_printf(text, "\"frame\":%" PRIu64 ",\"time\":", report->frame);
+    put_seconds(text, report->time, 1e6);
+    text_printf(text, ",\"width\":%d,\"height\":%d", report->width, report->height);
+    const struct tree tree = {report->schema, ALL_KINDS, report->values, report->fresh,
+                              with_points ? report : NULL};
+    put_tree(text, &tree, false);
+    text_add(text, "}");
+}
+
+static void open_message(struct text *text, uint64_t run, uint64_t seq, double time)
+{
+    text_printf(text, "{\"run\":%" PRIu64 ",\"seq\":%" PRIu64 ",\"time\":", run, seq);
+    put_seconds(text, time, 1e3);
+}
+
+void message_summary(struct text *text, const struct summary *summary)
+{
+    open_message(text, summary->run, summary->seq, summary->time);
+    text_add(text, ",\"window\":");
+    put_seconds(text, summary->window, 1e6);
+    text_printf(text, ",\"frames\":%" PRIu64 ",\"dropped\":%" PRIu64, summary->frames,
+                summary->dropped);
+    const char *const names[] = {"mean", "min", "max"};
+    const double *const numbers[] = {summary->mean, summary->min, summary->max};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        text_printf(text, ",\"%s\":{", names[i]);
+        put_tree(text, &(struct tree){summary->schema, GAUGES, .numbers = numbers[i]}, true);
+        text_add(text, "}");
+    }
+    put_tree(text, &(struct tree){summary->schema, ~GAUGES, .numbers = summary->last}, false);
+    text_add(text, "}");
+}
+
+void message_event(struct text *text, const struct schema *schema, const struct event *event)
+{
+    open_message(text, event->run, event->seq, event->time);
+    text_printf(text, ",\"state\":\"%s\",\"value\":", schema->values[event->state].field->name);
+    text_json_number(text, state_value(event->value));
+    text_add(text, "}");
+}
+
+size_t message_capacity(const struct schema *schema)
+{
+    // With no room, all that is written counts as overflow.
+    struct text text = text_over((char[1]){0}, 1);
+    message_summary(&text, &(struct summary){.schema = schema});
+    const size_t heading_numbers = 160;
+    return text.overflowed + heading_numbers;
+}

@@ -1,0 +1,15 @@
+// Reports, summaries and events as strict JSON: one line each, with no newline at its end. They are
+// written on the frame loop, so they allocate nothing.
+#pragma once
+
+#include "base/text.h"
+#include "model/report.h"
+
+// `input` may be NULL.
+void message_report(struct text *text, const struct report *report, const char *input,
+                    bool with_points);
+void message_summary(struct text *text, const struct summary *summary);
+void message_event(struct text *text, const struct schema *schema, const struct event *event);
+
+// A capacity that holds any of the three for this schema, given no input and no points.
+size_t message_capacity(const struct schema *schema);

@@ -1,0 +1,138 @@
+#include "report/message.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static const struct field count = {.name = "count"};
+static const struct field by_scale = {.name = "by_scale", .list = true};
+
+static const struct field in = {.name = "in", .kind = VALUE_COUNTER};
+static const struct field door = {
+    .name = "door", .kind = VALUE_LABEL, .labels = (const char *const[]){"shut", "a\"jar", NULL}};
+static const struct field dark = {STATE_FIELD("dark")}, full = {STATE_FIELD("full")};
+
+enum { VALUES = 9 };
+static struct schema schema;
+
+static int describe(void **state)
+{
+    (void)state;
+    static struct schema_zone bay = {.name = "bay"};
+    schema = (struct schema){.zones = &bay, .zone_count = 1};
+    schema_add(&schema, WHOLE_FRAME, "edges", &count, 0);
+    schema_add(&schema, WHOLE_FRAME, "blobs", &count, 0);
+    schema_add(&schema, WHOLE_FRAME, "blobs", &by_scale, 0);
+    schema_add(&schema, WHOLE_FRAME, "blobs", &by_scale, 1);
+    schema_add(&schema, 0, "blobs", &count, 0);
+    schema_add(&schema, WHOLE_FRAME, "lines.gate", &in, 0);
+    schema_add(&schema, WHOLE_FRAME, "classes", &door, 0);
+    schema_add(&schema, WHOLE_FRAME, "states", &dark, 0);
+    schema_add(&schema, WHOLE_FRAME, "states", &full, 0);
+    return schema.value_count != VALUES;
+}
+
+static int forget(void **state)
+{
+    (void)state;
+    arena_free(&schema.arena);
+    return 0;
+}
+
+static char buffer[4 * KIB];
+
+static bool next_point(const void *owner, size_t *cursor, struct point *point)
+{
+    (void)owner;
+    *point = (struct point){.x = 1.5F, .y = (float)*cursor, .scale = 2, .polarity = -1};
+    return ++*cursor <= 2;
+}
+
+static void a_report_has_nulls_for_what_is_stale_or_not_finite(void **state)
+{
+    (void)state;
+    const struct report report = {
+        .schema = &schema,
+        .frame = 7,
+        .time = 1767225600.125,
+        .width = 32,
+        .height = 16,
+        .values = (double[]){5, 3, 2, INFINITY, NAN, 41, 1, NAN, STATE_ON},
+        .fresh = (bool[]){false, true, true, true, true, true, true, true, true},
+        .point_lists = {{"blobs", POINT_SCALE | POINT_POLARITY, NULL, next_point}},
+        .point_list_count = 1,
+    };
+    struct text text = text_over(buffer, sizeof buffer);
+    message_report(&text, &report, "a\"b\xff", true);
+    assert_string_equal(
+        buffer, "{\"input\":\"a\\\"b\ufffd\",\"frame\":7,\"time\":1767225600.125,\"width\":32,"
+                "\"height\":16,\"edges\":{\"count\":null},\"blobs\":{\"count\":3,\"by_scale\":"
+                "[2,null],\"points\":[{\"x\":1.5,\"y\":0,\"scale\":2,\"polarity\":-1},"
+                "{\"x\":1.5,\"y\":1,\"scale\":2,\"polarity\":-1}]},\"zones\":{\"bay\":{\"blobs\":"
+                "{\"count\":null}}},\"lines\":{\"gate\":{\"in\":41}},"
+                "\"classes\":{\"door\":\"a\\\"jar\"},\"states\":{\"dark\":null,\"full\":1}}");
+}
+
+static void a_summary_averages_only_gauges(void **state)
+{
+    (void)state;
+    const double gauges[VALUES] = {1, 2, 3, 4, 5}, last[VALUES] = {[5] = 41, NAN, 0, 1};
+    struct text text = text_over(buffer, sizeof buffer);
+    message_summary(&text,
+                    &(struct summary){&schema, 1, 2, 3, 4, 5, 6, gauges, gauges, gauges, last});
+#define GAUGES                                                                                     \
+    "{\"edges\":{\"count\":1},\"blobs\":{\"count\":2,\"by_scale\":[3,4]},\"zones\":{\"bay\":{"     \
+    "\"blobs\":{\"count\":5}}}}"
+    assert_string_equal(buffer,
+                        "{\"run\":1,\"seq\":2,\"time\":3,\"window\":4,\"frames\":5,\"dropped\":6,"
+                        "\"mean\":" GAUGES ",\"min\":" GAUGES ",\"max\":" GAUGES
+                        ",\"lines\":{\"gate\":{\"in\":41}},\"classes\":{\"door\":null},"
+                        "\"states\":{\"dark\":0,\"full\":1}}");
+}
+
+static void an_event_has_its_time_to_the_millisecond(void **state)
+{
+    (void)state;
+    struct text text = text_over(buffer, sizeof buffer);
+    message_event(&text, &schema,
+                  &(struct event){9007199254740991, 4, 1767225600.12345, 8, STATE_OFF});
+    assert_string_equal(buffer, "{\"run\":9007199254740991,\"seq\":4,\"time\":1767225600.123,"
+                                "\"state\":\"full\",\"value\":0}");
+}
+
+static void the_capacity_holds_the_longest_numbers(void **state)
+{
+    (void)state;
+    const double longest = -1.234567890123456e-308;
+    const double numbers[] = {longest, longest, longest, longest, longest, longest, 1, NAN, NAN};
+    const struct summary summary = {
+        &schema,
+        UINT64_MAX,
+        UINT64_MAX,
+        -1.23456789012345e300,
+        -1.23456789012345e300,
+        UINT64_MAX,
+        UINT64_MAX,
+        numbers,
+        numbers,
+        numbers,
+        numbers,
+    };
+    assert_in_range(message_capacity(&schema), 1, sizeof buffer);
+    struct text text = text_over(buffer, message_capacity(&schema));
+    message_summary(&text, &summary);
+    assert_false(text.overflowed);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_report_has_nulls_for_what_is_stale_or_not_finite),
+        cmocka_unit_test(a_summary_averages_only_gauges),
+        cmocka_unit_test(an_event_has_its_time_to_the_millisecond),
+        cmocka_unit_test(the_capacity_holds_the_longest_numbers),
+    };
+    return cmocka_run_group_tests(tests, describe, forget);
+}
