@@ -63,6 +63,7 @@ struct gpu_memory {
 void *gpu_read_target(struct gpu_plan *plan, size_t bytes);
 void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
+cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory);
 // Moves on to a block of results that is all zero.
 cl_int gpu_results_turn(struct gpu_plan *plan);
 cl_int gpu_results_read(const struct gpu_plan *plan);
@@ -87,7 +88,6 @@ struct gpu_step {
 
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
-cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory);
 cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step);
 
 // The two calls around the kernels that read an imported buffer. NULL where none is needed.

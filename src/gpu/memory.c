@@ -105,6 +105,14 @@ static size_t block_bytes(const struct gpu_plan *plan)
     return plan->result_count * sizeof(uint32_t);
 }
 
+cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory)
+{
+    const cl_uint zero = 0;
+    const size_t unit = memory->bytes % sizeof zero == 0 ? sizeof zero : 1;
+    return clEnqueueFillBuffer(plan->gpu->queue, memory->handle, &zero, unit, 0, memory->bytes, 0,
+                               NULL, NULL);
+}
+
 cl_int gpu_results_turn(struct gpu_plan *plan)
 {
     plan->result_block = (plan->result_block + 1) % RESULT_BLOCKS;

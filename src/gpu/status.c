@@ -24,11 +24,3 @@ bool gpu_check(cl_int status, const char *action, struct error *error)
     return status == CL_SUCCESS || error_set(error, EX_UNAVAILABLE, "OpenCL error %d while %s: %s",
                                              status, action, explain(status));
 }
-
-bool gpu_plan_check(struct gpu_plan *plan, cl_int status, const char *action)
-{
-    if (!plan->failed) {
-        plan->failed = !gpu_check(status, action, &plan->error);
-    }
-    return !plan->failed;
-}

@@ -206,14 +206,6 @@ void gpu_bind_steps(struct gpu_plan *plan)
     }
 }
 
-cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory)
-{
-    const cl_uint zero = 0;
-    const size_t unit = memory->bytes % sizeof zero == 0 ? sizeof zero : 1;
-    return clEnqueueFillBuffer(plan->gpu->queue, memory->handle, &zero, unit, 0, memory->bytes, 0,
-                               NULL, NULL);
-}
-
 static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
 {
     const struct gpu_memory *memory = step->memory;
