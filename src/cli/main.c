@@ -1,6 +1,8 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "daemon/config.h"
+#include "pipeline/compiler.h"
+#include "pipeline/pipeline.h"
 
 #include <string.h>
 
@@ -67,6 +69,11 @@ static bool dispatch(int argc, char **argv, struct error *error)
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], COMPILER_ARGUMENT) == 0) {
+        return compiler_serve(pipeline_compile);
+    }
+    compiler_enable();
+
     // Else the first report would allocate one.
     static char buffer[64 * KIB];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);

@@ -1,97 +1,232 @@
-// Keeps compiled kernels between runs. PoCL does that itself, given a folder; for other drivers
-// the programs' binaries are stored, each behind a checksum. Any failure here only costs a compile.
+// Loads and stores programs. What fails any check counts as missing, and so costs a compile.
+#include "base/envelope.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "gpu/internal.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-// PoCL runs code from the folder, so it must allow that, and belong to nobody else.
-static bool try_folder(char folder[PATH_MAX], const char *parent, const char *name)
+// Of binaries. What PoCL unpacks from them takes about as much again.
+static const uint64_t capacity = 128 * MIB;
+
+static const struct envelope envelope = {"camstatK", 1};
+
+// A whole file, in the byte order of the device's machine.
+struct __attribute__((packed)) entry {
+    uint8_t head[ENVELOPE_HEAD];
+    char unpacked[64]; // PoCL's folder for it; empty with other drivers
+    uint64_t unpacked_checksum;
+    uint8_t binary[];
+};
+
+enum { ENTRY_OVERHEAD = sizeof(struct entry) + ENVELOPE_BYTES - ENVELOPE_HEAD };
+
+static char *entry_path(const char *folder, uint64_t key, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%016" PRIx64 ".bin", folder, key);
+    return path;
+}
+
+static char *unpacked_path(const char *folder, const struct entry *entry, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%s", folder, entry->unpacked);
+    return path;
+}
+
+// The caller frees it. NULL if the file is empty or cannot be read.
+static void *read_whole(const char *path, size_t *size)
 {
     struct stat status;
-    struct statvfs volume;
-    return parent && parent[0] == '/' &&
-           snprintf(folder, PATH_MAX, "%s/%s", parent, name) < PATH_MAX &&
-           file_make_folders(folder) && lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
-           status.st_uid == geteuid() && access(folder, W_OK) == 0 &&
-           statvfs(folder, &volume) == 0 && !(volume.f_flag & ST_NOEXEC);
-}
-
-void gpu_cache_locate(char folder[PATH_MAX])
-{
-    char shared_name[32];
-    snprintf(shared_name, sizeof shared_name, "camstat-kernels-%u", (unsigned)geteuid());
-    if (!try_folder(folder, getenv("CACHE_DIRECTORY"), "kernels") &&
-        !try_folder(folder, getenv("XDG_CACHE_HOME"), "camstat") &&
-        !try_folder(folder, getenv("HOME"), ".cache/camstat") &&
-        !try_folder(folder, getenv("TMPDIR"), shared_name) &&
-        !try_folder(folder, "/var/tmp", shared_name) && !try_folder(folder, "/tmp", shared_name)) {
-        folder[0] = '\0';
-        return;
+    *size = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+    void *bytes = *size ? malloc(*size) : NULL;
+    if (bytes && file_read(path, bytes, *size) != (ssize_t)*size) {
+        free(bytes);
+        return NULL;
     }
-    setenv("POCL_CACHE_DIR", folder, 0);
+    return bytes;
 }
 
-static bool binary_path(const struct gpu *gpu, uint64_t key, char path[PATH_MAX])
+static struct entry *read_entry(const char *path, size_t *size)
 {
-    const struct gpu_candidate *chosen = &gpu->chosen;
-    if (!gpu->cache_folder[0] || strstr(chosen->platform_name, "Portable Computing Language")) {
-        return false;
+    void *file = read_whole(path, size);
+    if (file && (*size <= ENTRY_OVERHEAD || envelope_check(&envelope, file, *size))) {
+        free(file);
+        return NULL;
     }
-    key = hash_bytes(key, chosen->traits.name, strlen(chosen->traits.name));
-    key = hash_bytes(key, chosen->driver, strlen(chosen->driver));
-    return snprintf(path, PATH_MAX, "%s/v1-%016" PRIx64 ".bin", gpu->cache_folder, key) < PATH_MAX;
+    return file;
 }
 
-struct stored_binary {
-    uint64_t checksum;
-    unsigned char bytes[];
-};
+// PoCL trusts the files that it finds, and aborts or runs them if they are damaged.
+static uint64_t checksum_unpacked(const char *folder, const struct entry *entry)
+{
+    char path[PATH_MAX];
+    char *roots[] = {unpacked_path(folder, entry, path), NULL};
+    FTS *tree = entry->unpacked[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+    if (!tree) {
+        return 0;
+    }
+    uint64_t sum = 0; // in any order
+    for (const FTSENT *file = fts_read(tree); file; file = fts_read(tree)) {
+        size_t size = 0;
+        void *bytes = read_whole(file->fts_path, &size);
+        sum += bytes ? hash_bytes(HASH_START, bytes, size) : 0;
+        free(bytes);
+    }
+    fts_close(tree);
+    return sum;
+}
+
+static struct entry *read_sound_entry(const char *path, size_t *size)
+{
+    struct entry *entry = read_entry(path, size);
+    if (entry && entry->unpacked_checksum != checksum_unpacked(gpu_cache_folder(), entry)) {
+        free(entry);
+        return NULL;
+    }
+    return entry;
+}
 
 cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key)
 {
     char path[PATH_MAX];
-    struct stat status;
-    if (!binary_path(gpu, key, path) || stat(path, &status) != 0 ||
-        status.st_size <= (off_t)sizeof(struct stored_binary)) {
+    size_t size = 0;
+    struct entry *entry = read_sound_entry(entry_path(gpu_cache_folder(), key, path), &size);
+    if (!entry) {
         return NULL;
     }
-    struct stored_binary *stored = malloc(status.st_size);
-    const size_t size = status.st_size - sizeof *stored;
-    cl_program program = NULL;
-    if (stored && file_read(path, stored, status.st_size) == status.st_size &&
-        stored->checksum == hash_bytes(key, stored->bytes, size)) {
-        const unsigned char *binary = stored->bytes;
-        program = clCreateProgramWithBinary(gpu->context, 1, &gpu->chosen.device, &size, &binary,
-                                            NULL, NULL);
+    utimensat(AT_FDCWD, path, NULL, 0); // the longest unused go first
+    const unsigned char *binary = entry->binary;
+    size -= ENTRY_OVERHEAD;
+    cl_program program =
+        clCreateProgramWithBinary(gpu->context, 1, &gpu->chosen.device, &size, &binary, NULL, NULL);
+    free(entry);
+    if (program && clBuildProgram(program, 0, NULL, GPU_BUILD_OPTIONS, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        program = NULL;
     }
-    free(stored);
+    if (!program) {
+        unlink(path); // it is sound, so nothing else would replace it
+    }
     return program;
 }
 
-void gpu_cache_store(const struct gpu *gpu, uint64_t key, cl_program program)
+// PoCL's binary holds the name of its folder.
+static void find_unpacked(struct entry *entry, size_t binary_size)
+{
+    const char *workshop = gpu_cache_workshop();
+    glob_t found;
+    gpu_cache_list(workshop, "[A-Z][A-Z]/*", &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *name = found.gl_pathv[i] + strlen(workshop) + 1;
+        if (memmem(entry->binary, binary_size, name, strlen(name))) {
+            snprintf(entry->unpacked, sizeof entry->unpacked, "%s", name);
+        }
+    }
+    globfree(&found);
+    entry->unpacked_checksum = checksum_unpacked(workshop, entry);
+}
+
+static struct entry *make_entry(cl_program program, size_t *size)
+{
+    size_t binary_size = 0;
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_size, &binary_size, NULL);
+    struct entry *entry = binary_size ? calloc(1, ENTRY_OVERHEAD + binary_size) : NULL;
+    unsigned char *binary = entry ? entry->binary : NULL;
+    if (!entry || clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)) {
+        free(entry);
+        errno = ENODATA;
+        return NULL;
+    }
+    find_unpacked(entry, binary_size);
+    *size = envelope_seal(&envelope, entry->head, ENTRY_OVERHEAD - ENVELOPE_BYTES + binary_size);
+    return entry;
+}
+
+static bool remove_entry(const char *path)
+{
+    size_t size = 0;
+    struct entry *entry = read_entry(path, &size);
+    if (entry && entry->unpacked[0]) {
+        char unpacked[PATH_MAX];
+        gpu_cache_remove(unpacked_path(gpu_cache_folder(), entry, unpacked));
+    }
+    free(entry);
+    return unlink(path) == 0;
+}
+
+// Returns whether the cache was too full, and the longest unused program has gone.
+static bool evict(void)
+{
+    glob_t found;
+    gpu_cache_list(gpu_cache_folder(), "*.bin", &found);
+    uint64_t bytes = 0;
+    const char *oldest = NULL;
+    time_t used = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct stat status = {0};
+        stat(found.gl_pathv[i], &status);
+        bytes += status.st_size;
+        if (!oldest || status.st_mtime < used) {
+            oldest = found.gl_pathv[i];
+            used = status.st_mtime;
+        }
+    }
+    const bool evicted = bytes > capacity && remove_entry(oldest);
+    globfree(&found);
+    return evicted;
+}
+
+// The file goes first: a folder that none names would never be evicted.
+static bool move_in(uint64_t key, const struct entry *entry, size_t size)
+{
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    if (!file_replace(entry_path(gpu_cache_workshop(), key, from), entry, size) ||
+        rename(from, entry_path(gpu_cache_folder(), key, to)) != 0) {
+        return false;
+    }
+    if (!entry->unpacked[0]) {
+        return true;
+    }
+    gpu_cache_remove(unpacked_path(gpu_cache_folder(), entry, to));
+    return file_make_folders(to) &&
+           rename(unpacked_path(gpu_cache_workshop(), entry, from), to) == 0;
+}
+
+static bool is_stored(uint64_t key)
 {
     char path[PATH_MAX];
     size_t size = 0;
-    if (!binary_path(gpu, key, path) ||
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0) {
-        return;
+    struct entry *entry = read_sound_entry(entry_path(gpu_cache_folder(), key, path), &size);
+    const bool stored = entry;
+    free(entry);
+    return stored;
+}
+
+bool gpu_cache_store(uint64_t key, cl_program program, struct error *error)
+{
+    if (is_stored(key)) {
+        return true;
     }
-    struct stored_binary *stored = calloc(1, sizeof *stored + size);
-    if (!stored) {
-        return;
+    size_t size = 0;
+    struct entry *entry = make_entry(program, &size);
+    const int lock = entry ? gpu_cache_lock(".", LOCK_EX) : -1;
+    while (lock >= 0 && evict()) {
     }
-    unsigned char *binary = stored->bytes;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
-        CL_SUCCESS) {
-        stored->checksum = hash_bytes(key, binary, size);
-        file_replace(path, stored, sizeof *stored + size);
-    }
-    free(stored);
+    // If another process was quicker, its files stay, since they may be in use.
+    const bool stored =
+        (lock >= 0 && (is_stored(key) || move_in(key, entry, size))) ||
+        error_set(error, EX_CANTCREAT, "cannot store a kernel in %s: %s; delete that folder",
+                  gpu_cache_folder(), strerror(errno));
+    close(lock);
+    free(entry);
+    return stored;
 }

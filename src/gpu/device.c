@@ -1,7 +1,9 @@
+#include "base/hash.h"
 #include "base/text.h"
 #include "gpu/internal.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +65,32 @@ static bool refuse(const struct gpu_survey *survey, const char *wanted, struct e
                      wanted, buffer, survey->advice);
 }
 
+// libmali's driver version is always "3.0", but its platform's changes. A CPU's version names its
+// instruction set, which is all that matters of it.
+static uint64_t identify(const struct gpu_candidate *chosen)
+{
+    char texts[4][512] = {0};
+    clGetPlatformInfo(chosen->platform, CL_PLATFORM_VERSION, sizeof texts[0], texts[0], NULL);
+    clGetDeviceInfo(chosen->device, CL_DEVICE_VERSION, sizeof texts[1], texts[1], NULL);
+    snprintf(texts[2], sizeof texts[2], "%s", chosen->driver);
+    snprintf(texts[3], sizeof texts[3], "%s", chosen->traits.cpu ? "" : chosen->traits.name);
+    return hash_bytes(HASH_START, texts, sizeof texts);
+}
+
+void gpu_start_planning(struct gpu *gpu, enum gpu_programs source)
+{
+    const struct gpu_traits *traits = &gpu->chosen.traits;
+    // Larger groups pay on a discrete GPU; a board's has few cores, and few registers.
+    gpu->default_group = MIN(traits->shares_memory || traits->cpu ? 64 : 256, traits->max_group);
+    gpu->source = source;
+    gpu->lacks_programs = false;
+}
+
+bool gpu_lacks_programs(const struct gpu *gpu)
+{
+    return gpu->lacks_programs;
+}
+
 static bool choose(struct gpu *gpu, struct error *error)
 {
     struct gpu_survey survey;
@@ -79,9 +107,8 @@ static bool choose(struct gpu *gpu, struct error *error)
         return refuse(&survey, gpu->settings.device, error);
     }
     gpu->chosen = *best;
-    // Larger groups pay on a discrete GPU; a board's has few cores, and few registers.
-    gpu->default_group =
-        MIN(best->traits.shares_memory || best->traits.cpu ? 64 : 256, best->traits.max_group);
+    gpu->identity = identify(best);
+    gpu_start_planning(gpu, GPU_COMPILE_IF_MISSING);
     if (gpu->settings.storage == STORAGE_IMAGE && !best->traits.images) {
         return error_set(error, EX_CONFIG, "%s has no images: set opencl.storage = \"buffer\"",
                          best->traits.name);
@@ -123,9 +150,9 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
         return NULL;
     }
     gpu->settings = *settings;
-    gpu_cache_locate(gpu->cache_folder);
-    limit_pocl_threads();
-    if (!choose(gpu, error) || !create_queues(gpu, error)) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, limit_pocl_threads);
+    if (!gpu_cache_open(error) || !choose(gpu, error) || !create_queues(gpu, error)) {
         gpu_close(gpu);
         return NULL;
     }

@@ -36,7 +36,8 @@ struct gpu_traits {
 
 struct gpu;
 
-// Also points PoCL at a cache that works. Call it before starting any thread.
+// The first call sets PoCL's environment, so make it before starting any thread. After that, each
+// thread may use a device of its own.
 struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error);
 // Every plan on the device must be freed first. Takes NULL.
 void gpu_close(struct gpu *gpu);

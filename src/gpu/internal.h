@@ -1,9 +1,11 @@
 // What the files of src/gpu share. Nothing else includes this, or sees OpenCL.
 #pragma once
 
+#include "gpu/cache.h"
 #include "gpu/run.h"
 
 #include <CL/cl.h>
+#include <glob.h>
 #include <limits.h>
 
 struct gpu_candidate {
@@ -30,22 +32,42 @@ struct gpu {
     cl_command_queue queue;
     cl_command_queue upload_queue; // only on a device with memory of its own
     size_t default_group;          // in work-items; it shrinks to what every kernel allows
-    char cache_folder[PATH_MAX];   // empty if there is none
+    uint64_t identity;             // a hash of all that a binary depends on, besides its text
+    enum gpu_programs source;
+    bool lacks_programs;
     struct built_program *programs;
     struct arena arena;
 };
 
-// Finds a folder for compiled kernels, and tells PoCL.
-void gpu_cache_locate(char folder[PATH_MAX]);
-// A program from an earlier run's binary, still to be built, or NULL.
-cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key);
-void gpu_cache_store(const struct gpu *gpu, uint64_t key, cl_program program);
+// Finds the cache's folder and tells PoCL, the first time; later, makes it again if it has gone.
+bool gpu_cache_open(struct error *error);
+// NULL in a process that stores no programs.
+const char *gpu_cache_workshop(void);
+// Takes a flock() on a folder in the cache. Returns the descriptor that holds it, or -1.
+int gpu_cache_lock(const char *name, int how);
+// The caller calls globfree().
+void gpu_cache_list(const char *parent, const char *pattern, glob_t *found);
+// Removes a file, or a folder with all in it.
+void gpu_cache_remove(const char *path);
 
+// OpenCL C 1.2 is the default. Asking for it by name hides the image functions on PoCL 7.
+#define GPU_BUILD_OPTIONS "-w"
+
+// A built program, or NULL.
+cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key);
+bool gpu_cache_store(uint64_t key, cl_program program, struct error *error);
+
+// It is built when the plan is sealed, since its launches are part of its key.
 struct gpu_program {
-    cl_program handle;
+    const char *path;
+    const char *defines;
     struct gpu_style style;
+    uint64_t launches; // a hash of the set
+    cl_program handle;
 };
 
+// Does nothing if it is built already.
+bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program);
 void gpu_release_programs(struct gpu *gpu);
 
 // Handles are made when the plan is sealed, since scratch and results grow until then.
@@ -75,7 +97,9 @@ struct gpu_step {
     const char *stage;
     int every;
 
+    struct gpu_program *program;
     const char *kernel_name;
+    uint64_t variant; // a hash of what PoCL compiles anew for
     cl_kernel kernel;
     size_t global[2], local[2];
     struct gpu_argument *arguments;
@@ -86,6 +110,7 @@ struct gpu_step {
     size_t bytes;
 };
 
+void gpu_create_kernels(struct gpu_plan *plan);
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
 cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step);

@@ -20,7 +20,10 @@ void *gpu_host(struct gpu_plan *plan, size_t bytes)
 {
     void *memory = plan->failed ? NULL : arena_alloc(&plan->arena, bytes);
     if (!memory) {
-        gpu_fail(plan, EX_OSERR, "out of memory: use smaller frames or fewer stages");
+        gpu_fail(plan, EX_OSERR,
+                 "the plan needs over %zu MiB of memory, which cannot be had: use smaller frames "
+                 "or fewer stages",
+                 (plan->arena.bytes + bytes) / MIB);
     }
     return memory;
 }

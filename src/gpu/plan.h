@@ -74,7 +74,7 @@ void gpu_define_ints(struct gpu_defines *defines, const char *name, const int *v
 void gpu_define_floats(struct gpu_defines *defines, const char *name, const double *values,
                        int count);
 
-// Builds a file such as "cl/edges/tile.cl", or finds it built. Besides `defines`, which may be
+// The program in a file such as "cl/edges/tile.cl", a literal. Besides `defines`, which may be
 // NULL, it sees TILE, GROUP_X, GROUP_Y, STRIP_WIDTH and PLANE_IMAGE.
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines);

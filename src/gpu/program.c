@@ -1,15 +1,13 @@
-// Builds the embedded kernels, each text once for a device.
+// Builds the embedded kernels, each program once for a device.
 #include "base/asset.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "gpu/internal.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-// OpenCL C 1.2 is the default. Asking for it by name hides the image functions on PoCL 7.
-#define BUILD_OPTIONS "-w"
 
 struct built_program {
     struct built_program *next;
@@ -71,39 +69,44 @@ static void fail_with_log(struct gpu_plan *plan, cl_program program, const char 
     free(log);
 }
 
-static cl_program build(struct gpu_plan *plan, const char *path, const char **texts, cl_uint count,
-                        uint64_t key)
+static cl_program compile(struct gpu_plan *plan, const struct gpu_program *program, uint64_t key)
 {
-    const struct gpu *gpu = plan->gpu;
-    cl_program program = gpu_cache_load(gpu, key);
-    if (program) {
-        if (clBuildProgram(program, 0, NULL, BUILD_OPTIONS, NULL, NULL) == CL_SUCCESS) {
-            return program;
-        }
-        clReleaseProgram(program);
+    struct gpu *gpu = plan->gpu;
+    if (gpu->source == GPU_STORED_ONLY) {
+        gpu->lacks_programs = true;
+        gpu_fail(plan, EX_UNAVAILABLE,
+                 "%s was compiled, and yet cannot be loaded from %s; if the OpenCL driver has been "
+                 "upgraded, restart camstat",
+                 program->path, gpu_cache_folder());
+        return NULL;
     }
+    const char *texts[] = {program->defines, asset_find(program->path)};
     cl_int status = CL_SUCCESS;
-    program = clCreateProgramWithSource(gpu->context, count, texts, NULL, &status);
+    cl_program handle =
+        clCreateProgramWithSource(gpu->context, COUNT_OF(texts), texts, NULL, &status);
     if (!gpu_plan_check(plan, status, "creating a program")) {
         return NULL;
     }
-    if (clBuildProgram(program, 0, NULL, BUILD_OPTIONS, NULL, NULL) != CL_SUCCESS) {
-        fail_with_log(plan, program, path);
-        clReleaseProgram(program);
+    // The unused macro makes PoCL give each stored program a folder of its own.
+    char options[64];
+    snprintf(options, sizeof options, GPU_BUILD_OPTIONS " -DCACHE_KEY=0x%" PRIx64,
+             gpu_cache_workshop() ? key : 0);
+    if (clBuildProgram(handle, 0, NULL, options, NULL, NULL) != CL_SUCCESS) {
+        fail_with_log(plan, handle, program->path);
+        clReleaseProgram(handle);
         return NULL;
     }
-    gpu_cache_store(gpu, key, program);
-    return program;
+    return handle;
 }
 
-static cl_program find_or_build(struct gpu_plan *plan, const char *path, const char **texts,
-                                cl_uint count)
+static cl_program find_or_build(struct gpu_plan *plan, const struct gpu_program *program)
 {
     struct gpu *gpu = plan->gpu;
-    uint64_t key = HASH_START;
-    for (cl_uint i = 0; i < count; i++) {
-        key = hash_bytes(key, texts[i], strlen(texts[i]));
-    }
+    const char *text = asset_find(program->path);
+    assert(text);
+    uint64_t key = hash_bytes(gpu->identity, &program->launches, sizeof program->launches);
+    key = hash_bytes(key, program->defines, strlen(program->defines));
+    key = hash_bytes(key, text, strlen(text));
     for (const struct built_program *built = gpu->programs; built; built = built->next) {
         if (built->key == key) {
             return built->handle;
@@ -114,32 +117,49 @@ static cl_program find_or_build(struct gpu_plan *plan, const char *path, const c
         gpu_fail(plan, EX_OSERR, "out of memory");
         return NULL;
     }
-    *built = (struct built_program){gpu->programs, key, build(plan, path, texts, count, key)};
+    cl_program stored = gpu_cache_load(gpu, key);
+    *built =
+        (struct built_program){gpu->programs, key, stored ? stored : compile(plan, program, key)};
     if (built->handle) {
         gpu->programs = built;
     }
     return built->handle;
 }
 
+bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program)
+{
+    if (!program->handle) {
+        program->handle = find_or_build(plan, program);
+    }
+    return program->handle;
+}
+
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines)
 {
+    struct gpu_defines all = defines ? *defines : (struct gpu_defines){0};
+    gpu_define(&all, "TILE", style->tile);
+    gpu_define(&all, "GROUP_X", style->group[0]);
+    gpu_define(&all, "GROUP_Y", style->group[1]);
+    gpu_define(&all, "STRIP_WIDTH", style->strip_width);
+    gpu_define(&all, "PLANE_IMAGE", gpu_uses_images(plan));
+    char *text = gpu_host(plan, all.length + 1);
     struct gpu_program *program = gpu_host(plan, sizeof *program);
-    if (!program) {
-        return NULL;
+    if (program) {
+        *program = (struct gpu_program){
+            .path = path, .defines = memcpy(text, all.text, all.length), .style = *style};
     }
-    struct gpu_defines common = {0};
-    gpu_define(&common, "TILE", style->tile);
-    gpu_define(&common, "GROUP_X", style->group[0]);
-    gpu_define(&common, "GROUP_Y", style->group[1]);
-    gpu_define(&common, "STRIP_WIDTH", style->strip_width);
-    gpu_define(&common, "PLANE_IMAGE", gpu_uses_images(plan));
-    const char *texts[] = {common.text, defines && defines->length ? defines->text : "\n",
-                           asset_find(path)};
-    assert(texts[2]);
-    program->style = *style;
-    program->handle = find_or_build(plan, path, texts, COUNT_OF(texts));
-    return program->handle ? program : NULL;
+    return program;
+}
+
+bool gpu_store_programs(const struct gpu *gpu, struct error *error)
+{
+    for (const struct built_program *built = gpu->programs; built; built = built->next) {
+        if (!gpu_cache_store(built->key, built->handle, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void gpu_release_programs(struct gpu *gpu)

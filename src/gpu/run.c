@@ -1,11 +1,12 @@
 // A plan from its creation to its end, and the frames in between.
 #include "base/clock.h"
+#include "base/process.h"
 #include "gpu/internal.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEADING_STEPS = 3 };
+enum { LEADING_STEPS = 3, DRIVER_MARGIN = 16 * MIB };
 
 struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
 {
@@ -22,8 +23,37 @@ struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
     return plan;
 }
 
+// Of all the memory with this label, or of all there is.
+static uint64_t device_bytes(const struct gpu_plan *plan, const char *label)
+{
+    uint64_t bytes = 0;
+    for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
+        bytes += !label || strcmp(memory->label, label) == 0 ? memory->bytes : 0;
+    }
+    return bytes;
+}
+
+// A driver that runs out of the host's memory aborts, or is killed.
+static void require_host_memory(struct gpu_plan *plan)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    const uint64_t to_take = (traits->shares_memory || traits->cpu ? device_bytes(plan, NULL) : 0) +
+                             (uint64_t)COUNT_OF(plan->uploader.slots) * plan->uploader.bytes +
+                             DRIVER_MARGIN;
+    const uint64_t spare = process_spare_memory();
+    if (to_take > spare) {
+        gpu_fail(plan, EX_OSERR,
+                 "the plan needs %zu MiB of memory, and %zu MiB can be had: use smaller frames or "
+                 "fewer stages",
+                 (size_t)((plan->arena.bytes + to_take) / MIB),
+                 (size_t)((plan->arena.bytes + spare) / MIB));
+    }
+}
+
 bool gpu_plan_seal(struct gpu_plan *plan, struct error *error)
 {
+    require_host_memory(plan);
+    gpu_create_kernels(plan);
     if (!plan->failed) {
         gpu_uploader_create(plan);
     }
@@ -113,16 +143,6 @@ bool gpu_finish(struct gpu_plan *plan, struct error *error)
            gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
 }
 
-// Of all the memory with this label, or of all there is.
-static size_t device_bytes(const struct gpu_plan *plan, const char *label)
-{
-    size_t bytes = 0;
-    for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
-        bytes += !label || strcmp(memory->label, label) == 0 ? memory->bytes : 0;
-    }
-    return bytes;
-}
-
 size_t gpu_plan_bytes(const struct gpu_plan *plan)
 {
     return device_bytes(plan, NULL) + plan->arena.bytes;
@@ -139,7 +159,8 @@ void gpu_plan_print(const struct gpu_plan *plan, FILE *out)
             first = first->next;
         }
         if (first == memory) {
-            fprintf(out, "  %-26s %10zu\n", memory->label, device_bytes(plan, memory->label));
+            fprintf(out, "  %-26s %10zu\n", memory->label,
+                    (size_t)device_bytes(plan, memory->label));
         }
     }
     fprintf(out, "  %-26s %10zu\n", "on the host", plan->arena.bytes);

@@ -4,6 +4,14 @@
 #include "gpu/plan.h"
 #include "model/frame.h"
 
+enum gpu_programs { GPU_COMPILE_IF_MISSING, GPU_STORED_ONLY };
+
+// Says where the next plans get their programs, and forgets what earlier ones found out, so that
+// every process comes to the same programs.
+void gpu_start_planning(struct gpu *gpu, enum gpu_programs source);
+// Whether a plan has failed since then for want of a stored program.
+bool gpu_lacks_programs(const struct gpu *gpu);
+
 // For frames of `frame_bytes`. NULL if memory is short.
 struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes);
 // Takes NULL.
@@ -16,7 +24,7 @@ struct gpu_memory *gpu_frame(struct gpu_plan *plan);
 // For a frame that is an 8-bit plane and nothing more: whether gpu_frame() will be in the planes'
 // storage, so that it needs no copy.
 bool gpu_frame_as_plane(struct gpu_plan *plan, int stride);
-// Creates the memory. Fails with the first thing that went wrong while planning.
+// Creates the kernels and the memory. Fails with the first thing that went wrong while planning.
 bool gpu_plan_seal(struct gpu_plan *plan, struct error *error);
 // Whether it failed only because a kernel cannot run the default work-group, which is now smaller.
 bool gpu_plan_worth_retrying(const struct gpu_plan *plan);

@@ -1,4 +1,5 @@
 // The steps of a frame: recorded once, then enqueued for each frame.
+#include "base/hash.h"
 #include "gpu/internal.h"
 
 #include <assert.h>
@@ -66,9 +67,9 @@ static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
     return *end = step;
 }
 
-static void check_kernel_limits(struct gpu_plan *plan, const struct gpu_step *step,
-                                const struct gpu_style *style)
+static void check_kernel_limits(struct gpu_plan *plan, const struct gpu_step *step)
 {
+    const struct gpu_style *style = &step->program->style;
     const struct gpu_candidate *chosen = &plan->gpu->chosen;
     size_t limit = chosen->traits.max_group;
     cl_ulong local_bytes = 0;
@@ -114,11 +115,25 @@ void gpu_require_private_memory(struct gpu_plan *plan, const struct gpu_style *s
     }
 }
 
+// PoCL compiles a kernel at its first launch, and again for a grid too wide for 16 bits. So a
+// binary serves only the launches that it has seen, in whatever order and number.
+static void note_launch(const struct gpu_plan *plan, struct gpu_step *step)
+{
+    const bool wide = MAX(step->global[0], step->global[1]) >= UINT16_MAX;
+    step->variant = hash_bytes(HASH_START + wide, step->kernel_name, strlen(step->kernel_name));
+    const struct gpu_step *first = plan->steps;
+    while (first->program != step->program || first->variant != step->variant) {
+        first = first->next;
+    }
+    step->program->launches += first == step ? step->variant : 0;
+}
+
 void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *kernel, int columns,
                 int rows, const struct gpu_argument *arguments, size_t count)
 {
     struct gpu_argument *copy = gpu_host(plan, count * sizeof *copy);
-    struct gpu_step *step = add_step(plan, (struct gpu_step){.kind = STEP_LAUNCH});
+    struct gpu_step *step =
+        add_step(plan, (struct gpu_step){.kind = STEP_LAUNCH, .program = program});
     if (!step) {
         return;
     }
@@ -130,10 +145,21 @@ void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *
     step->local[1] = program->style.group[1];
     step->global[0] = step->local[0] * columns;
     step->global[1] = step->local[1] * rows;
-    cl_int status = CL_SUCCESS;
-    step->kernel = clCreateKernel(program->handle, kernel, &status);
-    if (gpu_plan_check(plan, status, kernel)) {
-        check_kernel_limits(plan, step, &program->style);
+    note_launch(plan, step);
+}
+
+void gpu_create_kernels(struct gpu_plan *plan)
+{
+    for (struct gpu_step *step = plan->steps; step && !plan->failed; step = step->next) {
+        if (step->kind != STEP_LAUNCH || !gpu_build_program(plan, step->program)) {
+            continue;
+        }
+        cl_int status = CL_SUCCESS;
+        step->kernel = clCreateKernel(step->program->handle, step->kernel_name, &status);
+        plan->stage = step->stage; // for messages
+        if (gpu_plan_check(plan, status, step->kernel_name)) {
+            check_kernel_limits(plan, step);
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 // Finds the machine's OpenCL devices, and what may be hiding others.
+#include "base/log.h"
 #include "base/text.h"
 #include "gpu/internal.h"
 
@@ -98,12 +99,15 @@ void gpu_survey(struct gpu_survey *survey)
         }
     }
     advise(survey);
+    gpu_cache_sweep();
 }
 
 void gpu_probe(FILE *out)
 {
-    char cache_folder[PATH_MAX];
-    gpu_cache_locate(cache_folder);
+    struct error error;
+    if (!gpu_cache_open(&error)) {
+        log_warning("%s", error.message);
+    }
     struct gpu_survey survey;
     gpu_survey(&survey);
     fputs("OpenCL devices\n", out);

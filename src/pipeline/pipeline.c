@@ -1,8 +1,11 @@
 #include "pipeline/pipeline.h"
 
+#include "gpu/cache.h"
 #include "ops/ingest.h"
+#include "pipeline/compiler.h"
 #include "pipeline/view.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // One metric, planned on one view.
@@ -145,8 +148,8 @@ static void plan_frame(struct pipeline *pipeline)
     };
 }
 
-struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
-                               struct error *error)
+static struct pipeline *plan_to_fit(struct gpu *gpu, const struct pipeline_request *request,
+                                    struct error *error)
 {
     struct gpu_plan *plan = gpu_plan_create(gpu, request->layout.bytes);
     if (!plan) {
@@ -161,10 +164,60 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
     if (!gpu_plan_seal(plan, error)) {
         const bool again = gpu_plan_worth_retrying(plan);
         gpu_plan_free(plan);
-        return again ? pipeline_plan(gpu, request, error) : NULL;
+        return again ? plan_to_fit(gpu, request, error) : NULL;
     }
     gpu_use_buffers(plan, request->buffers, request->buffer_count);
     return pipeline;
+}
+
+static struct pipeline *plan_here(struct gpu *gpu, const struct pipeline_request *request,
+                                  struct error *error)
+{
+    gpu_start_planning(gpu, compiler_enabled() ? GPU_STORED_ONLY : GPU_COMPILE_IF_MISSING);
+    return plan_to_fit(gpu, request, error);
+}
+
+static bool compile_in_child(const struct pipeline_request *request, struct error *error)
+{
+    struct compiler_job *job = calloc(1, sizeof *job);
+    if (!job) {
+        return error_set(error, EX_OSERR, "out of memory");
+    }
+    job->settings = *request->settings;
+    job->layout = request->layout;
+    job->inspectable = request->inspectable;
+    snprintf(job->cache, sizeof job->cache, "%s", gpu_cache_folder());
+    const bool done = compiler_run(job, request->progress, error);
+    free(job);
+    return done;
+}
+
+struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
+                               struct error *error)
+{
+    struct pipeline *pipeline = plan_here(gpu, request, error);
+    if (gpu_lacks_programs(gpu) && (compile_in_child(request, error) || !compiler_enabled())) {
+        pipeline = plan_here(gpu, request, error);
+    }
+    return pipeline;
+}
+
+bool pipeline_compile(const struct compiler_job *job, struct error *error)
+{
+    struct arena arena = {0};
+    struct schema schema = {0};
+    const struct pipeline_request request = {.settings = &job->settings,
+                                             .schema = &schema,
+                                             .layout = job->layout,
+                                             .inspectable = job->inspectable};
+    const bool described = pipeline_describe(&job->settings, &arena, &schema, error);
+    struct gpu *gpu = described ? gpu_open(&job->settings.opencl, error) : NULL;
+    struct pipeline *pipeline = gpu ? plan_here(gpu, &request, error) : NULL;
+    const bool done = pipeline && pipeline_warm(pipeline, error) && gpu_store_programs(gpu, error);
+    pipeline_free(pipeline);
+    gpu_close(gpu);
+    arena_free(&arena);
+    return done;
 }
 
 void pipeline_free(struct pipeline *pipeline)

@@ -1,0 +1,146 @@
+// The child's stdin is a socket, which carries the job one way and a struct error the other.
+// Whatever the driver prints comes through a pipe, and is quoted if the child dies.
+#include "pipeline/compiler.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "gpu/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_SECONDS = 3600, // a slow board needs minutes
+    NEARLY_FULL = 8 * MIB,
+    EXIT_NOT_RUN = 127, // how qemu-user tells of a failed exec
+};
+
+static atomic_bool enabled;
+
+void compiler_enable(void)
+{
+    enabled = true;
+}
+
+bool compiler_enabled(void)
+{
+    return enabled;
+}
+
+int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error *error))
+{
+    prctl(PR_SET_NAME, "camstat-compile");
+    alarm(PATIENCE_SECONDS);
+    static struct compiler_job job;
+    if (recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
+        return EX_USAGE;
+    }
+    struct error answer = {0};
+    if (gpu_cache_open_workshop(job.cache, &answer) && compile(&job, &answer)) {
+        answer.code = 0;
+    }
+    return send(STDIN_FILENO, &answer, sizeof answer, 0) == sizeof answer ? 0 : EX_IOERR;
+}
+
+static void send_job(int channel, const struct compiler_job *job)
+{
+    ssize_t count = 0;
+    for (size_t sent = 0; sent < sizeof *job && count >= 0; sent += count) {
+        count = TEMP_FAILURE_RETRY(
+            send(channel, (const char *)job + sent, sizeof *job - sent, MSG_NOSIGNAL));
+    }
+}
+
+// Returns when the child's output ends, with the start of it in `said`.
+static void follow(pid_t child, int output, void (*progress)(void), struct text *said)
+{
+    clockid_t work = CLOCK_MONOTONIC;
+    clock_getcpuclockid(child, &work);
+    struct timespec before = {.tv_sec = -1};
+    for (ssize_t count = 1; count > 0;) {
+        struct timespec now = before;
+        clock_gettime(work, &now);
+        if (progress && (now.tv_sec != before.tv_sec || now.tv_nsec != before.tv_nsec)) {
+            progress();
+        }
+        before = now;
+        if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, 1000) > 0) {
+            char bytes[512];
+            count = read(output, bytes, sizeof bytes);
+            text_bytes(said, bytes, MAX(count, 0));
+        }
+    }
+}
+
+// `channel` and `output` are this side's ends.
+static bool attend(pid_t child, int channel, int output, void (*progress)(void),
+                   struct error *error)
+{
+    char buffer[600];
+    struct text said = text_over(buffer, sizeof buffer);
+    follow(child, output, progress, &said);
+    if (recv(channel, error, sizeof *error, MSG_DONTWAIT) == sizeof *error) {
+        return error->code == 0;
+    }
+    const siginfo_t end = process_await(child, 1);
+    if (end.si_code == CLD_EXITED && end.si_status == EXIT_NOT_RUN && said.length == 0) {
+        enabled = false;
+    }
+    return error_set(
+        error, EX_UNAVAILABLE,
+        "the kernel compiler ended with %s %d. It needs up to 500 MiB of memory, and on "
+        "PoCL the program ld; if it has them, try another opencl.kernels or "
+        "opencl.device%s%s",
+        end.si_code == CLD_EXITED ? "status" : "signal", end.si_status,
+        said.length ? ". It said: " : "", buffer);
+}
+
+static bool run_child(const struct compiler_job *job, void (*progress)(void), struct error *error)
+{
+    int channel[2] = {-1, -1};
+    int output[2] = {-1, -1};
+    const bool piped = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0 &&
+                       pipe2(output, O_CLOEXEC) == 0;
+    char *const arguments[] = {"camstat", COMPILER_ARGUMENT, NULL};
+    const int streams[] = {channel[1], output[1], output[1]};
+    int lifeline = -1;
+    const pid_t child = piped ? process_start("/proc/self/exe", arguments, streams, &lifeline) : 0;
+    const int cause = errno;
+    close(channel[1]);
+    close(output[1]);
+    bool done = false;
+    if (child) {
+        send_job(channel[0], job);
+        done = attend(child, channel[0], output[0], progress, error);
+        process_kill(child, lifeline);
+    } else {
+        enabled = cause != ENOENT && cause != ENOEXEC;
+        error_set(error, EX_OSERR, "cannot start the kernel compiler: %s; raise that limit",
+                  strerror(cause));
+    }
+    close(channel[0]);
+    close(output[0]);
+    return done;
+}
+
+bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct error *error)
+{
+    const bool done = run_child(job, progress, error);
+    // A compiler has many ways to fail on a full disk, and few of them say so.
+    struct statvfs volume;
+    if (!done && statvfs(job->cache, &volume) == 0 && volume.f_blocks > 0 &&
+        (uint64_t)volume.f_bavail * volume.f_frsize < NEARLY_FULL) {
+        error_prefix(error, "the volume of %s is full; free some space, or move CACHE_DIRECTORY",
+                     job->cache);
+    }
+    gpu_cache_sweep();
+    return done;
+}

@@ -1,0 +1,29 @@
+// Compiles a plan's kernels into the cache, in a short-lived copy of this program. The compiler's
+// memory ends with that child, and so do its crashes.
+#pragma once
+
+#include "model/frame.h"
+#include "pipeline/settings.h"
+
+#include <limits.h>
+
+// The one argument that the child is given.
+#define COMPILER_ARGUMENT "--compile-for-parent"
+
+// Plain data, since it goes to another process. Large: keep it off the stack.
+struct compiler_job {
+    struct pipeline_settings settings;
+    struct layout layout;
+    bool inspectable;
+    char cache[PATH_MAX];
+};
+
+// For a program whose main() answers COMPILER_ARGUMENT with compiler_serve().
+void compiler_enable(void);
+// False too once the program has proved unable to run itself, as under qemu-user.
+bool compiler_enabled(void);
+
+// Waits for the child. Calls `progress`, which may be NULL, each second in which that has worked.
+bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct error *error);
+// The child's side. Returns its exit code.
+int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error *error));
