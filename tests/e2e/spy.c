@@ -1,6 +1,6 @@
 // Preloaded into camstat by tests. It notes in $SPY_LOG each allocation that camstat's own code
-// makes, directly or through libc, and each OpenCL object that it creates. While the file
-// $SPY_HANG exists, the device hangs.
+// makes, directly or through libc, and each OpenCL object that it creates or releases. While the
+// file $SPY_HANG exists, the device hangs.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -54,7 +54,7 @@ __attribute__((constructor)) static void start_spying(void)
     dl_iterate_phdr(widen, &libc);
     const char *path = getenv("SPY_LOG");
     log_fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
-    unsetenv("LD_PRELOAD"); // not the linker that PoCL runs
+    unsetenv("LD_PRELOAD"); // not the compiler child, nor the linker that PoCL runs
 }
 
 // The first caller outside libc.
@@ -141,11 +141,11 @@ static void hang_if_asked(void)
     }
 }
 
-#define SPY_ON(name, creates)                                                                      \
+#define SPY_ON(name, noted)                                                                        \
     opencl_call name;                                                                              \
     intptr_t name(WORDS(intptr_t))                                                                 \
     {                                                                                              \
-        if (creates) {                                                                             \
+        if (noted) {                                                                               \
             NOTE(#name);                                                                           \
         } else {                                                                                   \
             hang_if_asked();                                                                       \
@@ -161,6 +161,11 @@ SPY_ON(clCreateKernel, true)
 SPY_ON(clCreateProgramWithBinary, true)
 SPY_ON(clCreateProgramWithSource, true)
 SPY_ON(clCreateSubBuffer, true)
+SPY_ON(clReleaseCommandQueue, true)
+SPY_ON(clReleaseContext, true)
+SPY_ON(clReleaseKernel, true)
+SPY_ON(clReleaseMemObject, true)
+SPY_ON(clReleaseProgram, true)
 // These create an event if the argument named is not NULL.
 SPY_ON(clEnqueueBarrierWithWaitList, d)
 SPY_ON(clEnqueueCopyBuffer, i)

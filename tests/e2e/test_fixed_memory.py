@@ -1,4 +1,7 @@
-"""After the first frame, camstat's own code allocates nothing and creates no OpenCL object."""
+"""After the first frame, camstat's own code allocates nothing and creates no OpenCL object.
+
+Every object that it has created, it releases.
+"""
 
 import contextlib
 import io
@@ -6,11 +9,12 @@ import os
 import random
 import re
 import urllib.request
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import CAMSTAT, camstat, free_port, sets, wait_for, y4m_header
+from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for, y4m_header
 from PIL import Image
 
 pytestmark = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it replaces malloc too")
@@ -47,8 +51,17 @@ def visit(port, page):
     return wait_for(fetch, page)
 
 
-def test_the_spy_knows_every_call_that_can_create_an_object():
-    pattern = rb"\0(cl(?:Create|Enqueue)[A-Za-z]+)(?=\0)"
+def live_objects(log):
+    """How many of each kind have been created and not released."""
+    live = Counter()
+    for verb, kind in re.findall(r"^cl(Create|Release)(\w+?)(?:With\w+)? ", log.read_text(), re.M):
+        live[re.sub(r".*Buffer|Image", "MemObject", kind)] += 1 if verb == "Create" else -1
+    assert {"Context", "CommandQueue", "Program", "Kernel", "MemObject"} <= set(live)
+    return {kind: count for kind, count in live.items() if count}
+
+
+def test_the_spy_knows_every_call_that_can_create_or_release_an_object():
+    pattern = rb"\0(cl(?:Create|Enqueue|Release|Retain)[A-Za-z]+)(?=\0)"
     used = {name.decode() for name in re.findall(pattern, Path(CAMSTAT).read_bytes())}
     watched = set(re.findall(r"SPY_ON\((\w+),", Path(__file__).with_name("spy.c").read_text()))
     assert "clCreateBuffer" in used
@@ -65,8 +78,10 @@ def test_analyze(settings, spy, tmp_path):
         flags = ["--frames", str(frames), *(["--points"] if settings else [])]
         env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
         assert len(camstat("analyze", clip, *flags, *settings, env=env).reports) == frames
-        notes[frames] = log.read_text().splitlines()
-    assert {"malloc", "calloc", "clCreateBuffer"} <= {note.split()[0] for note in notes[1]}
+        assert {"malloc", "calloc", "clCreateBuffer"} <= set(log.read_text().split())
+        assert live_objects(log) == {}
+        # What comes before the plan's last kernel depends on what the cache holds.
+        notes[frames] = log.read_text().rpartition("clCreateKernel")[2].splitlines()
     assert notes[40] == notes[1]
 
 
@@ -106,6 +121,26 @@ def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon)
     subscriber.wait_objects("camstat/a/summary", 20)
     assert "clCreateKernel" in at_first_frame
     assert log.read_text() == at_first_frame
+
+
+def test_reloads_and_a_stop_release_every_object(spy, tmp_path, start_daemon):
+    log, config = tmp_path / "spy", tmp_path / "camstat.conf"
+    config.write_text("")
+    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+    daemon = start_daemon("pattern", "-c", config, *SMALL_AND_QUICK, env=env)
+    daemon.wait_summaries()
+    at_start = live_objects(log)
+    for text, taken in [
+        ('filters = ({type = "gauss"});', True),
+        ("stats = {work_group = [256, 256]};", False),
+        ("opencl = {strip_width = 64};", True),
+        ("", True),
+    ]:
+        config.write_text(text + "\n")
+        assert daemon.reload() == taken
+    daemon.wait_for(lambda: live_objects(log) == at_start, "the old objects to go")
+    assert daemon.stop() == 0
+    assert live_objects(log) == {}
 
 
 def test_the_default_plan_at_1080p_is_at_most_16_mib():
