@@ -1,4 +1,4 @@
-// The child's stdin is a socket, which carries the job one way and a struct error the other.
+// The child's stdin is a socket, which carries its greeting, the job, and a struct error in answer.
 // Whatever the driver prints comes through a pipe, and is quoted if the child dies.
 #include "pipeline/compiler.h"
 
@@ -20,7 +20,6 @@
 enum {
     PATIENCE_SECONDS = 3600, // a slow board needs minutes
     NEARLY_FULL = 8 * MIB,
-    EXIT_NOT_RUN = 127, // how qemu-user tells of a failed exec
 };
 
 static atomic_bool enabled;
@@ -40,7 +39,8 @@ int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error 
     prctl(PR_SET_NAME, "camstat-compile");
     alarm(PATIENCE_SECONDS);
     static struct compiler_job job;
-    if (recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
+    if (send(STDIN_FILENO, "", 1, 0) != 1 ||
+        recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
         return EX_USAGE;
     }
     struct error answer = {0};
@@ -87,12 +87,14 @@ static bool attend(pid_t child, int channel, int output, void (*progress)(void),
     char buffer[600];
     struct text said = text_over(buffer, sizeof buffer);
     follow(child, output, progress, &said);
+    char greeting;
+    const bool began = recv(channel, &greeting, 1, MSG_DONTWAIT) == 1;
     if (recv(channel, error, sizeof *error, MSG_DONTWAIT) == sizeof *error) {
         return error->code == 0;
     }
     const siginfo_t end = process_await(child, 1);
-    if (end.si_code == CLD_EXITED && end.si_status == EXIT_NOT_RUN && said.length == 0) {
-        enabled = false;
+    if (end.si_code == CLD_EXITED && !began) {
+        enabled = false; // an emulator reports a failed exec only so
     }
     return error_set(
         error, EX_UNAVAILABLE,

@@ -204,19 +204,18 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
 
 bool pipeline_compile(const struct compiler_job *job, struct error *error)
 {
-    struct arena arena = {0};
     struct schema schema = {0};
     const struct pipeline_request request = {.settings = &job->settings,
                                              .schema = &schema,
                                              .layout = job->layout,
                                              .inspectable = job->inspectable};
-    const bool described = pipeline_describe(&job->settings, &arena, &schema, error);
-    struct gpu *gpu = described ? gpu_open(&job->settings.opencl, error) : NULL;
+    pipeline_describe(&job->settings, &schema);
+    struct gpu *gpu = gpu_open(&job->settings.opencl, error);
     struct pipeline *pipeline = gpu ? plan_here(gpu, &request, error) : NULL;
     const bool done = pipeline && pipeline_warm(pipeline, error) && gpu_store_programs(gpu, error);
     pipeline_free(pipeline);
     gpu_close(gpu);
-    arena_free(&arena);
+    arena_free(&schema.arena);
     return done;
 }
 
