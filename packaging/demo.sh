@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the daemon with a private broker and its web page, and shows what a subscriber hears.
+# Runs the daemon with a private broker and its web page, and shows `camstat status`.
 # usage: demo.sh PROGRAM SECONDS [SOURCE]      0 seconds: until Ctrl-C
 set -euo pipefail
 PATH=$PATH:/usr/sbin
@@ -64,16 +64,18 @@ printf '%s\n' "listener $broker_port 127.0.0.1" "allow_anonymous true" "log_type
 serve "$broker_port" mosquitto -c "$scratch/mosquitto.conf"
 
 page_port=$(free_port)
-STATE_DIRECTORY=$scratch serve "$page_port" "$camstat" run --set name=demo --set source.loop=true \
+export STATE_DIRECTORY=$scratch
+serve "$page_port" "$camstat" run --set name=demo --set source.loop=true \
     --set mqtt.host=127.0.0.1 --set "mqtt.port=$broker_port" \
     --set http.enabled=true --set "http.port=$page_port" -- "$source"
 daemon=$!
 
-subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port" -v -t camstat/demo/summary)
-echo "\$ ${subscriber[*]}"
-"${subscriber[@]}" -C 1 -W 120
-echo "Watch it live at http://127.0.0.1:$page_port/"
+# Once the broker has had a summary, all is at work.
+subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port" -t camstat/demo/summary)
+"${subscriber[@]}" -C 1 -W 120 > /dev/null
+echo "Watch it at http://127.0.0.1:$page_port/, or with: ${subscriber[*]}"
+echo '$ camstat status 1'
 # It ends with status 124 when the time is up.
-timeout --foreground "$seconds" "${subscriber[@]}" || (($? == 124))
+timeout --foreground "$seconds" "$camstat" status --set name=demo 1 || (($? == 124))
 kill -0 "$daemon"
 echo "That was $seconds s. \`make demo DURATION=0\` runs until Ctrl-C, to leave time for the page."

@@ -153,7 +153,7 @@ static struct pipeline *plan_to_fit(struct gpu *gpu, const struct pipeline_reque
 {
     struct gpu_plan *plan = gpu_plan_create(gpu, request->layout.bytes);
     if (!plan) {
-        error_set(error, EX_OSERR, "out of memory");
+        error_no_memory(error);
         return NULL;
     }
     struct pipeline *pipeline = gpu_host(plan, sizeof *pipeline);
@@ -181,7 +181,7 @@ static bool compile_in_child(const struct pipeline_request *request, struct erro
 {
     struct compiler_job *job = calloc(1, sizeof *job);
     if (!job) {
-        return error_set(error, EX_OSERR, "out of memory");
+        return error_no_memory(error);
     }
     job->settings = *request->settings;
     job->layout = request->layout;

@@ -11,6 +11,7 @@ from harness import (
     CAMSTAT,
     SMALL_AND_QUICK,
     STOP_SECONDS,
+    camstat,
     environment,
     sets,
     strace,
@@ -70,8 +71,9 @@ def test_a_late_reader_gets_every_summary_of_a_file(tmp_path, full_pipe):
 @pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
 def test_syncs_that_do_not_end(tmp_path, subscriber, relay, start_daemon):
     calls = tmp_path / "calls"
-    stall = strace(calls, "-e", "trace=fsync", "-e", "inject=fsync:delay_enter=60s")
+    stall = strace(calls, "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=60s")
     config = configure(tmp_path, more="health = { learn = 0; };")
+    camstat("check", *config)  # a compile syncs too
     daemon = start_daemon(*config, port=relay.port, wrapper=stall)
     wait_for(lambda: calls.exists() and "sync(" in calls.read_text(), "a sync")
     relay.fail("cut")

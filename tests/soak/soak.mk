@@ -6,3 +6,9 @@ SOAK_FRAMES ?= 1000000
 ## Check that memory stays flat over a million frames
 soak: packages-test $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON) tests/soak/soak.py $(SOAK_FRAMES)
+
+.PHONY: test-memory
+
+## What the whole daemon holds at 1080p on PoCL, through a cold start and two compiling reloads.
+test-memory: packages-test $(BUILD)/camstat
+	CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON) tests/soak/memory.py

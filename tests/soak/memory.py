@@ -1,0 +1,57 @@
+"""What the daemon and its children hold at 1080p, from an empty cache through two compiles."""
+
+import tempfile
+import threading
+from pathlib import Path
+
+from harness import Broker, Daemon, sets
+
+RESIDENT_MIB, ANONYMOUS_MIB = 40, 32
+
+
+def family(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(word) for path in lists for word in path.read_text().split()]
+    return [pid, *(member for child in children for member in family(child))]
+
+
+def mebibytes(pid: int, field: str) -> float:
+    texts = (Path(f"/proc/{member}/status").read_text() for member in family(pid))
+    return sum(int(text.split(field)[1].split()[0]) for text in texts if field in text) / 1024
+
+
+def watch_peak(daemon: Daemon, peak: list[float], done: threading.Event) -> None:
+    while not done.wait(0.02):
+        try:
+            peak[0] = max(peak[0], mebibytes(daemon.process.pid, "VmRSS:"))
+        except OSError:  # a child has just ended
+            continue
+
+
+def main(folder: Path) -> None:
+    broker = Broker(folder / "broker")
+    broker.start()
+    config = folder / "a.conf"
+    config.write_text("")
+    size = sets("source.width=1920", "source.height=1080")
+    cache = {"CACHE_DIRECTORY": str(folder / "cache")}
+    daemon = Daemon(folder, "-c", config, "pattern", *size, port=broker.port, env=cache)
+    peak, done = [0.0], threading.Event()
+    threading.Thread(target=watch_peak, args=(daemon, peak, done)).start()
+    try:
+        daemon.wait_summaries(2)
+        for sigma in (2.3, 1.7):
+            config.write_text(f"edges = {{ sigma = {sigma}; }};")
+            assert daemon.reload(), daemon.log
+        daemon.wait_summaries(3)
+        resident, anonymous = (mebibytes(daemon.process.pid, f) for f in ("VmRSS:", "RssAnon:"))
+    finally:
+        done.set()
+        daemon.stop()
+        broker.stop()
+    print(f"MiB: {resident:.1f} resident, {anonymous:.1f} anonymous, {peak[0]:.0f} at the peak")
+    assert resident <= RESIDENT_MIB and anonymous <= ANONYMOUS_MIB
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    main(Path(scratch))
