@@ -146,7 +146,7 @@ def test_the_longest_unused_programs_make_room(cache):
 
 def test_a_cleared_cache_is_made_again(daemon, cache, config):
     shutil.rmtree(cache)
-    config.write_text(RETUNED)
+    config.write_text("stats = {work_group = [4, 4]};\n")  # on the same device
     assert daemon.reload()
     daemon.wait_summaries()
 
