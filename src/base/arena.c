@@ -9,7 +9,7 @@ struct arena_block {
     _Alignas(64) unsigned char payload[];
 };
 
-void *arena_alloc(struct arena *arena, size_t bytes)
+void *arena_reserve(struct arena *arena, size_t bytes)
 {
     void *memory = NULL;
     const size_t header = sizeof(struct arena_block);
@@ -18,11 +18,17 @@ void *arena_alloc(struct arena *arena, size_t bytes)
         arena->failed = true;
         return NULL;
     }
-    struct arena_block *block = memset(memory, 0, header + bytes);
+    struct arena_block *block = memory;
     block->next = arena->blocks;
     arena->blocks = block;
     arena->bytes += bytes;
     return block->payload;
+}
+
+void *arena_alloc(struct arena *arena, size_t bytes)
+{
+    void *memory = arena_reserve(arena, bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
 }
 
 void arena_free(struct arena *arena)

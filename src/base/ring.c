@@ -9,7 +9,7 @@ bool ring_init(struct ring *ring, struct arena *arena, size_t capacity)
 {
     *ring = (struct ring){
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .bytes = arena_alloc(arena, capacity),
+        .bytes = arena_reserve(arena, capacity),
         .capacity = capacity,
     };
     return ring->bytes != NULL;
@@ -39,6 +39,7 @@ static void remove_oldest(struct ring *ring)
     copy_out(ring, 0, &entry, sizeof entry);
     ring->start = (ring->start + sizeof entry + entry.size) % ring->capacity;
     ring->used -= sizeof entry + entry.size;
+    ring->start = ring->used > 0 ? ring->start : 0; // so that most of it stays untouched
     ring->first++;
 }
 

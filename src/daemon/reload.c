@@ -154,7 +154,8 @@ static void commit(struct reload *reload, struct instance *running)
 void reload_end(struct reload *reload, struct instance *running)
 {
     pthread_join(reload->thread, NULL);
-    reload->active = reload->prepared = false;
+    reload->active = false;
+    reload->prepared = false;
     if (reload->cancelled) {
         instance_close(&reload->next, running);
         return;

@@ -232,7 +232,8 @@ static void on_frame(void *sink, const struct report *report)
     struct publisher *publisher = &mqtt->publisher;
     bool news = retained_post_states(&publisher->retained, report);
     if (picture_mailbox_offer(&publisher->mailbox, report)) {
-        news = publisher->has_snapshot = true;
+        publisher->has_snapshot = true;
+        news = true;
     }
     if (publisher->settings->frames) {
         text_clear(&mqtt->text);

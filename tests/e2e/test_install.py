@@ -1,6 +1,5 @@
 """What `make install` and `make demo` give a user."""
 
-import json
 import os
 import re
 import subprocess
@@ -79,12 +78,12 @@ def test_a_board_example_is_valid(board):
     assert "The plan for" in checked.stdout
 
 
-def test_the_demo_shows_summaries_of_a_file_and_the_address_of_the_page(tmp_path):
+def test_the_demo_shows_the_status_of_a_file_and_the_address_of_the_page(tmp_path):
     clip = write_y4m(tmp_path / "my clip.y4m", 32, 32, [bytes([51] * 1024)] * 3)
     done = run("packaging/demo.sh", CAMSTAT, "1", clip)
     assert done.returncode == 0, done.stderr
-    summary = json.loads(re.search(r"^camstat/demo/summary (.*)", done.stdout, re.MULTILINE)[1])
-    assert summary["mean"]["stats"]["mean"] == pytest.approx(0.2)
+    row = re.search(r"^\d\d:\d\d:\d\d .*", done.stdout, re.MULTILINE)[0].split()
+    assert (row[1], row[4], row[6]) == ("up", "up", "0.200")
     assert re.search(r"http://127\.0\.0\.1:\d+/", done.stdout)
 
 

@@ -61,7 +61,7 @@ struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry
 {
     struct arena arena = {0};
     struct outbox *outbox = arena_alloc(&arena, sizeof *outbox);
-    char *payload = arena_alloc(&arena, OUTBOX_MAX_PAYLOAD);
+    char *payload = arena_reserve(&arena, OUTBOX_MAX_PAYLOAD);
     if (!outbox || !payload || !ring_init(&outbox->ring, &arena, CLAMP(limit, MIB, 4 * MIB))) {
         arena_free(&arena);
         error_no_memory(error);
