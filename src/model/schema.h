@@ -27,6 +27,11 @@ struct field {
     bool fault;             // a state that means trouble, as opposed to a user's rule
     enum value_kind kind;
     const char *const *labels; // ends with NULL
+    const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
+    // In a group such as "lines.door", what the name after the dot is of: "line".
+    const char *subject;
+    // If each step of a counter is an event: the key, such as "direction", that holds its name.
+    const char *event_key;
 };
 
 // A state is a label that is off or on. Its changes are events, and its JSON is 0 or 1.
@@ -62,6 +67,7 @@ struct schema {
     struct arena arena; // arena.failed says that the schema is incomplete
 };
 
+// It goes after the values that share most of its path, so indexes change until all are added.
 void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
                 int element);
 // The index of the value at `path`, or -1.

@@ -71,7 +71,9 @@ def test_a_late_reader_gets_every_summary_of_a_file(tmp_path, full_pipe):
 @pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
 def test_syncs_that_do_not_end(tmp_path, subscriber, relay, start_daemon):
     calls = tmp_path / "calls"
-    stall = strace(calls, "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=60s")
+    stall = strace(
+        calls, "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=60s"
+    )
     config = configure(tmp_path, more="health = { learn = 0; };")
     camstat("check", *config)  # a compile syncs too
     daemon = start_daemon(*config, port=relay.port, wrapper=stall)

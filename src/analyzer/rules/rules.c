@@ -140,7 +140,8 @@ static bool describe(const struct analyzer_settings *settings, struct schema *sc
             !check_value(&rules->items[i], schema, value_key, problem)) {
             return false;
         }
-        fields[i] = (struct field){STATE_FIELD(rules->items[i].name)};
+        fields[i] =
+            (struct field){STATE_FIELD(rules->items[i].name), .watched = rules->items[i].value};
         schema_add(schema, WHOLE_FRAME, "states", &fields[i], 0);
     }
     return true;

@@ -22,6 +22,7 @@ static struct world {
     struct arena arena;
     struct schema schema;
     struct schema_zone zones[MAX_ZONES];
+    char zone_names[MAX_ZONES][OPTION_NAME_SIZE];
     struct field state;
     struct zone_shape shape;
     struct telemetry telemetry;
@@ -31,13 +32,16 @@ static struct world {
     struct report report;
 } world;
 
-// The largest of schemas, in which everything has the same name.
+// The largest of schemas, in which the camera and every zone are named after `name`.
 static void start(const char *name)
 {
     world.schema = (struct schema){.zones = world.zones, .zone_count = MAX_ZONES};
     world.state = (struct field){STATE_FIELD("a"), .fault = true};
+    for (int i = 0; i < MAX_ZONES; i++) {
+        snprintf(world.zone_names[i], OPTION_NAME_SIZE, "%d%s", i, name);
+        world.zones[i] = (struct schema_zone){world.zone_names[i], &world.shape};
+    }
     for (int i = 0; i < GAUGES; i++) {
-        world.zones[i % MAX_ZONES] = (struct schema_zone){name, &world.shape};
         schema_add(&world.schema, i / FIELDS - 1, "things", i % FIELDS ? &sizes : &count,
                    i % FIELDS == 2);
         world.numbers[i] = i;
@@ -82,9 +86,9 @@ static void labels_tell_zones_and_elements_apart(void **state)
     latest_frame(&world.latest, &world.report);
     assert_non_null(strstr(scrape(), "# TYPE camstat_things gauge\n"
                                      "camstat_things{camera=\"a\"} 0\n"
-                                     "camstat_things{camera=\"a\",zone=\"a\"} 6\n"));
+                                     "camstat_things{camera=\"a\",zone=\"1a\"} 6\n"));
     assert_non_null(strstr(scrape(), "camstat_sized{camera=\"a\",index=\"1\"} 2\n"
-                                     "camstat_sized{camera=\"a\",zone=\"a\",index=\"0\"} 4\n"));
+                                     "camstat_sized{camera=\"a\",zone=\"0a\",index=\"0\"} 4\n"));
     assert_non_null(strstr(scrape(), "{camera=\"a\",state=\"a\",kind=\"fault\"} 1\n"));
     assert_non_null(
         strstr(scrape(), "camstat_in_total counter\ncamstat_in_total{camera=\"a\"} 1\n"));

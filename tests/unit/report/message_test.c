@@ -25,8 +25,8 @@ static int describe(void **state)
     schema_add(&schema, WHOLE_FRAME, "edges", &count, 0);
     schema_add(&schema, WHOLE_FRAME, "blobs", &count, 0);
     schema_add(&schema, WHOLE_FRAME, "blobs", &by_scale, 0);
-    schema_add(&schema, WHOLE_FRAME, "blobs", &by_scale, 1);
     schema_add(&schema, 0, "blobs", &count, 0);
+    schema_add(&schema, WHOLE_FRAME, "blobs", &by_scale, 1); // out of turn
     schema_add(&schema, WHOLE_FRAME, "lines.gate", &in, 0);
     schema_add(&schema, WHOLE_FRAME, "classes", &door, 0);
     schema_add(&schema, WHOLE_FRAME, "states", &dark, 0);
