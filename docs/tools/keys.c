@@ -28,6 +28,8 @@ static const struct key_example {
     {"mqtt.tls.ca_file", "\"ca.pem\""},
     {"mqtt.tls.cert_file", "\"porch.pem\""},
     {"mqtt.tls.key_file", "\"porch.key\""},
+    {"mqtt.values", "[\"edges.count\", \"zones.*.stats.mean\"]"},
+    {"http.metrics_password_file", "\"metrics.pass\""},
     {"http.password_file", "\"http.pass\""},
     {"filters",
      "(\n"

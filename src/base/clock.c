@@ -5,7 +5,9 @@
 #include <limits.h>
 #include <math.h>
 #include <poll.h>
+#include <stdbool.h>
 #include <time.h>
+#include <unistd.h>
 
 static double seconds(clockid_t clock)
 {
@@ -19,9 +21,22 @@ double clock_monotonic(void)
     return seconds(CLOCK_MONOTONIC);
 }
 
+double clock_since_boot(void)
+{
+    return seconds(CLOCK_BOOTTIME);
+}
+
 double clock_unix(void)
 {
     return seconds(CLOCK_REALTIME);
+}
+
+enum clock_trust clock_trust(void)
+{
+    const double year_2020 = 1577836800;
+    const bool awaited = access("/run/systemd/timesync", F_OK) == 0 &&
+                         access("/run/systemd/timesync/synchronized", F_OK) != 0;
+    return clock_unix() < year_2020 ? CLOCK_UNSET : awaited ? CLOCK_DOUBTED : CLOCK_TRUSTED;
 }
 
 int clock_poll_timeout(double deadline)

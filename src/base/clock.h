@@ -2,8 +2,13 @@
 
 // Seconds that never step: for every delay, cadence and timeout.
 double clock_monotonic(void);
+// The same, with the time for which the machine was suspended.
+double clock_since_boot(void);
 // Seconds since 1970: only to label what is published.
 double clock_unix(void);
+// Whether the wall clock is plainly wrong, or systemd's time service has yet to set it, or neither.
+enum clock_trust { CLOCK_UNSET, CLOCK_DOUBTED, CLOCK_TRUSTED };
+enum clock_trust clock_trust(void);
 // Sleeps until `fd`, which may be -1, is readable or a monotonic deadline passes.
 void clock_sleep(int fd, double deadline);
 // The timeout for poll() that ends no sooner than a monotonic deadline; -1 for INFINITY.

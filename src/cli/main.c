@@ -36,7 +36,9 @@ static bool execute(const struct subcommand *command, int argc, char **argv, str
         command_print_help(command, stdout);
         return true;
     }
+    invocation.origin.starts = command == &run_command;
     struct config *config = config_load(&invocation.origin, error);
+    invocation.origin.starts = false;
     const bool done = config && command->run(&invocation, config, error);
     config_free(config);
     return done;

@@ -8,7 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_DEPTH = 16 };
+// libconfig takes a time that grows with the square of a group's keys.
+enum { MAX_DEPTH = 16, MAX_KEYS = 256 };
 
 // Byte-order marks and the spaces that come with text pasted from a web page count as blanks.
 static const char *const blanks[] = {" ", "\t", "\f", "\u00a0", "\u200b", "\u202f", "\ufeff", NULL};
@@ -232,7 +233,7 @@ static bool copy_setting(struct normalizer *normalizer, int depth)
 static bool copy_settings(struct normalizer *normalizer, int depth)
 {
     const int line = normalizer->line;
-    while (skip_space(normalizer)) {
+    for (int keys = 0; skip_space(normalizer);) {
         if (!*normalizer->at) {
             return depth == 0 ||
                    refuse_at(normalizer, line, "the group that starts here is never closed; add }");
@@ -241,7 +242,14 @@ static bool copy_settings(struct normalizer *normalizer, int depth)
             fputc('}', normalizer->out);
             return true;
         }
-        if (!take(normalizer, ";") && !take(normalizer, ",") && !copy_setting(normalizer, depth)) {
+        if (take(normalizer, ";") || take(normalizer, ",")) {
+            continue;
+        }
+        if (++keys > MAX_KEYS) {
+            return refuse(normalizer, "a group has at most 256 keys; check that this is camstat's "
+                                      "configuration");
+        }
+        if (!copy_setting(normalizer, depth)) {
             return false;
         }
     }

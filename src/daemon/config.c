@@ -1,54 +1,21 @@
 #include "daemon/config.h"
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "config/loader.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct option_spec options[] = {
     {OPTION(struct config, name, NAME),
      .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
-             "the host name and a hash of the machine and the source's path or command, and "
-             "changes when those do."},
+             "made once from the host name and a hash, and kept in the state folder."},
     {OPTION(struct config, camera, INLINE), .table = &camera_options},
     {OPTION(struct config, sinks, INLINE), .table = &sink_options},
 };
 
 const struct option_table config_options = {OPTION_TABLE(options)};
-
-static uint64_t hash_file(uint64_t hash, const char *path)
-{
-    char bytes[256];
-    const ssize_t size = file_read(path, bytes, sizeof bytes);
-    return hash_bytes(hash, bytes, MAX(size, 0));
-}
-
-// Users' topics and stored state go by this name: the recipe must never change.
-static void make_default_name(const struct source_settings *source, char name[OPTION_NAME_SIZE])
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    uint64_t hash = hash_bytes(HASH_START, host, strlen(host));
-    hash = hash_file(hash, "/etc/machine-id");
-    // Boards started from copies of one card share all but their serial numbers.
-    hash = hash_file(hash, "/sys/firmware/devicetree/base/serial-number");
-    for (int i = 0; i < MAX(source->command.count, 1); i++) {
-        const char *word = source->command.count > 0 ? source->command.items[i] : source->path;
-        hash = hash_bytes(hash, word, strlen(word) + 1);
-    }
-
-    host[strcspn(host, ".")] = '\0';
-    for (char *c = host; *c; c++) {
-        *c = isalnum((unsigned char)*c) ? *c : '-';
-    }
-    snprintf(name, OPTION_NAME_SIZE, "%.48s-%08x", *host ? host : "camstat",
-             (unsigned)(hash ^ hash >> 32));
-}
 
 static bool replace_source(struct source_settings *source, const char *path, struct error *error)
 {
@@ -63,19 +30,40 @@ static bool replace_source(struct source_settings *source, const char *path, str
            error_set(error, EX_NOINPUT, "the source %s", problem.message);
 }
 
-static bool settle_names(struct config *config, const char *source, struct error *error)
+static bool settle_names(struct config *config, const struct config_origin *origin,
+                         struct error *error)
 {
-    memcpy(config->alias, config->name, sizeof config->alias);
-    if (!config->alias[0]) {
-        make_default_name(&config->camera.source, config->alias);
+    struct source_settings *source = &config->camera.source;
+    const bool generated = !config->name[0];
+    struct config_origin plain = *origin;
+    plain.source = NULL;
+    config->identity = identity_make(&plain, source, generated);
+    if (generated) {
+        identity_name(&config->identity, source, origin->starts, config->name);
     }
-    if (source && !replace_source(&config->camera.source, source, error)) {
+    memcpy(config->alias, config->name, sizeof config->alias);
+    if (!origin->source) {
+        return true;
+    }
+    if (!replace_source(source, origin->source, error)) {
         return false;
     }
-    if (!config->name[0]) {
-        make_default_name(&config->camera.source, config->name);
+    config->identity = identity_make(origin, source, generated);
+    if (generated) {
+        identity_name(&config->identity, source, origin->starts, config->name);
     }
     return true;
+}
+
+static bool choose_values(struct config *config, struct option_problem *problem)
+{
+    const struct schema_patterns *patterns = &config->sinks.mqtt.values;
+    const int unused = schema_choose(&config->schema, patterns);
+    return unused < 0 ||
+           option_refuse(problem, "mqtt.values",
+                         "\"%s\" names no value; give a path such as \"edges.count\", \"stats\" or "
+                         "\"zones.*.stats.mean\", of a metric that is enabled",
+                         patterns->items[unused]);
 }
 
 // The command's program is a path if it has a slash, and is otherwise looked for in $PATH.
@@ -98,11 +86,12 @@ static bool fill(struct config *config, struct document *document,
     }
     if (!loader_fill(document, &config_options, config, error) ||
         !anchor_program(document, &config->camera.source.command, error) ||
-        !settle_names(config, origin->source, error)) {
+        !settle_names(config, origin, error)) {
         return false;
     }
     struct option_problem problem;
-    return camera_describe(&config->camera, &config->schema, &problem) ||
+    return (camera_describe(&config->camera, &config->schema, &problem) &&
+            choose_values(config, &problem)) ||
            loader_refuse(document, config_root_setting(&document->tree), &problem, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "camera/settings.h"
+#include "daemon/identity.h"
 #include "daemon/sink_table.h"
 
 enum { CONFIG_MAX_SETS = 256 };
@@ -12,6 +13,7 @@ struct config_origin {
     const char *sets[CONFIG_MAX_SETS]; // "key=value"
     int set_count;
     const char *source; // a path that replaces the source, or NULL
+    bool starts;        // a daemon is about to, so one that is running is another camera
 };
 
 struct config {
@@ -21,6 +23,7 @@ struct config {
 
     // Derived from the settings above.
     char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
+    struct identity identity;
     struct schema schema;
 };
 

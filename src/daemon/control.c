@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 // Where systemd keeps the state of camstat.service and of each camstat@.service.
-#define SYSTEM_ROOT "/var/lib/camstat"
 
 // For each read and write. A client that stalls must not hold up a stop.
 static const struct timeval SERVER_PATIENCE = {.tv_usec = 200000}, CLIENT_PATIENCE = {.tv_sec = 5};
@@ -180,7 +179,7 @@ json_t *control_ask(const struct config *config, const char *command, struct err
     store_find_root(root);
     json_t *reply = root[0] ? ask_under(root, config->name, command, error) : NULL;
     if (!reply && !getenv("STATE_DIRECTORY")) {
-        reply = ask_under(SYSTEM_ROOT, config->name, command, error);
+        reply = ask_under(STORE_SYSTEM_ROOT, config->name, command, error);
     }
     const char *refusal = json_string_value(json_object_get(reply, "error"));
     if (refusal) {

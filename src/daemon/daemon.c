@@ -131,6 +131,7 @@ static bool start(const struct config *config, bool prints, struct error *error)
         !camera_restart(&instance->camera, &request, error)) {
         return false;
     }
+    identity_visit_former(&config->identity, config->name, sinks_adopt, instance->sinks);
     sinks_start(instance->sinks, NULL);
     keep_socket();
     return true;

@@ -24,8 +24,8 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     if (!camera_open(&instance->camera, &request, error)) {
         return false;
     }
-    const struct sink_context sinks = {config->name, &config->schema, instance->store,
-                                       &context->telemetry, context->command};
+    const struct sink_context sinks = {config->name,    config->identity.source, &config->schema,
+                                       instance->store, &context->telemetry,     context->command};
     pthread_mutex_lock(&context->preparing);
     instance->sinks = sinks_prepare(config, &sinks, context->printer, previous->sinks, error);
     pthread_mutex_unlock(&context->preparing);

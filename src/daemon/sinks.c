@@ -56,6 +56,11 @@ struct sinks *sinks_prepare(const struct config *config, const struct sink_conte
     return sinks;
 }
 
+void sinks_adopt(void *sinks, struct store *former)
+{
+    TELL_SINKS((struct sinks *)sinks, adopt, former)
+}
+
 static void inherit(struct sinks *sinks, struct sinks *previous)
 {
     sinks_summarise(previous);
@@ -81,6 +86,7 @@ void sinks_start(struct sinks *sinks, struct sinks *previous)
             previous ? schema_find(previous->context.schema, schema->values[i].path) : -1;
         sinks->values[i] = from < 0 ? NAN : previous->values[from];
     }
+    identity_save(&sinks->config->identity, sinks->context.store);
     window_restart(&sinks->window, clock_monotonic());
     TELL_SINKS(sinks, camera, sinks->online)
     TELL_SINKS(sinks, start, previous ? previous->open[sink] : NULL)
@@ -113,12 +119,18 @@ bool sinks_layout(struct sinks *sinks, const struct camera_info *info, struct er
     return true;
 }
 
-static void set_value(struct sinks *sinks, int index, double value)
+// `values` is NULL if none is known.
+static void set_value(struct sinks *sinks, int index, const double *values)
 {
-    if (field_is_state(sinks->context.schema->values[index].field) &&
+    const struct schema *schema = sinks->context.schema;
+    const struct field *field = schema->values[index].field;
+    const double value = values ? values[index] : NAN;
+    if (field_is_state(field) &&
         state_from_value(value) != state_from_value(sinks->values[index])) {
-        const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index,
-                                    state_from_value(value)};
+        const int watched = values && field->watched ? schema_find(schema, field->watched) : -1;
+        const struct event event = {
+            sinks->run, sinks->event_seq++,      clock_unix(),
+            index,      state_from_value(value), watched < 0 ? NAN : values[watched]};
         TELL_SINKS(sinks, event, &event)
     }
     sinks->values[index] = value;
@@ -132,7 +144,7 @@ void sinks_camera(struct sinks *sinks, bool online)
     sinks->online = online;
     TELL_SINKS(sinks, camera, online)
     for (int i = 0; !online && i < sinks->context.schema->value_count; i++) {
-        set_value(sinks, i, NAN);
+        set_value(sinks, i, NULL);
     }
 }
 
@@ -156,7 +168,7 @@ void sinks_frame(struct sinks *sinks, struct report *report)
     telemetry->frame_nanoseconds += (uint64_t)(latency * 1e9);
     TELL_SINKS(sinks, frame, report)
     for (int i = 0; i < report->schema->value_count; i++) {
-        set_value(sinks, i, report->values[i]);
+        set_value(sinks, i, report->values);
     }
 }
 

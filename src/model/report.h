@@ -100,6 +100,7 @@ struct event {
     double time; // Unix seconds
     int state;   // an index into the schema's values
     enum state value;
+    double reading; // of the value that a rule watches
 };
 
 // What a camera is planned for. All zero until its source has answered.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 const char *const state_labels[] = {"OFF", "ON", NULL};
@@ -43,7 +44,7 @@ void schema_add(struct schema *schema, int zone, const char *metric, const struc
         schema->values = values;
         schema->capacity = capacity;
     }
-    struct schema_value value = {zone, metric, field, element, ""};
+    struct schema_value value = {zone, metric, field, .element = element};
     struct text path = text_over(value.path, sizeof value.path);
     if (zone != WHOLE_FRAME) {
         text_printf(&path, "zones.%s.", schema->zones[zone].name);
@@ -60,6 +61,42 @@ int schema_find(const struct schema *schema, const char *path)
     for (int i = 0; i < schema->value_count; i++) {
         if (strcmp(schema->values[i].path, path) == 0) {
             return i;
+        }
+    }
+    return -1;
+}
+
+// A list is chosen whole, since its places have meanings.
+static bool names(const char *pattern, const struct schema_value *value)
+{
+    char path[SCHEMA_PATH_SIZE];
+    memcpy(path, value->path, sizeof path);
+    for (char *end = value->field->list ? strrchr(path, '.') : strchr(path, '\0'); end;
+         end = strrchr(path, '.')) {
+        *end = '\0';
+        if (fnmatch(pattern, path, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        struct schema_value *value = &schema->values[i];
+        value->omitted = patterns->count >= 0 && value->field->kind == VALUE_GAUGE;
+    }
+    for (int pattern = 0; pattern < patterns->count; pattern++) {
+        bool used = false;
+        for (int i = 0; i < schema->value_count; i++) {
+            if (names(patterns->items[pattern], &schema->values[i])) {
+                schema->values[i].omitted = false;
+                used = true;
+            }
+        }
+        if (!used) {
+            return pattern;
         }
     }
     return -1;

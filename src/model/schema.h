@@ -50,6 +50,7 @@ struct schema_value {
     const struct field *field;
     int element;                 // the place in a list field, from 0
     char path[SCHEMA_PATH_SIZE]; // "edges.count", "zones.bay.blobs.by_scale.0", "states.dark"
+    bool omitted;                // from summaries
 };
 
 struct schema_zone {
@@ -70,5 +71,13 @@ struct schema {
 // It goes after the values that share most of its path, so indexes change until all are added.
 void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
                 int element);
+// Paths of values or of their groups, with * for any part. A count of -1 stands for all values.
+struct schema_patterns {
+    int count;
+    char items[128][SCHEMA_PATH_SIZE];
+};
+
+// Omits the gauges that no pattern names. Returns the index of one that names nothing, or -1.
+int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
 // The index of the value at `path`, or -1.
 int schema_find(const struct schema *schema, const char *path);

@@ -1,10 +1,8 @@
-#include "mqtt/connection.h"
-
+// Makes a connection, ends it, and backs off before the next.
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/random.h"
+#include "mqtt/connection_private.h"
 
-#include <math.h>
 #include <mqtt_protocol.h>
 #include <poll.h>
 #include <stdio.h>
@@ -12,40 +10,8 @@
 #include <string.h>
 
 // In seconds. Each delay is cut by up to half at random, so that a fleet does not return as one.
-static const double FIRST_DELAY = 0.25;
-static const double LONGEST_DELAY = 8;
-
-enum phase { BACKING_OFF, CONNECTING, AWAITING_CONNACK, UP };
-
-struct flight {
-    char topic[TOPIC_SIZE];
-    size_t size;
-    int id, tag;
-    bool answered;
-    int reason; // an MQTT 5 reason code
-};
-
-struct connection {
-    struct login login;
-    struct telemetry *telemetry;
-    struct connection_handlers handlers;
-    struct connector *connector;
-    struct mosquitto *client; // while awaiting the CONNACK, or up
-
-    enum phase phase;
-    double due; // when to connect again, or to give up on an answer
-    double delay, longest_delay;
-    int protocol;
-    bool reached; // something answered at the broker's address
-    int connack;  // the CONNACK's code, or -1
-    bool was_up, has_failed;
-
-    struct flight flight[CONNECTION_MAX_FLIGHT]; // oldest first
-    int flight_count;
-
-    char trouble[MQTT_TROUBLE_SIZE];
-    struct log_repeat warning;
-};
+// Only a connection that has lasted starts them afresh.
+static const double FIRST_DELAY = 0.25, LONGEST_DELAY = 8, STABLE_AFTER = 10;
 
 static void on_log(struct mosquitto *client, void *context, int level, const char *message)
 {
@@ -59,16 +25,12 @@ static void on_connect(struct mosquitto *client, void *context, int code)
     ((struct connection *)context)->connack = code;
 }
 
-static void on_publish(struct mosquitto *client, void *context, int id, int reason,
-                       const mosquitto_property *properties)
+// The library's own errors come here too, and are all smaller than a reason code.
+static void on_disconnect(struct mosquitto *client, void *context, int code)
 {
-    (void)client, (void)properties;
-    struct connection *connection = context;
-    for (int i = 0; i < connection->flight_count; i++) {
-        if (connection->flight[i].id == id && !connection->flight[i].answered) {
-            connection->flight[i].answered = true;
-            connection->flight[i].reason = reason;
-        }
+    (void)client;
+    if (code >= MQTT_RC_UNSPECIFIED) {
+        ((struct connection *)context)->disconnect = code;
     }
 }
 
@@ -82,17 +44,12 @@ static void on_message(struct mosquitto *client, void *context,
                     message->retain);
 }
 
-static void enter(struct connection *connection, enum phase phase, double patience)
+static void enter(struct connection *connection, enum connection_phase phase, double patience)
 {
     connection->phase = phase;
     connection->due = clock_monotonic() + patience;
+    connection->state.up = phase == UP;
     connection->telemetry->broker_connected = phase == UP;
-}
-
-static void expect_answer(struct connection *connection)
-{
-    connection->due =
-        connection->flight_count > 0 ? clock_monotonic() + connection->login.keepalive : INFINITY;
 }
 
 static const char *cure(const struct connection *connection)
@@ -103,8 +60,16 @@ static const char *cure(const struct connection *connection)
     case MQTT_RC_BAD_USERNAME_OR_PASSWORD:
     case MQTT_RC_NOT_AUTHORIZED:
         return "mqtt.username and mqtt.password_file";
+    case CONNACK_REFUSED_IDENTIFIER_REJECTED:
+    case MQTT_RC_CLIENTID_NOT_VALID:
+        return "mqtt.client_id";
+    case MQTT_RC_QOS_NOT_SUPPORTED:
+        return "mqtt.qos";
     default:
         break;
+    }
+    if (connection->connack > 0) {
+        return "the broker's log";
     }
     if (!connection->reached) {
         return "mqtt.host and mqtt.port, and that the broker runs";
@@ -116,43 +81,53 @@ static const char *cure(const struct connection *connection)
 static void warn(struct connection *connection)
 {
     const struct login *login = &connection->login;
-    const size_t length = strlen(connection->trouble);
-    if (length > 0 && connection->trouble[length - 1] == '.') {
-        connection->trouble[length - 1] = '\0';
+    char *trouble = connection->trouble;
+    if (trouble[0] && trouble[strlen(trouble) - 1] == '.') {
+        trouble[strlen(trouble) - 1] = '\0';
     }
-    if (connection->phase == UP) {
-        log_warning_once(&connection->warning, "lost the broker at %s:%d: %s; retrying",
-                         login->host, login->port, connection->trouble);
-    } else {
+    if (connection->phase != UP) {
         log_warning_once(&connection->warning,
                          "cannot connect to the broker at %s:%d: %s; check %s; retrying",
-                         login->host, login->port, connection->trouble, cure(connection));
+                         login->host, login->port, trouble, cure(connection));
+    } else if (connection->unstable) {
+        log_warning_once(&connection->warning,
+                         "the broker at %s:%d keeps dropping the connection: %s; check its log%s; "
+                         "retrying more slowly",
+                         login->host, login->port, trouble,
+                         login->client_id[0] ? ", and that no other client has this mqtt.client_id"
+                                             : "");
+    } else {
+        log_warning_once(&connection->warning, "lost the broker at %s:%d: %s; retrying",
+                         login->host, login->port, trouble);
     }
 }
 
-static void back_off(struct connection *connection)
+static void close_client(struct connection *connection, double wait)
 {
     mosquitto_destroy(connection->client);
     connection->client = NULL;
-    connection->flight_count = 0;
+    connection->state.flight_count = 0;
+    connection->state.flight_bytes = 0;
     if (connection->phase == UP) {
+        connection->negotiation = (struct negotiation){0};
         connection->handlers.lost(connection->handlers.context);
     }
-    const uint16_t noise = random_number() >> 32;
-    connection->delay = MIN(connection->delay, connection->longest_delay);
-    enter(connection, BACKING_OFF, connection->delay * (1 - 0.5 * noise / UINT16_MAX));
-    connection->delay *= 2;
+    enter(connection, BACKING_OFF, wait);
 }
 
+// The first trouble that was noted is the one that is logged.
 static void fail(struct connection *connection, const char *trouble)
 {
     mqtt_note_log(connection->trouble, MOSQ_LOG_ERR, trouble);
     warn(connection);
-    connection->has_failed = true;
+    connection->state.starting = false;
     if (connection->phase == UP) {
-        connection->delay = FIRST_DELAY;
+        connection->unstable = clock_monotonic() < connection->state.up_since + STABLE_AFTER;
     }
-    back_off(connection);
+    const double delay = MIN(connection->delay, connection->longest_delay);
+    const uint16_t noise = random_number() >> 32;
+    connection->delay = 2 * delay;
+    close_client(connection, delay * (1 - 0.5 * noise / UINT16_MAX));
 }
 
 static void take_attempt(struct connection *connection)
@@ -164,27 +139,43 @@ static void take_attempt(struct connection *connection)
     connection->client = attempt.client;
     connection->reached = attempt.client || attempt.result == MOSQ_ERR_TLS;
     connection->connack = -1;
+    connection->disconnect = 0;
     connection->trouble[0] = '\0';
     if (!connection->client) {
+        connection->negotiation = (struct negotiation){0};
         fail(connection, attempt.trouble);
         return;
     }
     mosquitto_user_data_set(connection->client, connection);
     mosquitto_log_callback_set(connection->client, on_log);
     mosquitto_connect_callback_set(connection->client, on_connect);
-    mosquitto_publish_v5_callback_set(connection->client, on_publish);
+    mosquitto_disconnect_callback_set(connection->client, on_disconnect);
+    mosquitto_publish_v5_callback_set(connection->client, flight_answer);
     mosquitto_message_callback_set(connection->client, on_message);
+    connection->state.up_since = clock_monotonic();
     enter(connection, AWAITING_CONNACK, connection->login.keepalive);
 }
 
 // Reads and writes what it can without waiting.
 static int pump(struct connection *connection)
 {
-    int result = mosquitto_loop(connection->client, 0, 1);
+    struct mosquitto *client = connection->client;
+    int result = MOSQ_ERR_SUCCESS;
+    if (connection->phase == UP && clock_monotonic() < connection->sending_until) {
+        // A ping would wait behind the rest, and the library would give up on it.
+        result = mosquitto_loop_read(client, 1);
+        result = result == MOSQ_ERR_SUCCESS ? mosquitto_loop_write(client, 1) : result;
+    } else {
+        result = mosquitto_loop(client, 0, 1);
+    }
     // The end of a TLS handshake frees the CONNECT to go.
-    if (result == MOSQ_ERR_SUCCESS && connection->phase == AWAITING_CONNACK &&
-        connection->connack < 0) {
-        result = mosquitto_loop(connection->client, 0, 1);
+    if (result == MOSQ_ERR_SUCCESS && connection->connack < 0) {
+        result = mosquitto_loop(client, 0, 1);
+    }
+    if (connection->disconnect != 0) {
+        snprintf(connection->trouble, sizeof connection->trouble, "it said \"%s\"",
+                 mosquitto_reason_string(connection->disconnect));
+        return MOSQ_ERR_CONN_LOST;
     }
     if (result != MOSQ_ERR_SUCCESS && connection->connack <= 0) {
         mqtt_note_result(connection->trouble, result);
@@ -192,70 +183,69 @@ static int pump(struct connection *connection)
     return result;
 }
 
+static void come_up(struct connection *connection)
+{
+    const struct login *login = &connection->login;
+    const bool v5 = negotiation_uses_v5(&connection->negotiation);
+    if (!connection->was_up || (connection->warning.last != 0 && !connection->unstable)) {
+        log_info("connected to the broker at %s:%d", login->host, login->port);
+        connection->warning = (struct log_repeat){0};
+    }
+    if (!v5 || connection->negotiation.no_retain) {
+        log_warning_once(&connection->fallback_warning, "the broker at %s:%d %s", login->host,
+                         login->port,
+                         v5 ? "retains no messages, so a subscriber learns a state only when it "
+                              "changes"
+                            : "takes only MQTT 3.1.1, in which a message that it refuses is lost "
+                              "unseen; MQTT 5 is tried again at the next connection");
+    }
+    connection->telemetry->reconnects += connection->was_up;
+    connection->was_up = true;
+    connection->settled_any = false;
+    connection->bytes_acknowledged = 0;
+    const double now = clock_monotonic();
+    connection->state = (struct connection_state){.reports_unheard = v5 && login->qos == 1,
+                                                  .up_since = now,
+                                                  .round_trip = now - connection->state.up_since};
+    enter(connection, UP, INFINITY);
+    connection->handlers.connected(connection->handlers.context);
+}
+
 static void await_connack(struct connection *connection, bool hung_up)
 {
-    const int result = pump(connection);
+    const bool ended = pump(connection) != MOSQ_ERR_SUCCESS || hung_up;
     const int code = connection->connack;
-    const bool garbled = result == MOSQ_ERR_PROTOCOL || result == MOSQ_ERR_MALFORMED_PACKET;
-    if (code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION || code == CONNACK_REFUSED_PROTOCOL_VERSION ||
-        (code < 0 && garbled)) {
-        const bool was_newest = connection->protocol == MQTT_PROTOCOL_V5;
-        connection->protocol = was_newest ? MQTT_PROTOCOL_V311 : MQTT_PROTOCOL_V5;
-        if (was_newest) {
-            back_off(connection);
-            return;
-        }
+    if (code < 0 && !ended) {
+        return;
     }
-    if (code > 0) {
+    if (negotiation_advance(&connection->negotiation, code)) {
+        connection_hang_up(connection);
+    } else if (code > 0) {
         fail(connection, code < MQTT_RC_UNSPECIFIED ? mosquitto_connack_string(code)
                                                     : mosquitto_reason_string(code));
-    } else if (result != MOSQ_ERR_SUCCESS || hung_up) {
+    } else if (ended) {
         fail(connection, "it closed the connection");
-    } else if (code == 0) {
-        if (!connection->was_up || connection->warning.last != 0) {
-            log_info("connected to the broker at %s:%d", connection->login.host,
-                     connection->login.port);
-        }
-        connection->warning = (struct log_repeat){0};
-        connection->telemetry->reconnects += connection->was_up;
-        connection->was_up = true;
-        enter(connection, UP, INFINITY);
-        connection->handlers.connected(connection->handlers.context);
-    }
-}
-
-static struct connection_receipt receipt_for(const struct flight *flight)
-{
-    const enum connection_verdict verdict =
-        flight->reason < MQTT_RC_UNSPECIFIED         ? CONNECTION_DELIVERED
-        : flight->reason == MQTT_RC_PACKET_TOO_LARGE ? CONNECTION_TOO_LARGE
-                                                     : CONNECTION_REFUSED;
-    return (struct connection_receipt){flight->topic, flight->tag, verdict,
-                                       mosquitto_reason_string(flight->reason)};
-}
-
-// An answer counts only once all before it are in: a link can lose one message and pass the next.
-static void settle(struct connection *connection)
-{
-    while (connection->flight_count > 0 && connection->flight[0].answered) {
-        const struct flight oldest = connection->flight[0];
-        const struct connection_receipt receipt = receipt_for(&oldest);
-        connection->flight_count--;
-        memmove(connection->flight, connection->flight + 1,
-                connection->flight_count * sizeof connection->flight[0]);
-        expect_answer(connection);
-        if (!connection->handlers.settled(connection->handlers.context, &receipt)) {
-            connection_hang_up(connection);
-            return;
-        }
+    } else {
+        come_up(connection);
     }
 }
 
 static void exchange(struct connection *connection)
 {
+    flight_watch_progress(connection);
     const int result = pump(connection);
-    settle(connection);
-    if (connection->phase == UP && result != MOSQ_ERR_SUCCESS) {
+    flight_settle(connection);
+    if (clock_monotonic() >= connection->state.up_since + STABLE_AFTER) {
+        if (connection->unstable) {
+            log_info("connected to the broker at %s:%d", connection->login.host,
+                     connection->login.port);
+            connection->warning = (struct log_repeat){0};
+        }
+        connection->unstable = false;
+        connection->delay = FIRST_DELAY;
+    }
+    if (result != MOSQ_ERR_SUCCESS) {
+        flight_blame(connection);
         fail(connection, "");
     }
 }
@@ -278,19 +268,21 @@ static struct pollfd watch(const struct connection *connection)
 
 static double next_deadline(const struct connection *connection)
 {
-    if (connection->flight_count > 0 && connection->flight[0].answered) {
+    if (connection->phase != UP) {
+        return connection->due;
+    }
+    if (connection->state.flight_count > 0 && connection->flight[0].answered) {
         return 0;
     }
     // libmosquitto sends its pings only when it is run.
-    const double ping = clock_monotonic() + connection->login.keepalive / 3.0;
-    return connection->phase == UP ? fmin(connection->due, ping) : connection->due;
+    const double ping = clock_monotonic() + connection->login.keepalive / 4.0;
+    return fmin(fmin(connection->due, ping), parking_deadline(&connection->parking));
 }
 
 void connection_turn(struct connection *connection, int wake_fd, double deadline)
 {
     struct pollfd fds[] = {watch(connection), {wake_fd, POLLIN, 0}};
     poll(fds, COUNT_OF(fds), clock_poll_timeout(fmin(deadline, next_deadline(connection))));
-
     if (connection->phase == CONNECTING) {
         take_attempt(connection);
     }
@@ -299,15 +291,21 @@ void connection_turn(struct connection *connection, int wake_fd, double deadline
     } else if (connection->phase == UP) {
         exchange(connection);
     }
+
     if (clock_monotonic() < connection->due) {
         return;
     }
     if (connection->phase == BACKING_OFF) {
-        connector_start(connection->connector, connection->protocol);
+        const bool v5 = negotiation_uses_v5(&connection->negotiation);
+        connector_start(connection->connector, v5 ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311,
+                        !connection->negotiation.no_retain);
         enter(connection, CONNECTING, INFINITY);
-    } else {
-        fail(connection, "it does not answer");
+        return;
     }
+    if (connection->phase == AWAITING_CONNACK) {
+        negotiation_advance(&connection->negotiation, -1);
+    }
+    fail(connection, "it does not answer");
 }
 
 struct connection *connection_open(const struct login *login, struct telemetry *telemetry,
@@ -322,12 +320,12 @@ struct connection *connection_open(const struct login *login, struct telemetry *
         .login = *login,
         .telemetry = telemetry,
         .connector = connector_open(login, error),
+        .state.starting = true,
         .delay = FIRST_DELAY,
         .longest_delay = LONGEST_DELAY,
-        .protocol = MQTT_PROTOCOL_V5,
     };
     if (!connection->connector) {
-        free(connection);
+        connection_close(connection);
         return NULL;
     }
     return connection;
@@ -336,6 +334,9 @@ struct connection *connection_open(const struct login *login, struct telemetry *
 void connection_set_handlers(struct connection *connection, struct connection_handlers handlers)
 {
     connection->handlers = handlers;
+    // A reload may have mended what the broker minded.
+    connection->parking = (struct parking){0};
+    connection->refusals_logged = 0;
     if (connection->phase == UP) {
         handlers.connected(handlers.context);
     }
@@ -359,7 +360,7 @@ void connection_hang_up(struct connection *connection)
     if (connection->client) {
         mosquitto_disconnect(connection->client);
         mosquitto_loop_write(connection->client, 1);
-        back_off(connection);
+        close_client(connection, 0);
     }
 }
 
@@ -371,51 +372,7 @@ void connection_hurry(struct connection *connection)
     }
 }
 
-bool connection_is_up(const struct connection *connection)
+const struct connection_state *connection_state(const struct connection *connection)
 {
-    return connection->phase == UP;
-}
-
-bool connection_is_starting(const struct connection *connection)
-{
-    return !connection->was_up && !connection->has_failed;
-}
-
-int connection_flight_count(const struct connection *connection)
-{
-    return connection->flight_count;
-}
-
-size_t connection_flight_bytes(const struct connection *connection)
-{
-    size_t bytes = 0;
-    for (int i = 0; i < connection->flight_count; i++) {
-        bytes += connection->flight[i].size;
-    }
-    return bytes;
-}
-
-void connection_publish(struct connection *connection, const struct connection_message *message)
-{
-    struct flight *flight = &connection->flight[connection->flight_count++];
-    *flight = (struct flight){.size = message->size, .tag = message->tag};
-    snprintf(flight->topic, sizeof flight->topic, "%s", message->topic);
-    if (connection->flight_count == 1) {
-        expect_answer(connection);
-    }
-    const int result =
-        mosquitto_publish(connection->client, &flight->id, message->topic, message->size,
-                          message->payload, connection->login.qos, message->retain);
-    if (result != MOSQ_ERR_SUCCESS) {
-        flight->answered = true;
-        flight->reason = result == MOSQ_ERR_OVERSIZE_PACKET     ? MQTT_RC_PACKET_TOO_LARGE
-                         : result == MOSQ_ERR_QOS_NOT_SUPPORTED ? MQTT_RC_QOS_NOT_SUPPORTED
-                                                                : MQTT_RC_UNSPECIFIED;
-    }
-}
-
-void connection_subscribe(struct connection *connection, const char *filter, bool as_published)
-{
-    mosquitto_subscribe_v5(connection->client, NULL, filter, MIN(connection->login.qos, 1),
-                           as_published ? MQTT_SUB_OPT_RETAIN_AS_PUBLISHED : 0, NULL);
+    return &connection->state;
 }

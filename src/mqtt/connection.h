@@ -8,26 +8,10 @@ enum { CONNECTION_MAX_FLIGHT = 20 }; // what mosquitto takes from one client by 
 
 enum connection_verdict {
     CONNECTION_DELIVERED,
-    CONNECTION_TOO_LARGE, // this broker will never take it
+    CONNECTION_UNHEARD,    // delivered, and the broker says that nobody subscribes to it
+    CONNECTION_TOO_LARGE,  // this broker will never take it
+    CONNECTION_OVER_QUOTA, // this and the next park the topic
     CONNECTION_REFUSED,
-};
-
-struct connection_receipt {
-    const char *topic;
-    int tag;
-    enum connection_verdict verdict;
-    const char *reason;
-};
-
-// Called from connection_turn().
-struct connection_handlers {
-    void *context;
-    void (*connected)(void *context);
-    // What was in flight gets no receipt.
-    void (*lost)(void *context);
-    // In the order of publishing. False gives up the connection, to try again later.
-    bool (*settled)(void *context, const struct connection_receipt *receipt);
-    void (*heard)(void *context, const char *topic, const char *payload, bool retained);
 };
 
 struct connection_message {
@@ -35,7 +19,29 @@ struct connection_message {
     const void *payload;
     size_t size;
     bool retain;
-    int tag; // comes back in the receipt
+    int tag; // comes back with its verdict
+};
+
+// Called from connection_turn().
+struct connection_handlers {
+    void *context;
+    void (*connected)(void *context);
+    // What was in flight gets no verdict.
+    void (*lost)(void *context);
+    // In the order of publishing.
+    void (*settled)(void *context, int tag, const char *topic, enum connection_verdict verdict);
+    void (*heard)(void *context, const char *topic, const char *payload, bool retained);
+};
+
+// How things stand. The times are in seconds.
+struct connection_state {
+    bool up;
+    bool starting;        // the first attempt to connect is still under way
+    bool reports_unheard; // the protocol lets the broker say so
+    double up_since;      // on the monotonic clock
+    double round_trip;    // the shortest on this connection
+    int flight_count;
+    size_t flight_bytes;
 };
 
 struct connection;
@@ -54,14 +60,11 @@ void connection_hang_up(struct connection *connection);
 void connection_turn(struct connection *connection, int wake_fd, double deadline);
 // From now on, retries with the shortest delay.
 void connection_hurry(struct connection *connection);
+const struct connection_state *connection_state(const struct connection *connection);
 
-bool connection_is_up(const struct connection *connection);
-// Whether the first attempt to connect is still under way.
-bool connection_is_starting(const struct connection *connection);
-int connection_flight_count(const struct connection *connection);
-size_t connection_flight_bytes(const struct connection *connection);
-
-// These need a connection that is up, and connection_publish() room in its flight.
+// Whether a message on this topic may be published now. It leaves room for one more, a goodbye.
+bool connection_accepts(const struct connection *connection, const char *topic);
+// Both need a connection that is up.
 void connection_publish(struct connection *connection, const struct connection_message *message);
 // With `as_published`, a message that was sent as retained says so even when it comes live.
 void connection_subscribe(struct connection *connection, const char *filter, bool as_published);

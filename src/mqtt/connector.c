@@ -25,6 +25,7 @@ struct connector {
 
     // The thread's during an attempt, and the caller's otherwise.
     int protocol;
+    bool retain_will;
     struct attempt attempt;
 };
 
@@ -100,7 +101,7 @@ static int connect_client(struct connector *connector, struct mosquitto *client)
     mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
 
     int result = mosquitto_will_set(client, login->will_topic, strlen("offline"), "offline",
-                                    login->qos, true);
+                                    login->qos, connector->retain_will);
     if (result == MOSQ_ERR_SUCCESS && login->username[0]) {
         result = mosquitto_username_pw_set(client, login->username, or_null(login->password));
     }
@@ -211,8 +212,9 @@ void connector_close(struct connector *connector)
     leave(connector);
 }
 
-void connector_start(struct connector *connector, int protocol)
+void connector_start(struct connector *connector, int protocol, bool retain_will)
 {
+    connector->retain_will = retain_will;
     connector->protocol = protocol;
     connector->connecting = true;
     connector->done = false;

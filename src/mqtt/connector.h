@@ -36,7 +36,7 @@ struct connector *connector_open(const struct login *login, struct error *error)
 void connector_close(struct connector *connector);
 
 // Starts one attempt, in MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.
-void connector_start(struct connector *connector, int protocol);
+void connector_start(struct connector *connector, int protocol, bool retain_will);
 // Readable when the attempt is over.
 int connector_fd(const struct connector *connector);
 // False while the attempt is under way.

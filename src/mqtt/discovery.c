@@ -12,27 +12,39 @@ static void replace_all(char *string, char from, char to)
     }
 }
 
-// A summary replayed from before a zone or a metric existed gives None, which reads as unknown, and
-// no error.
-static json_t *value_template(const struct schema *schema, const struct schema_value *value)
+static bool is_watched(const struct schema *schema, const struct schema_value *value)
 {
-    char buffer[1024];
-    struct text jinja = text_over(buffer, sizeof buffer);
-    text_add(&jinja, value->field->kind == VALUE_GAUGE ? "{{ value_json.mean" : "{{ value_json");
-    if (value->zone != WHOLE_FRAME) {
-        text_printf(&jinja, ".get('zones', {}).get('%s', {})", schema->zones[value->zone].name);
+    for (int i = 0; i < schema->value_count; i++) {
+        const char *watched = schema->values[i].field->watched;
+        if (watched && strcmp(watched, value->path) == 0) {
+            return true;
+        }
     }
-    text_printf(&jinja, ".get('%s', {}).get('%s'", value->metric, value->field->name);
-    if (value->field->list) {
-        text_printf(&jinja, ", [])[%d] | default(None) }}", value->element);
-    } else {
-        text_add(&jinja, ") }}");
-    }
-    return json_string(buffer);
+    return false;
 }
 
-static json_t *sensor(const struct schema *schema, const struct schema_value *value,
-                      const struct topics *topics)
+// Each enabled sensor costs rows in Home Assistant's database, and zones multiply them.
+static bool is_likely_wanted(const struct mqtt_settings *settings, const struct schema *schema,
+                             const struct schema_value *value)
+{
+    static const char *const of_zones[] = {"stats.mean", "objects.count", "motion.tracks"};
+    if (settings->values.count >= 0 || is_watched(schema, value)) {
+        return true;
+    }
+    if (value->zone == WHOLE_FRAME) {
+        return value->field->headline;
+    }
+    const char *leaf = value->path + strlen("zones..") + strlen(schema->zones[value->zone].name);
+    for (size_t i = 0; i < COUNT_OF(of_zones); i++) {
+        if (strcmp(leaf, of_zones[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static json_t *sensor(const struct mqtt_settings *settings, const struct schema *schema,
+                      const struct schema_value *value, const struct topics *topics)
 {
     const struct field *field = value->field;
     char buffer[OPTION_TEXT_SIZE];
@@ -45,9 +57,10 @@ static json_t *sensor(const struct schema *schema, const struct schema_value *va
         text_printf(&name, " %d", value->element + 1);
     }
     json_t *entity = json_pack("{ss ss ss so ss* so*}", "p", "sensor", "name", buffer,
-                               "state_topic", topics->summary, "value_template",
-                               value_template(schema, value), "unit_of_measurement", field->unit,
-                               "enabled_by_default", field->headline ? NULL : json_false());
+                               "state_topic", topics->values, "value_template",
+                               json_sprintf("{{ value_json.get('%s') }}", value->path),
+                               "unit_of_measurement", field->unit, "enabled_by_default",
+                               is_likely_wanted(settings, schema, value) ? NULL : json_false());
     json_t *options = json_array();
     for (int i = 0; field->labels && field->labels[i]; i++) {
         json_array_append_new(options, json_from_text(field->labels[i]));
@@ -77,15 +90,40 @@ static json_t *binary_sensor(const struct field *state, const struct topics *top
 }
 
 // The configuration allows in a name only what Home Assistant allows in a key.
-static void add_value(json_t *entities, const struct schema *schema,
-                      const struct schema_value *value, const struct topics *topics)
+static void add_value(json_t *entities, const struct mqtt_settings *settings,
+                      const struct schema *schema, const struct schema_value *value,
+                      const struct topics *topics)
 {
     const bool state = field_is_state(value->field);
     char key[SCHEMA_PATH_SIZE + 8];
     snprintf(key, sizeof key, state ? "state_%s" : "%s", state ? value->field->name : value->path);
     replace_all(key, '.', '_');
-    json_object_set_new(
-        entities, key, state ? binary_sensor(value->field, topics) : sensor(schema, value, topics));
+    json_object_set_new(entities, key,
+                        state ? binary_sensor(value->field, topics)
+                              : sensor(settings, schema, value, topics));
+}
+
+// A state's topic has only the present. This fires for each state that turns on, even if that is
+// over by the time that it is delivered, and whether or not the camera is still there.
+static void add_alarm(json_t *entities, const struct schema *schema, const struct topics *topics)
+{
+    static const char template[] =
+        "{{ (dict(value_json, event_type=value_json.state) if value_json.get('value') == 1 "
+        "else {}) | tojson }}";
+    json_t *types = json_array();
+    for (int i = 0; i < schema->value_count; i++) {
+        if (field_is_state(schema->values[i].field)) {
+            json_array_append_new(types, json_string(schema->values[i].field->name));
+        }
+    }
+    if (json_array_size(types) > 0) {
+        json_object_set_new(entities, "alarm",
+                            json_pack("{ss ss ss ss sO s[{ss}]}", "p", "event", "name", "Alarm",
+                                      "state_topic", topics->event, "value_template", template,
+                                      "event_types", types, "availability", "topic",
+                                      topics->status));
+    }
+    json_decref(types);
 }
 
 static void add_controls(json_t *entities, const struct mqtt_settings *settings,
@@ -116,8 +154,11 @@ json_t *discovery_describe(const struct mqtt_settings *settings, const struct si
 {
     json_t *entities = json_object();
     for (int i = 0; i < context->schema->value_count; i++) {
-        add_value(entities, context->schema, &context->schema->values[i], topics);
+        if (!context->schema->values[i].omitted) {
+            add_value(entities, settings, context->schema, &context->schema->values[i], topics);
+        }
     }
+    add_alarm(entities, context->schema, topics);
     add_controls(entities, settings, topics);
     const char *key;
     json_t *entity;

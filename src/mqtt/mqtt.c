@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "mqtt/publisher.h"
 #include "report/message.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -97,14 +98,15 @@ static bool plan_memory(struct mqtt *mqtt, struct error *error)
     struct publisher *publisher = &mqtt->publisher;
     const struct mqtt_settings *settings = publisher->settings;
     const struct schema *schema = publisher->context->schema;
-    const size_t capacity = message_capacity(schema);
-    if (capacity > OUTBOX_MAX_PAYLOAD) {
-        return error_set(error, EX_CONFIG,
-                         "a summary could take %zu bytes, and MQTT messages are limited to %d; use "
-                         "fewer zones or metrics",
-                         capacity, OUTBOX_MAX_PAYLOAD);
+    const size_t capacity = message_capacity(schema), longest = message_summary_capacity(schema);
+    if (longest > OUTBOX_MAX_PAYLOAD) {
+        return error_set(
+            error, EX_CONFIG,
+            "a summary could take %zu bytes, and MQTT messages are limited to %d; choose "
+            "what it carries with mqtt.values",
+            longest, OUTBOX_MAX_PAYLOAD);
     }
-    mqtt->outbox_bytes = settings->outbox_mib < 0 ? outbox_hour_bytes(capacity, settings->interval)
+    mqtt->outbox_bytes = settings->outbox_mib < 0 ? outbox_day_bytes(longest, settings->interval)
                                                   : (uint64_t)(settings->outbox_mib * MIB);
     char *buffer = arena_alloc(&mqtt->arena, capacity);
     publisher->frame_text = arena_alloc(&mqtt->arena, capacity);
@@ -112,7 +114,9 @@ static bool plan_memory(struct mqtt *mqtt, struct error *error)
               settings->frames ? MAX(256 * KIB, 8 * capacity) : 0);
     retained_init(&publisher->retained, &publisher->topics, schema, mqtt->outbox_bytes,
                   &mqtt->arena);
-    if (mqtt->arena.failed) {
+    sensor_values_init(&publisher->sensor_values, schema, settings->home_assistant_interval,
+                       &mqtt->arena);
+    if (mqtt->arena.failed || !message_times_open(&publisher->times, publisher->context->store)) {
         return error_no_memory(error);
     }
     mqtt->text = text_over(buffer, capacity);
@@ -134,6 +138,7 @@ static bool open_parts(struct mqtt *mqtt, const struct mqtt *previous, struct er
     if (!publisher->cleanup) {
         return false;
     }
+    publisher->broker_known = retained_cleanup_has_list(publisher->cleanup);
     if (!same_store) {
         publisher->outbox =
             outbox_open(context->store, mqtt->outbox_bytes, context->telemetry, error);
@@ -184,15 +189,24 @@ static void take_over(struct mqtt *mqtt, struct mqtt *previous)
         outbox_rewind(old->outbox);
     } else {
         publisher->connection = old->connection;
-        publisher->cleanup_in_flight = old->cleanup_in_flight;
         old->connection = NULL;
     }
     if (!publisher->outbox) {
         publisher->outbox = old->outbox;
         outbox_resize(publisher->outbox, mqtt->outbox_bytes);
         old->outbox = NULL;
+    } else if (old->context->source_id == publisher->context->source_id) { // only a new name
+        outbox_save(old->outbox);
+        outbox_adopt(publisher->outbox, store_path(old->context->store));
     }
+    publisher->broker_known |= old->broker_known;
+    message_times_inherit(&publisher->times, &old->times);
     retained_inherit(&publisher->retained, &old->retained);
+}
+
+static void adopt(void *sink, const struct store *former)
+{
+    outbox_adopt(((struct mqtt *)sink)->publisher.outbox, store_path(former));
 }
 
 static void start(void *sink, void *previous)
@@ -218,6 +232,9 @@ static void on_camera(void *sink, bool online)
 {
     struct publisher *publisher = &((struct mqtt *)sink)->publisher;
     retained_post_camera(&publisher->retained, online);
+    if (!online) {
+        sensor_values_post(&publisher->sensor_values, NULL);
+    }
     publisher_wake(publisher);
 }
 
@@ -246,13 +263,21 @@ static void on_frame(void *sink, const struct report *report)
     }
 }
 
+// Leaves the text for the publisher.
+static void post(struct mqtt *mqtt, enum outbox_kind kind, uint64_t run, uint64_t seq)
+{
+    message_times_note(&mqtt->publisher.times, kind, run, seq);
+    outbox_add(mqtt->publisher.outbox, kind, mqtt->text.data, mqtt->text.length);
+    publisher_wake(&mqtt->publisher);
+}
+
 static void on_summary(void *sink, const struct summary *summary)
 {
     struct mqtt *mqtt = sink;
     text_clear(&mqtt->text);
     message_summary(&mqtt->text, summary);
-    outbox_add(mqtt->publisher.outbox, OUTBOX_SUMMARY, mqtt->text.data, mqtt->text.length);
-    publisher_wake(&mqtt->publisher);
+    sensor_values_post(&mqtt->publisher.sensor_values, summary);
+    post(mqtt, OUTBOX_SUMMARY, summary->run, summary->seq);
 }
 
 static void on_event(void *sink, const struct event *event)
@@ -261,11 +286,10 @@ static void on_event(void *sink, const struct event *event)
     struct publisher *publisher = &mqtt->publisher;
     text_clear(&mqtt->text);
     message_event(&mqtt->text, publisher->context->schema, event);
-    outbox_add(publisher->outbox, OUTBOX_EVENT, mqtt->text.data, mqtt->text.length);
     if (event->value == STATE_ON && publisher->settings->snapshots) {
         publisher->mailbox.wanted = true;
     }
-    publisher_wake(publisher);
+    post(mqtt, OUTBOX_EVENT, event->run, event->seq);
 }
 
 static uint64_t drain(void *sink, struct error *error)
@@ -286,6 +310,7 @@ const struct sink_type mqtt_sink = {
     .inspects = inspects,
     .verify = verify,
     .prepare = prepare,
+    .adopt = adopt,
     .start = start,
     .close = close_sink,
     .layout = on_layout,

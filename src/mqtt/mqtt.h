@@ -17,20 +17,25 @@ struct mqtt_settings {
     int port;
     char prefix[OPTION_TEXT_SIZE];
     double interval; // the length of a summary's window, in seconds
+    struct schema_patterns values;
     int qos;
     int keepalive;
     char client_id[OPTION_TEXT_SIZE];
     char username[OPTION_TEXT_SIZE];
     char password_file[OPTION_PATH_SIZE];
     struct mqtt_tls_settings tls;
-    double outbox_mib; // negative: an hour's worth
+    double outbox_mib; // negative: a day's worth
     bool frames;
     bool commands;
     bool snapshots;
     double snapshot_interval;
     bool home_assistant;
+    double home_assistant_interval;
     char discovery_prefix[OPTION_TEXT_SIZE];
 };
+
+// Whether the broker's address is still the default.
+bool mqtt_names_no_broker(const struct mqtt_settings *settings);
 
 extern const struct option_table mqtt_options;
 extern const struct sink_type mqtt_sink;

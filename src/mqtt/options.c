@@ -3,9 +3,25 @@
 #include <mosquitto.h>
 #include <string.h>
 
+#define DEFAULT_HOST "localhost"
+enum { DEFAULT_PORT = 1883, TLS_PORT = 8883 };
+
+bool mqtt_names_no_broker(const struct mqtt_settings *settings)
+{
+    return strcmp(settings->host, DEFAULT_HOST) == 0 && settings->port == DEFAULT_PORT;
+}
+
 static bool check_tls(const void *group, struct option_problem *problem)
 {
     const struct mqtt_tls_settings *tls = group;
+    if (!tls->enabled && (tls->ca_file[0] || tls->cert_file[0] || tls->key_file[0])) {
+        return option_refuse(problem,
+                             tls->ca_file[0]     ? "ca_file"
+                             : tls->cert_file[0] ? "cert_file"
+                                                 : "key_file",
+                             "needs enabled = true, or else all would be sent in clear; to do "
+                             "without TLS, remove its files");
+    }
     if (tls->cert_file[0] && !tls->key_file[0]) {
         return option_refuse(problem, "cert_file", "needs key_file, the certificate's private key");
     }
@@ -64,6 +80,11 @@ static bool check(const void *group, struct option_problem *problem)
     if (mqtt->password_file[0] && !mqtt->username[0]) {
         return option_refuse(problem, "password_file", "needs a username");
     }
+    if (mqtt->password_file[0] && mqtt->port == TLS_PORT && !mqtt->tls.enabled) {
+        return option_refuse(problem, "port",
+                             "is the port for TLS, and the password would go to it in clear; set "
+                             "tls.enabled = true");
+    }
     if (mqtt->snapshot_interval > 0 && !mqtt->snapshots) {
         return option_refuse(problem, "snapshot_interval", "needs snapshots = true");
     }
@@ -73,16 +94,22 @@ static bool check(const void *group, struct option_problem *problem)
            check_text("username", mqtt->username, problem);
 }
 
+static const struct option_spec pattern = {.type = OPTION_TEXT, .size = SCHEMA_PATH_SIZE};
+
 static const struct option_spec rows[] = {
     {OPTION(struct mqtt_settings, enabled, BOOL), .initial = true, .help = "Whether to publish."},
-    {OPTION(struct mqtt_settings, host, TEXT), .text = "localhost",
+    {OPTION(struct mqtt_settings, host, TEXT), .text = DEFAULT_HOST,
      .help = "The broker's name or address."},
-    {OPTION(struct mqtt_settings, port, INT), .initial = 1883, .min = 1, .max = 65535,
+    {OPTION(struct mqtt_settings, port, INT), .initial = DEFAULT_PORT, .min = 1, .max = 65535,
      .help = "The broker's port; usually 8883 with TLS."},
     {OPTION(struct mqtt_settings, prefix, TEXT), .text = "camstat",
      .help = "Topics are under `<prefix>/<name>/`."},
     {OPTION(struct mqtt_settings, interval, REAL), .initial = 1, .min = 0.01, .max = 86400,
      .help = "Seconds between summaries, also those of `run --print`."},
+    {OPTION(struct mqtt_settings, values, LIST), OPTION_ITEMS(struct schema_patterns, &pattern),
+     .initial = -1,
+     .help = "The measured values that summaries and Home Assistant's sensors carry, with * for "
+             "any part of a path; all if not set."},
     {OPTION(struct mqtt_settings, qos, INT), .initial = 1, .min = 0, .max = 2,
      .help = "The quality of service; 0 can lose messages on a dying link."},
     {OPTION(struct mqtt_settings, keepalive, INT), .initial = 10, .min = 5, .max = 3600,
@@ -95,7 +122,7 @@ static const struct option_spec rows[] = {
     {OPTION(struct mqtt_settings, tls, GROUP), .table = &tls_options, .help = "Encryption."},
     {OPTION(struct mqtt_settings, outbox_mib, REAL), .initial = -1, .min = 0.01, .max = 65536,
      .choices = (const char *const[]){"auto", NULL},
-     .help = "MiB of room for undelivered summaries and events; \"auto\" holds an hour."},
+     .help = "MiB of room for undelivered summaries and events; \"auto\" holds a day."},
     {OPTION(struct mqtt_settings, frames, BOOL), .help = "Publish each frame's report too."},
     {OPTION(struct mqtt_settings, commands, BOOL), .help = "Obey cmd/relearn and cmd/snapshot."},
     {OPTION(struct mqtt_settings, snapshots, BOOL),
@@ -104,6 +131,8 @@ static const struct option_spec rows[] = {
      .help = "Seconds between further snapshots; 0 for none."},
     {OPTION(struct mqtt_settings, home_assistant, BOOL), .initial = true,
      .help = "Announce the camera to Home Assistant."},
+    {OPTION(struct mqtt_settings, home_assistant_interval, REAL), .initial = 30, .min = 0.1,
+     .max = 86400, .help = "Seconds between values for Home Assistant's sensors."},
     {OPTION(struct mqtt_settings, discovery_prefix, TEXT), .text = "homeassistant",
      .help = "Home Assistant's discovery prefix."},
 };

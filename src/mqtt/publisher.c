@@ -12,19 +12,26 @@
 static const double STOP_WAIT = 0.2;
 static const double GOODBYE_WAIT = 0.15;
 static const double FRAME_LIFE = 5;
+// After an outage, subscribers are coming back too. Where the broker cannot say whether one is
+// there, a backlog just waits.
+static const double SUBSCRIBER_WAIT = 15, BLIND_WAIT = 3;
+// A board that has just got its network back is about to get the time too.
+static const double CLOCK_WAIT = 60;
 
 // Pictures and frames' reports go only while little is in flight, so that on a slow link little
-// stands ahead of the next summary. One place in the flight is kept for the goodbye.
-enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024, WORKING_FLIGHT = CONNECTION_MAX_FLIGHT - 1 };
+// stands ahead of the next summary.
+enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024 };
+
+enum tag { TAG_OTHER, TAG_RETAINED, TAG_CLEANUP, TAG_SUMMARY, TAG_EVENT };
 
 static void on_connected(void *context)
 {
     struct publisher *publisher = context;
     retained_cleanup_begin(publisher->cleanup);
     retained_resend_all(&publisher->retained);
-    publisher->cleanup_sent = 0;
-    publisher->cleanup_again = false;
-    memset(publisher->refused, 0, sizeof publisher->refused);
+    publisher->broker_known = true;
+    publisher->after_outage =
+        publisher->context->telemetry->reconnects > 0 || outbox_depth(publisher->outbox) > 0;
 
     // The will of a process that died on a dead link comes late, after our "online". We put the
     // status right on hearing it, and once more when it must be past, in case we may not read.
@@ -42,33 +49,46 @@ static void on_lost(void *context)
 {
     struct publisher *publisher = context;
     outbox_rewind(publisher->outbox);
-    publisher->cleanup_in_flight = 0;
     publisher->status_check = INFINITY;
 }
 
-static bool on_settled(void *context, const struct connection_receipt *receipt)
+// Whether something that may take this long after connecting is still worth waiting for.
+static bool may_wait(const struct publisher *publisher, double seconds)
+{
+    return !publisher->draining &&
+           clock_monotonic() < connection_state(publisher->connection)->up_since + seconds;
+}
+
+static enum outbox_result result_of(const struct publisher *publisher,
+                                    enum connection_verdict verdict)
+{
+    switch (verdict) {
+    case CONNECTION_UNHEARD:
+        return publisher->after_outage && may_wait(publisher, SUBSCRIBER_WAIT) ? OUTBOX_UNHEARD
+                                                                               : OUTBOX_DONE;
+    case CONNECTION_OVER_QUOTA:
+        return OUTBOX_TOO_FAST;
+    case CONNECTION_REFUSED:
+        return OUTBOX_REFUSED;
+    case CONNECTION_TOO_LARGE:
+        return OUTBOX_TOO_LARGE;
+    default:
+        return OUTBOX_DONE;
+    }
+}
+
+static void on_settled(void *context, int tag, const char *topic, enum connection_verdict verdict)
 {
     struct publisher *publisher = context;
-    const int tag = receipt->tag;
-    const enum connection_verdict verdict = receipt->verdict;
-    if (verdict != CONNECTION_DELIVERED && !publisher->refused[tag]) {
-        publisher->refused[tag] = true;
-        log_warning_once(&publisher->refusal_warnings[tag],
-                         "the broker refuses %s: %s; check its access rules and limits",
-                         receipt->topic, receipt->reason);
+    const bool again = verdict >= CONNECTION_OVER_QUOTA;
+    if (tag == TAG_SUMMARY || tag == TAG_EVENT) {
+        outbox_settle(publisher->outbox, tag == TAG_EVENT ? OUTBOX_EVENT : OUTBOX_SUMMARY,
+                      result_of(publisher, verdict), clock_monotonic());
+    } else if (tag == TAG_CLEANUP) {
+        retained_cleanup_settle(publisher->cleanup, topic, again);
+    } else if (tag == TAG_RETAINED && again) {
+        retained_resend(&publisher->retained, topic);
     }
-    if (tag == TAG_OUTBOX) {
-        if (verdict == CONNECTION_REFUSED) {
-            return false; // it is kept until the broker's rules are put right
-        }
-        publisher->context->telemetry->outbox_dropped += verdict == CONNECTION_TOO_LARGE;
-        outbox_delivered(publisher->outbox);
-    }
-    if (tag == TAG_CLEANUP && --publisher->cleanup_in_flight == 0 &&
-        !retained_cleanup_message(publisher->cleanup, publisher->cleanup_sent)) {
-        retained_cleanup_finish(publisher->cleanup);
-    }
-    return true;
 }
 
 static void obey(struct publisher *publisher, const char *topic)
@@ -93,7 +113,9 @@ static void on_heard(void *context, const char *topic, const char *payload, bool
         if (!retained && is_status && strcmp(payload, "offline") == 0) {
             publisher->status_check = 0;
         }
-        publisher->cleanup_again |= !retained && !is_status && strcmp(payload, "online") == 0;
+        if (!retained && !is_status && strcmp(payload, "online") == 0) {
+            retained_cleanup_describe_again(publisher->cleanup);
+        }
     } else if (publisher->settings->commands && !retained) {
         obey(publisher, topic);
     } else if (publisher->settings->commands && payload[0]) {
@@ -106,53 +128,75 @@ static bool send_retained(struct publisher *publisher, double now)
 {
     if (now >= publisher->status_check) {
         publisher->status_check = INFINITY;
-        publisher->retained.topics[RETAINED_STATUS].sent = NULL;
+        retained_resend(&publisher->retained, publisher->topics.status);
     }
     struct connection_message message;
-    if (!retained_take(&publisher->retained, publisher->context->telemetry->outbox_dropped,
-                       &message)) {
+    if (!retained_take(&publisher->retained, publisher->connection,
+                       publisher->context->telemetry->outbox_dropped, &message)) {
         return false;
     }
+    message.tag = TAG_RETAINED;
     connection_publish(publisher->connection, &message);
     return true;
 }
 
-static bool send_from_outbox(struct publisher *publisher, double now)
+static const char *topic_of(const struct publisher *publisher, enum outbox_kind kind)
 {
-    const struct outbox_record *record = outbox_take(publisher->outbox, now);
+    return kind == OUTBOX_EVENT ? publisher->topics.event : publisher->topics.summary;
+}
+
+static bool send_from_outbox(struct publisher *publisher, enum outbox_kind kind, double now)
+{
+    const struct connection_state *state = connection_state(publisher->connection);
+    const enum clock_trust trust = may_wait(publisher, CLOCK_WAIT) ? clock_trust() : CLOCK_TRUSTED;
+    const bool replays = (state->reports_unheard || !may_wait(publisher, BLIND_WAIT)) &&
+                         (trust == CLOCK_TRUSTED || kind == OUTBOX_EVENT);
+    struct outbox_record *record =
+        trust != CLOCK_UNSET && connection_accepts(publisher->connection, topic_of(publisher, kind))
+            ? outbox_take(publisher->outbox, kind, now, replays)
+            : NULL;
     if (!record) {
         return false;
     }
-    const struct topics *topics = &publisher->topics;
-    const char *topic = record->kind == OUTBOX_EVENT ? topics->event : topics->summary;
-    connection_publish(
-        publisher->connection,
-        &(struct connection_message){topic, record->payload, record->size, .tag = TAG_OUTBOX});
+    message_times_correct(&publisher->times, record);
+    connection_publish(publisher->connection,
+                       &(struct connection_message){
+                           topic_of(publisher, record->kind), record->payload, record->size,
+                           .tag = kind == OUTBOX_EVENT ? TAG_EVENT : TAG_SUMMARY});
     return true;
 }
 
 static bool send_cleanup(struct publisher *publisher)
 {
-    if (publisher->cleanup_again && publisher->cleanup_in_flight == 0) {
-        publisher->cleanup_again = false;
-        publisher->cleanup_sent = 0;
-    }
-    const struct retained_message *next =
-        retained_cleanup_message(publisher->cleanup, publisher->cleanup_sent);
-    if (!next) {
+    struct connection_message message;
+    if (!retained_cleanup_take(publisher->cleanup, publisher->connection, &message)) {
         return false;
     }
-    publisher->cleanup_sent++;
-    publisher->cleanup_in_flight++;
-    connection_publish(publisher->connection, &(struct connection_message){
-                                                  next->topic, next->payload, strlen(next->payload),
-                                                  .retain = true, .tag = TAG_CLEANUP});
+    message.tag = TAG_CLEANUP;
+    connection_publish(publisher->connection, &message);
+    if (message.topic == publisher->topics.discovery) {
+        sensor_values_restart(&publisher->sensor_values);
+    }
     return true;
+}
+
+static bool send_sensor_values(struct publisher *publisher, double now)
+{
+    const char *topic = publisher->topics.values;
+    const struct text *text = connection_accepts(publisher->connection, topic)
+                                  ? sensor_values_take(&publisher->sensor_values, now)
+                                  : NULL;
+    if (text) {
+        connection_publish(publisher->connection,
+                           &(struct connection_message){topic, text->data, .size = text->length});
+    }
+    return text;
 }
 
 static bool send_snapshot(struct publisher *publisher)
 {
-    if (!atomic_exchange(&publisher->has_snapshot, false)) {
+    if (!connection_accepts(publisher->connection, publisher->topics.snapshot) ||
+        !atomic_exchange(&publisher->has_snapshot, false)) {
         return false;
     }
     pthread_mutex_lock(&publisher->mailbox.lock);
@@ -171,7 +215,8 @@ static bool send_snapshot(struct publisher *publisher)
 static bool send_frame(struct publisher *publisher, double now)
 {
     struct ring_entry entry;
-    if (!ring_peek(&publisher->frames, 0, &entry, publisher->frame_text)) {
+    if (!connection_accepts(publisher->connection, publisher->topics.frame) ||
+        !ring_peek(&publisher->frames, 0, &entry, publisher->frame_text)) {
         return false;
     }
     ring_release(&publisher->frames, entry.id);
@@ -183,42 +228,47 @@ static bool send_frame(struct publisher *publisher, double now)
     return true;
 }
 
-// False if nothing can go now.
+// False if nothing can go now. A backlog leaves room in the flight for what comes after it here.
 static bool send_next(struct publisher *publisher, double now)
 {
-    struct connection *connection = publisher->connection;
-    if (!connection_is_up(connection) || connection_flight_count(connection) >= WORKING_FLIGHT) {
-        return false;
-    }
-    if (send_retained(publisher, now) || send_from_outbox(publisher, now)) {
-        return true;
-    }
-    if (outbox_is_waiting(publisher->outbox)) {
-        return false;
-    }
-    return send_cleanup(publisher) || (connection_flight_count(connection) < EXTRAS_FLIGHT &&
-                                       connection_flight_bytes(connection) < EXTRAS_BYTES &&
-                                       (send_snapshot(publisher) || send_frame(publisher, now)));
+    const struct connection_state *state = connection_state(publisher->connection);
+    return send_retained(publisher, now) || send_from_outbox(publisher, OUTBOX_EVENT, now) ||
+           send_from_outbox(publisher, OUTBOX_SUMMARY, now) || send_cleanup(publisher) ||
+           send_sensor_values(publisher, now) ||
+           (state->flight_count < EXTRAS_FLIGHT && state->flight_bytes < EXTRAS_BYTES &&
+            (send_snapshot(publisher) || send_frame(publisher, now)));
+}
+
+// A new installation names no broker, and may never get one.
+static bool lacks_broker(const struct publisher *publisher)
+{
+    return !publisher->broker_known && mqtt_names_no_broker(publisher->settings);
 }
 
 // Sends what it can, and returns when to come back.
 static double dispatch(struct publisher *publisher)
 {
     eventfd_read(publisher->wake_fd, &(eventfd_t){0});
+    const struct connection_state *state = connection_state(publisher->connection);
     const double now = clock_monotonic();
-    while (send_next(publisher, now)) {
+    while (state->up && send_next(publisher, now)) {
     }
-    const double next = outbox_tend(publisher->outbox, now);
-    return publisher->status_check > now ? fmin(next, publisher->status_check) : next;
+    const struct outbox_outlook outlook = {state->round_trip, lacks_broker(publisher)};
+    double next = outbox_tend(publisher->outbox, now, outlook);
+    const double moments[] = {publisher->status_check, publisher->sensor_values.due,
+                              state->up_since + BLIND_WAIT};
+    for (size_t i = 0; i < COUNT_OF(moments); i++) {
+        next = moments[i] > now ? fmin(next, moments[i]) : next;
+    }
+    return next;
 }
 
 static bool is_flushed(struct publisher *publisher)
 {
-    const struct connection *connection = publisher->connection;
+    const struct connection_state *state = connection_state(publisher->connection);
     const bool empty = outbox_depth(publisher->outbox) == 0;
     // It waits only for a first connection that is about to be made.
-    return connection_is_up(connection) ? empty && connection_flight_count(connection) == 0
-                                        : empty || !connection_is_starting(connection);
+    return state->up ? empty && state->flight_count == 0 : empty || !state->starting;
 }
 
 static void flush(struct publisher *publisher)
@@ -244,12 +294,12 @@ static void *run(void *argument)
     connection_set_handlers(
         publisher->connection,
         (struct connection_handlers){publisher, on_connected, on_lost, on_settled, on_heard});
-    for (bool hurried = false; publisher->phase < PUBLISHER_FLUSHING;) {
-        const double next = dispatch(publisher);
-        if (publisher->phase == PUBLISHER_DRAINING && !hurried) {
+    while (publisher->phase < PUBLISHER_FLUSHING) {
+        if (publisher->phase == PUBLISHER_DRAINING && !publisher->draining) {
             connection_hurry(publisher->connection);
-            hurried = true;
+            publisher->draining = true;
         }
+        const double next = dispatch(publisher);
         connection_turn(publisher->connection, publisher->wake_fd,
                         publisher->phase < PUBLISHER_FLUSHING ? next : 0);
     }
@@ -297,17 +347,17 @@ static bool say_goodbye(struct publisher *publisher)
     connection_publish(connection, &(struct connection_message){publisher->topics.status, "offline",
                                                                 strlen("offline"), .retain = true});
     const double end = clock_monotonic() + GOODBYE_WAIT;
-    while (connection_flight_count(connection) > 0 && clock_monotonic() < end) {
+    while (connection_state(connection)->flight_count > 0 && clock_monotonic() < end) {
         connection_turn(connection, -1, end);
     }
-    return connection_flight_count(connection) == 0;
+    return connection_state(connection)->flight_count == 0;
 }
 
 void publisher_disconnect(struct publisher *publisher, bool goodbye)
 {
     struct connection *connection = publisher->connection;
     // Without the hanging up, the will says it for us.
-    if (connection && (!goodbye || (connection_is_up(connection) && say_goodbye(publisher)))) {
+    if (connection && (!goodbye || (connection_state(connection)->up && say_goodbye(publisher)))) {
         connection_hang_up(connection);
     }
     connection_close(connection);

@@ -1,14 +1,14 @@
 // The MQTT thread. It sends to the broker what the frame loop leaves for it, in order of worth: the
-// retained topics, the outbox, the discovery message, a snapshot, and last the frames' reports.
+// retained topics, events, summaries, what is for Home Assistant, a snapshot, the frames' reports.
 #pragma once
 
 #include "base/log.h"
 #include "base/ring.h"
 #include "mqtt/outbox/outbox.h"
+#include "mqtt/outbox/times.h"
 #include "mqtt/retained_cleanup.h"
+#include "mqtt/sensor_values.h"
 #include "render/picture_mailbox.h"
-
-enum publisher_tag { TAG_OTHER, TAG_OUTBOX, TAG_CLEANUP, TAG_COUNT };
 
 enum publisher_phase {
     PUBLISHER_PREPARED, // its thread touches nothing yet
@@ -26,7 +26,10 @@ struct publisher {
     struct connection *connection;
     struct retained retained;
     struct outbox *outbox;
+    struct message_times times;
     struct retained_cleanup *cleanup;
+    struct sensor_values sensor_values;
+    bool broker_known; // one has taken this camera's messages, now or in an earlier run
     struct picture_mailbox mailbox;
     atomic_bool has_snapshot;
     struct ring frames;
@@ -38,12 +41,10 @@ struct publisher {
     int wake_fd;
     _Atomic enum publisher_phase phase;
 
-    size_t cleanup_sent; // messages on this connection
-    bool cleanup_again;  // once those have all been answered
-    int cleanup_in_flight;
+    bool draining;
+    bool after_outage;   // this connection follows one
     double status_check; // when to say "online" once more
-    struct log_repeat command_warning, refusal_warnings[TAG_COUNT];
-    bool refused[TAG_COUNT]; // on this connection
+    struct log_repeat command_warning;
 };
 
 // Starts the thread, which waits for the next phase.

@@ -85,6 +85,18 @@ void retained_resend_all(struct retained *retained)
     retained->info_sent = false;
 }
 
+void retained_resend(struct retained *retained, const char *topic)
+{
+    for (int i = 0; i < retained->count; i++) {
+        if (strcmp(retained->topics[i].name, topic) == 0) {
+            retained->topics[i].sent = NULL;
+        }
+    }
+    if (strcmp(retained->info_topic, topic) == 0) {
+        retained->info_sent = false;
+    }
+}
+
 // Returns its length, or 0 if memory is short.
 static size_t write_info(struct retained *retained)
 {
@@ -100,19 +112,21 @@ static size_t write_info(struct retained *retained)
     return size;
 }
 
-bool retained_take(struct retained *retained, uint64_t outbox_drops,
-                   struct connection_message *message)
+bool retained_take(struct retained *retained, const struct connection *connection,
+                   uint64_t outbox_drops, struct connection_message *message)
 {
     for (int i = 0; i < retained->count; i++) {
         struct retained_topic *topic = &retained->topics[i];
         const char *word = topic->word;
-        if (!topic->sent || strcmp(word, topic->sent) != 0) {
+        if ((!topic->sent || strcmp(word, topic->sent) != 0) &&
+            connection_accepts(connection, topic->name)) {
             topic->sent = word;
             *message = (struct connection_message){topic->name, word, strlen(word), .retain = true};
             return true;
         }
     }
-    if (atomic_exchange(&retained->info_sent, true) && outbox_drops == retained->drops_sent) {
+    if (!connection_accepts(connection, retained->info_topic) ||
+        (atomic_exchange(&retained->info_sent, true) && outbox_drops == retained->drops_sent)) {
         return false;
     }
     retained->drops_sent = outbox_drops;

@@ -43,6 +43,7 @@ void retained_post_info(struct retained *retained, const struct camera_info *cam
 
 // The rest is for the MQTT thread.
 void retained_resend_all(struct retained *retained);
-// The next message to publish, which counts as sent and lasts until the next call.
-bool retained_take(struct retained *retained, uint64_t outbox_drops,
-                   struct connection_message *message);
+void retained_resend(struct retained *retained, const char *topic);
+// The next message that the connection accepts. It counts as sent, and lasts until the next call.
+bool retained_take(struct retained *retained, const struct connection *connection,
+                   uint64_t outbox_drops, struct connection_message *message);

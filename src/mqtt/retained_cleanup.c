@@ -15,14 +15,20 @@
 
 enum { MAX_LIST_BYTES = 4 * MIB };
 
+struct retained_message {
+    const char *topic;
+    const char *payload; // empty to clear the topic
+    enum { UNSENT, SENT, ANSWERED } progress;
+};
+
 struct retained_cleanup {
     struct arena arena;
     struct store_file *file; // NULL if the list must be left as it is
     const char *current;     // the list of what this configuration has
     const char *merged;      // that, and what is still to be cleared
-    struct retained_message *messages;
+    bool has_list;
+    struct retained_message *messages; // those that clear, then the description if there is one
     size_t count, clearing_count;
-    size_t first; // 0, or past the clearing messages
 };
 
 // An empty text if memory is short, which the arena remembers.
@@ -65,6 +71,7 @@ static json_t *list_held(struct retained_cleanup *cleanup, const struct retained
 {
     json_t *lines = json_object();
     const enum store_status status = store_read(cleanup->file, parse_list, lines);
+    cleanup->has_list = status != STORE_ABSENT;
     const bool newer = status == STORE_FOUND && !json_object_get(lines, TITLE "1");
     if (newer) {
         log_warning("leaving the file `announced` as it is: it is for a newer camstat");
@@ -108,7 +115,7 @@ static void add_description(struct retained_cleanup *cleanup, const struct topic
 {
     char *text = json_dumps(description, JSON_FORMAT);
     cleanup->messages[cleanup->count++] =
-        (struct retained_message){topics->discovery, keep(&cleanup->arena, text)};
+        (struct retained_message){topics->discovery, keep(&cleanup->arena, text), UNSENT};
     free(text);
 }
 
@@ -128,7 +135,7 @@ static void plan_messages(struct retained_cleanup *cleanup, const struct topics 
         const char *topic = strsep(&line, "\t");
         const char *platform = strsep(&line, "\t");
         if (!platform && is_topic(topic)) {
-            cleanup->messages[cleanup->count++] = (struct retained_message){topic, ""};
+            cleanup->messages[cleanup->count++] = (struct retained_message){topic, "", UNSENT};
         } else if (line && strcmp(topic, topics->discovery) == 0) {
             json_object_update_missing_new(json_object_get(removal, "cmps"),
                                            json_pack("{s{ss}}", line, "p", platform));
@@ -185,23 +192,63 @@ void retained_cleanup_close(struct retained_cleanup *cleanup)
     }
 }
 
-void retained_cleanup_begin(struct retained_cleanup *cleanup)
+bool retained_cleanup_has_list(const struct retained_cleanup *cleanup)
+{
+    return cleanup->has_list;
+}
+
+static void save_list(struct retained_cleanup *cleanup)
 {
     if (cleanup->file) {
         store_write(cleanup->file, cleanup->merged, strlen(cleanup->merged));
     }
 }
 
-const struct retained_message *retained_cleanup_message(const struct retained_cleanup *cleanup,
-                                                        size_t index)
+void retained_cleanup_describe_again(struct retained_cleanup *cleanup)
 {
-    index += cleanup->first;
-    return index < cleanup->count ? &cleanup->messages[index] : NULL;
+    if (cleanup->count > cleanup->clearing_count) {
+        cleanup->messages[cleanup->clearing_count].progress = UNSENT;
+    }
 }
 
-void retained_cleanup_finish(struct retained_cleanup *cleanup)
+void retained_cleanup_begin(struct retained_cleanup *cleanup)
 {
-    cleanup->merged = cleanup->current;
-    cleanup->first = cleanup->clearing_count;
-    retained_cleanup_begin(cleanup);
+    for (size_t i = 0; i < cleanup->count; i++) {
+        struct retained_message *message = &cleanup->messages[i];
+        message->progress = message->progress == SENT ? UNSENT : message->progress;
+    }
+    retained_cleanup_describe_again(cleanup);
+    save_list(cleanup);
+}
+
+bool retained_cleanup_take(struct retained_cleanup *cleanup, const struct connection *connection,
+                           struct connection_message *message)
+{
+    for (size_t i = 0; i < cleanup->count; i++) {
+        struct retained_message *next = &cleanup->messages[i];
+        if (next->progress == UNSENT && connection_accepts(connection, next->topic)) {
+            next->progress = SENT;
+            *message = (struct connection_message){next->topic, next->payload,
+                                                   strlen(next->payload), .retain = true};
+            return true;
+        }
+    }
+    return false;
+}
+
+void retained_cleanup_settle(struct retained_cleanup *cleanup, const char *topic, bool again)
+{
+    bool found = false, cleared = true;
+    for (size_t i = 0; i < cleanup->count; i++) {
+        struct retained_message *message = &cleanup->messages[i];
+        if (!found && message->progress == SENT && strcmp(message->topic, topic) == 0) {
+            message->progress = again ? UNSENT : ANSWERED;
+            found = true;
+        }
+        cleared &= i >= cleanup->clearing_count || message->progress == ANSWERED;
+    }
+    if (cleared && cleanup->merged != cleanup->current) {
+        cleanup->merged = cleanup->current;
+        save_list(cleanup);
+    }
 }

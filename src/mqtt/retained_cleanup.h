@@ -6,11 +6,6 @@
 
 #include "mqtt/retained.h"
 
-struct retained_message {
-    const char *topic;
-    const char *payload; // empty to clear the topic
-};
-
 struct retained_cleanup;
 
 // `previous` is the one before a reload, if that has the same store, or NULL.
@@ -23,8 +18,12 @@ void retained_cleanup_close(struct retained_cleanup *cleanup);
 
 // Call on connecting, before anything retained is published.
 void retained_cleanup_begin(struct retained_cleanup *cleanup);
-// The messages to publish, in order. NULL past the last.
-const struct retained_message *retained_cleanup_message(const struct retained_cleanup *cleanup,
-                                                        size_t index);
-// Call once the broker has them all. From then on, only the description is left to publish.
-void retained_cleanup_finish(struct retained_cleanup *cleanup);
+// Home Assistant has started, and wants the device's description.
+void retained_cleanup_describe_again(struct retained_cleanup *cleanup);
+// The next message that the connection accepts.
+bool retained_cleanup_take(struct retained_cleanup *cleanup, const struct connection *connection,
+                           struct connection_message *message);
+// The broker has answered for a message that was taken. With `again`, it is to be taken again.
+void retained_cleanup_settle(struct retained_cleanup *cleanup, const char *topic, bool again);
+// Whether some broker has been connected to from this state folder, before this was opened.
+bool retained_cleanup_has_list(const struct retained_cleanup *cleanup);

@@ -1,9 +1,12 @@
 #include "report/message.h"
 
+#include "base/util.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 enum { GAUGES = 1 << VALUE_GAUGE, ALL_KINDS = ~0 };
+enum { HEADING_NUMBERS = 160, LONGEST_EVENT = 384 }; // in bytes
 
 // Some of a schema's values, nested as their paths say.
 struct tree {
@@ -130,7 +133,7 @@ static void put_tree(struct text *text, const struct tree *tree, bool empty)
     for (int i = 0; i < tree->schema->value_count; i++) {
         const struct schema_value *value = &values[i];
         const struct schema_value *next = i + 1 < tree->schema->value_count ? value + 1 : NULL;
-        if (!(tree->kinds & 1 << value->field->kind)) {
+        if (!(tree->kinds & 1 << value->field->kind) || (tree->kinds == GAUGES && value->omitted)) {
             continue;
         }
         if (value->element == 0) {
@@ -193,16 +196,27 @@ void message_summary(struct text *text, const struct summary *summary)
 void message_event(struct text *text, const struct schema *schema, const struct event *event)
 {
     open_message(text, event->run, event->seq, event->time);
-    text_printf(text, ",\"state\":\"%s\",\"value\":", schema->values[event->state].field->name);
+    const struct field *field = schema->values[event->state].field;
+    text_printf(text, ",\"state\":\"%s\",\"value\":", field->name);
     text_json_number(text, state_value(event->value));
+    if (field->watched) {
+        text_add(text, ",\"reading\":");
+        text_json_number(text, event->reading);
+    }
     text_add(text, "}");
 }
 
-size_t message_capacity(const struct schema *schema)
+size_t message_summary_capacity(const struct schema *schema)
 {
     // With no room, all that is written counts as overflow.
     struct text text = text_over((char[1]){0}, 1);
     message_summary(&text, &(struct summary){.schema = schema});
-    const size_t heading_numbers = 160;
-    return text.overflowed + heading_numbers;
+    return MAX(text.overflowed + HEADING_NUMBERS, LONGEST_EVENT);
+}
+
+size_t message_capacity(const struct schema *schema)
+{
+    struct text text = text_over((char[1]){0}, 1);
+    message_report(&text, &(struct report){.schema = schema}, NULL, false);
+    return MAX(text.overflowed + HEADING_NUMBERS, message_summary_capacity(schema));
 }

@@ -11,5 +11,7 @@ void message_report(struct text *text, const struct report *report, const char *
 void message_summary(struct text *text, const struct summary *summary);
 void message_event(struct text *text, const struct schema *schema, const struct event *event);
 
-// A capacity that holds any of the three for this schema, given no input and no points.
+// A capacity that holds any summary or event of this schema.
+size_t message_summary_capacity(const struct schema *schema);
+// One that holds any of the three, given no input and no points.
 size_t message_capacity(const struct schema *schema);

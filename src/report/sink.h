@@ -22,6 +22,7 @@ enum command { COMMAND_STOP = 1 << 0, COMMAND_RELOAD = 1 << 1, COMMAND_RELEARN =
 // All that it points to outlives the sink.
 struct sink_context {
     const char *name;
+    uint64_t source_id; // the same for the same source, under any name
     const struct schema *schema;
     struct store *store;
     struct telemetry *telemetry;
@@ -40,6 +41,8 @@ struct sink_type {
     // or NULL; that one is still at work, on another thread. `settings` outlives the sink.
     void *(*prepare)(const void *settings, const struct sink_context *context, const void *previous,
                      struct error *error);
+    // Before the first start(), for each store that this camera had under another name. Optional.
+    void (*adopt)(void *sink, const struct store *former);
     // Goes to work, taking from `previous` whatever has not changed: its connection, say.
     void (*start)(void *sink, void *previous);
     // Frees the sink. One that is at work says goodbye, within half a second.

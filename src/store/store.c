@@ -17,7 +17,7 @@
 
 enum { MAX_SYNCS = 32, MAX_SET_ASIDE = 100 };
 // All in seconds.
-static const double CHECK_PERIOD = 1, RETRY_PERIOD = 30, CLOSE_WAIT = 0.3;
+static const double CHECK_PERIOD = 1, RETRY_PERIOD = 30, CLOSE_WAIT = 0.4;
 
 struct store_file {
     struct store_file *next;

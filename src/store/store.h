@@ -10,6 +10,9 @@
 
 enum { STORE_NAME_SIZE = 32, STORE_PATH_SIZE = PATH_MAX - 2 * STORE_NAME_SIZE };
 
+// Where the system service keeps each camera's.
+#define STORE_SYSTEM_ROOT "/var/lib/camstat"
+
 struct store;
 struct store_file;
 

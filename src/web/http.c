@@ -16,12 +16,18 @@
 // These bound what viewers can cost a small board, however many there are.
 enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
 
+enum { SHORTEST_PASSWORD = 8 }; // on a network
+
+struct passwords {
+    char page[PASSWORD_SIZE], metrics[PASSWORD_SIZE];
+};
+
 struct http {
     struct arena arena;
     const struct http_settings *settings;
     json_t *schema;
     json_int_t id; // tells a page when the schema or the daemon has changed
-    char password[PASSWORD_SIZE];
+    struct passwords passwords;
     struct latest latest;
     struct picture_mailbox mailbox;
     struct text text;           // the server thread's
@@ -38,6 +44,8 @@ static const struct option_spec options[] = {
      .help = "The port to listen on. Each daemon on a machine needs its own."},
     {OPTION(struct http_settings, password_file, PATH),
      .help = "A file whose one line is the password for every request."},
+    {OPTION(struct http_settings, metrics_password_file, PATH),
+     .help = "A file with another password, which opens only /metrics and /healthz."},
 };
 
 static bool check(const void *data, struct option_problem *problem)
@@ -50,7 +58,8 @@ static bool check(const void *data, struct option_problem *problem)
                              "\"127.0.0.1\", \"::1\", or \"0.0.0.0\" for every network",
                              settings->bind);
     }
-    if (settings->enabled && !http_address_is_loopback(&address) && !settings->password_file[0]) {
+    if (settings->enabled && !http_address_is_loopback(&address) && !settings->password_file[0] &&
+        !settings->metrics_password_file[0]) {
         return option_refuse(problem, "bind",
                              "%s would show the picture to anyone on the network; set "
                              "http.password_file, or keep \"127.0.0.1\" and use an SSH tunnel",
@@ -203,16 +212,43 @@ static bool is_enabled(const void *settings)
     return ((const struct http_settings *)settings)->enabled;
 }
 
-static bool read_password(const struct http_settings *settings, char *password, struct error *error)
+static bool read_password(const struct http_settings *settings, const char *path, char *password,
+                          struct error *error)
 {
-    return !settings->password_file[0] || password_read(settings->password_file, password, error) ||
-           error_prefix(error, "http.password_file");
+    if (!path[0] || !password_read(path, password, error)) {
+        return !path[0];
+    }
+    size_t characters = 0;
+    for (const char *byte = password; *byte; byte++) {
+        characters += (*byte & 0xc0) != 0x80;
+    }
+    union http_address address;
+    http_address_parse(settings->bind, settings->port, &address);
+    return characters >= SHORTEST_PASSWORD || http_address_is_loopback(&address) ||
+           error_set(error, EX_CONFIG,
+                     "the password in %s is too short to face the network; use at least %d "
+                     "characters",
+                     path, SHORTEST_PASSWORD);
+}
+
+static bool read_passwords(const struct http_settings *settings, struct passwords *passwords,
+                           struct error *error)
+{
+    if (!read_password(settings, settings->password_file, passwords->page, error)) {
+        return error_prefix(error, "http.password_file");
+    }
+    if (!read_password(settings, settings->metrics_password_file, passwords->metrics, error)) {
+        return error_prefix(error, "http.metrics_password_file");
+    }
+    return !passwords->page[0] || strcmp(passwords->page, passwords->metrics) != 0 ||
+           error_set(error, EX_CONFIG,
+                     "http.metrics_password_file: it has the page's password, and so would open "
+                     "the picture; choose another");
 }
 
 static bool verify(const void *settings, struct error *error)
 {
-    char password[PASSWORD_SIZE];
-    return read_password(settings, password, error);
+    return read_passwords(settings, &(struct passwords){0}, error);
 }
 
 static void close_sink(void *sink)
@@ -238,7 +274,7 @@ static bool open_parts(struct http *http, const struct sink_context *context,
         return error_no_memory(error);
     }
     http->text = text_over(buffer, capacity);
-    if (!read_password(settings, http->password, error)) {
+    if (!read_passwords(settings, &http->passwords, error)) {
         return false;
     }
     const bool same_port = previous && previous->settings->port == settings->port;
@@ -283,7 +319,8 @@ static void start(void *sink, void *previous_sink)
                  v6 ? "]" : "", settings->port);
     }
     http_server_set_handler(http->server,
-                            (struct http_handler){http, http->password, answer, send_picture});
+                            (struct http_handler){http, http->passwords.page,
+                                                  http->passwords.metrics, answer, send_picture});
     if (previous && previous->mailbox.wanted) {
         http->mailbox.wanted = true;
     }

@@ -9,6 +9,7 @@ struct http_settings {
     char bind[OPTION_NAME_SIZE];
     int port;
     char password_file[OPTION_PATH_SIZE];
+    char metrics_password_file[OPTION_PATH_SIZE];
 };
 
 extern const struct option_table http_options;

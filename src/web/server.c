@@ -1,43 +1,16 @@
-#include "web/server.h"
-
+// Accepts connections, bounds their number and their time, and sends replies.
 #include "base/clock.h"
 #include "base/thread.h"
+#include "web/server_private.h"
 
 #include <errno.h>
 #include <math.h>
-#include <microhttpd.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-// One for each connection, which carries one request at a time.
-struct http_request {
-    struct MHD_Connection *connection; // NULL in a free slot
-    struct http_server *server;
-    const char *path;
-    // When the present wait began, on the client or, if held, on us. The library's own timeout is
-    // for silence, so a byte now and then would put it off for ever.
-    double since;
-    bool held;
-};
-
-struct http_server {
-    struct MHD_Daemon *daemon;
-    pthread_mutex_t lock; // held by the thread unless it sleeps
-    struct http_handler handler;
-    bool loopback;
-    int listener, wake;
-    pthread_t thread;
-    bool running;
-    atomic_bool stopping, woken;
-    int connections;
-    bool run_again;
-    struct http_request requests[HTTP_MAX_CONNECTIONS];
-};
 
 const char *http_path(const struct http_request *request)
 {
@@ -137,16 +110,6 @@ void http_reply_text(struct http_request *request, unsigned status, const char *
     http_reply(request, status, "text/plain; charset=utf-8", text, strlen(text));
 }
 
-static bool knows_password(const struct http_server *server, struct MHD_Connection *connection)
-{
-    char *guess = NULL;
-    char *user = MHD_basic_auth_get_username_password(connection, &guess);
-    const bool knows = guess && http_password_matches(server->handler.password, guess);
-    MHD_free(user);
-    MHD_free(guess);
-    return knows;
-}
-
 static struct http_request *find_request(struct http_server *server,
                                          const struct MHD_Connection *connection)
 {
@@ -169,18 +132,13 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (!request || *body_size > 0) {
         return MHD_NO;
     }
-    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
-    if (*seen) {
-        request->path = path;
+    request->path = path;
+    if (!*seen) {
+        request->admitted = request->reserved = false;
+    }
+    request->admitted = request->admitted || http_admit(request, method);
+    if (request->admitted && *seen) {
         server->handler.answer(server->handler.owner, request);
-    } else if (server->loopback && host && !http_host_is_loopback(host)) {
-        http_reply_text(request, MHD_HTTP_FORBIDDEN,
-                        "This server answers only to the names localhost, 127.0.0.1 and [::1].\n");
-    } else if (server->handler.password[0] && !knows_password(server, connection)) {
-        http_reply_text(request, MHD_HTTP_UNAUTHORIZED,
-                        "Give the password in http.password_file, with any user name.\n");
-    } else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
-        http_reply_text(request, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
     }
     *seen = request;
     return MHD_YES;
@@ -219,6 +177,9 @@ static double deadline(const struct http_request *request)
     if (!request->connection) {
         return INFINITY;
     }
+    if (request->turn > 0) {
+        return request->turn;
+    }
     if (request->held) {
         return request->since + HTTP_HOLD_SECONDS;
     }
@@ -235,6 +196,10 @@ static void tend_requests(struct http_server *server, bool woken)
             server->handler.resume(server->handler.owner, request, !woken);
             request->held = false;
             request->since = clock_monotonic();
+            MHD_resume_connection(request->connection);
+        } else if (request->turn > 0 && now >= request->turn) {
+            request->turn = 0;
+            request->since = now;
             MHD_resume_connection(request->connection);
         } else if (now >= deadline(request)) {
             hang_up(request);
@@ -279,7 +244,7 @@ static void *serve(void *context)
     pthread_mutex_unlock(&server->lock);
     // The library refuses to stop while a connection is suspended.
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
-        if (server->requests[i].held) {
+        if (server->requests[i].held || server->requests[i].turn > 0) {
             MHD_resume_connection(server->requests[i].connection);
         }
     }

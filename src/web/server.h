@@ -1,5 +1,5 @@
 // libmicrohttpd on one thread of ours, with connections bounded in number and in time. It answers
-// only GET and HEAD, and only to those whom http_access.h admits. With no client it sleeps.
+// only GET and HEAD, and only to those whom access.h admits. With no client it sleeps.
 #pragma once
 
 #include "base/error.h"
@@ -17,7 +17,8 @@ struct http_request;
 // Its calls come from the server's thread.
 struct http_handler {
     void *owner;
-    const char *password; // empty if none is asked for
+    // The second opens only /metrics and /healthz. If both are empty, none is asked for.
+    const char *password, *metrics_password;
     // Ends with http_reply() or http_hold().
     void (*answer)(void *owner, struct http_request *request);
     // Replies to a held request: after http_server_wake(), or `late` without one.

@@ -47,7 +47,8 @@ class World:
         self.env = {"LD_PRELOAD": str(library), "WORLD": str(self.file)}
 
     def set(self, fault: str) -> None:
-        self.file.write_text(fault)
+        (new := self.file.with_suffix(".new")).write_text(fault)
+        new.replace(self.file)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from harness import Daemon, Json, Subscriber, write_y4m
+from harness import Daemon, Json, Subscriber, wait_for, write_y4m
 
 BASE = "camstat/porch/"
 SUMMARY, EVENT, STATUS, CAMERA = (BASE + leaf for leaf in ("summary", "event", "status", "camera"))
@@ -66,6 +66,15 @@ def wait_caught_up(daemon: Daemon, subscriber: Subscriber, topic: str = SUMMARY)
     mark = f'{{"run":{newest["run"]},"seq":{newest["seq"]},'
     daemon.wait_for(
         lambda: any(text.startswith(mark) for text in subscriber.texts(topic)), "the backlog"
+    )
+
+
+def wait_delivered(summaries: list[Json], subscriber: Subscriber, topic: str = SUMMARY) -> None:
+    wanted = {(summary["run"], summary["seq"]) for summary in summaries}
+    assert wanted
+    wait_for(
+        lambda: wanted <= {(each["run"], each["seq"]) for each in subscriber.objects(topic)},
+        "every summary",
     )
 
 

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -23,11 +24,14 @@ class Relay:
 
     A circuit is "open", "swallowing" (it discards all, even the end of the connection) or "stalled"
     (it stops reading). With `old`, it refuses MQTT 5 as a broker that knows only 3.1.1 does.
+    `meddle` sees each piece that a client sends, and returns False to hang up instead of passing it.
     """
 
     def __init__(self, broker_port: int, old: bool = False) -> None:
         self.broker_port = broker_port
         self.old = old
+        self.meddle: Callable[[bytes], bool] = lambda _: True
+        self.connections = 0
         self.state = "open"  # for new circuits, which can also be "cut"
         self.circuits: list[Circuit] = []
         self.lock = threading.Lock()
@@ -40,6 +44,7 @@ class Relay:
         with suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
+                self.connections += 1
                 if self.old and b"MQTT\x05" in client.recv(16, socket.MSG_PEEK):
                     client.recv(4096)
                     client.sendall(b"\x20\x02\x00\x01")
@@ -52,16 +57,22 @@ class Relay:
             if self.state == "cut":
                 client.close()
                 return
-            server = socket.create_connection(("127.0.0.1", self.broker_port))
+            try:
+                server = socket.create_connection(("127.0.0.1", self.broker_port))
+            except ConnectionRefusedError:
+                client.close()
+                return
             circuit = Circuit(client, server, self.state)
             self.circuits.append(circuit)
         for ends in ((client, server), (server, client)):
             threading.Thread(target=self.carry, args=(circuit, *ends), daemon=True).start()
 
-    @staticmethod
-    def carry(circuit: Circuit, source: socket.socket, target: socket.socket) -> None:
+    def carry(self, circuit: Circuit, source: socket.socket, target: socket.socket) -> None:
         with suppress(OSError):
-            while (data := source.recv(65536)) and circuit.state != "stalled":
+            while (data := source.recv(4096)) and circuit.state != "stalled":
+                if source is circuit.client and not self.meddle(data):
+                    hang_up(source)
+                    break
                 if circuit.state == "open":
                     target.sendall(data)
         if circuit.state == "open":

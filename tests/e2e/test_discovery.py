@@ -5,7 +5,18 @@ import re
 
 import pytest
 from harness import camstat, wait_for
-from mqtt_support import ALWAYS, BASE, BAY, CAMERA, DISCOVERY, STATUS, SUMMARY, configure, retained
+from mqtt_support import (
+    ALWAYS,
+    BASE,
+    BAY,
+    CAMERA,
+    DISCOVERY,
+    EVENT,
+    STATUS,
+    SUMMARY,
+    configure,
+    retained,
+)
 
 
 def count_numbers(tree):
@@ -29,6 +40,7 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     sensors = platforms(device, "sensor")
     assert len(sensors) == count_numbers(subscriber.wait_objects(SUMMARY)[0]["mean"])
     assert "enabled_by_default" not in sensors["zones_bay_stats_mean"]
+    assert sensors["zones_bay_stats_max"]["enabled_by_default"] is False
     assert sensors["stats_variance"]["enabled_by_default"] is False
     states = platforms(device, "binary_sensor")
     assert {part["state_topic"] for part in states.values()} == {
@@ -36,11 +48,41 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     }
     assert states["state_covered"]["device_class"] == "tamper"
     assert states["state_dark"]["device_class"] == "problem"
-    assert len(device["cmps"]) == len(sensors) + len(states)
+    alarm = device["cmps"]["alarm"]
+    assert alarm["state_topic"] == EVENT and {"state_" + t for t in alarm["event_types"]} == set(
+        states
+    )
+    assert len(device["cmps"]) == len(sensors) + len(states) + 1
     assert len({part["unique_id"] for part in device["cmps"].values()}) == len(device["cmps"])
 
     subscriber.publish("homeassistant/status", "online")
     assert subscriber.wait_objects(DISCOVERY, 2)[1] == device
+
+
+def test_sensors_get_rounded_values_at_their_own_pace(tmp_path, broker, subscriber, start_daemon):
+    config = configure(tmp_path, "interval = 0.05; home_assistant_interval = 1;")
+    start_daemon(*config, port=broker.port)
+    values = subscriber.wait_objects(BASE + "values", 3)
+    assert len(subscriber.objects(SUMMARY)) >= 5 * (len(values) - 1)
+    assert all(each["stats.mean"] == round(each["stats.mean"], 3) > 0.25 for each in values)
+    assert values[0]["stats.count"] == 1024 and BASE + "values" not in retained(broker.port)
+
+
+def test_chosen_values_are_all_that_is_carried(tmp_path, broker, subscriber, start_daemon):
+    chosen = 'values = ["stats.max", "zones.*.blobs.by_scale"];'
+    more = f"blobs = {{ scales = 2; }}; zones = ({BAY}); rules = ({ALWAYS});"
+    start_daemon(*configure(tmp_path, chosen, more), port=broker.port)
+    summary = subscriber.wait_objects(SUMMARY, 2)[1]
+    assert summary["min"].pop("stats").keys() == {"max"} and summary["states"] == {"lit": 1}
+    assert summary["min"] == {"zones": {"bay": {"blobs": {"by_scale": [0, 0]}}}}
+    sensors = platforms(subscriber.wait_objects(DISCOVERY)[0], "sensor")
+    assert len(sensors) == len(subscriber.wait_objects(BASE + "values")[0]) == 3
+    assert not any("enabled_by_default" in sensor for sensor in sensors.values())
+    event = subscriber.wait_objects(EVENT)[0]
+    assert event["state"] == "lit" and event["reading"] == pytest.approx(64 / 255)
+
+    refusal = camstat("check", *configure(tmp_path, 'values = ["edges.count"];'), expect=78)
+    assert '"edges.count" names no value' in refusal.stderr
 
 
 @pytest.mark.parametrize("restart", [False, True])
@@ -94,7 +136,7 @@ def test_prefixes_stay_text_and_keep_cameras_apart(tmp_path, broker, subscriber,
         start_daemon(*configure(folder, setting), port=broker.port)
         device = subscriber.wait_objects(DISCOVERY, number + 1)[number]
         assert re.fullmatch(r"camstat_porch_\w+", device["dev"]["ids"][0], re.ASCII)
-        topic = prefix + "/porch/summary"
+        topic = prefix + "/porch/values"
         assert {part["state_topic"] for part in device["cmps"].values()} == {topic}
         assert subscriber.wait_objects(topic)
     assert len({m.topic for m in subscriber.messages if m.topic.endswith("/config")}) == 2

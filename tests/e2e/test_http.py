@@ -3,6 +3,8 @@
 import io
 import random
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy as np
@@ -96,6 +98,47 @@ def test_a_password_guards_everything_even_with_no_camera(tmp_path):
         assert site.metrics()['camstat_camera_online{camera="porch"}'] == 0
         assert not any(series.startswith("camstat_edges") for series in site.metrics())
         assert "same" not in site.daemon.log
+
+
+def guard(folder, **passwords):
+    for key, password in passwords.items():
+        (folder / key).write_text(password)
+    return sets(*(f'http.{key}_file="{folder / key}"' for key in passwords))
+
+
+def test_the_metrics_password_opens_no_picture(tmp_path):
+    guarded = guard(tmp_path, password="for the page", metrics_password="for scrapes")
+    with Website(tmp_path, *guarded, *sets('source.command=["false"]')) as site:
+        assert site.get("/metrics", **credentials("for the page")).status == 200
+        site.headers = credentials("for scrapes")
+        assert (site.get("/metrics").status, site.get("/healthz").status) == (200, 503)
+        for path in "/", "/picture.jpg", "/update.json", "/metrics/../picture.jpg":
+            assert site.get(path).status == 401
+
+
+def test_guesses_are_slowed_and_right_ones_are_free(tmp_path):
+    guarded = guard(tmp_path, password="sesame")
+    with Website(tmp_path, *guarded, *sets('source.command=["false"]')) as site:
+
+        def status(password):
+            return site.get("/metrics", **credentials(password)).status
+
+        assert {status("sesame") for _ in range(100)} == {200}
+        start = time.monotonic()
+        with ThreadPoolExecutor(20) as pool:
+            answers = list(pool.map(status, map(str, range(100))))
+        assert set(answers) == {401, 429}
+        assert answers.count(401) <= 12 + time.monotonic() - start
+        assert status("sesame") == 200
+
+
+@pytest.mark.parametrize("key", ["password", "metrics_password"])
+def test_a_short_password_is_for_loopback_only(tmp_path, key):
+    enabled, network = sets("http.enabled=true"), sets('http.bind="0.0.0.0"')
+    short = guard(tmp_path, **{key: "ééééééé"})
+    camstat("check", "pattern", *enabled, *short)
+    assert "at least 8" in camstat("check", "pattern", *enabled, *network, *short, expect=78).stderr
+    camstat("check", "pattern", *enabled, *network, *guard(tmp_path, **{key: "12345678"}))
 
 
 @pytest.mark.parametrize(

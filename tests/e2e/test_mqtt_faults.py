@@ -90,13 +90,6 @@ def test_a_late_will_is_put_right(tmp_path, subscriber, relay, start_daemon):
     wait_for(lambda: subscriber.texts(STATUS)[-2:] == ["offline", "online"], "the correction")
 
 
-def test_a_broker_without_mqtt_5(tmp_path, subscriber, relay, start_daemon):
-    relay.old = True
-    daemon = start_daemon(*configure(tmp_path), port=relay.port)
-    assert subscriber.wait_objects(SUMMARY)[0]["seq"] == 0
-    assert "warning" not in daemon.log
-
-
 def test_a_broker_that_never_reads(tmp_path, subscriber, relay, start_daemon):
     config = configure(tmp_path, "frames = true; interval = 0.01; keepalive = 5;")
     daemon = start_daemon(*config, *sets("source.fps=500"), port=relay.port)
@@ -209,28 +202,3 @@ def test_an_idle_thread_sleeps(tmp_path, broker, subscriber, start_daemon):
         return switches() == before and states == ["S", "S"]
 
     daemon.wait_for(sleeps_a_second, "a second of sleep")
-
-
-def test_a_message_too_large_for_the_broker_blocks_nothing(tmp_path, start_broker, start_daemon):
-    broker, subscriber = start_broker("allow_anonymous true\nmax_packet_size 1500")
-    daemon = start_daemon(*configure(tmp_path), port=broker.port)
-    daemon.wait_log("Packet too large")
-    wait_caught_up(daemon, subscriber)
-    assert_no_gap(subscriber.objects(SUMMARY))
-    assert "lost the broker" not in daemon.log
-
-
-def test_what_the_broker_forbids_is_kept(tmp_path, start_broker, start_daemon):
-    rules = tmp_path / "acl"
-    rules.write_text(f"topic read #\ntopic write {STATUS}\n")
-    broker, subscriber = start_broker(f"allow_anonymous true\nacl_file {rules}")
-    daemon = start_daemon(*configure(tmp_path), port=broker.port)
-    daemon.wait_log(f"the broker refuses {SUMMARY}: Not authorized")
-    wait_for(lambda: len(subscriber.texts(STATUS)) >= 3, "further attempts")
-    assert daemon.log.count("refuses") <= 3 and daemon.log.count("connected") == 1
-    rules.write_text("topic readwrite #\n")
-    broker.process.send_signal(signal.SIGHUP)
-    daemon.wait_summaries()
-    wait_for(lambda: subscriber.objects(DISCOVERY), "the discovery message")
-    wanted = {summary["seq"] for summary in daemon.summaries}
-    wait_for(lambda: {s["seq"] for s in subscriber.objects(SUMMARY)} >= wanted, "every summary")

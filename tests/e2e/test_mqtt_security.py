@@ -138,3 +138,10 @@ def test_a_password_is_used_and_never_shown(tmp_path, start_broker, start_daemon
     command = Path(f"/proc/{daemon.process.pid}/cmdline").read_text()
     shown = [daemon.log, checked.stdout, checked.stderr, command, *subscriber.texts("#")]
     assert not any(PASSWORD in text for text in shown)
+
+
+def test_tls_is_never_half_on(tmp_path):
+    login = ["mqtt.username=porch", "mqtt.password_file=mqtt.pass"]
+    for setting in ("mqtt.tls.ca_file=ca.pem", "mqtt.port=8883"):
+        refusal = camstat("check", *configure(tmp_path), *sets(*login, setting), expect=78)
+        assert "in clear" in refusal.stderr

@@ -187,7 +187,7 @@ def test_snapshots_unasked(tmp_path, broker, subscriber, start_daemon, mqtt, mor
         ('host = "mqtt://me:hunter2@broker";', "bare host name"),
         ('password_file = "p";', "needs a username"),
         ('password = "hunter2";', "password_file"),
-        ('tls = { cert_file = "c"; };', "needs key_file"),
+        ('tls = { enabled = true; cert_file = "c"; };', "needs key_file"),
         ("snapshot_interval = 5;", "needs snapshots"),
     ],
 )

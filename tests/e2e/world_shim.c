@@ -1,5 +1,6 @@
 // Preloaded to stand in for the resolver and the clock. The first letter of the file $WORLD says
-// what is wrong: lookups (b)lock or (f)ail, or the clock is (e)arly. Any name means loopback.
+// what is wrong: lookups (b)lock or (f)ail, or the clock is (e)arly for TLS or (u)nset.
+// Any name means loopback.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -42,4 +43,11 @@ time_t time(time_t *result)
         *result = now.tv_sec;
     }
     return now.tv_sec;
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): as above
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    __typeof__(&clock_gettime) real = (__typeof__(&clock_gettime))dlsym(RTLD_NEXT, "clock_gettime");
+    return real(clock == CLOCK_REALTIME && fault() == 'u' ? CLOCK_MONOTONIC : clock, now);
 }

@@ -63,16 +63,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct outbox *outbox = outbox_open(folder, MIB, &telemetry, &(struct error){0});
     assert(outbox);
     static const char fresh[] = "fresh";
-    outbox_add(outbox, OUTBOX_EVENT, fresh, sizeof fresh);
-    const uint64_t depth = outbox_depth(outbox);
+    outbox_add(outbox, OUTBOX_SUMMARY, fresh, sizeof fresh);
     double now = 1e12;
-    outbox_tend(outbox, now);
+    outbox_tend(outbox, now, (struct outbox_outlook){0});
+    const uint64_t depth = outbox_depth(outbox) + telemetry.outbox_dropped;
 
     uint64_t delivered = 0;
     bool ends_fresh = false;
-    for (const struct outbox_record *record; (record = outbox_take(outbox, ++now)); delivered++) {
+    for (const struct outbox_record *record;
+         (record = outbox_take(outbox, OUTBOX_SUMMARY, ++now, true)); delivered++) {
         ends_fresh = record->size == sizeof fresh && !memcmp(record->payload, fresh, sizeof fresh);
-        outbox_delivered(outbox);
+        outbox_settle(outbox, OUTBOX_SUMMARY, OUTBOX_DONE, now);
     }
     outbox_save(outbox);
     assert(ends_fresh && outbox_depth(outbox) == 0);

@@ -13,4 +13,4 @@ $(HOME_ASSISTANT)/requirements.txt: tests/home_assistant/requirements.txt
 ## Test discovery in a real Home Assistant
 test-home-assistant: packages-test $(BUILD)/camstat $(HOME_ASSISTANT)/requirements.txt
 	CAMSTAT=$(abspath $(BUILD)/camstat) HOME_ASSISTANT=$(abspath $(HOME_ASSISTANT)) \
-	    PYTHONPATH=tests/e2e $(PYTHON) -m pytest -q tests/home_assistant
+	    PYTHONPATH=tests/e2e $(PYTHON) -m pytest -q -s tests/home_assistant

@@ -1,4 +1,4 @@
-"""Runs Home Assistant with only its MQTT integration, on loopback.
+"""Runs Home Assistant with only its MQTT integration and its recorder, on loopback.
 
 usage: serve.py FOLDER BROKER_PORT HTTP_PORT
 
@@ -13,9 +13,10 @@ from types import MappingProxyType
 from typing import Any
 
 from homeassistant import auth, bootstrap, config_entries, core, core_config, loader, setup
-from homeassistant.components import http, image
+from homeassistant.components import http, image, recorder
 from homeassistant.components.http import config as http_config
 from homeassistant.helpers import device_registry, entity_registry
+from homeassistant.helpers import recorder as recorder_helper
 
 LOOPBACK = "127.0.0.1"
 
@@ -53,7 +54,9 @@ async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssis
     if store.pending:
         await store.async_promote_pending()
 
-    assert await setup.async_setup_component(hass, "mqtt", {})
+    recorder_helper.async_initialize_recorder(hass)
+    for integration in ("recorder", "mqtt"):
+        assert await setup.async_setup_component(hass, integration, {"recorder": {}})
     if not hass.config_entries.async_entries("mqtt"):
         entry = config_entries.ConfigEntry(
             domain="mqtt",
@@ -81,6 +84,7 @@ def survey(hass: core.HomeAssistant) -> dict[str, Any]:
             "state": state and state.state,
             "class": entry.original_device_class,
             "disabled": entry.disabled,
+            "attributes": state and state.attributes,
         }
         devices.add(device_registry.async_get(hass).async_get(entry.device_id).name)
     return {"devices": sorted(devices), "entities": entities}
@@ -91,6 +95,8 @@ async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str,
         await hass.services.async_call("button", "press", {"entity_id": request["press"]}, True)
     if "enable" in request:
         entity_registry.async_get(hass).async_update_entity(request["enable"], disabled_by=None)
+    if "commit" in request:
+        await recorder.get_instance(hass).async_block_till_done()
     if "image" in request:
         picture = await image.async_get_image(hass, request["image"])
         return {"type": picture.content_type, "start": picture.content[:2].hex()}

@@ -3,16 +3,19 @@
 import json
 import os
 import signal
+import sqlite3
 import subprocess
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, Broker, Daemon, Subscriber, free_port, wait_for
+from harness import PATIENCE, Broker, Daemon, Subscriber, free_port, sets, wait_for, y4m_header
 from mqtt_support import BAY, LAMP, configure
+from relay import Relay
 
 BRIGHTNESS = "sensor.porch_brightness"
-EXTRAS = "interval = 0.2; commands = true; snapshots = true;"
+EXTRAS = "interval = 0.2; home_assistant_interval = 0.3; commands = true; snapshots = true;"
 METRICS = "entropy = {}; edges = {}; blobs = {}; health = {};"
 # A zone named after a method of the templates' dictionaries.
 ITEMS = BAY.replace("bay", "items")
@@ -23,6 +26,7 @@ class HomeAssistant:
         folder.mkdir()
         (folder / "configuration.yaml").touch()
         self.log = folder / "log"
+        self.database = folder / "home-assistant_v2.db"
         python = Path(os.environ["HOME_ASSISTANT"]) / "bin/python"
         script = Path(__file__).with_name("serve.py")
         self.command = [python, "-I", script, folder, str(broker_port), str(free_port())]
@@ -53,6 +57,16 @@ class HomeAssistant:
     def state(self, entity):
         return self.entities().get(entity, {}).get("state")
 
+    def rows(self, entity="%"):
+        """The times of the rows in the recorder's table of states."""
+        self.ask(commit="")
+        query = (
+            "SELECT last_updated_ts FROM states JOIN states_meta USING (metadata_id) "
+            "WHERE entity_id LIKE ?"
+        )
+        with closing(sqlite3.connect(self.database)) as database:
+            return [row[0] for row in database.execute(query, [entity])]
+
     def wait_state(self, entity, state):
         wait_for(lambda: self.state(entity) == state, f"{entity} to be {state}")
 
@@ -60,7 +74,7 @@ class HomeAssistant:
         """Waits to see the lamp both dim and bright."""
         for level in (64, 192):
             wait_for(
-                lambda level=level: (self.state(entity) or "").startswith(str(level / 255)[:6]),
+                lambda level=level: self.state(entity) == f"{level / 255:.3}",
                 f"{entity} to follow the lamp",
             )
 
@@ -71,14 +85,58 @@ def parts(tmp_path):
         broker = Broker(tmp_path / "broker")
         running.callback(broker.stop)
         broker.start()
-        config = configure(tmp_path, EXTRAS, f"{METRICS} rules = ({LAMP}); zones = ({BAY});")
-        running.callback((daemon := Daemon(tmp_path / "daemon", *config, port=broker.port)).stop)
+        running.callback((relay := Relay(broker.port)).stop)
         running.callback((home := HomeAssistant(tmp_path / "home", broker.port)).stop)
-        yield broker, daemon, home
+
+        def start_daemon(*arguments):
+            running.callback((daemon := Daemon(tmp_path / "run", *arguments, port=relay.port)).stop)
+            return daemon
+
+        yield broker, relay, home, start_daemon
 
 
-def test_home_assistant(tmp_path, parts):
-    broker, daemon, home = parts
+def test_a_default_camera_adds_few_rows(parts):
+    """On the moving test pattern, where every sensor may change at every update."""
+    _, _, home, start_daemon = parts
+    start_daemon("pattern", *sets("name=porch", "source.width=320", "source.height=240"))
+    wait_for(lambda: home.state(BRIGHTNESS) not in (None, "unknown", "unavailable"), "a value")
+    start, seconds = time.time() + 20, 90  # after the start's own changes; three intervals
+    time.sleep(20 + seconds + 1)
+    states = sum(start <= row < start + seconds for row in home.rows()) * 86400 / seconds
+    # Each measurement also gets a row of statistics every five minutes, and one every hour.
+    sensors = sum("state_class" in (e["attributes"] or {}) for e in home.entities().values())
+    print(f"\n{sensors} sensors: {states:.0f} states and {sensors * 312} statistics a day")
+    assert 0 < states + sensors * 312 <= 25_000
+
+
+def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
+    _, relay, home, start_daemon = parts
+    config = configure(tmp_path, more=f"rules = ({LAMP});")
+    daemon = start_daemon(*config, "-")
+    daemon.feed(y4m_header(32, 32))
+
+    def show(level):
+        daemon.feed(b"FRAME\n" + bytes([level] * 1024))
+        daemon.wait_for(lambda: daemon.summaries and daemon.summaries[-1]["max"]["stats"]["max"] * 255 == pytest.approx(level), "the frame")
+
+    show(64)
+    home.wait_state("binary_sensor.porch_lamp", "off")
+    assert home.state("event.porch_alarm") == "unknown"
+    relay.fail("cut")
+    home.wait_state("event.porch_alarm", "unavailable")
+    show(192)
+    show(64)
+    relay.mend()
+    wait_for(lambda: home.state("event.porch_alarm").startswith("20"), "the event")
+    alarm = home.entities()["event.porch_alarm"]["attributes"]
+    assert (alarm["event_type"], alarm["reading"]) == ("lamp", pytest.approx(192 / 255))
+    assert home.log.read_text() == ""
+
+
+def test_entities_follow_the_camera(tmp_path, parts):
+    broker, _, home, start_daemon = parts
+    more = f"{METRICS} rules = ({LAMP}); zones = ({BAY});"
+    daemon = start_daemon(*configure(tmp_path, EXTRAS, more))
     home.wait_live()
     home.wait_live("sensor.porch_bay_brightness")
     assert home.ask()["devices"] == ["porch"]

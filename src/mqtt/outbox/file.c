@@ -49,8 +49,12 @@ bool outbox_file_read_header(int fd, struct outbox_header *header)
     if (pread(fd, &stored, sizeof stored, 0) < 0) {
         return false;
     }
-    // There is no version 0: that is a header torn after its magic.
-    if (memcmp(stored.magic, magic, sizeof magic) == 0 && le32toh(stored.version) > VERSION) {
+    // There is no version 0: that is a header torn after its magic. And one whose checksum is right
+    // for this version has only its number damaged.
+    const bool later =
+        memcmp(stored.magic, magic, sizeof magic) == 0 && le32toh(stored.version) > VERSION;
+    stored.version = htole32(VERSION);
+    if (later && stored.checksum != header_checksum(&stored)) {
         return false;
     }
     if (stored.checksum == header_checksum(&stored)) {

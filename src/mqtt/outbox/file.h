@@ -8,6 +8,7 @@ enum {
     OUTBOX_HEADER_BYTES = 36,
     OUTBOX_RECORD_BYTES = 24, // before the payload
     OUTBOX_MAX_PAYLOAD = 256 * 1024,
+    OUTBOX_SLACK = 32, // after a payload in memory, for a longer time
 };
 
 // Stored, so the numbers never change.

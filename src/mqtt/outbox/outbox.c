@@ -1,59 +1,49 @@
 #include "mqtt/outbox/outbox.h"
 
-#include "base/log.h"
-#include "base/ring.h"
-#include "mqtt/outbox/spool.h"
+#include "mqtt/outbox/queue.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
-// All in seconds.
-static const double SPILL_AGE = 0.5;
-static const double MARK_PERIOD = 0.25;
-static const double SYNC_PERIOD = 5;
-static const double DISK_RETRY = 1;
-static const double REPORT_PERIOD = 60;
-// A broker drops what a subscriber falls too far behind on, so a backlog is not sent all at once.
-static const double REPLAY_STEP = 0.002;
+// All in seconds. The kernel writes a file out by itself within half a minute; a sync more often
+// than that would only add wear.
+static const double MARK_PERIOD = 0.25, SYNC_PERIOD = 600;
+static const double FIRST_REPORT_PERIOD = 60, LAST_REPORT_PERIOD = 6 * 3600;
+// An answer that is on its way is awaited before its message is written.
+static const double ROUND_TRIPS_AWAITED = 1.5, LONGEST_PATIENCE = 5;
 
-// Where a message in flight is kept.
-struct ticket {
-    bool spooled;
-    uint64_t number; // its serial on disk, or its id in memory
-};
+enum { SUMMARIES, EVENTS, QUEUE_COUNT };
+static const char *const prefixes[QUEUE_COUNT] = {"outbox-", "outbox-events-"};
 
-// Everything in the spool is older than everything in the ring.
 struct outbox {
     struct arena arena;
-    struct ring ring;
-    struct spool spool;
-    struct telemetry *telemetry;
+    struct queue queues[QUEUE_COUNT];
     struct outbox_record record;
-
-    struct ticket flight[OUTBOX_MAX_FLIGHT]; // oldest first
-    int flight_count;
-    uint64_t next_serial, next_id; // the first not taken, on disk and in memory
-
-    uint64_t credited; // new messages that the replay's pace has allowed for
-    bool unmarked, paced;
-    double mark_time, sync_time, retry_time, report_time, replay_time; // the earliest for each
-
+    struct telemetry *telemetry;
     _Atomic uint64_t ring_drops, spooled;
     uint64_t unreported_drops;
-    struct log_repeat disk_warning;
+    double mark_time, sync_time, report_time; // the earliest for each
+    double report_period;
 };
 
-uint64_t outbox_hour_bytes(size_t summary_bytes, double interval)
+static struct queue *queue_for(struct outbox *outbox, enum outbox_kind kind)
 {
-    const double hour = 3600;
-    const double event_bytes = 192;
+    return &outbox->queues[kind == OUTBOX_EVENT ? EVENTS : SUMMARIES];
+}
+
+uint64_t outbox_day_bytes(size_t summary_bytes, double interval)
+{
+    const double day = 86400, event_bytes = 192;
     const double bytes =
-        (ceil(hour / interval) + 1) * (double)(summary_bytes + OUTBOX_RECORD_BYTES) +
-        hour * event_bytes;
-    // A full spool gives up a whole file, and what remains must still hold the hour.
+        (ceil(day / interval) + 1) * (double)(summary_bytes + OUTBOX_RECORD_BYTES) +
+        day * event_bytes;
+    // A full spool gives up a whole file, and what remains must still hold the day.
     return (uint64_t)(bytes * SPOOL_PARTS / (SPOOL_PARTS - 2));
+}
+
+static uint64_t spooled(const struct outbox *outbox)
+{
+    return spool_depth(&outbox->queues[SUMMARIES].spool) +
+           spool_depth(&outbox->queues[EVENTS].spool);
 }
 
 struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry *telemetry,
@@ -61,8 +51,11 @@ struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry
 {
     struct arena arena = {0};
     struct outbox *outbox = arena_alloc(&arena, sizeof *outbox);
-    char *payload = arena_reserve(&arena, OUTBOX_MAX_PAYLOAD);
-    if (!outbox || !payload || !ring_init(&outbox->ring, &arena, CLAMP(limit, MIB, 4 * MIB))) {
+    char *payload = arena_reserve(&arena, OUTBOX_MAX_PAYLOAD + OUTBOX_SLACK);
+    for (int i = 0; outbox && i < QUEUE_COUNT; i++) {
+        ring_init(&outbox->queues[i].ring, &arena, i == EVENTS ? MIB : CLAMP(limit, MIB, 4 * MIB));
+    }
+    if (!outbox || arena.failed) {
         arena_free(&arena);
         error_no_memory(error);
         return NULL;
@@ -70,20 +63,33 @@ struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry
     outbox->arena = arena;
     outbox->telemetry = telemetry;
     outbox->record.payload = payload;
-    spool_open(&outbox->spool, store, limit, payload);
-    outbox->spooled = spool_depth(&outbox->spool);
+    outbox->sync_time = INFINITY;
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        spool_open(&outbox->queues[i].spool, store, prefixes[i], limit, payload);
+        queue_start(&outbox->queues[i], &outbox->record, i == EVENTS);
+    }
+    outbox->spooled = spooled(outbox);
     return outbox;
 }
 
 void outbox_resize(struct outbox *outbox, uint64_t limit)
 {
-    outbox->spool.limit = limit;
+    outbox->queues[SUMMARIES].spool.limit = outbox->queues[EVENTS].spool.limit = limit;
+}
+
+void outbox_adopt(struct outbox *outbox, const char *folder)
+{
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        spool_adopt(&outbox->queues[i].spool, folder, outbox->record.payload);
+    }
+    outbox->spooled = spooled(outbox);
 }
 
 void outbox_close(struct outbox *outbox)
 {
     if (outbox) {
-        spool_close(&outbox->spool);
+        spool_close(&outbox->queues[SUMMARIES].spool);
+        spool_close(&outbox->queues[EVENTS].spool);
         struct arena arena = outbox->arena;
         arena_free(&arena);
     }
@@ -91,41 +97,47 @@ void outbox_close(struct outbox *outbox)
 
 void outbox_add(struct outbox *outbox, enum outbox_kind kind, const char *payload, size_t size)
 {
-    outbox->ring_drops += ring_push(&outbox->ring, kind, payload, size);
+    outbox->ring_drops += ring_push(&queue_for(outbox, kind)->ring, kind, payload, size);
 }
 
-// Copies a message from memory into the outbox's record.
-static bool fetch(struct outbox *outbox, uint64_t id, struct ring_entry *entry)
+struct outbox_record *outbox_take(struct outbox *outbox, enum outbox_kind kind, double now,
+                                  bool replays)
 {
-    if (!ring_peek(&outbox->ring, id, entry, outbox->record.payload)) {
-        return false;
+    struct queue *queue = queue_for(outbox, kind);
+    struct outbox_record *record = &outbox->record;
+    while (queue_take(queue, now, replays)) {
+        if (record->kind == kind || !queue->probing) {
+            return record;
+        }
+        // An event among the summaries may be what the broker refuses. It must not hold them up.
+        outbox_add(outbox, record->kind, record->payload, record->size);
+        queue_settle(queue, OUTBOX_DONE, now);
     }
-    outbox->record.kind = entry->kind;
-    outbox->record.size = entry->size;
-    return true;
+    return NULL;
 }
 
-static bool spool_is_waiting(const struct outbox *outbox)
+void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,
+                   double now)
 {
-    const struct spool *spool = &outbox->spool;
-    return spool->file_count > 0 && outbox->next_serial < spool->files[spool->file_count - 1].end;
+    struct queue *queue = queue_for(outbox, kind);
+    outbox->telemetry->outbox_dropped += result == OUTBOX_TOO_LARGE && queue->void_count == 0;
+    queue_settle(queue, result, now);
 }
 
-bool outbox_is_waiting(struct outbox *outbox)
+void outbox_rewind(struct outbox *outbox)
 {
-    const struct ring_level level = ring_level(&outbox->ring);
-    return spool_is_waiting(outbox) || MAX(outbox->next_id, level.first) < level.next;
+    queue_rewind(&outbox->queues[SUMMARIES]);
+    queue_rewind(&outbox->queues[EVENTS]);
 }
 
 uint64_t outbox_unsaved(struct outbox *outbox)
 {
-    const struct ring_level level = ring_level(&outbox->ring);
-    return level.next - level.first;
+    return queue_unsaved(&outbox->queues[SUMMARIES]) + queue_unsaved(&outbox->queues[EVENTS]);
 }
 
 uint64_t outbox_depth(struct outbox *outbox)
 {
-    return spool_depth(&outbox->spool) + outbox_unsaved(outbox);
+    return spooled(outbox) + outbox_unsaved(outbox);
 }
 
 uint64_t outbox_undelivered(struct outbox *outbox)
@@ -134,160 +146,94 @@ uint64_t outbox_undelivered(struct outbox *outbox)
     return unsaved + outbox->spooled;
 }
 
-static bool take_from_spool(struct outbox *outbox, double now)
+// Summaries are given up before any event.
+static void make_room(struct outbox *outbox)
 {
-    // Each new message earns a step, so that the replay gains on them however fast they come.
-    const uint64_t added = ring_level(&outbox->ring).next;
-    outbox->replay_time -= (double)(added - outbox->credited) * REPLAY_STEP;
-    outbox->credited = added;
-    outbox->paced = now < outbox->replay_time;
-    if (outbox->paced || !spool_read(&outbox->spool, outbox->next_serial, &outbox->record)) {
-        if (!outbox->paced && errno != 0) {
-            log_warning_once(&outbox->disk_warning, "cannot read the outbox in %s: %s; retrying",
-                             outbox->spool.folder, strerror(errno));
-            outbox->replay_time = now + DISK_RETRY;
-            outbox->paced = true;
-        }
-        return false;
-    }
-    outbox->replay_time =
-        MAX(outbox->replay_time, now - OUTBOX_MAX_FLIGHT * REPLAY_STEP) + REPLAY_STEP;
-    outbox->flight[outbox->flight_count++] = (struct ticket){true, outbox->record.serial};
-    outbox->next_serial = outbox->record.serial + 1;
-    return true;
-}
-
-const struct outbox_record *outbox_take(struct outbox *outbox, double now)
-{
-    if (outbox->flight_count == OUTBOX_MAX_FLIGHT) {
-        return NULL;
-    }
-    if (spool_is_waiting(outbox) && take_from_spool(outbox, now)) {
-        return &outbox->record;
-    }
-    struct ring_entry entry;
-    if (spool_is_waiting(outbox) || !fetch(outbox, outbox->next_id, &entry)) {
-        return NULL;
-    }
-    outbox->flight[outbox->flight_count++] = (struct ticket){false, entry.id};
-    outbox->next_id = entry.id + 1;
-    return &outbox->record;
-}
-
-void outbox_delivered(struct outbox *outbox)
-{
-    const struct ticket ticket = outbox->flight[0];
-    outbox->flight_count--;
-    memmove(outbox->flight, outbox->flight + 1, outbox->flight_count * sizeof ticket);
-    if (ticket.spooled) {
-        spool_release(&outbox->spool, ticket.number);
-        outbox->unmarked = true;
-    } else {
-        ring_release(&outbox->ring, ticket.number);
+    struct spool *summaries = &outbox->queues[SUMMARIES].spool;
+    struct spool *events = &outbox->queues[EVENTS].spool;
+    while (spool_bytes(summaries) + spool_bytes(events) >
+               MAX(spool_room(summaries), spool_room(events)) &&
+           summaries->file_count + events->file_count > 1) {
+        spool_drop_oldest(summaries->file_count > 0 ? summaries : events);
     }
 }
 
-void outbox_rewind(struct outbox *outbox)
+static bool spill(struct outbox *outbox, struct queue *queue, double now)
 {
-    outbox->flight_count = 0;
-    outbox->next_serial = outbox->next_id = 0;
-}
-
-// Moves the oldest message in memory to disk. False if there is none, or the disk refuses it.
-static bool spill_one(struct outbox *outbox)
-{
-    struct ring_entry entry;
-    if (!store_claim(outbox->spool.store) || !fetch(outbox, 0, &entry)) {
-        return false;
-    }
-    if (!spool_append(&outbox->spool, &outbox->record)) {
-        log_warning_once(&outbox->disk_warning,
-                         "cannot write the outbox in %s: %s; until it can be written, "
-                         "undelivered messages are held in memory only",
-                         outbox->spool.folder, strerror(errno));
-        return false;
-    }
     outbox->spooled++;
-    ring_release(&outbox->ring, entry.id);
-    for (int i = 0; i < outbox->flight_count; i++) {
-        if (!outbox->flight[i].spooled && outbox->flight[i].number == entry.id) {
-            outbox->flight[i] = (struct ticket){true, outbox->record.serial};
-            outbox->next_serial = outbox->record.serial + 1;
-        }
-    }
-    return true;
-}
-
-static double spill_time(struct outbox *outbox)
-{
-    struct ring_entry entry;
-    if (!ring_peek(&outbox->ring, 0, &entry, NULL)) {
-        return INFINITY;
-    }
-    const double due = ring_level(&outbox->ring).half_full ? 0 : entry.time + SPILL_AGE;
-    return MAX(due, outbox->retry_time);
+    const bool spilled = queue_spill(queue, now);
+    make_room(outbox);
+    outbox->spooled = spooled(outbox);
+    return spilled;
 }
 
 static void report_losses(struct outbox *outbox, double now)
 {
-    struct spool *spool = &outbox->spool;
-    if (spool->damaged > 0) {
+    uint64_t damaged = 0, drops = atomic_exchange(&outbox->ring_drops, 0);
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        struct spool *spool = &outbox->queues[i].spool;
+        damaged += spool->damaged;
+        drops += spool->overflowed;
+        spool->overflowed = spool->damaged = 0;
+    }
+    if (damaged > 0) {
         log_warning("the outbox in %s is damaged: %" PRIu64 " messages are lost, and the rest will "
                     "be delivered",
-                    spool->folder, spool->damaged);
+                    outbox->queues[SUMMARIES].spool.folder, damaged);
     }
-    const uint64_t drops = spool->overflowed + atomic_exchange(&outbox->ring_drops, 0);
-    outbox->telemetry->outbox_dropped += drops + spool->damaged;
-    outbox->spooled = spool_depth(spool);
+    outbox->spooled = spooled(outbox);
+    outbox->telemetry->outbox_dropped += drops + damaged;
     outbox->telemetry->outbox_depth = outbox_depth(outbox);
     outbox->unreported_drops += drops;
-    spool->overflowed = spool->damaged = 0;
-
     if (outbox->unreported_drops > 0 && now >= outbox->report_time) {
         log_warning("the outbox is full: dropped the oldest %" PRIu64 " messages, %" PRIu64
                     " in all; restore the broker, or raise mqtt.outbox_mib",
                     outbox->unreported_drops, (uint64_t)outbox->telemetry->outbox_dropped);
         outbox->unreported_drops = 0;
-        outbox->report_time = now + REPORT_PERIOD;
+        outbox->report_period =
+            CLAMP(2 * outbox->report_period, FIRST_REPORT_PERIOD, LAST_REPORT_PERIOD);
+        outbox->report_time = now + outbox->report_period;
     }
 }
 
-double outbox_tend(struct outbox *outbox, double now)
+double outbox_tend(struct outbox *outbox, double now, struct outbox_outlook outlook)
 {
-    while (spill_time(outbox) <= now) {
-        if (!spill_one(outbox)) {
-            outbox->retry_time = now + DISK_RETRY;
+    const double patience = MIN(ROUND_TRIPS_AWAITED * outlook.round_trip, LONGEST_PATIENCE);
+    const bool marks = now >= outbox->mark_time, syncs = now >= outbox->sync_time;
+    outbox->mark_time = marks ? now + MARK_PERIOD : outbox->mark_time;
+    outbox->sync_time = syncs ? INFINITY : outbox->sync_time;
+    double next = INFINITY;
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        struct queue *queue = &outbox->queues[i];
+        const bool writes = i == EVENTS || !outlook.hopeless;
+        while (writes && queue_spill_time(queue, patience) <= now && spill(outbox, queue, now)) {
         }
-    }
-    if (outbox->unmarked && now >= outbox->mark_time) {
-        spool_mark(&outbox->spool);
-        outbox->unmarked = false;
-        outbox->mark_time = now + MARK_PERIOD;
-    }
-    if (!outbox->spool.unsynced) {
-        outbox->sync_time = INFINITY;
-    } else if (now >= outbox->sync_time) {
-        spool_sync(&outbox->spool);
-        outbox->sync_time = INFINITY;
-    } else {
-        outbox->sync_time = MIN(outbox->sync_time, now + SYNC_PERIOD);
+        if (marks) {
+            spool_mark(&queue->spool);
+        }
+        if (syncs) {
+            spool_sync(&queue->spool);
+        }
+        if (queue->spool.unsynced) {
+            outbox->sync_time = fmin(outbox->sync_time, now + SYNC_PERIOD);
+        }
+        next = fmin(next, writes ? queue_spill_time(queue, patience) : INFINITY);
+        next = fmin(next, queue->spool.unmarked ? outbox->mark_time : INFINITY);
+        next = fmin(next, queue_wake_time(queue, now));
     }
     report_losses(outbox, now);
-
-    double next = fmin(spill_time(outbox), outbox->sync_time);
-    next = fmin(next, outbox->unmarked ? outbox->mark_time : INFINITY);
     next = fmin(next, outbox->unreported_drops > 0 ? outbox->report_time : INFINITY);
-    next = fmin(next, outbox->paced ? outbox->replay_time : INFINITY);
-    outbox->paced = false;
-    return next;
+    return fmin(next, outbox->sync_time);
 }
 
 void outbox_save(struct outbox *outbox)
 {
-    while (spill_one(outbox)) {
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        while (spill(outbox, &outbox->queues[i], 0)) {
+        }
+        spool_mark(&outbox->queues[i].spool);
+        spool_sync(&outbox->queues[i].spool);
+        spool_close(&outbox->queues[i].spool);
     }
-    spool_mark(&outbox->spool);
-    spool_sync(&outbox->spool);
     report_losses(outbox, INFINITY);
-    spool_close(&outbox->spool);
 }

@@ -1,7 +1,6 @@
-// Summaries and events that the broker has not acknowledged, in order. They start in memory, and
-// move to disk when they have waited half a second, so a prompt broker costs no flash.
+// Summaries and events that the broker has not acknowledged, in a queue for each, within one size.
 //
-// The frame loop calls outbox_add(), and one other thread all the rest.
+// The frame loop calls outbox_add(), and one other thread at a time all the rest.
 #pragma once
 
 #include "mqtt/outbox/file.h"
@@ -9,36 +8,55 @@
 
 enum { OUTBOX_MAX_FLIGHT = 16 };
 
+enum outbox_result {
+    OUTBOX_DONE,
+    OUTBOX_TOO_LARGE, // it is dropped, and counted
+    // The message, and all of its kind that were taken after it, will be taken again:
+    OUTBOX_REFUSED,
+    OUTBOX_UNHEARD,  // in a moment
+    OUTBOX_TOO_FAST, // at a slower pace
+};
+
+// What outbox_tend() should know of the broker.
+struct outbox_outlook {
+    double round_trip; // in seconds
+    bool hopeless;     // there seems to be none, so summaries are not worth the disk's wear
+};
+
 struct outbox;
 
-// The size that holds an hour of summaries of at most `summary_bytes`, and an event a second.
-uint64_t outbox_hour_bytes(size_t summary_bytes, double interval);
+// The size that holds a day of summaries of at most `summary_bytes`, and an event a second.
+uint64_t outbox_day_bytes(size_t summary_bytes, double interval);
 
 // While the store cannot be written, memory alone is used. Keeps the telemetry's depth and drops.
 struct outbox *outbox_open(struct store *store, uint64_t limit, struct telemetry *telemetry,
                            struct error *error);
 void outbox_resize(struct outbox *outbox, uint64_t limit);
-// Moves all that it can to disk, and lets go of the folder. Nothing may be added, taken or
-// delivered after this.
+// Takes over the files in another state folder, before anything is added or taken.
+void outbox_adopt(struct outbox *outbox, const char *folder);
+// Moves all that it can to disk, and has it synced. Nothing may be added or taken after this.
 void outbox_save(struct outbox *outbox);
-uint64_t outbox_unsaved(struct outbox *outbox);
 // Takes NULL.
 void outbox_close(struct outbox *outbox);
 
 // Never waits for the disk. `size` is at most OUTBOX_MAX_PAYLOAD.
 void outbox_add(struct outbox *outbox, enum outbox_kind kind, const char *payload, size_t size);
 
-// The next message to send, which lasts until the next call, or NULL if none may go now.
-const struct outbox_record *outbox_take(struct outbox *outbox, double now);
-// Removes the oldest message that was taken.
-void outbox_delivered(struct outbox *outbox);
+// The next message to send, which lasts until the next call, or NULL if none may go now. Events
+// keep their order. New summaries go ahead of a long backlog, which is left alone unless `replays`.
+// In the files of 0.1.0, events are among the summaries.
+struct outbox_record *outbox_take(struct outbox *outbox, enum outbox_kind kind, double now,
+                                  bool replays);
+// For the oldest message that was taken as this kind.
+void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,
+                   double now);
 // The connection is lost: what was taken will be taken again.
 void outbox_rewind(struct outbox *outbox);
-// Whether any message has yet to be taken.
-bool outbox_is_waiting(struct outbox *outbox);
+
 uint64_t outbox_depth(struct outbox *outbox);
-// The same from any thread, a moment late.
+// From any thread: the same a moment late, and the part of it that is only in memory.
 uint64_t outbox_undelivered(struct outbox *outbox);
+uint64_t outbox_unsaved(struct outbox *outbox);
 
 // Writes what is due and reports losses. Returns when to call it, and outbox_take(), again.
-double outbox_tend(struct outbox *outbox, double now);
+double outbox_tend(struct outbox *outbox, double now, struct outbox_outlook outlook);

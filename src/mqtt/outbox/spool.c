@@ -10,14 +10,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-#define PREFIX "outbox-"
-enum { NAME_DIGITS = 15 }; // hexadecimal, and few enough that no serial overflows
+enum {
+    NAME_DIGITS = 15, // hexadecimal, and few enough that no serial overflows
+    MOST_IN_FILE = 1 << 24,
+    USUAL_RECORD_BYTES = 512, // for an estimate of what damage has cost
+    FREE_SHARE = 20,          // this part of the volume is left to others
+};
 
 static const char *path_of(const struct spool *spool, uint64_t name, char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "%s/" PREFIX "%0*" PRIx64, spool->folder, NAME_DIGITS, name);
+    snprintf(path, PATH_MAX, "%s/%s%0*" PRIx64, spool->folder, spool->prefix, NAME_DIGITS, name);
     return path;
 }
 
@@ -70,40 +75,40 @@ static void delete_oldest(struct spool *spool)
     memmove(spool->files, spool->files + 1, spool->file_count * sizeof spool->files[0]);
 }
 
-static void drop_oldest(struct spool *spool)
+void spool_drop_oldest(struct spool *spool)
 {
     spool->overflowed += spool->files[0].end - spool->files[0].first;
     delete_oldest(spool);
 }
 
-static int is_outbox_file(const struct dirent *entry)
+// The serial that names one of the spool's files, or UINT64_MAX for any other.
+static uint64_t name_of(const struct spool *spool, const struct dirent *entry)
 {
-    const char *digits = entry->d_name + strlen(PREFIX);
-    return strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0 && strlen(digits) == NAME_DIGITS &&
-           strspn(digits, "0123456789abcdef") == NAME_DIGITS;
+    const size_t length = strlen(spool->prefix);
+    const bool ours = strncmp(entry->d_name, spool->prefix, length) == 0 &&
+                      strlen(entry->d_name) == length + NAME_DIGITS &&
+                      strspn(entry->d_name + length, "0123456789abcdef") == NAME_DIGITS;
+    return ours ? strtoull(entry->d_name + length, NULL, 16) : UINT64_MAX;
 }
 
-static uint64_t name_of(const struct dirent *entry)
+// The serial after a file's last. A file starts with a record, and what is unreadable at its end
+// counts as records of the size of the last.
+static uint64_t find_end(int fd, const struct spool_file *file, char *scratch)
 {
-    return strtoull(entry->d_name + strlen(PREFIX), NULL, 16);
-}
-
-// The serial after a file's last, which is at most `bound`. A torn tail counts as one record.
-static uint64_t find_end(int fd, const struct spool_file *file, uint64_t bound, char *scratch)
-{
-    uint64_t end = file->name;
-    uint64_t offset = OUTBOX_HEADER_BYTES;
+    uint64_t end = file->name, offset = OUTBOX_HEADER_BYTES, size = USUAL_RECORD_BYTES;
     struct outbox_record record = {.payload = scratch};
     while (outbox_file_read_record(fd, &offset, &record)) {
-        if (record.serial >= end && record.serial - file->name <= UINT32_MAX) {
+        if (record.serial >= end && record.serial - file->name < MOST_IN_FILE) {
             end = record.serial + 1;
+            size = OUTBOX_RECORD_BYTES + record.size;
         }
     }
-    return MIN(end + (offset < file->bytes), bound);
+    const uint64_t unreadable = file->bytes - MIN(offset, file->bytes);
+    return MAX(end + (unreadable + size - 1) / size, file->name + 1);
 }
 
 // `following` is the name of the next file, or UINT64_MAX.
-static void adopt(struct spool *spool, uint64_t name, uint64_t following, char *scratch)
+static void take_up(struct spool *spool, uint64_t name, uint64_t following, char *scratch)
 {
     struct outbox_header header = {0};
     struct stat status = {0};
@@ -114,9 +119,8 @@ static void adopt(struct spool *spool, uint64_t name, uint64_t following, char *
                        outbox_file_read_header(spool->writer.fd, &header);
     struct spool_file file = {.name = name, .bytes = status.st_size, .limit = header.limit};
     // A large backlog is not read at start: the next file's name tells where this one ends.
-    const bool adjacent = following - name <= file.bytes / OUTBOX_RECORD_BYTES;
-    file.end =
-        adjacent || !known ? following : find_end(spool->writer.fd, &file, following, scratch);
+    const bool adjacent = following - name <= MOST_IN_FILE;
+    file.end = adjacent || !known ? following : find_end(spool->writer.fd, &file, scratch);
     if (!known || errno != 0) {
         char path[PATH_MAX];
         log_warning("leaving %s as it is, undelivered: %s", path_of(spool, name, path),
@@ -129,25 +133,63 @@ static void adopt(struct spool *spool, uint64_t name, uint64_t following, char *
         return;
     }
     if (spool->file_count == SPOOL_MAX_FILES) {
-        drop_oldest(spool);
+        spool_drop_oldest(spool);
     }
     spool->files[spool->file_count++] = file;
     spool->next = file.end;
 }
 
-void spool_open(struct spool *spool, struct store *store, uint64_t limit, char *scratch)
+static void take_up_all(struct spool *spool, char *scratch)
 {
-    *spool = (struct spool){store,          store_path(store), store_claim(store),
-                            .limit = limit, .reader.fd = -1,   .writer.fd = -1};
     struct dirent **entries = NULL;
-    const int count = scandir(spool->folder, &entries, is_outbox_file, alphasort);
-    for (int i = 0; i < count; i++) {
-        const uint64_t following = i + 1 < count ? name_of(entries[i + 1]) : UINT64_MAX;
-        adopt(spool, name_of(entries[i]), following, scratch);
-        free(entries[i]);
+    const int count = scandir(spool->folder, &entries, NULL, alphasort);
+    uint64_t previous = UINT64_MAX;
+    for (int i = 0; i <= count; i++) {
+        const uint64_t name = i < count ? name_of(spool, entries[i]) : UINT64_MAX;
+        if (previous != UINT64_MAX && (name != UINT64_MAX || i == count)) {
+            take_up(spool, previous, name, scratch);
+        }
+        previous = name != UINT64_MAX ? name : previous;
+        free(i < count ? entries[i] : NULL);
     }
     free(entries);
     let_go(&spool->writer);
+}
+
+void spool_open(struct spool *spool, struct store *store, const char *prefix, uint64_t limit,
+                char *scratch)
+{
+    *spool = (struct spool){store,          store_path(store), prefix,         store_claim(store),
+                            .limit = limit, .reader.fd = -1,   .writer.fd = -1};
+    take_up_all(spool, scratch);
+}
+
+void spool_adopt(struct spool *spool, const char *folder, char *scratch)
+{
+    DIR *others = opendir(folder);
+    bool moved = false;
+    for (const struct dirent *entry; others && (entry = readdir(others));) {
+        char path[PATH_MAX];
+        const uint64_t name = name_of(spool, entry);
+        if (name == UINT64_MAX) {
+            continue;
+        }
+        if (spool->file_count > 0 || renameat2(dirfd(others), entry->d_name, AT_FDCWD,
+                                               path_of(spool, name, path), RENAME_NOREPLACE) != 0) {
+            log_warning("the messages in %s wait there until the next start: %s", folder,
+                        spool->file_count > 0 ? "this name has a backlog of its own"
+                                              : strerror(errno));
+            break;
+        }
+        store_sync(spool->store, basename(path));
+        moved = true;
+    }
+    if (others) {
+        closedir(others);
+    }
+    if (moved) {
+        take_up_all(spool, scratch);
+    }
 }
 
 void spool_close(struct spool *spool)
@@ -156,7 +198,7 @@ void spool_close(struct spool *spool)
     let_go(&spool->writer);
 }
 
-static uint64_t room(const struct spool *spool)
+uint64_t spool_room(const struct spool *spool)
 {
     uint64_t limit = spool->limit;
     for (int i = 0; i < spool->file_count; i++) {
@@ -165,7 +207,7 @@ static uint64_t room(const struct spool *spool)
     return limit;
 }
 
-static uint64_t bytes_held(const struct spool *spool)
+uint64_t spool_bytes(const struct spool *spool)
 {
     uint64_t bytes = 0;
     for (int i = 0; i < spool->file_count; i++) {
@@ -186,10 +228,21 @@ static bool extend_newest(struct spool *spool, const struct outbox_record *recor
     return true;
 }
 
+static bool is_disk_nearly_full(const struct spool *spool)
+{
+    struct statvfs volume;
+    return statvfs(spool->folder, &volume) == 0 &&
+           volume.f_bavail <
+               volume.f_blocks / FREE_SHARE + spool->limit / SPOOL_PARTS / volume.f_frsize;
+}
+
 static bool start_file(struct spool *spool, const struct outbox_record *record)
 {
     const uint64_t name = record->serial;
     spool_sync(spool);
+    if (spool->file_count > 1 && is_disk_nearly_full(spool)) {
+        spool_drop_oldest(spool);
+    }
     if (!take_hold(spool, &spool->writer, name, O_WRONLY | O_CREAT | O_EXCL)) {
         spool->next += errno == EEXIST; // try another name next time
         return false;
@@ -200,8 +253,9 @@ static bool start_file(struct spool *spool, const struct outbox_record *record)
         return false;
     }
     if (spool->file_count == SPOOL_MAX_FILES) {
-        drop_oldest(spool);
+        spool_drop_oldest(spool);
     }
+    spool->claim = store_claim(spool->store);
     spool->files[spool->file_count++] = (struct spool_file){
         .name = name,
         .first = name,
@@ -218,26 +272,19 @@ static bool newest_has_room(const struct spool *spool)
         return false;
     }
     const struct spool_file *file = &spool->files[spool->file_count - 1];
-    return file->end == spool->next && file->limit == spool->limit &&
-           file->bytes < room(spool) / SPOOL_PARTS;
+    // Under another claim the folder is new, and the file has gone with the old one.
+    return spool->claim == store_claim(spool->store) && file->end == spool->next &&
+           file->limit == spool->limit && file->bytes < spool_room(spool) / SPOOL_PARTS;
 }
 
 bool spool_append(struct spool *spool, struct outbox_record *record)
 {
-    if (spool->claim != store_claim(spool->store)) {
-        // The folder is new, and what is appended to the old files would be lost with them.
-        spool->claim = store_claim(spool->store);
-        spool->next++;
-    }
     record->serial = spool->next;
     if (!(newest_has_room(spool) ? extend_newest(spool, record) : start_file(spool, record))) {
         return false;
     }
     spool->next++;
     spool->unsynced = true;
-    while (spool->file_count > 1 && bytes_held(spool) > room(spool)) {
-        drop_oldest(spool);
-    }
     return true;
 }
 
@@ -298,6 +345,7 @@ bool spool_read(struct spool *spool, uint64_t serial, struct outbox_record *reco
 
 void spool_release(struct spool *spool, uint64_t serial)
 {
+    spool->unmarked = true;
     while (spool->file_count > 0 && spool->files[0].end <= serial + 1) {
         delete_oldest(spool);
     }
@@ -310,7 +358,8 @@ void spool_release(struct spool *spool, uint64_t serial)
 void spool_mark(struct spool *spool)
 {
     const struct spool_file *file = &spool->files[0];
-    const bool started = spool->file_count > 0 && file->first > file->name;
+    const bool started = spool->unmarked && spool->file_count > 0 && file->first > file->name;
+    spool->unmarked = false;
     const int fd = started ? open_file(spool, file->name, O_WRONLY) : -1;
     if (fd >= 0) {
         outbox_file_write_header(fd, &(struct outbox_header){file->limit, file->first});

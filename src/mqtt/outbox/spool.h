@@ -23,7 +23,8 @@ struct spool_handle {
 struct spool {
     struct store *store;
     const char *folder;
-    unsigned claim; // the store's, at the last append
+    const char *prefix; // of its files' names
+    unsigned claim;     // the store's, when the newest file was started or taken up
     uint64_t limit;
     struct spool_file files[SPOOL_MAX_FILES]; // oldest first, and none is empty
     int file_count;
@@ -31,17 +32,21 @@ struct spool {
 
     struct spool_handle reader, writer;
     uint64_t read_serial, read_offset; // no record from this serial on lies before this offset
-    bool unsynced;
+    bool unsynced, unmarked;
 
     uint64_t overflowed, damaged; // records lost; the owner may reset them
 };
 
 // Takes up what earlier runs left in the store, which must outlive the spool. What they stored
 // keeps the room that they gave it. `scratch` has room for OUTBOX_MAX_PAYLOAD.
-void spool_open(struct spool *spool, struct store *store, uint64_t limit, char *scratch);
+void spool_open(struct spool *spool, struct store *store, const char *prefix, uint64_t limit,
+                char *scratch);
+// Moves another folder's files here, unless there are some here already.
+void spool_adopt(struct spool *spool, const char *folder, char *scratch);
 void spool_close(struct spool *spool);
 
-// Gives the record its serial, and drops the oldest file if need be. Failure sets errno.
+// Gives the record its serial, and drops the oldest file if the disk is nearly full. Failure sets
+// errno.
 bool spool_append(struct spool *spool, struct outbox_record *record);
 // Reads the oldest record with a serial of at least `serial`. Damage is passed over only once all
 // before it is released; until then this is false. So it is after a read error, which sets errno.
@@ -53,4 +58,9 @@ void spool_mark(struct spool *spool);
 // Has the store make what was appended safe from a power cut.
 void spool_sync(struct spool *spool);
 
+void spool_drop_oldest(struct spool *spool);
+
 uint64_t spool_depth(const struct spool *spool);
+uint64_t spool_bytes(const struct spool *spool);
+// The limit, or a larger one that some file was written under.
+uint64_t spool_room(const struct spool *spool);

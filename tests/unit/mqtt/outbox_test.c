@@ -25,6 +25,8 @@ enum { SIZE = 100, STORED = SIZE + OUTBOX_RECORD_BYTES, ROOMY = 1 << 20 };
 static struct store *folder;
 static struct telemetry telemetry;
 static struct outbox *outbox;
+static enum outbox_kind kind;
+static struct outbox_outlook outlook;
 static double skipped; // seconds that the test has jumped ahead
 
 static double after(double seconds)
@@ -49,6 +51,8 @@ static int set_up(void **state)
     folder = scratch_store();
     outbox = NULL;
     skipped = 0;
+    kind = OUTBOX_SUMMARY;
+    outlook = (struct outbox_outlook){0};
     restart(ROOMY);
     return 0;
 }
@@ -62,9 +66,9 @@ static int tear_down(void **state)
     return 0;
 }
 
-static enum outbox_kind kind_of(int number)
+static double tend(double now)
 {
-    return number % 3 ? OUTBOX_SUMMARY : OUTBOX_EVENT;
+    return outbox_tend(outbox, now, outlook);
 }
 
 static void add(int first, int end)
@@ -72,41 +76,45 @@ static void add(int first, int end)
     for (int number = first; number < end; number++) {
         char payload[SIZE + 1];
         snprintf(payload, sizeof payload, "%0*d", SIZE, number);
-        outbox_add(outbox, kind_of(number), payload, SIZE);
+        outbox_add(outbox, kind, payload, SIZE);
     }
 }
 
 static void store(int first, int end)
 {
     add(first, end);
-    outbox_tend(outbox, after(2));
+    tend(after(2));
 }
 
 // The next message's number, or -1.
 static int take(void)
 {
-    const struct outbox_record *record = outbox_take(outbox, after(0.01));
+    const struct outbox_record *record = outbox_take(outbox, kind, after(0.01), true);
     if (!record) {
         return -1;
     }
     char payload[SIZE + 1] = "";
     assert_int_equal(record->size, SIZE);
-    const int number = (int)strtol(memcpy(payload, record->payload, SIZE), NULL, 10);
-    assert_int_equal(record->kind, kind_of(number));
-    return number;
+    assert_int_equal(record->kind, kind);
+    return (int)strtol(memcpy(payload, record->payload, SIZE), NULL, 10);
+}
+
+static void settle(enum outbox_result result)
+{
+    outbox_settle(outbox, kind, result, after(0));
 }
 
 static void deliver(int first, int end)
 {
     for (int number = first; number < end; number++) {
         assert_int_equal(take(), number);
-        outbox_delivered(outbox);
+        settle(OUTBOX_DONE);
     }
 }
 
 static uint64_t dropped(void)
 {
-    outbox_tend(outbox, after(0));
+    tend(after(0));
     return telemetry.outbox_dropped;
 }
 
@@ -144,15 +152,15 @@ static void only_what_has_waited_half_a_second_is_written(void **state)
     add(0, 2);
     const double added = clock_monotonic();
     deliver(0, 1);
-    const double due = outbox_tend(outbox, before + 0.49);
+    const double due = tend(before + 0.49);
     assert_true(due >= before + 0.5 && due <= added + 0.5);
     assert_int_equal(list_files().count, 0);
-    outbox_tend(outbox, due);
+    tend(due);
     assert_int_equal(list_files().bytes, OUTBOX_HEADER_BYTES + STORED);
     deliver(1, 2);
     assert_finished();
-    outbox_tend(outbox, after(100));
-    assert_true(outbox_tend(outbox, after(100)) == INFINITY);
+    tend(after(1000));
+    assert_true(tend(after(100)) == INFINITY);
 }
 
 // Version 1, which every later release must read.
@@ -175,19 +183,101 @@ static void version_1_is_written_and_read_byte_for_byte(void **state)
 {
     (void)state;
     outbox_add(outbox, OUTBOX_SUMMARY, "{\"seq\":0}", 9);
-    outbox_add(outbox, OUTBOX_EVENT, "{}", 2);
     outbox_save(outbox);
     char bytes[256];
     const char *path = scratch_path("outbox-000000000000000");
-    assert_int_equal(file_read(path, bytes, sizeof bytes), sizeof pinned - 1);
-    assert_memory_equal(bytes, pinned, sizeof pinned - 1);
+    const size_t first_record_end = OUTBOX_HEADER_BYTES + OUTBOX_RECORD_BYTES + 9;
+    assert_int_equal(file_read(path, bytes, sizeof bytes), first_record_end);
+    assert_memory_equal(bytes, pinned, first_record_end);
 
+    assert_true(file_replace(path, pinned, sizeof pinned - 1));
     restart(ROOMY);
-    const struct outbox_record *record = outbox_take(outbox, after(1));
+    const struct outbox_record *record = outbox_take(outbox, kind, after(1), true);
     assert_true(record && record->kind == OUTBOX_SUMMARY && record->size == 9);
     assert_memory_equal(record->payload, "{\"seq\":0}", 9);
-    record = outbox_take(outbox, after(1));
+    record = outbox_take(outbox, kind, after(1), true);
     assert_true(record && record->kind == OUTBOX_EVENT && record->size == 2);
+}
+
+static void a_refused_event_among_summaries_joins_the_events(void **state)
+{
+    (void)state;
+    assert_true(file_replace(scratch_path("outbox-000000000000000"), pinned, sizeof pinned - 1));
+    restart(ROOMY);
+    store(0, 3);
+    const enum outbox_result results[] = {OUTBOX_DONE, OUTBOX_REFUSED};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        assert_non_null(outbox_take(outbox, kind, after(1), true));
+        settle(results[i]);
+    }
+    deliver(0, 3);
+    const struct outbox_record *record = outbox_take(outbox, OUTBOX_EVENT, after(1), true);
+    assert_true(record && record->size == 2);
+}
+
+static void summaries_are_given_up_before_any_event(void **state)
+{
+    (void)state;
+    restart(100 * STORED);
+    kind = OUTBOX_EVENT;
+    store(0, 30);
+    kind = OUTBOX_SUMMARY;
+    store(0, 1000);
+    assert_true(list_files().bytes <= 100 * STORED);
+    deliver((int)dropped(), 1000);
+    kind = OUTBOX_EVENT;
+    deliver(0, 30);
+    assert_finished();
+}
+
+static void new_summaries_go_ahead_of_a_long_backlog_only(void **state)
+{
+    (void)state;
+    store(0, 100);
+    add(100, 101);
+    deliver(0, 101);
+    store(0, 2000);
+    deliver(0, 5);
+    add(2000, 2002);
+    deliver(2000, 2002);
+    deliver(5, 2000);
+    assert_finished();
+}
+
+static void a_quota_slows_the_replay_and_loses_nothing(void **state)
+{
+    (void)state;
+    store(0, 400);
+    for (int refusals = 0; refusals < 5; refusals++) {
+        after(1);
+        assert_int_equal(take(), 0);
+        settle(OUTBOX_TOO_FAST);
+    }
+    int sent = 0;
+    for (const double end = after(0) + 2; after(0) < end;) {
+        if (take() >= 0) {
+            settle(OUTBOX_DONE);
+            sent++;
+        }
+    }
+    assert_in_range(sent, 20, 40); // 2 s at a step of 64 ms
+    assert_int_equal(outbox_depth(outbox), 400 - sent);
+}
+
+static void a_slow_answer_or_no_broker_costs_no_writes(void **state)
+{
+    (void)state;
+    outlook.round_trip = 2;
+    add(0, 1);
+    assert_int_equal(take(), 0);
+    tend(after(2.5));
+    settle(OUTBOX_DONE);
+    outlook.hopeless = true;
+    store(1, 10);
+    assert_int_equal(list_files().count, 0);
+    outbox_save(outbox);
+    restart(ROOMY);
+    deliver(1, 10);
 }
 
 static void a_file_of_a_later_version_is_left_alone(void **state)
@@ -221,20 +311,17 @@ static void the_oldest_go_and_are_counted(void **state)
     assert_finished();
 }
 
-static void the_default_size_holds_an_hour(void **state)
+static void the_default_size_holds_a_day(void **state)
 {
     (void)state;
-    const double intervals[] = {0.25, 7, 5000};
+    const double intervals[] = {1, 5000};
     for (size_t i = 0; i < COUNT_OF(intervals); i++) {
-        const int hour = (int)ceil(3600 / intervals[i]) + 3600; // with an event a second
-        restart(outbox_hour_bytes(SIZE, intervals[i]));
-        int count = 0;
-        for (; count < 2 * hour; count += 100) {
+        const int day = (int)ceil(86400 / intervals[i]) + 86400; // with an event a second
+        restart(outbox_day_bytes(SIZE, intervals[i]));
+        for (int count = 0; dropped() == 0; count += 100) {
             store(count, count + 100);
-            assert_true(telemetry.outbox_depth >= (uint64_t)MIN(hour, count));
         }
-        assert_true(dropped() > 0);
-        deliver((int)dropped(), count);
+        assert_true(telemetry.outbox_depth >= (uint64_t)day);
     }
 }
 
@@ -256,7 +343,7 @@ static void a_restart_goes_on_from_the_mark(void **state)
     (void)state;
     store(0, 50);
     deliver(0, 20);
-    outbox_tend(outbox, after(1));
+    tend(after(1));
     restart(ROOMY);
     assert_int_equal(outbox_undelivered(outbox), 30);
     deliver(20, 50);
@@ -266,16 +353,17 @@ static void a_restart_goes_on_from_the_mark(void **state)
 static void a_replay_is_paced_but_outruns_new_messages(void **state)
 {
     (void)state;
+    kind = OUTBOX_EVENT;
     store(0, 3000);
     for (int fresh = 0; fresh <= 2; fresh += 2) {
         int sent = 0;
         const double start = after(10);
         for (int millisecond = 0; millisecond < 1000; millisecond++) {
             add(0, fresh);
-            for (; outbox_take(outbox, start + millisecond / 1e3); sent++) {
-                outbox_delivered(outbox);
+            for (; outbox_take(outbox, kind, start + millisecond / 1e3, true); sent++) {
+                settle(OUTBOX_DONE);
             }
-            outbox_tend(outbox, start + millisecond / 1e3);
+            tend(start + millisecond / 1e3);
         }
         assert_in_range(sent - 1000 * fresh, 500, 500 + 2 * OUTBOX_MAX_FLIGHT);
     }
@@ -295,7 +383,7 @@ static void a_cut_anywhere_costs_only_the_tail(void **state)
         deliver(0, MAX(0, size - OUTBOX_HEADER_BYTES) / STORED);
         deliver(10, 12);
         assert_finished();
-        const bool torn = size > OUTBOX_HEADER_BYTES && (size - OUTBOX_HEADER_BYTES) % STORED;
+        const bool torn = size < OUTBOX_HEADER_BYTES || (size - OUTBOX_HEADER_BYTES) % STORED;
         assert_int_equal(dropped(), torn);
     }
 }
@@ -381,7 +469,7 @@ static void a_read_error_is_not_damage(void **state)
     const int taken = take();
     setrlimit(RLIMIT_NOFILE, &usual);
     assert_int_equal(taken, -1);
-    assert_true(outbox_tend(outbox, after(0)) <= after(1));
+    assert_true(tend(after(0)) <= after(1));
     deliver(0, 10);
     assert_int_equal(dropped(), 0);
 }
@@ -390,6 +478,7 @@ static void a_read_error_is_not_damage(void **state)
 static void a_random_life_loses_nothing(void **state)
 {
     (void)state;
+    kind = OUTBOX_EVENT;
     unsigned seed = 1;
     int added = 0, delivered = 0, flying = 0;
     for (int step = 0; step < 20000; step++) {
@@ -398,13 +487,15 @@ static void a_random_life_loses_nothing(void **state)
             add(added, added + 1);
             added++;
         } else if (choice < 60) {
-            const bool possible = flying < OUTBOX_MAX_FLIGHT && delivered + flying < added;
-            assert_int_equal(take(), possible ? delivered + flying++ : -1);
+            const int taken = take();
+            assert_true(taken >= 0 || flying > 0 || delivered == added);
+            assert_true(taken < 0 || taken == delivered + flying++);
+            assert_in_range(flying, 0, OUTBOX_MAX_FLIGHT);
         } else if (choice < 90 && flying > 0 && step / 1000 % 2) {
-            outbox_delivered(outbox);
+            settle(OUTBOX_DONE);
             delivered++, flying--;
         } else if (choice >= 94 && choice < 97) {
-            outbox_tend(outbox, after(1));
+            tend(after(1));
         } else if (choice >= 97) {
             outbox_rewind(outbox);
             flying = 0;
@@ -427,7 +518,12 @@ int main(void)
         TEST(version_1_is_written_and_read_byte_for_byte),
         TEST(a_file_of_a_later_version_is_left_alone),
         TEST(the_oldest_go_and_are_counted),
-        TEST(the_default_size_holds_an_hour),
+        TEST(a_refused_event_among_summaries_joins_the_events),
+        TEST(summaries_are_given_up_before_any_event),
+        TEST(new_summaries_go_ahead_of_a_long_backlog_only),
+        TEST(a_quota_slows_the_replay_and_loses_nothing),
+        TEST(a_slow_answer_or_no_broker_costs_no_writes),
+        TEST(the_default_size_holds_a_day),
         TEST(a_smaller_size_costs_nothing_that_is_stored),
         TEST(a_restart_goes_on_from_the_mark),
         TEST(a_replay_is_paced_but_outruns_new_messages),

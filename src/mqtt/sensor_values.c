@@ -1,0 +1,92 @@
+#include "mqtt/sensor_values.h"
+
+#include "base/option.h"
+
+#include <string.h>
+
+// Home Assistant subscribes a moment after it has read the announcement.
+static const double REPEAT_SECONDS = 5;
+enum { SIGNIFICANT_DIGITS = 3, NUMBER_BYTES = 32 };
+
+void sensor_values_init(struct sensor_values *values, const struct schema *schema, double interval,
+                        struct arena *arena)
+{
+    size_t capacity = NUMBER_BYTES;
+    for (int i = 0; i < schema->value_count; i++) {
+        const bool label = schema->values[i].field->labels;
+        capacity += strlen(schema->values[i].path) + NUMBER_BYTES + (label ? OPTION_NAME_SIZE : 0);
+    }
+    char *buffer = arena_alloc(arena, capacity);
+    *values = (struct sensor_values){
+        .schema = schema,
+        .interval = interval,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .numbers = arena_alloc(arena, schema->value_count * sizeof(double)),
+        .text = buffer ? text_over(buffer, capacity) : (struct text){0},
+        .due = INFINITY,
+    };
+}
+
+void sensor_values_post(struct sensor_values *values, const struct summary *summary)
+{
+    pthread_mutex_lock(&values->lock);
+    values->known = summary;
+    for (int i = 0; summary && i < values->schema->value_count; i++) {
+        const bool gauge = values->schema->values[i].field->kind == VALUE_GAUGE;
+        values->numbers[i] = gauge ? summary->mean[i] : summary->last[i];
+    }
+    pthread_mutex_unlock(&values->lock);
+}
+
+void sensor_values_restart(struct sensor_values *values)
+{
+    values->due = 0;
+    values->repeats = true;
+}
+
+// A count keeps every digit: 1,004 things are not 1,000.
+static double rounded(const struct field *field, double number)
+{
+    if (field->whole || field->kind == VALUE_COUNTER || number == 0) {
+        return round(number);
+    }
+    const double scale = pow(10, SIGNIFICANT_DIGITS - 1 - floor(log10(fabs(number))));
+    return round(number * scale) / scale;
+}
+
+static void write_message(struct sensor_values *values)
+{
+    struct text *text = &values->text;
+    text_clear(text);
+    text_add(text, "{");
+    for (int i = 0; i < values->schema->value_count; i++) {
+        const struct schema_value *value = &values->schema->values[i];
+        const double number = values->numbers[i];
+        if (value->omitted || field_is_state(value->field)) {
+            continue;
+        }
+        text_printf(text, "%s\"%s\":", text->length > 1 ? "," : "", value->path);
+        if (value->field->labels && !isnan(number)) {
+            text_json_string(text, value->field->labels[(int)number]);
+        } else {
+            text_json_number(text, rounded(value->field, number));
+        }
+    }
+    text_add(text, "}");
+}
+
+const struct text *sensor_values_take(struct sensor_values *values, double now)
+{
+    if (now < values->due) {
+        return NULL;
+    }
+    pthread_mutex_lock(&values->lock);
+    const bool known = values->known;
+    if (known) {
+        write_message(values);
+        values->due = now + fmin(values->interval, values->repeats ? REPEAT_SECONDS : INFINITY);
+        values->repeats = false;
+    }
+    pthread_mutex_unlock(&values->lock);
+    return known ? &values->text : NULL;
+}

@@ -1,0 +1,41 @@
+// What server.c shares with admission.c, which decides whether a request is answered.
+#pragma once
+
+#include "web/server.h"
+#include "web/throttle.h"
+
+#include <microhttpd.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+// One for each connection, which carries one request at a time.
+struct http_request {
+    struct MHD_Connection *connection; // NULL in a free slot
+    struct http_server *server;
+    const char *path;
+    // When the present wait began, on the client or, if held, on us. The library's own timeout is
+    // for silence, so a byte now and then would put it off for ever.
+    double since;
+    bool held;
+    bool admitted;
+    double turn;   // while its guess at the password has to wait: until when; or else 0
+    bool reserved; // the throttle has counted its guess
+};
+
+struct http_server {
+    struct MHD_Daemon *daemon;
+    pthread_mutex_t lock; // held by the thread unless it sleeps
+    struct http_handler handler;
+    bool loopback;
+    int listener, wake;
+    pthread_t thread;
+    bool running;
+    atomic_bool stopping, woken;
+    int connections;
+    bool run_again;
+    struct throttle throttle;
+    struct http_request requests[HTTP_MAX_CONNECTIONS];
+};
+
+// If not, it has been answered, or suspended until its `turn`.
+bool http_admit(struct http_request *request, const char *method);
