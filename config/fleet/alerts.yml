@@ -26,7 +26,7 @@ groups:
         annotations:
           summary: "{{ $labels.camera }} has measured no frame for 5 minutes"
 
-      # Every night is dark. Drop the exception for cameras that should always have light.
+      # Every night is dark, so that has an alert of its own.
       - alert: CamstatPictureFault
         expr: camstat_state{kind="fault", state!="dark"} == 1
         for: 5m
@@ -34,6 +34,15 @@ groups:
           severity: warning
         annotations:
           summary: "The picture of {{ $labels.camera }} is {{ $labels.state }}"
+
+      # Black tape looks like night, but outlasts it. Shorten this where there should always be light.
+      - alert: CamstatDarkAllDay
+        expr: camstat_state{kind="fault", state="dark"} == 1
+        for: 20h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.camera }} has been dark for 20 hours; its lens may be covered"
 
       - alert: CamstatDroppingFrames
         expr: rate(camstat_dropped_frames_total[10m]) > rate(camstat_frames_total[10m])

@@ -11,6 +11,6 @@ scrape_configs:
   - job_name: camstat
     basic_auth:
       username: prometheus
-      password_file: http.pass # the same text as each camera's http.password_file
+      password_file: metrics.pass # the same text as each camera's http.metrics_password_file
     static_configs:
       - targets: ["porch.example:9464", "yard.example:9464"]

@@ -60,6 +60,20 @@ static bool write_and_sync(int fd, const char *data, size_t size)
     return fsync(fd) == 0;
 }
 
+bool file_overwrite(const char *path, const void *data, size_t size)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        return false;
+    }
+    errno = ENOSPC; // what a short write means
+    const bool written = write(fd, data, size) == (ssize_t)size && ftruncate(fd, size) == 0;
+    const int cause = errno;
+    close(fd);
+    errno = cause;
+    return written;
+}
+
 void file_sync(const char *path)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);

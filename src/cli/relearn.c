@@ -9,7 +9,7 @@ static bool relearn(const struct invocation *invocation, const struct config *co
     if (!config->camera.pipeline.metrics.health.common.enabled) {
         return error_set(error, EX_CONFIG, "health is not enabled, so there is no scene to learn");
     }
-    json_t *reply = control_ask(config, "relearn", error);
+    json_t *reply = control_ask(config, json_pack("{ss}", "command", "relearn"), error);
     if (reply) {
         log_info("asked the daemon to learn its scene again");
     }

@@ -30,8 +30,12 @@ static const char *format_value(const json_t *value, char text[32])
 {
     const double real = json_number_value(value);
     const bool whole = json_is_integer(value) || fabs(real) >= 100;
-    snprintf(text, 32, fabs(real) >= 1e7 ? "%.1e" : whole ? "%.0f" : "%.3f", real);
-    return json_is_number(value) ? text : "-";
+    snprintf(text, 32,
+             fabs(real) >= 1e7 && !json_is_integer(value) ? "%.1e"
+             : whole                                      ? "%.0f"
+                                                          : "%.3f",
+             real);
+    return json_is_number(value) ? text : json_is_string(value) ? json_string_value(value) : "-";
 }
 
 static const char *broker_word(const json_t *status, const char *up, const char *down)
@@ -101,6 +105,8 @@ static void print_overview(json_t *status)
     print_line("outbox", "%.0f waiting, %.0f lost", number(status, "outbox", "waiting"),
                number(status, "outbox", "dropped"));
     print_members("states", json_object_get(status, "states"), true);
+    print_members("classes", json_object_get(status, "classes"), false);
+    print_members("totals", json_object_get(status, "totals"), false);
     print_members("values", json_object_get(status, "values"), false);
 }
 
@@ -125,6 +131,27 @@ static void add_number(struct status_table *table, int width, const char *top, c
     char cell[32];
     snprintf(cell, sizeof cell, "%.*f", decimals, value);
     add_column(table, width, top, bottom, isfinite(value) ? cell : "-");
+}
+
+// Each under the last two parts of its path, such as "door" and "in", while there is room.
+static void add_answers(struct status_table *table, json_t *answers)
+{
+    const char *path;
+    json_t *value;
+    json_object_foreach (answers, path, value) {
+        char top[SCHEMA_PATH_SIZE], digits[32];
+        const char *first_dot = strchr(path, '.'), *last_dot = strrchr(path, '.');
+        snprintf(top, sizeof top, "%.*s",
+                 first_dot < last_dot ? (int)(last_dot - first_dot - 1) : 0,
+                 first_dot ? first_dot + 1 : "");
+        const char *bottom = last_dot ? last_dot + 1 : path;
+        const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), 7);
+        snprintf(digits, width < 32 ? width + 1 : 32, "%s", format_value(value, (char[32]){0}));
+        if (table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
+            add_column(table, width, top, bottom,
+                       json_is_number(value) ? format_value(value, digits) : digits);
+        }
+    }
 }
 
 // The first headline value of each of the whole frame's metrics, while there is room.
@@ -189,6 +216,8 @@ static void print_row(json_t *status, const json_t *before, char header[COLUMNS 
     add_number(&table, 4, "", "drop", counts[1], 0);
     add_column(&table, 6, "", "broker", broker_word(status, "up", "down"));
     add_number(&table, 6, "", "outbox", number(status, "outbox", "waiting"), 0);
+    add_answers(&table, json_object_get(status, "totals"));
+    add_answers(&table, json_object_get(status, "classes"));
     add_values(&table, json_object_get(status, "values"));
     add_states(&table, json_object_get(status, "states"));
     if (repeats || strcmp(header, table.buffers[0]) != 0) {
@@ -211,7 +240,7 @@ static bool status(const struct invocation *invocation, const struct config *con
     bool working = true;
     for (uint64_t row = 0; working && (row == 0 || period > 0); row++) {
         const double next = clock_monotonic() + period;
-        json_t *now = control_ask(config, "status", error);
+        json_t *now = control_ask(config, json_pack("{ss}", "command", "status"), error);
         if (now && invocation->flags[FLAG_JSON]) {
             json_dumpf(now, stdout, JSON_FORMAT);
             putchar('\n');

@@ -12,8 +12,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-// Where systemd keeps the state of camstat.service and of each camstat@.service.
-
 // For each read and write. A client that stalls must not hold up a stop.
 static const struct timeval SERVER_PATIENCE = {.tv_usec = 200000}, CLIENT_PATIENCE = {.tv_sec = 5};
 
@@ -91,31 +89,42 @@ void control_listen(struct control_socket *control, const char *folder, unsigned
     }
 }
 
-void control_serve(const struct control_socket *control, json_t *(*answer)(const char *command))
+void control_serve(const struct control_socket *control,
+                   json_t *(*answer)(const char *command, const json_t *request))
 {
     int fd = accept4(control->fd, NULL, NULL, SOCK_CLOEXEC);
     struct ucred peer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
         (peer.uid == 0 || peer.uid == geteuid())) {
         set_patience(fd, &SERVER_PATIENCE);
-        char bytes[4 * KIB];
+        char bytes[64 * KIB];
         const ssize_t size = recv(fd, bytes, sizeof bytes, MSG_WAITALL);
         json_t *request = json_loadb(bytes, MAX(size, 0), 0, NULL);
         const char *command = json_string_value(json_object_get(request, "command"));
-        send_object(fd, answer(command ? command : ""));
+        send_object(fd, answer(command ? command : "", request));
         json_decref(request);
     }
     close(fd);
 }
 
+json_t *control_refusal(int code, const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return json_pack("{so si}", "error", json_from_text(message), "code", code);
+}
+
 // NULL with errno set if there is no reply.
-static json_t *ask(const char *folder, const char *command)
+static json_t *ask(const char *folder, json_t *request)
 {
     int fd = open_socket(folder, false);
     if (fd < 0) {
         return NULL;
     }
-    send_object(fd, json_pack("{ss}", "command", command));
+    send_object(fd, json_incref(request));
     json_t *reply = json_load_callback(receive, &fd, 0, NULL);
     close(fd);
     errno = ETIMEDOUT;
@@ -127,11 +136,12 @@ static json_t *ask(const char *folder, const char *command)
 static int find_aliased(const char *root, const char *alias, char folder[PATH_MAX])
 {
     int count = 0;
+    json_t *request = json_pack("{ss}", "command", "status");
     DIR *folders = opendir(root);
     for (const struct dirent *entry; folders && (entry = readdir(folders));) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%.64s", root, entry->d_name);
-        json_t *status = ask(path, "status");
+        json_t *status = ask(path, request);
         const char *its = json_string_value(json_object_get(status, "alias"));
         if (its && strcmp(its, alias) == 0) {
             memcpy(folder, path, PATH_MAX);
@@ -142,16 +152,16 @@ static int find_aliased(const char *root, const char *alias, char folder[PATH_MA
     if (folders) {
         closedir(folders);
     }
+    json_decref(request);
     return count;
 }
 
 // Leaves the error alone if no such daemon runs under `root`.
-static json_t *ask_under(const char *root, const char *name, const char *command,
-                         struct error *error)
+static json_t *ask_under(const char *root, const char *name, json_t *request, struct error *error)
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/%s", root, name);
-    json_t *reply = ask(folder, command);
+    json_t *reply = ask(folder, request);
     if (reply) {
         return reply;
     }
@@ -165,10 +175,10 @@ static json_t *ask_under(const char *root, const char *name, const char *command
                   "%d daemons run on this configuration; add --set name=NAME for the one you mean",
                   count);
     }
-    return count == 1 ? ask(folder, command) : NULL;
+    return count == 1 ? ask(folder, request) : NULL;
 }
 
-json_t *control_ask(const struct config *config, const char *command, struct error *error)
+json_t *control_ask(const struct config *config, json_t *request, struct error *error)
 {
     error_set(
         error, EX_UNAVAILABLE,
@@ -177,13 +187,14 @@ json_t *control_ask(const struct config *config, const char *command, struct err
         config->name);
     char root[STORE_PATH_SIZE];
     store_find_root(root);
-    json_t *reply = root[0] ? ask_under(root, config->name, command, error) : NULL;
+    json_t *reply = root[0] ? ask_under(root, config->name, request, error) : NULL;
     if (!reply && !getenv("STATE_DIRECTORY")) {
-        reply = ask_under(STORE_SYSTEM_ROOT, config->name, command, error);
+        reply = ask_under(STORE_SYSTEM_ROOT, config->name, request, error);
     }
+    json_decref(request);
     const char *refusal = json_string_value(json_object_get(reply, "error"));
     if (refusal) {
-        error_set(error, EX_PROTOCOL, "%s", refusal);
+        error_set(error, (int)json_integer_value(json_object_get(reply, "code")), "%s", refusal);
         json_decref(reply);
         return NULL;
     }

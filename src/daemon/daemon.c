@@ -66,19 +66,41 @@ static void take_signals(void)
     }
 }
 
-static json_t *answer(const char *request)
+// Changes nothing unless every name is right.
+static json_t *reset(struct sinks *sinks, const json_t *names)
 {
-    if (strcmp(request, "relearn") == 0) {
-        command(COMMAND_RELEARN);
-        return json_object();
+    const size_t count = json_array_size(names);
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < MAX(count, 1); i++) {
+            const char *name = json_string_value(json_array_get(names, i));
+            if (!sinks_reset(sinks, name, pass == 0)) {
+                return control_refusal(EX_USAGE,
+                                       "there are no totals%s%s; lines have them, and rules with "
+                                       "totals = true",
+                                       name ? " named " : "", name ? name : "");
+            }
+        }
     }
-    if (strcmp(request, "status") != 0) {
-        return json_pack("{ss}", "error", "the daemon does not know this command; restart it");
-    }
+    return json_object();
+}
+
+static json_t *answer(const char *name, const json_t *request)
+{
+    json_t *reply = NULL;
     pthread_mutex_lock(&self.loop.context.lock);
-    json_t *status = status_describe(self.loop.instance.sinks);
+    struct sinks *sinks = self.loop.instance.sinks;
+    if (strcmp(name, "status") == 0) {
+        reply = status_describe(sinks);
+    } else if (strcmp(name, "reset") == 0) {
+        reply = reset(sinks, json_object_get(request, "names"));
+    } else if (strcmp(name, "relearn") == 0) {
+        command(COMMAND_RELEARN);
+        reply = json_object();
+    } else {
+        reply = control_refusal(EX_PROTOCOL, "the daemon does not know this command; restart it");
+    }
     pthread_mutex_unlock(&self.loop.context.lock);
-    return status;
+    return reply;
 }
 
 // The socket follows the state folder through a new name, and is made again with it.

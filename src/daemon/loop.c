@@ -107,10 +107,7 @@ static double keep_time(struct loop *loop)
     struct source *source = loop->instance.camera.input.source;
     struct sinks *sinks = lock_sinks(loop);
     sinks_drop(sinks, source ? source_take_dropped(source) : 0);
-    if (now >= window_deadline(&sinks->window)) {
-        sinks_summarise(sinks);
-    }
-    const double due = window_deadline(&sinks->window);
+    const double due = sinks_tend(sinks);
     unlock_sinks(loop);
     return fmin(fmin(due, loop->service.next_heartbeat), loop->plan_by);
 }
@@ -154,6 +151,10 @@ static bool obey_commands(struct loop *loop, struct error *error)
         log_info("learning the scene again, as asked");
         analyzers_relearn(camera->analyzers);
     }
+    if (take_command(loop, COMMAND_RESET)) {
+        sinks_reset(lock_sinks(loop), NULL, false);
+        unlock_sinks(loop);
+    }
     if (camera->pipeline && !loop->reload.active && take_command(loop, COMMAND_RELOAD)) {
         reload_begin(&loop->reload, &loop->instance, &loop->context);
     }
@@ -166,9 +167,7 @@ static bool drain(struct loop *loop, struct error *error)
     const struct writer *printer = loop->context.printer;
     uint64_t before = UINT64_MAX;
     for (double deadline = 0; !loop->context.stopping;) {
-        struct sinks *sinks = lock_sinks(loop);
-        sinks_summarise(sinks);
-        const uint64_t left = sinks_drain(sinks, error);
+        const uint64_t left = sinks_drain(lock_sinks(loop), error);
         unlock_sinks(loop);
         const double now = clock_monotonic();
         deadline = left < before ? now + DRAIN_WAIT : deadline;

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double TOTALS_WAIT = 0.1; // in seconds, at a stop or a reload
+
 // Makes a call on each open sink that has it.
 #define TELL_SINKS(sinks, call, argument)                                                          \
     for (int sink = 0; sink < SINK_COUNT; sink++) {                                                \
@@ -21,7 +23,8 @@ static bool prepare_each(struct sinks *sinks, const struct sinks *previous, stru
     const size_t capacity = message_capacity(schema);
     char *buffer = arena_alloc(&sinks->arena, capacity);
     sinks->values = arena_alloc(&sinks->arena, schema->value_count * sizeof(double));
-    if (!window_init(&sinks->window, schema, sinks->config->sinks.mqtt.interval, &sinks->arena)) {
+    if (!window_init(&sinks->window, schema, sinks->config->sinks.mqtt.interval, &sinks->arena) ||
+        !totals_init(&sinks->totals, schema, sinks->context.store, &sinks->arena)) {
         return error_no_memory(error);
     }
     sinks->summary = text_over(buffer, capacity);
@@ -56,14 +59,64 @@ struct sinks *sinks_prepare(const struct config *config, const struct sink_conte
     return sinks;
 }
 
-void sinks_adopt(void *sinks, struct store *former)
+void sinks_adopt(void *context, struct store *former)
 {
-    TELL_SINKS((struct sinks *)sinks, adopt, former)
+    struct sinks *sinks = context;
+    totals_adopt(&sinks->totals, former);
+    TELL_SINKS(sinks, adopt, former)
+}
+
+static void tell_held_events(struct sinks *sinks)
+{
+    for (struct event event; totals_take_event(&sinks->totals, &event);) {
+        TELL_SINKS(sinks, event, &event)
+    }
+}
+
+// `closing` says that the sinks are about to save what they hold. Returns when to call it again.
+static double tend_totals(struct sinks *sinks, bool hurry, bool closing)
+{
+    const double now = clock_monotonic();
+    totals_tend(&sinks->totals, now, hurry);
+    tell_held_events(sinks);
+    uint64_t unsaved = 0;
+    for (int i = 0; i < SINK_COUNT && sinks->totals.told > 0 && !closing; i++) {
+        if (sinks->open[i] && sink_table[i]->unsaved_events) {
+            unsaved = MAX(unsaved, sink_table[i]->unsaved_events(sinks->open[i]));
+        }
+    }
+    totals_forget_events(&sinks->totals, unsaved);
+    const double next = totals_tend(&sinks->totals, now, hurry);
+    tell_held_events(sinks);
+    totals_fill(&sinks->totals, sinks->values);
+    return next;
+}
+
+// Tells all that has been counted.
+static void wait_for_totals(struct sinks *sinks, bool closing)
+{
+    const double end = clock_monotonic() + TOTALS_WAIT;
+    for (double next; (next = tend_totals(sinks, true, closing)) < end;) {
+        clock_sleep(-1, next);
+    }
+    totals_give_up(&sinks->totals);
+    tend_totals(sinks, true, closing);
+}
+
+static void conclude(struct sinks *sinks, bool closing)
+{
+    wait_for_totals(sinks, closing);
+    sinks_summarise(sinks);
 }
 
 static void inherit(struct sinks *sinks, struct sinks *previous)
 {
-    sinks_summarise(previous);
+    conclude(previous, true);
+    if (previous->context.store != sinks->context.store &&
+        previous->context.source_id == sinks->context.source_id) {
+        totals_adopt(&sinks->totals, previous->context.store);
+    }
+    previous->started = false;
     sinks->window.dropped = previous->window.dropped;
     sinks->online = previous->online;
     sinks->run = previous->run;
@@ -79,18 +132,23 @@ void sinks_start(struct sinks *sinks, struct sinks *previous)
     if (previous) {
         inherit(sinks, previous);
     }
-    // A state that keeps its name keeps its value, so that a reload raises no event.
+    // A state or a class that keeps its name keeps its value, so that a reload raises no event.
     const struct schema *schema = sinks->context.schema;
     for (int i = 0; i < schema->value_count; i++) {
         const int from =
             previous ? schema_find(previous->context.schema, schema->values[i].path) : -1;
-        sinks->values[i] = from < 0 ? NAN : previous->values[from];
+        sinks->values[i] = from < 0 ? NAN
+                                    : field_carry(schema->values[i].field,
+                                                  previous->context.schema->values[from].field,
+                                                  previous->values[from]);
     }
     identity_save(&sinks->config->identity, sinks->context.store);
     window_restart(&sinks->window, clock_monotonic());
     TELL_SINKS(sinks, camera, sinks->online)
     TELL_SINKS(sinks, start, previous ? previous->open[sink] : NULL)
     sinks_close(previous);
+    sinks->started = true;
+    tend_totals(sinks, false, false);
 }
 
 void sinks_close(struct sinks *sinks)
@@ -98,7 +156,9 @@ void sinks_close(struct sinks *sinks)
     if (!sinks) {
         return;
     }
-    sinks_summarise(sinks);
+    if (sinks->started) {
+        conclude(sinks, true);
+    }
     for (int i = 0; i < SINK_COUNT; i++) {
         if (sinks->open[i]) {
             sink_table[i]->close(sinks->open[i]);
@@ -119,21 +179,44 @@ bool sinks_layout(struct sinks *sinks, const struct camera_info *info, struct er
     return true;
 }
 
-// `values` is NULL if none is known.
-static void set_value(struct sinks *sinks, int index, const double *values)
+static void raise_event(struct sinks *sinks, int index, double value, double reading)
 {
-    const struct schema *schema = sinks->context.schema;
-    const struct field *field = schema->values[index].field;
-    const double value = values ? values[index] : NAN;
-    if (field_is_state(field) &&
-        state_from_value(value) != state_from_value(sinks->values[index])) {
-        const int watched = values && field->watched ? schema_find(schema, field->watched) : -1;
-        const struct event event = {
-            sinks->run, sinks->event_seq++,      clock_unix(),
-            index,      state_from_value(value), watched < 0 ? NAN : values[watched]};
+    const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index, value, reading,
+                                false};
+    if (!totals_hold_event(&sinks->totals, &event)) {
+        tell_held_events(sinks);
         TELL_SINKS(sinks, event, &event)
     }
-    sinks->values[index] = value;
+}
+
+// `values` is NULL if none is known.
+static void set_values(struct sinks *sinks, const double *values)
+{
+    const struct schema *schema = sinks->context.schema;
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct field *field = schema->values[i].field;
+        const double value = values ? values[i] : NAN;
+        if (field->labels && field_label(field, value) != field_label(field, sinks->values[i])) {
+            const int watched = values && field->watched ? schema_find(schema, field->watched) : -1;
+            raise_event(sinks, i, value, watched < 0 ? NAN : values[watched]);
+        }
+        sinks->values[i] = field->kind == VALUE_COUNTER ? sinks->values[i] : value;
+    }
+}
+
+// Replaces the analyzers' counts with the totals.
+static void count(struct sinks *sinks, struct report *report)
+{
+    struct totals *totals = &sinks->totals;
+    for (int i = 0; i < totals->count; i++) {
+        const int index = totals->counters[i].index;
+        const double steps = totals_count(totals, i, report->values[index]);
+        for (int left = report->schema->values[index].field->event_key ? (int)steps : 0;
+             left-- > 0;) {
+            raise_event(sinks, index, totals_counted(totals, i) - left, NAN);
+        }
+    }
+    totals_fill(totals, report->values);
 }
 
 void sinks_camera(struct sinks *sinks, bool online)
@@ -143,8 +226,8 @@ void sinks_camera(struct sinks *sinks, bool online)
     }
     sinks->online = online;
     TELL_SINKS(sinks, camera, online)
-    for (int i = 0; !online && i < sinks->context.schema->value_count; i++) {
-        set_value(sinks, i, NULL);
+    if (!online) {
+        set_values(sinks, NULL);
     }
 }
 
@@ -162,14 +245,13 @@ void sinks_frame(struct sinks *sinks, struct report *report)
     struct telemetry *telemetry = sinks->context.telemetry;
     const double now = clock_monotonic(), latency = now - report->time;
     sinks_camera(sinks, true);
+    count(sinks, report);
     window_add(&sinks->window, report, now);
     report->time = clock_unix() - latency;
     report->frame = telemetry->frames++;
     telemetry->frame_nanoseconds += (uint64_t)(latency * 1e9);
     TELL_SINKS(sinks, frame, report)
-    for (int i = 0; i < report->schema->value_count; i++) {
-        set_value(sinks, i, report->values);
-    }
+    set_values(sinks, report->values);
 }
 
 void sinks_drop(struct sinks *sinks, uint64_t frames)
@@ -196,6 +278,7 @@ void sinks_summarise(struct sinks *sinks)
     if (!window_close(&sinks->window, clock_monotonic(), &summary)) {
         return;
     }
+    totals_fill(&sinks->totals, sinks->window.last);
     summary.run = sinks->run;
     summary.seq = sinks->summary_seq++;
     summary.time = clock_unix();
@@ -207,8 +290,28 @@ void sinks_summarise(struct sinks *sinks)
     }
 }
 
+double sinks_tend(struct sinks *sinks)
+{
+    const double next = tend_totals(sinks, false, false);
+    if (clock_monotonic() >= window_deadline(&sinks->window)) {
+        sinks_summarise(sinks);
+    }
+    return fmin(next, window_deadline(&sinks->window));
+}
+
+bool sinks_reset(struct sinks *sinks, const char *name, bool dry_run)
+{
+    const bool found = totals_reset(&sinks->totals, name, dry_run);
+    if (found && !dry_run) {
+        log_info("set the totals of %s to zero, as asked", name ? name : "every line and rule");
+        wait_for_totals(sinks, false);
+    }
+    return found;
+}
+
 uint64_t sinks_drain(struct sinks *sinks, struct error *error)
 {
+    conclude(sinks, false);
     uint64_t left = 0;
     for (int i = 0; i < SINK_COUNT && left == 0; i++) {
         left = sinks->open[i] && sink_table[i]->drain ? sink_table[i]->drain(sinks->open[i], error)

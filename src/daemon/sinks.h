@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/writer.h"
 #include "daemon/config.h"
+#include "daemon/totals.h"
 #include "report/window.h"
 
 struct sinks {
@@ -14,10 +15,12 @@ struct sinks {
     struct writer *printer; // of summaries on stdout, or NULL
     void *open[SINK_COUNT]; // NULL unless enabled
     struct window window;
+    struct totals totals;
     struct text summary; // the latest
     double *values;      // of the latest frame; NAN without a camera
     struct camera_info camera;
     struct arena arena;
+    bool started; // and has not handed over
 
     // These carry on across reloads.
     bool online;
@@ -44,6 +47,10 @@ bool sinks_want_inspection(struct sinks *sinks);
 // Gives the report its number in this run, and its time in Unix seconds.
 void sinks_frame(struct sinks *sinks, struct report *report);
 void sinks_drop(struct sinks *sinks, uint64_t frames);
+// Sends what is due, and returns when more will be.
+double sinks_tend(struct sinks *sinks);
+// As totals_reset().
+bool sinks_reset(struct sinks *sinks, const char *name, bool dry_run);
 // Ends the window now, and sends its summary if it has one.
 void sinks_summarise(struct sinks *sinks);
 uint64_t sinks_drain(struct sinks *sinks, struct error *error);

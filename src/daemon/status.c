@@ -6,17 +6,26 @@
 
 static void add_values(json_t *status, const struct sinks *sinks)
 {
-    json_t *states = json_object(), *values = json_object();
+    json_t *states = json_object(), *classes = json_object(), *totals = json_object(),
+           *values = json_object();
     const struct schema *schema = sinks->context.schema;
     for (int i = 0; i < schema->value_count; i++) {
         const struct schema_value *value = &schema->values[i];
         if (field_is_state(value->field)) {
             json_object_set_new(states, value->field->name, json_from_number(sinks->values[i]));
+        } else if (value->field->labels) {
+            const char *label = field_label(value->field, sinks->values[i]);
+            json_object_set_new(classes, value->field->name,
+                                label ? json_from_text(label) : json_null());
+        } else if (value->field->kind == VALUE_COUNTER) {
+            json_object_set_new(totals, value->path, json_from_number(sinks->values[i]));
         } else if (value->field->headline) {
             json_object_set_new(values, value->path, json_from_number(sinks->values[i]));
         }
     }
     json_object_set_new(status, "states", states);
+    json_object_set_new(status, "classes", classes);
+    json_object_set_new(status, "totals", totals);
     json_object_set_new(status, "values", values);
 }
 

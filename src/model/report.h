@@ -94,13 +94,14 @@ struct summary {
     const double *last;             // of counters and labels
 };
 
-// A change of a state.
+// A change of a state or a class, or a step of a total.
 struct event {
     uint64_t run, seq;
     double time; // Unix seconds
-    int state;   // an index into the schema's values
-    enum state value;
+    int index;   // into the schema's values
+    double value;
     double reading; // of the value that a rule watches
+    bool repeated;  // an earlier run made it, and may have told it
 };
 
 // What a camera is planned for. All zero until its source has answered.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 const char *const state_labels[] = {"OFF", "ON", NULL};
@@ -100,4 +101,33 @@ int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
         }
     }
     return -1;
+}
+
+const char *schema_subject(const struct schema_value *value)
+{
+    const char *dot = strchr(value->metric, '.');
+    return dot ? dot + 1 : value->field->name;
+}
+
+const char *field_label(const struct field *field, double value)
+{
+    int i = 0;
+    while (field->labels[i] && i != value) {
+        i++;
+    }
+    return field->labels[i];
+}
+
+double field_carry(const struct field *field, const struct field *earlier, double value)
+{
+    if (!field->labels || !earlier->labels) {
+        return field->labels || earlier->labels ? NAN : value;
+    }
+    const char *label = field_label(earlier, value);
+    for (int i = 0; label && field->labels[i]; i++) {
+        if (strcmp(field->labels[i], label) == 0) {
+            return i;
+        }
+    }
+    return NAN;
 }

@@ -44,6 +44,17 @@ static inline bool field_is_state(const struct field *field)
     return field->labels == state_labels;
 }
 
+// Each change of a label is an event, and each step of some counters.
+static inline bool field_has_events(const struct field *field)
+{
+    return field->kind == VALUE_LABEL || field->event_key;
+}
+
+// The word for a label's value, or NULL if that is unknown.
+const char *field_label(const struct field *field, double value);
+// A value of an earlier configuration's field as one of this field, whose labels may differ.
+double field_carry(const struct field *field, const struct field *earlier, double value);
+
 struct schema_value {
     int zone;           // an index into `zones`, or WHOLE_FRAME
     const char *metric; // or another group, such as "states"
@@ -79,5 +90,7 @@ struct schema_patterns {
 
 // Omits the gauges that no pattern names. Returns the index of one that names nothing, or -1.
 int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
+// The name of what a field with a `subject` is about: "door" in "lines.door.in" or "classes.door".
+const char *schema_subject(const struct schema_value *value);
 // The index of the value at `path`, or -1.
 int schema_find(const struct schema *schema, const char *path);

@@ -28,7 +28,8 @@ static bool is_likely_wanted(const struct mqtt_settings *settings, const struct 
                              const struct schema_value *value)
 {
     static const char *const of_zones[] = {"stats.mean", "objects.count", "motion.tracks"};
-    if (settings->values.count >= 0 || is_watched(schema, value)) {
+    if (settings->values.count >= 0 || value->field->kind == VALUE_COUNTER ||
+        is_watched(schema, value)) {
         return true;
     }
     if (value->zone == WHOLE_FRAME) {
@@ -49,30 +50,35 @@ static json_t *sensor(const struct mqtt_settings *settings, const struct schema 
     const struct field *field = value->field;
     char buffer[OPTION_TEXT_SIZE];
     struct text name = text_over(buffer, sizeof buffer);
-    if (value->zone != WHOLE_FRAME) {
-        text_printf(&name, "%s: ", schema->zones[value->zone].name);
+    if (value->zone != WHOLE_FRAME || field->subject) {
+        text_printf(&name, "%s: ",
+                    field->subject ? schema_subject(value) : schema->zones[value->zone].name);
     }
     text_add(&name, field->title);
     if (field->list) {
         text_printf(&name, " %d", value->element + 1);
     }
-    json_t *entity = json_pack("{ss ss ss so ss* so*}", "p", "sensor", "name", buffer,
-                               "state_topic", topics->values, "value_template",
-                               json_sprintf("{{ value_json.get('%s') }}", value->path),
-                               "unit_of_measurement", field->unit, "enabled_by_default",
-                               is_likely_wanted(settings, schema, value) ? NULL : json_false());
+    const bool total = field->kind == VALUE_COUNTER;
+    return json_pack(
+        "{ss ss ss so ss* ss* ss si so*}", "p", "sensor", "name", buffer, "state_topic",
+        topics->values, "value_template", json_sprintf("{{ value_json.get('%s') }}", value->path),
+        "unit_of_measurement", field->unit, "device_class",
+        field->unit && strcmp(field->unit, "s") == 0 ? "duration" : NULL, "state_class",
+        total ? "total_increasing" : "measurement", "suggested_display_precision",
+        field->whole || total ? 0 : 3, "enabled_by_default",
+        is_likely_wanted(settings, schema, value) ? NULL : json_false());
+}
+
+static json_t *class_sensor(const struct field *field, const struct topics *topics)
+{
+    char topic[TOPIC_SIZE];
     json_t *options = json_array();
-    for (int i = 0; field->labels && field->labels[i]; i++) {
+    for (int i = 0; field->labels[i]; i++) {
         json_array_append_new(options, json_from_text(field->labels[i]));
     }
-    json_object_update_new(
-        entity, field->labels
-                    ? json_pack("{ss sO}", "device_class", "enum", "options", options)
-                    : json_pack("{ss si}", "state_class",
-                                field->kind == VALUE_COUNTER ? "total_increasing" : "measurement",
-                                "suggested_display_precision", field->whole ? 0 : 3));
-    json_decref(options);
-    return entity;
+    return json_pack("{ss ss ss ss so}", "p", "sensor", "name", field->name, "state_topic",
+                     topics_label(topics, field, topic), "device_class", "enum", "options",
+                     options);
 }
 
 static json_t *binary_sensor(const struct field *state, const struct topics *topics)
@@ -83,10 +89,10 @@ static json_t *binary_sensor(const struct field *state, const struct topics *top
     name[0] = (char)toupper((unsigned char)name[0]);
     // What a rule means is known only to its author, who can choose a class in Home Assistant.
     const bool tampering = strcmp(state->name, "covered") == 0 || strcmp(state->name, "moved") == 0;
-    const char *class = tampering ? "tamper" : "problem";
+    const char *other = strcmp(state->name, "motion") == 0 && !state->watched ? "motion" : NULL;
+    const char *class = !state->fault ? other : tampering ? "tamper" : "problem";
     return json_pack("{ss ss ss ss*}", "p", "binary_sensor", "name", name, "state_topic",
-                     topics_state(topics, state, topic), "device_class",
-                     state->fault ? class : NULL);
+                     topics_label(topics, state, topic), "device_class", class);
 }
 
 // The configuration allows in a name only what Home Assistant allows in a key.
@@ -99,8 +105,9 @@ static void add_value(json_t *entities, const struct mqtt_settings *settings,
     snprintf(key, sizeof key, state ? "state_%s" : "%s", state ? value->field->name : value->path);
     replace_all(key, '.', '_');
     json_object_set_new(entities, key,
-                        state ? binary_sensor(value->field, topics)
-                              : sensor(settings, schema, value, topics));
+                        state                  ? binary_sensor(value->field, topics)
+                        : value->field->labels ? class_sensor(value->field, topics)
+                                               : sensor(settings, schema, value, topics));
 }
 
 // A state's topic has only the present. This fires for each state that turns on, even if that is

@@ -247,7 +247,7 @@ static void on_frame(void *sink, const struct report *report)
 {
     struct mqtt *mqtt = sink;
     struct publisher *publisher = &mqtt->publisher;
-    bool news = retained_post_states(&publisher->retained, report);
+    bool news = retained_post_labels(&publisher->retained, report);
     if (picture_mailbox_offer(&publisher->mailbox, report)) {
         publisher->has_snapshot = true;
         news = true;
@@ -264,9 +264,8 @@ static void on_frame(void *sink, const struct report *report)
 }
 
 // Leaves the text for the publisher.
-static void post(struct mqtt *mqtt, enum outbox_kind kind, uint64_t run, uint64_t seq)
+static void post(struct mqtt *mqtt, enum outbox_kind kind)
 {
-    message_times_note(&mqtt->publisher.times, kind, run, seq);
     outbox_add(mqtt->publisher.outbox, kind, mqtt->text.data, mqtt->text.length);
     publisher_wake(&mqtt->publisher);
 }
@@ -277,7 +276,8 @@ static void on_summary(void *sink, const struct summary *summary)
     text_clear(&mqtt->text);
     message_summary(&mqtt->text, summary);
     sensor_values_post(&mqtt->publisher.sensor_values, summary);
-    post(mqtt, OUTBOX_SUMMARY, summary->run, summary->seq);
+    message_times_note(&mqtt->publisher.times, OUTBOX_SUMMARY, summary->run, summary->seq);
+    post(mqtt, OUTBOX_SUMMARY);
 }
 
 static void on_event(void *sink, const struct event *event)
@@ -286,10 +286,19 @@ static void on_event(void *sink, const struct event *event)
     struct publisher *publisher = &mqtt->publisher;
     text_clear(&mqtt->text);
     message_event(&mqtt->text, publisher->context->schema, event);
-    if (event->value == STATE_ON && publisher->settings->snapshots) {
-        publisher->mailbox.wanted = true;
+    if (!event->repeated) {
+        message_times_note(&publisher->times, OUTBOX_EVENT, event->run, event->seq);
+        if (field_is_state(publisher->context->schema->values[event->index].field) &&
+            event->value == STATE_ON && publisher->settings->snapshots) {
+            publisher->mailbox.wanted = true;
+        }
     }
-    post(mqtt, OUTBOX_EVENT, event->run, event->seq);
+    post(mqtt, OUTBOX_EVENT);
+}
+
+static uint64_t unsaved_events(void *sink)
+{
+    return outbox_unsaved_events(((struct mqtt *)sink)->publisher.outbox);
 }
 
 static uint64_t drain(void *sink, struct error *error)
@@ -319,5 +328,6 @@ const struct sink_type mqtt_sink = {
     .frame = on_frame,
     .summary = on_summary,
     .event = on_event,
+    .unsaved_events = unsaved_events,
     .drain = drain,
 };

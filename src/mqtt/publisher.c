@@ -95,9 +95,11 @@ static void obey(struct publisher *publisher, const char *topic)
 {
     if (strcmp(topic, publisher->topics.relearn_command) == 0) {
         publisher->context->command(COMMAND_RELEARN);
+    } else if (strcmp(topic, publisher->topics.reset_command) == 0) {
+        publisher->context->command(COMMAND_RESET);
     } else if (strcmp(topic, publisher->topics.snapshot_command) != 0) {
         log_warning_once(&publisher->command_warning,
-                         "ignoring %s: the commands are relearn and snapshot", topic);
+                         "ignoring %s: the commands are relearn, reset and snapshot", topic);
     } else if (publisher->settings->snapshots) {
         publisher->mailbox.wanted = true;
     } else {

@@ -6,19 +6,20 @@
 
 static const char UNKNOWN[] = "None";
 
-static void add_topic(struct retained *retained, const char *name, const char *word, int value)
+static void add_topic(struct retained *retained, const char *name, const char *word,
+                      const struct field *field, int value)
 {
     struct retained_topic *topic = &retained->topics[retained->count++];
-    *topic = (struct retained_topic){.value = value, .word = word};
+    *topic = (struct retained_topic){.field = field, .value = value, .word = word};
     memcpy(topic->name, name, TOPIC_SIZE);
 }
 
 void retained_init(struct retained *retained, const struct topics *topics,
                    const struct schema *schema, uint64_t outbox_bytes, struct arena *arena)
 {
-    size_t count = RETAINED_STATES;
+    size_t count = RETAINED_LABELS;
     for (int i = 0; i < schema->value_count; i++) {
-        count += field_is_state(schema->values[i].field);
+        count += schema->values[i].field->kind == VALUE_LABEL;
     }
     *retained = (struct retained){
         .topics = arena_alloc(arena, count * sizeof(struct retained_topic)),
@@ -29,14 +30,28 @@ void retained_init(struct retained *retained, const struct topics *topics,
     if (!retained->topics) {
         return;
     }
-    add_topic(retained, topics->status, "online", -1);
-    add_topic(retained, topics->camera, "offline", -1);
+    add_topic(retained, topics->status, "online", NULL, -1);
+    add_topic(retained, topics->camera, "offline", NULL, -1);
     for (int i = 0; i < schema->value_count; i++) {
         char name[TOPIC_SIZE] = "";
-        if (field_is_state(schema->values[i].field)) {
-            add_topic(retained, topics_state(topics, schema->values[i].field, name), UNKNOWN, i);
+        const struct field *field = schema->values[i].field;
+        if (field->kind == VALUE_LABEL) {
+            add_topic(retained, topics_label(topics, field, name), UNKNOWN, field, i);
         }
     }
+}
+
+// The labels of an earlier configuration go with it.
+static const char *own_word(const struct retained_topic *topic, const char *word)
+{
+    if (!topic->field) {
+        return word;
+    }
+    const char *const *label = topic->field->labels;
+    while (*label && strcmp(*label, word) != 0) {
+        label++;
+    }
+    return *label ? *label : UNKNOWN;
 }
 
 void retained_inherit(struct retained *retained, const struct retained *previous)
@@ -44,7 +59,7 @@ void retained_inherit(struct retained *retained, const struct retained *previous
     for (int i = 0; i < retained->count; i++) {
         for (int j = 0; j < previous->count; j++) {
             if (strcmp(retained->topics[i].name, previous->topics[j].name) == 0) {
-                retained->topics[i].word = previous->topics[j].word;
+                retained->topics[i].word = own_word(&retained->topics[i], previous->topics[j].word);
             }
         }
     }
@@ -53,17 +68,18 @@ void retained_inherit(struct retained *retained, const struct retained *previous
 void retained_post_camera(struct retained *retained, bool online)
 {
     retained->topics[RETAINED_CAMERA].word = online ? "online" : "offline";
-    for (int i = RETAINED_STATES; !online && i < retained->count; i++) {
+    for (int i = RETAINED_LABELS; !online && i < retained->count; i++) {
         retained->topics[i].word = UNKNOWN;
     }
 }
 
-bool retained_post_states(struct retained *retained, const struct report *report)
+bool retained_post_labels(struct retained *retained, const struct report *report)
 {
     bool changed = false;
-    for (int i = RETAINED_STATES; i < retained->count; i++) {
-        const enum state state = state_from_value(report->values[retained->topics[i].value]);
-        const char *word = state == STATE_UNKNOWN ? UNKNOWN : state_labels[state];
+    for (int i = RETAINED_LABELS; i < retained->count; i++) {
+        const struct retained_topic *topic = &retained->topics[i];
+        const char *label = field_label(topic->field, report->values[topic->value]);
+        const char *word = label ? label : UNKNOWN;
         changed |= atomic_exchange(&retained->topics[i].word, word) != word;
     }
     return changed;

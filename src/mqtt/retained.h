@@ -1,5 +1,5 @@
-// The retained topics that say how things are now: status, camera, the states and info. The frame
-// loop posts to them, and the MQTT thread asks for what the broker has not been sent.
+// The retained topics that say how things are now: status, camera, states, classes and info. The
+// frame loop posts to them, and the MQTT thread asks for what the broker has not been sent.
 #pragma once
 
 #include "base/json.h"
@@ -10,12 +10,13 @@
 
 struct retained_topic {
     char name[TOPIC_SIZE];
-    int value;                  // of a state: its index in the schema
-    _Atomic(const char *) word; // a string literal
+    const struct field *field; // of a state or a class, with its index in the schema
+    int value;
+    _Atomic(const char *) word; // a string literal, or one of the field's labels
     const char *sent;           // the MQTT thread's
 };
 
-enum { RETAINED_STATUS, RETAINED_CAMERA, RETAINED_STATES };
+enum { RETAINED_STATUS, RETAINED_CAMERA, RETAINED_LABELS };
 
 struct retained {
     struct retained_topic *topics;
@@ -35,10 +36,10 @@ void retained_init(struct retained *retained, const struct topics *topics,
 // What `previous` says on the same topics carries over, so that nothing flickers in a reload.
 void retained_inherit(struct retained *retained, const struct retained *previous);
 
-// A camera that goes makes every state unknown.
+// A camera that goes makes every state and class unknown.
 void retained_post_camera(struct retained *retained, bool online);
-// Returns whether any state has changed.
-bool retained_post_states(struct retained *retained, const struct report *report);
+// Returns whether any has changed.
+bool retained_post_labels(struct retained *retained, const struct report *report);
 void retained_post_info(struct retained *retained, const struct camera_info *camera);
 
 // The rest is for the MQTT thread.

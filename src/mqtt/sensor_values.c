@@ -1,7 +1,5 @@
 #include "mqtt/sensor_values.h"
 
-#include "base/option.h"
-
 #include <string.h>
 
 // Home Assistant subscribes a moment after it has read the announcement.
@@ -13,8 +11,7 @@ void sensor_values_init(struct sensor_values *values, const struct schema *schem
 {
     size_t capacity = NUMBER_BYTES;
     for (int i = 0; i < schema->value_count; i++) {
-        const bool label = schema->values[i].field->labels;
-        capacity += strlen(schema->values[i].path) + NUMBER_BYTES + (label ? OPTION_NAME_SIZE : 0);
+        capacity += strlen(schema->values[i].path) + NUMBER_BYTES;
     }
     char *buffer = arena_alloc(arena, capacity);
     *values = (struct sensor_values){
@@ -62,15 +59,11 @@ static void write_message(struct sensor_values *values)
     for (int i = 0; i < values->schema->value_count; i++) {
         const struct schema_value *value = &values->schema->values[i];
         const double number = values->numbers[i];
-        if (value->omitted || field_is_state(value->field)) {
+        if (value->omitted || value->field->kind == VALUE_LABEL) {
             continue;
         }
         text_printf(text, "%s\"%s\":", text->length > 1 ? "," : "", value->path);
-        if (value->field->labels && !isnan(number)) {
-            text_json_string(text, value->field->labels[(int)number]);
-        } else {
-            text_json_number(text, rounded(value->field, number));
-        }
+        text_json_number(text, rounded(value->field, number));
     }
     text_add(text, "}");
 }

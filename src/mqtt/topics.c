@@ -23,6 +23,7 @@ void topics_init(struct topics *topics, const struct mqtt_settings *settings,
         {topics->snapshot, "snapshot"},
         {topics->any_command, "cmd/+"},
         {topics->relearn_command, "cmd/relearn"},
+        {topics->reset_command, "cmd/reset"},
         {topics->snapshot_command, "cmd/snapshot"},
     };
     snprintf(topics->base, sizeof topics->base, "%s/%s", settings->prefix, context->name);
@@ -41,9 +42,10 @@ void topics_init(struct topics *topics, const struct mqtt_settings *settings,
     snprintf(topics->home_assistant_status, TOPIC_SIZE, "%s/status", settings->discovery_prefix);
 }
 
-const char *topics_state(const struct topics *topics, const struct field *state,
+const char *topics_label(const struct topics *topics, const struct field *label,
                          char topic[TOPIC_SIZE])
 {
-    snprintf(topic, TOPIC_SIZE, "%s/state/%s", topics->base, state->name);
+    snprintf(topic, TOPIC_SIZE, "%s/%s/%s", topics->base, field_is_state(label) ? "state" : "class",
+             label->name);
     return topic;
 }

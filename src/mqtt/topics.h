@@ -11,12 +11,13 @@ struct topics {
     char summary[TOPIC_SIZE], event[TOPIC_SIZE], frame[TOPIC_SIZE], snapshot[TOPIC_SIZE];
     char values[TOPIC_SIZE];
     char any_command[TOPIC_SIZE], relearn_command[TOPIC_SIZE], snapshot_command[TOPIC_SIZE];
+    char reset_command[TOPIC_SIZE];
     char home_assistant_status[TOPIC_SIZE], discovery[TOPIC_SIZE];
     char device_id[OPTION_NAME_SIZE + 32];
 };
 
 void topics_init(struct topics *topics, const struct mqtt_settings *settings,
                  const struct sink_context *context);
-// Returns `topic`.
-const char *topics_state(const struct topics *topics, const struct field *state,
+// Of a state or a class. Returns `topic`.
+const char *topics_label(const struct topics *topics, const struct field *label,
                          char topic[TOPIC_SIZE]);

@@ -78,19 +78,26 @@ static void put_points(struct text *text, const struct report *report, const cha
     }
 }
 
+static void put_number(struct text *text, const struct field *field, double number)
+{
+    const char *label = field->labels && !field_is_state(field) ? field_label(field, number) : NULL;
+    if (label) {
+        text_json_string(text, label);
+    } else {
+        text_json_number(text, field->labels && !field_label(field, number) ? NAN : number);
+    }
+}
+
 static void put_value(struct text *text, const struct tree *tree, int index)
 {
     const struct field *field = tree->schema->values[index].field;
-    const bool stale = tree->fresh && !tree->fresh[index];
-    if (!tree->numbers) {
-        text_add(text, "-1.23456789012e-308");
-        for (int i = 0; field->labels && field->labels[i]; i++) {
-            text_json_string(text, field->labels[i]);
-        }
-    } else if (field->labels && !field_is_state(field) && !stale && !isnan(tree->numbers[index])) {
-        text_json_string(text, field->labels[(int)tree->numbers[index]]);
-    } else {
-        text_json_number(text, stale ? NAN : tree->numbers[index]);
+    if (tree->numbers) {
+        put_number(text, field, tree->fresh && !tree->fresh[index] ? NAN : tree->numbers[index]);
+        return;
+    }
+    text_add(text, "-1.23456789012e-308");
+    for (int i = 0; field->labels && field->labels[i]; i++) {
+        text_json_string(text, field->labels[i]);
     }
 }
 
@@ -196,9 +203,16 @@ void message_summary(struct text *text, const struct summary *summary)
 void message_event(struct text *text, const struct schema *schema, const struct event *event)
 {
     open_message(text, event->run, event->seq, event->time);
-    const struct field *field = schema->values[event->state].field;
-    text_printf(text, ",\"state\":\"%s\",\"value\":", field->name);
-    text_json_number(text, state_value(event->value));
+    const struct schema_value *value = &schema->values[event->index];
+    const struct field *field = value->field;
+    text_printf(text, ",\"%s\":\"%s\"", field_is_state(field) ? "state" : field->subject,
+                schema_subject(value));
+    if (field->event_key) {
+        text_printf(text, ",\"%s\":\"%s\",\"total\":", field->event_key, field->name);
+    } else {
+        text_add(text, field_is_state(field) ? ",\"value\":" : ",\"class\":");
+    }
+    put_number(text, field, event->value);
     if (field->watched) {
         text_add(text, ",\"reading\":");
         text_json_number(text, event->reading);

@@ -64,6 +64,14 @@ static void start_value(const struct scrape *scrape, const struct schema_value *
     if (field->list) {
         text_printf(scrape->text, ",index=\"%d\"", value->element);
     }
+    if (field->subject) {
+        text_add(scrape->text, ",");
+        add_label(scrape->text, field->subject, schema_subject(value));
+    }
+    if (field->event_key) {
+        text_add(scrape->text, ",");
+        add_label(scrape->text, field->event_key, field->name);
+    }
     if (field_is_state(field)) {
         add_label(scrape->text, ",state", field->name);
         add_label(scrape->text, ",kind", field->fault ? "fault" : "rule");
@@ -77,7 +85,7 @@ static void add_value(const struct scrape *scrape, const struct schema_value *va
     for (int i = 0; labels ? labels[i] != NULL : i == 0; i++) {
         start_value(scrape, value);
         if (labels) {
-            add_label(scrape->text, ",label", labels[i]);
+            add_label(scrape->text, ",class", labels[i]);
         }
         end_sample(scrape->text, labels ? number == i : number);
     }
@@ -86,9 +94,13 @@ static void add_value(const struct scrape *scrape, const struct schema_value *va
 static void add_field_family(struct text *text, const struct field *field)
 {
     char help[256] = "Whether a fault of the picture or a rule is on.";
-    if (!field_is_state(field)) {
-        snprintf(help, sizeof help, "%s%s%s%s, in the latest frame.", field->title,
-                 field->unit ? " (" : "", field->unit ? field->unit : "", field->unit ? ")" : "");
+    if (field->event_key) {
+        snprintf(help, sizeof help, "The total for each %s and %s.", field->subject,
+                 field->event_key);
+    } else if (!field_is_state(field)) {
+        snprintf(help, sizeof help, "%s%s%s%s, %s.", field->title, field->unit ? " (" : "",
+                 field->unit ? field->unit : "", field->unit ? ")" : "",
+                 field->kind == VALUE_COUNTER ? "in total" : "in the latest frame");
     }
     add_family(text, field->prometheus, field->kind == VALUE_COUNTER ? "counter" : "gauge", help);
 }

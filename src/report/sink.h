@@ -17,7 +17,12 @@ struct telemetry {
 };
 
 // What the daemon can be asked to do, whether by a signal, its control socket or MQTT.
-enum command { COMMAND_STOP = 1 << 0, COMMAND_RELOAD = 1 << 1, COMMAND_RELEARN = 1 << 2 };
+enum command {
+    COMMAND_STOP = 1 << 0,
+    COMMAND_RELOAD = 1 << 1,
+    COMMAND_RELEARN = 1 << 2,
+    COMMAND_RESET = 1 << 3,
+};
 
 // All that it points to outlives the sink.
 struct sink_context {
@@ -56,8 +61,10 @@ struct sink_type {
     // Each report, with `time` in Unix seconds.
     void (*frame)(void *sink, const struct report *report);
     void (*summary)(void *sink, const struct summary *summary);
-    // Each change of a state, which includes becoming unknown when the camera goes.
+    // Each event, which includes a state's becoming unknown when the camera goes.
     void (*event)(void *sink, const struct event *event);
+    // How many of the latest events a kill would lose.
+    uint64_t (*unsaved_events)(void *sink);
     // No more will come. Returns how many messages are undelivered; if any, the error says so.
     uint64_t (*drain)(void *sink, struct error *error);
 };

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,16 +20,28 @@ enum { MAX_SYNCS = 32, MAX_SET_ASIDE = 100 };
 // All in seconds.
 static const double CHECK_PERIOD = 1, RETRY_PERIOD = 30, CLOSE_WAIT = 0.4;
 
+// Files that are overwritten in place have a thread of their own, which no sync holds up.
+enum { MAIN_WORKER, IN_PLACE_WORKER, WORKER_COUNT };
+
+struct worker {
+    struct store *store;
+    pthread_t thread;
+    int wake_fd;
+    bool started;
+};
+
 struct store_file {
     struct store_file *next;
     struct store *store;
     const char *name;
     char path[PATH_MAX];
     size_t capacity;
+    struct worker *worker;
 
     // Under the store's lock.
     size_t size;
     bool unreadable, unsaved;
+    enum store_progress progress;
     const char *damage; // why the file on the disk is still to be set aside
 
     // The thread's own.
@@ -40,11 +53,11 @@ struct store_file {
 
 struct store {
     char path[STORE_PATH_SIZE];
-    int lock_fd, wake_fd;
+    int lock_fd;
     atomic_uint claim;
     unsigned claims; // so far
     struct log_repeat warning;
-    pthread_t thread;
+    struct worker workers[WORKER_COUNT];
     atomic_bool closing;
     _Atomic(struct store_file *) files;
 
@@ -158,7 +171,9 @@ static bool set_aside(struct store_file *file, const char *damage)
 
 static bool save(struct store_file *file, size_t size)
 {
-    if (size > 0 ? file_replace(file->path, file->bytes + file->capacity, size)
+    const bool in_place = file->worker == &file->store->workers[IN_PLACE_WORKER];
+    if (size > 0 ? (in_place ? file_overwrite : file_replace)(file->path,
+                                                              file->bytes + file->capacity, size)
                  : unlink(file->path) == 0 || errno == ENOENT) {
         file->warning = (struct log_repeat){0};
         return true;
@@ -190,6 +205,11 @@ static void update_file(struct store *store, struct store_file *file, bool last_
 
     pthread_mutex_lock(&store->lock);
     file->damage = damage && cleared ? NULL : file->damage;
+    if (!may_write || !saved) {
+        file->progress = file->unsaved || unsaved ? STORE_FAILING : file->progress;
+    } else if (!file->unsaved) {
+        file->progress = STORE_WRITTEN;
+    }
     file->unsaved |= unsaved && !saved;
     pthread_mutex_unlock(&store->lock);
 }
@@ -220,24 +240,43 @@ static void destroy(struct store *store)
         free(file);
     }
     close(store->lock_fd);
-    close(store->wake_fd);
+    for (int i = 0; i < WORKER_COUNT; i++) {
+        close(store->workers[i].wake_fd);
+    }
     free(store);
 }
 
 static void *run(void *argument)
 {
-    struct store *store = argument;
+    struct worker *worker = argument;
+    struct store *store = worker->store;
     for (bool closing = false; !closing;) {
-        clock_sleep(store->wake_fd, clock_monotonic() + CHECK_PERIOD);
-        eventfd_read(store->wake_fd, &(eventfd_t){0});
+        clock_sleep(worker->wake_fd, clock_monotonic() + CHECK_PERIOD);
+        eventfd_read(worker->wake_fd, &(eventfd_t){0});
         closing = store->closing;
-        keep_folder(store);
-        sync_files(store);
+        if (worker == &store->workers[MAIN_WORKER]) {
+            keep_folder(store);
+            sync_files(store);
+        }
         for (struct store_file *file = store->files; file; file = file->next) {
-            update_file(store, file, closing);
+            if (file->worker == worker) {
+                update_file(store, file, closing);
+            }
         }
     }
     return NULL;
+}
+
+static bool start_worker(struct store *store, struct worker *worker, struct error *error)
+{
+    if (!worker->started) {
+        worker->store = store;
+        close(worker->wake_fd);
+        worker->wake_fd = thread_event(error);
+        worker->started =
+            worker->wake_fd >= 0 && thread_start(&worker->thread, "store", run, worker, error);
+    }
+    return worker->started;
 }
 
 struct store *store_open(const char *name, struct error *error)
@@ -249,41 +288,46 @@ struct store *store_open(const char *name, struct error *error)
     }
     *store = (struct store){
         .lock_fd = -1,
-        .wake_fd = thread_event(error),
+        .workers = {{.wake_fd = -1}, {.wake_fd = -1}},
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     store_find_root(store->path);
     if (store->path[0]) {
         sprintf(strchr(store->path, '\0'), "/%.128s", name);
     }
-    const bool usable =
-        store->wake_fd >= 0 && (claim_folder(store, error) || error->code != EX_CONFIG);
+    const bool usable = claim_folder(store, error) || error->code != EX_CONFIG;
     if (usable && !store->claim) {
         log_warning_once(&store->warning, "%s", error->message);
     }
-    if (!usable || !thread_start(&store->thread, "store", run, store, error)) {
+    if (!usable || !start_worker(store, &store->workers[MAIN_WORKER], error)) {
         destroy(store);
         return NULL;
     }
     return store;
 }
 
-// False if the disk holds the thread up, which then keeps the store.
-static bool end_thread(struct store *store)
+// False if the disk holds a thread up, which then keeps the store.
+static bool end_threads(struct store *store)
 {
+    const double end = clock_monotonic() + CLOSE_WAIT;
+    bool ended = true;
     store->closing = true;
-    eventfd_write(store->wake_fd, 1);
-    return thread_join_within(store->thread, CLOSE_WAIT);
+    for (struct worker *worker = store->workers; worker < store->workers + WORKER_COUNT; worker++) {
+        eventfd_write(worker->wake_fd, 1);
+        ended &= !worker->started ||
+                 thread_join_within(worker->thread, fmax(end - clock_monotonic(), 0.01));
+    }
+    return ended;
 }
 
 void store_flush(struct store *store)
 {
-    end_thread(store);
+    end_threads(store);
 }
 
 void store_close(struct store *store)
 {
-    if (store && end_thread(store)) {
+    if (store && end_threads(store)) {
         destroy(store);
     }
 }
@@ -306,24 +350,37 @@ void store_sync(struct store *store, const char *name)
         snprintf(store->syncs[store->sync_count++], STORE_NAME_SIZE, "%s", name);
     }
     pthread_mutex_unlock(&store->lock);
-    eventfd_write(store->wake_fd, 1);
+    eventfd_write(store->workers[MAIN_WORKER].wake_fd, 1);
 }
 
-struct store_file *store_file(struct store *store, const char *name, size_t capacity)
+static struct store_file *find_file(struct worker *worker, const char *name, size_t capacity)
 {
+    struct store *store = worker->store;
     struct store_file *file = store->files;
     while (file && strcmp(file->name, name) != 0) {
         file = file->next;
     }
     // Not from an arena: this is room for the worst case, and pages never touched cost nothing.
     if (!file && (file = malloc(sizeof *file + 2 * capacity))) {
-        *file = (struct store_file){store->files, store, name, .capacity = capacity,
-                                    .unreadable = true};
+        *file = (struct store_file){
+            store->files, store, name, .capacity = capacity, .worker = worker, .unreadable = true};
         snprintf(file->path, sizeof file->path, "%s/%s", store->path, name);
         load(file);
         store->files = file;
     }
     return file;
+}
+
+struct store_file *store_file(struct store *store, const char *name, size_t capacity)
+{
+    return find_file(&store->workers[MAIN_WORKER], name, capacity);
+}
+
+struct store_file *store_file_in_place(struct store *store, const char *name, size_t capacity)
+{
+    struct worker *worker = &store->workers[IN_PLACE_WORKER];
+    return start_worker(store, worker, &(struct error){0}) ? find_file(worker, name, capacity)
+                                                           : NULL;
 }
 
 enum store_status
@@ -335,7 +392,7 @@ store_read(struct store_file *file,
     if (damage) {
         file->damage = damage;
         file->size = 0;
-        eventfd_write(file->store->wake_fd, 1);
+        eventfd_write(file->worker->wake_fd, 1);
     }
     const enum store_status status = file->unreadable ? STORE_UNREADABLE
                                      : file->size > 0 ? STORE_FOUND
@@ -352,7 +409,16 @@ void store_write(struct store_file *file, const void *bytes, size_t size)
         memcpy(file->bytes, bytes, file->size = size);
         file->unreadable = false;
         file->unsaved = true;
-        eventfd_write(file->store->wake_fd, 1);
+        file->progress = STORE_WRITING;
+        eventfd_write(file->worker->wake_fd, 1);
     }
     pthread_mutex_unlock(&file->store->lock);
+}
+
+enum store_progress store_progress(struct store_file *file)
+{
+    pthread_mutex_lock(&file->store->lock);
+    const enum store_progress progress = file->progress;
+    pthread_mutex_unlock(&file->store->lock);
+    return progress;
 }

@@ -34,6 +34,8 @@ void store_sync(struct store *store, const char *name);
 // A file that is replaced whole, and whose contents the store holds. It is read at the first call
 // for its name, a literal, and lives as long as the store. NULL if memory is short.
 struct store_file *store_file(struct store *store, const char *name, size_t capacity);
+// The same, but overwritten in place, promptly and with no sync, for contents that change often.
+struct store_file *store_file_in_place(struct store *store, const char *name, size_t capacity);
 
 enum store_status {
     STORE_ABSENT,
@@ -47,3 +49,7 @@ store_read(struct store_file *file,
            const char *(*decode)(void *context, const uint8_t *bytes, size_t size), void *context);
 // Copies at most the file's capacity. With no bytes, removes the file.
 void store_write(struct store_file *file, const void *bytes, size_t size);
+
+// Of the last store_write(). What is written is safe from the end of this process.
+enum store_progress { STORE_WRITTEN, STORE_WRITING, STORE_FAILING };
+enum store_progress store_progress(struct store_file *file);

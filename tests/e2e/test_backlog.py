@@ -102,9 +102,7 @@ def test_times_are_put_right(tmp_path, subscriber, relay, start_daemon, world, r
 
 def test_every_file_is_synced_by_the_stop(tmp_path, relay, start_daemon):
     relay.fail("cut")
-    wrapper = strace(
-        tmp_path / "calls", "-e", "trace=pwritev,pwrite64,writev,fsync,fdatasync"
-    )
+    wrapper = strace(tmp_path / "calls", "-e", "trace=pwritev,pwrite64,writev,fsync,fdatasync")
     config = configure(tmp_path, "outbox_mib = 0.05; interval = 0.05;")
     daemon = start_daemon(*config, port=relay.port, wrapper=wrapper)
     daemon.wait_for(lambda: len(outbox_files(daemon)) >= 3, "two roll-overs")

@@ -1,4 +1,4 @@
-"""Runs Home Assistant with only its MQTT integration and its recorder, on loopback.
+"""Runs Home Assistant with only its MQTT integration, recorder and automations, on loopback.
 
 usage: serve.py FOLDER BROKER_PORT HTTP_PORT
 
@@ -9,6 +9,7 @@ import asyncio
 import json
 import logging
 import sys
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -17,8 +18,10 @@ from homeassistant.components import http, image, recorder
 from homeassistant.components.http import config as http_config
 from homeassistant.helpers import device_registry, entity_registry
 from homeassistant.helpers import recorder as recorder_helper
+from homeassistant.util import yaml
 
 LOOPBACK = "127.0.0.1"
+NOTICES: list[str] = []
 
 
 def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
@@ -71,6 +74,9 @@ async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssis
             subentries_data=None,
         )
         await hass.config_entries.async_add(entry)
+    hass.services.async_register("notify", "notify", lambda call: NOTICES.append(call.data["message"]))
+    manual = yaml.parse_yaml(Path(folder, "configuration.yaml").read_text())
+    assert await setup.async_setup_component(hass, "automation", manual)
     await hass.async_start()
     return hass
 
@@ -87,7 +93,7 @@ def survey(hass: core.HomeAssistant) -> dict[str, Any]:
             "attributes": state and state.attributes,
         }
         devices.add(device_registry.async_get(hass).async_get(entry.device_id).name)
-    return {"devices": sorted(devices), "entities": entities}
+    return {"devices": sorted(devices), "entities": entities, "notices": NOTICES}
 
 
 async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, Broker, Daemon, Subscriber, free_port, sets, wait_for, y4m_header
+from harness import PATIENCE, ROOT, Broker, Daemon, Subscriber, free_port, sets, wait_for, y4m_header
 from mqtt_support import BAY, LAMP, configure
 from relay import Relay
 
@@ -24,7 +24,9 @@ ITEMS = BAY.replace("bay", "items")
 class HomeAssistant:
     def __init__(self, folder, broker_port):
         folder.mkdir()
-        (folder / "configuration.yaml").touch()
+        manual = (ROOT / "docs/guide/home-assistant.md").read_text()
+        automations = manual.split("```yaml")[1].split("```")[0]
+        (folder / "configuration.yaml").write_text(automations.replace("'moved'", "'lamp'"))
         self.log = folder / "log"
         self.database = folder / "home-assistant_v2.db"
         python = Path(os.environ["HOME_ASSISTANT"]) / "bin/python"
@@ -57,15 +59,11 @@ class HomeAssistant:
     def state(self, entity):
         return self.entities().get(entity, {}).get("state")
 
-    def rows(self, entity="%"):
+    def rows(self):
         """The times of the rows in the recorder's table of states."""
         self.ask(commit="")
-        query = (
-            "SELECT last_updated_ts FROM states JOIN states_meta USING (metadata_id) "
-            "WHERE entity_id LIKE ?"
-        )
         with closing(sqlite3.connect(self.database)) as database:
-            return [row[0] for row in database.execute(query, [entity])]
+            return [row[0] for row in database.execute("SELECT last_updated_ts FROM states")]
 
     def wait_state(self, entity, state):
         wait_for(lambda: self.state(entity) == state, f"{entity} to be {state}")
@@ -117,7 +115,13 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
 
     def show(level):
         daemon.feed(b"FRAME\n" + bytes([level] * 1024))
-        daemon.wait_for(lambda: daemon.summaries and daemon.summaries[-1]["max"]["stats"]["max"] * 255 == pytest.approx(level), "the frame")
+        daemon.wait_for(
+            lambda: (
+                daemon.summaries
+                and daemon.summaries[-1]["max"]["stats"]["max"] * 255 == pytest.approx(level)
+            ),
+            "the frame",
+        )
 
     show(64)
     home.wait_state("binary_sensor.porch_lamp", "off")
@@ -130,6 +134,13 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
     wait_for(lambda: home.state("event.porch_alarm").startswith("20"), "the event")
     alarm = home.entities()["event.porch_alarm"]["attributes"]
     assert (alarm["event_type"], alarm["reading"]) == ("lamp", pytest.approx(192 / 255))
+
+    # The manual's automation fires once, and not again at the next connection.
+    relay.fail("cut")
+    home.wait_state("event.porch_alarm", "unavailable")
+    relay.mend()
+    home.wait_state("binary_sensor.porch_lamp", "off")
+    assert home.ask()["notices"] == ["The porch camera is lamp."]
     assert home.log.read_text() == ""
 
 

@@ -1,9 +1,10 @@
 # Cuts the link to a real broker, and kills the daemon, OUTAGES times.
 OUTAGES ?= 100
+BACKLOG ?= 86400
 
 .PHONY: test-outage
 
-## Check that OUTAGES link cuts and kills lose no message
+## Check that OUTAGES link cuts and kills lose no message, and replay BACKLOG summaries
 test-outage: packages-test $(BUILD)/camstat
-	CAMSTAT=$(abspath $(BUILD)/camstat) OUTAGES=$(OUTAGES) PYTHONPATH=tests/e2e \
+	CAMSTAT=$(abspath $(BUILD)/camstat) OUTAGES=$(OUTAGES) BACKLOG=$(BACKLOG) PYTHONPATH=tests/e2e \
 	    $(PYTHON) -m pytest -q -s tests/outage

@@ -45,3 +45,14 @@ tests:
           - { value: 1, labels: '{alertname="CamstatDroppingFrames", camera="slow"}' }
           - { value: 1, labels: '{alertname="CamstatBrokerAway", camera="cut"}' }
           - { value: 1, labels: '{alertname="CamstatLosingMessages", camera="full"}' }
+
+  - interval: 1m
+    input_series:
+      - { series: 'camstat_state{camera="taped", kind="fault", state="dark"}', values: 1x1260 }
+      - { series: 'camstat_state{camera="winter", kind="fault", state="dark"}', values: 0x180 1x1080 }
+
+    promql_expr_test:
+      - expr: count by (alertname, camera) (ALERTS{alertstate="firing"})
+        eval_time: 21h
+        exp_samples:
+          - { value: 1, labels: '{alertname="CamstatDarkAllDay", camera="taped"}' }

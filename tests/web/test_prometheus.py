@@ -32,7 +32,7 @@ def promtool(*arguments, stdin=b""):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = shutil.copytree(FLEET, tmp_path_factory.mktemp("fleet") / "fleet")
-    (folder / "http.pass").write_text("sesame\n")
+    (folder / "metrics.pass").write_text("sesame\n")
     return folder
 
 
@@ -40,7 +40,7 @@ def folder(tmp_path_factory):
 def site(folder):
     broker = Broker(folder / "broker")
     broker.start()
-    guarded = sets(f'http.password_file="{folder}/http.pass"')
+    guarded = sets(f'http.metrics_password_file="{folder}/metrics.pass"')
     try:
         with Website(folder, *SMALL_PATTERN, *EVERYTHING, *guarded, port=broker.port) as site:
             site.headers = credentials("sesame")
@@ -114,7 +114,10 @@ def test_the_rules_use_metrics_that_exist(query):
 
 
 def test_the_telegraf_configuration_is_toml_and_splits_its_topics():
-    inputs = tomllib.loads((FLEET / "telegraf.conf").read_text())["inputs"]["mqtt_consumer"]
+    settings = tomllib.loads((FLEET / "telegraf.conf").read_text())
+    assert settings["agent"]["metric_batch_size"] <= 20  # what mosquitto leaves unacknowledged
+    inputs = settings["inputs"]["mqtt_consumer"]
+    assert {consumer["startup_error_behavior"] for consumer in inputs} == {"retry"}
     assert len({consumer["client_id"] for consumer in inputs}) == len(inputs)
     for consumer in inputs:
         patterns = [*consumer["topics"], *consumer["topic_parsing"][0].values()]

@@ -130,9 +130,14 @@ void outbox_rewind(struct outbox *outbox)
     queue_rewind(&outbox->queues[EVENTS]);
 }
 
+uint64_t outbox_unsaved_events(struct outbox *outbox)
+{
+    return queue_unsaved(&outbox->queues[EVENTS]);
+}
+
 uint64_t outbox_unsaved(struct outbox *outbox)
 {
-    return queue_unsaved(&outbox->queues[SUMMARIES]) + queue_unsaved(&outbox->queues[EVENTS]);
+    return queue_unsaved(&outbox->queues[SUMMARIES]) + outbox_unsaved_events(outbox);
 }
 
 uint64_t outbox_depth(struct outbox *outbox)

@@ -57,6 +57,7 @@ uint64_t outbox_depth(struct outbox *outbox);
 // From any thread: the same a moment late, and the part of it that is only in memory.
 uint64_t outbox_undelivered(struct outbox *outbox);
 uint64_t outbox_unsaved(struct outbox *outbox);
+uint64_t outbox_unsaved_events(struct outbox *outbox);
 
 // Writes what is due and reports losses. Returns when to call it, and outbox_take(), again.
 double outbox_tend(struct outbox *outbox, double now, struct outbox_outlook outlook);

@@ -383,7 +383,7 @@ static void a_cut_anywhere_costs_only_the_tail(void **state)
         deliver(0, MAX(0, size - OUTBOX_HEADER_BYTES) / STORED);
         deliver(10, 12);
         assert_finished();
-        const bool torn = size < OUTBOX_HEADER_BYTES || (size - OUTBOX_HEADER_BYTES) % STORED;
+        const bool torn = size <= OUTBOX_HEADER_BYTES || (size - OUTBOX_HEADER_BYTES) % STORED;
         assert_int_equal(dropped(), torn);
     }
 }

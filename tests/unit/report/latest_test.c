@@ -51,7 +51,7 @@ static void start(const char *name)
         schema_add(&world.schema, WHOLE_FRAME, "others", others[i], 0);
         world.numbers[GAUGES + i] = 1;
     }
-    world.context = (struct sink_context){name, &world.schema, .telemetry = &world.telemetry};
+    world.context = (struct sink_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
     world.report = (struct report){&world.schema, .values = world.numbers};
     latest_init(&world.latest, &world.context, &world.arena);
     latest_camera(&world.latest, true);

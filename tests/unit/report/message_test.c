@@ -9,9 +9,12 @@
 static const struct field count = {.name = "count"};
 static const struct field by_scale = {.name = "by_scale", .list = true};
 
-static const struct field in = {.name = "in", .kind = VALUE_COUNTER};
-static const struct field door = {
-    .name = "door", .kind = VALUE_LABEL, .labels = (const char *const[]){"shut", "a\"jar", NULL}};
+static const struct field in = {
+    .name = "in", .kind = VALUE_COUNTER, .subject = "line", .event_key = "direction"};
+static const struct field door = {.name = "door",
+                                  .subject = "zone",
+                                  .kind = VALUE_LABEL,
+                                  .labels = (const char *const[]){"shut", "a\"jar", NULL}};
 static const struct field dark = {STATE_FIELD("dark")}, full = {STATE_FIELD("full")};
 
 enum { VALUES = 9 };
@@ -97,9 +100,16 @@ static void an_event_has_its_time_to_the_millisecond(void **state)
     (void)state;
     struct text text = text_over(buffer, sizeof buffer);
     message_event(&text, &schema,
-                  &(struct event){9007199254740991, 4, 1767225600.12345, 8, STATE_OFF});
+                  &(struct event){9007199254740991, 4, 1767225600.12345, 8, .value = STATE_OFF});
     assert_string_equal(buffer, "{\"run\":9007199254740991,\"seq\":4,\"time\":1767225600.123,"
                                 "\"state\":\"full\",\"value\":0}");
+    text_clear(&text);
+    message_event(&text, &schema, &(struct event){.index = 5, .value = 42});
+    message_event(&text, &schema, &(struct event){.index = 6, .value = 1});
+    assert_string_equal(buffer,
+                        "{\"run\":0,\"seq\":0,\"time\":0,\"line\":\"gate\",\"direction\":\"in\","
+                        "\"total\":42}{\"run\":0,\"seq\":0,\"time\":0,\"zone\":\"door\","
+                        "\"class\":\"a\\\"jar\"}");
 }
 
 static void the_capacity_holds_the_longest_numbers(void **state)
