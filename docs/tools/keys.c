@@ -9,7 +9,8 @@
 
 enum { INDENT = 4, COLUMNS = 96, MAX_SECTIONS = 64, WORDS_SIZE = 1024 };
 
-// What the example shows for keys that have no default. A unit test loads them all together.
+// What the example shows for keys that have no default, or one that would not go with
+// the other examples. A unit test loads them all together.
 static const struct key_example {
     const char *key; // a whole path, or a key's name in any group
     const char *value;
@@ -25,10 +26,11 @@ static const struct key_example {
     {"mqtt.client_id", "\"porch\""},
     {"mqtt.username", "\"porch\""},
     {"mqtt.password_file", "\"mqtt.pass\""},
+    {"mqtt.tls.enabled", "true"},
     {"mqtt.tls.ca_file", "\"ca.pem\""},
     {"mqtt.tls.cert_file", "\"porch.pem\""},
     {"mqtt.tls.key_file", "\"porch.key\""},
-    {"mqtt.values", "[\"edges.count\", \"zones.*.stats.mean\"]"},
+    {"mqtt.values", "[\"stats\", \"zones.*.stats.mean\"]"},
     {"http.metrics_password_file", "\"metrics.pass\""},
     {"http.password_file", "\"http.pass\""},
     {"filters",
@@ -242,8 +244,7 @@ static const char *example_for(const char *path, const char *name)
             return examples[i].value;
         }
     }
-    give_up(path, "has no default, so it needs a row in examples[]");
-    return "";
+    return NULL;
 }
 
 static void print_settings(const char *group, const struct option_table *table, int indent)
@@ -265,9 +266,13 @@ static void print_settings(const char *group, const struct option_table *table, 
         }
         char value[WORDS_SIZE];
         default_of(option, value);
+        const char *example = example_for(path, *value ? path : option->name);
+        if (!*value && !example) {
+            give_up(path, "has no default, so it needs a row in examples[]");
+        }
         print_comment(help_of(option), indent);
-        printf("%*s#%s = %s;%s\n", indent, "", option->name,
-               *value ? value : example_for(path, option->name), *value ? "" : "  # an example");
+        printf("%*s#%s = %s;%s\n", indent, "", option->name, example ? example : value,
+               example ? "  # an example" : "");
     }
 }
 

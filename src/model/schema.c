@@ -89,7 +89,8 @@ int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
         value->omitted = patterns->count >= 0 && value->field->kind == VALUE_GAUGE;
     }
     for (int pattern = 0; pattern < patterns->count; pattern++) {
-        bool used = false;
+        // One file may serve cameras with zones and without.
+        bool used = schema->zone_count == 0 && strncmp(patterns->items[pattern], "zones.*", 7) == 0;
         for (int i = 0; i < schema->value_count; i++) {
             if (names(patterns->items[pattern], &schema->values[i])) {
                 schema->values[i].omitted = false;

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import camstat, free_port
+from harness import camstat, free_port, sets
 from mqtt_support import SUMMARY, configure
 
 pytest_plugins = ["mqtt_fixtures"]

@@ -74,7 +74,9 @@ async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssis
             subentries_data=None,
         )
         await hass.config_entries.async_add(entry)
-    hass.services.async_register("notify", "notify", lambda call: NOTICES.append(call.data["message"]))
+    hass.services.async_register(
+        "notify", "notify", lambda call: NOTICES.append(call.data["message"])
+    )
     manual = yaml.parse_yaml(Path(folder, "configuration.yaml").read_text())
     assert await setup.async_setup_component(hass, "automation", manual)
     await hass.async_start()

@@ -10,7 +10,17 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, ROOT, Broker, Daemon, Subscriber, free_port, sets, wait_for, y4m_header
+from harness import (
+    PATIENCE,
+    ROOT,
+    Broker,
+    Daemon,
+    Subscriber,
+    free_port,
+    sets,
+    wait_for,
+    y4m_header,
+)
 from mqtt_support import BAY, LAMP, configure
 from relay import Relay
 

@@ -51,7 +51,8 @@ static void start(const char *name)
         schema_add(&world.schema, WHOLE_FRAME, "others", others[i], 0);
         world.numbers[GAUGES + i] = 1;
     }
-    world.context = (struct sink_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
+    world.context =
+        (struct sink_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
     world.report = (struct report){&world.schema, .values = world.numbers};
     latest_init(&world.latest, &world.context, &world.arena);
     latest_camera(&world.latest, true);
@@ -92,8 +93,8 @@ static void labels_tell_zones_and_elements_apart(void **state)
     assert_non_null(strstr(scrape(), "{camera=\"a\",state=\"a\",kind=\"fault\"} 1\n"));
     assert_non_null(
         strstr(scrape(), "camstat_in_total counter\ncamstat_in_total{camera=\"a\"} 1\n"));
-    assert_non_null(strstr(scrape(), "camstat_door{camera=\"a\",label=\"shut\"} 0\n"
-                                     "camstat_door{camera=\"a\",label=\"open\"} 1\n"));
+    assert_non_null(strstr(scrape(), "camstat_door{camera=\"a\",class=\"shut\"} 0\n"
+                                     "camstat_door{camera=\"a\",class=\"open\"} 1\n"));
 }
 
 static void a_name_stays_text(void **state)
