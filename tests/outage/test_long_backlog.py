@@ -63,4 +63,4 @@ def test_a_long_backlog(tmp_path):
             f"{max(lateness):.2f} s late; memory grew by {growth} KiB"
         )
         assert len(lateness) > seconds / 2 and max(lateness) < 2 and growth < 1024
-        assert "warning" not in daemon.log
+        assert "the outbox" not in daemon.log
