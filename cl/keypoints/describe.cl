@@ -263,12 +263,10 @@ KERNEL keypoints_describe(SPACE_PARAMS, global const struct keypoint *keypoints,
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (group_place() >= CELLS * CELLS) {
-        return;
-    }
-    const float limit = CLIP * clipped_length(bins, MAXFLOAT);
-    const float scale = 512 / max(clipped_length(bins, limit), 1.0f);
+    // Idle work-items must not return early: PoCL runs them on, into the next descriptors.
     FOR_EACH_JOB (cell_index, CELLS * CELLS) {
+        const float limit = CLIP * clipped_length(bins, MAXFLOAT);
+        const float scale = 512 / max(clipped_length(bins, limit), 1.0f);
         const float8 values = min(read_cell(bins, cell_index), limit) * scale;
         descriptors[index * CELLS * CELLS + cell_index] =
             convert_uchar8(min(values + 0.5f, 255.0f));

@@ -123,3 +123,14 @@ def test_check_refuses_a_blur_past_the_limit_with_its_line(tmp_path):
     message = camstat("check", "-c", config, expect=78).stderr
     assert "camstat.conf:2" in message
     assert "lower sigma or raise layers" in message
+
+
+def test_tile_kernels_write_no_descriptor_but_their_own():
+    """PoCL gives its threads runs of up to 512 work-groups, so a stray write shows past those."""
+    arguments = ["--points", *only_keypoints("descriptors=true"), PHOTOGRAPHS / "gravel.png"]
+    strip, tile = (
+        analyze(*arguments, *sets(f"opencl.kernels={family}"))[0]["keypoints"]["points"]
+        for family in ("strip", "tile")
+    )
+    assert len(strip) == len(tile) > 1536
+    assert [index for index, point in enumerate(tile) if point != strip[index]] == []
