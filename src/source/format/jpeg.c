@@ -6,7 +6,7 @@
 #include <string.h>
 #include <turbojpeg.h>
 
-enum { BLOCK = 8, BLANK = 128 };
+enum { BLOCK = 8, BLANK = 128, NO_CHROMA = 128 };
 
 // libturbojpeg gives its warnings no numbers.
 static const char *const harmless_warnings[] = {
@@ -59,6 +59,21 @@ static struct layout planar_layout(int width, int height, int sampling)
     return layout;
 }
 
+// For a sampling that libturbojpeg cannot decode to planes: the luma as it is without colour, and
+// then RGB pixels, whose green and blue are replaced with chroma.
+static struct layout luma_and_pixels_layout(int width, int height)
+{
+    const int area = width * height;
+    struct layout layout = layout_grey(width, height);
+    layout.model = COLOUR_YUV;
+    for (int i = 1; i < 3; i++) {
+        layout.components[i] =
+            (struct component){.offset = area + i, .step = 3, .stride = 3 * width};
+    }
+    layout.bytes = 4 * (size_t)area;
+    return layout;
+}
+
 bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool colour,
                    struct layout *layout, struct error *error)
 {
@@ -83,6 +98,8 @@ bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool co
         *layout = layout_grey(width, height);
     } else if (space == TJCS_YCbCr && sampling >= 0 && sampling != TJSAMP_GRAY) {
         *layout = planar_layout(width, height, sampling);
+    } else if (space == TJCS_YCbCr) {
+        *layout = luma_and_pixels_layout(width, height);
     } else {
         *layout = pixel_format_packed("RGB24", width, height);
     }
@@ -99,12 +116,33 @@ static void inks_to_rgb(uint8_t *pixels, size_t bytes)
     }
 }
 
+static uint8_t chroma(double difference)
+{
+    return (uint8_t)CLAMP(NO_CHROMA + 0.5 + difference, 0, UINT8_MAX);
+}
+
+// JFIF's weights.
+static void rgb_to_chroma(uint8_t *pixels, size_t bytes)
+{
+    for (uint8_t *pixel = pixels; pixel < pixels + bytes; pixel += 3) {
+        const double luma = 0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2];
+        pixel[1] = chroma((pixel[2] - luma) / 1.772);
+        pixel[2] = chroma((pixel[0] - luma) / 1.402);
+    }
+}
+
 static int decompress(tjhandle handle, const uint8_t *bytes, size_t size,
                       const struct layout *layout, uint8_t *pixels)
 {
     const int flags = TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS;
     const struct component *parts = layout->components;
-    if (layout->model == COLOUR_YUV) {
+    if (layout->model == COLOUR_YUV && parts[1].step > 1) {
+        const size_t area = (size_t)layout->width * layout->height;
+        tjDecompress2(handle, bytes, size, pixels + area, layout->width, 0, layout->height,
+                      TJPF_RGB, flags);
+        rgb_to_chroma(pixels + area, 3 * area);
+        // The luma follows, and meets the same faults.
+    } else if (layout->model == COLOUR_YUV) {
         uint8_t *planes[] = {pixels, pixels + parts[1].offset, pixels + parts[2].offset};
         int strides[] = {parts[0].stride, parts[1].stride, parts[2].stride};
         return tjDecompressToYUVPlanes(handle, bytes, size, planes, layout->width, strides,
