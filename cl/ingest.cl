@@ -1,16 +1,9 @@
 // Makes a plane from a frame. Every format is the same weighted sum of up to three samples, with
 // its steps and weights baked in; a sample that is not used has a step of 0.
+#include "lib/frame.cl"
 #include "lib/strip.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
-
-#if SAMPLE_BYTES == 1
-typedef uchar sample;
-#elif SAMPLE_BYTES == 2
-typedef ushort sample;
-#else
-typedef float sample;
-#endif
 
 #if DEEP
 typedef float number;
@@ -18,23 +11,11 @@ typedef float number;
 typedef int number; // 16.16 fixed point, on the scale 0..255
 #endif
 
-constant int steps[] = {STEPS};
-constant int shifts_x[] = {SHIFTS_X};
-constant int shifts_y[] = {SHIFTS_Y};
 constant number weights[] = {WEIGHTS};
-
-#define ROWS_PARAMS                                                                                \
-    global const sample *first, global const sample *second, global const sample *third
-
-INLINE global const sample *row_of(global const uchar *frame, int offset, int stride, int part,
-                                   int y)
-{
-    return (global const sample *)(frame + offset + (y >> shifts_y[part]) * stride);
-}
 
 INLINE number term(global const sample *row, int part, int x)
 {
-    return steps[part] ? weights[part] * row[(x >> shifts_x[part]) * steps[part]] : 0;
+    return steps[part] ? weights[part] * sample_of(row, part, x) : 0;
 }
 
 INLINE uchar convert(ROWS_PARAMS, int x, global float *deep_row)
@@ -79,8 +60,7 @@ INLINE int convert_luma(global const sample *in, global uchar *out, int width)
     return x;
 }
 
-KERNEL ingest(global const uchar *frame, int offset0, int stride0, int offset1, int stride1,
-              int offset2, int stride2, PLANE_OUT_PARAMS, global float *deep)
+KERNEL ingest(FRAME_PARAMS, PLANE_OUT_PARAMS, global float *deep)
 {
     const int rows = TILE ? 1 : STRIP_ROWS;
     const int top = get_global_id(1) * rows;

@@ -1,36 +1,53 @@
 // Steps that both methods of the objects metric take.
-#include "lib/float_plane.cl"
+#include "objects/sampling.cl"
+#include "objects/shared.h"
 
 #define NOISE_SAMPLES 4096
 #define NOISE_BINS 256
+// Pixels this far apart hardly share their grain.
+#define GRAIN_SPACING 3
+#define PATCHES 512
+#define PATCH_SQUARES 4 // along each side, GRAIN_SPACING apart
+#define PATCH_SIDE (PATCH_SQUARES * GRAIN_SPACING)
+#define PATCH_BINS 1024
+// Grain is measured in the smoothest patches, which hold no objects even in a crowd.
+#define SMOOTHEST_SHARE 0.125f
+// The mean size of the squares in the last of those patches, for noise of deviation 1.
+#define SMOOTHEST_MEAN 1.15f
 
-// A number below `size`, which is below 2^16. Successive n, with the two steps that are used
-// below, cover a plane evenly and keep in step with no grid of objects (Roberts' R2 sequence).
-INLINE int scatter(uint n, uint step, uint size)
+// At the corners of a square, a - b - c + d is blind to slopes and to upright edges.
+INLINE uint square_size(global const uchar *corner, int side, int stride)
 {
-    return (n * step >> 16) * size >> 16;
+    return abs(corner[0] - corner[side] - corner[side * stride] + corner[side * stride + side]);
 }
 
-// One work-group. In a block of 2 x 2, a - b - c + d is blind to slopes and to upright edges, and
-// for white noise its median size is 1.349 standard deviations.
-KERNEL measure_noise(INPUT_PARAMS, global float *noise)
+// One work-group. For white noise, the median size of a square is 1.349 standard deviations.
+KERNEL measure_noise(INPUT_PARAMS, global struct noise *noise)
 {
-    local uint counts[NOISE_BINS];
-    clear_local(counts, NOISE_BINS);
+    local uint sizes[NOISE_BINS], patches[PATCH_BINS];
+    clear_local(sizes, NOISE_BINS);
+    clear_local(patches, PATCH_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (i, NOISE_SAMPLES) {
-        global const uchar *block =
-            bytes + scatter(i, 0x91e10da5, height - 1) * stride + scatter(i, 0xc13fa9a9, width - 1);
-        const uint size = abs(block[0] - block[1] - block[stride] + block[stride + 1]);
-        atomic_inc(counts + min(size, NOISE_BINS - 1u));
+        const int2 pixel = scatter(i, width - 1, height - 1);
+        const uint size = square_size(bytes + pixel.y * stride + pixel.x, 1, stride);
+        tally(sizes + min(size, NOISE_BINS - 1u), 1);
+    }
+    FOR_EACH_JOB (i, PATCHES) {
+        const int2 first = scatter(i, width - PATCH_SIDE, height - PATCH_SIDE);
+        uint sum = 0;
+        for (int y = first.y; y < first.y + PATCH_SIDE; y += GRAIN_SPACING) {
+            for (int x = first.x; x < first.x + PATCH_SIDE; x += GRAIN_SPACING) {
+                sum += square_size(bytes + y * stride + x, GRAIN_SPACING, stride);
+            }
+        }
+        tally(patches + min(sum, PATCH_BINS - 1u), 1);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (group_place() == 0) {
-        int median = 0;
-        for (uint seen = counts[0]; seen < NOISE_SAMPLES / 2; seen += counts[median]) {
-            median++;
-        }
-        *noise = median * 0.002907f; // 1 / 1.349 / 255
+        noise->white = (int)quantile(sizes, NOISE_BINS, 0.5f) * (1.0f / 1.349f / 255);
+        noise->grain = quantile(patches, PATCH_BINS, SMOOTHEST_SHARE) *
+                       (1.0f / (PATCH_SQUARES * PATCH_SQUARES) / SMOOTHEST_MEAN / 255);
     }
 }
 

@@ -6,8 +6,11 @@
 #include "lib/float_plane.cl"
 #include "objects/list.cl"
 
+// In deviations. The vote removes white noise that passes the margin, but not grain in clumps.
+#define CLUMP_MARGIN 5.0f
+
 #define LEVEL_PARAMS                                                                               \
-    global const float *ground, int ground_stride, global const float *noise, float sign,          \
+    global const float *ground, int ground_stride, global const struct noise *noise, float sign,   \
         float threshold
 #define LEVELS ground, ground_stride, noise, sign, threshold
 
@@ -29,7 +32,8 @@ KERNEL min_or_max(INPUT_PARAMS, global float *out, int out_width, int out_height
 // troughs, about half a deviation below the true ground.
 INLINE float margin(LEVEL_PARAMS)
 {
-    return 255.0f * (max(threshold, 2.0f * *noise) + 0.5f * *noise);
+    const float clumped = CLUMP_MARGIN * (noise->grain - noise->white);
+    return 255.0f * (max(max(threshold, clumped), 2.0f * noise->white) + 0.5f * noise->white);
 }
 
 INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)

@@ -1,6 +1,7 @@
 // A metric is one descriptor. Configuration, JSON, summaries, rules and dashboards derive from it.
 #pragma once
 
+#include "model/frame.h"
 #include "model/report.h"
 #include "ops/plane.h"
 #include "ops/zone_map.h"
@@ -30,6 +31,8 @@ struct metric_input {
     const struct zone_map *zones;
     bool whole_frame; // false on a plane of zones alone, where region 0 and attach() go unused
     bool inspectable; // some frames will be inspected, so plan the memory for that
+    // The frame's layout, if `plane` is its luma and a metric may take another channel; else NULL.
+    const struct layout *colour_frame;
 };
 
 struct metric {

@@ -1,7 +1,5 @@
 #include "ops/ingest.h"
 
-#include "gpu/run.h"
-
 #include <math.h>
 
 enum { FIXED_ONE = 1 << 16, STRIP_ROWS = 32 };
@@ -59,27 +57,51 @@ static bool is_deep(const struct layout *layout)
     return layout->sample != SAMPLE_U8 || layout->white != UINT8_MAX;
 }
 
-static void define_mix(struct gpu_defines *defines, const struct layout *layout,
-                       const struct mix *mix)
+// A sample with no weight gets a step of 0.
+static void define_samples(struct gpu_defines *defines, const struct layout *layout,
+                           const double weights[3])
 {
     static const int sample_bytes[] = {[SAMPLE_U8] = 1, [SAMPLE_U16] = 2, [SAMPLE_F32] = 4};
     int steps[3];
     int shifts_x[3];
     int shifts_y[3];
-    int fixed[3];
     for (int i = 0; i < 3; i++) {
         const struct component none = {0};
-        const struct component *used = mix->weights[i] != 0 ? &layout->components[i] : &none;
+        const struct component *used = weights[i] != 0 ? &layout->components[i] : &none;
         steps[i] = used->step / sample_bytes[layout->sample];
         shifts_x[i] = used->shift_x;
         shifts_y[i] = used->shift_y;
-        fixed[i] = (int)lround(mix->weights[i] * UINT8_MAX * FIXED_ONE);
     }
     gpu_define(defines, "SAMPLE_BYTES", sample_bytes[layout->sample]);
-    gpu_define(defines, "DEEP", is_deep(layout));
     gpu_define_ints(defines, "STEPS", steps, 3);
     gpu_define_ints(defines, "SHIFTS_X", shifts_x, 3);
     gpu_define_ints(defines, "SHIFTS_Y", shifts_y, 3);
+}
+
+void ingest_define_channels(struct gpu_defines *defines, const struct layout *layout)
+{
+    double mixes[4 * (CHANNEL_BLUE + 1)];
+    int count = 0;
+    for (enum channel channel = CHANNEL_LUMA; channel <= CHANNEL_BLUE; channel++) {
+        const struct mix mix = find_mix(layout, channel);
+        for (int i = 0; i < 3; i++) {
+            mixes[count++] = UINT8_MAX * mix.weights[i];
+        }
+        mixes[count++] = UINT8_MAX * mix.bias;
+    }
+    define_samples(defines, layout, (const double[]){1, 1, 1});
+    gpu_define_floats(defines, "MIXES", mixes, count);
+}
+
+static void define_mix(struct gpu_defines *defines, const struct layout *layout,
+                       const struct mix *mix)
+{
+    int fixed[3];
+    for (int i = 0; i < 3; i++) {
+        fixed[i] = (int)lround(mix->weights[i] * UINT8_MAX * FIXED_ONE);
+    }
+    define_samples(defines, layout, mix->weights);
+    gpu_define(defines, "DEEP", is_deep(layout));
     if (is_deep(layout)) {
         gpu_define_floats(defines, "WEIGHTS", mix->weights, 3);
         gpu_define_floats(defines, "BIAS", &mix->bias, 1);
@@ -123,10 +145,7 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);
     const int columns = style.tile ? divide_up(width, 4 * style.group[0]) : 1;
     const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
-    const struct component *parts = layout->components;
     GPU_LAUNCH(plan, gpu_program(plan, "cl/ingest.cl", &style, &defines), "ingest", columns, rows,
-               GPU_MEMORY(gpu_frame(plan)), GPU_INT(parts[0].offset), GPU_INT(parts[0].stride),
-               GPU_INT(parts[1].offset), GPU_INT(parts[1].stride), GPU_INT(parts[2].offset),
-               GPU_INT(parts[2].stride), GPU_PLANE(&plane), GPU_MEMORY(plane.deep));
+               GPU_FRAME(plan, layout), GPU_PLANE(&plane), GPU_MEMORY(plane.deep));
     return plane;
 }

@@ -3,7 +3,13 @@
 
 #include "gpu/plan.h"
 
-enum channel { CHANNEL_LUMA, CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE };
+enum channel {
+    CHANNEL_LUMA,
+    CHANNEL_RED,
+    CHANNEL_GREEN,
+    CHANNEL_BLUE,
+    CHANNEL_AUTO, // a setting, and no plane: luma, except that objects choose for themselves
+};
 
 struct plane {
     int width, height;

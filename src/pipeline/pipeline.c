@@ -102,7 +102,9 @@ static void plan_metrics(struct pipeline *pipeline, const struct metric_input *i
 static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
 {
     struct gpu_plan *plan = pipeline->plan;
-    struct plane plane = *channel_plane(pipeline, view->channel);
+    const struct layout *layout = &pipeline->request.layout;
+    const bool automatic = view->channel == CHANNEL_AUTO;
+    struct plane plane = *channel_plane(pipeline, automatic ? CHANNEL_LUMA : view->channel);
     if (view->filters->count > 0) {
         const struct plane unfiltered = plane;
         gpu_stage(plan, "filters", 1);
@@ -121,7 +123,14 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
     }
     const struct zone_map zones =
         zone_map_plan(plan, shapes, view->zone_count, plane.width, plane.height);
-    const struct metric_input input = {plan, &plane, &zones, whole_frame, inspectable};
+    const struct metric_input input = {
+        .plan = plan,
+        .plane = &plane,
+        .zones = &zones,
+        .whole_frame = whole_frame,
+        .inspectable = inspectable,
+        .colour_frame = automatic && layout->model != COLOUR_GREY ? layout : NULL,
+    };
     plan_metrics(pipeline, &input, view->zones, false);
 }
 
@@ -134,8 +143,12 @@ static void plan_frame(struct pipeline *pipeline)
         plan_view(pipeline, &views[v], v == 0);
     }
     const struct zone_map no_zones = {0};
-    const struct metric_input camera = {pipeline->plan, NULL, &no_zones, true,
-                                        request->inspectable};
+    const struct metric_input camera = {
+        .plan = pipeline->plan,
+        .zones = &no_zones,
+        .whole_frame = true,
+        .inspectable = request->inspectable,
+    };
     plan_metrics(pipeline, &camera, views[0].zones, true);
 
     const size_t count = request->schema->value_count;

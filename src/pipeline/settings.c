@@ -1,13 +1,16 @@
 #include "pipeline/settings.h"
 
+#include "pipeline/view.h"
+
 #include <stdio.h>
 #include <string.h>
 
-static const char *const channels[] = {"luma", "red", "green", "blue", NULL};
+static const char *const channels[] = {"luma", "red", "green", "blue", "auto", NULL};
 
 static const struct option_spec frame_plane_rows[] = {
-    {OPTION(struct plane_settings, channel, CHOICE), .choices = channels,
-     .help = "Which channel of the frame is measured."},
+    {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = CHANNEL_AUTO,
+     .help = "Which channel of the frame is measured. \"auto\" is luma, but objects take the "
+             "channel that shows them best if there are no filters."},
     {OPTION(struct plane_settings, filters, LIST),
      OPTION_ITEMS(struct filter_chain, &filter_option),
      .help = "Filters to apply, in order, before the metrics."},
@@ -85,9 +88,11 @@ const struct option_table pipeline_options = {OPTION_TABLE(rows), .check = check
 
 bool pipeline_needs_colour(const struct pipeline_settings *settings)
 {
-    bool colour = settings->plane.channel > CHANNEL_LUMA;
-    for (int i = 0; i < settings->zones.count; i++) {
-        colour |= settings->zones.items[i].plane.channel > CHANNEL_LUMA;
+    struct view views[MAX_VIEWS];
+    const int count = view_find_all(settings, views);
+    bool colour = false;
+    for (int v = 0; v < count; v++) {
+        colour |= views[v].channel != CHANNEL_LUMA;
     }
     return colour;
 }

@@ -32,7 +32,7 @@ struct pipeline_settings {
 // Its keys stand at the top level of the configuration.
 extern const struct option_table pipeline_options;
 
-// Whether any plane is made from red, green or blue, so that the source must deliver colour.
+// Whether any plane may be made from red, green or blue, so that the source must deliver colour.
 bool pipeline_needs_colour(const struct pipeline_settings *settings);
 
 // Adds the zones and the metrics' values to an empty schema.

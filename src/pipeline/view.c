@@ -10,17 +10,27 @@ static bool same_plane(const struct view *a, const struct view *b)
                   a->filters->count * sizeof a->filters->items[0]) == 0;
 }
 
+static struct view make_view(const struct pipeline_settings *settings,
+                             const struct plane_settings *own)
+{
+    struct view view = {
+        .channel = own->channel < 0 ? settings->plane.channel : own->channel,
+        .filters = own->filters.count < 0 ? &settings->plane.filters : &own->filters,
+    };
+    // Filters are set for the levels of one channel.
+    const bool may_choose = settings->metrics.objects.common.enabled && view.filters->count == 0;
+    if (view.channel == CHANNEL_AUTO && !may_choose) {
+        view.channel = CHANNEL_LUMA;
+    }
+    return view;
+}
+
 int view_find_all(const struct pipeline_settings *settings, struct view views[MAX_VIEWS])
 {
-    views[0] =
-        (struct view){.channel = settings->plane.channel, .filters = &settings->plane.filters};
+    views[0] = make_view(settings, &settings->plane);
     int count = 1;
     for (int z = 0; z < settings->zones.count; z++) {
-        const struct plane_settings *own = &settings->zones.items[z].plane;
-        views[count] = (struct view){
-            .channel = own->channel < 0 ? settings->plane.channel : own->channel,
-            .filters = own->filters.count < 0 ? &settings->plane.filters : &own->filters,
-        };
+        views[count] = make_view(settings, &settings->zones.items[z].plane);
         struct view *view = views;
         while (!same_plane(view, &views[count])) {
             view++;

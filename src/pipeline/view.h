@@ -7,7 +7,7 @@ enum { MAX_VIEWS = 1 + MAX_ZONES };
 
 struct view {
     const struct filter_chain *filters;
-    enum channel channel;
+    enum channel channel; // CHANNEL_AUTO only if objects will choose
     int zones[MAX_ZONES]; // indexes into the settings' zones
     int zone_count;
 };

@@ -217,7 +217,7 @@ static void regions_have_any_shape(void **state)
     }
 }
 
-static void touching_splits_a_clump(void **state)
+static void a_clump_is_split(void **state)
 {
     (void)state;
     // A ring of six discs of 12 pixels, each overlapping its neighbours.
@@ -233,7 +233,6 @@ static void touching_splits_a_clump(void **state)
     }
     settings->min_diameter = 9;
     settings->max_diameter = 14;
-    settings->touching = true;
     assert_int_equal(count(64, 64), 6);
 }
 
@@ -322,7 +321,7 @@ int main(void)
         WITH_BOTH(other_sizes_and_the_other_polarity_do_not_count),
         WITH_BOTH(edges_corners_and_lines_do_not_count),
         WITH(regions, regions_have_any_shape),
-        WITH(spots, touching_splits_a_clump),
+        WITH(spots, a_clump_is_split),
         WITH_BOTH(zones_that_tile_the_frame_add_up),
         WITH_BOTH(a_full_list_is_cut_but_the_count_is_not),
         WITH_BOTH(the_smallest_frame_takes_the_widest_range),

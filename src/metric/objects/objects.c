@@ -23,6 +23,7 @@ static bool check(const void *group, struct option_problem *problem)
 
 static const char *const methods[] = {"spots", "regions", NULL};
 static const char *const polarities[] = {"bright", "dark", NULL};
+static const char *const automatic[] = {"auto", NULL};
 
 #define KEY(member, kind) OPTION(struct objects_settings, member, kind)
 
@@ -35,11 +36,14 @@ static const struct option_spec options[] = {
      .help = "The smallest object, in pixels. One up to a tenth smaller still counts."},
     {KEY(max_diameter, REAL), .initial = 40, .min = 1, .max = FRAME_MAX_SIDE,
      .help = "The largest object, in pixels. One up to a tenth larger still counts."},
-    {KEY(threshold, REAL), .initial = 0.08, .min = 0.001, .max = 1,
-     .help = "The least contrast with the ground, from 0 to 1. The default is about 20 grey "
-             "levels, which suits objects that stand out by 40 or more."},
-    {KEY(touching, BOOL), .variants = 1 << OBJECTS_SPOTS,
-     .help = "Split clumps into spots, instead of asking each spot to stand free."},
+    {KEY(threshold, REAL), .initial = OBJECTS_THRESHOLD_AUTO, .min = 0.001, .max = 1,
+     .choices = automatic,
+     .help = "The least contrast with the ground, from 0 to 1; \"auto\" finds it in each frame."},
+    {KEY(touching, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
+     .help = "Split clumps into spots; if false, only spots that stand free count."},
+    {KEY(drop_clutter, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
+     .help = "Judge each spot's shape, to leave out rims, corners, gaps and coarse grain. If "
+             "false, every peak in a crowd counts."},
     {KEY(capacity, INT), .initial = 65536, .min = 1, .max = 1 << 22,
      .help = "The most points to list; the count has no limit."},
 };
@@ -56,13 +60,16 @@ static void *plan_objects(const struct metric_input *input, const void *group)
         .settings = settings,
         .stage = {plan, gpu_style(plan, settings->common.work_group, "objects.work_group")},
         .sign = settings->polarity == OBJECTS_BRIGHT ? 1 : -1,
-        .noise = gpu_scratch(plan, "objects, noise", sizeof(float)),
+        .noise = gpu_scratch(plan, "objects, noise", sizeof(struct noise)),
         .zones = input->zones,
         .results = gpu_results(plan, zone_map_regions(input->zones)),
         .row_counts = gpu_scratch(plan, "objects by row", input->plane->height * sizeof(uint32_t)),
         .list = listed ? gpu_buffer(plan, "objects, points", list_bytes) : NULL,
     };
     planner.grey = plane_as_buffer(&planner.stage, input->plane);
+    if (input->colour_frame) {
+        planner.grey = objects_plan_channel(&planner, input->colour_frame);
+    }
     GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/objects.cl", &planner.stage.style, NULL),
                "measure_noise", 1, 1, GPU_INPUT(&planner.grey), GPU_MEMORY(planner.noise));
     if (settings->method == OBJECTS_SPOTS) {

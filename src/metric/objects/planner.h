@@ -13,7 +13,7 @@ struct objects_planner {
     struct float_stage stage;
     struct plane grey;        // the plane's 8 bits
     int sign;                 // 1 for bright objects, -1 for dark ones
-    struct gpu_memory *noise; // one float: the standard deviation of the plane's noise, of 1
+    struct gpu_memory *noise; // a struct noise
 
     const struct zone_map *zones;
     struct gpu_results *results;   // a count for each region
@@ -40,6 +40,10 @@ struct gpu_program *objects_program(const struct objects_planner *planner, const
                    GPU_MEMORY(listing ? (planner)->list : NULL),                                   \
                    GPU_INT((planner)->settings->capacity), GPU_INSPECTING);                        \
     }
+
+// The channel of a colour frame that shows the objects best. `grey` must be the frame's luma.
+struct plane objects_plan_channel(const struct objects_planner *planner,
+                                  const struct layout *layout);
 
 void objects_plan_spots(const struct objects_planner *planner);
 void objects_plan_regions(const struct objects_planner *planner);

@@ -5,6 +5,9 @@
 
 enum morph_operation { ERODE = -1, DILATE = 1 };
 
+// About 20 grey levels. The kernels raise it where noise could reach it.
+static const double usual_threshold = 0.08;
+
 static int disc_area(double diameter)
 {
     return (int)ceil(M_PI_4 * diameter * diameter);
@@ -46,13 +49,15 @@ void objects_plan_regions(const struct objects_planner *planner)
     const struct float_stage *stage = &planner->stage;
     const struct plane *grey = &planner->grey;
     struct gpu_program *program = objects_program(planner, "cl/objects/regions.cl");
+    const double threshold =
+        settings->threshold == OBJECTS_THRESHOLD_AUTO ? usual_threshold : settings->threshold;
     const struct plane ground = plan_ground(planner, program);
     const struct plane marks = scratch_bytes(stage->plan, "regions, marked", grey);
     const struct plane mask = scratch_bytes(stage->plan, "regions", grey);
 
 #define GPU_LEVELS                                                                                 \
     GPU_MEMORY(ground.deep), GPU_INT(ground.stride), GPU_MEMORY(planner->noise),                   \
-        GPU_FLOAT(planner->sign), GPU_FLOAT(settings->threshold)
+        GPU_FLOAT(planner->sign), GPU_FLOAT(threshold)
 
     FLOAT_LAUNCH(stage, program, "mark", grey, GPU_INPUT(grey), GPU_LEVELS,
                  GPU_MEMORY(marks.pixels));
