@@ -207,10 +207,10 @@ static void set_values(struct sinks *sinks, const double *values)
 // Replaces the analyzers' counts with the totals.
 static void count(struct sinks *sinks, struct report *report)
 {
-    struct totals *totals = &sinks->totals;
+    struct daemon_totals *totals = &sinks->totals;
     for (int i = 0; i < totals->count; i++) {
         const int index = totals->counters[i].index;
-        const double steps = totals_count(totals, i, report->values[index]);
+        const double steps = totals_count(totals, i, report->values);
         for (int left = report->schema->values[index].field->event_key ? (int)steps : 0;
              left-- > 0;) {
             raise_event(sinks, index, totals_counted(totals, i) - left, NAN);

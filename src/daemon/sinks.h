@@ -15,7 +15,7 @@ struct sinks {
     struct writer *printer; // of summaries on stdout, or NULL
     void *open[SINK_COUNT]; // NULL unless enabled
     struct window window;
-    struct totals totals;
+    struct daemon_totals totals;
     struct text summary; // the latest
     double *values;      // of the latest frame; NAN without a camera
     struct camera_info camera;

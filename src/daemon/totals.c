@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/util.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // All in seconds. A total of time grows with every frame, and is written only so often. A disk
@@ -30,10 +31,24 @@ static struct store_file *file_in(struct store *store)
     return store_file_in_place(store, "totals", TOTALS_FILE_BYTES);
 }
 
-bool totals_init(struct totals *totals, const struct schema *schema, struct store *store,
+// A rule that is on when the daemon starts has not turned on again, so its state is kept too.
+static void find_state(struct daemon_totals *totals, struct counter *counter)
+{
+    const struct schema_value *value = &totals->schema->values[counter->index];
+    char path[SCHEMA_PATH_SIZE];
+    snprintf(path, sizeof path, "states.%s", schema_subject(value));
+    const bool activations = value->field->whole && !value->field->event_key;
+    counter->state = activations ? schema_find(totals->schema, path) : -1;
+    if (counter->state >= 0) {
+        counter->was_on = &totals->contents->totals[totals->contents->total_count++];
+        counter->was_on->key = key_of(totals->schema, counter->state);
+    }
+}
+
+bool totals_init(struct daemon_totals *totals, const struct schema *schema, struct store *store,
                  struct arena *arena)
 {
-    *totals = (struct totals){.schema = schema, .due = INFINITY};
+    *totals = (struct daemon_totals){.schema = schema, .due = INFINITY};
     int count = 0;
     for (int i = 0; i < schema->value_count; i++) {
         count += schema->values[i].field->kind == VALUE_COUNTER;
@@ -45,6 +60,7 @@ bool totals_init(struct totals *totals, const struct schema *schema, struct stor
     totals->contents = arena_alloc(arena, sizeof *totals->contents);
     totals->scratch = arena_alloc(arena, sizeof *totals->scratch);
     totals->bytes = arena_alloc(arena, TOTALS_FILE_BYTES);
+    totals->carried = arena_alloc(arena, schema->value_count * sizeof(double));
     totals->file = file_in(store);
     if (arena->failed || !totals->file) {
         return false;
@@ -56,6 +72,9 @@ bool totals_init(struct totals *totals, const struct schema *schema, struct stor
         }
     }
     totals->contents->total_count = totals->count;
+    for (int i = 0; i < totals->count; i++) {
+        find_state(totals, &totals->counters[i]);
+    }
     return true;
 }
 
@@ -73,13 +92,13 @@ static void add_stored(struct totals_contents *contents, const struct totals_rec
     }
 }
 
-static enum store_status read_file(struct totals *totals, struct store_file *file)
+static enum store_status read_file(struct daemon_totals *totals, struct store_file *file)
 {
     totals->scratch->total_count = totals->scratch->journal_count = 0;
     return store_read(file, totals_decode, totals->scratch);
 }
 
-void totals_start(struct totals *totals)
+void totals_start(struct daemon_totals *totals)
 {
     if (totals->count == 0 || totals->known ||
         read_file(totals, totals->file) == STORE_UNREADABLE) {
@@ -91,7 +110,9 @@ void totals_start(struct totals *totals)
         add_stored(contents, &stored->totals[i]);
     }
     for (int i = 0; i < totals->count; i++) {
-        totals->counters[i].told = contents->totals[i].value;
+        struct counter *counter = &totals->counters[i];
+        counter->told = contents->totals[i].value;
+        totals->carried[counter->index] = counter->told - counter->seen;
     }
     memcpy(contents->journal, stored->journal, sizeof contents->journal);
     totals->written = totals->repeats = contents->journal_count = stored->journal_count;
@@ -99,7 +120,7 @@ void totals_start(struct totals *totals)
     totals->due = 0;
 }
 
-void totals_adopt(struct totals *totals, struct store *former)
+void totals_adopt(struct daemon_totals *totals, struct store *former)
 {
     struct store_file *file = totals->count > 0 ? file_in(former) : NULL;
     if (!file || read_file(totals, file) != STORE_FOUND) {
@@ -115,25 +136,32 @@ void totals_adopt(struct totals *totals, struct store *former)
     }
 }
 
-double totals_count(struct totals *totals, int counter, double count)
+double totals_count(struct daemon_totals *totals, int counter, const double *values)
 {
     struct counter *own = &totals->counters[counter];
-    const double step = count > own->seen ? count - own->seen : 0;
+    const double count = values[own->index];
+    double step = count > own->seen ? count - own->seen : 0;
     own->seen = isnan(count) ? own->seen : count;
+    if (own->state >= 0 && !isnan(values[own->state])) {
+        step = own->was_on->value == STATE_OFF ? step : 0;
+        totals->due = own->was_on->value == values[own->state] ? totals->due : 0;
+        own->was_on->value = values[own->state];
+    }
     if (step > 0) {
         const bool whole = totals->schema->values[own->index].field->whole;
         totals->contents->totals[counter].value += step;
         totals->due = fmin(totals->due, whole ? 0 : totals->last_write + TIME_PERIOD);
     }
+    totals->carried[own->index] = totals_counted(totals, counter) - own->seen;
     return step;
 }
 
-double totals_counted(const struct totals *totals, int counter)
+double totals_counted(const struct daemon_totals *totals, int counter)
 {
     return totals->known ? totals->contents->totals[counter].value : NAN;
 }
 
-bool totals_reset(struct totals *totals, const char *name, bool dry_run)
+bool totals_reset(struct daemon_totals *totals, const char *name, bool dry_run)
 {
     bool found = false;
     for (int i = 0; totals->known && i < totals->contents->total_count; i++) {
@@ -148,14 +176,14 @@ bool totals_reset(struct totals *totals, const char *name, bool dry_run)
     return found;
 }
 
-void totals_fill(const struct totals *totals, double *values)
+void totals_fill(const struct daemon_totals *totals, double *values)
 {
     for (int i = 0; i < totals->count; i++) {
         values[totals->counters[i].index] = totals->counters[i].told;
     }
 }
 
-void totals_forget_events(struct totals *totals, uint64_t kept)
+void totals_forget_events(struct daemon_totals *totals, uint64_t kept)
 {
     const int gone = totals->told - (int)MIN(kept, (uint64_t)totals->told);
     if (gone == 0) {
@@ -172,7 +200,7 @@ void totals_forget_events(struct totals *totals, uint64_t kept)
     totals->due = 0;
 }
 
-bool totals_hold_event(struct totals *totals, const struct event *event)
+bool totals_hold_event(struct daemon_totals *totals, const struct event *event)
 {
     struct totals_contents *contents = totals->contents;
     if (!totals->known) {
@@ -196,7 +224,7 @@ bool totals_hold_event(struct totals *totals, const struct event *event)
     return true;
 }
 
-bool totals_take_event(struct totals *totals, struct event *event)
+bool totals_take_event(struct daemon_totals *totals, struct event *event)
 {
     while (totals->told < totals->written) {
         const bool repeated = totals->told < totals->repeats;
@@ -211,7 +239,7 @@ bool totals_take_event(struct totals *totals, struct event *event)
     return false;
 }
 
-static void begin_write(struct totals *totals, double now)
+static void begin_write(struct daemon_totals *totals, double now)
 {
     for (int i = 0; i < totals->count; i++) {
         totals->counters[i].writing = totals->contents->totals[i].value;
@@ -223,7 +251,7 @@ static void begin_write(struct totals *totals, double now)
     store_write(totals->file, totals->bytes, totals_encode(totals->contents, totals->bytes));
 }
 
-static void end_write(struct totals *totals)
+static void end_write(struct daemon_totals *totals)
 {
     for (int i = 0; i < totals->count; i++) {
         totals->counters[i].told = totals->counters[i].writing;
@@ -232,7 +260,7 @@ static void end_write(struct totals *totals)
     totals->busy = false;
 }
 
-void totals_give_up(struct totals *totals)
+void totals_give_up(struct daemon_totals *totals)
 {
     if (totals->known) {
         begin_write(totals, clock_monotonic());
@@ -240,7 +268,7 @@ void totals_give_up(struct totals *totals)
     }
 }
 
-double totals_tend(struct totals *totals, double now, bool hurry)
+double totals_tend(struct daemon_totals *totals, double now, bool hurry)
 {
     totals_start(totals);
     if (!totals->known) {

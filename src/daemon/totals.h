@@ -7,15 +7,19 @@
 #include "model/report.h"
 #include "store/store.h"
 
-struct totals {
+struct daemon_totals {
     const struct schema *schema;
     struct store_file *file;
     struct counter {
         int index;   // in the schema; in the contents, the counters come first
         double seen; // the analyzer's last count
         double writing, told;
+        // Of a rule's activations: its state in the schema, or -1, and where it is kept.
+        int state;
+        struct totals_record *was_on;
     } * counters;
     int count;
+    double *carried; // for each value of the schema: what to add to the analyzer's count
 
     struct totals_contents *contents, *scratch;
     uint8_t *bytes;
@@ -28,30 +32,30 @@ struct totals {
 };
 
 // The memory comes from `arena`. False if that is short.
-bool totals_init(struct totals *totals, const struct schema *schema, struct store *store,
+bool totals_init(struct daemon_totals *totals, const struct schema *schema, struct store *store,
                  struct arena *arena);
 // Reads the file, once no earlier configuration is counting.
-void totals_start(struct totals *totals);
+void totals_start(struct daemon_totals *totals);
 // Before that: moves them here from the store that this camera had under another name.
-void totals_adopt(struct totals *totals, struct store *former);
+void totals_adopt(struct daemon_totals *totals, struct store *former);
 
-// Adds what a counter of the schema has counted since its last call. Returns by how much.
-double totals_count(struct totals *totals, int counter, double count);
+// Adds what a counter has counted since its last call, given a report's values. Returns how much.
+double totals_count(struct daemon_totals *totals, int counter, const double *values);
 // With all that has been counted, or NAN if the file cannot be read yet.
-double totals_counted(const struct totals *totals, int counter);
+double totals_counted(const struct daemon_totals *totals, int counter);
 // Sets to zero the totals of a line or a rule, or all for NULL. With `dry_run` it only looks.
 // Returns whether there are any.
-bool totals_reset(struct totals *totals, const char *name, bool dry_run);
+bool totals_reset(struct daemon_totals *totals, const char *name, bool dry_run);
 // Replaces the counters among a schema's values with the totals that may be told.
-void totals_fill(const struct totals *totals, double *values);
+void totals_fill(const struct daemon_totals *totals, double *values);
 
 // False if the event is to be told at once, after those that totals_take_event() has.
-bool totals_hold_event(struct totals *totals, const struct event *event);
-bool totals_take_event(struct totals *totals, struct event *event);
+bool totals_hold_event(struct daemon_totals *totals, const struct event *event);
+bool totals_take_event(struct daemon_totals *totals, struct event *event);
 // Forgets the events that were taken, but for the last few, which a kill could still lose.
-void totals_forget_events(struct totals *totals, uint64_t kept);
+void totals_forget_events(struct daemon_totals *totals, uint64_t kept);
 
 // Lets all be told, written or not.
-void totals_give_up(struct totals *totals);
+void totals_give_up(struct daemon_totals *totals);
 // Starts and ends writes, and with `hurry` puts none off. Returns when to call it again.
-double totals_tend(struct totals *totals, double now, bool hurry);
+double totals_tend(struct daemon_totals *totals, double now, bool hurry);

@@ -12,7 +12,6 @@ static bool opens(const struct http_handler *handler, const char *path, const ch
             http_password_matches(handler->metrics_password, guess));
 }
 
-// Returns the status to answer with, or 0 if the request has been suspended until its turn.
 static unsigned check_guess(struct http_request *request, const char *guess)
 {
     struct http_server *server = request->server;
@@ -53,24 +52,27 @@ static unsigned check_password(struct http_request *request)
     return status;
 }
 
-bool http_admit(struct http_request *request, const char *method)
+unsigned http_admit(struct http_request *request, const char *method)
 {
     const char *host = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, "Host");
     if (request->server->loopback && host && !http_host_is_loopback(host)) {
-        http_reply_text(request, MHD_HTTP_FORBIDDEN,
-                        "This server answers only to the names localhost, 127.0.0.1 and [::1].\n");
-        return false;
+        return MHD_HTTP_FORBIDDEN;
     }
     const unsigned status = check_password(request);
-    if (status == MHD_HTTP_UNAUTHORIZED) {
-        http_reply_text(request, status,
-                        "Give the password in http.password_file, with any user name.\n");
-    } else if (status == MHD_HTTP_TOO_MANY_REQUESTS) {
-        http_reply_text(request, status, "Too many wrong passwords; wait a few seconds.\n");
-    } else if (status != 0 && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
-        http_reply_text(request, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
-    } else {
-        return status == MHD_HTTP_OK;
+    const bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+    return status == MHD_HTTP_OK && !reads ? MHD_HTTP_METHOD_NOT_ALLOWED : status;
+}
+
+const char *http_refusal(unsigned status)
+{
+    switch (status) {
+    case MHD_HTTP_FORBIDDEN:
+        return "This server answers only to the names localhost, 127.0.0.1 and [::1].\n";
+    case MHD_HTTP_UNAUTHORIZED:
+        return "Give the password in http.password_file, with any user name.\n";
+    case MHD_HTTP_TOO_MANY_REQUESTS:
+        return "Too many wrong passwords; wait a few seconds.\n";
+    default:
+        return "Only GET and HEAD are served.\n";
     }
-    return false;
 }

@@ -136,9 +136,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (!*seen) {
         request->admitted = request->reserved = false;
     }
-    request->admitted = request->admitted || http_admit(request, method);
+    const unsigned status = request->admitted ? MHD_HTTP_OK : http_admit(request, method);
+    request->admitted = status == MHD_HTTP_OK;
     if (request->admitted && *seen) {
         server->handler.answer(server->handler.owner, request);
+    } else if (!request->admitted && status != 0) {
+        http_reply_text(request, status, http_refusal(status));
     }
     *seen = request;
     return MHD_YES;

@@ -37,5 +37,7 @@ struct http_server {
     struct http_request requests[HTTP_MAX_CONNECTIONS];
 };
 
-// If not, it has been answered, or suspended until its `turn`.
-bool http_admit(struct http_request *request, const char *method);
+// Returns 200, the status to refuse it with, or 0 if it has been suspended until its `turn`.
+unsigned http_admit(struct http_request *request, const char *method);
+// What to say with such a status.
+const char *http_refusal(unsigned status);

@@ -20,7 +20,7 @@ static const struct field in = {.name = "in",
 
 static struct schema schema;
 static struct store *store;
-static struct totals totals;
+static struct daemon_totals totals;
 
 // With the lines "door" and "gate", or only the second. Nothing is saved first, as after a kill.
 static void restart(bool with_door)
@@ -62,6 +62,11 @@ static void settle(void)
     }
 }
 
+static double count(int counter, double value)
+{
+    return totals_count(&totals, counter, (double[]){value, value});
+}
+
 static void assert_told(double gate, double door)
 {
     double values[2] = {0};
@@ -72,13 +77,13 @@ static void assert_told(double gate, double door)
 static void a_total_is_told_only_once_it_is_written(void **state)
 {
     (void)state;
-    assert_true(totals_count(&totals, 0, 3) == 3 && totals_count(&totals, 0, 5) == 2);
+    assert_true(count(0, 3) == 3 && count(0, 5) == 2);
     assert_told(0, 0);
     settle();
     assert_told(5, 0);
     restart(true);
     assert_told(5, 0);
-    totals_count(&totals, 0, 1);
+    count(0, 1);
     settle();
     assert_told(6, 0);
 }
@@ -86,10 +91,10 @@ static void a_total_is_told_only_once_it_is_written(void **state)
 static void a_line_that_is_taken_out_keeps_its_total(void **state)
 {
     (void)state;
-    totals_count(&totals, 1, 7);
+    count(1, 7);
     settle();
     restart(false);
-    totals_count(&totals, 0, 2);
+    count(0, 2);
     settle();
     restart(true);
     assert_told(2, 7);
@@ -123,8 +128,8 @@ static void an_event_is_repeated_until_it_is_safe(void **state)
 static void damage_costs_only_its_record_and_the_file_is_set_aside(void **state)
 {
     (void)state;
-    totals_count(&totals, 0, 2);
-    totals_count(&totals, 1, 7);
+    count(0, 2);
+    count(1, 7);
     settle();
     static uint8_t bytes[TOTALS_FILE_BYTES];
     const ssize_t size = file_read(scratch_path("totals"), bytes, sizeof bytes);
