@@ -92,7 +92,7 @@ cl_int gpu_results_read(const struct gpu_plan *plan);
 
 struct gpu_step {
     struct gpu_step *next;
-    enum { STEP_LAUNCH, STEP_CLEAR, STEP_READ } kind;
+    enum { STEP_LAUNCH, STEP_CLEAR, STEP_READ, STEP_WRITE } kind;
     enum gpu_when when;
     const char *stage;
     int every;

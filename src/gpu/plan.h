@@ -128,3 +128,5 @@ void gpu_clear_when(struct gpu_plan *plan, struct gpu_memory *memory, enum gpu_w
 
 // Copies the first `bytes` to the host memory returned, which is valid once a frame has finished.
 void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, enum gpu_when when);
+// Fills the first `bytes` from the host memory returned, which may change between frames.
+void *gpu_write(struct gpu_plan *plan, struct gpu_memory *buffer, size_t bytes);

@@ -182,6 +182,14 @@ void *gpu_read(struct gpu_plan *plan, struct gpu_memory *memory, size_t bytes, e
     return plan->failed ? NULL : host;
 }
 
+void *gpu_write(struct gpu_plan *plan, struct gpu_memory *buffer, size_t bytes)
+{
+    void *host = gpu_read_target(plan, bytes);
+    add_step(plan,
+             (struct gpu_step){.kind = STEP_WRITE, .memory = buffer, .host = host, .bytes = bytes});
+    return plan->failed ? NULL : host;
+}
+
 static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argument)
 {
     return argument->kind == GPU_ARGUMENT_FRAME_NUMBER ||
@@ -253,6 +261,10 @@ cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
     }
     if (step->kind == STEP_READ) {
         return enqueue_read(queue, step);
+    }
+    if (step->kind == STEP_WRITE) {
+        return clEnqueueWriteBuffer(queue, step->memory->handle, CL_FALSE, 0, step->bytes,
+                                    step->host, 0, NULL, NULL);
     }
     const cl_int status = bind(plan, step, true);
     return status ? status
