@@ -54,8 +54,10 @@ struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
 
 static struct analyzer_settings settings_of(const struct watch *watch)
 {
-    return (struct analyzer_settings){watch->health.common.enabled ? &watch->health.timing : NULL,
-                                      &watch->rules};
+    return (struct analyzer_settings){
+        .health = watch->health.common.enabled ? &watch->health.timing : NULL,
+        .rules = &watch->rules,
+    };
 }
 
 bool watch_describe(struct watch *watch)
