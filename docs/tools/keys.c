@@ -48,11 +48,14 @@ static const struct key_example {
               "#    { name = \"lamp\"; polygon = ((0.8, 0), (1, 0), (1, 0.2));\n"
               "#      channel = \"red\"; filters = (); }\n"
               "#)"},
+    {"lines", "(\n"
+              "#    { name = \"door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
+              "#)"},
     {"rules", "(\n"
               "#    { name = \"bay_full\"; value = \"zones.bay.edges.density\";\n"
               "#      above = 0.08; release = 0.05; on_delay = 3.0; off_delay = 10.0; },\n"
               "#    { name = \"lamp_off\"; value = \"zones.lamp.stats.mean\";\n"
-              "#      below = 0.3; needs_light = false; }\n"
+              "#      below = 0.3; needs_light = false; totals = true; }\n"
               "#)"},
 };
 

@@ -4,12 +4,15 @@
 
 #include "base/option.h"
 #include "model/health.h"
+#include "model/motion.h"
 #include "model/report.h"
 #include "store/store.h"
 
 struct analyzer_settings {
     const struct health_timing *health; // NULL if it is not enabled
     const struct rule_list *rules;
+    const struct tracking_settings *tracking; // NULL if motion is not enabled
+    const struct line_list *lines;
 };
 
 // Whether the camera sees, which an analyzer tells those after it.

@@ -2,9 +2,10 @@
 
 #include "analyzer/health/health.h"
 #include "analyzer/rules/rules.h"
+#include "analyzer/tracks/tracks.h"
 
 // Each may read the values of those before it.
-static const struct analyzer *const table[] = {&health_analyzer, &rules_analyzer};
+static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer, &rules_analyzer};
 
 struct analyzers {
     struct arena arena;

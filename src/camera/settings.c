@@ -6,6 +6,8 @@
 static const struct option_spec options[] = {
     {OPTION(struct camera_settings, source, GROUP), .table = &source_options},
     {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
+    {OPTION(struct camera_settings, lines, LIST), OPTION_ITEMS(struct line_list, &line_option),
+     .help = "Lines whose crossings are counted. A line turns `motion` on."},
     {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
      .help = "States that follow a reported value."},
 };
@@ -15,13 +17,19 @@ const struct option_table camera_options = {OPTION_TABLE(options)};
 struct analyzer_settings camera_analyzer_settings(const struct camera_settings *settings)
 {
     const struct health_settings *health = &settings->pipeline.metrics.health;
-    return (struct analyzer_settings){health->common.enabled ? &health->timing : NULL,
-                                      &settings->rules};
+    const struct motion_settings *motion = &settings->pipeline.metrics.motion;
+    return (struct analyzer_settings){
+        .health = health->common.enabled ? &health->timing : NULL,
+        .rules = &settings->rules,
+        .tracking = motion->common.enabled ? &motion->tracking : NULL,
+        .lines = &settings->lines,
+    };
 }
 
-bool camera_describe(const struct camera_settings *settings, struct schema *schema,
+bool camera_describe(struct camera_settings *settings, struct schema *schema,
                      struct option_problem *problem)
 {
+    settings->pipeline.metrics.motion.common.enabled |= settings->lines.count > 0;
     const struct analyzer_settings analyzers = camera_analyzer_settings(settings);
     pipeline_describe(&settings->pipeline, schema);
     return analyzers_describe(&analyzers, schema, problem) &&

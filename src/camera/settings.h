@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/rules/rules.h"
+#include "analyzer/tracks/lines.h"
 #include "pipeline/settings.h"
 #include "source/source.h"
 
@@ -9,6 +10,7 @@
 struct camera_settings {
     struct source_settings source;
     struct pipeline_settings pipeline;
+    struct line_list lines;
     struct rule_list rules;
 };
 
@@ -16,8 +18,8 @@ struct camera_settings {
 extern const struct option_table camera_options;
 
 struct analyzer_settings camera_analyzer_settings(const struct camera_settings *settings);
-// Fills an empty schema.
-bool camera_describe(const struct camera_settings *settings, struct schema *schema,
+// Turns on what other settings need, and fills an empty schema.
+bool camera_describe(struct camera_settings *settings, struct schema *schema,
                      struct option_problem *problem);
 // For the configured source or, if `path` is not NULL, another. It is not for real time.
 struct source_request camera_source_request(const struct camera_settings *settings,

@@ -1,5 +1,6 @@
 #include "camera/camera.h"
 #include "cli/command.h"
+#include "cli/mask_video.h"
 #include "cli/pictures.h"
 #include "cli/progress.h"
 #include "report/message.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 // The flags for pictures come first, in the order of their kinds.
-enum { FLAG_POINTS = PICTURE_KINDS, FLAG_FRAMES };
+enum { FLAG_POINTS = PICTURE_KINDS, FLAG_FRAMES, FLAG_MOTION_MASK };
 
 enum { CORRUPT_FRAMES_NAMED = 5 };
 
@@ -21,6 +22,7 @@ struct analysis {
     const char *path;          // of the input being measured
     uint64_t corrupt;          // of its frames
     const struct report *last; // while the pipeline still holds it
+    struct mask_video masks;
     struct progress progress;
 };
 
@@ -37,9 +39,11 @@ static bool print_report(void *context, struct report *report, struct error *err
     message_report(&text, report, analysis->path, analysis->points);
     text_add(&text, "\n");
     text_flush(&text);
-    progress_update(&analysis->progress, report->frame + 1,
-                    source_info(analysis->camera.input.source)->frames);
-    return command_flush(error);
+    const struct source_info *source = source_info(analysis->camera.input.source);
+    progress_update(&analysis->progress, report->frame + 1, source->frames);
+    return command_flush(error) &&
+           (!analysis->masks.path ||
+            mask_video_add(&analysis->masks, report->motion, source->fps, error));
 }
 
 static enum outcome assess_input(const struct analysis *analysis, struct error *error)
@@ -146,6 +150,14 @@ static bool read_flags(struct analysis *analysis, const struct invocation *invoc
             return false;
         }
     }
+    const char *masks = analysis->masks.path = flags[FLAG_MOTION_MASK];
+    if (masks && !analysis->config->camera.pipeline.metrics.motion.common.enabled) {
+        return error_set(error, EX_USAGE, "--motion-mask needs motion.enabled = true");
+    }
+    if (masks &&
+        !pictures_check_path(masks, invocation->operands, invocation->operand_count, error)) {
+        return false;
+    }
     const char *limit = flags[FLAG_FRAMES];
     analysis->frame_limit = limit ? strtoull(limit, NULL, 10) : UINT64_MAX;
     if (limit && (limit[strspn(limit, "0123456789")] || analysis->frame_limit == 0)) {
@@ -171,6 +183,7 @@ static bool analyze(const struct invocation *invocation, const struct config *co
     const bool done = camera_open(&analysis.camera, &request, error) &&
                       analyze_inputs(&analysis, invocation, error);
     camera_close(&analysis.camera);
+    mask_video_close(&analysis.masks);
     return done;
 }
 
@@ -187,6 +200,7 @@ const struct subcommand analyze_command = {
             [PICTURE_ANNOTATED] = {"annotate", "OUT.jpg", "Draw what was found in the last frame."},
             [FLAG_POINTS] = {"points", NULL, "Add the positions of blobs, keypoints and objects."},
             [FLAG_FRAMES] = {"frames", "N", "Read only the first N frames of each input."},
+            [FLAG_MOTION_MASK] = {"motion-mask", "OUT.y4m", "Write what moves in every frame."},
         },
     .run = analyze,
 };

@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "camera/camera.h"
 #include "cli/command.h"
 #include "config/printer.h"
@@ -53,6 +54,17 @@ static bool print_plan(const struct pipeline *pipeline, struct error *error)
     return true;
 }
 
+static void warn_of_lines(const struct line_list *lines, const struct layout *layout)
+{
+    for (int i = 0; i < lines->count; i++) {
+        if (!line_can_be_crossed(&lines->items[i], layout->width, layout->height)) {
+            log_warning("line \"%s\" is so near the picture's edge that nothing can cross it: move "
+                        "it inwards, until a whole mover fits on each side",
+                        lines->items[i].name);
+        }
+    }
+}
+
 static bool check(const struct invocation *invocation, const struct config *config,
                   struct error *error)
 {
@@ -67,6 +79,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
     if (!guessed && !read_info(&request, &info, error)) {
         return false;
     }
+    warn_of_lines(&config->camera.lines, &info.layout);
 
     const struct camera_request plan = {&config->camera, &config->schema,
                                         .inspectable = config_inspects(config)};

@@ -7,6 +7,7 @@
 #include "metric/entropy/entropy.h"
 #include "metric/health/health.h"
 #include "metric/keypoints/keypoints.h"
+#include "metric/motion/motion.h"
 #include "metric/objects/objects.h"
 #include "metric/stats/stats.h"
 
@@ -18,7 +19,8 @@
     row(blobs)                                                                                     \
     row(keypoints)                                                                                 \
     row(objects)                                                                                   \
-    row(health)
+    row(health)                                                                                    \
+    row(motion)
 // clang-format on
 
 #define METRIC_MEMBER(name) struct name##_settings name;

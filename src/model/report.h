@@ -69,6 +69,7 @@ struct report {
     bool *fresh;
 
     const struct scene *scene; // what health is judged on, or NULL
+    struct motion *motion;     // as of the last frame in which it was measured, or NULL
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane; // after the filters

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "render/canvas.h"
+#include "render/motion_overlay.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ enum {
 };
 
 // In the order of `enum overlay`, which is also from the bottom layer to the top.
-enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, ZONES, LEGEND, LAYER_COUNT };
+enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, MOTION, ZONES, LEGEND, LAYER_COUNT };
 
 static const struct {
     const char *name; // for detections, that of their metric
@@ -28,7 +29,8 @@ static const struct {
 } layers[LAYER_COUNT] = {
     [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
     [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
-    [ZONES] = {"zones", {ZONE_COLOUR, 2}},      [LEGEND] = {"legend", {GREY, 1}},
+    [MOTION] = {"motion", {0xff8c1a, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
+    [LEGEND] = {"legend", {GREY, 1}},
 };
 
 // A detection. The angle is NAN if it has none.
@@ -53,7 +55,8 @@ struct annotator {
     struct mark *marks;
     size_t mark_capacity;
     struct findings findings[LAYER_COUNT];
-    double *values; // of the schema
+    struct motion_overlay *motion; // NULL if it is not enabled
+    double *values;                // of the schema
 
     struct canvas canvas;
     tjhandle encoder;
@@ -95,6 +98,9 @@ struct annotator *annotator_open(const struct schema *schema, int width, int hei
     planned.plane = arena_alloc(&arena, pixels);
     planned.edges = arena_alloc(&arena, pixels);
     planned.marks = arena_alloc(&arena, mark_capacity * sizeof(struct mark));
+    if (schema_find(schema, "motion.share") >= 0) {
+        planned.motion = arena_alloc(&arena, sizeof *planned.motion);
+    }
     planned.jpeg = arena_alloc(&arena, tjBufSize(canvas.width, canvas.height, TJSAMP_420));
     planned.encoder = arena.failed ? NULL : tjInitCompress();
     if (!planned.encoder) {
@@ -149,6 +155,11 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
     if (report->edges.pixels) {
         copy_picture(annotator, report->edges, annotator->edges);
         annotator->findings[EDGES].measured = true;
+    }
+    if (annotator->motion && report->motion) {
+        motion_overlay_capture(annotator->motion, report->motion);
+        const size_t count = report->motion->mover_count;
+        annotator->findings[MOTION] = (struct findings){true, count, .kept = count};
     }
     // From the top layer down, so that objects are the last to lack room.
     size_t used = 0;
@@ -332,11 +343,12 @@ static void draw_legend(const struct annotator *annotator, unsigned shown)
 {
     struct legend legend = {.canvas = &annotator->canvas};
     add_states(&legend, annotator, true);
-    for (int layer = OBJECTS; layer >= BLOBS; layer--) {
+    for (int layer = MOTION; layer >= BLOBS; layer--) {
         const struct findings *findings = &annotator->findings[layer];
         if (shown & 1U << layer) {
             char label[LABEL_SIZE];
-            snprintf(label, sizeof label, "%s %zu%s", layers[layer].name, findings->count,
+            snprintf(label, sizeof label, "%s %zu%s",
+                     layer == MOTION ? "tracks" : layers[layer].name, findings->count,
                      findings->kept < findings->count ? " (not all drawn)" : "");
             add_label(&legend, label, layers[layer].pen.colour, BLACK);
         }
@@ -351,7 +363,7 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
                       struct error *error)
 {
     const struct canvas *canvas = &annotator->canvas;
-    for (int layer = EDGES; layer <= OBJECTS; layer++) {
+    for (int layer = EDGES; layer <= MOTION; layer++) {
         overlays &= annotator->findings[layer].measured ? ~0U : ~(1U << layer);
     }
     draw_plane(annotator);
@@ -362,6 +374,9 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
         if (overlays & 1U << layer) {
             draw_marks(annotator, layer);
         }
+    }
+    if (overlays & OVERLAY_MOTION) {
+        motion_overlay_draw(annotator->motion, canvas, layer_pen(canvas, MOTION));
     }
     if (overlays & OVERLAY_ZONES) {
         draw_zones(canvas, annotator->schema);

@@ -13,9 +13,10 @@ enum overlay {
     OVERLAY_BLOBS = 1 << 1,
     OVERLAY_KEYPOINTS = 1 << 2,
     OVERLAY_OBJECTS = 1 << 3,
-    OVERLAY_ZONES = 1 << 4,
-    OVERLAY_LEGEND = 1 << 5, // the counts and the states
-    OVERLAY_ALL = (1 << 6) - 1,
+    OVERLAY_MOTION = 1 << 4, // the mask, the tracks and the lines
+    OVERLAY_ZONES = 1 << 5,
+    OVERLAY_LEGEND = 1 << 6, // the counts and the states
+    OVERLAY_ALL = (1 << 7) - 1,
 };
 
 // The overlay with a name such as "edges", or 0. The name need not be terminated.

@@ -1,5 +1,6 @@
 #include "analyzer/rules/rules.h"
 
+#include "analyzer/counters.h"
 #include "analyzer/health/health.h"
 #include "analyzer/latch.h"
 #include "base/spelling.h"
@@ -10,14 +11,25 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { TOTAL_COUNT, TOTAL_SECONDS, TOTAL_FIELD_COUNT };
+
+static const struct field total_fields[TOTAL_FIELD_COUNT] = {
+    [TOTAL_COUNT] = {"count", "Activations", NULL, "rule_activations_total", .whole = true,
+                     .kind = VALUE_COUNTER, .subject = "rule"},
+    [TOTAL_SECONDS] = {"seconds", "Time on", "s", "rule_seconds_total", .kind = VALUE_COUNTER,
+                       .subject = "rule"},
+};
+
 struct rule {
     struct rule_settings settings;
-    int value, state; // indexes into the report's values
+    int value, state, first_total; // indexes into the report's values
     struct latch latch;
     bool was_on; // the last known state, which decides between the threshold and the release level
+    double totals[TOTAL_FIELD_COUNT]; // since the analyzer was opened
 };
 
 struct rules {
+    double time; // of the last frame
     int count;
     struct rule items[];
 };
@@ -27,7 +39,7 @@ struct rules {
 
 static const struct option_spec options[] = {
     {OPTION(struct rule_settings, name, NAME), .required = true,
-     .help = "The state's name. It must differ from other rules' and from the health states."},
+     .help = "The state's name. It must differ from other rules' and from the built-in states."},
     {OPTION(struct rule_settings, value, TEXT), .required = true,
      .help = "A path in the report, such as \"zones.bay.edges.density\" or \"blobs.by_scale.0\"."},
     {LEVEL(above),
@@ -42,6 +54,8 @@ static const struct option_spec options[] = {
      .help = "Seconds that the condition must be over before the state turns off."},
     {OPTION(struct rule_settings, needs_light, BOOL), .initial = true,
      .help = "Whether the state is unknown while the camera is dark or covered."},
+    {OPTION(struct rule_settings, totals, BOOL),
+     .help = "Whether to count how often the state turns on, and for how many seconds it is on."},
 };
 
 static bool check_levels(const void *settings, struct option_problem *problem)
@@ -103,15 +117,19 @@ static bool check_value(const struct rule_settings *settings, const struct schem
                          settings->value, nearest);
 }
 
-static bool check_name(const struct rule_list *rules, int index, const char *key,
+static bool check_name(const struct analyzer_settings *settings, int index, const char *key,
                        struct option_problem *problem)
 {
+    const struct rule_list *rules = settings->rules;
     const char *name = rules->items[index].name;
     for (int i = 0; i < FAULT_COUNT; i++) {
         if (strcmp(name, fault_fields[i].name) == 0) {
             return option_refuse(problem, key, "\"%s\" is a health state; choose another name",
                                  name);
         }
+    }
+    if (settings->tracking && strcmp(name, "motion") == 0) {
+        return option_refuse(problem, key, "\"motion\" is motion's own state; choose another name");
     }
     for (int i = 0; i < index; i++) {
         if (strcmp(name, rules->items[i].name) == 0) {
@@ -136,13 +154,17 @@ static bool describe(const struct analyzer_settings *settings, struct schema *sc
         char name_key[32], value_key[32];
         snprintf(name_key, sizeof name_key, "rules.[%d].name", i);
         snprintf(value_key, sizeof value_key, "rules.[%d].value", i);
-        if (!check_name(rules, i, name_key, problem) ||
+        if (!check_name(settings, i, name_key, problem) ||
             !check_value(&rules->items[i], schema, value_key, problem)) {
             return false;
         }
         fields[i] =
             (struct field){STATE_FIELD(rules->items[i].name), .watched = rules->items[i].value};
         schema_add(schema, WHOLE_FRAME, "states", &fields[i], 0);
+        if (rules->items[i].totals) {
+            counters_describe(schema, "totals", rules->items[i].name, total_fields,
+                              TOTAL_FIELD_COUNT);
+        }
     }
     return true;
 }
@@ -160,6 +182,7 @@ static bool open_rules(void *state, const struct analyzer_settings *settings,
             .settings = *rule,
             .value = schema_find(schema, rule->value),
             .state = schema_find(schema, path),
+            .first_total = counters_find(schema, "totals", rule->name, total_fields),
             .latch = LATCH_UNKNOWN,
         };
     }
@@ -200,8 +223,17 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
 {
     struct rules *rules = state;
     for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        // Neither a spell of unknown nor a gap in the frames adds time, or another activation.
+        const bool was_on = rule->was_on;
+        rule->totals[TOTAL_SECONDS] +=
+            rule->latch.state == STATE_ON ? report->time - rules->time : 0;
         report_set_state(report, rule->state, evaluate(rule, report, *visibility));
+        rule->totals[TOTAL_COUNT] += rule->was_on && !was_on;
+        if (rule->settings.totals) {
+            counters_report(report, rule->first_total, rule->totals, TOTAL_FIELD_COUNT);
+        }
     }
+    rules->time = report->time;
 }
 
 static void interrupt(void *state)
@@ -212,11 +244,12 @@ static void interrupt(void *state)
     }
 }
 
-// A rule takes over from one of the same name on the same value.
+// A rule takes over from one of the same name on the same value. Its totals start at zero.
 static void inherit(void *state, const void *previous_state)
 {
     struct rules *rules = state;
     const struct rules *previous = previous_state;
+    rules->time = previous->time;
     for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
         for (const struct rule *old = previous->items; old < previous->items + previous->count;
              old++) {

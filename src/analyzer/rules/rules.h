@@ -11,6 +11,7 @@ struct rule_settings {
     double above, below, release; // NAN if not given
     double on_delay, off_delay;
     bool needs_light;
+    bool totals;
 };
 
 struct rule_list {

@@ -1,3 +1,4 @@
+#include "support/near.h"
 #include "support/watch.h"
 
 #include <math.h>
@@ -88,6 +89,36 @@ static void a_reload_keeps_states_and_running_delays(void **state)
     expect_story(watch, "9", "-");
 }
 
+static void expect_totals(const struct watch *watch, int count, double seconds)
+{
+    assert_near(watch->values[schema_find(&watch->schema, "totals.rule.count")], count, 0);
+    assert_near(watch->values[schema_find(&watch->schema, "totals.rule.seconds")], seconds, 1e-6);
+}
+
+static void totals_count_activations_and_watched_time(void **state)
+{
+    struct watch *watch = *state;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    rule->above = 5;
+    rule->totals = true;
+    watch_open(watch);
+    expect_story(watch, "099090", "011010");
+    expect_totals(watch, 2, 3);
+    expect_story(watch, "9--90", "1--10");
+    expect_totals(watch, 3, 5);
+
+    // The daemon adds what was counted before a reload, so it must not be counted again.
+    expect_story(watch, "9", "1");
+    watch_reload(watch);
+    expect_story(watch, "9", "1");
+    expect_totals(watch, 0, 1);
+
+    analyzers_interrupt(watch->analyzers);
+    watch->report.time += 100;
+    expect_story(watch, "90", "10");
+    expect_totals(watch, 0, 2);
+}
+
 static void expect_refusal(const struct watch *watch, bool accepted, const char *key,
                            const char *words)
 {
@@ -134,6 +165,7 @@ int main(void)
         WATCH_TEST(delays_need_an_unbroken_run),
         WATCH_TEST(night_and_a_cover_are_never_empty),
         WATCH_TEST(a_reload_keeps_states_and_running_delays),
+        WATCH_TEST(totals_count_activations_and_watched_time),
         WATCH_TEST(bad_names_and_values_are_refused),
         WATCH_TEST(bad_levels_are_refused),
     };

@@ -1,0 +1,236 @@
+// A background of past samples, after ViBe: see docs/development/motion.md. No kernel reads a
+// neighbour in a plane that it writes, and chance comes from a hash, so all devices agree.
+#include "motion/planes.cl"
+
+// These match src/model/motion.h.
+enum { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
+struct guidance {
+    int age, ticks;
+    uchar cells[CELLS_ACROSS][CELLS_ACROSS];
+};
+
+#define GUIDE_PARAMS global const struct guidance *guide, int frame
+#define GUIDE guide, frame
+
+// Gains and chances are in 256ths.
+enum {
+    ONE = 256,
+    // Levels that are not clipped, and so tell the exposure.
+    DARKEST = 8,
+    BRIGHTEST = 250,
+    LEAST_VOTERS = 32,
+    MOST_GAIN = 4,
+    // The model takes on the picture's exposure, in each so many frames, if it is so far out.
+    REBASE_PERIOD = 64,
+    REBASE_GAIN = 24,
+
+    // A sample matches within this many levels, a part of the level itself, and the margin.
+    TOLERANCE = 8,
+    TOLERANCE_SHIFT = 4,
+    // For each tick. A margin settles where one in 17 of the distances exceed it.
+    MARGIN_RISE = 3,
+    MARGIN_FALL_CHANCE = 48,
+    MOST_MARGIN = 120,
+    SAMPLE_CHANCE = 64,
+
+    // Light may change a level by this much of the brighter, and its slopes by this many levels
+    // and a quarter of themselves. Slopes are taken between the pixels this far on either side.
+    LIGHT_CHANGE = 96,
+    LIGHT_SLOPE = 12,
+    SLOPE_REACH = 2,
+};
+
+INLINE int age_of(GUIDE_PARAMS)
+{
+    return frame == 0 ? 0 : guide->age;
+}
+
+// Chris Wellons's lowbias32.
+INLINE uint hashed(int frame, int x, int y)
+{
+    uint bits = frame * 0x9e3779b9U + y * CELLS_ACROSS * CELL + x;
+    bits = (bits ^ bits >> 16) * 0x7feb352dU;
+    bits = (bits ^ bits >> 15) * 0x846ca68bU;
+    return bits ^ bits >> 16;
+}
+
+// A vector spans two cells.
+INLINE uchar16 actions_at(global const struct guidance *guide, int x, int y)
+{
+    global const uchar *cells = &guide->cells[y / CELL][x / CELL];
+    return (uchar16)((uchar8)cells[0], (uchar8)cells[1]);
+}
+
+// The gain that brings the picture to the background's exposure: their median ratio, at the centre
+// of each cell that holds no mover. Ratios are binned as b / (a + b). For one work-group.
+KERNEL find_gain(MODEL_PARAMS, GUIDE_PARAMS, global int *gain)
+{
+    local uint bins[ONE];
+    clear_local(bins, ONE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int y = CELL / 2 + CELL * get_local_id(1); y < rows; y += CELL * GROUP_Y) {
+        for (int x = CELL / 2 + CELL * get_local_id(0); x < columns; x += CELL * GROUP_X) {
+            const int now = *AT(PLANE_PICTURE, x, y), usual = *AT(PLANE_BACKGROUND, x, y);
+            if (min(now, usual) >= DARKEST && max(now, usual) <= BRIGHTEST &&
+                guide->cells[y / CELL][x / CELL] != CELL_HOLD) {
+                atomic_inc(&bins[(ONE * usual + (now + usual) / 2) / (now + usual)]);
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (group_place() == 0) {
+        int voters = 0, median = 0;
+        for (int i = 0; i < ONE; i++) {
+            voters += bins[i];
+        }
+        for (int below = bins[0]; 2 * below < voters;) {
+            below += bins[++median];
+        }
+        const int ratio = (ONE * median + (ONE - median) / 2) / (ONE - median);
+        const bool known = age_of(GUIDE) > 0 && voters >= LEAST_VOTERS;
+        *gain = known ? clamp(ratio, ONE / MOST_GAIN, ONE * MOST_GAIN) : ONE;
+    }
+}
+
+INLINE bool rebases(int gain, int frame)
+{
+    return frame % REBASE_PERIOD == 0 && max(gain - ONE, ONE - gain) > REBASE_GAIN;
+}
+
+INLINE uchar16 scaled(uchar16 levels, int gain)
+{
+    const int16 product = (CONVERT(int16, levels) * gain + ONE / 2) >> 8;
+    return CONVERT(uchar16, LESSER(product, (int16)UCHAR_MAX));
+}
+
+// Brings the picture and the model to one exposure. A first frame becomes the model.
+KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
+{
+    const int gain = *found_gain;
+    EACH_VECTOR_OF_BAND(x, y)
+    {
+        const uchar16 picture = VECTOR_AT(PLANE_PICTURE, x, y);
+        if (age_of(GUIDE) == 0) {
+            VECTOR_AT(PLANE_BACKGROUND, x, y) = picture;
+            VECTOR_AT(PLANE_MARGINS, x, y) = 0;
+            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+                VECTOR_AT(plane, x, y) = picture;
+            }
+        } else if (rebases(gain, frame)) {
+            const int inverse = ONE * ONE / gain;
+            VECTOR_AT(PLANE_BACKGROUND, x, y) = scaled(VECTOR_AT(PLANE_BACKGROUND, x, y), inverse);
+            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+                VECTOR_AT(plane, x, y) = scaled(VECTOR_AT(plane, x, y), inverse);
+            }
+        } else {
+            VECTOR_AT(PLANE_PICTURE, x, y) = scaled(picture, gain);
+        }
+    }
+}
+
+// How far the second nearest sample is: one alone may be of something that passed.
+INLINE uchar16 distance_to_samples(MODEL_PARAMS, int x, int y)
+{
+    const uchar16 picture = VECTOR_AT(PLANE_PICTURE, x, y);
+    uchar16 nearest_one = UCHAR_MAX, second = UCHAR_MAX;
+    FOR_UNROLLED (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+        const uchar16 sample = VECTOR_AT(plane, x, y);
+        const uchar16 apart = GREATER(picture, sample) - LESSER(picture, sample);
+        const uchar16 farther = GREATER(apart, nearest_one);
+        second = LESSER(second, farther);
+        nearest_one = LESSER(apart, nearest_one);
+    }
+    return second;
+}
+
+INLINE short16 slope(global const uchar *centre, int step)
+{
+    return load_wide(centre + SLOPE_REACH * step) - load_wide(centre - SLOPE_REACH * step);
+}
+
+// Where the level has changed a little and the texture has stayed: sunlight, or a soft shadow.
+INLINE short16 is_only_light(MODEL_PARAMS, int x, int y)
+{
+    global const uchar *now = AT(PLANE_PICTURE, x, y), *usual = AT(PLANE_BACKGROUND, x, y);
+    const short16 across = slope(usual, 1), down = slope(usual, pitch);
+    const short16 change = magnitude(slope(now, 1) - across) + magnitude(slope(now, pitch) - down);
+    const short16 texture = magnitude(across) + magnitude(down);
+    const short16 a = load_wide(now), b = load_wide(usual);
+    return (magnitude(a - b) < (GREATER(a, b) * (short)LIGHT_CHANGE >> 8)) &
+           (change < (short)LIGHT_SLOPE + (texture >> 2));
+}
+
+// Marks the pixels that the background does not explain, and adapts the margins.
+KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
+{
+    const short white = min(BRIGHTEST * (rebases(*gain, frame) ? ONE : *gain) / ONE, UCHAR_MAX);
+    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks;
+    EACH_VECTOR_OF_BAND(x, y)
+    {
+        const short16 action = CONVERT(short16, actions_at(guide, x, y));
+        const short16 now = load_wide(AT(PLANE_PICTURE, x, y));
+        const short16 usual = load_wide(AT(PLANE_BACKGROUND, x, y));
+        const short16 margin = load_wide(AT(PLANE_MARGINS, x, y));
+        const short16 apart = CONVERT(short16, distance_to_samples(MODEL, x, y));
+
+        // Where a mover is expected, less evidence will do. What is clipped could be any brighter.
+        const short16 limit = (short)TOLERANCE + (usual >> TOLERANCE_SHIFT) +
+                              (action == (short)CELL_HOLD ? margin >> 1 : margin);
+        const short16 marked =
+            (apart > limit) & ~is_only_light(MODEL, x, y) & (LESSER(now, usual) < white);
+        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, marked & (action != (short)CELL_ABSORB));
+
+        const short fall = hashed(~frame, x, y) % ONE < MARGIN_FALL_CHANCE * ticks;
+        const short16 next =
+            apart > margin ? LESSER(margin, (short16)MOST_MARGIN) + (short)(MARGIN_RISE * ticks)
+                           : GREATER(margin - fall, (short16)0);
+        VECTOR_AT(PLANE_MARGINS, x, y) =
+            CONVERT(uchar16, action == (short)CELL_LEARN ? next : margin);
+    }
+}
+
+// Now and then a sample is replaced by the pixel or, half the time, by one of its neighbours. While
+// the background is young, every frame is taken, and the samples take turns.
+INLINE void replace_sample(MODEL_PARAMS, GUIDE_PARAMS, int x, int y, uchar16 action)
+{
+    const uint bits = hashed(frame, x, y);
+    const bool young = age_of(GUIDE) < LEARNING_FRAMES;
+    if (young || bits % ONE < SAMPLE_CHANCE * guide->ticks) {
+        const uint turn = young ? age_of(GUIDE) * MOTION_SAMPLES / LEARNING_FRAMES : bits >> 8;
+        const int plane = PLANE_SAMPLES + turn % MOTION_SAMPLES;
+        const int reach = bits >> 31;
+        const int dx = reach * ((int)(bits >> 12 & 0xff) % 3 - 1);
+        const int dy = reach * ((int)(bits >> 20 & 0xff) % 3 - 1);
+        const uchar16 fresh = LOAD(AT(PLANE_PICTURE, x + dx, clamp(y + dy, 0, rows - 1)));
+        VECTOR_AT(plane, x, y) =
+            action == (uchar)CELL_LEARN ? trimmed(fresh, x, columns) : VECTOR_AT(plane, x, y);
+    }
+}
+
+KERNEL learn(MODEL_PARAMS, GUIDE_PARAMS)
+{
+    if (age_of(GUIDE) == 0) {
+        return;
+    }
+    EACH_VECTOR_OF_BAND(x, y)
+    {
+        const uchar16 action = actions_at(guide, x, y), picture = VECTOR_AT(PLANE_PICTURE, x, y);
+        replace_sample(MODEL, GUIDE, x, y, action);
+        if (guide->ticks > 0) {
+            const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
+            const short16 step =
+                (CONVERT(short16, picture) - CONVERT(short16, usual) + (short)2) >> 2;
+            const char16 follows =
+                (action == (uchar)CELL_LEARN) & (VECTOR_AT(PLANE_MARKS, x, y) == (uchar)0);
+            VECTOR_AT(PLANE_BACKGROUND, x, y) = follows ? usual + CONVERT(uchar16, step) : usual;
+        }
+        if (action.s0 == CELL_ABSORB || action.sf == CELL_ABSORB) {
+            const char16 absorbed = action == (uchar)CELL_ABSORB;
+            VECTOR_AT(PLANE_BACKGROUND, x, y) =
+                absorbed ? picture : VECTOR_AT(PLANE_BACKGROUND, x, y);
+            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+                VECTOR_AT(plane, x, y) = absorbed ? picture : VECTOR_AT(plane, x, y);
+            }
+        }
+    }
+}

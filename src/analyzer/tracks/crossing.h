@@ -1,0 +1,18 @@
+// Decides when a track has crossed a line.
+#pragma once
+
+#include "analyzer/tracks/tracker.h"
+
+enum direction { DIRECTION_IN, DIRECTION_OUT, DIRECTION_COUNT };
+
+// By how much a mover's centre must pass a line, as shares of the picture's longer side.
+#define NARROWEST_DEAD_BAND 0.01F
+#define WIDEST_DEAD_BAND 0.03F
+
+struct crossings {
+    double counts[MAX_LINES][DIRECTION_COUNT];
+};
+
+// Adds the crossings of the tracks that were seen in the tracker's last frame.
+void crossings_count(struct crossings *crossings, struct tracker *tracker,
+                     const struct motion *motion);

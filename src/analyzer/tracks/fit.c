@@ -1,0 +1,66 @@
+#include "analyzer/tracks/fit.h"
+
+#include <stdlib.h>
+
+// Edges are sought on a grid of pixels, as steps in grey level to the next ones. The picture is cut
+// into tiles, of which those with enough edges have a vote.
+enum { EDGE_GRID = 4, EDGE_STEP = 20, TILES_ACROSS = 4, LEAST_EDGES = 8, LEAST_TILES = 6 };
+
+// A blank picture has less than this share of the background's edges.
+static const float BLANK_EDGES = 0.1F;
+// A different one has this share of its pixels marked or, in this share of the tiles, this share of
+// the background's edges. A mover leaves some tiles alone, and rain most edges.
+static const float DIFFERENT_PIXELS = 0.7F;
+static const float DIFFERENT_TILES = 0.75F;
+static const float DIFFERENT_EDGES = 0.4F;
+
+struct edge_counts {
+    int picture, background;
+    int marked; // of the background's
+};
+
+static bool is_edge(const uint8_t *pixel, int below)
+{
+    return abs(pixel[EDGE_GRID] - *pixel) + abs(pixel[below] - *pixel) > EDGE_STEP;
+}
+
+static struct edge_counts count_edges(const struct motion *motion, int column, int row)
+{
+    const int width = motion->width - EDGE_GRID, height = motion->height - EDGE_GRID;
+    const int left = column * width / TILES_ACROSS, right = (column + 1) * width / TILES_ACROSS;
+    const int top = row * height / TILES_ACROSS, bottom = (row + 1) * height / TILES_ACROSS;
+    const int below = EDGE_GRID * motion->stride;
+    struct edge_counts counts = {0};
+    for (int y = top; y < bottom; y += EDGE_GRID) {
+        for (int x = left; x < right; x += EDGE_GRID) {
+            const int at = y * motion->stride + x;
+            const uint8_t *mask = motion->mask + at;
+            const bool edge = is_edge(motion->background + at, below);
+            counts.picture += is_edge(motion->picture + at, below);
+            counts.background += edge;
+            counts.marked += edge & (mask[0] | mask[EDGE_GRID] | mask[below]);
+        }
+    }
+    return counts;
+}
+
+enum fit fit_judge(const struct motion *motion, int marked)
+{
+    int picture = 0, background = 0, voters = 0, votes = 0;
+    for (int tile = 0; tile < TILES_ACROSS * TILES_ACROSS; tile++) {
+        const struct edge_counts counts =
+            count_edges(motion, tile % TILES_ACROSS, tile / TILES_ACROSS);
+        picture += counts.picture;
+        background += counts.background;
+        if (counts.background >= LEAST_EDGES) {
+            voters++;
+            votes += counts.marked >= DIFFERENT_EDGES * counts.background;
+        }
+    }
+    if (voters >= LEAST_TILES && picture < BLANK_EDGES * background) {
+        return FIT_BLANK;
+    }
+    const bool different = marked >= DIFFERENT_PIXELS * motion->width * motion->height ||
+                           (votes >= LEAST_TILES && votes >= DIFFERENT_TILES * voters);
+    return different ? FIT_DIFFERENT : FIT_GOOD;
+}

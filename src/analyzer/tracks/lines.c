@@ -1,0 +1,56 @@
+#include "analyzer/tracks/lines.h"
+
+#include "analyzer/tracks/crossing.h"
+
+// As a share of the picture.
+static const double SHORTEST_LINE = 0.001;
+
+enum { PLACES_TRIED = 32 };
+
+static const struct option_spec coordinate = {.type = OPTION_REAL,
+                                              .size = sizeof(double),
+                                              .min = 0,
+                                              .max = 1,
+                                              .help = "A share of the frame's width or height."};
+
+#define END(member)                                                                                \
+    OPTION(struct line_settings, member, LIST), OPTION_ITEMS(struct vertex, &coordinate),          \
+        .min = 2, .required = true
+
+static const struct option_spec options[] = {
+    {OPTION(struct line_settings, name, NAME), .required = true,
+     .help = "The line's key in reports."},
+    {END(from), .help = "One end, as (x, y) in 0..1 from the top left."},
+    {END(to), .help = "The other end. `in` is from the left to the right of someone who walks "
+                      "from `from` to `to`."},
+};
+
+static bool check_length(const void *settings, struct option_problem *problem)
+{
+    const struct line_settings *line = settings;
+    const double *from = line->from.items, *to = line->to.items;
+    return hypot(to[0] - from[0], to[1] - from[1]) >= SHORTEST_LINE ||
+           option_refuse(problem, "to", "line \"%s\" has no length; move `to` away from `from`",
+                         line->name);
+}
+
+static const struct option_table table = {OPTION_TABLE(options), .check = check_length};
+
+const struct option_spec line_option = {
+    .type = OPTION_GROUP, .size = sizeof(struct line_settings), .table = &table};
+
+bool line_can_be_crossed(const struct line_settings *line, int width, int height)
+{
+    const double *from = line->from.items, *to = line->to.items;
+    const double dx = (to[0] - from[0]) * width, dy = (to[1] - from[1]) * height;
+    // A mover's centre must clear the dead band, and stays half its own size from the edge.
+    const double room = 2 * NARROWEST_DEAD_BAND * MAX(width, height) / hypot(dx, dy);
+    for (int i = 0; i <= PLACES_TRIED; i++) {
+        const double x = from[0] * width + dx * i / PLACES_TRIED;
+        const double y = from[1] * height + dy * i / PLACES_TRIED;
+        if (MIN(x, width - x) >= room * fabs(dy) && MIN(y, height - y) >= room * fabs(dx)) {
+            return true;
+        }
+    }
+    return false;
+}

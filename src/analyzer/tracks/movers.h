@@ -1,0 +1,22 @@
+// From a frame's mask to its movers, and back to what the background may learn.
+#pragma once
+
+#include "analyzer/tracks/fit.h"
+#include "analyzer/tracks/tracker.h"
+
+struct movers {
+    struct components components;
+    struct tracker tracker;
+    double time;       // of the last frame
+    double spare_time; // less than a tick, which the background has not been told of
+    enum fit fit;
+    double fit_since;
+};
+
+// Follows the tracks, empties the mask, and guides the background's next frame. Returns false, with
+// no tracks, while the background is being learned or does not fit the picture, or the camera
+// cannot see. In the last case the background goes on learning, so as to be ready.
+bool movers_find(struct movers *movers, struct motion *motion,
+                 const struct tracking_settings *settings, double time, bool sees);
+// Puts the movers that were found into the mask and the list.
+void movers_show(const struct movers *movers, struct motion *motion);

@@ -1,0 +1,192 @@
+#include "analyzer/tracks/track.h"
+
+enum { LEAST_SIGHTINGS = 3, MANY_SIGHTINGS = 100 };
+
+// Weights of the terms of a contrast, beside the picture's own step.
+static const float DIFFERENCE_WEIGHT = 0.3F;
+static const float BACKGROUND_WEIGHT = 1.1F;
+static const float MARGIN_WEIGHT = 0.7F;
+// Grey levels for each time that the side is that of the least mover, up to so many times.
+static const float SIZE_WEIGHT = 4;
+static const float LARGEST_SIZE = 8;
+
+// A track becomes a mover above the one contrast, and is no longer one below the other.
+static const float MOVER_CONTRAST = 15;
+static const float LOST_CONTRAST = -5;
+// At a full contrast it must travel this much of its narrower side, within limits in pixels and as
+// a share of the picture. It needs less at a higher contrast, down to half, and more at a lower.
+static const float FULL_CONTRAST = 40;
+static const float TRAVEL = 0.5F;
+static const float LEAST_TRAVEL = 4;
+static const float MOST_TRAVEL = 0.05F;
+// A sighting is steady if the expected box and the seen one share this much of the larger. The
+// least mover needs so many; a larger one, which rain could not mimic, needs fewer.
+static const float STEADY_OVERLAP = 0.4F;
+static const float STEADY_SIGHTINGS = 4;
+
+// A branch goes some way too. What seems wholly displaced background must go this share of the
+// picture, and what seems less so less, down to nothing at this share of its probes.
+static const float LONGEST_SWAY = 0.1F;
+static const float LEAST_DISPLACED = 0.35F;
+
+// Time constants, in seconds.
+static const float VELOCITY_MEMORY = 0.3F;
+static const float CONTRAST_MEMORY = 0.3F;
+static const float TRAVEL_MEMORY = 3;
+// How far a place in a shared component is trusted, against a sighting.
+static const float SHARED_TRUST = 0.5F;
+
+// A track is at rest while it stays within this much of its side.
+static const float REST_REACH = 0.25F;
+// One that looks like an object is held for so many seconds before it has travelled.
+static const float TRIAL_SECONDS = 2;
+static const float TRIAL_DISPLACED = 0.55F;
+// A ghost's outline is this many times stronger in the background than in the picture.
+static const float GHOST_RATIO = 1.5F;
+static const float MOVER_GHOST_RATIO = 2.5F;
+static const float GHOST_SECONDS = 0.5F;
+
+static float relative_size(int area, const struct track_frame *frame)
+{
+    return sqrtf((float)area / frame->least_area);
+}
+
+// An object brings a sharp outline of its own. A patch of light has a soft one, and leaves, waves
+// and a shaken picture only shift the edges that the background has too.
+static float contrast_of(const struct component_shape *shape, const struct track_frame *frame)
+{
+    const struct evidence *sums = &shape->evidence;
+    const float own = sums->picture + DIFFERENCE_WEIGHT * sums->difference -
+                      BACKGROUND_WEIGHT * sums->background - MARGIN_WEIGHT * sums->margins;
+    return own / MAX(sums->steps, 1) +
+           SIZE_WEIGHT * (MIN(relative_size(shape->area, frame), LARGEST_SIZE) - 1);
+}
+
+// By the rule of succession, since there may be few probes.
+static float displaced_share(const struct component_shape *shape)
+{
+    return (float)(shape->evidence.displaced + 1) / (shape->evidence.probes + 2);
+}
+
+struct track track_start(const struct component_shape *shape, const struct track_frame *frame)
+{
+    return (struct track){
+        .box = shape->box,
+        .area = shape->area,
+        .born = frame->time,
+        .seen = frame->time,
+        .sightings = 1,
+        .contrast = contrast_of(shape, frame),
+        .displaced = displaced_share(shape),
+        .origin = shape->box,
+        .rest = box_centre(shape->box),
+        .rested = frame->time,
+    };
+}
+
+// The weight of the newest of some samples, in a running mean that starts as a plain one.
+static float newest_weight(float gap, float memory, int count)
+{
+    return MAX(gap / (gap + memory), 1.0F / count);
+}
+
+static void move(struct track *track, struct box box, double time, float trust)
+{
+    const float gap = (float)MAX(time - track->seen, 1e-3);
+    const struct vector expected = box_centre(track->box), centre = box_centre(box);
+    const struct vector error = {centre.x - expected.x, centre.y - expected.y};
+    const bool steady =
+        box_overlap(track->box, box) > STEADY_OVERLAP * MAX(box_area(box), box_area(track->box));
+    if (steady || track->sightings == 1) {
+        const float kept = TRAVEL_MEMORY / (TRAVEL_MEMORY + gap);
+        track->travel.x = kept * track->travel.x + track->velocity.x * gap + error.x;
+        track->travel.y = kept * track->travel.y + track->velocity.y * gap + error.y;
+    }
+    track->steadiness = CLAMP(track->steadiness + (steady ? 1 : -1), 0, MANY_SIGHTINGS);
+
+    const float weight = trust * newest_weight(gap, VELOCITY_MEMORY, track->sightings);
+    track->velocity.x += weight * error.x / gap;
+    track->velocity.y += weight * error.y / gap;
+    track->box = box;
+    track->seen = time;
+    track->sightings = MIN(track->sightings + 1, MANY_SIGHTINGS);
+    if (vector_distance(track->rest, centre) > REST_REACH * box_side(box)) {
+        track->rest = centre;
+        track->rested = time;
+    }
+}
+
+// How far both ends of an interval agree that it has moved. One that began at the border has no
+// say.
+static float rigid_shift(float low, float high, float new_low, float new_high, int size)
+{
+    const float a = new_low - low, b = new_high - high;
+    if ((low <= 0) != (high >= size)) {
+        return low <= 0 ? b : a;
+    }
+    if (a * b <= 0) {
+        return 0;
+    }
+    return fabsf(a) < fabsf(b) ? a : b;
+}
+
+static bool has_outrun_swaying(const struct track *track, const struct track_frame *frame)
+{
+    const struct box from = track->origin, to = track->box;
+    const struct vector shift = {
+        rigid_shift(from.left, from.right, to.left, to.right, frame->width),
+        rigid_shift(from.top, from.bottom, to.top, to.bottom, frame->height)};
+    const float doubt = (track->displaced - LEAST_DISPLACED) / (1 - LEAST_DISPLACED);
+    return MIN(vector_length(shift), 2 * vector_length(track->travel)) >=
+           doubt * LONGEST_SWAY * MAX(frame->width, frame->height);
+}
+
+static bool has_travelled(const struct track *track, const struct track_frame *frame)
+{
+    const struct vector size = box_size(track->box);
+    const float most = MOST_TRAVEL * MAX(frame->width, frame->height);
+    const float needed = MAX(MIN(TRAVEL * MIN(size.x, size.y), most), LEAST_TRAVEL);
+    return vector_length(track->travel) * MIN(track->contrast / FULL_CONTRAST, 2) >= needed;
+}
+
+static bool proves_to_move(const struct track *track, const struct track_frame *frame)
+{
+    return track->sightings >= LEAST_SIGHTINGS && track->area >= frame->least_area &&
+           track->steadiness * relative_size(track->area, frame) >= STEADY_SIGHTINGS &&
+           track->contrast >= MOVER_CONTRAST && has_travelled(track, frame) &&
+           has_outrun_swaying(track, frame);
+}
+
+void track_see(struct track *track, const struct component_shape *shape,
+               const struct track_frame *frame)
+{
+    const float gap = (float)(frame->time - track->seen);
+    move(track, shape->box, frame->time, 1);
+    track->area = shape->area;
+    const float weight = newest_weight(gap, CONTRAST_MEMORY, track->sightings);
+    track->contrast += weight * (contrast_of(shape, frame) - track->contrast);
+    track->displaced += weight * (displaced_share(shape) - track->displaced);
+    track->mover = track->mover ? track->contrast >= LOST_CONTRAST : proves_to_move(track, frame);
+
+    const float ratio = track->mover ? MOVER_GHOST_RATIO : GHOST_RATIO;
+    const bool ghost =
+        track->rested < frame->time && shape->evidence.background > ratio * shape->evidence.picture;
+    track->ghost_seconds = ghost ? track->ghost_seconds + gap : 0;
+}
+
+void track_place(struct track *track, struct box box, double time)
+{
+    move(track, box, time, SHARED_TRUST);
+}
+
+bool track_is_held(const struct track *track)
+{
+    return track->mover ||
+           (track->displaced < TRIAL_DISPLACED && track->contrast >= MOVER_CONTRAST &&
+            track->seen - track->born < TRIAL_SECONDS);
+}
+
+bool track_is_absorbed(const struct track *track, double absorb)
+{
+    return track->seen - track->rested >= absorb || track->ghost_seconds >= GHOST_SECONDS;
+}

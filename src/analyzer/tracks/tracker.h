@@ -1,0 +1,16 @@
+// The table of tracks: it follows them through a frame, ends the lost ones and starts new ones.
+#pragma once
+
+#include "analyzer/tracks/track.h"
+
+struct tracker {
+    struct track tracks[MAX_TRACKS];
+    int count;
+
+    // Of the last frame.
+    double time;
+    bool overflow;               // something as large as a mover found no room
+    bool moving[MAX_COMPONENTS]; // whether each component is part of a mover
+};
+
+void tracker_update(struct tracker *tracker, const struct track_frame *frame);

@@ -1,0 +1,66 @@
+// What the motion metric, the tracks analyzer and the annotator share. The metric finds the pixels
+// that differ from its background. The analyzer decides which of them are movers, and tells the
+// metric where it may learn.
+#pragma once
+
+#include "base/option.h"
+#include "model/zone.h"
+
+#include <stdint.h>
+
+enum {
+    MOTION_MAX_SIDE = 480, // of the reduced plane
+    MOTION_CELL = 8,       // the side of a cell, in its pixels
+    MOTION_CELLS_ACROSS = MOTION_MAX_SIDE / MOTION_CELL,
+    MOTION_LEARNING_FRAMES = 32,
+    MAX_TRACKS = 64,
+    MAX_LINES = 16,
+};
+
+struct tracking_settings {
+    double min_size;                    // a share of the picture
+    double on_delay, off_delay, absorb; // seconds
+};
+
+// The metric's fields, in order. The analyzer fills them all; a zone has those before the overflow.
+enum motion_field { MOTION_SHARE, MOTION_TRACKS, MOTION_OVERFLOW, MOTION_FIELD_COUNT };
+
+struct line_settings {
+    char name[OPTION_NAME_SIZE];
+    struct vertex from, to;
+};
+
+struct line_list {
+    int count;
+    struct line_settings items[MAX_LINES];
+};
+
+// In pixels of the reduced plane, whose corners are at whole numbers.
+struct box {
+    float left, top, right, bottom;
+};
+
+// What the background does with a cell. Matches cl/motion/background.cl.
+enum cell_action { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
+
+// What the background is to do with the next frame. Matches cl/motion/background.cl.
+struct motion_guide {
+    int32_t age;   // frames since it began to learn, up to MOTION_LEARNING_FRAMES; 0 starts again
+    int32_t ticks; // tenths of a second that the frame stands for; 0 learns nothing
+    uint8_t cells[MOTION_CELLS_ACROSS][MOTION_CELLS_ACROSS];
+};
+
+struct motion {
+    // From the metric. The four planes have one shape.
+    int width, height, stride;
+    const uint8_t *picture;    // the reduced luma, at the background's exposure
+    const uint8_t *background; // what each pixel usually shows
+    const uint8_t *margins;    // how far it strays from that, in wind or on water
+    uint8_t *mask;             // 255 or 0; the analyzer leaves only the movers
+    struct motion_guide *guide;
+
+    // From the analyzer.
+    const struct line_list *lines;
+    struct box movers[MAX_TRACKS];
+    int mover_count;
+};
