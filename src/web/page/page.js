@@ -5,7 +5,13 @@ import { byId, html, isPressed, makeToggle } from "./dom.js";
 import { loadZones } from "./zones.js";
 
 const WHOLE_FRAME = -1;
-const DETECTIONS = { edges: "Edges", blobs: "Blobs", keypoints: "Keypoints", objects: "Objects" };
+const DETECTIONS = {
+  edges: "Edges",
+  blobs: "Blobs",
+  keypoints: "Keypoints",
+  objects: "Objects",
+  motion: "Motion",
+};
 const RATE_SECONDS = 4;
 
 let schema = null;
