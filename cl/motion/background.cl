@@ -32,12 +32,13 @@ enum {
     MARGIN_FALL_CHANCE = 48,
     MOST_MARGIN = 120,
     SAMPLE_CHANCE = 64,
+    FOLLOW_SHIFT = 3, // the usual level goes an eighth of the way to an unmarked one
 
     // Light may change a level by this much of the brighter, and its slopes by this many levels
     // and a quarter of themselves. Slopes are taken between the pixels this far on either side.
     LIGHT_CHANGE = 96,
-    LIGHT_SLOPE = 12,
-    SLOPE_REACH = 2,
+    LIGHT_SLOPE = 16,
+    SLOPE_REACH = 3,
 };
 
 INLINE int age_of(GUIDE_PARAMS)
@@ -218,8 +219,9 @@ KERNEL learn(MODEL_PARAMS, GUIDE_PARAMS)
         replace_sample(MODEL, GUIDE, x, y, action);
         if (guide->ticks > 0) {
             const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
-            const short16 step =
-                (CONVERT(short16, picture) - CONVERT(short16, usual) + (short)2) >> 2;
+            const short16 step = (CONVERT(short16, picture) - CONVERT(short16, usual) +
+                                  (short)(1 << FOLLOW_SHIFT >> 1)) >>
+                                 FOLLOW_SHIFT;
             const char16 follows =
                 (action == (uchar)CELL_LEARN) & (VECTOR_AT(PLANE_MARKS, x, y) == (uchar)0);
             VECTOR_AT(PLANE_BACKGROUND, x, y) = follows ? usual + CONVERT(uchar16, step) : usual;

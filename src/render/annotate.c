@@ -29,7 +29,7 @@ static const struct {
 } layers[LAYER_COUNT] = {
     [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
     [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
-    [MOTION] = {"motion", {0xff8c1a, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
+    [MOTION] = {"motion", {0xff5c26, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
     [LEGEND] = {"legend", {GREY, 1}},
 };
 

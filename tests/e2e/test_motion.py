@@ -84,6 +84,15 @@ def test_zones_have_their_own_share_and_tracks():
     assert last["zones"]["rest"]["motion"] == {"share": 0, "tracks": 0}
 
 
+def test_a_faint_plain_mover_is_whole():
+    def plain(picture, _):
+        picture[:] = 100
+
+    last = watch(3, plain, walk((0, -15, 60), (3, 120, 60), level=135, size=30))[-1]
+    assert last["motion"]["share"] == pytest.approx(30 * 30 / (WIDTH * HEIGHT), rel=0.1)
+    assert counts([last]) == (0, 1)
+
+
 def test_min_size_leaves_out_what_is_smaller():
     reports = watch(3, RIGHTWARDS, more=("motion.min_size=0.02",))
     assert (set(states(reports)), counts(reports)) == ({0}, (0, 0))

@@ -2,7 +2,7 @@
 
 // The dead band on each side of a line, as a share of the mover's extent across the line.
 static const float DEAD_BAND = 0.25F;
-// Once counted, it must go back this many times as far, so that dithering counts once.
+// Once counted, the band is this many times as wide until it is left, so dithering counts once.
 static const float RETURN_BANDS = 2.5F;
 
 // A line in the reduced plane's pixels.
@@ -51,13 +51,13 @@ static bool has_crossed(const struct track *track, struct line_memory *memory,
     const float extent = fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
     const float band = CLAMP(DEAD_BAND * extent, NARROWEST_DEAD_BAND * longer_side,
                              WIDEST_DEAD_BAND * longer_side);
-    if (!track->mover || side_at(now) == memory->side ||
-        fabsf(now.y) < band * (memory->counted ? RETURN_BANDS : 1)) {
+    memory->lingering &= fabsf(now.y) < RETURN_BANDS * band;
+    if (!track->mover || side_at(now) == memory->side || fabsf(now.y) < band || memory->lingering) {
         return false;
     }
     memory->side = side_at(now);
-    memory->counted = memory->through && !track->part;
-    return memory->counted;
+    memory->lingering = memory->through;
+    return memory->through && !track->part;
 }
 
 void crossings_count(struct crossings *crossings, struct tracker *tracker,
@@ -73,6 +73,7 @@ void crossings_count(struct crossings *crossings, struct tracker *tracker,
             const struct segment segment = segment_of(&lines->items[i], width, height);
             if (has_crossed(track, &track->lines[i], &segment, MAX(width, height))) {
                 crossings->counts[i][track->lines[i].side > 0 ? DIRECTION_IN : DIRECTION_OUT]++;
+                crossings->total++;
             }
         }
         track->last_centre = box_centre(track->box);

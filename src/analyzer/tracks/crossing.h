@@ -11,6 +11,7 @@ enum direction { DIRECTION_IN, DIRECTION_OUT, DIRECTION_COUNT };
 
 struct crossings {
     double counts[MAX_LINES][DIRECTION_COUNT];
+    uint64_t total;
 };
 
 // Adds the crossings of the tracks that were seen in the tracker's last frame.

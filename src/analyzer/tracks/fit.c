@@ -44,7 +44,7 @@ static struct edge_counts count_edges(const struct motion *motion, int column, i
     return counts;
 }
 
-enum fit fit_judge(const struct motion *motion, int marked)
+enum background_fit fit_judge(const struct motion *motion, int marked)
 {
     int picture = 0, background = 0, voters = 0, votes = 0;
     for (int tile = 0; tile < TILES_ACROSS * TILES_ACROSS; tile++) {

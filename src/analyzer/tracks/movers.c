@@ -61,7 +61,8 @@ bool movers_find(struct movers *movers, struct motion *motion,
     components_find(&movers->components, motion, (int)(SMALLEST_COMPONENT * least_area));
     struct motion_guide *guide = motion->guide;
     const bool learning = guide->age < MOTION_LEARNING_FRAMES;
-    const enum fit fit = learning ? FIT_GOOD : fit_judge(motion, movers->components.area);
+    const enum background_fit fit =
+        learning ? FIT_GOOD : fit_judge(motion, movers->components.area);
     movers->fit_since = fit == movers->fit ? movers->fit_since : time;
     movers->fit = fit;
 

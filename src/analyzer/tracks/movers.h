@@ -9,7 +9,7 @@ struct movers {
     struct tracker tracker;
     double time;       // of the last frame
     double spare_time; // less than a tick, which the background has not been told of
-    enum fit fit;
+    enum background_fit fit;
     double fit_since;
 };
 

@@ -17,10 +17,14 @@ static const float SAME_PLACE = 0.6F;
 static const float SAME_VELOCITY = 0.4F;
 
 // A fragment has this much of itself within so many pixels of where its track was expected. If it
-// could be a mover itself, the two must also fill this much of the box around both.
+// is large, the two must also fill this much of the box around both, and it becomes a thing of its
+// own after so many seconds apart.
 static const float FRAGMENT_SHARE = 0.5F;
 static const float FRAGMENT_REACH = 2;
 static const float FRAGMENT_FILL = 0.5F;
+static const float LONGEST_APART = 0.2F;
+// Of the main piece's area.
+static const float LARGE_FRAGMENT = 0.08F;
 
 struct candidate {
     int component; // or NO_COMPONENT
@@ -111,15 +115,20 @@ static void gather_fragments(struct pairing *pairing, const struct track *track,
 {
     const struct components *components = frame->components;
     const struct box expected = box_grown(track->box, FRAGMENT_REACH);
-    struct box whole = components->items[pairing->chosen[index]].box;
+    const struct component_shape *main_piece = &components->items[pairing->chosen[index]];
+    struct box whole = main_piece->box;
     for (int c = 0; c < components->count; c++) {
         const struct component_shape *piece = &components->items[c];
+        if (pairing->owners[c] != NO_TRACK ||
+            box_overlap(expected, piece->box) <= FRAGMENT_SHARE * box_area(piece->box)) {
+            continue;
+        }
         const struct box both = box_union(whole, piece->box);
-        if (pairing->owners[c] == NO_TRACK &&
-            box_overlap(expected, piece->box) > FRAGMENT_SHARE * box_area(piece->box) &&
-            (piece->area < frame->least_area ||
-             box_area(whole) + box_area(piece->box) > FRAGMENT_FILL * box_area(both))) {
+        const bool large = piece->area >= MAX(frame->least_area, LARGE_FRAGMENT * main_piece->area);
+        if (!large || (frame->time - track->whole <= LONGEST_APART &&
+                       box_area(whole) + box_area(piece->box) > FRAGMENT_FILL * box_area(both))) {
             pairing->owners[c] = index;
+            pairing->broken[index] |= large;
             whole = both;
         }
     }

@@ -8,6 +8,7 @@ enum { NO_TRACK = -1 };
 struct pairing {
     int chosen[MAX_TRACKS];     // each track's component, or NO_COMPONENT
     bool swallowed[MAX_TRACKS]; // it was only a piece of what another track follows
+    bool broken[MAX_TRACKS];    // it has a large fragment
     int owners[MAX_COMPONENTS]; // the track that fits each component best, or NO_TRACK
     int claims[MAX_COMPONENTS]; // how many tracks chose it: 0 if it is a fragment of its owner
 };

@@ -4,18 +4,18 @@ enum { LEAST_SIGHTINGS = 3, MANY_SIGHTINGS = 100 };
 
 // Weights of the terms of a contrast, beside the picture's own step.
 static const float DIFFERENCE_WEIGHT = 0.3F;
-static const float BACKGROUND_WEIGHT = 1.1F;
+static const float BACKGROUND_WEIGHT = 0.8F;
 static const float MARGIN_WEIGHT = 0.7F;
 // Grey levels for each time that the side is that of the least mover, up to so many times.
 static const float SIZE_WEIGHT = 4;
 static const float LARGEST_SIZE = 8;
 
 // A track becomes a mover above the one contrast, and is no longer one below the other.
-static const float MOVER_CONTRAST = 15;
+static const float MOVER_CONTRAST = 11;
 static const float LOST_CONTRAST = -5;
 // At a full contrast it must travel this much of its narrower side, within limits in pixels and as
 // a share of the picture. It needs less at a higher contrast, down to half, and more at a lower.
-static const float FULL_CONTRAST = 40;
+static const float FULL_CONTRAST = 32;
 static const float TRAVEL = 0.5F;
 static const float LEAST_TRAVEL = 4;
 static const float MOST_TRAVEL = 0.05F;
@@ -40,7 +40,7 @@ static const float SHARED_TRUST = 0.5F;
 static const float REST_REACH = 0.25F;
 // One that looks like an object is held for so many seconds before it has travelled.
 static const float TRIAL_SECONDS = 2;
-static const float TRIAL_DISPLACED = 0.55F;
+static const float TRIAL_DISPLACED = 0.65F;
 // A ghost's outline is this many times stronger in the background than in the picture.
 static const float GHOST_RATIO = 1.5F;
 static const float MOVER_GHOST_RATIO = 2.5F;
@@ -75,6 +75,7 @@ struct track track_start(const struct component_shape *shape, const struct track
         .area = shape->area,
         .born = frame->time,
         .seen = frame->time,
+        .whole = frame->time,
         .sightings = 1,
         .contrast = contrast_of(shape, frame),
         .displaced = displaced_share(shape),

@@ -13,9 +13,9 @@ struct track_frame {
 
 // What a track remembers of one line. crossing.c keeps it.
 struct line_memory {
-    int8_t side;  // where it started or was last counted: -1, 1, or 0 if not yet known
-    bool through; // whether it last passed between the line's ends
-    bool counted;
+    int8_t side;    // where it started or was last counted: -1, 1, or 0 if not yet known
+    bool through;   // whether it last passed between the line's ends
+    bool lingering; // it has stayed near since it was counted
 };
 
 struct track {
@@ -32,6 +32,8 @@ struct track {
     float displaced;      // the share of it that may be background, out of place
     bool mover;
     bool part; // of a much larger mover
+
+    double whole; // when it was last seen in one piece, small fragments aside
 
     struct vector rest; // where it has been since `rested`
     double rested;

@@ -8,8 +8,8 @@ static const float COAST_SECONDS = 0.6F;
 static const float STARTING_AREA = 0.5F;
 // A part, such as an oar or a head, has at most this much of a mover's area, and is within so many
 // pixels of its box.
-static const float PART_AREA = 0.12F;
-static const float PART_REACH = 8;
+static const float PART_AREA = 0.2F;
+static const float PART_REACH = 12;
 
 static void follow_alone(struct tracker *tracker, int component, const struct pairing *pairing,
                          const struct track_frame *frame)
@@ -23,7 +23,9 @@ static void follow_alone(struct tracker *tracker, int component, const struct pa
             whole.area += components->items[c].area;
         }
     }
-    track_see(&tracker->tracks[owner], &whole, frame);
+    struct track *track = &tracker->tracks[owner];
+    track_see(track, &whole, frame);
+    track->whole = pairing->broken[owner] ? track->whole : frame->time;
 }
 
 struct interval {

@@ -57,7 +57,7 @@ static bool can_see(const struct tracks *tracks, const struct report *report,
 static void count_crossings(struct tracks *tracks, const struct report *report, bool known)
 {
     const struct motion *motion = report->motion;
-    const bool waiting = memcmp(&tracks->seen, &tracks->reported, sizeof tracks->seen) != 0;
+    const bool waiting = tracks->seen.total > tracks->reported.total;
     tracks->reported_at = waiting ? tracks->reported_at : report->time;
     crossings_count(&tracks->seen, &tracks->movers.tracker, motion);
     if (!known) {
