@@ -7,6 +7,7 @@ import argparse
 import importlib.util
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from typing import Any
 
 FOOTAGE = Path("/usr/share/doc/opencv-doc/examples/data/vtest.avi")
 FRAMES = 30
+MOTION_FRAMES = 150  # enough to track for long after the background is learned
 TURNS = 5
 ALL_CORES = os.sched_getaffinity(0)
 NOTHING_ELSE = [f"{name}.enabled=false" for name in ("entropy", "edges", "blobs", "health")]
@@ -48,13 +50,15 @@ class Bench:
         self.camstat = camstat
         self.folder = folder
 
-    def clip(self, width: int = 1920, height: int = 1080, kind: str = "y4m") -> Path:
+    def clip(
+        self, width: int = 1920, height: int = 1080, kind: str = "y4m", frames: int = FRAMES
+    ) -> Path:
         """Full-range grey, as Y4M, raw or PFM floats; or raw YUYV, as a webcam gives it."""
-        path = self.folder / f"{width}x{height}.{kind}"
+        path = self.folder / f"{width}x{height}x{frames}.{kind}"
         pixels = {"yuyv": "yuyv422", "pfm": "grayf32le"}.get(kind, "gray")
         container = {"y4m": "-f yuv4mpegpipe", "pfm": "-f image2pipe -c:v pfm"}
         if not path.exists():
-            command = ["ffmpeg", "-v", "error", "-i", str(FOOTAGE), "-frames:v", str(FRAMES)]
+            command = ["ffmpeg", "-v", "error", "-i", str(FOOTAGE), "-frames:v", str(frames)]
             command += ["-vf", f"scale={width}:{height}:flags=lanczos", "-pix_fmt", pixels]
             command += [*container.get(kind, "-f rawvideo").split(), str(path)]
             subprocess.run(command, check=True)
@@ -192,6 +196,47 @@ def toolbox(bench: Bench) -> None:
     row("keypoint detection, upscaled", theirs, ours, theirs / ours, "", "")
 
 
+def motion(bench: Bench) -> None:
+    import cv2
+    import numpy as np
+
+    use_cores(one=True)
+    cv2.setNumThreads(1)
+    clip = bench.clip(frames=MOTION_FRAMES)
+    grey = np.fromfile(bench.clip(kind="grey", frames=MOTION_FRAMES), np.uint8)
+    frames = grey.reshape(-1, 1080, 1920)
+    settings: tuple[str, ...] = ("opencl.device=cpu", "stats.enabled=false", *NOTHING_ELSE)
+    settings += ('lines=({name="west"; from=(0.44, 0); to=(0.44, 1)})',)
+
+    def processor_seconds(*words: str | Path) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        bench.analyze_seconds(settings, *words)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def ours() -> float:
+        start_up = processor_seconds(clip, "--frames=1")
+        return 1e3 * (processor_seconds(clip, clip, clip) - start_up) / (3 * MOTION_FRAMES - 1)
+
+    def opencv_ms(create: Callable[[], Any]) -> Timer:
+        def timer() -> float:
+            model, start = create(), time.process_time()
+            for frame in frames:
+                model.apply(cv2.resize(frame, (480, 270), interpolation=cv2.INTER_AREA))
+            return 1e3 * (time.process_time() - start) / len(frames)
+
+        return timer
+
+    plan_bytes = bench.figures(clip, *settings, seconds=0.01)["plan_bytes"]
+    peers = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
+    camstat, *theirs = in_turns(ours, *map(opencv_ms, peers.values()))
+    table("Motion at 1080p on one core, all reduced to 480 x 270", "", "processor ms", "ratio")
+    row("camstat, with reading, tracking, a line and JSON", camstat, "")
+    for name, ms in zip(peers, theirs, strict=True):
+        row(f"OpenCV's {name}, the mask alone", ms, ms / camstat)
+    print(f"\nMemory plan: {plan_bytes / (480 * 270):.1f} bytes for each pixel of the model.")
+
+
 def gpu(bench: Bench) -> None:
     use_cores(one=False)
     check = subprocess.run(bench.command("check", ["opencl.device=gpu"]), capture_output=True)
@@ -215,7 +260,7 @@ def gpu(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (core, stages, extras, toolbox, gpu)}
+    parts = {part.__name__: part for part in (core, stages, extras, toolbox, motion, gpu)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--camstat", type=Path, required=True)
     parser.add_argument("--folder", type=Path, required=True, help="of the peer and the clips")

@@ -2,8 +2,9 @@
 
 import os
 
+import motion_stage
 import pytest
-from harness import camstat
+from harness import camstat, sets
 from workloads import FAMILIES, WORKLOADS, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
@@ -18,6 +19,15 @@ def check_same(folder, env, settings):
 
 def test_rusticl_gives_the_same_core_numbers(tmp_path):
     check_same(tmp_path, RUSTICL, [])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_rusticl_gives_the_same_motion(family):
+    video = motion_stage.clip(3, motion_stage.walk((0, -10, 60), (3, 170, 60)))
+    arguments = ["analyze", "-", *motion_stage.MOTION_ONLY, *sets(motion_stage.DOOR)]
+    reports = camstat(*arguments, *FAMILIES[family], stdin=video, env=RUSTICL).reports
+    assert reports[-1]["lines"]["door"]["out"] == 1
+    assert reports == camstat(*arguments, stdin=video).reports
 
 
 @pytest.mark.skipif(not POCL, reason="POCL_PREFIX names no other PoCL")

@@ -19,6 +19,7 @@ WORKLOADS = {
     "keypoints": sets("keypoints={enabled=true; descriptors=true}", ZONES, *NO_CORE),
     "spots": sets("objects={enabled=true; max_diameter=12}", ZONES, *NO_CORE),
     "regions": sets('objects={enabled=true; method="regions"}', ZONES, *NO_CORE),
+    "motion": sets("motion.enabled=true", ZONES, *NO_CORE),
 }
 FAMILIES = {
     "tiles": sets("opencl.kernels=tile", "opencl.storage=image"),

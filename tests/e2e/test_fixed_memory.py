@@ -13,6 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import motion_stage
 import pytest
 from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for, y4m_header
 from PIL import Image
@@ -27,6 +28,7 @@ EVERYTHING = sets(
     "health={learn=0; on_delay=0; off_delay=0}",
     'zones=({name="half"; polygon=((0, 0), (1, 0), (0, 1))})',
     'rules=({name="lit"; value="zones.half.stats.mean"; above=0.2; needs_light=false})',
+    'lines=({name="door"; from=(0.5, 0); to=(0.5, 1)})',
 )
 
 
@@ -141,6 +143,25 @@ def test_reloads_and_a_stop_release_every_object(spy, tmp_path, start_daemon):
     daemon.wait_for(lambda: live_objects(log) == at_start, "the old objects to go")
     assert daemon.stop() == 0
     assert live_objects(log) == {}
+
+
+def test_tracking_and_counting(spy, tmp_path):
+    video = motion_stage.clip(2, motion_stage.walk((0, -10, 60), (2, 170, 60)))
+    settings = [*motion_stage.MOTION_ONLY, *sets(motion_stage.DOOR)]
+    notes = []
+    for frames, crossings in ((1, 0), (70, 1)):
+        log = tmp_path / f"spy{frames}"
+        env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+        result = camstat("analyze", "-", f"--frames={frames}", *settings, stdin=video, env=env)
+        assert result.reports[-1]["lines"]["door"]["out"] == crossings
+        notes.append(log.read_text().rpartition("clCreateKernel")[2].splitlines())
+    assert notes[1] == notes[0]
+
+
+def test_motion_plans_at_most_32_bytes_for_each_pixel_of_its_model():
+    size = sets("source.width=1920", "source.height=1080")
+    printed = camstat("check", "pattern", *motion_stage.MOTION_ONLY, *size).stdout
+    assert 16 < int(re.search(r"memory plan: (\d+) bytes", printed)[1]) / (480 * 270) <= 32
 
 
 def test_the_default_plan_at_1080p_is_at_most_16_mib():
