@@ -63,9 +63,12 @@ printf '%s\n' "listener $broker_port 127.0.0.1" "allow_anonymous true" "log_type
     > "$scratch/mosquitto.conf"
 serve "$broker_port" mosquitto -c "$scratch/mosquitto.conf"
 
+# The pattern's second column of discs swings across this line.
+line='lines=({name="line"; from=(0.375, 0); to=(0.375, 1)})'
+
 page_port=$(free_port)
 export STATE_DIRECTORY=$scratch
-serve "$page_port" "$camstat" run --set name=demo --set source.loop=true \
+serve "$page_port" "$camstat" run --set name=demo --set source.loop=true --set "$line" \
     --set mqtt.host=127.0.0.1 --set "mqtt.port=$broker_port" \
     --set http.enabled=true --set "http.port=$page_port" -- "$source"
 daemon=$!
