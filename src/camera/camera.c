@@ -136,6 +136,7 @@ bool camera_finish(struct camera *camera, struct error *error)
     source_release(camera->input.source, &camera->frame);
     report->frame = camera->number;
     report->time = camera->input.request.realtime ? watched_time(camera, time) : time;
+    report->carried = camera->carried;
     analyzers_frame(camera->analyzers, report);
     report->time = time;
     camera->latency = clock_monotonic() - time;

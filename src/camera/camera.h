@@ -30,6 +30,7 @@ struct camera {
     struct layout layout;      // what it is planned for
     struct analyzers *analyzers;
     struct input input;
+    const double *carried;             // for its reports
     const struct gpu_watcher *watcher; // to time the stages, or NULL
 
     uint64_t frames; // read from this input, corrupt ones included

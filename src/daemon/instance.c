@@ -29,6 +29,7 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     pthread_mutex_lock(&context->preparing);
     instance->sinks = sinks_prepare(config, &sinks, context->printer, previous->sinks, error);
     pthread_mutex_unlock(&context->preparing);
+    instance->camera.carried = instance->sinks ? instance->sinks->totals.carried : NULL;
     return instance->sinks;
 }
 

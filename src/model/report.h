@@ -67,6 +67,7 @@ struct report {
     // summaries.
     double *values;
     bool *fresh;
+    const double *carried; // what the daemon will add to each counter, and 0 for the rest; or NULL
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
@@ -77,6 +78,12 @@ struct report {
     struct point_list point_lists[REPORT_MAX_POINT_LISTS];
     int point_list_count;
 };
+
+// A value as it will be published.
+static inline double report_value(const struct report *report, int index)
+{
+    return report->values[index] + (report->carried ? report->carried[index] : 0);
+}
 
 static inline void report_set_state(struct report *report, int index, enum state state)
 {

@@ -145,8 +145,9 @@ static void answer_picture(struct http *http, struct http_request *request)
 {
     unsigned overlays = 0;
     if (!read_overlays(request, &overlays)) {
-        http_reply_text(request, MHD_HTTP_BAD_REQUEST,
-                        "`show` is a list of edges, blobs, keypoints, objects, zones, legend.\n");
+        http_reply_text(
+            request, MHD_HTTP_BAD_REQUEST,
+            "`show` is a list of edges, blobs, keypoints, objects, motion, zones, legend.\n");
     } else if (!http->latest.camera_online) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {

@@ -4,7 +4,7 @@ BACKLOG ?= 86400
 
 .PHONY: test-outage
 
-## Check that OUTAGES link cuts and kills lose no message, and replay BACKLOG summaries
+## Check that OUTAGES link cuts and kills lose no message or crossing, and replay BACKLOG summaries
 test-outage: packages-test $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) OUTAGES=$(OUTAGES) BACKLOG=$(BACKLOG) PYTHONPATH=tests/e2e \
 	    $(PYTHON) -m pytest -q -s tests/outage

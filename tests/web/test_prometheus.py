@@ -20,7 +20,8 @@ EVERYTHING = sets(
     "keypoints.enabled=true",
     "keypoints.every=10",
     'zones=({ name = "bay"; polygon = ((0, 0), (0.5, 0), (0.5, 1), (0, 1)); })',
-    'rules=({ name = "busy"; value = "zones.bay.edges.count"; above = 1; })',
+    'rules=({ name = "busy"; value = "zones.bay.edges.count"; above = 1; totals = true; })',
+    'lines=({ name = "door"; from = (0.5, 0); to = (0.5, 1); })',
 )
 
 

@@ -208,7 +208,7 @@ static enum state evaluate(struct rule *rule, const struct report *report,
     const struct rule_settings *settings = &rule->settings;
     if (visibility == VISIBILITY_CLEAR || !settings->needs_light) {
         const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
-        latch_feed(&rule->latch, read_value(rule, report->values[rule->value]), report->time,
+        latch_feed(&rule->latch, read_value(rule, report_value(report, rule->value)), report->time,
                    &delays);
     } else if (visibility == VISIBILITY_LOST) {
         rule->latch = LATCH_UNKNOWN;

@@ -1,0 +1,107 @@
+"""Totals in the daemon. tests/outage has them through many kills."""
+
+import signal
+
+import pytest
+from harness import camstat, parse_json, wait_for
+from mqtt_support import ALWAYS, BASE, DISCOVERY, EVENT, LAMP, SUMMARY, configure, wait_caught_up
+
+COUNTED = LAMP.replace("}", "totals = true; }")
+STEADY = ALWAYS.replace("}", "totals = true; }")
+RULES = f"rules = ({COUNTED}, {STEADY});"
+
+
+def lamp(daemon):
+    return daemon.wait_summaries()[-1]["totals"]["lamp"]
+
+
+def wait_count(daemon, count):
+    daemon.wait_for(lambda: lamp(daemon)["count"] >= count, f"{count} activations")
+
+
+def test_totals_only_grow(tmp_path, start_daemon):
+    daemon = start_daemon(*configure(tmp_path, more=RULES))
+    wait_count(daemon, 2)
+    assert daemon.reload()
+    wait_count(daemon, 3)
+    configure(tmp_path)
+    assert daemon.reload()
+    configure(tmp_path, more=RULES, name="yard")
+    assert daemon.reload()
+    for number, (how, name) in enumerate([(signal.SIGKILL, "yard"), (signal.SIGTERM, "shed")]):
+        wait_count(daemon, 4 + number)
+        daemon.stop(how)
+        configure(tmp_path, more=RULES, name=name)
+        daemon.start()
+    wait_count(daemon, 7)
+    totals = [summary["totals"] for summary in daemon.summaries if "totals" in summary]
+    for key in ("count", "seconds"):
+        series = [each["lamp"][key] for each in totals]
+        assert series == sorted(series)
+    assert totals[-1]["lit"]["seconds"] > totals[-1]["lamp"]["seconds"] > 0.5
+    assert len(list(daemon.state.rglob("totals"))) == 1
+
+
+def test_a_restart_is_not_an_activation(tmp_path, start_daemon):
+    daemon = start_daemon(*configure(tmp_path, more=RULES))
+    for how in signal.SIGTERM, signal.SIGKILL:
+        wait_count(daemon, lamp(daemon)["count"] + 1)
+        daemon.stop(how)
+        daemon.start()
+    assert daemon.wait_summaries(5)[-1]["totals"]["lit"]["count"] == 1
+
+
+def test_a_rule_reads_the_whole_total(tmp_path, start_daemon):
+    often = '{ name = "often"; value = "totals.lamp.count"; above = 4.5; on_delay = 0; }'
+    daemon = start_daemon(*configure(tmp_path, more=f"rules = ({COUNTED}, {often});"))
+    wait_count(daemon, 5)
+    daemon.stop()
+    daemon.start()
+    assert daemon.wait_summaries()[-1]["states"]["often"] == 1
+
+
+def test_reset(tmp_path, broker, subscriber, start_daemon):
+    config = configure(tmp_path, "commands = true;", RULES)
+    daemon = start_daemon(*config, port=broker.port)
+
+    def totals():
+        return parse_json(camstat("status", "--json", *config, env=daemon.env).stdout)["totals"]
+
+    wait_count(daemon, 6)
+    refusal = camstat("reset", *config, "lamp", "lump", env=daemon.env, expect=64)
+    assert "no totals named lump" in refusal.stderr
+    before = totals()["totals.lamp.count"]
+    assert before >= 6
+    camstat("reset", *config, "lamp", env=daemon.env)
+    after = totals()
+    assert after["totals.lamp.count"] < before and after["totals.lit.count"] == 1
+    subscriber.publish(BASE + "cmd/reset")
+    wait_for(lambda: totals()["totals.lit.count"] == 0, "the reset")
+    assert "totals.lit.count 0" in camstat("status", *config, env=daemon.env).stdout
+
+    sensor = subscriber.wait_objects(DISCOVERY)[0]["cmps"]["totals_lamp_count"]
+    assert (sensor["name"], sensor["state_class"]) == ("lamp: Activations", "total_increasing")
+    wait_caught_up(daemon, subscriber)
+    assert "totals" in subscriber.objects(SUMMARY)[-1]
+    seqs = [event["seq"] for event in subscriber.objects(EVENT)]
+    assert seqs == list(range(len(seqs)))
+
+
+@pytest.mark.parametrize("junk", [b"", b"junk", bytes(4096)], ids=["empty", "short", "zeros"])
+def test_a_damaged_file_is_set_aside(tmp_path, start_daemon, junk):
+    daemon = start_daemon(*configure(tmp_path, more=RULES))
+    wait_count(daemon, 1)
+    daemon.stop()
+    (daemon.state / "porch/totals").write_bytes(junk)
+    daemon.start()
+    daemon.wait_log("it is set aside as")
+    assert (daemon.state / "porch/totals.damaged-1").read_bytes() == junk
+    wait_count(daemon, 2)
+
+
+def test_with_no_state_folder_it_counts_all_the_same(tmp_path, start_daemon):
+    unwritable = {"STATE_DIRECTORY": "/dev/null/state"}
+    daemon = start_daemon(*configure(tmp_path, more=RULES), env=unwritable)
+    wait_count(daemon, 2)
+    assert daemon.reload()
+    assert lamp(daemon)["count"] >= 2
