@@ -33,7 +33,7 @@ struct sinks *sinks_prepare(const struct config *config, const struct sink_conte
                             struct writer *printer, const struct sinks *previous,
                             struct error *error);
 // Takes a `struct sinks`, as identity_visit_former() wants.
-void sinks_adopt(void *sinks, struct store *former);
+void sinks_adopt(void *context, struct store *former);
 // Closes `previous`.
 void sinks_start(struct sinks *sinks, struct sinks *previous);
 // Sends the last summary first. Takes NULL.

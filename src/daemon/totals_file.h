@@ -26,4 +26,4 @@ struct totals_contents {
 // Returns the size.
 size_t totals_encode(const struct totals_contents *contents, uint8_t bytes[TOTALS_FILE_BYTES]);
 // As store_read() wants, for a struct totals_contents. That gets what is whole in a damaged file.
-const char *totals_decode(void *contents, const uint8_t *bytes, size_t size);
+const char *totals_decode(void *context, const uint8_t *bytes, size_t size);

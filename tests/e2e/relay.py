@@ -24,7 +24,7 @@ class Relay:
 
     A circuit is "open", "swallowing" (it discards all, even the end of the connection) or "stalled"
     (it stops reading). With `old`, it refuses MQTT 5 as a broker that knows only 3.1.1 does.
-    `meddle` sees each piece that a client sends, and returns False to hang up instead of passing it.
+    `meddle` sees each piece that a client sends, and returns False to hang up instead.
     """
 
     def __init__(self, broker_port: int, old: bool = False) -> None:
