@@ -108,14 +108,17 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
 
     for (int row = tile_row * TILE_SIDE; row < (tile_row + 1) * TILE_SIDE; row++) {
         const int2 rows = span(row, ROWS, height);
-        const int y = sampled_row(rows, lag, height);
         sum_columns(PLANE, rows, lag, sums);
+        write_cells(sums, &columns, rows_taken(rows, lag), scene->cells[row]);
+        if (row % 2 == 0) {
+            continue;
+        }
+
+        const int y = sampled_row(row / 2, lag, height);
         for (int x = 0; x < width; x += LANES) {
             upper[x / LANES] = plane_read_lanes(PLANE, x, y);
             lower[x / LANES] = plane_read_lanes(PLANE, x, y + lag);
         }
-        write_cells(sums, &columns, rows_taken(rows, lag), scene->cells[row]);
-
         for (int tile = 0; tile < TILE_COLUMNS; tile++) {
             const int2 xs = sampled_columns(tile, lag, width);
             for (int x = xs.x; x < xs.y; x += LANES) {

@@ -45,10 +45,16 @@ KERNEL health(PLANE_PARAMS, int lag, RESULTS_PARAMS)
     const int tile = get_group_id(0), row = get_group_id(1);
     const int2 rows = span(row, ROWS, height);
 
-    clear_local((local uint *)&sums, sizeof sums / sizeof(uint));
+    clear_local(sums.cells, TILE_SIDE);
+    if (group_place() == 0) {
+        sums.detail = 0;
+        sums.highlight = sums.shadow_depth = 0;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     sum_cells(PLANE, rows, lag, &sums);
-    sample_detail(PLANE, sampled_row(rows, lag, height), lag, &sums);
+    if (row % 2) {
+        sample_detail(PLANE, sampled_row(row / 2, lag, height), lag, &sums);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     FOR_EACH_JOB (cell, TILE_SIDE) {

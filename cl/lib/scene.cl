@@ -1,17 +1,19 @@
-// The grid of src/model/scene.h, as both families of health kernels fill it.
+// The grid of src/model/scene.h, as the health kernels fill it.
 #include "lib/results.cl"
 
-#define COLUMNS 64
-#define ROWS 48
-#define TILE_SIDE 8
+#define COLUMNS 128
+#define ROWS 96
+#define TILE_SIDE 16
 #define TILE_COLUMNS (COLUMNS / TILE_SIDE)
 #define TILE_ROWS (ROWS / TILE_SIDE)
+#define DETAIL_ROWS (ROWS / 2) // each goes with two rows of cells
 // Differences are limited to this, so that the product of two fits 16 bits.
 #define STEEPEST 181
 
 struct scene_results {
     ushort cells[ROWS][COLUMNS];
     int detail[TILE_ROWS][TILE_COLUMNS];
+    uint detail_fraction[TILE_ROWS][TILE_COLUMNS]; // in 65536ths, from a deep plane
     uint highlight;
     uint shadow_depth; // 255 - shadow, so that it starts from 0 too
 };
@@ -37,9 +39,10 @@ INLINE int rows_taken(int2 rows, int lag)
     return (rows.y - rows.x + lag - 1) / lag;
 }
 
-// Each row of cells samples its detail on this row of pixels and the one `lag` below.
-INLINE int sampled_row(int2 rows, int lag, int height)
+// One of the DETAIL_ROWS is sampled on this row of pixels and the one `lag` below.
+INLINE int sampled_row(int detail_row, int lag, int height)
 {
+    const int2 rows = span(detail_row, DETAIL_ROWS, height);
     return clamp((rows.x + rows.y - lag) / 2, 0, height - 1 - lag);
 }
 

@@ -3,7 +3,6 @@
 #include "base/util.h"
 
 #include <math.h>
-#include <string.h>
 
 int scene_lag(int width, int height)
 {
@@ -46,38 +45,38 @@ float scene_spread(const struct scene *scene)
     return mean_distance(scene, (uint16_t)(scene_mean(scene) * SCENE_LEVEL));
 }
 
-float scene_share_above(const struct scene *scene, int level)
+// The sum of the squared steps along a row of blocks of 2 x 2 cells, in grey levels.
+static double block_steps(const uint16_t *upper)
 {
-    const uint16_t limit = (uint16_t)(CLAMP(level, 0, UINT8_MAX) * SCENE_LEVEL);
-    uint16_t count = 0;
-    for (int i = 0; i < SCENE_CELLS; i++) {
-        count += scene->cells[i] > limit;
+    enum { BLOCKS = SCENE_COLUMNS / 2, PARTS = 4 }; // quarter levels, so that the sum fits 32 bits
+    const uint16_t *lower = upper + SCENE_COLUMNS;
+    int16_t blocks[BLOCKS + 1];
+    for (int x = 0; x < BLOCKS; x++) {
+        const int sum = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1];
+        blocks[x] = (int16_t)(sum / (4 * SCENE_LEVEL / PARTS));
     }
-    return (float)count / SCENE_CELLS;
+    blocks[BLOCKS] = blocks[BLOCKS - 1];
+    int32_t sum = 0;
+    for (int x = 0; x < BLOCKS; x++) {
+        const int16_t step = (int16_t)(blocks[x + 1] - blocks[x]);
+        sum += step * step;
+    }
+    return (double)sum / (PARTS * PARTS);
+}
+
+double scene_lags_in_block(const struct scene *scene)
+{
+    return 2.0 * scene->width / SCENE_COLUMNS / scene_lag(scene->width, scene->height);
 }
 
 double scene_sharpness(const struct scene *scene)
 {
-    double fine = 0;
+    double fine = 0, coarse = 0;
     for (int i = 0; i < SCENE_TILES; i++) {
         fine += scene->detail[i] / SCENE_TILES;
     }
-    enum { STEP = SCENE_LEVEL / 4 }; // quarter levels, so that a row's sum fits 32 bits
-    double coarse = 0;
-    for (int y = 0; y < SCENE_ROWS; y++) {
-        const uint16_t *row = scene->cells + y * SCENE_COLUMNS;
-        uint16_t right[SCENE_COLUMNS];
-        memcpy(right, row + 1, sizeof right - sizeof *right);
-        right[SCENE_COLUMNS - 1] = row[SCENE_COLUMNS - 1];
-        int32_t sum = 0;
-        for (int x = 0; x < SCENE_COLUMNS; x++) {
-            const int16_t difference = (int16_t)(right[x] / STEP - row[x] / STEP);
-            sum += difference * difference;
-        }
-        coarse += sum;
+    for (int y = 0; y < SCENE_ROWS; y += 2) {
+        coarse += block_steps(scene->cells + y * SCENE_COLUMNS) * 4 / SCENE_CELLS;
     }
-    coarse /= 16.0 * SCENE_CELLS;
-    const double lags_in_cell =
-        (double)scene->width / SCENE_COLUMNS / scene_lag(scene->width, scene->height);
-    return coarse > 0 ? lags_in_cell * sqrt(fmax(fine, 0) / coarse) : NAN;
+    return coarse > 0 ? scene_lags_in_block(scene) * sqrt(fmax(fine, 0) / coarse) : NAN;
 }

@@ -1,9 +1,11 @@
 """Health and rules through the binary, and the examples in config/. tests/health has many more."""
 
+import subprocess
+
 import numpy as np
 import pytest
 from harness import HEALTH_ONLY, ROOT, analyze, camstat, sets, write_y4m, y4m_header
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 WIDTH, HEIGHT = 320, 240
@@ -68,6 +70,120 @@ def test_small_objects_are_light_enough_and_faulty_pixels_are_not(tmp_path, grou
     }
     picture[100:108, 50:58] = level
     assert raised(analyze(*HEALTH_ONLY, clip(tmp_path, (20, picture)))) == set()
+
+
+Y, X = np.mgrid[:HEIGHT, :WIDTH]
+KNOCKED = ndimage.shift(SCENE, (6, -9), mode="reflect")
+LAMP = np.exp(-(np.hypot(X - 160, Y - 150) ** 2) / 2500)
+
+
+def lettered(picture, text, top):
+    image = Image.fromarray(picture.astype(np.uint8))
+    ImageDraw.Draw(image).text((20, top), text, fill=255)
+    return np.asarray(image)
+
+
+def frames(*shots):
+    return [np.frombuffer(frame, np.uint8).reshape(HEIGHT, WIDTH) for frame in film(*shots)]
+
+
+def watch(folder, pictures, *settings):
+    data = (picture.astype(np.uint8).tobytes() for picture in pictures)
+    return analyze(
+        *(settings or HEALTH_ONLY), write_y4m(folder / "clip.y4m", WIDTH, HEIGHT, data, 2)
+    )
+
+
+@pytest.mark.parametrize(
+    ("state", "picture"),
+    [("moved", KNOCKED), ("covered", GREY), ("dark", SCENE / 50), ("overexposed", GREY + 133)],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_borders_masks_and_clocks_are_not_the_scene(tmp_path, state, picture):
+    def dressed(frame, number):
+        frame = np.where(np.hypot(X - 160, Y - 120) < 115, frame, 0)
+        frame[60:110, 60:120] = 128
+        return lettered(frame, f"2026-03-14 21:00:{number // 2:02}", 4)
+
+    shown = frames((12, SCENE), (7, picture))
+    assert raised(watch(tmp_path, map(dressed, shown, range(len(shown))))) == {state}
+
+
+@pytest.mark.parametrize(
+    ("states", "picture"),
+    [
+        (set(), (230 - 0.7 * SCENE) * (0.5 + 0.5 * LAMP)),
+        (set(), np.where((abs(X - 160) < 130) & (Y > 50), photograph("coffee.png"), SCENE)),
+        (set(), ndimage.gaussian_filter(SCENE, 1.2) * 0.4),
+        ({"dark"}, 3 + SCENE * LAMP),
+        ({"dark"}, GREY - 92),
+    ],
+    ids=["infrared", "door", "soft-night", "lamplight", "grey-grain"],
+)
+def test_another_light_or_a_large_door_is_not_tampering(tmp_path, states, picture):
+    assert raised(watch(tmp_path, frames((12, SCENE), (10, picture)))) == states
+
+
+def test_a_card_is_not_learned(tmp_path):
+    card = GREY
+    for top in range(90, 150, 30):
+        card = lettered(card, "NO SIGNAL  " * 4, top)
+    reports = watch(tmp_path, frames((14, card), (20, SCENE)))
+    assert raised(reports) == set() and reports[-1]["states"]["moved"] == 0
+
+
+def test_a_loop_under_a_running_clock_is_frozen(tmp_path):
+    shown = frames((4, SCENE))
+    shown += shown[-5:] * 4
+    assert raised(watch(tmp_path, (lettered(f, str(n), 100) for n, f in enumerate(shown)))) == {
+        "frozen"
+    }
+
+
+@pytest.mark.parametrize(
+    ("live", "options"), [(False, "-crf 23 -g 10"), (True, "-qp 32 -g 40")], ids=["dead", "still"]
+)
+def test_frozen_through_h264(tmp_path, live, options):
+    shown = list(film((40 if live else 10, SCENE), fps=5))
+    shown += shown[-1:] * (200 - len(shown))
+    plain = write_y4m(tmp_path / "plain.y4m", WIDTH, HEIGHT, shown, 5)
+    encode = (
+        f"-c:v libx264 -threads 1 -preset veryfast -tune zerolatency -pix_fmt yuv420p {options}"
+    )
+    ffmpeg = ["ffmpeg", "-v", "error", "-i"]
+    subprocess.run([*ffmpeg, plain, *encode.split(), tmp_path / "coded.mp4"], check=True)
+    subprocess.run([*ffmpeg, tmp_path / "coded.mp4", tmp_path / "decoded.y4m"], check=True)
+    reports = analyze(*HEALTH_ONLY, tmp_path / "decoded.y4m")
+    assert {report["states"]["frozen"] for report in reports[-50:]} == {int(not live)}
+
+
+def test_a_thermal_picture_within_two_grey_levels_is_watched(tmp_path):
+    shots = [SCENE] * 24 + [KNOCKED] * 14 + [SCENE] * 14 + [GREY] * 14
+    counts = 29300 + 2 * np.array(shots) + RANDOM.integers(-5, 6, (len(shots), HEIGHT, WIDTH))
+    counts.astype("<u2").tofile(tmp_path / "thermal.raw")
+    raw = sets(
+        "source.format=Y16", f"source.width={WIDTH}", f"source.height={HEIGHT}", "source.fps=2"
+    )
+    reports = analyze(*HEALTH_ONLY, *raw, tmp_path / "thermal.raw")
+    assert [raised(reports[n : n + 1]) for n in (23, 37, 51, 65)] == [
+        set(),
+        {"moved"},
+        set(),
+        {"covered"},
+    ]
+
+
+@pytest.mark.parametrize("cause", ["settling", "dim", "half-lost"])
+def test_a_rule_does_not_read_empty_from_a_poor_picture(tmp_path, cause):
+    shown = {
+        "settling": frames((1, SCENE * 0.4), (12, SCENE)),
+        "dim": frames((12, SCENE), (8, SCENE * 0.3)),
+        "half-lost": frames((12, SCENE)) + [np.where(Y < 130, f, 0) for f in frames((8, SCENE))],
+    }[cause]
+    rule = 'rules=({name="full"; value="stats.mean"; above=0.4;})'
+    reports = watch(tmp_path, shown, *sets(rule, "stats.enabled=true"))
+    assert {report["states"]["full"] for report in reports} == {1, None}
+    assert raised(reports) - {"full"} == ({"covered"} if cause == "half-lost" else set())
 
 
 def test_the_daemon_keeps_its_reference_until_told_to_relearn(start_daemon, broker, subscriber):

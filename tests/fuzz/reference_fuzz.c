@@ -1,5 +1,5 @@
 // The reference file's reader, and the comparison with whatever it accepts.
-#include "analyzer/health/compare.h"
+#include "analyzer/health/evidence.h"
 #include "base/hash.h"
 
 #include <endian.h>
@@ -12,25 +12,28 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct reference reference;
     reference_decode(&reference, data, size);
-    if (size != REFERENCE_BYTES) {
+    if (size < ENVELOPE_BYTES || size > REFERENCE_MAX_BYTES) {
         return 0;
     }
     // No mutation gets past the checksum, so mend it.
-    static uint8_t bytes[REFERENCE_BYTES];
+    static uint8_t bytes[REFERENCE_MAX_BYTES];
     const size_t body = size - sizeof(uint64_t);
     const uint64_t checksum = htole64(hash_bytes(HASH_START, data, body));
     memcpy(mempcpy(bytes, data, body), &checksum, sizeof checksum);
     if (reference_decode(&reference, bytes, size)) {
         return 0;
     }
-    static struct compare_state state;
-    const struct scene scene = reference.recent;
-    reference.recent = reference.anchor;
-    compare_start(&state, &reference);
-    const float similarity = compare_scene(&state, &scene, 0, true).similarity;
-    if (!(similarity >= 0 && similarity <= 1)) {
-        abort();
+    static struct evidence_memory memory;
+    static struct appearance current;
+    current = reference.appearances[--reference.count];
+    reference.count += reference.count == 0;
+    evidence_forget(&memory);
+    struct health_evidence evidence = {0};
+    for (int time = 0; time < 2; time++) { // the second has a recent picture
+        evidence = evidence_weigh(&memory, &reference, &current, &evidence, time);
+        if (!(evidence.similarity >= 0 && evidence.similarity <= 1)) {
+            abort();
+        }
     }
-    reference_follow(&reference, &scene);
     return 0;
 }

@@ -37,6 +37,31 @@ static void check_noise(struct measure *measure, uint32_t *seed, int width, int 
     check_frame(measure, width, height);
 }
 
+// An 8-bit picture in 16-bit samples. At this size both kernels take every pixel.
+static void check_deep(struct measure *measure, uint32_t *seed)
+{
+    enum { WIDTH = 301, HEIGHT = 101, WIDEN = UINT16_MAX / UINT8_MAX };
+    static uint16_t samples[WIDTH * HEIGHT];
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        pixels[i] = random_between(seed, 10, 250);
+        samples[i] = pixels[i] * WIDEN;
+    }
+    struct layout layout = layout_grey(WIDTH, HEIGHT);
+    layout.sample = SAMPLE_U16;
+    layout.white = UINT16_MAX;
+    layout.components[0] = (struct component){.step = 2, .stride = 2 * WIDTH};
+    layout.bytes = sizeof samples;
+    measure_plan(measure, layout);
+    const struct scene *scene = measure_frame(measure, (const uint8_t *)samples)->scene;
+    static struct scene expected;
+    ref_scene(pixels, WIDTH, HEIGHT, &expected);
+    assert_true(scene->deep);
+    assert_memory_equal(scene->cells, expected.cells, sizeof expected.cells);
+    assert_memory_equal(scene->detail, expected.detail, sizeof expected.detail);
+    assert_int_equal(scene->highlight, expected.highlight);
+    assert_int_equal(scene->shadow, expected.shadow);
+}
+
 static void matches_reference(void **state)
 {
     const struct variant *variant = *state;
@@ -58,6 +83,7 @@ static void matches_reference(void **state)
     memset(pixels, UINT8_MAX, sizeof pixels);
     check_frame(measure, 17, FRAME_MAX_SIDE);
     assert_near(scene_mean(measure->report->scene), UINT8_MAX, 0.01);
+    check_deep(measure, &seed);
     measure_free(measure);
 }
 

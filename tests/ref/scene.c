@@ -31,11 +31,11 @@ static uint16_t cell_mean(const uint8_t *pixels, int width, int height, int colu
 static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
 {
     const int width = scene->width, height = scene->height, lag = scene_lag(width, height);
-    const int column = tile % SCENE_TILE_COLUMNS, top = tile / SCENE_TILE_COLUMNS * SCENE_TILE_SIDE;
+    enum { ROWS = SCENE_DETAIL_ROWS, ROWS_IN_TILE = ROWS / SCENE_TILE_ROWS };
+    const int column = tile % SCENE_TILE_COLUMNS, top = tile / SCENE_TILE_COLUMNS * ROWS_IN_TILE;
     int sum = 0, count = 0;
-    for (int row = top; row < top + SCENE_TILE_SIDE; row++) {
-        const int y =
-            (start_of(row, SCENE_ROWS, height) + end_of(row, SCENE_ROWS, height) - lag) / 2;
+    for (int row = top; row < top + ROWS_IN_TILE; row++) {
+        const int y = (start_of(row, ROWS, height) + end_of(row, ROWS, height) - lag) / 2;
         const uint8_t *upper = pixels + CLAMP(y, 0, height - 1 - lag) * width;
         const uint8_t *lower = upper + lag * width;
         for (int x = start_of(column, SCENE_TILE_COLUMNS, width);

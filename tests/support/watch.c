@@ -105,6 +105,13 @@ static double squares(double x, double y, double side)
     return random_next(&seed) / (double)UINT32_MAX;
 }
 
+// Smaller squares, turned by another angle for each set of lamps.
+static double lamplight(double x, double y, int lamps)
+{
+    const double c = cos(0.4 + 0.13 * lamps), s = sin(0.4 + 0.13 * lamps);
+    return squares(c * x + s * y + lamps, c * y - s * x + 2, 0.026 + 0.002 * lamps);
+}
+
 static double level_at(const struct watch *watch, int column, int row, struct staging staging)
 {
     const double x = (column + 0.5) / watch->width, y = (row + 0.5) / watch->height;
@@ -114,7 +121,9 @@ static double level_at(const struct watch *watch, int column, int row, struct st
     double level = 0;
     for (int dx = -staging.blur; dx <= staging.blur; dx++) {
         const double at = x + staging.shift + (double)dx / watch->width;
-        level += 60 + 100 * squares(at, y, 0.11) + 50 * squares(at, y, 0.043);
+        const double day = 60 + 100 * squares(at, y, 0.11) + 50 * squares(at, y, 0.043);
+        const double lamp = staging.night > 0 ? lamplight(at, y, staging.lamps) : 0;
+        level += day + staging.night * ((20 + 200 * lamp * lamp) * x - day);
     }
     const double light = (1 - staging.dimming) * (1 - staging.shadows * squares(x + 7, y, 0.06));
     return level / (2 * staging.blur + 1) * light + staging.glare;

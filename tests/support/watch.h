@@ -20,6 +20,8 @@ struct staging {
     int blur;       // the radius of a box, in pixels
     double shift;   // to the left, as a share of the width
     double shadows; // the depth of a pattern of shadows, 0..1
+    double night;   // how far another picture has taken its place, 0..1
+    int lamps;      // which picture that is
     bool frozen;
 };
 

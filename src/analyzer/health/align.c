@@ -4,184 +4,306 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { UNKNOWNS = 4, MAX_STEPS = 8 };
+enum {
+    REACH = 4, // of align_near(), in cells
+    SPAN = 2 * REACH + 1,
+    RUN = SCENE_TILE_SIDE, // outlines that are multiplied at once
+    MARGIN = REACH * (SCENE_COLUMNS + 1),
+};
 
-static const float SETTLED = 0.15F;    // a step, in cells, after which another is not worth it
-static const float OUTLIER = 0.15F;    // the difference in relief that halves a cell's say
-static const float DAMPING = 0.01F;    // holds still what the scene leaves open, as along stripes
-static const float LEVER = SCENE_ROWS; // brings turn and zoom to the scale of a shift
+static const float LEVER = 80;            // cells from the centre to a corner
+static const float FINEST_STEP = 0.06F;   // in cells
+static const float TWIST_COST = 0.02F;    // of the score, for each cell of turn or zoom at a corner
+static const float CLEARLY_BETTER = 1.1F; // than the guess
 
-// Gauss-Jordan on a positive definite system, whose last column is the right-hand side.
-static void solve(float system[UNKNOWNS][UNKNOWNS + 1], float solution[UNKNOWNS])
+static const float CHANCE = 0.04F; // the most that the best of unrelated poses scores
+
+// The energy of a tile that has half the say of the richest.
+static const float CLEAR_TILE = 0.01F * RUN * RUN * OUTLINE_UNIT * OUTLINE_UNIT;
+
+struct pose pose_compose(struct pose first, struct pose second)
 {
-    for (int pivot = 0; pivot < UNKNOWNS; pivot++) {
-        for (int row = 0; row < UNKNOWNS; row++) {
-            const float factor = row == pivot ? 0 : system[row][pivot] / system[pivot][pivot];
-            for (int column = 0; column <= UNKNOWNS; column++) {
-                system[row][column] -= factor * system[pivot][column];
-            }
-        }
-    }
-    for (int i = 0; i < UNKNOWNS; i++) {
-        solution[i] = system[i][UNKNOWNS] / system[i][i];
-    }
-}
-
-// One step of Lucas and Kanade's method on the relief, in the reference's coordinates, with
-// Cauchy weights against passers-by. The views are smooth, so every fourth cell is enough.
-static struct pose find_step(const struct gradients *reference, const struct gradients *current,
-                             struct pose pose)
-{
-    const struct warp warp = pose_warp(pose, reference->aspect);
-    float normal[UNKNOWNS][UNKNOWNS] = {0}, pull[UNKNOWNS] = {0};
-    for (int y = 2; y < SCENE_ROWS - 1; y += 2) {
-        for (int x = 2; x < SCENE_COLUMNS - 1; x += 2) {
-            struct grid_position spot;
-            if (!warp_cell(&warp, x, y, &spot)) {
-                continue;
-            }
-            const float *relief = &reference->relief[y * SCENE_COLUMNS + x];
-            const float du = (relief[1] - relief[-1]) / (2 * reference->aspect);
-            const float dv = (relief[SCENE_COLUMNS] - relief[-SCENE_COLUMNS]) / 2;
-            const float u = ((float)x - (SCENE_COLUMNS - 1) / 2.0F) * reference->aspect / LEVER;
-            const float v = ((float)y - (SCENE_ROWS - 1) / 2.0F) / LEVER;
-            const float effect[UNKNOWNS] = {du, dv, dv * u - du * v, du * u + dv * v};
-            const float error = *relief - spot_read(spot, current->relief);
-            const float weight = 1 / (OUTLIER * OUTLIER + error * error);
-            for (int i = 0; i < UNKNOWNS; i++) {
-                pull[i] += weight * error * effect[i];
-                for (int j = 0; j < UNKNOWNS; j++) {
-                    normal[i][j] += weight * effect[i] * effect[j];
-                }
-            }
-        }
-    }
-    float system[UNKNOWNS][UNKNOWNS + 1], step[UNKNOWNS];
-    for (int i = 0; i < UNKNOWNS; i++) {
-        for (int j = 0; j < UNKNOWNS; j++) {
-            system[i][j] = normal[i][j];
-        }
-        system[i][i] += 1 + DAMPING * (normal[0][0] + normal[1][1]);
-        system[i][UNKNOWNS] = pull[i];
-    }
-    solve(system, step);
-    return (struct pose){step[0], step[1], step[2] / LEVER, step[3] / LEVER};
-}
-
-// First `step`, then `pose`.
-static struct pose compose(struct pose pose, struct pose step)
-{
-    const float a = 1 + pose.zoom, b = pose.turn;
+    const float a = 1 + second.zoom, b = second.turn;
     return (struct pose){
-        .x = pose.x + a * step.x - b * step.y,
-        .y = pose.y + b * step.x + a * step.y,
-        .turn = a * step.turn + b * (1 + step.zoom),
-        .zoom = a * (1 + step.zoom) - b * step.turn - 1,
+        .x = second.x + a * first.x - b * first.y,
+        .y = second.y + b * first.x + a * first.y,
+        .turn = a * first.turn + b * (1 + first.zoom),
+        .zoom = a * (1 + first.zoom) - b * first.turn - 1,
     };
 }
 
-struct pose align_refine(const struct gradients *reference, const struct gradients *current,
-                         struct pose pose)
+struct offset {
+    float x, y;
+};
+
+// How far a pose moves a place. Both are in columns and rows, the place from the centre.
+static struct offset offset_at(struct pose pose, float aspect, float x, float y)
 {
-    for (int i = 0; i < MAX_STEPS; i++) {
-        const struct pose step = find_step(reference, current, pose);
-        pose = compose(pose, step);
-        if (pose_reach(step, reference->aspect) < SETTLED) {
-            break;
-        }
-    }
-    return pose;
+    return (struct offset){pose.zoom * x + (pose.x - pose.turn * y) / aspect,
+                           pose.zoom * y + pose.turn * x * aspect + pose.y};
 }
 
-// The search correlates the relief of every second cell, in small integers.
-enum {
-    COLUMNS = SCENE_COLUMNS / 2,
-    ROWS = SCENE_ROWS / 2,
-    RELIEF_UNIT = 127,
-    TURNS = 60,
-    SLIGHT_TURNS = 4, // either way; beyond these, only short shifts are tried
-    SHORT_SHIFT = 3,
-};
-
-struct sketch {
-    int16_t at[ROWS][2 * COLUMNS]; // with half a picture of zeros on each side
-};
-
-static void draw_sketch(const struct gradients *view, struct pose pose, struct sketch *sketch)
+float pose_reach(struct pose pose, float aspect)
 {
-    const struct warp warp = pose_warp(pose, view->aspect);
-    *sketch = (struct sketch){0};
-    for (int y = 0; y < ROWS; y++) {
-        for (int x = 0; x < COLUMNS; x++) {
-            struct grid_position spot;
-            if (warp_cell(&warp, 2 * x, 2 * y, &spot)) {
-                sketch->at[y][COLUMNS / 2 + x] =
-                    (int16_t)(RELIEF_UNIT * spot_read(spot, view->relief));
+    float reach = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const struct offset offset =
+            offset_at(pose, aspect, (corner & 1 ? 0.5F : -0.5F) * SCENE_COLUMNS,
+                      (corner & 2 ? 0.5F : -0.5F) * SCENE_ROWS);
+        reach = fmaxf(reach, hypotf(offset.x * aspect, offset.y));
+    }
+    return reach;
+}
+
+static float blend(int a, int b, int c, int d, float right, float down)
+{
+    const float upper = (float)a + right * (float)(b - a),
+                lower = (float)c + right * (float)(d - c);
+    return upper + down * (lower - upper);
+}
+
+// Draws a view's outlines as they would be with the pose undone.
+static void undo_pose(const struct scene_view *view, enum view_scale scale, struct pose pose,
+                      struct orientation *out)
+{
+    const int columns = SCENE_COLUMNS >> scale, rows = SCENE_ROWS >> scale;
+    const float angle = 2 * atan2f(pose.turn, 1 + pose.zoom), c = cosf(angle), s = sinf(angle);
+    pose.x /= (float)(1 << scale);
+    pose.y /= (float)(1 << scale);
+    for (int row = 0; row < rows; row++) {
+        for (int column = 0; column < columns; column++, out++) {
+            const struct offset offset =
+                offset_at(pose, view->aspect, (float)(2 * column + 1 - columns) / 2,
+                          (float)(2 * row + 1 - rows) / 2);
+            const float x = (float)column + offset.x, y = (float)row + offset.y;
+            *out = (struct orientation){0};
+            if (x >= 0 && x < (float)(columns - 1) && y >= 0 && y < (float)(rows - 1)) {
+                const struct orientation *a =
+                    view_outlines(view, scale) + (int)y * columns + (int)x;
+                const struct orientation *b = a + columns;
+                const float right = x - (float)(int)x, down = y - (float)(int)y;
+                const float u = blend(a[0].cos, a[1].cos, b[0].cos, b[1].cos, right, down);
+                const float v = blend(a[0].sin, a[1].sin, b[0].sin, b[1].sin, right, down);
+                *out = (struct orientation){(int16_t)(c * u + s * v), (int16_t)(c * v - s * u)};
             }
         }
     }
 }
 
-// Divided by the root of the overlap, so that chance scores alike at every shift.
-static float correlate(const struct sketch *a, const struct sketch *b, int dx, int dy)
+// The dot product of `runs` runs that lie `step` apart.
+static float multiply(const struct orientation *a, const struct orientation *b, int runs, int step)
 {
     int32_t sum = 0;
-    for (int y = MAX(0, -dy); y < MIN(ROWS, ROWS - dy); y++) {
-        const int16_t *row_a = &a->at[y][COLUMNS / 2], *row_b = &b->at[y + dy][COLUMNS / 2 + dx];
-        for (int x = 0; x < COLUMNS; x++) {
-            sum += row_a[x] * row_b[x];
+    for (int run = 0; run < runs; run++) {
+        const int16_t *x = (const int16_t *)(a + run * step),
+                      *y = (const int16_t *)(b + run * step);
+#pragma GCC unroll 4
+        for (int i = 0; i < 2 * RUN; i++) {
+            sum += x[i] * y[i];
         }
     }
-    return (float)sum / sqrtf((float)((COLUMNS - abs(dx)) * (ROWS - abs(dy))));
+    return (float)sum;
 }
+
+// Each tile's product at each whole shift. Any small pose can be scored from these.
+struct products {
+    float aspect;
+    float at[SCENE_TILES][SPAN][SPAN];
+};
+
+// Catmull and Rom's cubic, whose peak may lie between two samples.
+static float cubic(const float *p, float t)
+{
+    return p[1] + t / 2 *
+                      (p[2] - p[0] +
+                       t * (2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] +
+                            t * (3 * (p[1] - p[2]) + p[3] - p[0])));
+}
+
+static float tile_product(const struct products *products, int tile, struct pose pose)
+{
+    const int column = tile % SCENE_TILE_COLUMNS, row = tile / SCENE_TILE_COLUMNS;
+    const struct offset offset =
+        offset_at(pose, products->aspect, (float)((2 * column + 1) * RUN - SCENE_COLUMNS) / 2,
+                  (float)((2 * row + 1) * RUN - SCENE_ROWS) / 2);
+    const float x = REACH + offset.x, y = REACH + offset.y;
+    if (!(x >= 1 && x <= SPAN - 2 && y >= 1 && y <= SPAN - 2)) {
+        return 0;
+    }
+    const int left = MIN((int)x, SPAN - 3), top = MIN((int)y, SPAN - 3);
+    float rows[4];
+    for (int i = 0; i < 4; i++) {
+        rows[i] = cubic(&products->at[tile][top - 1 + i][left - 1], x - (float)left);
+    }
+    return cubic(rows, y - (float)top);
+}
+
+// A scene in one strip of the picture leaves turn and zoom open, so they come at a cost.
+static float merit(const struct products *products, struct pose pose)
+{
+    float sum = 0;
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        sum += tile_product(products, tile, pose);
+    }
+    return sum * (1 - TWIST_COST * LEVER * (fabsf(pose.turn) + fabsf(pose.zoom)));
+}
+
+// Climbs along one axis at a time, with ever smaller steps. The long ones jump to other peaks.
+static struct pose climb(const struct products *products)
+{
+    struct pose best = {0};
+    float highest = merit(products, best);
+    for (int y = 1 - REACH; y < REACH; y++) {
+        for (int x = 1 - REACH; x < REACH; x++) {
+            const struct pose pose = {.x = (float)x * products->aspect, .y = (float)y};
+            const float value = merit(products, pose);
+            best = value > highest ? pose : best;
+            highest = fmaxf(value, highest);
+        }
+    }
+    for (float step = 2; step > FINEST_STEP;) {
+        const struct pose from = best;
+        const float before = highest;
+        for (int move = 0; move < 8; move++) {
+            struct pose pose = from;
+            float *const axes[] = {&pose.x, &pose.y, &pose.turn, &pose.zoom};
+            *axes[move / 2] += (move & 1 ? step : -step) / (move < 4 ? 1 : LEVER);
+            const float value = merit(products, pose);
+            best = value > highest ? pose : best;
+            highest = fmaxf(value, highest);
+        }
+        step /= highest > before ? 1 : 2;
+    }
+    return best;
+}
+
+struct match align_near(const struct scene_view *reference, const struct scene_view *current,
+                        struct pose guess)
+{
+    struct orientation padded[SCENE_CELLS + 2 * MARGIN] = {0};
+    if (pose_reach(guess, current->aspect) > 0) {
+        undo_pose(current, VIEW_CELLS, guess, padded + MARGIN);
+    } else {
+        memcpy(padded + MARGIN, current->outlines, SCENE_CELLS * sizeof *padded);
+    }
+    struct products products = {.aspect = current->aspect};
+    struct match match = {0};
+    float lengths[SCENE_TILES], all_before = 1, all_now = 1, unmoved = 0;
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        const int corner = view_tile_corner(tile, VIEW_CELLS);
+        const struct orientation *a = reference->outlines + corner, *b = padded + MARGIN + corner;
+        for (int y = 0; y < SPAN; y++) {
+            for (int x = 0; x < SPAN; x++) {
+                products.at[tile][y][x] =
+                    multiply(a, b + (y - REACH) * SCENE_COLUMNS + x - REACH, RUN, SCENE_COLUMNS);
+            }
+        }
+        const float before = multiply(a, a, RUN, SCENE_COLUMNS),
+                    now = multiply(b, b, RUN, SCENE_COLUMNS);
+        lengths[tile] = 1 + sqrtf(before * now);
+        match.weights[tile] = before / (before + CLEAR_TILE);
+        unmoved += products.at[tile][REACH][REACH];
+        all_before += before;
+        all_now += now;
+    }
+    struct pose pose = climb(&products);
+    const float length = sqrtf(all_before * all_now);
+    if (pose_reach(pose, current->aspect) > 1 &&
+        merit(&products, pose) < CLEARLY_BETTER * unmoved + CHANCE * length) {
+        pose = (struct pose){0};
+    }
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        const float product = tile_product(&products, tile, pose);
+        match.tiles[tile] = product / lengths[tile];
+        match.score += product / length;
+    }
+    match.pose = pose_compose(pose, guess);
+    return match;
+}
+
+enum {
+    TURNS = 90,
+    SLIGHT_TURNS = 5, // either way; beyond these, only short shifts are tried
+    ZOOMS = 5,        // either way
+    GUESSES = 3,
+    SHORT_SHIFT = 2, // in the places of the scale that is searched
+    LONG_SHIFT = 11,
+};
+
+static const float ZOOM_STEP = 1.08F;
+static const float CONCLUSIVE = 0.15F; // a score
 
 struct guess {
     struct pose pose;
-    float score;
+    float product;
 };
 
-static struct guess best_shift(const struct sketch *reference, const struct gradients *current,
-                               int turn)
+// The best whole shift after a turn or a zoom.
+static struct guess best_shift(const struct scene_view *reference, const struct scene_view *current,
+                               enum view_scale scale, struct pose twist, int reach)
 {
-    const float angle = 2 * (float)M_PI * (float)turn / TURNS;
-    const struct pose turned = {.turn = sinf(angle), .zoom = cosf(angle) - 1};
-    struct sketch sketch;
-    draw_sketch(current, turned, &sketch);
-
-    const int reach_x = abs(turn) <= SLIGHT_TURNS ? COLUMNS / 2 : SHORT_SHIFT;
-    const int reach_y = abs(turn) <= SLIGHT_TURNS ? ROWS / 2 : SHORT_SHIFT;
-    struct pose shift = {0};
-    float best = 0;
-    for (int dy = -reach_y; dy <= reach_y; dy++) {
-        for (int dx = -reach_x; dx <= reach_x; dx++) {
-            const float score = correlate(reference, &sketch, dx, dy);
-            if (score > best) {
-                best = score;
-                shift = (struct pose){.x = 2 * (float)dx * current->aspect, .y = 2 * (float)dy};
+    const int columns = SCENE_COLUMNS >> scale, count = SCENE_CELLS >> 2 * scale;
+    struct orientation undone[BLOCK_COUNT];
+    undo_pose(current, scale, twist, undone);
+    struct guess best = {0};
+    for (int y = -reach; y <= reach; y++) {
+        for (int x = -reach; x <= reach; x++) {
+            const int shift = y * columns + x;
+            const float product = multiply(view_outlines(reference, scale) + MAX(-shift, 0),
+                                           undone + MAX(shift, 0), (count - abs(shift)) / RUN, RUN);
+            if (product > best.product) {
+                best = (struct guess){{.x = (float)(x * (1 << scale)) * current->aspect,
+                                       .y = (float)(y * (1 << scale))},
+                                      product};
             }
         }
     }
-    return (struct guess){compose(turned, shift), best};
+    best.pose = pose_compose(best.pose, twist);
+    return best;
 }
 
-void align_search(const struct gradients *reference, const struct gradients *current,
-                  struct pose guesses[ALIGN_GUESSES])
+static void rank(struct guess best[GUESSES], struct guess guess)
 {
-    struct sketch sketch;
-    draw_sketch(reference, (struct pose){0}, &sketch);
-    struct guess best[ALIGN_GUESSES] = {0};
-    for (int turn = 1 - TURNS / 2; turn <= TURNS / 2; turn++) {
-        struct guess guess = best_shift(&sketch, current, turn);
-        for (int i = 0; i < ALIGN_GUESSES; i++) {
-            if (guess.score > best[i].score) {
-                const struct guess displaced = best[i];
-                best[i] = guess;
-                guess = displaced;
-            }
+    for (int i = 0; i < GUESSES; i++) {
+        if (guess.product > best[i].product) {
+            const struct guess displaced = best[i];
+            best[i] = guess;
+            guess = displaced;
         }
     }
-    for (int i = 0; i < ALIGN_GUESSES; i++) {
-        guesses[i] = best[i].pose;
+}
+
+static struct match search_at(const struct scene_view *reference, const struct scene_view *current,
+                              enum view_scale scale)
+{
+    struct guess guesses[GUESSES] = {0};
+    for (int turn = 1 - TURNS / 2; turn <= TURNS / 2; turn++) {
+        const float angle = 2 * (float)M_PI * (float)turn / TURNS;
+        const struct pose twist = {.turn = sinf(angle), .zoom = cosf(angle) - 1};
+        rank(guesses, best_shift(reference, current, scale, twist,
+                                 abs(turn) <= SLIGHT_TURNS ? LONG_SHIFT : SHORT_SHIFT));
     }
+    for (int zoom = -ZOOMS; zoom <= ZOOMS; zoom++) {
+        const struct pose twist = {.zoom = powf(ZOOM_STEP, (float)zoom) - 1};
+        rank(guesses, best_shift(reference, current, scale, twist, SHORT_SHIFT));
+    }
+    struct match best = {0};
+    for (int i = 0; i < GUESSES; i++) {
+        const struct match match = align_near(reference, current, guesses[i].pose);
+        best = match.score > best.score ? match : best;
+    }
+    return best;
+}
+
+// A fine texture, or a scene in another light, shows only at the finer scale.
+struct match align_search(const struct scene_view *reference, const struct scene_view *current)
+{
+    const struct match coarse = search_at(reference, current, VIEW_COARSE);
+    if (coarse.score >= CONCLUSIVE) {
+        return coarse;
+    }
+    const struct match fine = search_at(reference, current, VIEW_BLOCKS);
+    return fine.score > coarse.score ? fine : coarse;
 }

@@ -1,238 +1,263 @@
 #include "analyzer/health/compare.h"
 
-#include "analyzer/health/align.h"
-#include "analyzer/health/similarity.h"
-#include "analyzer/latch.h"
 #include "base/util.h"
 
 #include <math.h>
 
-// Similarities.
-static const float CERTAIN = 0.8F; // no other explanation is worth trying
-static const float LIKELY = 0.6F;  // none is worth a search, if the picture is in place
-static const float FOUND = 0.4F;   // the pose means something
-static const float BETTER = 0.05F; // by how much a less simple explanation must win
+enum { SIDE = SCENE_TILE_SIDE / 2, AREA = SIDE * SIDE }; // of a tile, in blocks
 
-// A pose within this many cells is in place.
-static const float IN_PLACE = 0.6F;
+// A tile's scores.
+static const float LOST_TILE = 0.2F, WHOLE_TILE = 0.5F;
+// Correlations of slopes.
+static const float SAME_TILE = 0.8F, SAME_LAYOUT = 0.8F;
 
-// Seconds from one search to the next.
-static const double SEARCH_AFTER_JUMP = 1, SEARCH_AGAIN = 3;
+// Fine detail, in grey levels squared.
+static const float LEAST_DETAIL = 0.5F; // compression adds this much to a blank picture
+static const float CLEAR_DETAIL = 8;    // a tile with this much has half the say of the richest
+static const float SHARP = 3;           // times what a tile's slopes alone would give
+// Times the noise in it: for one tile, for one that is to be measured against, and for all votes.
+static const float ABOVE_NOISE = 2.5F, RELIABLE = 4, MEASURABLE = 6;
+enum { LEAST_VOTES = 6 };
+static const float QUORUM = 0.4F; // of the tiles that could vote
 
-// Both views are softened this much against noise; then the reference alone, rung by rung, to look
-// as it would through a lens far out of focus. In passes of smoothing.
-enum { SOFT = 3 };
-static const int ladder[] = {0, SOFT, 3, 5, 10, 20};
+// Ratios of levels.
+static const float MUCH_DARKER = 0.65F, SAME_LIGHT = 1.25F;
+// The spread between the quartiles of the tiles' levels, as a share of their median.
+static const float UNIFORM = 0.1F, SHADED = 0.3F, BLOTCHY = 0.7F;
+// The share of the contrast that is left, exposure aside.
+static const float BLURRED_CONTRAST = 0.4F, PLAIN_CONTRAST = 0.3F, FAINT_CONTRAST = 0.15F;
+static const float BLURRED_SLOPES = 0.7F;     // the fine slopes that are left, over the coarse ones
+static const float FEW = 0.3F, STRAY = 0.05F; // of the tiles
+static const float FINE_GRAIN = 0.05F; // the share of the slopes' energy that outlasts smoothing
+enum { BLUR_STEPS = 5 };
 
-void compare_start(struct compare_state *compare_state, const struct reference *reference)
+float compare_similarity(const struct match *match)
 {
-    compare_state->reference = reference;
-    compare_state->sharpness = scene_sharpness(&reference->anchor);
-    gradients_make(&compare_state->anchor, &reference->anchor);
-    gradients_make(&compare_state->recent, &reference->recent);
-    compare_state->lead = (struct match){0};
-    compare_state->searched = -INFINITY;
-}
-
-static struct match better_of(struct match simple, struct match other)
-{
-    return other.similarity > simple.similarity + BETTER ? other : simple;
-}
-
-static struct match match_near(const struct gradients *reference, const struct gradients *current,
-                               struct pose start)
-{
-    struct match refined = {.pose = align_refine(reference, current, start)};
-    refined.similarity = similarity_of(reference, current, refined.pose);
-    if (refined.similarity >= LIKELY) {
-        return refined;
+    float found = 0, all = 0;
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        found += match->weights[tile] * CLAMP(match->tiles[tile] / WHOLE_TILE, 0, 1);
+        all += match->weights[tile];
     }
-    // With little to hold on to, the refinement may have wandered.
-    return better_of((struct match){start, similarity_of(reference, current, start), 0}, refined);
+    return all > 0 ? found / all : 0;
 }
 
-// Soft views have few independent cells and agree by chance more easily, so they score less.
-static struct match match_soft(const struct compare_state *compare_state, int rung)
+// The mean product of two grids of blocks, in a tile.
+static float product(const float *a, const float *b, int tile)
 {
-    const float similarity = similarity_of(&compare_state->soft_reference,
-                                           &compare_state->soft_current, (struct pose){0});
-    return (struct match){.similarity = 1 - 1.8F * (1 - similarity), .rung = rung};
-}
-
-static void soften_current(struct compare_state *compare_state)
-{
-    compare_state->soft_current = compare_state->current;
-    gradients_soften(&compare_state->soft_current, SOFT);
-}
-
-// Softens soft_reference from one rung to another; from 0, it starts afresh.
-static void climb(struct compare_state *compare_state, int from, int to)
-{
-    if (from == 0) {
-        compare_state->soft_reference = compare_state->recent;
+    const int corner = view_tile_corner(tile, VIEW_BLOCKS);
+    float sum = 0;
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            sum += a[corner + y * BLOCK_COLUMNS + x] * b[corner + y * BLOCK_COLUMNS + x];
+        }
     }
-    int passes = 0;
-    for (int rung = from + 1; rung <= to; rung++) {
-        passes += ladder[rung];
-    }
-    gradients_soften(&compare_state->soft_reference, passes);
+    return sum / AREA;
 }
 
-// The best of the far poses and the heavy blurs. Leaves soft_reference on the match's rung.
-static struct match search(struct compare_state *compare_state)
+static float tile_dot(const struct slopes *a, const struct slopes *b, int tile)
 {
-    soften_current(compare_state);
-    climb(compare_state, 0, 1);
-    struct match best = match_soft(compare_state, 1);
-
-    struct pose guesses[ALIGN_GUESSES];
-    align_search(&compare_state->soft_reference, &compare_state->soft_current, guesses);
-    struct match moved = {0};
-    for (int i = 0; i < ALIGN_GUESSES; i++) {
-        const struct pose pose =
-            align_refine(&compare_state->soft_reference, &compare_state->soft_current, guesses[i]);
-        moved = better_of(moved, match_near(&compare_state->recent, &compare_state->current, pose));
-    }
-    for (int rung = 2; rung < (int)COUNT_OF(ladder); rung++) {
-        climb(compare_state, rung - 1, rung);
-        best = better_of(best, match_soft(compare_state, rung));
-    }
-    best = better_of(moved, best);
-    climb(compare_state, 0, best.rung);
-    return best;
+    return product(a->x, b->x, tile) + product(a->y, b->y, tile);
 }
 
-static struct match follow_lead(struct compare_state *compare_state)
+static float exposure_of(const struct scene_view *reference, const struct scene_view *current)
 {
-    if (compare_state->lead.rung == 0) {
-        return match_near(&compare_state->recent, &compare_state->current,
-                          compare_state->lead.pose);
-    }
-    soften_current(compare_state);
-    return match_soft(compare_state, compare_state->lead.rung);
+    return fminf(scene_mean(&current->scene) / (1 + scene_mean(&reference->scene)), 1);
 }
 
-static bool is_in_place(const struct compare_state *compare_state, struct match match)
+// A tile's opinion of the focus.
+struct vote {
+    float focus, weight;
+    float expected; // the detail that it would have in focus
+};
+
+// Only a tile that still shows the same thing has a say, and more so the more detail it should
+// have. The light is whatever has become of its slopes.
+static struct vote tile_vote(const struct scene_view *reference, const struct scene_view *current,
+                             int tile)
 {
-    return pose_reach(match.pose, compare_state->anchor.aspect) < IN_PLACE;
+    const float before = product(reference->slopes.x, reference->slopes.x, tile);
+    const float now = product(current->slopes.x, current->slopes.x, tile);
+    const float both = product(reference->slopes.x, current->slopes.x, tile);
+    if (!(both > SAME_TILE * sqrtf(before * now) && both > FAINT_CONTRAST * before)) {
+        return (struct vote){0};
+    }
+    const float detail = reference->scene.detail[tile];
+    const float expected = detail * both / before * sqrtf(now / before),
+                least = MIN(expected, detail);
+    return (struct vote){current->scene.detail[tile] / expected, least / (least + CLEAR_DETAIL),
+                         expected};
 }
 
-// Passers-by account for a fair match in place. Out of place, it may be the wrong pose or a blur.
-static bool is_convincing(const struct compare_state *compare_state, struct match match)
+float compare_focus(const struct scene_view *reference, const struct scene_view *current)
 {
-    return match.similarity >= (is_in_place(compare_state, match) ? LIKELY : CERTAIN + BETTER);
+    const struct scene *before = &reference->scene; // whose fine detail is measured in its pixels
+    if (!scene_same_size(before, &current->scene) ||
+        exposure_of(reference, current) < MUCH_DARKER) {
+        return NAN;
+    }
+    struct vote votes[SCENE_TILES];
+    float total = 0, expected = 0;
+    int count = 0, voters = 0;
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        if (reference->masked[tile] ||
+            before->detail[tile] < RELIABLE * before->noise + LEAST_DETAIL) {
+            continue;
+        }
+        voters++;
+        const struct vote vote = tile_vote(reference, current, tile);
+        if (vote.weight > 0) {
+            int place = count++;
+            for (; place > 0 && votes[place - 1].focus > vote.focus; place--) {
+                votes[place] = votes[place - 1];
+            }
+            votes[place] = vote;
+            total += vote.weight;
+            expected += vote.weight * vote.expected;
+        }
+    }
+    if (count < LEAST_VOTES || (float)count < QUORUM * (float)voters ||
+        expected / total * sqrtf((float)count) < MEASURABLE * current->scene.noise) {
+        return NAN;
+    }
+    int median = 0;
+    for (float below = votes[0].weight; below < total / 2;) {
+        below += votes[++median].weight;
+    }
+    return fmaxf(votes[median].focus, 0);
 }
 
-static float remnant(const struct compare_state *compare_state)
+struct tile_set {
+    int tiles[SCENE_TILES];
+    int count;
+};
+
+static float dot(const struct slopes *a, const struct slopes *b, const struct tile_set *set)
 {
-    return fmaxf(similarity_remnant(&compare_state->anchor, &compare_state->current),
-                 similarity_remnant(&compare_state->recent, &compare_state->current));
+    float sum = 0;
+    for (int i = 0; i < set->count; i++) {
+        sum += tile_dot(a, b, set->tiles[i]);
+    }
+    return sum;
 }
 
-// Among so many far poses, one may match fairly well by chance. In a repeating scene one may also
-// match by pushing a cover out of the picture, but then the rest is still just where it was.
-static bool is_credible(const struct compare_state *compare_state, struct match match)
+// The share of the tiles whose sharp edges stand out from some noise.
+static float sharp_share(const struct scene_view *view, const struct tile_set *set, float noise)
 {
-    if (is_in_place(compare_state, match)) {
-        return match.similarity >= FOUND;
+    const float lags = (float)scene_lags_in_block(&view->scene);
+    const float doubt = ABOVE_NOISE * noise + 2 * LEAST_DETAIL;
+    int sharp = 0, all = 0;
+    for (int i = 0; i < set->count; i++) {
+        const int tile = set->tiles[i];
+        const float from_slopes = product(view->slopes.x, view->slopes.x, tile) / (lags * lags);
+        all += !view->masked[tile];
+        sharp += !view->masked[tile] && view->scene.detail[tile] > SHARP * from_slopes + doubt;
     }
-    return is_convincing(compare_state, match) ||
-           (match.similarity >= LIKELY - BETTER && remnant(compare_state) < 0.1F);
+    return (float)sharp / (float)MAX(all, 1);
 }
 
-static struct match look_further(struct compare_state *compare_state, struct match near,
-                                 double time)
+static void soften(struct slopes *slopes)
 {
-    if (compare_state->lead.similarity >= FOUND) {
-        compare_state->lead = follow_lead(compare_state);
-    }
-    const bool crowded = near.similarity >= FOUND && is_in_place(compare_state, near);
-    const double wait = compare_state->stale && !crowded ? SEARCH_AFTER_JUMP : SEARCH_AGAIN;
-    if (!is_convincing(compare_state, compare_state->lead) &&
-        has_lasted(compare_state->searched, time, wait)) {
-        compare_state->lead = search(compare_state);
-        compare_state->searched = time;
-        compare_state->stale = false;
-    }
-    if (!is_credible(compare_state, compare_state->lead)) {
-        return near;
-    }
-    return is_in_place(compare_state, near) ? better_of(near, compare_state->lead)
-                                            : better_of(compare_state->lead, near);
+    view_smooth(slopes->x, VIEW_BLOCKS);
+    view_smooth(slopes->y, VIEW_BLOCKS);
 }
 
-// A cover is blank, out of focus or an even weave, or leaves part of the reference in sight.
-// Another view is sharp, and has large light and dark parts.
-static bool is_elsewhere(const struct compare_state *compare_state, const struct scene *scene)
+// The share of a typical tile's slopes that outlasts smoothing: the finer its grain, the less.
+static float grain_of(const struct slopes *slopes, const struct tile_set *set)
 {
-    const float leniency = compare_state->elsewhere ? 0.7F : 1; // stands by the last answer
-    const int mean = (int)scene_mean(scene), apart = (int)(20 * leniency);
-    return scene_share_above(scene, mean + apart) > 0.2F &&
-           scene_share_above(scene, mean - apart) < 0.8F &&
-           scene_sharpness(scene) > 1.7 * leniency &&
-           similarity_texture(&compare_state->current) > 0.25F * leniency &&
-           remnant(compare_state) < 0.015F / leniency;
+    struct slopes soft = *slopes;
+    soften(&soft);
+    float shares[SCENE_TILES] = {0};
+    for (int i = 0; i < set->count; i++) {
+        const float energy = tile_dot(slopes, slopes, set->tiles[i]);
+        shares[i] = energy > 0 ? tile_dot(&soft, &soft, set->tiles[i]) / energy : 0;
+    }
+    return median_of(shares, set->count);
 }
 
-static float focus_against(const struct compare_state *compare_state, const struct gradients *view,
-                           const struct scene *before, const struct scene *scene)
+// Blurs the reference step by step. Returns the share of its contrast that is left at the step
+// that matches best, or 0 if none does.
+static float coarse_contrast(struct slopes before, struct slopes now, const struct tile_set *lost)
 {
-    // Fine detail is measured in pixels.
-    return scene_same_size(before, scene)
-               ? similarity_focus(view, before->detail, &compare_state->current, scene->detail)
-               : NAN;
+    soften(&now);
+    const float energy = dot(&now, &now, lost);
+    float best = SAME_LAYOUT, contrast = 0;
+    for (int step = 0; step < BLUR_STEPS; step++) {
+        soften(&before);
+        const float both = dot(&before, &now, lost), own = dot(&before, &before, lost);
+        if (both > best * sqrtf(own * energy)) {
+            best = both / sqrtf(own * energy);
+            contrast = both / own;
+        }
+    }
+    return contrast;
 }
 
-// Well short of any fault. What is followed can then never add up to one, however slowly it comes.
-static bool is_anchored(const struct compare_state *compare_state, struct match anchor, float focus,
-                        const struct scene *scene)
+static enum loss_kind explain(const struct scene_view *reference, const struct scene_view *current,
+                              const struct tile_set *lost, float spread)
 {
-    return scene_same_size(&compare_state->reference->anchor, scene) &&
-           anchor.similarity >= LIKELY &&
-           pose_reach(anchor.pose, compare_state->anchor.aspect) < 0.4F && !(focus < 0.8F);
+    const struct slopes *before = &reference->slopes, *now = &current->slopes;
+    const float exposure = exposure_of(reference, current);
+    const float fine = dot(before, now, lost) / dot(before, before, lost) / exposure;
+    const float coarse = coarse_contrast(*before, *now, lost) / exposure;
+    const float noise = fmaxf(reference->scene.noise, current->scene.noise);
+    const float sharp = sharp_share(current, lost, noise);
+    // Night is soft or noisy, so in much less light a loss of sharpness means nothing.
+    const bool lit = exposure >= MUCH_DARKER;
+    const float sharp_before = sharp_share(reference, lost, noise);
+
+    // Haze takes as much from the coarse slopes as from the fine ones.
+    if (lit && sharp < FEW * sharp_before && coarse > BLURRED_CONTRAST &&
+        fine < BLURRED_SLOPES * coarse) {
+        return LOSS_BLURRED;
+    }
+    if (fabsf(fine) > (coarse > 0 ? FAINT_CONTRAST : PLAIN_CONTRAST)) {
+        return LOSS_FAINT;
+    }
+    if (sharp < FEW && spread < (lit && sharp < FEW * sharp_before + STRAY ? BLOTCHY : SHADED)) {
+        return LOSS_BLANK;
+    }
+    return spread < UNIFORM && grain_of(now, lost) < FINE_GRAIN ? LOSS_WEAVE : LOSS_SCENERY;
 }
 
-struct comparison compare_scene(struct compare_state *compare_state, const struct scene *scene,
-                                double time, bool jumped)
+static bool is_within(float a, float b, float ratio)
 {
-    gradients_make(&compare_state->current, scene);
-    compare_state->stale |= jumped;
+    return a < ratio * b && b < ratio * a;
+}
 
-    const struct match anchor =
-        match_near(&compare_state->anchor, &compare_state->current, (struct pose){0});
-    struct match best = anchor;
-    if (best.similarity < CERTAIN) {
-        best = better_of(
-            best, match_near(&compare_state->recent, &compare_state->current, (struct pose){0}));
-    }
-    if (!is_convincing(compare_state, best)) {
-        best = look_further(compare_state, best, time);
-    } else {
-        compare_state->lead = (struct match){0};
-        compare_state->stale = true;
-    }
+// Outlines outlast almost any veil, so a tile is also lost with most of its contrast.
+static bool is_lost(const struct scene_view *reference, const struct scene_view *current,
+                    const struct match *match, int tile)
+{
+    const float exposure = fminf(current->levels[tile] / (1 + reference->levels[tile]), 1);
+    const float own = tile_dot(&reference->slopes, &reference->slopes, tile);
+    const float kept = tile_dot(&reference->slopes, &current->slopes, tile) / own;
+    const float any = sqrtf(tile_dot(&current->slopes, &current->slopes, tile) / own); // with noise
+    return match->tiles[tile] < LOST_TILE ||
+           (kept < FAINT_CONTRAST * exposure && any < PLAIN_CONTRAST * exposure);
+}
 
-    const struct reference *reference = compare_state->reference;
-    const float focus =
-        focus_against(compare_state, &compare_state->anchor, &reference->anchor, scene);
-    compare_state->elsewhere = best.similarity < FOUND && is_elsewhere(compare_state, scene);
-    struct comparison comparison = {
-        .similarity = best.similarity,
-        .shift = NAN,
-        .focus = NAN,
-        .elsewhere = compare_state->elsewhere,
-        .anchored = is_anchored(compare_state, anchor, focus, scene),
-    };
-    if (best.rung > 1) {
-        comparison.focus = 0;
-    } else if (best.similarity >= FOUND) {
-        comparison.shift = pose_reach(best.pose, compare_state->anchor.aspect);
+struct loss compare_loss(const struct scene_view *reference, const struct scene_view *current,
+                         const struct match *match, float least)
+{
+    struct tile_set lost = {0};
+    float levels[SCENE_TILES], all = 0, gone = 0, remnant = 0;
+    for (int tile = 0; tile < SCENE_TILES; tile++) {
+        const float weight = match->weights[tile];
+        all += weight;
+        if (weight > 0 && is_lost(reference, current, match, tile)) {
+            gone += weight;
+            levels[lost.count] = current->levels[tile];
+            lost.tiles[lost.count++] = tile;
+        } else if (match->tiles[tile] > WHOLE_TILE &&
+                   is_within(current->levels[tile], reference->levels[tile], SAME_LIGHT)) {
+            remnant += weight;
+        }
     }
-    if (comparison.shift < 1) { // the tiles still hold the same things
-        comparison.focus =
-            best.similarity > anchor.similarity
-                ? focus_against(compare_state, &compare_state->recent, &reference->recent, scene)
-                : focus;
+    if (lost.count == 0 || gone < least * all) {
+        return (struct loss){.kind = LOSS_SLIGHT};
     }
-    return comparison;
+    const float level = median_of(levels, lost.count);
+    const float spread =
+        (levels[lost.count * 3 / 4] - levels[lost.count / 4]) / (level + VIEW_PEDESTAL);
+    return (struct loss){explain(reference, current, &lost, spread), level, remnant / all};
 }

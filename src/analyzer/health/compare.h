@@ -1,37 +1,31 @@
-// Compares scenes with the reference: quickly while they match, and at length when they do not.
+// What has become of a view's detail, in a picture that has not moved.
 #pragma once
 
-#include "analyzer/health/gradients.h"
-#include "analyzer/health/reference.h"
+#include "analyzer/health/align.h"
 
-struct comparison {
-    float similarity; // the share of the reference's detail that is still there
-    float shift;      // in cell heights; NAN if the reference was not found
-    float focus;      // the share of the fine detail that is left; NAN if it cannot be told
-    bool elsewhere;   // not the reference, but as much a scene as that was
-    bool anchored;    // close enough to the scene first learned that it may be followed
+// The share of the reference's detail that a match finds.
+float compare_similarity(const struct match *match);
+
+// The share of the fine detail that is left. NAN if too few tiles still show the same thing, if
+// noise hides it, or in much less light, where cameras smooth their pictures.
+float compare_focus(const struct scene_view *reference, const struct scene_view *current);
+
+// What is in the tiles in which a match no longer finds the reference.
+enum loss_kind {
+    LOSS_SLIGHT,  // they are too few to matter
+    LOSS_FAINT,   // the reference after all, in haze, noise or another light
+    LOSS_BLURRED, // the reference, far out of focus
+    LOSS_BLANK,   // nothing sharp
+    LOSS_WEAVE,   // a fine, even texture, as of cloth
+    LOSS_SCENERY, // other things
 };
 
-// Where the reference lies in the picture, and how both are best looked at.
-struct match {
-    struct pose pose;
-    float similarity;
-    int rung; // on the ladder of blurs, from 1; 0 for the views as they are
+struct loss {
+    enum loss_kind kind;
+    float level;   // the median of those tiles, in grey levels
+    float remnant; // the share of the detail that is not lost, and is lit just as it was
 };
 
-struct compare_state {
-    const struct reference *reference;
-    double sharpness; // the anchor's
-    struct gradients anchor, recent, current;
-    struct gradients soft_reference, soft_current;
-    struct match lead; // what the last search found; tried again before any new search
-    double searched;   // when that was
-    bool stale;        // the picture has jumped since
-    bool elsewhere;    // the last answer
-};
-
-// Also after any change to the reference, which must outlive the state.
-void compare_start(struct compare_state *compare_state, const struct reference *reference);
-// `jumped` says that the picture has changed much since the last call.
-struct comparison compare_scene(struct compare_state *compare_state, const struct scene *scene,
-                                double time, bool jumped);
+// A loss is slight below `least`, a share of the reference's detail.
+struct loss compare_loss(const struct scene_view *reference, const struct scene_view *current,
+                         const struct match *match, float least);

@@ -1,26 +1,14 @@
 #include "analyzer/health/health.h"
 
+#include "analyzer/health/freeze.h"
 #include "analyzer/health/monitor.h"
 #include "analyzer/latch.h"
 #include "base/log.h"
 
 #include <math.h>
 
-// A threshold, and where a fault that is already seen lets go.
-struct limit {
-    float raise, release;
-};
-
-static const struct limit DARK_HIGHLIGHT = {28, 32}, WHITE_SHADOW = {230, 225}; // grey levels
-static const struct limit DARK_LIT_SHARE = {0.005F, 0.01F}, WHITE_SHARE = {0.9F, 0.85F}; // of cells
-static const struct limit COVERED_SIMILARITY = {0.42F, 0.48F};
-static const struct limit MOVED_SHIFT = {0.018F, 0.014F}; // of the shorter side
-
-// Grey levels of cells.
-enum { LIT_LEVEL = 24, LIT_GROUND = 40, DIM_LEVEL = 80, WHITE_GROUND = 200, WHITE_LEVEL = 245 };
-
-// In seconds. Some cameras repeat frames to keep up their rate.
-static const double LONGEST_REPEAT = 1;
+// Seconds that a camera may take to find its exposure.
+static const double SETTLING = 2;
 
 const struct field fault_fields[FAULT_COUNT] = {
     {STATE_FIELD("covered"), .fault = true},     {STATE_FIELD("dark"), .fault = true},
@@ -40,10 +28,12 @@ static const unsigned hidden_by[FAULT_COUNT] = {
 // What a reload hands on.
 struct history {
     struct latch latches[FAULT_COUNT];
+    struct latch dim; // not a state, but rules that need light cannot be trusted in it
+    struct freeze freeze;
     struct scene previous; // its width is 0 if there is none
-    double changed;        // when a frame last differed from the one before
-    bool has_changed;
     double change;
+    double started;
+    bool settling;
     bool warned_of_move;
 };
 
@@ -52,117 +42,37 @@ struct health {
     int first_value, first_state; // indexes into a report's values
     struct history history;
     struct monitor monitor;
+    struct displacement displacement;
 };
-
-static float level_for(const struct health *health, enum fault fault, struct limit limit)
-{
-    return health->history.latches[fault].reading == STATE_ON ? limit.release : limit.raise;
-}
 
 static enum state state_of(bool on)
 {
     return on ? STATE_ON : STATE_OFF;
 }
 
-static bool has_lit_ground(const struct scene *scene)
+static bool reads_on(const struct latch *latch)
 {
-    return scene_share_above(scene, LIT_GROUND) > 0.5F;
+    return latch->reading == STATE_ON;
 }
 
-static bool has_white_ground(const struct scene *scene)
+static void read_evidence(const struct monitor *monitor, enum state readings[FAULT_COUNT])
 {
-    return scene_share_above(scene, WHITE_GROUND) > 0.5F;
-}
-
-// A few bright points are the scene itself on a black ground, but only lamps in one that was lit.
-static bool is_dark(const struct health *health, const struct scene *scene)
-{
-    if ((float)scene->highlight < level_for(health, FAULT_DARK, DARK_HIGHLIGHT)) {
-        return true;
-    }
-    const struct scene *anchor = monitor_anchor(&health->monitor, scene);
-    return anchor &&
-           scene_share_above(scene, LIT_LEVEL) < level_for(health, FAULT_DARK, DARK_LIT_SHARE) &&
-           has_lit_ground(anchor);
-}
-
-// Likewise for dark things on a white ground. A glare leaves more of them than night leaves lamps:
-// it has washed the picture out once even what was dim is white.
-static bool is_overexposed(const struct health *health, const struct scene *scene)
-{
-    if ((float)scene->shadow > level_for(health, FAULT_OVEREXPOSED, WHITE_SHADOW)) {
-        return true;
-    }
-    const struct scene *anchor = monitor_anchor(&health->monitor, scene);
-    const float white = scene_share_above(scene, WHITE_LEVEL);
-    if (!anchor || white < 0.6F || has_white_ground(anchor)) {
-        return false;
-    }
-    return white > level_for(health, FAULT_OVEREXPOSED, WHITE_SHARE) ||
-           white > scene_share_above(anchor, DIM_LEVEL) + 0.01F;
-}
-
-static enum state read_frozen(struct history *history, const struct scene *scene, double time)
-{
-    const struct scene *previous = &history->previous;
-    const bool follows = scene_same_size(previous, scene);
-    history->change = follows ? scene_difference(scene, previous) / 255.0 : NAN;
-    if (history->change != 0) {
-        history->changed = time;
-        history->has_changed = follows;
-    }
-    history->previous = *scene;
-    if (has_lasted(history->changed, time, LONGEST_REPEAT)) {
-        return STATE_ON;
-    }
-    return history->has_changed ? STATE_OFF : STATE_UNKNOWN;
-}
-
-// A crisp scene loses half its fine detail to a shake of half a pixel. A soft one has little to
-// lose, even to a real blur.
-static struct limit focus_limit(double sharpness)
-{
-    const float raise = (float)(0.33 + 0.55 / fmax(sharpness, 1.5));
-    return (struct limit){raise, raise + 0.07F};
-}
-
-// A reference that is lost in black or in white was not covered. The light is at fault, unless the
-// ground was like that all along and only the things on it have changed.
-static bool read_clipping(const struct scene *anchor, const struct scene *scene,
-                          enum state readings[FAULT_COUNT])
-{
-    const bool black = scene_share_above(scene, LIT_LEVEL) < 0.05F;
-    const float white = scene_share_above(scene, WHITE_LEVEL);
-    readings[FAULT_DARK] = state_of(black && has_lit_ground(anchor));
-    readings[FAULT_OVEREXPOSED] =
-        state_of(white > fmaxf(0.7F, scene_share_above(anchor, WHITE_LEVEL) + 0.2F));
-    return black || white > 0.7F;
-}
-
-static void read_comparison(const struct health *health, const struct scene *scene,
-                            enum state readings[FAULT_COUNT])
-{
-    const struct comparison *comparison = &health->monitor.comparison;
-    if (isnan(comparison->similarity)) {
+    const struct health_evidence *evidence = &monitor->evidence;
+    if (isnan(evidence->similarity)) {
         return;
     }
-    const bool gone = comparison->similarity < level_for(health, FAULT_COVERED, COVERED_SIMILARITY);
-    if (gone && read_clipping(&health->monitor.reference.anchor, scene, readings)) {
-        return;
-    }
-    readings[FAULT_COVERED] = state_of(gone && !comparison->elsewhere);
-    if (comparison->elsewhere) {
+    const enum obstruction obstruction =
+        monitor->cut_short ? OBSTRUCTION_COVER : evidence->obstruction;
+    readings[FAULT_COVERED] = state_of(obstruction == OBSTRUCTION_COVER);
+    readings[FAULT_DARK] = state_of(obstruction == OBSTRUCTION_DARKNESS);
+    readings[FAULT_OVEREXPOSED] = state_of(obstruction == OBSTRUCTION_GLARE);
+    if (evidence->moved || obstruction == OBSTRUCTION_OTHER_VIEW) {
         readings[FAULT_MOVED] = STATE_ON;
-    } else if (!isnan(comparison->shift)) {
-        const float shorter_side =
-            SCENE_ROWS * fminf(1, (float)scene->width / (float)scene->height);
-        readings[FAULT_MOVED] = state_of(comparison->shift / shorter_side >
-                                         level_for(health, FAULT_MOVED, MOVED_SHIFT));
+    } else if (evidence->placed) {
+        readings[FAULT_MOVED] = STATE_OFF;
     }
-    if (!isnan(comparison->focus)) {
-        readings[FAULT_BLURRED] = state_of(
-            comparison->focus <
-            level_for(health, FAULT_BLURRED, focus_limit(health->monitor.compare_state.sharpness)));
+    if (!isnan(evidence->focus)) {
+        readings[FAULT_BLURRED] = state_of(evidence->blurred);
     }
 }
 
@@ -177,42 +87,57 @@ static void hide(enum state states[FAULT_COUNT])
     }
 }
 
-static void judge_scene(struct health *health, const struct report *report)
+static void judge_scene(struct health *health, const struct scene *scene, double time)
 {
-    const struct scene *scene = report->scene;
+    struct history *history = &health->history;
+    struct latch *latches = history->latches;
+    const bool follows = scene_same_size(&history->previous, scene);
+    history->change = follows ? scene_difference(scene, &history->previous) / 255.0 : NAN;
+    history->started = follows ? history->started : time;
+    history->settling = !has_lasted(history->started, time, SETTLING) &&
+                        light_is_settling(scene, follows ? &history->previous : NULL);
+    history->previous = *scene;
+
+    struct monitor *monitor = &health->monitor;
+    monitor_take(monitor, scene);
+    const struct light *light = &monitor->light, *usual = monitor->usual;
     enum state readings[FAULT_COUNT] = {
         [FAULT_COVERED] = STATE_UNKNOWN,
-        [FAULT_DARK] = state_of(is_dark(health, scene)),
-        [FAULT_OVEREXPOSED] = state_of(is_overexposed(health, scene)),
+        [FAULT_DARK] = state_of(light_is_dark(light, usual, reads_on(&latches[FAULT_DARK]))),
+        [FAULT_OVEREXPOSED] =
+            state_of(light_is_overexposed(light, usual, reads_on(&latches[FAULT_OVEREXPOSED]))),
         [FAULT_BLURRED] = STATE_UNKNOWN,
-        [FAULT_FROZEN] = read_frozen(&health->history, scene, report->time),
+        [FAULT_FROZEN] = freeze_feed(&history->freeze, scene, time),
         [FAULT_MOVED] = STATE_UNKNOWN,
     };
+    latch_feed(&history->dim, state_of(light_is_dim(light, usual, reads_on(&history->dim))), time,
+               &(struct latch_delays){.on = health->delays.on});
     if (readings[FAULT_DARK] == STATE_ON || readings[FAULT_OVEREXPOSED] == STATE_ON) {
-        monitor_pause(&health->monitor);
+        monitor_pause(monitor);
     } else {
-        monitor_feed(&health->monitor, report);
-        read_comparison(health, scene, readings);
+        monitor_watch(monitor, time, readings[FAULT_FROZEN] != STATE_ON);
+        read_evidence(monitor, readings);
     }
     hide(readings);
     for (int i = 0; i < FAULT_COUNT; i++) {
         struct latch_delays delays = health->delays;
         if (i == FAULT_FROZEN) {
-            delays.on -= LONGEST_REPEAT; // which has passed already
+            delays.on -= FREEZE_LEAST_PATIENCE; // which has passed already
         }
-        latch_feed(&health->history.latches[i], readings[i], report->time, &delays);
+        latch_feed(&latches[i], readings[i], time, &delays);
     }
 }
 
 static void publish(const struct health *health, struct report *report,
                     enum state states[FAULT_COUNT])
 {
-    const struct comparison *comparison = &health->monitor.comparison;
+    const struct health_evidence *evidence = &health->monitor.evidence;
+    const float reach = pose_reach(evidence->pose, health->monitor.seen.view.aspect);
     double *values = report->values + health->first_value;
     values[HEALTH_CHANGE] = health->history.change;
-    values[HEALTH_SHIFT] = comparison->shift * (double)report->height / SCENE_ROWS;
-    values[HEALTH_SIMILARITY] = comparison->similarity;
-    values[HEALTH_FOCUS] = comparison->focus;
+    values[HEALTH_SHIFT] = evidence->placed ? reach * (double)report->height / SCENE_ROWS : NAN;
+    values[HEALTH_SIMILARITY] = evidence->similarity;
+    values[HEALTH_FOCUS] = evidence->focus;
     values[HEALTH_MATCHED] = health->monitor.matched;
     for (int i = 0; i < FAULT_COUNT; i++) {
         states[i] = health->history.latches[i].state;
@@ -223,11 +148,35 @@ static void publish(const struct health *health, struct report *report,
     }
 }
 
+static struct displacement find_displacement(const struct monitor *monitor, enum state moved)
+{
+    const struct pose pose = monitor->evidence.pose;
+    if (!monitor->evidence.placed) {
+        return (struct displacement){NAN, NAN, moved};
+    }
+    return (struct displacement){pose.x / (SCENE_COLUMNS * monitor->seen.view.aspect),
+                                 pose.y / SCENE_ROWS, moved};
+}
+
+static enum visibility find_visibility(const struct health *health,
+                                       const enum state states[FAULT_COUNT])
+{
+    const struct history *history = &health->history;
+    if (states[FAULT_DARK] == STATE_ON || states[FAULT_COVERED] == STATE_ON ||
+        history->dim.state == STATE_ON) {
+        return VISIBILITY_LOST;
+    }
+    const bool doubtful = reads_on(&history->latches[FAULT_DARK]) ||
+                          reads_on(&history->latches[FAULT_COVERED]) || reads_on(&history->dim) ||
+                          history->settling || health->monitor.outdated;
+    return doubtful ? VISIBILITY_DOUBTFUL : VISIBILITY_CLEAR;
+}
+
 static void analyze(void *state, struct report *report, enum visibility *visibility)
 {
     struct health *health = state;
     if (report->scene && report->fresh[health->first_value]) {
-        judge_scene(health, report);
+        judge_scene(health, report->scene, report->time);
     }
     monitor_seek_landmarks(&health->monitor, report);
     enum state states[FAULT_COUNT];
@@ -239,19 +188,16 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
     }
     health->history.warned_of_move = moved;
 
-    const struct latch *latches = health->history.latches;
-    if (states[FAULT_DARK] == STATE_ON || states[FAULT_COVERED] == STATE_ON) {
-        *visibility = VISIBILITY_LOST;
-    } else if (latches[FAULT_DARK].reading == STATE_ON ||
-               latches[FAULT_COVERED].reading == STATE_ON || health->monitor.outdated) {
-        *visibility = VISIBILITY_DOUBTFUL;
-    }
+    health->displacement = find_displacement(&health->monitor, states[FAULT_MOVED]);
+    *visibility = find_visibility(health, states);
 }
 
 static void interrupt(void *state)
 {
     struct health *health = state;
-    health->history = (struct history){.change = NAN};
+    const double patience = health->history.freeze.patience; // the same encoder will be back
+    health->history =
+        (struct history){.dim = LATCH_UNKNOWN, .freeze.patience = patience, .change = NAN};
     for (int i = 0; i < FAULT_COUNT; i++) {
         health->history.latches[i] = LATCH_UNKNOWN;
     }

@@ -1,115 +1,103 @@
 #include "analyzer/health/learner.h"
 
-#include "analyzer/health/align.h"
-#include "analyzer/health/similarity.h"
+#include "analyzer/health/compare.h"
+#include "analyzer/health/mask.h"
 #include "analyzer/latch.h"
 
 #include <math.h>
 #include <string.h>
 
-static const float LEAST_TEXTURE = 0.05F;
+// A sample is like the median with this score, within this many cells, and at most this much
+// sharper. A higher focus means that the others are out of focus.
+static const float LIKE_SCORE = 0.2F, LIKE_REACH = 1.7F, LIKE_FOCUS = 2.5F;
+// In tiles. Noise alone does not match itself.
+static const float LEAST_TEXTURE = 10, MATCHED_TILE = 0.2F;
 
-// Sorts `values`.
-static float median(float *values, int count)
-{
-    for (int i = 1; i < count; i++) {
-        const float value = values[i];
-        int place = i;
-        for (; place > 0 && values[place - 1] > value; place--) {
-            values[place] = values[place - 1];
-        }
-        values[place] = value;
-    }
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
+// A card that says "no signal" has this share of its cells within some grey levels of its ground.
+static const float CARD_GROUND = 0.85F, CARD_LEVELS = 2;
 
 static void take_median(const struct learner *learner, struct scene *scene)
 {
     float values[LEARNER_SAMPLES] = {0};
-    *scene = learner->samples[0];
+    *scene = learner->samples[learner->count - 1];
     for (int cell = 0; cell < SCENE_CELLS; cell++) {
         for (int i = 0; i < learner->count; i++) {
             values[i] = learner->samples[i].cells[cell];
         }
-        scene->cells[cell] = (uint16_t)median(values, learner->count);
+        scene->cells[cell] = (uint16_t)median_of(values, learner->count);
     }
     for (int tile = 0; tile < SCENE_TILES; tile++) {
         for (int i = 0; i < learner->count; i++) {
             values[i] = learner->samples[i].detail[tile];
         }
-        scene->detail[tile] = median(values, learner->count);
+        scene->detail[tile] = median_of(values, learner->count);
     }
+    scene->noise /= sqrtf((float)learner->count);
 }
 
-// Zeroes the detail of tiles where it does not stand out from the noise, which is how much a
-// typical tile's changes from one sample to the next, exposure aside.
-static void drop_noisy_detail(const struct learner *learner, struct scene *scene)
+static bool is_like(const struct scene_view *median, const struct scene_view *sample)
 {
-    if (learner->count < 2) {
-        return;
-    }
-    float scales[LEARNER_SAMPLES], steps[LEARNER_SAMPLES], noise[SCENE_TILES];
-    for (int i = 0; i < learner->count; i++) {
-        scales[i] = powf((1 + scene_mean(scene)) / (1 + scene_mean(&learner->samples[i])), 2);
-    }
+    const struct match match = align_near(median, sample, (struct pose){0});
+    float texture = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
-        for (int i = 1; i < learner->count; i++) {
-            steps[i - 1] = fabsf(scales[i] * learner->samples[i].detail[tile] -
-                                 scales[i - 1] * learner->samples[i - 1].detail[tile]);
-        }
-        noise[tile] = median(steps, learner->count - 1);
+        texture += match.tiles[tile] > MATCHED_TILE ? match.weights[tile] : 0;
     }
-    const float least = 2.5F * median(noise, SCENE_TILES);
-    for (int tile = 0; tile < SCENE_TILES; tile++) {
-        scene->detail[tile] = scene->detail[tile] > least ? scene->detail[tile] : 0;
-    }
+    return match.score > LIKE_SCORE && texture > LEAST_TEXTURE &&
+           pose_reach(match.pose, median->aspect) < LIKE_REACH &&
+           !(compare_focus(median, sample) > LIKE_FOCUS);
 }
 
-// Whether a sample shows what the first view does, from the same place. One that is much sharper
-// means that the others are out of focus.
-static bool is_like(struct learner *learner, const struct scene *scene, const struct scene *sample)
+static bool is_card(const struct scene_view *view)
 {
-    const struct gradients *view = &learner->views[0];
-    struct gradients *other = &learner->views[1];
-    gradients_make(other, sample);
-    const struct pose pose = align_refine(view, other, (struct pose){0});
-    const float focus = similarity_focus(view, scene->detail, other, sample->detail);
-    return pose_reach(pose, view->aspect) < 1 && similarity_of(view, other, pose) > 0.5F &&
-           !(focus > 2.5F);
+    float levels[SCENE_TILES];
+    memcpy(levels, view->levels, sizeof levels);
+    const float ground = median_of(levels, SCENE_TILES);
+    int count = 0;
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        count += fabsf((float)view->scene.cells[i] / SCENE_LEVEL - ground) < CARD_LEVELS;
+    }
+    return (float)count > CARD_GROUND * SCENE_CELLS;
 }
 
-// How many of the oldest samples stand in the way of learning. None: `learned` is filled.
-static int count_unsteady(struct learner *learner, struct scene *learned)
+// How many of the oldest samples stand in the way of learning.
+static int count_unsteady(struct learner *learner)
 {
-    take_median(learner, learned);
-    drop_noisy_detail(learner, learned);
-    gradients_make(&learner->views[0], learned);
-    if (similarity_texture(&learner->views[0]) < LEAST_TEXTURE) {
+    const struct scene *median = &learner->median.scene;
+    take_median(learner, &learner->median.scene);
+    bool blank[SCENE_CELLS], hidden[SCENE_CELLS];
+    mask_find(median, blank);
+    mask_hide(median, blank, median, hidden);
+    view_make(&learner->median, hidden);
+    if (is_card(&learner->median)) {
         return (learner->count + 1) / 2;
     }
-    int count = learner->count;
-    while (count > 0 && is_like(learner, learned, &learner->samples[count - 1])) {
-        count--;
+    for (int count = learner->count; count > 0; count--) {
+        learner->sample.scene = learner->samples[count - 1];
+        view_make(&learner->sample, hidden);
+        if (!is_like(&learner->median, &learner->sample)) {
+            // If it is the newest that differs, it may be the start of what is to stay.
+            return count < learner->count ? count : (count + 1) / 2;
+        }
     }
-    return count;
+    return 0;
 }
 
-bool learner_feed(struct learner *learner, const struct scene *scene, double time, double seconds,
-                  struct scene *learned)
+const struct scene *learner_feed(struct learner *learner, const struct scene *scene, double time,
+                                 double seconds)
 {
     const double spacing = seconds / (LEARNER_SAMPLES - 1);
     if (learner->count > 0 &&
         !has_lasted(learner->times[0], time, fmin(learner->count * spacing, seconds))) {
-        return false;
+        return NULL;
     }
     learner->samples[learner->count] = *scene;
     learner->times[learner->count++] = time;
     if (!has_lasted(learner->times[0], time, seconds)) {
-        return false;
+        return NULL;
     }
-    const int unsteady = count_unsteady(learner, learned);
+    const int unsteady = count_unsteady(learner);
     learner->count -= unsteady ? unsteady : learner->count;
     memmove(learner->samples, learner->samples + unsteady, learner->count * sizeof *scene);
     memmove(learner->times, learner->times + unsteady, learner->count * sizeof time);
-    return unsteady == 0;
+    return unsteady ? NULL : &learner->median.scene;
 }

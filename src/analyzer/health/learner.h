@@ -1,7 +1,7 @@
 // Learns a scene as the median of samples spread over some seconds, which leaves passers-by out.
 #pragma once
 
-#include "analyzer/health/gradients.h"
+#include "analyzer/health/view.h"
 
 enum { LEARNER_SAMPLES = 9 };
 
@@ -10,10 +10,10 @@ struct learner {
     int count; // set it to 0 to start afresh
     struct scene samples[LEARNER_SAMPLES];
     double times[LEARNER_SAMPLES];
-    struct gradients views[2];
+    struct scene_view median, sample;
 };
 
-// Takes a lit scene. Once those of the last `seconds` are alike and textured, fills `learned` and
-// returns true.
-bool learner_feed(struct learner *learner, const struct scene *scene, double time, double seconds,
-                  struct scene *learned);
+// Takes a lit scene. Returns the learned one once those of the last `seconds` are alike and
+// textured, and NULL until then.
+const struct scene *learner_feed(struct learner *learner, const struct scene *scene, double time,
+                                 double seconds);

@@ -1,5 +1,6 @@
 #include "analyzer/health/monitor.h"
 
+#include "analyzer/health/mask.h"
 #include "analyzer/latch.h"
 #include "base/log.h"
 
@@ -7,18 +8,20 @@
 #include <string.h>
 
 // In seconds. The file is for flash that must last for years.
-static const double LOOK_EVERY = 0.5, FOLLOW_EVERY = 5, SAVE_EVERY = 6 * 3600;
+static const double LOOK_EVERY = 0.5, ADMIT_AFTER = 300, SAVE_EVERY = 24 * 3600;
 enum { MAX_SPARE_LOOKS = 4 };
 
 // A jump is a change of some grey levels, plus a share of the picture's contrast.
 static const float LEAST_JUMP = 2, JUMP_SHARE = 0.3F;
-
-static const struct comparison NO_COMPARISON = {.similarity = NAN, .shift = NAN, .focus = NAN};
+static const float NOISE_RATE = 0.25F, NOISE_JUMP = 4;
+static const float FAMILIAR = 0.5F;    // a similarity
+static const float SOUND_FOCUS = 0.8F; // well short of a fault
+static const double SAME_SHAPE = 0.02;
 
 void monitor_pause(struct monitor *monitor)
 {
-    monitor->comparison = NO_COMPARISON;
-    monitor->matched = NAN;
+    monitor->evidence = (struct health_evidence){.similarity = NAN, .focus = NAN};
+    monitor->matched = monitor->familiar = NAN;
     monitor->outdated = false;
     monitor->learner.count = 0;
     monitor->frames = 0;
@@ -33,23 +36,19 @@ static const char *decode(void *reference, const uint8_t *bytes, size_t size)
 
 static void load(struct monitor *monitor)
 {
-    const enum store_status status = store_read(monitor->file, decode, &monitor->reference);
-    monitor->awaits_file = status == STORE_UNREADABLE;
-    monitor->has_reference = status == STORE_FOUND;
-    if (monitor->has_reference) {
-        compare_start(&monitor->compare_state, &monitor->reference);
-    }
+    monitor->awaits_file =
+        store_read(monitor->file, decode, &monitor->reference) == STORE_UNREADABLE;
 }
 
 bool monitor_open(struct monitor *monitor, double learn, struct store *store)
 {
     monitor->learn = learn;
-    monitor->followed = -INFINITY;
     monitor->saved = NAN;
-    monitor->file = store ? store_file(store, "reference", REFERENCE_BYTES) : NULL;
+    monitor->file = store ? store_file(store, "reference", REFERENCE_MAX_BYTES) : NULL;
     if (monitor->file) {
         load(monitor);
     }
+    evidence_forget(&monitor->memory);
     monitor_pause(monitor);
     return monitor->file || !store;
 }
@@ -59,7 +58,7 @@ void monitor_relearn(struct monitor *monitor)
     if (monitor->file) {
         store_write(monitor->file, "", 0);
     }
-    monitor->has_reference = false;
+    monitor->reference.count = 0;
     monitor_pause(monitor);
 }
 
@@ -69,7 +68,6 @@ void monitor_inherit(struct monitor *monitor, const struct monitor *previous)
     if (monitor->file == previous->file) {
         const double learn = monitor->learn;
         *monitor = *previous;
-        monitor->compare_state.reference = &monitor->reference;
         monitor->learn = learn;
         if (learn != previous->learn) {
             monitor->learner.count = 0;
@@ -77,127 +75,184 @@ void monitor_inherit(struct monitor *monitor, const struct monitor *previous)
     }
 }
 
-const struct scene *monitor_anchor(const struct monitor *monitor, const struct scene *scene)
+// The scene as learned, if it is for a picture of this shape, or NULL.
+static const struct appearance *first_for(const struct monitor *monitor, const struct scene *scene)
 {
-    const struct scene *anchor = &monitor->reference.anchor;
-    const int across = anchor->width * scene->height, down = anchor->height * scene->width;
-    return monitor->has_reference && fabs((double)across / down - 1) < 0.02 ? anchor : NULL;
+    const struct appearance *first = &monitor->reference.appearances[0];
+    const double across = first->view.scene.width * scene->height;
+    const double down = first->view.scene.height * scene->width;
+    return monitor->reference.count > 0 && fabs(across / down - 1) < SAME_SHAPE ? first : NULL;
+}
+
+// The noise in the detail is how much a typical tile's changes from one frame to the next.
+static void track_noise(struct monitor *monitor, const float before[SCENE_TILES])
+{
+    float steps[SCENE_TILES];
+    for (int i = 0; i < SCENE_TILES; i++) {
+        steps[i] = fabsf(monitor->scene.detail[i] - before[i]);
+    }
+    // One jump of the picture must not pass for noise.
+    const float step = fminf(median_of(steps, SCENE_TILES), NOISE_JUMP * monitor->noise + 1);
+    if (step > 0) { // a repeated frame still has the noise of the first
+        monitor->noise += NOISE_RATE * (step - monitor->noise);
+    }
+}
+
+void monitor_take(struct monitor *monitor, const struct scene *scene)
+{
+    if (monitor->awaits_file) {
+        load(monitor);
+    }
+    const struct reference *reference = &monitor->reference;
+    const struct appearance *first = first_for(monitor, scene);
+    const bool stretched = first ? reference->stretched && scene->deep : light_is_narrow(scene);
+    if (!scene_same_size(scene, &monitor->scene) || stretched != monitor->stretched) {
+        monitor_pause(monitor);
+    }
+    float before[SCENE_TILES];
+    memcpy(before, monitor->scene.detail, sizeof before);
+    monitor->scene = *scene;
+    monitor->stretched = stretched;
+    if (stretched) {
+        light_stretch(&monitor->scene);
+    }
+    track_noise(monitor, before);
+
+    if (first) {
+        mask_hide(&first->view.scene, reference->blank, &monitor->scene, monitor->hidden);
+    } else {
+        memset(monitor->hidden, 0, sizeof monitor->hidden);
+    }
+    light_measure(&monitor->light, &monitor->scene, monitor->hidden);
+    monitor->usual = first ? &first->light : NULL;
+    monitor->cut_short = first && mask_is_cut_short(&monitor->scene, reference->blank);
 }
 
 static void save(struct monitor *monitor, double time)
 {
     if (monitor->file) {
-        uint8_t bytes[REFERENCE_BYTES];
-        reference_encode(&monitor->reference, bytes);
-        store_write(monitor->file, bytes, sizeof bytes);
+        store_write(monitor->file, monitor->bytes,
+                    reference_encode(&monitor->reference, monitor->bytes));
     }
     monitor->saved = time;
+    monitor->unsaved = false;
 }
 
-static void learn(struct monitor *monitor, double time)
+static void learn(struct monitor *monitor, double time, bool fit)
 {
-    struct scene learned;
-    if (!learner_feed(&monitor->learner, &monitor->seen, time, monitor->learn, &learned)) {
+    if (!fit || monitor->awaits_file) {
+        monitor->learner.count = 0;
         return;
     }
-    monitor->reference = (struct reference){.anchor = learned, .recent = learned};
-    monitor->has_reference = true;
-    compare_start(&monitor->compare_state, &monitor->reference);
+    const struct scene *learned =
+        learner_feed(&monitor->learner, &monitor->seen.view.scene, time, monitor->learn);
+    if (!learned) {
+        return;
+    }
+    reference_start(&monitor->reference, learned, monitor->stretched);
+    mask_hide(learned, monitor->reference.blank, &monitor->scene, monitor->hidden);
+    evidence_forget(&monitor->memory);
     save(monitor, time);
     if (monitor->file) {
-        log_info("learned the scene at %d x %d", learned.width, learned.height);
+        log_info("learned the scene at %d x %d", learned->width, learned->height);
     }
 }
 
-// Halfway from the last value, to steady a verdict against noise and shake.
-static float smoothed(float last, float value)
+static bool is_sound(const struct monitor *monitor)
 {
-    return isnan(last) ? value : (last + value) / 2;
+    const struct health_evidence *evidence = &monitor->evidence;
+    return evidence->placed && evidence_is_healthy(evidence) && !monitor->cut_short &&
+           !(evidence->focus < SOUND_FOCUS);
 }
 
-static void compare(struct monitor *monitor, double time, bool jumped)
+// Adds a picture that has been sound but unfamiliar for long, in place of the one least in use.
+static void admit(struct monitor *monitor, double time)
 {
-    const struct comparison last = monitor->comparison;
-    struct comparison *now = &monitor->comparison;
-    *now = compare_scene(&monitor->compare_state, &monitor->seen, time, jumped);
-    now->focus = smoothed(last.focus, now->focus);
-
-    if (now->anchored && has_lasted(monitor->followed, time, FOLLOW_EVERY)) {
-        reference_follow(&monitor->reference, &monitor->seen);
-        compare_start(&monitor->compare_state, &monitor->reference);
-        monitor->followed = time;
+    struct reference *reference = &monitor->reference;
+    const struct health_evidence *evidence = &monitor->evidence;
+    monitor->fitted[evidence->appearance] = time;
+    if (isnan(monitor->familiar) || evidence->similarity >= FAMILIAR || !is_sound(monitor)) {
+        monitor->familiar = time;
     }
-    if (isnan(monitor->saved)) {
-        monitor->saved = time;
-    } else if (has_lasted(monitor->saved, time, SAVE_EVERY)) {
+    if (!evidence->steady || !has_lasted(monitor->familiar, time, ADMIT_AFTER)) {
+        return;
+    }
+    int place = 1;
+    for (int i = 2; i < reference->count; i++) {
+        place = monitor->fitted[i] < monitor->fitted[place] ? i : place;
+    }
+    const bool grows = reference->count < REFERENCE_APPEARANCES;
+    place = grows ? reference->count++ : place;
+    reference->appearances[place] = monitor->seen;
+    reference->appearances[place].focus = fminf(monitor->seen.focus, 1); // 1 if it is unknown
+    monitor->fitted[place] = monitor->familiar = time;
+    monitor->unsaved = true;
+    if (grows) {
         save(monitor, time);
     }
 }
 
-static void look(struct monitor *monitor, double time, bool jumped)
+static void look(struct monitor *monitor, double time, bool live)
 {
-    const struct scene *scene = &monitor->seen;
-    if (monitor->awaits_file) {
-        load(monitor);
+    struct scene_view *view = &monitor->seen.view;
+    if (!first_for(monitor, &view->scene)) {
+        learn(monitor, time, live);
     }
-    if (!monitor->awaits_file && !monitor_anchor(monitor, scene)) {
-        learn(monitor, time);
-    }
-    const struct scene *anchor = monitor_anchor(monitor, scene);
-    if (!anchor) {
+    const struct appearance *first = first_for(monitor, &view->scene);
+    if (!first) {
         return;
     }
-    compare(monitor, time, jumped);
-    // At another size the layout is still good, and guards the learning of the fine detail.
-    if (!scene_same_size(anchor, scene)) {
-        if (monitor->comparison.similarity > 0.5F && monitor->comparison.shift < 0.5F) {
-            learn(monitor, time);
-        } else {
-            monitor->learner.count = 0;
-        }
+    view_make(view, monitor->hidden);
+    monitor->seen.light = monitor->light;
+    monitor->evidence = evidence_weigh(&monitor->memory, &monitor->reference, &monitor->seen,
+                                       &monitor->evidence, time);
+    if (!scene_same_size(&first->view.scene, &view->scene)) {
+        // At another size the outlines are still good, and guard the learning of the fine detail.
+        learn(monitor, time, live && is_sound(monitor) && monitor->evidence.similarity >= FAMILIAR);
+    } else if (live) {
+        admit(monitor, time);
+    }
+    if (isnan(monitor->saved)) {
+        monitor->saved = time;
+    } else if (monitor->unsaved && has_lasted(monitor->saved, time, SAVE_EVERY)) {
+        save(monitor, time);
     }
 }
 
-// Noise in the detail averages out over the frames between two looks.
-static void add_detail(struct monitor *monitor, const struct scene *scene)
-{
-    const float weight = 1.0F / (float)++monitor->frames;
-    for (int i = 0; i < SCENE_TILES; i++) {
-        monitor->detail[i] = (1 - weight) * monitor->detail[i] + weight * scene->detail[i];
-    }
-}
-
-static bool may_look(struct monitor *monitor, double time, bool jumped)
+static bool may_look(struct monitor *monitor, double time)
 {
     if (has_lasted(monitor->looked, time, LOOK_EVERY)) {
         monitor->looked = time;
         monitor->spare_looks = MIN(monitor->spare_looks + 1, MAX_SPARE_LOOKS);
         return true;
     }
-    if (jumped && monitor->spare_looks > 0) {
+    if (monitor->outdated && monitor->spare_looks > 0) {
         monitor->spare_looks--;
         return true;
     }
     return false;
 }
 
-void monitor_feed(struct monitor *monitor, const struct report *report)
+void monitor_watch(struct monitor *monitor, double time, bool live)
 {
-    const struct scene *scene = report->scene;
-    if (!scene_same_size(scene, &monitor->seen)) {
-        monitor_pause(monitor);
-    }
+    const struct scene *scene = &monitor->scene;
+    struct scene *seen = &monitor->seen.view.scene;
     // A rule must not act on a cover that came between two looks.
-    monitor->outdated = !isnan(monitor->comparison.similarity) &&
-                        scene_difference(scene, &monitor->seen) > monitor->jump;
+    monitor->outdated =
+        !isnan(monitor->evidence.similarity) && scene_difference(scene, seen) > monitor->jump;
     if (monitor->outdated) {
         monitor->frames = 0;
     }
-    add_detail(monitor, scene);
-    if (may_look(monitor, report->time, monitor->outdated)) {
-        monitor->seen = *scene;
-        memcpy(monitor->seen.detail, monitor->detail, sizeof monitor->detail);
-        look(monitor, report->time, monitor->outdated);
+    // Noise in the detail averages out over the frames between two looks.
+    const float weight = 1.0F / (float)++monitor->frames;
+    for (int i = 0; i < SCENE_TILES; i++) {
+        monitor->detail[i] = (1 - weight) * monitor->detail[i] + weight * scene->detail[i];
+    }
+    if (may_look(monitor, time)) {
+        *seen = *scene;
+        memcpy(seen->detail, monitor->detail, sizeof monitor->detail);
+        seen->noise = monitor->noise * sqrtf(weight);
+        look(monitor, time, live);
         monitor->frames = 0;
         monitor->outdated = false;
         monitor->jump = LEAST_JUMP + JUMP_SHARE * scene_spread(scene);
@@ -206,14 +261,16 @@ void monitor_feed(struct monitor *monitor, const struct report *report)
 
 void monitor_seek_landmarks(struct monitor *monitor, const struct report *report)
 {
-    if (isnan(monitor->comparison.similarity) || !landmarks_source(report) ||
+    const float similarity = monitor->evidence.similarity;
+    if (isnan(similarity) || !landmarks_source(report) ||
         !has_lasted(monitor->landmarks_sought, report->time, LOOK_EVERY)) {
         return;
     }
     monitor->landmarks_sought = report->time;
     struct landmarks *landmarks = &monitor->reference.landmarks;
     monitor->matched = landmarks_match(landmarks, report);
-    if (isnan(monitor->matched) && monitor->comparison.anchored && !monitor->outdated) {
+    if (isnan(monitor->matched) && is_sound(monitor) && similarity >= FAMILIAR &&
+        !monitor->outdated) {
         landmarks_learn(landmarks, report);
         monitor->matched = landmarks_match(landmarks, report);
         if (!isnan(monitor->matched)) {

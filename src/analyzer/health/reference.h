@@ -1,26 +1,42 @@
 // What the camera should see, and the file that keeps it across restarts.
 #pragma once
 
+#include "analyzer/health/align.h"
 #include "analyzer/health/landmarks.h"
+#include "analyzer/health/light.h"
 #include "base/envelope.h"
-#include "model/scene.h"
+
+// The healthy scene in one light. It keeps how far the camera had already drifted, so that a slow
+// fault cannot hide in a series of them.
+struct appearance {
+    struct scene_view view;
+    struct light light;
+    struct pose pose; // from the first appearance
+    float focus;      // likewise
+};
+
+enum { REFERENCE_APPEARANCES = 4 };
 
 struct reference {
-    struct scene anchor; // as learned, and never changed
-    struct scene recent; // follows slow change, but only while that is still like the anchor
+    int count;                                            // 0 until the scene is learned
+    struct appearance appearances[REFERENCE_APPEARANCES]; // the first is as learned, and stays
+    bool stretched;                                       // by light_stretch()
+    bool blank[SCENE_CELLS];                              // the first one's mask
     struct landmarks landmarks;
 };
 
-// Moves `recent` a little towards a healthy scene of its size.
-void reference_follow(struct reference *reference, const struct scene *scene);
+// Starts afresh, with one appearance.
+void reference_start(struct reference *reference, const struct scene *scene, bool stretched);
 
-// The file, in an envelope: both scenes, then the landmarks.
+// The file, in an envelope: two bytes, the appearances, then the landmarks.
 enum {
-    REFERENCE_SCENE_BYTES = 2 * 2 + 2 * SCENE_CELLS + 4 * SCENE_TILES,
-    REFERENCE_BYTES = ENVELOPE_BYTES + 2 * REFERENCE_SCENE_BYTES +
-                      LANDMARK_COUNT * (1 + 2 * 2 + DESCRIPTOR_LENGTH),
+    REFERENCE_APPEARANCE_BYTES = 2 * 2 + 2 * SCENE_CELLS + 4 * (SCENE_TILES + 6),
+    REFERENCE_LANDMARK_BYTES = LANDMARK_COUNT * (1 + 2 * 2 + DESCRIPTOR_LENGTH),
+    REFERENCE_MAX_BYTES = ENVELOPE_BYTES + 2 + REFERENCE_APPEARANCES * REFERENCE_APPEARANCE_BYTES +
+                          REFERENCE_LANDMARK_BYTES,
 };
 
-void reference_encode(const struct reference *reference, uint8_t bytes[REFERENCE_BYTES]);
-// Returns NULL, or what is wrong with the bytes.
+// Returns the file's size.
+size_t reference_encode(const struct reference *reference, uint8_t bytes[REFERENCE_MAX_BYTES]);
+// Reads any version. Returns NULL, or what is wrong with the bytes; the reference is then empty.
 const char *reference_decode(struct reference *reference, const uint8_t *bytes, size_t size);

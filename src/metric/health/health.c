@@ -39,6 +39,7 @@ static const struct field fields[HEALTH_FIELD_COUNT] = {
 struct scene_sums {
     uint16_t cells[SCENE_CELLS];
     int32_t detail[SCENE_TILES];
+    uint32_t detail_fraction[SCENE_TILES];
     uint32_t highlight, shadow_depth;
 };
 
@@ -60,14 +61,22 @@ static void *plan(const struct metric_input *input, const void *untyped)
     for (int i = 0; i < SCENE_TILE_COLUMNS; i++) {
         const int left = i * plane->width / SCENE_TILE_COLUMNS;
         const int right = MIN((i + 1) * plane->width / SCENE_TILE_COLUMNS, plane->width - lag);
-        state->samples[i] = (right - left) * SCENE_TILE_SIDE;
+        state->samples[i] = (right - left) * SCENE_DETAIL_ROWS / SCENE_TILE_ROWS;
     }
     state->scene.width = plane->width;
     state->scene.height = plane->height;
+    state->scene.deep = plane->deep != NULL;
     state->results = gpu_results(input->plan, sizeof(struct scene_sums) / sizeof(uint32_t));
 
     const struct gpu_style style =
         gpu_style(input->plan, settings->common.work_group, "health.work_group");
+    if (plane->deep) {
+        GPU_LAUNCH(input->plan, gpu_program(input->plan, "cl/health/deep.cl", &style, NULL),
+                   "health_deep", SCENE_TILE_COLUMNS, SCENE_DETAIL_ROWS, GPU_MEMORY(plane->deep),
+                   GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(plane->stride),
+                   GPU_INT(lag), GPU_RESULTS(state->results));
+        return state;
+    }
     struct gpu_program *program = gpu_program(
         input->plan, style.tile ? "cl/health/tile.cl" : "cl/health/strip.cl", &style, NULL);
     GPU_LAUNCH(input->plan, program, "health", style.tile ? SCENE_TILE_COLUMNS : 1,
@@ -83,7 +92,9 @@ static void read_scene(struct health_state *state)
     struct scene *scene = &state->scene;
     memcpy(scene->cells, sums.cells, sizeof scene->cells);
     for (int i = 0; i < SCENE_TILES; i++) {
-        scene->detail[i] = (float)sums.detail[i] / (float)state->samples[i % SCENE_TILE_COLUMNS];
+        const double sum =
+            sums.detail[i] + (double)sums.detail_fraction[i] / (SCENE_LEVEL * SCENE_LEVEL);
+        scene->detail[i] = (float)sum / (float)state->samples[i % SCENE_TILE_COLUMNS];
     }
     scene->highlight = (int)sums.highlight;
     scene->shadow = UINT8_MAX - (int)sums.shadow_depth;

@@ -1,4 +1,5 @@
 // The states' timing and memory, on a drawn scene. tests/health tries them on photographs.
+#include "analyzer/health/reference.h"
 #include "base/hash.h"
 #include "support/near.h"
 #include "support/watch.h"
@@ -139,20 +140,52 @@ static void creep(struct watch *watch, struct staging end)
         const double part = (double)step / STEPS;
         for (int look = 0; look < LOOKS; look++) {
             WATCH(watch, 0.25, .cover = end.cover * part, .blur = (int)(end.blur * part),
-                  .shift = end.shift * part, .shadows = end.shadows * part);
+                  .shift = end.shift * part);
             watch->report.time += 10;
         }
     }
 }
 
-static void daylight_is_followed(void **state)
+// Shows a picture every few seconds.
+static void linger(struct watch *watch, double minutes, struct staging staging)
+{
+    for (int look = 0; look < 20; look++) {
+        watch_for(watch, 0.25, staging);
+        assert_int_equal(watch->raised, 0);
+        watch->report.time += 3 * minutes;
+    }
+}
+
+static void another_light_is_remembered_across_a_restart(void **state)
 {
     struct watch *watch = learned(state);
-    WATCH(watch, 2, .shadows = 0.7);
-    const double sudden = watch->values[HEALTH_SIMILARITY];
-    creep(watch, (struct staging){.shadows = 0.7});
-    assert_true(watch->values[HEALTH_SIMILARITY] > sudden + 0.2);
+    for (int step = 1; step <= 4; step++) {
+        linger(watch, 1, (struct staging){.night = step / 4.0});
+    }
     expect_states(watch, "000000");
+    watch_open(watch);
+    WATCH(watch, 20, .night = 1);
+    assert_int_equal(watch->raised, 0);
+    assert_int_equal(watch_state(watch, "moved"), STATE_UNKNOWN);
+
+    for (int step = 0; step <= 4; step++) {
+        linger(watch, step == 4 ? 6 : 1, (struct staging){.night = step / 4.0});
+    }
+    watch_open(watch);
+    WATCH(watch, 1, .night = 1);
+    expect_states(watch, "000000");
+    watch_open(watch);
+    WATCH(watch, 7, .night = 1, .shift = 0.06);
+    expect_states(watch, "000-01");
+}
+
+static void shadows_raise_nothing_and_leave_the_focus(void **state)
+{
+    struct watch *watch = learned(state);
+    WATCH(watch, 8, .shadows = 0.7);
+    expect_states(watch, "000000");
+    WATCH(watch, 8, .dimming = 0.5);
+    assert_near(watch->values[HEALTH_FOCUS], 1, 0.1);
 }
 
 static void a_slow_fault_is_never_learned(void **state)
@@ -185,12 +218,22 @@ static void the_file_is_written_rarely(void **state)
 {
     struct watch *watch = learned(state);
     const uint64_t first = file_identity(watch);
-    for (int hour = 0; hour <= 6; hour++) {
-        assert_true(file_identity(watch) == first);
-        WATCH(watch, 0.25, 0);
-        watch->report.time += 3600;
+    linger(watch, 48 * 60, (struct staging){0});
+    assert_true(file_identity(watch) == first);
+
+    // Each new light is written while there is room for it, and after that once a day.
+    uint64_t last = first;
+    int writes = 0;
+    for (int light = 1; light <= 6; light++) {
+        for (int step = 0; step <= 4; step++) {
+            linger(watch, step == 4 ? 6 : 1, (struct staging){.night = step / 4.0, .lamps = light});
+        }
+        writes += file_identity(watch) != last;
+        last = file_identity(watch);
     }
-    assert_true(file_identity(watch) != first);
+    assert_int_equal(writes, REFERENCE_APPEARANCES - 1);
+    linger(watch, 26 * 60, (struct staging){0});
+    assert_true(file_identity(watch) != last);
 }
 
 static void another_size_keeps_the_layout_and_another_shape_is_learned(void **state)
@@ -251,7 +294,8 @@ int main(void)
         WATCH_TEST(a_reboot_while_covered_still_says_covered),
         WATCH_TEST(moved_lasts_through_a_reload_and_a_night_until_relearning),
         WATCH_TEST(repeated_frames_are_not_frozen),
-        WATCH_TEST(daylight_is_followed),
+        WATCH_TEST(another_light_is_remembered_across_a_restart),
+        WATCH_TEST(shadows_raise_nothing_and_leave_the_focus),
         WATCH_TEST(a_slow_fault_is_never_learned),
         WATCH_TEST(the_file_is_written_rarely),
         WATCH_TEST(another_size_keeps_the_layout_and_another_shape_is_learned),

@@ -11,7 +11,10 @@
 // Version 1, by its offsets. Users have such files: this must not change with the code.
 enum { V1_RECENT = 6352, V1_LANDMARKS = 12692, V1_CHECKSUM = 38228, V1_BYTES = 38236 };
 
-static uint8_t bytes[V1_BYTES + 1];
+// Likewise version 2, with one appearance.
+enum { V2_FOCUS = 24790, V2_LANDMARKS = 24810, V2_BYTES = 50354 };
+
+static uint8_t bytes[REFERENCE_MAX_BYTES + 1];
 static struct reference reference;
 
 #define POKE(offset, text) memcpy(bytes + (offset), text, sizeof(text) - 1)
@@ -25,31 +28,75 @@ static void make_version_1(void)
     POKE(V1_CHECKSUM, "\x0d\x00\x53\xa0\x97\xb9\x94\x49");
 }
 
-static void version_1_is_read_and_written(void **state)
+static void version_1_is_read_and_written_as_version_2(void **state)
 {
     (void)state;
     make_version_1();
     assert_null(reference_decode(&reference, bytes, V1_BYTES));
-    assert_true(reference.anchor.width == 640 && reference.anchor.height == 480);
-    assert_int_equal(reference.anchor.cells[0], 0x1234);
-    assert_true(reference.anchor.detail[SCENE_TILES - 1] == 1.5F);
-    assert_true(reference.recent.width == 320 && reference.recent.cells[1] == 0x5678);
-    const struct landmark *landmark = &reference.landmarks.items[1];
-    assert_true(landmark->present && landmark->x == 0x1002 && landmark->y == 0x0403);
-    assert_int_equal(landmark->descriptor[0], 9);
+    const size_t size = reference_encode(&reference, bytes);
+    assert_int_equal(size, V2_BYTES);
+    assert_memory_equal(bytes, "camstatR\x02\0\0\0\x01\0\x80\x02\xe0\x01\x34\x12\x34\x12", 22);
+    assert_memory_equal(bytes + V2_FOCUS - 8, "\0\0\xc0\x3f\0\0\0\0\0\0\x80\x3f", 12);
+    assert_memory_equal(bytes + V2_LANDMARKS + 133, "\x01\x02\x10\x03\x04\x09", 6);
 
-    static uint8_t written[REFERENCE_BYTES];
-    reference_encode(&reference, written);
-    assert_int_equal(sizeof written, V1_BYTES);
-    assert_memory_equal(written, bytes, V1_BYTES);
+    reference.appearances[1] = reference.appearances[0];
+    reference.appearances[1].pose = (struct pose){1, 2, 3, 4};
+    reference.count = 2;
+    reference.stretched = true;
+    static struct reference read;
+    static uint8_t again[REFERENCE_MAX_BYTES];
+    assert_null(reference_decode(&read, bytes, reference_encode(&reference, bytes)));
+    assert_true(read.count == 2 && read.stretched && read.appearances[1].pose.turn == 3);
+    assert_memory_equal(again, bytes, reference_encode(&read, again));
+}
+
+// The scene as 0.1.0 would have stored it, with a cell for each block.
+static void store_as_version_1(const struct scene *scene)
+{
+    make_version_1();
+    POKE(ENVELOPE_HEAD, "\x80\x00\x60\x00");
+    uint8_t *at = bytes + ENVELOPE_HEAD + 4;
+    for (int i = 0; i < BLOCK_COUNT; i++) {
+        const uint16_t *cell =
+            scene->cells + 2 * (i / BLOCK_COLUMNS * SCENE_COLUMNS + i % BLOCK_COLUMNS);
+        const int mean = (cell[0] + cell[1] + cell[SCENE_COLUMNS] + cell[SCENE_COLUMNS + 1]) / 4;
+        *at++ = (uint8_t)mean;
+        *at++ = (uint8_t)(mean >> 8);
+    }
+    memcpy(at, scene->detail, sizeof scene->detail);
+    envelope_seal(&(struct envelope){"camstatR", 1}, bytes, V1_BYTES - ENVELOPE_BYTES);
+    assert_true(file_replace(scratch_path("reference"), bytes, V1_BYTES));
+}
+
+static void version_1_is_used_at_once(void **state)
+{
+    struct watch *watch = *state;
+    watch_open(watch);
+    WATCH(watch, 1, 0);
+    watch_close(watch);
+    store_as_version_1(&watch->scene);
+    const struct staging stagings[] = {{.shift = 0.05}, {.cover = 1}, {.blur = 3}};
+    const enum fault faults[] = {FAULT_MOVED, FAULT_COVERED, FAULT_BLURRED};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        watch_open(watch);
+        watch_for(watch, 6, stagings[i]);
+        assert_int_equal(watch->raised, 1U << faults[i]);
+    }
+    watch_open(watch);
+    WATCH(watch, 0.25, 0);
+    assert_int_equal(watch_state(watch, "moved"), STATE_OFF);
+    assert_true(watch->values[HEALTH_FOCUS] > 0.95 && watch->values[HEALTH_SHIFT] < 0.2);
 }
 
 static void an_impossible_scene_is_refused_despite_its_checksum(void **state)
 {
     (void)state;
-    reference = (struct reference){0};
-    reference_encode(&reference, bytes);
-    assert_non_null(reference_decode(&reference, bytes, V1_BYTES));
+    memset(&reference, 0, sizeof reference);
+    for (reference.count = 0; reference.count < 2; reference.count++) {
+        static struct reference read;
+        assert_non_null(reference_decode(&read, bytes, reference_encode(&reference, bytes)));
+        assert_int_equal(read.count, 0);
+    }
 }
 
 static void each_damaged_file_is_set_aside_whole(void **state)
@@ -99,7 +146,7 @@ static void nothing_is_learned_in_place_of_one_that_cannot_be_read(void **state)
     watch_open(watch);
     WATCH(watch, 11, 0);
     watch_close(watch);
-    assert_int_equal(file_read(scratch_path("reference"), bytes, sizeof bytes), V1_BYTES);
+    assert_int_equal(file_read(scratch_path("reference"), bytes, sizeof bytes), V2_BYTES);
     assert_int_equal(unlink(scratch_path("reference")) | mkdir(scratch_path("reference"), 0700), 0);
 
     watch_open(watch);
@@ -107,7 +154,7 @@ static void nothing_is_learned_in_place_of_one_that_cannot_be_read(void **state)
     assert_int_equal(watch_state(watch, "moved"), STATE_UNKNOWN);
     char draft[PATH_MAX];
     snprintf(draft, sizeof draft, "%s", scratch_path("draft"));
-    assert_true(file_replace(draft, bytes, V1_BYTES));
+    assert_true(file_replace(draft, bytes, V2_BYTES));
     assert_int_equal(
         renameat2(AT_FDCWD, draft, AT_FDCWD, scratch_path("reference"), RENAME_EXCHANGE), 0);
     for (int tries = 0; tries < 1000 && watch_state(watch, "moved") != STATE_ON; tries++) {
@@ -120,7 +167,8 @@ static void nothing_is_learned_in_place_of_one_that_cannot_be_read(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_is_read_and_written),
+        cmocka_unit_test(version_1_is_read_and_written_as_version_2),
+        WATCH_TEST(version_1_is_used_at_once),
         cmocka_unit_test(an_impossible_scene_is_refused_despite_its_checksum),
         WATCH_TEST(each_damaged_file_is_set_aside_whole),
         WATCH_TEST(nothing_is_learned_in_place_of_one_that_cannot_be_read),

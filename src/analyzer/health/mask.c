@@ -1,0 +1,85 @@
+#include "analyzer/health/mask.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ROUNDING = 3, // between cells of different areas
+    BLACK = 12 * SCENE_LEVEL,
+    CLIPPED = 254 * SCENE_LEVEL, // a white sky has no noise either, but is part of the scene
+    DIFFERENT = 4 * SCENE_LEVEL,
+    PATCH_RADIUS = 2,
+
+    LEAST_LOST_ROWS = SCENE_ROWS / 6,
+    RAGGED_ROWS = 8, // a decoder stops somewhere within a row of its blocks
+};
+
+// Gives `value` to each cell that has a neighbour with it.
+static void spread(bool cells[SCENE_CELLS], bool value)
+{
+    static const int steps[] = {1, SCENE_COLUMNS};
+    uint8_t padded[SCENE_CELLS + 2 * SCENE_COLUMNS], *inner = padded + SCENE_COLUMNS;
+    memset(padded, 0, sizeof padded);
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        inner[i] = cells[i] == value;
+    }
+    for (size_t pass = 0; pass < COUNT_OF(steps); pass++) {
+        uint8_t any[SCENE_CELLS];
+        for (int i = 0; i < SCENE_CELLS; i++) {
+            any[i] = inner[i - steps[pass]] | inner[i] | inner[i + steps[pass]];
+        }
+        memcpy(inner, any, sizeof any);
+    }
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        cells[i] = inner[i] == value;
+    }
+}
+
+void mask_find(const struct scene *scene, bool blank[SCENE_CELLS])
+{
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        const int level = scene->cells[i];
+        const int beside = scene->cells[i ^ 1],
+                  below = scene->cells[(i + SCENE_COLUMNS) % SCENE_CELLS];
+        blank[i] = level < BLACK || (level < CLIPPED && abs(level - beside) <= ROUNDING &&
+                                     abs(level - below) <= ROUNDING);
+    }
+    for (int pass = 0; pass < 2 * PATCH_RADIUS; pass++) {
+        spread(blank, pass >= PATCH_RADIUS);
+    }
+}
+
+void mask_hide(const struct scene *learned, const bool blank[SCENE_CELLS],
+               const struct scene *scene, bool hidden[SCENE_CELLS])
+{
+    for (int i = 0; i < SCENE_CELLS; i++) {
+        hidden[i] = blank[i] && abs(scene->cells[i] - learned->cells[i]) < DIFFERENT;
+    }
+    spread(hidden, true);
+}
+
+static int count_near(const uint16_t *row, int level, int tolerance)
+{
+    int count = 0;
+    for (int x = 0; x < SCENE_COLUMNS; x++) {
+        count += abs(row[x] - level) <= tolerance;
+    }
+    return count;
+}
+
+// Shadows crushed to black also have one level, but no straight upper edge.
+bool mask_is_cut_short(const struct scene *scene, const bool blank[SCENE_CELLS])
+{
+    const int level = scene->cells[SCENE_CELLS - 1];
+    int row = SCENE_ROWS, lost = 0;
+    while (row > 0 &&
+           count_near(scene->cells + (row - 1) * SCENE_COLUMNS, level, ROUNDING) == SCENE_COLUMNS) {
+        row--;
+        lost += !blank[row * SCENE_COLUMNS + SCENE_COLUMNS / 2];
+    }
+    return lost >= LEAST_LOST_ROWS && row >= RAGGED_ROWS && level < CLIPPED &&
+           count_near(scene->cells + (row - RAGGED_ROWS) * SCENE_COLUMNS, level, DIFFERENT) <
+               SCENE_COLUMNS / 2;
+}
