@@ -32,8 +32,8 @@ static bool is_likely_wanted(const struct mqtt_settings *settings, const struct 
         is_watched(schema, value)) {
         return true;
     }
-    if (value->zone == WHOLE_FRAME) {
-        return value->field->headline;
+    if (value->zone == WHOLE_FRAME) { // the edges' density says no more than their count
+        return value->field->headline && strcmp(value->path, "edges.density") != 0;
     }
     const char *leaf = value->path + strlen("zones..") + strlen(schema->zones[value->zone].name);
     for (size_t i = 0; i < COUNT_OF(of_zones); i++) {
