@@ -1,0 +1,163 @@
+#include "analyzer/classifier/classifiers.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+// Seconds. A change is taken up once the folders have been still for as long.
+static const double LOOK_PERIOD = 0.2;
+
+struct classifier {
+    struct model *model; // under the lock
+    atomic_uint refits;
+    uint64_t fitted_stamp, seen_stamp; // the thread's own
+};
+
+struct classifiers {
+    const struct classifier_list *settings;
+    struct classifier items[MAX_CLASSIFIERS];
+    pthread_t thread;
+    int wake_fd;
+    bool follows;
+    atomic_bool closing;
+
+    pthread_mutex_t lock; // never held during a fit or a call to the disk
+    bool seen[MAX_ZONES];
+    struct patch latest[]; // of each zone
+};
+
+// Returns how many examples there are, or -1 if the model is left as it was.
+static int fit(struct classifiers *classifiers, int index)
+{
+    const struct classifier_settings *settings = &classifiers->settings->items[index];
+    struct classifier *classifier = &classifiers->items[index];
+    classifier->fitted_stamp = classifier->seen_stamp = examples_stamp(settings);
+    struct example_set set;
+    const bool read = examples_read(&set, settings, &classifiers->closing);
+    struct model *model = read && !classifiers->closing ? model_fit(&set, settings->strict, 0, 0) : NULL;
+    free(set.items);
+    if (!model) {
+        return -1;
+    }
+    pthread_mutex_lock(&classifiers->lock);
+    struct model *old = classifier->model;
+    classifier->model = model;
+    classifier->refits += old != NULL;
+    pthread_mutex_unlock(&classifiers->lock);
+    free(old);
+    return set.count;
+}
+
+static void look_at_examples(struct classifiers *classifiers, int index)
+{
+    const struct classifier_settings *settings = &classifiers->settings->items[index];
+    struct classifier *classifier = &classifiers->items[index];
+    const uint64_t before = classifier->seen_stamp;
+    classifier->seen_stamp = examples_stamp(settings);
+    if (classifier->seen_stamp != before || before == classifier->fitted_stamp) {
+        return;
+    }
+    const int count = fit(classifiers, index);
+    if (count >= 0) {
+        log_info("the classifier %s now has %d example%s", settings->name, count, count == 1 ? "" : "s");
+    } else if (!classifiers->closing) {
+        log_warning("memory is short, so the classifier %s keeps its old examples", settings->name);
+    }
+}
+
+static void *follow_examples(void *argument)
+{
+    struct classifiers *classifiers = argument;
+    while (!classifiers->closing) {
+        for (int i = 0; i < classifiers->settings->count; i++) {
+            look_at_examples(classifiers, i);
+        }
+        clock_sleep(classifiers->wake_fd, clock_monotonic() + LOOK_PERIOD);
+    }
+    return NULL;
+}
+
+struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
+                                     bool follows, struct error *error)
+{
+    struct classifiers *classifiers = calloc(1, sizeof *classifiers + zone_count * sizeof(struct patch));
+    if (!classifiers) {
+        error_no_memory(error);
+        return NULL;
+    }
+    classifiers->settings = settings;
+    classifiers->wake_fd = -1;
+    pthread_mutex_init(&classifiers->lock, NULL);
+    bool opened = true;
+    for (int i = 0; opened && i < settings->count; i++) {
+        opened = fit(classifiers, i) >= 0 || error_no_memory(error);
+    }
+    if (opened && follows) {
+        opened = classifiers->follows =
+            (classifiers->wake_fd = thread_event(error)) >= 0 &&
+            thread_start(&classifiers->thread, "examples", follow_examples, classifiers, error);
+    }
+    if (!opened) {
+        classifiers_close(classifiers);
+        return NULL;
+    }
+    return classifiers;
+}
+
+void classifiers_close(struct classifiers *classifiers)
+{
+    if (!classifiers) {
+        return;
+    }
+    if (classifiers->follows) {
+        classifiers->closing = true;
+        eventfd_write(classifiers->wake_fd, 1);
+        pthread_join(classifiers->thread, NULL);
+    }
+    if (classifiers->wake_fd >= 0) {
+        close(classifiers->wake_fd);
+    }
+    for (int i = 0; i < classifiers->settings->count; i++) {
+        free(classifiers->items[i].model);
+    }
+    free(classifiers);
+}
+
+unsigned classifiers_refits(struct classifiers *classifiers, int classifier)
+{
+    return classifiers->items[classifier].refits;
+}
+
+struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
+                                 const struct patch *patch)
+{
+    struct features features;
+    features_find(&features, patch, 1);
+    pthread_mutex_lock(&classifiers->lock);
+    const struct verdict verdict = model_judge(classifiers->items[classifier].model, &features);
+    classifiers->latest[zone] = *patch;
+    classifiers->seen[zone] = true;
+    pthread_mutex_unlock(&classifiers->lock);
+    return verdict;
+}
+
+bool classifiers_latest(struct classifiers *classifiers, int zone, struct patch *patch)
+{
+    pthread_mutex_lock(&classifiers->lock);
+    const bool seen = classifiers->seen[zone];
+    *patch = classifiers->latest[zone];
+    pthread_mutex_unlock(&classifiers->lock);
+    return seen;
+}
+
+void classifiers_forget(struct classifiers *classifiers)
+{
+    pthread_mutex_lock(&classifiers->lock);
+    memset(classifiers->seen, 0, sizeof classifiers->seen);
+    pthread_mutex_unlock(&classifiers->lock);
+}

@@ -1,0 +1,23 @@
+// The models of a camera's classifiers. They outlast its analyzers, which start again with each
+// input. Any thread may use them.
+#pragma once
+
+#include "analyzer/classifier/model.h"
+
+struct classifiers;
+
+// Reads the examples and fits each model. If it `follows`, a thread of its own fits a model again
+// whenever its examples change. The settings must outlive the result.
+struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
+                                     bool follows, struct error *error);
+// Takes NULL.
+void classifiers_close(struct classifiers *classifiers);
+
+// How often a classifier's model has been replaced.
+unsigned classifiers_refits(struct classifiers *classifiers, int classifier);
+// Also keeps the patch as the zone's latest. It never waits for a fit.
+struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
+                                 const struct patch *patch);
+// False if the zone has not been seen since classifiers_forget().
+bool classifiers_latest(struct classifiers *classifiers, int zone, struct patch *patch);
+void classifiers_forget(struct classifiers *classifiers);

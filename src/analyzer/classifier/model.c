@@ -1,0 +1,135 @@
+#include "analyzer/classifier/model.h"
+
+#include "analyzer/classifier/ridge.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const float LEAST_LEAD = 0.1F;
+// Against the darkest or the brightest example, with a few levels added to each for the noise.
+static const float DARK_RATIO = 0.15F, ODD_LIGHT_RATIO = 0.25F, NOISE_LEVELS = 2;
+// Against the flattest example of the class.
+static const float FLAT_RATIO = 0.35F, NOISE_GRADIENT = 2;
+// A patch with less saturation has no colour at all, as under infrared light.
+static const float GREY_SATURATION = 0.25F, COLOUR_SATURATION = 1;
+// From the nearest example of the class, in the features' units.
+enum { STRICT_DISTANCE = 400 };
+
+const char *const certainty_reasons[CERTAINTY_COUNT] = {
+    [CERTAINTY_SURE] = "the camera cannot see",
+    [CERTAINTY_DOUBT] = "it lies between two classes",
+    [CERTAINTY_ODD_LIGHT] = "its light is unlike any example's",
+    [CERTAINTY_FAR] = "it is not close to any example",
+    [CERTAINTY_DARK] = "it is much darker than any example",
+    [CERTAINTY_FLAT] = "it has much less detail than the examples",
+    [CERTAINTY_UNTAUGHT] = "fewer than two classes have examples",
+};
+
+struct kept_example {
+    int class;
+    int16_t values[FEATURE_COUNT];
+};
+
+struct model {
+    struct ridge ridge;
+    int counts[MAX_CLASSES], classes; // `classes` counts those that have examples
+    float darkest, brightest, greyest, flattest[MAX_CLASSES];
+    int kept_count; // 0 unless it is strict
+    struct kept_example kept[];
+};
+
+static void note_example(struct model *model, const struct example *example, bool strict)
+{
+    const struct features *seen = &example->views[0];
+    float *flattest = &model->flattest[example->class];
+    *flattest = model->counts[example->class] ? fminf(*flattest, seen->gradient) : seen->gradient;
+    model->classes += model->counts[example->class]++ == 0;
+    model->darkest = fminf(model->darkest, seen->luma);
+    model->brightest = fmaxf(model->brightest, seen->luma);
+    model->greyest = fminf(model->greyest, seen->saturation);
+    if (strict) {
+        struct kept_example *kept = &model->kept[model->kept_count++];
+        kept->class = example->class;
+        memcpy(kept->values, seen->values, sizeof kept->values);
+    }
+}
+
+struct model *model_fit(const struct example_set *set, bool strict, int first, int stride)
+{
+    struct model *model = calloc(1, sizeof *model + (strict ? set->count : 0) * sizeof *model->kept);
+    if (!model) {
+        return NULL;
+    }
+    model->darkest = model->greyest = INFINITY;
+    const struct example *used[MAX_EXAMPLES];
+    int count = 0;
+    for (int i = 0; i < set->count; i++) {
+        if (stride == 0 || i % stride != first) {
+            used[count++] = &set->items[i];
+            note_example(model, &set->items[i], strict);
+        }
+    }
+    if (model->classes >= 2 && !ridge_fit(&model->ridge, used, count)) {
+        free(model);
+        return NULL;
+    }
+    return model;
+}
+
+static bool is_near_example(const struct model *model, int class, const struct features *features)
+{
+    for (const struct kept_example *kept = model->kept; kept < model->kept + model->kept_count; kept++) {
+        int32_t sum = 0;
+        for (int i = 0; i < FEATURE_COUNT; i++) {
+            const int16_t difference = (int16_t)(kept->values[i] - features->values[i]);
+            sum += difference * difference;
+        }
+        if (kept->class == class && sum <= STRICT_DISTANCE * STRICT_DISTANCE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum certainty find_certainty(const struct model *model, const struct features *features,
+                                     int class, float lead)
+{
+    const float luma = features->luma + NOISE_LEVELS;
+    const float darkest = model->darkest + NOISE_LEVELS;
+    if (luma < DARK_RATIO * darkest) {
+        return CERTAINTY_DARK;
+    }
+    if (features->gradient + NOISE_GRADIENT < FLAT_RATIO * (model->flattest[class] + NOISE_GRADIENT)) {
+        return CERTAINTY_FLAT;
+    }
+    if (luma < ODD_LIGHT_RATIO * darkest || ODD_LIGHT_RATIO * luma > model->brightest + NOISE_LEVELS ||
+        (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
+        return CERTAINTY_ODD_LIGHT;
+    }
+    if (model->kept_count > 0 && !is_near_example(model, class, features)) {
+        return CERTAINTY_FAR;
+    }
+    return lead < LEAST_LEAD ? CERTAINTY_DOUBT : CERTAINTY_SURE;
+}
+
+struct verdict model_judge(const struct model *model, const struct features *features)
+{
+    struct verdict verdict = {CERTAINTY_UNTAUGHT, .class = -1};
+    if (model->classes < 2) {
+        return verdict;
+    }
+    float scores[MAX_CLASSES];
+    float best = -INFINITY, second = -INFINITY;
+    for (int class = 0; class < MAX_CLASSES; class++) {
+        scores[class] = model->counts[class] ? ridge_score(&model->ridge, class, features) : -INFINITY;
+        second = fmaxf(second, fminf(best, scores[class]));
+        verdict.class = scores[class] > best ? class : verdict.class;
+        best = fmaxf(best, scores[class]);
+    }
+    for (int class = 0; class < MAX_CLASSES; class++) {
+        verdict.leads[class] = scores[class] - (class == verdict.class ? second : best);
+    }
+    verdict.certainty = find_certainty(model, features, verdict.class, best - second);
+    return verdict;
+}

@@ -1,0 +1,98 @@
+#include "analyzer/classifier/settings.h"
+
+#include "model/schema.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct option_spec zone_pattern = {
+    .type = OPTION_TEXT, .size = OPTION_NAME_SIZE, .help = "A zone's name, with * for any part."};
+static const struct option_spec class_name = {
+    .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .help = "A class's name."};
+
+static const struct option_spec options[] = {
+    {OPTION(struct classifier_settings, name, NAME), .required = true,
+     .help = "The classifier's key in reports."},
+    {OPTION(struct classifier_settings, zones, LIST),
+     OPTION_ITEMS(struct zone_patterns, &zone_pattern), .min = 1, .required = true,
+     .help = "The zones that it judges, with * for any part of a name. They share its examples."},
+    {OPTION(struct classifier_settings, classes, LIST),
+     OPTION_ITEMS(struct class_names, &class_name), .min = 2, .required = true,
+     .help = "What a zone can show, such as \"open\" and \"closed\"."},
+    {OPTION(struct classifier_settings, examples, PATH),
+     .help = "The folder of its examples. If not set, it is in the state folder."},
+    {OPTION(struct classifier_settings, delay, REAL), .initial = 3, .max = 86400,
+     .help = "Seconds that a zone must show another class before its class changes."},
+    {OPTION(struct classifier_settings, strict, BOOL),
+     .help = "Whether a zone is unknown unless it is close to some example."},
+    {OPTION(struct classifier_settings, needs_light, BOOL), .initial = true,
+     .help = "Whether its zones are unknown while the camera is dark or covered."},
+};
+
+// Reports, retained topics and Home Assistant have these words for a zone with no class.
+static bool is_reserved(const char *name)
+{
+    return strcasecmp(name, "unknown") == 0 || strcasecmp(name, "unavailable") == 0 ||
+           strcmp(name, "None") == 0;
+}
+
+static bool check_classes(const void *settings, struct option_problem *problem)
+{
+    const struct classifier_settings *classifier = settings;
+    for (int i = 0; i < classifier->classes.count; i++) {
+        const char *name = classifier->classes.items[i];
+        if (is_reserved(name)) {
+            return option_refuse(problem, "classes",
+                                 "\"%s\" stands for a zone with no class; choose another name",
+                                 name);
+        }
+        if (classifier_find_class(classifier, name) != i) {
+            return option_refuse(problem, "classes", "two classes are named \"%s\"; rename one",
+                                 name);
+        }
+        if (snprintf(NULL, 0, "classifiers.%s.%s", classifier->name, name) >= SCHEMA_PATH_SIZE) {
+            return option_refuse(problem, "classes",
+                                 "\"%s\" and the classifier's name are too long together; shorten "
+                                 "one",
+                                 name);
+        }
+    }
+    return true;
+}
+
+static const struct option_table table = {OPTION_TABLE(options), .check = check_classes};
+
+const struct option_spec classifier_option = {
+    .type = OPTION_GROUP, .size = sizeof(struct classifier_settings), .table = &table};
+
+bool classifier_takes(const struct classifier_settings *classifier, const char *zone)
+{
+    for (int i = 0; i < classifier->zones.count; i++) {
+        if (fnmatch(classifier->zones.items[i], zone, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int classifier_of(const struct classifier_list *classifiers, const char *zone)
+{
+    for (int i = 0; i < classifiers->count; i++) {
+        if (classifier_takes(&classifiers->items[i], zone)) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int classifier_find_class(const struct classifier_settings *classifier, const char *name)
+{
+    for (int i = 0; i < classifier->classes.count; i++) {
+        if (strcasecmp(classifier->classes.items[i], name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}

@@ -1,0 +1,144 @@
+#include "ops/patch_map.h"
+
+#include "base/util.h"
+
+#include <limits.h>
+#include <math.h>
+
+// A box along one of the zone's sides replaces the upright one only if it is this much smaller, so
+// that a small edit of the zone does not turn its patch.
+static const double TURNED_BOX_SHARE = 0.7;
+
+// In 0..1 coordinates of the frame.
+struct quadrilateral {
+    double corners[4][2];
+};
+
+// Positive if the way from a through b to c turns clockwise on the picture.
+static double turn(const double *a, const double *b, const double *c)
+{
+    return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0]);
+}
+
+static bool is_convex_quadrilateral(const struct polygon *polygon)
+{
+    const struct vertex *points = polygon->items;
+    int clockwise = 0;
+    for (int i = 0; polygon->count == 4 && i < 4; i++) {
+        clockwise += turn(points[i].items, points[(i + 1) % 4].items, points[(i + 2) % 4].items) > 0;
+    }
+    return polygon->count == 4 && clockwise % 4 == 0;
+}
+
+// The smallest box at this angle around the polygon. Returns its area.
+static double box_around(const struct polygon *polygon, double angle, struct quadrilateral *box)
+{
+    const double axes[2][2] = {{cos(angle), sin(angle)}, {-sin(angle), cos(angle)}};
+    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (int i = 0; i < 2 * polygon->count; i++) {
+        const double *point = polygon->items[i / 2].items;
+        const double place = point[0] * axes[i % 2][0] + point[1] * axes[i % 2][1];
+        low[i % 2] = fmin(low[i % 2], place);
+        high[i % 2] = fmax(high[i % 2], place);
+    }
+    for (int i = 0; i < 4; i++) {
+        const double along = i == 1 || i == 2 ? high[0] : low[0];
+        const double across = i >= 2 ? high[1] : low[1];
+        box->corners[i][0] = along * axes[0][0] + across * axes[1][0];
+        box->corners[i][1] = along * axes[0][1] + across * axes[1][1];
+    }
+    return (high[0] - low[0]) * (high[1] - low[1]);
+}
+
+static struct quadrilateral enclose(const struct polygon *polygon)
+{
+    struct quadrilateral best = {{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+    if (is_convex_quadrilateral(polygon)) {
+        for (int i = 0; i < 8; i++) {
+            best.corners[i / 2][i % 2] = polygon->items[i / 2].items[i % 2];
+        }
+        return best;
+    }
+    double least = polygon->count ? TURNED_BOX_SHARE * box_around(polygon, 0, &best) : 0;
+    for (int i = 0; i < polygon->count; i++) {
+        const double *a = polygon->items[i].items;
+        const double *b = polygon->items[(i + 1) % polygon->count].items;
+        struct quadrilateral box;
+        const double area = box_around(polygon, atan2(b[1] - a[1], b[0] - a[0]), &box);
+        if (area < least) {
+            least = area;
+            best = box;
+        }
+    }
+    return best;
+}
+
+// So that alike zones have alike patches, in whatever order their corners were written.
+static struct quadrilateral clockwise_from_top_left(const struct quadrilateral *given)
+{
+    const double(*corners)[2] = given->corners;
+    const int step = turn(corners[0], corners[1], corners[2]) > 0 ? 1 : 3;
+    int first = 0;
+    for (int i = 1; i < 4; i++) {
+        // Of two that are equally far from the frame's top left, the higher comes first.
+        const double further =
+            corners[i][0] - corners[first][0] + 1.000001 * (corners[i][1] - corners[first][1]);
+        first = further < 0 ? i : first;
+    }
+    struct quadrilateral ordered;
+    for (int i = 0; i < 8; i++) {
+        ordered.corners[i / 2][i % 2] = corners[(first + step * (i / 2)) % 4][i % 2];
+    }
+    return ordered;
+}
+
+// Tries the pixel near each of its corners, where its outermost samples lie.
+static bool holds_pixel(const struct zone_shape *zone, const struct quadrilateral *span, int pixel)
+{
+    const int column = pixel % PATCH_SIDE, row = pixel / PATCH_SIDE;
+    const double(*corners)[2] = span->corners;
+    for (int i = 0; i < 4; i++) {
+        const double u = (column + (i & 1 ? 0.875 : 0.125)) / PATCH_SIDE;
+        const double v = (row + (i & 2 ? 0.875 : 0.125)) / PATCH_SIDE;
+        double point[2];
+        for (int axis = 0; axis < 2; axis++) {
+            point[axis] = (1 - v) * ((1 - u) * corners[0][axis] + u * corners[1][axis]) +
+                          v * ((1 - u) * corners[3][axis] + u * corners[2][axis]);
+        }
+        if (!zone_contains(zone, point[0], point[1])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int nearest_held(const bool held[PATCH_PIXELS], int pixel)
+{
+    int nearest = pixel, least = held[pixel] ? 0 : INT_MAX;
+    for (int other = 0; other < PATCH_PIXELS && least > 0; other++) {
+        const int across = other % PATCH_SIDE - pixel % PATCH_SIDE;
+        const int down = other / PATCH_SIDE - pixel / PATCH_SIDE;
+        if (held[other] && across * across + down * down < least) {
+            least = across * across + down * down;
+            nearest = other;
+        }
+    }
+    return nearest;
+}
+
+void patch_map_make(struct patch_map *map, const struct zone_shape *zone, int width, int height)
+{
+    const struct quadrilateral around = enclose(&zone->polygon);
+    const struct quadrilateral span = clockwise_from_top_left(&around);
+    for (int i = 0; i < 4; i++) {
+        map->corners[i][0] = (int32_t)lround(span.corners[i][0] * width * PATCH_PIXEL_PARTS);
+        map->corners[i][1] = (int32_t)lround(span.corners[i][1] * height * PATCH_PIXEL_PARTS);
+    }
+    bool held[PATCH_PIXELS];
+    for (int i = 0; i < PATCH_PIXELS; i++) {
+        held[i] = holds_pixel(zone, &span, i);
+    }
+    for (int i = 0; i < PATCH_PIXELS; i++) {
+        map->sources[i] = (uint16_t)nearest_held(held, i);
+    }
+}
