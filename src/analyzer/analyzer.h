@@ -13,6 +13,8 @@ struct analyzer_settings {
     const struct rule_list *rules;
     const struct tracking_settings *tracking; // NULL if motion is not enabled
     const struct line_list *lines;
+    const struct classifier_list *classifiers;
+    struct classifiers *models; // theirs; only open() needs them
 };
 
 // Whether the camera sees, which an analyzer tells those after it.

@@ -1,11 +1,12 @@
 #include "analyzer/table.h"
 
+#include "analyzer/classifier/classes.h"
 #include "analyzer/health/health.h"
 #include "analyzer/rules/rules.h"
 #include "analyzer/tracks/tracks.h"
 
 // Each may read the values of those before it.
-static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer, &rules_analyzer};
+static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer, &classes_analyzer, &rules_analyzer};
 
 struct analyzers {
     struct arena arena;

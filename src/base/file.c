@@ -105,13 +105,18 @@ bool file_replace(const char *path, const void *data, size_t size)
 
 bool file_make_folders(const char *path)
 {
+    return file_make_folders_as(path, 0700);
+}
+
+bool file_make_folders_as(const char *path, mode_t mode)
+{
     char prefix[PATH_MAX];
     if (!join(prefix, path, "/")) {
         return false;
     }
     for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(prefix, 0700) != 0 && errno != EEXIST) {
+        if (mkdir(prefix, mode) != 0 && errno != EEXIST) {
             return false;
         }
         *slash = '/';

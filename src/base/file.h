@@ -14,3 +14,5 @@ bool file_overwrite(const char *path, const void *data, size_t size);
 void file_sync(const char *path);
 // Makes a folder, and its parents, for this user alone.
 bool file_make_folders(const char *path);
+// The same, with a mode from which the umask is taken.
+bool file_make_folders_as(const char *path, mode_t mode);

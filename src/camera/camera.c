@@ -13,17 +13,29 @@ static const double LONGEST_GAP_RATIO = 3, LONGEST_GAP = 0.5;
 static bool open_analyzers(struct camera *camera, struct error *error)
 {
     const struct camera_request *request = &camera->request;
-    const struct analyzer_settings settings = camera_analyzer_settings(request->settings);
+    struct analyzer_settings settings = camera_analyzer_settings(request->settings);
+    settings.models = camera->classifiers;
     analyzers_close(camera->analyzers);
     camera->analyzers = analyzers_open(&settings, request->schema, request->store, error);
     return camera->analyzers;
+}
+
+// A camera that keeps state is a daemon's, which follows its examples as they change.
+static bool open_classifiers(struct camera *camera, struct error *error)
+{
+    const struct camera_request *request = &camera->request;
+    const struct classifier_list *list = &request->settings->classifiers;
+    if (list->count > 0) {
+        camera->classifiers = classifiers_open(list, request->schema->zone_count, request->store, error);
+    }
+    return list->count == 0 || camera->classifiers;
 }
 
 bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error)
 {
     *camera = (struct camera){.request = *request};
     camera->gpu = gpu_open(&request->settings->pipeline.opencl, error);
-    return camera->gpu && open_analyzers(camera, error);
+    return camera->gpu && open_classifiers(camera, error) && open_analyzers(camera, error);
 }
 
 void camera_close(struct camera *camera)
@@ -32,6 +44,7 @@ void camera_close(struct camera *camera)
     pipeline_free(camera->pipeline);
     input_close(&camera->input);
     analyzers_close(camera->analyzers);
+    classifiers_close(camera->classifiers);
     gpu_close(camera->gpu);
     *camera = (struct camera){0};
 }

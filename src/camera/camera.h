@@ -2,6 +2,7 @@
 // analyzers, to a report. One thread at a time may use a camera.
 #pragma once
 
+#include "analyzer/classifier/classifiers.h"
 #include "analyzer/table.h"
 #include "camera/input.h"
 #include "camera/settings.h"
@@ -28,6 +29,7 @@ struct camera {
     struct gpu *gpu;
     struct pipeline *pipeline; // NULL until it is planned
     struct layout layout;      // what it is planned for
+    struct classifiers *classifiers; // NULL if there are none
     struct analyzers *analyzers;
     struct input input;
     const double *carried;             // for its reports

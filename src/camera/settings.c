@@ -8,6 +8,8 @@ static const struct option_spec options[] = {
     {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
     {OPTION(struct camera_settings, lines, LIST), OPTION_ITEMS(struct line_list, &line_option),
      .help = "Lines whose crossings are counted. A line turns `motion` on."},
+    {OPTION(struct camera_settings, classifiers, LIST), OPTION_ITEMS(struct classifier_list, &classifier_option),
+     .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
     {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
      .help = "States that follow a reported value."},
 };
@@ -23,6 +25,7 @@ struct analyzer_settings camera_analyzer_settings(const struct camera_settings *
         .rules = &settings->rules,
         .tracking = motion->common.enabled ? &motion->tracking : NULL,
         .lines = &settings->lines,
+        .classifiers = &settings->classifiers,
     };
 }
 
@@ -31,6 +34,10 @@ bool camera_describe(struct camera_settings *settings, struct schema *schema,
 {
     settings->pipeline.metrics.motion.common.enabled |= settings->lines.count > 0;
     const struct analyzer_settings analyzers = camera_analyzer_settings(settings);
+    struct zone_list *zones = &settings->pipeline.zones;
+    for (int i = 0; i < zones->count; i++) {
+        zones->items[i].has_patch = classifier_of(&settings->classifiers, zones->items[i].name) >= 0;
+    }
     pipeline_describe(&settings->pipeline, schema);
     return analyzers_describe(&analyzers, schema, problem) &&
            (!schema->arena.failed || option_refuse(problem, "", "memory is short"));

@@ -1,6 +1,7 @@
 // What a camera is asked to do, and the report that follows from it.
 #pragma once
 
+#include "analyzer/classifier/settings.h"
 #include "analyzer/rules/rules.h"
 #include "analyzer/tracks/lines.h"
 #include "pipeline/settings.h"
@@ -11,6 +12,7 @@ struct camera_settings {
     struct source_settings source;
     struct pipeline_settings pipeline;
     struct line_list lines;
+    struct classifier_list classifiers;
     struct rule_list rules;
 };
 

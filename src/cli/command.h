@@ -36,7 +36,7 @@ struct subcommand {
 };
 
 extern const struct subcommand analyze_command, bench_command, tune_command, check_command,
-    probe_command, relearn_command, reset_command, run_command, status_command;
+    probe_command, relearn_command, reset_command, run_command, status_command, teach_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
 bool command_parse(const struct subcommand *command, int argc, char **argv,

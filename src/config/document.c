@@ -1,10 +1,10 @@
 #include "config/document.h"
 
+#include "base/encoding.h"
 #include "config/normalize.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <iconv.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -46,31 +46,11 @@ static bool parse_text(config_t *tree, const char *text, struct syntax_fault *fa
     return parsed;
 }
 
-// Fills `text`, which has room for twice `size`. False if the bytes are not text.
-static bool decode(const char *bytes, size_t size, char *text)
-{
-    if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0)) {
-        return strnlen(memcpy(text, bytes, size), size) == size;
-    }
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter == (iconv_t)-1) { // NOLINT(performance-no-int-to-ptr): how iconv fails
-        return false;
-    }
-    char *end = text;
-    size_t room = 2 * size;
-    const bool converted = iconv(converter, (char **)&bytes, &size, &end, &room) != (size_t)-1;
-    iconv_close(converter);
-    return converted && text + strlen(text) == end;
-}
-
 bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error)
 {
-    char *text = calloc(2 * size + 1, 1);
-    if (!text) {
-        return error_set(error, EX_OSERR, "memory is short");
-    }
+    char *text = encoding_to_utf8(bytes, size);
     struct syntax_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
-    const bool parsed = decode(bytes, size, text) && parse_text(&document->tree, text, &fault);
+    const bool parsed = text && parse_text(&document->tree, text, &fault);
     free(text);
     return parsed ||
            error_set(error, EX_CONFIG, "%s:%d: %s", document->path, fault.line, fault.cause);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct option_spec options[] = {
     {OPTION(struct config, name, NAME),
@@ -55,6 +56,25 @@ static bool settle_names(struct config *config, const struct config_origin *orig
     return true;
 }
 
+// Under the alias, so that every command finds them, with or without a SOURCE. As control_ask()
+// does, a command run with sudo finds the system service's.
+static void place_examples(struct config *config)
+{
+    char root[STORE_PATH_SIZE], service[PATH_MAX];
+    store_find_root(root);
+    snprintf(service, sizeof service, STORE_SYSTEM_ROOT "/%s", config->alias);
+    const char *used = !getenv("STATE_DIRECTORY") && access(service, R_OK) == 0 ? STORE_SYSTEM_ROOT : root;
+    for (int i = 0; i < config->camera.classifiers.count; i++) {
+        struct classifier_settings *classifier = &config->camera.classifiers.items[i];
+        classifier->in_state_folder = !classifier->examples[0];
+        char path[sizeof classifier->examples];
+        if (classifier->in_state_folder && used[0] &&
+            snprintf(path, sizeof path, "%s/%s/examples/%s", used, config->alias, classifier->name) < (int)sizeof path) {
+            memcpy(classifier->examples, path, strlen(path));
+        }
+    }
+}
+
 static bool choose_values(struct config *config, struct option_problem *problem)
 {
     const struct schema_patterns *patterns = &config->sinks.mqtt.values;
@@ -89,6 +109,7 @@ static bool fill(struct config *config, struct document *document,
         !settle_names(config, origin, error)) {
         return false;
     }
+    place_examples(config);
     struct option_problem problem;
     return (camera_describe(&config->camera, &config->schema, &problem) &&
             choose_values(config, &problem)) ||

@@ -84,6 +84,25 @@ static json_t *reset(struct sinks *sinks, const json_t *names)
     return json_object();
 }
 
+// For `camstat teach`: a zone's latest patch, as a list of levels.
+static json_t *give_patch(const struct instance *instance, const char *name)
+{
+    const struct schema *schema = &instance->config->schema;
+    const int value = name ? schema_findf(schema, "zones.%s.confidence", name) : -1;
+    struct patch patch;
+    if (value < 0) {
+        return control_refusal(EX_CONFIG, "the daemon has no classifier for this zone; reload it");
+    }
+    if (!classifiers_latest(instance->camera.classifiers, schema->values[value].zone, &patch)) {
+        return control_refusal(EX_UNAVAILABLE, "the daemon has no frame to teach from; see `camstat status`");
+    }
+    json_t *levels = json_array();
+    for (size_t i = 0; i < sizeof patch; i++) {
+        json_array_append_new(levels, json_integer(patch.pixels[i / 3][i % 3]));
+    }
+    return json_pack("{so}", "patch", levels);
+}
+
 static json_t *answer(const char *name, const json_t *request)
 {
     json_t *reply = NULL;
@@ -93,6 +112,8 @@ static json_t *answer(const char *name, const json_t *request)
         reply = status_describe(sinks);
     } else if (strcmp(name, "reset") == 0) {
         reply = reset(sinks, json_object_get(request, "names"));
+    } else if (strcmp(name, "patch") == 0) {
+        reply = give_patch(&self.loop.instance, json_string_value(json_object_get(request, "zone")));
     } else if (strcmp(name, "relearn") == 0) {
         command(COMMAND_RELEARN);
         reply = json_object();

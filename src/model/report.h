@@ -2,6 +2,7 @@
 // frame starts.
 #pragma once
 
+#include "model/patch.h"
 #include "model/schema.h"
 
 #include <math.h>
@@ -71,6 +72,7 @@ struct report {
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
+    struct cutting cutting; // the zones' patches
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane; // after the filters
@@ -85,10 +87,15 @@ static inline double report_value(const struct report *report, int index)
     return report->values[index] + (report->carried ? report->carried[index] : 0);
 }
 
+static inline void report_set(struct report *report, int index, double value)
+{
+    report->values[index] = value;
+    report->fresh[index] = true;
+}
+
 static inline void report_set_state(struct report *report, int index, enum state state)
 {
-    report->values[index] = state_value(state);
-    report->fresh[index] = true;
+    report_set(report, index, state_value(state));
 }
 
 // A window of reports. Each array has one entry for every value of the schema; NAN is null.

@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 const char *const state_labels[] = {"OFF", "ON", NULL};
@@ -50,7 +51,7 @@ void schema_add(struct schema *schema, int zone, const char *metric, const struc
     if (zone != WHOLE_FRAME) {
         text_printf(&path, "zones.%s.", schema->zones[zone].name);
     }
-    text_printf(&path, "%s.%s", metric, field->name);
+    text_printf(&path, "%s%s%s", metric, *metric ? "." : "", field->name);
     if (field->list) {
         text_printf(&path, ".%d", element);
     }
@@ -65,6 +66,16 @@ int schema_find(const struct schema *schema, const char *path)
         }
     }
     return -1;
+}
+
+int schema_findf(const struct schema *schema, const char *format, ...)
+{
+    char path[SCHEMA_PATH_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path, sizeof path, format, arguments);
+    va_end(arguments);
+    return schema_find(schema, path);
 }
 
 // A list is chosen whole, since its places have meanings.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/util.h"
 #include "model/zone.h"
 
 enum { SCHEMA_PATH_SIZE = 128, WHOLE_FRAME = -1 };
@@ -57,7 +58,7 @@ double field_carry(const struct field *field, const struct field *earlier, doubl
 
 struct schema_value {
     int zone;           // an index into `zones`, or WHOLE_FRAME
-    const char *metric; // or another group, such as "states"
+    const char *metric; // or another group, such as "states"; "" for a value of the zone itself
     const struct field *field;
     int element;                 // the place in a list field, from 0
     char path[SCHEMA_PATH_SIZE]; // "edges.count", "zones.bay.blobs.by_scale.0", "states.dark"
@@ -94,3 +95,4 @@ int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
 const char *schema_subject(const struct schema_value *value);
 // The index of the value at `path`, or -1.
 int schema_find(const struct schema *schema, const char *path);
+int schema_findf(const struct schema *schema, const char *format, ...) PRINTF_LIKE(2);

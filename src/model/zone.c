@@ -5,10 +5,18 @@
 #include <math.h>
 #include <string.h>
 
-// The first column whose centre is not left of the side a-b, in the row whose centre is at v.
-static int crossing(const double *a, const double *b, double v, int width)
+// Where a side crosses the line across the frame at v, or NAN.
+static double side_crossing(const struct polygon *polygon, int side, double v)
 {
-    const double u = a[0] + (v - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
+    const double *from = polygon->items[side].items;
+    const double *to = polygon->items[(side + 1) % polygon->count].items;
+    const double *a = from[1] < to[1] ? from : to, *b = a == from ? to : from;
+    return a[1] <= v && b[1] > v ? a[0] + (v - a[1]) * (b[0] - a[0]) / (b[1] - a[1]) : NAN;
+}
+
+// The first column whose centre is not left of u.
+static int column_from(double u, int width)
+{
     // Neighbours may cut a shared side at different corners; the nudge keeps their rounding
     // errors from falling on either side of a centre that the side passes through.
     const int column = (int)ceil(u * width - 0.5 - 1e-7);
@@ -21,12 +29,11 @@ static void paint(const struct polygon *polygon, int width, double v, bool value
     int columns[POLYGON_MAX_POINTS];
     int count = 0;
     for (int i = 0; i < polygon->count; i++) {
-        const double *a = polygon->items[i].items;
-        const double *b = polygon->items[(i + 1) % polygon->count].items;
-        if ((a[1] <= v) == (b[1] <= v)) {
+        const double u = side_crossing(polygon, i, v);
+        if (isnan(u)) {
             continue;
         }
-        const int column = a[1] < b[1] ? crossing(a, b, v, width) : crossing(b, a, v, width);
+        const int column = column_from(u, width);
         int place = count++;
         for (; place > 0 && columns[place - 1] > column; place--) {
             columns[place] = columns[place - 1];
@@ -46,4 +53,22 @@ void zone_fill_row(const struct zone_shape *zone, int width, int height, int y, 
     for (int i = 0; i < zone->exclude.count; i++) {
         paint(&zone->exclude.items[i], width, v, false, inside);
     }
+}
+
+static bool surrounds(const struct polygon *polygon, double u, double v)
+{
+    bool inside = false;
+    for (int i = 0; i < polygon->count; i++) {
+        inside ^= side_crossing(polygon, i, v) <= u;
+    }
+    return inside;
+}
+
+bool zone_contains(const struct zone_shape *zone, double u, double v)
+{
+    bool inside = zone->polygon.count == 0 || surrounds(&zone->polygon, u, v);
+    for (int i = 0; i < zone->exclude.count; i++) {
+        inside &= !surrounds(&zone->exclude.items[i], u, v);
+    }
+    return inside;
 }

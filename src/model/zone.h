@@ -28,3 +28,5 @@ struct zone_shape {
 // Sets inside[x] for each pixel of row y whose centre the zone holds. A centre on a border that
 // two polygons share belongs to exactly one of them.
 void zone_fill_row(const struct zone_shape *zone, int width, int height, int y, bool *inside);
+// For a point in 0..1 coordinates.
+bool zone_contains(const struct zone_shape *zone, double u, double v);

@@ -2,6 +2,7 @@
 
 #include "gpu/cache.h"
 #include "ops/ingest.h"
+#include "ops/patches.h"
 #include "pipeline/compiler.h"
 #include "pipeline/view.h"
 
@@ -134,6 +135,20 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
     plan_metrics(pipeline, &input, view->zones, false);
 }
 
+static struct cutting plan_patches(struct pipeline *pipeline)
+{
+    const struct zone_list *zones = &pipeline->request.settings->zones;
+    const struct zone_shape *shapes[MAX_ZONES];
+    int count = 0;
+    for (int z = 0; z < zones->count; z++) {
+        if (zones->items[z].has_patch) {
+            shapes[count++] = &zones->items[z].shape;
+        }
+    }
+    gpu_stage(pipeline->plan, "patches", 1);
+    return count ? patches_plan(pipeline->plan, &pipeline->request.layout, shapes, count) : (struct cutting){0};
+}
+
 static void plan_frame(struct pipeline *pipeline)
 {
     const struct pipeline_request *request = &pipeline->request;
@@ -158,6 +173,7 @@ static void plan_frame(struct pipeline *pipeline)
         .height = request->layout.height,
         .values = gpu_host(pipeline->plan, count * sizeof(double)),
         .fresh = gpu_host(pipeline->plan, count * sizeof(bool)),
+        .cutting = plan_patches(pipeline),
     };
 }
 

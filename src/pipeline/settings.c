@@ -94,6 +94,9 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
     for (int v = 0; v < count; v++) {
         colour |= views[v].channel != CHANNEL_LUMA;
     }
+    for (int z = 0; z < settings->zones.count; z++) {
+        colour |= settings->zones.items[z].has_patch;
+    }
     return colour;
 }
 

@@ -14,6 +14,7 @@ struct zone_settings {
     char name[OPTION_NAME_SIZE];
     struct zone_shape shape;
     struct plane_settings plane;
+    bool has_patch; // not a key: a classifier judges it
 };
 
 struct zone_list {

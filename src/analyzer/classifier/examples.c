@@ -90,7 +90,7 @@ uint64_t examples_stamp(const struct classifier_settings *classifier)
     return stamp;
 }
 
-static bool read_patch(const char *path, struct patch *patch, struct error *error)
+bool examples_read_patch(const char *path, struct patch *patch, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -127,7 +127,7 @@ static void read_example(void *context, const char *name)
     examples_path(reader->classifier, reader->class, name, path);
     struct patch patch;
     struct error error;
-    if (!read_patch(path, &patch, &error)) {
+    if (!examples_read_patch(path, &patch, &error)) {
         log_warning("skipped the example %s: %s; delete it, and teach its picture again", path,
                     error.message);
         return;

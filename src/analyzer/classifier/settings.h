@@ -23,6 +23,8 @@ struct classifier_settings {
     char examples[OPTION_PATH_SIZE];
     double delay;
     bool strict, needs_light;
+
+    bool in_state_folder; // `examples` was not given, and has been filled in
 };
 
 struct classifier_list {

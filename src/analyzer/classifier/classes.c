@@ -1,0 +1,245 @@
+#include "analyzer/classifier/classes.h"
+
+#include "analyzer/classifier/classifiers.h"
+#include "analyzer/classifier/steady.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+// Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
+enum { ZONES_A_FRAME = 12 };
+static const double LONGEST_TURN = 0.5;
+
+static const struct field confidence_field = {"confidence", "Confidence", NULL, .prometheus = "class_confidence"};
+
+struct judged_zone {
+    int zone, classifier;
+    int class_value, confidence_value; // indexes into a report's values
+    struct steady_class steady;
+    unsigned refits; // of its classifier, at its last verdict
+};
+
+struct classes {
+    const struct classifier_list *settings;
+    const struct schema *schema;
+    struct classifiers *classifiers;
+    int first_counts[MAX_CLASSIFIERS]; // of each class, then of the unknown zones
+    double time;                       // of the last frame
+    int next_turn;
+    int count;
+    struct judged_zone zones[MAX_ZONES];
+};
+
+static bool check_patterns(const struct zone_patterns *patterns, const struct schema *schema,
+                           const char *key, struct option_problem *problem)
+{
+    for (int i = 0; i < patterns->count; i++) {
+        int zone = 0;
+        while (zone < schema->zone_count && fnmatch(patterns->items[i], schema->zones[zone].name, 0) != 0) {
+            zone++;
+        }
+        if (zone == schema->zone_count) {
+            return option_refuse(problem, key, "\"%s\" names no zone; add one to `zones`, or correct it", patterns->items[i]);
+        }
+    }
+    return true;
+}
+
+static bool check_classifier(const struct classifier_list *list, int index,
+                             const struct schema *schema, struct option_problem *problem)
+{
+    const struct classifier_settings *classifier = &list->items[index];
+    char key[32];
+    snprintf(key, sizeof key, "classifiers.[%d].name", index);
+    for (int i = 0; i < index; i++) {
+        if (strcmp(classifier->name, list->items[i].name) == 0) {
+            return option_refuse(problem, key, "two classifiers are named \"%s\"; rename one", classifier->name);
+        }
+    }
+    snprintf(key, sizeof key, "classifiers.[%d].zones", index);
+    for (int zone = 0; zone < schema->zone_count; zone++) {
+        const char *name = schema->zones[zone].name;
+        const int first = classifier_of(list, name);
+        if (first != index && classifier_takes(classifier, name)) {
+            return option_refuse(problem, key,
+                                 "the zone \"%s\" has the classifier \"%s\" already; draw another zone for a second",
+                                 name, list->items[first].name);
+        }
+    }
+    return check_patterns(&classifier->zones, schema, key, problem);
+}
+
+// What a classifier's values point to.
+struct classifier_fields {
+    const char *labels[MAX_CLASSES + 1];
+    char group[SCHEMA_PATH_SIZE];
+    struct field counts[MAX_CLASSES + 1];
+};
+
+static void describe_counts(const struct classifier_settings *classifier,
+                            struct classifier_fields *fields, struct schema *schema)
+{
+    snprintf(fields->group, sizeof fields->group, "classifiers.%s", classifier->name);
+    for (int i = 0; i <= classifier->classes.count; i++) {
+        fields->labels[i] = i < classifier->classes.count ? classifier->classes.items[i] : NULL;
+        const char *name = fields->labels[i] ? fields->labels[i] : "unknown";
+        fields->counts[i] = (struct field){name, name, NULL, "classifier_zones", .whole = true,
+                                           .headline = true, .subject = "classifier"};
+        schema_add(schema, WHOLE_FRAME, fields->group, &fields->counts[i], 0);
+    }
+}
+
+static bool describe(const struct analyzer_settings *settings, struct schema *schema,
+                     struct option_problem *problem)
+{
+    const struct classifier_list *list = settings->classifiers;
+    struct classifier_fields *fields = arena_alloc(&schema->arena, list->count * sizeof *fields);
+    struct field *labels = arena_alloc(&schema->arena, schema->zone_count * sizeof *labels);
+    for (int i = 0; fields && i < list->count; i++) {
+        if (!check_classifier(list, i, schema, problem)) {
+            return false;
+        }
+        describe_counts(&list->items[i], &fields[i], schema);
+    }
+    for (int zone = 0; fields && labels && zone < schema->zone_count; zone++) {
+        const char *name = schema->zones[zone].name;
+        const int classifier = classifier_of(list, name);
+        if (classifier >= 0) {
+            labels[zone] = (struct field){name, name, NULL, "class", .kind = VALUE_LABEL,
+                                          .labels = fields[classifier].labels, .subject = "zone"};
+            schema_add(schema, WHOLE_FRAME, "classes", &labels[zone], 0);
+            schema_add(schema, zone, "", &confidence_field, 0);
+        }
+    }
+    return true;
+}
+
+static size_t state_size(const struct analyzer_settings *settings)
+{
+    return settings->classifiers && settings->classifiers->count > 0 ? sizeof(struct classes) : 0;
+}
+
+static bool open_classes(void *state, const struct analyzer_settings *settings,
+                         const struct schema *schema, struct store *store)
+{
+    (void)store;
+    struct classes *classes = state;
+    classes->settings = settings->classifiers;
+    classes->classifiers = settings->models;
+    classes->schema = schema;
+    for (int i = 0; i < classes->settings->count; i++) {
+        const struct classifier_settings *classifier = &classes->settings->items[i];
+        classes->first_counts[i] = schema_findf(schema, "classifiers.%s.%s", classifier->name, classifier->classes.items[0]);
+    }
+    for (int zone = 0; zone < schema->zone_count; zone++) {
+        const char *name = schema->zones[zone].name;
+        const int classifier = classifier_of(classes->settings, name);
+        if (classifier >= 0) {
+            classes->zones[classes->count++] = (struct judged_zone){
+                .zone = zone,
+                .classifier = classifier,
+                .class_value = schema_findf(schema, "classes.%s", name),
+                .confidence_value = schema_findf(schema, "zones.%s.confidence", name),
+                .steady = STEADY_START,
+            };
+        }
+    }
+    return true;
+}
+
+static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
+                  const struct report *report, enum visibility visibility)
+{
+    const struct classifier_settings *settings = &classes->settings->items[zone->classifier];
+    const enum visibility heeded = settings->needs_light ? visibility : VISIBILITY_CLEAR;
+    if (cut->fresh) {
+        // Whoever has just taught it is waiting to see the effect.
+        const unsigned refits = classifiers_refits(classes->classifiers, zone->classifier);
+        zone->steady.at_once |= refits != zone->refits;
+        zone->refits = refits;
+        const struct verdict verdict = classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
+        if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
+            steady_feed(&zone->steady, &verdict, false, report->time, settings->delay);
+        }
+    }
+    if (heeded == VISIBILITY_LOST) {
+        steady_lose(&zone->steady);
+    }
+}
+
+static void publish(const struct classes *classes, struct report *report)
+{
+    for (int i = 0; i < classes->settings->count; i++) {
+        for (int class = 0; class <= classes->settings->items[i].classes.count; class++) {
+            report_set(report, classes->first_counts[i] + class, 0);
+        }
+    }
+    for (const struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count; zone++) {
+        const int class = zone->steady.class;
+        const bool known = class != NO_CLASS;
+        report_set(report, zone->class_value, known ? (double)class : NAN);
+        report_set(report, zone->confidence_value, known ? round(100 * zone->steady.confidence) / 100 : NAN);
+        const int unknown = classes->settings->items[zone->classifier].classes.count;
+        report->values[classes->first_counts[zone->classifier] + (known ? class : unknown)]++;
+    }
+}
+
+static void order_cuts(struct classes *classes, const struct report *report)
+{
+    const double share = CLAMP((report->time - classes->time) / LONGEST_TURN, 0, 1);
+    const int turns = MAX(ZONES_A_FRAME, (int)ceil(share * classes->count));
+    for (int i = 0; i < classes->count; i++) {
+        report->cutting.orders[(classes->next_turn + i) % classes->count] = (struct cut_order){.due = i < turns};
+    }
+    classes->next_turn = (classes->next_turn + turns) % classes->count;
+    classes->time = report->time;
+}
+
+static void analyze(void *state, struct report *report, enum visibility *visibility)
+{
+    struct classes *classes = state;
+    for (int i = 0; i < classes->count; i++) {
+        judge(classes, &classes->zones[i], &report->cutting.cuts[i], report, *visibility);
+    }
+    publish(classes, report);
+    order_cuts(classes, report);
+}
+
+static void interrupt(void *state)
+{
+    struct classes *classes = state;
+    for (int i = 0; i < classes->count; i++) {
+        classes->zones[i].steady = STEADY_START;
+    }
+    classifiers_forget(classes->classifiers);
+}
+
+// A zone takes over from one of the same name, if it still has that class.
+static void inherit(void *state, const void *previous_state)
+{
+    struct classes *classes = state;
+    const struct classes *previous = previous_state;
+    for (struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count; zone++) {
+        const struct field *field = classes->schema->values[zone->class_value].field;
+        for (const struct judged_zone *old = previous->zones; old < previous->zones + previous->count; old++) {
+            const struct field *earlier = previous->schema->values[old->class_value].field;
+            const double class = strcmp(field->name, earlier->name) == 0 ? field_carry(field, earlier, old->steady.class) : NAN;
+            if (!isnan(class)) {
+                const bool same_order = class == old->steady.class && field_carry(field, earlier, old->steady.candidate) == old->steady.candidate;
+                zone->steady = old->steady;
+                zone->steady.class = zone->steady.last_known = (int)class;
+                zone->steady.candidate = same_order ? old->steady.candidate : (int)class;
+            }
+        }
+    }
+}
+
+const struct analyzer classes_analyzer = {
+    .size = state_size,
+    .describe = describe,
+    .open = open_classes,
+    .analyze = analyze,
+    .interrupt = interrupt,
+    .inherit = inherit,
+};

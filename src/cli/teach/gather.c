@@ -1,0 +1,90 @@
+#include "cli/teach/gather.h"
+
+#include "camera/camera.h"
+#include "cli/progress.h"
+#include "daemon/control.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct gathering {
+    struct camera camera;
+    struct lesson *first, *end; // those of the picture being read
+};
+
+static bool take_patches(void *context, struct report *report, struct error *error)
+{
+    (void)error;
+    const struct gathering *gathering = context;
+    struct classifiers *classifiers = gathering->camera.classifiers;
+    for (struct lesson *lesson = gathering->first; lesson < gathering->end; lesson++) {
+        classifiers_latest(classifiers, lesson->zone, &lesson->patch);
+        const char *zone = report->schema->zones[lesson->zone].name;
+        const double class = report->values[schema_findf(report->schema, "classes.%s", zone)];
+        lesson->answer = isnan(class) ? NO_CLASS : (int)class;
+        lesson->reason = certainty_reasons[classifiers_judge(classifiers, lesson->classifier, lesson->zone, &lesson->patch).certainty];
+    }
+    return true;
+}
+
+static bool read_picture(struct camera *camera, const char *path, struct error *error)
+{
+    const struct source_request request = camera_source_request(camera->request.settings, path);
+    bool working = camera_restart(camera, &request, error);
+    for (enum source_status status = SOURCE_WAITING; working && status != SOURCE_FRAME;) {
+        working = camera_step(camera, INFINITY, &status, error) && status != SOURCE_FAILED &&
+                  status != SOURCE_CORRUPT;
+        if (working && status == SOURCE_END) {
+            working = error_set(error, EX_DATAERR, "%s: there is no frame in it", path);
+        } else if (working && status == SOURCE_LAYOUT) {
+            working = camera_take_layout(camera, error) || error_prefix(error, "%s", path);
+        }
+    }
+    return working && camera_finish(camera, error);
+}
+
+static int compare_lessons(const void *first, const void *second)
+{
+    const struct lesson *a = first, *b = second;
+    const int order = strcmp(a->picture, b->picture);
+    return order ? order : a->zone != b->zone ? a->zone - b->zone : a->line - b->line;
+}
+
+bool gather_from_pictures(struct lessons *lessons, struct error *error)
+{
+    qsort(lessons->items, lessons->count, sizeof *lessons->items, compare_lessons);
+    const struct lesson *last = lessons->items + lessons->count;
+    struct gathering gathering = {.end = lessons->items};
+    const struct camera_request request = {&lessons->config->camera, &lessons->config->schema,
+                                           .context = &gathering, .on_report = take_patches};
+    struct progress progress = progress_make(1);
+    progress_next_input(&progress);
+    bool working = camera_open(&gathering.camera, &request, error);
+    while (working && gathering.end < last) {
+        const struct lesson *first = gathering.first = gathering.end;
+        while (gathering.end < last && strcmp(gathering.end->picture, first->picture) == 0) {
+            gathering.end++;
+        }
+        working = read_picture(&gathering.camera, first->picture, error) || lessons_blame(lessons, first->line, error);
+        progress_update(&progress, gathering.end - lessons->items, lessons->count);
+    }
+    progress_clear(&progress);
+    camera_close(&gathering.camera);
+    return working;
+}
+
+bool gather_from_daemon(struct lessons *lessons, struct error *error)
+{
+    bool working = true;
+    for (struct lesson *lesson = lessons->items; working && lesson < lessons->items + lessons->count; lesson++) {
+        const char *zone = lessons->config->schema.zones[lesson->zone].name;
+        json_t *reply = control_ask(lessons->config, json_pack("{ss ss}", "command", "patch", "zone", zone), error);
+        const json_t *levels = json_object_get(reply, "patch");
+        for (size_t i = 0; i < sizeof lesson->patch; i++) {
+            lesson->patch.pixels[i / 3][i % 3] = (uint8_t)json_integer_value(json_array_get(levels, i));
+        }
+        working = reply;
+        json_decref(reply);
+    }
+    return working;
+}

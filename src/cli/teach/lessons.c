@@ -1,0 +1,152 @@
+#include "cli/teach/lessons.h"
+
+#include "base/file.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "cli/teach/labels.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const struct classifier_settings *lesson_classifier(const struct lessons *lessons,
+                                                    const struct lesson *lesson)
+{
+    return &lessons->config->camera.classifiers.items[lesson->classifier];
+}
+
+bool lessons_concern(const struct lessons *lessons, int classifier)
+{
+    for (int i = 0; i < lessons->count; i++) {
+        if (lessons->items[i].classifier == classifier) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool lessons_blame(const struct lessons *lessons, int line, struct error *error)
+{
+    return line > 0 && error_prefix(error, "%s: line %d", lessons->file, line);
+}
+
+static int refusal_code(const struct lessons *lessons)
+{
+    return lessons->file ? EX_DATAERR : EX_USAGE;
+}
+
+static bool refuse_zone(const struct lessons *lessons, const char *name, struct error *error)
+{
+    const struct schema *schema = &lessons->config->schema;
+    const char *nearest = schema->zones[0].name;
+    for (int zone = 0; zone < schema->zone_count; zone++) {
+        const char *other = schema->zones[zone].name;
+        nearest = spelling_distance(name, other) < spelling_distance(name, nearest) ? other : nearest;
+    }
+    if (fnmatch(name, nearest, FNM_CASEFOLD) == 0) {
+        return error_set(error, refusal_code(lessons), "the zone \"%s\" has no classifier; add it to the `zones` of one", nearest);
+    }
+    return error_set(error, refusal_code(lessons), "there is no zone \"%.100s\"; the nearest is \"%s\"", name, nearest);
+}
+
+static bool refuse_class(const struct lessons *lessons, const struct lesson *lesson, const char *name,
+                         struct error *error)
+{
+    const struct class_names *classes = &lesson_classifier(lessons, lesson)->classes;
+    char list[sizeof error->message];
+    struct text text = text_over(list, sizeof list);
+    for (int i = 0; i < classes->count; i++) {
+        text_printf(&text, "%s%s", i > 0 ? ", " : "", classes->items[i]);
+    }
+    return error_set(error, refusal_code(lessons), "the zone \"%s\" has no class \"%.100s\"; its classes are %s",
+                     lessons->config->schema.zones[lesson->zone].name, name, list);
+}
+
+static bool append(struct lessons *lessons, struct lesson *lesson, const char *picture, struct error *error)
+{
+    if (lessons->count == lessons->capacity) {
+        const int capacity = 2 * lessons->capacity + 1;
+        struct lesson *items = reallocarray(lessons->items, capacity, sizeof *items);
+        if (!items) {
+            return error_no_memory(error);
+        }
+        lessons->items = items;
+        lessons->capacity = capacity;
+    }
+    if (picture && !(lesson->picture = strdup(picture))) {
+        return error_no_memory(error);
+    }
+    lessons->items[lessons->count++] = *lesson;
+    return true;
+}
+
+bool lessons_add(struct lessons *lessons, const char *picture, int line, const char *zones,
+                 const char *class, struct error *error)
+{
+    const struct config *config = lessons->config;
+    const int before = lessons->count;
+    // Two zones may differ only in their letter case, so that counts first.
+    for (int pass = 0; pass < 2 && lessons->count == before; pass++) {
+        for (int zone = 0; zone < config->schema.zone_count; zone++) {
+            const char *name = config->schema.zones[zone].name;
+            const bool named = fnmatch(zones, name, pass ? FNM_CASEFOLD : 0) == 0;
+            const int classifier = named ? classifier_of(&config->camera.classifiers, name) : -1;
+            if (classifier < 0) {
+                continue;
+            }
+            struct lesson lesson = {.line = line, .zone = zone, .classifier = classifier};
+            lesson.class = classifier_find_class(lesson_classifier(lessons, &lesson), class);
+            if (lesson.class < 0) {
+                return refuse_class(lessons, &lesson, class, error);
+            }
+            if (!append(lessons, &lesson, picture, error)) {
+                return false;
+            }
+        }
+    }
+    return lessons->count > before || refuse_zone(lessons, zones, error);
+}
+
+// A relative path starts at the labels file's folder. One written on Windows has backslashes.
+static void find_picture(const char *file, const char *picture, char path[PATH_MAX])
+{
+    const char *slash = strrchr(file, '/');
+    const char *folder = slash ? file : "./";
+    const int length = picture[0] == '/' ? 0 : (int)(strrchr(folder, '/') + 1 - folder);
+    snprintf(path, PATH_MAX, "%.*s%s", length, folder, picture);
+    if (access(path, F_OK) != 0) {
+        for (char *c = path; (c = strchr(c, '\\'));) {
+            *c = '/';
+        }
+    }
+}
+
+bool lessons_add_file(struct lessons *lessons, const char *path, struct error *error)
+{
+    lessons->file = path;
+    char *bytes = malloc(LABELS_MAX_BYTES);
+    const ssize_t size = bytes ? file_read(path, bytes, LABELS_MAX_BYTES) : -1;
+    struct labels labels = {0};
+    bool added = size < 0 ? error_set(error, EX_NOINPUT, "cannot read %s: %s; give a CSV file with rows of file,zone,class", path, strerror(errno))
+                          : labels_parse(&labels, bytes, size, error) || error_prefix(error, "%s", path);
+    for (int i = 0; added && i < labels.count; i++) {
+        const struct label *label = &labels.items[i];
+        char picture[PATH_MAX];
+        find_picture(path, label->picture, picture);
+        added = lessons_add(lessons, picture, label->line, label->zone, label->class, error) ||
+                lessons_blame(lessons, label->line, error);
+    }
+    labels_free(&labels);
+    free(bytes);
+    return added;
+}
+
+void lessons_free(struct lessons *lessons)
+{
+    for (int i = 0; i < lessons->count; i++) {
+        free(lessons->items[i].picture);
+    }
+    free(lessons->items);
+}

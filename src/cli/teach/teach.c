@@ -1,0 +1,78 @@
+#include "cli/command.h"
+#include "cli/teach/gather.h"
+#include "cli/teach/keep.h"
+#include "cli/teach/review.h"
+
+enum { FLAG_LABELS, FLAG_TEST };
+
+static bool check_usage(const struct invocation *invocation, const struct config *config,
+                        struct error *error)
+{
+    const char *const *flags = invocation->flags;
+    if ((invocation->operand_count > 0) + !!flags[FLAG_LABELS] + !!flags[FLAG_TEST] > 1) {
+        return error_set(error, EX_USAGE, "give only one of ZONE CLASS, --labels and --test");
+    }
+    if (invocation->operand_count == 1) {
+        return error_set(error, EX_USAGE, "give the class after the zone, as in `camstat teach gate open`");
+    }
+    return config->camera.classifiers.count > 0 ||
+           error_set(error, EX_CONFIG, "there is nothing to teach; give -c a configuration with `classifiers`");
+}
+
+static bool read_lessons(struct lessons *lessons, const struct invocation *invocation, struct error *error)
+{
+    char *const *words = invocation->operands;
+    if (invocation->operand_count == 0) {
+        const char *file = invocation->flags[invocation->flags[FLAG_TEST] ? FLAG_TEST : FLAG_LABELS];
+        return !file || (lessons_add_file(lessons, file, error) && gather_from_pictures(lessons, error));
+    }
+    if (invocation->operand_count == 2) {
+        return lessons_add(lessons, NULL, 0, words[0], words[1], error) && gather_from_daemon(lessons, error);
+    }
+    for (int i = 2; i < invocation->operand_count; i++) {
+        if (!lessons_add(lessons, words[i], 0, words[0], words[1], error)) {
+            return false;
+        }
+    }
+    return gather_from_pictures(lessons, error);
+}
+
+// With no lessons, it only reviews.
+static bool learn(const struct lessons *lessons, struct error *error)
+{
+    const struct classifier_list *list = &lessons->config->camera.classifiers;
+    bool done = lessons->count == 0 || keep_lessons(lessons, error);
+    for (int i = 0; done && i < list->count; i++) {
+        if (lessons->count == 0 || lessons_concern(lessons, i)) {
+            done = review_examples(&list->items[i], error);
+        }
+    }
+    return done;
+}
+
+static bool teach(const struct invocation *invocation, const struct config *config,
+                  struct error *error)
+{
+    struct lessons lessons = {.config = config};
+    bool done = check_usage(invocation, config, error) && read_lessons(&lessons, invocation, error);
+    if (done && invocation->flags[FLAG_TEST]) {
+        review_answers(&lessons);
+    } else if (done) {
+        done = learn(&lessons, error);
+    }
+    lessons_free(&lessons);
+    return done;
+}
+
+const struct subcommand teach_command = {
+    .name = "teach",
+    .operands = "[ZONE CLASS [PICTURE...]]",
+    .help = "Add examples of a class, from pictures or the running daemon; or review them.",
+    .max_operands = INT_MAX,
+    .flags =
+        {
+            [FLAG_LABELS] = {"labels", "FILE.csv", "Add an example for each row of file,zone,class."},
+            [FLAG_TEST] = {"test", "FILE.csv", "Add nothing, and score such rows."},
+        },
+    .run = teach,
+};
