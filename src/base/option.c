@@ -7,7 +7,11 @@
 void option_reset(const struct option_spec *option, void *owner)
 {
     void *member = (char *)owner + option->offset;
-    memset(member, 0, option->size);
+    // Most of a long list is never used, and a page that is only read takes no memory.
+    const char *bytes = member;
+    if (bytes[0] || memcmp(bytes, bytes + 1, option->size - 1) != 0) {
+        memset(member, 0, option->size);
+    }
     switch (option->type) {
     case OPTION_BOOL:
         *(bool *)member = option->initial != 0;

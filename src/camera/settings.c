@@ -39,7 +39,7 @@ bool camera_describe(struct camera_settings *settings, struct schema *schema,
         zones->items[i].has_patch = classifier_of(&settings->classifiers, zones->items[i].name) >= 0;
     }
     pipeline_describe(&settings->pipeline, schema);
-    return analyzers_describe(&analyzers, schema, problem) &&
+    return pipeline_check_zones(&settings->pipeline, problem) && analyzers_describe(&analyzers, schema, problem) &&
            (!schema->arena.failed || option_refuse(problem, "", "memory is short"));
 }
 

@@ -9,7 +9,7 @@
 // One row of cells at a time.
 struct band {
     bool row[FRAME_MAX_SIDE];
-    uint16_t columns[MAX_ZONES][FRAME_MAX_SIDE]; // a bit for each row of the band
+    uint16_t columns[MAP_MAX_ZONES][FRAME_MAX_SIDE]; // a bit for each row of the band
 };
 
 static void draw_band(struct band *band, struct zone_map *map,

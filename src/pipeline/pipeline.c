@@ -17,7 +17,7 @@ struct measurement {
     int every;
     int value_count;
     int region_count;
-    int first_value[1 + MAX_ZONES]; // each region's place in the report; -1 if it is not reported
+    int first_value[1 + MAP_MAX_ZONES]; // each region's place in the report; -1 if it is not reported
 };
 
 struct pipeline {
@@ -89,8 +89,13 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
 static void plan_metrics(struct pipeline *pipeline, const struct metric_input *input,
                          const int *zones, bool judging_camera)
 {
+    const struct pipeline_settings *settings = pipeline->request.settings;
     for (int m = 0; m < METRIC_COUNT; m++) {
-        if (!metric_settings_at(&pipeline->request.settings->metrics, m)->enabled ||
+        bool wanted = input->whole_frame;
+        for (int z = 0; z < input->zones->count; z++) {
+            wanted |= zone_wants(&settings->zones.items[zones[z]], m);
+        }
+        if (!wanted || !metric_settings_at(&settings->metrics, m)->enabled ||
             metric_table[m]->judges_camera != judging_camera) {
             continue;
         }
@@ -118,7 +123,7 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
         pipeline->plane.pixels =
             gpu_read(plan, plane.pixels, (size_t)plane.stride * plane.height, GPU_IF_INSPECTING);
     }
-    const struct zone_shape *shapes[MAX_ZONES];
+    const struct zone_shape *shapes[MAP_MAX_ZONES];
     for (int z = 0; z < view->zone_count; z++) {
         shapes[z] = &pipeline->request.settings->zones.items[view->zones[z]].shape;
     }

@@ -50,11 +50,17 @@ static const struct option_spec shape_rows[] = {
 };
 static const struct option_table shape = {OPTION_TABLE(shape_rows)};
 
+#define METRIC_NAME(name) #name,
+static const char *const metric_names[] = {EACH_METRIC(METRIC_NAME) NULL};
+static const struct option_spec metric_choice = {.type = OPTION_CHOICE, .size = sizeof(int), .choices = metric_names, .help = "A metric."};
+
 static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, name, NAME), .required = true,
      .help = "The zone's key in reports."},
     {OPTION(struct zone_settings, shape, INLINE), .table = &shape},
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
+    {OPTION(struct zone_settings, metrics, LIST), OPTION_ITEMS(struct metric_choices, &metric_choice), .initial = -1,
+     .help = "The metrics to measure in it, or [] for none. If not set, all that are enabled."},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
 static const struct option_spec zone_option = {
@@ -81,7 +87,7 @@ static const struct option_spec rows[] = {
     {OPTION(struct pipeline_settings, plane, INLINE), .table = &frame_plane},
     {OPTION(struct pipeline_settings, metrics, INLINE), .table = &metric_options},
     {OPTION(struct pipeline_settings, zones, LIST), OPTION_ITEMS(struct zone_list, &zone_option),
-     .help = "Named parts of the frame, each with every metric."},
+     .help = "Named parts of the frame, which are measured or classified."},
 };
 
 const struct option_table pipeline_options = {OPTION_TABLE(rows), .check = check_zone_names};
@@ -100,12 +106,40 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
     return colour;
 }
 
-static void describe_region(const struct metric_settings *settings, struct schema *schema, int zone)
+bool zone_wants(const struct zone_settings *zone, int metric)
 {
+    bool wanted = zone->metrics.count < 0;
+    for (int i = 0; i < zone->metrics.count; i++) {
+        wanted |= zone->metrics.items[i] == metric;
+    }
+    return wanted;
+}
+
+bool pipeline_check_zones(const struct pipeline_settings *settings, struct option_problem *problem)
+{
+    for (int z = 0; z < settings->zones.count; z++) {
+        const struct metric_choices *chosen = &settings->zones.items[z].metrics;
+        char key[32];
+        snprintf(key, sizeof key, "zones.[%d].metrics", z);
+        for (const int *metric = chosen->items; metric < chosen->items + MAX(chosen->count, 0); metric++) {
+            if (*metric == METRIC_health) {
+                return option_refuse(problem, key, "health is of the whole camera; remove it here");
+            }
+            if (!metric_settings_at(&settings->metrics, *metric)->enabled) {
+                return option_refuse(problem, key, "it needs %s.enabled = true", metric_names[*metric]);
+            }
+        }
+    }
+    return true;
+}
+
+static void describe_region(const struct pipeline_settings *all, struct schema *schema, int zone)
+{
+    const struct metric_settings *settings = &all->metrics;
     for (int m = 0; m < METRIC_COUNT; m++) {
         const struct metric *metric = metric_table[m];
         const bool reported = metric_settings_at(settings, m)->enabled &&
-                              (zone == WHOLE_FRAME || !metric->judges_camera);
+                              (zone == WHOLE_FRAME || (!metric->judges_camera && zone_wants(&all->zones.items[zone], m)));
         for (int i = 0; reported && i < metric_value_count(settings, m); i++) {
             const int field = MIN(i, metric->field_count - 1);
             schema_add(schema, zone, metric->name, &metric->fields[field], i - field);
@@ -115,11 +149,11 @@ static void describe_region(const struct metric_settings *settings, struct schem
 
 void pipeline_describe(const struct pipeline_settings *settings, struct schema *schema)
 {
-    describe_region(&settings->metrics, schema, WHOLE_FRAME);
+    describe_region(settings, schema, WHOLE_FRAME);
     schema->zones = arena_alloc(&schema->arena, settings->zones.count * sizeof *schema->zones);
     for (int z = 0; schema->zones && z < settings->zones.count; z++) {
         const struct zone_settings *item = &settings->zones.items[z];
         schema->zones[schema->zone_count++] = (struct schema_zone){item->name, &item->shape};
-        describe_region(&settings->metrics, schema, z);
+        describe_region(settings, schema, z);
     }
 }

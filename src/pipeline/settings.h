@@ -10,10 +10,16 @@ struct plane_settings {
     struct filter_chain filters; // a count of -1 in a zone that takes the frame's
 };
 
+struct metric_choices {
+    int count; // -1 for all that are enabled
+    int items[METRIC_COUNT];
+};
+
 struct zone_settings {
     char name[OPTION_NAME_SIZE];
     struct zone_shape shape;
     struct plane_settings plane;
+    struct metric_choices metrics;
     bool has_patch; // not a key: a classifier judges it
 };
 
@@ -35,6 +41,11 @@ extern const struct option_table pipeline_options;
 
 // Whether any plane may be made from red, green or blue, so that the source must deliver colour.
 bool pipeline_needs_colour(const struct pipeline_settings *settings);
+
+// Whether a zone is to have the metric with this index, if that is enabled.
+bool zone_wants(const struct zone_settings *zone, int metric);
+// Refuses a zone that names a metric which it cannot have.
+bool pipeline_check_zones(const struct pipeline_settings *settings, struct option_problem *problem);
 
 // Adds the zones and the metrics' values to an empty schema.
 void pipeline_describe(const struct pipeline_settings *settings, struct schema *schema);

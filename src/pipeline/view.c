@@ -30,9 +30,12 @@ int view_find_all(const struct pipeline_settings *settings, struct view views[MA
     views[0] = make_view(settings, &settings->plane);
     int count = 1;
     for (int z = 0; z < settings->zones.count; z++) {
+        if (settings->zones.items[z].metrics.count == 0) {
+            continue;
+        }
         views[count] = make_view(settings, &settings->zones.items[z].plane);
         struct view *view = views;
-        while (!same_plane(view, &views[count])) {
+        while (!same_plane(view, &views[count]) || view->zone_count == MAP_MAX_ZONES) {
             view++;
         }
         count += view == &views[count];

@@ -7,10 +7,11 @@ enum { MAX_VIEWS = 1 + MAX_ZONES };
 
 struct view {
     const struct filter_chain *filters;
-    enum channel channel; // CHANNEL_AUTO only if objects will choose
-    int zones[MAX_ZONES]; // indexes into the settings' zones
+    enum channel channel;     // CHANNEL_AUTO only if objects will choose
+    int zones[MAP_MAX_ZONES]; // indexes into the settings' zones
     int zone_count;
 };
 
-// Groups the zones that can share a plane. The first view is the frame's. Returns how many.
+// Groups the zones that can share a plane, and leaves out those with no metrics. The first view is
+// the frame's. Returns how many.
 int view_find_all(const struct pipeline_settings *settings, struct view views[MAX_VIEWS]);

@@ -3,7 +3,7 @@
 
 #include "analyzer/analyzer.h"
 
-enum { MAX_RULES = 64 };
+enum { MAX_RULES = 256 };
 
 struct rule_settings {
     char name[OPTION_NAME_SIZE];
