@@ -31,6 +31,7 @@ struct zone_settings *measure_add_zone(struct measure *measure, const char *name
     struct zone_settings *zone = &measure->settings.zones.items[measure->settings.zones.count++];
     memset(zone, 0, sizeof *zone);
     snprintf(zone->name, sizeof zone->name, "%s", name);
+    zone->metrics.count = -1;
     zone->plane.channel = -1;
     zone->plane.filters.count = -1;
     zone->shape.polygon.count = corner_count;

@@ -140,6 +140,20 @@ static struct slope slope_at(const struct grid *grid, int x, int y)
                           at[y < side - 1 ? side : 0] - at[y > 0 ? -side : 0]};
 }
 
+static float steepness(struct slope slope)
+{
+    return sqrtf((float)(slope.x * slope.x + slope.y * slope.y));
+}
+
+static float mean_steepness(const struct grid *grid)
+{
+    float sum = 0;
+    for (int i = 0; i < grid->side * grid->side; i++) {
+        sum += steepness(slope_at(grid, i % grid->side, i / grid->side));
+    }
+    return sum / (float)(grid->side * grid->side);
+}
+
 // The nearest of the directions, which span half a turn.
 static int direction_of(struct slope slope)
 {
@@ -149,9 +163,8 @@ static int direction_of(struct slope slope)
     return (slope.x * slope.y < 0 ? DIRECTIONS - steps : steps) % DIRECTIONS;
 }
 
-// How much edge each cell has in each direction, and what share of its edges that is. Returns the
-// mean gradient.
-static float put_edges(int16_t **next, const struct grid *light)
+// How much edge each cell has in each direction, and what share of its edges that is.
+static void put_edges(int16_t **next, const struct grid *light)
 {
     enum { CELL_SIDE = PATCH_SIDE / CELLS_ACROSS, FAINT_CELL = 820 };
     float sums[CELLS][DIRECTIONS] = {0};
@@ -159,10 +172,9 @@ static float put_edges(int16_t **next, const struct grid *light)
         for (int x = 0; x < PATCH_SIDE; x++) {
             const struct slope slope = slope_at(light, x, y);
             sums[y / CELL_SIDE * CELLS_ACROSS + x / CELL_SIDE][direction_of(slope)] +=
-                sqrtf((float)(slope.x * slope.x + slope.y * slope.y));
+                steepness(slope);
         }
     }
-    float total = 0;
     for (int cell = 0; cell < CELLS; cell++) {
         float cell_total = 0;
         for (int i = 0; i < DIRECTIONS; i++) {
@@ -172,9 +184,7 @@ static float put_edges(int16_t **next, const struct grid *light)
             put(next, 1.1F * sqrtf(sums[cell][i]));
             put(next, 113 * sqrtf(sums[cell][i] / (cell_total + FAINT_CELL)));
         }
-        total += cell_total;
     }
-    return total / PATCH_PIXELS;
 }
 
 // The shares of the gradients that are under 8, 16 ... 256, and over that.
@@ -251,10 +261,12 @@ void features_find(struct features *features, const struct patch *patch, float c
     subtract_median(&chroma[0]);
     subtract_median(&chroma[1]);
 
-    features->gradient = put_edges(&next, light);
+    features->gradients[0] = mean_steepness(light);
+    put_edges(&next, light);
     for (; light->side > CELLS_ACROSS; halve(light, light)) {
         put_texture(&next, light);
     }
+    features->gradients[1] = mean_steepness(light);
     put_cells(&next, light, 2.5F);
     put_hues(&next, chroma);
     put_cells(&next, &chroma[0], 6.5F);

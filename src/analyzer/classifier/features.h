@@ -5,11 +5,14 @@
 
 enum { FEATURE_COUNT = 344 }; // the last few are 0, so that vectors fit
 
+enum { GRADIENT_SCALES = 2 };
+
 struct features {
     int16_t values[FEATURE_COUNT];
     // Means over the patch, to tell whether it can be judged at all.
     float luma;       // in grey levels
-    float gradient;   // of the luma's logarithm, in 256ths of a doubling
+    // Of the luma's logarithm: from pixel to pixel, and from cell to cell, where noise averages out.
+    float gradients[GRADIENT_SCALES];
     float saturation; // in grey levels
 };
 

@@ -7,8 +7,10 @@
 #include <string.h>
 
 static const float LEAST_LEAD = 0.1F;
-// Against the darkest or the brightest example, with a few levels added to each for the noise.
-static const float DARK_RATIO = 0.15F, ODD_LIGHT_RATIO = 0.25F, NOISE_LEVELS = 2;
+// Against the darkest example, with a few levels added to each for the noise.
+static const float DARK_RATIO = 0.15F, NOISE_LEVELS = 2;
+// The more stops of light that a patch lies outside the examples' range, the clearer it must be.
+static const float FREE_STOPS = 0.5F, MOST_STOPS = 2, LEAD_A_STOP = 0.3F;
 // Against the flattest example of the class.
 static const float FLAT_RATIO = 0.35F, NOISE_GRADIENT = 2;
 // A patch with less saturation has no colour at all, as under infrared light.
@@ -34,7 +36,7 @@ struct kept_example {
 struct model {
     struct ridge ridge;
     int counts[MAX_CLASSES], classes; // `classes` counts those that have examples
-    float darkest, brightest, greyest, flattest[MAX_CLASSES];
+    float darkest, brightest, greyest, flattest[MAX_CLASSES][GRADIENT_SCALES];
     int kept_count; // 0 unless it is strict
     struct kept_example kept[];
 };
@@ -42,8 +44,10 @@ struct model {
 static void note_example(struct model *model, const struct example *example, bool strict)
 {
     const struct features *seen = &example->views[0];
-    float *flattest = &model->flattest[example->class];
-    *flattest = model->counts[example->class] ? fminf(*flattest, seen->gradient) : seen->gradient;
+    float *flattest = model->flattest[example->class];
+    for (int i = 0; i < GRADIENT_SCALES; i++) {
+        flattest[i] = fminf(model->counts[example->class] ? flattest[i] : INFINITY, seen->gradients[i]);
+    }
     model->classes += model->counts[example->class]++ == 0;
     model->darkest = fminf(model->darkest, seen->luma);
     model->brightest = fmaxf(model->brightest, seen->luma);
@@ -100,10 +104,13 @@ static enum certainty find_certainty(const struct model *model, const struct fea
     if (luma < DARK_RATIO * darkest) {
         return CERTAINTY_DARK;
     }
-    if (features->gradient + NOISE_GRADIENT < FLAT_RATIO * (model->flattest[class] + NOISE_GRADIENT)) {
-        return CERTAINTY_FLAT;
+    for (int i = 0; i < GRADIENT_SCALES; i++) {
+        if (features->gradients[i] + NOISE_GRADIENT < FLAT_RATIO * (model->flattest[class][i] + NOISE_GRADIENT)) {
+            return CERTAINTY_FLAT;
+        }
     }
-    if (luma < ODD_LIGHT_RATIO * darkest || ODD_LIGHT_RATIO * luma > model->brightest + NOISE_LEVELS ||
+    const float stops = log2f(fmaxf(darkest / luma, luma / (model->brightest + NOISE_LEVELS)));
+    if (stops > MOST_STOPS || (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_A_STOP * (stops - FREE_STOPS)) ||
         (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
         return CERTAINTY_ODD_LIGHT;
     }

@@ -1,0 +1,84 @@
+"""What taught zones report over time, and the zones and rules that go with them."""
+
+import pytest
+from harness import analyze, camstat, sets
+from PIL import Image, ImageDraw
+from yard import DOORS, FPS, HEIGHT, WIDTH, configure, outline, teach_doors, write_clip, yard
+
+
+@pytest.fixture(scope="module")
+def doors(tmp_path_factory):
+    return teach_doors(tmp_path_factory.mktemp("doors"))
+
+
+def story(reports, zone="left"):
+    return "".join((report["classes"][zone] or "-")[0] for report in reports)
+
+
+def test_a_class_changes_after_its_delay_and_is_counted(doors, tmp_path):
+    shown = ["shut"] * 2 + ["open"] * 3 + ["shut"] + ["open"] * 7
+    pictures = (yard(door, seed=seed) for seed, door in enumerate(shown))
+    reports = analyze(*doors, write_clip(tmp_path / "clip.ppm", pictures))
+    assert story(reports) == "s" * (6 + FPS) + "oo"
+    assert reports[0]["classifiers"] == {"doors": {"open": 0, "shut": 2, "unknown": 0}}
+    assert reports[-1]["classifiers"] == {"doors": {"open": 1, "shut": 1, "unknown": 0}}
+    assert reports[0]["zones"]["left"]["confidence"] > 0.5
+    assert reports[2]["zones"]["left"] == {"confidence": 0}
+
+
+def test_it_is_unknown_and_not_a_guess(doors, tmp_path):
+    blind = {
+        "night": yard(light=0.04),
+        "dusk": yard(light=0.12),
+        "cover": Image.blend(Image.new("RGB", (WIDTH, HEIGHT), (130, 120, 110)), yard(), 0.02),
+        "infrared": yard().convert("L").convert("RGB"),
+    }
+    paths = [write_clip(tmp_path / f"{name}.ppm", [picture]) for name, picture in blind.items()]
+    reports = analyze(*doors, *paths, *sets("health.enabled=false"))
+    assert story(reports, "left") == story(reports, "right") == "----"
+    assert reports[0]["classifiers"]["doors"]["unknown"] == 2
+    assert reports[0]["zones"]["left"] == {"confidence": None}
+
+
+def test_strict_refuses_what_is_like_no_example(doors, tmp_path):
+    ImageDraw.Draw(van := yard()).ellipse((20, 56, 80, 100), (230, 30, 30))
+    clip = write_clip(tmp_path / "van.ppm", [van])
+    assert None not in analyze(*doors, clip)[0]["classes"].values()
+    strict = analyze(*doors, clip, *sets("classifiers[0].strict=true"))
+    assert strict[0]["classes"] == {"left": None, "right": "shut"}
+
+
+def test_a_lamp_that_fills_its_zone_is_read_in_the_dark(tmp_path):
+    config = configure(tmp_path, 'examples = "examples"; delay = 0; needs_light = false;', "health = { on_delay = 0; };")
+    levels = {"open": (250, 40, 30), "shut": (6, 2, 2)}
+    for name, colour in levels.items():
+        picture = Image.new("RGB", (WIDTH, HEIGHT))
+        picture.paste(colour, DOORS["left"])
+        camstat("teach", *config, "left", name, write_clip(tmp_path / f"{name}.ppm", [picture]))
+    reports = analyze(*config, tmp_path / "open.ppm", tmp_path / "shut.ppm")
+    assert story(reports) == "os" and reports[1]["states"]["dark"] == 1
+    lit = analyze(*config, tmp_path / "shut.ppm", *sets("classifiers[0].needs_light=true"))
+    assert story(lit) == "-"
+
+
+def test_256_zones_take_turns_but_all_go_dark_together(doors, tmp_path):
+    zones = [outline(f"z{number}", DOORS["left"]) for number in range(256)]
+    pictures = [yard(), *[yard("open")] * 15, yard("open", light=0.03)]
+    settings = sets(f"zones=({','.join(zones)})", "classifiers[0].delay=0", "source.fps=30", "health.enabled=false")
+    reports = analyze(*doors, write_clip(tmp_path / "clip.ppm", pictures), *settings)
+    counts = [report["classifiers"]["doors"] for report in reports]
+    assert counts[0]["shut"] == counts[-1]["unknown"] == 256
+    assert 0 < counts[2]["open"] < 64 and counts[-2]["open"] == 256
+
+
+def test_each_of_many_zones_has_the_metrics_that_it_names(tmp_path):
+    picture = Image.new("L", (WIDTH, HEIGHT))
+    zones = []
+    for number in range(64):
+        picture.paste(number, box := (3 * number, 0, 3 * number + 3, HEIGHT))
+        zones.append(outline(f"z{number}", box, 'metrics = ["stats"];' if number else ""))
+    picture.save(path := tmp_path / "steps.pgm")
+    off = (f"{name}.enabled=false" for name in ("edges", "blobs", "health"))
+    [report] = analyze(path, *sets(f"zones=({','.join(zones)})", *off))
+    assert [list(zone) for zone in report["zones"].values()] == [["stats", "entropy"]] + [["stats"]] * 63
+    assert [round(255 * zone["stats"]["mean"]) for zone in report["zones"].values()] == [*range(64)]
