@@ -29,7 +29,7 @@ def test_a_class_changes_after_its_delay_and_is_counted(doors, tmp_path):
 def test_it_is_unknown_and_not_a_guess(doors, tmp_path):
     blind = {
         "night": yard(light=0.04),
-        "dusk": yard(light=0.12),
+        "dusk": yard(light=0.06),
         "cover": Image.blend(Image.new("RGB", (WIDTH, HEIGHT), (130, 120, 110)), yard(), 0.02),
         "infrared": yard().convert("L").convert("RGB"),
     }

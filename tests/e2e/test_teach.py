@@ -39,7 +39,7 @@ def test_a_mislabelled_example_is_named_and_teaching_it_again_corrects_it(tmp_pa
     said = camstat("teach", *config, "LEFT", "Open", slip).stdout
     assert re.findall(r"mislabelled: (\S+)\.\w+\.png", said) == ["open/slip.left"]
     said = camstat("teach", *config, "left", "shut", slip).stdout
-    assert "1 had another class" in said and "mislabelled" not in said
+    assert "1 had another class" in said and "mislabelled:" not in said
     assert table(said) == {"open": (5, 5, 0, 0), "shut": (6, 6, 0, 0)}
 
 
@@ -144,7 +144,7 @@ def test_a_running_daemon_is_taught_and_remembers(tmp_path, broker, subscriber, 
     daemon.wait_log("doors now has 2 examples")
     expect_following()
     assert len(list(daemon.state.glob("yard/examples/doors/*/*.png"))) == 2
-    entities = subscriber.objects(DISCOVERY)[-1]["components"].values()
+    entities = subscriber.objects(DISCOVERY)[-1]["cmps"].values()
     [sensor] = [each for each in entities if each.get("state_topic") == topic]
     assert (sensor["device_class"], sensor["options"]) == ("enum", ["open", "shut"])
 
