@@ -9,6 +9,7 @@
 #define SAMPLES 4
 // A place in the zone runs from 0 to SPAN each way, and samples lie at the odd ones.
 #define SPAN (2 * SAMPLES * PATCH_SIDE)
+#define PLACE_PARTS (SPAN * PIXEL_PARTS)
 // Along each side of the zone, for the contrast that every frame is checked for.
 #define PROBES 6
 
@@ -28,23 +29,28 @@ struct patch_map {
 
 constant float mixes[] = {MIXES};
 
-// The same side of two opposite corners, `v` of the way down. It is still in parts of a pixel.
-INLINE int down_side(global const struct patch_map *map, int top, int bottom, int axis, int v)
+INLINE int2 corner(global const struct patch_map *map, int index)
 {
-    return (map->corners[top][axis] * (SPAN - v) + map->corners[bottom][axis] * v) / SPAN;
+    return (int2)(map->corners[index][0], map->corners[index][1]);
 }
 
-// A line across the zone, as its two ends.
-INLINE int4 line_at(global const struct patch_map *map, int v)
+// SPAN times the point that is `part` of the way.
+INLINE int2 between(int2 from, int2 to, int part)
 {
-    return (int4)(down_side(map, 0, 3, 0, v), down_side(map, 0, 3, 1, v),
-                  down_side(map, 1, 2, 0, v), down_side(map, 1, 2, 1, v));
+    return from * (SPAN - part) + to * part;
 }
 
-INLINE int along(int from, int to, int u, int shift, int size)
+// In PLACE_PARTS of a pixel.
+INLINE int2 place_of(global const struct patch_map *map, int2 shift, int u, int v)
 {
-    const int place = max(from * (SPAN - u) + to * u + shift * (SPAN * PIXEL_PARTS), 0);
-    return min((int)((uint)place / (SPAN * PIXEL_PARTS)), size - 1);
+    const int2 left = between(corner(map, 0), corner(map, 3), v) / SPAN;
+    const int2 right = between(corner(map, 1), corner(map, 2), v) / SPAN;
+    return between(left, right, u) + shift * PLACE_PARTS;
+}
+
+INLINE int pixel_at(int place, int size)
+{
+    return min((int)((uint)max(place, 0) / PLACE_PARTS), size - 1);
 }
 
 // A float sample counts in 65535ths, and NaN is 0.
@@ -74,16 +80,13 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     global const struct patch_map *map = maps + zone;
     global struct cut *cut = cuts + zone;
     // The orders for a first frame are left over from another input.
-    const int shift_x = frame_number ? orders[zone].shift[0] : 0;
-    const int shift_y = frame_number ? orders[zone].shift[1] : 0;
+    const int2 shift = frame_number ? (int2)(orders[zone].shift[0], orders[zone].shift[1]) : 0;
 
     int contrast = 0, previous = 0;
     for (int i = 0; i < PROBES * PROBES; i++) {
-        const int4 line = line_at(map, (2 * (i / PROBES) + 1) * SPAN / (2 * PROBES));
-        const int u = (2 * (i % PROBES) + 1) * SPAN / (2 * PROBES);
-        const int value =
-            whole_sample(frame, offset0, stride0, 0, along(line.x, line.z, u, shift_x, width),
-                         along(line.y, line.w, u, shift_y, height));
+        const int2 place = place_of(map, shift, (2 * (i % PROBES) + 1) * SPAN / (2 * PROBES),
+                                    (2 * (i / PROBES) + 1) * SPAN / (2 * PROBES));
+        const int value = whole_sample(frame, offset0, stride0, 0, pixel_at(place.x, width), pixel_at(place.y, height));
         contrast += i > 0 ? max(value - previous, previous - value) : 0;
         previous = value;
     }
@@ -95,14 +98,17 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     }
 
     FOR_EACH_JOB (i, fresh ? PATCH_PIXELS : 0) {
-        const int source = map->sources[i];
+        const int u = 2 * SAMPLES * (map->sources[i] % PATCH_SIDE) + 1;
+        const int v = 2 * SAMPLES * (map->sources[i] / PATCH_SIDE) + 1;
+        // Within one pixel of the patch, the samples are as good as evenly spaced.
+        const int2 start = place_of(map, shift, u, v);
+        const int2 across = 2 * between(corner(map, 1) - corner(map, 0), corner(map, 2) - corner(map, 3), v) / SPAN;
+        const int2 down = 2 * between(corner(map, 3) - corner(map, 0), corner(map, 2) - corner(map, 1), u) / SPAN;
         int first = 0, second = 0, third = 0;
         for (int row = 0; row < SAMPLES; row++) {
-            const int4 line = line_at(map, 2 * (source / PATCH_SIDE * SAMPLES + row) + 1);
             FOR_UNROLLED (int column = 0; column < SAMPLES; column++) {
-                const int u = 2 * (source % PATCH_SIDE * SAMPLES + column) + 1;
-                const int x = along(line.x, line.z, u, shift_x, width);
-                const int y = along(line.y, line.w, u, shift_y, height);
+                const int x = pixel_at(start.x + row * down.x + column * across.x, width);
+                const int y = pixel_at(start.y + row * down.y + column * across.y, height);
                 first += whole_sample(frame, offset0, stride0, 0, x, y);
                 second += whole_sample(frame, offset1, stride1, 1, x, y);
                 third += whole_sample(frame, offset2, stride2, 2, x, y);

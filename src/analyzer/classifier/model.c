@@ -9,8 +9,8 @@
 static const float LEAST_LEAD = 0.1F;
 // Against the darkest example, with a few levels added to each for the noise.
 static const float DARK_RATIO = 0.15F, NOISE_LEVELS = 2;
-// The more stops of light that a patch lies outside the examples' range, the clearer it must be.
-static const float FREE_STOPS = 0.5F, MOST_STOPS = 2, LEAD_A_STOP = 0.3F;
+// The more stops of light that a patch lies outside its class's range, the clearer it must be.
+static const float FREE_STOPS = 0.75F, MOST_STOPS = 2, LEAD_A_STOP = 0.3F;
 // Against the flattest example of the class.
 static const float FLAT_RATIO = 0.35F, NOISE_GRADIENT = 2;
 // A patch with less saturation has no colour at all, as under infrared light.
@@ -33,24 +33,36 @@ struct kept_example {
     int16_t values[FEATURE_COUNT];
 };
 
+// The extremes of one class's examples.
+struct class_range {
+    int count;
+    float darkest, brightest, flattest[GRADIENT_SCALES];
+};
+
 struct model {
     struct ridge ridge;
-    int counts[MAX_CLASSES], classes; // `classes` counts those that have examples
-    float darkest, brightest, greyest, flattest[MAX_CLASSES][GRADIENT_SCALES];
-    int kept_count; // 0 unless it is strict
+    struct class_range ranges[MAX_CLASSES];
+    int classes;            // that have examples
+    float darkest, greyest; // of them all
+    int kept_count;         // 0 unless it is strict
     struct kept_example kept[];
 };
 
 static void note_example(struct model *model, const struct example *example, bool strict)
 {
     const struct features *seen = &example->views[0];
-    float *flattest = model->flattest[example->class];
-    for (int i = 0; i < GRADIENT_SCALES; i++) {
-        flattest[i] = fminf(model->counts[example->class] ? flattest[i] : INFINITY, seen->gradients[i]);
+    struct class_range *range = &model->ranges[example->class];
+    if (range->count == 0) {
+        *range = (struct class_range){.darkest = INFINITY, .flattest = {INFINITY, INFINITY}};
+        model->classes++;
     }
-    model->classes += model->counts[example->class]++ == 0;
+    range->count++;
+    range->darkest = fminf(range->darkest, seen->luma);
+    range->brightest = fmaxf(range->brightest, seen->luma);
+    for (int i = 0; i < GRADIENT_SCALES; i++) {
+        range->flattest[i] = fminf(range->flattest[i], seen->gradients[i]);
+    }
     model->darkest = fminf(model->darkest, seen->luma);
-    model->brightest = fmaxf(model->brightest, seen->luma);
     model->greyest = fminf(model->greyest, seen->saturation);
     if (strict) {
         struct kept_example *kept = &model->kept[model->kept_count++];
@@ -100,16 +112,16 @@ static enum certainty find_certainty(const struct model *model, const struct fea
                                      int class, float lead)
 {
     const float luma = features->luma + NOISE_LEVELS;
-    const float darkest = model->darkest + NOISE_LEVELS;
-    if (luma < DARK_RATIO * darkest) {
+    const struct class_range *range = &model->ranges[class];
+    if (luma < DARK_RATIO * (model->darkest + NOISE_LEVELS)) {
         return CERTAINTY_DARK;
     }
     for (int i = 0; i < GRADIENT_SCALES; i++) {
-        if (features->gradients[i] + NOISE_GRADIENT < FLAT_RATIO * (model->flattest[class][i] + NOISE_GRADIENT)) {
+        if (features->gradients[i] + NOISE_GRADIENT < FLAT_RATIO * (range->flattest[i] + NOISE_GRADIENT)) {
             return CERTAINTY_FLAT;
         }
     }
-    const float stops = log2f(fmaxf(darkest / luma, luma / (model->brightest + NOISE_LEVELS)));
+    const float stops = log2f(fmaxf((range->darkest + NOISE_LEVELS) / luma, luma / (range->brightest + NOISE_LEVELS)));
     if (stops > MOST_STOPS || (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_A_STOP * (stops - FREE_STOPS)) ||
         (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
         return CERTAINTY_ODD_LIGHT;
@@ -129,7 +141,7 @@ struct verdict model_judge(const struct model *model, const struct features *fea
     float scores[MAX_CLASSES];
     float best = -INFINITY, second = -INFINITY;
     for (int class = 0; class < MAX_CLASSES; class++) {
-        scores[class] = model->counts[class] ? ridge_score(&model->ridge, class, features) : -INFINITY;
+        scores[class] = model->ranges[class].count ? ridge_score(&model->ridge, class, features) : -INFINITY;
         second = fmaxf(second, fminf(best, scores[class]));
         verdict.class = scores[class] > best ? class : verdict.class;
         best = fmaxf(best, scores[class]);
