@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const float LEAST_LEAD = 0.1F;
+static const float LEAST_LEAD = 0.08F;
 // Against the darkest example, with a few levels added to each for the noise.
 static const float DARK_RATIO = 0.15F, NOISE_LEVELS = 2;
 // The more stops of light that a patch lies outside its class's range, the clearer it must be.
