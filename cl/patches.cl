@@ -86,7 +86,8 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     for (int i = 0; i < PROBES * PROBES; i++) {
         const int2 place = place_of(map, shift, (2 * (i % PROBES) + 1) * SPAN / (2 * PROBES),
                                     (2 * (i / PROBES) + 1) * SPAN / (2 * PROBES));
-        const int value = whole_sample(frame, offset0, stride0, 0, pixel_at(place.x, width), pixel_at(place.y, height));
+        const int value = whole_sample(frame, offset0, stride0, 0, pixel_at(place.x, width),
+                                       pixel_at(place.y, height));
         contrast += i > 0 ? max(value - previous, previous - value) : 0;
         previous = value;
     }
@@ -102,8 +103,10 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
         const int v = 2 * SAMPLES * (map->sources[i] / PATCH_SIDE) + 1;
         // Within one pixel of the patch, the samples are as good as evenly spaced.
         const int2 start = place_of(map, shift, u, v);
-        const int2 across = 2 * between(corner(map, 1) - corner(map, 0), corner(map, 2) - corner(map, 3), v) / SPAN;
-        const int2 down = 2 * between(corner(map, 3) - corner(map, 0), corner(map, 2) - corner(map, 1), u) / SPAN;
+        const int2 across =
+            2 * between(corner(map, 1) - corner(map, 0), corner(map, 2) - corner(map, 3), v) / SPAN;
+        const int2 down =
+            2 * between(corner(map, 3) - corner(map, 0), corner(map, 2) - corner(map, 1), u) / SPAN;
         int first = 0, second = 0, third = 0;
         for (int row = 0; row < SAMPLES; row++) {
             FOR_UNROLLED (int column = 0; column < SAMPLES; column++) {

@@ -63,13 +63,15 @@ static void place_examples(struct config *config)
     char root[STORE_PATH_SIZE], service[PATH_MAX];
     store_find_root(root);
     snprintf(service, sizeof service, STORE_SYSTEM_ROOT "/%s", config->alias);
-    const char *used = !getenv("STATE_DIRECTORY") && access(service, R_OK) == 0 ? STORE_SYSTEM_ROOT : root;
+    const char *used =
+        !getenv("STATE_DIRECTORY") && access(service, R_OK) == 0 ? STORE_SYSTEM_ROOT : root;
     for (int i = 0; i < config->camera.classifiers.count; i++) {
         struct classifier_settings *classifier = &config->camera.classifiers.items[i];
         classifier->in_state_folder = !classifier->examples[0];
         char path[sizeof classifier->examples];
         if (classifier->in_state_folder && used[0] &&
-            snprintf(path, sizeof path, "%s/%s/examples/%s", used, config->alias, classifier->name) < (int)sizeof path) {
+            snprintf(path, sizeof path, "%s/%s/examples/%s", used, config->alias,
+                     classifier->name) < (int)sizeof path) {
             memcpy(classifier->examples, path, strlen(path));
         }
     }

@@ -94,7 +94,8 @@ static json_t *give_patch(const struct instance *instance, const char *name)
         return control_refusal(EX_CONFIG, "the daemon has no classifier for this zone; reload it");
     }
     if (!classifiers_latest(instance->camera.classifiers, schema->values[value].zone, &patch)) {
-        return control_refusal(EX_UNAVAILABLE, "the daemon has no frame to teach from; see `camstat status`");
+        return control_refusal(EX_UNAVAILABLE,
+                               "the daemon has no frame to teach from; see `camstat status`");
     }
     json_t *levels = json_array();
     for (size_t i = 0; i < sizeof patch; i++) {
@@ -113,7 +114,8 @@ static json_t *answer(const char *name, const json_t *request)
     } else if (strcmp(name, "reset") == 0) {
         reply = reset(sinks, json_object_get(request, "names"));
     } else if (strcmp(name, "patch") == 0) {
-        reply = give_patch(&self.loop.instance, json_string_value(json_object_get(request, "zone")));
+        reply =
+            give_patch(&self.loop.instance, json_string_value(json_object_get(request, "zone")));
     } else if (strcmp(name, "relearn") == 0) {
         command(COMMAND_RELEARN);
         reply = json_object();

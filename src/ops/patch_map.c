@@ -25,7 +25,8 @@ static bool is_convex_quadrilateral(const struct polygon *polygon)
     const struct vertex *points = polygon->items;
     int clockwise = 0;
     for (int i = 0; polygon->count == 4 && i < 4; i++) {
-        clockwise += turn(points[i].items, points[(i + 1) % 4].items, points[(i + 2) % 4].items) > 0;
+        clockwise +=
+            turn(points[i].items, points[(i + 1) % 4].items, points[(i + 2) % 4].items) > 0;
     }
     return polygon->count == 4 && clockwise % 4 == 0;
 }

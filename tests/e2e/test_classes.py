@@ -49,7 +49,11 @@ def test_strict_refuses_what_is_like_no_example(doors, tmp_path):
 
 
 def test_a_lamp_that_fills_its_zone_is_read_in_the_dark(tmp_path):
-    config = configure(tmp_path, 'examples = "examples"; delay = 0; needs_light = false;', "health = { on_delay = 0; };")
+    config = configure(
+        tmp_path,
+        'examples = "examples"; delay = 0; needs_light = false;',
+        "health = { on_delay = 0; };",
+    )
     levels = {"open": (250, 40, 30), "shut": (6, 2, 2)}
     for name, colour in levels.items():
         picture = Image.new("RGB", (WIDTH, HEIGHT))
@@ -64,7 +68,12 @@ def test_a_lamp_that_fills_its_zone_is_read_in_the_dark(tmp_path):
 def test_256_zones_take_turns_but_all_go_dark_together(doors, tmp_path):
     zones = [outline(f"z{number}", DOORS["left"]) for number in range(256)]
     pictures = [yard(), *[yard("open")] * 15, yard("open", light=0.03)]
-    settings = sets(f"zones=({','.join(zones)})", "classifiers[0].delay=0", "source.fps=30", "health.enabled=false")
+    settings = sets(
+        f"zones=({','.join(zones)})",
+        "classifiers[0].delay=0",
+        "source.fps=30",
+        "health.enabled=false",
+    )
     reports = analyze(*doors, write_clip(tmp_path / "clip.ppm", pictures), *settings)
     counts = [report["classifiers"]["doors"] for report in reports]
     assert counts[0]["shut"] == counts[-1]["unknown"] == 256
@@ -80,5 +89,7 @@ def test_each_of_many_zones_has_the_metrics_that_it_names(tmp_path):
     picture.save(path := tmp_path / "steps.pgm")
     off = (f"{name}.enabled=false" for name in ("edges", "blobs", "health"))
     [report] = analyze(path, *sets(f"zones=({','.join(zones)})", *off))
-    assert [list(zone) for zone in report["zones"].values()] == [["stats", "entropy"]] + [["stats"]] * 63
+    assert [list(zone) for zone in report["zones"].values()] == [["stats", "entropy"]] + [
+        ["stats"]
+    ] * 63
     assert [round(255 * zone["stats"]["mean"]) for zone in report["zones"].values()] == [*range(64)]

@@ -48,7 +48,9 @@ def test_a_test_scores_and_adds_nothing(tmp_path):
     before = files(tmp_path)
     yard("open", seed=9).save(tmp_path / "new.png")
     yard(light=0.02).save(tmp_path / "night.png")
-    (rows := tmp_path / "test.csv").write_text("new.png,left,open\nnew.png,right,open\nnight.png,left,shut\n")
+    (rows := tmp_path / "test.csv").write_text(
+        "new.png,left,open\nnew.png,right,open\nnight.png,left,shut\n"
+    )
     said = camstat("teach", *config, "--test", rows).stdout
     assert table(said) == {"open": (2, 1, 1, 0), "shut": (1, 0, 0, 1)}
     assert re.search(r"wrong: line 2, \S+new.png, right is open, but looks like shut", said)
@@ -88,7 +90,11 @@ def test_damaged_examples_are_skipped_and_a_later_format_is_left_alone(tmp_path)
     shutil.copy(tmp_path / "0.png", folder / "large.png")
     os.mkfifo(folder / "pipe.png")
     result = camstat("analyze", *config, tmp_path / "1.png")
-    assert re.findall(r"skipped the example \S+/(\w+).png", result.stderr) == ["cut", "large", "pipe"]
+    assert re.findall(r"skipped the example \S+/(\w+).png", result.stderr) == [
+        "cut",
+        "large",
+        "pipe",
+    ]
     assert result.reports[0]["classes"] == {"left": "open", "right": "shut"}
 
     (tmp_path / "examples/format").write_text("camstat examples 2\n")
@@ -112,7 +118,10 @@ def test_the_number_of_examples_has_a_limit(tmp_path):
         ('classifiers[0].classes=["a", "A"]', "two classes"),
         ('classifiers[0].classes=["a", "../b"]', "plain letters"),
         ('classifiers[0].zones=["gate*"]', "names no zone"),
-        ('classifiers=({name="a"; zones=["*"]; classes=["x", "y"]}, {name="b"; zones=["left"]; classes=["x", "y"]})', 'has the classifier "a" already'),
+        (
+            'classifiers=({name="a"; zones=["*"]; classes=["x", "y"]}, {name="b"; zones=["left"]; classes=["x", "y"]})',
+            'has the classifier "a" already',
+        ),
         ('zones[0].metrics=["edges"]', "edges.enabled = true"),
     ],
 )
@@ -149,13 +158,20 @@ def test_a_running_daemon_is_taught_and_remembers(tmp_path, broker, subscriber, 
     assert (sensor["device_class"], sensor["options"]) == ("enum", ["open", "shut"])
 
     # The class outlasts a reload that renumbers the classes and would delay a change.
-    config[1].write_text(config[1].read_text().replace('"open", "shut"', '"shut", "open"').replace("delay = 0", "delay = 600"))
+    config[1].write_text(
+        config[1]
+        .read_text()
+        .replace('"open", "shut"', '"shut", "open"')
+        .replace("delay = 0", "delay = 600")
+    )
     assert daemon.reload()
     show("open")
     assert daemon.summaries[-1]["classes"]["left"] == "shut"
 
     assert daemon.stop() == 0
-    assert "no daemon" in camstat("teach", *config, "left", "shut", env=daemon.env, expect=69).stderr
+    assert (
+        "no daemon" in camstat("teach", *config, "left", "shut", env=daemon.env, expect=69).stderr
+    )
     configure(tmp_path, "delay = 0;", "mqtt = { interval = 0.05; };")
     daemon.start()
     expect_following()

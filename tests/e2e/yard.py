@@ -44,7 +44,9 @@ def outline(name: str, box: tuple[int, int, int, int], more: str = "metrics = []
     return f'{{ name = "{name}"; polygon = {((x0, y0), (x1, y0), (x1, y1), (x0, y1))}; {more} }}'
 
 
-def configure(folder: Path, keys: str = 'examples = "examples"; delay = 1;', more: str = "") -> list[Argument]:
+def configure(
+    folder: Path, keys: str = 'examples = "examples"; delay = 1;', more: str = ""
+) -> list[Argument]:
     """Writes a configuration with the classifier `doors`, and returns the arguments that select it."""
     (path := folder / "yard.conf").write_text(
         f'name = "yard"; source = {{ fps = {FPS}; timeout = 600; }};\n'

@@ -76,11 +76,13 @@ static void nothing_outside_a_zone_shows_in_its_patch(void **state)
     // Each zone is bright in one colour, with a pixel to spare around it.
     memset(pixels, 0, sizeof pixels);
     for (int i = 0; i < 9 * 3 * HEIGHT; i++) {
-        const int zone = i % 3, y = i / 3 % HEIGHT, dx = i / 3 / HEIGHT % 3 - 1, dy = i / 9 / HEIGHT - 1;
+        const int zone = i % 3, y = i / 3 % HEIGHT, dx = i / 3 / HEIGHT % 3 - 1,
+                  dy = i / 9 / HEIGHT - 1;
         bool inside[WIDTH];
         zone_fill_row(&measure->settings.zones.items[zone].shape, WIDTH, HEIGHT, y, inside);
         for (int x = 0; x < WIDTH; x++) {
-            pixels[CLAMP(y + dy, 0, HEIGHT - 1)][CLAMP(x + dx, 0, WIDTH - 1)][zone] |= inside[x] ? 200 : 0;
+            pixels[CLAMP(y + dy, 0, HEIGHT - 1)][CLAMP(x + dx, 0, WIDTH - 1)][zone] |=
+                inside[x] ? 200 : 0;
         }
     }
     const struct cut *cuts = measure_frame(measure, pixels)->cutting.cuts;

@@ -11,7 +11,8 @@
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
 
-static const struct field confidence_field = {"confidence", "Confidence", NULL, .prometheus = "class_confidence"};
+static const struct field confidence_field = {"confidence", "Confidence", NULL,
+                                              .prometheus = "class_confidence"};
 
 struct judged_zone {
     int zone, classifier;
@@ -36,11 +37,14 @@ static bool check_patterns(const struct zone_patterns *patterns, const struct sc
 {
     for (int i = 0; i < patterns->count; i++) {
         int zone = 0;
-        while (zone < schema->zone_count && fnmatch(patterns->items[i], schema->zones[zone].name, 0) != 0) {
+        while (zone < schema->zone_count &&
+               fnmatch(patterns->items[i], schema->zones[zone].name, 0) != 0) {
             zone++;
         }
         if (zone == schema->zone_count) {
-            return option_refuse(problem, key, "\"%s\" names no zone; add one to `zones`, or correct it", patterns->items[i]);
+            return option_refuse(problem, key,
+                                 "\"%s\" names no zone; add one to `zones`, or correct it",
+                                 patterns->items[i]);
         }
     }
     return true;
@@ -54,7 +58,8 @@ static bool check_classifier(const struct classifier_list *list, int index,
     snprintf(key, sizeof key, "classifiers.[%d].name", index);
     for (int i = 0; i < index; i++) {
         if (strcmp(classifier->name, list->items[i].name) == 0) {
-            return option_refuse(problem, key, "two classifiers are named \"%s\"; rename one", classifier->name);
+            return option_refuse(problem, key, "two classifiers are named \"%s\"; rename one",
+                                 classifier->name);
         }
     }
     snprintf(key, sizeof key, "classifiers.[%d].zones", index);
@@ -62,9 +67,10 @@ static bool check_classifier(const struct classifier_list *list, int index,
         const char *name = schema->zones[zone].name;
         const int first = classifier_of(list, name);
         if (first != index && classifier_takes(classifier, name)) {
-            return option_refuse(problem, key,
-                                 "the zone \"%s\" has the classifier \"%s\" already; draw another zone for a second",
-                                 name, list->items[first].name);
+            return option_refuse(
+                problem, key,
+                "the zone \"%s\" has the classifier \"%s\" already; draw another zone for a second",
+                name, list->items[first].name);
         }
     }
     return check_patterns(&classifier->zones, schema, key, problem);
@@ -84,8 +90,13 @@ static void describe_counts(const struct classifier_settings *classifier,
     for (int i = 0; i <= classifier->classes.count; i++) {
         fields->labels[i] = i < classifier->classes.count ? classifier->classes.items[i] : NULL;
         const char *name = fields->labels[i] ? fields->labels[i] : "unknown";
-        fields->counts[i] = (struct field){name, name, NULL, "classifier_zones", .whole = true,
-                                           .headline = true, .subject = "classifier"};
+        fields->counts[i] = (struct field){name,
+                                           name,
+                                           NULL,
+                                           "classifier_zones",
+                                           .whole = true,
+                                           .headline = true,
+                                           .subject = "classifier"};
         schema_add(schema, WHOLE_FRAME, fields->group, &fields->counts[i], 0);
     }
 }
@@ -106,8 +117,13 @@ static bool describe(const struct analyzer_settings *settings, struct schema *sc
         const char *name = schema->zones[zone].name;
         const int classifier = classifier_of(list, name);
         if (classifier >= 0) {
-            labels[zone] = (struct field){name, name, NULL, "class", .kind = VALUE_LABEL,
-                                          .labels = fields[classifier].labels, .subject = "zone"};
+            labels[zone] = (struct field){name,
+                                          name,
+                                          NULL,
+                                          "class",
+                                          .kind = VALUE_LABEL,
+                                          .labels = fields[classifier].labels,
+                                          .subject = "zone"};
             schema_add(schema, WHOLE_FRAME, "classes", &labels[zone], 0);
             schema_add(schema, zone, "", &confidence_field, 0);
         }
@@ -130,7 +146,8 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
     classes->schema = schema;
     for (int i = 0; i < classes->settings->count; i++) {
         const struct classifier_settings *classifier = &classes->settings->items[i];
-        classes->first_counts[i] = schema_findf(schema, "classifiers.%s.%s", classifier->name, classifier->classes.items[0]);
+        classes->first_counts[i] = schema_findf(schema, "classifiers.%s.%s", classifier->name,
+                                                classifier->classes.items[0]);
     }
     for (int zone = 0; zone < schema->zone_count; zone++) {
         const char *name = schema->zones[zone].name;
@@ -158,7 +175,8 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
         const unsigned refits = classifiers_refits(classes->classifiers, zone->classifier);
         zone->steady.at_once |= refits != zone->refits;
         zone->refits = refits;
-        const struct verdict verdict = classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
+        const struct verdict verdict =
+            classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
         if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
             steady_feed(&zone->steady, &verdict, false, report->time, settings->delay);
         }
@@ -171,15 +189,17 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
 static void publish(const struct classes *classes, struct report *report)
 {
     for (int i = 0; i < classes->settings->count; i++) {
-        for (int class = 0; class <= classes->settings->items[i].classes.count; class++) {
+        for (int class = 0; class <= classes->settings->items[i].classes.count; class ++) {
             report_set(report, classes->first_counts[i] + class, 0);
         }
     }
-    for (const struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count; zone++) {
+    for (const struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
+         zone++) {
         const int class = zone->steady.class;
         const bool known = class != NO_CLASS;
         report_set(report, zone->class_value, known ? (double)class : NAN);
-        report_set(report, zone->confidence_value, known ? round(100 * zone->steady.confidence) / 100 : NAN);
+        report_set(report, zone->confidence_value,
+                   known ? round(100 * zone->steady.confidence) / 100 : NAN);
         const int unknown = classes->settings->items[zone->classifier].classes.count;
         report->values[classes->first_counts[zone->classifier] + (known ? class : unknown)]++;
     }
@@ -190,7 +210,8 @@ static void order_cuts(struct classes *classes, const struct report *report)
     const double share = CLAMP((report->time - classes->time) / LONGEST_TURN, 0, 1);
     const int turns = MAX(ZONES_A_FRAME, (int)ceil(share * classes->count));
     for (int i = 0; i < classes->count; i++) {
-        report->cutting.orders[(classes->next_turn + i) % classes->count] = (struct cut_order){.due = i < turns};
+        report->cutting.orders[(classes->next_turn + i) % classes->count] =
+            (struct cut_order){.due = i < turns};
     }
     classes->next_turn = (classes->next_turn + turns) % classes->count;
     classes->time = report->time;
@@ -220,13 +241,19 @@ static void inherit(void *state, const void *previous_state)
 {
     struct classes *classes = state;
     const struct classes *previous = previous_state;
-    for (struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count; zone++) {
+    for (struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
+         zone++) {
         const struct field *field = classes->schema->values[zone->class_value].field;
-        for (const struct judged_zone *old = previous->zones; old < previous->zones + previous->count; old++) {
+        for (const struct judged_zone *old = previous->zones;
+             old < previous->zones + previous->count; old++) {
             const struct field *earlier = previous->schema->values[old->class_value].field;
-            const double class = strcmp(field->name, earlier->name) == 0 ? field_carry(field, earlier, old->steady.class) : NAN;
+            const double class = strcmp(field->name, earlier->name) == 0
+                                     ? field_carry(field, earlier, old->steady.class)
+                                     : NAN;
             if (!isnan(class)) {
-                const bool same_order = class == old->steady.class && field_carry(field, earlier, old->steady.candidate) == old->steady.candidate;
+                const bool same_order =
+                    class == old->steady.class &&
+                    field_carry(field, earlier, old->steady.candidate) == old->steady.candidate;
                 zone->steady = old->steady;
                 zone->steady.class = zone->steady.last_known = (int)class;
                 zone->steady.candidate = same_order ? old->steady.candidate : (int)class;

@@ -39,7 +39,8 @@ static int fit(struct classifiers *classifiers, int index)
     classifier->fitted_stamp = classifier->seen_stamp = examples_stamp(settings);
     struct example_set set;
     const bool read = examples_read(&set, settings, &classifiers->closing);
-    struct model *model = read && !classifiers->closing ? model_fit(&set, settings->strict, 0, 0) : NULL;
+    struct model *model =
+        read && !classifiers->closing ? model_fit(&set, settings->strict, 0, 0) : NULL;
     free(set.items);
     if (!model) {
         return -1;
@@ -64,7 +65,8 @@ static void look_at_examples(struct classifiers *classifiers, int index)
     }
     const int count = fit(classifiers, index);
     if (count >= 0) {
-        log_info("the classifier %s now has %d example%s", settings->name, count, count == 1 ? "" : "s");
+        log_info("the classifier %s now has %d example%s", settings->name, count,
+                 count == 1 ? "" : "s");
     } else if (!classifiers->closing) {
         log_warning("memory is short, so the classifier %s keeps its old examples", settings->name);
     }
@@ -85,7 +87,8 @@ static void *follow_examples(void *argument)
 struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
                                      bool follows, struct error *error)
 {
-    struct classifiers *classifiers = calloc(1, sizeof *classifiers + zone_count * sizeof(struct patch));
+    struct classifiers *classifiers =
+        calloc(1, sizeof *classifiers + zone_count * sizeof(struct patch));
     if (!classifiers) {
         error_no_memory(error);
         return NULL;

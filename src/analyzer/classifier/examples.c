@@ -47,7 +47,8 @@ static int is_example(const struct dirent *entry)
     return entry->d_name[0] != '.' && ending && strcasecmp(ending, ".png") == 0;
 }
 
-// Gives each file's name to `visit`, which may be NULL, in order. Returns how many there are, or -1.
+// Gives each file's name to `visit`, which may be NULL, in order. Returns how many there are, or
+// -1.
 static int list_class(const struct classifier_settings *classifier, int class,
                       void (*visit)(void *context, const char *name), void *context)
 {
@@ -68,7 +69,7 @@ static int list_class(const struct classifier_settings *classifier, int class,
 int examples_count(const struct classifier_settings *classifier)
 {
     int total = 0;
-    for (int class = 0; class < classifier->classes.count; class++) {
+    for (int class = 0; class < classifier->classes.count; class ++) {
         const int count = list_class(classifier, class, NULL, NULL);
         total += MAX(count, 0);
     }
@@ -78,7 +79,7 @@ int examples_count(const struct classifier_settings *classifier)
 uint64_t examples_stamp(const struct classifier_settings *classifier)
 {
     uint64_t stamp = HASH_START;
-    for (int class = 0; class < classifier->classes.count; class++) {
+    for (int class = 0; class < classifier->classes.count; class ++) {
         char path[PATH_MAX];
         examples_path(classifier, class, "", path);
         struct stat status = {0};
@@ -159,7 +160,7 @@ bool examples_read(struct example_set *set, const struct classifier_settings *cl
                     classifier->examples, room, class_room);
     }
     set->items = calloc(MAX(room, 1), sizeof *set->items);
-    for (int class = 0; set->items && class < classes; class++) {
+    for (int class = 0; set->items && class < classes; class ++) {
         struct example_reader reader = {set, classifier, cancelled, class,
                                         MIN(set->count + class_room, room)};
         if (list_class(classifier, class, read_example, &reader) < 0 && errno != ENOENT) {

@@ -48,7 +48,8 @@ static void halve(struct grid *half, const struct grid *grid)
     for (int y = 0; y < side / 2; y++) {
         for (int x = 0; x < side / 2; x++) {
             const int16_t *at = grid->samples + 2 * (y * side + x);
-            half->samples[y * side / 2 + x] = (int16_t)((at[0] + at[1] + at[side] + at[side + 1] + 2) >> 2);
+            half->samples[y * side / 2 + x] =
+                (int16_t)((at[0] + at[1] + at[side] + at[side + 1] + 2) >> 2);
         }
     }
 }

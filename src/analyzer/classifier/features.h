@@ -10,8 +10,9 @@ enum { GRADIENT_SCALES = 2 };
 struct features {
     int16_t values[FEATURE_COUNT];
     // Means over the patch, to tell whether it can be judged at all.
-    float luma;       // in grey levels
-    // Of the luma's logarithm: from pixel to pixel, and from cell to cell, where noise averages out.
+    float luma; // in grey levels
+    // Of the luma's logarithm: from pixel to pixel, and from cell to cell, where noise averages
+    // out.
     float gradients[GRADIENT_SCALES];
     float saturation; // in grey levels
 };

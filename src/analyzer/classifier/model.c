@@ -73,7 +73,8 @@ static void note_example(struct model *model, const struct example *example, boo
 
 struct model *model_fit(const struct example_set *set, bool strict, int first, int stride)
 {
-    struct model *model = calloc(1, sizeof *model + (strict ? set->count : 0) * sizeof *model->kept);
+    struct model *model =
+        calloc(1, sizeof *model + (strict ? set->count : 0) * sizeof *model->kept);
     if (!model) {
         return NULL;
     }
@@ -95,7 +96,8 @@ struct model *model_fit(const struct example_set *set, bool strict, int first, i
 
 static bool is_near_example(const struct model *model, int class, const struct features *features)
 {
-    for (const struct kept_example *kept = model->kept; kept < model->kept + model->kept_count; kept++) {
+    for (const struct kept_example *kept = model->kept; kept < model->kept + model->kept_count;
+         kept++) {
         int32_t sum = 0;
         for (int i = 0; i < FEATURE_COUNT; i++) {
             const int16_t difference = (int16_t)(kept->values[i] - features->values[i]);
@@ -117,12 +119,15 @@ static enum certainty find_certainty(const struct model *model, const struct fea
         return CERTAINTY_DARK;
     }
     for (int i = 0; i < GRADIENT_SCALES; i++) {
-        if (features->gradients[i] + NOISE_GRADIENT < FLAT_RATIO * (range->flattest[i] + NOISE_GRADIENT)) {
+        if (features->gradients[i] + NOISE_GRADIENT <
+            FLAT_RATIO * (range->flattest[i] + NOISE_GRADIENT)) {
             return CERTAINTY_FLAT;
         }
     }
-    const float stops = log2f(fmaxf((range->darkest + NOISE_LEVELS) / luma, luma / (range->brightest + NOISE_LEVELS)));
-    if (stops > MOST_STOPS || (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_A_STOP * (stops - FREE_STOPS)) ||
+    const float stops = log2f(
+        fmaxf((range->darkest + NOISE_LEVELS) / luma, luma / (range->brightest + NOISE_LEVELS)));
+    if (stops > MOST_STOPS ||
+        (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_A_STOP * (stops - FREE_STOPS)) ||
         (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
         return CERTAINTY_ODD_LIGHT;
     }
@@ -140,13 +145,14 @@ struct verdict model_judge(const struct model *model, const struct features *fea
     }
     float scores[MAX_CLASSES];
     float best = -INFINITY, second = -INFINITY;
-    for (int class = 0; class < MAX_CLASSES; class++) {
-        scores[class] = model->ranges[class].count ? ridge_score(&model->ridge, class, features) : -INFINITY;
+    for (int class = 0; class < MAX_CLASSES; class ++) {
+        scores[class] =
+            model->ranges[class].count ? ridge_score(&model->ridge, class, features) : -INFINITY;
         second = fmaxf(second, fminf(best, scores[class]));
         verdict.class = scores[class] > best ? class : verdict.class;
         best = fmaxf(best, scores[class]);
     }
-    for (int class = 0; class < MAX_CLASSES; class++) {
+    for (int class = 0; class < MAX_CLASSES; class ++) {
         verdict.leads[class] = scores[class] - (class == verdict.class ? second : best);
     }
     verdict.certainty = find_certainty(model, features, verdict.class, best - second);

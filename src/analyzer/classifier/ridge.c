@@ -55,10 +55,10 @@ static void add_block(struct regression *fit, const struct example *const *examp
 static void centre(struct regression *fit, double diagonal)
 {
     for (int i = 0; i < FEATURE_COUNT; i++) {
-        for (int class = 0; class < MAX_CLASSES; class++) {
+        for (int class = 0; class < MAX_CLASSES; class ++) {
             fit->centre[i] += fit->means[class][i] / fit->classes;
         }
-        for (int class = 0; class < MAX_CLASSES; class++) {
+        for (int class = 0; class < MAX_CLASSES; class ++) {
             fit->means[class][i] -= fit->counts[class] ? fit->centre[i] : 0;
         }
         for (int j = 0; j <= i; j++) {
@@ -124,12 +124,12 @@ bool ridge_fit(struct ridge *ridge, const struct example *const *examples, int c
 
     double weights[MAX_CLASSES][FEATURE_COUNT];
     double separation = 0;
-    for (int class = 0; class < MAX_CLASSES; class++) {
+    for (int class = 0; class < MAX_CLASSES; class ++) {
         solve(fit, class, weights[class]);
         separation += dot(weights[class], fit->means[class], FEATURE_COUNT) / (fit->classes - 1);
     }
     const double stretch = 1 / fmax(separation, 1 / LARGEST_STRETCH);
-    for (int class = 0; class < MAX_CLASSES; class++) {
+    for (int class = 0; class < MAX_CLASSES; class ++) {
         for (int i = 0; i < FEATURE_COUNT; i++) {
             ridge->weights[class][i] = (float)(stretch * weights[class][i]);
         }

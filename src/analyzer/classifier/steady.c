@@ -33,8 +33,9 @@ void steady_feed(struct steady_class *steady, const struct verdict *verdict, boo
         steady->since = time;
     }
     steady->crossed = crossed ? time : steady->crossed;
-    const bool lasted = (!crossed && has_lasted(fmax(steady->since, steady->crossed), time, delay)) ||
-                        has_lasted(steady->since, time, delay + LONGEST_CROSSING);
+    const bool lasted =
+        (!crossed && has_lasted(fmax(steady->since, steady->crossed), time, delay)) ||
+        has_lasted(steady->since, time, delay + LONGEST_CROSSING);
     const bool returns = steady->class == NO_CLASS && class == steady->last_known;
     if (verdict->certainty != CERTAINTY_DOUBT && (lasted || returns || steady->at_once)) {
         steady->class = class;

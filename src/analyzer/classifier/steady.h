@@ -6,12 +6,12 @@
 enum { NO_CLASS = -1 };
 
 struct steady_class {
-    int class;       // or NO_CLASS
-    int last_known;  // which comes back with no delay
-    int candidate;   // what the verdicts have said since `since`
+    int class;      // or NO_CLASS
+    int last_known; // which comes back with no delay
+    int candidate;  // what the verdicts have said since `since`
     double since;
-    double crossed;  // when something last moved through the zone
-    bool at_once;    // the next verdict needs no delay
+    double crossed; // when something last moved through the zone
+    bool at_once;   // the next verdict needs no delay
     float confidence;
 };
 

@@ -22,7 +22,9 @@ static bool take_patches(void *context, struct report *report, struct error *err
         const char *zone = report->schema->zones[lesson->zone].name;
         const double class = report->values[schema_findf(report->schema, "classes.%s", zone)];
         lesson->answer = isnan(class) ? NO_CLASS : (int)class;
-        lesson->reason = certainty_reasons[classifiers_judge(classifiers, lesson->classifier, lesson->zone, &lesson->patch).certainty];
+        lesson->reason = certainty_reasons[classifiers_judge(classifiers, lesson->classifier,
+                                                             lesson->zone, &lesson->patch)
+                                               .certainty];
     }
     return true;
 }
@@ -65,7 +67,8 @@ bool gather_from_pictures(struct lessons *lessons, struct error *error)
         while (gathering.end < last && strcmp(gathering.end->picture, first->picture) == 0) {
             gathering.end++;
         }
-        working = read_picture(&gathering.camera, first->picture, error) || lessons_blame(lessons, first->line, error);
+        working = read_picture(&gathering.camera, first->picture, error) ||
+                  lessons_blame(lessons, first->line, error);
         progress_update(&progress, gathering.end - lessons->items, lessons->count);
     }
     progress_clear(&progress);
@@ -76,12 +79,15 @@ bool gather_from_pictures(struct lessons *lessons, struct error *error)
 bool gather_from_daemon(struct lessons *lessons, struct error *error)
 {
     bool working = true;
-    for (struct lesson *lesson = lessons->items; working && lesson < lessons->items + lessons->count; lesson++) {
+    for (struct lesson *lesson = lessons->items;
+         working && lesson < lessons->items + lessons->count; lesson++) {
         const char *zone = lessons->config->schema.zones[lesson->zone].name;
-        json_t *reply = control_ask(lessons->config, json_pack("{ss ss}", "command", "patch", "zone", zone), error);
+        json_t *reply = control_ask(lessons->config,
+                                    json_pack("{ss ss}", "command", "patch", "zone", zone), error);
         const json_t *levels = json_object_get(reply, "patch");
         for (size_t i = 0; i < sizeof lesson->patch; i++) {
-            lesson->patch.pixels[i / 3][i % 3] = (uint8_t)json_integer_value(json_array_get(levels, i));
+            lesson->patch.pixels[i / 3][i % 3] =
+                (uint8_t)json_integer_value(json_array_get(levels, i));
         }
         working = reply;
         json_decref(reply);

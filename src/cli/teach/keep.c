@@ -35,7 +35,8 @@ static void name_draft(struct draft *draft, const char *zone)
         *c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
     }
     const uint64_t hash = hash_bytes(HASH_START, &draft->lesson->patch, sizeof(struct patch));
-    snprintf(draft->name, sizeof draft->name, "%s.%s.%08x.png", *stem ? stem : "_", zone, (unsigned)(hash >> 32));
+    snprintf(draft->name, sizeof draft->name, "%s.%s.%08x.png", *stem ? stem : "_", zone,
+             (unsigned)(hash >> 32));
 }
 
 static void hidden_path(const struct draft *draft, char path[PATH_MAX])
@@ -67,9 +68,10 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
     for (int i = 0; i < lessons->count; i++) {
         struct draft *draft = &drafts[i];
         const struct lesson *lesson = &lessons->items[i];
-        *draft = (struct draft){lesson, lesson_classifier(lessons, lesson), .wanted = true, .former_class = NO_CLASS};
+        *draft = (struct draft){lesson, lesson_classifier(lessons, lesson), .wanted = true,
+                                .former_class = NO_CLASS};
         name_draft(draft, lessons->config->schema.zones[lesson->zone].name);
-        for (int class = 0; class < draft->classifier->classes.count; class++) {
+        for (int class = 0; class < draft->classifier->classes.count; class ++) {
             char path[PATH_MAX];
             examples_path(draft->classifier, class, draft->name, path);
             if (class == lesson->class) {
@@ -79,9 +81,12 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
             }
         }
         for (const struct draft *earlier = drafts; earlier < draft; earlier++) {
-            const bool same = earlier->lesson->zone == lesson->zone && strcmp(earlier->name, draft->name) == 0;
+            const bool same =
+                earlier->lesson->zone == lesson->zone && strcmp(earlier->name, draft->name) == 0;
             if (same && earlier->lesson->class != lesson->class) {
-                error_set(error, EX_DATAERR, "line %d gives this picture and zone another class; keep one", earlier->lesson->line);
+                error_set(error, EX_DATAERR,
+                          "line %d gives this picture and zone another class; keep one",
+                          earlier->lesson->line);
                 return lessons_blame(lessons, lesson->line, error);
             }
             draft->wanted &= !same;
@@ -93,7 +98,8 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
 static bool refuse_write(const char *path, struct error *error)
 {
     return error_set(error, EX_CANTCREAT,
-                     "cannot write %s: %s; nothing was added. Free some space, use sudo, or give the classifier other `examples`",
+                     "cannot write %s: %s; nothing was added. Free some space, use sudo, or give "
+                     "the classifier other `examples`",
                      path, strerror(errno));
 }
 
@@ -106,7 +112,10 @@ static bool write_file(const char *path, const void *bytes, size_t size, struct 
 
 static bool write_draft(const struct draft *draft, struct error *error)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = PATCH_SIDE, .height = PATCH_SIDE, .format = PNG_FORMAT_RGB};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = PATCH_SIDE,
+                       .height = PATCH_SIDE,
+                       .format = PNG_FORMAT_RGB};
     uint8_t bytes[2 * sizeof(struct patch)];
     png_alloc_size_t size = sizeof bytes;
     if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->lesson->patch.pixels, 0, NULL)) {
@@ -117,10 +126,12 @@ static bool write_draft(const struct draft *draft, struct error *error)
     hidden_path(draft, path);
     // A folder that the user has chosen may be for another user's daemon to read.
     const mode_t mode = draft->classifier->in_state_folder ? 0700 : 0777;
-    return file_make_folders_as(folder, mode) ? write_file(path, bytes, size, error) : refuse_write(folder, error);
+    return file_make_folders_as(folder, mode) ? write_file(path, bytes, size, error)
+                                              : refuse_write(folder, error);
 }
 
-static bool check_room(const struct classifier_settings *classifier, const struct draft *drafts, int count, struct error *error)
+static bool check_room(const struct classifier_settings *classifier, const struct draft *drafts,
+                       int count, struct error *error)
 {
     const int present = examples_count(classifier);
     int more = 0;
@@ -129,13 +140,16 @@ static bool check_room(const struct classifier_settings *classifier, const struc
     }
     return more == 0 || present + more <= MAX_EXAMPLES ||
            error_set(error, EX_DATAERR,
-                     "the classifier %s has %d examples, and %d more would pass the limit of %d; teach fewer, or delete some from %s",
+                     "the classifier %s has %d examples, and %d more would pass the limit of %d; "
+                     "teach fewer, or delete some from %s",
                      classifier->name, present, more, MAX_EXAMPLES, classifier->examples);
 }
 
-static bool write_drafts(const struct classifier_settings *classifier, const struct draft *drafts, int count, struct error *error)
+static bool write_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
+                         int count, struct error *error)
 {
-    if (!examples_check_format(classifier, error) || !check_room(classifier, drafts, count, error)) {
+    if (!examples_check_format(classifier, error) ||
+        !check_room(classifier, drafts, count, error)) {
         return false;
     }
     act_as_owner(classifier->examples);
@@ -146,7 +160,8 @@ static bool write_drafts(const struct classifier_settings *classifier, const str
     }
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" EXAMPLES_FORMAT_FILE, classifier->examples);
-    return access(path, F_OK) == 0 || write_file(path, EXAMPLES_FORMAT, strlen(EXAMPLES_FORMAT), error);
+    return access(path, F_OK) == 0 ||
+           write_file(path, EXAMPLES_FORMAT, strlen(EXAMPLES_FORMAT), error);
 }
 
 // One call for all the files: a sync of each would take minutes on an SD card.
@@ -160,7 +175,8 @@ static void sync_examples(const struct classifier_settings *classifier)
 }
 
 // Gives the drafts their names, or else removes them.
-static void settle_drafts(const struct classifier_settings *classifier, const struct draft *drafts, int count, bool kept)
+static void settle_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
+                          int count, bool kept)
 {
     act_as_owner(classifier->examples);
     sync_examples(classifier);
@@ -203,7 +219,8 @@ bool keep_lessons(const struct lessons *lessons, struct error *error)
     bool kept = check_drafts(lessons, drafts, error);
     int begun = 0;
     for (; kept && begun < list->count; begun++) {
-        kept = !lessons_concern(lessons, begun) || write_drafts(&list->items[begun], drafts, lessons->count, error);
+        kept = !lessons_concern(lessons, begun) ||
+               write_drafts(&list->items[begun], drafts, lessons->count, error);
     }
     for (int i = 0; i < begun; i++) {
         if (lessons_concern(lessons, i)) {

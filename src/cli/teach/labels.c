@@ -90,7 +90,8 @@ static bool read_row(struct csv_reader *reader, struct csv_row *row, struct erro
     for (int i = 0; ending == reader->separator; i++) {
         const char *cell = read_cell(reader, &ending);
         if (!cell) {
-            return error_set(error, EX_DATAERR, "line %d: a quote is never closed; close it", row->line);
+            return error_set(error, EX_DATAERR, "line %d: a quote is never closed; close it",
+                             row->line);
         }
         if (*cell && i < MAX_CELLS) {
             row->cells[i] = cell;
@@ -119,13 +120,14 @@ static bool read_header(const struct csv_row *row, int places[COLUMN_COUNT])
     return true;
 }
 
-static bool add_label(struct labels *labels, const struct csv_row *row, const int places[COLUMN_COUNT],
-                      struct error *error)
+static bool add_label(struct labels *labels, const struct csv_row *row,
+                      const int places[COLUMN_COUNT], struct error *error)
 {
     for (int column = 0; column < COLUMN_COUNT; column++) {
         if (!row->cells[places[column]]) {
-            return error_set(error, EX_DATAERR, "line %d: the %s is missing; a row is file,zone,class",
-                             row->line, headings[column][0]);
+            return error_set(error, EX_DATAERR,
+                             "line %d: the %s is missing; a row is file,zone,class", row->line,
+                             headings[column][0]);
         }
     }
     if ((labels->count & (labels->count - 1)) == 0) {
@@ -135,7 +137,8 @@ static bool add_label(struct labels *labels, const struct csv_row *row, const in
         }
         labels->items = items;
     }
-    labels->items[labels->count++] = (struct label){row->line, row->cells[places[COLUMN_PICTURE]],
+    labels->items[labels->count++] =
+        (struct label){row->line, row->cells[places[COLUMN_PICTURE]],
                        row->cells[places[COLUMN_ZONE]], row->cells[places[COLUMN_CLASS]]};
     return true;
 }
@@ -161,13 +164,16 @@ bool labels_parse(struct labels *labels, const char *bytes, size_t size, struct 
             has_header = true;
         } else if (!has_header && row.count > COLUMN_COUNT) {
             return error_set(error, EX_DATAERR,
-                             "line %d: there are %d cells; a row is file,zone,class, with quotes around a name that has a \"%c\"",
+                             "line %d: there are %d cells; a row is file,zone,class, with quotes "
+                             "around a name that has a \"%c\"",
                              row.line, row.count, reader.separator);
         } else if (!add_label(labels, &row, places, error)) {
             return false;
         }
     }
-    return labels->count > 0 || error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,zone,class", reader.line);
+    return labels->count > 0 ||
+           error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,zone,class",
+                     reader.line);
 }
 
 void labels_free(struct labels *labels)

@@ -43,16 +43,20 @@ static bool refuse_zone(const struct lessons *lessons, const char *name, struct 
     const char *nearest = schema->zones[0].name;
     for (int zone = 0; zone < schema->zone_count; zone++) {
         const char *other = schema->zones[zone].name;
-        nearest = spelling_distance(name, other) < spelling_distance(name, nearest) ? other : nearest;
+        nearest =
+            spelling_distance(name, other) < spelling_distance(name, nearest) ? other : nearest;
     }
     if (fnmatch(name, nearest, FNM_CASEFOLD) == 0) {
-        return error_set(error, refusal_code(lessons), "the zone \"%s\" has no classifier; add it to the `zones` of one", nearest);
+        return error_set(error, refusal_code(lessons),
+                         "the zone \"%s\" has no classifier; add it to the `zones` of one",
+                         nearest);
     }
-    return error_set(error, refusal_code(lessons), "there is no zone \"%.100s\"; the nearest is \"%s\"", name, nearest);
+    return error_set(error, refusal_code(lessons),
+                     "there is no zone \"%.100s\"; the nearest is \"%s\"", name, nearest);
 }
 
-static bool refuse_class(const struct lessons *lessons, const struct lesson *lesson, const char *name,
-                         struct error *error)
+static bool refuse_class(const struct lessons *lessons, const struct lesson *lesson,
+                         const char *name, struct error *error)
 {
     const struct class_names *classes = &lesson_classifier(lessons, lesson)->classes;
     char list[sizeof error->message];
@@ -60,11 +64,13 @@ static bool refuse_class(const struct lessons *lessons, const struct lesson *les
     for (int i = 0; i < classes->count; i++) {
         text_printf(&text, "%s%s", i > 0 ? ", " : "", classes->items[i]);
     }
-    return error_set(error, refusal_code(lessons), "the zone \"%s\" has no class \"%.100s\"; its classes are %s",
+    return error_set(error, refusal_code(lessons),
+                     "the zone \"%s\" has no class \"%.100s\"; its classes are %s",
                      lessons->config->schema.zones[lesson->zone].name, name, list);
 }
 
-static bool append(struct lessons *lessons, struct lesson *lesson, const char *picture, struct error *error)
+static bool append(struct lessons *lessons, struct lesson *lesson, const char *picture,
+                   struct error *error)
 {
     if (lessons->count == lessons->capacity) {
         const int capacity = 2 * lessons->capacity + 1;
@@ -129,8 +135,11 @@ bool lessons_add_file(struct lessons *lessons, const char *path, struct error *e
     char *bytes = malloc(LABELS_MAX_BYTES);
     const ssize_t size = bytes ? file_read(path, bytes, LABELS_MAX_BYTES) : -1;
     struct labels labels = {0};
-    bool added = size < 0 ? error_set(error, EX_NOINPUT, "cannot read %s: %s; give a CSV file with rows of file,zone,class", path, strerror(errno))
-                          : labels_parse(&labels, bytes, size, error) || error_prefix(error, "%s", path);
+    bool added = size < 0
+                     ? error_set(error, EX_NOINPUT,
+                                 "cannot read %s: %s; give a CSV file with rows of file,zone,class",
+                                 path, strerror(errno))
+                     : labels_parse(&labels, bytes, size, error) || error_prefix(error, "%s", path);
     for (int i = 0; added && i < labels.count; i++) {
         const struct label *label = &labels.items[i];
         char picture[PATH_MAX];

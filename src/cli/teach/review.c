@@ -63,7 +63,8 @@ static bool answer_examples(const struct example_set *set, bool strict, int *ans
         for (int i = fold; i < set->count; i += FOLDS) {
             const struct verdict verdict = model_judge(model, &set->items[i].views[0]);
             // A class's only example cannot be told by the others.
-            const bool told = verdict.certainty == CERTAINTY_SURE && isfinite(verdict.leads[set->items[i].class]);
+            const bool told =
+                verdict.certainty == CERTAINTY_SURE && isfinite(verdict.leads[set->items[i].class]);
             answers[i] = told ? verdict.class : NO_CLASS;
         }
         free(model);
@@ -71,24 +72,28 @@ static bool answer_examples(const struct example_set *set, bool strict, int *ans
     return true;
 }
 
-static void print_review(const struct classifier_settings *classifier, const struct example_set *set, const int *answers)
+static void print_review(const struct classifier_settings *classifier,
+                         const struct example_set *set, const int *answers)
 {
     const struct class_names *classes = &classifier->classes;
     struct class_tally tallies[MAX_CLASSES] = {0};
     for (int i = 0; i < set->count; i++) {
         count_answer(tallies, set->items[i].class, answers[i]);
     }
-    print_line("%s has %d example%s in %s, each judged here by the others:", classifier->name, set->count, set->count == 1 ? "" : "s", classifier->examples);
+    print_line("%s has %d example%s in %s, each judged here by the others:", classifier->name,
+               set->count, set->count == 1 ? "" : "s", classifier->examples);
     print_tallies(classes, tallies, "examples");
     for (int i = 0; i < set->count; i++) {
         const struct example *example = &set->items[i];
         if (answers[i] != NO_CLASS && answers[i] != example->class) {
-            print_line("  perhaps mislabelled: %s/%s looks like %s", classes->items[example->class], example->name, classes->items[answers[i]]);
+            print_line("  perhaps mislabelled: %s/%s looks like %s", classes->items[example->class],
+                       example->name, classes->items[answers[i]]);
         }
     }
     for (int i = 0; i < classes->count; i++) {
         if (total_of(&tallies[i]) < ENOUGH_EXAMPLES) {
-            print_line("  teach more of %s: at least %d, in different light", classes->items[i], ENOUGH_EXAMPLES);
+            print_line("  teach more of %s: at least %d, in different light", classes->items[i],
+                       ENOUGH_EXAMPLES);
         }
     }
 }
@@ -100,7 +105,8 @@ bool review_examples(const struct classifier_settings *classifier, struct error 
     }
     struct example_set set;
     int answers[MAX_EXAMPLES] = {0};
-    const bool answered = examples_read(&set, classifier, NULL) && answer_examples(&set, classifier->strict, answers);
+    const bool answered =
+        examples_read(&set, classifier, NULL) && answer_examples(&set, classifier->strict, answers);
     if (answered) {
         print_review(classifier, &set, answers);
     }
@@ -112,9 +118,10 @@ static void print_miss(const struct lessons *lessons, const struct lesson *lesso
 {
     const struct class_names *classes = &lesson_classifier(lessons, lesson)->classes;
     const bool unknown = lesson->answer == NO_CLASS;
-    print_line("  %s: line %d, %s, %s is %s, but %s%s", unknown ? "unknown" : "wrong", lesson->line, lesson->picture,
-               lessons->config->schema.zones[lesson->zone].name, classes->items[lesson->class],
-               unknown ? "" : "looks like ", unknown ? lesson->reason : classes->items[lesson->answer]);
+    print_line("  %s: line %d, %s, %s is %s, but %s%s", unknown ? "unknown" : "wrong", lesson->line,
+               lesson->picture, lessons->config->schema.zones[lesson->zone].name,
+               classes->items[lesson->class], unknown ? "" : "looks like ",
+               unknown ? lesson->reason : classes->items[lesson->answer]);
 }
 
 void review_answers(const struct lessons *lessons)

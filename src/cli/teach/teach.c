@@ -13,21 +13,27 @@ static bool check_usage(const struct invocation *invocation, const struct config
         return error_set(error, EX_USAGE, "give only one of ZONE CLASS, --labels and --test");
     }
     if (invocation->operand_count == 1) {
-        return error_set(error, EX_USAGE, "give the class after the zone, as in `camstat teach gate open`");
+        return error_set(error, EX_USAGE,
+                         "give the class after the zone, as in `camstat teach gate open`");
     }
     return config->camera.classifiers.count > 0 ||
-           error_set(error, EX_CONFIG, "there is nothing to teach; give -c a configuration with `classifiers`");
+           error_set(error, EX_CONFIG,
+                     "there is nothing to teach; give -c a configuration with `classifiers`");
 }
 
-static bool read_lessons(struct lessons *lessons, const struct invocation *invocation, struct error *error)
+static bool read_lessons(struct lessons *lessons, const struct invocation *invocation,
+                         struct error *error)
 {
     char *const *words = invocation->operands;
     if (invocation->operand_count == 0) {
-        const char *file = invocation->flags[invocation->flags[FLAG_TEST] ? FLAG_TEST : FLAG_LABELS];
-        return !file || (lessons_add_file(lessons, file, error) && gather_from_pictures(lessons, error));
+        const char *file =
+            invocation->flags[invocation->flags[FLAG_TEST] ? FLAG_TEST : FLAG_LABELS];
+        return !file ||
+               (lessons_add_file(lessons, file, error) && gather_from_pictures(lessons, error));
     }
     if (invocation->operand_count == 2) {
-        return lessons_add(lessons, NULL, 0, words[0], words[1], error) && gather_from_daemon(lessons, error);
+        return lessons_add(lessons, NULL, 0, words[0], words[1], error) &&
+               gather_from_daemon(lessons, error);
     }
     for (int i = 2; i < invocation->operand_count; i++) {
         if (!lessons_add(lessons, words[i], 0, words[0], words[1], error)) {
@@ -71,7 +77,8 @@ const struct subcommand teach_command = {
     .max_operands = INT_MAX,
     .flags =
         {
-            [FLAG_LABELS] = {"labels", "FILE.csv", "Add an example for each row of file,zone,class."},
+            [FLAG_LABELS] = {"labels", "FILE.csv",
+                             "Add an example for each row of file,zone,class."},
             [FLAG_TEST] = {"test", "FILE.csv", "Add nothing, and score such rows."},
         },
     .run = teach,

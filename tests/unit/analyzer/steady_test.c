@@ -4,9 +4,10 @@
 #include <ctype.h>
 #include <string.h>
 
-// One verdict a second: A or B is sure, a or b leans that way, ? is odd light and # is dark. Something
-// moves through the zone where `movers` has an m. Spells the class after each.
-static void expect_story(double delay, const char *verdicts, const char *movers, const char *classes)
+// One verdict a second: A or B is sure, a or b leans that way, ? is odd light and # is dark.
+// Something moves through the zone where `movers` has an m. Spells the class after each.
+static void expect_story(double delay, const char *verdicts, const char *movers,
+                         const char *classes)
 {
     struct steady_class steady = STEADY_START;
     char story[64] = "";

@@ -14,7 +14,8 @@ static void expect_bytes(const char *bytes, size_t size, const char *expected)
     const bool parsed = labels_parse(&labels, bytes, size, &error);
     for (int i = 0; i < labels.count; i++) {
         const struct label *label = &labels.items[i];
-        text_printf(&text, "%s%d:%s|%s|%s", i ? " " : "", label->line, label->picture, label->zone, label->class);
+        text_printf(&text, "%s%d:%s|%s|%s", i ? " " : "", label->line, label->picture, label->zone,
+                    label->class);
     }
     labels_free(&labels);
     error.message[strcspn(error.message, ";")] = '\0';
@@ -27,12 +28,16 @@ static void takes_what_spreadsheets_save(void **state)
 {
     (void)state;
     EXPECT("a,g,open\nb,g,shut", "1:a|g|open 2:b|g|shut");
-    EXPECT("\xef\xbb\xbf" "File;Zone;Class\r\n;;\r\n\r\n1,5.png;g;open;;\r\n", "4:1,5.png|g|open");
+    EXPECT("\xef\xbb\xbf"
+           "File;Zone;Class\r\n;;\r\n\r\n1,5.png;g;open;;\r\n",
+           "4:1,5.png|g|open");
     EXPECT("sep=;\n\"a;\"\"b\"\"\";\"g\";\"open\"\n", "2:a;\"b\"|g|open");
     EXPECT("a b\tg\topen\rc\tg\tshut\r", "1:a b|g|open 2:c|g|shut");
     EXPECT(" a , \"g \" ,\u00a0open\u00a0\n", "1:a|g|open");
     EXPECT("note,state,zone,file\n\"two\nlines\",open,g,a\n,007,g,b\n", "2:a|g|open 4:b|g|007");
-    EXPECT("\xff\xfe" "a\0,\0g\0,\0o\0", "1:a|g|o");
+    EXPECT("\xff\xfe"
+           "a\0,\0g\0,\0o\0",
+           "1:a|g|o");
 }
 
 static void names_the_line_of_a_bad_row(void **state)
