@@ -13,23 +13,24 @@
 // Along each side of the zone, for the contrast that every frame is checked for.
 #define PROBES 6
 
-struct cut_order {
+// These match src/model/patch.h and src/ops/patch_map.h.
+struct order_in {
     int due, shift[2];
 };
 
-struct cut {
+struct cut_out {
     int fresh, contrast;
     uchar pixels[PATCH_PIXELS][3];
 };
 
-struct patch_map {
+struct map_in {
     int corners[4][2];
     ushort sources[PATCH_PIXELS];
 };
 
 constant float mixes[] = {MIXES};
 
-INLINE int2 corner(global const struct patch_map *map, int index)
+INLINE int2 corner(global const struct map_in *map, int index)
 {
     return (int2)(map->corners[index][0], map->corners[index][1]);
 }
@@ -41,7 +42,7 @@ INLINE int2 between(int2 from, int2 to, int part)
 }
 
 // In PLACE_PARTS of a pixel.
-INLINE int2 place_of(global const struct patch_map *map, int2 shift, int u, int v)
+INLINE int2 place_of(global const struct map_in *map, int2 shift, int u, int v)
 {
     const int2 left = between(corner(map, 0), corner(map, 3), v) / SPAN;
     const int2 right = between(corner(map, 1), corner(map, 2), v) / SPAN;
@@ -73,12 +74,12 @@ INLINE uchar level_of(int channel, int first, int second, int third)
 }
 
 KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
-                   global const struct patch_map *maps, global const struct cut_order *orders,
-                   global struct cut *cuts)
+                   global const struct map_in *maps, global const struct order_in *orders,
+                   global struct cut_out *cuts)
 {
     const int zone = get_group_id(0);
-    global const struct patch_map *map = maps + zone;
-    global struct cut *cut = cuts + zone;
+    global const struct map_in *map = maps + zone;
+    global struct cut_out *cut = cuts + zone;
     // The orders for a first frame are left over from another input.
     const int2 shift = frame_number ? (int2)(orders[zone].shift[0], orders[zone].shift[1]) : 0;
 

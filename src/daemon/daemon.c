@@ -89,7 +89,7 @@ static json_t *give_patch(const struct instance *instance, const char *name)
 {
     const struct schema *schema = &instance->config->schema;
     const int value = name ? schema_findf(schema, "zones.%s.confidence", name) : -1;
-    struct patch patch;
+    struct zone_patch patch;
     if (value < 0) {
         return control_refusal(EX_CONFIG, "the daemon has no classifier for this zone; reload it");
     }

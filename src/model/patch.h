@@ -7,7 +7,7 @@
 
 enum { PATCH_SIDE = 32, PATCH_PIXELS = PATCH_SIDE * PATCH_SIDE };
 
-struct patch {
+struct zone_patch {
     uint8_t pixels[PATCH_PIXELS][3]; // red, green and blue, row by row
 };
 
@@ -22,7 +22,7 @@ struct cut_order {
 struct cut {
     int32_t fresh;    // the patch is of this frame
     int32_t contrast; // of a few pixels, when it was cut
-    struct patch patch;
+    struct zone_patch patch;
 };
 
 // One of each for every zone that has a classifier, in the order of the zones.

@@ -119,7 +119,8 @@ def test_the_number_of_examples_has_a_limit(tmp_path):
         ('classifiers[0].classes=["a", "../b"]', "plain letters"),
         ('classifiers[0].zones=["gate*"]', "names no zone"),
         (
-            'classifiers=({name="a"; zones=["*"]; classes=["x", "y"]}, {name="b"; zones=["left"]; classes=["x", "y"]})',
+            'classifiers=({name="a"; zones=["*"]; classes=["x", "y"]},'
+            '{name="b"; zones=["left"]; classes=["x", "y"]})',
             'has the classifier "a" already',
         ),
         ('zones[0].metrics=["edges"]', "edges.enabled = true"),

@@ -47,12 +47,13 @@ def outline(name: str, box: tuple[int, int, int, int], more: str = "metrics = []
 def configure(
     folder: Path, keys: str = 'examples = "examples"; delay = 1;', more: str = ""
 ) -> list[Argument]:
-    """Writes a configuration with the classifier `doors`, and returns the arguments that select it."""
+    """Writes a configuration with the classifier `doors`, and returns its arguments."""
     (path := folder / "yard.conf").write_text(
         f'name = "yard"; source = {{ fps = {FPS}; timeout = 600; }};\n'
         + "".join(f"{name} = {{ enabled = false; }};\n" for name in ("entropy", "edges", "blobs"))
         + f"zones = ({', '.join(outline(name, box) for name, box in DOORS.items())});\n"
-        f'classifiers = ({{ name = "doors"; zones = ["*"]; classes = ["open", "shut"]; {keys} }});\n{more}\n'
+        f'classifiers = ({{ name = "doors"; zones = ["*"]; classes = ["open", "shut"]; '
+        f"{keys} }});\n{more}\n"
     )
     return ["-c", path]
 

@@ -199,7 +199,7 @@ static void publish(const struct classes *classes, struct report *report)
         const bool known = class != NO_CLASS;
         report_set(report, zone->class_value, known ? (double)class : NAN);
         report_set(report, zone->confidence_value,
-                   known ? round(100 * zone->steady.confidence) / 100 : NAN);
+                   known ? round(100.0 * zone->steady.confidence) / 100 : NAN);
         const int unknown = classes->settings->items[zone->classifier].classes.count;
         report->values[classes->first_counts[zone->classifier] + (known ? class : unknown)]++;
     }

@@ -28,7 +28,7 @@ struct classifiers {
 
     pthread_mutex_t lock; // never held during a fit or a call to the disk
     bool seen[MAX_ZONES];
-    struct patch latest[]; // of each zone
+    struct zone_patch latest[]; // of each zone
 };
 
 // Returns how many examples there are, or -1 if the model is left as it was.
@@ -88,7 +88,7 @@ struct classifiers *classifiers_open(const struct classifier_list *settings, int
                                      bool follows, struct error *error)
 {
     struct classifiers *classifiers =
-        calloc(1, sizeof *classifiers + zone_count * sizeof(struct patch));
+        calloc(1, sizeof *classifiers + zone_count * sizeof(struct zone_patch));
     if (!classifiers) {
         error_no_memory(error);
         return NULL;
@@ -137,7 +137,7 @@ unsigned classifiers_refits(struct classifiers *classifiers, int classifier)
 }
 
 struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
-                                 const struct patch *patch)
+                                 const struct zone_patch *patch)
 {
     struct features features;
     features_find(&features, patch, 1);
@@ -149,7 +149,7 @@ struct verdict classifiers_judge(struct classifiers *classifiers, int classifier
     return verdict;
 }
 
-bool classifiers_latest(struct classifiers *classifiers, int zone, struct patch *patch)
+bool classifiers_latest(struct classifiers *classifiers, int zone, struct zone_patch *patch)
 {
     pthread_mutex_lock(&classifiers->lock);
     const bool seen = classifiers->seen[zone];

@@ -17,7 +17,7 @@ void classifiers_close(struct classifiers *classifiers);
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier);
 // Also keeps the patch as the zone's latest. It never waits for a fit.
 struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
-                                 const struct patch *patch);
+                                 const struct zone_patch *patch);
 // False if the zone has not been seen since classifiers_forget().
-bool classifiers_latest(struct classifiers *classifiers, int zone, struct patch *patch);
+bool classifiers_latest(struct classifiers *classifiers, int zone, struct zone_patch *patch);
 void classifiers_forget(struct classifiers *classifiers);

@@ -84,14 +84,13 @@ uint64_t examples_stamp(const struct classifier_settings *classifier)
         examples_path(classifier, class, "", path);
         struct stat status = {0};
         stat(path, &status);
-        const int64_t facts[] = {(int64_t)status.st_ino, status.st_ctim.tv_sec,
-                                 status.st_ctim.tv_nsec};
-        stamp = hash_bytes(stamp, facts, sizeof facts);
+        stamp = hash_bytes(stamp, &status.st_ino, sizeof status.st_ino);
+        stamp = hash_bytes(stamp, &status.st_ctim, sizeof status.st_ctim);
     }
     return stamp;
 }
 
-bool examples_read_patch(const char *path, struct patch *patch, struct error *error)
+bool examples_read_patch(const char *path, struct zone_patch *patch, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -126,7 +125,7 @@ static void read_example(void *context, const char *name)
     }
     char path[PATH_MAX];
     examples_path(reader->classifier, reader->class, name, path);
-    struct patch patch;
+    struct zone_patch patch;
     struct error error;
     if (!examples_read_patch(path, &patch, &error)) {
         log_warning("skipped the example %s: %s; delete it, and teach its picture again", path,

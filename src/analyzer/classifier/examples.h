@@ -41,7 +41,7 @@ int examples_count(const struct classifier_settings *classifier);
 // Changes whenever an example is added or removed. It allocates nothing.
 uint64_t examples_stamp(const struct classifier_settings *classifier);
 
-bool examples_read_patch(const char *path, struct patch *patch, struct error *error);
+bool examples_read_patch(const char *path, struct zone_patch *patch, struct error *error);
 // Names in the log what it has to skip, and stops early once `cancelled`, which may be NULL, is
 // set. False only if memory is short. The caller frees set->items whatever the result.
 bool examples_read(struct example_set *set, const struct classifier_settings *classifier,

@@ -20,14 +20,14 @@ enum {
 };
 
 // A square of samples.
-struct grid {
+struct sample_grid {
     int side;
     int16_t samples[PATCH_PIXELS];
 };
 
 struct planes {
-    struct grid light;     // 256 log2(luma + LUMA_OFFSET)
-    struct grid chroma[2]; // blue and red, at half the size
+    struct sample_grid light;     // 256 log2(luma + LUMA_OFFSET)
+    struct sample_grid chroma[2]; // blue and red, at half the size
 };
 
 // Appends to a list of features.
@@ -41,7 +41,7 @@ static float signed_root(float value)
     return copysignf(sqrtf(fabsf(value)), value);
 }
 
-static void halve(struct grid *half, const struct grid *grid)
+static void halve(struct sample_grid *half, const struct sample_grid *grid)
 {
     const int side = grid->side;
     half->side = side / 2;
@@ -54,7 +54,7 @@ static void halve(struct grid *half, const struct grid *grid)
     }
 }
 
-static float mean_of(const struct grid *grid)
+static float mean_of(const struct sample_grid *grid)
 {
     int sum = 0;
     for (int i = 0; i < grid->side * grid->side; i++) {
@@ -63,7 +63,7 @@ static float mean_of(const struct grid *grid)
     return (float)sum / (float)(grid->side * grid->side);
 }
 
-static void subtract_median(struct grid *grid)
+static void subtract_median(struct sample_grid *grid)
 {
     const int count = grid->side * grid->side;
     int median = INT16_MAX;
@@ -94,7 +94,7 @@ static float total_centre_weight(int side)
 }
 
 // Returns the mean luma.
-static float make_planes(struct planes *planes, const struct patch *patch, float contrast)
+static float make_planes(struct planes *planes, const struct zone_patch *patch, float contrast)
 {
     uint8_t levels[3][UINT8_MAX + 1];
     for (int colour = 0; colour < 3; colour++) {
@@ -112,7 +112,7 @@ static float make_planes(struct planes *planes, const struct patch *patch, float
     for (int level = 0; level <= UINT8_MAX; level++) {
         logarithms[level] = (int16_t)(256 * log2f((float)(level + LUMA_OFFSET)) + 0.5F);
     }
-    struct grid blue = {.side = PATCH_SIDE}, red = {.side = PATCH_SIDE};
+    struct sample_grid blue = {.side = PATCH_SIDE}, red = {.side = PATCH_SIDE};
     planes->light.side = PATCH_SIDE;
     int sum = 0;
     for (int i = 0; i < PATCH_PIXELS; i++) {
@@ -133,7 +133,7 @@ struct slope {
     int x, y;
 };
 
-static struct slope slope_at(const struct grid *grid, int x, int y)
+static struct slope slope_at(const struct sample_grid *grid, int x, int y)
 {
     const int side = grid->side;
     const int16_t *at = grid->samples + y * side + x;
@@ -146,7 +146,7 @@ static float steepness(struct slope slope)
     return sqrtf((float)(slope.x * slope.x + slope.y * slope.y));
 }
 
-static float mean_steepness(const struct grid *grid)
+static float mean_steepness(const struct sample_grid *grid)
 {
     float sum = 0;
     for (int i = 0; i < grid->side * grid->side; i++) {
@@ -165,7 +165,7 @@ static int direction_of(struct slope slope)
 }
 
 // How much edge each cell has in each direction, and what share of its edges that is.
-static void put_edges(int16_t **next, const struct grid *light)
+static void put_edges(int16_t **next, const struct sample_grid *light)
 {
     enum { CELL_SIDE = PATCH_SIDE / CELLS_ACROSS, FAINT_CELL = 820 };
     float sums[CELLS][DIRECTIONS] = {0};
@@ -189,7 +189,7 @@ static void put_edges(int16_t **next, const struct grid *light)
 }
 
 // The shares of the gradients that are under 8, 16 ... 256, and over that.
-static void put_texture(int16_t **next, const struct grid *light)
+static void put_texture(int16_t **next, const struct sample_grid *light)
 {
     int shares[STRENGTHS] = {0};
     for (int y = 0; y < light->side; y++) {
@@ -214,13 +214,13 @@ static int hue_of(int blue, int red)
     return red < 0 ? HUES - 1 - half : half;
 }
 
-static float saturation_at(const struct grid chroma[2], int i)
+static float saturation_at(const struct sample_grid chroma[2], int i)
 {
     const int blue = chroma[0].samples[i], red = chroma[1].samples[i];
     return sqrtf((float)(blue * blue + red * red)) / CHROMA_PARTS;
 }
 
-static void put_hues(int16_t **next, const struct grid chroma[2])
+static void put_hues(int16_t **next, const struct sample_grid chroma[2])
 {
     enum { NOISE = 4 }; // in grey levels
     float sums[HUES] = {0};
@@ -235,7 +235,7 @@ static void put_hues(int16_t **next, const struct grid chroma[2])
 }
 
 // Each cell's mean.
-static void put_cells(int16_t **next, struct grid *grid, float factor)
+static void put_cells(int16_t **next, struct sample_grid *grid, float factor)
 {
     while (grid->side > CELLS_ACROSS) {
         halve(grid, grid);
@@ -245,11 +245,11 @@ static void put_cells(int16_t **next, struct grid *grid, float factor)
     }
 }
 
-void features_find(struct features *features, const struct patch *patch, float contrast)
+void features_find(struct features *features, const struct zone_patch *patch, float contrast)
 {
     struct planes planes;
     *features = (struct features){.luma = make_planes(&planes, patch, contrast)};
-    struct grid *light = &planes.light, *chroma = planes.chroma;
+    struct sample_grid *light = &planes.light, *chroma = planes.chroma;
     for (int i = 0; i < HALF_SIDE * HALF_SIDE; i++) {
         features->saturation += saturation_at(chroma, i) / (HALF_SIDE * HALF_SIDE);
     }

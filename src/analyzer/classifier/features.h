@@ -18,4 +18,4 @@ struct features {
 };
 
 // `contrast` scales the patch about its mean colour first: 1 takes it as it is.
-void features_find(struct features *features, const struct patch *patch, float contrast);
+void features_find(struct features *features, const struct zone_patch *patch, float contrast);

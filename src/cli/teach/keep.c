@@ -34,7 +34,7 @@ static void name_draft(struct draft *draft, const char *zone)
     for (char *c = stem; *c; c++) {
         *c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
     }
-    const uint64_t hash = hash_bytes(HASH_START, &draft->lesson->patch, sizeof(struct patch));
+    const uint64_t hash = hash_bytes(HASH_START, &draft->lesson->patch, sizeof(struct zone_patch));
     snprintf(draft->name, sizeof draft->name, "%s.%s.%08x.png", *stem ? stem : "_", zone,
              (unsigned)(hash >> 32));
 }
@@ -75,7 +75,7 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
             char path[PATH_MAX];
             examples_path(draft->classifier, class, draft->name, path);
             if (class == lesson->class) {
-                draft->wanted = !examples_read_patch(path, &(struct patch){0}, &(struct error){0});
+                draft->wanted = !examples_read_patch(path, &(struct zone_patch){0}, &(struct error){0});
             } else if (access(path, F_OK) == 0) {
                 draft->former_class = class;
             }
@@ -116,7 +116,7 @@ static bool write_draft(const struct draft *draft, struct error *error)
                        .width = PATCH_SIDE,
                        .height = PATCH_SIDE,
                        .format = PNG_FORMAT_RGB};
-    uint8_t bytes[2 * sizeof(struct patch)];
+    uint8_t bytes[2 * sizeof(struct zone_patch)];
     png_alloc_size_t size = sizeof bytes;
     if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->lesson->patch.pixels, 0, NULL)) {
         return error_no_memory(error);

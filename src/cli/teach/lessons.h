@@ -10,7 +10,7 @@ struct lesson {
     int zone, classifier, class;
 
     // Once the picture is read.
-    struct patch patch;
+    struct zone_patch patch;
     int answer;         // what the examples so far make of it, or NO_CLASS
     const char *reason; // for NO_CLASS
 };
