@@ -68,6 +68,7 @@ struct schema_value {
 struct schema_zone {
     const char *name;
     const struct zone_shape *shape;
+    bool skips_motion; // which an analyzer measures in the others
 };
 
 // Values are in the order of the JSON, so those of one object stand together. The schema points

@@ -153,7 +153,7 @@ void pipeline_describe(const struct pipeline_settings *settings, struct schema *
     schema->zones = arena_alloc(&schema->arena, settings->zones.count * sizeof *schema->zones);
     for (int z = 0; schema->zones && z < settings->zones.count; z++) {
         const struct zone_settings *item = &settings->zones.items[z];
-        schema->zones[schema->zone_count++] = (struct schema_zone){item->name, &item->shape};
+        schema->zones[schema->zone_count++] = (struct schema_zone){item->name, &item->shape, .skips_motion = !zone_wants(item, METRIC_motion)};
         describe_region(settings, schema, z);
     }
 }

@@ -93,3 +93,16 @@ def test_each_of_many_zones_has_the_metrics_that_it_names(tmp_path):
         ["stats"]
     ] * 63
     assert [round(255 * zone["stats"]["mean"]) for zone in report["zones"].values()] == [*range(64)]
+
+
+def test_a_class_holds_while_something_moves_through(doors, tmp_path):
+    """A cart that looks like an open door passes in front of the shut one."""
+    cart = yard("open").crop(DOORS["left"])
+    pictures = [yard(seed=seed) for seed in range(100)]
+    for step, picture in enumerate(pictures[40:]):
+        picture.paste(cart, (2 * step - 48, DOORS["left"][1]))
+    clip = write_clip(tmp_path / "clip.ppm", pictures)
+    assert "o" in story(analyze(*doors, clip))
+    reports = analyze(*doors, clip, *sets("motion.enabled=true", 'zones[1].metrics=["motion"]'))
+    assert set(story(reports)) == {"s"}
+    assert [list(zone) for zone in reports[0]["zones"].values()] == [["confidence"], ["confidence", "motion"]]

@@ -2,6 +2,7 @@
 
 #include "analyzer/classifier/classifiers.h"
 #include "analyzer/classifier/steady.h"
+#include "analyzer/tracks/box.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -10,6 +11,8 @@
 // Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
+// Of the box around a zone, for a mover to count as in it.
+static const float CROSSED_SHARE = 0.1F;
 
 static const struct field confidence_field = {"confidence", "Confidence", NULL,
                                               .prometheus = "class_confidence"};
@@ -165,6 +168,25 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
     return true;
 }
 
+static bool is_crossed(const struct polygon *polygon, const struct motion *motion)
+{
+    if (!motion || motion->mover_count == 0) {
+        return false;
+    }
+    struct box around = {0, 0, (float)motion->width, (float)motion->height};
+    for (int i = 0; i < polygon->count; i++) {
+        const float x = (float)(polygon->items[i].items[0] * motion->width);
+        const float y = (float)(polygon->items[i].items[1] * motion->height);
+        const struct box corner = {x, y, x, y};
+        around = i > 0 ? box_union(around, corner) : corner;
+    }
+    float covered = 0;
+    for (int i = 0; i < motion->mover_count; i++) {
+        covered += box_overlap(around, motion->movers[i]);
+    }
+    return covered > CROSSED_SHARE * box_area(around);
+}
+
 static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
                   const struct report *report, enum visibility visibility)
 {
@@ -178,7 +200,8 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
         const struct verdict verdict =
             classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
         if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
-            steady_feed(&zone->steady, &verdict, false, report->time, settings->delay);
+            const bool crossed = is_crossed(&classes->schema->zones[zone->zone].shape->polygon, report->motion);
+            steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
         }
     }
     if (heeded == VISIBILITY_LOST) {

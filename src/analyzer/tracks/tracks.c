@@ -156,7 +156,7 @@ static bool describe(const struct analyzer_settings *settings, struct schema *sc
     const int share = schema_find(schema, "motion.share");
     const struct field *fields = share < 0 ? NULL : schema->values[share].field - MOTION_SHARE;
     for (int zone = 0; fields && zone < schema->zone_count; zone++) {
-        for (int i = 0; i < MOTION_OVERFLOW; i++) {
+        for (int i = 0; i < MOTION_OVERFLOW && !schema->zones[zone].skips_motion; i++) {
             schema_add(schema, zone, "motion", &fields[i], 0);
         }
     }
@@ -182,10 +182,10 @@ static bool open_tracks(void *state, const struct analyzer_settings *settings,
     tracks->regions[tracks->region_count++] = (struct watched_region){
         &whole_frame, .first_value = schema_find(schema, "motion.share") - MOTION_SHARE};
     for (int zone = 0; zone < schema->zone_count; zone++) {
-        char path[SCHEMA_PATH_SIZE];
-        snprintf(path, sizeof path, "zones.%s.motion.share", schema->zones[zone].name);
-        tracks->regions[tracks->region_count++] = (struct watched_region){
-            schema->zones[zone].shape, .first_value = schema_find(schema, path) - MOTION_SHARE};
+        const int share = schema_findf(schema, "zones.%s.motion.share", schema->zones[zone].name);
+        if (share >= 0) {
+            tracks->regions[tracks->region_count++] = (struct watched_region){schema->zones[zone].shape, .first_value = share - MOTION_SHARE};
+        }
     }
     tracks->state = schema_find(schema, "states.motion");
     tracks->moved = schema_find(schema, "states.moved");
