@@ -23,6 +23,7 @@ void option_reset(const struct option_spec *option, void *owner)
         *(int *)member = (int)option->initial;
         break;
     case OPTION_REAL:
+    case OPTION_LEVEL:
         *(double *)member = option->initial;
         break;
     case OPTION_PAIR:

@@ -17,6 +17,7 @@ enum option_type {
     OPTION_BOOL,   // bool
     OPTION_INT,    // int: min, max, odd
     OPTION_REAL,   // double: min, max, and `choices` for words that stand for -1, -2, ...
+    OPTION_LEVEL, // struct option_level: a number, or a value's path
     OPTION_PAIR,   // int[2], written as n or [x, y]: min, max, odd
     OPTION_CHOICE, // int, an index into `choices`
     OPTION_TEXT,   // char[]: `text` is the default
@@ -26,6 +27,11 @@ enum option_type {
     OPTION_INLINE, // the same, with its keys among those of the enclosing group
     OPTION_LIST, // struct { int count; T items[]; }, each item described by `item`: min, max count
     OPTION_MAP,  // the same, written as a group: each T starts with its key, a char[NAME_SIZE]
+};
+
+struct option_level {
+    double number; // 0 with a path
+    char path[OPTION_TEXT_SIZE];
 };
 
 struct option_spec {

@@ -11,7 +11,7 @@ static const struct option_spec options[] = {
     {OPTION(struct camera_settings, classifiers, LIST), OPTION_ITEMS(struct classifier_list, &classifier_option),
      .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
     {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
-     .help = "States that follow a reported value."},
+     .help = "States that follow a reported value, a zone's class, or other states."},
 };
 
 const struct option_table camera_options = {OPTION_TABLE(options)};

@@ -101,6 +101,9 @@ void describe_allowed(struct text *text, const struct option_spec *option)
         describe_range(text, "number", option);
         describe_choices(text, option->choices, true);
         break;
+    case OPTION_LEVEL:
+        text_add(text, "a number, or a value's path in double quotes");
+        break;
     case OPTION_CHOICE:
         describe_choices(text, option->choices, false);
         break;

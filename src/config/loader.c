@@ -155,6 +155,14 @@ static bool read_text(const struct option_spec *option, const config_setting_t *
     return true;
 }
 
+static bool read_level(const struct option_spec *option, const config_setting_t *setting, struct option_level *level)
+{
+    const struct option_spec path = {.type = OPTION_TEXT, .size = sizeof level->path};
+    level->number = 0;
+    return string_of(setting) ? read_text(&path, setting, level->path) && isalpha((unsigned char)level->path[0])
+                              : read_real(option, setting, &level->number);
+}
+
 // --- Lists and groups.
 
 static bool read_value(struct loader loader, const struct option_spec *option,
@@ -275,6 +283,9 @@ static bool read_value(struct loader loader, const struct option_spec *option,
         break;
     case OPTION_REAL:
         allowed = read_real(option, setting, member);
+        break;
+    case OPTION_LEVEL:
+        allowed = read_level(option, setting, member);
         break;
     case OPTION_PAIR:
         allowed = read_pair(option, setting, member);

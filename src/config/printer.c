@@ -34,6 +34,7 @@ static bool is_given(const struct option_spec *option, const void *member)
         return in_range(option, *(const int *)member) &&
                (*(const int *)member > 0 || option->initial != 0);
     case OPTION_REAL:
+    case OPTION_LEVEL:
         return in_range(option, *(const double *)member) ||
                word_for(option, *(const double *)member);
     case OPTION_CHOICE:
@@ -69,6 +70,15 @@ static void put_real(const struct option_spec *option, double real, FILE *out)
     char digits[32];
     snprintf(digits, sizeof digits, "%.15g", real);
     fprintf(out, "%.*g", strtod(digits, NULL) == real ? 15 : 17, real);
+}
+
+static void put_level(const struct option_spec *option, const struct option_level *level, FILE *out)
+{
+    if (level->path[0]) {
+        put_string(level->path, out);
+    } else {
+        put_real(option, level->number, out);
+    }
 }
 
 static void put_value(const struct option_spec *option, const void *owner, int depth, FILE *out);
@@ -124,6 +134,9 @@ static void put_value(const struct option_spec *option, const void *owner, int d
         break;
     case OPTION_REAL:
         put_real(option, *(const double *)member, out);
+        break;
+    case OPTION_LEVEL:
+        put_level(option, member, out);
         break;
     case OPTION_PAIR:
         fprintf(out, "[%d, %d]", ((const int *)member)[0], ((const int *)member)[1]);

@@ -106,3 +106,43 @@ def test_a_class_holds_while_something_moves_through(doors, tmp_path):
     reports = analyze(*doors, clip, *sets("motion.enabled=true", 'zones[1].metrics=["motion"]'))
     assert set(story(reports)) == {"s"}
     assert [list(zone) for zone in reports[0]["zones"].values()] == [["confidence"], ["confidence", "motion"]]
+
+
+def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
+    half = yard()
+    half.paste(0, DOORS["right"])
+    pictures = [yard(), yard("open"), yard("open", "open"), half, yard(light=0.02)]
+    rules = {
+        "left_open": ('zone="left"; is="open"', "0110-"),
+        "right_open": ('zone="right"; is="open"', "001--"),
+        "none_shut": ('value="classifiers.doors.shut"; below=1', "0010-"),
+        "none_open": ('value="classifiers.doors.open"; below=1', "100--"),
+        "darker": ('value="zones.left.stats.mean"; below="stats.mean"; needs_light=false', "01100"),
+        "both": ('all=["left_open", "right_open"]', "0010-"),
+        "either": ('any=["left_open", "right_open"]', "011--"),
+        "only_left": ('all=["left_open"]; none=["right_open"]', "0100-"),
+        "lit": ('any=["either", "both"]; none=["dark"]', "011-0"),
+    }
+    groups = ", ".join(f'{{name="{name}"; {keys}}}' for name, (keys, _) in rules.items())
+    settings = sets(f"rules=({groups})", 'zones[0].metrics=["stats"]', "health.on_delay=0")
+    paths = [write_clip(tmp_path / f"{n}.ppm", [picture]) for n, picture in enumerate(pictures)]
+    states = [report["states"] for report in analyze(*doors, *paths, *settings)]
+    told = {name: "".join(str(each[name]).replace("None", "-") for each in states) for name in rules}
+    assert told == {name: expected for name, (_, expected) in rules.items()}
+    assert 'below = "stats.mean";' in camstat("check", *doors, *settings, paths[0]).stdout
+
+
+@pytest.mark.parametrize(
+    "keys, words",
+    [
+        ('zone="left"; is="ajar"', "its classes are open, shut"),
+        ('zone="roof"; is="open"', 'no zone "roof"'),
+        ('zone="left"', "both `zone` and `is`"),
+        ('zone="left"; is="open"; above=1', "just one of"),
+        ('all=["rule"]', 'no state "rule" before'),
+        ('value="stats.mean"; above="stats.maen"', 'the nearest is "stats.mean"'),
+        ('value="classes.left"; above=0', "use `zone` and `is`"),
+    ],
+)
+def test_a_bad_rule_is_refused(doors, keys, words):
+    assert words in camstat("check", *doors, *sets(f'rules=({{name="rule"; {keys}}})'), expect=78).stderr

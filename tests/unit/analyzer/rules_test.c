@@ -21,7 +21,7 @@ static void thresholds_are_strict_and_release_at_their_level(void **state)
     struct watch *watch = *state;
     watch->health.common.enabled = false;
     struct rule_settings *rule = watch_add_rule(watch, "rule");
-    rule->above = 5;
+    rule->above.number = 5;
     watch_open(watch);
     assert_int_equal(watch->schema.value_count, WATCH_STATES + 1);
     expect_story(watch, "4565-6", "0010-1");
@@ -30,8 +30,8 @@ static void thresholds_are_strict_and_release_at_their_level(void **state)
     watch_open(watch);
     expect_story(watch, "4654-434", "0111-100");
 
-    rule->above = NAN;
-    rule->below = 2;
+    rule->above.number = NAN;
+    rule->below.number = 2;
     watch_open(watch);
     expect_story(watch, "321232", "001100");
 }
@@ -40,7 +40,7 @@ static void delays_need_an_unbroken_run(void **state)
 {
     struct watch *watch = *state;
     struct rule_settings *rule = watch_add_rule(watch, "rule");
-    rule->above = 5;
+    rule->above.number = 5;
     rule->on_delay = 2;
     rule->off_delay = 3;
     watch_open(watch);
@@ -53,9 +53,9 @@ static void delays_need_an_unbroken_run(void **state)
 static void night_and_a_cover_are_never_empty(void **state)
 {
     struct watch *watch = *state;
-    watch_add_rule(watch, "empty")->below = 5;
+    watch_add_rule(watch, "empty")->below.number = 5;
     struct rule_settings *lamp = watch_add_rule(watch, "lamp");
-    lamp->below = 5;
+    lamp->below.number = 5;
     lamp->needs_light = false;
     watch_open(watch);
 
@@ -76,7 +76,7 @@ static void a_reload_keeps_states_and_running_delays(void **state)
 {
     struct watch *watch = *state;
     struct rule_settings *rule = watch_add_rule(watch, "rule");
-    rule->above = 5;
+    rule->above.number = 5;
     rule->on_delay = 3;
     watch_open(watch);
     expect_story(watch, "099", "000");
@@ -99,7 +99,7 @@ static void totals_count_activations_and_watched_time(void **state)
 {
     struct watch *watch = *state;
     struct rule_settings *rule = watch_add_rule(watch, "rule");
-    rule->above = 5;
+    rule->above.number = 5;
     rule->totals = true;
     watch_open(watch);
     expect_story(watch, "099090", "011010");
@@ -148,13 +148,13 @@ static void bad_levels_are_refused(void **state)
     struct rule_settings *rule = watch_add_rule(watch, "rule");
     const struct option_table *table = rule_option.table;
     expect_refusal(watch, table->check(rule, &watch->problem), "name", "`above` or `below`");
-    rule->above = rule->below = 1;
+    rule->above.number = rule->below.number = 1;
     expect_refusal(watch, table->check(rule, &watch->problem), "below", "both");
-    rule->below = NAN;
+    rule->below.number = NAN;
     rule->release = 2;
     expect_refusal(watch, table->check(rule, &watch->problem), "release", "at most");
-    rule->above = NAN;
-    rule->below = 3;
+    rule->above.number = NAN;
+    rule->below.number = 3;
     expect_refusal(watch, table->check(rule, &watch->problem), "release", "at least");
 }
 

@@ -1,0 +1,35 @@
+// A rule turns a value, a zone's class or other states into a state.
+#pragma once
+
+#include "base/option.h"
+
+enum { MAX_RULES = 256, RULE_MAX_STATES = 32 };
+
+struct state_names {
+    int count;
+    char items[RULE_MAX_STATES][OPTION_NAME_SIZE];
+};
+
+// It has the keys of one kind.
+struct rule_settings {
+    char name[OPTION_NAME_SIZE];
+
+    char value[OPTION_TEXT_SIZE];
+    struct option_level above, below;
+    double release; // NAN if not given
+
+    char zone[OPTION_NAME_SIZE], is[OPTION_NAME_SIZE];
+
+    struct state_names all, any, none;
+
+    double on_delay, off_delay;
+    bool needs_light;
+    bool totals;
+};
+
+struct rule_list {
+    int count;
+    struct rule_settings items[MAX_RULES];
+};
+
+extern const struct option_spec rule_option;
