@@ -269,12 +269,31 @@ static const double *top_left_corner(const struct schema_zone *zone)
     return corner;
 }
 
-// Zones that share a corner are listed one below another.
-static void draw_zone_names(const struct canvas *canvas, const struct schema *schema)
+// A zone with a classifier has its class after its name, and that class's colour. Returns the colour.
+static uint32_t describe_zone(const struct annotator *annotator, int zone, char label[LABEL_SIZE])
 {
+    static const uint32_t colours[] = {0x3dff6e, 0xffa040, 0xff6bd6, 0x22d3ee, 0xfff04d, 0xb690ff};
+    const struct schema *schema = annotator->schema;
+    const char *name = schema->zones[zone].name;
+    const int index = schema_findf(schema, "classes.%s", name);
+    if (index < 0) {
+        snprintf(label, LABEL_SIZE, "%s", name);
+        return ZONE_COLOUR;
+    }
+    const char *class = field_label(schema->values[index].field, annotator->values[index]);
+    snprintf(label, LABEL_SIZE, "%s %s", name, class ? class : "?");
+    return class ? colours[(size_t)annotator->values[index] % COUNT_OF(colours)] : GREY;
+}
+
+// Zones that share a corner are listed one below another.
+static void draw_zone_names(const struct annotator *annotator)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    const struct schema *schema = annotator->schema;
     for (int i = 0; i < schema->zone_count; i++) {
         const double *corner = top_left_corner(&schema->zones[i]);
-        const char *name = schema->zones[i].name;
+        char name[LABEL_SIZE];
+        const uint32_t colour = describe_zone(annotator, i, name);
         const int height = canvas_label_height(canvas);
         const int x = MIN((int)(corner[0] * canvas->width),
                           MAX(canvas->width - canvas_label_width(canvas, name), 0));
@@ -283,20 +302,22 @@ static void draw_zone_names(const struct canvas *canvas, const struct schema *sc
             const double *other = top_left_corner(&schema->zones[j]);
             y += other[0] == corner[0] && other[1] == corner[1] ? height : 0;
         }
-        canvas_label(canvas, x, y, name, BLACK, ZONE_COLOUR);
+        canvas_label(canvas, x, y, name, BLACK, colour);
     }
 }
 
-static void draw_zones(const struct canvas *canvas, const struct schema *schema)
+static void draw_zones(const struct annotator *annotator)
 {
+    const struct canvas *canvas = &annotator->canvas;
+    const struct schema *schema = annotator->schema;
     for (int i = 0; i < schema->zone_count; i++) {
         const struct zone_shape *shape = schema->zones[i].shape;
-        draw_polygon(canvas, &shape->polygon, ZONE_COLOUR);
+        draw_polygon(canvas, &shape->polygon, describe_zone(annotator, i, (char[LABEL_SIZE]){0}));
         for (int j = 0; j < shape->exclude.count; j++) {
             draw_polygon(canvas, &shape->exclude.items[j], EXCLUSION_COLOUR);
         }
     }
-    draw_zone_names(canvas, schema);
+    draw_zone_names(annotator);
 }
 
 // Labels fill rows from the bottom left, and end before they hide a quarter of the picture.
@@ -379,7 +400,7 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
         motion_overlay_draw(annotator->motion, canvas, layer_pen(canvas, MOTION));
     }
     if (overlays & OVERLAY_ZONES) {
-        draw_zones(canvas, annotator->schema);
+        draw_zones(annotator);
     }
     if (overlays & OVERLAY_LEGEND) {
         draw_legend(annotator, overlays);

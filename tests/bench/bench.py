@@ -8,6 +8,7 @@ import importlib.util
 import json
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -72,6 +73,12 @@ class Bench:
         command = self.command("analyze", settings, *words)
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - start
+
+    def processor_seconds(self, settings: Sequence[str], *words: str | Path) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self.analyze_seconds(settings, *words)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     def analyze_ms(self, clip: Path, *settings: str, passes: int = 10) -> Timer:
         """A frame's share of a whole `camstat analyze`, reading and JSON included, start aside."""
@@ -208,15 +215,9 @@ def motion(bench: Bench) -> None:
     settings: tuple[str, ...] = ("opencl.device=cpu", "stats.enabled=false", *NOTHING_ELSE)
     settings += ('lines=({name="west"; from=(0.44, 0); to=(0.44, 1)})',)
 
-    def processor_seconds(*words: str | Path) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        bench.analyze_seconds(settings, *words)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
     def ours() -> float:
-        start_up = processor_seconds(clip, "--frames=1")
-        return 1e3 * (processor_seconds(clip, clip, clip) - start_up) / (3 * MOTION_FRAMES - 1)
+        start_up = bench.processor_seconds(settings, clip, "--frames=1")
+        return 1e3 * (bench.processor_seconds(settings, clip, clip, clip) - start_up) / (3 * MOTION_FRAMES - 1)
 
     def opencv_ms(create: Callable[[], Any]) -> Timer:
         def timer() -> float:
@@ -235,6 +236,46 @@ def motion(bench: Bench) -> None:
     for name, ms in zip(peers, theirs, strict=True):
         row(f"OpenCV's {name}, the mask alone", ms, ms / camstat)
     print(f"\nMemory plan: {plan_bytes / (480 * 270):.1f} bytes for each pixel of the model.")
+
+
+def classifiers(bench: Bench) -> None:
+    use_cores(one=True)
+    examples = bench.folder.resolve() / "examples"
+    shutil.rmtree(examples, ignore_errors=True)
+    corners = ((0, 0), (0.9, 0), (1, 1), (0.1, 1))
+    polygons = (tuple(((n % 10 + x) / 10, (n // 10 + y) / 10) for x, y in corners) for n in range(100))
+    zones = (f'{{name="z{n}"; polygon={each}; metrics=[]}}' for n, each in enumerate(polygons))
+    plain = ("opencl.device=cpu", f"zones=({', '.join(zones)})", *NOTHING_ELSE)
+    plain += ('source={format="YUYV"; width=1920; height=1080}',)
+    keys = f'name="bench"; zones=["*"]; classes=["upper", "lower"]; examples="{examples}"'
+    taught = (*plain, f"classifiers=({{{keys}}})")
+    clip = bench.clip(kind="yuyv")
+
+    def start_up() -> float:
+        return bench.processor_seconds(taught, clip, "--frames=1")
+
+    start_up()
+    (untaught,) = in_turns(start_up)
+    # Twenty frames of a hundred zones. An example's name has its picture's, so each is kept.
+    rows = []
+    with clip.open("rb") as frames:
+        for number in range(20):
+            (picture := examples.with_name(f"frame{number}.yuyv")).write_bytes(frames.read(2 * 1920 * 1080))
+            rows += [f"{picture.name},z{n},{'upper' if n < 50 else 'lower'}\n" for n in range(100)]
+    (labels := examples.with_suffix(".csv")).write_text("".join(rows))
+    subprocess.run(bench.command("teach", taught, "--labels", labels), check=True, stdout=subprocess.DEVNULL)
+
+    def frame_ms(settings: Sequence[str]) -> Timer:
+        def timer() -> float:
+            first = bench.processor_seconds(settings, clip, "--frames=1")
+            return 1e3 * (bench.processor_seconds(settings, *[clip] * 20) - first) / (20 * FRAMES - 1)
+
+        return timer
+
+    without, with_classes, fitted = in_turns(frame_ms(plain), frame_ms(taught), start_up)
+    table("Classifiers on 1080p YUYV, on one core", "", "processor ms")
+    row("what 100 zones add to a frame, with their JSON", with_classes - without)
+    row(f"reading and fitting {len(list(examples.glob('*/*.png')))} examples", 1e3 * (fitted - untaught))
 
 
 def gpu(bench: Bench) -> None:
@@ -260,7 +301,7 @@ def gpu(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (core, stages, extras, toolbox, motion, gpu)}
+    parts = {part.__name__: part for part in (core, stages, extras, toolbox, motion, classifiers, gpu)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--camstat", type=Path, required=True)
     parser.add_argument("--folder", type=Path, required=True, help="of the peer and the clips")

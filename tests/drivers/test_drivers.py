@@ -5,7 +5,7 @@ import os
 import motion_stage
 import pytest
 from harness import camstat, sets
-from workloads import FAMILIES, WORKLOADS, write_clip
+from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
 POCL = os.environ.get("POCL_PREFIX")
@@ -28,6 +28,13 @@ def test_rusticl_gives_the_same_motion(family):
     reports = camstat(*arguments, *FAMILIES[family], stdin=video, env=RUSTICL).reports
     assert reports[-1]["lines"]["door"]["out"] == 1
     assert reports == camstat(*arguments, stdin=video).reports
+
+
+def test_rusticl_cuts_the_same_patches(tmp_path):
+    clip = write_clip(tmp_path, 601, 403)
+    camstat(*teaching(tmp_path / "usual", clip))
+    camstat(*teaching(tmp_path / "other", clip), env=RUSTICL)
+    assert taught(tmp_path / "other") == taught(tmp_path / "usual")
 
 
 @pytest.mark.skipif(not POCL, reason="POCL_PREFIX names no other PoCL")

@@ -35,3 +35,15 @@ def write_clip(folder: Path, width: int, height: int) -> Path:
         for shift in (0, 9):
             photograph.resize((width, height), box=(shift, 0, 500, 400)).save(clip, "PPM")
     return path
+
+
+def teaching(folder: Path, clip: Path) -> list[str | Path]:
+    """The arguments that cut each zone's patch into a file, whose name has a hash of its pixels."""
+    keys = f'name="a"; zones=["*"]; classes=["x", "y"]; examples="{folder}"'
+    return ["teach", "*", "x", clip, *sets(ZONES, f"classifiers=({{{keys}}})", *NO_CORE)]
+
+
+def taught(folder: Path) -> set[str]:
+    names = {path.name for path in folder.glob("x/*.png")}
+    assert len(names) == 2
+    return names

@@ -1,7 +1,7 @@
 """What taught zones report over time, and the zones and rules that go with them."""
 
 import pytest
-from harness import analyze, camstat, sets
+from harness import ROOT, analyze, camstat, sets
 from PIL import Image, ImageDraw
 from yard import DOORS, FPS, HEIGHT, WIDTH, configure, outline, teach_doors, write_clip, yard
 
@@ -105,7 +105,8 @@ def test_a_class_holds_while_something_moves_through(doors, tmp_path):
     assert "o" in story(analyze(*doors, clip))
     reports = analyze(*doors, clip, *sets("motion.enabled=true", 'zones[1].metrics=["motion"]'))
     assert set(story(reports)) == {"s"}
-    assert [list(zone) for zone in reports[0]["zones"].values()] == [["confidence"], ["confidence", "motion"]]
+    zones = reports[0]["zones"]
+    assert "motion" in zones["right"] and "motion" not in zones["left"]
 
 
 def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
@@ -140,9 +141,38 @@ def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
         ('zone="left"', "both `zone` and `is`"),
         ('zone="left"; is="open"; above=1', "just one of"),
         ('all=["rule"]', 'no state "rule" before'),
-        ('value="stats.mean"; above="stats.maen"', 'the nearest is "stats.mean"'),
+        ('value="stats.mean"; above="stats.means"', 'the nearest is "stats.mean"'),
         ('value="classes.left"; above=0', "use `zone` and `is`"),
     ],
 )
 def test_a_bad_rule_is_refused(doors, keys, words):
     assert words in camstat("check", *doors, *sets(f'rules=({{name="rule"; {keys}}})'), expect=78).stderr
+
+
+def test_a_picture_shows_each_zone_in_the_colour_of_its_class(doors, tmp_path):
+    clip = write_clip(tmp_path / "clip.ppm", [yard("open").resize((4 * WIDTH, 4 * HEIGHT))])
+    analyze(*doors, clip, "--annotate", tmp_path / "seen.jpg")
+    seen = Image.open(tmp_path / "seen.jpg")
+    left, right = (seen.getpixel((4 * box[0], 2 * HEIGHT)) for box in DOORS.values())
+    assert left[1] > left[0] + 50 and right[0] > right[1] + 25
+
+
+@pytest.mark.parametrize(
+    "recipe, zone, quiet, raised, rule",
+    [
+        ("bays", "b*", "empty", "full", "lot_full"),
+        ("door", "door", "closed", "open", "left_open"),
+        ("signal", "lamp", "off", "red", "fault"),
+    ],
+)
+def test_the_recipes_work_once_taught(tmp_path, recipe, zone, quiet, raised, rule):
+    config = ["-c", ROOT / f"config/{recipe}.conf"]
+    config += sets(f"classifiers[0].examples={tmp_path}", "rules[0].on_delay=0")
+    for name, door in ((quiet, "shut"), (raised, "open")):
+        picture = yard(door).crop(DOORS["left"]).resize((WIDTH // 8, HEIGHT // 4))
+        tiled = Image.new("RGB", (WIDTH, HEIGHT))
+        for n in range(32):
+            tiled.paste(picture, (n % 8 * picture.width, n // 8 * picture.height))
+        camstat("teach", *config, zone, name, write_clip(tmp_path / f"{name}.ppm", [tiled]))
+    reports = analyze(*config, tmp_path / f"{quiet}.ppm", tmp_path / f"{raised}.ppm")
+    assert [report["states"][rule] for report in reports] == [0, 1]

@@ -17,6 +17,7 @@ import motion_stage
 import pytest
 from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for, y4m_header
 from PIL import Image
+from yard import ppm, teach_doors, yard
 
 pytestmark = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it replaces malloc too")
 
@@ -123,6 +124,19 @@ def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon)
     subscriber.wait_objects("camstat/a/summary", 20)
     assert "clCreateKernel" in at_first_frame
     assert log.read_text() == at_first_frame
+
+
+def test_a_daemon_that_judges_zones(spy, tmp_path, broker, subscriber, start_daemon):
+    log = tmp_path / "spy"
+    settings = sets("mqtt.interval=0.02", "classifiers[0].delay=0", "classifiers[0].strict=true")
+    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+    daemon = start_daemon("-", *teach_doors(tmp_path), *settings, port=broker.port, env=env)
+    notes = []
+    for seed, door in enumerate(["shut", "open"] * 8):
+        daemon.feed(ppm(yard(door, seed=seed)))
+        subscriber.wait_text("camstat/yard/class/left", door)
+        notes.append(log.read_text())
+    assert "clCreateKernel" in notes[0] and notes[-1] == notes[0]
 
 
 def test_reloads_and_a_stop_release_every_object(spy, tmp_path, start_daemon):
