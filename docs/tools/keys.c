@@ -51,9 +51,10 @@ static const struct key_example {
     {"lines", "(\n"
               "#    { name = \"door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
               "#)"},
-    {"classifiers", "(\n"
-                    "#    { name = \"bays\"; zones = [\"bay*\"]; classes = [\"empty\", \"full\"]; }\n"
-                    "#)"},
+    {"classifiers",
+     "(\n"
+     "#    { name = \"bays\"; zones = [\"bay*\"]; classes = [\"empty\", \"full\"]; }\n"
+     "#)"},
     {"rules", "(\n"
               "#    { name = \"bay_full\"; value = \"zones.bay.edges.density\";\n"
               "#      above = 0.08; release = 0.05; on_delay = 3.0; off_delay = 10.0; },\n"

@@ -6,7 +6,8 @@
 #include "analyzer/tracks/tracks.h"
 
 // Each may read the values of those before it.
-static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer, &classes_analyzer, &rules_analyzer};
+static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer,
+                                               &classes_analyzer, &rules_analyzer};
 
 struct analyzers {
     struct arena arena;

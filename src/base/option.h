@@ -17,7 +17,7 @@ enum option_type {
     OPTION_BOOL,   // bool
     OPTION_INT,    // int: min, max, odd
     OPTION_REAL,   // double: min, max, and `choices` for words that stand for -1, -2, ...
-    OPTION_LEVEL, // struct option_level: a number, or a value's path
+    OPTION_LEVEL,  // struct option_level: a number, or a value's path
     OPTION_PAIR,   // int[2], written as n or [x, y]: min, max, odd
     OPTION_CHOICE, // int, an index into `choices`
     OPTION_TEXT,   // char[]: `text` is the default

@@ -26,7 +26,8 @@ static bool open_classifiers(struct camera *camera, struct error *error)
     const struct camera_request *request = &camera->request;
     const struct classifier_list *list = &request->settings->classifiers;
     if (list->count > 0) {
-        camera->classifiers = classifiers_open(list, request->schema->zone_count, request->store, error);
+        camera->classifiers =
+            classifiers_open(list, request->schema->zone_count, request->store, error);
     }
     return list->count == 0 || camera->classifiers;
 }

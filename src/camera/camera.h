@@ -27,8 +27,8 @@ struct camera_request {
 struct camera {
     struct camera_request request;
     struct gpu *gpu;
-    struct pipeline *pipeline; // NULL until it is planned
-    struct layout layout;      // what it is planned for
+    struct pipeline *pipeline;       // NULL until it is planned
+    struct layout layout;            // what it is planned for
     struct classifiers *classifiers; // NULL if there are none
     struct analyzers *analyzers;
     struct input input;

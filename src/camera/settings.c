@@ -8,7 +8,8 @@ static const struct option_spec options[] = {
     {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
     {OPTION(struct camera_settings, lines, LIST), OPTION_ITEMS(struct line_list, &line_option),
      .help = "Lines whose crossings are counted. A line turns `motion` on."},
-    {OPTION(struct camera_settings, classifiers, LIST), OPTION_ITEMS(struct classifier_list, &classifier_option),
+    {OPTION(struct camera_settings, classifiers, LIST),
+     OPTION_ITEMS(struct classifier_list, &classifier_option),
      .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
     {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
      .help = "States that follow a reported value, a zone's class, or other states."},
@@ -36,10 +37,12 @@ bool camera_describe(struct camera_settings *settings, struct schema *schema,
     const struct analyzer_settings analyzers = camera_analyzer_settings(settings);
     struct zone_list *zones = &settings->pipeline.zones;
     for (int i = 0; i < zones->count; i++) {
-        zones->items[i].has_patch = classifier_of(&settings->classifiers, zones->items[i].name) >= 0;
+        zones->items[i].has_patch =
+            classifier_of(&settings->classifiers, zones->items[i].name) >= 0;
     }
     pipeline_describe(&settings->pipeline, schema);
-    return pipeline_check_zones(&settings->pipeline, problem) && analyzers_describe(&analyzers, schema, problem) &&
+    return pipeline_check_zones(&settings->pipeline, problem) &&
+           analyzers_describe(&analyzers, schema, problem) &&
            (!schema->arena.failed || option_refuse(problem, "", "memory is short"));
 }
 

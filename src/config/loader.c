@@ -155,12 +155,14 @@ static bool read_text(const struct option_spec *option, const config_setting_t *
     return true;
 }
 
-static bool read_level(const struct option_spec *option, const config_setting_t *setting, struct option_level *level)
+static bool read_level(const struct option_spec *option, const config_setting_t *setting,
+                       struct option_level *level)
 {
     const struct option_spec path = {.type = OPTION_TEXT, .size = sizeof level->path};
     level->number = 0;
-    return string_of(setting) ? read_text(&path, setting, level->path) && isalpha((unsigned char)level->path[0])
-                              : read_real(option, setting, &level->number);
+    return string_of(setting)
+               ? read_text(&path, setting, level->path) && isalpha((unsigned char)level->path[0])
+               : read_real(option, setting, &level->number);
 }
 
 // --- Lists and groups.

@@ -11,7 +11,7 @@ struct zone_map {
     int count;
     int cell_columns;
     int mask_count;
-    int pixels[1 + MAP_MAX_ZONES];          // in each region
+    int pixels[1 + MAP_MAX_ZONES];      // in each region
     const struct zone_cell *host_cells; // NULL with no zones
     struct gpu_memory *cells;           // NULL with no zones
     struct gpu_memory *masks;

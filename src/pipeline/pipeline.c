@@ -17,7 +17,8 @@ struct measurement {
     int every;
     int value_count;
     int region_count;
-    int first_value[1 + MAP_MAX_ZONES]; // each region's place in the report; -1 if it is not reported
+    int first_value[1 +
+                    MAP_MAX_ZONES]; // each region's place in the report; -1 if it is not reported
 };
 
 struct pipeline {
@@ -151,7 +152,8 @@ static struct cutting plan_patches(struct pipeline *pipeline)
         }
     }
     gpu_stage(pipeline->plan, "patches", 1);
-    return count ? patches_plan(pipeline->plan, &pipeline->request.layout, shapes, count) : (struct cutting){0};
+    return count ? patches_plan(pipeline->plan, &pipeline->request.layout, shapes, count)
+                 : (struct cutting){0};
 }
 
 static void plan_frame(struct pipeline *pipeline)

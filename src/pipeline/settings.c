@@ -52,14 +52,16 @@ static const struct option_table shape = {OPTION_TABLE(shape_rows)};
 
 #define METRIC_NAME(name) #name,
 static const char *const metric_names[] = {EACH_METRIC(METRIC_NAME) NULL};
-static const struct option_spec metric_choice = {.type = OPTION_CHOICE, .size = sizeof(int), .choices = metric_names, .help = "A metric."};
+static const struct option_spec metric_choice = {
+    .type = OPTION_CHOICE, .size = sizeof(int), .choices = metric_names, .help = "A metric."};
 
 static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, name, NAME), .required = true,
      .help = "The zone's key in reports."},
     {OPTION(struct zone_settings, shape, INLINE), .table = &shape},
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
-    {OPTION(struct zone_settings, metrics, LIST), OPTION_ITEMS(struct metric_choices, &metric_choice), .initial = -1,
+    {OPTION(struct zone_settings, metrics, LIST),
+     OPTION_ITEMS(struct metric_choices, &metric_choice), .initial = -1,
      .help = "The metrics to measure in it, or [] for none. If not set, all that are enabled."},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
@@ -121,12 +123,14 @@ bool pipeline_check_zones(const struct pipeline_settings *settings, struct optio
         const struct metric_choices *chosen = &settings->zones.items[z].metrics;
         char key[32];
         snprintf(key, sizeof key, "zones.[%d].metrics", z);
-        for (const int *metric = chosen->items; metric < chosen->items + MAX(chosen->count, 0); metric++) {
+        for (const int *metric = chosen->items; metric < chosen->items + MAX(chosen->count, 0);
+             metric++) {
             if (*metric == METRIC_health) {
                 return option_refuse(problem, key, "health is of the whole camera; remove it here");
             }
             if (!metric_settings_at(&settings->metrics, *metric)->enabled) {
-                return option_refuse(problem, key, "it needs %s.enabled = true", metric_names[*metric]);
+                return option_refuse(problem, key, "it needs %s.enabled = true",
+                                     metric_names[*metric]);
             }
         }
     }
@@ -139,7 +143,8 @@ static void describe_region(const struct pipeline_settings *all, struct schema *
     for (int m = 0; m < METRIC_COUNT; m++) {
         const struct metric *metric = metric_table[m];
         const bool reported = metric_settings_at(settings, m)->enabled &&
-                              (zone == WHOLE_FRAME || (!metric->judges_camera && zone_wants(&all->zones.items[zone], m)));
+                              (zone == WHOLE_FRAME ||
+                               (!metric->judges_camera && zone_wants(&all->zones.items[zone], m)));
         for (int i = 0; reported && i < metric_value_count(settings, m); i++) {
             const int field = MIN(i, metric->field_count - 1);
             schema_add(schema, zone, metric->name, &metric->fields[field], i - field);
@@ -153,7 +158,8 @@ void pipeline_describe(const struct pipeline_settings *settings, struct schema *
     schema->zones = arena_alloc(&schema->arena, settings->zones.count * sizeof *schema->zones);
     for (int z = 0; schema->zones && z < settings->zones.count; z++) {
         const struct zone_settings *item = &settings->zones.items[z];
-        schema->zones[schema->zone_count++] = (struct schema_zone){item->name, &item->shape, .skips_motion = !zone_wants(item, METRIC_motion)};
+        schema->zones[schema->zone_count++] = (struct schema_zone){
+            item->name, &item->shape, .skips_motion = !zone_wants(item, METRIC_motion)};
         describe_region(settings, schema, z);
     }
 }

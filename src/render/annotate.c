@@ -269,7 +269,8 @@ static const double *top_left_corner(const struct schema_zone *zone)
     return corner;
 }
 
-// A zone with a classifier has its class after its name, and that class's colour. Returns the colour.
+// A zone with a classifier has its class after its name, and that class's colour. Returns the
+// colour.
 static uint32_t describe_zone(const struct annotator *annotator, int zone, char label[LABEL_SIZE])
 {
     static const uint32_t colours[] = {0x3dff6e, 0xffa040, 0xff6bd6, 0x22d3ee, 0xfff04d, 0xb690ff};

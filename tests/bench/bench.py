@@ -217,7 +217,11 @@ def motion(bench: Bench) -> None:
 
     def ours() -> float:
         start_up = bench.processor_seconds(settings, clip, "--frames=1")
-        return 1e3 * (bench.processor_seconds(settings, clip, clip, clip) - start_up) / (3 * MOTION_FRAMES - 1)
+        return (
+            1e3
+            * (bench.processor_seconds(settings, clip, clip, clip) - start_up)
+            / (3 * MOTION_FRAMES - 1)
+        )
 
     def opencv_ms(create: Callable[[], Any]) -> Timer:
         def timer() -> float:
@@ -243,7 +247,9 @@ def classifiers(bench: Bench) -> None:
     examples = bench.folder.resolve() / "examples"
     shutil.rmtree(examples, ignore_errors=True)
     corners = ((0, 0), (0.9, 0), (1, 1), (0.1, 1))
-    polygons = (tuple(((n % 10 + x) / 10, (n // 10 + y) / 10) for x, y in corners) for n in range(100))
+    polygons = (
+        tuple(((n % 10 + x) / 10, (n // 10 + y) / 10) for x, y in corners) for n in range(100)
+    )
     zones = (f'{{name="z{n}"; polygon={each}; metrics=[]}}' for n, each in enumerate(polygons))
     plain = ("opencl.device=cpu", f"zones=({', '.join(zones)})", *NOTHING_ELSE)
     plain += ('source={format="YUYV"; width=1920; height=1080}',)
@@ -260,22 +266,31 @@ def classifiers(bench: Bench) -> None:
     rows = []
     with clip.open("rb") as frames:
         for number in range(20):
-            (picture := examples.with_name(f"frame{number}.yuyv")).write_bytes(frames.read(2 * 1920 * 1080))
+            (picture := examples.with_name(f"frame{number}.yuyv")).write_bytes(
+                frames.read(2 * 1920 * 1080)
+            )
             rows += [f"{picture.name},z{n},{'upper' if n < 50 else 'lower'}\n" for n in range(100)]
     (labels := examples.with_suffix(".csv")).write_text("".join(rows))
-    subprocess.run(bench.command("teach", taught, "--labels", labels), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        bench.command("teach", taught, "--labels", labels), check=True, stdout=subprocess.DEVNULL
+    )
 
     def frame_ms(settings: Sequence[str]) -> Timer:
         def timer() -> float:
             first = bench.processor_seconds(settings, clip, "--frames=1")
-            return 1e3 * (bench.processor_seconds(settings, *[clip] * 20) - first) / (20 * FRAMES - 1)
+            return (
+                1e3 * (bench.processor_seconds(settings, *[clip] * 20) - first) / (20 * FRAMES - 1)
+            )
 
         return timer
 
     without, with_classes, fitted = in_turns(frame_ms(plain), frame_ms(taught), start_up)
     table("Classifiers on 1080p YUYV, on one core", "", "processor ms")
     row("what 100 zones add to a frame, with their JSON", with_classes - without)
-    row(f"reading and fitting {len(list(examples.glob('*/*.png')))} examples", 1e3 * (fitted - untaught))
+    row(
+        f"reading and fitting {len(list(examples.glob('*/*.png')))} examples",
+        1e3 * (fitted - untaught),
+    )
 
 
 def gpu(bench: Bench) -> None:
@@ -301,7 +316,9 @@ def gpu(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (core, stages, extras, toolbox, motion, classifiers, gpu)}
+    parts = {
+        part.__name__: part for part in (core, stages, extras, toolbox, motion, classifiers, gpu)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--camstat", type=Path, required=True)
     parser.add_argument("--folder", type=Path, required=True, help="of the peer and the clips")

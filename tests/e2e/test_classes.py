@@ -128,7 +128,9 @@ def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
     settings = sets(f"rules=({groups})", 'zones[0].metrics=["stats"]', "health.on_delay=0")
     paths = [write_clip(tmp_path / f"{n}.ppm", [picture]) for n, picture in enumerate(pictures)]
     states = [report["states"] for report in analyze(*doors, *paths, *settings)]
-    told = {name: "".join(str(each[name]).replace("None", "-") for each in states) for name in rules}
+    told = {
+        name: "".join(str(each[name]).replace("None", "-") for each in states) for name in rules
+    }
     assert told == {name: expected for name, (_, expected) in rules.items()}
     assert 'below = "stats.mean";' in camstat("check", *doors, *settings, paths[0]).stdout
 
@@ -146,7 +148,10 @@ def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
     ],
 )
 def test_a_bad_rule_is_refused(doors, keys, words):
-    assert words in camstat("check", *doors, *sets(f'rules=({{name="rule"; {keys}}})'), expect=78).stderr
+    assert (
+        words
+        in camstat("check", *doors, *sets(f'rules=({{name="rule"; {keys}}})'), expect=78).stderr
+    )
 
 
 def test_a_picture_shows_each_zone_in_the_colour_of_its_class(doors, tmp_path):

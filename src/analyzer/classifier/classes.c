@@ -200,7 +200,8 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
         const struct verdict verdict =
             classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
         if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
-            const bool crossed = is_crossed(&classes->schema->zones[zone->zone].shape->polygon, report->motion);
+            const bool crossed =
+                is_crossed(&classes->schema->zones[zone->zone].shape->polygon, report->motion);
             steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
         }
     }

@@ -30,7 +30,10 @@ static bool bind_number(int *index, const char *path, const struct schema *schem
         return true;
     }
     if (*index >= 0) {
-        return option_refuse(problem, key, "no value \"%s\" is reported as a number; use `zone` and `is` for a class, or `all` for a state", path);
+        return option_refuse(problem, key,
+                             "no value \"%s\" is reported as a number; use `zone` and `is` for a "
+                             "class, or `all` for a state",
+                             path);
     }
     const char *nearest = nearest_path(schema, path);
     if (!nearest) {
@@ -47,7 +50,8 @@ static bool is_rising(const struct rule_settings *settings)
     return !isnan(settings->above.number);
 }
 
-static bool bind_comparison(struct condition *condition, const struct schema *schema, struct option_problem *problem)
+static bool bind_comparison(struct condition *condition, const struct schema *schema,
+                            struct option_problem *problem)
 {
     const struct rule_settings *settings = condition->settings;
     if (!bind_number(&condition->value, settings->value, schema, "value", problem)) {
@@ -58,26 +62,30 @@ static bool bind_comparison(struct condition *condition, const struct schema *sc
     condition->needs_light = settings->needs_light && unknown < 0;
     const bool rising = is_rising(settings);
     const char *path = rising ? settings->above.path : settings->below.path;
-    return !path[0] || bind_number(&condition->other, path, schema, rising ? "above" : "below", problem);
+    return !path[0] ||
+           bind_number(&condition->other, path, schema, rising ? "above" : "below", problem);
 }
 
-static bool bind_class(struct condition *condition, const struct schema *schema, struct option_problem *problem)
+static bool bind_class(struct condition *condition, const struct schema *schema,
+                       struct option_problem *problem)
 {
     const struct rule_settings *settings = condition->settings;
     condition->value = schema_findf(schema, "classes.%s", settings->zone);
     if (condition->value < 0) {
-        return option_refuse(problem, "zone", "no zone \"%s\" has a classifier; name one that has", settings->zone);
+        return option_refuse(problem, "zone", "no zone \"%s\" has a classifier; name one that has",
+                             settings->zone);
     }
     const char *const *labels = schema->values[condition->value].field->labels;
     char list[sizeof problem->message];
     struct text text = text_over(list, sizeof list);
-    for (condition->class = 0; labels[condition->class]; condition->class++) {
+    for (condition->class = 0; labels[condition->class]; condition->class ++) {
         if (strcasecmp(labels[condition->class], settings->is) == 0) {
             return true;
         }
         text_printf(&text, "%s%s", text.length ? ", " : "", labels[condition->class]);
     }
-    return option_refuse(problem, "is", "the zone \"%s\" has no class \"%s\"; its classes are %s", settings->zone, settings->is, list);
+    return option_refuse(problem, "is", "the zone \"%s\" has no class \"%s\"; its classes are %s",
+                         settings->zone, settings->is, list);
 }
 
 static bool bind_states(int *indexes, const struct state_names *names, const struct schema *schema,
@@ -86,7 +94,10 @@ static bool bind_states(int *indexes, const struct state_names *names, const str
     for (int i = 0; i < names->count; i++) {
         indexes[i] = schema_findf(schema, "states.%s", names->items[i]);
         if (indexes[i] < 0) {
-            return option_refuse(problem, key, "there is no state \"%s\" before this rule; name an earlier rule, or enable health or motion", names->items[i]);
+            return option_refuse(problem, key,
+                                 "there is no state \"%s\" before this rule; name an earlier rule, "
+                                 "or enable health or motion",
+                                 names->items[i]);
         }
     }
     return true;
@@ -107,7 +118,8 @@ bool condition_bind(struct condition *condition, const struct rule_settings *set
            bind_states(condition->none, &settings->none, schema, "none", problem);
 }
 
-static enum state compare(const struct condition *condition, const struct report *report, bool was_on)
+static enum state compare(const struct condition *condition, const struct report *report,
+                          bool was_on)
 {
     const struct rule_settings *settings = condition->settings;
     const bool rising = is_rising(settings);
@@ -139,14 +151,17 @@ static enum state combine(const struct condition *condition, const double *value
     const struct rule_settings *settings = condition->settings;
     const enum state lacking = find_state(condition->all, settings->all.count, values, STATE_OFF);
     const enum state barred = find_state(condition->none, settings->none.count, values, STATE_ON);
-    const enum state some = settings->any.count ? find_state(condition->any, settings->any.count, values, STATE_ON) : STATE_ON;
+    const enum state some = settings->any.count
+                                ? find_state(condition->any, settings->any.count, values, STATE_ON)
+                                : STATE_ON;
     if (lacking == STATE_ON || barred == STATE_ON || some == STATE_OFF) {
         return STATE_OFF;
     }
     return lacking == STATE_OFF && barred == STATE_OFF ? some : STATE_UNKNOWN;
 }
 
-enum state condition_read(const struct condition *condition, const struct report *report, bool was_on)
+enum state condition_read(const struct condition *condition, const struct report *report,
+                          bool was_on)
 {
     if (condition->settings->value[0]) {
         return compare(condition, report, was_on);
@@ -160,7 +175,8 @@ enum state condition_read(const struct condition *condition, const struct report
 
 uint64_t condition_identity(const struct rule_settings *settings)
 {
-    const char *const words[] = {settings->name, settings->value, settings->above.path, settings->below.path, settings->zone, settings->is};
+    const char *const words[] = {settings->name,       settings->value, settings->above.path,
+                                 settings->below.path, settings->zone,  settings->is};
     const struct state_names *const lists[] = {&settings->all, &settings->any, &settings->none};
     uint64_t hash = HASH_START;
     for (size_t i = 0; i < COUNT_OF(words); i++) {

@@ -18,6 +18,7 @@ struct condition {
 bool condition_bind(struct condition *condition, const struct rule_settings *settings,
                     const struct schema *schema, struct option_problem *problem);
 // `was_on` decides between the threshold and the release level.
-enum state condition_read(const struct condition *condition, const struct report *report, bool was_on);
+enum state condition_read(const struct condition *condition, const struct report *report,
+                          bool was_on);
 // It is the same for two rules that have the same name and inputs.
 uint64_t condition_identity(const struct rule_settings *settings);

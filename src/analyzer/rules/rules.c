@@ -22,7 +22,7 @@ struct rule {
     uint64_t identity;
     int state, first_total; // indexes into the report's values
     struct latch latch;
-    bool was_on; // the last known state
+    bool was_on;                      // the last known state
     double totals[TOTAL_FIELD_COUNT]; // since the analyzer was opened
 };
 
@@ -44,7 +44,8 @@ static bool check_name(const struct analyzer_settings *settings, int index,
         }
     }
     if (settings->tracking && strcmp(name, "motion") == 0) {
-        return option_refuse(problem, "name", "\"motion\" is motion's own state; choose another name");
+        return option_refuse(problem, "name",
+                             "\"motion\" is motion's own state; choose another name");
     }
     for (int i = 0; i < index; i++) {
         if (strcmp(name, rules->items[i].name) == 0) {
@@ -67,12 +68,14 @@ static bool describe(const struct analyzer_settings *settings, struct schema *sc
     struct field *fields = arena_alloc(&schema->arena, rules->count * sizeof *fields);
     for (int i = 0; fields && i < rules->count; i++) {
         const struct rule_settings *rule = &rules->items[i];
-        if (!check_name(settings, i, problem) || !condition_bind(&(struct condition){0}, rule, schema, problem)) {
+        if (!check_name(settings, i, problem) ||
+            !condition_bind(&(struct condition){0}, rule, schema, problem)) {
             const struct option_problem own = *problem;
             snprintf(problem->key, sizeof problem->key, "rules.[%d].%.32s", i, own.key);
             return false;
         }
-        fields[i] = (struct field){STATE_FIELD(rule->name), .watched = rule->value[0] ? rule->value : NULL};
+        fields[i] =
+            (struct field){STATE_FIELD(rule->name), .watched = rule->value[0] ? rule->value : NULL};
         schema_add(schema, WHOLE_FRAME, "states", &fields[i], 0);
         if (rules->items[i].totals) {
             counters_describe(schema, "totals", rules->items[i].name, total_fields,
@@ -108,8 +111,8 @@ static enum state evaluate(struct rule *rule, const struct report *report,
     const struct rule_settings *settings = rule->condition.settings;
     if (visibility == VISIBILITY_CLEAR || !rule->condition.needs_light) {
         const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
-        latch_feed(&rule->latch, condition_read(&rule->condition, report, rule->was_on), report->time,
-                   &delays);
+        latch_feed(&rule->latch, condition_read(&rule->condition, report, rule->was_on),
+                   report->time, &delays);
     } else if (visibility == VISIBILITY_LOST) {
         rule->latch = LATCH_UNKNOWN;
     }

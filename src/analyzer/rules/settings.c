@@ -4,9 +4,11 @@
 #include <math.h>
 
 #define ANY_NUMBER .initial = NAN, .min = -DBL_MAX, .max = DBL_MAX
-#define STATES(member) OPTION(struct rule_settings, member, LIST), OPTION_ITEMS(struct state_names, &state_name)
+#define STATES(member)                                                                             \
+    OPTION(struct rule_settings, member, LIST), OPTION_ITEMS(struct state_names, &state_name)
 
-static const struct option_spec state_name = {.type = OPTION_NAME, .size = OPTION_NAME_SIZE, .help = "A state's name."};
+static const struct option_spec state_name = {
+    .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .help = "A state's name."};
 
 static const struct option_spec options[] = {
     {OPTION(struct rule_settings, name, NAME), .required = true,
@@ -14,14 +16,19 @@ static const struct option_spec options[] = {
     {OPTION(struct rule_settings, value, TEXT),
      .help = "A path in the report, such as \"zones.bay.edges.density\" or \"blobs.by_scale.0\"."},
     {OPTION(struct rule_settings, above, LEVEL), ANY_NUMBER,
-     .help = "On when the value is strictly above this number, or the value at this path. Give either this or `below`."},
-    {OPTION(struct rule_settings, below, LEVEL), ANY_NUMBER, .help = "On when the value is strictly below this."},
+     .help = "On when the value is strictly above this number, or the value at this path. Give "
+             "either this or `below`."},
+    {OPTION(struct rule_settings, below, LEVEL), ANY_NUMBER,
+     .help = "On when the value is strictly below this."},
     {OPTION(struct rule_settings, release, REAL), ANY_NUMBER,
-     .help = "Once on, the state stays on until the value is back at this level. If not set, it "
-             "is the level of `above` or `below`. If that is a path, it is added to the value there."},
-    {OPTION(struct rule_settings, zone, NAME), .help = "In place of `value`: a zone that has a classifier."},
+     .help =
+         "Once on, the state stays on until the value is back at this level. If not set, it "
+         "is the level of `above` or `below`. If that is a path, it is added to the value there."},
+    {OPTION(struct rule_settings, zone, NAME),
+     .help = "In place of `value`: a zone that has a classifier."},
     {OPTION(struct rule_settings, is, NAME), .help = "On when the zone has this class."},
-    {STATES(all), .help = "In place of `value`: built-in states or earlier rules that must all be on."},
+    {STATES(all),
+     .help = "In place of `value`: built-in states or earlier rules that must all be on."},
     {STATES(any), .help = "Such states, of which at least one must be on."},
     {STATES(none), .help = "Such states, which must all be off."},
     {OPTION(struct rule_settings, on_delay, REAL), .max = 86400,
@@ -45,12 +52,12 @@ static bool check_levels(const struct rule_settings *rule, struct option_problem
                              rule->name);
     }
     if (rule->release > rule->above.number) {
-        return option_refuse(problem, "release", "`release` must be at most %s%g", rule->above.path[0] ? "" : "`above`, which is ",
-                             rule->above.number);
+        return option_refuse(problem, "release", "`release` must be at most %s%g",
+                             rule->above.path[0] ? "" : "`above`, which is ", rule->above.number);
     }
     if (rule->release < rule->below.number) {
-        return option_refuse(problem, "release", "`release` must be at least %s%g", rule->below.path[0] ? "" : "`below`, which is ",
-                             rule->below.number);
+        return option_refuse(problem, "release", "`release` must be at least %s%g",
+                             rule->below.path[0] ? "" : "`below`, which is ", rule->below.number);
     }
     return true;
 }
@@ -58,16 +65,19 @@ static bool check_levels(const struct rule_settings *rule, struct option_problem
 static bool check_kind(const void *settings, struct option_problem *problem)
 {
     const struct rule_settings *rule = settings;
-    const bool on_value = rule->value[0] || !isnan(rule->above.number) || !isnan(rule->below.number) || !isnan(rule->release);
+    const bool on_value = rule->value[0] || !isnan(rule->above.number) ||
+                          !isnan(rule->below.number) || !isnan(rule->release);
     const bool on_class = rule->zone[0] || rule->is[0];
     const bool on_states = rule->all.count + rule->any.count + rule->none.count > 0;
     if (on_value + on_class + on_states != 1) {
         return option_refuse(problem, "name",
-                             "rule \"%s\" needs just one of: `value` with a level; `zone` with `is`; or lists in `all`, `any` and `none`",
+                             "rule \"%s\" needs just one of: `value` with a level; `zone` with "
+                             "`is`; or lists in `all`, `any` and `none`",
                              rule->name);
     }
     if (on_class && !(rule->zone[0] && rule->is[0])) {
-        return option_refuse(problem, rule->is[0] ? "zone" : "is", "it is missing; give both `zone` and `is`");
+        return option_refuse(problem, rule->is[0] ? "zone" : "is",
+                             "it is missing; give both `zone` and `is`");
     }
     if (on_value && !rule->value[0]) {
         return option_refuse(problem, "value", "it is missing; give a path in the report");

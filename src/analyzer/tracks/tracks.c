@@ -184,7 +184,8 @@ static bool open_tracks(void *state, const struct analyzer_settings *settings,
     for (int zone = 0; zone < schema->zone_count; zone++) {
         const int share = schema_findf(schema, "zones.%s.motion.share", schema->zones[zone].name);
         if (share >= 0) {
-            tracks->regions[tracks->region_count++] = (struct watched_region){schema->zones[zone].shape, .first_value = share - MOTION_SHARE};
+            tracks->regions[tracks->region_count++] = (struct watched_region){
+                schema->zones[zone].shape, .first_value = share - MOTION_SHARE};
         }
     }
     tracks->state = schema_find(schema, "states.motion");

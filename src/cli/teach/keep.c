@@ -75,7 +75,8 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
             char path[PATH_MAX];
             examples_path(draft->classifier, class, draft->name, path);
             if (class == lesson->class) {
-                draft->wanted = !examples_read_patch(path, &(struct zone_patch){0}, &(struct error){0});
+                draft->wanted =
+                    !examples_read_patch(path, &(struct zone_patch){0}, &(struct error){0});
             } else if (access(path, F_OK) == 0) {
                 draft->former_class = class;
             }
