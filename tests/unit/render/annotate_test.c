@@ -16,7 +16,7 @@ static uint8_t drawn[HEIGHT][WIDTH][3];
 static const struct zone_shape bay = {
     .polygon = {3, {{2, {0.75, 0.1}}, {2, {1, 0.1}}, {2, {0.75, 0.6}}}}};
 static const struct field covered = {STATE_FIELD("covered"), .fault = true};
-static const struct schema schema = {.zones = &(struct schema_zone){"quai_é", &bay},
+static const struct schema schema = {.zones = &(struct schema_zone){"quai_é", .shape = &bay},
                                      .zone_count = 1,
                                      .values = &(struct schema_value){.field = &covered},
                                      .value_count = 1};

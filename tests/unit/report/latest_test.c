@@ -39,7 +39,7 @@ static void start(const char *name)
     world.state = (struct field){STATE_FIELD("a"), .fault = true};
     for (int i = 0; i < MAX_ZONES; i++) {
         snprintf(world.zone_names[i], OPTION_NAME_SIZE, "%d%s", i, name);
-        world.zones[i] = (struct schema_zone){world.zone_names[i], &world.shape};
+        world.zones[i] = (struct schema_zone){world.zone_names[i], .shape = &world.shape};
     }
     for (int i = 0; i < GAUGES; i++) {
         schema_add(&world.schema, i / FIELDS - 1, "things", i % FIELDS ? &sizes : &count,
