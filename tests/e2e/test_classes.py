@@ -109,6 +109,16 @@ def test_a_class_holds_while_something_moves_through(doors, tmp_path):
     assert "motion" in zones["right"] and "motion" not in zones["left"]
 
 
+def test_what_stops_in_a_zone_changes_its_class_soon(doors, tmp_path):
+    cart = yard("open").crop(DOORS["left"])
+    pictures = [yard(seed=seed) for seed in range(58 + 5 * FPS)]
+    for step, picture in enumerate(pictures[40:]):
+        picture.paste(cart, (min(4 * step - 48, DOORS["left"][0]), DOORS["left"][1]))
+    clip = write_clip(tmp_path / "clip.ppm", pictures)
+    last = analyze(*doors, clip, *sets("motion.enabled=true"))[-1]
+    assert (last["states"]["motion"], last["classes"]["left"]) == (1, "open")
+
+
 def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
     half = yard()
     half.paste(0, DOORS["right"])

@@ -1,8 +1,8 @@
 #include "analyzer/classifier/classes.h"
 
 #include "analyzer/classifier/classifiers.h"
+#include "analyzer/classifier/passers.h"
 #include "analyzer/classifier/steady.h"
-#include "analyzer/tracks/box.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -11,8 +11,6 @@
 // Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
-// Of the box around a zone, for a mover to count as in it.
-static const float CROSSED_SHARE = 0.1F;
 
 static const struct field confidence_field = {"confidence", "Confidence", NULL,
                                               .prometheus = "class_confidence"};
@@ -21,6 +19,7 @@ struct judged_zone {
     int zone, classifier;
     int class_value, confidence_value; // indexes into a report's values
     struct steady_class steady;
+    struct passers passers;
     unsigned refits; // of its classifier, at its last verdict
 };
 
@@ -168,25 +167,6 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
     return true;
 }
 
-static bool is_crossed(const struct polygon *polygon, const struct motion *motion)
-{
-    if (!motion || motion->mover_count == 0) {
-        return false;
-    }
-    struct box around = {0, 0, (float)motion->width, (float)motion->height};
-    for (int i = 0; i < polygon->count; i++) {
-        const float x = (float)(polygon->items[i].items[0] * motion->width);
-        const float y = (float)(polygon->items[i].items[1] * motion->height);
-        const struct box corner = {x, y, x, y};
-        around = i > 0 ? box_union(around, corner) : corner;
-    }
-    float covered = 0;
-    for (int i = 0; i < motion->mover_count; i++) {
-        covered += box_overlap(around, motion->movers[i]);
-    }
-    return covered > CROSSED_SHARE * box_area(around);
-}
-
 static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
                   const struct report *report, enum visibility visibility)
 {
@@ -200,8 +180,8 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
         const struct verdict verdict =
             classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
         if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
-            const bool crossed =
-                is_crossed(&classes->schema->zones[zone->zone].shape->polygon, report->motion);
+            const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
+            const bool crossed = passers_cross(&zone->passers, outline, report->motion, report->time);
             steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
         }
     }

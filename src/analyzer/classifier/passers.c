@@ -1,0 +1,39 @@
+#include "analyzer/classifier/passers.h"
+
+#include "analyzer/latch.h"
+#include "analyzer/tracks/box.h"
+
+// Of the box around a zone, for a mover to count as in it.
+static const float CROSSED_SHARE = 0.1F;
+// A mover has stopped if it goes less than this share of its size in this many seconds.
+static const float STEP_SHARE = 0.1F;
+static const double STOP_SECONDS = 3;
+
+static struct box box_around_zone(const struct polygon *zone, const struct motion *motion)
+{
+    struct box around = {0, 0, (float)motion->width, (float)motion->height};
+    for (int i = 0; i < zone->count; i++) {
+        const float x = (float)(zone->items[i].items[0] * motion->width);
+        const float y = (float)(zone->items[i].items[1] * motion->height);
+        const struct box corner = {x, y, x, y};
+        around = i > 0 ? box_union(around, corner) : corner;
+    }
+    return around;
+}
+
+bool passers_cross(struct passers *passers, const struct polygon *zone, const struct motion *motion,
+                   double time)
+{
+    struct box movers = {0};
+    int count = 0;
+    for (int i = 0; motion && i < motion->mover_count; i++) {
+        const struct box around = box_around_zone(zone, motion);
+        if (box_overlap(around, motion->movers[i]) > CROSSED_SHARE * box_area(around)) {
+            movers = count++ > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
+        }
+    }
+    if (vector_distance(box_centre(movers), box_centre(passers->box)) > STEP_SHARE * box_side(movers)) {
+        *passers = (struct passers){movers, time};
+    }
+    return count > 0 && !has_lasted(passers->moved, time, STOP_SECONDS);
+}
