@@ -2,6 +2,7 @@
 // frame starts.
 #pragma once
 
+#include "model/health.h"
 #include "model/patch.h"
 #include "model/schema.h"
 
@@ -72,7 +73,8 @@ struct report {
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
-    struct cutting cutting;    // the zones' patches
+    struct sight sight;
+    struct cutting cutting; // the zones' patches
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane; // after the filters

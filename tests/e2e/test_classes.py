@@ -119,6 +119,28 @@ def test_what_stops_in_a_zone_changes_its_class_soon(doors, tmp_path):
     assert (last["states"]["motion"], last["classes"]["left"]) == (1, "open")
 
 
+def test_zones_follow_a_nudge_until_they_leave_the_picture(doors, tmp_path):
+    def film(right):
+        pictures = [yard(seed=seed) for seed in range(40)]
+        pictures[20:] = (each.rotate(0, translate=(right, 4)) for each in pictures[20:])
+        return write_clip(tmp_path / "clip.ppm", pictures)
+
+    strict = sets("classifiers[0].strict=true", "health.learn=1")
+    assert story(analyze(*doors, film(12), *strict, *sets("health.enabled=false")))[-1] == "-"
+    assert set(story(analyze(*doors, film(12), *strict))) == {"s"}
+    last = analyze(*doors, film(32), *strict)[-1]
+    assert last["classes"] == {"left": "shut", "right": None}
+
+
+def test_a_night_that_was_taught_is_judged(tmp_path):
+    config = teach_doors(tmp_path)
+    night = write_clip(tmp_path / "night.ppm", [yard("open", light=0.2, seed=n) for n in range(40)])
+    camstat("teach", *config, "left", "open", night)
+    camstat("teach", *config, "right", "shut", night)
+    reports = analyze(*config, night)
+    assert set(story(reports, "left")) == {"o"} and set(story(reports, "right")) == {"s"}
+
+
 def test_rules_follow_classes_counts_values_and_states(doors, tmp_path):
     half = yard()
     half.paste(0, DOORS["right"])

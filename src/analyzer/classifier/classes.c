@@ -11,6 +11,8 @@
 // Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
+// How far a zone may follow the camera past the frame's border, as a share of the frame.
+static const double MOST_OVERHANG = 0.03;
 
 static const struct field confidence_field = {"confidence", "Confidence", NULL,
                                               .prometheus = "class_confidence"};
@@ -29,6 +31,7 @@ struct classes {
     struct classifiers *classifiers;
     int first_counts[MAX_CLASSIFIERS]; // of each class, then of the unknown zones
     double time;                       // of the last frame
+    float shift[2];                    // the last that health knew
     int next_turn;
     int count;
     struct judged_zone zones[MAX_ZONES];
@@ -167,26 +170,35 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
     return true;
 }
 
+static bool has_left_frame(const struct polygon *outline, const float shift[2])
+{
+    bool left = false;
+    for (int i = 0; i < 2 * outline->count; i++) {
+        left |= fabs(outline->items[i / 2].items[i % 2] + shift[i % 2] - 0.5) > 0.5 + MOST_OVERHANG;
+    }
+    return left;
+}
+
 static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
-                  const struct report *report, enum visibility visibility)
+                  const struct report *report)
 {
     const struct classifier_settings *settings = &classes->settings->items[zone->classifier];
-    const enum visibility heeded = settings->needs_light ? visibility : VISIBILITY_CLEAR;
+    const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
+    struct verdict verdict = {0};
     if (cut->fresh) {
         // Whoever has just taught it is waiting to see the effect.
         const unsigned refits = classifiers_refits(classes->classifiers, zone->classifier);
         zone->steady.at_once |= refits != zone->refits;
         zone->refits = refits;
-        const struct verdict verdict =
+        verdict =
             classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
-        if (heeded == VISIBILITY_CLEAR || verdict.certainty >= CERTAINTY_DARK) {
-            const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
-            const bool crossed = passers_cross(&zone->passers, outline, report->motion, report->time);
-            steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
-        }
     }
-    if (heeded == VISIBILITY_LOST) {
+    if ((settings->needs_light && report->sight.obscured) || report->sight.astray ||
+        has_left_frame(outline, classes->shift)) {
         steady_lose(&zone->steady);
+    } else if (cut->fresh) {
+        const bool crossed = passers_cross(&zone->passers, outline, report->motion, report->time);
+        steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
     }
 }
 
@@ -213,19 +225,26 @@ static void order_cuts(struct classes *classes, const struct report *report)
 {
     const double share = CLAMP((report->time - classes->time) / LONGEST_TURN, 0, 1);
     const int turns = MAX(ZONES_A_FRAME, (int)ceil(share * classes->count));
+    const int right = (int)lroundf(classes->shift[0] * (float)report->width);
+    const int down = (int)lroundf(classes->shift[1] * (float)report->height);
     for (int i = 0; i < classes->count; i++) {
         report->cutting.orders[(classes->next_turn + i) % classes->count] =
-            (struct cut_order){.due = i < turns};
+            (struct cut_order){i < turns, {right, down}};
     }
     classes->next_turn = (classes->next_turn + turns) % classes->count;
     classes->time = report->time;
 }
 
+// Dim light lowers the visibility, but a classifier may have been taught in it.
 static void analyze(void *state, struct report *report, enum visibility *visibility)
 {
+    (void)visibility;
     struct classes *classes = state;
+    if (!isnan(report->sight.shift[0])) {
+        memcpy(classes->shift, report->sight.shift, sizeof classes->shift);
+    }
     for (int i = 0; i < classes->count; i++) {
-        judge(classes, &classes->zones[i], &report->cutting.cuts[i], report, *visibility);
+        judge(classes, &classes->zones[i], &report->cutting.cuts[i], report);
     }
     publish(classes, report);
     order_cuts(classes, report);
@@ -245,6 +264,7 @@ static void inherit(void *state, const void *previous_state)
 {
     struct classes *classes = state;
     const struct classes *previous = previous_state;
+    memcpy(classes->shift, previous->shift, sizeof classes->shift);
     for (struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
          zone++) {
         const struct field *field = classes->schema->values[zone->class_value].field;

@@ -32,7 +32,8 @@ bool passers_cross(struct passers *passers, const struct polygon *zone, const st
             movers = count++ > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
         }
     }
-    if (vector_distance(box_centre(movers), box_centre(passers->box)) > STEP_SHARE * box_side(movers)) {
+    if (vector_distance(box_centre(movers), box_centre(passers->box)) >
+        STEP_SHARE * box_side(movers)) {
         *passers = (struct passers){movers, time};
     }
     return count > 0 && !has_lasted(passers->moved, time, STOP_SECONDS);

@@ -42,7 +42,6 @@ struct health {
     int first_value, first_state; // indexes into a report's values
     struct history history;
     struct monitor monitor;
-    struct displacement displacement;
 };
 
 static enum state state_of(bool on)
@@ -148,14 +147,25 @@ static void publish(const struct health *health, struct report *report,
     }
 }
 
-static struct displacement find_displacement(const struct monitor *monitor, enum state moved)
+static struct sight find_sight(const struct health *health, const enum state states[FAULT_COUNT])
 {
-    const struct pose pose = monitor->evidence.pose;
-    if (!monitor->evidence.placed) {
-        return (struct displacement){NAN, NAN, moved};
+    enum { MOST_TURN = 3 }; // in cells, at the picture's corners
+    const struct latch *latches = health->history.latches;
+    struct sight sight = {
+        .obscured = states[FAULT_DARK] == STATE_ON || reads_on(&latches[FAULT_DARK]) ||
+                    states[FAULT_COVERED] == STATE_ON || reads_on(&latches[FAULT_COVERED]),
+        .astray = states[FAULT_MOVED] == STATE_ON,
+        .shift = {NAN, NAN},
+    };
+    if (health->monitor.evidence.placed) {
+        struct pose pose = health->monitor.evidence.pose;
+        const float aspect = health->monitor.seen.view.aspect;
+        sight.shift[0] = pose.x / (SCENE_COLUMNS * aspect);
+        sight.shift[1] = pose.y / SCENE_ROWS;
+        pose.x = pose.y = 0;
+        sight.astray &= pose_reach(pose, aspect) > MOST_TURN;
     }
-    return (struct displacement){pose.x / (SCENE_COLUMNS * monitor->seen.view.aspect),
-                                 pose.y / SCENE_ROWS, moved};
+    return sight;
 }
 
 static enum visibility find_visibility(const struct health *health,
@@ -188,7 +198,7 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
     }
     health->history.warned_of_move = moved;
 
-    health->displacement = find_displacement(&health->monitor, states[FAULT_MOVED]);
+    report->sight = find_sight(health, states);
     *visibility = find_visibility(health, states);
 }
 

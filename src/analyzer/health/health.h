@@ -13,11 +13,5 @@ enum fault {
     FAULT_COUNT,
 };
 
-// How far the middle of the picture is from its place in the reference, for the analyzers after it.
-struct displacement {
-    float x, y; // to the right and down, as shares of the frame; NAN if unknown
-    enum state moved;
-};
-
 extern const struct field fault_fields[FAULT_COUNT];
 extern const struct analyzer health_analyzer;
