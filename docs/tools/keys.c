@@ -46,20 +46,24 @@ static const struct key_example {
               "#    { name = \"bay\"; polygon = ((0, 0.5), (0.6, 0.5), (0.6, 1), (0, 1));\n"
               "#      exclude = ( ((0, 0.9), (0.1, 0.9), (0, 1)) ); },\n"
               "#    { name = \"lamp\"; polygon = ((0.8, 0), (1, 0), (1, 0.2));\n"
-              "#      channel = \"red\"; filters = (); }\n"
+              "#      channel = \"red\"; filters = (); metrics = [\"stats\"]; }\n"
               "#)"},
     {"lines", "(\n"
               "#    { name = \"door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
               "#)"},
     {"classifiers",
      "(\n"
-     "#    { name = \"bays\"; zones = [\"bay*\"]; classes = [\"empty\", \"full\"]; }\n"
+     "#    { name = \"bays\"; zones = [\"bay*\"]; classes = [\"empty\", \"full\"];\n"
+     "#      examples = \"bays\"; delay = 3.0; strict = false; needs_light = true; }\n"
      "#)"},
     {"rules", "(\n"
               "#    { name = \"bay_full\"; value = \"zones.bay.edges.density\";\n"
               "#      above = 0.08; release = 0.05; on_delay = 3.0; off_delay = 10.0; },\n"
               "#    { name = \"lamp_off\"; value = \"zones.lamp.stats.mean\";\n"
-              "#      below = 0.3; needs_light = false; totals = true; }\n"
+              "#      below = 0.3; needs_light = false; totals = true; },\n"
+              "#    { name = \"bay_free\"; zone = \"bay\"; is = \"empty\"; },\n"
+              "#    { name = \"attend\"; all = [\"lamp_off\"]; any = [\"bay_full\", \"moved\"]; "
+              "none = [\"dark\"]; }\n"
               "#)"},
 };
 
