@@ -211,7 +211,7 @@ static void count(struct sinks *sinks, struct report *report)
     for (int i = 0; i < totals->count; i++) {
         const int index = totals->counters[i].index;
         const double steps = totals_count(totals, i, report->values);
-        for (int left = report->schema->values[index].field->event_key ? (int)steps : 0;
+        for (int left = report->schema->values[index].field->name_key ? (int)steps : 0;
              left-- > 0;) {
             raise_event(sinks, index, totals_counted(totals, i) - left, NAN);
         }

@@ -37,7 +37,7 @@ static void find_state(struct daemon_totals *totals, struct counter *counter)
     const struct schema_value *value = &totals->schema->values[counter->index];
     char path[SCHEMA_PATH_SIZE];
     snprintf(path, sizeof path, "states.%s", schema_subject(value));
-    const bool activations = value->field->whole && !value->field->event_key;
+    const bool activations = value->field->whole && !value->field->name_key;
     counter->state = activations ? schema_find(totals->schema, path) : -1;
     if (counter->state >= 0) {
         counter->was_on = &totals->contents->totals[totals->contents->total_count++];

@@ -31,8 +31,9 @@ struct field {
     const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
     // In a group such as "lines.door", what the name after the dot is of: "line".
     const char *subject;
-    // If each step of a counter is an event: the key, such as "direction", that holds its name.
-    const char *event_key;
+    // If the field's own name is data too, what it is: "direction". Each step of such a counter is
+    // an event.
+    const char *name_key;
 };
 
 // A state is a label that is off or on. Its changes are events, and its JSON is 0 or 1.
@@ -48,7 +49,7 @@ static inline bool field_is_state(const struct field *field)
 // Each change of a label is an event, and each step of some counters.
 static inline bool field_has_events(const struct field *field)
 {
-    return field->kind == VALUE_LABEL || field->event_key;
+    return field->kind == VALUE_LABEL || (field->kind == VALUE_COUNTER && field->name_key);
 }
 
 // The word for a label's value, or NULL if that is unknown.

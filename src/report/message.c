@@ -207,8 +207,8 @@ void message_event(struct text *text, const struct schema *schema, const struct 
     const struct field *field = value->field;
     text_printf(text, ",\"%s\":\"%s\"", field_is_state(field) ? "state" : field->subject,
                 schema_subject(value));
-    if (field->event_key) {
-        text_printf(text, ",\"%s\":\"%s\",\"total\":", field->event_key, field->name);
+    if (field->name_key) {
+        text_printf(text, ",\"%s\":\"%s\",\"total\":", field->name_key, field->name);
     } else {
         text_add(text, field_is_state(field) ? ",\"value\":" : ",\"class\":");
     }

@@ -68,9 +68,9 @@ static void start_value(const struct scrape *scrape, const struct schema_value *
         text_add(scrape->text, ",");
         add_label(scrape->text, field->subject, schema_subject(value));
     }
-    if (field->event_key) {
+    if (field->name_key) {
         text_add(scrape->text, ",");
-        add_label(scrape->text, field->event_key, field->name);
+        add_label(scrape->text, field->name_key, field->name);
     }
     if (field_is_state(field)) {
         add_label(scrape->text, ",state", field->name);
@@ -94,9 +94,11 @@ static void add_value(const struct scrape *scrape, const struct schema_value *va
 static void add_field_family(struct text *text, const struct field *field)
 {
     char help[256] = "Whether a fault of the picture or a rule is on.";
-    if (field->event_key) {
-        snprintf(help, sizeof help, "The total for each %s and %s.", field->subject,
-                 field->event_key);
+    if (field->name_key) {
+        snprintf(help, sizeof help, "The number for each %s and %s.", field->subject,
+                 field->name_key);
+    } else if (field->labels && !field_is_state(field)) {
+        snprintf(help, sizeof help, "Whether the %s has this class.", field->subject);
     } else if (!field_is_state(field)) {
         snprintf(help, sizeof help, "%s%s%s%s, %s.", field->title, field->unit ? " (" : "",
                  field->unit ? field->unit : "", field->unit ? ")" : "",

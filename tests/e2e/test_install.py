@@ -83,7 +83,7 @@ def test_the_demo_shows_the_status_of_a_file_and_the_address_of_the_page(tmp_pat
     done = run("packaging/demo.sh", CAMSTAT, "1", clip)
     assert done.returncode == 0, done.stderr
     row = re.search(r"^\d\d:\d\d:\d\d .*", done.stdout, re.MULTILINE)[0].split()
-    assert (row[1], row[4], row[6]) == ("up", "up", "0.200")
+    assert (row[1], row[4], *row[6:9]) == ("up", "up", "0", "0", "0.200")
     assert re.search(r"http://127\.0\.0\.1:\d+/", done.stdout)
 
 

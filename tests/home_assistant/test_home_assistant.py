@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+import yard
 from harness import (
     PATIENCE,
     ROOT,
@@ -21,6 +22,7 @@ from harness import (
     wait_for,
     y4m_header,
 )
+from motion_stage import DOOR
 from mqtt_support import BAY, LAMP, configure
 from relay import Relay
 
@@ -151,6 +153,21 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
     relay.mend()
     home.wait_state("binary_sensor.porch_lamp", "off")
     assert home.ask()["notices"] == ["The porch camera is lamp."]
+    assert home.log.read_text() == ""
+
+
+def test_classes_motion_and_totals(tmp_path, parts):
+    _, _, home, start_daemon = parts
+    config = yard.teach_doors(tmp_path)
+    video = yard.write_clip(tmp_path / "yard.ppm", (yard.yard("open", seed=n) for n in range(20)))
+    start_daemon(*config, video, *sets("source.loop=true", DOOR, "mqtt.home_assistant_interval=1"))
+    home.wait_state("sensor.yard_left", "open")
+    home.wait_state("sensor.yard_doors_shut", "1")
+    home.wait_state("sensor.yard_door_in", "0")
+    entities = home.entities()
+    assert entities["sensor.yard_left"]["class"] == "enum"
+    assert entities["sensor.yard_door_in"]["attributes"]["state_class"] == "total_increasing"
+    assert entities["binary_sensor.yard_motion"]["class"] == "motion"
     assert home.log.read_text() == ""
 
 

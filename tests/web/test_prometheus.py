@@ -21,6 +21,7 @@ EVERYTHING = sets(
     "keypoints.every=10",
     'zones=({ name = "bay"; polygon = ((0, 0), (0.5, 0), (0.5, 1), (0, 1)); })',
     'rules=({ name = "busy"; value = "zones.bay.edges.count"; above = 1; totals = true; })',
+    'classifiers=({ name = "bays"; zones = ["bay"]; classes = ["empty", "full"]; })',
     'lines=({ name = "door"; from = (0.5, 0); to = (0.5, 1); })',
 )
 

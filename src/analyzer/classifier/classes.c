@@ -101,7 +101,8 @@ static void describe_counts(const struct classifier_settings *classifier,
                                            "classifier_zones",
                                            .whole = true,
                                            .headline = true,
-                                           .subject = "classifier"};
+                                           .subject = "classifier",
+                                           .name_key = "class"};
         schema_add(schema, WHOLE_FRAME, fields->group, &fields->counts[i], 0);
     }
 }

@@ -19,7 +19,7 @@ static const struct field state_field = {STATE_FIELD("motion")};
     {                                                                                              \
         (key), (words), NULL, "line_crossings_total", .whole = true, .headline = true,             \
                                                       .kind = VALUE_COUNTER, .subject = "line",    \
-                                                      .event_key = "direction"                     \
+                                                      .name_key = "direction"                      \
     }
 
 static const struct field line_fields[DIRECTION_COUNT] = {

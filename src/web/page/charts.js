@@ -15,6 +15,7 @@ const realFormat = new Intl.NumberFormat("en", {
 
 function format(value, number) {
   if (number === null) return "–";
+  if (value.labels) return value.labels[number];
   const whole = value.whole || number === 0 || Math.abs(number) >= 1000;
   return (whole ? wholeFormat : realFormat).format(number);
 }
@@ -27,7 +28,8 @@ function makeTile(value) {
     line: svg("path", { class: "line" }),
     area: svg("path", { class: "area" }),
   };
-  const label = value.element === null ? value.label : `${value.label} ${value.element}`;
+  const name = value.subject ? `${value.subject}: ${value.label}` : value.label;
+  const label = value.element === null ? name : `${name} ${value.element}`;
   tile.element = html(
     "figure",
     { className: value.headline ? "" : "minor", title: value.path },
@@ -53,7 +55,7 @@ function drawTile(tile, samples, start, span) {
   tile.line.setAttribute("d", runs.map(path).join(""));
   tile.area.setAttribute("d", runs.map((run) => `${path(run)}V1H${run[0][0]}Z`).join(""));
   tile.range.textContent =
-    high > low ? `${format(tile.value, low)} to ${format(tile.value, high)}` : "";
+    high > low && !tile.value.labels ? `${format(tile.value, low)} to ${format(tile.value, high)}` : "";
 }
 
 export class Charts {

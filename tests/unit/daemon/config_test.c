@@ -128,7 +128,7 @@ static void a_mistake_is_named_with_its_line(void **state)
         {"edges = {sigma = 1e999;};", "too large"},
         {"edges = {kernel_size = 8;};", "an odd whole number"},
         {"edges = {work_group = [8, 8, 8];};", "[x, y], not a list of 3"},
-        {"channel = \"cyan\";", "\"luma\", \"red\", \"green\" or \"blue\""},
+        {"channel = \"cyan\";", "\"luma\", \"red\", \"green\", \"blue\" or \"auto\""},
         {"name = \"a/b\";", "letters, digits"},
         {"name = \"\";", "letters, digits"},
         {"edges = {\n\nsigam = 2;};", ":3: edges.sigam is an unknown key; did you mean sigma?"},

@@ -12,11 +12,8 @@
 
 #include <cmocka.h>
 
-static const struct field in = {.name = "in",
-                                .whole = true,
-                                .kind = VALUE_COUNTER,
-                                .subject = "line",
-                                .event_key = "direction"};
+static const struct field in = {
+    .name = "in", .whole = true, .kind = VALUE_COUNTER, .subject = "line", .name_key = "direction"};
 
 static struct schema schema;
 static struct store *store;

@@ -10,7 +10,7 @@ static const struct field count = {.name = "count"};
 static const struct field by_scale = {.name = "by_scale", .list = true};
 
 static const struct field in = {
-    .name = "in", .kind = VALUE_COUNTER, .subject = "line", .event_key = "direction"};
+    .name = "in", .kind = VALUE_COUNTER, .subject = "line", .name_key = "direction"};
 static const struct field door = {.name = "door",
                                   .subject = "zone",
                                   .kind = VALUE_LABEL,
