@@ -5,7 +5,7 @@
 // These match src/model/motion.h.
 enum { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
 struct guidance {
-    int age, ticks;
+    int age, ticks, shade;
     uchar cells[CELLS_ACROSS][CELLS_ACROSS];
 };
 
@@ -27,9 +27,9 @@ enum {
     // A sample matches within this many levels, a part of the level itself, and the margin.
     TOLERANCE = 8,
     TOLERANCE_SHIFT = 4,
-    // For each tick. A margin settles where one in 17 of the distances exceed it.
+    // For each tick. A margin settles where one in 12 of the distances exceed it.
     MARGIN_RISE = 3,
-    MARGIN_FALL_CHANCE = 48,
+    MARGIN_FALL_CHANCE = 72,
     MOST_MARGIN = 120,
     SAMPLE_CHANCE = 64,
     FOLLOW_SHIFT = 3, // the usual level goes an eighth of the way to an unmarked one
@@ -39,6 +39,12 @@ enum {
     LIGHT_CHANGE = 96,
     LIGHT_SLOPE = 16,
     SLOPE_REACH = 3,
+
+    // A hard shadow is within this much of the scene's shade and so many levels, and no rougher than
+    // the ground by more than so many.
+    SHADE_SPREAD = 42,
+    SHADE_LEVELS = 2,
+    SHADE_ROUGHNESS = 20,
 };
 
 INLINE int age_of(GUIDE_PARAMS)
@@ -129,11 +135,13 @@ KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
     }
 }
 
-// How far the second nearest sample is: one alone may be of something that passed.
-INLINE uchar16 distance_to_samples(MODEL_PARAMS, int x, int y)
+// How far the second nearest sample is: one alone may be of something that passed. The usual level
+// will do too, since it keeps up with changing light better than they do.
+INLINE uchar16 distance_to_model(MODEL_PARAMS, int x, int y)
 {
     const uchar16 picture = VECTOR_AT(PLANE_PICTURE, x, y);
-    uchar16 nearest_one = UCHAR_MAX, second = UCHAR_MAX;
+    const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
+    uchar16 nearest_one = UCHAR_MAX, second = GREATER(picture, usual) - LESSER(picture, usual);
     FOR_UNROLLED (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
         const uchar16 sample = VECTOR_AT(plane, x, y);
         const uchar16 apart = GREATER(picture, sample) - LESSER(picture, sample);
@@ -144,49 +152,71 @@ INLINE uchar16 distance_to_samples(MODEL_PARAMS, int x, int y)
     return second;
 }
 
-INLINE short16 slope(global const uchar *centre, int step)
+INLINE short16 slope(global const uchar *centre, int reach)
 {
-    return load_wide(centre + SLOPE_REACH * step) - load_wide(centre - SLOPE_REACH * step);
+    return load_wide(centre + reach) - load_wide(centre - reach);
 }
 
 // Where the level has changed a little and the texture has stayed: sunlight, or a soft shadow.
 INLINE short16 is_only_light(MODEL_PARAMS, int x, int y)
 {
     global const uchar *now = AT(PLANE_PICTURE, x, y), *usual = AT(PLANE_BACKGROUND, x, y);
-    const short16 across = slope(usual, 1), down = slope(usual, pitch);
-    const short16 change = magnitude(slope(now, 1) - across) + magnitude(slope(now, pitch) - down);
+    const short16 across = slope(usual, SLOPE_REACH), down = slope(usual, SLOPE_REACH * pitch);
+    const short16 change = magnitude(slope(now, SLOPE_REACH) - across) +
+                           magnitude(slope(now, SLOPE_REACH * pitch) - down);
     const short16 texture = magnitude(across) + magnitude(down);
     const short16 a = load_wide(now), b = load_wide(usual);
     return (magnitude(a - b) < (GREATER(a, b) * (short)LIGHT_CHANGE >> 8)) &
            (change < (short)LIGHT_SLOPE + (texture >> 2));
 }
 
+INLINE short16 roughness(global const uchar *centre, int pitch)
+{
+    return magnitude(slope(centre, 1)) + magnitude(slope(centre, pitch));
+}
+
+INLINE short16 dimmed(short16 levels, int share)
+{
+    return as_short16(as_ushort16(levels) * (ushort)share >> 8);
+}
+
+// Where the ground is as dark as the scene's shadows make it, and shows no new edge.
+INLINE short16 is_shaded(MODEL_PARAMS, int x, int y, int shade)
+{
+    global const uchar *now = AT(PLANE_PICTURE, x, y), *usual = AT(PLANE_BACKGROUND, x, y);
+    const short16 expected = dimmed(load_wide(usual), shade);
+    const short16 spread = dimmed(expected, SHADE_SPREAD) + (short)SHADE_LEVELS;
+    return (magnitude(load_wide(now) - expected) <= spread) &
+           (roughness(now, pitch) <= roughness(usual, pitch) + (short)SHADE_ROUGHNESS);
+}
+
 // Marks the pixels that the background does not explain, and adapts the margins.
 KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
 {
     const short white = min(BRIGHTEST * (rebases(*gain, frame) ? ONE : *gain) / ONE, UCHAR_MAX);
-    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks;
+    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks, shade = guide->shade;
     EACH_VECTOR_OF_BAND(x, y)
     {
         const short16 action = CONVERT(short16, actions_at(guide, x, y));
         const short16 now = load_wide(AT(PLANE_PICTURE, x, y));
         const short16 usual = load_wide(AT(PLANE_BACKGROUND, x, y));
         const short16 margin = load_wide(AT(PLANE_MARGINS, x, y));
-        const short16 apart = CONVERT(short16, distance_to_samples(MODEL, x, y));
+        const short16 apart = CONVERT(short16, distance_to_model(MODEL, x, y));
 
         // Where a mover is expected, less evidence will do. What is clipped could be any brighter.
         const short16 limit = (short)TOLERANCE + (usual >> TOLERANCE_SHIFT) +
                               (action == (short)CELL_HOLD ? margin >> 1 : margin);
-        const short16 marked =
-            (apart > limit) & ~is_only_light(MODEL, x, y) & (LESSER(now, usual) < white);
-        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, marked & (action != (short)CELL_ABSORB));
+        const short16 changed = (apart > limit) & ~is_only_light(MODEL, x, y) &
+                                (LESSER(now, usual) < white) & (action != (short)CELL_ABSORB);
+        const short16 shaded = shade ? changed & is_shaded(MODEL, x, y, shade) : (short16)0;
+        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, shaded ? (short16)1 : changed);
 
         const short fall = hashed(~frame, x, y) % ONE < MARGIN_FALL_CHANCE * ticks;
         const short16 next =
             apart > margin ? LESSER(margin, (short16)MOST_MARGIN) + (short)(MARGIN_RISE * ticks)
                            : GREATER(margin - fall, (short16)0);
         VECTOR_AT(PLANE_MARGINS, x, y) =
-            CONVERT(uchar16, action == (short)CELL_LEARN ? next : margin);
+            CONVERT(uchar16, (action == (short)CELL_LEARN) & ~shaded ? next : margin);
     }
 }
 

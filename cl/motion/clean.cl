@@ -3,6 +3,7 @@
 
 enum { VOTE_RADIUS = 2, VOTE_MAJORITY = 13, CLOSING_RADIUS = 3 };
 
+// A shadow votes against, which takes its rim away with it.
 KERNEL vote(MODEL_PARAMS)
 {
     EACH_VECTOR_OF_BAND(x, y)
@@ -14,7 +15,7 @@ KERNEL vote(MODEL_PARAMS)
             }
         }
         VECTOR_AT(PLANE_MASK, x, y) =
-            trimmed(as_uchar16(votes >= (uchar)VOTE_MAJORITY), x, columns);
+            trimmed(as_uchar16(as_char16(votes) >= (char)VOTE_MAJORITY), x, columns);
     }
 }
 

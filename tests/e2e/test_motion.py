@@ -139,6 +139,43 @@ def test_only_the_mover_counts_among_nuisances(nuisance):
     assert counts(reports) == (0, 1)
 
 
+def test_a_hard_shadow_neither_joins_movers_nor_is_part_of_them():
+    def paving(picture, _):
+        picture[:] = texture(5, 4, 90, 210)[:, :WIDTH]
+
+    def pair(picture, now):
+        x = max(now, 0) % 3 * 70 - 20
+        picture[38:82, max(round(x) - 8, 0) : max(round(x) + 8, 0)] *= 0.45
+        put(picture, x, 30, 15)
+        put(picture, x, 90, 15)
+
+    reports = watch(5, paving, pair)
+    assert reports[-1]["motion"]["tracks"] == 2
+    assert reports[-1]["motion"]["share"] == pytest.approx(2 * 16 * 16 / (WIDTH * HEIGHT), rel=0.2)
+
+
+def test_what_crumbles_before_it_has_come_far_is_not_held():
+    def glint(picture, now):
+        if now > 0:
+            put(picture, 40 + 12 * min(now, 0.8), 60, size=16 if now < 1.2 else 8)
+
+    seen = states(watch(6, glint))
+    assert (seen[10], set(seen[15:])) == (1, {0})
+
+
+def test_a_gust_that_runs_through_a_tree_is_no_mover():
+    def tree(picture, now):
+        flutter = np.random.default_rng(round(1000 + 10 * now)).integers(0, 60, (60, WIDTH))
+        picture[:60] = np.where(np.arange(WIDTH) % 16 < 4, flutter, 170)
+
+    def gust(picture, now):
+        put(picture, 50 + 30 * (now - 3), 30 if 3 < now < 4 else -99, 40, 24)
+
+    reports = watch(9, tree, gust, walk((6, -10, 40), (9, 170, 40), level=250))
+    assert set(states(reports[:60])) == {0}
+    assert counts(reports) == (0, 1)
+
+
 def cover(picture, now):
     picture[:, : round(WIDTH * np.interp(now, (1, 2, 8, 9), (0, 1, 1, 0)))] = 200
 

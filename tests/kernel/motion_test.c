@@ -160,6 +160,22 @@ static void cells_are_held_learned_or_absorbed_as_guided(void **state)
     }
 }
 
+static void only_the_guides_shade_is_left_unmarked(void **state)
+{
+    (void)state;
+    const int shades[] = {0, 64, 128};
+    for (size_t i = 0; i < COUNT_OF(shades); i++) {
+        memset(pixels, BRIGHT, sizeof pixels);
+        const struct motion *motion = learn(families[0]);
+        memset(pixels, BRIGHT / 2, (size_t)WIDTH * MOTION_CELL);
+        motion->guide->shade = shades[i];
+        motion->guide->ticks = 1;
+        measure_frame(families[0], pixels);
+        assert_int_equal(mask_area(motion) > 0, shades[i] != 128);
+        assert_int_equal(motion->background[3 * motion->stride + WIDTH / 2], BRIGHT);
+    }
+}
+
 static uint64_t hash_of_a_random_history(struct measure *measure)
 {
     fill_with_noise(4, WIDTH * HEIGHT, 60, 100);
@@ -169,6 +185,7 @@ static uint64_t hash_of_a_random_history(struct measure *measure)
     for (int frame = 1; frame < 70; frame++) {
         motion->guide->age = MIN(frame, MOTION_LEARNING_FRAMES);
         motion->guide->ticks = random_between(&seed, 0, 4);
+        motion->guide->shade = frame % 3 * 100;
         motion->guide->cells[frame % 5][frame % 9] = random_between(&seed, CELL_LEARN, CELL_ABSORB);
         fill_with_noise(frame, WIDTH * HEIGHT, 60 + frame / 2, 100 + frame);
         memset(pixels + frame % 30 * WIDTH, UINT8_MAX, (size_t)5 * WIDTH);
@@ -195,6 +212,7 @@ int main(void)
         cmocka_unit_test(the_mask_is_a_vote_and_a_closing),
         cmocka_unit_test(a_change_of_exposure_marks_nothing),
         cmocka_unit_test(cells_are_held_learned_or_absorbed_as_guided),
+        cmocka_unit_test(only_the_guides_shade_is_left_unmarked),
         cmocka_unit_test(the_families_agree_bit_for_bit),
     };
     return cmocka_run_group_tests(tests, open_families, close_families);

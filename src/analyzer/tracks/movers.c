@@ -80,6 +80,7 @@ bool movers_find(struct movers *movers, struct motion *motion,
                                       least_area};
     tracker_update(&movers->tracker, &frame);
     guide_cells(&movers->tracker, motion, settings->absorb);
+    guide->shade = shade_learn(&movers->shade, motion, (float)(guide->ticks * TICK));
     return true;
 }
 

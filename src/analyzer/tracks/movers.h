@@ -2,11 +2,13 @@
 #pragma once
 
 #include "analyzer/tracks/fit.h"
+#include "analyzer/tracks/shade.h"
 #include "analyzer/tracks/tracker.h"
 
 struct movers {
     struct components components;
     struct tracker tracker;
+    struct shade shade;
     double time;       // of the last frame
     double spare_time; // less than a tick, which the background has not been told of
     enum background_fit fit;

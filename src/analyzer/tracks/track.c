@@ -28,11 +28,18 @@ static const float STEADY_SIGHTINGS = 4;
 // picture, and what seems less so less, down to nothing at this share of its probes.
 static const float LONGEST_SWAY = 0.1F;
 static const float LEAST_DISPLACED = 0.35F;
+// A gust runs on from branch to branch, and so adds to that way above this share of the probes.
+static const float LONGEST_GUST = 0.15F;
+static const float GUST_DISPLACED = 0.75F;
+static const float LOST_DISPLACED = 0.85F;
+// A track has crumbled at this much of its greatest area of late.
+static const float CRUMBLED = 0.33F;
 
 // Time constants, in seconds.
 static const float VELOCITY_MEMORY = 0.3F;
 static const float CONTRAST_MEMORY = 0.3F;
 static const float TRAVEL_MEMORY = 3;
+static const float AREA_MEMORY = 2;
 // How far a place in a shared component is trusted, against a sighting.
 static const float SHARED_TRUST = 0.5F;
 
@@ -131,15 +138,22 @@ static float rigid_shift(float low, float high, float new_low, float new_high, i
     return fabsf(a) < fabsf(b) ? a : b;
 }
 
-static bool has_outrun_swaying(const struct track *track, const struct track_frame *frame)
+// As a share of the picture.
+static float way_from_origin(const struct track *track, const struct track_frame *frame)
 {
     const struct box from = track->origin, to = track->box;
     const struct vector shift = {
         rigid_shift(from.left, from.right, to.left, to.right, frame->width),
         rigid_shift(from.top, from.bottom, to.top, to.bottom, frame->height)};
+    return MIN(vector_length(shift), 2 * vector_length(track->travel)) /
+           MAX(frame->width, frame->height);
+}
+
+static bool has_outrun_swaying(const struct track *track, const struct track_frame *frame)
+{
     const float doubt = (track->displaced - LEAST_DISPLACED) / (1 - LEAST_DISPLACED);
-    return MIN(vector_length(shift), 2 * vector_length(track->travel)) >=
-           doubt * LONGEST_SWAY * MAX(frame->width, frame->height);
+    const float gust = MAX(track->displaced - GUST_DISPLACED, 0) / (1 - GUST_DISPLACED);
+    return way_from_origin(track, frame) >= doubt * LONGEST_SWAY + gust * LONGEST_GUST;
 }
 
 static bool has_travelled(const struct track *track, const struct track_frame *frame)
@@ -158,6 +172,28 @@ static bool proves_to_move(const struct track *track, const struct track_frame *
            has_outrun_swaying(track, frame);
 }
 
+// Noise can pass for a mover for a moment, and would then be held, and never learned. So a mover
+// must prove itself again if it turns into a swaying branch, or crumbles before it has come far.
+static bool has_lapsed(const struct track *track, const struct track_frame *frame)
+{
+    return track->contrast < LOST_CONTRAST ||
+           (track->displaced > LOST_DISPLACED && !has_outrun_swaying(track, frame)) ||
+           (track->area < CRUMBLED * track->fullest && !track->came_far);
+}
+
+static void judge(struct track *track, const struct track_frame *frame)
+{
+    track->came_far |= way_from_origin(track, frame) >= LONGEST_SWAY;
+    if (!track->mover) {
+        track->mover = proves_to_move(track, frame);
+    } else if (has_lapsed(track, frame)) {
+        track->mover = track->came_far = false;
+        track->origin = track->box;
+        track->travel = (struct vector){0};
+        track->fullest = track->area;
+    }
+}
+
 void track_see(struct track *track, const struct component_shape *shape,
                const struct track_frame *frame)
 {
@@ -167,7 +203,8 @@ void track_see(struct track *track, const struct component_shape *shape,
     const float weight = newest_weight(gap, CONTRAST_MEMORY, track->sightings);
     track->contrast += weight * (contrast_of(shape, frame) - track->contrast);
     track->displaced += weight * (displaced_share(shape) - track->displaced);
-    track->mover = track->mover ? track->contrast >= LOST_CONTRAST : proves_to_move(track, frame);
+    track->fullest = MAX(track->area, track->fullest * AREA_MEMORY / (AREA_MEMORY + gap));
+    judge(track, frame);
 
     const float ratio = track->mover ? MOVER_GHOST_RATIO : GHOST_RATIO;
     const bool ghost =

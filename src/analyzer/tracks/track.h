@@ -30,6 +30,8 @@ struct track {
     struct vector travel; // of late, in those sightings
     float contrast;       // how much its outline is that of an object, in grey levels
     float displaced;      // the share of it that may be background, out of place
+    float fullest;        // its greatest area of late
+    bool came_far;        // further than a branch sways
     bool mover;
     bool part; // of a much larger mover
 
