@@ -5,7 +5,7 @@
 // These match src/model/motion.h.
 enum { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
 struct guidance {
-    int age, ticks, shade;
+    int age, ticks, shade, inherited;
     uchar cells[CELLS_ACROSS][CELLS_ACROSS];
 };
 
@@ -40,8 +40,8 @@ enum {
     LIGHT_SLOPE = 16,
     SLOPE_REACH = 3,
 
-    // A hard shadow is within this much of the scene's shade and so many levels, and no rougher than
-    // the ground by more than so many.
+    // A hard shadow is within this much of the scene's shade and so many levels, and no rougher
+    // than the ground by more than so many.
     SHADE_SPREAD = 42,
     SHADE_LEVELS = 2,
     SHADE_ROUGHNESS = 20,
@@ -49,7 +49,7 @@ enum {
 
 INLINE int age_of(GUIDE_PARAMS)
 {
-    return frame == 0 ? 0 : guide->age;
+    return frame == 0 && !guide->inherited ? 0 : guide->age;
 }
 
 // Chris Wellons's lowbias32.

@@ -132,6 +132,9 @@ static bool hand_over_source(struct reload *reload, struct instance *running, st
     if (!sinks_layout(next->sinks, &info, error)) {
         return false;
     }
+    if (adopts && input->delivered && next->camera.pipeline && running->camera.pipeline) {
+        pipeline_inherit(next->camera.pipeline, running->camera.pipeline);
+    }
     if (adopts) {
         const struct source_request request = instance_source_request(next, reload->context);
         input_move(&next->camera.input, &running->camera.input, &request);

@@ -87,6 +87,22 @@ struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stri
     return memory;
 }
 
+bool gpu_copy_across(const struct gpu_plan *plan, const struct gpu_memory *buffer,
+                     const struct gpu_plan *other_plan, const struct gpu_memory *other)
+{
+    cl_command_queue other_queue = other_plan->gpu->queue;
+    cl_int status = CL_SUCCESS;
+    void *mapped = clEnqueueMapBuffer(other_queue, other->handle, CL_TRUE, CL_MAP_READ, 0,
+                                      buffer->bytes, 0, NULL, NULL, &status);
+    if (status == CL_SUCCESS) {
+        status = clEnqueueWriteBuffer(plan->gpu->queue, buffer->handle, CL_TRUE, 0, buffer->bytes,
+                                      mapped, 0, NULL, NULL);
+        clEnqueueUnmapMemObject(other_queue, other->handle, mapped, 0, NULL, NULL);
+        clFinish(other_queue);
+    }
+    return status == CL_SUCCESS;
+}
+
 struct gpu_results *gpu_results(struct gpu_plan *plan, size_t words)
 {
     struct results_part *part = gpu_host(plan, sizeof *part);

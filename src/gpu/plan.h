@@ -30,6 +30,10 @@ struct gpu_memory *gpu_constant(struct gpu_plan *plan, const char *label, const 
 struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stride, int height);
 bool gpu_uses_images(const struct gpu_plan *plan);
 
+// Between frames: fills a buffer from one of the same size in another plan, on any device.
+bool gpu_copy_across(const struct gpu_plan *plan, const struct gpu_memory *buffer,
+                     const struct gpu_plan *other_plan, const struct gpu_memory *other);
+
 // A part of the one small block that is zeroed before each frame and read back after it.
 struct gpu_results {
     int offset;

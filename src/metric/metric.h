@@ -51,6 +51,8 @@ struct metric {
     void (*collect)(void *state, int region, double *values);
     // After collect(): adds points, pictures or the scene to the report. May be NULL.
     void (*attach)(void *state, bool inspected, struct report *report);
+    // Before the first frame: takes over what it had learned before a reload. May be NULL.
+    void (*inherit)(void *state, const void *previous);
 };
 
 #define METRIC_FIELDS(array) .fields = (array), .field_count = COUNT_OF(array)

@@ -48,6 +48,7 @@ struct motion_guide {
     int32_t age;   // frames since it began to learn, up to MOTION_LEARNING_FRAMES; 0 starts again
     int32_t ticks; // tenths of a second that the frame stands for; 0 learns nothing
     int32_t shade; // the share of the light that a shadow leaves, in 256ths; 0 if not known
+    int32_t inherited; // `age` holds even for an input's first frame
     uint8_t cells[MOTION_CELLS_ACROSS][MOTION_CELLS_ACROSS];
 };
 

@@ -293,6 +293,17 @@ void pipeline_rewind(struct pipeline *pipeline)
     pipeline->next_frame = 0;
 }
 
+void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *previous)
+{
+    for (const struct measurement *each = pipeline->measurements; each; each = each->next) {
+        for (const struct measurement *old = previous->measurements; old; old = old->next) {
+            if (each->metric->inherit && each->metric == old->metric) {
+                each->metric->inherit(each->state, old->state);
+            }
+        }
+    }
+}
+
 uint8_t *pipeline_staging(struct pipeline *pipeline)
 {
     return gpu_staging(pipeline->plan);

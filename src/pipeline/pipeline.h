@@ -44,6 +44,8 @@ void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer
                           int count);
 // Starts a new input: frame numbers, `every` and the filters' memory of earlier frames.
 void pipeline_rewind(struct pipeline *pipeline);
+// Before the first frame: takes over what the metrics of another have learned of the same input.
+void pipeline_inherit(struct pipeline *pipeline, const struct pipeline *previous);
 
 // Where a source should put the next frame, if it has to put it somewhere: layout.bytes of memory
 // that the device reaches with no further copy on the host. Changes with each upload.

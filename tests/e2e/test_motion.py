@@ -298,3 +298,34 @@ def test_a_reload_keeps_the_state_and_raises_and_counts_nothing(tmp_path, start_
     show()
     assert set(states(daemon.summaries[before:])) == {0}
     assert counts(daemon.summaries) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("after", "counted"),
+    [
+        (DOOR + "; motion = {absorb = 30.0;}", (0, 1)),
+        (DOOR.replace("0.5", "0.2"), (0, 0)),  # the line jumps over the mover
+        ('lines=({name="door"; from=(0.5, 0.8); to=(0.5, 0.2)})', (1, 0)),
+    ],
+)
+def test_a_mover_is_followed_through_a_reload(tmp_path, start_daemon, after, counted):
+    config = tmp_path / "camstat.conf"
+    config.write_text(DOOR + ";\n")
+    settings = sets("mqtt.interval=0.01", "source.timeout=600")
+    daemon = start_daemon("-", "-c", config, *MOTION_ONLY, *settings)
+    daemon.feed(y4m_header(WIDTH, HEIGHT))
+
+    def show(pictures):
+        for picture in pictures:
+            count = len(daemon.summaries)
+            daemon.feed(b"FRAME\n" + picture)
+            daemon.wait_for(lambda count=count: len(daemon.summaries) > count, "its summary")
+
+    pictures = list(frames(4, walk((0, -10, 60), (2, 60, 60), (2.5, 60, 60), (4, 120, 60))))
+    show(pictures[:-16])
+    before = len(daemon.summaries)
+    config.write_text(after + ";\n")
+    assert daemon.reload()
+    show(pictures[-16:])
+    assert set(states(daemon.summaries[before:])) == {1}
+    assert counts(daemon.summaries) == counted

@@ -79,3 +79,21 @@ void crossings_count(struct crossings *crossings, struct tracker *tracker,
         track->last_centre = box_centre(track->box);
     }
 }
+
+static bool same_place(struct vertex a, struct vertex b)
+{
+    return a.items[0] == b.items[0] && a.items[1] == b.items[1];
+}
+
+void crossings_change_lines(struct tracker *tracker, const struct line_list *before,
+                            const struct line_list *after)
+{
+    for (int i = 0; i < after->count; i++) {
+        const bool kept = i < before->count &&
+                          same_place(before->items[i].from, after->items[i].from) &&
+                          same_place(before->items[i].to, after->items[i].to);
+        for (int t = 0; !kept && t < tracker->count; t++) {
+            tracker->tracks[t].lines[i] = (struct line_memory){0};
+        }
+    }
+}

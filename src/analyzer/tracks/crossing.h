@@ -17,3 +17,6 @@ struct crossings {
 // Adds the crossings of the tracks that were seen in the tracker's last frame.
 void crossings_count(struct crossings *crossings, struct tracker *tracker,
                      const struct motion *motion);
+// Makes the tracks forget their sides of the lines that are new or have moved.
+void crossings_change_lines(struct tracker *tracker, const struct line_list *before,
+                            const struct line_list *after);

@@ -73,6 +73,7 @@ bool movers_find(struct movers *movers, struct motion *motion,
     if (learning || fit != FIT_GOOD || !sees) {
         guide->age = time - movers->fit_since >= patience[fit] ? 0 : guide->age + learning;
         guide->ticks = learning ? 1 : guide->ticks * (fit == FIT_GOOD);
+        guide->shade = 0;
         movers->tracker.count = 0;
         return false;
     }

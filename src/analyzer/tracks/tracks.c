@@ -124,12 +124,14 @@ static void interrupt(void *state)
     tracks->seen = tracks->reported;
 }
 
-// The background is learned again, and until then the state holds.
+// If the metric has not kept its background, the tracks end while it learns, and the state holds.
 static void inherit(void *state, const void *previous_state)
 {
     struct tracks *tracks = state;
     const struct tracks *previous = previous_state;
     tracks->latch = previous->latch;
+    tracks->movers = previous->movers;
+    crossings_change_lines(&tracks->movers.tracker, previous->lines, tracks->lines);
 }
 
 static size_t state_size(const struct analyzer_settings *settings)

@@ -33,21 +33,21 @@ static const struct field fields[MOTION_FIELD_COUNT] = {
 _Static_assert(MOTION_VECTOR == 2 * MOTION_CELL && MOTION_MAX_SIDE % MOTION_VECTOR == 0,
                "a kernel's vector spans two cells");
 
-struct motion_planner {
+struct motion_state {
     struct gpu_plan *plan;
     struct gpu_style style;
-    struct motion *motion;
+    struct motion motion;
     struct gpu_memory *planes;
 };
 
 // Matches MODEL_PARAMS in cl/motion/planes.cl.
-#define GPU_MODEL(planner)                                                                         \
-    GPU_MEMORY((planner)->planes), GPU_INT((planner)->motion->width),                              \
-        GPU_INT((planner)->motion->height), GPU_INT((planner)->motion->stride)
+#define GPU_MODEL(state)                                                                           \
+    GPU_MEMORY((state)->planes), GPU_INT((state)->motion.width), GPU_INT((state)->motion.height),  \
+        GPU_INT((state)->motion.stride)
 
-#define LAUNCH_BANDS(planner, program, kernel, ...)                                                \
-    GPU_LAUNCH((planner)->plan, program, kernel, 1,                                                \
-               divide_up((planner)->motion->height, MOTION_BAND), __VA_ARGS__)
+#define LAUNCH_BANDS(state, program, kernel, ...)                                                  \
+    GPU_LAUNCH((state)->plan, program, kernel, 1, divide_up((state)->motion.height, MOTION_BAND),  \
+               __VA_ARGS__)
 
 static size_t plane_bytes(const struct motion *motion)
 {
@@ -55,58 +55,58 @@ static size_t plane_bytes(const struct motion *motion)
 }
 
 // The rows and columns that make no whole block are left out.
-static void plan_picture(struct motion_planner *planner, const struct plane *plane)
+static void plan_picture(struct motion_state *state, const struct plane *plane)
 {
     const int factor = divide_up(MAX(plane->width, plane->height), MOTION_MAX_SIDE);
     const int factor_x = MIN(factor, plane->width), factor_y = MIN(factor, plane->height);
-    struct motion *motion = planner->motion;
+    struct motion *motion = &state->motion;
     motion->width = plane->width / factor_x;
     motion->height = plane->height / factor_y;
     motion->stride = round_up(motion->width, MOTION_VECTOR) + MOTION_VECTOR;
-    planner->planes = gpu_buffer(planner->plan, "motion", PLANE_COUNT * plane_bytes(motion));
+    state->planes = gpu_buffer(state->plan, "motion", PLANE_COUNT * plane_bytes(motion));
 
     struct gpu_defines defines = {0};
     gpu_define(&defines, "FACTOR_X", factor_x);
     gpu_define(&defines, "FACTOR_Y", factor_y);
     struct gpu_program *program =
-        gpu_program(planner->plan, "cl/motion/reduce.cl", &planner->style, &defines);
-    LAUNCH_BANDS(planner, program, "reduce", GPU_PLANE(plane), GPU_MODEL(planner));
+        gpu_program(state->plan, "cl/motion/reduce.cl", &state->style, &defines);
+    LAUNCH_BANDS(state, program, "reduce", GPU_PLANE(plane), GPU_MODEL(state));
 }
 
-static void plan_marks(const struct motion_planner *planner, struct gpu_memory *guide)
+static void plan_marks(const struct motion_state *state, struct gpu_memory *guide)
 {
-    struct gpu_memory *gain = gpu_buffer(planner->plan, "motion", sizeof(int32_t));
+    struct gpu_memory *gain = gpu_buffer(state->plan, "motion", sizeof(int32_t));
     struct gpu_defines defines = {0};
     gpu_define(&defines, "CELL", MOTION_CELL);
     gpu_define(&defines, "CELLS_ACROSS", MOTION_CELLS_ACROSS);
     gpu_define(&defines, "LEARNING_FRAMES", MOTION_LEARNING_FRAMES);
     struct gpu_program *program =
-        gpu_program(planner->plan, "cl/motion/background.cl", &planner->style, &defines);
+        gpu_program(state->plan, "cl/motion/background.cl", &state->style, &defines);
 
-#define GPU_GUIDED_MODEL GPU_MODEL(planner), GPU_MEMORY(guide), GPU_FRAME_NUMBER
+#define GPU_GUIDED_MODEL GPU_MODEL(state), GPU_MEMORY(guide), GPU_FRAME_NUMBER
 
-    GPU_LAUNCH(planner->plan, program, "find_gain", 1, 1, GPU_GUIDED_MODEL, GPU_MEMORY(gain));
-    LAUNCH_BANDS(planner, program, "expose", GPU_GUIDED_MODEL, GPU_MEMORY(gain));
-    LAUNCH_BANDS(planner, program, "classify", GPU_GUIDED_MODEL, GPU_MEMORY(gain));
-    LAUNCH_BANDS(planner, program, "learn", GPU_GUIDED_MODEL);
+    GPU_LAUNCH(state->plan, program, "find_gain", 1, 1, GPU_GUIDED_MODEL, GPU_MEMORY(gain));
+    LAUNCH_BANDS(state, program, "expose", GPU_GUIDED_MODEL, GPU_MEMORY(gain));
+    LAUNCH_BANDS(state, program, "classify", GPU_GUIDED_MODEL, GPU_MEMORY(gain));
+    LAUNCH_BANDS(state, program, "learn", GPU_GUIDED_MODEL);
 }
 
-static void plan_mask(const struct motion_planner *planner)
+static void plan_mask(const struct motion_state *state)
 {
     struct gpu_program *program =
-        gpu_program(planner->plan, "cl/motion/clean.cl", &planner->style, NULL);
-    LAUNCH_BANDS(planner, program, "vote", GPU_MODEL(planner));
-    LAUNCH_BANDS(planner, program, "dilate_and_invert", GPU_MODEL(planner), GPU_INT(PLANE_MASK),
+        gpu_program(state->plan, "cl/motion/clean.cl", &state->style, NULL);
+    LAUNCH_BANDS(state, program, "vote", GPU_MODEL(state));
+    LAUNCH_BANDS(state, program, "dilate_and_invert", GPU_MODEL(state), GPU_INT(PLANE_MASK),
                  GPU_INT(PLANE_SPARE));
-    LAUNCH_BANDS(planner, program, "dilate_and_invert", GPU_MODEL(planner), GPU_INT(PLANE_SPARE),
+    LAUNCH_BANDS(state, program, "dilate_and_invert", GPU_MODEL(state), GPU_INT(PLANE_SPARE),
                  GPU_INT(PLANE_MASK));
 }
 
-static void plan_reading(const struct motion_planner *planner)
+static void plan_reading(struct motion_state *state)
 {
-    struct motion *motion = planner->motion;
+    struct motion *motion = &state->motion;
     const size_t bytes = plane_bytes(motion);
-    uint8_t *planes = gpu_read(planner->plan, planner->planes, PLANE_MARKS * bytes, GPU_ALWAYS);
+    uint8_t *planes = gpu_read(state->plan, state->planes, PLANE_MARKS * bytes, GPU_ALWAYS);
     if (planes) {
         planes += MOTION_BORDER * motion->stride;
         motion->picture = planes + PLANE_PICTURE * bytes;
@@ -119,22 +119,19 @@ static void plan_reading(const struct motion_planner *planner)
 static void *plan(const struct metric_input *input, const void *untyped)
 {
     const struct motion_settings *settings = untyped;
-    struct motion *motion = gpu_host(input->plan, sizeof *motion);
-    if (!motion) {
+    struct motion_state *state = gpu_host(input->plan, sizeof *state);
+    if (!state) {
         return NULL;
     }
-    struct motion_planner planner = {
-        .plan = input->plan,
-        .style = gpu_style(input->plan, settings->common.work_group, "motion.work_group"),
-        .motion = motion,
-    };
-    struct gpu_memory *guide = gpu_buffer(input->plan, "motion", sizeof *motion->guide);
-    motion->guide = gpu_write(input->plan, guide, sizeof *motion->guide);
-    plan_picture(&planner, input->plane);
-    plan_marks(&planner, guide);
-    plan_mask(&planner);
-    plan_reading(&planner);
-    return motion;
+    state->plan = input->plan;
+    state->style = gpu_style(input->plan, settings->common.work_group, "motion.work_group");
+    struct gpu_memory *guide = gpu_buffer(input->plan, "motion", sizeof(struct motion_guide));
+    state->motion.guide = gpu_write(input->plan, guide, sizeof(struct motion_guide));
+    plan_picture(state, input->plane);
+    plan_marks(state, guide);
+    plan_mask(state);
+    plan_reading(state);
+    return state;
 }
 
 static void collect(void *state, int region, double *values)
@@ -145,13 +142,29 @@ static void collect(void *state, int region, double *values)
     }
 }
 
-static void attach(void *state, bool inspected, struct report *report)
+static void attach(void *untyped, bool inspected, struct report *report)
 {
     (void)inspected;
-    report->motion = state;
-    // The kernels start again with an input's first frame, whatever the guide said.
-    if (report->frame == 0) {
-        report->motion->guide->age = 0;
+    struct motion_state *state = untyped;
+    struct motion_guide *guide = state->motion.guide;
+    report->motion = &state->motion;
+    // The kernels start again with an input's first frame, unless they have inherited a background.
+    if (report->frame == 0 && !guide->inherited) {
+        guide->age = 0;
+    }
+    guide->inherited = false;
+}
+
+// If this fails, the background is learned again.
+static void inherit(void *untyped, const void *untyped_previous)
+{
+    struct motion_state *state = untyped;
+    const struct motion_state *previous = untyped_previous;
+    if (state->motion.width == previous->motion.width &&
+        state->motion.height == previous->motion.height &&
+        gpu_copy_across(state->plan, state->planes, previous->plan, previous->planes)) {
+        *state->motion.guide = *previous->motion.guide;
+        state->motion.guide->inherited = true;
     }
 }
 
@@ -162,4 +175,5 @@ const struct metric motion_metric = {
     .plan = plan,
     .collect = collect,
     .attach = attach,
+    .inherit = inherit,
 };
