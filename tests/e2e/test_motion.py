@@ -303,9 +303,8 @@ def test_a_reload_keeps_the_state_and_raises_and_counts_nothing(tmp_path, start_
 @pytest.mark.parametrize(
     ("after", "counted"),
     [
-        (DOOR + "; motion = {absorb = 30.0;}", (0, 1)),
-        (DOOR.replace("0.5", "0.2"), (0, 0)),  # the line jumps over the mover
-        ('lines=({name="door"; from=(0.5, 0.8); to=(0.5, 0.2)})', (1, 0)),
+        (DOOR + "; motion = {absorb = 30.0;}", (1, 1)),
+        ('lines=({name="door"; from=(0.5, 0.8); to=(0.5, 0.2)})', (0, 2)),  # turned round
     ],
 )
 def test_a_mover_is_followed_through_a_reload(tmp_path, start_daemon, after, counted):
@@ -321,7 +320,7 @@ def test_a_mover_is_followed_through_a_reload(tmp_path, start_daemon, after, cou
             daemon.feed(b"FRAME\n" + picture)
             daemon.wait_for(lambda count=count: len(daemon.summaries) > count, "its summary")
 
-    pictures = list(frames(4, walk((0, -10, 60), (2, 60, 60), (2.5, 60, 60), (4, 120, 60))))
+    pictures = list(frames(4, walk((0, -10, 60), (2, 110, 60), (2.5, 110, 60), (4, 50, 60))))
     show(pictures[:-16])
     before = len(daemon.summaries)
     config.write_text(after + ";\n")
