@@ -1,5 +1,7 @@
 """Motion and lines, on drawn scenes."""
 
+import time
+
 import numpy as np
 import pytest
 from harness import ROOT, camstat, sets, y4m_header
@@ -322,6 +324,10 @@ def test_a_mover_is_followed_through_a_reload(tmp_path, start_daemon, after, cou
 
     pictures = list(frames(4, walk((0, -10, 60), (2, 110, 60), (2.5, 110, 60), (4, 50, 60))))
     show(pictures[:-16])
+    # The daemon goes by the clock, and no frames come during the reload, so let the mover settle.
+    settled = time.monotonic() + 2
+    while time.monotonic() < settled:
+        show(pictures[-17:-16])
     before = len(daemon.summaries)
     config.write_text(after + ";\n")
     assert daemon.reload()
