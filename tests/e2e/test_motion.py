@@ -201,6 +201,17 @@ def test_nothing_is_counted_during_a_fault_or_at_its_ends(fault):
     assert counts(reports) == (1, 0)
 
 
+@pytest.mark.parametrize(("pixels", "counted"), [(4, (0, 1)), (6, (0, 0))])
+def test_counting_outlasts_only_a_slight_move(pixels, counted):
+    def sag(picture, now):
+        left = round(np.interp(now, (1, 4), (0, pixels)))
+        picture[:] = SCENERY[:, left : left + WIDTH]
+
+    reports = watch(12, sag, walk((9, -10, 60), (12, 170, 60)), more=WITH_HEALTH)
+    assert reports[-1]["states"]["moved"] == 1
+    assert counts(reports) == counted
+
+
 def test_more_movers_than_the_table_holds_set_the_overflow():
     def swarm(picture, now):
         for n in range(80 if 0 < now < 1.5 else 0):

@@ -40,6 +40,7 @@ struct tracks {
     int region_count;
     int state, moved, first_counters[MAX_LINES]; // indexes into a report's values; `moved` or -1
 
+    bool misplaced; // by more than a little, at some time since `moved` turned on
     struct latch latch;
     struct movers movers;
     // Crossings since the analyzer was opened: all, and those that have done waiting.
@@ -47,11 +48,18 @@ struct tracks {
     double reported_at;
 };
 
-static bool can_see(const struct tracks *tracks, const struct report *report,
-                    enum visibility visibility)
+// A mount that sags a little raises `moved` for good, yet leaves each line within its dead band.
+static bool is_nearly_in_place(const struct sight *sight)
 {
-    return visibility != VISIBILITY_LOST &&
-           (tracks->moved < 0 || state_from_value(report->values[tracks->moved]) != STATE_ON);
+    return !sight->astray && hypotf(sight->shift[0], sight->shift[1]) <= WIDEST_DEAD_BAND;
+}
+
+static bool can_see(struct tracks *tracks, const struct report *report, enum visibility visibility)
+{
+    const bool moved =
+        tracks->moved >= 0 && state_from_value(report->values[tracks->moved]) == STATE_ON;
+    tracks->misplaced = moved && (tracks->misplaced || !is_nearly_in_place(&report->sight));
+    return visibility != VISIBILITY_LOST && !tracks->misplaced;
 }
 
 static void count_crossings(struct tracks *tracks, const struct report *report, bool known)
@@ -130,6 +138,7 @@ static void inherit(void *state, const void *previous_state)
     struct tracks *tracks = state;
     const struct tracks *previous = previous_state;
     tracks->latch = previous->latch;
+    tracks->misplaced = previous->misplaced;
     tracks->movers = previous->movers;
     crossings_change_lines(&tracks->movers.tracker, previous->lines, tracks->lines);
 }
