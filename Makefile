@@ -38,7 +38,8 @@ ALL_CPPFLAGS = -Isrc -iquote . -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_
 ALL_CFLAGS = -std=c11 -pthread $(TARGET_FLAGS) $(WARNINGS) $(CFLAGS)
 ALL_LIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm $(LDLIBS)
 
-SOURCES := $(filter-out src/cli/main.c,$(sort $(shell find src -name '*.c')))
+VIDEO_SOURCES := $(wildcard src/video/*.c)
+SOURCES := $(filter-out src/cli/main.c $(VIDEO_SOURCES),$(sort $(shell find src -name '*.c')))
 ASSETS := $(sort $(wildcard cl/*.cl cl/*/*.cl src/web/page/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 
@@ -51,6 +52,18 @@ all: $(BUILD)/camstat
 
 $(BUILD)/camstat: $(BUILD)/src/cli/main.o $(BUILD)/libcamstat.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
+# camstat-video is built only where FFmpeg's libraries are found.
+VIDEO_LIBRARIES := libavformat libavcodec libavutil libswscale
+VIDEO_CFLAGS = $(shell $(FIND_LIBRARY) --cflags $(VIDEO_LIBRARIES))
+VIDEO_PROGRAM := $(shell $(FIND_LIBRARY) --exists 'libavformat >= 59' $(VIDEO_LIBRARIES) \
+                 2> /dev/null && echo $(BUILD)/camstat-video)
+
+$(BUILD)/camstat: | $(VIDEO_PROGRAM)
+$(BUILD)/src/video/%.o $(BUILD)/tidy/src/video/%.ok: ALL_CPPFLAGS += $(VIDEO_CFLAGS)
+$(BUILD)/camstat-video: $(VIDEO_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libcamstat.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS) \
+	    $(shell $(FIND_LIBRARY) --libs $(VIDEO_LIBRARIES))
 
 $(BUILD)/libcamstat.a: $(OBJECTS)
 	@rm -f $@
@@ -79,4 +92,4 @@ help:
 	    $(filter-out %.d,$(MAKEFILE_LIST)) | LC_ALL=C sort
 
 include $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
--include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d
+-include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d $(VIDEO_SOURCES:%.c=$(BUILD)/%.d)

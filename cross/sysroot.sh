@@ -9,7 +9,7 @@ top=$(dirname "$0")/..
 
 arch=$1
 sysroot=$cache/sysroot-$arch
-packages=$("$top/packaging/install-packages.sh" --list libraries opencl sysroot | paste -sd,)
+packages=$("$top/packaging/install-packages.sh" --list libraries video opencl sysroot | paste -sd,)
 
 unpack() {
     # Unpacking leaves no database. dpkg-shlibdeps finds each library's package in DEBIAN instead.

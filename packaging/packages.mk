@@ -6,4 +6,4 @@
 packages: packages-compiler
 
 packages-%:
-	@packaging/install-packages.sh compiler libraries opencl $*
+	@packaging/install-packages.sh compiler libraries video opencl $*

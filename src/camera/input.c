@@ -1,8 +1,10 @@
 #include "camera/input.h"
 
 #include "base/clock.h"
+#include "base/url.h"
 
-// All in seconds. Looking for a camera costs next to nothing; starting a command may cost a lot.
+// All in seconds. Looking for a camera costs next to nothing; starting a command may cost a lot,
+// and a network camera may lock out those who try too often.
 static const struct pace {
     double shortest, longest; // from one opening to the next
     double settled;           // a source that is lost sooner after opening does not fill the log
@@ -55,8 +57,9 @@ enum source_status input_read(struct input *input, uint8_t *staging, double dead
 
 void input_note_loss(struct input *input, const char *cause)
 {
+    const struct source_settings *settings = input->request.settings;
     const struct pace *pace =
-        input->request.settings->command.count > 0 ? &command_pace : &camera_pace;
+        settings->command.count > 0 || url_is(settings->path) ? &command_pace : &camera_pace;
     if (input->delivered && clock_monotonic() - input->opened_at > pace->settled) {
         input->repeat = (struct log_repeat){0};
     }

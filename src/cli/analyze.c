@@ -1,3 +1,4 @@
+#include "base/url.h"
 #include "camera/camera.h"
 #include "cli/command.h"
 #include "cli/mask_video.h"
@@ -19,7 +20,7 @@ struct analysis {
     bool points, inspects;
     uint64_t frame_limit;
     struct camera camera;
-    const char *path;          // of the input being measured
+    char path[PATH_MAX];       // of the input being measured, with no password
     uint64_t corrupt;          // of its frames
     const struct report *last; // while the pipeline still holds it
     struct mask_video masks;
@@ -61,9 +62,10 @@ static enum outcome assess_input(const struct analysis *analysis, struct error *
 static enum outcome analyze_input(struct analysis *analysis, const char *path, struct error *error)
 {
     struct camera *camera = &analysis->camera;
-    const struct source_request request = camera_source_request(&analysis->config->camera, path);
+    struct source_request request = camera_source_request(&analysis->config->camera, path);
+    request.limited = analysis->frame_limit < UINT64_MAX;
     progress_next_input(&analysis->progress);
-    analysis->path = path;
+    url_public(path, analysis->path, sizeof analysis->path);
     analysis->corrupt = 0;
     if (!camera_restart(camera, &request, error)) {
         return OUTCOME_BAD_INPUT;
@@ -84,7 +86,7 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
             const struct layout *layout = &source_info(camera->input.source)->layout;
             analysis->last = layout_equal(layout, &camera->layout) ? analysis->last : NULL;
             if (!camera_take_layout(camera, error)) {
-                error_prefix(error, "%s", path);
+                error_prefix(error, "%s", analysis->path);
                 return OUTCOME_BAD_INPUT;
             }
         }

@@ -1,5 +1,7 @@
 #include "cli/clip.h"
 
+#include "base/url.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -41,14 +43,17 @@ static bool read_frames(struct clip *clip, struct source *source, struct error *
 bool clip_load(struct clip *clip, const struct config *config, const char *path,
                struct error *error)
 {
-    *clip = (struct clip){.name = path ? path : "pattern"};
+    *clip = (struct clip){0};
+    const char *input = path ? path : "pattern";
+    url_public(input, clip->name, sizeof clip->name);
     struct source_settings settings = config->camera.source;
     if (!path && !settings.width && !settings.height) {
         settings.width = 1920;
         settings.height = 1080;
     }
-    struct source_request request = camera_source_request(&config->camera, clip->name);
+    struct source_request request = camera_source_request(&config->camera, input);
     request.settings = &settings;
+    request.limited = true;
     struct source *source = source_open(&request, error);
     const bool loaded = source && read_frames(clip, source, error);
     source_close(source);

@@ -4,7 +4,7 @@
 #include "daemon/config.h"
 
 struct clip {
-    const char *name;
+    char name[OPTION_PATH_SIZE]; // with no password
     struct source_info info; // without capture buffers
     const uint8_t *frames[32];
     int count;

@@ -69,12 +69,27 @@ static bool dispatch(int argc, char **argv, struct error *error)
                      word[0] == '-' ? ", and options come after the command" : "");
 }
 
+// An address may hold a password, which `ps` would show. The copies last as long as the process.
+static void hide_addresses(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        char *address = strstr(argv[i], "://");
+        char *copy = address ? strdup(argv[i]) : NULL;
+        if (copy) {
+            address += strlen("://");
+            memset(address, '*', strlen(address));
+            argv[i] = copy;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], COMPILER_ARGUMENT) == 0) {
         return compiler_serve(pipeline_compile);
     }
     compiler_enable();
+    hide_addresses(argc, argv);
 
     // Else the first report would allocate one.
     static char buffer[64 * KIB];

@@ -1,6 +1,7 @@
 #include "config/document.h"
 
 #include "base/encoding.h"
+#include "base/url.h"
 #include "config/normalize.h"
 
 #include <ctype.h>
@@ -225,7 +226,7 @@ bool document_refuse(const struct document *document, const config_setting_t *se
 bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
                      size_t size, struct error *error)
 {
-    if (!*path || *path == '/') {
+    if (!*path || *path == '/' || url_is(path)) {
         return true;
     }
     char file[PATH_MAX];

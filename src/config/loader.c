@@ -273,7 +273,7 @@ static bool read_value(struct loader loader, const struct option_spec *option,
                        const config_setting_t *setting, void *owner)
 {
     void *member = (char *)owner + option->offset;
-    loader.secret |= option->secret;
+    loader.secret |= option->secret || (string_of(setting) && strstr(string_of(setting), "://"));
     bool allowed = false;
     switch (option->type) {
     case OPTION_BOOL:

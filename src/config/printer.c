@@ -1,9 +1,11 @@
 #include "config/printer.h"
 
+#include "base/url.h"
 #include "config/describe.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { INDENT = 4 };
 
@@ -83,10 +85,21 @@ static void put_level(const struct option_spec *option, const struct option_leve
 
 static void put_value(const struct option_spec *option, const void *owner, int depth, FILE *out);
 
+static bool is_secret(const struct option_spec *option, const void *owner)
+{
+    if (option->type != OPTION_PATH) {
+        return option->secret || (option->item && option->item->secret);
+    }
+    const char *path = (const char *)owner + option->offset;
+    char shown[OPTION_PATH_SIZE];
+    url_public(path, shown, sizeof shown);
+    return option->secret || strcmp(shown, path) != 0;
+}
+
 static void put_setting(const char *key, const struct option_spec *option, const void *owner,
                         int depth, FILE *out)
 {
-    if (option->secret || (option->item && option->item->secret)) {
+    if (is_secret(option, owner)) {
         fprintf(out, "%*s# %s is set, but not shown\n", depth * INDENT, "", key);
         return;
     }

@@ -28,7 +28,7 @@ static bool replace_source(struct source_settings *source, const char *path, str
     memset(&source->command, 0, sizeof source->command);
     struct option_problem problem;
     return source_options.check(source, &problem) ||
-           error_set(error, EX_NOINPUT, "the source %s", problem.message);
+           error_set(error, EX_NOINPUT, "the address %s", problem.message);
 }
 
 static bool settle_names(struct config *config, const struct config_origin *origin,

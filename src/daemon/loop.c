@@ -78,6 +78,13 @@ static bool plan(struct loop *loop, struct error *error)
     return planned;
 }
 
+static void go_offline(struct loop *loop)
+{
+    analyzers_interrupt(loop->instance.camera.analyzers);
+    sinks_camera(lock_sinks(loop), false);
+    unlock_sinks(loop);
+}
+
 static bool lose_source(struct loop *loop, enum source_status status, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
@@ -91,11 +98,9 @@ static bool lose_source(struct loop *loop, enum source_status status, struct err
     const char *cause = status == SOURCE_END ? "its stream has ended" : error->message;
     input_note_loss(&camera->input, cause);
     camera_release_source(camera);
-    analyzers_interrupt(camera->analyzers);
     loop->plan_by = camera->pipeline ? INFINITY : 0;
     service_status(cause);
-    sinks_camera(lock_sinks(loop), false);
-    unlock_sinks(loop);
+    go_offline(loop);
     return true;
 }
 
@@ -124,6 +129,10 @@ static bool step(struct loop *loop, struct error *error)
     if (status == SOURCE_CORRUPT && clock_monotonic() >= loop->next_corrupt_warning) {
         loop->next_corrupt_warning = clock_monotonic() + CORRUPT_WARNING_INTERVAL;
         log_warning("dropped a frame: %s", error->message);
+    }
+    if (status == SOURCE_SILENT) {
+        log_warning("the camera is offline: %s", error->message);
+        go_offline(loop);
     }
     if (status == SOURCE_END || status == SOURCE_FAILED) {
         keep_time(loop); // to count the source's last drops

@@ -87,8 +87,8 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
         if (buffers[i].bytes < plan->uploader.bytes) {
             continue;
         }
-        if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0) {
-            buffer->import = gpu_import(gpu, buffers[i].dmabuf, buffers[i].bytes);
+        if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0 && buffers[i].dmabuf_bytes >= plan->uploader.bytes) {
+            buffer->import = gpu_import(gpu, buffers[i].dmabuf, buffers[i].dmabuf_bytes);
         }
         if (buffer->import.handle) {
             imported++;

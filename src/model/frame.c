@@ -2,11 +2,21 @@
 
 #include <string.h>
 
+struct orientation orientation_turned(struct orientation orientation, int turns)
+{
+    for (int i = 0; i < (turns & 3); i++) {
+        orientation = (struct orientation){!orientation.transposed, !orientation.mirrored_y,
+                                           orientation.mirrored_x};
+    }
+    return orientation;
+}
+
 bool layout_equal(const struct layout *a, const struct layout *b)
 {
     return a->width == b->width && a->height == b->height && a->model == b->model &&
            a->sample == b->sample && a->white == b->white && a->limited == b->limited &&
            a->bt709 == b->bt709 && a->bytes == b->bytes &&
+ memcmp(&a->orientation, &b->orientation, sizeof a->orientation) == 0 &&
            memcmp(a->components, b->components, sizeof a->components) == 0;
 }
 

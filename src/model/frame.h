@@ -17,8 +17,17 @@ struct component {
     int shift_x, shift_y;
 };
 
+// From the stored picture to the one that people see: rows become columns, and then it is mirrored.
+struct orientation {
+    bool transposed, mirrored_x, mirrored_y;
+};
+
+// The same, followed by quarter turns clockwise.
+struct orientation orientation_turned(struct orientation orientation, int turns);
+
 struct layout {
-    int width, height;
+    int width, height; // as stored
+    struct orientation orientation;
     enum colour_model model;
     enum sample_type sample;
     int white;    // the integer sample that reads as 1.0: 255, 1023, a PGM's maximum, ...
@@ -36,7 +45,8 @@ struct layout layout_grey(int width, int height);
 struct capture_buffer {
     void *data;
     size_t bytes;
-    int dmabuf; // -1 unless exported
+    int dmabuf;          // -1 unless exported
+    size_t dmabuf_bytes; // it holds only the first plane, where each has its own memory
 };
 
 struct frame {

@@ -1,9 +1,11 @@
 #include "source/driver.h"
 
 #include "base/clock.h"
+#include "base/url.h"
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 bool source_poll(struct pollfd *fds, int count, double deadline)
@@ -25,6 +27,45 @@ bool source_sleep(const struct source *source, double due, double deadline)
            (due <= deadline || due <= clock_monotonic());
 }
 
+double source_next_due(const struct source *source, double due)
+{
+    const double interval = 1 / source->info.fps;
+    return fmax(due + interval, clock_monotonic() + interval / 2);
+}
+
+double source_fps(const struct source_settings *settings)
+{
+    return settings->fps > 0 ? settings->fps : 30;
+}
+
+double source_picture_fps(const struct source_settings *settings)
+{
+    return settings->fps > 0 ? settings->fps : 1;
+}
+
+double source_first_frame_patience(const struct source_settings *settings)
+{
+    return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout, TIMEOUT_MIN_FRAMES / source_fps(settings));
+}
+
+const char *source_address_problem(const char *path)
+{
+    static const char *const schemes[] = {"rtsp", "rtsps", "http", "https"};
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        known |= url_has_scheme(path, schemes[i]);
+    }
+    if (!known && strstr(path, "://")) {
+        return "must start with rtsp://, rtsps://, http:// or https://; read any other with ffmpeg, "
+               "as source.command";
+    }
+    if (known && !url_host(path)) {
+        return "has an @ after a / ? or #; give a login as source.username and "
+               "source.password_file, and write any other @ as %40";
+    }
+    return known && strcspn(url_host(path), ":/?#") == 0 ? "names no host" : NULL;
+}
+
 bool source_check_size(long long width, long long height, struct error *error)
 {
     if (MIN(width, height) >= FRAME_MIN_SIDE && MAX(width, height) <= FRAME_MAX_SIDE) {
@@ -36,9 +77,12 @@ bool source_check_size(long long width, long long height, struct error *error)
                      width, height, FRAME_MIN_SIDE, FRAME_MAX_SIDE);
 }
 
-void source_apply_range(const struct source_settings *settings, struct layout *layout)
+void source_apply_colour(const struct source_settings *settings, struct layout *layout)
 {
     if (settings->range != RANGE_AUTO && layout->sample != SAMPLE_F32) {
         layout->limited = settings->range == RANGE_LIMITED;
+    }
+    if (settings->matrix != MATRIX_AUTO && layout->model == COLOUR_YUV) {
+        layout->bt709 = settings->matrix == MATRIX_BT709;
     }
 }

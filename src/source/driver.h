@@ -5,13 +5,21 @@
 
 #include <poll.h>
 
+enum {
+    FIRST_FRAME_TIMEOUTS = 3, // a camera warms up, and a command connects
+    TIMEOUT_MIN_FRAMES = 3,
+};
+
 // The first member of each driver's own struct.
 struct source {
     const struct source_driver *driver;
     struct source_request request; // with the path filled in, unless the source is the command
     struct source_info info;
+    bool reopenable;
     uint64_t dropped;
     double waiting_since; // for the next frame; NAN until it is asked for
+    bool silent;          // and that has been said
+    bool restarts;        // for each frame, which therefore takes as long as a first one
     bool delivered;       // any frame
 };
 
@@ -33,7 +41,16 @@ bool source_poll(struct pollfd *fds, int count, double deadline);
 // Sleeps until `due`. Returns false if the deadline or the request's wake_fd came first.
 bool source_sleep(const struct source *source, double due, double deadline);
 
+// For a source that is thinned out to its info.fps: when the frame after this one falls due.
+double source_next_due(const struct source *source, double due);
+
+// source.fps or its default: for video, and for single pictures that are fetched again and again.
+double source_fps(const struct source_settings *settings);
+double source_picture_fps(const struct source_settings *settings);
+
+// What is wrong with a path that is an address, or NULL.
+const char *source_address_problem(const char *path);
 // Refuses a frame that is too small or too large to measure.
 bool source_check_size(long long width, long long height, struct error *error);
-// Lets source.range overrule what the stream or the driver said.
-void source_apply_range(const struct source_settings *settings, struct layout *layout);
+// Lets source.range and source.matrix overrule what the stream or the driver said.
+void source_apply_colour(const struct source_settings *settings, struct layout *layout);

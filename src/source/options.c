@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "model/pixel_format.h"
-#include "source/source.h"
+#include "source/driver.h"
 
 #include <limits.h>
 #include <string.h>
@@ -21,13 +21,22 @@ static const struct option_spec control = {
 
 static const char *const not_paths[] = {"pattern", "-", NULL};
 static const char *const ranges[] = {"auto", "limited", "full", NULL};
+static const char *const matrices[] = {"auto", "bt601", "bt709", NULL};
 
 static const struct option_spec options[] = {
     {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
-     .help = "A camera, a file, \"-\" for stdin, or \"pattern\"."},
+     .help = "A camera, an rtsp, rtsps, http or https address, a file, \"-\" for stdin, or \"pattern\"."},
     {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),
      .secret = true,
      .help = "A program and its arguments, run with no shell. Its output replaces the path."},
+    {OPTION(struct source_settings, username, TEXT), .help = "Who to log in to an address as."},
+    {OPTION(struct source_settings, password_file, PATH),
+     .help = "A file that holds only that user's password."},
+    {OPTION(struct source_settings, ca_file, PATH),
+     .help = "The certificates to trust for https, in place of the system's."},
+    {OPTION(struct source_settings, tls_verify, BOOL), .initial = true,
+     .help = "Whether to check an https camera's certificate. Without that, anyone on the way "
+             "can pose as the camera and take its password."},
     {OPTION(struct source_settings, width, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
      .help = "The width in pixels to ask of a camera, or that of raw frames or the pattern. If "
              "not set, a camera keeps its present size."},
@@ -37,18 +46,21 @@ static const struct option_spec options[] = {
      .help = "Bytes from one row of the first plane to the next, for padded raw frames or a "
              "driver that reports it wrongly. It is asked of a driver, and used whatever the "
              "driver answers."},
-    {OPTION(struct source_settings, fps, REAL), .initial = 30, .min = 0.001, .max = 1e6,
+    {OPTION(struct source_settings, fps, REAL), .min = 0.001, .max = 1e6,
      .help = "Frames a second to ask of a camera; `run` keeps to it if the camera is faster. "
-             "Also the rate of the pattern, and of a file that states none."},
+             "Also the rate of the pattern, of a file that states none, and of snapshots. If not set: 1 for snapshots, a network stream's own, and otherwise 30."},
     {OPTION(struct source_settings, format, TEXT), .text = "auto",
      .help = "The pixel format of a camera or of raw frames."},
     {OPTION(struct source_settings, range, CHOICE), .choices = ranges,
      .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full). \"auto\" "
              "believes the source."},
+    {OPTION(struct source_settings, matrix, CHOICE), .choices = matrices,
+     .help = "How red, green and blue come from YUV. \"auto\" believes the source, and takes "
+             "bt601 if it does not say."},
     {OPTION(struct source_settings, loop, BOOL),
-     .help = "Play a file again when it ends, in `run`."},
+     .help = "Open a file again when it ends, in `run`. This follows a picture that another program renews."},
     {OPTION(struct source_settings, timeout, REAL), .initial = 5, .min = 0.1, .max = 86400,
-     .help = "Seconds without a whole frame before a camera or command is opened again. The "
+     .help = "Seconds without a whole frame before the camera is offline, and is opened again if it can be. The "
              "first frame gets three times as long, and any frame at least three frame "
              "intervals."},
     {OPTION(struct source_settings, controls, MAP), OPTION_ITEMS(struct source_controls, &control),
@@ -85,9 +97,11 @@ static bool check_stride(const struct source_settings *settings, const struct pi
 static bool check(const void *data, struct option_problem *problem)
 {
     const struct source_settings *settings = data;
-    if (strstr(settings->path, "://")) {
-        return option_refuse(problem, "path",
-                             "cannot be a URL; read it with ffmpeg, as source.command");
+    if (source_address_problem(settings->path)) {
+        return option_refuse(problem, "path", "%s", source_address_problem(settings->path));
+    }
+    if (settings->password_file[0] && !settings->username[0]) {
+        return option_refuse(problem, "password_file", "needs source.username too");
     }
     if (settings->command.count > 0 && settings->command.items[0][0] == '\0') {
         return option_refuse(problem, "command", "must start with the name of a program");

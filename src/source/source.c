@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "base/clock.h"
+#include "base/url.h"
 #include "source/driver.h"
 #include "source/stream/command.h"
 
@@ -11,11 +12,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum {
-    VIDEO_MAJOR = 81,
-    FIRST_FRAME_TIMEOUTS = 3, // a camera warms up, and a command connects
-    TIMEOUT_MIN_FRAMES = 3,
-};
+enum { VIDEO_MAJOR = 81 };
 
 // NULL if the source is the command.
 static const char *path_of(const struct source_request *request)
@@ -60,12 +57,13 @@ static const struct source_driver *driver_for(const struct source_request *reque
     if (path && is_camera(path)) {
         return &capture_driver;
     }
-    return request->realtime && (!path || is_pipe(path)) ? &live_driver : &file_driver;
+    return request->realtime && (!path || url_is(path) || is_pipe(path)) ? &live_driver : &file_driver;
 }
 
 bool source_is_reopenable(const struct source_request *request)
 {
-    return !path_of(request) || driver_for(request) == &capture_driver;
+    const char *path = path_of(request);
+    return !path || url_is(path) || driver_for(request) == &capture_driver;
 }
 
 // Settings start zeroed and are filled member by member, so even their padding compares equal.
@@ -86,8 +84,10 @@ enum source_relation source_compare(const struct source_request *before,
     const bool same_origin = path && new_path ? same_file(path, new_path) : SAME(a, b, command);
     const bool same_frames = a->width == b->width && a->height == b->height &&
                              a->stride == b->stride && SAME(a, b, format);
-    const bool is_stream = driver_for(before) == &live_driver;
-    const bool same_decoding = a->fps == b->fps && a->range == b->range && SAME(a, b, controls) &&
+    const bool is_stream = driver_for(before) == &live_driver && !(path && url_is(path));
+    const bool same_login = SAME(a, b, username) && SAME(a, b, password_file) &&
+                            SAME(a, b, ca_file) && a->tls_verify == b->tls_verify;
+    const bool same_decoding = same_login && a->fps == b->fps && a->range == b->range && a->matrix == b->matrix && SAME(a, b, controls) &&
                                before->colour == after->colour &&
                                before->export_buffers == after->export_buffers;
     if (same_origin && same_frames && (is_stream || (same_decoding && SAME(a, b, path)))) {
@@ -104,11 +104,6 @@ enum source_relation source_compare(const struct source_request *before,
                : SOURCES_APART;
 }
 
-double source_first_frame_patience(const struct source_settings *settings)
-{
-    return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout, TIMEOUT_MIN_FRAMES / settings->fps);
-}
-
 void source_update(struct source *source, const struct source_request *request)
 {
     struct source_request updated = *request;
@@ -123,11 +118,9 @@ void source_update(struct source *source, const struct source_request *request)
 struct source *source_open(const struct source_request *request, struct error *error)
 {
     const char *path = path_of(request);
-    if (path && strstr(path, "://")) {
+    if (path && source_address_problem(path)) {
         // Not quoted: it may hold a password.
-        error_set(error, EX_NOINPUT,
-                  "a URL is not a source; read it with ffmpeg, through a pipe "
-                  "or as source.command");
+        error_set(error, EX_NOINPUT, "the address %s", source_address_problem(path));
         return NULL;
     }
     const struct source_driver *driver = driver_for(request);
@@ -139,12 +132,13 @@ struct source *source_open(const struct source_request *request, struct error *e
     *source = (struct source){
         .driver = driver,
         .request = *request,
-        .info.fps = request->settings->fps,
+        .info.fps = source_fps(request->settings),
+        .reopenable = source_is_reopenable(request),
         .waiting_since = NAN,
     };
     source->request.path = path;
     if (path) {
-        snprintf(source->info.name, sizeof source->info.name, "%.*s", OPTION_TEXT_SIZE - 1, path);
+        url_public(path, source->info.name, sizeof source->info.name);
     } else {
         command_name(&request->settings->command, source->info.name, sizeof source->info.name);
     }
@@ -169,15 +163,33 @@ const struct source_info *source_info(const struct source *source)
     return &source->info;
 }
 
-// How long the next frame may take. Only what can be opened again is ever given up on.
+// How long the next frame may take.
 static double patience(const struct source *source)
 {
-    if (source->request.path && source->driver != &capture_driver) {
+    const struct source_request *request = &source->request;
+    const bool may_fall_silent = request->realtime && source->delivered && !source->silent &&
+                                 (source->driver == &live_driver || request->settings->loop);
+    if (!source->reopenable && !may_fall_silent) {
         return INFINITY;
     }
-    const double timeout = source->request.settings->timeout;
-    return fmax(source->delivered ? timeout : FIRST_FRAME_TIMEOUTS * timeout,
+    const double timeout = request->settings->timeout;
+    return fmax(source->delivered && !source->restarts ? timeout : FIRST_FRAME_TIMEOUTS * timeout,
                 TIMEOUT_MIN_FRAMES / source->info.fps);
+}
+
+// What cannot be opened again is listened to further.
+static enum source_status give_up(struct source *source, enum source_status status,
+                                  struct error *error)
+{
+    if (status == SOURCE_CORRUPT) {
+        error_prefix(error, "no whole frame came for %g s", patience(source));
+    } else {
+        error_set(error, EX_IOERR,
+                  "no frame came for %g s; check the connection, or raise source.timeout",
+                  patience(source));
+    }
+    source->silent = !source->reopenable;
+    return source->silent ? SOURCE_SILENT : SOURCE_FAILED;
 }
 
 enum source_status source_read(struct source *source, uint8_t *staging, double deadline,
@@ -187,24 +199,19 @@ enum source_status source_read(struct source *source, uint8_t *staging, double d
     if (isnan(source->waiting_since)) {
         source->waiting_since = clock_monotonic();
     }
-    const double lost_at = source->waiting_since + patience(source);
+    deadline = fmin(deadline, source->waiting_since + patience(source));
     *frame = (struct frame){.data = staging, .buffer = -1};
-    enum source_status status =
-        source->driver->read(source, staging, fmin(deadline, lost_at), frame, error);
+    enum source_status status = source->driver->read(source, staging, deadline, frame, error);
 
     if (status == SOURCE_FRAME || status == SOURCE_LAYOUT) {
         source->waiting_since = NAN;
         source->delivered |= status == SOURCE_FRAME;
-    } else if (status == SOURCE_WAITING && clock_monotonic() >= lost_at) {
-        error_set(error, EX_IOERR,
-                  "no frame came for %g s; check the connection, or raise source.timeout",
-                  patience(source));
-        status = SOURCE_FAILED;
-    } else if (status == SOURCE_CORRUPT && clock_monotonic() >= lost_at) {
-        error_prefix(error, "no whole frame came for %g s", patience(source));
-        status = SOURCE_FAILED;
+        source->silent = false;
+    } else if ((status == SOURCE_WAITING || status == SOURCE_CORRUPT) &&
+               clock_monotonic() >= source->waiting_since + patience(source)) {
+        status = give_up(source, status, error);
     }
-    if (status == SOURCE_CORRUPT || status == SOURCE_FAILED) {
+    if (status == SOURCE_CORRUPT || status == SOURCE_SILENT || status == SOURCE_FAILED) {
         error_prefix(error, "%s", source->info.name);
     }
     return status;

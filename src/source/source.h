@@ -1,4 +1,4 @@
-// Where frames come from: a camera, a file, a pipe, a command or the built-in pattern.
+// Where frames come from: a camera, an address, a file, a pipe, a command or the built-in pattern.
 #pragma once
 
 #include "base/error.h"
@@ -10,6 +10,7 @@
 enum { SOURCE_MAX_WORDS = 64, SOURCE_MAX_CONTROLS = 32 };
 
 enum source_range { RANGE_AUTO, RANGE_LIMITED, RANGE_FULL };
+enum source_matrix { MATRIX_AUTO, MATRIX_BT601, MATRIX_BT709 };
 
 struct source_command {
     int count;
@@ -29,10 +30,15 @@ struct source_controls {
 struct source_settings {
     char path[OPTION_PATH_SIZE];   // "pattern" and "-" are not paths
     struct source_command command; // if given, it is the source
-    int width, height, stride;     // 0 if not given
-    double fps;
+    char username[OPTION_TEXT_SIZE];
+    char password_file[OPTION_PATH_SIZE];
+    char ca_file[OPTION_PATH_SIZE];
+    bool tls_verify;
+    int width, height, stride; // 0 if not given
+    double fps;                // likewise
     char format[OPTION_NAME_SIZE];
     int range; // enum source_range
+    int matrix; // enum source_matrix
     bool loop;
     double timeout; // seconds without a frame before a live source counts as lost
     struct source_controls controls;
@@ -44,6 +50,7 @@ struct source_request {
     const struct source_settings *settings; // must outlive the source
     const char *path;                       // replaces the settings' path and command, or NULL
     bool realtime; // play files at their rate and take the newest frame; else take every frame
+    bool limited;  // the caller stops by itself, so a snapshot may be fetched again and again
     bool colour;   // some plane needs more than luma
     bool export_buffers; // as DMA buffers
     int wake_fd;         // any wait ends when this is readable; -1 for none. It is never read.
@@ -52,7 +59,7 @@ struct source_request {
 struct source_info {
     struct layout layout;
     char format[OPTION_NAME_SIZE]; // as negotiated: "YUYV", "MJPEG", "PNG"
-    char name[OPTION_TEXT_SIZE];   // fit to log and publish: never a command's arguments
+    char name[OPTION_TEXT_SIZE];   // fit to log and publish: never a password or a command's arguments
     double fps;
     uint64_t frames; // in all, or 0 if not known
     struct capture_buffer buffers[CAPTURE_MAX_BUFFERS];
@@ -65,14 +72,15 @@ enum source_status {
     SOURCE_WAITING, // the deadline passed or wake_fd is readable; nothing is lost
     SOURCE_LAYOUT,  // the layout is now known, or has changed: plan for it, then read again
     SOURCE_CORRUPT, // one frame was dropped, and the error says why; read on
+    SOURCE_SILENT,  // frames have stopped, as the error says, but may come again; read on
     SOURCE_END,
     SOURCE_FAILED, // the error says why; close the source
 };
 
 struct source;
 
-// Whether the source can come back after it failed or ended: a camera, even an absent one, or a
-// command. Such a source is opened again; any other ends the run.
+// Whether the source can come back after it failed or ended: a camera, even an absent one, an
+// address or a command. Such a source is opened again; any other ends the run.
 bool source_is_reopenable(const struct source_request *request);
 
 // What it takes to go from one request in real time to another.

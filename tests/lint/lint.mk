@@ -34,7 +34,7 @@ lint-asserts:
 	@! grep -HnE '\bassert_(float|double)_equal\b' /dev/null $(LINT_C) || { \
 	    echo "These accept NaN: use assert_near, from tests/support/near.h"; exit 1; }
 
-lint-structure: $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/src/cli/main.o
+lint-structure: $(patsubst %.c,$(BUILD)/%.o,$(SOURCES) $(VIDEO_SOURCES) src/cli/main.c)
 	@$(PYTHON) -m pytest -q tests/lint
 	@echo tests/lint/structure.py; $(PYTHON) tests/lint/structure.py $^
 

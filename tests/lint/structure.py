@@ -17,6 +17,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "config": set(),
     "store": set(),
     "source": set(),
+    "video": {"source"},
     "gpu": set(),
     "ops": {"gpu", "cl"},
     "metric": {"gpu", "ops", "cl"},

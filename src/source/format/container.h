@@ -20,6 +20,7 @@ struct packet {
     bool (*decode)(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error);
     size_t largest_body; // that an encoder could make for this layout
+    double late; // seconds by which it is shown later than a steady rate would have it
     bool big_endian, bottom_up;
     bool has_tables; // a JPEG with Huffman tables of its own
     bool last;       // the rest of a file is no frame, whatever it looks like
@@ -30,7 +31,7 @@ enum scan_status {
     SCAN_MORE,    // scan the same bytes again, with more after them
     SCAN_SKIP,    // `skip` bytes are no part of a frame
     SCAN_CORRUPT, // `skip` bytes were a frame, and the error says what is wrong with it
-    SCAN_FAILED,  // the error says why the stream cannot be read
+    SCAN_FAILED,  // the error says why the stream cannot be read, or after a whole frame, this one
 };
 
 struct scanner {
@@ -44,6 +45,10 @@ struct scanner {
     const char *format; // for people
     double fps;         // 0 unless the stream states it
     char y4m_header[Y4M_MAX_LINE];
+    bool in_video;   // among the boxes of an MP4 that follows a JPEG
+    size_t box_left; // of the present one
+    char codec[OPTION_NAME_SIZE]; // as camstat-video names it
+    bool pictures_follow;         // camstat-video has said so, and is no more to be heard from
     struct packet packet;
     size_t skip;
 
@@ -53,7 +58,9 @@ struct scanner {
         struct jpeg_parser jpeg;
         struct {
             size_t at;
-            size_t samples;
+            size_t samples;  // of a decimal picture
+            size_t searched; // a PNG, for the start of another
+            struct orientation orientation;
         };
     } progress;
 };
@@ -69,7 +76,7 @@ struct container {
 };
 
 extern const struct container mjpeg_container, png_container, pnm_container, raw_container,
-    y4m_container;
+    video_container, y4m_container;
 
 // Describes a frame of plain pixels with no head. Planes that are not needed become its tail.
 struct packet packet_plain(const struct pixel_format *format, int width, int height, int stride,

@@ -3,14 +3,22 @@
 #include "model/pixel_format.h"
 #include "source/driver.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <turbojpeg.h>
 
-enum { BLOCK = 8, BLANK = 128, NO_CHROMA = 128 };
+enum {
+    BLOCK = 8,
+    BLANK = 128,
+    NO_CHROMA = 128,
+    USUAL_SPARE_BYTES = 32, // that sound webcams leave before a marker
+    READ_AHEAD_BYTES = 8,   // that the decoder may count among them
+};
 
 // libturbojpeg gives its warnings no numbers.
 static const char *const harmless_warnings[] = {
     "extraneous bytes before marker",
+    "Premature end of JPEG file", // only the end marker is missing, unless it ends blank
     "unknown JFIF revision",
     "Invalid SOS parameters",
     "Unknown Adobe color transform",
@@ -181,6 +189,24 @@ static bool is_harmless(const char *warning)
     return false;
 }
 
+// Wrong bytes throw the decoder out of step, so that it runs out of blocks before it runs out of
+// data. Padding is left over too, but is one byte again and again.
+static bool left_data_over(const char *warning, const uint8_t *bytes, size_t size)
+{
+    const bool at_end = strstr(warning, "marker 0xd9");
+    const char *digits = warning + strcspn(warning, "0123456789");
+    const size_t spare = strstr(warning, "extraneous") ? strtoul(digits, NULL, 10) : 0;
+    if (spare <= USUAL_SPARE_BYTES || spare + 2 > size) {
+        return false;
+    }
+    if (!at_end) {
+        const char *restart = strstr(warning, "marker 0xd");
+        return restart && restart[strlen("marker 0xd")] <= '7';
+    }
+    const uint8_t *padding = bytes + size - 2 - spare + READ_AHEAD_BYTES;
+    return memcmp(padding, padding + 1, spare - 2 * READ_AHEAD_BYTES) != 0;
+}
+
 bool jpeg_decode(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool has_tables,
                  const struct layout *layout, uint8_t *pixels, struct error *error)
 {
@@ -199,6 +225,9 @@ bool jpeg_decode(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool has_
     const char *warning = tjGetErrorStr2(jpeg->handle);
     if (!warned || !is_harmless(warning)) {
         return fail(jpeg, error);
+    }
+    if (left_data_over(warning, bytes, size)) {
+        return error_set(error, EX_DATAERR, "the JPEG is damaged: its picture ends before its data");
     }
     // Only the first warning is told, so one before the end marker may hide a loss of data.
     if (!strstr(warning, "marker 0xd9") && ends_blank(layout, pixels)) {

@@ -1,6 +1,7 @@
 #include "source/format/jpeg_parser.h"
 
 #include "base/util.h"
+#include "source/format/exif.h"
 
 #include <string.h>
 
@@ -15,11 +16,13 @@ enum marker {
     EOI = 0xd9,
     SOS = 0xda,
     APP0 = 0xe0,
+    APP1 = 0xe1,
     APP2 = 0xe2,
     PREFIX = 0xff,
 };
 
 enum { FIRST_SEGMENT_DATA = 6 }; // after the start marker, a marker and a length
+enum { EXIF_AT = 6 }; // in its segment
 
 const uint8_t jpeg_magic[3] = {PREFIX, SOI, PREFIX};
 
@@ -42,6 +45,8 @@ static void note_segment(struct jpeg_parser *parser, int marker, const uint8_t *
         parser->width = big_endian(data + 3);
     } else if (marker == SOS) {
         parser->has_scan = true;
+    } else if (marker == APP1 && size >= EXIF_AT && memcmp(data, "Exif", 5) == 0) {
+        parser->orientation = exif_orientation(data + EXIF_AT, size - EXIF_AT);
     } else if (marker == APP2 && size >= 4 && memcmp(data, "MPF", 4) == 0) {
         parser->has_attachments = true;
     }
@@ -100,4 +105,22 @@ enum jpeg_status jpeg_parse(struct jpeg_parser *parser, const uint8_t *bytes, si
         parser->at += 2 + length;
     }
     return JPEG_MORE;
+}
+
+bool jpeg_parse_frame(struct jpeg_parser *parser, const uint8_t *bytes, size_t size)
+{
+    *parser = (struct jpeg_parser){0};
+    if (size < sizeof jpeg_magic || memcmp(bytes, jpeg_magic, sizeof jpeg_magic) != 0) {
+        return false;
+    }
+    const enum jpeg_status status = jpeg_parse(parser, bytes, size);
+    if (status != JPEG_MORE) {
+        return status == JPEG_WHOLE;
+    }
+    // Zeros that pad the buffer would decode as if they were the rest of the picture.
+    parser->at = size;
+    while (parser->at > FIRST_SEGMENT_DATA && memcmp(bytes + parser->at - 3, "\0\0\0", 3) == 0) {
+        parser->at--;
+    }
+    return parser->has_scan;
 }

@@ -2,10 +2,13 @@
 #include "source/driver.h"
 #include "source/format/container.h"
 
+#include <ctype.h>
+#include <endian.h>
 #include <string.h>
 
 // Two bytes for each of three samples is libturbojpeg's own bound.
 enum { WORST_PIXEL_BYTES = 6 };
+enum { BOX_HEAD_BYTES = 8 }; // in an MP4: a length and a name
 
 static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error)
@@ -14,11 +17,59 @@ static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t
                        error);
 }
 
+// The length of the MP4 box that starts here, or 0 if none does.
+static size_t box_length(const uint8_t *bytes)
+{
+    uint32_t length;
+    memcpy(&length, bytes, sizeof length);
+    length = be32toh(length);
+    const bool named = isalnum(bytes[4]) && isalnum(bytes[5]) && isalnum(bytes[6]) && bytes[0] != 0xff;
+    // A shorter length stands for one that is very long.
+    return !named ? 0 : length < BOX_HEAD_BYTES ? SIZE_MAX : length;
+}
+
+// A phone's motion photograph has an MP4 video after it, whose bytes can look like a JPEG's start.
+static enum scan_status pass_video(struct scanner *scanner)
+{
+    if (scanner->box_left == 0 && scanner->size < BOX_HEAD_BYTES && !scanner->ended) {
+        return SCAN_MORE;
+    }
+    if (scanner->box_left == 0 && scanner->size >= BOX_HEAD_BYTES) {
+        scanner->box_left = box_length(scanner->bytes);
+    }
+    scanner->skip = MIN(scanner->box_left, scanner->size);
+    scanner->box_left -= scanner->skip;
+    scanner->in_video = scanner->skip > 0;
+    return SCAN_SKIP;
+}
+
+static enum scan_status pass_gap(struct scanner *scanner)
+{
+    const enum scan_status status = scanner_seek(scanner, jpeg_magic, sizeof jpeg_magic);
+    const size_t gap = scanner->skip;
+    for (size_t at = 0; at + BOX_HEAD_BYTES <= gap; at++) {
+        if (memcmp(scanner->bytes + at, "\0\0\0", 3) == 0 &&
+            memcmp(scanner->bytes + at + 4, "ftyp", 4) == 0) {
+            scanner->skip = at;
+            scanner->in_video = true;
+            return SCAN_SKIP;
+        }
+    }
+    if (gap == scanner->size && !scanner->ended) { // its last bytes may start a box
+        scanner->skip = gap - MIN(gap, BOX_HEAD_BYTES - 1);
+        return scanner->skip > 0 ? SCAN_SKIP : SCAN_MORE;
+    }
+    return status;
+}
+
 static enum scan_status mjpeg_scan(struct scanner *scanner, struct error *error)
 {
+    if (scanner->in_video) {
+        return pass_video(scanner);
+    }
     if (scanner->size < sizeof jpeg_magic ||
         memcmp(scanner->bytes, jpeg_magic, sizeof jpeg_magic) != 0) {
-        return scanner_seek(scanner, jpeg_magic, sizeof jpeg_magic);
+        return pass_gap(scanner);
     }
     struct jpeg_parser *parser = &scanner->progress.jpeg;
     const enum jpeg_status status = jpeg_parse(parser, scanner->bytes, scanner->size);
@@ -28,8 +79,7 @@ static enum scan_status mjpeg_scan(struct scanner *scanner, struct error *error)
         return SCAN_CORRUPT;
     }
     if (parser->width > 0 && !source_check_size(parser->width, parser->height, error)) {
-        // After good frames, a wild size is damage to this one.
-        return scanner->format ? SCAN_CORRUPT : SCAN_FAILED;
+        return SCAN_FAILED;
     }
     struct packet *packet = &scanner->packet;
     *packet = (struct packet){
@@ -47,6 +97,7 @@ static enum scan_status mjpeg_scan(struct scanner *scanner, struct error *error)
                        &packet->layout, error)) {
         return SCAN_CORRUPT;
     }
+    packet->layout.orientation = parser->orientation;
     scanner->format = "MJPEG";
     return SCAN_PACKET;
 }

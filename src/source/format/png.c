@@ -1,6 +1,7 @@
-// PNG, through libpng. Samples are taken as stored: transparency and gamma are ignored.
+// PNG, through libpng. What is transparent is laid on white, and gamma is ignored.
 #include "source/driver.h"
 #include "source/format/container.h"
+#include "source/format/exif.h"
 
 #include <ctype.h>
 #include <png.h>
@@ -14,6 +15,7 @@ enum {
     HEIGHT_AT = 20,
     DEPTH_AT = 24,
     COLOUR_TYPE_AT = 25,
+    CHECKSUM_AT = 29,
 };
 
 static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
@@ -54,7 +56,9 @@ static bool read_pixels(png_structp png, png_infop info, const struct layout *la
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
     png_set_expand(png);
-    png_set_strip_alpha(png);
+    const png_uint_16 white = layout->white;
+    png_set_background(png, &(png_color_16){0, white, white, white, white},
+                       PNG_BACKGROUND_GAMMA_SCREEN, 0, 1);
     png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -83,14 +87,25 @@ static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t
     return decoded;
 }
 
+// libpng checks it only while decoding, by when a wrong size has been planned for.
+static bool has_sound_header(const uint8_t *bytes)
+{
+    uint32_t crc = UINT32_MAX;
+    for (int at = WIDTH_AT - CHUNK_NAME; at < CHECKSUM_AT; at++) {
+        crc ^= bytes[at];
+        for (int bit = 0; bit < 8; bit++) {
+            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+        }
+    }
+    return ~crc == png_get_uint_32(bytes + CHECKSUM_AT) &&
+           memcmp(bytes + WIDTH_AT - CHUNK_NAME, "IHDR", CHUNK_NAME) == 0;
+}
+
 static bool describe(struct scanner *scanner, struct error *error)
 {
     const uint8_t *bytes = scanner->bytes;
     const uint32_t width = png_get_uint_32(bytes + WIDTH_AT);
     const uint32_t height = png_get_uint_32(bytes + HEIGHT_AT);
-    if (memcmp(bytes + WIDTH_AT - CHUNK_NAME, "IHDR", CHUNK_NAME) != 0) {
-        return error_set(error, EX_DATAERR, "the PNG is damaged: it has no header");
-    }
     if (!source_check_size(width, height, error)) {
         return false;
     }
@@ -109,36 +124,65 @@ static bool is_chunk_name(const uint8_t *name)
     return isalpha(name[0]) && isalpha(name[1]) && isalpha(name[2]) && isalpha(name[3]);
 }
 
+// A chunk whose length is too great runs into the next picture. Only a private one may hold a PNG.
+static bool swallows_picture(struct scanner *scanner, const uint8_t *name, size_t end)
+{
+    union scan_progress *progress = &scanner->progress;
+    const size_t from = MAX(progress->searched, progress->at);
+    end = MIN(end + sizeof signature, scanner->size);
+    progress->searched = end - (sizeof signature - 1);
+    return isupper(name[1]) && end > from &&
+           memmem(scanner->bytes + from, end - from, signature, sizeof signature);
+}
+
+static enum scan_status damaged(struct scanner *scanner, struct error *error)
+{
+    scanner->skip = sizeof signature;
+    error_set(error, EX_DATAERR, "the PNG is damaged or cut short");
+    return SCAN_CORRUPT;
+}
+
+static enum scan_status scan_chunks(struct scanner *scanner, struct error *error)
+{
+    union scan_progress *progress = &scanner->progress;
+    progress->at = MAX(progress->at, sizeof signature);
+    while (progress->at + CHUNK_FRAMING <= scanner->size) {
+        const uint8_t *name = scanner->bytes + progress->at + 4;
+        const uint32_t length = png_get_uint_32(name - 4);
+        const size_t end = progress->at + CHUNK_FRAMING + length;
+        if (memcmp(name, "IEND", CHUNK_NAME) == 0) {
+            scanner->packet.body = progress->at + CHUNK_FRAMING;
+            scanner->packet.layout.orientation = progress->orientation;
+            return SCAN_PACKET;
+        }
+        if (!is_chunk_name(name) || length > scanner->packet.largest_body + CONTAINER_MAX_METADATA ||
+            swallows_picture(scanner, name, end)) {
+            return damaged(scanner, error);
+        }
+        if (end > scanner->size) {
+            break;
+        }
+        if (memcmp(name, "eXIf", CHUNK_NAME) == 0) {
+            progress->orientation = exif_orientation(name + CHUNK_NAME, length);
+        }
+        progress->at = end;
+    }
+    return scanner->ended ? damaged(scanner, error) : SCAN_MORE;
+}
+
 static enum scan_status png_scan(struct scanner *scanner, struct error *error)
 {
     if (scanner->size < sizeof signature ||
         memcmp(scanner->bytes, signature, sizeof signature) != 0) {
         return scanner_seek(scanner, signature, sizeof signature);
     }
-    if (scanner->size <= COLOUR_TYPE_AT) {
+    if (scanner->size < CHECKSUM_AT + sizeof(uint32_t)) {
         return SCAN_MORE;
     }
-    if (!describe(scanner, error)) {
-        return SCAN_FAILED;
+    if (!has_sound_header(scanner->bytes)) {
+        return damaged(scanner, error);
     }
-    size_t *at = &scanner->progress.at;
-    *at = MAX(*at, sizeof signature);
-    while (*at + CHUNK_FRAMING <= scanner->size) {
-        const uint8_t *chunk = scanner->bytes + *at;
-        const uint32_t length = png_get_uint_32(chunk);
-        if (!is_chunk_name(chunk + 4) ||
-            length > scanner->packet.largest_body + CONTAINER_MAX_METADATA) {
-            scanner->skip = sizeof signature;
-            error_set(error, EX_DATAERR, "the PNG is damaged or cut short");
-            return SCAN_CORRUPT;
-        }
-        if (memcmp(chunk + 4, "IEND", CHUNK_NAME) == 0) {
-            scanner->packet.body = *at + CHUNK_FRAMING;
-            return SCAN_PACKET;
-        }
-        *at += CHUNK_FRAMING + length;
-    }
-    return SCAN_MORE;
+    return describe(scanner, error) ? scan_chunks(scanner, error) : SCAN_FAILED;
 }
 
 static bool png_matches(const uint8_t *magic)

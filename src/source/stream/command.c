@@ -19,6 +19,27 @@ void command_name(const struct source_command *words, char *name, size_t size)
     snprintf(name, size, "%.*s", (int)strcspn(words->items[0], " \t\n=:"), words->items[0]);
 }
 
+int command_spawn(struct running_command *command, char *const arguments[], int input)
+{
+    int output[2] = {-1, -1};
+    int messages[2] = {-1, -1};
+    const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
+    const int streams[] = {input, output[1], messages[1]};
+    command->pid = piped ? process_start(arguments[0], arguments, streams, &command->lifeline) : 0;
+    const int cause = errno;
+    close(output[1]);
+    close(messages[1]);
+    if (command->pid == 0) {
+        close(output[0]);
+        close(messages[0]);
+        errno = cause;
+        return -1;
+    }
+    command->messages = messages[0];
+    fcntl(command->messages, F_SETFL, O_NONBLOCK);
+    return output[0];
+}
+
 int command_start(struct running_command *command, const struct source_command *words,
                   struct error *error)
 {
@@ -27,27 +48,14 @@ int command_start(struct running_command *command, const struct source_command *
     for (int i = 0; i < words->count; i++) {
         arguments[i] = (char *)words->items[i];
     }
-    int output[2] = {-1, -1};
-    int messages[2] = {-1, -1};
-    const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
-    const int streams[] = {-1, output[1], messages[1]};
-    command->pid =
-        piped ? process_start(words->items[0], arguments, streams, &command->lifeline) : 0;
-    const int cause = errno;
-    close(output[1]);
-    close(messages[1]);
-    if (command->pid == 0) {
-        close(output[0]);
-        close(messages[0]);
-        error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(cause),
+    const int output = command_spawn(command, arguments, -1);
+    if (output < 0) {
+        error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(errno),
                   strchr(words->items[0], ' ')
                       ? "there is no shell, so make each word a string of its own in the list"
                       : "install the program, or give its full path");
-        return -1;
     }
-    command->messages = messages[0];
-    fcntl(command->messages, F_SETFL, O_NONBLOCK);
-    return output[0];
+    return output;
 }
 
 bool command_listen(struct running_command *command)
@@ -116,12 +124,18 @@ static void add_last_line(const struct running_command *command, struct text *te
     }
 }
 
-bool command_finish(struct running_command *command, struct error *error)
+siginfo_t command_await(struct running_command *command)
 {
     const siginfo_t end = process_await(command->pid, grace_seconds);
     for (int i = 0; i < FULL_PIPE_READS && command_listen(command); i++) {
     }
     command_stop(command);
+    return end;
+}
+
+bool command_finish(struct running_command *command, struct error *error)
+{
+    const siginfo_t end = command_await(command);
     if (end.si_pid == 0 || (end.si_code == CLD_EXITED && end.si_status == 0)) {
         return true;
     }

@@ -4,6 +4,7 @@
 
 #include "source/source.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 // A zeroed command is not running.
@@ -24,9 +25,13 @@ void command_name(const struct source_command *words, char *name, size_t size);
 // closes, or -1.
 int command_start(struct running_command *command, const struct source_command *words,
                   struct error *error);
+// The same for any program, with `input` as its stdin. The cause of a failure is in errno.
+int command_spawn(struct running_command *command, char *const arguments[], int input);
 // Reads some of its stderr, without waiting. Returns whether there was any.
 bool command_listen(struct running_command *command);
-// For a program whose output has ended: stops it, and returns false if it had failed.
+// For a program whose output has ended: stops it, and says how it ended, as process_await() does.
+siginfo_t command_await(struct running_command *command);
+// The same, but returns false if it had failed.
 bool command_finish(struct running_command *command, struct error *error);
 // Ends the whole group within a fraction of a second, and reaps the program. Safe to repeat.
 void command_stop(struct running_command *command);

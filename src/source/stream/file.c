@@ -7,6 +7,7 @@
 
 // A file that cannot be skipped through as fast as it plays is slowed down instead.
 static const double max_catch_up_seconds = 0.1;
+static const double retry_seconds = 0.1;
 
 struct file {
     struct source source;
@@ -14,6 +15,8 @@ struct file {
     struct jpeg jpeg;
     uint64_t number; // of the next frame, since the rate last changed
     double epoch;    // when on the file's timeline that was
+    double late;     // as the last packet was
+    double retry_at; // for a looped file that is being written; else 0
     double start;    // the monotonic time of the timeline's zero; NAN until playing starts
 };
 
@@ -25,7 +28,7 @@ static bool file_open(struct source *source, struct error *error)
 
 static double time_of(const struct file *file, uint64_t number)
 {
-    return file->epoch + (double)number / file->source.info.fps;
+    return file->epoch + (double)number / file->source.info.fps + file->late;
 }
 
 static bool loops(const struct file *file)
@@ -33,19 +36,40 @@ static bool loops(const struct file *file)
     return file->source.request.realtime && file->source.request.settings->loop;
 }
 
+// Another program may be writing the file again, so a loop outlasts what it finds there.
+static enum source_status play_again(struct file *file, double deadline, struct error *error)
+{
+    if (!source_sleep(&file->source, file->retry_at, deadline)) {
+        return SOURCE_WAITING;
+    }
+    file->retry_at = 0;
+    file->epoch += file->late;
+    file->late = 0;
+    return stream_restart(&file->stream, error) ? stream_next(&file->stream, deadline, error)
+                                                : SOURCE_FAILED;
+}
+
 static enum source_status next_packet(struct file *file, double deadline, struct error *error)
 {
-    enum source_status status = stream_next(&file->stream, deadline, error);
+    enum source_status status =
+        file->retry_at > 0 ? SOURCE_END : stream_next(&file->stream, deadline, error);
     if (status == SOURCE_END && !file->source.delivered) {
         error_set(error, EX_DATAERR, "holds no whole frame");
         return SOURCE_FAILED;
     }
     if (status == SOURCE_END && loops(file)) {
-        stream_rewind(&file->stream);
-        status = stream_next(&file->stream, deadline, error);
+        status = play_again(file, deadline, error);
+    }
+    if (status == SOURCE_FAILED && loops(file) && file->source.delivered) {
+        file->retry_at = clock_monotonic() + retry_seconds;
+        file->start = NAN;
+        return SOURCE_CORRUPT;
+    }
+    if (status == SOURCE_FRAME) {
+        file->late = file->stream.packet.late;
     }
     if (status == SOURCE_LAYOUT) {
-        file->epoch = time_of(file, file->number);
+        file->epoch = time_of(file, file->number) - file->late;
         file->number = 0;
         file->start = NAN; // planning takes time, which is no reason to drop frames
         stream_describe(&file->stream, &file->source.info);
@@ -59,7 +83,7 @@ static bool is_overtaken(const struct file *file, double now)
 {
     const struct stream *stream = &file->stream;
     const off_t pending = (off_t)(stream->body_left + stream->tail_left);
-    const bool followed = reader_remaining(&stream->reader) > pending && !stream->packet.last;
+    const bool followed = stream->reader.decoded || (reader_remaining(&stream->reader) > pending && !stream->packet.last);
     return (followed || loops(file)) && file->start + time_of(file, file->number + 1) <= now;
 }
 

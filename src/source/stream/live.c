@@ -1,10 +1,11 @@
-// The newest frame of a pipe or a command.
+// The newest frame of a pipe, a command or a network camera.
 //
 // A pipe holds less than a frame, so a producer that is not read blocks, and its backlog grows
 // where we cannot see it. Hence a thread reads all the time, and keeps the newest packet. Only the
 // packets that are measured get decoded. The thread lasts as long as the layout does.
 #include "base/clock.h"
 #include "base/thread.h"
+#include "base/url.h"
 #include "source/driver.h"
 #include "source/stream/stream.h"
 
@@ -25,7 +26,7 @@ struct slot {
 struct live_status {
     bool fresh; // the `newest` slot
     bool corrupt;
-    uint64_t dropped;
+    uint64_t dropped, overtaken;
     bool ended; // the thread, with this status:
     enum source_status ending;
     struct error error; // of the ending, or else of the last corrupt frame
@@ -40,6 +41,7 @@ struct live_stream {
     int pending_fd, stop_fd;
     pthread_t thread;
     bool running;
+    double due; // the soonest for the next frame, where a network camera is thinned out
 
     // The thread's own, while it runs.
     struct stream stream;
@@ -88,7 +90,7 @@ static void *drain(void *context)
             pending->dropped++;
         } else if (status == SOURCE_FRAME) {
             swap_slots(&live->filling, &live->newest);
-            pending->dropped += pending->fresh;
+            pending->overtaken += pending->fresh;
             pending->fresh = true;
         } else if (status == SOURCE_CORRUPT) {
             pending->dropped++;
@@ -140,14 +142,22 @@ static void join_thread(struct live_stream *live)
     live->stream.reader.wake_fd = live->source.request.wake_fd;
 }
 
+// Whether frames are passed over on purpose, to keep to source.fps.
+static bool is_thinned(const struct live_stream *live)
+{
+    const struct source_request *request = &live->source.request;
+    return request->path && url_is(request->path) && request->settings->fps > 0 &&
+           live->source.info.fps >= request->settings->fps;
+}
+
 // Takes the most urgent of what is pending, or returns SOURCE_WAITING.
 static enum source_status take_pending(struct live_stream *live, struct error *error)
 {
     struct live_status *pending = &live->pending;
     enum source_status status = SOURCE_WAITING;
     pthread_mutex_lock(&live->lock);
-    live->source.dropped += pending->dropped;
-    pending->dropped = 0;
+    live->source.dropped += pending->dropped + (is_thinned(live) ? 0 : pending->overtaken);
+    pending->dropped = pending->overtaken = 0;
     if (pending->fresh) {
         swap_slots(&live->newest, &live->in_use);
         pending->fresh = false;
@@ -186,6 +196,9 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
                                     struct frame *frame, struct error *error)
 {
     struct live_stream *live = (struct live_stream *)source;
+    if (live->due > clock_monotonic() && !source_sleep(source, live->due, deadline)) {
+        return SOURCE_WAITING;
+    }
     enum source_status status;
     if (live->running || live->pending.ended) {
         status = await_pending(live, deadline, error);
@@ -199,11 +212,19 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
     }
     if (status == SOURCE_LAYOUT) {
         stream_describe(&live->stream, &source->info);
+        if (is_thinned(live)) {
+            source->info.fps = source->request.settings->fps;
+        }
         return start_thread(live, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
+    }
+    if (live->stream.repeats) {
+        source->info.fps = source_picture_fps(source->request.settings);
+        source->restarts = true;
     }
     if (status != SOURCE_FRAME) {
         return status;
     }
+    live->due = is_thinned(live) ? source_next_due(source, live->due) : 0;
     frame->time = live->in_use.time;
     if (!packet_unpack(&live->in_use.packet, &live->jpeg, live->in_use.body, staging, error)) {
         source->dropped++;
@@ -231,14 +252,15 @@ static void live_update(struct source *source, const struct source_request *requ
         join_thread(live);
     }
     if (request->colour != source->request.colour ||
-        request->settings->range != source->request.settings->range) {
+        request->settings->range != source->request.settings->range ||
+        request->settings->matrix != source->request.settings->matrix) {
         live->outdated = live->stream.pending;
         live->pending.dropped += live->pending.fresh;
         live->pending.fresh = false;
     }
     source->request = *request;
     live->stream.reader.command.words = &request->settings->command;
-    source->info.fps = live->stream.scanner.fps > 0 ? source->info.fps : request->settings->fps;
+    source->info.fps = live->stream.scanner.fps > 0 ? source->info.fps : source_fps(request->settings);
     if (was_running && live->pending.ending == SOURCE_WAITING) {
         live->pending.ended = false;
         if (!resume_thread(live, &live->pending.error)) {

@@ -1,7 +1,9 @@
 #include "source/stream/reader.h"
 
 #include "base/clock.h"
+#include "base/url.h"
 #include "source/driver.h"
+#include "source/video/decoder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,15 +27,24 @@ static int open_path(const char *path, struct error *error)
     return fd;
 }
 
-bool reader_open(struct reader *reader, const struct source_request *request, struct error *error)
+static bool open_input(struct reader *reader, const struct source_request *request, bool decoded,
+                       struct error *error)
 {
-    *reader = (struct reader){.fd = -1, .wake_fd = request->wake_fd};
-    if (!reader_reserve(reader, FIRST_CAPACITY, error)) {
-        return false;
+    *reader = (struct reader){
+        .wake_fd = reader->wake_fd,
+        .buffer = reader->buffer,
+        .capacity = reader->capacity,
+        .decoded = decoded,
+        .opened_at = clock_monotonic(),
+    };
+    if (decoded) {
+        reader->fd = decoder_start(&reader->command, request, error);
+    } else if (request->path) {
+        reader->fd = open_path(request->path, error);
+    } else {
+        reader->fd = command_start(&reader->command, &request->settings->command, error);
     }
-    reader->fd = request->path
-                     ? open_path(request->path, error)
-                     : command_start(&reader->command, &request->settings->command, error);
+    reader->ended = reader->fd < 0;
     if (reader->fd < 0) {
         return false;
     }
@@ -45,18 +56,43 @@ bool reader_open(struct reader *reader, const struct source_request *request, st
     reader->seekable = S_ISREG(status.st_mode);
     if (reader->seekable) {
         reader->size = status.st_size;
-        reader->origin = reader->offset = lseek(reader->fd, 0, SEEK_CUR);
+        reader->offset = lseek(reader->fd, 0, SEEK_CUR);
     } else {
         fcntl(reader->fd, F_SETPIPE_SZ, PIPE_BYTES); // fewer wake-ups for each frame
     }
     return true;
 }
 
+static void close_input(struct reader *reader)
+{
+    close(reader->fd); // first, so that a program blocked in a write can end
+    command_stop(&reader->command);
+}
+
+bool reader_open(struct reader *reader, const struct source_request *request, struct error *error)
+{
+    *reader = (struct reader){.fd = -1, .wake_fd = request->wake_fd};
+    return reader_reserve(reader, FIRST_CAPACITY, error) &&
+           open_input(reader, request, request->path && url_is(request->path), error);
+}
+
+bool reader_reopen(struct reader *reader, const struct source_request *request, bool decoded,
+                   struct error *error)
+{
+    close_input(reader);
+    return open_input(reader, request, decoded, error);
+}
+
+bool reader_finish(struct reader *reader, struct error *error)
+{
+    return reader->command.pid == 0 || (reader->decoded ? decoder_finish(&reader->command, error)
+                                                        : command_finish(&reader->command, error));
+}
+
 void reader_close(struct reader *reader)
 {
     if (reader->buffer) {
-        close(reader->fd); // first, so that a program blocked in a write can end
-        command_stop(&reader->command);
+        close_input(reader);
         free(reader->buffer);
     }
     *reader = (struct reader){0};
@@ -171,11 +207,4 @@ enum reader_status reader_take(struct reader *reader, uint8_t *to, size_t *left,
 off_t reader_remaining(const struct reader *reader)
 {
     return reader->size - reader->offset + (off_t)reader_held(reader);
-}
-
-void reader_rewind(struct reader *reader)
-{
-    reader->offset = reader->origin;
-    reader->begin = reader->end = 0;
-    reader->ended = false;
 }

@@ -11,8 +11,10 @@ struct reader {
     int fd;
     int wake_fd;
     struct running_command command;
+    bool decoded; // the command is camstat-video
+    double opened_at;
     bool seekable;
-    off_t origin, offset, size; // of a seekable file; `offset` is that of the next read
+    off_t offset, size; // of a seekable file; `offset` is that of the next read
     uint8_t *buffer;
     size_t capacity;
     size_t begin, end; // what has been read but not used
@@ -21,6 +23,12 @@ struct reader {
 
 // Opens the request's path, or starts its command if it has none.
 bool reader_open(struct reader *reader, const struct source_request *request, struct error *error);
+// Starts again with what the path or command now gives or, if `decoded`, with what camstat-video
+// makes of it.
+bool reader_reopen(struct reader *reader, const struct source_request *request, bool decoded,
+                   struct error *error);
+// After the last byte: returns false if the program that wrote them has failed.
+bool reader_finish(struct reader *reader, struct error *error);
 void reader_close(struct reader *reader);
 
 static inline const uint8_t *reader_data(const struct reader *reader)
@@ -45,6 +53,5 @@ void reader_drop(struct reader *reader, size_t count);
 enum reader_status reader_take(struct reader *reader, uint8_t *to, size_t *left, double deadline,
                                struct error *error);
 
-// For a seekable file: the bytes not yet used, and a return to the first.
+// For a seekable file: the bytes not yet used.
 off_t reader_remaining(const struct reader *reader);
-void reader_rewind(struct reader *reader);

@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "source/driver.h"
+#include "source/stream/identify.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -10,13 +12,6 @@ enum {
     CHUNK_BYTES = 64 * KIB,
     USUAL_METADATA = 256 * KIB,
     USUAL_SKIPS = 16, // between two frames
-};
-
-static const struct container *const containers[] = {
-    &y4m_container,
-    &png_container,
-    &mjpeg_container,
-    &pnm_container,
 };
 
 bool stream_open(struct stream *stream, const struct source_request *request, struct error *error)
@@ -37,43 +32,16 @@ static void advance(struct stream *stream, size_t count)
     memset(&stream->scanner.progress, 0, sizeof stream->scanner.progress);
 }
 
-void stream_rewind(struct stream *stream)
+bool stream_restart(struct stream *stream, struct error *error)
 {
-    reader_rewind(&stream->reader);
+    struct scanner *scanner = &stream->scanner;
     advance(stream, 0);
+    scanner->in_video = false;
+    scanner->box_left = 0;
     stream->container = NULL;
-    stream->finished = false;
+    stream->pending = stream->finished = false;
     stream->whole = 0;
-}
-
-// Whether the settings describe raw frames, and the stream's size, if it has one, bears them out.
-static bool looks_raw(const struct stream *stream, const struct pixel_format *format)
-{
-    const struct source_settings *settings = stream->scanner.request->settings;
-    if (!format || format->coding != CODING_PLAIN || !settings->width || !settings->height) {
-        return false;
-    }
-    const struct pixel_planes planes =
-        pixel_format_planes(format, settings->width, settings->height, settings->stride);
-    return !stream->reader.seekable || reader_remaining(&stream->reader) % (off_t)planes.bytes == 0;
-}
-
-// The contents decide, so that a camera's configuration can be tried on a picture.
-static const struct container *identify(const struct stream *stream)
-{
-    uint8_t magic[CONTAINER_MAGIC_BYTES] = {0};
-    memcpy(magic, reader_data(&stream->reader), MIN(sizeof magic, reader_held(&stream->reader)));
-    const struct pixel_format *format =
-        pixel_format_named(stream->scanner.request->settings->format);
-    for (size_t i = 0; i < COUNT_OF(containers); i++) {
-        if (containers[i]->matches(magic) &&
-            !(containers[i]->short_magic && looks_raw(stream, format))) {
-            return containers[i];
-        }
-    }
-    const bool multipart = !format && memcmp(magic, "--", 2) == 0;
-    return multipart || (format && format->coding == CODING_JPEG) ? &mjpeg_container
-                                                                  : &raw_container;
+    return reader_reopen(&stream->reader, scanner->request, false, error);
 }
 
 static enum scan_status scan(struct stream *stream, struct error *error)
@@ -82,12 +50,19 @@ static enum scan_status scan(struct stream *stream, struct error *error)
     scanner->bytes = reader_data(&stream->reader);
     scanner->size = reader_held(&stream->reader);
     scanner->ended = stream->reader.ended;
+    if (stream->container == &video_container && scanner->pictures_follow) {
+        stream->container = NULL;
+    }
     if (scanner->size == 0 ||
         (!stream->container && scanner->size < CONTAINER_MAGIC_BYTES && !scanner->ended)) {
         return SCAN_MORE;
     }
     if (!stream->container) {
-        stream->container = identify(stream);
+        stream->container = identify_container(&stream->reader, scanner);
+    }
+    if (stream->container == &video_container && !stream->reader.decoded) {
+        return reader_reopen(&stream->reader, scanner->request, true, error) ? SCAN_MORE
+                                                                             : SCAN_FAILED;
     }
     const enum scan_status status = stream->container->scan(scanner, error);
     if (status == SCAN_MORE &&
@@ -95,6 +70,11 @@ static enum scan_status scan(struct stream *stream, struct error *error)
         scanner->skip = scanner->size;
         error_set(error, EX_DATAERR, "%s",
                   scanner->ended ? "the last frame is cut short" : "a frame has no end");
+        return SCAN_CORRUPT;
+    }
+    // After whole frames, a header that makes no sense is damage to one.
+    if (status == SCAN_FAILED && stream->whole > 0 && stream->container != &video_container) {
+        scanner->skip = 1;
         return SCAN_CORRUPT;
     }
     return status;
@@ -110,7 +90,7 @@ static enum source_status accept_packet(struct stream *stream, struct error *err
 {
     const struct layout before = stream->packet.layout;
     stream->packet = stream->scanner.packet;
-    source_apply_range(stream->scanner.request->settings, &stream->packet.layout);
+    source_apply_colour(stream->scanner.request->settings, &stream->packet.layout);
     advance(stream, stream->packet.head);
     stream->pending = true;
     stream->body_left = stream->packet.body;
@@ -125,10 +105,35 @@ static enum source_status accept_packet(struct stream *stream, struct error *err
     return reader_reserve(&stream->reader, room, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
 }
 
-static enum source_status finish(struct stream *stream, struct error *error)
+// A command that prints one picture and ends well is a slow camera. Once it is known as one, a
+// damaged picture does not change that.
+static bool is_slow_camera(const struct stream *stream)
 {
-    if (stream->reader.command.pid && !command_finish(&stream->reader.command, error)) {
+    const struct source_request *request = stream->scanner.request;
+    return request->realtime && !request->path &&
+           (stream->whole == 1 || (stream->whole == 0 && stream->repeats));
+}
+
+static enum source_status run_again(struct stream *stream, double deadline, struct error *error)
+{
+    stream->repeats = true;
+    const double due =
+        stream->reader.opened_at + 1 / source_picture_fps(stream->scanner.request->settings);
+    struct pollfd wake = {.fd = stream->reader.wake_fd, .events = POLLIN};
+    if (source_poll(&wake, 1, fmin(due, deadline)) || clock_monotonic() < due) {
+        return SOURCE_WAITING;
+    }
+    return stream_restart(stream, error) ? SOURCE_FRAME : SOURCE_FAILED;
+}
+
+// Returns SOURCE_FRAME if the stream goes on after all.
+static enum source_status finish(struct stream *stream, double deadline, struct error *error)
+{
+    if (!reader_finish(&stream->reader, error)) {
         return SOURCE_FAILED;
+    }
+    if (is_slow_camera(stream)) {
+        return run_again(stream, deadline, error);
     }
     if (stream->whole == 0) {
         error_set(error, EX_DATAERR, "%s", stream->container ? "holds no whole frame" : "is empty");
@@ -148,7 +153,10 @@ enum source_status stream_next(struct stream *stream, double deadline, struct er
     int skips = 0;
     while (!stream->pending) {
         if (stream->finished || (reader->ended && reader_held(reader) == 0)) {
-            return finish(stream, error);
+            const enum source_status status = finish(stream, deadline, error);
+            if (status != SOURCE_FRAME) {
+                return status;
+            }
         }
         switch (scan(stream, error)) {
         case SCAN_PACKET:
@@ -243,7 +251,7 @@ void stream_describe(const struct stream *stream, struct source_info *info)
 {
     const struct scanner *scanner = &stream->scanner;
     info->layout = stream->packet.layout;
-    info->fps = scanner->fps > 0 ? scanner->fps : scanner->request->settings->fps;
+    info->fps = scanner->fps > 0 ? scanner->fps : source_fps(scanner->request->settings);
     info->frames = count_frames(stream);
     info->bytes = stream->reader.capacity;
     const bool still = stream->container == &mjpeg_container && info->frames == 1;

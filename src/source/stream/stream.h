@@ -4,6 +4,8 @@
 #include "source/format/container.h"
 #include "source/stream/reader.h"
 
+#include <stdatomic.h>
+
 // A zeroed stream is closed.
 struct stream {
     struct reader reader;
@@ -13,14 +15,15 @@ struct stream {
     bool pending; // the packet has not been taken yet
     size_t body_left, tail_left;
     bool finished;
+    atomic_bool repeats; // a command that prints one picture, and is run again for each
     uint64_t whole; // packets taken since the start
 };
 
 // The request must outlive the stream.
 bool stream_open(struct stream *stream, const struct source_request *request, struct error *error);
 void stream_close(struct stream *stream);
-// Starts a seekable file again.
-void stream_rewind(struct stream *stream);
+// Starts a file or a command again, with what it now gives.
+bool stream_restart(struct stream *stream, struct error *error);
 
 // Returns SOURCE_FRAME once a packet is pending, after SOURCE_LAYOUT if its layout is new.
 // An encoded body is then at reader_data(). A stream that ends with no whole frame fails.

@@ -72,6 +72,7 @@ static void export_buffer(struct capture_buffers *buffers, int index)
     };
     if (capture_ioctl(buffers->device, VIDIOC_EXPBUF, &request)) {
         buffers->items[index].dmabuf = request.fd;
+        buffers->items[index].dmabuf_bytes = buffers->plane_bytes[0];
     }
 }
 

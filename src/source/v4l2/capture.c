@@ -37,10 +37,11 @@ static bool start_streaming(struct capture *capture, struct error *error)
     if (errno != EINVAL && errno != EPIPE) {
         return capture_fail(error, "start streaming");
     }
-    return error_set(error, EX_IOERR,
-                     "the camera cannot start streaming: %s; a CSI camera, as on a Raspberry Pi, "
-                     "needs libcamera: run rpicam-vid as source.command",
-                     strerror(errno));
+    const char *driver = (const char *)capture->device.about.driver;
+    return error_set(error, EX_IOERR, "the camera cannot start streaming: %s; %s", strerror(errno),
+                     strstr(driver, "unicam") || strstr(driver, "rp1-cfe")
+                         ? "a Raspberry Pi's camera needs libcamera: run rpicam-vid as source.command, or link it with media-ctl"
+                         : "link the sensor to this node with media-ctl, and give source.format, width and height as its pipeline carries them");
 }
 
 static void describe(struct capture *capture)
@@ -52,7 +53,7 @@ static void describe(struct capture *capture)
     snprintf(info->format, sizeof info->format, "%s",
              format->pixels ? format->pixels->name
                             : pixel_fourcc_text(format->picture.pixelformat, code));
-    if (format->fps > 0 && format->fps <= settings->fps * rate_slack) {
+    if (format->fps > 0 && format->fps <= source_fps(settings) * rate_slack) {
         info->fps = format->fps;
     }
     for (int i = 0; i < capture->buffers.count; i++) {
@@ -224,8 +225,7 @@ static enum source_status deliver(struct capture *capture, uint8_t *staging, str
     capture->thinning = false;
     frame->time = clock_monotonic();
     if (source->info.fps != capture->format.fps) {
-        const double interval = 1 / source->info.fps;
-        capture->due = fmax(capture->due + interval, frame->time + interval / 2);
+        capture->due = source_next_due(source, capture->due);
     }
     if (capture->format.coding == CODING_PLAIN) {
         frame->data = capture->buffers.items[index].data;

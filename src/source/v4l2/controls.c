@@ -49,12 +49,31 @@ static bool next_control(const struct capture_device *device, struct control *co
     return true;
 }
 
+// Newer kernels renamed these on USB cameras, and a configuration may use either name.
+static const char *const synonyms[][2] = {
+    {"auto_exposure", "exposure_auto"},
+    {"exposure_time_absolute", "exposure_absolute"},
+    {"exposure_dynamic_framerate", "exposure_auto_priority"},
+    {"white_balance_automatic", "white_balance_temperature_auto"},
+    {"focus_automatic_continuous", "focus_auto"},
+};
+
+static const char *present_name(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (strcmp(name, synonyms[i][1]) == 0) {
+            return synonyms[i][0];
+        }
+    }
+    return name;
+}
+
 static bool find_control(const struct capture_device *device, const char *name,
                          struct control *control)
 {
     *control = (struct control){0};
     while (next_control(device, control)) {
-        if (strcmp(control->name, name) == 0) {
+        if (strcmp(present_name(control->name), present_name(name)) == 0) {
             return true;
         }
     }

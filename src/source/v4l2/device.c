@@ -43,6 +43,7 @@ static bool check_capabilities(struct capture_device *device, struct error *erro
     const uint32_t can = device->about.capabilities & V4L2_CAP_DEVICE_CAPS
                              ? device->about.device_caps
                              : device->about.capabilities;
+    device->in_pipeline = can & V4L2_CAP_IO_MC;
     const char *problem = NULL;
     if (can & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) {
         problem = "is a codec or a scaler, not a camera";

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "source/v4l2/internal.h"
 
+#include <errno.h>
 #include <libv4lconvert.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,25 +10,32 @@
 static const double rate_tolerance = 0.99;
 
 struct wanted_format {
-    uint32_t fourcc, width, height;
+    uint32_t fourcc, width, height, field;
     int stride;
 };
 
 // How far a format is from what is wanted, the most important part first.
 struct format_cost {
-    double size, colour, rate;
+    double refused, size, colour, rate;
 };
 
 static struct v4l2_format as_format(const struct capture_device *device,
                                     const struct wanted_format *wanted)
 {
+    // Unless asked for full range, i.MX8's ISI calls even grey and RGB limited.
+    const struct pixel_format *pixels = pixel_format_coded(wanted->fourcc);
+    const bool full = pixels && pixels->coding == CODING_PLAIN && pixels->model != COLOUR_YUV;
+    const uint32_t space = full ? V4L2_COLORSPACE_SRGB : V4L2_COLORSPACE_DEFAULT;
+    const uint32_t range = full ? V4L2_QUANTIZATION_FULL_RANGE : V4L2_QUANTIZATION_DEFAULT;
     struct v4l2_format format = {.type = device->type};
     if (capture_is_multiplanar(device)) {
         format.fmt.pix_mp = (struct v4l2_pix_format_mplane){
             .width = wanted->width,
             .height = wanted->height,
             .pixelformat = wanted->fourcc,
-            .field = V4L2_FIELD_NONE,
+            .field = wanted->field,
+            .colorspace = space,
+            .quantization = range,
             .plane_fmt[0].bytesperline = wanted->stride,
         };
     } else {
@@ -35,7 +43,10 @@ static struct v4l2_format as_format(const struct capture_device *device,
             .width = wanted->width,
             .height = wanted->height,
             .pixelformat = wanted->fourcc,
-            .field = V4L2_FIELD_NONE,
+            .field = wanted->field,
+            .colorspace = space,
+            .priv = V4L2_PIX_FMT_PRIV_MAGIC,
+            .quantization = range,
             .bytesperline = wanted->stride,
         };
     }
@@ -94,18 +105,23 @@ static struct format_cost try_format(const struct capture_device *device,
 {
     wanted.fourcc = pixels->fourcc;
     struct v4l2_format format = as_format(device, &wanted);
-    capture_ioctl(device, VIDIOC_TRY_FMT, &format); // optional; without it, hope for the best
+    // Rockchip's HDMI input lists four formats, and takes only its signal's. TRY_FMT is optional.
+    const bool taken = capture_ioctl(device, VIDIOC_TRY_FMT, &format) || errno == ENOTTY;
     const struct v4l2_pix_format got = picture_of(&format);
     const double rate = capture_best_rate(device, wanted.fourcc, got.width, got.height);
     return (struct format_cost){
+        .refused = !taken || got.pixelformat != wanted.fourcc,
         .size = fabs((double)got.width - wanted.width) + fabs((double)got.height - wanted.height),
         .colour = request->colour && pixels->coding == CODING_PLAIN && pixels->model == COLOUR_GREY,
-        .rate = rate > 0 ? fmax(request->settings->fps * rate_tolerance - rate, 0) : 0,
+        .rate = rate > 0 ? fmax(source_fps(request->settings) * rate_tolerance - rate, 0) : 0,
     };
 }
 
 static bool is_better(const struct format_cost *a, const struct format_cost *b)
 {
+    if (a->refused != b->refused) {
+        return a->refused < b->refused;
+    }
     if (a->size != b->size) {
         return a->size < b->size;
     }
@@ -128,12 +144,17 @@ static uint32_t convertible_format(const struct capture_device *device, struct w
     return found ? from.fmt.pix.pixelformat : 0;
 }
 
-// Returns 0 if no format will do.
+// `wanted` has the present format. Returns 0 if none will do.
 static uint32_t choose_format(const struct capture_device *device,
                               const struct source_request *request, struct wanted_format wanted)
 {
+    // Such a node lists all that it could ever carry, but only what its pipeline gives will stream.
+    if (device->in_pipeline &&
+        (pixel_format_coded(wanted.fourcc) || !capture_is_multiplanar(device))) {
+        return wanted.fourcc;
+    }
     uint32_t best = 0;
-    struct format_cost least = {.size = INFINITY};
+    struct format_cost least = {.refused = INFINITY};
     for (const struct pixel_format *pixels = pixel_formats; pixels->name; pixels++) {
         if (!is_offered(device, pixels->fourcc)) {
             continue;
@@ -220,8 +241,10 @@ bool capture_format_negotiate(const struct capture_device *device,
         return capture_fail(error, "say its format");
     }
     struct wanted_format wanted = {
+        .fourcc = picture_of(&agreed).pixelformat,
         .width = settings->width ? (uint32_t)settings->width : picture_of(&agreed).width,
         .height = settings->height ? (uint32_t)settings->height : picture_of(&agreed).height,
+        .field = device->in_pipeline ? picture_of(&agreed).field : V4L2_FIELD_NONE,
         .stride = settings->stride,
     };
     const struct pixel_format *named = pixel_format_named(settings->format);
@@ -236,6 +259,6 @@ bool capture_format_negotiate(const struct capture_device *device,
     if (!read_agreed_format(&agreed, settings->stride, format, error)) {
         return false;
     }
-    format->fps = set_rate(device, settings->fps);
+    format->fps = set_rate(device, source_fps(settings));
     return true;
 }

@@ -13,6 +13,7 @@ struct capture_device {
     int fd;
     enum v4l2_buf_type type;
     struct v4l2_capability about;
+    bool in_pipeline; // a media controller decides what it receives
 };
 
 // Refuses a node that cannot stream pictures. Close it either way.

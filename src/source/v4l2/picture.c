@@ -90,9 +90,7 @@ static bool inspect_jpeg(struct capture_decoder *decoder, struct capture_picture
 {
     const uint8_t *data = data_of(decoder, &picture->filled);
     const size_t size = picture->filled.end[0] - picture->filled.begin[0];
-    picture->parser = (struct jpeg_parser){0};
-    if (size < sizeof jpeg_magic || memcmp(data, jpeg_magic, sizeof jpeg_magic) != 0 ||
-        jpeg_parse(&picture->parser, data, size) != JPEG_WHOLE) {
+    if (!jpeg_parse_frame(&picture->parser, data, size)) {
         return cut_short(error);
     }
     return jpeg_describe(&decoder->jpeg, data, picture->parser.at, decoder->request->colour,
@@ -130,7 +128,14 @@ bool capture_picture_inspect(struct capture_decoder *decoder, struct capture_pic
         whole = inspect_converted(decoder, picture, error);
         break;
     }
-    source_apply_range(decoder->request->settings, &picture->layout);
+    source_apply_colour(decoder->request->settings, &picture->layout);
+    // Two fields, one below the other, show the scene twice. The first is the picture.
+    const uint32_t field = decoder->format->picture.field;
+    if (whole && decoder->format->coding != CODING_JPEG &&
+        (field == V4L2_FIELD_SEQ_TB || field == V4L2_FIELD_SEQ_BT)) {
+        picture->layout.height /= 2;
+        return source_check_size(picture->layout.width, picture->layout.height, error);
+    }
     return whole;
 }
 

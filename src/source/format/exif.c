@@ -1,0 +1,34 @@
+#include "source/format/exif.h"
+
+#include "base/util.h"
+
+enum { HEADER_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8, ORIENTATION_TAG = 0x0112 };
+
+static const struct orientation orientations[] = {
+    [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
+    [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
+    [8] = {true, false, true},
+};
+
+static uint32_t number_at(const uint8_t *bytes, size_t at, int length)
+{
+    const bool big_endian = bytes[0] == 'M';
+    uint32_t number = 0;
+    for (int i = 0; i < length; i++) {
+        number = number << 8 | bytes[at + (big_endian ? i : length - 1 - i)];
+    }
+    return number;
+}
+
+struct orientation exif_orientation(const uint8_t *bytes, size_t size)
+{
+    size_t at = size >= HEADER_BYTES ? number_at(bytes, 4, 4) : size;
+    uint32_t entries = at < size && size - at >= 2 ? number_at(bytes, at, 2) : 0;
+    for (at += 2; entries > 0 && at + ENTRY_BYTES <= size; entries--, at += ENTRY_BYTES) {
+        const uint32_t value = number_at(bytes, at + VALUE_AT, 2);
+        if (number_at(bytes, at, 2) == ORIENTATION_TAG && value < COUNT_OF(orientations)) {
+            return orientations[value];
+        }
+    }
+    return (struct orientation){0};
+}

@@ -1,0 +1,8 @@
+// Reads which way up a photograph is shown.
+#pragma once
+
+#include "model/frame.h"
+
+// From EXIF data, which starts with a TIFF header. Data that does not say leaves the picture as it
+// is stored.
+struct orientation exif_orientation(const uint8_t *bytes, size_t size);
