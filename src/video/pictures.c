@@ -35,7 +35,8 @@ static bool relay_body(const struct video_job *job, AVIOContext *bytes, struct e
     while ((count = avio_read_partial(bytes, buffer, sizeof buffer)) >= 0) {
         output_bytes(buffer, count);
     }
-    return count == AVERROR_EOF || input_fail(job, count, error);
+    // FFmpeg calls the end of a body that has no length an error. camstat can tell a cut picture.
+    return count == AVERROR_EOF || count == AVERROR(EIO) || input_fail(job, count, error);
 }
 
 bool pictures_relay(const struct video_job *job, AVIOContext **bytes, struct error *error)

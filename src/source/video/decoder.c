@@ -81,9 +81,9 @@ int decoder_start(struct running_command *command, const struct source_request *
     const int output = command_spawn(command, (char *const[]){program, NULL}, job);
     if (output < 0) {
         error_set(error, EX_UNAVAILABLE,
-                  "is not Y4M, JPEG, PNG, PGM, PPM or PFM, and so needs %s: %s. To build it, install "
-                  "ffmpeg's libavformat-dev and libswscale-dev, and run make again",
-                  program, strerror(errno));
+                  "video and network cameras need %s: %s; install ffmpeg, libavformat-dev and "
+                  "libswscale-dev, and build camstat again%s",
+                  program, strerror(errno), url_is(request->path) ? "" : ", or for raw frames set source.format, width and height");
     }
     close(job);
     return output;

@@ -27,6 +27,7 @@ static void note(char call)
 static cl_mem map_descriptor(cl_context context, int fd, size_t size, cl_int *status)
 {
     note('i');
+    assert_int_equal(size, lseek(fd, 0, SEEK_END));
     *status = CL_INVALID_OPERATION;
     void *data = refusing ? NULL : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     return data ? clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, data, status) : NULL;
@@ -120,8 +121,9 @@ static void frames_are_read_in_place(void **state)
     for (int i = 0; i < BUFFERS; i++) {
         const int fd = memfd_create("frame", MFD_CLOEXEC);
         assert_int_equal(ftruncate(fd, BYTES), 0);
+        // As with NV12M, the descriptor holds only the first of two planes.
         buffers[i] = (struct capture_buffer){
-            mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0), BYTES, fd};
+            mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0), 2 * BYTES, fd, BYTES};
     }
     struct measure *measure = measure_create();
     memcpy(measure->settings.opencl.device, "cpu", sizeof "cpu");

@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,13 +24,30 @@ static void arguments_reach_the_program_as_they_are(void **state)
 {
     struct playback *playback = *state;
     playback_command(playback, "printf", "P5 16 16 255\\n%-256s", "$HOME;*", NULL);
-    for (int realtime = 0; realtime < 2; realtime++) {
-        playback->request.realtime = realtime;
-        assert_string_equal(playback_story(playback), "FE");
-        assert_memory_equal(playback->staging, "$HOME;* ", 8);
-        assert_string_equal(source_info(playback->source)->name, "printf");
-        assert_no_children();
+    assert_string_equal(playback_story(playback), "FE");
+    assert_memory_equal(playback->staging, "$HOME;* ", 8);
+    assert_string_equal(source_info(playback->source)->name, "printf");
+    assert_no_children();
+}
+
+static void one_picture_is_a_slow_camera_but_two_are_a_stream(void **state)
+{
+    struct playback *playback = *state;
+    playback->request.realtime = true;
+    playback->settings.fps = 50;
+    playback_command(playback, "sh", "-c", "printf 'P5 16 16 255\\n%-256s' $$", NULL);
+    char before[8] = "";
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(playback_read(playback), SOURCE_FRAME);
+        assert_memory_not_equal(playback->staging, before, sizeof before);
+        memcpy(before, playback->staging, sizeof before);
     }
+    assert_int_equal(playback->layouts, 1);
+
+    playback_command(playback, "printf", "P5 16 16 255\\n%-256s", "one", "two", NULL);
+    const char *story = playback_story(playback);
+    assert_string_equal(story + strspn(story, "F"), "E");
+    assert_no_children();
 }
 
 static void a_failure_is_explained_without_the_arguments(void **state)
@@ -138,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLAYBACK_TEST(arguments_reach_the_program_as_they_are),
+        PLAYBACK_TEST(one_picture_is_a_slow_camera_but_two_are_a_stream),
         PLAYBACK_TEST(a_failure_is_explained_without_the_arguments),
         PLAYBACK_TEST(silence_is_a_failure_and_not_a_frame),
         PLAYBACK_TEST(closing_ends_a_stubborn_program_and_its_children),

@@ -1,3 +1,4 @@
+#include "support/near.h"
 #include "support/playback.h"
 
 #include <png.h>
@@ -64,16 +65,21 @@ static void add_png(struct playback *playback, const struct kind *kind, int inte
 static void check_pixel(const struct playback *playback, const struct kind *kind, int x, int y)
 {
     if (kind->type == PNG_COLOR_TYPE_PALETTE) {
-        assert_int_equal(playback_sample(playback, 1, x, y), 255 - stored(kind, 0, x, y));
+        const int index = stored(kind, 0, x, y); // the first two are all but transparent
+        assert_int_equal(playback_sample(playback, 1, x, y), index < 2 ? 255 : 255 - index);
         return;
     }
     const int scale = playback->layout.white / ((1 << kind->depth) - 1);
+    const double white = playback->layout.white;
+    const bool opaque = !(kind->type & PNG_COLOR_MASK_ALPHA);
+    const double alpha = opaque ? 1 : stored(kind, kind->channels - 1, x, y) / white;
     for (int i = 0; i < (kind->channels < 3 ? 1 : 3); i++) {
-        assert_int_equal(playback_sample(playback, i, x, y), stored(kind, i, x, y) * scale);
+        assert_near(playback_sample(playback, i, x, y),
+                    alpha * stored(kind, i, x, y) * scale + (1 - alpha) * white, opaque ? 0 : 1);
     }
 }
 
-static void every_kind_gives_its_stored_samples(void **state)
+static void every_kind_gives_its_samples_laid_on_white(void **state)
 {
     static const struct kind kinds[] = {
         {PNG_COLOR_TYPE_GRAY, 1, 1},    {PNG_COLOR_TYPE_GRAY, 2, 1},
@@ -124,12 +130,32 @@ static void a_damaged_picture_costs_only_itself(void **state)
     assert_true(playback_said(playback, "the PNG is damaged"));
 }
 
+static void a_wrong_header_or_chunk_length_costs_only_its_picture(void **state)
+{
+    // The width, the header's length, and that of the chunk after it.
+    static const int places[] = {16, 19, 10, 34, 35};
+    struct playback *playback = *state;
+    for (size_t i = 0; i < 2 * COUNT_OF(places); i++) {
+        playback_clear(playback);
+        add_png(playback, &grey, PNG_INTERLACE_NONE);
+        const off_t size = lseek(playback->file, 0, SEEK_CUR);
+        for (int more = 0; more < 3; more++) {
+            add_png(playback, &grey, PNG_INTERLACE_NONE);
+        }
+        assert_int_equal(pwrite(playback->file, "\x20", 1, size + places[i / 2]), 1);
+        playback->trickle = i % 2 * 7;
+        assert_string_equal(playback_story(playback), "FCFFE");
+        assert_int_equal(playback->layouts, 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PLAYBACK_TEST(every_kind_gives_its_stored_samples),
+        PLAYBACK_TEST(every_kind_gives_its_samples_laid_on_white),
         PLAYBACK_TEST(a_picture_cut_anywhere_is_not_measured),
         PLAYBACK_TEST(a_damaged_picture_costs_only_itself),
+        PLAYBACK_TEST(a_wrong_header_or_chunk_length_costs_only_its_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

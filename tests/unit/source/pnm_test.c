@@ -142,9 +142,24 @@ static void bad_headers_and_samples_are_named(void **state)
     assert_true(playback_said(playback, "bytes apart"));
 }
 
+static void a_wrong_header_costs_only_its_picture(void **state)
+{
+    static const char *const headers[] = {"P5 16 1x 255", "P5 16 16 0", "P5 16 99999 255"};
+    struct playback *playback = *state;
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        playback_clear(playback);
+        for (int n = 0; n < 3; n++) {
+            playback_print(playback, "%s\n", n == 1 ? headers[i] : "P5 16 16 255");
+            playback_repeat(playback, 7, 256);
+        }
+        assert_string_equal(playback_story(playback), "FCFE");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        PLAYBACK_TEST(a_wrong_header_costs_only_its_picture),
         PLAYBACK_TEST(every_kind_and_depth_is_read_twice_over),
         PLAYBACK_TEST(headers_as_people_write_them_leave_the_first_pixel_alone),
         PLAYBACK_TEST(floats_come_upright_in_either_byte_order),

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-static void only_cameras_and_commands_come_back(void **state)
+static void only_cameras_addresses_and_commands_come_back(void **state)
 {
     static const struct {
         const char *path;
@@ -13,7 +13,7 @@ static void only_cameras_and_commands_come_back(void **state)
     } cases[] = {
         {"/dev/video-absent", true}, {"/dev/v4l/by-id/absent", true}, {"/dev/null", false},
         {"/dev/shm/absent", false},  {"absent.y4m", false},           {"-", false},
-        {"pattern", false},
+        {"pattern", false}, {"rtsp://camera.invalid/", true},
     };
     struct playback *playback = *state;
     playback_command(playback, "true", NULL);
@@ -30,7 +30,9 @@ static void what_cannot_be_opened_is_named_with_its_cure(void **state)
         {"absent.y4m", "absent.y4m: No such file or directory; check the path"},
         {"/dev/video-absent", "/dev/video-absent: no such camera; plug it in"},
         {"/", "/: is a folder"},
-        {"rtsp://me:hunter2@camera.invalid/", "read it with ffmpeg"},
+        {"rtmp://me:hunter2@camera.invalid/", "read any other with ffmpeg"},
+{"rtsp://me:hunter2/@camera.invalid/", "source.password_file"},
+{"http://me:hunter2@/", "names no host"},
     };
     struct playback *playback = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -70,7 +72,7 @@ static void settings_that_cannot_work_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PLAYBACK_TEST(only_cameras_and_commands_come_back),
+        PLAYBACK_TEST(only_cameras_addresses_and_commands_come_back),
         PLAYBACK_TEST(what_cannot_be_opened_is_named_with_its_cure),
         PLAYBACK_TEST(settings_that_cannot_work_are_refused),
     };

@@ -1,0 +1,156 @@
+"""Network cameras on loopback. Each shows PICTURE, wants a login, and can be restarted."""
+
+import base64
+import io
+import ssl
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from harness import Argument, analyze, free_port, is_listening, sets, wait_for
+from PIL import Image
+
+USER = "admin"
+PASSWORD = "Zq7 p@:/?#%41+&=[]\\\"'$é!"
+SIZE = (320, 180)
+PICTURE = Image.fromarray(np.random.default_rng(1).integers(0, 200, (9, 16, 3), np.uint8)).resize(SIZE)
+KINDS = ["h264", "h265", "mjpeg", "snapshot"]
+ENCODERS = {
+    "h264": ["-c:v", "libx264", "-qp", "0"],
+    "h265": ["-c:v", "libx265", "-x265-params", "lossless=1:log-level=error"],
+}
+
+
+def ffmpeg(*arguments: Argument) -> None:
+    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *arguments], check=True)
+
+
+def jpeg() -> bytes:
+    data = io.BytesIO()
+    PICTURE.save(data, "JPEG")
+    return data.getvalue()
+
+
+class Camera:
+    url: str
+    still: Path  # a file with the very pixels that it sends
+
+    def __init__(self, folder: Path) -> None:
+        self.port = free_port()
+        self.password_file = folder / "camera.pass"
+        self.password_file.write_text(PASSWORD + "\n")
+        self.password_file.chmod(0o644)
+
+    def login(self) -> list[str]:
+        return sets(f"source.username={USER}", f"source.password_file={self.password_file}")
+
+    def mean(self, *arguments: Argument) -> float:
+        return float(analyze(self.still, *arguments)[0]["stats"]["mean"])
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        raise NotImplementedError
+
+
+class RtspCamera(Camera):
+    def __init__(self, folder: Path, codec: str) -> None:
+        super().__init__(folder)
+        self.url = f"rtsp://127.0.0.1:{self.port}/clip"
+        self.codec, self.still, self.clip = codec, folder / "still.y4m", folder / "clip.mkv"
+        PICTURE.save(folder / "still.png")
+        ffmpeg("-r", "5", "-i", folder / "still.png", "-pix_fmt", "yuv420p", self.still)
+        encoder = [*ENCODERS[codec], "-preset", "ultrafast", "-bf", "0"]
+        ffmpeg("-stream_loop", "4", "-i", self.still, *encoder, folder / "second.mkv")
+        ffmpeg("-stream_loop", "299", "-i", folder / "second.mkv", "-c", "copy", self.clip)
+
+    def start(self) -> None:
+        script = Path(__file__).with_name("rtsp_server.py")
+        self.process = subprocess.Popen(
+            [sys.executable, script, str(self.port), self.codec, self.clip, USER],
+            stdin=subprocess.PIPE,
+        )
+        assert self.process.stdin
+        with self.process.stdin as pipe:
+            pipe.write(PASSWORD.encode())
+        wait_for(lambda: is_listening(self.port) or self.process.poll(), "the RTSP server")
+        assert self.process.returncode is None
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+class HttpCamera(Camera):
+    """With `tls`, a certificate and its key."""
+
+    def __init__(self, folder: Path, kind: str, tls: tuple[Path, Path] | None = None) -> None:
+        super().__init__(folder)
+        self.url = f"{'https://localhost' if tls else 'http://127.0.0.1'}:{self.port}/{kind}"
+        self.tls, self.still = tls, folder / "still.jpg"
+        self.still.write_bytes(jpeg())
+        self.fetches = 0
+
+    def answer(self, request: BaseHTTPRequestHandler, stopped: threading.Event) -> None:
+        login = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+        allowed = request.headers["Authorization"] == f"Basic {login}"
+        request.send_response(200 if allowed else 401)
+        request.send_header("WWW-Authenticate", 'Basic realm="camera"')
+        stream = allowed and request.path == "/mjpeg"
+        picture = self.still.read_bytes()
+        kind = "multipart/x-mixed-replace; boundary=frame" if stream else "image/jpeg"
+        request.send_header("Content-Type", kind)
+        request.end_headers()
+        self.fetches += allowed
+        if allowed and not stream:
+            request.wfile.write(picture)
+        while stream and not stopped.is_set():
+            request.wfile.write(b"\r\n--frame\r\nContent-Type: image/jpeg\r\n\r\n" + picture)
+            time.sleep(0.05)
+
+    def start(self) -> None:
+        camera, stopped = self, threading.Event()
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self) -> None:
+                with suppress(OSError):
+                    camera.answer(self, stopped)
+
+            def log_message(self, *_: Any) -> None:
+                pass
+
+        self.stopped = stopped
+        self.server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self.tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*self.tls)
+            self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def stop(self) -> None:
+        self.stopped.set()
+        self.server.shutdown()
+        self.server.server_close()
+
+
+@contextmanager
+def running(folder: Path, kind: str, tls: tuple[Path, Path] | None = None) -> Iterator[Camera]:
+    camera = RtspCamera(folder, kind) if kind in ENCODERS else HttpCamera(folder, kind, tls)
+    camera.start()
+    try:
+        yield camera
+    finally:
+        camera.stop()
+
+
+def children(pid: int) -> list[int]:
+    found = subprocess.run(["pgrep", "-P", str(pid)], stdout=subprocess.PIPE, text=True)
+    return [int(word) for word in found.stdout.split()]
