@@ -9,8 +9,9 @@
 KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
 {
     local short4 down[TILE_HEIGHT / 2 * DOWN_QUADS];
-    const int2 tile = this_tile();
     const struct level next = level_at(1, width, height);
+    FOR_EACH_TILE_ROW (top, TILE_HEIGHT, height) {
+    const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, top);
     blur_plane_down(PLANE, tile, DOWN_QUADS, TILE_HEIGHT, 2, down);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, TILE_QUADS / 2 * TILE_HEIGHT / 2) {
@@ -21,6 +22,8 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
             *(global short4 *)(levels + place_in(next, at.x, at.y)) =
                 blur_across(down + row * DOWN_QUADS + 2 * q, 2);
         }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 
@@ -41,10 +44,10 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 siz
         const int q = job % down_quads;
         const int x = corner.x + 4 * (q - QUADS(RADIUS));
         const int top = job / down_quads * RUN;
-        int4 column[RUN + 2 * RADIUS];
+        short4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
             column[j] =
-                convert_int4(level_read_quad(levels, level, x, corner.y + top + j - RADIUS));
+                level_read_quad(levels, level, x, corner.y + top + j - RADIUS);
         }
         FOR_TAPS (int j = 0; j < RUN; j++) {
             down[(top + j) * down_quads + q] = blur_down_at(column + RADIUS + j, x, level.width);
@@ -70,8 +73,12 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 siz
 KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
 {
     local short4 down[TILE_HEIGHT * DOWN_QUADS];
-    blur_level(PYRAMID, level_at(number, width, height), this_tile(),
+    const struct level level = level_at(number, width, height);
+    FOR_EACH_TILE_ROW (top, TILE_HEIGHT, level.height) {
+        blur_level(PYRAMID, level, (int2)(get_group_id(0) * TILE_WIDTH, top),
                (int2)(TILE_QUADS, TILE_HEIGHT), down);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
 }
 
 // The levels that fit in local memory whole cost less than their launches, so one group does all.

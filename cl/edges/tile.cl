@@ -35,9 +35,9 @@ INLINE void blur_once_down(local const short4 *once, local short4 *down)
 {
     FOR_EACH_JOB (job, ONCE_QUADS * SIGN_RUNS) {
         const int first = job / ONCE_QUADS * RUN * ONCE_QUADS + job % ONCE_QUADS;
-        int4 column[RUN + 2 * RADIUS];
+        short4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = convert_int4(once[first + j * ONCE_QUADS]);
+            column[j] = once[first + j * ONCE_QUADS];
         }
         FOR_TAPS (int j = 0; j < RUN; j++) {
             down[first + j * ONCE_QUADS] = blur_down(column + RADIUS + j);
@@ -99,11 +99,12 @@ KERNEL edges_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int 
     local short4 down[ONCE_ROWS * DOWN_QUADS];
     local short4 once[ONCE_ROWS * ONCE_QUADS];
     local uint counts[REGIONS];
-    const int2 tile = this_tile();
+    clear_local(counts, REGIONS);
+    FOR_EACH_TILE_ROW (tile_top, TILE_HEIGHT, height) {
+    const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, tile_top);
     // The place in the plane of the first blur's first sample.
     const int2 corner = tile - (int2)(4 + 4 * QUADS(RADIUS), 1 + RADIUS);
 
-    clear_local(counts, REGIONS);
     blur_plane_down(PLANE, corner, DOWN_QUADS, ONCE_ROWS, 1, down);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_JOB (job, ONCE_QUADS * ONCE_ROWS) {
@@ -130,6 +131,7 @@ KERNEL edges_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int 
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    }
     FOR_EACH_JOB (region, REGIONS) {
         if (counts[region]) {
             atomic_add(RESULTS + region, counts[region]);

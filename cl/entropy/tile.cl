@@ -27,8 +27,8 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
     local uint sums[TILE_BLOCKS];
     local struct block blocks[TILE_BLOCKS];
     const int left = get_group_id(0) * TILE_BLOCKS * BLOCK;
-    const int top = get_group_id(1) * BLOCK;
 
+    FOR_EACH_TILE_ROW (top, BLOCK, height) {
     clear_local(bins, TILE_BLOCKS * 256);
     clear_local(sums, TILE_BLOCKS);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -57,4 +57,5 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
             atomic_add(RESULTS + region * ENTROPY_WORDS + PIXELS, area);
         }
     }
+}
 }

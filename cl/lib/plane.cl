@@ -36,6 +36,12 @@ INLINE int launch_place(void)
 // Spreads `count` jobs over the work-group, whatever its shape.
 #define FOR_EACH_JOB(job, count) for (int job = group_place(); job < (count); job += GROUP_SIZE)
 
+// Takes a work-group through its rows of tiles, in a launch that gpu_tile_rows() has bounded. A
+// barrier must part the last reads of local memory from the next tile's writes.
+#define FOR_EACH_TILE_ROW(top, tile_height, height)                                                \
+    for (int top = get_group_id(1) * (tile_height); top < (height);                                \
+         top += get_num_groups(1) * (tile_height))
+
 // The work-group must then pass a barrier.
 INLINE void clear_local(local uint *words, int count)
 {

@@ -60,7 +60,8 @@ INLINE void confirm_blob(SEARCH_PARAMS, int scale, int x, int y)
         return;
     }
     const int dark = sign > 0;
-    count_at(ZONE_MAP, x << scale, y << scale, RESULTS + 2 * (scale - 1) + dark, 2 * scales);
+    // The sum comes first: Mesa cannot widen a truth value to a pointer's size for a Mali T860.
+    count_at(ZONE_MAP, x << scale, y << scale, RESULTS + (2 * (scale - 1) + dark), 2 * scales);
     if (inspecting && marks) {
         atomic_or(marks + place / MARKS_PER_WORD, 1u << (place % MARKS_PER_WORD * 2 + dark));
     }

@@ -8,24 +8,20 @@
 
 #define MULTIPLY_FIXED(values, tap) (((values) * (tap) + 0x4000) >> 15)
 
-INLINE int2 this_tile(void)
+// `centre` points into a column of quads, one from each row. They are kept short, since a Mali has
+// few registers.
+INLINE short4 blur_down(const short4 *centre)
 {
-    return (int2)(get_group_id(0) * TILE_WIDTH, get_group_id(1) * TILE_HEIGHT);
-}
-
-// `centre` points into a column of quads, one from each row.
-INLINE short4 blur_down(const int4 *centre)
-{
-    int4 sum = MULTIPLY_FIXED(centre[0], taps[0]);
+    int4 sum = MULTIPLY_FIXED(convert_int4(centre[0]), taps[0]);
     FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
+        sum += MULTIPLY_FIXED(convert_int4(centre[-k] + centre[k]), taps[k]);
     }
     return convert_short4(sum >> EXTRA_BITS);
 }
 
 // The same for a column read from the quads nearest to x: replicating one result costs less than
 // replicating every sample.
-INLINE short4 blur_down_at(const int4 *centre, int x, int width)
+INLINE short4 blur_down_at(const short4 *centre, int x, int width)
 {
     short4 quad = blur_down(centre);
     REPLICATE_QUAD(quad, x, width);
@@ -41,10 +37,10 @@ INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, int quads, int rows, int 
         const int q = job % quads;
         const int x = corner.x + 4 * (q - QUADS(RADIUS));
         const int top = job / quads * RUN;
-        int4 column[RUN + 2 * RADIUS];
+        short4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j <= RUN - step + 2 * RADIUS; j++) {
             column[j] =
-                TO_FIXED(convert_int4(plane_read_quad(PLANE, x, corner.y + top + j - RADIUS)));
+                TO_FIXED(convert_short4(plane_read_quad(PLANE, x, corner.y + top + j - RADIUS)));
         }
         FOR_TAPS (int j = 0; j < RUN; j += step) {
             down[(top + j) / step * quads + q] = blur_down_at(column + RADIUS + j, x, width);

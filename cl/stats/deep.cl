@@ -73,8 +73,9 @@ KERNEL stats_deep(global const float *deep, int width, int height, int stride, Z
                 chosen[i] = m < 0 ? left + 8 * i + (int8)(0, 1, 2, 3, 4, 5, 6, 7) < width
                                   : convert_int8(vload8(i, masks + mask * CELL_WIDTH));
             }
+            // Added to the pointer one at a time, the offsets crash Mesa's compiler for Mali.
             partials[m < 0 ? index : cell_count + mask] =
-                measure(deep + top * stride + left, stride, rows, chosen);
+                measure(deep + (top * stride + left), stride, rows, chosen);
         }
     }
 }

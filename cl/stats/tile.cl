@@ -6,20 +6,23 @@ struct totals {
     uint count, sum, squares, depth, greatest;
 };
 
-// Of the pixels in `chosen`, a bit for each row.
-INLINE struct totals measure(const uchar4 *column, uint4 chosen)
+// Of the pixels in `chosen`, a bit for each row. Kept in an array, they would spill on a Mali.
+INLINE struct totals measure(PLANE_PARAMS, int x, int top, uint4 chosen)
 {
     uint4 sum = 0;
     uint4 squares = 0;
     uint4 depth = 0;
     uint4 greatest = 0;
-    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
-        const uint4 keep = (chosen >> j & 1) * 255;
-        const uint4 values = convert_uint4(column[j]) & keep;
+    // Four rows at a time: with a known count, Mesa 25.0 would unroll it all, and spill.
+    for (uint4 rest = chosen; rest.x | rest.y | rest.z | rest.w; rest >>= 4, top += 4) {
+    FOR_UNROLLED (int j = 0; j < 4; j++) {
+        const uint4 keep = (rest >> j & 1) * 255;
+        const uint4 values = convert_uint4(plane_read_quad(PLANE, x, top + j)) & keep;
         sum += values;
         squares += values * values;
         depth = max(depth, keep - values);
         greatest = max(greatest, values);
+    }
     }
     const uint4 count = popcount(chosen);
     const struct totals totals = {
@@ -53,13 +56,9 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
     const int x = item % ((width + 3) / 4) * 4;
     const int top = item / ((width + 3) / 4) * CELL_HEIGHT;
     if (top < height) {
-        uchar4 column[CELL_HEIGHT];
-        FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
-            column[j] = plane_read_quad(PLANE, x, top + j);
-        }
         const uint rows = (1 << min(height - top, CELL_HEIGHT)) - 1;
         const struct totals whole =
-            measure(column, as_uint4(x + (int4)(0, 1, 2, 3) < width) & rows);
+            measure(PLANE, x, top, as_uint4(x + (int4)(0, 1, 2, 3) < width) & rows);
         add_totals(words, whole);
         struct zone_cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
@@ -67,7 +66,7 @@ KERNEL stats_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         }
         for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
             add_totals(words + (1 + take_bit(&cell.partly)) * STATS_WORDS,
-                       measure(column, convert_uint4(vload4(0, masks + mask))));
+                       measure(PLANE, x, top, convert_uint4(vload4(0, masks + mask))));
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "gpu/internal.h"
 
@@ -105,6 +106,12 @@ static bool choose(struct gpu *gpu, struct error *error)
     }
     if (!best) {
         return refuse(&survey, gpu->settings.device, error);
+    }
+    for (int i = 0; i < survey.count && best->traits.cpu && !gpu_cache_workshop(); i++) {
+        const struct gpu_candidate *candidate = &survey.candidates[i];
+        if (candidate->rejection && is_wanted(candidate, gpu->settings.device)) {
+            log_warning("passing over %s: %s", candidate->traits.name, candidate->rejection);
+        }
     }
     gpu->chosen = *best;
     gpu->identity = identify(best);

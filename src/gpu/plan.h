@@ -66,6 +66,9 @@ void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes);
 // For a tile kernel whose private arrays can be large: `bytes` for each work-item.
 void gpu_require_private_memory(struct gpu_plan *plan, const struct gpu_style *style, size_t bytes);
 
+// The rows of work-groups to launch for a kernel that has local memory and FOR_EACH_TILE_ROW.
+int gpu_tile_rows(const struct gpu_plan *plan, int columns, int rows);
+
 // Macros baked into a program. Keep frame sizes out: each new text is a new compilation.
 struct gpu_defines {
     char text[16 * KIB];

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gpu/internal.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,8 +38,14 @@ static struct gpu_traits read_traits(cl_device_id device)
     return traits;
 }
 
-static const char *find_rejection(cl_device_id device)
+static const char *find_rejection(const struct gpu_candidate *candidate)
 {
+    // It builds programs, and crashes on the first launch of any.
+    if (strcmp(candidate->platform_name, "rusticl") == 0 && strstr(candidate->traits.name, "Mali") &&
+        strtol(candidate->driver, NULL, 10) < 23) {
+        return "Mesa 22 crashes when a Mali runs a kernel; install Mesa 25 or later";
+    }
+    cl_device_id device = candidate->device;
     cl_bool available = CL_FALSE;
     cl_bool compiler = CL_FALSE;
     char language[256] = "";
@@ -66,10 +73,10 @@ static void add_platform(struct gpu_survey *survey, cl_platform_id platform)
         candidate->platform = platform;
         candidate->device = devices[i];
         candidate->traits = read_traits(devices[i]);
-        candidate->rejection = find_rejection(devices[i]);
         QUERY(devices[i], CL_DRIVER_VERSION, candidate->driver);
         clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof candidate->platform_name,
                           candidate->platform_name, NULL);
+        candidate->rejection = find_rejection(candidate);
     }
 }
 

@@ -55,14 +55,16 @@ static bool fits_top(const struct level *level, int radius, int quads)
 static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int radius, int quads,
                        const struct blobs *blobs, const struct plane *plane)
 {
-    GPU_LAUNCH(plan, program, "blobs_first_tile", divide_up(plane->width, TILE_WIDTH),
-               divide_up(plane->height, TILE_HEIGHT), GPU_PLANE(plane), GPU_PYRAMID(blobs));
+    int columns = divide_up(plane->width, TILE_WIDTH);
+    GPU_LAUNCH(plan, program, "blobs_first_tile", columns,
+               gpu_tile_rows(plan, columns, divide_up(plane->height, TILE_HEIGHT)), GPU_PLANE(plane), GPU_PYRAMID(blobs));
     const int last = blobs->scales + 1;
     int i = 1;
     for (; i <= last && !fits_top(&blobs->levels[i], radius, quads); i++) {
         const struct level *level = &blobs->levels[i];
-        GPU_LAUNCH(plan, program, "blobs_level_tile", divide_up(level->width, TILE_WIDTH),
-                   divide_up(level->height, TILE_HEIGHT), GPU_PYRAMID(blobs), GPU_INT(plane->width),
+        columns = divide_up(level->width, TILE_WIDTH);
+        GPU_LAUNCH(plan, program, "blobs_level_tile", columns,
+                   gpu_tile_rows(plan, columns, divide_up(level->height, TILE_HEIGHT)), GPU_PYRAMID(blobs), GPU_INT(plane->width),
                    GPU_INT(plane->height), GPU_INT(i));
     }
     if (i <= last) {

@@ -79,8 +79,9 @@ static void *plan_edges(const struct metric_input *input, const void *values)
         const struct tile tile = choose_tile(plan, &style, radius, regions);
         gpu_define(&defines, "TILE_WIDTH", tile.width);
         gpu_define(&defines, "TILE_HEIGHT", tile.height);
+        const int columns = divide_up(plane->width, tile.width);
         GPU_LAUNCH(plan, gpu_program(plan, "cl/edges/tile.cl", &style, &defines), "edges_tile",
-                   divide_up(plane->width, tile.width), divide_up(plane->height, tile.height),
+                   columns, gpu_tile_rows(plan, columns, divide_up(plane->height, tile.height)),
                    GPU_PLANE(plane), GPU_ZONES(input->zones), GPU_RESULTS(edges->results),
                    GPU_INT(threshold), GPU_INSPECTING, GPU_MEMORY(map));
     } else {
