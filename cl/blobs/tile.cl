@@ -11,19 +11,19 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
     local short4 down[TILE_HEIGHT / 2 * DOWN_QUADS];
     const struct level next = level_at(1, width, height);
     FOR_EACH_TILE_ROW (top, TILE_HEIGHT, height) {
-    const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, top);
-    blur_plane_down(PLANE, tile, DOWN_QUADS, TILE_HEIGHT, 2, down);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (job, TILE_QUADS / 2 * TILE_HEIGHT / 2) {
-        const int q = job % (TILE_QUADS / 2);
-        const int row = job / (TILE_QUADS / 2);
-        const int2 at = tile / 2 + (int2)(4 * q, row);
-        if (at.x < next.width && at.y < next.height) {
-            *(global short4 *)(levels + place_in(next, at.x, at.y)) =
-                blur_across(down + row * DOWN_QUADS + 2 * q, 2);
+        const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, top);
+        blur_plane_down(PLANE, tile, DOWN_QUADS, TILE_HEIGHT, 2, down);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_JOB (job, TILE_QUADS / 2 * TILE_HEIGHT / 2) {
+            const int q = job % (TILE_QUADS / 2);
+            const int row = job / (TILE_QUADS / 2);
+            const int2 at = tile / 2 + (int2)(4 * q, row);
+            if (at.x < next.width && at.y < next.height) {
+                *(global short4 *)(levels + place_in(next, at.x, at.y)) =
+                    blur_across(down + row * DOWN_QUADS + 2 * q, 2);
+            }
         }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 
@@ -46,8 +46,7 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 siz
         const int top = job / down_quads * RUN;
         short4 column[RUN + 2 * RADIUS];
         FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] =
-                level_read_quad(levels, level, x, corner.y + top + j - RADIUS);
+            column[j] = level_read_quad(levels, level, x, corner.y + top + j - RADIUS);
         }
         FOR_TAPS (int j = 0; j < RUN; j++) {
             down[(top + j) * down_quads + q] = blur_down_at(column + RADIUS + j, x, level.width);
@@ -76,7 +75,7 @@ KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
     const struct level level = level_at(number, width, height);
     FOR_EACH_TILE_ROW (top, TILE_HEIGHT, level.height) {
         blur_level(PYRAMID, level, (int2)(get_group_id(0) * TILE_WIDTH, top),
-               (int2)(TILE_QUADS, TILE_HEIGHT), down);
+                   (int2)(TILE_QUADS, TILE_HEIGHT), down);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

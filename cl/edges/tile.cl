@@ -101,36 +101,36 @@ KERNEL edges_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int 
     local uint counts[REGIONS];
     clear_local(counts, REGIONS);
     FOR_EACH_TILE_ROW (tile_top, TILE_HEIGHT, height) {
-    const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, tile_top);
-    // The place in the plane of the first blur's first sample.
-    const int2 corner = tile - (int2)(4 + 4 * QUADS(RADIUS), 1 + RADIUS);
+        const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, tile_top);
+        // The place in the plane of the first blur's first sample.
+        const int2 corner = tile - (int2)(4 + 4 * QUADS(RADIUS), 1 + RADIUS);
 
-    blur_plane_down(PLANE, corner, DOWN_QUADS, ONCE_ROWS, 1, down);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (job, ONCE_QUADS * ONCE_ROWS) {
-        once[job] = blur_across(down + job / ONCE_QUADS * DOWN_QUADS + job % ONCE_QUADS, 1);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    replicate_borders((local short *)once, corner, width, height);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    blur_once_down(once, down);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    find_signs(down, once, threshold);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (job, TILE_WIDTH * TILE_HEIGHT / CELL_HEIGHT) {
-        const int x = tile.x + job % TILE_WIDTH;
-        const int top = tile.y + job / TILE_WIDTH * CELL_HEIGHT;
-        if (x < width && top < height) {
-            const uint edges = find_edges((local short *)once, corner, x, top, width, height);
-            if (edges) {
-                count_edges(ZONE_MAP, x, top, edges, counts);
-            }
-            if (inspecting && map) {
-                map[top / CELL_HEIGHT * stride + x] = edges;
+        blur_plane_down(PLANE, corner, DOWN_QUADS, ONCE_ROWS, 1, down);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_JOB (job, ONCE_QUADS * ONCE_ROWS) {
+            once[job] = blur_across(down + job / ONCE_QUADS * DOWN_QUADS + job % ONCE_QUADS, 1);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        replicate_borders((local short *)once, corner, width, height);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        blur_once_down(once, down);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        find_signs(down, once, threshold);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_JOB (job, TILE_WIDTH * TILE_HEIGHT / CELL_HEIGHT) {
+            const int x = tile.x + job % TILE_WIDTH;
+            const int top = tile.y + job / TILE_WIDTH * CELL_HEIGHT;
+            if (x < width && top < height) {
+                const uint edges = find_edges((local short *)once, corner, x, top, width, height);
+                if (edges) {
+                    count_edges(ZONE_MAP, x, top, edges, counts);
+                }
+                if (inspecting && map) {
+                    map[top / CELL_HEIGHT * stride + x] = edges;
+                }
             }
         }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
     FOR_EACH_JOB (region, REGIONS) {
         if (counts[region]) {

@@ -29,33 +29,34 @@ KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint
     const int left = get_group_id(0) * TILE_BLOCKS * BLOCK;
 
     FOR_EACH_TILE_ROW (top, BLOCK, height) {
-    clear_local(bins, TILE_BLOCKS * 256);
-    clear_local(sums, TILE_BLOCKS);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
-        const int x = job % ROW_QUADS * 4;
-        count_quad(plane_read_quad(PLANE, left + x, top + job / ROW_QUADS), x, width - left, table,
-                   bins, sums);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const int count = min(TILE_BLOCKS, (width - left + BLOCK - 1) / BLOCK);
-    FOR_EACH_JOB (b, count) {
-        blocks[b] = finish_block(ZONE_MAP, table, left + b * BLOCK, top, width, height, sums[b]);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_JOB (region, REGIONS) {
-        uint bits = 0;
-        uint area = 0;
-        for (int b = 0; b < count; b++) {
-            if (region == 0 || (blocks[b].zones >> (region - 1) & 1)) {
-                bits += blocks[b].bits;
-                area += blocks[b].pixels;
+        clear_local(bins, TILE_BLOCKS * 256);
+        clear_local(sums, TILE_BLOCKS);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
+            const int x = job % ROW_QUADS * 4;
+            count_quad(plane_read_quad(PLANE, left + x, top + job / ROW_QUADS), x, width - left,
+                       table, bins, sums);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const int count = min(TILE_BLOCKS, (width - left + BLOCK - 1) / BLOCK);
+        FOR_EACH_JOB (b, count) {
+            blocks[b] =
+                finish_block(ZONE_MAP, table, left + b * BLOCK, top, width, height, sums[b]);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_JOB (region, REGIONS) {
+            uint bits = 0;
+            uint area = 0;
+            for (int b = 0; b < count; b++) {
+                if (region == 0 || (blocks[b].zones >> (region - 1) & 1)) {
+                    bits += blocks[b].bits;
+                    area += blocks[b].pixels;
+                }
+            }
+            if (area) {
+                add_wide(RESULTS + region * ENTROPY_WORDS + BITS, bits);
+                atomic_add(RESULTS + region * ENTROPY_WORDS + PIXELS, area);
             }
         }
-        if (area) {
-            add_wide(RESULTS + region * ENTROPY_WORDS + BITS, bits);
-            atomic_add(RESULTS + region * ENTROPY_WORDS + PIXELS, area);
-        }
     }
-}
 }

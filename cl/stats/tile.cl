@@ -15,14 +15,14 @@ INLINE struct totals measure(PLANE_PARAMS, int x, int top, uint4 chosen)
     uint4 greatest = 0;
     // Four rows at a time: with a known count, Mesa 25.0 would unroll it all, and spill.
     for (uint4 rest = chosen; rest.x | rest.y | rest.z | rest.w; rest >>= 4, top += 4) {
-    FOR_UNROLLED (int j = 0; j < 4; j++) {
-        const uint4 keep = (rest >> j & 1) * 255;
-        const uint4 values = convert_uint4(plane_read_quad(PLANE, x, top + j)) & keep;
-        sum += values;
-        squares += values * values;
-        depth = max(depth, keep - values);
-        greatest = max(greatest, values);
-    }
+        FOR_UNROLLED (int j = 0; j < 4; j++) {
+            const uint4 keep = (rest >> j & 1) * 255;
+            const uint4 values = convert_uint4(plane_read_quad(PLANE, x, top + j)) & keep;
+            sum += values;
+            squares += values * values;
+            depth = max(depth, keep - values);
+            greatest = max(greatest, values);
+        }
     }
     const uint4 count = popcount(chosen);
     const struct totals totals = {

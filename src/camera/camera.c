@@ -78,6 +78,7 @@ bool camera_plan(struct camera *camera, const struct source_info *info, struct e
         .settings = &camera->request.settings->pipeline,
         .schema = camera->request.schema,
         .layout = info->layout,
+        .framing = camera->request.settings->source.framing,
         .buffers = info->buffers,
         .buffer_count = info->buffer_count,
         .inspectable = camera->request.inspectable,
@@ -112,9 +113,12 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
         return (struct camera_info){0};
     }
     const struct source_info *source = source_info(input->source);
+    struct framing framing;
+    framing_find(&camera->request.settings->source.framing, &source->layout, &framing,
+                 &(struct error){0});
     struct camera_info info = {
-        .width = source->layout.width,
-        .height = source->layout.height,
+        .width = framing.width,
+        .height = framing.height,
         .fps = source->fps,
         .plan_bytes = pipeline_bytes(camera->pipeline),
         .capture_bytes = source->bytes,

@@ -5,7 +5,7 @@
 
 struct clip {
     char name[OPTION_PATH_SIZE]; // with no password
-    struct source_info info; // without capture buffers
+    struct source_info info;     // without capture buffers
     const uint8_t *frames[32];
     int count;
     struct arena arena;

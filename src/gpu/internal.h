@@ -129,7 +129,8 @@ struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes);
 // How frames reach the device. Two slots take turns, so that one fills while the other is read.
 struct gpu_uploader {
     size_t bytes;
-    int plane_stride; // if not 0, frames are uploaded as planes
+    struct gpu_memory *replacement; // that later steps read instead, or NULL
+    int plane_stride;               // if not 0, frames are uploaded as planes
     struct staging_slot {
         cl_mem staging;
         uint8_t *mapped;

@@ -21,6 +21,8 @@ void gpu_plan_free(struct gpu_plan *plan);
 void gpu_stage(struct gpu_plan *plan, const char *name, int every);
 // Stands for the uploaded frame in a kernel's arguments.
 struct gpu_memory *gpu_frame(struct gpu_plan *plan);
+// Makes gpu_frame() a buffer that earlier steps fill from the uploaded frame.
+void gpu_replace_frame(struct gpu_plan *plan, struct gpu_memory *buffer);
 // For a frame that is an 8-bit plane and nothing more: whether gpu_frame() will be in the planes'
 // storage, so that it needs no copy.
 bool gpu_frame_as_plane(struct gpu_plan *plan, int stride);

@@ -41,8 +41,8 @@ static struct gpu_traits read_traits(cl_device_id device)
 static const char *find_rejection(const struct gpu_candidate *candidate)
 {
     // It builds programs, and crashes on the first launch of any.
-    if (strcmp(candidate->platform_name, "rusticl") == 0 && strstr(candidate->traits.name, "Mali") &&
-        strtol(candidate->driver, NULL, 10) < 23) {
+    if (strcmp(candidate->platform_name, "rusticl") == 0 &&
+        strstr(candidate->traits.name, "Mali") && strtol(candidate->driver, NULL, 10) < 23) {
         return "Mesa 22 crashes when a Mali runs a kernel; install Mesa 25 or later";
     }
     cl_device_id device = candidate->device;

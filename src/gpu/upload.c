@@ -87,7 +87,8 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
         if (buffers[i].bytes < plan->uploader.bytes) {
             continue;
         }
-        if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0 && buffers[i].dmabuf_bytes >= plan->uploader.bytes) {
+        if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0 &&
+            buffers[i].dmabuf_bytes >= plan->uploader.bytes) {
             buffer->import = gpu_import(gpu, buffers[i].dmabuf, buffers[i].dmabuf_bytes);
         }
         if (buffer->import.handle) {
@@ -106,7 +107,12 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
 
 struct gpu_memory *gpu_frame(struct gpu_plan *plan)
 {
-    return &plan->uploader.frame;
+    return plan->uploader.replacement ? plan->uploader.replacement : &plan->uploader.frame;
+}
+
+void gpu_replace_frame(struct gpu_plan *plan, struct gpu_memory *buffer)
+{
+    plan->uploader.replacement = buffer;
 }
 
 bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
@@ -114,7 +120,7 @@ bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
     const struct gpu *gpu = plan->gpu;
     // Only an upload can fill an image; what is read in place is always a buffer.
     if (gpu_uses_images(plan) && gpu->upload_queue && !gpu->chosen.traits.cpu &&
-        !gpu->settings.zero_copy) {
+        !gpu->settings.zero_copy && !plan->uploader.replacement) {
         plan->uploader.plane_stride = stride;
         plan->uploader.frame.image_width = stride / 4;
     }

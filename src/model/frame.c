@@ -16,7 +16,7 @@ bool layout_equal(const struct layout *a, const struct layout *b)
     return a->width == b->width && a->height == b->height && a->model == b->model &&
            a->sample == b->sample && a->white == b->white && a->limited == b->limited &&
            a->bt709 == b->bt709 && a->bytes == b->bytes &&
- memcmp(&a->orientation, &b->orientation, sizeof a->orientation) == 0 &&
+           memcmp(&a->orientation, &b->orientation, sizeof a->orientation) == 0 &&
            memcmp(a->components, b->components, sizeof a->components) == 0;
 }
 

@@ -2,7 +2,7 @@
 // memory ends with that child, and so do its crashes.
 #pragma once
 
-#include "model/frame.h"
+#include "model/framing.h"
 #include "pipeline/settings.h"
 
 #include <limits.h>
@@ -14,6 +14,7 @@
 struct compiler_job {
     struct pipeline_settings settings;
     struct layout layout;
+    struct framing_settings framing;
     bool inspectable;
     char cache[PATH_MAX];
 };

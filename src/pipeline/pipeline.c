@@ -1,11 +1,14 @@
 #include "pipeline/pipeline.h"
 
+#include "base/log.h"
 #include "gpu/cache.h"
 #include "ops/ingest.h"
 #include "ops/patches.h"
+#include "ops/reframe.h"
 #include "pipeline/compiler.h"
 #include "pipeline/view.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +17,7 @@ struct measurement {
     struct measurement *next;
     const struct metric *metric;
     void *state;
+    bool unknown; // it is of a colour that the source lacks
     int every;
     int value_count;
     int region_count;
@@ -27,6 +31,7 @@ struct pipeline {
     struct plane channels[CHANNEL_BLUE + 1]; // unfiltered, each planned when first needed
     struct measurement *measurements;
     struct picture plane;
+    bool lacks_colour; // for the view that is being planned
 
     struct report report;
     uint64_t next_frame;
@@ -70,6 +75,7 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
     *measurement = (struct measurement){
         .metric = metric,
         .state = metric->plan(input, settings),
+        .unknown = pipeline->lacks_colour && !metric->judges_camera,
         .every = settings->every,
         .value_count = metric_value_count(all, index),
         .region_count = zone_map_regions(input->zones),
@@ -106,12 +112,19 @@ static void plan_metrics(struct pipeline *pipeline, const struct metric_input *i
     }
 }
 
+static bool lacks_colour(const struct view *view, const struct layout *layout)
+{
+    return layout->model == COLOUR_GREY && view->channel >= CHANNEL_RED &&
+           view->channel <= CHANNEL_BLUE;
+}
+
 static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
 {
     struct gpu_plan *plan = pipeline->plan;
     const struct layout *layout = &pipeline->request.layout;
     const bool automatic = view->channel == CHANNEL_AUTO;
     struct plane plane = *channel_plane(pipeline, automatic ? CHANNEL_LUMA : view->channel);
+    pipeline->lacks_colour = lacks_colour(view, layout);
     if (view->filters->count > 0) {
         const struct plane unfiltered = plane;
         gpu_stage(plan, "filters", 1);
@@ -195,6 +208,7 @@ static struct pipeline *plan_to_fit(struct gpu *gpu, const struct pipeline_reque
     struct pipeline *pipeline = gpu_host(plan, sizeof *pipeline);
     if (pipeline) {
         *pipeline = (struct pipeline){.plan = plan, .request = *request};
+        pipeline->request.layout = reframe_plan(plan, &request->layout, &request->framing);
         plan_frame(pipeline);
     }
     if (!gpu_plan_seal(plan, error)) {
@@ -221,6 +235,7 @@ static bool compile_in_child(const struct pipeline_request *request, struct erro
     }
     job->settings = *request->settings;
     job->layout = request->layout;
+    job->framing = request->framing;
     job->inspectable = request->inspectable;
     snprintf(job->cache, sizeof job->cache, "%s", gpu_cache_folder());
     const bool done = compiler_run(job, request->progress, error);
@@ -228,9 +243,25 @@ static bool compile_in_child(const struct pipeline_request *request, struct erro
     return done;
 }
 
+static void warn_of_grey(const struct pipeline_request *request)
+{
+    struct view views[MAX_VIEWS];
+    const int count = view_find_all(request->settings, views);
+    bool lacking = false;
+    for (int v = 0; v < count; v++) {
+        lacking |= lacks_colour(&views[v], &request->layout);
+    }
+    if (lacking) {
+        log_warning(
+            "the source is grey, so all that is measured on a red, green or blue channel is "
+            "null; have the source send colour, or set channel = \"luma\"");
+    }
+}
+
 struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
                                struct error *error)
 {
+    warn_of_grey(request);
     struct pipeline *pipeline = plan_here(gpu, request, error);
     if (gpu_lacks_programs(gpu) && (compile_in_child(request, error) || !compiler_enabled())) {
         pipeline = plan_here(gpu, request, error);
@@ -244,6 +275,7 @@ bool pipeline_compile(const struct compiler_job *job, struct error *error)
     const struct pipeline_request request = {.settings = &job->settings,
                                              .schema = &schema,
                                              .layout = job->layout,
+                                             .framing = job->framing,
                                              .inspectable = job->inspectable};
     pipeline_describe(&job->settings, &schema);
     struct gpu *gpu = gpu_open(&job->settings.opencl, error);
@@ -337,11 +369,15 @@ static void collect(const struct measurement *measurement, bool inspected, struc
             continue;
         }
         memset(report->fresh + first, ran, measurement->value_count);
-        if (ran) {
+        for (int i = 0; measurement->unknown && i < measurement->value_count; i++) {
+            report->values[first + i] = NAN;
+        }
+        if (ran && !measurement->unknown) {
             measurement->metric->collect(measurement->state, region, report->values + first);
         }
     }
-    if (ran && measurement->metric->attach && measurement->first_value[0] >= 0) {
+    if (ran && !measurement->unknown && measurement->metric->attach &&
+        measurement->first_value[0] >= 0) {
         measurement->metric->attach(measurement->state, inspected, report);
     }
 }

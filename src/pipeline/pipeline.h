@@ -6,6 +6,7 @@
 
 #include "gpu/run.h"
 #include "model/frame.h"
+#include "model/framing.h"
 #include "model/report.h"
 #include "pipeline/settings.h"
 
@@ -14,6 +15,7 @@ struct pipeline_request {
     const struct pipeline_settings *settings;
     const struct schema *schema;
     struct layout layout;
+    struct framing_settings framing;
     // The driver's buffers, if frames come in them. They must stay mapped until the pipeline is
     // freed or pipeline_use_buffers() replaces them.
     const struct capture_buffer *buffers;

@@ -45,7 +45,8 @@ double source_picture_fps(const struct source_settings *settings)
 
 double source_first_frame_patience(const struct source_settings *settings)
 {
-    return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout, TIMEOUT_MIN_FRAMES / source_fps(settings));
+    return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout,
+                TIMEOUT_MIN_FRAMES / source_fps(settings));
 }
 
 const char *source_address_problem(const char *path)
@@ -56,7 +57,8 @@ const char *source_address_problem(const char *path)
         known |= url_has_scheme(path, schemes[i]);
     }
     if (!known && strstr(path, "://")) {
-        return "must start with rtsp://, rtsps://, http:// or https://; read any other with ffmpeg, "
+        return "must start with rtsp://, rtsps://, http:// or https://; read any other with "
+               "ffmpeg, "
                "as source.command";
     }
     if (known && !url_host(path)) {

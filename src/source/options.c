@@ -19,13 +19,28 @@ static const struct option_spec control = {
     .max = INT_MAX,
 };
 
+static const struct option_spec crop_side = {.type = OPTION_REAL, .size = sizeof(double), .max = 1};
+
+static const struct option_spec framing_rows[] = {
+    {OPTION(struct framing_settings, rotate, INT), .min = 0, .max = 270,
+     .help = "Degrees to turn the picture clockwise: 0, 90, 180 or 270."},
+    {OPTION(struct framing_settings, crop, LIST), OPTION_ITEMS(struct framing_crop, &crop_side),
+     .min = 4,
+     .help = "The part of the turned picture to keep, as (left, top, right, bottom) in 0..1."},
+    {OPTION(struct framing_settings, reduce, INT), .initial = 1, .min = 1,
+     .max = FRAMING_MAX_REDUCE, .help = "Measure the mean of each N x N pixels of what is kept."},
+};
+
+static const struct option_table framing = {OPTION_TABLE(framing_rows)};
+
 static const char *const not_paths[] = {"pattern", "-", NULL};
 static const char *const ranges[] = {"auto", "limited", "full", NULL};
 static const char *const matrices[] = {"auto", "bt601", "bt709", NULL};
 
 static const struct option_spec options[] = {
     {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
-     .help = "A camera, an rtsp, rtsps, http or https address, a file, \"-\" for stdin, or \"pattern\"."},
+     .help = "A camera, an rtsp, rtsps, http or https address, a file, \"-\" for stdin, or "
+             "\"pattern\"."},
     {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),
      .secret = true,
      .help = "A program and its arguments, run with no shell. Its output replaces the path."},
@@ -48,7 +63,8 @@ static const struct option_spec options[] = {
              "driver answers."},
     {OPTION(struct source_settings, fps, REAL), .min = 0.001, .max = 1e6,
      .help = "Frames a second to ask of a camera; `run` keeps to it if the camera is faster. "
-             "Also the rate of the pattern, of a file that states none, and of snapshots. If not set: 1 for snapshots, a network stream's own, and otherwise 30."},
+             "Also the rate of the pattern, of a file that states none, and of snapshots. If not "
+             "set: 1 for snapshots, a network stream's own, and otherwise 30."},
     {OPTION(struct source_settings, format, TEXT), .text = "auto",
      .help = "The pixel format of a camera or of raw frames."},
     {OPTION(struct source_settings, range, CHOICE), .choices = ranges,
@@ -57,10 +73,13 @@ static const struct option_spec options[] = {
     {OPTION(struct source_settings, matrix, CHOICE), .choices = matrices,
      .help = "How red, green and blue come from YUV. \"auto\" believes the source, and takes "
              "bt601 if it does not say."},
+    {OPTION(struct source_settings, framing, INLINE), .table = &framing},
     {OPTION(struct source_settings, loop, BOOL),
-     .help = "Open a file again when it ends, in `run`. This follows a picture that another program renews."},
+     .help = "Open a file again when it ends, in `run`. This follows a picture that another "
+             "program renews."},
     {OPTION(struct source_settings, timeout, REAL), .initial = 5, .min = 0.1, .max = 86400,
-     .help = "Seconds without a whole frame before the camera is offline, and is opened again if it can be. The "
+     .help = "Seconds without a whole frame before the camera is offline, and is opened again if "
+             "it can be. The "
              "first frame gets three times as long, and any frame at least three frame "
              "intervals."},
     {OPTION(struct source_settings, controls, MAP), OPTION_ITEMS(struct source_controls, &control),
@@ -102,6 +121,14 @@ static bool check(const void *data, struct option_problem *problem)
     }
     if (settings->password_file[0] && !settings->username[0]) {
         return option_refuse(problem, "password_file", "needs source.username too");
+    }
+    if (settings->framing.rotate % 90 != 0) {
+        return option_refuse(problem, "rotate", "must be 0, 90, 180 or 270");
+    }
+    const double *crop = settings->framing.crop.items;
+    if (settings->framing.crop.count > 0 && (crop[0] >= crop[2] || crop[1] >= crop[3])) {
+        return option_refuse(problem, "crop",
+                             "is (left, top, right, bottom), so the last two must be the greater");
     }
     if (settings->command.count > 0 && settings->command.items[0][0] == '\0') {
         return option_refuse(problem, "command", "must start with the name of a program");

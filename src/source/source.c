@@ -57,7 +57,8 @@ static const struct source_driver *driver_for(const struct source_request *reque
     if (path && is_camera(path)) {
         return &capture_driver;
     }
-    return request->realtime && (!path || url_is(path) || is_pipe(path)) ? &live_driver : &file_driver;
+    return request->realtime && (!path || url_is(path) || is_pipe(path)) ? &live_driver
+                                                                         : &file_driver;
 }
 
 bool source_is_reopenable(const struct source_request *request)
@@ -87,7 +88,8 @@ enum source_relation source_compare(const struct source_request *before,
     const bool is_stream = driver_for(before) == &live_driver && !(path && url_is(path));
     const bool same_login = SAME(a, b, username) && SAME(a, b, password_file) &&
                             SAME(a, b, ca_file) && a->tls_verify == b->tls_verify;
-    const bool same_decoding = same_login && a->fps == b->fps && a->range == b->range && a->matrix == b->matrix && SAME(a, b, controls) &&
+    const bool same_decoding = same_login && a->fps == b->fps && a->range == b->range &&
+                               a->matrix == b->matrix && SAME(a, b, controls) &&
                                before->colour == after->colour &&
                                before->export_buffers == after->export_buffers;
     if (same_origin && same_frames && (is_stream || (same_decoding && SAME(a, b, path)))) {

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/option.h"
-#include "model/frame.h"
+#include "model/framing.h"
 
 #include <stdio.h>
 
@@ -37,8 +37,9 @@ struct source_settings {
     int width, height, stride; // 0 if not given
     double fps;                // likewise
     char format[OPTION_NAME_SIZE];
-    int range; // enum source_range
-    int matrix; // enum source_matrix
+    int range;                       // enum source_range
+    int matrix;                      // enum source_matrix
+    struct framing_settings framing; // for the pipeline: a source gives its whole picture
     bool loop;
     double timeout; // seconds without a frame before a live source counts as lost
     struct source_controls controls;
@@ -59,7 +60,8 @@ struct source_request {
 struct source_info {
     struct layout layout;
     char format[OPTION_NAME_SIZE]; // as negotiated: "YUYV", "MJPEG", "PNG"
-    char name[OPTION_TEXT_SIZE];   // fit to log and publish: never a password or a command's arguments
+    char
+        name[OPTION_TEXT_SIZE]; // fit to log and publish: never a password or a command's arguments
     double fps;
     uint64_t frames; // in all, or 0 if not known
     struct capture_buffer buffers[CAPTURE_MAX_BUFFERS];

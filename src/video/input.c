@@ -127,7 +127,8 @@ AVFormatContext *input_open_streams(const struct video_job *job, AVIOContext *by
         av_dict_set(&options, "allowed_media_types", "video", 0);
     }
     // A file goes unnamed, so that its contents decide: by its name, any text passes for video.
-    int code = avformat_open_input(&streams, url_is(job->address) ? job->address : "", NULL, &options);
+    int code =
+        avformat_open_input(&streams, url_is(job->address) ? job->address : "", NULL, &options);
     av_dict_free(&options);
     // RTSP describes its streams, and looking into them would hold up the first frame.
     if (code >= 0 && bytes) {

@@ -56,10 +56,9 @@ static bool is_plain(const AVPixFmtDescriptor *format)
 static AVFrame *convert_to_rgb(const AVFrame *frame)
 {
     const bool deep = av_pix_fmt_desc_get(frame->format)->comp[0].depth > 8;
-    converter = sws_getCachedContext(converter, frame->width, frame->height, frame->format,
-                                     frame->width, frame->height,
-                                     deep ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24,
-                                     SWS_POINT | SWS_ACCURATE_RND, NULL, NULL, NULL);
+    converter = sws_getCachedContext(
+        converter, frame->width, frame->height, frame->format, frame->width, frame->height,
+        deep ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24, SWS_POINT | SWS_ACCURATE_RND, NULL, NULL, NULL);
     AVFrame *rgb = av_frame_alloc();
     if (!converter || !rgb || sws_scale_frame(converter, rgb, frame) < 0) {
         av_frame_free(&rgb);

@@ -42,7 +42,8 @@ static bool relay_body(const struct video_job *job, AVIOContext *bytes, struct e
 bool pictures_relay(const struct video_job *job, AVIOContext **bytes, struct error *error)
 {
     const bool snapshot = !is_multipart(*bytes);
-    output_record((struct video_record){.kind = VIDEO_PICTURES, .fps = snapshot ? job->snapshot_fps : 0});
+    output_record(
+        (struct video_record){.kind = VIDEO_PICTURES, .fps = snapshot ? job->snapshot_fps : 0});
     for (double due = clock_monotonic(); relay_body(job, *bytes, error);) {
         if (!snapshot || !job->repeat) {
             return true;

@@ -7,20 +7,22 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Argument, analyze, free_port, is_listening, sets, wait_for
+from harness import Argument, Subscriber, free_port, is_listening, sets, wait_for
 from PIL import Image
 
 USER = "admin"
 PASSWORD = "Zq7 p@:/?#%41+&=[]\\\"'$é!"
 SIZE = (320, 180)
-PICTURE = Image.fromarray(np.random.default_rng(1).integers(0, 200, (9, 16, 3), np.uint8)).resize(SIZE)
+PICTURE = Image.fromarray(np.random.default_rng(1).integers(0, 200, (9, 16, 3), np.uint8)).resize(
+    SIZE
+)
 KINDS = ["h264", "h265", "mjpeg", "snapshot"]
 ENCODERS = {
     "h264": ["-c:v", "libx264", "-qp", "0"],
@@ -51,8 +53,15 @@ class Camera:
     def login(self) -> list[str]:
         return sets(f"source.username={USER}", f"source.password_file={self.password_file}")
 
-    def mean(self, *arguments: Argument) -> float:
-        return float(analyze(self.still, *arguments)[0]["stats"]["mean"])
+    def mean(self) -> float:
+        """Of the luma, in full range."""
+        if self.still.suffix == ".jpg":
+            picture = Image.open(self.still)
+            picture.draft("L", None)
+            return float(np.mean(picture)) / 255
+        pixels = self.still.read_bytes().split(b"FRAME\n", 1)[1]
+        luma = np.frombuffer(pixels, np.uint8, SIZE[0] * SIZE[1]).clip(16, 235)
+        return float(np.floor((luma - 16.0) * 255 / 219 + 0.5).mean()) / 255
 
     def start(self) -> None:
         raise NotImplementedError
@@ -149,6 +158,34 @@ def running(folder: Path, kind: str, tls: tuple[Path, Path] | None = None) -> It
         yield camera
     finally:
         camera.stop()
+
+
+def published_mean(heard: Subscriber) -> float:
+    """Waits until the camera is online, and for a new summary."""
+    heard.wait_text("camstat/+/camera", "online")
+    count = len(heard.texts("camstat/+/summary")) + 1
+    return float(heard.wait_objects("camstat/+/summary", count)[-1]["mean"]["stats"]["mean"])
+
+
+def restart(camera: Camera, heard: Subscriber) -> None:
+    camera.stop()
+    heard.wait_text("camstat/+/camera", "offline")
+    camera.start()
+
+
+def assert_flat_through_restarts(
+    camera: Camera, heard: Subscriber, usage: Callable[[], tuple[int, int]], restarts: int
+) -> None:
+    """`usage` gives the daemon's KiB and descriptors."""
+    published_mean(heard)
+    usages = []
+    for _ in range(1 + restarts):  # the first touches pages that are then used again
+        restart(camera, heard)
+        assert abs(published_mean(heard) - camera.mean()) < 1e-6
+        usages.append(usage())
+    print(f"{camera.url}: (KiB, descriptors) went from {usages[0]} to {usages[-1]}")
+    assert usages[-1][0] - usages[0][0] <= 256
+    assert usages[-1][1] == usages[0][1]
 
 
 def children(pid: int) -> list[int]:

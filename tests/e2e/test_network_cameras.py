@@ -7,30 +7,24 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from cameras import KINDS, PASSWORD, USER, children, running
+from cameras import KINDS, PASSWORD, USER, children, published_mean, restart, running
 from harness import STATS_ONLY, analyze, camstat, sets
 
 SECRET = PASSWORD[:3]  # no escaping changes these letters
 QUICK = [*STATS_ONLY, *sets("mqtt.interval=0.1")]
 
 
-def measured(subscriber):
-    subscriber.wait_text("camstat/+/camera", "online")
-    count = len(subscriber.texts("camstat/+/summary"))
-    return subscriber.wait_objects("camstat/+/summary", count + 1)[-1]["mean"]["stats"]["mean"]
-
-
 @pytest.mark.parametrize("kind", KINDS)
-def test_numbers_are_published_again_after_a_restart(tmp_path, start_daemon, broker, subscriber, kind):
+def test_numbers_are_published_again_after_a_restart(
+    tmp_path, start_daemon, broker, subscriber, kind
+):
     with running(tmp_path, kind) as camera:
         red = [*QUICK, *sets("channel=red")]
-        expected = pytest.approx(camera.mean(*red), abs=1e-6)
+        expected = pytest.approx(analyze(camera.still, *red)[0]["stats"]["mean"], abs=1e-6)
         daemon = start_daemon(camera.url, *camera.login(), *red, port=broker.port)
-        assert measured(subscriber) == expected
-        camera.stop()
-        subscriber.wait_text("camstat/+/camera", "offline")
-        camera.start()
-        assert measured(subscriber) == expected
+        assert published_mean(subscriber) == expected
+        restart(camera, subscriber)
+        assert published_mean(subscriber) == expected
         assert "libavcodec" not in Path(f"/proc/{daemon.process.pid}/maps").read_text()
 
 
@@ -50,7 +44,7 @@ def test_a_password_in_the_address_is_shown_nowhere(tmp_path, start_daemon, brok
     with running(tmp_path, "mjpeg") as camera:
         url = camera.url.replace("//", f"//{USER}:{quote(PASSWORD, safe='')}@")
         daemon = start_daemon(url, *QUICK, port=broker.port)
-        measured(subscriber)
+        published_mean(subscriber)
         shown = [camstat(*words, url, *QUICK) for words in (["check"], ["analyze", "--frames=1"])]
         texts = [result.stdout + result.stderr for result in shown]
         for pid in (daemon.process.pid, *children(daemon.process.pid)):

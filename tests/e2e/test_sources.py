@@ -85,3 +85,13 @@ def test_a_real_webcam_frame_with_no_huffman_tables():
 def test_the_patterns_discs_are_counted_with_default_settings():
     reports = analyze("pattern", "--frames", "5", *sets("objects.enabled=true"))
     assert [report["objects"]["count"] for report in reports] == [12] * 5
+
+
+def test_a_colour_channel_of_a_grey_source_is_null():
+    zones = 'zones=({name="lamp"; channel="red";}, {name="wall";})'
+    result = camstat("analyze", "pattern", "--frames=1", *STATS_ALONE, *sets(zones))
+    (report,) = result.reports
+    assert set(report["zones"]["lamp"]["stats"].values()) == {None}
+    assert report["zones"]["wall"]["stats"] == report["stats"]
+    assert report["stats"]["mean"] > 0
+    assert "the source is grey" in result.stderr

@@ -52,7 +52,9 @@ def test_frames_keep_their_own_times(tmp_path):
 def test_bt709_is_believed_or_can_be_set(tmp_path):
     clip, red = tmp_path / "a.mp4", [*STATS_ONLY, *sets("channel=red")]
     matrix = ["-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709", "-pix_fmt", "yuv420p"]
-    ffmpeg("-f", "lavfi", "-i", "color=0xc81e1e:64x48:d=0.04,format=rgb24", *matrix, "-qp", "0", clip)
+    ffmpeg(
+        "-f", "lavfi", "-i", "color=0xc81e1e:64x48:d=0.04,format=rgb24", *matrix, "-qp", "0", clip
+    )
     ffmpeg("-i", clip, tmp_path / "a.y4m")
     tagged, untagged = analyze(clip, tmp_path / "a.y4m", *red)
     (told,) = analyze(tmp_path / "a.y4m", *red, *sets("source.matrix=bt709"))

@@ -4,11 +4,10 @@ import os
 from contextlib import ExitStack
 
 import pytest
-from cameras import KINDS, children, running
+from cameras import KINDS, assert_flat_through_restarts, children, running
 from harness import Broker, Daemon, Subscriber, sets
 
 RESTARTS = int(os.environ.get("RESTARTS", "20"))
-WARM_UPS = 2  # these touch pages that are then used again
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -23,19 +22,8 @@ def test_memory_and_descriptors_stay_flat(tmp_path, kind):
         daemon = Daemon(tmp_path / "daemon", camera.url, *settings, port=broker.port)
         stack.callback(daemon.stop)
 
-        expected, usage = pytest.approx(camera.mean(), abs=1e-6), []
-        for _ in range(WARM_UPS + RESTARTS):
-            heard.wait_text("camstat/+/camera", "online")
-            camera.stop()
-            heard.wait_text("camstat/+/camera", "offline")
-            camera.start()
-            heard.wait_text("camstat/+/camera", "online")
-            count = len(heard.texts("camstat/+/summary")) + 1
-            assert heard.wait_objects("camstat/+/summary", count)[-1]["mean"]["stats"]["mean"] == expected
+        def usage():
             assert len(children(daemon.process.pid)) == 1
-            usage.append((daemon.resident_kib(), daemon.descriptors()))
+            return daemon.resident_kib(), daemon.descriptors()
 
-    before, after = usage[WARM_UPS - 1], usage[-1]
-    print(f"{kind}: (KiB, descriptors) from {before} to {after} in {RESTARTS} restarts")
-    assert after[0] - before[0] <= 256
-    assert after[1] == before[1]
+        assert_flat_through_restarts(camera, heard, usage, RESTARTS)

@@ -57,15 +57,16 @@ static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int r
 {
     int columns = divide_up(plane->width, TILE_WIDTH);
     GPU_LAUNCH(plan, program, "blobs_first_tile", columns,
-               gpu_tile_rows(plan, columns, divide_up(plane->height, TILE_HEIGHT)), GPU_PLANE(plane), GPU_PYRAMID(blobs));
+               gpu_tile_rows(plan, columns, divide_up(plane->height, TILE_HEIGHT)),
+               GPU_PLANE(plane), GPU_PYRAMID(blobs));
     const int last = blobs->scales + 1;
     int i = 1;
     for (; i <= last && !fits_top(&blobs->levels[i], radius, quads); i++) {
         const struct level *level = &blobs->levels[i];
         columns = divide_up(level->width, TILE_WIDTH);
         GPU_LAUNCH(plan, program, "blobs_level_tile", columns,
-                   gpu_tile_rows(plan, columns, divide_up(level->height, TILE_HEIGHT)), GPU_PYRAMID(blobs), GPU_INT(plane->width),
-                   GPU_INT(plane->height), GPU_INT(i));
+                   gpu_tile_rows(plan, columns, divide_up(level->height, TILE_HEIGHT)),
+                   GPU_PYRAMID(blobs), GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(i));
     }
     if (i <= last) {
         GPU_LAUNCH(plan, program, "blobs_top_tile", 1, 1, GPU_PYRAMID(blobs), GPU_INT(plane->width),

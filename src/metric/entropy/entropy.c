@@ -61,8 +61,8 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
     const int columns = style.tile ? divide_up(plane->width, TILE_BLOCKS * block) : 1;
     const int rows = divide_up(plane->height, block);
     GPU_LAUNCH(plan, program, style.tile ? "entropy_tile" : "entropy_strip", columns,
-               style.tile ? gpu_tile_rows(plan, columns, rows) : rows, GPU_PLANE(plane), GPU_ZONES(input->zones),
-               GPU_RESULTS(entropy->results),
+               style.tile ? gpu_tile_rows(plan, columns, rows) : rows, GPU_PLANE(plane),
+               GPU_ZONES(input->zones), GPU_RESULTS(entropy->results),
                GPU_MEMORY(plan_table(plan, block * block, entropy->one)));
     return entropy;
 }

@@ -20,7 +20,7 @@ struct packet {
     bool (*decode)(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error);
     size_t largest_body; // that an encoder could make for this layout
-    double late; // seconds by which it is shown later than a steady rate would have it
+    double late;         // seconds by which it is shown later than a steady rate would have it
     bool big_endian, bottom_up;
     bool has_tables; // a JPEG with Huffman tables of its own
     bool last;       // the rest of a file is no frame, whatever it looks like
@@ -45,8 +45,8 @@ struct scanner {
     const char *format; // for people
     double fps;         // 0 unless the stream states it
     char y4m_header[Y4M_MAX_LINE];
-    bool in_video;   // among the boxes of an MP4 that follows a JPEG
-    size_t box_left; // of the present one
+    bool in_video;                // among the boxes of an MP4 that follows a JPEG
+    size_t box_left;              // of the present one
     char codec[OPTION_NAME_SIZE]; // as camstat-video names it
     bool pictures_follow;         // camstat-video has said so, and is no more to be heard from
     struct packet packet;

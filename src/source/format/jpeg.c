@@ -19,9 +19,7 @@ enum {
 static const char *const harmless_warnings[] = {
     "extraneous bytes before marker",
     "Premature end of JPEG file", // only the end marker is missing, unless it ends blank
-    "unknown JFIF revision",
-    "Invalid SOS parameters",
-    "Unknown Adobe color transform",
+    "unknown JFIF revision",          "Invalid SOS parameters", "Unknown Adobe color transform",
 };
 
 void jpeg_close(struct jpeg *jpeg)
@@ -227,7 +225,8 @@ bool jpeg_decode(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool has_
         return fail(jpeg, error);
     }
     if (left_data_over(warning, bytes, size)) {
-        return error_set(error, EX_DATAERR, "the JPEG is damaged: its picture ends before its data");
+        return error_set(error, EX_DATAERR,
+                         "the JPEG is damaged: its picture ends before its data");
     }
     // Only the first warning is told, so one before the end marker may hide a loss of data.
     if (!strstr(warning, "marker 0xd9") && ends_blank(layout, pixels)) {

@@ -22,7 +22,7 @@ enum marker {
 };
 
 enum { FIRST_SEGMENT_DATA = 6 }; // after the start marker, a marker and a length
-enum { EXIF_AT = 6 }; // in its segment
+enum { EXIF_AT = 6 };            // in its segment
 
 const uint8_t jpeg_magic[3] = {PREFIX, SOI, PREFIX};
 

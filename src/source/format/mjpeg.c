@@ -23,7 +23,8 @@ static size_t box_length(const uint8_t *bytes)
     uint32_t length;
     memcpy(&length, bytes, sizeof length);
     length = be32toh(length);
-    const bool named = isalnum(bytes[4]) && isalnum(bytes[5]) && isalnum(bytes[6]) && bytes[0] != 0xff;
+    const bool named =
+        isalnum(bytes[4]) && isalnum(bytes[5]) && isalnum(bytes[6]) && bytes[0] != 0xff;
     // A shorter length stands for one that is very long.
     return !named ? 0 : length < BOX_HEAD_BYTES ? SIZE_MAX : length;
 }

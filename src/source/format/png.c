@@ -155,7 +155,8 @@ static enum scan_status scan_chunks(struct scanner *scanner, struct error *error
             scanner->packet.layout.orientation = progress->orientation;
             return SCAN_PACKET;
         }
-        if (!is_chunk_name(name) || length > scanner->packet.largest_body + CONTAINER_MAX_METADATA ||
+        if (!is_chunk_name(name) ||
+            length > scanner->packet.largest_body + CONTAINER_MAX_METADATA ||
             swallows_picture(scanner, name, end)) {
             return damaged(scanner, error);
         }

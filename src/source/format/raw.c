@@ -9,7 +9,8 @@ static enum scan_status raw_scan(struct scanner *scanner, struct error *error)
         error_set(
             error, EX_DATAERR,
             "is not Y4M, JPEG, PNG, PGM, PPM or PFM; give other video by its path or address, "
-            "or pipe it through `ffmpeg -i - -f yuv4mpegpipe -`; for raw frames set source.format, width and height");
+            "or pipe it through `ffmpeg -i - -f yuv4mpegpipe -`; for raw frames set source.format, "
+            "width and height");
         return SCAN_FAILED;
     }
     if (format->coding != CODING_PLAIN) {

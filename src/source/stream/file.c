@@ -83,7 +83,8 @@ static bool is_overtaken(const struct file *file, double now)
 {
     const struct stream *stream = &file->stream;
     const off_t pending = (off_t)(stream->body_left + stream->tail_left);
-    const bool followed = stream->reader.decoded || (reader_remaining(&stream->reader) > pending && !stream->packet.last);
+    const bool followed = stream->reader.decoded ||
+                          (reader_remaining(&stream->reader) > pending && !stream->packet.last);
     return (followed || loops(file)) && file->start + time_of(file, file->number + 1) <= now;
 }
 

@@ -260,7 +260,8 @@ static void live_update(struct source *source, const struct source_request *requ
     }
     source->request = *request;
     live->stream.reader.command.words = &request->settings->command;
-    source->info.fps = live->stream.scanner.fps > 0 ? source->info.fps : source_fps(request->settings);
+    source->info.fps =
+        live->stream.scanner.fps > 0 ? source->info.fps : source_fps(request->settings);
     if (was_running && live->pending.ending == SOURCE_WAITING) {
         live->pending.ended = false;
         if (!resume_thread(live, &live->pending.error)) {

@@ -16,7 +16,7 @@ struct stream {
     size_t body_left, tail_left;
     bool finished;
     atomic_bool repeats; // a command that prints one picture, and is run again for each
-    uint64_t whole; // packets taken since the start
+    uint64_t whole;      // packets taken since the start
 };
 
 // The request must outlive the stream.

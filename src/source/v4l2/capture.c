@@ -40,8 +40,10 @@ static bool start_streaming(struct capture *capture, struct error *error)
     const char *driver = (const char *)capture->device.about.driver;
     return error_set(error, EX_IOERR, "the camera cannot start streaming: %s; %s", strerror(errno),
                      strstr(driver, "unicam") || strstr(driver, "rp1-cfe")
-                         ? "a Raspberry Pi's camera needs libcamera: run rpicam-vid as source.command, or link it with media-ctl"
-                         : "link the sensor to this node with media-ctl, and give source.format, width and height as its pipeline carries them");
+                         ? "a Raspberry Pi's camera needs libcamera: run rpicam-vid as "
+                           "source.command, or link it with media-ctl"
+                         : "link the sensor to this node with media-ctl, and give source.format, "
+                           "width and height as its pipeline carries them");
 }
 
 static void describe(struct capture *capture)

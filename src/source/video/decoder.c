@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    CANNOT_LOAD = 127,     // the dynamic linker's exit code
+    CANNOT_LOAD = 127,      // the dynamic linker's exit code
     RTSP_LOGIN_BYTES = 127, // FFmpeg cuts a longer one short
 };
 
@@ -80,10 +80,12 @@ int decoder_start(struct running_command *command, const struct source_request *
     *command = (struct running_command){0};
     const int output = command_spawn(command, (char *const[]){program, NULL}, job);
     if (output < 0) {
-        error_set(error, EX_UNAVAILABLE,
-                  "video and network cameras need %s: %s; install ffmpeg, libavformat-dev and "
-                  "libswscale-dev, and build camstat again%s",
-                  program, strerror(errno), url_is(request->path) ? "" : ", or for raw frames set source.format, width and height");
+        error_set(
+            error, EX_UNAVAILABLE,
+            "video and network cameras need %s: %s; install ffmpeg, libavformat-dev and "
+            "libswscale-dev, and build camstat again%s",
+            program, strerror(errno),
+            url_is(request->path) ? "" : ", or for raw frames set source.format, width and height");
     }
     close(job);
     return output;

@@ -11,9 +11,10 @@ static void only_cameras_addresses_and_commands_come_back(void **state)
         const char *path;
         bool reopenable;
     } cases[] = {
-        {"/dev/video-absent", true}, {"/dev/v4l/by-id/absent", true}, {"/dev/null", false},
-        {"/dev/shm/absent", false},  {"absent.y4m", false},           {"-", false},
-        {"pattern", false}, {"rtsp://camera.invalid/", true},
+        {"/dev/video-absent", true}, {"/dev/v4l/by-id/absent", true},
+        {"/dev/null", false},        {"/dev/shm/absent", false},
+        {"absent.y4m", false},       {"-", false},
+        {"pattern", false},          {"rtsp://camera.invalid/", true},
     };
     struct playback *playback = *state;
     playback_command(playback, "true", NULL);
@@ -31,8 +32,8 @@ static void what_cannot_be_opened_is_named_with_its_cure(void **state)
         {"/dev/video-absent", "/dev/video-absent: no such camera; plug it in"},
         {"/", "/: is a folder"},
         {"rtmp://me:hunter2@camera.invalid/", "read any other with ffmpeg"},
-{"rtsp://me:hunter2/@camera.invalid/", "source.password_file"},
-{"http://me:hunter2@/", "names no host"},
+        {"rtsp://me:hunter2/@camera.invalid/", "source.password_file"},
+        {"http://me:hunter2@/", "names no host"},
     };
     struct playback *playback = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -91,8 +91,12 @@ static struct error error;
 static void plug(uint32_t present, uint32_t other)
 {
     driver = (struct stand_in){
-.offers = {other, present}, .present = {.width = SIDE, .height = SIDE, .pixelformat = present, .field = V4L2_FIELD_NONE},
-};
+        .offers = {other, present},
+        .present = {.width = SIDE,
+                    .height = SIDE,
+                    .pixelformat = present,
+                    .field = V4L2_FIELD_NONE},
+    };
     device = (struct capture_device){.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
     option_table_reset(&source_options, &settings);
 }
@@ -164,7 +168,8 @@ static void controls_are_found_by_their_old_names(void **state)
 {
     (void)state;
     driver = (struct stand_in){.controls = {"Exposure, Auto", "Exposure (Absolute)"}};
-    const struct source_controls wanted = {2, {{"auto_exposure", 1}, {"exposure_time_absolute", 150}}};
+    const struct source_controls wanted = {2,
+                                           {{"auto_exposure", 1}, {"exposure_time_absolute", 150}}};
     capture_controls_set(&device, &wanted);
     assert_int_equal(driver.values[0], 1);
     assert_int_equal(driver.values[1], 150);
