@@ -38,9 +38,14 @@ INLINE int launch_place(void)
 
 // Takes a work-group through its rows of tiles, in a launch that gpu_tile_rows() has bounded. A
 // barrier must part the last reads of local memory from the next tile's writes.
+#if BOUNDED_ROWS
 #define FOR_EACH_TILE_ROW(top, tile_height, height)                                                \
     for (int top = get_group_id(1) * (tile_height); top < (height);                                \
          top += get_num_groups(1) * (tile_height))
+#else
+#define FOR_EACH_TILE_ROW(top, tile_height, height)                                                \
+    for (int top = get_group_id(1) * (tile_height), done = 0; !done; done = 1)
+#endif
 
 // The work-group must then pass a barrier.
 INLINE void clear_local(local uint *words, int count)

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_BOUNDED_GROUPS = 128 };
+
 struct built_program {
     struct built_program *next;
     uint64_t key;
@@ -134,6 +136,24 @@ bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program)
     return program->handle;
 }
 
+// Mesa 25.0 sets aside a Mali's local memory for the whole launch on every core, with each side
+// rounded up to a power of two. A board's few cores are busy with far fewer groups than tiles.
+// A CPU uses images only to stand in for such a GPU.
+static bool bounds_rows(const struct gpu_plan *plan)
+{
+    const struct gpu_traits *traits = gpu_plan_traits(plan);
+    return traits->shares_memory && (!traits->cpu || gpu_uses_images(plan));
+}
+
+int gpu_tile_rows(const struct gpu_plan *plan, int columns, int rows)
+{
+    int most_rows = MOST_BOUNDED_GROUPS;
+    for (int side = 1; side < columns && most_rows > 1; side *= 2) {
+        most_rows /= 2;
+    }
+    return bounds_rows(plan) ? MIN(rows, most_rows) : rows;
+}
+
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines)
 {
@@ -142,6 +162,7 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
     gpu_define(&all, "GROUP_X", style->group[0]);
     gpu_define(&all, "GROUP_Y", style->group[1]);
     gpu_define(&all, "STRIP_WIDTH", style->strip_width);
+    gpu_define(&all, "BOUNDED_ROWS", bounds_rows(plan));
     gpu_define(&all, "PLANE_IMAGE", gpu_uses_images(plan));
     char *text = gpu_host(plan, all.length + 1);
     struct gpu_program *program = gpu_host(plan, sizeof *program);

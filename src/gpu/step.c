@@ -45,18 +45,6 @@ struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const
     return style;
 }
 
-// Mesa 25.0 sets aside a Mali's local memory for the whole launch on every core, with each side
-// rounded up to a power of two. A board's few cores are busy with far fewer groups than tiles.
-int gpu_tile_rows(const struct gpu_plan *plan, int columns, int rows)
-{
-    enum { MOST_GROUPS = 128 };
-    int most_rows = MOST_GROUPS;
-    for (int side = 1; side < columns && most_rows > 1; side *= 2) {
-        most_rows /= 2;
-    }
-    return gpu_plan_traits(plan)->shares_memory ? MIN(rows, most_rows) : rows;
-}
-
 void gpu_stage(struct gpu_plan *plan, const char *name, int every)
 {
     plan->stage = name;

@@ -64,6 +64,8 @@ def test_the_settings_are_obeyed():
 def test_tiles_of_a_gpus_shape_give_the_same_numbers():
     shapes = [f"{metric}.work_group=[16, 16]" for metric in CORE]
     inputs = [PHOTOGRAPHS / "coins.png", PHOTOGRAPHS / "coffee.png", "--points"]
+    # So large a frame has more tiles than the launch has groups.
+    inputs += ["pattern", "--frames=1", *sets("source.width=1920", "source.height=1080")]
     assert analyze(*inputs, *sets("opencl.storage=image", *shapes)) == analyze(*inputs)
 
 
