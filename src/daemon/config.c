@@ -168,7 +168,7 @@ bool config_verify(const struct config *config, struct error *error)
             return false;
         }
     }
-    return true;
+    return source_verify(&config->camera.source, error);
 }
 
 bool config_inspects(const struct config *config)

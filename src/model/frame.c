@@ -20,6 +20,12 @@ bool layout_equal(const struct layout *a, const struct layout *b)
            memcmp(a->components, b->components, sizeof a->components) == 0;
 }
 
+int layout_sample_bytes(const struct layout *layout)
+{
+    static const int bytes[] = {[SAMPLE_U8] = 1, [SAMPLE_U16] = 2, [SAMPLE_F32] = 4};
+    return bytes[layout->sample];
+}
+
 struct layout layout_grey(int width, int height)
 {
     return (struct layout){

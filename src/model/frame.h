@@ -38,6 +38,7 @@ struct layout {
 };
 
 bool layout_equal(const struct layout *a, const struct layout *b);
+int layout_sample_bytes(const struct layout *layout);
 // Packed 8-bit full-range grey.
 struct layout layout_grey(int width, int height);
 

@@ -57,22 +57,20 @@ static bool is_deep(const struct layout *layout)
     return layout->sample != SAMPLE_U8 || layout->white != UINT8_MAX;
 }
 
-// A sample with no weight gets a step of 0.
-static void define_samples(struct gpu_defines *defines, const struct layout *layout,
+void ingest_define_samples(struct gpu_defines *defines, const struct layout *layout,
                            const double weights[3])
 {
-    static const int sample_bytes[] = {[SAMPLE_U8] = 1, [SAMPLE_U16] = 2, [SAMPLE_F32] = 4};
     int steps[3];
     int shifts_x[3];
     int shifts_y[3];
     for (int i = 0; i < 3; i++) {
         const struct component none = {0};
         const struct component *used = weights[i] != 0 ? &layout->components[i] : &none;
-        steps[i] = used->step / sample_bytes[layout->sample];
+        steps[i] = used->step / layout_sample_bytes(layout);
         shifts_x[i] = used->shift_x;
         shifts_y[i] = used->shift_y;
     }
-    gpu_define(defines, "SAMPLE_BYTES", sample_bytes[layout->sample]);
+    gpu_define(defines, "SAMPLE_BYTES", layout_sample_bytes(layout));
     gpu_define_ints(defines, "STEPS", steps, 3);
     gpu_define_ints(defines, "SHIFTS_X", shifts_x, 3);
     gpu_define_ints(defines, "SHIFTS_Y", shifts_y, 3);
@@ -89,7 +87,7 @@ void ingest_define_channels(struct gpu_defines *defines, const struct layout *la
         }
         mixes[count++] = UINT8_MAX * mix.bias;
     }
-    define_samples(defines, layout, (const double[]){1, 1, 1});
+    ingest_define_samples(defines, layout, (const double[]){1, 1, 1});
     gpu_define_floats(defines, "MIXES", mixes, count);
 }
 
@@ -100,7 +98,7 @@ static void define_mix(struct gpu_defines *defines, const struct layout *layout,
     for (int i = 0; i < 3; i++) {
         fixed[i] = (int)lround(mix->weights[i] * UINT8_MAX * FIXED_ONE);
     }
-    define_samples(defines, layout, mix->weights);
+    ingest_define_samples(defines, layout, mix->weights);
     gpu_define(defines, "DEEP", is_deep(layout));
     if (is_deep(layout)) {
         gpu_define_floats(defines, "WEIGHTS", mix->weights, 3);

@@ -11,6 +11,9 @@
         GPU_COMPONENT((layout)->components[1]), GPU_COMPONENT((layout)->components[2])
 #define GPU_COMPONENT(component) GPU_INT((component).offset), GPU_INT((component).stride)
 
+// The macros of cl/lib/frame.cl. A sample with no weight gets a step of 0.
+void ingest_define_samples(struct gpu_defines *defines, const struct layout *layout,
+                           const double weights[3]);
 // For a kernel that reads a colour frame itself: the macros of cl/lib/frame.cl, and MIXES, which
 // has for each channel the three weights and the bias that give its grey levels.
 void ingest_define_channels(struct gpu_defines *defines, const struct layout *layout);

@@ -1,26 +1,20 @@
 #include "ops/reframe.h"
 
-#include "gpu/run.h"
-#include "ops/plane.h"
+#include "ops/ingest.h"
 
 enum { STRIP_ROWS = 32 };
-
-static int sample_bytes(const struct layout *layout)
-{
-    return layout->sample == SAMPLE_U8 ? 1 : layout->sample == SAMPLE_U16 ? 2 : 4;
-}
 
 // A plane for each component, with a sample for every pixel.
 static struct layout planar_layout(struct layout layout, const struct framing *framing)
 {
-    const int stride = plane_stride(framing->width) * sample_bytes(&layout);
+    const int stride = plane_stride(framing->width) * layout_sample_bytes(&layout);
     layout.width = framing->width;
     layout.height = framing->height;
     layout.orientation = (struct orientation){0};
     layout.bytes = 0;
     for (int i = 0; i < (layout.model == COLOUR_GREY ? 1 : 3); i++) {
         layout.components[i] = (struct component){
-            .offset = (int)layout.bytes, .step = sample_bytes(&layout), .stride = stride};
+            .offset = (int)layout.bytes, .step = layout_sample_bytes(&layout), .stride = stride};
         layout.bytes += (size_t)stride * layout.height;
     }
     return layout;
@@ -42,26 +36,18 @@ struct layout reframe_plan(struct gpu_plan *plan, const struct layout *layout,
     const struct layout result = planar_layout(*layout, &framing);
     struct gpu_memory *memory = gpu_buffer(plan, "reframed picture", result.bytes);
     const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);
-    for (int i = 0; i < (layout->model == COLOUR_GREY ? 1 : 3); i++) {
-        const struct component *from = &layout->components[i];
-        const struct component *to = &result.components[i];
-        struct gpu_defines defines = {0};
-        gpu_define(&defines, "SAMPLE_BYTES", sample_bytes(layout));
-        gpu_define(&defines, "STEP", from->step / sample_bytes(layout));
-        gpu_define(&defines, "SHIFT_X", from->shift_x);
-        gpu_define(&defines, "SHIFT_Y", from->shift_y);
-        gpu_define(&defines, "REDUCE", framing.reduce);
-        gpu_define_ints(&defines, "ACROSS", framing.across, 2);
-        gpu_define_ints(&defines, "DOWN", framing.down, 2);
-        gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
-        GPU_LAUNCH(plan, gpu_program(plan, "cl/reframe.cl", &style, &defines), "reframe",
-                   style.tile ? divide_up(result.width, style.group[0]) : 1,
-                   divide_up(result.height, style.tile ? style.group[1] : STRIP_ROWS),
-                   GPU_MEMORY(gpu_frame(plan)), GPU_INT(from->offset), GPU_INT(from->stride),
-                   GPU_INT(framing.origin[0]), GPU_INT(framing.origin[1]), GPU_MEMORY(memory),
-                   GPU_INT(to->offset), GPU_INT(to->stride), GPU_INT(result.width),
-                   GPU_INT(result.height));
-    }
+    struct gpu_defines defines = {0};
+    ingest_define_samples(&defines, layout, (const double[]){1, 1, 1});
+    gpu_define(&defines, "REDUCE", framing.reduce);
+    gpu_define_ints(&defines, "ACROSS", framing.across, 2);
+    gpu_define_ints(&defines, "DOWN", framing.down, 2);
+    gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/reframe.cl", &style, &defines), "reframe",
+               style.tile ? divide_up(result.width, style.group[0]) : 1,
+               divide_up(result.height, style.tile ? style.group[1] : STRIP_ROWS),
+               GPU_FRAME(plan, layout), GPU_INT(framing.origin[0]), GPU_INT(framing.origin[1]),
+               GPU_MEMORY(memory), GPU_INT(result.width), GPU_INT(result.height),
+               GPU_INT(plane_stride(result.width)));
     gpu_replace_frame(plan, memory);
     return result;
 }

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "base/clock.h"
+#include "base/password.h"
 #include "base/url.h"
 #include "source/driver.h"
 #include "source/stream/command.h"
@@ -104,6 +105,15 @@ enum source_relation source_compare(const struct source_request *before,
     return may_share && source_is_reopenable(before) && source_is_reopenable(after)
                ? SOURCES_MAY_SHARE_DEVICE
                : SOURCES_APART;
+}
+
+bool source_verify(const struct source_settings *settings, struct error *error)
+{
+    char password[PASSWORD_SIZE];
+    const bool read = !url_is(settings->path) || !settings->password_file[0] ||
+                      password_read(settings->password_file, password, error);
+    explicit_bzero(password, sizeof password);
+    return read;
 }
 
 void source_update(struct source *source, const struct source_request *request)

@@ -98,6 +98,9 @@ enum source_relation source_compare(const struct source_request *before,
 // In seconds.
 double source_first_frame_patience(const struct source_settings *settings);
 
+// Checks what the settings name, as far as that needs no camera.
+bool source_verify(const struct source_settings *settings, struct error *error);
+
 // Every error of a source starts with its name.
 // Does not wait for data. The first read that gets any returns SOURCE_LAYOUT.
 struct source *source_open(const struct source_request *request, struct error *error);

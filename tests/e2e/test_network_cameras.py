@@ -63,6 +63,11 @@ def test_a_wrong_password_is_named(tmp_path, kind):
     assert SECRET not in said
 
 
+def test_check_reads_the_password_file(tmp_path):
+    login = sets(f"source.username={USER}", f"source.password_file={tmp_path}/absent")
+    assert "password file" in camstat("check", "rtsp://127.0.0.1:1/", *login, expect=78).stderr
+
+
 def test_a_snapshot_is_fetched_once_unless_more_frames_are_asked_for(tmp_path):
     with running(tmp_path, "snapshot") as camera:
         arguments = [camera.url, *camera.login(), *QUICK]

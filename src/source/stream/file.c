@@ -39,7 +39,9 @@ static bool loops(const struct file *file)
 // Another program may be writing the file again, so a loop outlasts what it finds there.
 static enum source_status play_again(struct file *file, double deadline, struct error *error)
 {
-    if (!source_sleep(&file->source, file->retry_at, deadline)) {
+    // Opened any sooner, a picture would be old by the time that it is measured.
+    const double due = fmax(file->retry_at, file->start + time_of(file, file->number));
+    if (!source_sleep(&file->source, due, deadline)) {
         return SOURCE_WAITING;
     }
     file->retry_at = 0;
