@@ -16,6 +16,7 @@ NO_CORE = [f"{metric}.enabled=false" for metric in ("entropy", "edges", "blobs",
 WORKLOADS = {
     "core": sets(ZONES),
     "filters": sets(FILTERS, ZONES, *NO_CORE),
+    "floats": sets('filters=({type="gauss"; sigma=0.8})', ZONES, *NO_CORE),
     "framing": sets("source={rotate=90; crop=(0.1, 0, 1, 0.9); reduce=2}", *NO_CORE),
     "keypoints": sets("keypoints={enabled=true; descriptors=true}", ZONES, *NO_CORE),
     "spots": sets("objects={enabled=true; max_diameter=12}", ZONES, *NO_CORE),
