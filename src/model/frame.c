@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-struct orientation orientation_turned(struct orientation orientation, int turns)
+struct frame_orientation orientation_turned(struct frame_orientation orientation, int turns)
 {
     for (int i = 0; i < (turns & 3); i++) {
-        orientation = (struct orientation){!orientation.transposed, !orientation.mirrored_y,
-                                           orientation.mirrored_x};
+        orientation = (struct frame_orientation){!orientation.transposed, !orientation.mirrored_y,
+                                                 orientation.mirrored_x};
     }
     return orientation;
 }

@@ -18,16 +18,16 @@ struct component {
 };
 
 // From the stored picture to the one that people see: rows become columns, and then it is mirrored.
-struct orientation {
+struct frame_orientation {
     bool transposed, mirrored_x, mirrored_y;
 };
 
 // The same, followed by quarter turns clockwise.
-struct orientation orientation_turned(struct orientation orientation, int turns);
+struct frame_orientation orientation_turned(struct frame_orientation orientation, int turns);
 
 struct layout {
     int width, height; // as stored
-    struct orientation orientation;
+    struct frame_orientation orientation;
     enum colour_model model;
     enum sample_type sample;
     int white;    // the integer sample that reads as 1.0: 255, 1023, a PGM's maximum, ...

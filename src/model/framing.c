@@ -5,7 +5,8 @@
 bool framing_find(const struct framing_settings *settings, const struct layout *layout,
                   struct framing *framing, struct error *error)
 {
-    const struct orientation turn = orientation_turned(layout->orientation, settings->rotate / 90);
+    const struct frame_orientation turn =
+        orientation_turned(layout->orientation, settings->rotate / 90);
     const double *crop = settings->crop.count ? settings->crop.items : (const double[]){0, 0, 1, 1};
     const int reduce = MAX(settings->reduce, 1);
     *framing = (struct framing){.reduce = reduce, .changes = turn.transposed};

@@ -10,7 +10,7 @@ static struct layout planar_layout(struct layout layout, const struct framing *f
     const int stride = plane_stride(framing->width) * layout_sample_bytes(&layout);
     layout.width = framing->width;
     layout.height = framing->height;
-    layout.orientation = (struct orientation){0};
+    layout.orientation = (struct frame_orientation){0};
     layout.bytes = 0;
     for (int i = 0; i < (layout.model == COLOUR_GREY ? 1 : 3); i++) {
         layout.components[i] = (struct component){

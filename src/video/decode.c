@@ -19,7 +19,7 @@ struct decoding {
 };
 
 // A phone stores the sensor's rows, and a matrix says which way is up.
-static struct orientation find_orientation(const AVStream *stream)
+static struct frame_orientation find_orientation(const AVStream *stream)
 {
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
     const AVPacketSideData *data =
@@ -31,11 +31,11 @@ static struct orientation find_orientation(const AVStream *stream)
         (const int32_t *)av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
 #endif
     if (!matrix) {
-        return (struct orientation){0};
+        return (struct frame_orientation){0};
     }
     const bool transposed = llabs(matrix[1]) > llabs(matrix[0]);
-    return (struct orientation){transposed, matrix[transposed ? 3 : 0] < 0,
-                                matrix[transposed ? 1 : 4] < 0};
+    return (struct frame_orientation){transposed, matrix[transposed ? 3 : 0] < 0,
+                                      matrix[transposed ? 1 : 4] < 0};
 }
 
 static bool is_key(const AVFrame *frame)

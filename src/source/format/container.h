@@ -60,7 +60,7 @@ struct scanner {
             size_t at;
             size_t samples;  // of a decimal picture
             size_t searched; // a PNG, for the start of another
-            struct orientation orientation;
+            struct frame_orientation orientation;
         };
     } progress;
 };

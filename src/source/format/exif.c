@@ -4,7 +4,7 @@
 
 enum { HEADER_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8, ORIENTATION_TAG = 0x0112 };
 
-static const struct orientation orientations[] = {
+static const struct frame_orientation orientations[] = {
     [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
     [5] = {true, false, false}, [6] = {true, true, false}, [7] = {true, true, true},
     [8] = {true, false, true},
@@ -20,7 +20,7 @@ static uint32_t number_at(const uint8_t *bytes, size_t at, int length)
     return number;
 }
 
-struct orientation exif_orientation(const uint8_t *bytes, size_t size)
+struct frame_orientation exif_orientation(const uint8_t *bytes, size_t size)
 {
     size_t at = size >= HEADER_BYTES ? number_at(bytes, 4, 4) : size;
     uint32_t entries = at < size && size - at >= 2 ? number_at(bytes, at, 2) : 0;
@@ -30,5 +30,5 @@ struct orientation exif_orientation(const uint8_t *bytes, size_t size)
             return orientations[value];
         }
     }
-    return (struct orientation){0};
+    return (struct frame_orientation){0};
 }

@@ -5,4 +5,4 @@
 
 // From EXIF data, which starts with a TIFF header. Data that does not say leaves the picture as it
 // is stored.
-struct orientation exif_orientation(const uint8_t *bytes, size_t size);
+struct frame_orientation exif_orientation(const uint8_t *bytes, size_t size);

@@ -8,7 +8,7 @@ struct jpeg_parser {
     size_t at;
     size_t segment;    // where the segment that ends at `at` began, or 0
     int width, height; // 0 until the frame header is passed
-    struct orientation orientation;
+    struct frame_orientation orientation;
     bool has_tables; // Huffman tables of its own
     bool has_scan;
     bool has_attachments; // previews or gain maps follow it, as in a phone's photographs
