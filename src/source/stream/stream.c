@@ -110,8 +110,9 @@ static enum source_status accept_packet(struct stream *stream, struct error *err
 static bool is_slow_camera(const struct stream *stream)
 {
     const struct source_request *request = stream->scanner.request;
+    const bool picture = stream->container != &y4m_container && stream->container != &raw_container;
     return request->realtime && !request->path &&
-           (stream->whole == 1 || (stream->whole == 0 && stream->repeats));
+           ((stream->whole == 1 && picture) || (stream->whole == 0 && stream->repeats));
 }
 
 static enum source_status run_again(struct stream *stream, double deadline, struct error *error)
