@@ -17,6 +17,9 @@ static const struct key_example {
 } examples[] = {
     {"name", "\"porch\""},
     {"source.command", "[\"rpicam-vid\", \"-t\", \"0\", \"--codec\", \"mjpeg\", \"-o\", \"-\"]"},
+    {"source.username", "\"admin\""},
+    {"source.password_file", "\"camera.pass\""},
+    {"source.ca_file", "\"camera.pem\""},
     {"source.width", "1280"},
     {"source.height", "720"},
     {"source.stride", "2560"},
