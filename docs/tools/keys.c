@@ -20,6 +20,8 @@ static const struct key_example {
     {"source.username", "\"admin\""},
     {"source.password_file", "\"camera.pass\""},
     {"source.ca_file", "\"camera.pem\""},
+    {"source.fps", "30.0"},
+    {"source.crop", "(0, 0.1, 1, 0.9)"},
     {"source.width", "1280"},
     {"source.height", "720"},
     {"source.stride", "2560"},
