@@ -4,13 +4,6 @@
 
 #define BATCH 4
 
-// Clang would gather the table's values into vectors, which costs more than it saves.
-#if ON_CPU
-#define KEEP_SCALAR(value) __asm__("" : "+r"(value))
-#else
-#define KEEP_SCALAR(value)
-#endif
-
 // A count is read before it is raised, so the last pixel of a flat block may wrap it.
 #if BLOCK_PIXELS <= 256
 typedef uchar bin;
@@ -18,8 +11,10 @@ typedef uchar bin;
 typedef ushort bin;
 #endif
 
-// Sums the differences for BATCH whole blocks.
-INLINE void count_batch(PLANE_PARAMS, global const uint *table, int left, int top, uint *sums)
+// Sums the differences for BATCH whole blocks. Were the table not volatile, Clang would gather its
+// values into vectors, which costs more than it saves.
+INLINE void count_batch(PLANE_PARAMS, global const volatile uint *table, int left, int top,
+                        uint *sums)
 {
     bin bins[BATCH][256] = {{0}};
     uint own[BATCH] = {0};
@@ -28,7 +23,6 @@ INLINE void count_batch(PLANE_PARAMS, global const uint *table, int left, int to
         {
             FOR_UNROLLED (int b = 0; b < BATCH; b++) {
                 own[b] += table[bins[b][plane_read_inside(PLANE, left + b * BLOCK + x, y)]++];
-                KEEP_SCALAR(own[b]);
             }
         }
     }

@@ -95,12 +95,27 @@ static void advise(struct gpu_survey *survey)
                       "RUSTICL_ENABLE names it.");
 }
 
+// Khronos's loader cuts this list up where it lies, and the child that compiles would then see only
+// the first driver.
+static cl_int list_platforms(cl_platform_id *platforms, cl_uint room, cl_uint *count)
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    const size_t length = drivers ? strlen(drivers) : 0;
+    const cl_int status = clGetPlatformIDs(room, platforms, count);
+    for (size_t i = 0; i < length; i++) {
+        if (drivers[i] == '\0') {
+            drivers[i] = ':';
+        }
+    }
+    return status;
+}
+
 void gpu_survey(struct gpu_survey *survey)
 {
     memset(survey, 0, sizeof *survey);
     cl_platform_id platforms[16];
     cl_uint count = 0;
-    if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &count) == CL_SUCCESS) {
+    if (list_platforms(platforms, COUNT_OF(platforms), &count) == CL_SUCCESS) {
         for (cl_uint i = 0; i < MIN(count, COUNT_OF(platforms)); i++) {
             add_platform(survey, platforms[i]);
         }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from workloads import WORKLOADS, write_clip
+from workloads import WORKLOADS, teaching, write_clip
 
 GPUS = ["g52", "g610", "a630"]
 NEWEST, DEBIAN_13 = "trixie-backports", "trixie"
@@ -79,6 +79,13 @@ def test_the_default_kernels_are_lean_at_1080p(suite, gpu):
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_every_stage_compiles(tmp_path, workload, gpu):
     compile_for(NEWEST, gpu, write_clip(tmp_path, 640, 480), *WORKLOADS[workload])
+
+
+@pytest.mark.parametrize("gpu", GPUS)
+def test_patches_compile(tmp_path, gpu):
+    clip = write_clip(tmp_path, 640, 480)
+    settings = teaching(tmp_path, clip)[4:]
+    assert any("patch" in name for name, _ in compile_for(NEWEST, gpu, clip, *settings)[0])
 
 
 def test_the_default_kernels_compile_for_a_t860():

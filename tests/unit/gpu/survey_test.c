@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -45,6 +46,24 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
                                  param_value_size_ret);
 }
 
+// As Khronos's loader does.
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+    for (char *rest = getenv("OCL_ICD_FILENAMES"); strsep(&rest, ":");) {
+    }
+    return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
+}
+
+static void a_child_would_see_every_driver(void **state)
+{
+    (void)state;
+    claim = claims;
+    setenv("OCL_ICD_FILENAMES", "one.so:two.so", 1);
+    static struct gpu_survey survey;
+    gpu_survey(&survey);
+    assert_string_equal(getenv("OCL_ICD_FILENAMES"), "one.so:two.so");
+}
+
 static void only_the_driver_that_is_known_to_crash_is_refused(void **state)
 {
     (void)state;
@@ -63,6 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_driver_that_is_known_to_crash_is_refused),
+        cmocka_unit_test(a_child_would_see_every_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
