@@ -263,7 +263,7 @@ static void what_cannot_capture_says_what_it_is(void **state)
 
     on_camera(state, VIVID);
     guest_control(VIVID, "Inject VIDIOC_STREAMON Error", 1);
-    expect_failure(playback, "needs libcamera: run rpicam-vid as source.command");
+    expect_failure(playback, "link the sensor to this node with media-ctl");
 
     struct source *other = source_open(&playback->request, &playback->error);
     assert_non_null(other);

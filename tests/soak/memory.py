@@ -12,7 +12,12 @@ RESIDENT_MIB, ANONYMOUS_MIB = 40, 32
 def family(pid: int) -> list[int]:
     lists = Path(f"/proc/{pid}/task").glob("*/children")
     children = [int(word) for path in lists for word in path.read_text().split()]
-    return [pid, *(member for child in children for member in family(child))]
+    # Until it runs its own program, a child has its parent's pages, which must not count twice.
+    command = Path(f"/proc/{pid}/cmdline").read_bytes()
+    started = [
+        child for child in children if Path(f"/proc/{child}/cmdline").read_bytes() != command
+    ]
+    return [pid, *(member for child in started for member in family(child))]
 
 
 def mebibytes(pid: int, field: str) -> float:
