@@ -173,7 +173,8 @@ def test_classes_motion_and_totals(tmp_path, parts):
 
 def test_entities_follow_the_camera(tmp_path, parts):
     broker, _, home, start_daemon = parts
-    more = f"{METRICS} rules = ({LAMP}); zones = ({BAY});"
+    lamp = LAMP.replace("}", "needs_light = false; }")  # when it is off, the picture is dim
+    more = f"{METRICS} rules = ({lamp}); zones = ({BAY});"
     daemon = start_daemon(*configure(tmp_path, EXTRAS, more))
     home.wait_live()
     home.wait_live("sensor.porch_bay_brightness")
