@@ -5,8 +5,8 @@
 KERNEL histogram(INPUT_PARAMS, global uint *counts)
 {
     // Lanes take turns among four copies, so that a flat area does not queue on one counter.
-    local uint copies[4][GREY_LEVELS];
-    clear_local((local uint *)copies, 4 * GREY_LEVELS);
+    local uint copies[4 * GREY_LEVELS];
+    clear_local(copies, 4 * GREY_LEVELS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int top = get_group_id(1) * HISTOGRAM_ROWS, bottom = min(top + HISTOGRAM_ROWS, height);
@@ -16,9 +16,9 @@ KERNEL histogram(INPUT_PARAMS, global uint *counts)
             store_lanes(to_grey(to_unit(INPUT, read_vector(INPUT, y * stride + x))), greys);
             for (int i = 0; i < min(LANES, width - x); i++) {
 #if TILE
-                atomic_inc(&copies[i % 4][greys[i]]);
+                atomic_inc(&copies[i % 4 * GREY_LEVELS + greys[i]]);
 #else
-                copies[i % 4][greys[i]]++;
+                copies[i % 4 * GREY_LEVELS + greys[i]]++;
 #endif
             }
         }
@@ -26,7 +26,8 @@ KERNEL histogram(INPUT_PARAMS, global uint *counts)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     FOR_EACH_JOB (i, GREY_LEVELS) {
-        atomic_add(counts + i, copies[0][i] + copies[1][i] + copies[2][i] + copies[3][i]);
+        atomic_add(counts + i, copies[i] + copies[GREY_LEVELS + i] + copies[2 * GREY_LEVELS + i] +
+                                   copies[3 * GREY_LEVELS + i]);
     }
 }
 

@@ -44,8 +44,8 @@ INLINE struct partial measure(global const float *corner, int stride, int rows, 
     for (int j = 0; j < rows; j++) {
         for (int i = 0; i < CELL_WIDTH / 8; i++) {
             const float8 values = ((global const float8 *)(corner + j * stride))[i];
-            const float8 offset =
-                counted(values, chosen[i], j) ? (values - partial.pivot) * scale : (float8)0;
+            const float8 offset = as_float8(as_int8((values - partial.pivot) * scale) &
+                                            counted(values, chosen[i], j));
             sum += offset;
             squares += offset * offset;
         }
