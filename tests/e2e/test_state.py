@@ -67,6 +67,11 @@ def test_a_read_only_folder_still_gives_its_scene(tmp_path, learned, start_daemo
     assert similarity(daemon) < 0.5
 
 
+@pytest.mark.parametrize("seed", range(3, 7))
+def test_other_blocks_on_the_same_grid_are_another_scene(tmp_path, learned, start_daemon, seed):
+    assert similarity(start_daemon(*watching(tmp_path, seed), env=learned.env)) < 0.4
+
+
 def test_a_read_only_folder_still_gives_its_backlog(tmp_path, subscriber, relay, start_daemon):
     relay.fail("cut")
     daemon = start_daemon(*configure(tmp_path), port=relay.port, wrapper=AS_USER)

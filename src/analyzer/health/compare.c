@@ -35,7 +35,9 @@ float compare_similarity(const struct match *match)
 {
     float found = 0, all = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
-        found += match->weights[tile] * CLAMP(match->tiles[tile] / WHOLE_TILE, 0, 1);
+        // Unrelated scenes that are built on one grid have a few outlines in common.
+        const float share = (match->tiles[tile] - LOST_TILE) / (WHOLE_TILE - LOST_TILE);
+        found += match->weights[tile] * CLAMP(share, 0, 1);
         all += match->weights[tile];
     }
     return all > 0 ? found / all : 0;
