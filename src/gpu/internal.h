@@ -177,6 +177,7 @@ struct gpu_plan {
     struct gpu_step *steps;
     const char *stage;
     int every;
+    bool inspection;
 
     struct frame_run {
         const struct gpu_step *next_step; // the first that is not enqueued yet

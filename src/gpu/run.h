@@ -19,6 +19,8 @@ void gpu_plan_free(struct gpu_plan *plan);
 
 // Later steps belong to this stage, and run on each `every`th frame. `name` outlives the plan.
 void gpu_stage(struct gpu_plan *plan, const char *name, int every);
+// The same, for steps that run only on inspected frames.
+void gpu_inspection_stage(struct gpu_plan *plan, const char *name);
 // Stands for the uploaded frame in a kernel's arguments.
 struct gpu_memory *gpu_frame(struct gpu_plan *plan);
 // Makes gpu_frame() a buffer that earlier steps fill from the uploaded frame.

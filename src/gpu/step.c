@@ -49,6 +49,13 @@ void gpu_stage(struct gpu_plan *plan, const char *name, int every)
 {
     plan->stage = name;
     plan->every = every;
+    plan->inspection = false;
+}
+
+void gpu_inspection_stage(struct gpu_plan *plan, const char *name)
+{
+    gpu_stage(plan, name, 1);
+    plan->inspection = true;
 }
 
 static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
@@ -60,6 +67,7 @@ static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
     *step = values;
     step->stage = plan->stage;
     step->every = plan->every;
+    step->when = plan->inspection ? GPU_IF_INSPECTING : step->when;
     struct gpu_step **end = &plan->steps;
     while (*end) {
         end = &(*end)->next;

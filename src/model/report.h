@@ -77,8 +77,9 @@ struct report {
     struct cutting cutting; // the zones' patches
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
-    struct picture plane; // after the filters
-    struct picture edges; // 255 on an edge, 0 elsewhere
+    struct picture plane;     // after the filters
+    struct picture colour[3]; // the frame's red, green and blue, if the settings are editable
+    struct picture edges;     // 255 on an edge, 0 elsewhere
     struct point_list point_lists[REPORT_MAX_POINT_LISTS];
     int point_list_count;
 };

@@ -17,7 +17,7 @@ static void draw_band(struct band *band, struct zone_map *map,
 {
     for (int z = 0; z < map->count; z++) {
         memset(band->columns[z], 0, round_up(width, CELL_WIDTH) * sizeof(uint16_t));
-        for (int y = top; y < MIN(top + CELL_HEIGHT, height); y++) {
+        for (int y = top; shapes[z] && y < MIN(top + CELL_HEIGHT, height); y++) {
             zone_fill_row(shapes[z], width, height, y, band->row);
             for (int x = 0; x < width; x++) {
                 band->columns[z][x] |= band->row[x] << (y - top);

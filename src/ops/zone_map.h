@@ -21,6 +21,7 @@ struct zone_map {
 #define GPU_ZONES(map)                                                                             \
     GPU_MEMORY((map)->cells), GPU_MEMORY((map)->masks), GPU_INT((map)->cell_columns)
 
+// A shape may be NULL, for a spare zone that holds no pixel.
 struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
                               int count, int width, int height);
 void zone_map_define(const struct zone_map *map, struct gpu_defines *defines);

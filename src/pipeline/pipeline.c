@@ -30,7 +30,7 @@ struct pipeline {
     struct pipeline_request request;
     struct plane channels[CHANNEL_BLUE + 1]; // unfiltered, each planned when first needed
     struct measurement *measurements;
-    struct picture plane;
+    struct picture plane, colour[3];
     bool lacks_colour; // for the view that is being planned
 
     struct report report;
@@ -62,7 +62,7 @@ static int find_first_value(const struct schema *schema, const struct metric *me
 }
 
 static void plan_metric(struct pipeline *pipeline, int index, const struct metric_input *input,
-                        const int *zones)
+                        const struct view *view)
 {
     const struct metric_settings *all = &pipeline->request.settings->metrics;
     const struct metric_common *settings = metric_settings_at(all, index);
@@ -84,7 +84,8 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
     measurement->first_value[0] =
         input->whole_frame ? find_first_value(schema, metric, WHOLE_FRAME) : -1;
     for (int z = 0; z < input->zones->count; z++) {
-        measurement->first_value[1 + z] = find_first_value(schema, metric, zones[z]);
+        measurement->first_value[1 + z] =
+            z < view->zone_count ? find_first_value(schema, metric, view->zones[z]) : -1;
     }
     struct measurement **end = &pipeline->measurements;
     while (*end) {
@@ -94,13 +95,13 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
 }
 
 static void plan_metrics(struct pipeline *pipeline, const struct metric_input *input,
-                         const int *zones, bool judging_camera)
+                         const struct view *view, bool judging_camera)
 {
     const struct pipeline_settings *settings = pipeline->request.settings;
     for (int m = 0; m < METRIC_COUNT; m++) {
         bool wanted = input->whole_frame;
-        for (int z = 0; z < input->zones->count; z++) {
-            wanted |= zone_wants(&settings->zones.items[zones[z]], m);
+        for (int z = 0; z < view->zone_count; z++) {
+            wanted |= zone_wants(&settings->zones.items[view->zones[z]], m);
         }
         if (!wanted || !metric_settings_at(&settings->metrics, m)->enabled ||
             metric_table[m]->judges_camera != judging_camera) {
@@ -108,7 +109,7 @@ static void plan_metrics(struct pipeline *pipeline, const struct metric_input *i
         }
         struct metric_input own = *input;
         own.plane = judging_camera ? channel_plane(pipeline, CHANNEL_LUMA) : input->plane;
-        plan_metric(pipeline, m, &own, zones);
+        plan_metric(pipeline, m, &own, view);
     }
 }
 
@@ -116,6 +117,26 @@ static bool lacks_colour(const struct view *view, const struct layout *layout)
 {
     return layout->model == COLOUR_GREY && view->channel >= CHANNEL_RED &&
            view->channel <= CHANNEL_BLUE;
+}
+
+static struct picture read_picture(struct gpu_plan *plan, const struct plane *plane)
+{
+    const size_t bytes = (size_t)plane->stride * plane->height;
+    return (struct picture){gpu_read(plan, plane->pixels, bytes, GPU_ALWAYS), plane->stride};
+}
+
+static void plan_colour(struct pipeline *pipeline)
+{
+    const struct layout *layout = &pipeline->request.layout;
+    gpu_inspection_stage(pipeline->plan, "picture");
+    for (int i = 0; i < 3; i++) {
+        if (i > 0 && layout->model == COLOUR_GREY) {
+            pipeline->colour[i] = pipeline->colour[0];
+        } else {
+            const struct plane plane = ingest_plan(pipeline->plan, layout, CHANNEL_RED + i);
+            pipeline->colour[i] = read_picture(pipeline->plan, &plane);
+        }
+    }
 }
 
 static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
@@ -132,17 +153,16 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
     }
     const bool inspectable = whole_frame && pipeline->request.inspectable;
     if (inspectable) {
-        gpu_stage(plan, "picture", 1);
-        pipeline->plane.stride = plane.stride;
-        pipeline->plane.pixels =
-            gpu_read(plan, plane.pixels, (size_t)plane.stride * plane.height, GPU_IF_INSPECTING);
+        gpu_inspection_stage(plan, "picture");
+        pipeline->plane = read_picture(plan, &plane);
     }
-    const struct zone_shape *shapes[MAP_MAX_ZONES];
+    const struct zone_shape *shapes[MAP_MAX_ZONES] = {0};
     for (int z = 0; z < view->zone_count; z++) {
         shapes[z] = &pipeline->request.settings->zones.items[view->zones[z]].shape;
     }
-    const struct zone_map zones =
-        zone_map_plan(plan, shapes, view->zone_count, plane.width, plane.height);
+    // Kernels are compiled for their number of zones, so spare ones make room for more.
+    const int count = pipeline->request.settings->editable ? MAP_MAX_ZONES : view->zone_count;
+    const struct zone_map zones = zone_map_plan(plan, shapes, count, plane.width, plane.height);
     const struct metric_input input = {
         .plan = plan,
         .plane = &plane,
@@ -151,7 +171,7 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
         .inspectable = inspectable,
         .colour_frame = automatic && layout->model != COLOUR_GREY ? layout : NULL,
     };
-    plan_metrics(pipeline, &input, view->zones, false);
+    plan_metrics(pipeline, &input, view, false);
 }
 
 static struct cutting plan_patches(struct pipeline *pipeline)
@@ -184,7 +204,10 @@ static void plan_frame(struct pipeline *pipeline)
         .whole_frame = true,
         .inspectable = request->inspectable,
     };
-    plan_metrics(pipeline, &camera, views[0].zones, true);
+    plan_metrics(pipeline, &camera, views, true);
+    if (request->inspectable && request->settings->editable) {
+        plan_colour(pipeline);
+    }
 
     const size_t count = request->schema->value_count;
     pipeline->report = (struct report){
@@ -392,6 +415,9 @@ struct report *pipeline_finish(struct pipeline *pipeline, struct error *error)
     report->time = pipeline->started_time;
     report->scene = NULL;
     report->plane = pipeline->inspecting ? pipeline->plane : (struct picture){0};
+    for (int i = 0; i < 3; i++) {
+        report->colour[i] = pipeline->inspecting ? pipeline->colour[i] : (struct picture){0};
+    }
     report->edges = (struct picture){0};
     report->point_list_count = 0;
     for (const struct measurement *each = pipeline->measurements; each; each = each->next) {

@@ -98,7 +98,7 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
 {
     struct view views[MAX_VIEWS];
     const int count = view_find_all(settings, views);
-    bool colour = false;
+    bool colour = settings->editable;
     for (int v = 0; v < count; v++) {
         colour |= views[v].channel != CHANNEL_LUMA;
     }

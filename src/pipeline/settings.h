@@ -34,6 +34,7 @@ struct pipeline_settings {
     struct plane_settings plane;
     struct metric_settings metrics;
     struct zone_list zones;
+    bool editable; // not a key: the page shows colour, and adds zones, which must compile nothing
 };
 
 // Its keys stand at the top level of the configuration.
