@@ -1,6 +1,6 @@
 """The four core metrics in compiled PyTorch with CUDA graphs: the baseline on a GPU.
 
-usage: torch_peer.py RAW_GREY_1080P    Prints the median ms, upload and read-back included.
+usage: torch_peer.py GREY_1080P_Y4M    Prints the median ms, upload and read-back included.
 """
 
 import statistics
@@ -62,7 +62,7 @@ def measure(grey: Tensor) -> Tensor:
 
 
 def main() -> None:
-    grey = np.fromfile(sys.argv[1], np.uint8, 1920 * 1080).reshape(1080, 1920)
+    grey = np.fromfile(sys.argv[1], np.uint8)[-1920 * 1080 :].reshape(1080, 1920)  # the last frame
     pinned = torch.from_numpy(grey).pin_memory()
     torch.backends.cudnn.allow_tf32 = False
     compiled = torch.compile(measure, mode="reduce-overhead")
