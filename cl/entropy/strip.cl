@@ -1,6 +1,13 @@
 // Block entropy. A work-item takes one row of blocks, several at a time: neighbouring pixels often
 // fall in one bin, and each would wait for the last one's count.
 #include "lib/entropy.cl"
+#include "lib/strip.cl"
+
+#if BLOCK == 16 && !PLANE_IMAGE && !defined(PORTABLE_LANES)
+#include "entropy/sort.cl"
+#else
+#define SORTED_BLOCKS 0
+#endif
 
 #define BATCH 4
 
@@ -43,6 +50,24 @@ INLINE uint count_one(PLANE_PARAMS, global const uint *table, int left, int top)
     return sum;
 }
 
+// Sums as many blocks from (left, top) as are best taken together, and returns how many.
+INLINE int sum_blocks(PLANE_PARAMS, global const uint *table, int left, int top, uint *sums)
+{
+    const int whole = (width - left) / BLOCK;
+#if SORTED_BLOCKS
+    if (top + BLOCK <= height && whole >= SORTED_BLOCKS / 4) {
+        sum_by_sorting(PLANE, table, left, top, min(whole, SORTED_BLOCKS), sums);
+        return min(whole, SORTED_BLOCKS);
+    }
+#endif
+    if (whole >= BATCH) {
+        count_batch(PLANE, table, left, top, sums);
+        return BATCH;
+    }
+    sums[0] = count_one(PLANE, table, left, top);
+    return 1;
+}
+
 struct block_totals {
     uint bits, bits_high, pixels;
 };
@@ -59,14 +84,9 @@ KERNEL entropy_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uin
     const int top = get_global_id(1) * BLOCK;
     struct block_totals totals[REGIONS] = {{0}};
     for (int left = 0; left < width;) {
-        uint sums[BATCH] = {0};
-        const bool batch = left + BATCH * BLOCK <= width;
-        if (batch) {
-            count_batch(PLANE, table, left, top, sums);
-        } else {
-            sums[0] = count_one(PLANE, table, left, top);
-        }
-        for (int b = 0; b < (batch ? BATCH : 1); b++, left += BLOCK) {
+        uint sums[BATCH + SORTED_BLOCKS];
+        const int count = sum_blocks(PLANE, table, left, top, sums);
+        for (int b = 0; b < count; b++, left += BLOCK) {
             struct block block = finish_block(ZONE_MAP, table, left, top, width, height, sums[b]);
             add_block(&totals[0], block);
             while (block.zones) {
