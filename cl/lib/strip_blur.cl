@@ -85,15 +85,36 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
     }
 }
 
+// Wide loads often span two cache lines, which is slow. A vector at an odd offset needs no load of
+// its own if each two of its lanes may be swapped: it is a blend of those at the even offsets.
+#define SWAPS_ODD (LANES > 8)
+
+INLINE lanes samples_at(const short *samples, int offset)
+{
+    if (!SWAPS_ODD || offset % 2 == 0) {
+        return LOAD_UNALIGNED(private, samples + offset);
+    }
+    return (lane_numbers() & (short)1) != (short)0 ? LOAD_UNALIGNED(private, samples + offset - 1)
+                                                   : LOAD_UNALIGNED(private, samples + offset + 1);
+}
+
+// What every other tap from `first` adds.
+INLINE lanes sum_taps(const short *samples, int first)
+{
+    lanes sum = 0;
+    FOR_TAPS (int k = first; k <= RADIUS; k += 2) {
+        sum += multiply_fixed(samples_at(samples, -k) + samples_at(samples, k), taps[k]);
+    }
+    return sum;
+}
+
 // `centre` points into a row.
 INLINE lanes blur_across(const lanes *centre)
 {
     const short *samples = (const short *)centre;
-    lanes sum = multiply_fixed(*centre, taps[0]);
-    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += multiply_fixed(
-            LOAD_UNALIGNED(private, samples - k) + LOAD_UNALIGNED(private, samples + k), taps[k]);
-    }
+    const lane_pairs odd = AS(lane_pairs, sum_taps(samples, 1));
+    lanes sum = multiply_fixed(*centre, taps[0]) + sum_taps(samples, 2) +
+                AS(lanes, SWAPS_ODD ? odd << 16 | odd >> 16 : odd);
     sum = EXTRA_BITS ? multiply_fixed(sum, 0x4000) : sum;
     return lanes_max(lanes_min(sum, FIXED_LIMIT), -FIXED_LIMIT);
 }
