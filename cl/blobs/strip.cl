@@ -74,26 +74,36 @@ KERNEL blobs_levels_strip(PYRAMID_PARAMS, int width, int height, int first, int 
     }
 }
 
+struct triple {
+    lanes left, centre, right;
+    lanes highest, lowest;
+};
+
+INLINE struct triple read_triple(global const short *centre)
+{
+    struct triple row = {LOAD_UNALIGNED(global, centre - 1), *(global const lanes *)centre,
+                         LOAD_UNALIGNED(global, centre + 1), 0, 0};
+    row.highest = lanes_max(lanes_max(row.left, row.right), row.centre);
+    row.lowest = lanes_min(lanes_min(row.left, row.right), row.centre);
+    return row;
+}
+
 // The pixels, in `count` rows from `first`, that pass the threshold and beat their eight
 // neighbours: a bit for each row.
 INLINE lanes find_candidates(global const short *first, int stride, int count, short threshold)
 {
-    lanes found = 0;
-    for (int j = 0; j < count; j++) {
-        global const short *centre = first + j * stride;
-        lanes highest[2] = {(lanes)SHRT_MIN, (lanes)SHRT_MIN};
-        lanes lowest[2] = {(lanes)SHRT_MAX, (lanes)SHRT_MAX};
-        FOR_UNROLLED (int k = 0; k < 9; k++) {
-            if (k != 4) {
-                const lanes other =
-                    LOAD_UNALIGNED(global, centre + (k / 3 - 1) * stride + k % 3 - 1);
-                highest[k > 4] = lanes_max(highest[k > 4], other);
-                lowest[k > 4] = lanes_min(lowest[k > 4], other);
-            }
-        }
-        fetch_soon(centre + stride + 3 * LANES);
-        const lanes value = *(global const lanes *)centre;
-        found |= IS_PEAK(value, highest, lowest, threshold) & (short)(1 << j);
+    lanes found = 0, bit = 1;
+    struct triple over = read_triple(first - stride), row = read_triple(first);
+    for (int j = 1; j <= count; j++, bit += bit) {
+        const struct triple under = read_triple(first + j * stride);
+        const lanes highest[2] = {lanes_max(over.highest, row.left),
+                                  lanes_max(row.right, under.highest)};
+        const lanes lowest[2] = {lanes_min(over.lowest, row.left),
+                                 lanes_min(row.right, under.lowest)};
+        fetch_soon(first + j * stride + 3 * LANES);
+        found |= IS_PEAK(row.centre, highest, lowest, threshold) & bit;
+        over = row;
+        row = under;
     }
     return found;
 }
@@ -101,23 +111,27 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
 // A work-item searches BAND rows of one scale.
 KERNEL blobs_search_strip(SEARCH_PARAMS)
 {
-    int scale = 1;
-    struct level level = level_at(scale, width, height);
+    struct scale_levels scale = first_scale(width, height);
     int top = get_global_id(1) * BAND;
-    while (top >= level.height) {
-        top -= (level.height + BAND - 1) / BAND * BAND;
-        level = next_level(level);
-        scale++;
+    while (top >= scale.own.height) {
+        top -= (scale.own.height + BAND - 1) / BAND * BAND;
+        scale = next_scale(scale);
     }
+    const struct level level = scale.own;
     const int first = max(top, 1);
     const int count = min(top + BAND, level.height - 1) - first;
-    for (int left = 0; left < level.width; left += LANES) {
+    for (int left = 0; left < level.width && count > 0; left += LANES) {
+        const lanes columns = lane_numbers() + (short)left;
         const lane_array found = {
-            find_candidates(layers + place_in(level, left, first), level.stride, count, threshold)};
-        for (int pair = 0; pair < LANES / 2; pair++) {
-            for (uint bits = found.pairs[pair]; bits;) {
-                const int bit = take_bit(&bits);
-                confirm_blob(SEARCH, scale, left + 2 * pair + bit / 16, first + bit % 16);
+            find_candidates(layers + place_in(level, left, first), level.stride, count, threshold) &
+            (columns > (short)0) & (columns < (short)(level.width - 1))};
+        for (uint set = lanes_set(found.all); set;) {
+            const int lane = take_bit(&set);
+            for (uint rows = (ushort)found.each[lane]; rows;) {
+                const int y = first + take_bit(&rows);
+                if (is_blob(PLANE, PYRAMID, scale, left + lane, y)) {
+                    count_blob(SEARCH, scale, left + lane, y);
+                }
             }
         }
     }

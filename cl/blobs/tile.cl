@@ -116,17 +116,20 @@ INLINE uint find_candidates(global const short *quad, int stride, short threshol
 KERNEL blobs_search_tile(SEARCH_PARAMS)
 {
     const int place = PYRAMID_START + 4 * launch_place();
-    int scale = 1;
-    struct level level = level_at(scale, width, height);
-    for (; scale <= scales && place >= next_level(level).offset; scale++) {
-        level = next_level(level);
+    struct scale_levels scale = first_scale(width, height);
+    while (scale.number <= scales && place >= scale.coarser.offset) {
+        scale = next_scale(scale);
     }
+    const struct level level = scale.own;
     const int left = (place - level.offset) % level.stride;
     const int y = (place - level.offset) / level.stride;
-    if (scale > scales || y == 0 || y >= level.height - 1) {
+    if (scale.number > scales || y == 0 || y >= level.height - 1) {
         return;
     }
     for (uint bits = find_candidates(layers + place, level.stride, threshold); bits;) {
-        confirm_blob(SEARCH, scale, left + take_bit(&bits), y);
+        const int x = left + take_bit(&bits);
+        if (x > 0 && x < level.width - 1 && is_blob(PLANE, PYRAMID, scale, x, y)) {
+            count_blob(SEARCH, scale, x, y);
+        }
     }
 }

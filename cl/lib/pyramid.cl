@@ -28,40 +28,69 @@ INLINE int place_in(struct level level, int x, int y)
 #define SEARCH                                                                                     \
     PLANE, PYRAMID, ZONE_MAP, all_results, results_offset, scales, threshold, inspecting, marks
 
-// Counts (x, y), which beats its eight neighbours, if it also beats the layers on either side. A
-// border pixel is its own neighbour and so no blob: nothing needs clamping. y is not a border.
-INLINE void confirm_blob(SEARCH_PARAMS, int scale, int x, int y)
+// The level of one scale, and those on either side.
+struct scale_levels {
+    int number;
+    struct level finer, own, coarser;
+};
+
+INLINE struct scale_levels next_scale(struct scale_levels scale)
 {
-    const struct level finer = level_at(scale - 1, width, height);
-    const struct level level = next_level(finer);
-    const struct level coarser = next_level(level);
-    if (x == 0 || x >= level.width - 1) {
-        return;
+    const struct scale_levels next = {scale.number + 1, scale.own, scale.coarser,
+                                      next_level(scale.coarser)};
+    return next;
+}
+
+INLINE struct scale_levels first_scale(int width, int height)
+{
+    const struct scale_levels first = {1, level_at(0, width, height), level_at(1, width, height),
+                                       level_at(2, width, height)};
+    return first;
+}
+
+// The highest sample near (x, y) in the layers on either side, once `flip` has inverted each or
+// none. With no early exit, the reads go out together and nothing is mispredicted.
+INLINE int highest_rival(PLANE_PARAMS, PYRAMID_PARAMS, struct scale_levels scale, int x, int y,
+                         int flip)
+{
+    // The nine neighbours fall on only four coarser samples.
+    global const short *coarse = layers + place_in(scale.coarser, (x - 1) >> 1, (y - 1) >> 1);
+    int highest = SHRT_MIN;
+    FOR_UNROLLED (int k = 0; k < 4; k++) {
+        highest = max(highest, (coarse + k / 2 * scale.coarser.stride)[k % 2] ^ flip);
     }
-    const int place = place_in(level, x, y);
-    const int sign = layers[place] > 0 ? 1 : -1;
-    const int value = sign * layers[place];
-    // With no early exit, the reads go out together and nothing is mispredicted.
-    bool beats = true;
-    FOR_UNROLLED (int k = 0; k < 9; k++) {
-        const int u = x + k % 3 - 1;
-        const int v = y + k / 3 - 1;
-        // Layer 0 is never stored: at even pixels it is level 1 less the plane.
-        const int fine = scale > 1 ? layers[place_in(finer, 2 * u, 2 * v)]
-                                   : levels[place_in(level, u, v)] -
-                                         TO_FIXED((int)plane_read_inside(PLANE, 2 * u, 2 * v));
-        beats &= sign * fine < value;
-        // The nine fall on only four coarser samples, which are the corners'.
-        if (k % 2 == 0 && k != 4) {
-            beats &= sign * layers[place_in(coarser, u >> 1, v >> 1)] < value;
+    if (scale.number > 1) {
+        global const short *fine = layers + place_in(scale.finer, 2 * x - 2, 2 * y - 2);
+        FOR_UNROLLED (int k = 0; k < 9; k++) {
+            highest = max(highest, (fine + k / 3 * 2 * scale.finer.stride)[k % 3 * 2] ^ flip);
         }
+        return highest;
     }
-    if (!beats) {
-        return;
+    // Layer 0 is never stored: at even pixels it is level 1 less the plane.
+    global const short *blurred = levels + place_in(scale.own, x - 1, y - 1);
+    FOR_UNROLLED (int k = 0; k < 9; k++) {
+        const int sharp = plane_read_inside(PLANE, 2 * (x - 1 + k % 3), 2 * (y - 1 + k / 3));
+        highest =
+            max(highest, ((blurred + k / 3 * scale.own.stride)[k % 3] - TO_FIXED(sharp)) ^ flip);
     }
-    const int dark = sign > 0;
+    return highest;
+}
+
+// Whether (x, y), which beats its eight neighbours, also beats the layers on either side. A border
+// pixel is its own neighbour and so no blob: nothing needs clamping.
+INLINE bool is_blob(PLANE_PARAMS, PYRAMID_PARAMS, struct scale_levels scale, int x, int y)
+{
+    const int value = layers[place_in(scale.own, x, y)];
+    const int flip = value >> 31;
+    return highest_rival(PLANE, PYRAMID, scale, x, y, flip) < (value ^ flip);
+}
+
+INLINE void count_blob(SEARCH_PARAMS, struct scale_levels scale, int x, int y)
+{
+    const int place = place_in(scale.own, x, y);
+    const int dark = layers[place] > 0;
     // The sum comes first: Mesa cannot widen a truth value to a pointer's size for a Mali T860.
-    count_at(ZONE_MAP, x << scale, y << scale, RESULTS + (2 * (scale - 1) + dark), 2 * scales);
+    count_at(ZONE_MAP, x << scale.number, y << scale.number, RESULTS + (2 * (scale.number - 1) + dark), 2 * scales);
     if (inspecting && marks) {
         atomic_or(marks + place / MARKS_PER_WORD, 1u << (place % MARKS_PER_WORD * 2 + dark));
     }

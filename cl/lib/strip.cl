@@ -59,7 +59,7 @@ INLINE lanes lanes_max(lanes a, lanes b)
 INLINE lanes lane_numbers(void)
 {
     lane_array numbers;
-    for (int i = 0; i < LANES; i++) {
+    FOR_UNROLLED (int i = 0; i < LANES; i++) {
         numbers.each[i] = i;
     }
     return numbers.all;
@@ -84,6 +84,21 @@ INLINE uint highest_lane(lanes values)
         highest = array.each[i] > highest ? array.each[i] : highest;
     }
     return highest;
+}
+
+// A bit for each lane that is not 0.
+INLINE uint lanes_set(lanes values)
+{
+#ifdef __AVX512BW__
+    return __builtin_ia32_cvtw2mask512(values != (short)0);
+#else
+    const lane_array bits = {(values != (short)0) & (lanes)1 << lane_numbers()};
+    uint set = 0;
+    for (int i = 0; i < LANES; i++) {
+        set |= (ushort)bits.each[i];
+    }
+    return set;
+#endif
 }
 
 // Adds each two neighbouring lanes, as unsigned numbers.
