@@ -140,38 +140,54 @@ static double watched_time(struct camera *camera, double time)
     return camera->clock;
 }
 
-bool camera_finish(struct camera *camera, struct error *error)
+// Waits for the frame that is under way.
+static struct report *take_report(struct camera *camera, struct error *error)
 {
-    if (!camera->under_way) {
-        return true;
-    }
     camera->under_way = false;
     struct report *report = pipeline_finish(camera->pipeline, error);
-    if (!report) {
-        return false;
+    if (report) {
+        report->frame = camera->number;
+        report->time = camera->frame.time;
+        report->carried = camera->carried;
+        source_release(camera->input.source, &camera->frame);
     }
-    const double time = camera->frame.time;
-    source_release(camera->input.source, &camera->frame);
-    report->frame = camera->number;
+    return report;
+}
+
+static bool analyze_report(struct camera *camera, struct report *report, struct error *error)
+{
+    const double time = report->time;
     report->time = camera->input.request.realtime ? watched_time(camera, time) : time;
-    report->carried = camera->carried;
     analyzers_frame(camera->analyzers, report);
     report->time = time;
     camera->latency = clock_monotonic() - time;
     return camera->request.on_report(camera->request.context, report, error);
 }
 
+bool camera_finish(struct camera *camera, struct error *error)
+{
+    if (!camera->under_way) {
+        return true;
+    }
+    struct report *report = take_report(camera, error);
+    return report && analyze_report(camera, report, error);
+}
+
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)
 {
     const struct camera_request *request = &camera->request;
-    if (!pipeline_upload(camera->pipeline, frame, error) || !camera_finish(camera, error)) {
+    struct report *last = NULL;
+    if (!pipeline_upload(camera->pipeline, frame, error) ||
+        (camera->under_way && !(last = take_report(camera, error)))) {
         return false;
     }
     const bool inspect = !request->wants_inspection || request->wants_inspection(request->context);
     camera->frame = *frame;
     camera->number = camera->frames++;
     camera->under_way = pipeline_start_watched(camera->pipeline, inspect, camera->watcher, error);
-    return camera->under_way;
+    // The device works on this frame while the host does on the last.
+    return camera->under_way && (!last || analyze_report(camera, last, error)) &&
+           pipeline_continue(camera->pipeline, error);
 }
 
 // Whether to read a frame that is waiting while the kernels run on this one.

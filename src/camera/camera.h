@@ -33,7 +33,7 @@ struct camera {
     struct analyzers *analyzers;
     struct input input;
     const double *carried;             // for its reports
-    const struct gpu_watcher *watcher; // to time the stages, or NULL
+    const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
 
     uint64_t frames; // read from this input, corrupt ones included
     bool under_way;
@@ -63,7 +63,7 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
 bool camera_step(struct camera *camera, double deadline, enum source_status *status,
                  struct error *error);
 bool camera_take_layout(struct camera *camera, struct error *error);
-// The part of a step after the reading: uploads this frame, reports the one before, and starts it.
+// The part of a step after the reading: starts this frame, and reports the one before.
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error);
 // Reports the frame that is under way, if any.
 bool camera_finish(struct camera *camera, struct error *error);

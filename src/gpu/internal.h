@@ -184,6 +184,7 @@ struct gpu_plan {
         uint64_t frame;
         bool inspecting;
         bool under_way;
+        bool enqueued; // all of it but the reading of the results
     } run;
 };
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEADING_STEPS = 3, DRIVER_MARGIN = 16 * MIB };
+enum { DRIVER_MARGIN = 16 * MIB };
 
 struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
 {
@@ -99,23 +99,26 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
     return status;
 }
 
-// Enqueues at most `limit` more steps of the frame under way.
-static bool enqueue_steps(struct gpu_plan *plan, int limit, const struct gpu_watcher *watcher,
+// Enqueues more steps of the frame under way. Without `transfers`, it stops at the first that reads
+// or writes the host's memory.
+static bool enqueue_steps(struct gpu_plan *plan, bool transfers, const struct gpu_watcher *watcher,
                           struct error *error)
 {
     struct frame_run *run = &plan->run;
-    for (; run->next_step && limit > 0; run->next_step = run->next_step->next) {
+    for (; run->next_step; run->next_step = run->next_step->next) {
         const struct gpu_step *step = run->next_step;
         if (run->frame % step->every != 0 ||
             (step->when == GPU_IF_INSPECTING && !run->inspecting)) {
             continue;
+        }
+        if (step->host && !transfers) {
+            return true;
         }
         const cl_int status =
             watcher ? watch_step(plan, step, watcher) : gpu_enqueue_step(plan, step);
         if (!gpu_check(status, "running a stage", error)) {
             return error_prefix(error, "%s", step->stage);
         }
-        limit--;
     }
     return true;
 }
@@ -123,13 +126,20 @@ static bool enqueue_steps(struct gpu_plan *plan, int limit, const struct gpu_wat
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error)
 {
-    // Enqueueing takes a discrete GPU's host as long as an upload takes its bus. So only enough
-    // steps to keep it busy go now, and the rest while the next frame, if any, is on its way.
-    const bool holds_back = plan->gpu->upload_queue && !plan->uploader.imported && !watcher;
     plan->run = (struct frame_run){plan->steps, frame, inspecting, .under_way = true};
     return gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error) &&
            gpu_check(gpu_results_turn(plan), "starting a frame", error) &&
-           enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher, error) &&
+           enqueue_steps(plan, watcher != NULL, watcher, error) &&
+           gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
+}
+
+bool gpu_continue(struct gpu_plan *plan, struct error *error)
+{
+    if (plan->run.enqueued) {
+        return true;
+    }
+    plan->run.enqueued = true;
+    return enqueue_steps(plan, true, NULL, error) &&
            gpu_check(gpu_uploader_after_kernels(plan), "starting a frame", error) &&
            gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
 }
@@ -138,7 +148,7 @@ bool gpu_finish(struct gpu_plan *plan, struct error *error)
 {
     plan->run.under_way = false;
     // The read comes only now: with nothing queued since a flush, Mesa 22.3 does not wait.
-    return enqueue_steps(plan, INT_MAX, NULL, error) &&
+    return gpu_continue(plan, error) &&
            gpu_check(gpu_results_read(plan), "measuring a frame", error) &&
            gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
 }

@@ -47,7 +47,10 @@ struct gpu_watcher {
     void *context;
 };
 
-// `watcher` may be NULL.
+// Goes only as far as leaves the last frame's host memory alone, unless there is a `watcher`.
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error);
+// Enqueues the rest, which must be done before the next upload.
+bool gpu_continue(struct gpu_plan *plan, struct error *error);
+// Continues, if need be, and waits.
 bool gpu_finish(struct gpu_plan *plan, struct error *error);

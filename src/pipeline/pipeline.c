@@ -383,6 +383,11 @@ bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
     return gpu_start(pipeline->plan, pipeline->next_frame, pipeline->inspecting, watcher, error);
 }
 
+bool pipeline_continue(struct pipeline *pipeline, struct error *error)
+{
+    return gpu_continue(pipeline->plan, error);
+}
+
 static void collect(const struct measurement *measurement, bool inspected, struct report *report)
 {
     const bool ran = report->frame % measurement->every == 0;

@@ -1,7 +1,7 @@
 // Plans everything for frames of one layout, then measures them with no allocation.
 //
-// A frame takes three calls: upload, start, finish. To overlap, read and upload the next frame
-// between this frame's start and its finish.
+// A frame takes three calls: upload, start, finish. To overlap, work on the last report after this
+// frame's start; then let it continue, and read and upload the next frame before its finish.
 #pragma once
 
 #include "gpu/run.h"
@@ -59,6 +59,9 @@ bool pipeline_start(struct pipeline *pipeline, bool inspect, struct error *error
 // The same, a step at a time, to time the stages.
 bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
                             const struct gpu_watcher *watcher, struct error *error);
+// Until this call or the frame's finish, the report of the frame before stays valid. It must come
+// before the next upload.
+bool pipeline_continue(struct pipeline *pipeline, struct error *error);
 // Waits for the frame. The caller may fill the report's states and change its time.
 struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);
 
