@@ -110,16 +110,13 @@ static float multiply(const struct orientation *a, const struct orientation *b, 
 // Each tile's product at each whole shift. Any small pose can be scored from these.
 struct products {
     float aspect;
-    float at[SCENE_TILES][SPAN][SPAN];
+    float at[SCENE_TILES][SPAN][SPAN]; // by column, then row
 };
 
 // Catmull and Rom's cubic, whose peak may lie between two samples.
-static float cubic(const float *p, float t)
+static inline float cubic(float a, float b, float c, float d, float t)
 {
-    return p[1] + t / 2 *
-                      (p[2] - p[0] +
-                       t * (2 * p[0] - 5 * p[1] + 4 * p[2] - p[3] +
-                            t * (3 * (p[1] - p[2]) + p[3] - p[0])));
+    return b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
 }
 
 static float tile_product(const struct products *products, int tile, struct pose pose)
@@ -133,11 +130,13 @@ static float tile_product(const struct products *products, int tile, struct pose
         return 0;
     }
     const int left = MIN((int)x, SPAN - 3), top = MIN((int)y, SPAN - 3);
+    const float(*columns)[SPAN] = &products->at[tile][left - 1];
     float rows[4];
     for (int i = 0; i < 4; i++) {
-        rows[i] = cubic(&products->at[tile][top - 1 + i][left - 1], x - (float)left);
+        const int j = top - 1 + i;
+        rows[i] = cubic(columns[0][j], columns[1][j], columns[2][j], columns[3][j], x - (float)left);
     }
-    return cubic(rows, y - (float)top);
+    return cubic(rows[0], rows[1], rows[2], rows[3], y - (float)top);
 }
 
 // A scene in one strip of the picture leaves turn and zoom open, so they come at a cost.
@@ -196,7 +195,7 @@ struct match align_near(const struct scene_view *reference, const struct scene_v
         const struct orientation *a = reference->outlines + corner, *b = padded + MARGIN + corner;
         for (int y = 0; y < SPAN; y++) {
             for (int x = 0; x < SPAN; x++) {
-                products.at[tile][y][x] =
+                products.at[tile][x][y] =
                     multiply(a, b + (y - REACH) * SCENE_COLUMNS + x - REACH, RUN, SCENE_COLUMNS);
             }
         }

@@ -23,27 +23,35 @@ static const float STALE = 0.5F;
 static const float NOISE_STEP = 1.05F;  // the most that one burst moves the estimate
 static const float ANOTHER_PICTURE = 4; // times the noise, after which that is to be found anew
 
-// Four cells at a time, since this runs on every frame.
-static uint32_t hash_band(const uint16_t *cells)
+// This runs on every frame, so it takes four cells at a time, and the bands side by side.
+static void hash_bands(const uint16_t *cells, uint32_t hashes[FREEZE_BANDS])
 {
     enum { WORD = sizeof(uint64_t) / sizeof *cells };
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    uint64_t hash = 1;
-    for (int i = 0; i < BAND_CELLS; i += WORD) {
-        uint64_t word;
-        memcpy(&word, cells + i, sizeof word);
-        hash = ((hash << 29 | hash >> 35) ^ word) * golden_ratio;
+    uint64_t states[FREEZE_BANDS];
+    for (int band = 0; band < FREEZE_BANDS; band++) {
+        states[band] = 1;
     }
-    return (uint32_t)(hash >> 32);
+    for (int i = 0; i < BAND_CELLS; i += WORD) {
+#pragma GCC unroll 12
+        for (int band = 0; band < FREEZE_BANDS; band++) {
+            uint64_t word;
+            memcpy(&word, cells + band * BAND_CELLS + i, sizeof word);
+            states[band] = ((states[band] << 29 | states[band] >> 35) ^ word) * golden_ratio;
+        }
+    }
+    for (int band = 0; band < FREEZE_BANDS; band++) {
+        hashes[band] = (uint32_t)(states[band] >> 32);
+    }
 }
 
 // Returns how many bands are new, or 0 if a clock explains them.
 static int remember_if_new(struct freeze *freeze, const struct scene *scene)
 {
     uint32_t hashes[FREEZE_BANDS];
+    hash_bands(scene->cells, hashes);
     int new_bands = 0;
     for (int band = 0; band < FREEZE_BANDS; band++) {
-        hashes[band] = hash_band(scene->cells + band * BAND_CELLS);
         int seen = 0;
         for (int i = 0; i < FREEZE_MEMORY; i++) {
             seen += freeze->hashes[band][i] == hashes[band];

@@ -37,18 +37,28 @@ static const float MOST_GAIN = 64; // leaves a sensor's noise at a few grey leve
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS])
 {
-    int counts[UINT8_MAX + 1] = {0}, all = 0;
+    // Neighbours often have one level, and would wait for each other's count.
+    enum { PARTS = 4 };
+    uint16_t counts[UINT8_MAX + 1][PARTS] = {0};
     for (int i = CAPTION_ROWS * SCENE_COLUMNS; i < (SCENE_ROWS - CAPTION_ROWS) * SCENE_COLUMNS;
-         i++) {
-        counts[scene->cells[i] / SCENE_LEVEL] += !hidden[i];
-        all += !hidden[i];
+         i += PARTS) {
+#pragma GCC unroll 4
+        for (int part = 0; part < PARTS; part++) {
+            counts[scene->cells[i + part] / SCENE_LEVEL][part] += !hidden[i + part];
+        }
+    }
+    int all = 0;
+    for (int level = UINT8_MAX; level >= 0; level--) {
+        for (int part = 0; part < PARTS; part++) {
+            all += counts[level][part];
+        }
+        light->above[level] = (float)all;
+    }
+    for (int level = 0; level <= UINT8_MAX; level++) {
+        light->above[level] /= (float)MAX(all, 1);
     }
     light->highlight = scene->highlight;
     light->shadow = scene->shadow;
-    for (int level = UINT8_MAX, sum = 0; level >= 0; level--) {
-        sum += counts[level];
-        light->above[level] = (float)sum / (float)MAX(all, 1);
-    }
 }
 
 // The level that a share of the cells reach.

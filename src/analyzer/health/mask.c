@@ -54,9 +54,12 @@ void mask_find(const struct scene *scene, bool blank[SCENE_CELLS])
 void mask_hide(const struct scene *learned, const bool blank[SCENE_CELLS],
                const struct scene *scene, bool hidden[SCENE_CELLS])
 {
+    uint8_t found[SCENE_CELLS];
     for (int i = 0; i < SCENE_CELLS; i++) {
-        hidden[i] = blank[i] && abs(scene->cells[i] - learned->cells[i]) < DIFFERENT;
+        // As bytes and with no branch, this vectorises.
+        found[i] = ((const uint8_t *)blank)[i] & (abs(scene->cells[i] - learned->cells[i]) < DIFFERENT);
     }
+    memcpy(hidden, found, sizeof found);
     spread(hidden, true);
 }
 
