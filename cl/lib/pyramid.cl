@@ -90,7 +90,8 @@ INLINE void count_blob(SEARCH_PARAMS, struct scale_levels scale, int x, int y)
     const int place = place_in(scale.own, x, y);
     const int dark = layers[place] > 0;
     // The sum comes first: Mesa cannot widen a truth value to a pointer's size for a Mali T860.
-    count_at(ZONE_MAP, x << scale.number, y << scale.number, RESULTS + (2 * (scale.number - 1) + dark), 2 * scales);
+    count_at(ZONE_MAP, x << scale.number, y << scale.number,
+             RESULTS + (2 * (scale.number - 1) + dark), 2 * scales);
     if (inspecting && marks) {
         atomic_or(marks + place / MARKS_PER_WORD, 1u << (place % MARKS_PER_WORD * 2 + dark));
     }

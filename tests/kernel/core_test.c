@@ -217,6 +217,30 @@ static void matches_reference(void **state)
     measure_free(measure);
 }
 
+// A CPU sorts many blocks at once, and treats each length of run in its own way.
+static void entropy_counts_runs_of_every_length(void **state)
+{
+    (void)state;
+    uint32_t seed = number_from_environment("CAMSTAT_TEST_SEED", 1);
+    struct measure *measure = measure_create();
+    configure(measure, &(struct variant){FAMILY_STRIP, .storage = STORAGE_BUFFER}, &seed);
+    memset(inside[0], true, sizeof inside[0]);
+    for (int n = 0; n < number_from_environment("CAMSTAT_TEST_FRAMES", 12); n++) {
+        const int height = 17, width = random_between(&seed, 900, MAX_PIXELS / height);
+        for (int i = 0; i < width * height; i++) {
+            const int block = i % width / 16, levels = 1 + (block * 7 % 256 >> (block + n) % 9);
+            pixels[i] = (uint8_t)(255 * block + random_between(&seed, 1, levels));
+        }
+        draw_zones(&seed, measure, width, height);
+        measure_plan(measure, layout_grey(width, height));
+        measure_frame(measure, pixels);
+        for (int region = 0; region <= ZONES; region++) {
+            check_stats(measure, (struct ref_plane){width, height, pixels}, region);
+        }
+    }
+    measure_free(measure);
+}
+
 #define VARIANT(title, ...)                                                                        \
     {                                                                                              \
         .name = (title), .test_func = matches_reference, .initial_state = &(struct variant)        \
@@ -236,6 +260,7 @@ int main(int argc, char **argv)
                 .random_settings = true),
         VARIANT("tiles of 12 x 5 on buffers, with random settings", FAMILY_TILE,
                 .storage = STORAGE_BUFFER, {12, 5}, .random_settings = true),
+        cmocka_unit_test(entropy_counts_runs_of_every_length),
     };
     if (argc > 1) {
         cmocka_set_test_filter(argv[1]);

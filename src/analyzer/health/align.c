@@ -134,7 +134,8 @@ static float tile_product(const struct products *products, int tile, struct pose
     float rows[4];
     for (int i = 0; i < 4; i++) {
         const int j = top - 1 + i;
-        rows[i] = cubic(columns[0][j], columns[1][j], columns[2][j], columns[3][j], x - (float)left);
+        rows[i] =
+            cubic(columns[0][j], columns[1][j], columns[2][j], columns[3][j], x - (float)left);
     }
     return cubic(rows[0], rows[1], rows[2], rows[3], y - (float)top);
 }

@@ -57,7 +57,8 @@ void mask_hide(const struct scene *learned, const bool blank[SCENE_CELLS],
     uint8_t found[SCENE_CELLS];
     for (int i = 0; i < SCENE_CELLS; i++) {
         // As bytes and with no branch, this vectorises.
-        found[i] = ((const uint8_t *)blank)[i] & (abs(scene->cells[i] - learned->cells[i]) < DIFFERENT);
+        found[i] =
+            ((const uint8_t *)blank)[i] & (abs(scene->cells[i] - learned->cells[i]) < DIFFERENT);
     }
     memcpy(hidden, found, sizeof found);
     spread(hidden, true);
