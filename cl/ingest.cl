@@ -1,7 +1,6 @@
 // Makes a plane from a frame. Every format is the same weighted sum of up to three samples, with
 // its steps and weights baked in; a sample that is not used has a step of 0.
-#include "lib/frame.cl"
-#include "lib/strip.cl"
+#include "lib/frame_lanes.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -39,28 +38,39 @@ INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row
                     convert(first, second, third, min(x + 3, width - 1), deep_row));
 }
 
-// What most cameras give, 8-bit luma alone or between chroma, in 16-bit lanes. Returns how many
-// pixels it did; it stops short of the last, so as not to read the chroma byte after it.
-INLINE int convert_luma(global const sample *in, global uchar *out, int width)
+#if defined(FRAME_LANES) && !DEEP
+typedef VECTOR(int, LANES) wide_lanes;
+
+INLINE lanes lanes_of(global const sample *row, int part, int x)
 {
-    int x = 0;
-#if LUMA_STEP && !defined(PORTABLE_LANES)
-    typedef lanes __attribute__((aligned(1))) unaligned_pairs;
-    for (; x + LANES < width + (LUMA_STEP == 1); x += LANES) {
-        lanes luma = LUMA_STEP == 1 ? WIDEN(*(global const unaligned_bytes *)(in + x))
-                                    : *(global const unaligned_pairs *)(in + 2 * x) & (short)0xff;
-        if (LIMITED) {
-            // 255 / 219 is 1 + 5387 / 2^15, near enough to round every value alike.
-            luma = lanes_min(lanes_max(luma - (short)16, 0), 219);
-            luma += multiply_fixed(luma, 5387);
-        }
-        *(global lane_bytes *)(out + x) = __builtin_convertvector(luma, lane_bytes);
-    }
-#endif
-    return x;
+    return read_lanes(sample_at(row, part, x), steps[part], shifts_x[part]);
 }
 
-KERNEL ingest(FRAME_PARAMS, PLANE_OUT_PARAMS, global float *deep)
+INLINE wide_lanes terms(global const sample *row, int part, int x)
+{
+    return weights[part] * __builtin_convertvector(lanes_of(row, part, x), wide_lanes);
+}
+
+INLINE lanes convert_lanes(ROWS_PARAMS, int x)
+{
+    const wide_lanes sum = terms(first, 0, x) + terms(second, 1, x) + terms(third, 2, x) + BIAS;
+    return lanes_min(lanes_max(__builtin_convertvector(sum >> 16, lanes), 0), 255);
+}
+
+// What most cameras give, 8-bit luma alone or between chroma, needs only 16 bits.
+INLINE lanes convert_luma(global const sample *row, int x)
+{
+    lanes luma = lanes_of(row, 0, x);
+    if (LIMITED) {
+        // 255 / 219 is 1 + 5387 / 2^15, near enough to round every value alike.
+        luma = lanes_min(lanes_max(luma - (short)16, 0), 219);
+        luma += multiply_fixed(luma, 5387);
+    }
+    return luma;
+}
+#endif
+
+KERNEL ingest(FRAME_PARAMS, int frame_bytes, PLANE_OUT_PARAMS, global float *deep)
 {
     const int rows = TILE ? 1 : STRIP_ROWS;
     const int top = get_global_id(1) * rows;
@@ -77,7 +87,18 @@ KERNEL ingest(FRAME_PARAMS, PLANE_OUT_PARAMS, global float *deep)
         }
 #else
         global uchar *row = out + y * out_stride;
-        for (int x = convert_luma(first, row, out_width); x < out_width; x++) {
+#if defined(FRAME_LANES) && !DEEP
+        if (can_read_lanes(frame, frame_bytes, sample_at(first, 0, out_width)) &&
+            can_read_lanes(frame, frame_bytes, sample_at(second, 1, out_width)) &&
+            can_read_lanes(frame, frame_bytes, sample_at(third, 2, out_width))) {
+            for (int x = 0; x < out_width; x += LANES) {
+                write_lanes(LUMA ? convert_luma(first, x) : convert_lanes(first, second, third, x),
+                            row + x);
+            }
+            continue;
+        }
+#endif
+        for (int x = 0; x < out_width; x++) {
             row[x] = convert(first, second, third, x, deep_row);
         }
 #endif

@@ -1,5 +1,5 @@
 // Turns, crops and reduces a frame, as struct framing describes it. Each component gets a plane.
-#include "lib/frame.cl"
+#include "lib/frame_lanes.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -34,8 +34,40 @@ INLINE sample mean_at(global const uchar *frame, int offset, int stride, int par
 #endif
 }
 
-KERNEL reframe(FRAME_PARAMS, int origin_x, int origin_y, global sample *out, int width, int height,
-               int out_stride)
+#ifdef FRAME_LANES
+// The bytes from one square to the next, or 0 if they are not evenly spaced along a row.
+INLINE int pitch_of(int part)
+{
+    const bool even = across[0] > 0 && REDUCE % (1 << shifts_x[part]) == 0;
+    return even ? (REDUCE >> shifts_x[part]) * steps[part] : 0;
+}
+
+// Makes a row in vectors, and returns whether it could.
+INLINE bool mean_row(global const uchar *frame, int frame_bytes, int offset, int stride, int part,
+                     int left, int top, global sample *out, int width)
+{
+    const int pitch = pitch_of(part);
+    global const sample *last = row_of(frame, offset, stride, part, top + REDUCE - 1);
+    if (pitch == 0 || pitch > MAX_PITCH ||
+        !can_read_lanes(frame, frame_bytes, sample_at(last, part, left + REDUCE * width))) {
+        return false;
+    }
+    for (int x = 0; x < width; x += LANES) {
+        lanes sum = AREA / 2;
+        FOR_UNROLLED (int j = 0; j < REDUCE; j++) {
+            global const sample *row = row_of(frame, offset, stride, part, top + j);
+            FOR_UNROLLED (int i = 0; i < REDUCE; i++) {
+                sum += read_lanes(sample_at(row, part, left + i) + x * pitch, pitch, 0);
+            }
+        }
+        write_lanes(AS(lanes, AS(ulanes, sum) / (ushort)AREA), out + x);
+    }
+    return true;
+}
+#endif
+
+KERNEL reframe(FRAME_PARAMS, int frame_bytes, int origin_x, int origin_y, global sample *out,
+               int width, int height, int out_stride)
 {
     const int offsets[] = {offset0, offset1, offset2};
     const int strides[] = {stride0, stride1, stride2};
@@ -46,6 +78,12 @@ KERNEL reframe(FRAME_PARAMS, int origin_x, int origin_y, global sample *out, int
     FOR_UNROLLED (int part = 0; part < 3; part++) {
         for (int y = top; steps[part] && y < bottom; y++) {
             global sample *row = out + (part * height + y) * out_stride;
+#ifdef FRAME_LANES
+            if (mean_row(frame, frame_bytes, offsets[part], strides[part], part, origin_x,
+                         origin_y + y * down[1], row, width)) {
+                continue;
+            }
+#endif
             for (int x = left; x < right; x++) {
                 row[x] = mean_at(frame, offsets[part], strides[part], part,
                                  origin_x + x * across[0] + y * down[0],

@@ -27,7 +27,12 @@ INLINE global const sample *row_of(global const uchar *frame, int offset, int st
     return (global const sample *)(frame + offset + (y >> shifts_y[part]) * stride);
 }
 
+INLINE global const sample *sample_at(global const sample *row, int part, int x)
+{
+    return row + (x >> shifts_x[part]) * steps[part];
+}
+
 INLINE sample sample_of(global const sample *row, int part, int x)
 {
-    return row[(x >> shifts_x[part]) * steps[part]];
+    return *sample_at(row, part, x);
 }

@@ -135,8 +135,7 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     const struct mix mix = find_mix(layout, channel);
     struct gpu_defines defines = {0};
     define_mix(&defines, layout, &mix);
-    const int step = layout->components[0].step;
-    gpu_define(&defines, "LUMA_STEP", is_8_bit_luma(layout, channel) && step <= 2 ? step : 0);
+    gpu_define(&defines, "LUMA", is_8_bit_luma(layout, channel));
     gpu_define(&defines, "LIMITED", layout->limited);
     gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
 
@@ -144,6 +143,7 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     const int columns = style.tile ? divide_up(width, 4 * style.group[0]) : 1;
     const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
     GPU_LAUNCH(plan, gpu_program(plan, "cl/ingest.cl", &style, &defines), "ingest", columns, rows,
-               GPU_FRAME(plan, layout), GPU_PLANE(&plane), GPU_MEMORY(plane.deep));
+               GPU_FRAME(plan, layout), GPU_INT((int)layout->bytes), GPU_PLANE(&plane),
+               GPU_MEMORY(plane.deep));
     return plane;
 }

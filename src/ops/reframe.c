@@ -45,9 +45,9 @@ struct layout reframe_plan(struct gpu_plan *plan, const struct layout *layout,
     GPU_LAUNCH(plan, gpu_program(plan, "cl/reframe.cl", &style, &defines), "reframe",
                style.tile ? divide_up(result.width, style.group[0]) : 1,
                divide_up(result.height, style.tile ? style.group[1] : STRIP_ROWS),
-               GPU_FRAME(plan, layout), GPU_INT(framing.origin[0]), GPU_INT(framing.origin[1]),
-               GPU_MEMORY(memory), GPU_INT(result.width), GPU_INT(result.height),
-               GPU_INT(plane_stride(result.width)));
+               GPU_FRAME(plan, layout), GPU_INT((int)layout->bytes), GPU_INT(framing.origin[0]),
+               GPU_INT(framing.origin[1]), GPU_MEMORY(memory), GPU_INT(result.width),
+               GPU_INT(result.height), GPU_INT(plane_stride(result.width)));
     gpu_replace_frame(plan, memory);
     return result;
 }

@@ -40,6 +40,8 @@ def numbers(path, *arguments):
         (90, (0, 0, 1, 1), 1, "", "channel=luma"),
         (180, (0.11, 0.21, 0.9, 0.85), 2, "", "channel=green"),
         (270, (0.1, 0.13, 0.95, 0.8), 3, "", "opencl.kernels=tile"),
+        (0, (0.02, 0.1, 1, 1), 2, "", "channel=green"),
+        (0, (0, 0, 1, 1), 3, "", "channel=red"),
         (0, (0.25, 0, 1, 1), 5, "p16", "channel=luma"),
     ],
 )
