@@ -5,7 +5,7 @@
 #include "lib/float_plane.cl"
 
 #define BLOCK_WIDTH (TILE ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH)
-#define BLOCK_HEIGHT (TILE ? SEPARABLE_TILE_HEIGHT : 1)
+#define LINES (MAX_TERMS * (TILE ? SEPARABLE_TILE_HEIGHT : 1))
 #define LINE (BLOCK_WIDTH + 2 * TERM_TAPS)
 
 INLINE struct span blur_down(INPUT_PARAMS, int x, int y, global const float *taps, int radius)
@@ -45,24 +45,27 @@ INLINE struct span blur_across(local const float *line, global const float *taps
 KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, int term_count,
                  int radius_x, int radius_y, float sensitivity)
 {
-    local floatn storage[BLOCK_HEIGHT * MAX_TERMS * LINE / LANES];
+    local floatn storage[LINES * LINE / LANES];
     const int left = get_group_id(0) * BLOCK_WIDTH, right = min(left + BLOCK_WIDTH, width);
-    const int top = get_group_id(1) * BLOCK_HEIGHT, rows = min(BLOCK_HEIGHT, height - top);
+    // A strip takes as many rows as it has lines for, since they read much the same samples.
+    const int block_height = TILE ? SEPARABLE_TILE_HEIGHT : MAX_TERMS / term_count;
+    const int top = get_group_id(1) * block_height, rows = min(block_height, height - top);
     // Line `row * term_count + term` has the frame's column x at lines[line * LINE + x - left].
     local float *lines = (local float *)storage + TERM_TAPS;
     const int line_count = rows * term_count;
 
     const int first = max(left - radius_x, 0) / SPAN;
     const int spans = (min(right + radius_x, width) + SPAN - 1) / SPAN - first;
-    for (int line = get_local_id(1); line < line_count; line += GROUP_Y) {
-        global const float *taps = terms[line % term_count].down;
-        const int y = top + line / term_count;
-        for (int i = get_local_id(0); i < spans; i += GROUP_X) {
-            const int x = (first + i) * SPAN;
-            fetch_span_soon(OUTPUT, y * stride + x);
-            const struct span span = blur_down(INPUT, x, y, taps, radius_y);
-            EACH_PART (p) {
-                ((local floatn *)(lines + line * LINE + (x - left)))[p] = span.part[p];
+    for (int i = get_local_id(0); i < spans; i += GROUP_X) {
+        const int x = (first + i) * SPAN;
+        for (int row = get_local_id(1); row < rows; row += GROUP_Y) {
+            fetch_span_soon(OUTPUT, (top + row) * stride + x);
+            for (int term = 0; term < term_count; term++) {
+                const struct span span = blur_down(INPUT, x, top + row, terms[term].down, radius_y);
+                local float *line = lines + (row * term_count + term) * LINE;
+                EACH_PART (p) {
+                    ((local floatn *)(line + (x - left)))[p] = span.part[p];
+                }
             }
         }
     }

@@ -11,6 +11,8 @@ enum {
     MAX_TERMS = 3,
     TERM_TAPS = 64, // above the largest radius
 
+    STENCIL_STRIP_ROWS = 4, // that a work-item takes at once
+
     HISTOGRAM_ROWS = 16,
     GREY_LEVELS = 256,
 };
@@ -20,7 +22,10 @@ struct term {
     float across[TERM_TAPS], down[TERM_TAPS];
 };
 
-enum stencil_operation { STENCIL_SUM, STENCIL_MIN, STENCIL_MAX };
+// Macros, since the kernel's preprocessor chooses by them.
+#define STENCIL_SUM 0
+#define STENCIL_MIN 1
+#define STENCIL_MAX 2
 
 struct stencil_cell {
     int x, y;

@@ -1,33 +1,47 @@
 // A threshold at a given level, or at Otsu's (IEEE Trans. SMC 9, 1979).
-#include "lib/float_plane.cl"
+#include "filters/bytes.cl"
 
-// Adds a band of rows, rounded to 8 bits, to `counts`.
-KERNEL histogram(INPUT_PARAMS, global uint *counts)
+// Neighbours take turns among copies, so that a flat area does not queue on one counter.
+#define COPIES 8
+
+INLINE void count_grey(local uint *copies, int copy, int grey)
 {
-    // Lanes take turns among four copies, so that a flat area does not queue on one counter.
-    local uint copies[4 * GREY_LEVELS];
-    clear_local(copies, 4 * GREY_LEVELS);
+#if TILE
+    atomic_inc(&copies[copy * GREY_LEVELS + grey]);
+#else
+    (copies + copy * GREY_LEVELS)[grey]++;
+#endif
+}
+
+// Adds a band of rows to `counts`.
+KERNEL histogram(global const uchar *bytes, int width, int height, int stride, global uint *counts)
+{
+    local uint copies[COPIES * GREY_LEVELS];
+    clear_local(copies, COPIES * GREY_LEVELS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const int top = get_group_id(1) * HISTOGRAM_ROWS, bottom = min(top + HISTOGRAM_ROWS, height);
     for (int y = top + get_local_id(1); y < bottom; y += GROUP_Y) {
-        for (int x = get_local_id(0) * LANES; x < width; x += GROUP_X * LANES) {
-            int greys[LANES];
-            store_lanes(to_grey(to_unit(INPUT, read_vector(INPUT, y * stride + x))), greys);
-            for (int i = 0; i < min(LANES, width - x); i++) {
-#if TILE
-                atomic_inc(&copies[i % 4 * GREY_LEVELS + greys[i]]);
-#else
-                copies[i % 4 * GREY_LEVELS + greys[i]]++;
-#endif
+        global const uchar *row = bytes + y * stride;
+        for (int x = get_local_id(0); x < width / COPIES; x += GROUP_X) {
+            FOR_UNROLLED (int i = 0; i < COPIES; i++) {
+                count_grey(copies, i, (row + x * COPIES)[i]);
             }
+        }
+        for (int x = width / COPIES * COPIES + get_local_id(0); x < width; x += GROUP_X) {
+            count_grey(copies, 0, row[x]);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    FOR_EACH_JOB (i, GREY_LEVELS) {
-        atomic_add(counts + i, copies[i] + copies[GREY_LEVELS + i] + copies[2 * GREY_LEVELS + i] +
-                                   copies[3 * GREY_LEVELS + i]);
+    FOR_EACH_JOB (grey, GREY_LEVELS) {
+        uint count = 0;
+        FOR_UNROLLED (int i = 0; i < COPIES; i++) {
+            count += copies[i * GREY_LEVELS + grey];
+        }
+        if (count) {
+            atomic_add(counts + grey, count);
+        }
     }
 }
 
@@ -95,12 +109,22 @@ KERNEL otsu(global const uint *counts, global int *level)
     *level = best;
 }
 
-// Otsu's level, if there is one, divides the rounded values that it was chosen on.
-KERNEL threshold(INPUT_PARAMS, OUTPUT_PARAMS, global const int *otsu_level, float level)
+KERNEL threshold_bytes(global const uchar *bytes, int width, int height, int stride,
+                       global uchar *out, global const int *level)
+{
+    const uchar grey = *level;
+    EACH_STEP (x, y, BYTE_LANES, width, height) {
+        const wide_bytes greys = *(global const wide_bytes *)(bytes + y * stride + x);
+        *(global wide_bytes *)(out + y * stride + x) =
+            greys > grey ? (wide_bytes)UCHAR_MAX : (wide_bytes)0;
+    }
+}
+
+KERNEL threshold_floats(global const float *floats, int width, int height, int stride,
+                        global uchar *out, float level)
 {
     EACH_VECTOR (x, y) {
-        const floatn values = to_unit(INPUT, read_vector(INPUT, y * stride + x));
-        const intn above = otsu_level ? to_grey(values) > *otsu_level : values > level;
-        write_vector(OUTPUT, y * stride + x, above ? (floatn)1.0f : 0.0f);
+        const floatn values = *(global const floatn *)(floats + y * stride + x);
+        *(global ucharn *)(out + y * stride + x) = to_bytes(values > level ? (intn)UCHAR_MAX : 0);
     }
 }

@@ -111,9 +111,14 @@ INLINE void fetch_span_soon(global const uchar *bytes, global const float *float
 }
 
 // 1 / 255 in two parts, which gives each grey level the float that a division would.
+INLINE floatn grey_to_unit(floatn greys)
+{
+    return greys * 0x1.01p-8f + greys * 0x1.010102p-24f;
+}
+
 INLINE floatn to_unit(INPUT_PARAMS, floatn samples)
 {
-    return floats ? samples : samples * 0x1.01p-8f + samples * 0x1.010102p-24f;
+    return floats ? samples : grey_to_unit(samples);
 }
 
 // --- Writing takes the scale 0..1.

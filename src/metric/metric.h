@@ -24,7 +24,8 @@ struct metric_common {
      .help = "The work-group size of its tile kernels; setting it makes \"auto\" choose them."}
 // clang-format on
 
-// What a metric is planned on. It is planned once for each plane that some zone needs.
+// What a metric is planned on. It is planned once for each plane that some zone needs, which may
+// be a crop of the frame.
 struct metric_input {
     struct gpu_plan *plan;
     const struct plane *plane;
@@ -35,13 +36,23 @@ struct metric_input {
     const struct layout *colour_frame;
 };
 
+// What a pixel's result depends on.
+struct metric_reach {
+    int pixels; // on each side of it
+    int grid;   // a crop gives the same result if its corner is at a multiple of this
+};
+
 struct metric {
     const char *name;
     const struct field *fields;
     int field_count;
     // Measured once, on the unfiltered luma, and not for each zone.
     bool judges_camera;
+    // It measures a deep plane's floats, so filters must keep them.
+    bool full_depth;
 
+    // May be NULL, and then a zone's numbers need the whole plane.
+    struct metric_reach (*reach)(const void *settings);
     // The length of the last field, if that is a list.
     int (*list_length)(const void *settings);
     // Plans memory and launches. Returns the state for the other calls, from gpu_host().

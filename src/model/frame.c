@@ -36,3 +36,14 @@ struct layout layout_grey(int width, int height)
         .bytes = (size_t)width * height,
     };
 }
+
+struct layout layout_cropped(struct layout layout, const struct rectangle *area)
+{
+    layout.width = area->width;
+    layout.height = area->height;
+    for (struct component *part = layout.components; part < layout.components + 3; part++) {
+        part->offset += (area->top >> part->shift_y) * part->stride +
+                        (area->left >> part->shift_x) * part->step;
+    }
+    return layout;
+}

@@ -1,6 +1,8 @@
 // A frame in host memory, and how to find each sample in it.
 #pragma once
 
+#include "model/rectangle.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,6 +41,8 @@ struct layout {
 
 bool layout_equal(const struct layout *a, const struct layout *b);
 int layout_sample_bytes(const struct layout *layout);
+// A part of the same memory. Its corner must not fall between chroma samples.
+struct layout layout_cropped(struct layout layout, const struct rectangle *area);
 // Packed 8-bit full-range grey.
 struct layout layout_grey(int width, int height);
 

@@ -55,6 +55,16 @@ void zone_fill_row(const struct zone_shape *zone, int width, int height, int y, 
     }
 }
 
+void zone_extent(const struct zone_shape *zone, int axis, double *low, double *high)
+{
+    *low = zone->polygon.count ? 1 : 0;
+    *high = 1 - *low;
+    for (int i = 0; i < zone->polygon.count; i++) {
+        *low = MIN(*low, zone->polygon.items[i].items[axis]);
+        *high = MAX(*high, zone->polygon.items[i].items[axis]);
+    }
+}
+
 static bool surrounds(const struct polygon *polygon, double u, double v)
 {
     bool inside = false;

@@ -28,5 +28,7 @@ struct zone_shape {
 // Sets inside[x] for each pixel of row y whose centre the zone holds. A centre on a border that
 // two polygons share belongs to exactly one of them.
 void zone_fill_row(const struct zone_shape *zone, int width, int height, int y, bool *inside);
+// The least and the greatest x of its corners, or for axis 1 their y.
+void zone_extent(const struct zone_shape *zone, int axis, double *low, double *high);
 // For a point in 0..1 coordinates.
 bool zone_contains(const struct zone_shape *zone, double u, double v);

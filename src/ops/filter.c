@@ -1,6 +1,7 @@
 #include "ops/filter.h"
 
-#include "model/element.h"
+#include "model/frame.h"
+#include "model/taps.h"
 #include "ops/passes.h"
 
 // A chain being planned. Its passes write by turns to scratch memory and to the result's own, in
@@ -10,51 +11,97 @@ struct chain_planner {
     struct plane in, out; // of the current pass
     struct plane result;
     int passes_left;
+    int rounding_pass; // the passes left after one whose floats nothing would read
 };
+
+static bool is_otsu(const struct filter_settings *filter)
+{
+    return filter->type == FILTER_THRESHOLD && filter->level == FILTER_LEVEL_OTSU;
+}
+
+static bool has_stencils(const struct filter_settings *filter)
+{
+    return filter->type != FILTER_GAUSS && filter->type != FILTER_DOG &&
+           filter->type != FILTER_FLOW && filter->type != FILTER_THRESHOLD;
+}
+
+static int count_halves(const struct filter_settings *filter)
+{
+    return filter->type == FILTER_OPEN || filter->type == FILTER_CLOSE ? 2 : 1;
+}
 
 static int count_passes(const struct filter_settings *filter)
 {
-    const bool twofold = filter->type == FILTER_OPEN || filter->type == FILTER_CLOSE;
-    return filter->iterations * (twofold ? 2 : 1);
+    struct stencil_list stencils = {.count = 1};
+    if (has_stencils(filter)) {
+        stencils_find(filter, &stencils);
+    }
+    return stencils.count * count_halves(filter);
 }
 
+static int reach_of(const struct filter_settings *filter, int axis)
+{
+    if (filter->type == FILTER_THRESHOLD) {
+        return is_otsu(filter) ? FRAME_MAX_SIDE : 0;
+    }
+    if (has_stencils(filter)) {
+        const int side = !filter->taps.count ? 3 : axis ? filter->height : filter->width;
+        return side / 2 * filter->iterations * count_halves(filter);
+    }
+    // A flow's walk ends on a direction that comes from blurred gradients.
+    const int beyond =
+        filter->type == FILTER_FLOW ? taps_radius(filter_tensor_sigma(filter), 0) + 1 : 0;
+    return filter_gaussians(filter).radius[axis] + beyond;
+}
+
+int filter_reach(const struct filter_chain *chain, int axis)
+{
+    int reach = 0;
+    for (int i = 0; i < chain->count; i++) {
+        reach += reach_of(&chain->items[i], axis);
+    }
+    return reach;
+}
+
+// Whether the next pass is to write floats, if it computes them.
+static bool keeps_floats(const struct chain_planner *planner)
+{
+    return planner->passes_left - 1 != planner->rounding_pass;
+}
+
+// The last pass of a chain writes bytes, and so does one whose floats nothing would read.
 static void begin_pass(struct chain_planner *planner, bool deep)
 {
     struct gpu_plan *plan = planner->stage.plan;
     struct plane *result = &planner->result;
+    const bool bytes = !deep || !keeps_floats(planner) || planner->passes_left == 1;
     planner->in = planner->out;
     planner->passes_left--;
-    if (planner->passes_left % 2) {
-        planner->out = deep ? scratch_floats(plan, "between filters, deep", result)
-                            : scratch_bytes(plan, "between filters", result);
-        return;
-    }
-    if (deep && !result->deep) {
+    const bool between = planner->passes_left % 2;
+    if (deep && !between && !result->deep) {
         result->deep = gpu_buffer(plan, "filtered plane, deep", sizeof(float) * plane_area(result));
     }
-    planner->out = *result;
-    if (!deep) {
-        planner->out.deep = NULL;
-    } else if (planner->passes_left) {
-        planner->out.pixels = NULL;
+    planner->out = (struct plane){result->width, result->height, result->stride, NULL, NULL};
+    if (bytes) {
+        planner->out.pixels =
+            between ? scratch_bytes(plan, "between filters", result).pixels : result->pixels;
+    }
+    if (deep) {
+        planner->out.deep =
+            between ? scratch_floats(plan, "between filters, deep", result).deep : result->deep;
     }
 }
 
 static void plan_stencil(struct chain_planner *planner, const struct filter_settings *filter,
-                         enum stencil_operation operation)
+                         int operation)
 {
-    double weights[3 * 3 * 3];
-    struct stencil stencil = {filter->width, filter->height, filter->dims == 3 ? 3 : 1,
-                              filter->taps.items};
-    if (!filter->taps.count) {
-        element_weights(filter->element < 0 ? ELEMENT_CUBE : filter->element, filter->dims,
-                        weights);
-        stencil = (struct stencil){3, 3, stencil.frames, weights};
-    }
-    for (int i = 0; i < filter->iterations; i++) {
+    struct stencil_list stencils;
+    stencils_find(filter, &stencils);
+    for (int i = 0; i < stencils.count; i++) {
         // A minimum or maximum of bytes is a byte.
-        begin_pass(planner, operation == STENCIL_SUM || planner->out.deep);
-        pass_stencil(&planner->stage, &stencil, operation, &planner->in, &planner->out);
+        begin_pass(planner,
+                   (operation == STENCIL_SUM || planner->out.deep) && keeps_floats(planner));
+        pass_stencil(&planner->stage, &stencils.items[i], operation, &planner->in, &planner->out);
     }
 }
 
@@ -64,7 +111,7 @@ static void plan_filter(struct chain_planner *planner, const struct filter_setti
     switch ((enum filter_type)filter->type) {
     case FILTER_GAUSS:
     case FILTER_DOG:
-        begin_pass(planner, true);
+        begin_pass(planner, keeps_floats(planner));
         pass_gaussians(&planner->stage, &gaussians, &planner->in, &planner->out);
         break;
     case FILTER_FLOW:
@@ -73,6 +120,8 @@ static void plan_filter(struct chain_planner *planner, const struct filter_setti
         break;
     case FILTER_THRESHOLD:
         begin_pass(planner, false);
+        // Otsu's level divides the rounded values that it is chosen on.
+        planner->in.deep = is_otsu(filter) ? NULL : planner->in.deep;
         pass_threshold(&planner->stage, filter->level, &planner->in, &planner->out);
         break;
     case FILTER_CONVOLVE:
@@ -101,7 +150,7 @@ static struct float_stage stage_of(struct gpu_plan *plan, const struct filter_se
 }
 
 struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain,
-                         const struct plane *input)
+                         const struct plane *input, bool full_depth)
 {
     struct plane plane = plane_plan(plan, "filtered plane", input->width, input->height, false);
     struct chain_planner planner = {
@@ -109,7 +158,7 @@ struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain
         .out = {input->width, input->height, input->stride, .deep = input->deep},
         .result = {plane.width, plane.height, plane.stride, .pixels = plane.pixels},
     };
-    if (!input->deep) {
+    if (!input->deep || is_otsu(&chain->items[0])) {
         planner.out = plane_as_buffer(&planner.stage, input);
     }
     if (gpu_uses_images(plan)) {
@@ -120,6 +169,8 @@ struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain
     }
     for (int i = 0; i < chain->count; i++) {
         planner.stage = stage_of(plan, &chain->items[i]);
+        const bool rounded = i + 1 < chain->count ? is_otsu(&chain->items[i + 1]) : !full_depth;
+        planner.rounding_pass = rounded ? planner.passes_left - count_passes(&chain->items[i]) : -1;
         plan_filter(&planner, &chain->items[i]);
     }
     if (gpu_uses_images(plan)) {

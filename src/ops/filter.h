@@ -3,7 +3,12 @@
 
 #include "ops/plane.h"
 
-enum { MAX_FILTERS = 16, FILTER_MAX_TAPS = 225, FILTER_LEVEL_OTSU = -1 };
+enum {
+    MAX_FILTERS = 16,
+    FILTER_MAX_TAPS = 225,
+    FILTER_MAX_ITERATIONS = 32,
+    FILTER_LEVEL_OTSU = -1
+};
 
 enum filter_type {
     FILTER_GAUSS,
@@ -61,8 +66,13 @@ struct filter_gaussians {
 };
 
 struct filter_gaussians filter_gaussians(const struct filter_settings *filter);
+// Of a flow filter, with the default filled in.
+double filter_tensor_sigma(const struct filter_settings *filter);
+
+// How many pixels on each side a pixel's result depends on, in x or for axis 1 in y.
+int filter_reach(const struct filter_chain *chain, int axis);
 
 // Plans a chain of at least one filter, and returns its result. That has no deep plane if 8 bits
-// hold it exactly, as after a threshold.
+// hold it exactly, as after a threshold, and may have none without `full_depth`.
 struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain,
-                         const struct plane *input);
+                         const struct plane *input, bool full_depth);

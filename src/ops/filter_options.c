@@ -38,6 +38,13 @@ struct filter_gaussians filter_gaussians(const struct filter_settings *filter)
     return result;
 }
 
+// A direction must be known as far out as the kernel reaches.
+double filter_tensor_sigma(const struct filter_settings *filter)
+{
+    return filter->tensor_sigma > 0 ? filter->tensor_sigma
+                                    : MAX(2, filter_gaussians(filter).sigma_a);
+}
+
 static bool check_gaussians(const struct filter_settings *filter, struct option_problem *problem)
 {
     const struct filter_gaussians gaussians = filter_gaussians(filter);
@@ -154,8 +161,8 @@ static const struct option_spec options[] = {
      .help = "Your own kernel, row by row."},
     {KEY(dims, INT), .variants = STENCIL, .initial = 2, .min = 2, .max = 3,
      .help = "3 makes time the third axis."},
-    {KEY(iterations, INT), .variants = MORPHOLOGY, .initial = 1, .min = 1, .max = 32,
-     .help = "How many times to erode or dilate."},
+    {KEY(iterations, INT), .variants = MORPHOLOGY, .initial = 1, .min = 1,
+     .max = FILTER_MAX_ITERATIONS, .help = "How many times to erode or dilate."},
     {KEY(level, REAL), .variants = 1 << FILTER_THRESHOLD, .choices = levels,
      .initial = FILTER_LEVEL_OTSU, .min = 0, .max = 1,
      .help = "What a pixel must be above to become 1. \"otsu\" chooses it for each frame."},

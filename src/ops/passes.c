@@ -22,8 +22,8 @@ void pass_gaussians(const struct float_stage *stage, const struct filter_gaussia
     const bool tile = stage->style.tile;
     GPU_LAUNCH(plan, gpu_program(plan, "cl/filters/separable.cl", &stage->style, NULL), "separable",
                divide_up(in->width, tile ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH),
-               divide_up(in->height, tile ? SEPARABLE_TILE_HEIGHT : 1), GPU_INPUT(in),
-               GPU_OUTPUT(out),
+               divide_up(in->height, tile ? SEPARABLE_TILE_HEIGHT : MAX_TERMS / count),
+               GPU_INPUT(in), GPU_OUTPUT(out),
                GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
                GPU_INT(count), GPU_INT(gaussians->radius[0]), GPU_INT(gaussians->radius[1]),
                GPU_FLOAT(gaussians->sensitivity));
@@ -37,28 +37,37 @@ void pass_blur(const struct float_stage *stage, double sigma, const struct plane
     pass_gaussians(stage, &gaussian, in, out);
 }
 
-// A ring of the last three inputs, each below the one before, at the input's depth.
-static struct plane store_frame(const struct float_stage *stage, const struct plane *in)
+static struct gpu_memory *samples_of(const struct plane *plane)
 {
-    struct plane ring = {.width = in->width, .height = in->height, .stride = in->stride};
+    return plane->deep ? plane->deep : plane->pixels;
+}
+
+#define GPU_SAMPLES(memory, plane)                                                                 \
+    GPU_MEMORY(memory), GPU_INT((plane)->width), GPU_INT((plane)->height), GPU_INT((plane)->stride)
+
+// A ring of the last three inputs, each below the one before, at the input's depth.
+static struct gpu_memory *store_frame(const struct float_stage *stage, struct gpu_program *program,
+                                      const struct plane *in)
+{
     const size_t bytes = 3 * plane_area(in) * (in->deep ? sizeof(float) : 1);
-    *(in->deep ? &ring.deep : &ring.pixels) = gpu_buffer(stage->plan, "earlier frames", bytes);
-    FLOAT_LAUNCH_FILE(stage, "cl/filters/stencil.cl", "store_frame", in, GPU_INPUT(in),
-                      GPU_OUTPUT(&ring), GPU_FRAME_NUMBER);
+    struct gpu_memory *ring = gpu_buffer(stage->plan, "earlier frames", bytes);
+    FLOAT_LAUNCH(stage, program, "store_frame", in, GPU_SAMPLES(samples_of(in), in),
+                 GPU_MEMORY(ring), GPU_FRAME_NUMBER);
     return ring;
 }
 
-// Lists the cells that are not 0, for when the newest frame is in this slot of the ring.
+// Lists the cells that are not 0, of a box only its middle row's, for when the newest frame is in
+// this slot of the ring.
 static int list_cells(const struct stencil *stencil, const struct plane *plane, int newest,
                       struct stencil_cell *cells)
 {
     const int area = stencil->width * stencil->height;
     int count = 0;
     for (int i = 0; i < area * stencil->frames; i++) {
-        const int x = i % stencil->width - stencil->width / 2;
-        const int y = i % area / stencil->width - stencil->height / 2;
+        const int x = (i % stencil->width - stencil->width / 2) * stencil->spacing[0];
+        const int y = (i % area / stencil->width - stencil->height / 2) * stencil->spacing[1];
         const int start = (newest + 1 + i / area) % stencil->frames * (int)plane_area(plane);
-        if (stencil->weights[i] != 0) {
+        if (stencil->weights[i] != 0 && !(stencil->box && y != 0)) {
             cells[count++] = (struct stencil_cell){x, y, start, start + y * plane->stride + x,
                                                    (float)stencil->weights[i]};
         }
@@ -66,21 +75,34 @@ static int list_cells(const struct stencil *stencil, const struct plane *plane, 
     return count;
 }
 
-void pass_stencil(const struct float_stage *stage, const struct stencil *stencil,
-                  enum stencil_operation operation, const struct plane *in, const struct plane *out)
+void pass_stencil(const struct float_stage *stage, const struct stencil *stencil, int operation,
+                  const struct plane *in, const struct plane *out)
 {
     struct stencil_cell cells[3 * FILTER_MAX_TAPS];
     int total = 0;
     for (int newest = 0; newest < stencil->frames; newest++) {
         total += list_cells(stencil, in, newest, cells + total);
     }
-    const struct plane source = stencil->frames > 1 ? store_frame(stage, in) : *in;
-    FLOAT_LAUNCH_FILE(
-        stage, "cl/filters/stencil.cl", "stencil", in, GPU_INPUT(&source), GPU_OUTPUT(out),
-        GPU_MEMORY(gpu_constant(stage->plan, "filter taps", cells, total * sizeof cells[0])),
-        GPU_INT(stencil->frames > 1 ? total / 3 : total), GPU_INT(stencil->width / 2),
-        GPU_INT(stencil->height / 2), GPU_INT(operation), GPU_INT(stencil->frames),
-        GPU_FRAME_NUMBER);
+    struct gpu_plan *plan = stage->plan;
+    struct gpu_defines defines = {0};
+    gpu_define(&defines, "OPERATION", operation);
+    gpu_define(&defines, "DEEP", in->deep != NULL);
+    gpu_define(&defines, "BOX", stencil->box);
+    struct gpu_program *program =
+        gpu_program(plan, "cl/filters/stencil.cl", &stage->style, &defines);
+    const struct gpu_memory *source =
+        stencil->frames > 1 ? store_frame(stage, program, in) : samples_of(in);
+    const int pitch = stencil->box ? stencil->spacing[1] : 1;
+    const int rows = stage->style.tile ? 1 : STENCIL_STRIP_ROWS;
+    const struct plane bands = {.width = in->width,
+                                .height = divide_up(in->height, rows * pitch) * pitch};
+    FLOAT_LAUNCH(stage, program, "stencil", &bands, GPU_SAMPLES(source, in),
+                 GPU_INT(stencil->frames), GPU_OUTPUT(out),
+                 GPU_MEMORY(gpu_constant(plan, "filter taps", cells, total * sizeof cells[0])),
+                 GPU_INT(stencil->frames > 1 ? total / 3 : total),
+                 GPU_INT(stencil->width / 2 * stencil->spacing[0]),
+                 GPU_INT(stencil->height / 2 * stencil->spacing[1]), GPU_INT(pitch),
+                 GPU_FRAME_NUMBER);
 }
 
 // From the centre outwards.
@@ -104,45 +126,64 @@ void pass_flow(const struct float_stage *stage, const struct filter_settings *fi
                const struct plane *in, const struct plane *out)
 {
     const struct filter_gaussians gaussians = filter_gaussians(filter);
-    // A direction must be known as far out as the kernel reaches.
-    const double tensor_sigma =
-        filter->tensor_sigma > 0 ? filter->tensor_sigma : MAX(2, gaussians.sigma_a);
-    const struct plane field[2] = {scratch_floats(stage->plan, "flow field x", in),
-                                   scratch_floats(stage->plan, "flow field y", in)};
+    struct gpu_plan *plan = stage->plan;
+    struct gpu_defines defines = {0};
+    gpu_define(&defines, "DEEP", in->deep != NULL);
+    struct gpu_program *program = gpu_program(plan, "cl/filters/flow.cl", &stage->style, &defines);
+    const struct plane first = scratch_floats(plan, "flow field", in);
+    const struct plane second = scratch_floats(plan, "flow samples", in);
     // The output is free until the last launch.
-    const struct plane products = {in->width, in->height, in->stride, .deep = out->deep};
-    for (int i = 0; i < 2; i++) {
-        FLOAT_LAUNCH_FILE(stage, "cl/filters/flow.cl", "tensor", in, GPU_INPUT(in),
-                          GPU_MEMORY(products.deep), GPU_INT(i));
-        pass_blur(stage, tensor_sigma, &products, &field[i]);
+    const struct plane third = {in->width, in->height, in->stride, .deep = out->deep};
+    FLOAT_LAUNCH(stage, program, "tensor", in, GPU_INPUT(in), GPU_MEMORY(first.deep),
+                 GPU_MEMORY(third.deep));
+    pass_blur(stage, filter_tensor_sigma(filter), &third, &second);
+    pass_blur(stage, filter_tensor_sigma(filter), &first, &third);
+    struct gpu_memory *field = first.deep, *squares = second.deep;
+    FLOAT_LAUNCH(stage, program, "orient", in, GPU_MEMORY(third.deep), GPU_SAMPLES(second.deep, in),
+                 GPU_MEMORY(field), GPU_INT(filter->direction == FLOW_ACROSS));
+    if (!in->deep) {
+        FLOAT_LAUNCH(stage, program, "pack_squares", in, GPU_INPUT(in), GPU_MEMORY(squares));
     }
-    FLOAT_LAUNCH_FILE(stage, "cl/filters/flow.cl", "orient", in, GPU_MEMORY(field[0].deep),
-                      GPU_MEMORY(field[1].deep), GPU_INT(in->width), GPU_INT(in->height),
-                      GPU_INT(in->stride), GPU_INT(filter->direction == FLOW_ACROSS));
-    FLOAT_LAUNCH_FILE(stage, "cl/filters/flow.cl", "convolve_flow", in, GPU_INPUT(in),
-                      GPU_OUTPUT(out), GPU_MEMORY(field[0].deep), GPU_MEMORY(field[1].deep),
-                      GPU_MEMORY(flow_taps(stage->plan, &gaussians)), GPU_INT(gaussians.radius[0]),
-                      GPU_INT(gaussians.difference));
+    FLOAT_LAUNCH(stage, program, "convolve_flow", in, GPU_INPUT(in), GPU_OUTPUT(out),
+                 GPU_MEMORY(field), GPU_MEMORY(squares), GPU_MEMORY(flow_taps(plan, &gaussians)),
+                 GPU_INT(gaussians.radius[0]), GPU_INT(gaussians.difference));
 }
 
 // One word: the grey level that the brighter class is above.
-static struct gpu_memory *otsu(const struct float_stage *stage, const struct plane *in)
+static struct gpu_memory *otsu(struct gpu_plan *plan, struct gpu_program *program,
+                               const struct plane *in)
 {
-    struct gpu_plan *plan = stage->plan;
-    struct gpu_program *program = gpu_program(plan, "cl/filters/threshold.cl", &stage->style, NULL);
     struct gpu_memory *counts = gpu_scratch(plan, "histogram", GREY_LEVELS * sizeof(uint32_t));
     struct gpu_memory *level = gpu_scratch(plan, "Otsu's level", sizeof(uint32_t));
     gpu_clear(plan, counts);
-    GPU_LAUNCH(plan, program, "histogram", 1, divide_up(in->height, HISTOGRAM_ROWS), GPU_INPUT(in),
-               GPU_MEMORY(counts));
+    GPU_LAUNCH(plan, program, "histogram", 1, divide_up(in->height, HISTOGRAM_ROWS),
+               GPU_SAMPLES(in->pixels, in), GPU_MEMORY(counts));
     GPU_LAUNCH(plan, program, "otsu", 1, 1, GPU_MEMORY(counts), GPU_MEMORY(level));
     return level;
+}
+
+// One word: the greatest grey level that, as a float, is not above `level`.
+static struct gpu_memory *grey_level(struct gpu_plan *plan, double level)
+{
+    int32_t grey = UINT8_MAX;
+    while ((float)(grey / 255.0) > (float)level) {
+        grey--;
+    }
+    return gpu_constant(plan, "filter taps", &grey, sizeof grey);
 }
 
 void pass_threshold(const struct float_stage *stage, double level, const struct plane *in,
                     const struct plane *out)
 {
-    const struct gpu_memory *chosen = level == FILTER_LEVEL_OTSU ? otsu(stage, in) : NULL;
-    FLOAT_LAUNCH_FILE(stage, "cl/filters/threshold.cl", "threshold", in, GPU_INPUT(in),
-                      GPU_OUTPUT(out), GPU_MEMORY(chosen), GPU_FLOAT(level));
+    struct gpu_plan *plan = stage->plan;
+    struct gpu_program *program = gpu_program(plan, "cl/filters/threshold.cl", &stage->style, NULL);
+    if (in->deep) {
+        FLOAT_LAUNCH(stage, program, "threshold_floats", in, GPU_SAMPLES(in->deep, in),
+                     GPU_MEMORY(out->pixels), GPU_FLOAT(level));
+        return;
+    }
+    const struct gpu_memory *grey =
+        level == FILTER_LEVEL_OTSU ? otsu(plan, program, in) : grey_level(plan, level);
+    FLOAT_LAUNCH(stage, program, "threshold_bytes", in, GPU_SAMPLES(in->pixels, in),
+                 GPU_MEMORY(out->pixels), GPU_MEMORY(grey));
 }

@@ -1,7 +1,5 @@
 #include "ops/zone_map.h"
 
-#include "model/frame.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +11,18 @@ struct band {
 };
 
 static void draw_band(struct band *band, struct zone_map *map,
-                      const struct zone_shape *const *shapes, int width, int height, int top)
+                      const struct zone_shape *const *shapes, const struct layout *frame,
+                      const struct rectangle *area, int top)
 {
+    const int width = area->width, height = area->height;
+    const bool *inside = band->row + area->left;
     for (int z = 0; z < map->count; z++) {
         memset(band->columns[z], 0, round_up(width, CELL_WIDTH) * sizeof(uint16_t));
         for (int y = top; shapes[z] && y < MIN(top + CELL_HEIGHT, height); y++) {
-            zone_fill_row(shapes[z], width, height, y, band->row);
+            zone_fill_row(shapes[z], frame->width, frame->height, area->top + y, band->row);
             for (int x = 0; x < width; x++) {
-                band->columns[z][x] |= band->row[x] << (y - top);
-                map->pixels[1 + z] += band->row[x];
+                band->columns[z][x] |= inside[x] << (y - top);
+                map->pixels[1 + z] += inside[x];
             }
         }
     }
@@ -53,8 +54,9 @@ static struct zone_cell classify(const struct band *band, struct zone_map *map, 
 }
 
 struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
-                              int count, int width, int height)
+                              int count, const struct layout *frame, const struct rectangle *area)
 {
+    const int width = area->width, height = area->height;
     struct zone_map map = {
         .count = count, .cell_columns = divide_up(width, CELL_WIDTH), .pixels = {width * height}};
     if (count == 0) {
@@ -69,7 +71,7 @@ struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *co
     size_t mask_bytes = 0;
     FILE *out = cell && band ? open_memstream(&masks, &mask_bytes) : NULL;
     for (int top = 0; out && top < height; top += CELL_HEIGHT) {
-        draw_band(band, &map, shapes, width, height, top);
+        draw_band(band, &map, shapes, frame, area, top);
         for (int left = 0; left < width; left += CELL_WIDTH) {
             *cell++ = classify(band, &map, left, MIN(CELL_WIDTH, width - left),
                                MIN(CELL_HEIGHT, height - top), out);

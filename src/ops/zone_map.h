@@ -3,6 +3,7 @@
 
 #include "cl/lib/zone_cell.h"
 #include "gpu/plan.h"
+#include "model/frame.h"
 #include "model/zone.h"
 
 enum { MAP_MAX_ZONES = 32 }; // a cell has a bit for each
@@ -21,9 +22,10 @@ struct zone_map {
 #define GPU_ZONES(map)                                                                             \
     GPU_MEMORY((map)->cells), GPU_MEMORY((map)->masks), GPU_INT((map)->cell_columns)
 
-// A shape may be NULL, for a spare zone that holds no pixel.
+// For a plane that is this area of the frame. A shape may be NULL, for a spare zone that holds no
+// pixel.
 struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *const *shapes,
-                              int count, int width, int height);
+                              int count, const struct layout *frame, const struct rectangle *area);
 void zone_map_define(const struct zone_map *map, struct gpu_defines *defines);
 
 // Results are kept by region: 0 is the whole plane, and 1 + z is zone z.

@@ -6,7 +6,7 @@
 #include "ops/patches.h"
 #include "ops/reframe.h"
 #include "pipeline/compiler.h"
-#include "pipeline/view.h"
+#include "pipeline/crop.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,6 +51,18 @@ static const struct plane *channel_plane(struct pipeline *pipeline, enum channel
     return plane;
 }
 
+static struct plane cropped_plane(struct pipeline *pipeline, enum channel channel,
+                                  const struct rectangle *area)
+{
+    const struct layout *layout = &pipeline->request.layout;
+    if (area->width == layout->width && area->height == layout->height) {
+        return *channel_plane(pipeline, channel);
+    }
+    const struct layout cropped = layout_cropped(*layout, area);
+    gpu_stage(pipeline->plan, "ingest", 1);
+    return ingest_plan(pipeline->plan, &cropped, channel);
+}
+
 static int find_first_value(const struct schema *schema, const struct metric *metric, int zone)
 {
     for (int i = 0; i < schema->value_count; i++) {
@@ -61,8 +73,9 @@ static int find_first_value(const struct schema *schema, const struct metric *me
     return -1;
 }
 
+// `zones` has a bit for each of the view's zones to report.
 static void plan_metric(struct pipeline *pipeline, int index, const struct metric_input *input,
-                        const struct view *view)
+                        const struct view *view, uint32_t zones)
 {
     const struct metric_settings *all = &pipeline->request.settings->metrics;
     const struct metric_common *settings = metric_settings_at(all, index);
@@ -85,7 +98,7 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
         input->whole_frame ? find_first_value(schema, metric, WHOLE_FRAME) : -1;
     for (int z = 0; z < input->zones->count; z++) {
         measurement->first_value[1 + z] =
-            z < view->zone_count ? find_first_value(schema, metric, view->zones[z]) : -1;
+            zones >> z & 1 ? find_first_value(schema, metric, view->zones[z]) : -1;
     }
     struct measurement **end = &pipeline->measurements;
     while (*end) {
@@ -94,22 +107,20 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
     *end = measurement;
 }
 
-static void plan_metrics(struct pipeline *pipeline, const struct metric_input *input,
-                         const struct view *view, bool judging_camera)
+static void plan_camera_metrics(struct pipeline *pipeline)
 {
-    const struct pipeline_settings *settings = pipeline->request.settings;
     for (int m = 0; m < METRIC_COUNT; m++) {
-        bool wanted = input->whole_frame;
-        for (int z = 0; z < view->zone_count; z++) {
-            wanted |= zone_wants(&settings->zones.items[view->zones[z]], m);
+        if (metric_table[m]->judges_camera &&
+            metric_settings_at(&pipeline->request.settings->metrics, m)->enabled) {
+            const struct metric_input input = {
+                .plan = pipeline->plan,
+                .plane = channel_plane(pipeline, CHANNEL_LUMA),
+                .zones = &(const struct zone_map){0},
+                .whole_frame = true,
+                .inspectable = pipeline->request.inspectable,
+            };
+            plan_metric(pipeline, m, &input, NULL, 0);
         }
-        if (!wanted || !metric_settings_at(&settings->metrics, m)->enabled ||
-            metric_table[m]->judges_camera != judging_camera) {
-            continue;
-        }
-        struct metric_input own = *input;
-        own.plane = judging_camera ? channel_plane(pipeline, CHANNEL_LUMA) : input->plane;
-        plan_metric(pipeline, m, &own, view);
     }
 }
 
@@ -139,30 +150,45 @@ static void plan_colour(struct pipeline *pipeline)
     }
 }
 
-static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
+static struct zone_map plan_zones(struct pipeline *pipeline, const struct view *view,
+                                  const struct rectangle *area)
+{
+    const struct pipeline_settings *settings = pipeline->request.settings;
+    const struct zone_shape *shapes[MAP_MAX_ZONES] = {0};
+    for (int z = 0; z < view->zone_count; z++) {
+        shapes[z] = &settings->zones.items[view->zones[z]].shape;
+    }
+    // Kernels are compiled for their number of zones, so spare ones make room for more.
+    const int count = settings->editable ? MAP_MAX_ZONES : view->zone_count;
+    return zone_map_plan(pipeline->plan, shapes, count, &pipeline->request.layout, area);
+}
+
+static void plan_crop(struct pipeline *pipeline, const struct view *view, const struct crop *crop,
+                      bool whole_frame)
 {
     struct gpu_plan *plan = pipeline->plan;
     const struct layout *layout = &pipeline->request.layout;
+    bool wanted[METRIC_COUNT];
+    bool full_depth = false;
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        wanted[m] = (whole_frame || crop->zones[m]) && !metric_table[m]->judges_camera &&
+                    metric_settings_at(&pipeline->request.settings->metrics, m)->enabled;
+        full_depth |= wanted[m] && metric_table[m]->full_depth;
+    }
     const bool automatic = view->channel == CHANNEL_AUTO;
-    struct plane plane = *channel_plane(pipeline, automatic ? CHANNEL_LUMA : view->channel);
-    pipeline->lacks_colour = lacks_colour(view, layout);
+    struct plane plane =
+        cropped_plane(pipeline, automatic ? CHANNEL_LUMA : view->channel, &crop->area);
     if (view->filters->count > 0) {
         const struct plane unfiltered = plane;
         gpu_stage(plan, "filters", 1);
-        plane = filter_plan(plan, view->filters, &unfiltered);
+        plane = filter_plan(plan, view->filters, &unfiltered, full_depth);
     }
     const bool inspectable = whole_frame && pipeline->request.inspectable;
     if (inspectable) {
         gpu_inspection_stage(plan, "picture");
         pipeline->plane = read_picture(plan, &plane);
     }
-    const struct zone_shape *shapes[MAP_MAX_ZONES] = {0};
-    for (int z = 0; z < view->zone_count; z++) {
-        shapes[z] = &pipeline->request.settings->zones.items[view->zones[z]].shape;
-    }
-    // Kernels are compiled for their number of zones, so spare ones make room for more.
-    const int count = pipeline->request.settings->editable ? MAP_MAX_ZONES : view->zone_count;
-    const struct zone_map zones = zone_map_plan(plan, shapes, count, plane.width, plane.height);
+    const struct zone_map zones = plan_zones(pipeline, view, &crop->area);
     const struct metric_input input = {
         .plan = plan,
         .plane = &plane,
@@ -171,7 +197,27 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
         .inspectable = inspectable,
         .colour_frame = automatic && layout->model != COLOUR_GREY ? layout : NULL,
     };
-    plan_metrics(pipeline, &input, view, false);
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        if (wanted[m]) {
+            plan_metric(pipeline, m, &input, view, crop->zones[m]);
+        }
+    }
+}
+
+static void plan_view(struct pipeline *pipeline, const struct view *view, bool whole_frame)
+{
+    const struct pipeline_request *request = &pipeline->request;
+    const struct gpu_traits *traits = gpu_plan_traits(pipeline->plan);
+    struct crop crops[MAX_CROPS] = {crop_whole(request->settings, view, &request->layout)};
+    int count = 1;
+    // A discrete GPU's time goes on launches, of which crops need more.
+    if (view->own_plane && (traits->cpu || traits->shares_memory)) {
+        count = crop_find_all(request->settings, view, &request->layout, crops);
+    }
+    pipeline->lacks_colour = lacks_colour(view, &request->layout);
+    for (int i = 0; i < count; i++) {
+        plan_crop(pipeline, view, &crops[i], whole_frame);
+    }
 }
 
 static struct cutting plan_patches(struct pipeline *pipeline)
@@ -197,14 +243,7 @@ static void plan_frame(struct pipeline *pipeline)
     for (int v = 0; v < view_count; v++) {
         plan_view(pipeline, &views[v], v == 0);
     }
-    const struct zone_map no_zones = {0};
-    const struct metric_input camera = {
-        .plan = pipeline->plan,
-        .zones = &no_zones,
-        .whole_frame = true,
-        .inspectable = request->inspectable,
-    };
-    plan_metrics(pipeline, &camera, views, true);
+    plan_camera_metrics(pipeline);
     if (request->inspectable && request->settings->editable) {
         plan_colour(pipeline);
     }

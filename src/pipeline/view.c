@@ -34,6 +34,7 @@ int view_find_all(const struct pipeline_settings *settings, struct view views[MA
             continue;
         }
         views[count] = make_view(settings, &settings->zones.items[z].plane);
+        views[count].own_plane = !same_plane(&views[0], &views[count]);
         struct view *view = views;
         while (!same_plane(view, &views[count]) || view->zone_count == MAP_MAX_ZONES) {
             view++;

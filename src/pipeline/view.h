@@ -10,6 +10,7 @@ struct view {
     enum channel channel;     // CHANNEL_AUTO only if objects will choose
     int zones[MAP_MAX_ZONES]; // indexes into the settings' zones
     int zone_count;
+    bool own_plane; // and not the frame's
 };
 
 // Groups the zones that can share a plane, and leaves out those with no metrics. The first view is

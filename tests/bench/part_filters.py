@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 from footage import FULL_HD, Clip, Footage
 from opencv import call_ms, grey_frames
-from program import NO_CORE, Camstat
+from program import NOTHING, Camstat
 from tables import row, table
 from timing import Bench, Timer
 
 Filter = Callable[[Any], Any]
 
 SCENE, FRAMES = "tiled street", 4
+ONLY_STATS = (*NOTHING, "stats.enabled=true")  # which keeps the result in floats
 EDGE = {"borderType": cv2.BORDER_REPLICATE}
 CUBE = np.ones((3, 3), np.uint8)
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -103,7 +104,7 @@ FILTERS: dict[str, tuple[str, Filter]] = {
 
 def run(bench: Bench, camstat: Camstat, footage: Footage) -> None:
     def filter_ms(clip: Clip, keys: str) -> Timer:
-        settings = (*NO_CORE, f"filters=({{{keys}}})")
+        settings = (*ONLY_STATS, f"filters=({{{keys}}})")
         seconds = bench.seconds / 15
         return lambda: float(
             camstat.figures(clip, *settings, seconds=seconds)["stages_ms"]["filters"]

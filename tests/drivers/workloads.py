@@ -11,11 +11,14 @@ ZONES = """zones=({name="wedge"; polygon=((0, 0), (1, 0.1), (0.3, 1))},
 FILTERS = """filters=({type="gauss"; sigma=0.8}, {type="flow"; sigma=1; direction="along"},
                       {type="convolve"; element="mean"}, {type="close"; element="cross"; dims=3},
                       {type="dog"; sigma_a=1; sigma_b=1.6}, {type="threshold"; level="otsu"})"""
+BYTE_FILTERS = """filters=({type="open"; iterations=2}, {type="flow"; sigma=0.5},
+                           {type="threshold"; level=0.3})"""
 NO_CORE = [f"{metric}.enabled=false" for metric in ("entropy", "edges", "blobs", "health")]
 
 WORKLOADS = {
     "core": sets(ZONES),
     "filters": sets(FILTERS, ZONES, *NO_CORE),
+    "bytes": sets(BYTE_FILTERS, *NO_CORE),
     "floats": sets('filters=({type="gauss"; sigma=0.8})', ZONES, *NO_CORE),
     "framing": sets("source={rotate=90; crop=(0.1, 0, 1, 0.9); reduce=2}", *NO_CORE),
     "keypoints": sets("keypoints={enabled=true; descriptors=true}", ZONES, *NO_CORE),

@@ -176,6 +176,34 @@ static void convolution_and_morphology_match_the_reference(void **state)
     }
 }
 
+// Boxes and diamonds are grown in a few passes, with their cells far apart.
+static void repeated_morphology_matches_the_reference(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 3 * ROUNDS; round++) {
+        struct filter_settings *filter = only_filter(round % 2 ? FILTER_ERODE : FILTER_DILATE);
+        filter->iterations = 3 + round / 3;
+        filter->element = (int[]){ELEMENT_CUBE, ELEMENT_CROSS, -1}[round % 3];
+        filter->dims = round % 5 ? 2 : 3;
+        if (filter->element < 0) {
+            filter->width = odd_up_to(1, 7);
+            filter->height = odd_up_to(1, 5);
+            filter->taps.count = filter->width * filter->height * (filter->dims == 3 ? 3 : 1);
+            for (int i = 0; i < filter->taps.count; i++) {
+                filter->taps.items[i] = 1;
+            }
+        }
+        const bool deep = round % 4 < 2;
+        const int width = random_between(&seed, 16, 200), height = random_between(&seed, 16, 66);
+        const struct clip clip = flat_clip(width, height, filter->dims == 3 ? 3 : 1, 0);
+        // Rare specks, each of which grows into the shape.
+        for (int i = 0; i < width * height * clip.frames; i++) {
+            values[i] = ref_grey(0.5 + pow(uniform(-1, 1), 301) / 2) / 255.0;
+        }
+        compare(&clip, deep, exact);
+    }
+}
+
 static void flow_matches_the_reference(void **state)
 {
     (void)state;
@@ -374,6 +402,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gauss_and_dog_match_the_reference),
         cmocka_unit_test(convolution_and_morphology_match_the_reference),
+        cmocka_unit_test(repeated_morphology_matches_the_reference),
         cmocka_unit_test(flow_matches_the_reference),
         cmocka_unit_test(thresholds_match_the_reference),
         cmocka_unit_test(the_widest_kernels_cross_the_seams_of_a_wide_frame),

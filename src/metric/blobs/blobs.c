@@ -208,10 +208,21 @@ static int list_length(const void *settings)
     return ((const struct blobs_settings *)settings)->scales;
 }
 
+// A blob is compared with samples of the layer above the last scale, one step away, and that layer
+// has been blurred at every level.
+static struct metric_reach reach(const void *values)
+{
+    const struct blobs_settings *settings = values;
+    const int radius = taps_radius(settings->sigma, settings->kernel_size);
+    const int step = 2 << settings->scales;
+    return (struct metric_reach){step + radius * (2 * step - 1), step};
+}
+
 const struct metric blobs_metric = {
     .name = "blobs",
     METRIC_FIELDS(fields),
     .list_length = list_length,
+    .reach = reach,
     .plan = plan_blobs,
     .collect = collect,
     .attach = attach,

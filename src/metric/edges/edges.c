@@ -135,9 +135,16 @@ static void attach(void *state, bool inspected, struct report *report)
     report->edges = (struct picture){edges->picture, stride};
 }
 
+static struct metric_reach reach(const void *values)
+{
+    const struct edges_settings *settings = values;
+    return (struct metric_reach){2 * taps_radius(settings->sigma, settings->kernel_size) + 1, 1};
+}
+
 const struct metric edges_metric = {
     .name = "edges",
     METRIC_FIELDS(fields),
+    .reach = reach,
     .plan = plan_edges,
     .collect = collect,
     .attach = attach,

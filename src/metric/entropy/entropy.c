@@ -74,9 +74,16 @@ static void collect(void *state, int region, double *values)
     values[0] = words[PIXELS] ? (double)gpu_wide(words + BITS) / entropy->one / words[PIXELS] : NAN;
 }
 
+static struct metric_reach reach(const void *values)
+{
+    const struct entropy_settings *settings = values;
+    return (struct metric_reach){settings->block, settings->block};
+}
+
 const struct metric entropy_metric = {
     .name = "entropy",
     METRIC_FIELDS(fields),
+    .reach = reach,
     .plan = plan_entropy,
     .collect = collect,
 };

@@ -157,9 +157,17 @@ static void collect(void *state, int region, double *values)
     values[STD] = sqrt(values[VARIANCE]);
 }
 
+static struct metric_reach reach(const void *settings)
+{
+    (void)settings;
+    return (struct metric_reach){0, 1};
+}
+
 const struct metric stats_metric = {
     .name = "stats",
     METRIC_FIELDS(fields),
+    .full_depth = true,
+    .reach = reach,
     .plan = plan_stats,
     .collect = collect,
 };

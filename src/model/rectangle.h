@@ -1,0 +1,6 @@
+// A part of a frame, in pixels.
+#pragma once
+
+struct rectangle {
+    int left, top, width, height;
+};
