@@ -14,8 +14,11 @@
 #define VECTOR_AT(plane, x, y) (*(global uchar16 *)AT(plane, x, y))
 
 #define BAND_TOP ((int)get_group_id(1) * MOTION_BAND)
+#define BAND_END min(BAND_TOP + MOTION_BAND, rows)
+#define EACH_COLUMN_OF_BAND(x)                                                                     \
+    for (int x = MOTION_VECTOR * group_place(); x < columns; x += MOTION_VECTOR * GROUP_SIZE)
 #define EACH_VECTOR_OF_BAND(x, y)                                                                  \
-    for (int y = BAND_TOP + get_local_id(1); y < min(BAND_TOP + MOTION_BAND, rows); y += GROUP_Y)  \
+    for (int y = BAND_TOP + get_local_id(1); y < BAND_END; y += GROUP_Y)                           \
         for (int x = MOTION_VECTOR * get_local_id(0); x < columns; x += MOTION_VECTOR * GROUP_X)
 
 // PoCL's own conversions and loads go a lane at a time on some processors.
