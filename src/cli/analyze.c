@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "base/url.h"
 #include "camera/camera.h"
 #include "cli/command.h"
@@ -17,7 +18,7 @@ enum { CORRUPT_FRAMES_NAMED = 5 };
 
 struct analysis {
     const struct config *config;
-    bool points, inspects;
+    bool points, inspects, trimmed;
     uint64_t frame_limit;
     struct camera camera;
     char path[PATH_MAX];       // of the input being measured, with no password
@@ -34,6 +35,11 @@ static bool print_report(void *context, struct report *report, struct error *err
 {
     struct analysis *analysis = context;
     analysis->last = report;
+    // By a second frame, all has been loaded. A single picture is not worth the time.
+    if (report->frame == 1 && !analysis->trimmed) {
+        process_trim_memory();
+        analysis->trimmed = true;
+    }
     char buffer[4 * KIB];
     struct text text = text_over(buffer, sizeof buffer);
     text.drain = stdout;

@@ -1,5 +1,6 @@
 #include "video/decode.h"
 
+#include "base/process.h"
 #include "base/url.h"
 #include "video/output.h"
 
@@ -119,7 +120,9 @@ static bool send_frame(struct decoding *decoding, struct error *error)
         decoding->record.fps = av_q2d(rate);
     }
     decoding->record.late = find_lateness(decoding);
-    decoding->count++;
+    if (decoding->count++ == 1) {
+        process_trim_memory();
+    }
     return output_frame(decoding->record, frame, decoding->job->colour, error);
 }
 
