@@ -108,11 +108,12 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
     return found;
 }
 
-// A work-item searches BAND rows of one scale.
+// A work-item searches BAND rows of one scale. The short rows come first, since PoCL hands out
+// work-items in ever smaller lots.
 KERNEL blobs_search_strip(SEARCH_PARAMS)
 {
     struct scale_levels scale = first_scale(width, height);
-    int top = get_global_id(1) * BAND;
+    int top = (get_global_size(1) - 1 - get_global_id(1)) * BAND;
     while (top >= scale.own.height) {
         top -= (scale.own.height + BAND - 1) / BAND * BAND;
         scale = next_scale(scale);
