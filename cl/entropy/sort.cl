@@ -61,7 +61,12 @@ INLINE void exchange(block_bytes *vectors, int count, int partner)
         if (i < count && i < (i ^ partner)) {
             const block_bytes a = vectors[i], b = vectors[i ^ partner];
             vectors[i] = a < b ? a : b;
+#ifdef __AVX512BW__
+            // One instruction too, and on Intel's cores not for the one port that takes minima.
+            vectors[i ^ partner] = a ^ b ^ vectors[i];
+#else
             vectors[i ^ partner] = a < b ? b : a;
+#endif
         }
     }
 }
