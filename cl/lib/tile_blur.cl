@@ -8,13 +8,20 @@
 
 #define MULTIPLY_FIXED(values, tap) (((values) * (tap) + 0x4000) >> 15)
 
-// `centre` points into a column of quads, one from each row. They are kept short, since a Mali has
-// few registers.
+// A Mali has too few registers for a column of wide samples. A discrete GPU, known by its larger
+// groups, would spend an instruction on widening each sum.
+#if GROUP_SIZE >= 256
+#define ADD_QUADS(a, b) (convert_int4(a) + convert_int4(b))
+#else
+#define ADD_QUADS(a, b) convert_int4((a) + (b))
+#endif
+
+// `centre` points into a column of quads, one from each row.
 INLINE short4 blur_down(const short4 *centre)
 {
     int4 sum = MULTIPLY_FIXED(convert_int4(centre[0]), taps[0]);
     FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += MULTIPLY_FIXED(convert_int4(centre[-k] + centre[k]), taps[k]);
+        sum += MULTIPLY_FIXED(ADD_QUADS(centre[-k], centre[k]), taps[k]);
     }
     return convert_short4(sum >> EXTRA_BITS);
 }
