@@ -3,6 +3,7 @@
 #include "base/util.h"
 
 #include <math.h>
+#include <string.h>
 
 int scene_lag(int width, int height)
 {
@@ -13,8 +14,10 @@ int scene_lag(int width, int height)
 
 static uint16_t distance(uint16_t a, uint16_t b)
 {
-    const uint16_t high = a > b ? a : b, low = a > b ? b : a;
-    return high - low;
+    // As signed numbers, for which even SSE2 has a minimum and a maximum.
+    const int16_t x = (int16_t)(a + INT16_MIN), y = (int16_t)(b + INT16_MIN);
+    const int16_t high = x > y ? x : y, low = x > y ? y : x;
+    return (uint16_t)(high - low);
 }
 
 float scene_difference(const struct scene *a, const struct scene *b)
@@ -45,6 +48,13 @@ float scene_spread(const struct scene *scene)
     return mean_distance(scene, (uint16_t)(scene_mean(scene) * SCENE_LEVEL));
 }
 
+static uint32_t pair_sum(const uint16_t *cells)
+{
+    uint32_t pair;
+    memcpy(&pair, cells, sizeof pair);
+    return (pair & UINT16_MAX) + (pair >> 16);
+}
+
 // The sum of the squared steps along a row of blocks of 2 x 2 cells, in grey levels.
 static double block_steps(const uint16_t *upper)
 {
@@ -52,7 +62,7 @@ static double block_steps(const uint16_t *upper)
     const uint16_t *lower = upper + SCENE_COLUMNS;
     int16_t blocks[BLOCKS + 1];
     for (int x = 0; x < BLOCKS; x++) {
-        const int sum = upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1];
+        const uint32_t sum = pair_sum(upper + 2 * x) + pair_sum(lower + 2 * x);
         blocks[x] = (int16_t)(sum / (4 * SCENE_LEVEL / PARTS));
     }
     blocks[BLOCKS] = blocks[BLOCKS - 1];
