@@ -140,22 +140,13 @@ static double watched_time(struct camera *camera, double time)
     return camera->clock;
 }
 
-// Waits for the frame that is under way.
-static struct report *take_report(struct camera *camera, struct error *error)
+static bool analyze_report(struct camera *camera, struct error *error)
 {
-    camera->under_way = false;
-    struct report *report = pipeline_finish(camera->pipeline, error);
-    if (report) {
-        report->frame = camera->number;
-        report->time = camera->frame.time;
-        report->carried = camera->carried;
-        source_release(camera->input.source, &camera->frame);
+    struct report *report = camera->report;
+    if (!report) {
+        return true;
     }
-    return report;
-}
-
-static bool analyze_report(struct camera *camera, struct report *report, struct error *error)
-{
+    camera->report = NULL;
     const double time = report->time;
     report->time = camera->input.request.realtime ? watched_time(camera, time) : time;
     analyzers_frame(camera->analyzers, report);
@@ -164,21 +155,33 @@ static bool analyze_report(struct camera *camera, struct report *report, struct 
     return camera->request.on_report(camera->request.context, report, error);
 }
 
-bool camera_finish(struct camera *camera, struct error *error)
+// Waits for the frame that is under way, if any, and keeps its report for the analyzers.
+static bool take_report(struct camera *camera, struct error *error)
 {
     if (!camera->under_way) {
         return true;
     }
-    struct report *report = take_report(camera, error);
-    return report && analyze_report(camera, report, error);
+    camera->under_way = false;
+    if (!analyze_report(camera, error) ||
+        !(camera->report = pipeline_finish(camera->pipeline, error))) {
+        return false;
+    }
+    camera->report->frame = camera->number;
+    camera->report->time = camera->frame.time;
+    camera->report->carried = camera->carried;
+    source_release(camera->input.source, &camera->frame);
+    return true;
+}
+
+bool camera_finish(struct camera *camera, struct error *error)
+{
+    return take_report(camera, error) && analyze_report(camera, error);
 }
 
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)
 {
     const struct camera_request *request = &camera->request;
-    struct report *last = NULL;
-    if (!pipeline_upload(camera->pipeline, frame, error) ||
-        (camera->under_way && !(last = take_report(camera, error)))) {
+    if (!pipeline_upload(camera->pipeline, frame, error) || !take_report(camera, error)) {
         return false;
     }
     const bool inspect = !request->wants_inspection || request->wants_inspection(request->context);
@@ -186,8 +189,9 @@ bool camera_submit(struct camera *camera, const struct frame *frame, struct erro
     camera->number = camera->frames++;
     camera->under_way = pipeline_start_watched(camera->pipeline, inspect, camera->watcher, error);
     // The device works on this frame while the host does on the last.
-    return camera->under_way && (!last || analyze_report(camera, last, error)) &&
-           pipeline_continue(camera->pipeline, error);
+    return camera->under_way &&
+           (pipeline_awaits_upload(camera->pipeline) ||
+            (analyze_report(camera, error) && pipeline_continue(camera->pipeline, error)));
 }
 
 // Whether to read a frame that is waiting while the kernels run on this one.

@@ -39,6 +39,7 @@ struct camera {
     bool under_way;
     struct frame frame; // the one under way, and its number
     uint64_t number;
+    struct report *report;           // of the frame before, until it is analyzed
     double latency;                  // of the last live frame, in seconds
     double clock, last_time, period; // the analyzers' time, and the last frame's time and gap
 };
@@ -63,9 +64,10 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
 bool camera_step(struct camera *camera, double deadline, enum source_status *status,
                  struct error *error);
 bool camera_take_layout(struct camera *camera, struct error *error);
-// The part of a step after the reading: starts this frame, and reports the one before.
+// The part of a step after the reading: starts this frame, and reports the one before,
+// now or in the next call.
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error);
-// Reports the frame that is under way, if any.
+// Reports every frame that has been submitted.
 bool camera_finish(struct camera *camera, struct error *error);
 
 // For a reload: takes over the analyzers' state and their time.

@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
      .help = "auto (a GPU if there is one), gpu, cpu, or part of a device's name."},
     {OPTION(struct gpu_settings, storage, CHOICE),
      .choices = (const char *const[]){"auto", "image", "buffer", NULL},
-     .help = "Where planes are kept: images on a GPU and buffers on a CPU, by default."},
+     .help = "Where planes are kept: by default, images on a board's GPU, and else buffers."},
     {OPTION(struct gpu_settings, kernels, CHOICE),
      .choices = (const char *const[]){"auto", "tile", "strip", NULL},
      .help = "The kernel family: tile on a GPU and strip on a CPU, by default."},
@@ -135,6 +135,9 @@ static bool create_queues(struct gpu *gpu, struct error *error)
     if (status == CL_SUCCESS && !gpu->chosen.traits.shares_memory) {
         gpu->upload_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
     }
+    if (status == CL_SUCCESS && gpu->upload_queue) {
+        gpu->second_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
+    }
     return gpu_check(status, "opening the device", error);
 }
 
@@ -187,11 +190,9 @@ void gpu_close(struct gpu *gpu)
         return;
     }
     gpu_release_programs(gpu);
-    if (gpu->upload_queue) {
-        clReleaseCommandQueue(gpu->upload_queue);
-    }
-    if (gpu->queue) {
-        clReleaseCommandQueue(gpu->queue);
+    const cl_command_queue queues[] = {gpu->queue, gpu->upload_queue, gpu->second_queue};
+    for (size_t i = 0; i < COUNT_OF(queues) && queues[i]; i++) {
+        clReleaseCommandQueue(queues[i]);
     }
     if (gpu->context) {
         release_context_last(gpu->context);

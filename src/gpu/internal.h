@@ -30,9 +30,9 @@ struct gpu {
     struct gpu_candidate chosen;
     cl_context context;
     cl_command_queue queue;
-    cl_command_queue upload_queue; // only on a device with memory of its own
-    size_t default_group;          // in work-items; it shrinks to what every kernel allows
-    uint64_t identity;             // a hash of all that a binary depends on, besides its text
+    cl_command_queue upload_queue, second_queue; // only on a device with memory of its own
+    size_t default_group; // in work-items; it shrinks to what every kernel allows
+    uint64_t identity;    // a hash of all that a binary depends on, besides its text
     enum gpu_programs source;
     bool lacks_programs;
     struct built_program *programs;
@@ -85,10 +85,10 @@ struct gpu_memory {
 void *gpu_read_target(struct gpu_plan *plan, size_t bytes);
 void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
-cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory);
-// Moves on to a block of results that is all zero.
-cl_int gpu_results_turn(struct gpu_plan *plan);
+cl_int gpu_enqueue_clear(cl_command_queue queue, const struct gpu_memory *memory);
 cl_int gpu_results_read(const struct gpu_plan *plan);
+// Once that has finished: hands out the words, and moves on to a block that is all zero.
+void gpu_results_turn(struct gpu_plan *plan);
 
 struct gpu_step {
     struct gpu_step *next;
@@ -96,6 +96,7 @@ struct gpu_step {
     enum gpu_when when;
     const char *stage;
     int every;
+    enum gpu_queue queue;
 
     struct gpu_program *program;
     const char *kernel_name;
@@ -113,7 +114,7 @@ struct gpu_step {
 void gpu_create_kernels(struct gpu_plan *plan);
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
-cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step);
+cl_int gpu_enqueue_step(struct gpu_plan *plan, cl_command_queue queue, const struct gpu_step *step);
 
 // The two calls around the kernels that read an imported buffer. NULL where none is needed.
 typedef cl_int (*gpu_handover)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
@@ -153,6 +154,7 @@ struct gpu_uploader {
 
 void gpu_uploader_create(struct gpu_plan *plan);
 void gpu_uploader_release(struct gpu_plan *plan);
+cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame);
 cl_int gpu_uploader_before_kernels(struct gpu_plan *plan);
 cl_int gpu_uploader_after_kernels(struct gpu_plan *plan);
 
@@ -177,6 +179,7 @@ struct gpu_plan {
     struct gpu_step *steps;
     const char *stage;
     int every;
+    enum gpu_queue queue;
     bool inspection;
 
     struct frame_run {
@@ -184,7 +187,11 @@ struct gpu_plan {
         uint64_t frame;
         bool inspecting;
         bool under_way;
-        bool enqueued; // all of it but the reading of the results
+        bool holds_back;   // all but its first steps, until the next upload is on its way
+        bool forked;       // the second queue may be used, and has not been waited for
+        bool unflushed[2]; // the first queue, and the second
+        bool enqueued;     // all its steps
+        bool read;         // the reading of its results is enqueued too
     } run;
 };
 

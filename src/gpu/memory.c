@@ -67,7 +67,9 @@ bool gpu_uses_images(const struct gpu_plan *plan)
 {
     const struct gpu_traits *traits = gpu_plan_traits(plan);
     const int storage = plan->gpu->settings.storage;
-    return storage == STORAGE_AUTO ? traits->images && !traits->cpu : storage == STORAGE_IMAGE;
+    // A discrete GPU reads buffers as fast, and takes longer to launch a kernel on an image.
+    return storage == STORAGE_AUTO ? traits->images && !traits->cpu && traits->shares_memory
+                                   : storage == STORAGE_IMAGE;
 }
 
 struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stride, int height)
@@ -121,25 +123,36 @@ static size_t block_bytes(const struct gpu_plan *plan)
     return plan->result_count * sizeof(uint32_t);
 }
 
-cl_int gpu_enqueue_clear(const struct gpu_plan *plan, const struct gpu_memory *memory)
+cl_int gpu_enqueue_clear(cl_command_queue queue, const struct gpu_memory *memory)
 {
     const cl_uint zero = 0;
     const size_t unit = memory->bytes % sizeof zero == 0 ? sizeof zero : 1;
-    return clEnqueueFillBuffer(plan->gpu->queue, memory->handle, &zero, unit, 0, memory->bytes, 0,
-                               NULL, NULL);
+    return clEnqueueFillBuffer(queue, memory->handle, &zero, unit, 0, memory->bytes, 0, NULL, NULL);
 }
 
-cl_int gpu_results_turn(struct gpu_plan *plan)
+// The host has two blocks, since the last frame's may be in use while this one's is read.
+static uint32_t *host_block(const struct gpu_plan *plan)
 {
-    plan->result_block = (plan->result_block + 1) % RESULT_BLOCKS;
-    return plan->result_block == 0 ? gpu_enqueue_clear(plan, plan->results) : CL_SUCCESS;
+    return plan->result_words + plan->result_block % 2 * plan->result_count;
 }
 
 cl_int gpu_results_read(const struct gpu_plan *plan)
 {
-    return clEnqueueReadBuffer(plan->gpu->queue, plan->results->handle, CL_FALSE,
-                               plan->result_block * block_bytes(plan), block_bytes(plan),
-                               plan->result_words, 0, NULL, NULL);
+    cl_command_queue queue = plan->gpu->queue;
+    const cl_int status = clEnqueueReadBuffer(queue, plan->results->handle, CL_FALSE,
+                                              plan->result_block * block_bytes(plan),
+                                              block_bytes(plan), host_block(plan), 0, NULL, NULL);
+    return status || plan->result_block < RESULT_BLOCKS - 1
+               ? status
+               : gpu_enqueue_clear(queue, plan->results);
+}
+
+void gpu_results_turn(struct gpu_plan *plan)
+{
+    for (struct results_part *part = plan->result_parts; part; part = part->next) {
+        part->results.words = host_block(plan) + part->results.offset;
+    }
+    plan->result_block = (plan->result_block + 1) % RESULT_BLOCKS;
 }
 
 void *gpu_read_target(struct gpu_plan *plan, size_t bytes)
@@ -194,10 +207,7 @@ void gpu_create_memory(struct gpu_plan *plan)
         }
     }
     gpu_plan_check(plan, clFinish(plan->gpu->queue), "taking memory");
-    plan->result_words = gpu_read_target(plan, block_bytes(plan));
-    for (struct results_part *part = plan->result_parts; part && !plan->failed; part = part->next) {
-        part->results.words = plan->result_words + part->results.offset;
-    }
+    plan->result_words = gpu_read_target(plan, 2 * block_bytes(plan));
 }
 
 void gpu_release_memory(struct gpu_plan *plan)

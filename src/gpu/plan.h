@@ -37,7 +37,7 @@ bool gpu_copy_across(const struct gpu_plan *plan, const struct gpu_memory *buffe
 // A part of the one small block that is zeroed before each frame and read back after it.
 struct gpu_results {
     int offset;
-    const uint32_t *words; // valid once a frame has finished
+    const uint32_t *words; // of the frame that finished last
 };
 
 struct gpu_results *gpu_results(struct gpu_plan *plan, size_t words);
@@ -87,6 +87,13 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines);
 
 // --- Steps, which run in the order of these calls.
+
+// A discrete GPU has two queues, so that a chain of small launches runs beside large ones. A stage
+// may choose one if it writes nothing that another stage uses. Any other waits for all before it.
+enum gpu_queue { GPU_IN_ORDER, GPU_FIRST_QUEUE, GPU_SECOND_QUEUE };
+
+// For the rest of this stage.
+void gpu_choose_queue(struct gpu_plan *plan, enum gpu_queue queue);
 
 struct gpu_argument {
     enum {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRIVER_MARGIN = 16 * MIB };
+enum { LEADING_STEPS = 3, DRIVER_MARGIN = 16 * MIB };
 
 struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
 {
@@ -93,19 +93,57 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
 {
     cl_int status = clFinish(plan->gpu->queue);
     const double start = clock_monotonic();
-    status = status ? status : gpu_enqueue_step(plan, step);
+    status = status ? status : gpu_enqueue_step(plan, plan->gpu->queue, step);
     status = status ? status : clFinish(plan->gpu->queue);
     watcher->step_done(watcher->context, step->stage, clock_monotonic() - start);
     return status;
 }
 
-// Enqueues more steps of the frame under way. Without `transfers`, it stops at the first that reads
-// or writes the host's memory.
-static bool enqueue_steps(struct gpu_plan *plan, bool transfers, const struct gpu_watcher *watcher,
-                          struct error *error)
+// From here on, the frame's steps run in order.
+static cl_int join_queues(struct gpu_plan *plan)
+{
+    const bool forked = plan->run.forked;
+    plan->run.forked = false;
+    return forked ? clFinish(plan->gpu->second_queue) : CL_SUCCESS;
+}
+
+static cl_int enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
+{
+    const cl_int status = step->queue == GPU_IN_ORDER ? join_queues(plan) : CL_SUCCESS;
+    const bool second = plan->run.forked && step->queue == GPU_SECOND_QUEUE;
+    plan->run.unflushed[second] = true;
+    return status
+               ? status
+               : gpu_enqueue_step(plan, second ? plan->gpu->second_queue : plan->gpu->queue, step);
+}
+
+static bool flush_queues(struct gpu_plan *plan, struct error *error)
+{
+    const cl_command_queue queues[] = {plan->gpu->queue, plan->gpu->second_queue};
+    cl_int status = CL_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(queues) && !status; i++) {
+        status = plan->run.unflushed[i] ? clFlush(queues[i]) : CL_SUCCESS;
+        plan->run.unflushed[i] = false;
+    }
+    return gpu_check(status, "starting a frame", error);
+}
+
+// No flush may follow: with nothing queued since one, Mesa 22.3 does not wait.
+static bool read_results(struct gpu_plan *plan, struct error *error)
+{
+    const bool done = plan->run.read;
+    plan->run.read = true;
+    return done || (gpu_check(join_queues(plan), "measuring a frame", error) &&
+                    gpu_check(gpu_results_read(plan), "measuring a frame", error));
+}
+
+// Enqueues at most `limit` more steps of the frame under way. Without `transfers`, it stops at the
+// first that reads or writes the host's memory.
+static bool enqueue_steps(struct gpu_plan *plan, int limit, bool transfers,
+                          const struct gpu_watcher *watcher, struct error *error)
 {
     struct frame_run *run = &plan->run;
-    for (; run->next_step; run->next_step = run->next_step->next) {
+    for (; run->next_step && limit > 0; run->next_step = run->next_step->next) {
         const struct gpu_step *step = run->next_step;
         if (run->frame % step->every != 0 ||
             (step->when == GPU_IF_INSPECTING && !run->inspecting)) {
@@ -114,23 +152,47 @@ static bool enqueue_steps(struct gpu_plan *plan, bool transfers, const struct gp
         if (step->host && !transfers) {
             return true;
         }
-        const cl_int status =
-            watcher ? watch_step(plan, step, watcher) : gpu_enqueue_step(plan, step);
+        const cl_int status = watcher ? watch_step(plan, step, watcher) : enqueue_step(plan, step);
         if (!gpu_check(status, "running a stage", error)) {
             return error_prefix(error, "%s", step->stage);
         }
+        limit--;
     }
     return true;
+}
+
+bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error)
+{
+    if (!gpu_check(gpu_uploader_take(plan, frame), "uploading a frame", error)) {
+        return false;
+    }
+    if (!gpu_awaits_upload(plan)) {
+        return true;
+    }
+    return enqueue_steps(plan, INT_MAX, false, NULL, error) && flush_queues(plan, error) &&
+           (plan->run.next_step || read_results(plan, error));
 }
 
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error)
 {
-    plan->run = (struct frame_run){plan->steps, frame, inspecting, .under_way = true};
+    const bool holds_back = plan->gpu->upload_queue && !plan->uploader.imported && !watcher;
+    // Only an upload on its own queue is waited for, and so is whole for both of the others.
+    plan->run = (struct frame_run){plan->steps,
+                                   frame,
+                                   inspecting,
+                                   .under_way = true,
+                                   .holds_back = holds_back,
+                                   .forked = holds_back && plan->uploader.upload_queued};
     return gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error) &&
-           gpu_check(gpu_results_turn(plan), "starting a frame", error) &&
-           enqueue_steps(plan, watcher != NULL, watcher, error) &&
-           gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
+           enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher != NULL, watcher,
+                         error) &&
+           flush_queues(plan, error);
+}
+
+bool gpu_awaits_upload(const struct gpu_plan *plan)
+{
+    return plan->run.holds_back && !plan->run.enqueued;
 }
 
 bool gpu_continue(struct gpu_plan *plan, struct error *error)
@@ -139,18 +201,18 @@ bool gpu_continue(struct gpu_plan *plan, struct error *error)
         return true;
     }
     plan->run.enqueued = true;
-    return enqueue_steps(plan, true, NULL, error) &&
+    return enqueue_steps(plan, INT_MAX, true, NULL, error) &&
            gpu_check(gpu_uploader_after_kernels(plan), "starting a frame", error) &&
-           gpu_check(clFlush(plan->gpu->queue), "starting a frame", error);
+           flush_queues(plan, error);
 }
 
 bool gpu_finish(struct gpu_plan *plan, struct error *error)
 {
     plan->run.under_way = false;
-    // The read comes only now: with nothing queued since a flush, Mesa 22.3 does not wait.
-    return gpu_continue(plan, error) &&
-           gpu_check(gpu_results_read(plan), "measuring a frame", error) &&
-           gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
+    const bool done = gpu_continue(plan, error) && read_results(plan, error) &&
+                      gpu_check(clFinish(plan->gpu->queue), "measuring a frame", error);
+    gpu_results_turn(plan);
+    return done;
 }
 
 size_t gpu_plan_bytes(const struct gpu_plan *plan)

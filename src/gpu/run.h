@@ -50,7 +50,10 @@ struct gpu_watcher {
 // Goes only as far as leaves the last frame's host memory alone, unless there is a `watcher`.
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error);
-// Enqueues the rest, which must be done before the next upload.
+// Enqueueing takes a discrete GPU's host as long as an upload takes its bus. So a start there gives
+// the device just enough to do, and the next frame's upload, if there is one, goes on from that.
+bool gpu_awaits_upload(const struct gpu_plan *plan);
+// Enqueues the rest. Unless the frame awaits the next upload, this must come before that.
 bool gpu_continue(struct gpu_plan *plan, struct error *error);
 // Continues, if need be, and waits.
 bool gpu_finish(struct gpu_plan *plan, struct error *error);

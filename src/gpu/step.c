@@ -50,6 +50,12 @@ void gpu_stage(struct gpu_plan *plan, const char *name, int every)
     plan->stage = name;
     plan->every = every;
     plan->inspection = false;
+    plan->queue = GPU_IN_ORDER;
+}
+
+void gpu_choose_queue(struct gpu_plan *plan, enum gpu_queue queue)
+{
+    plan->queue = queue;
 }
 
 void gpu_inspection_stage(struct gpu_plan *plan, const char *name)
@@ -67,6 +73,7 @@ static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
     *step = values;
     step->stage = plan->stage;
     step->every = plan->every;
+    step->queue = plan->queue;
     step->when = plan->inspection ? GPU_IF_INSPECTING : step->when;
     struct gpu_step **end = &plan->steps;
     while (*end) {
@@ -261,11 +268,10 @@ static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
                               NULL, NULL);
 }
 
-cl_int gpu_enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
+cl_int gpu_enqueue_step(struct gpu_plan *plan, cl_command_queue queue, const struct gpu_step *step)
 {
-    cl_command_queue queue = plan->gpu->queue;
     if (step->kind == STEP_CLEAR) {
-        return gpu_enqueue_clear(plan, step->memory);
+        return gpu_enqueue_clear(queue, step->memory);
     }
     if (step->kind == STEP_READ) {
         return enqueue_read(queue, step);

@@ -66,6 +66,7 @@ static void release_buffers(struct gpu_plan *plan)
 {
     if (plan->gpu->upload_queue) {
         clFinish(plan->gpu->upload_queue);
+        clFinish(plan->gpu->second_queue);
     }
     clFinish(plan->gpu->queue);
     for (size_t i = 0; i < COUNT_OF(plan->uploader.buffers); i++) {
@@ -150,12 +151,13 @@ static cl_int write_frame(struct gpu_uploader *uploader, cl_command_queue queue,
     return status ? status : clFlush(queue);
 }
 
-static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
+cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame)
 {
     struct gpu_uploader *uploader = &plan->uploader;
     const struct gpu *gpu = plan->gpu;
     const struct driver_buffer *buffer =
         frame->buffer >= 0 ? &uploader->buffers[frame->buffer] : NULL;
+    uploader->imported = NULL;
     if (buffer && buffer->import.handle) {
         uploader->imported = &buffer->import;
         uploader->uploaded = buffer->import.handle;
@@ -179,12 +181,6 @@ static cl_int upload(struct gpu_plan *plan, const struct frame *frame)
     uploader->unmapped = slot;
     uploader->uploaded = slot->staging;
     return unmap_staging(plan, slot);
-}
-
-bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error)
-{
-    plan->uploader.imported = NULL;
-    return gpu_check(upload(plan, frame), "uploading a frame", error);
 }
 
 cl_int gpu_uploader_before_kernels(struct gpu_plan *plan)

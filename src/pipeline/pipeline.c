@@ -422,6 +422,11 @@ bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
     return gpu_start(pipeline->plan, pipeline->next_frame, pipeline->inspecting, watcher, error);
 }
 
+bool pipeline_awaits_upload(const struct pipeline *pipeline)
+{
+    return gpu_awaits_upload(pipeline->plan);
+}
+
 bool pipeline_continue(struct pipeline *pipeline, struct error *error)
 {
     return gpu_continue(pipeline->plan, error);

@@ -59,8 +59,10 @@ bool pipeline_start(struct pipeline *pipeline, bool inspect, struct error *error
 // The same, a step at a time, to time the stages.
 bool pipeline_start_watched(struct pipeline *pipeline, bool inspect,
                             const struct gpu_watcher *watcher, struct error *error);
+// Whether the next frame is best uploaded before this one continues.
+bool pipeline_awaits_upload(const struct pipeline *pipeline);
 // Until this call or the frame's finish, the report of the frame before stays valid. It must come
-// before the next upload.
+// before the next upload, unless that is awaited.
 bool pipeline_continue(struct pipeline *pipeline, struct error *error);
 // Waits for the frame. The caller may fill the report's states and change its time.
 struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);

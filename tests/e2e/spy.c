@@ -1,6 +1,6 @@
 // Preloaded into camstat by tests. It notes in $SPY_LOG each allocation that camstat's own code
 // makes, directly or through libc, and each OpenCL object that it creates or releases. While the
-// file $SPY_HANG exists, the device hangs.
+// file $SPY_HANG exists, the device hangs. With $SPY_DISCRETE, it has memory of its own.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -152,6 +152,18 @@ static void hang_if_asked(void)
         }                                                                                          \
         return ((opencl_call *)dlsym(RTLD_NEXT, #name))(WORDS());                                  \
     }
+
+int32_t clGetDeviceInfo(void *device, uint32_t name, size_t size, void *value, size_t *length);
+int32_t clGetDeviceInfo(void *device, uint32_t name, size_t size, void *value, size_t *length)
+{
+    enum { HOST_UNIFIED_MEMORY = 0x1035 };
+    __typeof__(clGetDeviceInfo) *real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
+    const int32_t status = real(device, name, size, value, length);
+    if (name == HOST_UNIFIED_MEMORY && value && getenv("SPY_DISCRETE")) {
+        *(uint32_t *)value = false;
+    }
+    return status;
+}
 
 SPY_ON(clCreateBuffer, true)
 SPY_ON(clCreateCommandQueue, true)

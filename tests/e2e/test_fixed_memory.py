@@ -88,6 +88,19 @@ def test_analyze(settings, spy, tmp_path):
     assert notes[40] == notes[1]
 
 
+@pytest.mark.parametrize("settings", [[], EVERYTHING], ids=["default", "everything"])
+def test_a_discrete_device_overlaps_frames_on_three_queues(settings, spy, tmp_path):
+    clip = tmp_path / "clip.y4m"
+    pictures = (scene(number).resize((640, 480)).tobytes() for number in range(40))
+    clip.write_bytes(y4m_header(640, 480) + b"".join(b"FRAME\n" + each for each in pictures))
+    log = tmp_path / "spy"
+    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log), "SPY_DISCRETE": "1"}
+    arguments = ["analyze", clip, *settings, *(["--points"] if settings else [])]
+    assert camstat(*arguments).reports == camstat(*arguments, env=env).reports
+    assert log.read_text().count("clCreateCommandQueue") == 3
+    assert live_objects(log) == {}
+
+
 @pytest.mark.parametrize("everything", [False, True], ids=["default", "everything"])
 def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon):
     port = free_port()

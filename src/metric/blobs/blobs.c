@@ -135,6 +135,7 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
     blobs->layer_memory = gpu_scratch(plan, "blob layers", bytes);
     blobs->results = gpu_results(plan, 2 * blobs->scales * zone_map_regions(input->zones));
 
+    gpu_choose_queue(plan, GPU_FIRST_QUEUE);
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "blobs.work_group");
     struct gpu_defines defines = {0};
     const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);

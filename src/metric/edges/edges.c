@@ -70,6 +70,7 @@ static void *plan_edges(const struct metric_input *input, const void *values)
     const size_t map_bytes = sizeof(uint16_t) * plane->stride * bands;
     struct gpu_memory *map = input->inspectable ? gpu_buffer(plan, "edge map", map_bytes) : NULL;
 
+    gpu_choose_queue(plan, GPU_SECOND_QUEUE);
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "edges.work_group");
     struct gpu_defines defines = {0};
     const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);

@@ -68,6 +68,7 @@ static void *plan(const struct metric_input *input, const void *untyped)
     state->scene.deep = plane->deep != NULL;
     state->results = gpu_results(input->plan, sizeof(struct scene_sums) / sizeof(uint32_t));
 
+    gpu_choose_queue(input->plan, GPU_FIRST_QUEUE);
     const struct gpu_style style =
         gpu_style(input->plan, settings->common.work_group, "health.work_group");
     if (plane->deep) {
@@ -87,17 +88,16 @@ static void *plan(const struct metric_input *input, const void *untyped)
 
 static void read_scene(struct health_state *state)
 {
-    struct scene_sums sums;
-    memcpy(&sums, state->results->words, sizeof sums);
+    const struct scene_sums *sums = (const void *)state->results->words;
     struct scene *scene = &state->scene;
-    memcpy(scene->cells, sums.cells, sizeof scene->cells);
+    memcpy(scene->cells, sums->cells, sizeof scene->cells);
     for (int i = 0; i < SCENE_TILES; i++) {
         const double sum =
-            sums.detail[i] + (double)sums.detail_fraction[i] / (SCENE_LEVEL * SCENE_LEVEL);
+            sums->detail[i] + (double)sums->detail_fraction[i] / (SCENE_LEVEL * SCENE_LEVEL);
         scene->detail[i] = (float)sum / (float)state->samples[i % SCENE_TILE_COLUMNS];
     }
-    scene->highlight = (int)sums.highlight;
-    scene->shadow = UINT8_MAX - (int)sums.shadow_depth;
+    scene->highlight = (int)sums->highlight;
+    scene->shadow = UINT8_MAX - (int)sums->shadow_depth;
 }
 
 static void collect(void *untyped, int region, double *values)
