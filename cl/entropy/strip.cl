@@ -1,5 +1,5 @@
-// Block entropy. A work-item takes one row of blocks, several at a time: neighbouring pixels often
-// fall in one bin, and each would wait for the last one's count.
+// Block entropy. A work-item takes one row of blocks, and sorts what it can. It counts the rest
+// several at a time: neighbouring pixels often fall in one bin, and would wait for each other.
 #include "lib/entropy.cl"
 #include "lib/strip.cl"
 

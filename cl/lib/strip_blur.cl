@@ -87,7 +87,7 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
 
 // Wide loads often span two cache lines, which is slow. A vector at an odd offset needs no load of
 // its own if each two of its lanes may be swapped: it is a blend of those at the even offsets.
-#define SWAPS_ODD (LANES > 8)
+#define SWAPS_ODD (ON_CPU && LANES > 8)
 
 INLINE lanes samples_at(const short *samples, int offset)
 {
