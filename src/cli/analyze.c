@@ -35,11 +35,6 @@ static bool print_report(void *context, struct report *report, struct error *err
 {
     struct analysis *analysis = context;
     analysis->last = report;
-    // By a second frame, all has been loaded. A single picture is not worth the time.
-    if (report->frame == 1 && !analysis->trimmed) {
-        process_trim_memory();
-        analysis->trimmed = true;
-    }
     char buffer[4 * KIB];
     struct text text = text_over(buffer, sizeof buffer);
     text.drain = stdout;
@@ -63,6 +58,15 @@ static enum outcome assess_input(const struct analysis *analysis, struct error *
         error_set(error, EX_DATAERR, "%s: there is no frame in it", analysis->path);
     }
     return analysis->corrupt > 0 || frames == 0 ? OUTCOME_BAD_INPUT : OUTCOME_GOOD;
+}
+
+// After planning, all has been loaded. A single picture is not worth the time.
+static void trim_once(struct analysis *analysis)
+{
+    if (!analysis->trimmed && source_info(analysis->camera.input.source)->frames != 1) {
+        process_trim_memory();
+        analysis->trimmed = true;
+    }
 }
 
 static enum outcome analyze_input(struct analysis *analysis, const char *path, struct error *error)
@@ -95,6 +99,7 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
                 error_prefix(error, "%s", analysis->path);
                 return OUTCOME_BAD_INPUT;
             }
+            trim_once(analysis);
         }
     }
     return camera_finish(camera, error) ? assess_input(analysis, error) : OUTCOME_FATAL;
