@@ -145,6 +145,11 @@ uint64_t process_spare_memory(void)
     return MIN(own, MIN(group, machine));
 }
 
+static bool is_zero(const char *line, const char *figure)
+{
+    return strncmp(line, figure, strlen(figure)) == 0 && strstr(line, " 0 kB");
+}
+
 // Starting an OpenCL driver touches some 60 MiB of its compiler's code, which no frame needs.
 void process_trim_memory(void)
 {
@@ -158,8 +163,9 @@ void process_trim_memory(void)
         if (line[strspn(line, "0123456789abcdef")] == '-') {
             library = sscanf(line, "%p-%p %4s", &start, &end, access) == 3 && access[1] == '-' &&
                       strstr(line, ".so");
-        } else if (library && strncmp(line, "Anonymous:", strlen("Anonymous:")) == 0 &&
-                   strstr(line, " 0 kB")) {
+        } else if (is_zero(line, "Rss:")) {
+            library = false; // qemu-user gives 0 for every figure, which says nothing of the rest
+        } else if (library && is_zero(line, "Anonymous:")) {
             // Only where nothing was written: relocated pages are read-only too, but not the
             // file's.
             madvise(start, (char *)end - (char *)start, MADV_DONTNEED);
