@@ -135,7 +135,7 @@ INLINE void find_runs(const block_bytes *sorted, struct runs *runs)
             FOR_UNROLLED (int x = 0; x < SIDE; x += size) {
                 const block_bytes other = ended[x + size / 2];
                 ended[x] = ended[x] > other ? ended[x] : other;
-                FOR_UNROLLED (int n = size - 1; n < min(2 * size, SIDE) - 1; n++) {
+                FOR_UNROLLED (int n = size - 1; n < 2 * size - 1 && n < SIDE - 1; n++) {
                     counts[n] = ended[x] == (uchar)n ? counts[n] + (uchar)1 : counts[n];
                 }
             }
