@@ -112,11 +112,12 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
 // work-items in ever smaller lots.
 KERNEL blobs_search_strip(SEARCH_PARAMS)
 {
-    struct scale_levels scale = first_scale(width, height);
+    struct scale_levels scale;
+    first_scale(&scale, width, height);
     int top = (get_global_size(1) - 1 - get_global_id(1)) * BAND;
     while (top >= scale.own.height) {
         top -= (scale.own.height + BAND - 1) / BAND * BAND;
-        scale = next_scale(scale);
+        next_scale(&scale);
     }
     const struct level level = scale.own;
     const int first = max(top, 1);
@@ -130,8 +131,8 @@ KERNEL blobs_search_strip(SEARCH_PARAMS)
             const int lane = take_bit(&set);
             for (uint rows = (ushort)found.each[lane]; rows;) {
                 const int y = first + take_bit(&rows);
-                if (is_blob(PLANE, PYRAMID, scale, left + lane, y)) {
-                    count_blob(SEARCH, scale, left + lane, y);
+                if (is_blob(PLANE, PYRAMID, &scale, left + lane, y)) {
+                    count_blob(SEARCH, &scale, left + lane, y);
                 }
             }
         }

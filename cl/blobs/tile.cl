@@ -116,9 +116,10 @@ INLINE uint find_candidates(global const short *quad, int stride, short threshol
 KERNEL blobs_search_tile(SEARCH_PARAMS)
 {
     const int place = PYRAMID_START + 4 * launch_place();
-    struct scale_levels scale = first_scale(width, height);
+    struct scale_levels scale;
+    first_scale(&scale, width, height);
     while (scale.number <= scales && place >= scale.coarser.offset) {
-        scale = next_scale(scale);
+        next_scale(&scale);
     }
     const struct level level = scale.own;
     const int left = (place - level.offset) % level.stride;
@@ -128,8 +129,8 @@ KERNEL blobs_search_tile(SEARCH_PARAMS)
     }
     for (uint bits = find_candidates(layers + place, level.stride, threshold); bits;) {
         const int x = left + take_bit(&bits);
-        if (x > 0 && x < level.width - 1 && is_blob(PLANE, PYRAMID, scale, x, y)) {
-            count_blob(SEARCH, scale, x, y);
+        if (x > 0 && x < level.width - 1 && is_blob(PLANE, PYRAMID, &scale, x, y)) {
+            count_blob(SEARCH, &scale, x, y);
         }
     }
 }

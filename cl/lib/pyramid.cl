@@ -34,64 +34,66 @@ struct scale_levels {
     struct level finer, own, coarser;
 };
 
-INLINE struct scale_levels next_scale(struct scale_levels scale)
+INLINE void next_scale(struct scale_levels *scale)
 {
-    const struct scale_levels next = {scale.number + 1, scale.own, scale.coarser,
-                                      next_level(scale.coarser)};
-    return next;
+    scale->number++;
+    scale->finer = scale->own;
+    scale->own = scale->coarser;
+    scale->coarser = next_level(scale->own);
 }
 
-INLINE struct scale_levels first_scale(int width, int height)
+INLINE void first_scale(struct scale_levels *scale, int width, int height)
 {
-    const struct scale_levels first = {1, level_at(0, width, height), level_at(1, width, height),
-                                       level_at(2, width, height)};
-    return first;
+    scale->number = 0;
+    scale->own = level_at(0, width, height);
+    scale->coarser = next_level(scale->own);
+    next_scale(scale);
 }
 
 // The highest sample near (x, y) in the layers on either side, once `flip` has inverted each or
 // none. With no early exit, the reads go out together and nothing is mispredicted.
-INLINE int highest_rival(PLANE_PARAMS, PYRAMID_PARAMS, struct scale_levels scale, int x, int y,
-                         int flip)
+INLINE int highest_rival(PLANE_PARAMS, PYRAMID_PARAMS, const struct scale_levels *scale, int x,
+                         int y, int flip)
 {
     // The nine neighbours fall on only four coarser samples.
-    global const short *coarse = layers + place_in(scale.coarser, (x - 1) >> 1, (y - 1) >> 1);
+    global const short *coarse = layers + place_in(scale->coarser, (x - 1) >> 1, (y - 1) >> 1);
     int highest = SHRT_MIN;
     FOR_UNROLLED (int k = 0; k < 4; k++) {
-        highest = max(highest, (coarse + k / 2 * scale.coarser.stride)[k % 2] ^ flip);
+        highest = max(highest, (coarse + k / 2 * scale->coarser.stride)[k % 2] ^ flip);
     }
-    if (scale.number > 1) {
-        global const short *fine = layers + place_in(scale.finer, 2 * x - 2, 2 * y - 2);
+    if (scale->number > 1) {
+        global const short *fine = layers + place_in(scale->finer, 2 * x - 2, 2 * y - 2);
         FOR_UNROLLED (int k = 0; k < 9; k++) {
-            highest = max(highest, (fine + k / 3 * 2 * scale.finer.stride)[k % 3 * 2] ^ flip);
+            highest = max(highest, (fine + k / 3 * 2 * scale->finer.stride)[k % 3 * 2] ^ flip);
         }
         return highest;
     }
     // Layer 0 is never stored: at even pixels it is level 1 less the plane.
-    global const short *blurred = levels + place_in(scale.own, x - 1, y - 1);
+    global const short *blurred = levels + place_in(scale->own, x - 1, y - 1);
     FOR_UNROLLED (int k = 0; k < 9; k++) {
         const int sharp = plane_read_inside(PLANE, 2 * (x - 1 + k % 3), 2 * (y - 1 + k / 3));
         highest =
-            max(highest, ((blurred + k / 3 * scale.own.stride)[k % 3] - TO_FIXED(sharp)) ^ flip);
+            max(highest, ((blurred + k / 3 * scale->own.stride)[k % 3] - TO_FIXED(sharp)) ^ flip);
     }
     return highest;
 }
 
 // Whether (x, y), which beats its eight neighbours, also beats the layers on either side. A border
 // pixel is its own neighbour and so no blob: nothing needs clamping.
-INLINE bool is_blob(PLANE_PARAMS, PYRAMID_PARAMS, struct scale_levels scale, int x, int y)
+INLINE bool is_blob(PLANE_PARAMS, PYRAMID_PARAMS, const struct scale_levels *scale, int x, int y)
 {
-    const int value = layers[place_in(scale.own, x, y)];
+    const int value = layers[place_in(scale->own, x, y)];
     const int flip = value >> 31;
     return highest_rival(PLANE, PYRAMID, scale, x, y, flip) < (value ^ flip);
 }
 
-INLINE void count_blob(SEARCH_PARAMS, struct scale_levels scale, int x, int y)
+INLINE void count_blob(SEARCH_PARAMS, const struct scale_levels *scale, int x, int y)
 {
-    const int place = place_in(scale.own, x, y);
+    const int place = place_in(scale->own, x, y);
     const int dark = layers[place] > 0;
     // The sum comes first: Mesa cannot widen a truth value to a pointer's size for a Mali T860.
-    count_at(ZONE_MAP, x << scale.number, y << scale.number,
-             RESULTS + (2 * (scale.number - 1) + dark), 2 * scales);
+    count_at(ZONE_MAP, x << scale->number, y << scale->number,
+             RESULTS + (2 * (scale->number - 1) + dark), 2 * scales);
     if (inspecting && marks) {
         atomic_or(marks + place / MARKS_PER_WORD, 1u << (place % MARKS_PER_WORD * 2 + dark));
     }
