@@ -120,3 +120,11 @@ INLINE void plane_write4(PLANE_OUT_PARAMS, int x, int y, uchar4 values)
     *(global uchar4 *)(out + y * out_stride + x) = values;
 #endif
 }
+
+// For a kernel that reads too many rows at once for the hardware to foresee. Any (x, y) will do.
+INLINE void plane_fetch_soon(PLANE_PARAMS, int x, int y)
+{
+#if !PLANE_IMAGE
+    fetch_soon(pixels + y * stride + x);
+#endif
+}

@@ -118,12 +118,3 @@ INLINE lanes blur_across(const lanes *centre)
     sum = EXTRA_BITS ? multiply_fixed(sum, 0x4000) : sum;
     return lanes_max(lanes_min(sum, FIXED_LIMIT), -FIXED_LIMIT);
 }
-
-// A band reads too many rows at once for the hardware to foresee, so each pass across asks for a
-// part of what the next band will read.
-INLINE void plane_fetch_soon(PLANE_PARAMS, int x, int y)
-{
-#if !PLANE_IMAGE
-    fetch_soon(pixels + y * stride + x);
-#endif
-}

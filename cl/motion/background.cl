@@ -206,9 +206,13 @@ KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
         // Where a mover is expected, less evidence will do. What is clipped could be any brighter.
         const short16 limit = (short)TOLERANCE + (usual >> TOLERANCE_SHIFT) +
                               (action == (short)CELL_HOLD ? margin >> 1 : margin);
-        const short16 changed = (apart > limit) & ~is_only_light(MODEL, x, y) &
-                                (LESSER(now, usual) < white) & (action != (short)CELL_ABSORB);
-        const short16 shaded = shade ? changed & is_shaded(MODEL, x, y, shade) : (short16)0;
+        short16 changed =
+            (apart > limit) & (LESSER(now, usual) < white) & (action != (short)CELL_ABSORB);
+        short16 shaded = 0;
+        if (any_lane(changed)) {
+            changed &= ~is_only_light(MODEL, x, y);
+            shaded = shade ? changed & is_shaded(MODEL, x, y, shade) : (short16)0;
+        }
         VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, shaded ? (short16)1 : changed);
 
         const short fall = hashed(~frame, x, y) % ONE < MARGIN_FALL_CHANCE * ticks;

@@ -44,6 +44,13 @@ INLINE short16 magnitude(short16 values)
     return GREATER(values, -values);
 }
 
+// PoCL's any() goes a lane at a time.
+INLINE bool any_lane(short16 truths)
+{
+    const uint4 words = as_uint4(truths.lo | truths.hi);
+    return words.x | words.y | words.z | words.w;
+}
+
 // Zeroes the lanes past the end of the row.
 INLINE uchar16 trimmed(uchar16 values, int x, int columns)
 {

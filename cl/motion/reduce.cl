@@ -12,6 +12,9 @@ INLINE ushort16 read_sixteen(PLANE_PARAMS, int x, int y)
                   plane_read_quad(PLANE, x + 8, y), plane_read_quad(PLANE, x + 12, y));
 #else
     const uchar16 bytes = LOAD(pixels + y * stride + min(x, stride - MOTION_VECTOR));
+    if (x % 64 == 0) {
+        plane_fetch_soon(PLANE, x, y + FACTOR_Y);
+    }
 #endif
     return CONVERT(ushort16, bytes);
 }
