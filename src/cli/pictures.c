@@ -56,7 +56,7 @@ static bool write_rows(const char *path, const char *header, const struct pictur
 static bool write_annotated(const char *path, const struct report *report, struct error *error)
 {
     struct annotator *annotator =
-        annotator_open(report->schema, report->width, report->height, FRAME_MAX_SIDE, error);
+        annotator_open(report->schema, report->width, report->height, FRAME_MAX_SIDE, false, error);
     struct annotation annotation;
     const bool written =
         annotator && annotator_capture(annotator, report) &&

@@ -53,8 +53,9 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
     struct syntax_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
     const bool parsed = text && parse_text(&document->tree, text, &fault);
     free(text);
-    return parsed ||
-           error_set(error, EX_CONFIG, "%s:%d: %s", document->path, fault.line, fault.cause);
+    return parsed || error_set(error, EX_CONFIG, "%s:%d: %s",
+                               document->path ? document->path : "the text", fault.line,
+                               fault.cause);
 }
 
 // Takes the next step of a path, in which "a.[2].b", "a[2].b" and "a.2.b" are the same.
@@ -86,14 +87,16 @@ const config_setting_t *document_nearest(const config_setting_t *group, const ch
     return group;
 }
 
-// NULL if the parent is no group, or the name no key.
+// NULL if the parent is no group, or the name no key. `file`, if not NULL, is where it was read.
 static config_setting_t *add_copy(config_setting_t *parent, const char *name,
-                                  const config_setting_t *value)
+                                  const config_setting_t *value, const char *file)
 {
     config_setting_t *copy = config_setting_add(parent, name, config_setting_type(value));
     if (!copy) {
         return NULL;
     }
+    copy->file = file;
+    copy->line = file ? value->line : 0;
     switch (config_setting_type(value)) {
     case CONFIG_TYPE_FLOAT:
         config_setting_set_float(copy, config_setting_get_float(value));
@@ -107,7 +110,7 @@ static config_setting_t *add_copy(config_setting_t *parent, const char *name,
     default:
         for (int i = 0; i < config_setting_length(value); i++) {
             const config_setting_t *item = config_setting_get_elem(value, i);
-            add_copy(copy, config_setting_name(item), item);
+            add_copy(copy, config_setting_name(item), item, file);
         }
     }
     return copy;
@@ -139,7 +142,7 @@ static const char *set_at_path(config_setting_t *parent, const char *assignment,
     if (child(parent, step)) {
         config_setting_remove_elem(parent, config_setting_index(child(parent, step)));
     }
-    config_setting_t *setting = add_copy(parent, step, value);
+    config_setting_t *setting = add_copy(parent, step, value, NULL);
     if (!setting) {
         return "a key holds only letters, digits and _";
     }
@@ -194,11 +197,43 @@ bool document_override(struct document *document, const char *assignment, struct
     return !cause || refuse_override(assignment, cause, error);
 }
 
-// The override that made a setting or what holds it, or NULL if it is from the file.
+void document_append(struct document *document, const char *key, const struct document *other,
+                     const config_setting_t *item)
+{
+    config_setting_t *root = config_root_setting(&document->tree), *list = child(root, key);
+    add_copy(list ? list : config_setting_add(root, key, CONFIG_TYPE_LIST), NULL, item,
+             other->path);
+}
+
+json_t *document_json(const config_setting_t *setting)
+{
+    switch (config_setting_type(setting)) {
+    case CONFIG_TYPE_FLOAT:
+        return json_from_number(config_setting_get_float(setting));
+    case CONFIG_TYPE_BOOL:
+        return json_boolean(config_setting_get_bool(setting));
+    case CONFIG_TYPE_STRING:
+        return json_from_text(config_setting_get_string(setting));
+    default:
+        break;
+    }
+    json_t *json = config_setting_is_group(setting) ? json_object() : json_array();
+    for (int i = 0; i < config_setting_length(setting); i++) {
+        const config_setting_t *item = config_setting_get_elem(setting, i);
+        if (config_setting_is_group(setting)) {
+            json_object_set_new(json, config_setting_name(item), document_json(item));
+        } else {
+            json_array_append_new(json, document_json(item));
+        }
+    }
+    return json;
+}
+
+// The override that made a setting or what holds it, or NULL if it is from a file.
 static const char *override_of(const config_setting_t *setting)
 {
     while (setting && !config_setting_get_hook(setting)) {
-        setting = config_setting_parent(setting);
+        setting = setting->file ? NULL : config_setting_parent(setting);
     }
     return setting ? config_setting_get_hook(setting) : NULL;
 }
@@ -216,11 +251,11 @@ bool document_refuse(const struct document *document, const config_setting_t *se
     if (assignment) {
         return refuse_override(assignment, message, error);
     }
-    if (config_setting_is_root(setting)) {
+    const char *file = setting->file ? setting->file : document->path;
+    if (config_setting_is_root(setting) || !file || setting->line == 0) {
         return error_set(error, EX_CONFIG, "%s", message);
     }
-    return error_set(error, EX_CONFIG, "%s:%u: %s", document->path,
-                     config_setting_source_line(setting), message);
+    return error_set(error, EX_CONFIG, "%s:%u: %s", file, setting->line, message);
 }
 
 bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,

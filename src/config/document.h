@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 #include <libconfig.h>
 
@@ -21,6 +22,12 @@ void document_destroy(struct document *document);
 bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error);
 // Applies "key=value".
 bool document_override(struct document *document, const char *assignment, struct error *error);
+
+// Adds a copy of another document's item to a top-level list. That one's path must outlive this.
+void document_append(struct document *document, const char *key, const struct document *other,
+                     const config_setting_t *item);
+// A setting as it was written, as a new object.
+json_t *document_json(const config_setting_t *setting);
 
 // Makes a setting's path absolute in its buffer: from the file's folder or, for an override, from
 // the current one.

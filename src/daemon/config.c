@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "config/loader.h"
+#include "daemon/setup_folder.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct option_spec options[] = {
     {OPTION(struct config, name, NAME),
@@ -56,22 +56,15 @@ static bool settle_names(struct config *config, const struct config_origin *orig
     return true;
 }
 
-// Under the alias, so that every command finds them, with or without a SOURCE. As control_ask()
-// does, a command run with sudo finds the system service's.
-static void place_examples(struct config *config)
+static void place_examples(struct classifier_list *classifiers, const char *folder)
 {
-    char root[STORE_PATH_SIZE], service[PATH_MAX];
-    store_find_root(root);
-    snprintf(service, sizeof service, STORE_SYSTEM_ROOT "/%s", config->alias);
-    const char *used =
-        !getenv("STATE_DIRECTORY") && access(service, R_OK) == 0 ? STORE_SYSTEM_ROOT : root;
-    for (int i = 0; i < config->camera.classifiers.count; i++) {
-        struct classifier_settings *classifier = &config->camera.classifiers.items[i];
+    for (int i = 0; i < classifiers->count; i++) {
+        struct classifier_settings *classifier = &classifiers->items[i];
         classifier->in_state_folder = !classifier->examples[0];
         char path[sizeof classifier->examples];
-        if (classifier->in_state_folder && used[0] &&
-            snprintf(path, sizeof path, "%s/%s/examples/%s", used, config->alias,
-                     classifier->name) < (int)sizeof path) {
+        if (classifier->in_state_folder && folder[0] &&
+            snprintf(path, sizeof path, "%s/" SETUP_EXAMPLES "/%s", folder, classifier->name) <
+                (int)sizeof path) {
             memcpy(classifier->examples, path, strlen(path));
         }
     }
@@ -98,6 +91,38 @@ static bool anchor_program(const struct document *document, struct source_comman
            document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
 }
 
+static bool read_settings(struct config *config, const struct document *document,
+                          const struct config_origin *origin, struct error *error)
+{
+    return loader_fill(document, &config_options, config, error) &&
+           anchor_program(document, &config->camera.source.command, error) &&
+           settle_names(config, origin, error);
+}
+
+// A generated name may have been found by its source alone, which other configurations share.
+static bool has_edits(const struct config *config, const struct config_origin *origin,
+                      const char *folder)
+{
+    return !config->identity.generated || origin->starts || config->sinks.http.edit ||
+           identity_owns(&config->identity, folder);
+}
+
+// They go by the alias, so that every command finds them, with or without a SOURCE.
+static bool add_edits_and_examples(struct config *config, struct document *document,
+                                   const struct config_origin *origin, struct error *error)
+{
+    char folder[STORE_PATH_SIZE];
+    setup_folder_find(&config->identity, config->alias, origin->starts, folder);
+    if (!edits_read(&config->edits, has_edits(config, origin, folder) ? folder : "", origin->edit,
+                    error) ||
+        !(config->setup = edits_merge(&config->edits, document, &config_options, error)) ||
+        (config->edits.text && !read_settings(config, document, origin, error))) {
+        return false;
+    }
+    place_examples(&config->camera.classifiers, folder);
+    return true;
+}
+
 static bool fill(struct config *config, struct document *document,
                  const struct config_origin *origin, struct error *error)
 {
@@ -106,12 +131,11 @@ static bool fill(struct config *config, struct document *document,
             return false;
         }
     }
-    if (!loader_fill(document, &config_options, config, error) ||
-        !anchor_program(document, &config->camera.source.command, error) ||
-        !settle_names(config, origin, error)) {
+    if (!read_settings(config, document, origin, error) ||
+        !add_edits_and_examples(config, document, origin, error)) {
         return false;
     }
-    place_examples(config);
+    config->camera.pipeline.editable = config->sinks.http.enabled && config->sinks.http.edit;
     struct option_problem problem;
     return (camera_describe(&config->camera, &config->schema, &problem) &&
             choose_values(config, &problem)) ||
@@ -185,6 +209,8 @@ void config_free(struct config *config)
 {
     if (config) {
         arena_free(&config->schema.arena);
+        edits_free(&config->edits);
+        json_decref(config->setup);
         free(config);
     }
 }

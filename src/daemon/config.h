@@ -2,6 +2,7 @@
 #pragma once
 
 #include "camera/settings.h"
+#include "daemon/edits.h"
 #include "daemon/identity.h"
 #include "daemon/sink_table.h"
 
@@ -14,6 +15,7 @@ struct config_origin {
     int set_count;
     const char *source; // a path that replaces the source, or NULL
     bool starts;        // a daemon is about to, so one that is running is another camera
+    const struct edit *edit; // in place of the page's saved edits, or NULL
 };
 
 struct config {
@@ -25,6 +27,8 @@ struct config {
     char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
     struct identity identity;
     struct schema schema;
+    struct edits edits;
+    json_t *setup; // from edits_merge()
 };
 
 // The keys at the top level of the file.

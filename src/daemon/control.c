@@ -109,7 +109,7 @@ void control_serve(const struct control_socket *control,
 
 json_t *control_refusal(int code, const char *format, ...)
 {
-    char message[512];
+    char message[sizeof((struct error *)0)->message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
@@ -188,8 +188,8 @@ json_t *control_ask(const struct config *config, json_t *request, struct error *
     char root[STORE_PATH_SIZE];
     store_find_root(root);
     json_t *reply = root[0] ? ask_under(root, config->name, request, error) : NULL;
-    if (!reply && !getenv("STATE_DIRECTORY")) {
-        reply = ask_under(STORE_SYSTEM_ROOT, config->name, request, error);
+    if (!reply && store_system_root()) {
+        reply = ask_under(store_system_root(), config->name, request, error);
     }
     json_decref(request);
     const char *refusal = json_string_value(json_object_get(reply, "error"));

@@ -3,9 +3,10 @@
 #include "daemon/daemon.h"
 
 #include "base/clock.h"
+#include "daemon/commands.h"
 #include "daemon/control.h"
+#include "daemon/editor.h"
 #include "daemon/loop.h"
-#include "daemon/status.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -23,12 +24,15 @@ static const double FRAME_THREAD_WAIT = 0.25, PRINT_WAIT = 0.1, SOCKET_CHECK_PER
 // A process has one, since it has one set of signals.
 static struct daemon {
     struct loop loop;
+    struct editor editor;
     struct writer printer;
     struct control_socket control;
     int signal_fd, event_fd; // the second wakes the main thread
     bool succeeded;
     struct error error;
 } self;
+
+static struct doubts doubts = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void command(enum command which)
 {
@@ -66,64 +70,9 @@ static void take_signals(void)
     }
 }
 
-// Changes nothing unless every name is right.
-static json_t *reset(struct sinks *sinks, const json_t *names)
-{
-    const size_t count = json_array_size(names);
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < MAX(count, 1); i++) {
-            const char *name = json_string_value(json_array_get(names, i));
-            if (!sinks_reset(sinks, name, pass == 0)) {
-                return control_refusal(EX_USAGE,
-                                       "there are no totals%s%s; lines have them, and rules with "
-                                       "totals = true",
-                                       name ? " named " : "", name ? name : "");
-            }
-        }
-    }
-    return json_object();
-}
-
-// For `camstat teach`: a zone's latest patch, as a list of levels.
-static json_t *give_patch(const struct instance *instance, const char *name)
-{
-    const struct schema *schema = &instance->config->schema;
-    const int value = name ? schema_findf(schema, "zones.%s.confidence", name) : -1;
-    struct zone_patch patch;
-    if (value < 0) {
-        return control_refusal(EX_CONFIG, "the daemon has no classifier for this zone; reload it");
-    }
-    if (!classifiers_latest(instance->camera.classifiers, schema->values[value].zone, &patch)) {
-        return control_refusal(EX_UNAVAILABLE,
-                               "the daemon has no frame to teach from; see `camstat status`");
-    }
-    json_t *levels = json_array();
-    for (size_t i = 0; i < sizeof patch; i++) {
-        json_array_append_new(levels, json_integer(patch.pixels[i / 3][i % 3]));
-    }
-    return json_pack("{so}", "patch", levels);
-}
-
 static json_t *answer(const char *name, const json_t *request)
 {
-    json_t *reply = NULL;
-    pthread_mutex_lock(&self.loop.context.lock);
-    struct sinks *sinks = self.loop.instance.sinks;
-    if (strcmp(name, "status") == 0) {
-        reply = status_describe(sinks);
-    } else if (strcmp(name, "reset") == 0) {
-        reply = reset(sinks, json_object_get(request, "names"));
-    } else if (strcmp(name, "patch") == 0) {
-        reply =
-            give_patch(&self.loop.instance, json_string_value(json_object_get(request, "zone")));
-    } else if (strcmp(name, "relearn") == 0) {
-        command(COMMAND_RELEARN);
-        reply = json_object();
-    } else {
-        reply = control_refusal(EX_PROTOCOL, "the daemon does not know this command; restart it");
-    }
-    pthread_mutex_unlock(&self.loop.context.lock);
-    return reply;
+    return commands_answer(&self.loop.context, &self.loop.instance, name, request);
 }
 
 // The socket follows the state folder through a new name, and is made again with it.
@@ -165,7 +114,8 @@ static bool start(const struct config *config, bool prints, struct error *error)
     struct instance *instance = &self.loop.instance;
     if (!open_signals(error) || !log_queue(error) ||
         (prints && !writer_start(&self.printer, STDOUT_FILENO, 4 * MIB, error)) ||
-        (context->wake_fd = thread_event(error)) < 0 || (self.event_fd = thread_event(error)) < 0) {
+        (context->wake_fd = thread_event(error)) < 0 || (self.event_fd = thread_event(error)) < 0 ||
+        (context->requests.answered_fd = thread_event(error)) < 0) {
         return false;
     }
     context->printer = prints ? &self.printer : NULL;
@@ -179,7 +129,8 @@ static bool start(const struct config *config, bool prints, struct error *error)
     identity_visit_former(&config->identity, config->name, sinks_adopt, instance->sinks);
     sinks_start(instance->sinks, NULL);
     keep_socket();
-    return true;
+    self.editor = (struct editor){context, instance};
+    return editor_start(&self.editor, error);
 }
 
 bool daemon_run(const struct config_origin *origin, const struct config *config, bool prints,
@@ -196,6 +147,8 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
     struct instance *instance = &self.loop.instance;
     self.loop.context = (struct daemon_context){.origin = origin,
                                                 .command = command,
+                                                .requests = REQUESTS_EMPTY,
+                                                .doubts = &doubts,
                                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                                 .preparing = PTHREAD_MUTEX_INITIALIZER};
     self.control.fd = -1;
@@ -211,8 +164,9 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
 
     if (stuck) {
         pthread_mutex_lock(&self.loop.context.preparing);
-        pthread_mutex_lock(&self.loop.context.lock);
     }
+    // It is kept, so that no other thread uses the instance again.
+    pthread_mutex_lock(&self.loop.context.lock);
     sinks_close(instance->sinks);
     instance->sinks = NULL;
     writer_flush(&self.printer, PRINT_WAIT);

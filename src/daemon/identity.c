@@ -141,8 +141,8 @@ void identity_name(const struct identity *identity, const struct source_settings
     char root[STORE_PATH_SIZE];
     store_find_root(root);
     if (find_kept_name(root, identity, starts, name) ||
-        (!starts && !getenv("STATE_DIRECTORY") &&
-         find_kept_name(STORE_SYSTEM_ROOT, identity, false, name))) {
+        (!starts && store_system_root() &&
+         find_kept_name(store_system_root(), identity, false, name))) {
         return;
     }
     generate_name(source, 0, name);
@@ -162,23 +162,49 @@ void identity_save(const struct identity *identity, struct store *store)
     }
 }
 
+bool identity_owns(const struct identity *identity, const char *folder)
+{
+    struct identity other;
+    return read_identity(folder, ".", &other) && other.origin == identity->origin;
+}
+
+void identity_list_former(const struct identity *identity, const char *root, const char *name,
+                          void (*visit)(void *context, const char *folder), void *context)
+{
+    DIR *folders = opendir(root);
+    struct identity other;
+    for (const char *former; (former = next_camera(folders, root, &other));) {
+        if (other.origin == identity->origin && other.source == identity->source &&
+            strcmp(former, name) != 0) {
+            char path[PATH_MAX];
+            snprintf(path, sizeof path, "%s/%.64s", root, former);
+            visit(context, path);
+        }
+    }
+    if (folders) {
+        closedir(folders);
+    }
+}
+
+struct store_visitor {
+    void (*visit)(void *context, struct store *former);
+    void *context;
+};
+
+static void visit_store(void *context, const char *folder)
+{
+    const struct store_visitor *visitor = context;
+    struct store *former = store_open(basename(folder), &(struct error){0});
+    if (former && store_claim(former)) {
+        visitor->visit(visitor->context, former);
+    }
+    store_close(former);
+}
+
 void identity_visit_former(const struct identity *identity, const char *name,
                            void (*visit)(void *context, struct store *former), void *context)
 {
     char root[STORE_PATH_SIZE];
     store_find_root(root);
-    DIR *folders = opendir(root);
-    struct identity other;
-    for (const char *folder; (folder = next_camera(folders, root, &other));) {
-        const bool same = other.origin == identity->origin && other.source == identity->source;
-        struct store *former =
-            same && strcmp(folder, name) != 0 ? store_open(folder, &(struct error){0}) : NULL;
-        if (former && store_claim(former)) {
-            visit(context, former);
-        }
-        store_close(former);
-    }
-    if (folders) {
-        closedir(folders);
-    }
+    identity_list_former(identity, root, name, visit_store, &(struct store_visitor){visit, context});
 }

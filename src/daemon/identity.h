@@ -21,6 +21,11 @@ void identity_name(const struct identity *identity, const struct source_settings
                    bool starts, char name[OPTION_NAME_SIZE]);
 // Marks the folder as this camera's.
 void identity_save(const struct identity *identity, struct store *store);
-// Opens, one after another, the stores that this camera had under other names and no daemon holds.
+// Whether a daemon of the same configuration has marked a state folder.
+bool identity_owns(const struct identity *identity, const char *folder);
+// Gives the path of each folder in `root` that this camera had under another name.
+void identity_list_former(const struct identity *identity, const char *root, const char *name,
+                          void (*visit)(void *context, const char *folder), void *context);
+// Opens, one after another, the stores of those folders that no daemon holds.
 void identity_visit_former(const struct identity *identity, const char *name,
                            void (*visit)(void *context, struct store *former), void *context);

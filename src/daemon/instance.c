@@ -24,8 +24,19 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     if (!camera_open(&instance->camera, &request, error)) {
         return false;
     }
-    const struct sink_context sinks = {config->name,    config->identity.source, &config->schema,
-                                       instance->store, &context->telemetry,     context->command};
+    if (config->camera.pipeline.editable && instance->camera.classifiers) {
+        classifiers_set_doubts(instance->camera.classifiers, context->doubts);
+    }
+    const struct sink_context sinks = {
+        .name = config->name,
+        .source_id = config->identity.source,
+        .schema = &config->schema,
+        .store = instance->store,
+        .telemetry = &context->telemetry,
+        .command = context->command,
+        .requests = &context->requests,
+        .setup = config->setup,
+    };
     pthread_mutex_lock(&context->preparing);
     instance->sinks = sinks_prepare(config, &sinks, context->printer, previous->sinks, error);
     pthread_mutex_unlock(&context->preparing);

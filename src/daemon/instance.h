@@ -4,12 +4,25 @@
 #include "camera/camera.h"
 #include "daemon/sinks.h"
 
+#include <semaphore.h>
+
+// An edit on its way through a reload.
+struct pending_edit {
+    struct edit edit;
+    sem_t done;
+    bool taken;
+    struct error refusal;
+};
+
 // What outlasts every reload.
 struct daemon_context {
     const struct config_origin *origin;
     struct telemetry telemetry;
     struct writer *printer; // or NULL
     void (*command)(enum command command);
+    struct requests requests;
+    _Atomic(struct pending_edit *) edit; // for the next reload to take, or NULL
+    struct doubts *doubts;
     atomic_bool stopping;
     int wake_fd; // readable while the frame loop has a command to obey
     // The frame loop's, with `context`.

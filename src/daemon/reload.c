@@ -72,8 +72,20 @@ static bool load_config(struct reload *reload, struct error *error)
     if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
         return error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
     }
-    reload->next.config = reload->next.owned_config = config_load(reload->context->origin, error);
+    struct config_origin origin = *reload->context->origin;
+    origin.edit = reload->edit ? &reload->edit->edit : NULL;
+    reload->next.config = reload->next.owned_config = config_load(&origin, error);
     return reload->next.config;
+}
+
+// Last, so that only what has passed every check is on the disk.
+static bool save_edit(const struct reload *reload, struct error *error)
+{
+    const struct config *config = reload->next.config;
+    if (reload->edit && !config->camera.pipeline.editable) {
+        return error_set(error, EX_NOPERM, "the configuration file has turned http.edit off");
+    }
+    return !reload->edit || edits_save(&config->edits, error);
 }
 
 static void *prepare(void *argument)
@@ -82,7 +94,7 @@ static void *prepare(void *argument)
     struct error *error = &reload->refusal;
     if (!load_config(reload, error) ||
         !instance_open(&reload->next, reload->running, reload->context, error) ||
-        !prepare_source(reload, error)) {
+        !prepare_source(reload, error) || !save_edit(reload, error)) {
         reload->outcome = RELOAD_REFUSED;
     }
     reload->prepared = true;
@@ -90,9 +102,19 @@ static void *prepare(void *argument)
     return NULL;
 }
 
-static void log_refusal(const struct reload *reload)
+static void conclude(const struct reload *reload, bool taken)
 {
-    log_error("keeping the old configuration: %s", reload->refusal.message);
+    if (taken) {
+        log_info("reloaded the configuration%s", reload->edit ? ", with an edit from the page" : "");
+    } else {
+        log_error("keeping the old configuration: %s", reload->refusal.message);
+    }
+    service_ready();
+    if (reload->edit) {
+        reload->edit->taken = taken;
+        reload->edit->refusal = reload->refusal;
+        sem_post(&reload->edit->done);
+    }
 }
 
 void reload_begin(struct reload *reload, const struct instance *running,
@@ -102,13 +124,13 @@ void reload_begin(struct reload *reload, const struct instance *running,
     *reload = (struct reload){
         .context = context,
         .running = running,
+        .edit = atomic_exchange(&context->edit, NULL),
         .source.layout = running->camera.layout,
         .online = running->camera.input.delivered,
     };
     reload->active = thread_start(&reload->thread, "reload", prepare, reload, &reload->refusal);
     if (!reload->active) {
-        log_refusal(reload);
-        service_ready();
+        conclude(reload, false);
     }
 }
 
@@ -152,6 +174,9 @@ static void commit(struct reload *reload, struct instance *running)
     old.sinks = NULL;
     pthread_mutex_unlock(&reload->context->lock);
     instance_close(&old, running);
+    if (!running->config->camera.pipeline.editable) {
+        doubts_clear(reload->context->doubts);
+    }
 }
 
 void reload_end(struct reload *reload, struct instance *running)
@@ -169,13 +194,11 @@ void reload_end(struct reload *reload, struct instance *running)
         commit(reload, running);
         instance_announce(running);
     } else {
+        if (reload->edit && reload->outcome != RELOAD_REFUSED) {
+            edits_save(&running->config->edits, &(struct error){0});
+        }
         instance_close(&reload->next, running);
     }
     process_trim_memory();
-    if (taken) {
-        log_info("reloaded the configuration");
-    } else {
-        log_refusal(reload);
-    }
-    service_ready();
+    conclude(reload, taken);
 }

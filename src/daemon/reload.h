@@ -13,6 +13,7 @@ struct reload {
 
     struct daemon_context *context;
     const struct instance *running;
+    struct pending_edit *edit; // or NULL
     struct source_info source; // what the running instance was planned for at the start
     bool online;               // whether its source was delivering then
 

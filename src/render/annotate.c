@@ -10,6 +10,7 @@
 #include <turbojpeg.h>
 
 enum { JPEG_QUALITY = 88, MIN_MARKS = 16384, PIXELS_PER_MARK = 32, LABEL_SIZE = 128 };
+enum { FULL_SIDE = 4096 };
 
 enum {
     BLACK = 0x101418,
@@ -21,7 +22,7 @@ enum {
 };
 
 // In the order of `enum overlay`, which is also from the bottom layer to the top.
-enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, MOTION, ZONES, LEGEND, LAYER_COUNT };
+enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, MOTION, LINES, ZONES, LEGEND, LAYER_COUNT };
 
 static const struct {
     const char *name; // for detections, that of their metric
@@ -30,6 +31,7 @@ static const struct {
     [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
     [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
     [MOTION] = {"motion", {0xff5c26, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
+    [LINES] = {"lines", {0xfff04d, 2}},
     [LEGEND] = {"legend", {GREY, 1}},
 };
 
@@ -49,9 +51,10 @@ struct annotator {
     struct arena arena;
     const struct schema *schema;
     int width, height;
-    int reduction;
+    int max_side, reduction;
 
     uint8_t *plane, *edges;
+    uint8_t *colour[3]; // NULL unless it is detailed
     struct mark *marks;
     size_t mark_capacity;
     struct findings findings[LAYER_COUNT];
@@ -73,27 +76,36 @@ unsigned overlay_find(const char *name, size_t length)
     return 0;
 }
 
+static void size_canvas(struct annotator *annotator, bool full)
+{
+    struct canvas *canvas = &annotator->canvas;
+    annotator->reduction = divide_up(MAX(annotator->width, annotator->height),
+                                     full ? FULL_SIDE : annotator->max_side);
+    canvas->width = divide_up(annotator->width, annotator->reduction);
+    canvas->height = divide_up(annotator->height, annotator->reduction);
+    canvas->zoom = MAX((MIN(canvas->width, 2 * canvas->height) + 200) / 640, 1);
+}
+
 struct annotator *annotator_open(const struct schema *schema, int width, int height, int max_side,
-                                 struct error *error)
+                                 bool detailed, struct error *error)
 {
     const size_t pixels = (size_t)width * height;
-    const int reduction = divide_up(MAX(width, height), max_side);
-    struct canvas canvas = {.width = divide_up(width, reduction),
-                            .height = divide_up(height, reduction)};
-    canvas.zoom = MAX((MIN(canvas.width, 2 * canvas.height) + 200) / 640, 1);
-
-    struct arena arena = {0};
-    struct annotator *annotator = arena_alloc(&arena, sizeof *annotator);
-    canvas.pixels = arena_alloc(&arena, (size_t)canvas.width * canvas.height * 3);
     const size_t mark_capacity = MAX(pixels / PIXELS_PER_MARK, MIN_MARKS);
     struct annotator planned = {
         .schema = schema,
         .width = width,
         .height = height,
-        .reduction = reduction,
+        .max_side = max_side,
         .mark_capacity = mark_capacity,
-        .canvas = canvas,
     };
+    size_canvas(&planned, detailed);
+    const struct canvas canvas = planned.canvas;
+    struct arena arena = {0};
+    struct annotator *annotator = arena_alloc(&arena, sizeof *annotator);
+    planned.canvas.pixels = arena_alloc(&arena, (size_t)canvas.width * canvas.height * 3);
+    for (int i = 0; detailed && i < 3; i++) {
+        planned.colour[i] = arena_alloc(&arena, pixels);
+    }
     planned.values = arena_alloc(&arena, schema->value_count * sizeof(double));
     planned.plane = arena_alloc(&arena, pixels);
     planned.edges = arena_alloc(&arena, pixels);
@@ -152,6 +164,9 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
     memcpy(annotator->values, report->values, annotator->schema->value_count * sizeof(double));
     memset(annotator->findings, 0, sizeof annotator->findings);
     copy_picture(annotator, report->plane, annotator->plane);
+    for (int i = 0; annotator->colour[0] && i < 3; i++) {
+        copy_picture(annotator, report->colour[i], annotator->colour[i]);
+    }
     if (report->edges.pixels) {
         copy_picture(annotator, report->edges, annotator->edges);
         annotator->findings[EDGES].measured = true;
@@ -160,6 +175,7 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
         motion_overlay_capture(annotator->motion, report->motion);
         const size_t count = report->motion->mover_count;
         annotator->findings[MOTION] = (struct findings){true, count, .kept = count};
+        annotator->findings[LINES].measured = true;
     }
     // From the top layer down, so that objects are the last to lack room.
     size_t used = 0;
@@ -195,13 +211,19 @@ static int block_mean(const struct annotator *annotator, const uint8_t *picture,
     return sum / (rows * columns);
 }
 
-static void draw_plane(const struct annotator *annotator)
+static void draw_picture(const struct annotator *annotator, bool colour)
 {
     const struct canvas *canvas = &annotator->canvas;
     uint8_t *pixel = canvas->pixels;
     for (int y = 0; y < canvas->height; y++) {
         for (int x = 0; x < canvas->width; x++, pixel += 3) {
-            memset(pixel, block_mean(annotator, annotator->plane, x, y), 3);
+            if (colour) {
+                for (int i = 0; i < 3; i++) {
+                    pixel[i] = block_mean(annotator, annotator->colour[i], x, y);
+                }
+            } else {
+                memset(pixel, block_mean(annotator, annotator->plane, x, y), 3);
+            }
         }
     }
 }
@@ -385,10 +407,12 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
                       struct error *error)
 {
     const struct canvas *canvas = &annotator->canvas;
-    for (int layer = EDGES; layer <= MOTION; layer++) {
+    for (int layer = EDGES; layer <= LINES; layer++) {
         overlays &= annotator->findings[layer].measured ? ~0U : ~(1U << layer);
     }
-    draw_plane(annotator);
+    const bool detailed = annotator->colour[0];
+    size_canvas(annotator, detailed && overlays & PICTURE_FULL_SIZE);
+    draw_picture(annotator, detailed && overlays & PICTURE_COLOUR);
     if (overlays & OVERLAY_EDGES) {
         draw_edges(annotator);
     }
@@ -399,6 +423,9 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
     }
     if (overlays & OVERLAY_MOTION) {
         motion_overlay_draw(annotator->motion, canvas, layer_pen(canvas, MOTION));
+    }
+    if (overlays & OVERLAY_LINES) {
+        motion_overlay_draw_lines(annotator->motion, canvas, layer_pen(canvas, LINES));
     }
     if (overlays & OVERLAY_ZONES) {
         draw_zones(annotator);

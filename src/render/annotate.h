@@ -13,10 +13,14 @@ enum overlay {
     OVERLAY_BLOBS = 1 << 1,
     OVERLAY_KEYPOINTS = 1 << 2,
     OVERLAY_OBJECTS = 1 << 3,
-    OVERLAY_MOTION = 1 << 4, // the mask, the tracks and the lines
-    OVERLAY_ZONES = 1 << 5,
-    OVERLAY_LEGEND = 1 << 6, // the counts and the states
-    OVERLAY_ALL = (1 << 7) - 1,
+    OVERLAY_MOTION = 1 << 4, // the mask and the tracks
+    OVERLAY_LINES = 1 << 5,
+    OVERLAY_ZONES = 1 << 6,
+    OVERLAY_LEGEND = 1 << 7, // the counts and the states
+    OVERLAY_ALL = (1 << 8) - 1,
+    // What lies under them, if the annotator is `detailed`.
+    PICTURE_COLOUR = 1 << 8, // the frame, in place of its plane
+    PICTURE_FULL_SIZE = 1 << 9,
 };
 
 // The overlay with a name such as "edges", or 0. The name need not be terminated.
@@ -32,8 +36,9 @@ struct annotator;
 
 // Plans all the memory for frames of one size. The picture is reduced by a whole factor until no
 // side is longer than `max_side`; FRAME_MAX_SIDE keeps any frame's size. `schema` must outlive it.
+// If it is `detailed`, its reports must have colour.
 struct annotator *annotator_open(const struct schema *schema, int width, int height, int max_side,
-                                 struct error *error);
+                                 bool detailed, struct error *error);
 // Takes NULL.
 void annotator_close(struct annotator *annotator);
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LINE_COLOUR = 0xfff04d, LABEL_INK = 0x101418 };
+enum { LABEL_INK = 0x101418 };
 
 static const float MASK_OPACITY = 0.4F;
 // In pixels, at a zoom of 1.
@@ -79,7 +79,12 @@ void motion_overlay_draw(const struct motion_overlay *overlay, const struct canv
     for (int i = 0; i < overlay->mover_count; i++) {
         draw_box(overlay, canvas, pen, overlay->movers[i]);
     }
+}
+
+void motion_overlay_draw_lines(const struct motion_overlay *overlay, const struct canvas *canvas,
+                               struct pen pen)
+{
     for (int i = 0; i < overlay->lines.count; i++) {
-        draw_line(canvas, (struct pen){LINE_COLOUR, pen.width}, &overlay->lines.items[i]);
+        draw_line(canvas, pen, &overlay->lines.items[i]);
     }
 }

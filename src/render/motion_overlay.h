@@ -16,3 +16,5 @@ struct motion_overlay {
 void motion_overlay_capture(struct motion_overlay *overlay, const struct motion *motion);
 void motion_overlay_draw(const struct motion_overlay *overlay, const struct canvas *canvas,
                          struct pen pen);
+void motion_overlay_draw_lines(const struct motion_overlay *overlay, const struct canvas *canvas,
+                               struct pen pen);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/report.h"
+#include "report/requests.h"
 
 #include <stdatomic.h>
 
@@ -32,6 +33,8 @@ struct sink_context {
     struct store *store;
     struct telemetry *telemetry;
     void (*command)(enum command command); // from any thread
+    struct requests *requests;             // for daemon/editor.h
+    json_t *setup;                         // as daemon/edits.h describes it; read only
 };
 
 // The calls from `camera` on may be NULL.

@@ -81,6 +81,11 @@ void store_find_root(char root[STORE_PATH_SIZE])
     }
 }
 
+const char *store_system_root(void)
+{
+    return getenv("STATE_DIRECTORY") ? NULL : "/var/lib/camstat";
+}
+
 // Makes the folder and locks it. The error is EX_CONFIG if another daemon has it.
 static bool claim_folder(struct store *store, struct error *error)
 {

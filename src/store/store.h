@@ -10,14 +10,14 @@
 
 enum { STORE_NAME_SIZE = 32, STORE_PATH_SIZE = PATH_MAX - 2 * STORE_NAME_SIZE };
 
-// Where the system service keeps each camera's.
-#define STORE_SYSTEM_ROOT "/var/lib/camstat"
-
 struct store;
 struct store_file;
 
 // The folder that holds each camera's, or "" if the environment gives none.
 void store_find_root(char root[STORE_PATH_SIZE]);
+
+// The system service's, where a command looks too; NULL if the environment names the only one.
+const char *store_system_root(void);
 
 // Fails if another daemon holds the folder. One that cannot be written is logged, and still read.
 struct store *store_open(const char *name, struct error *error);

@@ -42,6 +42,16 @@ bool http_host_is_loopback(const char *header)
     return http_address_parse(host, 0, &address) && http_address_is_loopback(&address);
 }
 
+// A browser's own word comes first, since a proxy may have changed the host.
+bool http_is_own_page(const char *site, const char *origin, const char *host)
+{
+    if (site) {
+        return strcmp(site, "same-origin") == 0;
+    }
+    const char *authority = origin ? strstr(origin, "://") : NULL;
+    return !origin || (authority && host && strcasecmp(authority + strlen("://"), host) == 0);
+}
+
 bool http_password_matches(const char *password, const char *guess)
 {
     const size_t size = strlen(password) + 1, guess_size = strlen(guess) + 1;

@@ -2,6 +2,7 @@
 #include "web/server_private.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool opens(const struct http_handler *handler, const char *path, const char *guess)
@@ -52,27 +53,56 @@ static unsigned check_password(struct http_request *request)
     return status;
 }
 
-unsigned http_admit(struct http_request *request, const char *method)
+static const char *header(const struct http_request *request, const char *name)
 {
-    const char *host = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, "Host");
-    if (request->server->loopback && host && !http_host_is_loopback(host)) {
-        return MHD_HTTP_FORBIDDEN;
-    }
-    const unsigned status = check_password(request);
-    const bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
-    return status == MHD_HTTP_OK && !reads ? MHD_HTTP_METHOD_NOT_ALLOWED : status;
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
-const char *http_refusal(unsigned status)
+static struct http_verdict admit_post(struct http_request *request)
 {
-    switch (status) {
-    case MHD_HTTP_FORBIDDEN:
-        return "This server answers only to the names localhost, 127.0.0.1 and [::1].\n";
-    case MHD_HTTP_UNAUTHORIZED:
-        return "Give the password in http.password_file, with any user name.\n";
-    case MHD_HTTP_TOO_MANY_REQUESTS:
-        return "Too many wrong passwords; wait a few seconds.\n";
-    default:
-        return "Only GET and HEAD are served.\n";
+    const char *type = header(request, "Content-Type"), *length = header(request, "Content-Length");
+    if (!http_is_own_page(header(request, "Sec-Fetch-Site"), header(request, "Origin"),
+                          header(request, "Host"))) {
+        return (struct http_verdict){MHD_HTTP_FORBIDDEN, "Only camstat's own page may edit.\n"};
     }
+    // No form can send this type, and another site's script must first ask with OPTIONS.
+    if (!type || strcmp(type, "application/json") != 0) {
+        return (struct http_verdict){MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "Send application/json.\n"};
+    }
+    if (!length || header(request, "Transfer-Encoding")) {
+        return (struct http_verdict){MHD_HTTP_LENGTH_REQUIRED, "Send a Content-Length.\n"};
+    }
+    if (strtoull(length, NULL, 10) > HTTP_MAX_BODY) {
+        return (struct http_verdict){MHD_HTTP_CONTENT_TOO_LARGE,
+                                     "An edit has at most 512 KiB; use fewer corners, or move "
+                                     "some zones to the configuration file.\n"};
+    }
+    request->body_capacity = strtoul(length, NULL, 10);
+    request->body = malloc(request->body_capacity + 1);
+    return (struct http_verdict){request->body ? MHD_HTTP_OK : MHD_HTTP_INTERNAL_SERVER_ERROR,
+                                 "Memory is short.\n"};
+}
+
+struct http_verdict http_admit(struct http_request *request, const char *method)
+{
+    const char *host = header(request, "Host");
+    if (request->server->loopback && host && !http_host_is_loopback(host)) {
+        return (struct http_verdict){
+            MHD_HTTP_FORBIDDEN,
+            "This server answers only to the names localhost, 127.0.0.1 and [::1].\n"};
+    }
+    const unsigned status = check_password(request);
+    if (status != MHD_HTTP_OK || strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0) {
+        return (struct http_verdict){
+            status, status == MHD_HTTP_UNAUTHORIZED
+                        ? "Give the password in http.password_file, with any user name.\n"
+                        : "Too many wrong passwords; wait a few seconds.\n"};
+    }
+    if (request->server->handler.edits && strcmp(method, "POST") == 0 &&
+        strcmp(request->path, HTTP_EDIT_PATH) == 0) {
+        return admit_post(request);
+    }
+    return (struct http_verdict){
+        MHD_HTTP_METHOD_NOT_ALLOWED,
+        "Only GET and HEAD are served, and with http.edit a POST to " HTTP_EDIT_PATH ".\n"};
 }

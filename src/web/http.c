@@ -1,15 +1,11 @@
 #include "web/http.h"
 
-#include "base/asset.h"
 #include "base/log.h"
-#include "base/password.h"
 #include "base/random.h"
-#include "render/picture_mailbox.h"
 #include "report/prometheus.h"
 #include "web/page_data.h"
-#include "web/server.h"
+#include "web/routes.h"
 
-#include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,22 +13,6 @@
 enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
 
 enum { SHORTEST_PASSWORD = 8 }; // on a network
-
-struct passwords {
-    char page[PASSWORD_SIZE], metrics[PASSWORD_SIZE];
-};
-
-struct http {
-    struct arena arena;
-    const struct http_settings *settings;
-    json_t *schema;
-    json_int_t id; // tells a page when the schema or the daemon has changed
-    struct passwords passwords;
-    struct latest latest;
-    struct picture_mailbox mailbox;
-    struct text text;           // the server thread's
-    struct http_server *server; // NULL before the start, if the previous sink's will do
-};
 
 static const struct option_spec options[] = {
     {OPTION(struct http_settings, enabled, BOOL),
@@ -46,6 +26,9 @@ static const struct option_spec options[] = {
      .help = "A file whose one line is the password for every request."},
     {OPTION(struct http_settings, metrics_password_file, PATH),
      .help = "A file with another password, which opens only /metrics and /healthz."},
+    {OPTION(struct http_settings, edit, BOOL),
+     .help = "Whether the page may change zones, lines, classifiers and rules, and teach. It needs "
+             "`password_file`."},
 };
 
 static bool check(const void *data, struct option_problem *problem)
@@ -65,148 +48,13 @@ static bool check(const void *data, struct option_problem *problem)
                              "http.password_file, or keep \"127.0.0.1\" and use an SSH tunnel",
                              settings->bind);
     }
-    return true;
+    return !settings->edit || settings->password_file[0] ||
+           option_refuse(problem, "edit",
+                         "anyone who can reach the page could change the camera's answers; set "
+                         "http.password_file");
 }
 
 const struct option_table http_options = {OPTION_TABLE(options), .check = check};
-
-// Takes the object over.
-static void send_json(const struct http *http, struct http_request *request, json_t *object)
-{
-    json_object_set_new(object, "id", json_integer(http->id));
-    char *text = json_dumps(object, JSON_FORMAT);
-    if (text) {
-        http_reply(request, MHD_HTTP_OK, "application/json", text, strlen(text));
-    } else {
-        http_reply_text(request, MHD_HTTP_INTERNAL_SERVER_ERROR, "Memory is short.\n");
-    }
-    free(text);
-    json_decref(object);
-}
-
-static void answer_metrics(struct http *http, struct http_request *request)
-{
-    text_clear(&http->text);
-    pthread_mutex_lock(&http->latest.lock);
-    prometheus_write(&http->text, &http->latest);
-    pthread_mutex_unlock(&http->latest.lock);
-    http_reply(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", http->text.data,
-               http->text.length);
-}
-
-static void answer_health(struct http *http, struct http_request *request)
-{
-    pthread_mutex_lock(&http->latest.lock);
-    const bool stalled = latest_stalled(&http->latest);
-    pthread_mutex_unlock(&http->latest.lock);
-    if (stalled) {
-        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "Measuring has stalled.\n");
-    } else if (!http->latest.current) {
-        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
-    } else {
-        http_reply_text(request, MHD_HTTP_OK, "ok\n");
-    }
-}
-
-static void answer_schema(struct http *http, struct http_request *request)
-{
-    send_json(http, request, json_copy(http->schema));
-}
-
-static void answer_update(struct http *http, struct http_request *request)
-{
-    const char *zone = http_argument(request, "zone"), *since = http_argument(request, "since");
-    pthread_mutex_lock(&http->latest.lock);
-    json_t *update =
-        page_data_update(&http->latest, zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
-                         since ? strtoull(since, NULL, 10) : 0);
-    pthread_mutex_unlock(&http->latest.lock);
-    send_json(http, request, update);
-}
-
-// From a list such as "?show=edges,zones". With none, all are shown.
-static bool read_overlays(const struct http_request *request, unsigned *overlays)
-{
-    const char *list = http_argument(request, "show");
-    *overlays = list ? 0 : OVERLAY_ALL;
-    while (list && *list) {
-        const size_t length = strcspn(list, ",");
-        const unsigned overlay = overlay_find(list, length);
-        if (!overlay) {
-            return false;
-        }
-        *overlays |= overlay;
-        list += length + (list[length] == ',');
-    }
-    return true;
-}
-
-static void answer_picture(struct http *http, struct http_request *request)
-{
-    unsigned overlays = 0;
-    if (!read_overlays(request, &overlays)) {
-        http_reply_text(
-            request, MHD_HTTP_BAD_REQUEST,
-            "`show` is a list of edges, blobs, keypoints, objects, motion, zones, legend.\n");
-    } else if (!http->latest.camera_online) {
-        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
-    } else {
-        http_hold(request);
-        http->mailbox.wanted = true;
-    }
-}
-
-static void send_picture(void *sink, struct http_request *request, bool late)
-{
-    struct picture_mailbox *mailbox = &((struct http *)sink)->mailbox;
-    unsigned overlays = 0;
-    read_overlays(request, &overlays);
-    pthread_mutex_lock(&mailbox->lock);
-    const struct annotation *picture = late ? NULL : picture_mailbox_picture(mailbox, overlays);
-    if (picture) {
-        http_reply(request, MHD_HTTP_OK, "image/jpeg", picture->jpeg, picture->size);
-    } else {
-        http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "No frame came in time.\n");
-    }
-    pthread_mutex_unlock(&mailbox->lock);
-}
-
-static const struct route {
-    const char *path;
-    void (*answer)(struct http *http, struct http_request *request);
-    const char *asset, *type; // if there is no function
-} routes[] = {
-    {"/metrics", .answer = answer_metrics},
-    {"/healthz", .answer = answer_health},
-    {"/picture.jpg", .answer = answer_picture},
-    {"/schema.json", .answer = answer_schema},
-    {"/update.json", .answer = answer_update},
-    {"/", .asset = "src/web/page/index.html", "text/html; charset=utf-8"},
-    {"/page.css", .asset = "src/web/page/page.css", "text/css"},
-    {"/page.js", .asset = "src/web/page/page.js", "text/javascript"},
-    {"/charts.js", .asset = "src/web/page/charts.js", "text/javascript"},
-    {"/zones.js", .asset = "src/web/page/zones.js", "text/javascript"},
-    {"/dom.js", .asset = "src/web/page/dom.js", "text/javascript"},
-    {"/icon.svg", .asset = "src/web/page/icon.svg", "image/svg+xml"},
-};
-
-static void answer(void *sink, struct http_request *request)
-{
-    struct http *http = sink;
-    const struct route *route = routes, *end = routes + COUNT_OF(routes);
-    while (route < end && strcmp(route->path, http_path(request)) != 0) {
-        route++;
-    }
-    if (route == end) {
-        http_reply_text(request, MHD_HTTP_NOT_FOUND,
-                        "Try /, /metrics, /healthz or /picture.jpg.\n");
-    } else if (route->answer) {
-        route->answer(http, request);
-    } else {
-        const char *file = asset_find(route->asset);
-        http_reply(request, MHD_HTTP_OK, route->type, file, strlen(file));
-    }
-}
 
 static bool is_enabled(const void *settings)
 {
@@ -270,7 +118,8 @@ static bool open_parts(struct http *http, const struct sink_context *context,
     char *buffer = arena_alloc(&http->arena, capacity);
     latest_init(&http->latest, context, &http->arena);
     picture_mailbox_init(&http->mailbox, MAX_SIDE, 1.0 / MAX_PICTURES_PER_SECOND, INFINITY);
-    http->schema = page_data_schema(context);
+    http->mailbox.detailed = settings->edit;
+    http->schema = page_data_schema(context, settings->edit);
     if (http->arena.failed || !http->schema) {
         return error_no_memory(error);
     }
@@ -319,9 +168,7 @@ static void start(void *sink, void *previous_sink)
         log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind,
                  v6 ? "]" : "", settings->port);
     }
-    http_server_set_handler(http->server,
-                            (struct http_handler){http, http->passwords.page,
-                                                  http->passwords.metrics, answer, send_picture});
+    http_server_set_handler(http->server, routes_handler(http));
     if (previous && previous->mailbox.wanted) {
         http->mailbox.wanted = true;
     }

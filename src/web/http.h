@@ -10,6 +10,7 @@ struct http_settings {
     int port;
     char password_file[OPTION_PATH_SIZE];
     char metrics_password_file[OPTION_PATH_SIZE];
+    bool edit;
 };
 
 extern const struct option_table http_options;

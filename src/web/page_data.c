@@ -3,24 +3,10 @@
 #include "base/option.h"
 #include "report/facts.h"
 
-static json_t *polygon_json(const struct polygon *polygon)
+// States, classes, their counts and totals: every update has them, whichever zone is charted.
+static bool is_answer(const struct schema_value *value)
 {
-    json_t *points = json_array();
-    for (int i = 0; i < polygon->count; i++) {
-        const double *point = polygon->items[i].items;
-        json_array_append_new(points, json_pack("[ff]", point[0], point[1]));
-    }
-    return points;
-}
-
-static json_t *zone_json(const struct schema_zone *zone)
-{
-    json_t *exclude = json_array();
-    for (int i = 0; i < zone->shape->exclude.count; i++) {
-        json_array_append_new(exclude, polygon_json(&zone->shape->exclude.items[i]));
-    }
-    return json_pack("{so so so}", "name", json_from_text(zone->name), "polygon",
-                     polygon_json(&zone->shape->polygon), "exclude", exclude);
+    return value->field->labels || value->field->subject;
 }
 
 static json_t *value_json(const struct schema_value *value)
@@ -30,43 +16,34 @@ static json_t *value_json(const struct schema_value *value)
     for (int i = 0; labels && field->labels[i]; i++) {
         json_array_append_new(labels, json_from_text(field->labels[i]));
     }
-    return json_pack("{ss ss ss ss si so sb sb so* ss*}", "path", value->path, "metric",
+    return json_pack("{ss ss ss* ss si so sb sb sb sb so* ss*}", "path", value->path, "metric",
                      value->metric, "label", field->title, "unit", field->unit ? field->unit : "",
                      "zone", value->zone, "element",
                      json_from_number(field->list ? value->element : NAN), "whole", field->whole,
-                     "headline", field->headline || labels, "labels", labels, "subject",
+                     "headline", field->headline, "fault", field->fault, "answer", is_answer(value),
+                     "labels", labels, "subject",
                      field->subject && !labels ? schema_subject(value) : NULL);
 }
 
-json_t *page_data_schema(const struct sink_context *context)
+json_t *page_data_schema(const struct sink_context *context, bool editable)
 {
-    const struct schema *schema = context->schema;
-    json_t *zones = json_array(), *values = json_array(), *states = json_array();
-    for (int i = 0; i < schema->zone_count; i++) {
-        json_array_append_new(zones, zone_json(&schema->zones[i]));
+    json_t *values = json_array();
+    for (int i = 0; i < context->schema->value_count; i++) {
+        json_array_append_new(values, value_json(&context->schema->values[i]));
     }
-    for (int i = 0; i < schema->value_count; i++) {
-        const struct field *field = schema->values[i].field;
-        if (field_is_state(field)) {
-            json_array_append_new(states,
-                                  json_pack("{ss sb}", "name", field->name, "fault", field->fault));
-        } else {
-            json_array_append_new(values, value_json(&schema->values[i]));
-        }
-    }
-    json_t *limits = json_pack("{si si si si}", "zones", MAX_ZONES, "points", POLYGON_MAX_POINTS,
-                               "exclusions", ZONE_MAX_EXCLUSIONS, "name", OPTION_NAME_SIZE - 1);
-    return json_pack("{so si so so so so}", "name", json_from_text(context->name), "history",
-                     LATEST_HISTORY_SECONDS, "limits", limits, "zones", zones, "values", values,
-                     "states", states);
+    json_t *limits = json_pack("{si si si}", "points", POLYGON_MAX_POINTS, "exclusions",
+                               ZONE_MAX_EXCLUSIONS, "name", OPTION_NAME_SIZE - 1);
+    return json_pack("{so sb si so so so}", "name", json_from_text(context->name), "editable",
+                     editable, "history", LATEST_HISTORY_SECONDS, "limits", limits, "setup",
+                     json_deep_copy(context->setup), "values", values);
 }
 
 static bool is_charted(const struct schema_value *value, int zone)
 {
-    return value->zone == zone && !field_is_state(value->field);
+    return value->zone == zone && !value->field->labels;
 }
 
-// Each row is its time, then the zone's values.
+// Each row is its time, then the zone's numbers.
 static json_t *history_json(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
@@ -90,16 +67,17 @@ static json_t *history_json(const struct latest *latest, int zone, uint64_t sinc
 json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
-    json_t *states = json_array(), *values = json_array();
+    json_t *answers = json_array(), *values = json_array();
     for (int i = 0; i < schema->value_count; i++) {
-        const bool state = field_is_state(schema->values[i].field);
-        if (state || is_charted(&schema->values[i], zone)) {
-            json_array_append_new(state ? states : values,
-                                  json_from_number(latest_value(latest, i)));
+        if (is_answer(&schema->values[i])) {
+            json_array_append_new(answers, json_from_number(latest_value(latest, i)));
+        }
+        if (is_charted(&schema->values[i], zone)) {
+            json_array_append_new(values, json_from_number(latest_value(latest, i)));
         }
     }
-    json_t *update = json_pack("{sb so so sI so}", "online", (int)latest->camera_online, "states",
-                               states, "values", values, "rows", (json_int_t)latest->history_rows,
+    json_t *update = json_pack("{sb so so sI so}", "online", (int)latest->camera_online, "answers",
+                               answers, "values", values, "rows", (json_int_t)latest->history_rows,
                                "history", history_json(latest, zone, since));
     json_object_update_new(update, facts_of_frames(latest->context->telemetry));
     json_object_update_new(update, facts_of_camera(&latest->camera));

@@ -22,9 +22,24 @@ const char *http_argument(const struct http_request *request, const char *key)
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, key);
 }
 
-void http_hold(struct http_request *request)
+const char *http_body(const struct http_request *request, size_t *size)
 {
+    *size = request->body_size;
+    return request->body;
+}
+
+static void forget_body(struct http_request *request)
+{
+    free(request->body);
+    request->body = NULL;
+    request->body_size = request->body_capacity = 0;
+}
+
+void http_hold(struct http_request *request, uint64_t ticket)
+{
+    forget_body(request);
     request->held = true;
+    request->ticket = ticket;
     request->since = clock_monotonic();
     MHD_suspend_connection(request->connection);
 }
@@ -80,6 +95,7 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
         {"Content-Type", type},
         {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
+        {"X-Frame-Options", "DENY"},
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Content-Security-Policy",
          "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'none'"},
@@ -126,22 +142,30 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *path, const char *method, const char *version,
                                   const char *body, size_t *body_size, void **seen)
 {
-    (void)version, (void)body;
+    (void)version;
     struct http_server *server = context;
     struct http_request *request = find_request(server, connection);
-    if (!request || *body_size > 0) {
+    if (!request || *body_size > request->body_capacity - request->body_size) {
         return MHD_NO;
+    }
+    if (*body_size > 0) {
+        memcpy(request->body + request->body_size, body, *body_size);
+        request->body_size += *body_size;
+        *body_size = 0;
+        return MHD_YES;
     }
     request->path = path;
     if (!*seen) {
         request->admitted = request->reserved = false;
     }
-    const unsigned status = request->admitted ? MHD_HTTP_OK : http_admit(request, method);
-    request->admitted = status == MHD_HTTP_OK;
-    if (request->admitted && *seen) {
+    if (request->admitted) {
         server->handler.answer(server->handler.owner, request);
-    } else if (!request->admitted && status != 0) {
-        http_reply_text(request, status, http_refusal(status));
+    } else {
+        const struct http_verdict verdict = http_admit(request, method);
+        request->admitted = verdict.status == MHD_HTTP_OK;
+        if (!request->admitted && verdict.status != 0) {
+            http_reply_text(request, verdict.status, verdict.cause);
+        }
     }
     *seen = request;
     return MHD_YES;
@@ -152,6 +176,9 @@ static void on_answered(void *context, struct MHD_Connection *connection, void *
 {
     (void)seen;
     struct http_request *request = find_request(context, connection);
+    if (request) {
+        forget_body(request);
+    }
     if (request && ending == MHD_REQUEST_TERMINATED_COMPLETED_OK) {
         request->since = clock_monotonic();
     }
@@ -184,10 +211,24 @@ static double deadline(const struct http_request *request)
         return request->turn;
     }
     if (request->held) {
-        return request->since + HTTP_HOLD_SECONDS;
+        return request->ticket ? INFINITY : request->since + HTTP_HOLD_SECONDS;
     }
     return request->since +
            (is_crowded(request->server) ? HTTP_CROWDED_SECONDS : HTTP_REQUEST_SECONDS);
+}
+
+// Whether a held request has now had its reply.
+static bool resume(struct http_request *request, bool woken, double now)
+{
+    const struct http_handler *handler = &request->server->handler;
+    if (request->ticket) {
+        return handler->redeem(handler->owner, request, request->ticket);
+    }
+    if (woken || now >= deadline(request)) {
+        handler->resume(handler->owner, request, !woken);
+        return true;
+    }
+    return false;
 }
 
 static void tend_requests(struct http_server *server, bool woken)
@@ -195,8 +236,7 @@ static void tend_requests(struct http_server *server, bool woken)
     const double now = clock_monotonic();
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
         struct http_request *request = &server->requests[i];
-        if (request->held && (woken || now >= deadline(request))) {
-            server->handler.resume(server->handler.owner, request, !woken);
+        if (request->held && resume(request, woken, now)) {
             request->held = false;
             request->since = clock_monotonic();
             MHD_resume_connection(request->connection);
@@ -229,15 +269,18 @@ static void *serve(void *context)
         {.fd = server->wake, .events = POLLIN},
         {.fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
          .events = POLLIN},
+        {.events = POLLIN},
     };
     pthread_mutex_lock(&server->lock);
     while (!server->stopping) {
         const int timeout = server->run_again ? 0 : clock_poll_timeout(next_deadline(server));
+        waits[2].fd = server->handler.owner ? server->handler.wake_fd : -1;
         const nfds_t count = server->handler.owner ? COUNT_OF(waits) : 1;
         pthread_mutex_unlock(&server->lock);
         poll(waits, count, timeout);
         pthread_mutex_lock(&server->lock);
         eventfd_read(server->wake, &(eventfd_t){0});
+        eventfd_read(waits[2].fd, &(eventfd_t){0});
         tend_requests(server, atomic_exchange(&server->woken, false));
         server->run_again = false;
         if (server->handler.owner) {

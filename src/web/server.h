@@ -1,16 +1,21 @@
 // libmicrohttpd on one thread of ours, with connections bounded in number and in time. It answers
-// only GET and HEAD, and only to those whom access.h admits. With no client it sleeps.
+// only those whom access.h admits. With no client it sleeps.
 #pragma once
 
 #include "base/error.h"
 #include "web/access.h"
 
+#include <stdint.h>
+
 enum {
     HTTP_MAX_CONNECTIONS = 32,
     HTTP_REQUEST_SECONDS = 15, // to send a request and read all of its answer
     HTTP_CROWDED_SECONDS = 2,  // the same, while every connection is taken
-    HTTP_HOLD_SECONDS = 5,     // the longest that an answer is put off
+    HTTP_HOLD_SECONDS = 5,     // the longest that a picture or a guess is put off
+    HTTP_MAX_BODY = 512 * KIB,
 };
+
+#define HTTP_EDIT_PATH "/edit"
 
 struct http_request;
 
@@ -19,10 +24,14 @@ struct http_handler {
     void *owner;
     // The second opens only /metrics and /healthz. If both are empty, none is asked for.
     const char *password, *metrics_password;
+    bool edits;  // whether it takes a POST to HTTP_EDIT_PATH, of JSON and from its own page
+    int wake_fd; // an eventfd, written when a ticket's reply may have come
     // Ends with http_reply() or http_hold().
     void (*answer)(void *owner, struct http_request *request);
-    // Replies to a held request: after http_server_wake(), or `late` without one.
+    // Replies to a request held with no ticket: after http_server_wake(), or `late` without one.
     void (*resume)(void *owner, struct http_request *request, bool late);
+    // Replies to a request held with a ticket, or returns false if it cannot yet.
+    bool (*redeem)(void *owner, struct http_request *request, uint64_t ticket);
 };
 
 struct http_server;
@@ -41,7 +50,10 @@ void http_server_wake(struct http_server *server);
 const char *http_path(const struct http_request *request);
 // A value from the query, or NULL.
 const char *http_argument(const struct http_request *request, const char *key);
-void http_hold(struct http_request *request);
+// A POST's body, or NULL for a GET or a HEAD.
+const char *http_body(const struct http_request *request, size_t *size);
+// With a `ticket` other than 0, it is held for as long as that takes.
+void http_hold(struct http_request *request, uint64_t ticket);
 // Copies the body.
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
                 size_t size);

@@ -17,6 +17,9 @@ struct http_request {
     // for silence, so a byte now and then would put it off for ever.
     double since;
     bool held;
+    uint64_t ticket;
+    char *body; // allocated once a POST is admitted
+    size_t body_size, body_capacity;
     bool admitted;
     double turn;   // while its guess at the password has to wait: until when; or else 0
     bool reserved; // the throttle has counted its guess
@@ -37,7 +40,10 @@ struct http_server {
     struct http_request requests[HTTP_MAX_CONNECTIONS];
 };
 
-// Returns 200, the status to refuse it with, or 0 if it has been suspended until its `turn`.
-unsigned http_admit(struct http_request *request, const char *method);
-// What to say with such a status.
-const char *http_refusal(unsigned status);
+struct http_verdict {
+    unsigned status; // 200, a refusal's, or 0 if it has been suspended until its `turn`
+    const char *cause;
+};
+
+// Makes room for the body of a POST that it admits.
+struct http_verdict http_admit(struct http_request *request, const char *method);

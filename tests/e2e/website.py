@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import json
 import socket
 from dataclasses import dataclass
 from email.message import Message
@@ -45,10 +46,10 @@ class Website:
     def __exit__(self, *_: object) -> None:
         assert self.daemon.stop() == 0, self.daemon.log
 
-    def get(self, path: str, method: str = "GET", **headers: str) -> Answer:
+    def get(self, path: str, method: str = "GET", body: bytes | None = None, **headers: str) -> Answer:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         try:
-            connection.request(method, path, headers=self.headers | headers)
+            connection.request(method, path, body, self.headers | headers)
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
         finally:
@@ -89,3 +90,30 @@ class Website:
     def wait_frames(self, more: int) -> None:
         count = self.frames() + more
         self.daemon.wait_for(lambda: self.frames() >= count, f"{more} more frames")
+
+
+class EditableWebsite(Website):
+    """With http.edit, and a password that its client and its `url` give."""
+
+    def __init__(self, folder: Path, *arguments: Argument, **options: Any) -> None:
+        folder.mkdir(exist_ok=True)
+        (folder / "http.pass").write_text("sesame")
+        editing = sets("http.edit=true", f"http.password_file={folder}/http.pass")
+        super().__init__(folder, *editing, *arguments, **options)
+        self.headers = credentials("sesame")
+        self.url = self.url.replace("//", "//me:sesame@")
+
+    def ask(self, command: str, headers: dict[str, str] | None = None, **details: Any) -> Answer:
+        body = json.dumps({"command": command, **details}).encode()
+        return self.get("/edit", "POST", body, **{"Content-Type": "application/json"} | (headers or {}))
+
+    @property
+    def setup(self) -> Json:
+        setup: Json = self.get("/schema.json").json["setup"]
+        return setup
+
+    def names(self, key: str) -> list[str]:
+        return [item["name"] for item in self.setup[key]]
+
+    def save(self, text: str, headers: dict[str, str] | None = None) -> Answer:
+        return self.ask("save", headers, text=text, revision=self.setup["revision"])

@@ -11,6 +11,8 @@
 // Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
+// Seconds. A doubt is offered for labelling once it has lasted, and again while it goes on.
+static const double DOUBT_LASTS = 1, DOUBT_AGAIN = 600, LEAST_DOUBT_GAP = 20;
 // How far a zone may follow the camera past the frame's border, as a share of the frame.
 static const double MOST_OVERHANG = 0.03;
 
@@ -23,6 +25,7 @@ struct judged_zone {
     struct steady_class steady;
     struct passers passers;
     unsigned refits; // of its classifier, at its last verdict
+    double sure_at, offered_at;
 };
 
 struct classes {
@@ -165,6 +168,8 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
                 .class_value = schema_findf(schema, "classes.%s", name),
                 .confidence_value = schema_findf(schema, "zones.%s.confidence", name),
                 .steady = STEADY_START,
+                .sure_at = INFINITY,
+                .offered_at = -INFINITY,
             };
         }
     }
@@ -178,6 +183,21 @@ static bool has_left_frame(const struct polygon *outline, const float shift[2])
         left |= fabs(outline->items[i / 2].items[i % 2] + shift[i % 2] - 0.5) > 0.5 + MOST_OVERHANG;
     }
     return left;
+}
+
+static void offer_doubt(const struct classes *classes, struct judged_zone *zone,
+                        enum certainty certainty, const struct zone_patch *patch, double time)
+{
+    struct doubts *doubts = classifiers_doubts(classes->classifiers);
+    if (certainty == CERTAINTY_SURE || certainty == CERTAINTY_UNTAUGHT || zone->sure_at > time) {
+        zone->sure_at = time;
+    }
+    const double gap = zone->offered_at > zone->sure_at ? DOUBT_AGAIN : LEAST_DOUBT_GAP;
+    if (doubts && time - zone->sure_at >= DOUBT_LASTS && time - zone->offered_at >= gap) {
+        zone->offered_at = time;
+        doubts_add(doubts, classes->schema->zones[zone->zone].name, certainty_reasons[certainty],
+                   patch);
+    }
 }
 
 static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
@@ -200,6 +220,8 @@ static void judge(struct classes *classes, struct judged_zone *zone, const struc
     } else if (cut->fresh) {
         const bool crossed = passers_cross(&zone->passers, outline, report->motion, report->time);
         steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
+        offer_doubt(classes, zone, crossed ? CERTAINTY_SURE : verdict.certainty, &cut->patch,
+                    report->time);
     }
 }
 

@@ -21,6 +21,7 @@ struct classifier {
 struct classifiers {
     const struct classifier_list *settings;
     struct classifier items[MAX_CLASSIFIERS];
+    struct doubts *doubts;
     pthread_t thread;
     int wake_fd;
     bool follows;
@@ -129,6 +130,16 @@ void classifiers_close(struct classifiers *classifiers)
         free(classifiers->items[i].model);
     }
     free(classifiers);
+}
+
+void classifiers_set_doubts(struct classifiers *classifiers, struct doubts *doubts)
+{
+    classifiers->doubts = doubts;
+}
+
+struct doubts *classifiers_doubts(const struct classifiers *classifiers)
+{
+    return classifiers->doubts;
 }
 
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier)

@@ -2,6 +2,7 @@
 // input. Any thread may use them.
 #pragma once
 
+#include "analyzer/classifier/doubts.h"
 #include "analyzer/classifier/model.h"
 
 struct classifiers;
@@ -12,6 +13,10 @@ struct classifiers *classifiers_open(const struct classifier_list *settings, int
                                      bool follows, struct error *error);
 // Takes NULL.
 void classifiers_close(struct classifiers *classifiers);
+
+// Where doubts are kept: nowhere, unless it is set before the first frame.
+void classifiers_set_doubts(struct classifiers *classifiers, struct doubts *doubts);
+struct doubts *classifiers_doubts(const struct classifiers *classifiers);
 
 // How often a classifier's model has been replaced.
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier);

@@ -41,15 +41,18 @@ bool examples_check_format(const struct classifier_settings *classifier, struct 
 }
 
 // Hidden files are drafts, or what another system has left.
-static int is_example(const struct dirent *entry)
+bool examples_allow_name(const char *name)
 {
-    const char *ending = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && ending && strcasecmp(ending, ".png") == 0;
+    const char *ending = strrchr(name, '.');
+    return name[0] != '.' && ending && strcasecmp(ending, ".png") == 0 && !strchr(name, '/');
 }
 
-// Gives each file's name to `visit`, which may be NULL, in order. Returns how many there are, or
-// -1.
-static int list_class(const struct classifier_settings *classifier, int class,
+static int is_example(const struct dirent *entry)
+{
+    return examples_allow_name(entry->d_name);
+}
+
+int examples_list(const struct classifier_settings *classifier, int class,
                       void (*visit)(void *context, const char *name), void *context)
 {
     char path[PATH_MAX];
@@ -70,7 +73,7 @@ int examples_count(const struct classifier_settings *classifier)
 {
     int total = 0;
     for (int class = 0; class < classifier->classes.count; class ++) {
-        const int count = list_class(classifier, class, NULL, NULL);
+        const int count = examples_list(classifier, class, NULL, NULL);
         total += MAX(count, 0);
     }
     return total;
@@ -162,7 +165,7 @@ bool examples_read(struct example_set *set, const struct classifier_settings *cl
     for (int class = 0; set->items && class < classes; class ++) {
         struct example_reader reader = {set, classifier, cancelled, class,
                                         MIN(set->count + class_room, room)};
-        if (list_class(classifier, class, read_example, &reader) < 0 && errno != ENOENT) {
+        if (examples_list(classifier, class, read_example, &reader) < 0 && errno != ENOENT) {
             log_warning("cannot read the examples in %s/%s: %s; let this user read them",
                         classifier->examples, classifier->classes.items[class], strerror(errno));
         }

@@ -84,10 +84,10 @@ bool gather_from_daemon(struct lessons *lessons, struct error *error)
         const char *zone = lessons->config->schema.zones[lesson->zone].name;
         json_t *reply = control_ask(lessons->config,
                                     json_pack("{ss ss}", "command", "patch", "zone", zone), error);
-        const json_t *levels = json_object_get(reply, "patch");
-        for (size_t i = 0; i < sizeof lesson->patch; i++) {
-            lesson->patch.pixels[i / 3][i % 3] =
-                (uint8_t)json_integer_value(json_array_get(levels, i));
+        const char *digits = json_string_value(json_object_get(reply, "patch"));
+        for (size_t i = 0; digits && i < MIN(strlen(digits) / 2, sizeof lesson->patch); i++) {
+            const char level[] = {digits[2 * i], digits[2 * i + 1], '\0'};
+            lesson->patch.pixels[i / 3][i % 3] = (uint8_t)strtoul(level, NULL, 16);
         }
         working = reply;
         json_decref(reply);

@@ -1,7 +1,10 @@
+#include "analyzer/classifier/keep.h"
 #include "cli/command.h"
 #include "cli/teach/gather.h"
-#include "cli/teach/keep.h"
 #include "cli/teach/review.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { FLAG_LABELS, FLAG_TEST };
 
@@ -41,6 +44,58 @@ static bool read_lessons(struct lessons *lessons, const struct invocation *invoc
         }
     }
     return gather_from_pictures(lessons, error);
+}
+
+static bool name_examples(const struct lessons *lessons, struct new_example *examples,
+                          struct error *error)
+{
+    for (int i = 0; i < lessons->count; i++) {
+        const struct lesson *lesson = &lessons->items[i];
+        examples[i] = (struct new_example){lesson->classifier, lesson->class, .patch = &lesson->patch};
+        keep_name(&examples[i], lesson->picture, lessons->config->schema.zones[lesson->zone].name);
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (examples[earlier].class != lesson->class &&
+                strcmp(examples[earlier].name, examples[i].name) == 0) {
+                error_set(error, EX_DATAERR,
+                          "line %d gives this picture and zone another class; keep one",
+                          lessons->items[earlier].line);
+                return lessons_blame(lessons, lesson->line, error);
+            }
+        }
+    }
+    return true;
+}
+
+static void print_tally(const struct keep_tally *tally, const char *classifier)
+{
+    printf("added %d example%s to %s", tally->added, tally->added == 1 ? "" : "s", classifier);
+    if (tally->moved > 0) {
+        printf("; %d had another class before", tally->moved);
+    }
+    if (tally->known > 0) {
+        printf("; it had %d already", tally->known);
+    }
+    putchar('\n');
+}
+
+static bool keep_lessons(const struct lessons *lessons, struct error *error)
+{
+    const struct classifier_list *list = &lessons->config->camera.classifiers;
+    struct keep_tally tallies[MAX_CLASSIFIERS];
+    struct new_example *examples = calloc(lessons->count, sizeof *examples);
+    if (!examples) {
+        return error_no_memory(error);
+    }
+    const bool kept =
+        name_examples(lessons, examples, error) &&
+        keep_examples(list->items, list->count, examples, lessons->count, tallies, error);
+    for (int i = 0; kept && i < list->count; i++) {
+        if (lessons_concern(lessons, i)) {
+            print_tally(&tallies[i], list->items[i].name);
+        }
+    }
+    free(examples);
+    return kept;
 }
 
 // With no lessons, it only reviews.

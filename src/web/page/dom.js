@@ -1,27 +1,56 @@
-// Names come from the user's configuration, so strings only ever become text nodes.
+// The page is described anew at each change, and the document is then made to match, so whatever
+// has the focus or the pointer keeps it. Strings only ever become text nodes.
+
+const PROPERTIES = new Set(["value", "checked"]);
+const SVG = "http://www.w3.org/2000/svg";
 
 export const byId = (id) => document.getElementById(id);
 
-export function html(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+// Describes an element. A child may be a list, or false for none. `style` maps properties to
+// values, and `paint` is called with a new element. One with another `key` is never reused.
+export const h = (tag, attributes, ...children) => ({ tag, attributes, children });
+
+function setAttribute(element, name, value) {
+  if (name === "style") {
+    element.style.cssText = "";
+    for (const entry of Object.entries(value ?? {})) element.style.setProperty(...entry);
+  } else if (name.startsWith("on") || PROPERTIES.has(name)) {
+    if (element[name] !== value) element[name] = value ?? null;
+  } else if (value === undefined || (value === false && !name.startsWith("aria-"))) {
+    element.removeAttribute(name);
+  } else if (element.getAttribute(name) !== String(value)) {
+    element.setAttribute(name, value);
+  }
 }
 
-export function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
+function match(node, wanted, parent) {
+  if (typeof wanted !== "object") {
+    if (node?.nodeType !== Node.TEXT_NODE) return document.createTextNode(wanted);
+    if (node.data !== String(wanted)) node.data = wanted;
+    return node;
+  }
+  const { key, paint, ...attributes } = wanted.attributes;
+  if (node?.localName !== wanted.tag || node.key !== key) {
+    node = document.createElementNS(wanted.tag === "svg" ? SVG : parent.namespaceURI, wanted.tag);
+    node.key = key;
+    paint?.(node);
+  }
+  render(node, wanted.children);
+  for (const name in { ...node.described, ...attributes }) {
+    setAttribute(node, name, attributes[name]);
+  }
+  node.described = attributes;
+  return node;
 }
 
-export const isPressed = (button) => button.getAttribute("aria-pressed") === "true";
-
-export function makeToggle(button, pressed, changed) {
-  button.setAttribute("aria-pressed", pressed);
-  button.onclick = () => {
-    button.setAttribute("aria-pressed", !isPressed(button));
-    changed(isPressed(button));
-  };
-  return button;
+export function render(parent, ...children) {
+  // An absent child keeps its place, so that those after it keep their elements.
+  const wanted = children.flat(Infinity).map((child) => (child || child === 0 ? child : ""));
+  wanted.forEach((child, i) => {
+    const old = parent.childNodes[i];
+    const node = match(old, child, parent);
+    if (!old) parent.append(node);
+    else if (node !== old) old.replaceWith(node);
+  });
+  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
 }

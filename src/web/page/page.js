@@ -1,137 +1,93 @@
-// Keeps the picture and the numbers current. A hidden tab asks the daemon for nothing.
+// Puts the page together.
 
-import { Charts } from "./charts.js";
-import { byId, html, isPressed, makeToggle } from "./dom.js";
-import { loadZones } from "./zones.js";
+import { answersPanel } from "./answers.js";
+import { button, closeDialog, toggle } from "./controls.js";
+import { linePanel, zonePanel } from "./details.js";
+import { byId, h, render } from "./dom.js";
+import { movable } from "./editing.js";
+import { exportFooter } from "./export.js";
+import { growth, startFeed } from "./feed.js";
+import { listenForGestures } from "./gestures.js";
+import { measurementsPanel } from "./measurements.js";
+import { rulePanel } from "./rule.js";
+import { shapes } from "./shapes.js";
+import { find, redraw, selected, set, state } from "./state.js";
+import { toolbar } from "./toolbar.js";
+import { showView, view } from "./viewport.js";
 
-const WHOLE_FRAME = -1;
-const DETECTIONS = {
-  edges: "Edges",
-  blobs: "Blobs",
-  keypoints: "Keypoints",
-  objects: "Objects",
-  motion: "Motion",
-};
-const RATE_SECONDS = 4;
+const TABS = { answers: "Answers", measurements: "Measurements" };
 
-let schema = null;
-let charts = null;
-let recent = []; // the updates that rates are taken over
-const hiddenOverlays = new Set();
-
-const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-
-async function get(path) {
-  // fetch() refuses an address that has a password in it, so the page's own is rebuilt.
-  const address = new URL(path, location.origin + location.pathname);
-  const response = await fetch(address, { signal: AbortSignal.timeout(15000) });
-  if (!response.ok) throw new Error(`${path}: ${response.status}`);
-  return response;
+function facts() {
+  const { width, height, format, dropped } = state.update;
+  const frames = growth("frames");
+  return [
+    width && `${width} × ${height} ${format}`,
+    frames > 0 && `${(frames / growth("now")).toFixed(1)} fps`,
+    frames > 0 && `${((growth("seconds") / frames) * 1000).toFixed(1)} ms/frame`,
+    `${dropped} dropped`,
+  ].filter(Boolean);
 }
 
-function makeOverlayToggle([name, label]) {
-  const button = html("button", {}, label);
-  button.dataset.metric = name;
-  return makeToggle(button, !hiddenOverlays.has(name), (shown) => {
-    hiddenOverlays[shown ? "delete" : "add"](name);
-    byId("stage").classList.toggle("no-zones", hiddenOverlays.has("zones"));
-  });
+function status() {
+  if (!state.connected) return ["No connection", "bad"];
+  if (!state.update) return ["Connecting", ""];
+  return state.update.online ? ["Live", "good"] : ["Camera offline", "bad"];
 }
 
-async function loadSchema() {
-  const chosen = schema?.zones[charts.zone]?.name;
-  schema = await (await get("schema.json")).json();
-  document.title = `${schema.name} · camstat`;
-  byId("name").textContent = schema.name;
-
-  const measured = ([name]) => schema.values.some((value) => value.metric === name);
-  const overlays = [...Object.entries(DETECTIONS).filter(measured), ["zones", "Zones"]];
-  byId("overlays").replaceChildren(...overlays.map(makeOverlayToggle));
-
-  const regions = schema.zones.map((zone, i) => new Option(zone.name, i));
-  byId("region").replaceChildren(new Option("Whole frame", WHOLE_FRAME), ...regions);
-  byId("region").value = schema.zones.findIndex((zone) => zone.name === chosen);
-  byId("region").hidden = regions.length === 0;
-  byId("judged").hidden = schema.states.length === 0;
-  recent = [];
-  chooseRegion();
-  loadZones(schema);
+function header() {
+  const [text, kind] = status();
+  const fact = (words) => h("span", {}, words);
+  return [
+    h("img", { src: "icon.svg", alt: "", width: 28, height: 28 }),
+    h("h1", { id: "camera" }, state.schema?.name ?? "camstat"),
+    h("span", { id: "status", class: `pill ${kind}`, role: "status" }, text),
+    state.update && h("p", { id: "facts", title: state.update.device }, facts().map(fact)),
+  ];
 }
 
-function chooseRegion() {
-  charts = new Charts(schema, Number(byId("region").value));
+function panel() {
+  if (selected("zones")) return ["zone", zonePanel(selected("zones"))];
+  if (selected("lines")) return ["line", linePanel(selected("lines"))];
+  const { rule, seen } = state.form;
+  if (rule && (!seen || find("rules", seen.name))) return ["rule", rulePanel()];
+  const tab = ([id, text]) => toggle(text, state.tab === id, () => set({ tab: id, selection: null }), { id });
+  const tabs = h("nav", { class: "tabs" }, Object.entries(TABS).map(tab));
+  return [state.tab, [tabs, state.tab === "answers" ? answersPanel() : measurementsPanel()]];
 }
 
-function showStatus(text, kind) {
-  if (byId("status").textContent !== text) byId("status").textContent = text;
-  byId("status").className = `pill ${kind}`;
-  document.body.classList.toggle("stale", kind === "bad");
+function notice() {
+  const { text, kind } = state.notice;
+  const dismiss = kind === "bad" && button("Dismiss", () => set({ notice: null }), { class: "quiet" });
+  return h("p", { class: kind }, h("span", {}, text), dismiss);
 }
 
-function showStates(values) {
-  const items = schema.states.map(({ name, fault }, i) => {
-    const [word, kind] = {
-      null: ["n/a", ""],
-      0: fault ? ["no", "good"] : ["off", "off"],
-      1: fault ? ["yes", "bad"] : ["on", "on"],
-    }[values[i]];
-    return html("li", { className: `pill ${kind}` }, html("span", {}, name), html("b", {}, word));
-  });
-  byId("states").replaceChildren(...items);
+function showDialog() {
+  const dialog = byId("dialog");
+  render(dialog, state.dialog && h("div", { class: "stack" }, state.dialog()));
+  if (state.dialog && !dialog.open) dialog.showModal();
+  if (!state.dialog) dialog.close();
 }
 
-function showFacts(update) {
-  recent = [...recent.filter((old) => old.now > update.now - RATE_SECONDS), update];
-  const change = (key) => update[key] - recent[0][key];
-  const facts = update.width ? [`${update.width} × ${update.height} ${update.format}`] : [];
-  if (change("frames") > 0) {
-    facts.push(`${(change("frames") / change("now")).toFixed(1)} fps`);
-    facts.push(`${((change("seconds") / change("frames")) * 1000).toFixed(1)} ms/frame`);
-  }
-  facts.push(`${update.dropped} dropped`);
-  byId("facts").replaceChildren(...facts.map((fact) => html("span", {}, fact)));
-  byId("facts").title = update.device ?? "";
-  if (update.width) byId("stage").style.setProperty("--shape", update.width / update.height);
+function draw() {
+  render(byId("header"), header());
+  document.body.classList.toggle("stale", status()[1] === "bad");
+  if (!state.setup) return;
+  document.title = `${state.schema.name} · camstat`;
+  const [key, cards] = panel();
+  render(byId("panel"), h("div", { key, class: "stack" }, cards), exportFooter());
+  render(byId("tools"), toolbar());
+  render(byId("shapes"), shapes());
+  render(byId("notice"), state.notice && notice());
+  // Otherwise a finger on the picture scrolls the page.
+  byId("stage").classList.toggle("grabs", Boolean(state.tool || movable() || view.zoom > 1));
+  byId("stage").classList.toggle("drawing", Boolean(state.tool));
+  showView();
+  showDialog();
 }
 
-async function refreshNumbers() {
-  if (!schema) await loadSchema();
-  const asked = charts;
-  const update = await (await get(`update.json?zone=${asked.zone}&since=${asked.rows}`)).json();
-  if (update.id !== schema.id) return loadSchema();
-  if (asked !== charts) return;
-  if (update.online) showStatus("Live", "good");
-  else showStatus("Camera offline", "bad");
-  showFacts(update);
-  showStates(update.states);
-  charts.show(update);
-  await sleep(0.5);
-}
-
-// The daemon answers with its next frame, so this runs at the pace of the slower side.
-async function refreshPicture() {
-  if (isPressed(byId("pause"))) return sleep(0.2);
-  const shown = Object.keys(DETECTIONS).filter((name) => !hiddenOverlays.has(name));
-  const jpeg = await (await get(`picture.jpg?show=${shown}`)).blob();
-  if (isPressed(byId("pause"))) return;
-  const picture = byId("picture");
-  const previous = picture.src;
-  picture.src = URL.createObjectURL(jpeg);
-  await picture.decode().finally(() => URL.revokeObjectURL(previous));
-}
-
-async function repeat(step, failed) {
-  for (;;) {
-    while (document.hidden) await sleep(0.5);
-    await step().catch(() => {
-      failed();
-      return sleep(1);
-    });
-  }
-}
-
-byId("region").onchange = chooseRegion;
-makeToggle(byId("all"), false, (all) => byId("charts").classList.toggle("all", all));
-makeToggle(byId("pause"), false, () => {});
-repeat(refreshNumbers, () => showStatus("No connection", "bad"));
-repeat(refreshPicture, () => {});
+byId("dialog").oncancel = closeDialog;
+addEventListener("redraw", draw);
+addEventListener("selection", () => scrollTo({ top: Math.min(scrollY, byId("header").offsetHeight) }));
+listenForGestures();
+startFeed();
+redraw();

@@ -65,7 +65,7 @@ static void draw(const struct report *report, int max_side, unsigned overlays, i
     struct error error;
     struct annotation annotation;
     struct annotator *annotator =
-        annotator_open(&schema, report->width, report->height, max_side, &error);
+        annotator_open(&schema, report->width, report->height, max_side, false, &error);
     assert_true(annotator_capture(annotator, report));
     memset(plane, 0, sizeof plane); // the frame loop has moved on
     assert_true(annotator_render(annotator, overlays, &annotation, &error));
@@ -143,7 +143,7 @@ static void only_inspected_frames_of_the_planned_size_are_captured(void **state)
 {
     (void)state;
     struct error error;
-    struct annotator *annotator = annotator_open(&schema, 64, 48, FRAME_MAX_SIDE, &error);
+    struct annotator *annotator = annotator_open(&schema, 64, 48, FRAME_MAX_SIDE, false, &error);
     struct report report = make_report(64, 49);
     assert_false(annotator_capture(annotator, &report));
     report.height = 48;

@@ -1,5 +1,6 @@
-#include "cli/teach/keep.h"
+#include "analyzer/classifier/keep.h"
 
+#include "analyzer/classifier/steady.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -8,25 +9,24 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// One lesson's file. It is written under a hidden name first.
+// One example's file. It is written under a hidden name first.
 struct draft {
-    const struct lesson *lesson;
+    const struct new_example *example;
     const struct classifier_settings *classifier;
-    char name[EXAMPLE_NAME_SIZE];
     bool wanted;      // it is not there yet
     int former_class; // under which it was taught before, or NO_CLASS
 };
 
-// The same lesson always has the same name, which says where it came from.
-static void name_draft(struct draft *draft, const char *zone)
+void keep_name(struct new_example *example, const char *picture, const char *zone)
 {
-    const char *picture = draft->lesson->picture ? draft->lesson->picture : "live";
+    picture = picture ? picture : "live";
     const char *start = strrchr(picture, '/') ? strrchr(picture, '/') + 1 : picture;
     const char *dot = strrchr(start, '.');
     char stem[100];
@@ -34,16 +34,16 @@ static void name_draft(struct draft *draft, const char *zone)
     for (char *c = stem; *c; c++) {
         *c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
     }
-    const uint64_t hash = hash_bytes(HASH_START, &draft->lesson->patch, sizeof(struct zone_patch));
-    snprintf(draft->name, sizeof draft->name, "%s.%s.%08x.png", *stem ? stem : "_", zone,
+    const uint64_t hash = hash_bytes(HASH_START, example->patch, sizeof(struct zone_patch));
+    snprintf(example->name, sizeof example->name, "%s.%s.%08x.png", *stem ? stem : "_", zone,
              (unsigned)(hash >> 32));
 }
 
 static void hidden_path(const struct draft *draft, char path[PATH_MAX])
 {
     char name[EXAMPLE_NAME_SIZE + 16];
-    snprintf(name, sizeof name, ".%s.%d", draft->name, (int)getpid());
-    examples_path(draft->classifier, draft->lesson->class, name, path);
+    snprintf(name, sizeof name, ".%s.%d", draft->example->name, (int)getpid());
+    examples_path(draft->classifier, draft->example->class, name, path);
 }
 
 // Under sudo, the files must belong to the user whose folder they are in: the service's.
@@ -63,18 +63,13 @@ static void act_as_owner(const char *folder)
     }
 }
 
-static bool check_drafts(const struct lessons *lessons, struct draft *drafts, struct error *error)
+static void find_wanted(struct draft *drafts, int count)
 {
-    for (int i = 0; i < lessons->count; i++) {
-        struct draft *draft = &drafts[i];
-        const struct lesson *lesson = &lessons->items[i];
-        *draft = (struct draft){lesson, lesson_classifier(lessons, lesson), .wanted = true,
-                                .former_class = NO_CLASS};
-        name_draft(draft, lessons->config->schema.zones[lesson->zone].name);
+    for (struct draft *draft = drafts; draft < drafts + count; draft++) {
         for (int class = 0; class < draft->classifier->classes.count; class ++) {
             char path[PATH_MAX];
-            examples_path(draft->classifier, class, draft->name, path);
-            if (class == lesson->class) {
+            examples_path(draft->classifier, class, draft->example->name, path);
+            if (class == draft->example->class) {
                 draft->wanted =
                     !examples_read_patch(path, &(struct zone_patch){0}, &(struct error){0});
             } else if (access(path, F_OK) == 0) {
@@ -82,18 +77,9 @@ static bool check_drafts(const struct lessons *lessons, struct draft *drafts, st
             }
         }
         for (const struct draft *earlier = drafts; earlier < draft; earlier++) {
-            const bool same =
-                earlier->lesson->zone == lesson->zone && strcmp(earlier->name, draft->name) == 0;
-            if (same && earlier->lesson->class != lesson->class) {
-                error_set(error, EX_DATAERR,
-                          "line %d gives this picture and zone another class; keep one",
-                          earlier->lesson->line);
-                return lessons_blame(lessons, lesson->line, error);
-            }
-            draft->wanted &= !same;
+            draft->wanted &= strcmp(earlier->example->name, draft->example->name) != 0;
         }
     }
-    return true;
 }
 
 static bool refuse_write(const char *path, struct error *error)
@@ -111,6 +97,12 @@ static bool write_file(const char *path, const void *bytes, size_t size, struct 
     return (file && fclose(file) == 0 && written) || refuse_write(path, error);
 }
 
+// A folder that the user has chosen may be for another user's daemon to read.
+bool keep_make_folder(const struct classifier_settings *classifier, const char *folder)
+{
+    return file_make_folders_as(folder, classifier->in_state_folder ? 0700 : 0777);
+}
+
 static bool write_draft(const struct draft *draft, struct error *error)
 {
     png_image image = {.version = PNG_IMAGE_VERSION,
@@ -119,15 +111,13 @@ static bool write_draft(const struct draft *draft, struct error *error)
                        .format = PNG_FORMAT_RGB};
     uint8_t bytes[2 * sizeof(struct zone_patch)];
     png_alloc_size_t size = sizeof bytes;
-    if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->lesson->patch.pixels, 0, NULL)) {
+    if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->example->patch->pixels, 0, NULL)) {
         return error_no_memory(error);
     }
     char folder[PATH_MAX], path[PATH_MAX];
-    examples_path(draft->classifier, draft->lesson->class, "", folder);
+    examples_path(draft->classifier, draft->example->class, "", folder);
     hidden_path(draft, path);
-    // A folder that the user has chosen may be for another user's daemon to read.
-    const mode_t mode = draft->classifier->in_state_folder ? 0700 : 0777;
-    return file_make_folders_as(folder, mode) ? write_file(path, bytes, size, error)
+    return keep_make_folder(draft->classifier, folder) ? write_file(path, bytes, size, error)
                                               : refuse_write(folder, error);
 }
 
@@ -176,56 +166,63 @@ static void sync_examples(const struct classifier_settings *classifier)
 }
 
 // Gives the drafts their names, or else removes them.
-static void settle_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
+static struct keep_tally settle_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
                           int count, bool kept)
 {
     act_as_owner(classifier->examples);
     sync_examples(classifier);
-    int added = 0, moved = 0, known = 0;
+    struct keep_tally tally = {0};
     for (const struct draft *draft = drafts; draft < drafts + count; draft++) {
         if (draft->classifier != classifier) {
             continue;
         }
         char hidden[PATH_MAX], path[PATH_MAX];
         hidden_path(draft, hidden);
-        examples_path(classifier, draft->lesson->class, draft->name, path);
-        added += draft->wanted && kept && rename(hidden, path) == 0;
-        known += !draft->wanted;
+        examples_path(classifier, draft->example->class, draft->example->name, path);
+        tally.added += draft->wanted && kept && rename(hidden, path) == 0;
+        tally.known += !draft->wanted;
         unlink(hidden);
         if (kept && draft->former_class != NO_CLASS) {
-            examples_path(classifier, draft->former_class, draft->name, path);
-            moved += unlink(path) == 0;
+            examples_path(classifier, draft->former_class, draft->example->name, path);
+            tally.moved += unlink(path) == 0;
         }
     }
     sync_examples(classifier);
-    if (kept) {
-        printf("added %d example%s to %s", added, added == 1 ? "" : "s", classifier->name);
-        if (moved > 0) {
-            printf("; %d had another class before", moved);
-        }
-        if (known > 0) {
-            printf("; it had %d already", known);
-        }
-        putchar('\n');
-    }
+    return tally;
 }
 
-bool keep_lessons(const struct lessons *lessons, struct error *error)
+static bool concerns(const struct classifier_settings *classifier, const struct draft *drafts,
+                     int count)
 {
-    const struct classifier_list *list = &lessons->config->camera.classifiers;
-    struct draft *drafts = calloc(lessons->count, sizeof *drafts);
+    bool concerned = false;
+    for (int i = 0; i < count; i++) {
+        concerned |= drafts[i].classifier == classifier;
+    }
+    return concerned;
+}
+
+bool keep_examples(const struct classifier_settings *classifiers, int classifier_count,
+                   const struct new_example *examples, int count, struct keep_tally *tallies,
+                   struct error *error)
+{
+    struct draft *drafts = calloc(count, sizeof *drafts);
     if (!drafts) {
         return error_no_memory(error);
     }
-    bool kept = check_drafts(lessons, drafts, error);
+    for (int i = 0; i < count; i++) {
+        drafts[i] = (struct draft){&examples[i], &classifiers[examples[i].classifier],
+                                   .former_class = NO_CLASS};
+    }
+    find_wanted(drafts, count);
+    bool kept = true;
     int begun = 0;
-    for (; kept && begun < list->count; begun++) {
-        kept = !lessons_concern(lessons, begun) ||
-               write_drafts(&list->items[begun], drafts, lessons->count, error);
+    for (; kept && begun < classifier_count; begun++) {
+        kept = !concerns(&classifiers[begun], drafts, count) ||
+               write_drafts(&classifiers[begun], drafts, count, error);
     }
     for (int i = 0; i < begun; i++) {
-        if (lessons_concern(lessons, i)) {
-            settle_drafts(&list->items[i], drafts, lessons->count, kept);
+        if (concerns(&classifiers[i], drafts, count)) {
+            tallies[i] = settle_drafts(&classifiers[i], drafts, count, kept);
         }
     }
     setfsuid(geteuid());

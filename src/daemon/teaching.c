@@ -1,0 +1,230 @@
+#include "daemon/teaching.h"
+
+#include "analyzer/classifier/keep.h"
+#include "base/file.h"
+#include "daemon/commands.h"
+#include "daemon/control.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PAGE_LENGTH = 12 };
+
+// A request, with copies of what a reload could take away.
+struct teaching {
+    const char *zone, *class, *name, *to;
+    json_int_t doubt;
+    json_t *from, *reply;
+    struct doubts *doubts;
+    struct classifier_settings classifier;
+    struct zone_patch patch;
+    struct error no_patch; // its code is 0 if there is one
+};
+
+static int find_class(const struct teaching *teaching, const char *name, struct error *error)
+{
+    const int class = classifier_find_class(&teaching->classifier, name);
+    if (class < 0) {
+        error_set(error, EX_USAGE, "the zone \"%s\" has no class \"%.64s\"", teaching->zone, name);
+    }
+    return class;
+}
+
+static bool find_doubt(const struct teaching *teaching, struct doubt *doubt, struct error *error)
+{
+    for (int age = 0; age < MAX_DOUBTS; age++) {
+        if (doubts_get(teaching->doubts, age, doubt) && doubt->id == (uint64_t)teaching->doubt &&
+            classifier_takes(&teaching->classifier, doubt->zone)) {
+            return true;
+        }
+    }
+    return error_set(error, EX_TEMPFAIL, "that moment is no longer kept");
+}
+
+static bool teach(struct teaching *teaching, struct error *error)
+{
+    struct doubt doubt;
+    struct new_example example = {.class = find_class(teaching, teaching->class, error),
+                                  .patch = teaching->doubt ? &doubt.patch : &teaching->patch};
+    if (example.class < 0 || (teaching->doubt && !find_doubt(teaching, &doubt, error))) {
+        return false;
+    }
+    if (!teaching->doubt && teaching->no_patch.code) {
+        *error = teaching->no_patch;
+        return false;
+    }
+    keep_name(&example, NULL, teaching->doubt ? doubt.zone : teaching->zone);
+    if (!keep_examples(&teaching->classifier, 1, &example, 1, &(struct keep_tally){0}, error)) {
+        return false;
+    }
+    doubts_remove(teaching->doubts, teaching->doubt);
+    return true;
+}
+
+static bool dismiss(struct teaching *teaching, struct error *error)
+{
+    (void)error;
+    doubts_remove(teaching->doubts, teaching->doubt);
+    return true;
+}
+
+static bool relabel(struct teaching *teaching, struct error *error)
+{
+    const struct classifier_settings *classifier = &teaching->classifier;
+    const int class = find_class(teaching, teaching->class, error);
+    const int to = teaching->to ? find_class(teaching, teaching->to, error) : class;
+    if (class < 0 || to < 0 || !examples_check_format(classifier, error)) {
+        return false;
+    }
+    if (!examples_allow_name(teaching->name)) {
+        return error_set(error, EX_USAGE, "that is not an example's name");
+    }
+    char path[PATH_MAX], folder[PATH_MAX], target[PATH_MAX];
+    examples_path(classifier, class, teaching->name, path);
+    examples_path(classifier, to, "", folder);
+    examples_path(classifier, to, teaching->name, target);
+    const bool done = teaching->to
+                          ? keep_make_folder(classifier, folder) &&
+                                renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0
+                          : unlink(path) == 0;
+    if (!done) {
+        return error_set(error, errno == ENOENT ? EX_TEMPFAIL : EX_CANTCREAT,
+                         "cannot change the example %s: %s", teaching->name, strerror(errno));
+    }
+    file_sync(folder);
+    return true;
+}
+
+struct listed_example {
+    double time;
+    char name[EXAMPLE_NAME_SIZE];
+};
+
+struct example_listing {
+    const struct classifier_settings *classifier;
+    int class, count;
+    struct listed_example items[MAX_EXAMPLES];
+};
+
+static void list_example(void *context, const char *name)
+{
+    struct example_listing *listing = context;
+    char path[PATH_MAX];
+    struct stat status;
+    examples_path(listing->classifier, listing->class, name, path);
+    if (listing->count < MAX_EXAMPLES && stat(path, &status) == 0) {
+        struct listed_example *item = &listing->items[listing->count++];
+        item->time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+        snprintf(item->name, sizeof item->name, "%s", name);
+    }
+}
+
+static int newest_first(const void *first, const void *second)
+{
+    const struct listed_example *a = first, *b = second;
+    return a->time == b->time ? strcmp(a->name, b->name) : a->time < b->time ? 1 : -1;
+}
+
+// A damaged example has no patch, and can still be deleted.
+static json_t *page_json(struct example_listing *listing, json_int_t from)
+{
+    examples_list(listing->classifier, listing->class, list_example, listing);
+    qsort(listing->items, listing->count, sizeof *listing->items, newest_first);
+    const int first = (int)CLAMP(from, 0, MAX(listing->count - 1, 0)) / PAGE_LENGTH * PAGE_LENGTH;
+    json_t *items = json_array();
+    for (int i = first; i < MIN(first + PAGE_LENGTH, listing->count); i++) {
+        char path[PATH_MAX];
+        struct zone_patch patch;
+        examples_path(listing->classifier, listing->class, listing->items[i].name, path);
+        const bool read = examples_read_patch(path, &patch, &(struct error){0});
+        json_array_append_new(items,
+                              json_pack("{so so*}", "name", json_from_text(listing->items[i].name),
+                                        "patch", read ? commands_patch_json(&patch) : NULL));
+    }
+    return json_pack("{ss si si si so}", "name", listing->classifier->classes.items[listing->class],
+                     "count", listing->count, "from", first, "page", PAGE_LENGTH, "items", items);
+}
+
+static json_t *doubts_json(const struct teaching *teaching)
+{
+    json_t *doubts = json_array();
+    struct doubt doubt;
+    for (int age = 0; age < MAX_DOUBTS; age++) {
+        if (doubts_get(teaching->doubts, age, &doubt) &&
+            classifier_takes(&teaching->classifier, doubt.zone)) {
+            json_array_append_new(
+                doubts, json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone", doubt.zone,
+                                  "time", doubt.time, "reason", doubt.reason, "patch",
+                                  commands_patch_json(&doubt.patch)));
+        }
+    }
+    return doubts;
+}
+
+static bool list(struct teaching *teaching, struct error *error)
+{
+    struct example_listing *listing = malloc(sizeof *listing);
+    if (!listing) {
+        return error_no_memory(error);
+    }
+    json_t *classes = json_array();
+    listing->classifier = &teaching->classifier;
+    for (listing->class = 0; listing->class < teaching->classifier.classes.count; listing->class ++) {
+        const json_t *from =
+            json_object_get(teaching->from, teaching->classifier.classes.items[listing->class]);
+        listing->count = 0;
+        json_array_append_new(classes, page_json(listing, json_integer_value(from)));
+    }
+    free(listing);
+    json_object_set_new(teaching->reply, "classes", classes);
+    json_object_set_new(teaching->reply, "doubts", doubts_json(teaching));
+    return true;
+}
+
+static bool look_up(struct teaching *teaching, struct daemon_context *context,
+                    const struct instance *running, struct error *error)
+{
+    pthread_mutex_lock(&context->lock);
+    const struct config *config = running->config;
+    const bool judged = schema_findf(&config->schema, "classes.%s", teaching->zone) >= 0;
+    if (judged) {
+        const struct classifier_list *list = &config->camera.classifiers;
+        teaching->classifier = list->items[classifier_of(list, teaching->zone)];
+        commands_find_patch(running, teaching->zone, &teaching->patch, &teaching->no_patch);
+    }
+    pthread_mutex_unlock(&context->lock);
+    return judged ||
+           error_set(error, EX_USAGE, "no zone \"%.64s\" has a classifier", teaching->zone);
+}
+
+json_t *teaching_answer(struct daemon_context *context, const struct instance *running,
+                        const char *name, json_t *request)
+{
+    static const struct {
+        const char *name;
+        bool (*run)(struct teaching *teaching, struct error *error);
+    } commands[] = {{"teach", teach}, {"dismiss", dismiss}, {"examples", list}, {"relabel", relabel}};
+
+    size_t i = 0;
+    while (i < COUNT_OF(commands) && strcmp(commands[i].name, name) != 0) {
+        i++;
+    }
+    struct teaching teaching = {.class = "", .name = "", .doubts = context->doubts};
+    if (i == COUNT_OF(commands) ||
+        json_unpack(request, "{ss s?s s?s s?s s?I s?o}", "zone", &teaching.zone, "class",
+                    &teaching.class, "name", &teaching.name, "to", &teaching.to, "doubt",
+                    &teaching.doubt, "from", &teaching.from) != 0) {
+        return control_refusal(EX_USAGE, "the daemon knows no such command; load the page again");
+    }
+    struct error error;
+    teaching.reply = json_object();
+    if (look_up(&teaching, context, running, &error) && commands[i].run(&teaching, &error)) {
+        return teaching.reply;
+    }
+    json_decref(teaching.reply);
+    return control_refusal(error.code, "%s", error.message);
+}

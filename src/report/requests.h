@@ -1,0 +1,30 @@
+// Requests from a sink that the daemon may be slow to answer, as when it has to compile. They are
+// answered in order. Any thread may make these calls, and only requests_wait() waits.
+#pragma once
+
+#include "base/json.h"
+
+#include <pthread.h>
+#include <stdint.h>
+
+enum { REQUESTS_WAITING = 8, REQUESTS_KEPT = 64 };
+
+struct requests {
+    int answered_fd; // an eventfd, written at each reply
+    pthread_mutex_t lock;
+    pthread_cond_t added;
+    uint64_t last_added, last_answered; // tickets, from 1
+    json_t *slots[REQUESTS_KEPT];       // each ticket's request, and then its reply
+};
+
+#define REQUESTS_EMPTY {-1, .lock = PTHREAD_MUTEX_INITIALIZER, .added = PTHREAD_COND_INITIALIZER}
+
+// Takes the request over. Returns its ticket, or 0 if too many are waiting.
+uint64_t requests_add(struct requests *requests, json_t *request);
+// Hands the reply over, or returns NULL if there is none yet.
+json_t *requests_take_reply(struct requests *requests, uint64_t ticket);
+
+// For the one thread that answers. The request lasts until requests_answer(), which takes the reply
+// over.
+json_t *requests_wait(struct requests *requests);
+void requests_answer(struct requests *requests, json_t *reply);

@@ -1,0 +1,123 @@
+// A zone's classes: naming them, teaching them, and what it shows now.
+
+import { button, card, confirmChange, field, form, hint } from "./controls.js";
+import { h } from "./dom.js";
+import { classButton, examplesCards, teach } from "./examples.js";
+import { classifierOf, stopClassifying } from "./references.js";
+import { newRule } from "./rule.js";
+import { change, checkName, freeName, insert, isFixed, locate } from "./setup.js";
+import { set, state } from "./state.js";
+import { latest, numberAt, zoneAnswer } from "./values.js";
+
+const ENOUGH_EXAMPLES = 5;
+
+const typed = (key) => (state.form[key] ?? "").trim();
+
+function startCard(zone) {
+  const start = () => {
+    const classes = [typed("first"), typed("second")];
+    const classifier = { name: freeName("classifiers", zone), zones: [zone], classes };
+    change((setup) => {
+      classes.forEach((name, i) => checkName(name, classes.slice(0, i)));
+      insert(setup, "classifiers", classifier);
+    });
+  };
+  const join = (classifier) =>
+    button(
+      `${classifier.name}: ${classifier.classes.join(", ")}`,
+      () => change((setup) => locate(setup, "classifiers", classifier).zones.push(zone)),
+      { "data-join": classifier.name },
+    );
+  const others = state.setup.classifiers.filter((other) => !isFixed("classifiers", other));
+  const name = (key, placeholder) =>
+    field(key, "", { placeholder, required: true, "aria-label": `The ${key} class` });
+  return card(
+    "Teach it",
+    false,
+    hint("What can this zone show? Name two things, then show it each one."),
+    form(
+      start,
+      { class: "row" },
+      name("first", "such as open"),
+      name("second", "and closed"),
+      h("button", { id: "start", class: "primary" }, "Start"),
+    ),
+    others.length > 0 && [
+      hint("Or share the examples of zones that look alike:"),
+      h("div", { class: "row" }, others.map(join)),
+    ],
+  );
+}
+
+function advice(classes) {
+  const counts = state.form.examples?.classes;
+  const fewest = counts?.toSorted((a, b) => a.count - b.count)[0];
+  if (!fewest) return "";
+  if (counts.filter(({ count }) => count > 0).length < 2) {
+    const next = counts.some(({ count }) => count > 0) ? fewest.name : classes.join(" or ");
+    return `Press a button while the picture shows ${next}.`;
+  }
+  return fewest.count < ENOUGH_EXAMPLES
+    ? "Give it about five of each, in different light."
+    : "Add an example whenever it is wrong or unknown.";
+}
+
+function newClass(classifier) {
+  if (!state.form.adding) {
+    const begin = () => set({ form: Object.assign(state.form, { adding: true }) });
+    return button("Add a class", begin, { id: "add-class", class: "quiet" });
+  }
+  const add = () => {
+    const name = typed("added");
+    Object.assign(state.form, { adding: false, added: "" });
+    change((setup) => {
+      checkName(name, classifier.classes);
+      locate(setup, "classifiers", classifier).classes.push(name);
+    });
+  };
+  const input = field("added", "", { placeholder: "Another class", "aria-label": "Another class" });
+  return form(add, { class: "row" }, input, h("button", {}, "Add"));
+}
+
+function teachingCard(zone, classifier) {
+  const { text, tint } = zoneAnswer(zone);
+  const ready = latest().has(`classes.${zone}`);
+  const confidence = numberAt(`zones.${zone}.confidence`);
+  const stop = () =>
+    confirmChange(`Stop judging ${zone}?`, "Stop", (setup) => stopClassifying(setup, zone));
+  const teacher = (name, index) => classButton(name, index, () => teach(zone, name));
+  const rule = () => newRule({ zone, is: classifier.classes[0] });
+  return card(
+    null,
+    null,
+    h(
+      "div",
+      { class: "verdict", style: { "--tint": tint } },
+      h("b", { id: "class" }, ready ? text : "…"),
+      confidence !== null && [
+        h("span", {}, "Confidence ", h("span", { id: "confidence" }, confidence.toFixed(2))),
+        h("i", { style: { "--share": confidence } }),
+      ],
+    ),
+    state.schema.editable && [
+      h("fieldset", { class: "classes", disabled: !ready }, classifier.classes.map(teacher)),
+      hint(advice(classifier.classes)),
+    ],
+    h(
+      "div",
+      { class: "row links" },
+      button("Make a rule", rule, { id: "class-rule", class: "quiet" }),
+      !isFixed("classifiers", classifier) && [
+        newClass(classifier),
+        button("Stop judging", stop, { id: "stop", class: "quiet" }),
+      ],
+    ),
+  );
+}
+
+export function classesCard(zone) {
+  const classifier = classifierOf(state.setup, zone);
+  return classifier ? teachingCard(zone, classifier) : state.schema.editable && startCard(zone);
+}
+
+export const reviewCards = (zone) => (classifierOf(state.setup, zone) ? examplesCards(zone) : []);

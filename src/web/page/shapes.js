@@ -1,0 +1,121 @@
+// Zones and lines over the picture, in the stage's pixels, so that they stay sharp at any zoom.
+
+import { h } from "./dom.js";
+import { handlesOf, movable } from "./editing.js";
+import { area, between, bounds, distance, ringsOf } from "./geometry.js";
+import { selected, state } from "./state.js";
+import { format, numberAt, zoneAnswer } from "./values.js";
+import { clamp, placeOf, view } from "./viewport.js";
+
+const TAG = { height: 18, padding: 6, font: "600 11px system-ui, sans-serif" };
+const ARROW = 22;
+// Zones smaller than this, in square pixels, are known by their fill more than by their outline.
+const SMALL = 1500;
+
+const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: TAG.font });
+const tagWidth = (text) => ruler.measureText(text).width + 2 * TAG.padding;
+
+const path = (places, closed = true) => (places.length ? `M${places.join("L")}${closed ? "Z" : ""}` : "");
+
+function placesOf(list, item) {
+  const moved = state.preview?.list === list && state.preview.item.name === item.name;
+  return (moved ? state.preview.rings : ringsOf(list, item)).map((ring) => ring.map(placeOf));
+}
+
+function tag(text, [x, y], tint) {
+  const width = tagWidth(text);
+  const left = clamp(x, 1, view.size[0] - width - 1);
+  const top = clamp(y, 1, view.size[1] - TAG.height - 1);
+  return h(
+    "g",
+    { class: "tag", transform: `translate(${left} ${top})`, style: { "--tint": tint } },
+    h("rect", { width, height: TAG.height, rx: 4 }),
+    h("text", { x: TAG.padding, y: 13, style: { font: TAG.font } }, text),
+  );
+}
+
+const isInView = ([low, high]) => [0, 1].every((axis) => high[axis] > 0 && low[axis] < view.size[axis]);
+
+// The longest text that leaves most of the zone to be seen. The selected one's stands above it.
+function zoneTag(zone, outline, { text, tint }) {
+  const [low, high] = bounds(outline);
+  const whole = text ? `${zone.name} · ${text}` : zone.name;
+  if (!isInView([low, high])) return false;
+  if (zone === selected("zones")) return tag(whole, [low[0], low[1] - TAG.height - 7], tint);
+  const fits = (words) =>
+    words && tagWidth(words) < high[0] - low[0] && 3 * tagWidth(words) * TAG.height < area(outline);
+  const few = state.setup.zones.length <= 6;
+  const words = [whole, text, zone.name].find(fits);
+  if (!words) return few && tag(text || zone.name, [low[0], low[1] - TAG.height - 3], tint);
+  return tag(words, [(low[0] + high[0] - tagWidth(words)) / 2, Math.max(low[1], 0) + 4], tint);
+}
+
+function drawZone(zone) {
+  const [outline, ...exclusions] = placesOf("zones", zone);
+  const answer = zoneAnswer(zone.name);
+  const kinds = [
+    "zone",
+    answer.text && "answered",
+    area(outline) < SMALL && "small",
+    zone === selected("zones") && "selected",
+  ];
+  const shape = h(
+    "g",
+    { "data-zone": zone.name, style: { "--tint": answer.tint } },
+    h("path", { class: kinds.filter(Boolean).join(" "), d: path(outline) }),
+    exclusions.map((ring) => h("path", { class: "exclusion", d: path(ring) })),
+  );
+  return [shape, zoneTag(zone, outline, answer)];
+}
+
+// An arrow to each side, with its total. `in` is to the right of someone who walks along the line.
+function drawLine(line) {
+  const [[from, to]] = placesOf("lines", line);
+  const length = distance(from, to) || 1;
+  const inwards = [(from[1] - to[1]) / length, (to[0] - from[0]) / length];
+  const directions = Object.entries({ in: 1, out: -1 }).map(([word, sign]) => {
+    const [dx, dy] = inwards.map((value) => sign * value);
+    const foot = between(from, to);
+    const [x, y] = [foot[0] + ARROW * dx, foot[1] + ARROW * dy];
+    const barbs = [-1, 1].map((side) => [x - 7 * dx + 5 * side * dy, y - 7 * dy - 5 * side * dx]);
+    const text = `${word} ${format(numberAt(`lines.${line.name}.${word}`), true)}`;
+    const width = tagWidth(text);
+    const corner = [x + (dx * (width + 8) - width) / 2, y + (dy * (TAG.height + 8) - TAG.height) / 2];
+    const arrow = path([foot, [x, y]], false) + path([barbs[0], [x, y], barbs[1]], false);
+    return { arrow, tag: isInView([foot, foot]) && tag(text, corner, "var(--line)") };
+  });
+  const d = path([from, to], false) + directions.map(({ arrow }) => arrow).join("");
+  const shape = h(
+    "g",
+    { "data-line": line.name, class: line === selected("lines") ? "line selected" : "line" },
+    h("path", { class: "casing", d }),
+    h("path", { d }),
+  );
+  return [shape, h("g", {}, directions.map((direction) => direction.tag))];
+}
+
+function drawHandle({ point, adds }, index) {
+  const [cx, cy] = placeOf(point);
+  const keys = adds ? {} : { tabindex: 0, "data-handle": index, "aria-label": "Corner" };
+  return h("circle", { class: adds ? "handle middle" : "handle", cx, cy, r: adds ? 3.5 : 5, ...keys });
+}
+
+function drawDraft({ kind, points, pointer }) {
+  const places = [...points, ...(pointer ? [pointer] : [])].map(placeOf);
+  return [
+    h("path", { class: `draft ${kind}`, d: path(places, kind !== "line") }),
+    points.map((point) => drawHandle({ point, adds: false })),
+  ];
+}
+
+export function shapes() {
+  const measuring = state.tab === "measurements" && !state.selection && !state.tool;
+  if (measuring && state.hiddenLayers.has("shapes")) return [];
+  const drawn = [...state.setup.zones.map(drawZone), ...state.setup.lines.map(drawLine)];
+  return [
+    h("g", {}, drawn.map(([shape]) => shape)),
+    h("g", {}, drawn.map(([, label]) => label)),
+    h("g", {}, movable() && handlesOf(movable()).map(drawHandle)),
+    h("g", {}, state.tool && drawDraft(state.tool)),
+  ];
+}

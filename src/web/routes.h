@@ -1,0 +1,28 @@
+// What the server answers at each path.
+#pragma once
+
+#include "base/password.h"
+#include "base/text.h"
+#include "render/picture_mailbox.h"
+#include "report/latest.h"
+#include "web/http.h"
+#include "web/server.h"
+
+struct passwords {
+    char page[PASSWORD_SIZE], metrics[PASSWORD_SIZE];
+};
+
+// The sink.
+struct http {
+    struct arena arena;
+    const struct http_settings *settings;
+    json_t *schema;
+    json_int_t id; // tells a page when the schema or the daemon has changed
+    struct passwords passwords;
+    struct latest latest;
+    struct picture_mailbox mailbox;
+    struct text text;           // the server thread's
+    struct http_server *server; // NULL before the start, if the previous sink's will do
+};
+
+struct http_handler routes_handler(struct http *http);
