@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 from typing import Any
 
@@ -145,6 +146,7 @@ class Page:
                 for a, b in ways
             ]
             self.point("move" if step else "press", *places)
+        time.sleep(0.1)  # or it is a fling, and the next tap only stops that
         self.settle()
         return places
 

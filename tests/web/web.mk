@@ -6,4 +6,4 @@
 test-web: packages-test packages-web
 	@$(MAKE) $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) SCREENSHOTS=$(abspath $(BUILD)/web) PYTHONPATH=tests/e2e \
-	    $(PYTHON) -m pytest -q -n 3 --dist loadfile tests/web
+	    $(PYTHON) -m pytest -q -n 3 tests/web

@@ -47,14 +47,15 @@ export function curve(value, [low, high], ...more) {
 
 export function tile(value, onclick) {
   const [low, high] = extremes(value);
-  const margin = (high - low) / 6 || 1;
-  const range = `${format(low, value.whole)} to ${format(high, value.whole)}`;
+  // Noise is not drawn as if it were a change.
+  const margin = Math.max((high - low) / 6, Math.abs(high) / 50) || 1;
+  const ends = [low, high].map((end) => format(end, value.whole));
   return h(
     "button",
     { class: "tile", title: value.path, "data-metric": value.metric, onclick },
     h("span", {}, title(value)),
     h("span", {}, h("b", {}, format(value.number, value.whole)), " ", value.unit),
     curve(value, [low - margin, high + margin]),
-    h("small", {}, high > low ? range : "steady"),
+    h("small", {}, ends[0] === ends[1] ? "steady" : ends.join(" to ")),
   );
 }

@@ -52,6 +52,7 @@ function startCard(zone) {
 function advice(classes) {
   const counts = state.form.examples?.classes;
   const fewest = counts?.toSorted((a, b) => a.count - b.count)[0];
+  if (state.paused) return "It learns from the live picture, so end the pause to teach it.";
   if (!fewest) return "";
   if (counts.filter(({ count }) => count > 0).length < 2) {
     const next = counts.some(({ count }) => count > 0) ? fewest.name : classes.join(" or ");
@@ -100,7 +101,7 @@ function teachingCard(zone, classifier) {
       ],
     ),
     state.schema.editable && [
-      h("fieldset", { class: "classes", disabled: !ready }, classifier.classes.map(teacher)),
+      h("fieldset", { class: "classes", disabled: !ready || state.paused }, classifier.classes.map(teacher)),
       hint(advice(classifier.classes)),
     ],
     h(

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { byId } from "./dom.js";
-import { set, state } from "./state.js";
+import { isMeasuring, set, state } from "./state.js";
 import { view } from "./viewport.js";
 
 export const WHOLE_FRAME = -1;
@@ -53,10 +53,11 @@ export function refreshNumbers() {
 }
 
 function pictureAddress() {
-  const measuring = state.tab === "measurements" && !state.selection;
+  const measuring = isMeasuring();
   const shown = (layer) => !state.hiddenLayers.has(layer);
   const all = ["edges", "blobs", "keypoints", "objects", "motion"];
-  const layers = measuring ? all.filter(shown) : ["objects", "motion"];
+  const movers = state.selection?.list === "lines" ? ["motion"] : [];
+  const layers = measuring ? all.filter(shown) : movers;
   const colour = !measuring || shown("colour") ? "&colour=1" : "";
   return `picture.jpg?show=${layers}${colour}${view.zoom > 1.2 ? "&full=1" : ""}`;
 }

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { handlesOf, movable } from "./editing.js";
 import { area, between, bounds, distance, ringsOf } from "./geometry.js";
-import { selected, state } from "./state.js";
+import { isMeasuring, selected, state } from "./state.js";
 import { format, numberAt, zoneAnswer } from "./values.js";
 import { clamp, placeOf, view } from "./viewport.js";
 
@@ -109,8 +109,7 @@ function drawDraft({ kind, points, pointer }) {
 }
 
 export function shapes() {
-  const measuring = state.tab === "measurements" && !state.selection && !state.tool;
-  if (measuring && state.hiddenLayers.has("shapes")) return [];
+  if (isMeasuring() && state.hiddenLayers.has("shapes")) return [];
   const drawn = [...state.setup.zones.map(drawZone), ...state.setup.lines.map(drawLine)];
   return [
     h("g", {}, drawn.map(([shape]) => shape)),

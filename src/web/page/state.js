@@ -43,6 +43,8 @@ export function select(list, name, form = {}) {
   dispatchEvent(new Event("selection"));
 }
 
+export const isMeasuring = () => state.tab === "measurements" && !state.selection && !state.tool;
+
 export const find = (list, name) => state.setup[list].find((item) => item.name === name);
 
 export function selected(list) {
