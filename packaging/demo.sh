@@ -1,11 +1,11 @@
 #!/bin/bash
-# Runs the daemon with a private broker and its web page, and shows `camstat status`.
-# usage: demo.sh PROGRAM SECONDS [SOURCE]      0 seconds: until Ctrl-C
+# Runs the daemon with a private broker and its page, open for editing, and shows `camstat status`.
+# usage: demo.sh PROGRAM SECONDS [SOURCE]      With no SECONDS, it shows 5 s and runs until Ctrl-C.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
 
 camstat=$1 seconds=$2 source=${3:-}
-[[ $seconds =~ ^[0-9]+$ ]] || { echo "DURATION is a whole number of seconds" >&2 && exit 64; }
+[[ $seconds =~ ^[0-9]*$ ]] || { echo "DURATION is a whole number of seconds" >&2 && exit 64; }
 
 scratch=$(mktemp -d)
 children=()
@@ -53,32 +53,52 @@ gives_a_frame() {
 echo "Starting. The first time takes a while: the kernels are compiled for this machine."
 if [[ -z $source ]]; then
     source=$(first_camera)
-    [[ -n $source ]] && gives_a_frame "$source" || source=pattern
-    [[ $source != pattern ]] || echo "There is no camera to use, so this is the built-in pattern."
+    [[ -n $source ]] && gives_a_frame "$source" || source=
 fi
-gives_a_frame "$source"
+if [[ -n $source ]]; then
+    gives_a_frame "$source"
+    watched=(--set source.loop=true -- "$source")
+else
+    echo "There is no camera to use, so this is a drawn street."
+    watched=(--set "source.command=[\"/usr/bin/python3\", \"$(dirname "$0")/demo_scene.py\"]")
+fi
 
 broker_port=$(free_port)
 printf '%s\n' "listener $broker_port 127.0.0.1" "allow_anonymous true" "log_type error" \
     > "$scratch/mosquitto.conf"
 serve "$broker_port" mosquitto -c "$scratch/mosquitto.conf"
 
-# The pattern's second column of discs swings across this line.
-line='lines=({name="line"; from=(0.375, 0); to=(0.375, 1)})'
-
 page_port=$(free_port)
+password=$(od -An -N6 -tx1 /dev/urandom | tr -d ' ')
+echo "$password" > "$scratch/http.pass"
+cat > "$scratch/demo.conf" << END
+name = "demo";
+mqtt = { host = "127.0.0.1"; port = $broker_port; };
+http = { enabled = true; port = $page_port; edit = true; password_file = "http.pass"; };
+END
 export STATE_DIRECTORY=$scratch
-serve "$page_port" "$camstat" run --set name=demo --set source.loop=true --set "$line" \
-    --set mqtt.host=127.0.0.1 --set "mqtt.port=$broker_port" \
-    --set http.enabled=true --set "http.port=$page_port" -- "$source"
+serve "$page_port" "$camstat" run -c "$scratch/demo.conf" "${watched[@]}"
 daemon=$!
 
 # Once the broker has had a summary, all is at work.
-subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port" -t camstat/demo/summary)
-"${subscriber[@]}" -C 1 -W 120 > /dev/null
-echo "Watch it at http://127.0.0.1:$page_port/, or with: ${subscriber[*]}"
+subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port")
+"${subscriber[@]}" -t camstat/demo/summary -C 1 -W 120 > /dev/null
+cat << END
+
+Draw zones and lines, teach it and make rules at
+
+    http://demo:$password@127.0.0.1:$page_port/
+
+and hear its answers with
+
+    ${subscriber[*]} -v -t 'camstat/demo/event'
+
+END
 echo '$ camstat status 1'
 # It ends with status 124 when the time is up.
-timeout --foreground "$seconds" "$camstat" status --set name=demo 1 || (($? == 124))
+timeout --foreground "${seconds:-5}" "$camstat" status -c "$scratch/demo.conf" 1 || (($? == 124))
 kill -0 "$daemon"
-echo "That was $seconds s. \`make demo DURATION=0\` runs until Ctrl-C, to leave time for the page."
+if [[ -z $seconds ]]; then
+    echo "Ctrl-C ends the demo. It keeps nothing, so export from the page what you want to keep."
+    wait "$daemon"
+fi

@@ -48,9 +48,9 @@ static const struct option_spec options[] = {
     {OPTION(struct source_settings, password_file, PATH),
      .help = "A file that holds only that user's password."},
     {OPTION(struct source_settings, ca_file, PATH),
-     .help = "The certificates to trust for https, in place of the system's."},
+     .help = "The certificates to trust for https and rtsps, in place of the system's."},
     {OPTION(struct source_settings, tls_verify, BOOL), .initial = true,
-     .help = "Whether to check an https camera's certificate. Without that, anyone on the way "
+     .help = "Whether to check the camera's certificate. Without that, anyone on the way "
              "can pose as the camera and take its password."},
     {OPTION(struct source_settings, width, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
      .help = "The width in pixels to ask of a camera, or that of raw frames or the pattern. If "

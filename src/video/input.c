@@ -2,6 +2,7 @@
 
 #include "base/url.h"
 
+#include <libavutil/opt.h>
 #include <unistd.h>
 
 // A playlist from the network may name no file, and one in a file nothing at all.
@@ -108,9 +109,24 @@ AVIOContext *input_open_bytes(const struct video_job *job, struct error *error)
     return bytes;
 }
 
+// An FFmpeg that lacks the option ignores it, and gives the password to whoever answers.
+static bool can_verify(const struct video_job *job, struct error *error)
+{
+    const AVInputFormat *rtsp = av_find_input_format("rtsp");
+    return !job->tls_verify || !url_has_scheme(job->address, "rtsps") ||
+           (rtsp && av_opt_find((void *)&rtsp->priv_class, "tls_verify", NULL, 0,
+                                AV_OPT_SEARCH_FAKE_OBJ)) ||
+           error_set(error, EX_CONFIG,
+                     "this FFmpeg cannot check an rtsps camera's certificate; upgrade it or, on a "
+                     "network that you trust, set source.tls_verify = false");
+}
+
 AVFormatContext *input_open_streams(const struct video_job *job, AVIOContext *bytes,
                                     struct error *error)
 {
+    if (!can_verify(job, error)) {
+        return NULL;
+    }
     AVFormatContext *streams = avformat_alloc_context();
     if (!streams) {
         error_no_memory(error);

@@ -71,9 +71,10 @@ class Camera:
 
 
 class RtspCamera(Camera):
-    def __init__(self, folder: Path, codec: str) -> None:
+    def __init__(self, folder: Path, codec: str, tls: tuple[Path, Path] | None = None) -> None:
         super().__init__(folder)
-        self.url = f"rtsp://127.0.0.1:{self.port}/clip"
+        self.url = f"{'rtsps' if tls else 'rtsp'}://127.0.0.1:{self.port}/clip"
+        self.tls = tls or ()
         self.codec, self.still, self.clip = codec, folder / "still.y4m", folder / "clip.mkv"
         PICTURE.save(folder / "still.png")
         ffmpeg("-r", "5", "-i", folder / "still.png", "-pix_fmt", "yuv420p", self.still)
@@ -84,7 +85,7 @@ class RtspCamera(Camera):
     def start(self) -> None:
         script = Path(__file__).with_name("rtsp_server.py")
         self.process = subprocess.Popen(
-            [sys.executable, script, str(self.port), self.codec, self.clip, USER],
+            [sys.executable, script, str(self.port), self.codec, self.clip, USER, *self.tls],
             stdin=subprocess.PIPE,
         )
         assert self.process.stdin
@@ -152,7 +153,7 @@ class HttpCamera(Camera):
 
 @contextmanager
 def running(folder: Path, kind: str, tls: tuple[Path, Path] | None = None) -> Iterator[Camera]:
-    camera = RtspCamera(folder, kind) if kind in ENCODERS else HttpCamera(folder, kind, tls)
+    camera = (RtspCamera if kind in ENCODERS else HttpCamera)(folder, kind, tls)
     camera.start()
     try:
         yield camera

@@ -76,8 +76,10 @@ def test_troubleshooting_quotes_real_messages():
 def test_the_first_configuration_is_valid(tmp_path):
     page = (ROOT / "docs/guide/getting-started.md").read_text()
     config = tmp_path / "porch.conf"
-    config.write_text(re.search(r"(?ms)^```\n(name = .*?)^```", page)[1])
-    assert "bay_full" in camstat("check", "-c", config, "pattern").stdout
+    config.write_text(re.search(r"(?ms)<< 'END'\n(.*?)^END", page)[1])
+    for name in re.findall(r"(?m)/etc/camstat/(\w+\.pass)$", page):
+        (tmp_path / name).write_text("a password\n")
+    assert "edit = true" in camstat("check", "-c", config, "pattern", *STATS_ONLY).stdout
 
 
 def test_make_help_lists_every_target_that_the_manual_runs():

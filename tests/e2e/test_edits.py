@@ -309,7 +309,7 @@ def test_doubts_are_few_and_kept_only_while_editing_is_on(tmp_path):
                 site.daemon.wait_for(lambda before=before: site.frames() > before, "a frame")
 
         def ask(command, **details):
-            return EditableWebsite.ask(site, command, zone="z0", **details)
+            return site.ask(command, zone="z0", **details)
 
         for name in "open", "shut":
             show(yard(name), 3)

@@ -1,5 +1,7 @@
 """What `make install` and `make demo` give a user."""
 
+import http.client
+import json
 import os
 import re
 import subprocess
@@ -7,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import CAMSTAT, ROOT, camstat, environment, write_y4m
+from website import credentials
 
 BUILD = Path(CAMSTAT).parent
 
@@ -78,13 +81,26 @@ def test_a_board_example_is_valid(board):
     assert "The plan for" in checked.stdout
 
 
-def test_the_demo_shows_the_status_of_a_file_and_the_address_of_the_page(tmp_path):
+def test_the_demo_shows_the_status_of_a_file(tmp_path):
     clip = write_y4m(tmp_path / "my clip.y4m", 32, 32, [bytes([51] * 1024)] * 3)
     done = run("packaging/demo.sh", CAMSTAT, "1", clip)
     assert done.returncode == 0, done.stderr
     row = re.search(r"^\d\d:\d\d:\d\d .*", done.stdout, re.MULTILINE)[0].split()
-    assert (row[1], row[4], *row[6:9]) == ("up", "up", "0", "0", "0.200")
-    assert re.search(r"http://127\.0\.0\.1:\d+/", done.stdout)
+    assert (row[1], row[4], row[6]) == ("up", "up", "0.200")
+
+
+def test_with_no_camera_the_demo_opens_a_street_for_editing():
+    command = ["packaging/demo.sh", CAMSTAT, ""]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            address = next(line.strip() for line in demo.stdout if "http://" in line)
+            password, port = re.fullmatch(r"http://demo:(\w+)@127\.0\.0\.1:(\d+)/", address).groups()
+            client = http.client.HTTPConnection("127.0.0.1", port)
+            client.request("GET", "/schema.json", headers=credentials(password))
+            assert json.load(client.getresponse())["editable"]
+            assert any("Ctrl-C" in line for line in demo.stdout) and demo.poll() is None
+        finally:
+            demo.terminate()
 
 
 def test_the_demo_names_a_missing_file(tmp_path):

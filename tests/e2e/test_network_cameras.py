@@ -85,7 +85,8 @@ def test_a_stream_is_thinned_to_the_rate_asked_for(tmp_path, start_daemon):
     assert summary["dropped"] == 0
 
 
-def test_https_checks_the_certificate_and_its_name(tmp_path):
+@pytest.fixture
+def tls(tmp_path):
     certificate, key = tmp_path / "camera.crt", tmp_path / "camera.key"
     subprocess.run(
         ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
@@ -93,9 +94,22 @@ def test_https_checks_the_certificate_and_its_name(tmp_path):
         check=True,
         capture_output=True,
     )
-    with running(tmp_path, "snapshot", (certificate, key)) as camera:
+    return certificate, key
+
+
+def test_rtsps_takes_an_untrusted_certificate_only_if_told_to(tmp_path, tls):
+    with running(tmp_path, "h264", tls) as camera:
+        arguments = [camera.url, "--frames=1", *camera.login(), *QUICK]
+        refused = camstat("analyze", *arguments, expect=None)
+        assert refused.code != 0 and "certificate" in refused.stderr
+        (report,) = analyze(*arguments, *sets("source.tls_verify=false"))
+    assert report["stats"]["mean"] == pytest.approx(camera.mean(), abs=1e-6)
+
+
+def test_https_checks_the_certificate_and_its_name(tmp_path, tls):
+    with running(tmp_path, "snapshot", tls) as camera:
         arguments = [*camera.login(), *QUICK]
-        trusting = [*arguments, *sets(f"source.ca_file={certificate}")]
+        trusting = [*arguments, *sets(f"source.ca_file={tls[0]}")]
         misnamed = camera.url.replace("localhost", "127.0.0.1")
         for refused in ([camera.url, *arguments], [misnamed, *trusting]):
             assert "source.ca_file" in camstat("analyze", *refused, expect=74).stderr

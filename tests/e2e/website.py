@@ -29,22 +29,10 @@ def credentials(password: str) -> dict[str, str]:
     return {"Authorization": "Basic " + base64.b64encode(f"me:{password}".encode()).decode()}
 
 
-class Website:
-    """Use it in a `with`. The arguments are those of Daemon."""
-
-    def __init__(self, folder: Path, *arguments: Argument, **options: Any) -> None:
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}/"
-        self.headers: dict[str, str] = {}
-        serving = sets("http.enabled=true", f"http.port={self.port}")
-        self.daemon = Daemon(folder, *serving, *arguments, **options)
-
-    def __enter__(self) -> Self:
-        self.daemon.wait_for(lambda: is_listening(self.port), "the web server")
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        assert self.daemon.stop() == 0, self.daemon.log
+class Client:
+    def __init__(self, port: int, password: str = "") -> None:
+        self.port = port
+        self.headers = credentials(password) if password else {}
 
     def get(self, path: str, method: str = "GET", body: bytes | None = None, **headers: str) -> Answer:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
@@ -54,6 +42,38 @@ class Website:
             return Answer(response.status, response.headers, response.read())
         finally:
             connection.close()
+
+    def ask(self, command: str, headers: dict[str, str] | None = None, **details: Any) -> Answer:
+        body = json.dumps({"command": command, **details}).encode()
+        return self.get("/edit", "POST", body, **{"Content-Type": "application/json"} | (headers or {}))
+
+    @property
+    def setup(self) -> Json:
+        setup: Json = self.get("/schema.json").json["setup"]
+        return setup
+
+    def names(self, key: str) -> list[str]:
+        return [item["name"] for item in self.setup[key]]
+
+    def save(self, text: str, headers: dict[str, str] | None = None) -> Answer:
+        return self.ask("save", headers, text=text, revision=self.setup["revision"])
+
+
+class Website(Client):
+    """Use it in a `with`. The arguments are those of Daemon."""
+
+    def __init__(self, folder: Path, *arguments: Argument, **options: Any) -> None:
+        super().__init__(free_port())
+        self.url = f"http://127.0.0.1:{self.port}/"
+        serving = sets("http.enabled=true", f"http.port={self.port}")
+        self.daemon = Daemon(folder, *serving, *arguments, **options)
+
+    def __enter__(self) -> Self:
+        self.daemon.wait_for(lambda: is_listening(self.port), "the web server")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        assert self.daemon.stop() == 0, self.daemon.log
 
     def connect(self, *paths: str) -> socket.socket:
         """Asks for each path on one connection, whose window is small, and reads nothing."""
@@ -102,18 +122,3 @@ class EditableWebsite(Website):
         super().__init__(folder, *editing, *arguments, **options)
         self.headers = credentials("sesame")
         self.url = self.url.replace("//", "//me:sesame@")
-
-    def ask(self, command: str, headers: dict[str, str] | None = None, **details: Any) -> Answer:
-        body = json.dumps({"command": command, **details}).encode()
-        return self.get("/edit", "POST", body, **{"Content-Type": "application/json"} | (headers or {}))
-
-    @property
-    def setup(self) -> Json:
-        setup: Json = self.get("/schema.json").json["setup"]
-        return setup
-
-    def names(self, key: str) -> list[str]:
-        return [item["name"] for item in self.setup[key]]
-
-    def save(self, text: str, headers: dict[str, str] | None = None) -> Answer:
-        return self.ask("save", headers, text=text, revision=self.setup["revision"])

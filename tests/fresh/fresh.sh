@@ -29,4 +29,4 @@ mmdebstrap --variant=apt --format=null \
         apt-get install -qq --no-install-recommends /camstat.deb > /dev/null
         runuser -u camstat -- camstat check -c /etc/camstat/camstat.conf > /dev/null
         apt-get install -qq --no-install-recommends mosquitto mosquitto-clients > /dev/null
-        runuser -u camstat -- /demo.sh /usr/bin/camstat 3'" bookworm
+        runuser -u camstat -- /demo.sh /usr/bin/camstat 3 pattern'" bookworm

@@ -12,6 +12,10 @@ test-service: deb packages-test packages-guest
 	    tests/rig/warm.sh $(BUILD)/deb-amd64/camstat/build/camstat analyze --frames 1 /dev/zero \
 	    --set source.format=YUYV --set source.range=$$range --set source.width=320 \
 	    --set source.height=180 || exit; done
+	@cat tests/service/edited.conf tests/service/edits.conf > $(BUILD)/service/edited.conf
+	@echo sesame > $(BUILD)/service/http.pass
+	@[ $(KERNELS) = cold ] || INTO=$(abspath $(BUILD))/service tests/rig/warm.sh \
+	    $(BUILD)/deb-amd64/camstat/build/camstat check -c $(BUILD)/service/edited.conf
 	CAMSTAT_DEB=$(DEB) CAMSTAT_REPLUGS=$(REPLUGS) \
 	    tests/rig/guest.sh --systemd --timeout 3600 --out $(BUILD)/service \
 	    env PYTHONPATH=tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \

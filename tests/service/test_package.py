@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import Subscriber, wait_for
 from machine import Unit, forget_installed_files, plug, run, set_control, unplug
+from website import Client
 
 CONFIG = Path("/etc/camstat/camstat.conf")
 WATCHDOG = 30
@@ -170,6 +171,25 @@ def test_an_instance_serves_a_second_camera(heard):
     configure('name = "yard";', CONFIG.with_stem("yard"), "/dev/video1")
     Unit("camstat@yard").do("start")
     assert fresh_summary(heard, "yard")["run"] != fresh_summary(heard, "first")["run"]
+
+
+def test_the_page_sets_a_camera_up_inside_the_sandbox(heard):
+    shutil.copy("tests/service/edited.conf", CONFIG.parent)
+    CONFIG.with_name("http.pass").write_text("sesame")
+    unit, client = Unit("camstat@edited"), Client(9464, "sesame")
+    unit.do("start")
+    fresh_summary(heard, "edited")
+    assert client.save(Path("tests/service/edits.conf").read_text()).status == 200
+    heard.wait_text("camstat/edited/state/lit", "ON")
+    for zone, name in ("left", "dim"), ("right", "bright"):
+        assert client.ask("teach", zone=zone, **{"class": name}).status == 200
+    heard.wait_text("camstat/edited/class/left", "dim")
+
+    unit.do("restart")
+    summary = fresh_summary(heard, "edited")
+    assert summary["classes"] == {"left": "dim", "right": "bright"} and "door" in summary["lines"]
+    assert "sides has 2 examples" in run("camstat", "teach", "-c", CONFIG.with_stem("edited"))
+    unit.do("stop")
 
 
 def test_the_sandbox_lets_gpus_in_and_other_devices_not():
