@@ -53,9 +53,9 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
     struct syntax_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
     const bool parsed = text && parse_text(&document->tree, text, &fault);
     free(text);
-    return parsed || error_set(error, EX_CONFIG, "%s:%d: %s",
-                               document->path ? document->path : "the text", fault.line,
-                               fault.cause);
+    return parsed ||
+           error_set(error, EX_CONFIG, "%s:%d: %s", document->path ? document->path : "the text",
+                     fault.line, fault.cause);
 }
 
 // Takes the next step of a path, in which "a.[2].b", "a[2].b" and "a.2.b" are the same.

@@ -13,8 +13,8 @@ struct config_origin {
     const char *path;                  // NULL for the built-in defaults
     const char *sets[CONFIG_MAX_SETS]; // "key=value"
     int set_count;
-    const char *source; // a path that replaces the source, or NULL
-    bool starts;        // a daemon is about to, so one that is running is another camera
+    const char *source;      // a path that replaces the source, or NULL
+    bool starts;             // a daemon is about to, so one that is running is another camera
     const struct edit *edit; // in place of the page's saved edits, or NULL
 };
 

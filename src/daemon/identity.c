@@ -206,5 +206,6 @@ void identity_visit_former(const struct identity *identity, const char *name,
 {
     char root[STORE_PATH_SIZE];
     store_find_root(root);
-    identity_list_former(identity, root, name, visit_store, &(struct store_visitor){visit, context});
+    identity_list_former(identity, root, name, visit_store,
+                         &(struct store_visitor){visit, context});
 }

@@ -105,7 +105,8 @@ static void *prepare(void *argument)
 static void conclude(const struct reload *reload, bool taken)
 {
     if (taken) {
-        log_info("reloaded the configuration%s", reload->edit ? ", with an edit from the page" : "");
+        log_info("reloaded the configuration%s",
+                 reload->edit ? ", with an edit from the page" : "");
     } else {
         log_error("keeping the old configuration: %s", reload->refusal.message);
     }

@@ -156,10 +156,10 @@ static json_t *doubts_json(const struct teaching *teaching)
     for (int age = 0; age < MAX_DOUBTS; age++) {
         if (doubts_get(teaching->doubts, age, &doubt) &&
             classifier_takes(&teaching->classifier, doubt.zone)) {
-            json_array_append_new(
-                doubts, json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone", doubt.zone,
-                                  "time", doubt.time, "reason", doubt.reason, "patch",
-                                  commands_patch_json(&doubt.patch)));
+            json_array_append_new(doubts,
+                                  json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone",
+                                            doubt.zone, "time", doubt.time, "reason", doubt.reason,
+                                            "patch", commands_patch_json(&doubt.patch)));
         }
     }
     return doubts;
@@ -173,7 +173,8 @@ static bool list(struct teaching *teaching, struct error *error)
     }
     json_t *classes = json_array();
     listing->classifier = &teaching->classifier;
-    for (listing->class = 0; listing->class < teaching->classifier.classes.count; listing->class ++) {
+    for (listing->class = 0; listing->class < teaching->classifier.classes.count;
+         listing->class ++) {
         const json_t *from =
             json_object_get(teaching->from, teaching->classifier.classes.items[listing->class]);
         listing->count = 0;
@@ -207,7 +208,8 @@ json_t *teaching_answer(struct daemon_context *context, const struct instance *r
     static const struct {
         const char *name;
         bool (*run)(struct teaching *teaching, struct error *error);
-    } commands[] = {{"teach", teach}, {"dismiss", dismiss}, {"examples", list}, {"relabel", relabel}};
+    } commands[] = {
+        {"teach", teach}, {"dismiss", dismiss}, {"examples", list}, {"relabel", relabel}};
 
     size_t i = 0;
     while (i < COUNT_OF(commands) && strcmp(commands[i].name, name) != 0) {

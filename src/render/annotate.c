@@ -31,8 +31,7 @@ static const struct {
     [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
     [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
     [MOTION] = {"motion", {0xff5c26, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
-    [LINES] = {"lines", {0xfff04d, 2}},
-    [LEGEND] = {"legend", {GREY, 1}},
+    [LINES] = {"lines", {0xfff04d, 2}},         [LEGEND] = {"legend", {GREY, 1}},
 };
 
 // A detection. The angle is NAN if it has none.
@@ -79,8 +78,8 @@ unsigned overlay_find(const char *name, size_t length)
 static void size_canvas(struct annotator *annotator, bool full)
 {
     struct canvas *canvas = &annotator->canvas;
-    annotator->reduction = divide_up(MAX(annotator->width, annotator->height),
-                                     full ? FULL_SIDE : annotator->max_side);
+    annotator->reduction =
+        divide_up(MAX(annotator->width, annotator->height), full ? FULL_SIDE : annotator->max_side);
     canvas->width = divide_up(annotator->width, annotator->reduction);
     canvas->height = divide_up(annotator->height, annotator->reduction);
     canvas->zoom = MAX((MIN(canvas->width, 2 * canvas->height) + 200) / 640, 1);

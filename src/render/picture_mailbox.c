@@ -8,7 +8,10 @@
 void picture_mailbox_init(struct picture_mailbox *mailbox, int max_side, double least_gap,
                           double longest_gap)
 {
-    *mailbox = (struct picture_mailbox){.max_side = max_side, .least_gap = least_gap, .longest_gap = longest_gap, .taken_at = -DBL_MAX,
+    *mailbox = (struct picture_mailbox){.max_side = max_side,
+                                        .least_gap = least_gap,
+                                        .longest_gap = longest_gap,
+                                        .taken_at = -DBL_MAX,
                                         .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -24,7 +27,8 @@ bool picture_mailbox_plan(struct picture_mailbox *mailbox, const struct schema *
 {
     pthread_mutex_lock(&mailbox->lock);
     picture_mailbox_free(mailbox);
-    mailbox->annotator = annotator_open(schema, width, height, mailbox->max_side, mailbox->detailed, error);
+    mailbox->annotator =
+        annotator_open(schema, width, height, mailbox->max_side, mailbox->detailed, error);
     pthread_mutex_unlock(&mailbox->lock);
     return mailbox->annotator != NULL;
 }

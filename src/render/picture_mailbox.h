@@ -9,7 +9,7 @@
 
 struct picture_mailbox {
     int max_side;
-    bool detailed; // as for annotator_open(); it may be set before the plan
+    bool detailed;                 // as for annotator_open(); it may be set before the plan
     double least_gap, longest_gap; // seconds between frames taken; the longest may be INFINITY
     atomic_bool wanted;            // any thread may set it
     double taken_at;               // the frame loop's own

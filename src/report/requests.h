@@ -17,7 +17,10 @@ struct requests {
     json_t *slots[REQUESTS_KEPT];       // each ticket's request, and then its reply
 };
 
-#define REQUESTS_EMPTY {-1, .lock = PTHREAD_MUTEX_INITIALIZER, .added = PTHREAD_COND_INITIALIZER}
+#define REQUESTS_EMPTY                                                                             \
+    {                                                                                              \
+        -1, .lock = PTHREAD_MUTEX_INITIALIZER, .added = PTHREAD_COND_INITIALIZER                   \
+    }
 
 // Takes the request over. Returns its ticket, or 0 if too many are waiting.
 uint64_t requests_add(struct requests *requests, json_t *request);

@@ -17,8 +17,8 @@ bool http_address_is_loopback(const union http_address *address);
 // Whether a Host header names this machine's loopback, on any port, as through a tunnel. Another
 // name means that a web site has pointed its own at 127.0.0.1, to read the picture.
 bool http_host_is_loopback(const char *header);
-// Whether a request is not from another site's page, by the headers Sec-Fetch-Site, Origin and Host.
-// Each may be NULL.
+// Whether a request is not from another site's page, by the headers Sec-Fetch-Site, Origin and
+// Host. Each may be NULL.
 bool http_is_own_page(const char *site, const char *origin, const char *host);
 // Takes a time that depends only on the length of the guess.
 bool http_password_matches(const char *password, const char *guess);

@@ -84,9 +84,9 @@ static void answer_picture(struct http *http, struct http_request *request)
 {
     unsigned overlays = 0;
     if (!read_overlays(request, &overlays)) {
-        http_reply_text(
-            request, MHD_HTTP_BAD_REQUEST,
-            "`show` is a list of edges, blobs, keypoints, objects, motion, lines, zones, legend.\n");
+        http_reply_text(request, MHD_HTTP_BAD_REQUEST,
+                        "`show` is a list of edges, blobs, keypoints, objects, motion, lines, "
+                        "zones, legend.\n");
     } else if (!http->latest.camera_online) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {
@@ -174,8 +174,9 @@ static const struct route {
     const char *path;
     void (*answer)(struct http *http, struct http_request *request);
 } routes[] = {
-    {"/metrics", answer_metrics},    {"/healthz", answer_health},     {"/picture.jpg", answer_picture},
-    {"/schema.json", answer_schema}, {"/update.json", answer_update},
+    {"/metrics", answer_metrics},     {"/healthz", answer_health},
+    {"/picture.jpg", answer_picture}, {"/schema.json", answer_schema},
+    {"/update.json", answer_update},
 };
 
 static void answer(void *sink, struct http_request *request)

@@ -43,7 +43,9 @@ def site(tmp_path_factory):
     """For requests that must change nothing."""
     folder = tmp_path_factory.mktemp("site")
     (folder / "metrics.pass").write_text("numbers")
-    config = configure(folder, zones("fixed") + 'http = { metrics_password_file = "metrics.pass"; };')
+    config = configure(
+        folder, zones("fixed") + 'http = { metrics_password_file = "metrics.pass"; };'
+    )
     with EditableWebsite(folder, *CAMERA, *config) as site:
         assert site.save(zones("drawn") + CLASSIFIER).status == 200
         site.wait_frames(2)
@@ -276,7 +278,9 @@ def test_a_kill_in_the_middle_of_a_save_leaves_one_whole_file(tmp_path, step, ke
     site = EditableWebsite(tmp_path, *arguments, wrapper=slow).__enter__()
     with ThreadPoolExecutor() as pool:
         saving = pool.submit(site.save, zones("new"))
-        wait_for(lambda: len(re.findall(r"(fsync|rename\w*)\(", calls.read_text())) >= step, "the step")
+        wait_for(
+            lambda: len(re.findall(r"(fsync|rename\w*)\(", calls.read_text())) >= step, "the step"
+        )
         assert site.daemon.stop(signal.SIGKILL) == -signal.SIGKILL
         assert isinstance(saving.exception(), ConnectionError)
     with EditableWebsite(tmp_path, *arguments) as site:
@@ -315,7 +319,9 @@ def test_doubts_are_few_and_kept_only_while_editing_is_on(tmp_path):
             show(yard(name), 3)
             assert ask("teach", **{"class": name}).status == 200
         site.daemon.wait_log("now has 2 examples")
-        wait_for(lambda: show(yard(light=0.2)) or len(ask("examples").json["doubts"]) == 24, "doubts")
+        wait_for(
+            lambda: show(yard(light=0.2)) or len(ask("examples").json["doubts"]) == 24, "doubts"
+        )
         doubt = ask("examples").json["doubts"][0]
         assert ask("dismiss", doubt=doubt["id"]).status == 200
         assert ask("teach", doubt=doubt["id"], **{"class": "shut"}).status == 409

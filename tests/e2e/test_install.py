@@ -94,7 +94,9 @@ def test_with_no_camera_the_demo_opens_a_street_for_editing():
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as demo:
         try:
             address = next(line.strip() for line in demo.stdout if "http://" in line)
-            password, port = re.fullmatch(r"http://demo:(\w+)@127\.0\.0\.1:(\d+)/", address).groups()
+            password, port = re.fullmatch(
+                r"http://demo:(\w+)@127\.0\.0\.1:(\d+)/", address
+            ).groups()
             client = http.client.HTTPConnection("127.0.0.1", port)
             client.request("GET", "/schema.json", headers=credentials(password))
             assert json.load(client.getresponse())["editable"]

@@ -34,7 +34,9 @@ class Client:
         self.port = port
         self.headers = credentials(password) if password else {}
 
-    def get(self, path: str, method: str = "GET", body: bytes | None = None, **headers: str) -> Answer:
+    def get(
+        self, path: str, method: str = "GET", body: bytes | None = None, **headers: str
+    ) -> Answer:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         try:
             connection.request(method, path, body, self.headers | headers)
@@ -45,7 +47,9 @@ class Client:
 
     def ask(self, command: str, headers: dict[str, str] | None = None, **details: Any) -> Answer:
         body = json.dumps({"command": command, **details}).encode()
-        return self.get("/edit", "POST", body, **{"Content-Type": "application/json"} | (headers or {}))
+        return self.get(
+            "/edit", "POST", body, **{"Content-Type": "application/json"} | (headers or {})
+        )
 
     @property
     def setup(self) -> Json:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,7 @@ return isOnTop(element.getBoundingClientRect()) ? element.getBoundingClientRect(
 
 
 def start_chromium() -> Any:
-    options = webdriver.ChromeOptions()
+    options: Any = webdriver.ChromeOptions()
     for flag in (
         "--headless=new",
         "--no-sandbox",
@@ -55,7 +54,7 @@ def start_chromium() -> Any:
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
 
 
 class Page:
@@ -114,19 +113,21 @@ class Page:
 
     def place(self, selector: str, point: Point = (0.5, 0.5)) -> dict[str, float]:
         """In the window, of a point in 0..1 of an element."""
-        box = wait_for(lambda: self.run(FIND_BOX, selector), selector)
+        box: Any = wait_for(lambda: self.run(FIND_BOX, selector), selector)
         return {"x": box["x"] + point[0] * box["width"], "y": box["y"] + point[1] * box["height"]}
 
     def point(self, step: str, *places: dict[str, float]) -> None:
         """`step` is press, move or release. A mouse has only one place."""
         if self.touch:
             kind = {"press": "touchStart", "move": "touchMove", "release": "touchEnd"}[step]
-            fingers = [{"id": i, **place} for i, place in enumerate(places)]
+            fingers: list[dict[str, float]] = [{"id": i, **place} for i, place in enumerate(places)]
             points = [] if step == "release" else fingers
             self.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
         else:
             kind = {"press": "mousePressed", "move": "mouseMoved", "release": "mouseReleased"}[step]
-            self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **places[0])
+            self.send(
+                "Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **places[0]
+            )
 
     def tap(self, selector: str, point: Point = (0.5, 0.5)) -> None:
         place = self.place(selector, point)

@@ -141,7 +141,7 @@ def test_from_nothing_to_a_working_sensor(browser, tmp_path, street, subscriber,
         Player(site.daemon, street[TAKEN])
         site.__enter__().wait_healthy()
         page = Page(browser, site.url, *screen)
-        page.wait_text("#zones .pill", "taken")
+        page.wait_text(".zones .pill", "taken")
         page.wait_text("[data-state=crowded]", "on")
         assert site.setup == setup and site.daemon.wait_summaries()[-1]["lines"] == totals
         assert page.text("#panel .totals") == "{in} in{out} out".format(**totals["line_1"])
@@ -242,7 +242,9 @@ def test_examples_are_reviewed_and_doubts_labelled(browser, tmp_path):
         page.type("#first", "open")
         page.type("#second", "shut\n")
         page.wait_saved()
-        for seed, (shows, name) in enumerate([("shut", "shut"), ("open", "open"), ("open", "shut")]):
+        for seed, (shows, name) in enumerate(
+            [("shut", "shut"), ("open", "open"), ("open", "shut")]
+        ):
             show(site, player, [ppm(yard(shows, seed=seed))])
             teach(page, name)
         examples = site.daemon.state / "yard/examples/zone_1"
@@ -271,7 +273,9 @@ def test_examples_are_reviewed_and_doubts_labelled(browser, tmp_path):
 
 def test_two_browsers_keep_or_tell_of_each_others_changes(browser, tmp_path):
     with EditableWebsite(tmp_path, *QUICK_PATTERN) as site, start_chromium() as second_browser:
-        site.save('zones = ({ name = "bay"; polygon = ((.1, .1), (.3, .1), (.3, .5), (.1, .5)); });')
+        site.save(
+            'zones = ({ name = "bay"; polygon = ((.1, .1), (.3, .1), (.3, .5), (.1, .5)); });'
+        )
         first, second = Page(browser, site.url), Page(second_browser, site.url)
         # A hidden tab does not follow the daemon, so the second saves on an old revision.
         second.run("Object.defineProperty(document, 'hidden', { value: true })")
@@ -338,7 +342,9 @@ def test_two_hundred_zones_leave_the_picture_to_be_seen_on_a_phone(browser, tmp_
         page = Page(browser, site.url, 390, 844)
         tint = "return document.querySelector(arguments[0]).style.getPropertyValue('--tint')"
         tints = [f"#shapes [data-zone={name}]" for name in ("b162", "b116")]
-        wait_for(lambda: len({page.run(tint, it) for it in tints} - {"var(--unknown)"}) == 2, "tints")
+        wait_for(
+            lambda: len({page.run(tint, it) for it in tints} - {"var(--unknown)"}) == 2, "tints"
+        )
         page.screenshot("390-many")
         assert page.count(".zone") == 200 and page.count(".tag") == 0
         assert page.run("return document.documentElement.scrollWidth") <= 390

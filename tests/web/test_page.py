@@ -100,7 +100,7 @@ def test_a_name_is_refused_or_stays_text(browser, tmp_path, name):
     quoted = '"' + name.replace('"', '\\"') + '"'
     for setting, selector, label in (
         (f"name={quoted}", "#camera", "camera"),
-        (f"zones=({{ name = {quoted}; }})", "#zones b", "zone"),
+        (f"zones=({{ name = {quoted}; }})", ".zones b", "zone"),
     ):
         checked = camstat("check", *SMALL_PATTERN[1:], *sets(setting), expect=None)
         if checked.code != 0:

@@ -1,5 +1,5 @@
-// The latest patches that a classifier was unsure of, for the user to label. They are kept in memory
-// only. Any thread may use them.
+// The latest patches that a classifier was unsure of, for the user to label. They are kept in
+// memory only. Any thread may use them.
 #pragma once
 
 #include "base/option.h"

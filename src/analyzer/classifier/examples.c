@@ -53,7 +53,7 @@ static int is_example(const struct dirent *entry)
 }
 
 int examples_list(const struct classifier_settings *classifier, int class,
-                      void (*visit)(void *context, const char *name), void *context)
+                  void (*visit)(void *context, const char *name), void *context)
 {
     char path[PATH_MAX];
     examples_path(classifier, class, "", path);

@@ -38,7 +38,8 @@ void examples_path(const struct classifier_settings *classifier, int class, cons
 bool examples_check_format(const struct classifier_settings *classifier, struct error *error);
 // Whether a file of this name in a class's folder is an example.
 bool examples_allow_name(const char *name);
-// Gives each file's name to `visit`, which may be NULL, in order. Returns how many there are, or -1.
+// Gives each file's name to `visit`, which may be NULL, in order. Returns how many there are, or
+// -1.
 int examples_list(const struct classifier_settings *classifier, int class,
                   void (*visit)(void *context, const char *name), void *context);
 // How many files there are, damaged ones included.

@@ -111,14 +111,15 @@ static bool write_draft(const struct draft *draft, struct error *error)
                        .format = PNG_FORMAT_RGB};
     uint8_t bytes[2 * sizeof(struct zone_patch)];
     png_alloc_size_t size = sizeof bytes;
-    if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->example->patch->pixels, 0, NULL)) {
+    if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->example->patch->pixels, 0,
+                                   NULL)) {
         return error_no_memory(error);
     }
     char folder[PATH_MAX], path[PATH_MAX];
     examples_path(draft->classifier, draft->example->class, "", folder);
     hidden_path(draft, path);
     return keep_make_folder(draft->classifier, folder) ? write_file(path, bytes, size, error)
-                                              : refuse_write(folder, error);
+                                                       : refuse_write(folder, error);
 }
 
 static bool check_room(const struct classifier_settings *classifier, const struct draft *drafts,
@@ -166,8 +167,8 @@ static void sync_examples(const struct classifier_settings *classifier)
 }
 
 // Gives the drafts their names, or else removes them.
-static struct keep_tally settle_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
-                          int count, bool kept)
+static struct keep_tally settle_drafts(const struct classifier_settings *classifier,
+                                       const struct draft *drafts, int count, bool kept)
 {
     act_as_owner(classifier->examples);
     sync_examples(classifier);

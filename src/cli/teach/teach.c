@@ -51,7 +51,8 @@ static bool name_examples(const struct lessons *lessons, struct new_example *exa
 {
     for (int i = 0; i < lessons->count; i++) {
         const struct lesson *lesson = &lessons->items[i];
-        examples[i] = (struct new_example){lesson->classifier, lesson->class, .patch = &lesson->patch};
+        examples[i] =
+            (struct new_example){lesson->classifier, lesson->class, .patch = &lesson->patch};
         keep_name(&examples[i], lesson->picture, lessons->config->schema.zones[lesson->zone].name);
         for (int earlier = 0; earlier < i; earlier++) {
             if (examples[earlier].class != lesson->class &&

@@ -5,6 +5,7 @@ import { button, card, confirm, hint, statePill } from "./controls.js";
 import { lineTotals } from "./details.js";
 import { h } from "./dom.js";
 import { startDrawing } from "./editing.js";
+import { classifierOf } from "./references.js";
 import { ruleRow } from "./rule.js";
 import { select, state } from "./state.js";
 import { classTint, latest, numberAt, zoneAnswer } from "./values.js";
@@ -52,9 +53,17 @@ function healthCard() {
 
 function zoneButton({ name }) {
   const { text, tint } = zoneAnswer(name);
-  const more = { "data-zone": name, style: { "--tint": tint }, onclick: () => select("zones", name) };
+  const more = {
+    "data-zone": name,
+    style: { "--tint": tint },
+    onclick: () => select("zones", name),
+  };
   if (state.setup.zones.length > MANY_ZONES) {
-    return h("button", { class: "chip", title: text, "aria-label": `${name} ${text}`, ...more }, name);
+    return h(
+      "button",
+      { class: "chip", title: text, "aria-label": `${name} ${text}`, ...more },
+      name,
+    );
   }
   const answer = text && h("span", { class: "pill tinted" }, text);
   return h("button", { class: "item", ...more }, h("span", {}, h("b", {}, name)), answer);
@@ -69,8 +78,23 @@ function tally({ name, classes }) {
     const shown = index < classes.length || count(word) > 0;
     return shown && h("span", { class: "pill tinted", style }, h("b", {}, count(word)), ` ${word}`);
   };
-  const shared = words.reduce((sum, word) => sum + count(word), 0) > 1;
-  return shared && h("div", { class: "row tally" }, h("h3", {}, name), words.map(pill));
+  return h("span", { class: "row" }, words.map(pill));
+}
+
+// Zones that share a classifier have a card of their own.
+function zoneCards() {
+  const { zones, classifiers } = state.setup;
+  const layout = zones.length > MANY_ZONES ? "chips" : "items";
+  const list = (members) => h("div", { class: `zones ${layout}` }, members.map(zoneButton));
+  const judges = zones.map(({ name }) => classifierOf(state.setup, name));
+  const groups = classifiers
+    .map((classifier) => [classifier, zones.filter((_, i) => judges[i] === classifier)])
+    .filter(([, members]) => members.length > 1);
+  const others = zones.filter((zone) => !groups.some(([, members]) => members.includes(zone)));
+  return [
+    others.length > 0 && card("Zones", false, list(others)),
+    groups.map(([classifier, members]) => card(classifier.name, tally(classifier), list(members))),
+  ];
 }
 
 function lineRow({ name }) {
@@ -80,7 +104,13 @@ function lineRow({ name }) {
 
 function welcomeCard() {
   const step = (heading, text, verb, kind) =>
-    h("div", { class: "step" }, h("h3", {}, heading), hint(text), button(verb, () => startDrawing(kind)));
+    h(
+      "div",
+      { class: "step" },
+      h("h3", {}, heading),
+      hint(text),
+      button(verb, () => startDrawing(kind)),
+    );
   return card(
     "What should this camera tell you?",
     false,
@@ -90,27 +120,25 @@ function welcomeCard() {
       "Draw a zone",
       "zone",
     ),
-    step("How many went by?", "Draw a line across the way, to count each direction.", "Draw a line", "line"),
+    step(
+      "How many went by?",
+      "Draw a line across the way, to count each direction.",
+      "Draw a line",
+      "line",
+    ),
   );
 }
 
 export function answersPanel() {
-  const { zones, lines, classifiers, rules } = state.setup;
+  const { zones, lines, rules } = state.setup;
   const motion =
     latest().has("states.motion") &&
     !rules.some(({ name }) => name === "motion") &&
     h("div", { class: "item" }, h("span", {}, h("b", {}, "motion")), statePill("motion"));
-  const layout = zones.length > MANY_ZONES ? "chips" : "items";
   return [
     healthCard(),
     zones.length + lines.length + rules.length === 0 && welcomeCard(),
-    zones.length > 0 &&
-      card(
-        "Zones",
-        false,
-        classifiers.map(tally),
-        h("div", { id: "zones", class: layout }, zones.map(zoneButton)),
-      ),
+    zoneCards(),
     lines.length > 0 && card("Lines", false, h("div", { class: "items" }, lines.map(lineRow))),
     (motion || rules.length > 0) &&
       card("States", false, h("div", { class: "items" }, rules.map(ruleRow), motion)),

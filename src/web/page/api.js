@@ -20,7 +20,10 @@ export async function ask(command, details) {
 export function report(error) {
   const lost = error instanceof TypeError; // as fetch() says it
   const text = lost ? "The daemon did not answer." : error.message.trim();
-  notify(text.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1)), "bad");
+  notify(
+    text.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1)),
+    "bad",
+  );
 }
 
 // Asks, and tells the user how it went.

@@ -101,7 +101,11 @@ function teachingCard(zone, classifier) {
       ],
     ),
     state.schema.editable && [
-      h("fieldset", { class: "classes", disabled: !ready || state.paused }, classifier.classes.map(teacher)),
+      h(
+        "fieldset",
+        { class: "classes", disabled: !ready || state.paused },
+        classifier.classes.map(teacher),
+      ),
       hint(advice(classifier.classes)),
     ],
     h(

@@ -7,7 +7,8 @@ import { change, isFixed } from "./setup.js";
 import { redraw, select, set, state } from "./state.js";
 import { numberAt } from "./values.js";
 
-export const button = (text, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, text);
+export const button = (text, onclick, more = {}) =>
+  h("button", { type: "button", onclick, ...more }, text);
 
 export const toggle = (text, pressed, onclick, more = {}) =>
   button(text, onclick, { "aria-pressed": pressed, ...more });
@@ -89,11 +90,13 @@ export function deleteButton(list, item) {
 
 export function resetButton(name) {
   const reset = () => command("reset", { names: [name] }, "The totals start again from zero");
-  const ask = () => confirm(`Reset the totals of ${name}?`, "They start again from zero.", "Reset", reset);
+  const ask = () =>
+    confirm(`Reset the totals of ${name}?`, "They start again from zero.", "Reset", reset);
   return state.schema.editable && button("Reset totals", ask, { id: "reset" });
 }
 
-export const backButton = () => button("‹ Back", () => select(null), { id: "back", class: "quiet" });
+export const backButton = () =>
+  button("‹ Back", () => select(null), { id: "back", class: "quiet" });
 
 export const fixedNote = (list, item) =>
   isFixed(list, item) && hint("This is in the configuration file, so change it there.");

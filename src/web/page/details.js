@@ -66,7 +66,9 @@ export function lineTotals(name) {
 
 export function linePanel(line) {
   const flip = () =>
-    change((setup) => Object.assign(locate(setup, "lines", line), { from: line.to, to: line.from }));
+    change((setup) =>
+      Object.assign(locate(setup, "lines", line), { from: line.to, to: line.from }),
+    );
   return [
     headCard("lines", line, button("Swap in and out", flip, { id: "flip" })),
     card(

@@ -51,7 +51,12 @@ function review(patch, caption, current, relabel, [verb, discard]) {
     action();
   };
   const choice = ({ name }, index) =>
-    name !== current && classButton(name, index, then(() => relabel(name)));
+    name !== current &&
+    classButton(
+      name,
+      index,
+      then(() => relabel(name)),
+    );
   const { classes } = state.form.examples;
   const dialog = () => [
     h("div", { class: "large" }, thumbnail(patch)),
@@ -83,7 +88,8 @@ function doubtButton({ id, zone, time, reason, patch }) {
   const when = new Date(time * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
   const dismiss = () => command("dismiss", { zone, doubt: id }, "Dismissed").then(fetchExamples);
   const label = (name) => teach(zone, name, { doubt: id });
-  const open = () => review(patch, `${zone}, ${when}: ${reason}.`, null, label, ["Dismiss", dismiss]);
+  const open = () =>
+    review(patch, `${zone}, ${when}: ${reason}.`, null, label, ["Dismiss", dismiss]);
   return button(thumbnail(patch), open, { title: when, "aria-label": `Unsure at ${when}` });
 }
 
@@ -106,8 +112,17 @@ export function examplesCards(zone) {
     h(
       "div",
       { class: "examples", "data-class": group.name, style: { "--tint": classTint(index) } },
-      h("div", { class: "row" }, h("h3", {}, group.name, h("small", {}, group.count)), pager(group)),
-      h("div", { class: "thumbnails" }, group.items.map((item) => exampleButton(zone, group, item))),
+      h(
+        "div",
+        { class: "row" },
+        h("h3", {}, group.name, h("small", {}, group.count)),
+        pager(group),
+      ),
+      h(
+        "div",
+        { class: "thumbnails" },
+        group.items.map((item) => exampleButton(zone, group, item)),
+      ),
     );
   return [
     doubts.length > 0 &&

@@ -37,6 +37,7 @@ export function exportFooter() {
     "footer",
     { class: unsaved ? "row unsaved" : "row" },
     readOnly && hint(text),
-    exported() && button("Export configuration", open, { id: "export", class: unsaved ? "primary" : "quiet" }),
+    exported() &&
+      button("Export configuration", open, { id: "export", class: unsaved ? "primary" : "quiet" }),
   );
 }

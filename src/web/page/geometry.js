@@ -2,16 +2,24 @@
 
 import { clamp } from "./viewport.js";
 
-const FRAME = [[0, 0], [1, 0], [1, 1], [0, 1]];
+const FRAME = [
+  [0, 0],
+  [1, 0],
+  [1, 1],
+  [0, 1],
+];
 
 export const tidy = (point) => point.map((value) => Number(clamp(value, 0, 1).toFixed(4)));
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-export const between = (a, b, part = 0.5) => a.map((value, axis) => value + part * (b[axis] - value));
+export const between = (a, b, part = 0.5) =>
+  a.map((value, axis) => value + part * (b[axis] - value));
 export const rectangle = (a, b) => [a, [b[0], a[1]], b, [a[0], b[1]]];
 export const sides = (ring) => ring.map((point, i) => [point, ring[(i + 1) % ring.length]]);
 
 export function ringsOf(list, item) {
-  return list === "lines" ? [[item.from, item.to]] : [item.polygon ?? FRAME, ...(item.exclude ?? [])];
+  return list === "lines"
+    ? [[item.from, item.to]]
+    : [item.polygon ?? FRAME, ...(item.exclude ?? [])];
 }
 
 export function setRings(list, item, [first, ...rest]) {

@@ -57,10 +57,15 @@ export function measurementsPanel() {
   };
   const options = [["", "Whole frame"], ...names.map((name) => [name, name])];
   return [
-    card("On the picture", false, h("div", { id: "layers", class: "row" }, layers.map(layerToggle))),
+    card(
+      "On the picture",
+      false,
+      h("div", { id: "layers", class: "row" }, layers.map(layerToggle)),
+    ),
     valuesCard(
       region,
-      names.length > 0 && chooser("region", options, region ?? "", choose, { "aria-label": "Region" }),
+      names.length > 0 &&
+        chooser("region", options, region ?? "", choose, { "aria-label": "Region" }),
     ),
   ];
 }

@@ -50,14 +50,16 @@ function panel() {
   if (selected("lines")) return ["line", linePanel(selected("lines"))];
   const { rule, seen } = state.form;
   if (rule && (!seen || find("rules", seen.name))) return ["rule", rulePanel()];
-  const tab = ([id, text]) => toggle(text, state.tab === id, () => set({ tab: id, selection: null }), { id });
+  const tab = ([id, text]) =>
+    toggle(text, state.tab === id, () => set({ tab: id, selection: null }), { id });
   const tabs = h("nav", { class: "tabs" }, Object.entries(TABS).map(tab));
   return [state.tab, [tabs, state.tab === "answers" ? answersPanel() : measurementsPanel()]];
 }
 
 function notice() {
   const { text, kind } = state.notice;
-  const dismiss = kind === "bad" && button("Dismiss", () => set({ notice: null }), { class: "quiet" });
+  const dismiss =
+    kind === "bad" && button("Dismiss", () => set({ notice: null }), { class: "quiet" });
   return h("p", { class: kind }, h("span", {}, text), dismiss);
 }
 
@@ -87,7 +89,9 @@ function draw() {
 
 byId("dialog").oncancel = closeDialog;
 addEventListener("redraw", draw);
-addEventListener("selection", () => scrollTo({ top: Math.min(scrollY, byId("header").offsetHeight) }));
+addEventListener("selection", () =>
+  scrollTo({ top: Math.min(scrollY, byId("header").offsetHeight) }),
+);
 listenForGestures();
 startFeed();
 redraw();

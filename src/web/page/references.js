@@ -7,6 +7,7 @@ const PATHS = { zones: "zones", lines: "lines", classifiers: "classifiers", rule
 const own = (setup, list) => setup[list].filter((item) => !isFixed(list, item, setup));
 
 function matches(pattern, name) {
+  if (!/[*?[]/.test(pattern)) return pattern === name;
   const source = pattern.replace(/[.+^${}()|\\]/g, "\\$&").replace(/\[!/g, "[^");
   return new RegExp(`^${source.replaceAll("*", ".*").replaceAll("?", ".")}$`).test(name);
 }
@@ -19,7 +20,8 @@ function renamedIn(rule, list, from, to) {
   const copy = { ...rule };
   const start = `${PATHS[list]}.${from}.`;
   for (const key of ["value", "above", "below"]) {
-    if (rule[key]?.startsWith?.(start)) copy[key] = rule[key].replace(start, `${PATHS[list]}.${to}.`);
+    if (rule[key]?.startsWith?.(start))
+      copy[key] = rule[key].replace(start, `${PATHS[list]}.${to}.`);
   }
   if (list === "zones" && rule.zone === from) copy.zone = to;
   for (const key of list === "rules" ? ["all", "any", "none"] : []) {

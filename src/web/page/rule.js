@@ -93,7 +93,12 @@ function levelChart(rule, value, locked) {
   const on = { class: "on", x: 0, width: 1, y: side === "above" ? 0 : y };
   return h(
     "div",
-    { id: "chart", class: locked ? "" : "draggable", "data-metric": value.metric, ...(locked || dragging) },
+    {
+      id: "chart",
+      class: locked ? "" : "draggable",
+      "data-metric": value.metric,
+      ...(locked || dragging),
+    },
     curve(value, [low, high], h("rect", { ...on, height: side === "above" ? y : 1 - y })),
     h("div", { id: "bar", style: { top: `${100 * y}%` } }, h("b", {}, `${side} ${rule[side]}`)),
     h("small", {}, `${spanText()} · now ${format(value.number, value.whole)} ${value.unit}`),
@@ -120,14 +125,19 @@ function valueCondition(rule, locked) {
   const number = { type: "number", step: "any", required: true, "aria-label": "Level" };
   const zone = state.schema.setup.zones[value.zone]?.name;
   return [
-    labelled(zone ? `On when, in ${zone},` : "On when", chooser("value", options, rule.value, choose)),
+    labelled(
+      zone ? `On when, in ${zone},` : "On when",
+      chooser("value", options, rule.value, choose),
+    ),
     h(
       "div",
       { class: "row" },
       h(
         "span",
         { class: "tabs" },
-        ["above", "below"].map((id) => toggle(`is ${id}`, id === side, () => setSide(rule, id), { id })),
+        ["above", "below"].map((id) =>
+          toggle(`is ${id}`, id === side, () => setSide(rule, id), { id }),
+        ),
       ),
       field("level", rule[side], { ...number, oninput: typed }),
     ),
@@ -190,7 +200,11 @@ export function rulePanel() {
     save(name.trim());
   };
   const fields = [
-    rule.value ? valueCondition(rule, locked) : rule.zone ? classCondition(rule) : hint(describeRule(rule)),
+    rule.value
+      ? valueCondition(rule, locked)
+      : rule.zone
+        ? classCondition(rule)
+        : hint(describeRule(rule)),
     h(
       "div",
       { class: "row fields" },
@@ -201,7 +215,12 @@ export function rulePanel() {
     h(
       "label",
       { class: "row" },
-      h("input", { id: "totals", type: "checkbox", checked: Boolean(rule.totals), onchange: flipTotals }),
+      h("input", {
+        id: "totals",
+        type: "checkbox",
+        checked: Boolean(rule.totals),
+        onchange: flipTotals,
+      }),
       "Count how often, and for how long",
     ),
   ];

@@ -15,7 +15,8 @@ const SMALL = 1500;
 const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: TAG.font });
 const tagWidth = (text) => ruler.measureText(text).width + 2 * TAG.padding;
 
-const path = (places, closed = true) => (places.length ? `M${places.join("L")}${closed ? "Z" : ""}` : "");
+const path = (places, closed = true) =>
+  places.length ? `M${places.join("L")}${closed ? "Z" : ""}` : "";
 
 function placesOf(list, item) {
   const moved = state.preview?.list === list && state.preview.item.name === item.name;
@@ -34,7 +35,8 @@ function tag(text, [x, y], tint) {
   );
 }
 
-const isInView = ([low, high]) => [0, 1].every((axis) => high[axis] > 0 && low[axis] < view.size[axis]);
+const isInView = ([low, high]) =>
+  [0, 1].every((axis) => high[axis] > 0 && low[axis] < view.size[axis]);
 
 // The longest text that leaves most of the zone to be seen. The selected one's stands above it.
 function zoneTag(zone, outline, { text, tint }) {
@@ -80,7 +82,10 @@ function drawLine(line) {
     const barbs = [-1, 1].map((side) => [x - 7 * dx + 5 * side * dy, y - 7 * dy - 5 * side * dx]);
     const text = `${word} ${format(numberAt(`lines.${line.name}.${word}`), true)}`;
     const width = tagWidth(text);
-    const corner = [x + (dx * (width + 8) - width) / 2, y + (dy * (TAG.height + 8) - TAG.height) / 2];
+    const corner = [
+      x + (dx * (width + 8) - width) / 2,
+      y + (dy * (TAG.height + 8) - TAG.height) / 2,
+    ];
     const arrow = path([foot, [x, y]], false) + path([barbs[0], [x, y], barbs[1]], false);
     return { arrow, tag: isInView([foot, foot]) && tag(text, corner, "var(--line)") };
   });
@@ -91,13 +96,26 @@ function drawLine(line) {
     h("path", { class: "casing", d }),
     h("path", { d }),
   );
-  return [shape, h("g", {}, directions.map((direction) => direction.tag))];
+  return [
+    shape,
+    h(
+      "g",
+      {},
+      directions.map((direction) => direction.tag),
+    ),
+  ];
 }
 
 function drawHandle({ point, adds }, index) {
   const [cx, cy] = placeOf(point);
   const keys = adds ? {} : { tabindex: 0, "data-handle": index, "aria-label": "Corner" };
-  return h("circle", { class: adds ? "handle middle" : "handle", cx, cy, r: adds ? 3.5 : 5, ...keys });
+  return h("circle", {
+    class: adds ? "handle middle" : "handle",
+    cx,
+    cy,
+    r: adds ? 3.5 : 5,
+    ...keys,
+  });
 }
 
 function drawDraft({ kind, points, pointer }) {
@@ -112,8 +130,16 @@ export function shapes() {
   if (isMeasuring() && state.hiddenLayers.has("shapes")) return [];
   const drawn = [...state.setup.zones.map(drawZone), ...state.setup.lines.map(drawLine)];
   return [
-    h("g", {}, drawn.map(([shape]) => shape)),
-    h("g", {}, drawn.map(([, label]) => label)),
+    h(
+      "g",
+      {},
+      drawn.map(([shape]) => shape),
+    ),
+    h(
+      "g",
+      {},
+      drawn.map(([, label]) => label),
+    ),
     h("g", {}, movable() && handlesOf(movable()).map(drawHandle)),
     h("g", {}, state.tool && drawDraft(state.tool)),
   ];

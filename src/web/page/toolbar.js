@@ -25,7 +25,10 @@ function zoomButtons() {
     "span",
     { id: "zoom" },
     button("−", () => zoomBy(1 / 2), { id: "out", "aria-label": "Zoom out", disabled: whole }),
-    button(`${Number(view.zoom.toFixed(1))}×`, () => zoomBy(0), { title: "Show all", disabled: whole }),
+    button(`${Number(view.zoom.toFixed(1))}×`, () => zoomBy(0), {
+      title: "Show all",
+      disabled: whole,
+    }),
     button("+", () => zoomBy(2), { id: "in", "aria-label": "Zoom in" }),
   );
 }
@@ -42,7 +45,10 @@ export function toolbar() {
   return [
     button("+ Zone", () => startDrawing("zone"), { id: "draw-zone", class: "primary" }),
     button("+ Line", () => startDrawing("line"), { id: "draw-line", class: "primary" }),
-    toggle("Pause", state.paused, () => set({ paused: !state.paused }), { key: "pause", id: "pause" }),
+    toggle("Pause", state.paused, () => set({ paused: !state.paused }), {
+      key: "pause",
+      id: "pause",
+    }),
     zoomButtons(),
   ];
 }
