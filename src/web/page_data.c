@@ -32,7 +32,7 @@ json_t *page_data_schema(const struct sink_context *context, bool editable)
     }
     json_t *limits = json_pack("{si si si}", "points", POLYGON_MAX_POINTS, "exclusions",
                                ZONE_MAX_EXCLUSIONS, "name", OPTION_NAME_SIZE - 1);
-    return json_pack("{so sb si so so so}", "name", json_from_text(context->name), "editable",
+    return json_pack("{so sb si so so? so}", "name", json_from_text(context->name), "editable",
                      editable, "history", LATEST_HISTORY_SECONDS, "limits", limits, "setup",
                      json_deep_copy(context->setup), "values", values);
 }

@@ -120,7 +120,7 @@ class Page:
         """`step` is press, move or release. A mouse has only one place."""
         if self.touch:
             kind = {"press": "touchStart", "move": "touchMove", "release": "touchEnd"}[step]
-            fingers: list[dict[str, float]] = [{"id": i, **place} for i, place in enumerate(places)]
+            fingers = [place | {"id": i} for i, place in enumerate(places)]
             points = [] if step == "release" else fingers
             self.send("Input.dispatchTouchEvent", type=kind, touchPoints=points)
         else:

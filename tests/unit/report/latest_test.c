@@ -102,7 +102,7 @@ static void a_name_stays_text(void **state)
     (void)state;
     start("<é\"\\\n\xff>");
     assert_non_null(strstr(scrape(), "camstat_frames_total{camera=\"<é\\\"\\\\\\n\uFFFD>\"} 0\n"));
-    json_t *page = page_data_schema(&world.context);
+    json_t *page = page_data_schema(&world.context, false);
     assert_string_equal(json_string_value(json_object_get(page, "name")), "<é\"\\\n\uFFFD>");
     json_decref(page);
 }
