@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/trial.h"
+#include "config/printer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,23 +14,33 @@ enum { FLAG_SECONDS };
 // A smaller gain may be noise, and is not worth leaving a default for.
 #define WORTHWHILE 0.98
 
+// What has a work-group: each metric, and then all the filters as one.
+enum { STAGE_FILTERS = METRIC_COUNT, STAGE_COUNT };
+
 // All that tuning may change.
 struct choice {
     int kernels, storage, strip_width;
-    int work_groups[METRIC_COUNT][2];
+    int work_groups[STAGE_COUNT][2];
 };
 
 struct tuning {
     const struct config *config;
     struct clip clip;
     double seconds;
-    struct camera_settings settings; // the candidate's
+    struct camera_settings settings; // the candidate's, and at the end the best's
     uint64_t fingerprint;
     struct gpu_traits device;
     double configured_seconds;
     struct choice best;
     double best_seconds;
 };
+
+static void shape_filters(struct filter_chain *chain, const int work_group[2])
+{
+    for (int i = 0; i < chain->count; i++) {
+        memcpy(chain->items[i].work_group, work_group, sizeof chain->items[i].work_group);
+    }
+}
 
 static void apply(const struct choice *choice, struct pipeline_settings *settings)
 {
@@ -39,6 +50,10 @@ static void apply(const struct choice *choice, struct pipeline_settings *setting
     for (int m = 0; m < METRIC_COUNT; m++) {
         struct metric_common *common = (void *)metric_settings_at(&settings->metrics, m);
         memcpy(common->work_group, choice->work_groups[m], sizeof common->work_group);
+    }
+    shape_filters(&settings->plane.filters, choice->work_groups[STAGE_FILTERS]);
+    for (int z = 0; z < settings->zones.count; z++) {
+        shape_filters(&settings->zones.items[z].plane.filters, choice->work_groups[STAGE_FILTERS]);
     }
 }
 
@@ -106,8 +121,9 @@ static void try_strip_widths(struct tuning *tuning)
     }
 }
 
-static double stage_seconds(const struct stage_times *stages, const char *name)
+static double stage_seconds(const struct stage_times *stages, int stage)
 {
+    const char *name = stage == STAGE_FILTERS ? "filters" : metric_table[stage]->name;
     for (int i = 0; i < stages->count; i++) {
         if (strcmp(stages->names[i], name) == 0) {
             return stages->seconds[i];
@@ -116,32 +132,51 @@ static double stage_seconds(const struct stage_times *stages, const char *name)
     return INFINITY;
 }
 
-// Every metric tries each shape at once, and then each takes the one that suited it.
+// Every stage tries each shape at once, and then each takes the one that suited it.
 static void try_work_groups(struct tuning *tuning)
 {
     static const int shapes[][2] = {{8, 8}, {16, 4}, {16, 8}, {32, 4}, {16, 16}, {32, 8}, {32, 16}};
     struct choice choice = tuning->best;
     struct choice winners = choice;
-    double top_speed[METRIC_COUNT] = {0};
+    double top_speed[STAGE_COUNT] = {0};
     for (size_t s = 0; s < COUNT_OF(shapes); s++) {
         if ((size_t)shapes[s][0] * shapes[s][1] > tuning->device.max_group) {
             break;
         }
-        for (int m = 0; m < METRIC_COUNT; m++) {
-            memcpy(choice.work_groups[m], shapes[s], sizeof shapes[s]);
+        for (int stage = 0; stage < STAGE_COUNT; stage++) {
+            memcpy(choice.work_groups[stage], shapes[s], sizeof shapes[s]);
         }
         char title[64];
         snprintf(title, sizeof title, "work-groups of %d x %d", shapes[s][0], shapes[s][1]);
         const struct stage_times stages = try_choice(tuning, &choice, title);
-        for (int m = 0; m < METRIC_COUNT; m++) {
-            const double speed = 1 / stage_seconds(&stages, metric_table[m]->name);
-            if (speed > top_speed[m]) {
-                top_speed[m] = speed;
-                memcpy(winners.work_groups[m], shapes[s], sizeof shapes[s]);
+        for (int stage = 0; stage < STAGE_COUNT; stage++) {
+            const double speed = 1 / stage_seconds(&stages, stage);
+            if (speed > top_speed[stage]) {
+                top_speed[stage] = speed;
+                memcpy(winners.work_groups[stage], shapes[s], sizeof shapes[s]);
             }
         }
     }
-    try_choice(tuning, &winners, "each metric's own winner");
+    try_choice(tuning, &winners, "each stage's own winner");
+}
+
+// A list cannot be merged, so the whole chain is printed.
+static void print_filters(const struct pipeline_settings *settings, const int work_group[2])
+{
+    const struct filter_chain *chain = &settings->plane.filters;
+    for (int i = 0; i < chain->count; i++) {
+        puts(i == 0 ? "filters = ({" : "}, {");
+        printer_write(filter_option.table, &chain->items[i], stdout);
+    }
+    if (chain->count > 0) {
+        puts("});");
+    }
+    for (int z = 0; work_group[0] && z < settings->zones.count; z++) {
+        if (settings->zones.items[z].plane.filters.count > 0) {
+            printf("# In each filter of zone \"%s\": work_group = [%d, %d];\n",
+                   settings->zones.items[z].name, work_group[0], work_group[1]);
+        }
+    }
 }
 
 static void print_winners(const struct tuning *tuning)
@@ -164,6 +199,7 @@ static void print_winners(const struct tuning *tuning)
                    best->work_groups[m][0], best->work_groups[m][1]);
         }
     }
+    print_filters(&tuning->settings.pipeline, best->work_groups[STAGE_FILTERS]);
 }
 
 static bool search(struct tuning *tuning, struct error *error)
@@ -204,6 +240,7 @@ static bool tune(const struct invocation *invocation, const struct config *confi
         command_parse_seconds("--seconds", given ? given : "0.5", 0, &tuning->seconds, error) &&
         clip_load(&tuning->clip, config, path, error) && search(tuning, error);
     if (done) {
+        apply(&tuning->best, &tuning->settings.pipeline);
         print_winners(tuning);
     }
     clip_free(&tuning->clip);

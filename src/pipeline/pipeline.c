@@ -320,10 +320,43 @@ static void warn_of_grey(const struct pipeline_request *request)
     }
 }
 
+static void warn_of_work_group(const char *owner, const char *device)
+{
+    log_warning("the work_group of %s selects kernels that are made for a GPU, and can be many "
+                "times slower on %s; remove it, or set opencl.kernels = \"strip\"",
+                owner, device);
+}
+
+static void warn_of_work_groups(const struct gpu_traits *device,
+                                const struct pipeline_settings *settings)
+{
+    if (!device->likes_strips || settings->opencl.kernels != FAMILY_AUTO) {
+        return;
+    }
+    for (int m = 0; m < METRIC_COUNT; m++) {
+        const struct metric_common *common = metric_settings_at(&settings->metrics, m);
+        if (common->enabled && common->work_group[0]) {
+            warn_of_work_group(metric_table[m]->name, device->name);
+        }
+    }
+    struct view views[MAX_VIEWS];
+    const int count = view_find_all(settings, views);
+    bool shaped = false;
+    for (int v = 0; v < count; v++) {
+        for (int i = 0; i < views[v].filters->count; i++) {
+            shaped |= views[v].filters->items[i].work_group[0] > 0;
+        }
+    }
+    if (shaped) {
+        warn_of_work_group("a filter", device->name);
+    }
+}
+
 struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
                                struct error *error)
 {
     warn_of_grey(request);
+    warn_of_work_groups(gpu_traits(gpu), request->settings);
     struct pipeline *pipeline = plan_here(gpu, request, error);
     if (gpu_lacks_programs(gpu) && (compile_in_child(request, error) || !compiler_enabled())) {
         pipeline = plan_here(gpu, request, error);

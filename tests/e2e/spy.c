@@ -1,6 +1,7 @@
 // Preloaded into camstat by tests. It notes in $SPY_LOG each allocation that camstat's own code
 // makes, directly or through libc, and each OpenCL object that it creates or releases. While the
-// file $SPY_HANG exists, the device hangs. With $SPY_DISCRETE, it has memory of its own.
+// file $SPY_HANG exists, the device hangs. With $SPY_DISCRETE, it has memory of its own. With
+// $SPY_GPU, it claims to be a small GPU.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -54,7 +55,10 @@ __attribute__((constructor)) static void start_spying(void)
     dl_iterate_phdr(widen, &libc);
     const char *path = getenv("SPY_LOG");
     log_fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
-    unsetenv("LD_PRELOAD"); // not the compiler child, nor the linker that PoCL runs
+    // Not the compiler child, nor the linker that PoCL runs, unless they must see the same device.
+    if (!getenv("SPY_GPU")) {
+        unsetenv("LD_PRELOAD");
+    }
 }
 
 // The first caller outside libc.
@@ -156,11 +160,17 @@ static void hang_if_asked(void)
 int32_t clGetDeviceInfo(void *device, uint32_t name, size_t size, void *value, size_t *length);
 int32_t clGetDeviceInfo(void *device, uint32_t name, size_t size, void *value, size_t *length)
 {
-    enum { HOST_UNIFIED_MEMORY = 0x1035 };
+    enum { DEVICE_TYPE = 0x1000, MAX_GROUP = 0x1004, HOST_UNIFIED_MEMORY = 0x1035, TYPE_GPU = 4 };
     __typeof__(clGetDeviceInfo) *real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
     const int32_t status = real(device, name, size, value, length);
     if (name == HOST_UNIFIED_MEMORY && value && getenv("SPY_DISCRETE")) {
         *(uint32_t *)value = false;
+    }
+    if (name == DEVICE_TYPE && value && getenv("SPY_GPU")) {
+        *(uint64_t *)value = TYPE_GPU;
+    }
+    if (name == MAX_GROUP && value && getenv("SPY_GPU")) {
+        *(size_t *)value = 64;
     }
     return status;
 }
