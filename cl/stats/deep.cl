@@ -11,6 +11,9 @@
     operation(operation(operation(values.s0, values.s1), operation(values.s2, values.s3)),         \
               operation(operation(values.s4, values.s5), operation(values.s6, values.s7)))
 #define ADD(a, b) ((a) + (b))
+#define FOLD_16(operation, values) FOLD(operation, operation(values.lo, values.hi))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
 // Which of eight values count: those that are finite, in `chosen`'s row j.
 INLINE int8 counted(float8 values, int8 chosen, int j)
@@ -19,7 +22,8 @@ INLINE int8 counted(float8 values, int8 chosen, int j)
 }
 
 // `chosen` has a bit for each row of each of the cell's columns.
-INLINE struct partial measure(global const float *corner, int stride, int rows, const int8 *chosen)
+INLINE struct partial find_extremes(global const float *corner, int stride, int rows,
+                                    const int8 *chosen)
 {
     int8 count = 0; // in halves: see lib/plane.cl
     float8 least = INFINITY;
@@ -33,8 +37,41 @@ INLINE struct partial measure(global const float *corner, int stride, int rows, 
             greatest = keep & (values > greatest) ? values : greatest;
         }
     }
-    struct partial partial = {
+    const struct partial partial = {
         FOLD(ADD, count) / 2, 0, FOLD(fmin, least), FOLD(fmax, greatest), 0, 0, 0};
+    return partial;
+}
+
+// The same for a whole cell, with no masks. The count is 0 if any value is not finite.
+INLINE struct partial find_all_extremes(global const float *corner, int stride)
+{
+    float16 least = INFINITY, greatest = -INFINITY;
+    uint16 magnitude = 0;
+    for (int j = 0; j < CELL_HEIGHT; j++) {
+        FOR_UNROLLED (int i = 0; i < CELL_WIDTH / 16; i++) {
+            const float16 values = ((global const float16 *)(corner + j * stride))[i];
+            const uint16 bits = as_uint16(values) << 1;
+            least = values < least ? values : least;
+            greatest = values > greatest ? values : greatest;
+            magnitude = bits > magnitude ? bits : magnitude;
+            fetch_soon(corner + j * stride + 2 * CELL_WIDTH + 16 * i);
+        }
+    }
+    const bool finite = FOLD_16(GREATER, magnitude) < 0xff000000;
+    const struct partial partial = {finite ? CELL_WIDTH * CELL_HEIGHT : 0,
+                                    0,
+                                    FOLD_16(LESSER, least),
+                                    FOLD_16(GREATER, greatest),
+                                    0,
+                                    0,
+                                    0};
+    return partial;
+}
+
+// Completes a partial that has its extremes. `all` promises that every value counts.
+INLINE struct partial add_sums(struct partial partial, global const float *corner, int stride,
+                               int rows, const int8 *chosen, bool all)
+{
     partial.pivot = 0.5f * partial.least + 0.5f * partial.greatest;
     partial.exponent =
         clamp((as_int(partial.greatest - partial.pivot) >> 23 & 0xff) - 127, -126, 126);
@@ -45,7 +82,7 @@ INLINE struct partial measure(global const float *corner, int stride, int rows, 
         for (int i = 0; i < CELL_WIDTH / 8; i++) {
             const float8 values = ((global const float8 *)(corner + j * stride))[i];
             const float8 offset = as_float8(as_int8((values - partial.pivot) * scale) &
-                                            counted(values, chosen[i], j));
+                                            (all ? -1 : counted(values, chosen[i], j)));
             sum += offset;
             squares += offset * offset;
         }
@@ -53,6 +90,20 @@ INLINE struct partial measure(global const float *corner, int stride, int rows, 
     partial.sum = FOLD(ADD, sum);
     partial.squares = FOLD(ADD, squares);
     return partial;
+}
+
+// Most cells are whole and finite, which spares a CPU most of the work.
+INLINE struct partial measure(global const float *corner, int stride, int rows, const int8 *chosen,
+                              bool whole)
+{
+    if (!TILE && whole) {
+        const struct partial extremes = find_all_extremes(corner, stride);
+        if (extremes.count) {
+            return add_sums(extremes, corner, stride, CELL_HEIGHT, chosen, true);
+        }
+    }
+    return add_sums(find_extremes(corner, stride, rows, chosen), corner, stride, rows, chosen,
+                    false);
 }
 
 // Writes a partial for each cell, then one for each of the zones' masks.
@@ -75,7 +126,8 @@ KERNEL stats_deep(global const float *deep, int width, int height, int stride, Z
             }
             // Added to the pointer one at a time, the offsets crash Mesa's compiler for Mali.
             partials[m < 0 ? index : cell_count + mask] =
-                measure(deep + (top * stride + left), stride, rows, chosen);
+                measure(deep + (top * stride + left), stride, rows, chosen,
+                        m < 0 && rows == CELL_HEIGHT && left + CELL_WIDTH <= width);
         }
     }
 }
