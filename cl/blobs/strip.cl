@@ -110,7 +110,7 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
 
 // A work-item searches BAND rows of one scale. The short rows come first, since PoCL hands out
 // work-items in ever smaller lots.
-KERNEL blobs_search_strip(SEARCH_PARAMS)
+KERNEL blobs_search_strip(SEARCH_PARAMS, AREA_PARAMS)
 {
     struct scale_levels scale;
     first_scale(&scale, width, height);
@@ -120,9 +120,10 @@ KERNEL blobs_search_strip(SEARCH_PARAMS)
         next_scale(&scale);
     }
     const struct level level = scale.own;
-    const int first = max(top, 1);
-    const int count = min(top + BAND, level.height - 1) - first;
-    for (int left = 0; left < level.width && count > 0; left += LANES) {
+    const int first = max(max(top, 1), from_y >> scale.number);
+    const int count = min(min(top + BAND, level.height - 1), (to_y >> scale.number) + 1) - first;
+    for (int left = (from_x >> scale.number) / LANES * LANES;
+         left << scale.number < to_x && count > 0; left += LANES) {
         const lanes columns = lane_numbers() + (short)left;
         const lane_array found = {
             find_candidates(layers + place_in(level, left, first), level.stride, count, threshold) &

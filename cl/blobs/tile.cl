@@ -113,7 +113,7 @@ INLINE uint find_candidates(global const short *quad, int stride, short threshol
 }
 
 // A work-item searches one quad, counting through the whole pyramid.
-KERNEL blobs_search_tile(SEARCH_PARAMS)
+KERNEL blobs_search_tile(SEARCH_PARAMS, AREA_PARAMS)
 {
     const int place = PYRAMID_START + 4 * launch_place();
     struct scale_levels scale;
@@ -125,6 +125,10 @@ KERNEL blobs_search_tile(SEARCH_PARAMS)
     const int left = (place - level.offset) % level.stride;
     const int y = (place - level.offset) / level.stride;
     if (scale.number > scales || y == 0 || y >= level.height - 1) {
+        return;
+    }
+    if (left + 3 < from_x >> scale.number || left > to_x >> scale.number ||
+        y < from_y >> scale.number || y > to_y >> scale.number) {
         return;
     }
     for (uint bits = find_candidates(layers + place, level.stride, threshold); bits;) {

@@ -28,6 +28,9 @@ INLINE int place_in(struct level level, int x, int y)
 #define SEARCH                                                                                     \
     PLANE, PYRAMID, ZONE_MAP, all_results, results_offset, scales, threshold, inspecting, marks
 
+// The part of the plane outside which blobs need not be found. `to` is the first pixel past it.
+#define AREA_PARAMS int from_x, int from_y, int to_x, int to_y
+
 // The level of one scale, and those on either side.
 struct scale_levels {
     int number;

@@ -70,13 +70,24 @@ struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *co
     char *masks = NULL;
     size_t mask_bytes = 0;
     FILE *out = cell && band ? open_memstream(&masks, &mask_bytes) : NULL;
+    int from[2] = {width, height}, to[2] = {0, 0};
     for (int top = 0; out && top < height; top += CELL_HEIGHT) {
         draw_band(band, &map, shapes, frame, area, top);
         for (int left = 0; left < width; left += CELL_WIDTH) {
-            *cell++ = classify(band, &map, left, MIN(CELL_WIDTH, width - left),
-                               MIN(CELL_HEIGHT, height - top), out);
+            const int right = MIN(left + CELL_WIDTH, width),
+                      bottom = MIN(top + CELL_HEIGHT, height);
+            *cell = classify(band, &map, left, right - left, bottom - top, out);
+            if (cell->inside || cell->partly) {
+                from[0] = MIN(from[0], left);
+                from[1] = MIN(from[1], top);
+                to[0] = MAX(to[0], right);
+                to[1] = bottom;
+            }
+            cell++;
         }
     }
+    map.bounds =
+        (struct rectangle){from[0], from[1], MAX(to[0] - from[0], 0), MAX(to[1] - from[1], 0)};
     if (!out || fclose(out) != 0 || !masks ||
         mask_bytes != sizeof(uint16_t) * CELL_WIDTH * map.mask_count) {
         gpu_fail(plan, EX_OSERR, "out of memory");

@@ -13,6 +13,7 @@ struct zone_map {
     int cell_columns;
     int mask_count;
     int pixels[1 + MAP_MAX_ZONES];      // in each region
+    struct rectangle bounds;            // of the cells that any zone touches
     const struct zone_cell *host_cells; // NULL with no zones
     struct gpu_memory *cells;           // NULL with no zones
     struct gpu_memory *masks;

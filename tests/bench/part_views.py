@@ -20,10 +20,14 @@ def slanted_zones() -> str:
     return f"zones=({', '.join(zones)})"
 
 
+GAUSS = 'filters=({type="gauss"; sigma=2})'
+NO_BLOBS = 'metrics=["stats", "entropy", "edges"]'
 VARIANTS = {
     "8 slanted zones": slanted_zones(),
     "a 2% zone with its own channel": small_zone('channel="red"'),
-    "a 2% zone with its own filter": small_zone('filters=({type="gauss"; sigma=2})'),
+    "a 2% zone with its own filter": small_zone(GAUSS),
+    "the same channel, with no blobs": small_zone(f'channel="red"; {NO_BLOBS}'),
+    "the same filter, with no blobs": small_zone(f"{GAUSS}; {NO_BLOBS}"),
     "`reduce = 2`": "source.reduce=2",
     "`rotate = 90`": "source.rotate=90",
     "the flow filter": 'filters=({type="flow"})',

@@ -108,11 +108,14 @@ static void plan_search(const struct metric_input *input, struct gpu_program *pr
         bands += divide_up(blobs->levels[i].height, BLUR_BAND);
     }
     const int groups = divide_up(places, 4 * style->group[0] * style->group[1]);
+    const struct rectangle whole = {0, 0, input->plane->width, input->plane->height};
+    const struct rectangle area = input->whole_frame ? whole : input->zones->bounds;
     GPU_LAUNCH(plan, program, style->tile ? "blobs_search_tile" : "blobs_search_strip",
                style->tile ? groups : 1, style->tile ? 1 : bands, GPU_PLANE(input->plane),
                GPU_PYRAMID(blobs), GPU_ZONES(input->zones), GPU_RESULTS(blobs->results),
                GPU_INT(blobs->scales), GPU_INT(blur_threshold(threshold)), GPU_INSPECTING,
-               GPU_MEMORY(marks));
+               GPU_MEMORY(marks), GPU_INT(area.left), GPU_INT(area.top),
+               GPU_INT(area.left + area.width), GPU_INT(area.top + area.height));
     if (input->inspectable) {
         blobs->marks = gpu_read(plan, marks, mark_bytes, GPU_IF_INSPECTING);
     }
