@@ -3,7 +3,7 @@
 //
 // J's major eigenvector is at half the angle of (Jxx - Jyy, 2 Jxy), so only those two sums are
 // smoothed. It is compiled for an input that is DEEP or not.
-#include "lib/float_plane.cl"
+#include "filters/gather.cl"
 
 // Places along a curve are in fixed point, and so a direction's x and y fit in one word.
 #define FRACTION_BITS 15
@@ -111,36 +111,13 @@ KERNEL pack_squares(INPUT_PARAMS, global int *squares)
     }
 }
 
-INLINE intn gather_words(global const int *words, intn indices)
-{
-#define WORD(digit) words[indices.s##digit]
-    return (intn)(FOR_LANES(WORD));
-}
-
-// The sample at each index, and the next.
-INLINE void gather_pairs(global const float *samples, intn indices, floatn *first, floatn *second)
-{
-#if ON_CPU && !TILE
-    typedef ulong __attribute__((aligned(4))) two_floats;
-#define BOTH(digit) *(global const two_floats *)(samples + indices.s##digit)
-    const ulong16 both = (ulong16)(FOR_LANES(BOTH));
-    *first = as_float16(convert_uint16(both));
-    *second = as_float16(convert_uint16(both >> 32));
-#else
-#define SAMPLE(digit) samples[indices.s##digit]
-#define NEXT(digit) samples[indices.s##digit + 1]
-    *first = (floatn)(FOR_LANES(SAMPLE));
-    *second = (floatn)(FOR_LANES(NEXT));
-#endif
-}
-
 // From each pixel of a span along its curve. A gather is slow and holds up what follows it, so each
 // stage of a step is done for all the parts before the next.
 struct walk {
     intn x[PARTS], y[PARTS];
     intn step_x[PARTS], step_y[PARTS];
-    intn nearest[PARTS], corner[PARTS]; // indices: the second is of the four samples around
-    intn right[PARTS], down[PARTS];     // from that corner
+    struct places corner;           // of the four samples around
+    intn right[PARTS], down[PARTS]; // from that corner
 };
 
 // Stops just short of the last sample, so that there is always another after it.
@@ -158,19 +135,22 @@ INLINE void take_step(INPUT_PARAMS, struct walk *walk)
         const intn y = within(walk->y[p] += walk->step_y[p], height);
         walk->right[p] = x & (ONE - 1);
         walk->down[p] = y & (ONE - 1);
-        walk->corner[p] = (y >> FRACTION_BITS) * stride + (x >> FRACTION_BITS);
-        const intn beside = walk->corner[p] + (walk->right[p] >> (FRACTION_BITS - 1));
-        walk->nearest[p] = walk->down[p] >= ONE / 2 ? beside + stride : beside;
+        walk->corner.columns[p] = x >> FRACTION_BITS;
+        walk->corner.rows[p] = y >> FRACTION_BITS;
     }
+    walk->corner.reach++;
 }
 
 // Takes the direction of the nearest pixel, whichever way round goes on.
-INLINE void turn(struct walk *walk, global const int *field)
+INLINE void turn(INPUT_PARAMS, struct walk *walk, global const int *field)
 {
-    intn directions[PARTS];
+    struct places nearest = walk->corner;
     EACH_PART (p) {
-        directions[p] = gather_words(field, walk->nearest[p]);
+        nearest.columns[p] += walk->right[p] >> (FRACTION_BITS - 1);
+        nearest.rows[p] += walk->down[p] >> (FRACTION_BITS - 1);
     }
+    intn directions[PARTS];
+    gather_words(field, height, stride, &nearest, directions);
     EACH_PART (p) {
         intn x, y;
         unpack(directions[p], &x, &y);
@@ -180,6 +160,9 @@ INLINE void turn(struct walk *walk, global const int *field)
     }
 }
 
+// Bytes are interpolated in fixed point, and stay at that scale until the end.
+#define SCALE (DEEP ? 1.0f : (float)ONE)
+
 // Interpolates along the rows above and below the walk.
 INLINE void interpolate_rows(INPUT_PARAMS, global const int *squares, const struct walk *walk,
                              struct span *rows)
@@ -187,9 +170,7 @@ INLINE void interpolate_rows(INPUT_PARAMS, global const int *squares, const stru
 #if DEEP
     FOR_UNROLLED (int i = 0; i < 2; i++) {
         struct span first, second;
-        EACH_PART (p) {
-            gather_pairs(floats + i * stride, walk->corner[p], &first.part[p], &second.part[p]);
-        }
+        gather_pairs(floats + i * stride, stride, &walk->corner, &first, &second);
         EACH_PART (p) {
             rows[i].part[p] = first.part[p] + to_floats(walk->right[p]) * (1.0f / ONE) *
                                                   (second.part[p] - first.part[p]);
@@ -197,14 +178,11 @@ INLINE void interpolate_rows(INPUT_PARAMS, global const int *squares, const stru
     }
 #else
     intn words[PARTS];
-    EACH_PART (p) {
-        words[p] = gather_words(squares, walk->corner[p]);
-    }
+    gather_words(squares, height, stride, &walk->corner, words);
     FOR_UNROLLED (int i = 0; i < 2; i++) {
         EACH_PART (p) {
             const intn first = words[p] >> 16 * i & 0xff, second = words[p] >> (16 * i + 8) & 0xff;
-            rows[i].part[p] =
-                to_floats(first * ONE + walk->right[p] * (second - first)) * (1.0f / ONE);
+            rows[i].part[p] = to_floats(first * ONE + walk->right[p] * (second - first));
         }
     }
 #endif
@@ -229,17 +207,20 @@ KERNEL convolve_flow(INPUT_PARAMS, OUTPUT_PARAMS, global const int *field,
 #pragma unroll 1
         for (int way = -1; way <= 1; way += 2) {
             struct walk walk;
+            walk.corner.x = x;
+            walk.corner.y = y;
+            walk.corner.reach = 0;
             EACH_PART (p) {
                 walk.x[p] = (x + p * LANES + LANE_NUMBERS) * ONE;
                 walk.y[p] = y * ONE;
                 unpack(((global const intn *)(field + index))[p], &walk.step_x[p], &walk.step_y[p]);
-                walk.step_x[p] *= way;
-                walk.step_y[p] *= way;
+                walk.step_x[p] = way < 0 ? -walk.step_x[p] : walk.step_x[p];
+                walk.step_y[p] = way < 0 ? -walk.step_y[p] : walk.step_y[p];
             }
             for (int i = 1; i <= radius; i++) {
                 take_step(INPUT, &walk);
                 if (i < radius) {
-                    turn(&walk, field);
+                    turn(INPUT, &walk, field);
                 }
                 struct span rows[2];
                 interpolate_rows(INPUT, squares, &walk, rows);
@@ -247,11 +228,12 @@ KERNEL convolve_flow(INPUT_PARAMS, OUTPUT_PARAMS, global const int *field,
                     const floatn above = rows[0].part[p], below = rows[1].part[p];
                     const floatn value =
                         above + to_floats(walk.down[p]) * (1.0f / ONE) * (below - above);
-                    sum.part[p] += taps[i] * (value - centre.part[p]);
+                    sum.part[p] += taps[i] * (value - SCALE * centre.part[p]);
                 }
             }
         }
         EACH_PART (p) {
+            sum.part[p] *= 1.0f / SCALE;
             write_vector(OUTPUT, index + p * LANES,
                          difference ? to_unit(INPUT, sum.part[p]) + 0.5f
                                     : to_unit(INPUT, centre.part[p] + sum.part[p]));

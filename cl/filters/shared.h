@@ -13,7 +13,9 @@ enum {
 
     STENCIL_STRIP_ROWS = 4, // that a work-item takes at once
 
-    HISTOGRAM_ROWS = 16,
+    // What one work-group counts.
+    HISTOGRAM_TILE_ROWS = 16,
+    HISTOGRAM_STRIP_ROWS = 128,
     GREY_LEVELS = 256,
 };
 
@@ -29,7 +31,7 @@ struct term {
 
 struct stencil_cell {
     int x, y;
-    int frame_start; // an index into the input
-    int offset;      // frame_start + y * stride + x
+    int age;    // in frames
+    int offset; // y * stride + x
     float weight;
 };

@@ -1,8 +1,9 @@
 // A weighted sum, a minimum or a maximum over a list of cells, in space and perhaps in time. It is
 // compiled for one OPERATION, and for an input that is DEEP or not.
 //
-// The cells of a BOX are those of its middle row, and stand for rows `pitch` above and below too. A
-// work-item takes rows that far apart, so that each serves three results.
+// A minimum or maximum has tall cells too, which stand for the rows `pitch` above and below as
+// well. A work-item takes rows that far apart, so that each serves three results. If it is TIMED,
+// it also keeps the last three inputs in a ring.
 #include "filters/bytes.cl"
 
 // `stored` is a vector of the input, and `values` what is computed from it. A minimum or maximum of
@@ -32,23 +33,17 @@ typedef wide_bytes stored, values, numbers;
 
 #define IN_FLOATS (DEEP || OPERATION == STENCIL_SUM)
 #define ROWS (TILE ? 1 : STENCIL_STRIP_ROWS)
-#define ROWS_READ (ROWS + 2 * BOX)
 
-// With three frames, each is below the one before.
-#define SOURCE_PARAMS global const sample *in, int width, int height, int stride, int frames
-#define SOURCE in, width, height, stride, frames
+#define SOURCE_PARAMS global const sample *in, int width, int height, int stride
+#define SOURCE in, width, height, stride
 
-// Puts the frame in its slot of a ring of three, or the first frame in all of them.
-KERNEL store_frame(global const sample *in, int width, int height, int stride, global sample *ring,
-                   int frame_number)
-{
-    for (int slot = frame_number % 3; slot <= (frame_number ? frame_number % 3 : 2); slot++) {
-        EACH_STEP (x, y, COUNT, width, height) {
-            *(global stored *)(ring + (slot * height + y) * stride + x) =
-                *(global const stored *)(in + y * stride + x);
-        }
-    }
-}
+// The tall cells come first.
+#define CELL_PARAMS global const struct stencil_cell *cells, int tall_count, int count, int pitch
+#define CELLS cells, tall_count, count, pitch
+
+// The inputs of one and two frames ago.
+#define PAST_PARAMS global const sample *old, global const sample *older
+#define PAST old, older
 
 // From any x in the row that starts at `row`: borders replicate.
 INLINE stored read_at(SOURCE_PARAMS, int row, int x)
@@ -61,7 +56,7 @@ INLINE stored read_at(SOURCE_PARAMS, int row, int x)
     return (stored)(FOR_LANES(READ_LANE));
 #else
     // Lanes that stray into the next row or the last are replaced.
-    if (row + x >= 0 && row + x + COUNT <= frames * height * stride) {
+    if (row + x >= 0 && row + x + COUNT <= height * stride) {
         union {
             numbers all;
             number each[COUNT];
@@ -98,80 +93,102 @@ INLINE stored read_at(SOURCE_PARAMS, int row, int x)
 #define COMBINE(so_far, next, weight) ((next) > (so_far) ? (next) : (so_far))
 #endif
 
-// `inside` promises that no cell is beyond the border.
-INLINE void combine(SOURCE_PARAMS, global const struct stencil_cell *cells, int count, int x, int y,
-                    int pitch, bool inside, values *results)
+struct rows {
+    values so_far[ROWS + 2], last[ROWS + 2];
+};
+
+// Takes one cell into so many rows from y. `inside` promises that none is beyond the border.
+INLINE void add_cell(SOURCE_PARAMS, PAST_PARAMS, struct stencil_cell cell, int x, int y, int pitch,
+                     bool inside, int count, struct rows *rows)
 {
-    values next[ROWS_READ], rows[ROWS_READ];
-    FOR_UNROLLED (int j = 0; j < ROWS_READ; j++) {
-        rows[j] = next[j] = (values)(sample)NEUTRAL;
+    in = !TIMED || cell.age == 0 ? in : cell.age == 1 ? old : older;
+    FOR_UNROLLED (int j = 0; j < count; j++) {
+        const int row = y + j * pitch;
+        rows->last[j] = to_values(
+            inside ? load_stored(in + (row * stride + x) + cell.offset)
+                   : read_at(SOURCE, clamp(row + cell.y, 0, height - 1) * stride, x + cell.x));
+        rows->so_far[j] = COMBINE(rows->so_far[j], rows->last[j], cell.weight);
     }
+}
+
+INLINE void combine(SOURCE_PARAMS, PAST_PARAMS, CELL_PARAMS, int x, int y, bool inside,
+                    values *results)
+{
+    struct rows rows;
+    FOR_UNROLLED (int j = 0; j < ROWS + 2; j++) {
+        rows.so_far[j] = rows.last[j] = (values)(sample)NEUTRAL;
+    }
+#if OPERATION != STENCIL_SUM
 #pragma unroll 1
-    for (int i = 0; i < count; i++) {
-        const struct stencil_cell cell = cells[i];
-        FOR_UNROLLED (int j = 0; j < ROWS_READ; j++) {
-            const int v = y + (j - BOX) * pitch;
-            const int row = cell.frame_start + clamp(v + cell.y, 0, height - 1) * stride;
-            next[j] = to_values(inside ? load_stored(in + (v * stride + x) + cell.offset)
-                                       : read_at(SOURCE, row, x + cell.x));
-            rows[j] = COMBINE(rows[j], next[j], cell.weight);
-        }
+    for (int i = 0; i < tall_count; i++) {
+        add_cell(SOURCE, PAST, cells[i], x, y - pitch, pitch, inside, ROWS + 2, &rows);
     }
     FOR_UNROLLED (int j = 0; j < ROWS; j++) {
-        results[j] = rows[j];
-        FOR_UNROLLED (int i = 1; i <= 2 * BOX; i++) {
-            results[j] = COMBINE(results[j], rows[j + i], 1.0f);
-        }
+        rows.so_far[j] = COMBINE(rows.so_far[j], rows.so_far[j + 1], 1);
+        rows.so_far[j] = COMBINE(rows.so_far[j], rows.so_far[j + 2], 1);
+    }
+#endif
+#pragma unroll 1
+    for (int i = tall_count; i < count; i++) {
+        add_cell(SOURCE, PAST, cells[i], x, y, pitch, inside, ROWS, &rows);
+    }
+    FOR_UNROLLED (int j = 0; j < ROWS; j++) {
+        results[j] = rows.so_far[j];
 #if DEEP && OPERATION != STENCIL_SUM
         // Where every cell is NaN, so is the result.
-        results[j] = results[j] == NEUTRAL ? next[j] : results[j];
+        results[j] = results[j] == NEUTRAL ? rows.last[j] : results[j];
 #endif
     }
 }
 
-INLINE void fetch_vector_soon(OUTPUT_PARAMS, int index)
-{
-    if (out_floats) {
-        fetch_soon(out_floats + index);
-    }
-    if (out_bytes) {
-        fetch_soon(out_bytes + index);
-    }
-}
-
-INLINE void write_values(OUTPUT_PARAMS, int index, values result)
+INLINE void write_values(OUTPUT_PARAMS, int index, values result, int ahead)
 {
 #if IN_FLOATS
     write_vector(OUTPUT, index, DEEP ? result : grey_to_unit(result));
+    if (out_floats) {
+        fetch_soon(out_floats + index + ahead);
+    }
 #else
     *(global values *)(out_bytes + index) = result;
 #endif
+    if (!IN_FLOATS || out_bytes) {
+        fetch_soon(out_bytes + index + ahead);
+    }
 }
 
-// With three frames, the input is the ring that store_frame() keeps, and there is a list of cells
-// for each place of the newest frame in it.
-KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, global const struct stencil_cell *cells, int count,
-               int radius_x, int radius_y, int pitch, int frame_number)
+KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
+               global sample *ring, int frame_number)
 {
-    cells += frames > 1 ? frame_number % 3 * count : 0;
+    // At the start, the first frame stands in for those before it.
+    const int area = TIMED ? height * stride : 0;
+    global const sample *old = frame_number ? ring + (frame_number - 1) % 3 * area : in;
+    global const sample *older = frame_number > 1 ? ring + (frame_number - 2) % 3 * area : old;
+    global sample *kept = ring + frame_number % 3 * area;
+
     const int y = get_global_id(1) / pitch * pitch * ROWS + get_global_id(1) % pitch;
     const bool rows_inside = y >= radius_y && y + (ROWS - 1) * pitch + radius_y < height;
+    const int ahead = (pitch > 1 ? 1 : ROWS) * stride; // the next work-item's rows
     EACH_STEP (x, band, COUNT, width, y < height ? INT_MAX : 0) {
         values results[ROWS];
         // A constant argument gives the inner case a loop with no tests in it.
         if (rows_inside && x >= radius_x && x + COUNT + radius_x <= width) {
-            combine(SOURCE, cells, count, x, y, pitch, true, results);
+            combine(SOURCE, PAST, CELLS, x, y, true, results);
         } else {
-            combine(SOURCE, cells, count, x, y, pitch, false, results);
+            combine(SOURCE, PAST, CELLS, x, y, false, results);
         }
         FOR_UNROLLED (int j = 0; j < ROWS; j++) {
             const int index = (y + j * pitch) * stride + x;
-            if (y + j * pitch < height) {
-                write_values(OUTPUT, index, results[j]);
+            if (y + j * pitch >= height) {
+                break;
             }
-            const int ahead = index + (pitch > 1 ? 1 : ROWS) * stride;
-            fetch_soon(in + ahead + radius_y * stride);
-            fetch_vector_soon(OUTPUT, ahead);
+            write_values(OUTPUT, index, results[j], ahead);
+            fetch_soon(in + index + ahead + radius_y * stride);
+#if TIMED
+            *(global stored *)(kept + index) = *(global const stored *)(in + index);
+            fetch_soon(kept + index + ahead);
+            fetch_soon(old + index + ahead + radius_y * stride);
+            fetch_soon(older + index + ahead + radius_y * stride);
+#endif
         }
     }
 }

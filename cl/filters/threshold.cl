@@ -3,6 +3,7 @@
 
 // Neighbours take turns among copies, so that a flat area does not queue on one counter.
 #define COPIES 8
+#define HISTOGRAM_ROWS (TILE ? HISTOGRAM_TILE_ROWS : HISTOGRAM_STRIP_ROWS)
 
 INLINE void count_grey(local uint *copies, int copy, int grey)
 {
@@ -24,8 +25,10 @@ KERNEL histogram(global const uchar *bytes, int width, int height, int stride, g
     for (int y = top + get_local_id(1); y < bottom; y += GROUP_Y) {
         global const uchar *row = bytes + y * stride;
         for (int x = get_local_id(0); x < width / COPIES; x += GROUP_X) {
+            global const uint *words = (global const uint *)row + 2 * x;
+            const uint first = words[0], second = words[1];
             FOR_UNROLLED (int i = 0; i < COPIES; i++) {
-                count_grey(copies, i, (row + x * COPIES)[i]);
+                count_grey(copies, i, (i < 4 ? first : second) >> i % 4 * 8 & 0xff);
             }
         }
         for (int x = width / COPIES * COPIES + get_local_id(0); x < width; x += GROUP_X) {

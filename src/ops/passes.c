@@ -37,40 +37,38 @@ void pass_blur(const struct float_stage *stage, double sigma, const struct plane
     pass_gaussians(stage, &gaussian, in, out);
 }
 
-static struct gpu_memory *samples_of(const struct plane *plane)
-{
-    return plane->deep ? plane->deep : plane->pixels;
-}
-
 #define GPU_SAMPLES(memory, plane)                                                                 \
     GPU_MEMORY(memory), GPU_INT((plane)->width), GPU_INT((plane)->height), GPU_INT((plane)->stride)
 
-// A ring of the last three inputs, each below the one before, at the input's depth.
-static struct gpu_memory *store_frame(const struct float_stage *stage, struct gpu_program *program,
-                                      const struct plane *in)
-{
-    const size_t bytes = 3 * plane_area(in) * (in->deep ? sizeof(float) : 1);
-    struct gpu_memory *ring = gpu_buffer(stage->plan, "earlier frames", bytes);
-    FLOAT_LAUNCH(stage, program, "store_frame", in, GPU_SAMPLES(samples_of(in), in),
-                 GPU_MEMORY(ring), GPU_FRAME_NUMBER);
-    return ring;
-}
-
-// Lists the cells that are not 0, of a box only its middle row's, for when the newest frame is in
-// this slot of the ring.
-static int list_cells(const struct stencil *stencil, const struct plane *plane, int newest,
+// Lists the cells that are not 0. With `tall`, lists those that stand for three in a column, and
+// marks all three as listed.
+static int list_cells(const struct stencil *stencil, int stride, bool tall, bool *listed,
                       struct stencil_cell *cells)
 {
-    const int area = stencil->width * stencil->height;
+    const int width = stencil->width, area = width * stencil->height;
+    const double *weights = stencil->weights;
     int count = 0;
     for (int i = 0; i < area * stencil->frames; i++) {
-        const int x = (i % stencil->width - stencil->width / 2) * stencil->spacing[0];
-        const int y = (i % area / stencil->width - stencil->height / 2) * stencil->spacing[1];
-        const int start = (newest + 1 + i / area) % stencil->frames * (int)plane_area(plane);
-        if (stencil->weights[i] != 0 && !(stencil->box && y != 0)) {
-            cells[count++] = (struct stencil_cell){x, y, start, start + y * plane->stride + x,
-                                                   (float)stencil->weights[i]};
+        if (weights[i] == 0 || listed[i]) {
+            continue;
         }
+        const int row = i % area / width;
+        int below = 0; // of the cells that follow it down the column, up to two
+        while (below < 2 && row + below + 1 < stencil->height &&
+               weights[i + (below + 1) * width] != 0) {
+            below++;
+        }
+        // Two that are left at a column's end overlap the three before them.
+        if (tall && below < 2 && !(below == 1 && row > 0 && weights[i - width] != 0)) {
+            continue;
+        }
+        for (int j = 0; tall && j <= below; j++) {
+            listed[i + j * width] = true;
+        }
+        const int x = (i % width - width / 2) * stencil->spacing[0];
+        const int y = (row + (tall ? below - 1 : 0) - stencil->height / 2) * stencil->spacing[1];
+        cells[count++] = (struct stencil_cell){x, y, stencil->frames - 1 - i / area, y * stride + x,
+                                               (float)weights[i]};
     }
     return count;
 }
@@ -78,31 +76,32 @@ static int list_cells(const struct stencil *stencil, const struct plane *plane, 
 void pass_stencil(const struct float_stage *stage, const struct stencil *stencil, int operation,
                   const struct plane *in, const struct plane *out)
 {
-    struct stencil_cell cells[3 * FILTER_MAX_TAPS];
-    int total = 0;
-    for (int newest = 0; newest < stencil->frames; newest++) {
-        total += list_cells(stencil, in, newest, cells + total);
-    }
+    struct stencil_cell cells[FILTER_MAX_TAPS];
+    bool listed[FILTER_MAX_TAPS] = {0};
+    const int tall_count =
+        operation == STENCIL_SUM ? 0 : list_cells(stencil, in->stride, true, listed, cells);
+    const int count =
+        tall_count + list_cells(stencil, in->stride, false, listed, cells + tall_count);
+
     struct gpu_plan *plan = stage->plan;
+    const bool timed = stencil->frames > 1;
+    const size_t ring_bytes = 3 * plane_area(in) * (in->deep ? sizeof(float) : 1);
+    struct gpu_memory *ring = timed ? gpu_buffer(plan, "earlier frames", ring_bytes) : NULL;
     struct gpu_defines defines = {0};
     gpu_define(&defines, "OPERATION", operation);
     gpu_define(&defines, "DEEP", in->deep != NULL);
-    gpu_define(&defines, "BOX", stencil->box);
-    struct gpu_program *program =
-        gpu_program(plan, "cl/filters/stencil.cl", &stage->style, &defines);
-    const struct gpu_memory *source =
-        stencil->frames > 1 ? store_frame(stage, program, in) : samples_of(in);
-    const int pitch = stencil->box ? stencil->spacing[1] : 1;
+    gpu_define(&defines, "TIMED", timed);
+    const int pitch = tall_count ? stencil->spacing[1] : 1;
     const int rows = stage->style.tile ? 1 : STENCIL_STRIP_ROWS;
     const struct plane bands = {.width = in->width,
                                 .height = divide_up(in->height, rows * pitch) * pitch};
-    FLOAT_LAUNCH(stage, program, "stencil", &bands, GPU_SAMPLES(source, in),
-                 GPU_INT(stencil->frames), GPU_OUTPUT(out),
-                 GPU_MEMORY(gpu_constant(plan, "filter taps", cells, total * sizeof cells[0])),
-                 GPU_INT(stencil->frames > 1 ? total / 3 : total),
-                 GPU_INT(stencil->width / 2 * stencil->spacing[0]),
-                 GPU_INT(stencil->height / 2 * stencil->spacing[1]), GPU_INT(pitch),
-                 GPU_FRAME_NUMBER);
+    FLOAT_LAUNCH(
+        stage, gpu_program(plan, "cl/filters/stencil.cl", &stage->style, &defines), "stencil",
+        &bands, GPU_SAMPLES(in->deep ? in->deep : in->pixels, in), GPU_OUTPUT(out),
+        GPU_MEMORY(gpu_constant(plan, "filter taps", cells, count * sizeof cells[0])),
+        GPU_INT(tall_count), GPU_INT(count), GPU_INT(pitch),
+        GPU_INT(stencil->width / 2 * stencil->spacing[0]),
+        GPU_INT(stencil->height / 2 * stencil->spacing[1]), GPU_MEMORY(ring), GPU_FRAME_NUMBER);
 }
 
 // From the centre outwards.
@@ -150,14 +149,17 @@ void pass_flow(const struct float_stage *stage, const struct filter_settings *fi
 }
 
 // One word: the grey level that the brighter class is above.
-static struct gpu_memory *otsu(struct gpu_plan *plan, struct gpu_program *program,
+static struct gpu_memory *otsu(const struct float_stage *stage, struct gpu_program *program,
                                const struct plane *in)
 {
+    struct gpu_plan *plan = stage->plan;
     struct gpu_memory *counts = gpu_scratch(plan, "histogram", GREY_LEVELS * sizeof(uint32_t));
     struct gpu_memory *level = gpu_scratch(plan, "Otsu's level", sizeof(uint32_t));
     gpu_clear(plan, counts);
-    GPU_LAUNCH(plan, program, "histogram", 1, divide_up(in->height, HISTOGRAM_ROWS),
-               GPU_SAMPLES(in->pixels, in), GPU_MEMORY(counts));
+    GPU_LAUNCH(
+        plan, program, "histogram", 1,
+        divide_up(in->height, stage->style.tile ? HISTOGRAM_TILE_ROWS : HISTOGRAM_STRIP_ROWS),
+        GPU_SAMPLES(in->pixels, in), GPU_MEMORY(counts));
     GPU_LAUNCH(plan, program, "otsu", 1, 1, GPU_MEMORY(counts), GPU_MEMORY(level));
     return level;
 }
@@ -183,7 +185,7 @@ void pass_threshold(const struct float_stage *stage, double level, const struct 
         return;
     }
     const struct gpu_memory *grey =
-        level == FILTER_LEVEL_OTSU ? otsu(plan, program, in) : grey_level(plan, level);
+        level == FILTER_LEVEL_OTSU ? otsu(stage, program, in) : grey_level(plan, level);
     FLOAT_LAUNCH(stage, program, "threshold_bytes", in, GPU_SAMPLES(in->pixels, in),
                  GPU_MEMORY(out->pixels), GPU_MEMORY(grey));
 }

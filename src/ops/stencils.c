@@ -27,9 +27,8 @@ static void add_box(struct stencil_list *list, const struct stencil *box, int it
             done[axis] += step[axis];
         }
         const int frames = list->count < timed_passes ? 3 : 1;
-        list->items[list->count++] =
-            (struct stencil){step[0] ? 3 : 1,    step[1] ? 3 : 1, frames,
-                             {step[0], step[1]}, list->element,   step[1] > 0};
+        list->items[list->count++] = (struct stencil){
+            step[0] ? 3 : 1, step[1] ? 3 : 1, frames, {step[0], step[1]}, list->element};
     } while (done[0] < radius[0] || done[1] < radius[1] || list->count < timed_passes);
 }
 
@@ -44,12 +43,12 @@ static void add_diamond(struct stencil_list *list, struct stencil cross, int rad
 
 void stencils_find(const struct filter_settings *filter, struct stencil_list *list)
 {
-    struct stencil stencil = {filter->width, filter->height,     filter->dims == 3 ? 3 : 1,
-                              {1, 1},        filter->taps.items, false};
+    struct stencil stencil = {
+        filter->width, filter->height, filter->dims == 3 ? 3 : 1, {1, 1}, filter->taps.items};
     if (!filter->taps.count) {
         element_weights(filter->element < 0 ? ELEMENT_CUBE : filter->element, filter->dims,
                         list->element);
-        stencil = (struct stencil){3, 3, stencil.frames, {1, 1}, list->element, false};
+        stencil = (struct stencil){3, 3, stencil.frames, {1, 1}, list->element};
     }
     list->count = 0;
     if (filter->type != FILTER_CONVOLVE && is_box(&stencil)) {

@@ -8,7 +8,6 @@ struct stencil {
     int frames;            // 1, or 3 for the last three inputs
     int spacing[2];        // of the cells, in pixels
     const double *weights; // row by row, the oldest frame first; not all 0
-    bool box;              // it has three rows, all alike, and is for a minimum or a maximum
 };
 
 // Its stencils point into it, and into the filter.
