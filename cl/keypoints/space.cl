@@ -2,7 +2,7 @@
 // once for both families. A work-group divides its work into jobs of LANES neighbouring samples:
 // a tile kernel spreads scalar jobs over its work-items, and a strip kernel's only work-item does
 // them all, with vectors. Every sample sees the same operations in the same order either way.
-#define SCALAR_TILES
+#define ONE_LANE TILE
 
 #include "keypoints/shared.h"
 #include "lib/floats.cl"
@@ -16,31 +16,6 @@
 
 // The scale space is far larger than a CPU's caches, so it is kept out of the nearest one.
 #define fetch_samples_soon(pointer) (TILE ? (void)0 : fetch_to_cache(pointer, 2))
-
-// A bit for each lane in which a comparison held.
-INLINE uint lane_bits(intn truth)
-{
-#if TILE
-    return truth;
-#else
-    const int16 bits = truth & (int16)1 << LANE_NUMBERS;
-    const int8 eight = bits.lo | bits.hi;
-    const int4 four = eight.lo | eight.hi;
-    const int2 two = four.lo | four.hi;
-    return two.x | two.y;
-#endif
-}
-
-// take_bit() for the result of lane_bits(), in a way that lets a tile kernel's loop over it vanish.
-INLINE int take_lane(uint *lanes)
-{
-#if TILE
-    *lanes = 0;
-    return 0;
-#else
-    return take_bit(lanes);
-#endif
-}
 
 #define SPACE_PARAMS                                                                               \
     global float *gaussians, global const struct octave *octaves, int layers, float sigma

@@ -159,14 +159,3 @@ INLINE float inverse(float x)
     const float root = inverse_root(x);
     return root * root;
 }
-
-// Whether a comparison held in any lane. The built-in any() tests them one by one on PoCL.
-INLINE bool any_lane(intn flags)
-{
-#if TILE
-    return any(flags);
-#else
-    const int4 words = as_int4(convert_char16(flags));
-    return (words.x | words.y | words.z | words.w) != 0;
-#endif
-}

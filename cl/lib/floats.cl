@@ -1,20 +1,20 @@
 // Vectors of floats, with which a kernel is written once for both families. A strip kernel has 16
-// lanes. A tile kernel has 4, or plain scalars if it defines SCALAR_TILES.
+// lanes. A tile kernel has 4. Either has plain scalars if it defines ONE_LANE as true.
 #include "lib/plane.cl"
 
 // Left to itself, a compiler fuses different multiplications and additions in each family.
 #pragma OPENCL FP_CONTRACT OFF
 
-#if !TILE
+#if ONE_LANE
+#define LANES 1
+#define OF_LANES(name) name
+#define FOR_LANES(item) item(0)
+#elif !TILE
 #define LANES 16
 #define OF_LANES(name) name##16
 #define FOR_LANES(item)                                                                            \
     item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7), item(8), item(9),      \
         item(a), item(b), item(c), item(d), item(e), item(f)
-#elif defined(SCALAR_TILES)
-#define LANES 1
-#define OF_LANES(name) name
-#define FOR_LANES(item) item(0)
 #else
 #define LANES 4
 #define OF_LANES(name) name##4
@@ -52,4 +52,34 @@ INLINE floatn larger(floatn a, floatn b)
 INLINE floatn smaller(floatn a, floatn b)
 {
     return a < b ? a : b;
+}
+
+// A bit for each lane in which a comparison held.
+INLINE uint lane_bits(intn truth)
+{
+#if LANES == 1
+    return truth;
+#elif LANES == 16 && defined(__AVX512DQ__)
+    return (ushort)__builtin_ia32_cvtd2mask512(truth);
+#else
+    const intn bits = truth & (intn)1 << LANE_NUMBERS;
+#if LANES == 16
+    const int4 four = (bits.lo.lo | bits.lo.hi) | (bits.hi.lo | bits.hi.hi);
+#else
+    const int4 four = bits;
+#endif
+    const int2 two = four.lo | four.hi;
+    return two.x | two.y;
+#endif
+}
+
+// take_bit() for the result of lane_bits(), in a way that lets a loop over one lane vanish.
+INLINE int take_lane(uint *lanes)
+{
+#if LANES == 1
+    *lanes = 0;
+    return 0;
+#else
+    return take_bit(lanes);
+#endif
 }

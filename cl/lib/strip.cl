@@ -1,16 +1,25 @@
 // Vectors of 16-bit lanes, as wide as the CPU's registers, for the strip kernels. The portable
-// forms are the definition; a target's builtin must give the same bits.
+// forms are the definition; a target's builtin must give the same bits. A kernel that serves both
+// families defines NARROW_TILES, and then has four lanes as a tile kernel.
 #include "lib/plane.cl"
 
-#if defined(__AVX512BW__)
+#if TILE && defined(NARROW_TILES)
+#define LANES 4
+#define PORTABLE(name) name##4
+#define PORTABLE_PAIRS(name) name##2
+#elif defined(__AVX512BW__)
 #define LANES 32
 #elif defined(__AVX2__)
 #define LANES 16
 #elif defined(__SSSE3__) || ON_NEON
 #define LANES 8
+#else
+#define LANES 16
+#define PORTABLE(name) name##16
+#define PORTABLE_PAIRS(name) name##8
 #endif
 
-#ifdef LANES
+#ifndef PORTABLE
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 typedef VECTOR(short, LANES) lanes;
 typedef VECTOR(ushort, LANES) ulanes;
@@ -21,21 +30,22 @@ typedef lanes __attribute__((aligned(2))) unaligned_lanes;
 typedef lane_bytes __attribute__((aligned(1))) unaligned_bytes;
 #define AS(type, value) __builtin_astype(value, type)
 #define WIDEN(bytes) __builtin_convertvector(bytes, lanes)
+#define NARROW(values) __builtin_convertvector(values, lane_bytes)
 #define LOAD_UNALIGNED(space, pointer) (*(space const unaligned_lanes *)(pointer))
 #else
 #define PORTABLE_LANES
-#define LANES 16
-typedef short16 lanes;
-typedef ushort16 ulanes;
-typedef short8 half_lanes;
-typedef uint8 lane_pairs;
-typedef uchar16 lane_bytes;
-#define as_lanes as_short16
-#define as_ulanes as_ushort16
-#define as_lane_pairs as_uint8
+typedef PORTABLE(short) lanes;
+typedef PORTABLE(ushort) ulanes;
+typedef PORTABLE_PAIRS(short) half_lanes;
+typedef PORTABLE_PAIRS(uint) lane_pairs;
+typedef PORTABLE(uchar) lane_bytes;
+#define as_lanes PORTABLE(as_short)
+#define as_ulanes PORTABLE(as_ushort)
+#define as_lane_pairs PORTABLE_PAIRS(as_uint)
 #define AS(type, value) as_##type(value)
-#define WIDEN(bytes) convert_short16(bytes)
-#define LOAD_UNALIGNED(space, pointer) vload16(0, pointer)
+#define WIDEN(bytes) PORTABLE(convert_short)(bytes)
+#define NARROW(values) PORTABLE(convert_uchar)(values)
+#define LOAD_UNALIGNED(space, pointer) PORTABLE(vload)(0, pointer)
 #endif
 
 // A vector whose lanes can be picked by a variable.
@@ -89,7 +99,7 @@ INLINE uint highest_lane(lanes values)
 // A bit for each lane that is not 0.
 INLINE uint lanes_set(lanes values)
 {
-#ifdef __AVX512BW__
+#if LANES == 32
     return __builtin_ia32_cvtw2mask512(values != (short)0);
 #else
     const lane_array bits = {(values != (short)0) & (lanes)1 << lane_numbers()};
@@ -129,7 +139,7 @@ lanes neon_multiply_fixed(lanes a, lanes b) __asm("llvm.arm.neon.vqrdmulh.v8i16"
 INLINE lanes multiply_fixed(lanes a, short b)
 {
 #if defined(PORTABLE_LANES)
-    return convert_short16((convert_int16(a) * b + 0x4000) >> 15);
+    return PORTABLE(convert_short)((PORTABLE(convert_int)(a) * b + 0x4000) >> 15);
 #elif defined(__AVX512BW__)
     return __builtin_ia32_pmulhrsw512(a, (lanes)b);
 #elif defined(__AVX2__)

@@ -19,7 +19,6 @@ INLINE bool begin_row(LIST_PARAMS, int rows, int *place)
         return false;
     }
     if (!list) {
-        row_counts[row] = 0;
         return true;
     }
     if (!inspecting || !row_counts[row]) {
@@ -31,12 +30,21 @@ INLINE bool begin_row(LIST_PARAMS, int rows, int *place)
     return *place < capacity;
 }
 
+// The first column that this work-item searches, a multiple of `step`, and the one after its last.
+// Counting needs no order, so several rows of work-groups may share that.
+INLINE int2 part_of_row(int columns, int step)
+{
+    const int parts = get_num_groups(1), length = ((columns - 1) / (parts * step) + 1) * step;
+    const int first = get_group_id(1) * length;
+    return (int2)(first, min(first + length, columns));
+}
+
 // The object's centre must be in the frame.
 INLINE void add_object(LIST_PARAMS, struct object object, int *place)
 {
     if (!list) {
         count_at(ZONE_MAP, (int)(object.x + 0.5f), (int)(object.y + 0.5f), RESULTS, 1);
-        row_counts[launch_place()]++;
+        atomic_inc(row_counts + launch_place());
     } else if (*place < capacity) {
         list[(*place)++] = object;
     }

@@ -14,6 +14,12 @@
         float threshold
 #define LEVELS ground, ground_stride, noise, sign, threshold
 
+// The mask has a border of zeros, so that an outline is traced with no test for the frame's end.
+#define MASK_STRIDE (stride + MASK_MARGIN)
+#define MASK_INDEX(x, y) (((y) + 1) * MASK_STRIDE + MASK_MARGIN + (x))
+
+typedef OF_LANES(char) charn;
+
 // The maximum (`sign` 1) or minimum (-1) of `count` samples, from each pixel on by (dx, dy).
 KERNEL min_or_max(INPUT_PARAMS, global float *out, int out_width, int out_height, int out_stride,
                   int dx, int dy, int count, float sign)
@@ -38,7 +44,7 @@ INLINE float margin(LEVEL_PARAMS)
 
 INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)
 {
-    return ground + y / GROUND_BLOCK * ground_stride + x / GROUND_BLOCK;
+    return ground + (uint)y / GROUND_BLOCK * ground_stride + (uint)x / GROUND_BLOCK;
 }
 
 KERNEL mark(INPUT_PARAMS, LEVEL_PARAMS, global uchar *marks)
@@ -47,25 +53,44 @@ KERNEL mark(INPUT_PARAMS, LEVEL_PARAMS, global uchar *marks)
     EACH_VECTOR (x, y) {
         global const float *blocks = ground_at(LEVELS, x, y);
 #define GROUND_OF_LANE(digit) blocks[0x##digit / GROUND_BLOCK]
-        const floatn under = 255.0f * (floatn)(FOR_LANES(GROUND_OF_LANE));
+        const floatn under = (floatn)(FOR_LANES(GROUND_OF_LANE));
         const intn marked = sign * (read_vector(INPUT, y * stride + x) - under) > least;
         *(global ucharn *)(marks + y * stride + x) = to_bytes(marked & 255);
     }
 }
 
+// Any x: borders replicate. A mark is 1.
+INLINE ucharn marks_at(INPUT_PARAMS, int row, int x, bool inside)
+{
+    return (inside ? load_bytes(bytes + row + x) : to_bytes(read_vector_at(INPUT, row, x))) &
+           (uchar)1;
+}
+
+INLINE ucharn count_votes(INPUT_PARAMS, int x, int y, bool inside)
+{
+    ucharn votes = marks_at(INPUT, y * stride, x, true);
+    FOR_UNROLLED (int i = -1; i <= 1; i++) {
+        const int row = row_start(INPUT, y + i);
+        const ucharn middle = marks_at(INPUT, row, x, true);
+        const ucharn sum = marks_at(INPUT, row, x - 1, inside) + middle + middle +
+                           marks_at(INPUT, row, x + 1, inside);
+        votes += i ? sum : sum + sum;
+    }
+    return votes;
+}
+
 // Neighbours vote with the weights 1 2 1 on each axis, and a tie leaves the pixel as it is. That
 // removes specks and pinholes, but keeps corners, and lines and gaps one pixel wide.
-KERNEL vote(INPUT_PARAMS, global uchar *mask)
+KERNEL vote(INPUT_PARAMS, global char *bordered_mask)
 {
     EACH_VECTOR (x, y) {
-        floatn votes = read_vector(INPUT, y * stride + x);
-        for (int i = -1; i <= 1; i++) {
-            const int row = row_start(INPUT, y + i);
-            votes += (i ? 1.0f : 2.0f) *
-                     (read_vector_at(INPUT, row, x - 1) + 2.0f * read_vector(INPUT, row + x) +
-                      read_vector_at(INPUT, row, x + 1));
+        global charn *out = (global charn *)(bordered_mask + MASK_INDEX(x, y));
+        if (x > 0 && x + LANES < width) {
+            *out = count_votes(INPUT, x, y, true) > (uchar)8;
+        } else {
+            const ucharn in_row = to_bytes((x + LANE_NUMBERS < width) & 255);
+            *out = (count_votes(INPUT, x, y, false) & in_row) > (uchar)8;
         }
-        *(global ucharn *)(mask + y * stride + x) = to_bytes((votes > 8 * 255.0f) & 255);
     }
 }
 
@@ -77,17 +102,47 @@ INLINE bool in_frame(MASK_PARAMS, int2 pixel)
     return (uint)pixel.x < (uint)width && (uint)pixel.y < (uint)height;
 }
 
-INLINE bool is_set(MASK_PARAMS, int2 pixel)
+// One side of a pixel on an outline. All three are offsets in the mask.
+struct edge {
+    int inner; // the pixel, from the outline's first
+    int ahead, out;
+};
+
+// The turns cannot be foreseen, so they are sets of bits and not branches.
+INLINE struct edge next_edge(global const uchar *first, struct edge edge)
 {
-    return in_frame(MASK, pixel) && mask[pixel.y * stride + pixel.x];
+    const int turns_out = (char)first[edge.inner + edge.ahead + edge.out];
+    const int goes_on = ~turns_out & (char)first[edge.inner + edge.ahead];
+    const int turns_in = ~(turns_out | goes_on);
+    return (struct edge){edge.inner + (~turns_in & edge.ahead) + (turns_out & edge.out),
+                         (turns_out & edge.out) | (goes_on & edge.ahead) | (turns_in & -edge.out),
+                         (turns_out & -edge.ahead) | (goes_on & edge.out) |
+                             (turns_in & edge.ahead)};
 }
 
-struct outline {
-    int area;
-    float2 moments; // twice the sums of x and y, from the first pixel's top left corner
-    int length;
-    int seams;
-};
+// Each run of pixels adds the offset of its end, less that of its start.
+INLINE uint area_of(struct edge edge)
+{
+    return (-(edge.out == 1) & (edge.inner + 1)) - (-(edge.out == -1) & edge.inner);
+}
+
+// The area inside an outline; or 0 if `first` is not its component's first pixel after all, or if
+// the outline is longer than `longest`. Going both ways at once soon finds an earlier pixel.
+INLINE int trace_area(global const uchar *first, int mask_stride, int longest)
+{
+    struct edge down = {0, mask_stride, -1}, right = {0, 1, -mask_stride};
+    uint area = 0;
+    for (int length = 2; length <= longest && (down.inner | right.inner) >= 0; length += 2) {
+        area += area_of(down) + area_of(right);
+        down = next_edge(first, down);
+        // An outline has an even number of edges, so the two meet without passing.
+        if (down.inner == right.inner && down.out == right.out) {
+            return area;
+        }
+        right = next_edge(first, right);
+    }
+    return 0;
+}
 
 // Whether a region ends here because the ground rises, and not because the plane falls.
 INLINE bool is_seam(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 inner, int2 outwards)
@@ -96,52 +151,46 @@ INLINE bool is_seam(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 in
     if (!in_frame(MASK, beyond)) {
         return false;
     }
-    const float under = 255.0f * *ground_at(LEVELS, inner.x, inner.y), least = margin(LEVELS);
-    const float rise = sign * (255.0f * *ground_at(LEVELS, beyond.x, beyond.y) - under);
+    const float under = *ground_at(LEVELS, inner.x, inner.y), least = margin(LEVELS);
+    const float rise = sign * (*ground_at(LEVELS, beyond.x, beyond.y) - under);
     const float level = sign * (grey[outer.y * stride + outer.x] - under);
-    return level > least || (4.0f * rise > least && 2.0f * level > least);
+    return (level > least) | ((4.0f * rise > least) & (2.0f * level > least));
 }
 
-// Traces anticlockwise between the pixels, from the top left corner of `first`. Returns false if
-// that is not its component's first pixel after all, or if the outline passes `longest`.
-INLINE bool trace(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 first, int longest,
-                  struct outline *outline)
+struct outline {
+    float2 moments; // twice the sums of x and y, from the first pixel's top left corner
+    int length;
+    int seams;
+};
+
+// Traces anticlockwise, from the top left corner of a component's first pixel.
+INLINE struct outline trace(global const uchar *grey, LEVEL_PARAMS, MASK_PARAMS, int2 first)
 {
-    int2 corner = 0, heading = (int2)(0, 1);
+    struct outline outline = {0};
+    struct edge edge = {0, MASK_STRIDE, -1};
+    int x = 0, y = 0; // of the corner
     do {
-        const int2 inwards = (int2)(heading.y, -heading.x);
-        const int2 inner = first + corner + ((heading + inwards - 1) >> 1), outer = inner - inwards;
-        if (inner.y * stride + inner.x < first.y * stride + first.x ||
-            ++outline->length > longest) {
-            return false;
-        }
-        outline->seams += is_seam(grey, LEVELS, MASK, inner, -inwards);
-        outline->area -= corner.x * heading.y;
-        outline->moments += convert_float2(corner * corner * (int2)(-heading.y, heading.x));
-        corner += heading;
-        if (is_set(MASK, outer + heading)) {
-            heading = -inwards;
-        } else if (!is_set(MASK, inner + heading)) {
-            heading = inwards;
-        }
-    } while (corner.x || corner.y);
-    return true;
+        const int dx = (edge.ahead == 1) - (edge.ahead == -1);
+        const int dy = (edge.ahead > 1) - (edge.ahead < -1);
+        const int2 inner =
+            (int2)(first.x + x + ((dx + dy - 1) >> 1), first.y + y + ((dy - dx - 1) >> 1));
+        outline.seams += is_seam(grey, LEVELS, MASK, inner, (int2)(-dy, dx));
+        outline.moments += (float2)(-x * x * dy, y * y * dx);
+        outline.length++;
+        x += dx;
+        y += dy;
+        edge = next_edge(mask + MASK_INDEX(first.x, first.y), edge);
+    } while (x | y);
+    return outline;
 }
 
-// Whether a pixel is set, and none of its neighbours that come before it.
-INLINE bool may_be_first(MASK_PARAMS, int2 pixel)
+// The pixels that are set, though none of their neighbours that come before them is.
+INLINE uint may_be_first(MASK_PARAMS, int x, int y)
 {
-    return is_set(MASK, pixel) && !is_set(MASK, pixel - (int2)(1, 0)) &&
-           !is_set(MASK, pixel - (int2)(1, 1)) && !is_set(MASK, pixel - (int2)(0, 1)) &&
-           !is_set(MASK, pixel - (int2)(-1, 1));
-}
-
-// Whether any of 16 pixels is set below one that is not.
-INLINE bool has_top_edge(MASK_PARAMS, int x, int y)
-{
-    global const uint4 *words = (global const uint4 *)(mask + y * stride + x);
-    const uint4 tops = y ? words[0] & ~words[-stride / 16] : words[0];
-    return (tops.x | tops.y | tops.z | tops.w) != 0;
+    global const uchar *own = mask + MASK_INDEX(x, y), *above = own - MASK_STRIDE;
+    const ucharn before =
+        load_bytes(own - 1) | load_bytes(above - 1) | load_bytes(above) | load_bytes(above + 1);
+    return lane_bits(to_ints(OF_LANES(as_char)(load_bytes(own) & ~before)));
 }
 
 KERNEL count_regions(INPUT_PARAMS, LEVEL_PARAMS, global const uchar *mask, int least_area,
@@ -151,25 +200,27 @@ KERNEL count_regions(INPUT_PARAMS, LEVEL_PARAMS, global const uchar *mask, int l
     if (!begin_row(LIST, height, &place)) {
         return;
     }
-    for (int2 pixel = (int2)(0, launch_place()); pixel.x < width; pixel.x++) {
-        if (pixel.x % 16 == 0 && !has_top_edge(MASK, pixel.x, pixel.y)) {
-            pixel.x += 15;
-            continue;
+    const int2 part = part_of_row(width, LANES);
+    for (int x = part.x; x < part.y; x += LANES) {
+        for (uint lanes = may_be_first(MASK, x, launch_place()); lanes;) {
+            const int2 first = (int2)(x + take_lane(&lanes), launch_place());
+            const int area =
+                trace_area(mask + MASK_INDEX(first.x, first.y), MASK_STRIDE, 4 * most_area);
+            if (area < least_area || area > most_area) {
+                continue;
+            }
+            // Something too large to count becomes ground, all but its rim and its tips. Those
+            // pieces are known by their seams.
+            const struct outline outline = trace(bytes, LEVELS, MASK, first);
+            if (5 * outline.seams > outline.length) {
+                continue;
+            }
+            const float root = inverse_root(area);
+            const float2 centre =
+                clamp(convert_float2(first) + 0.5f * outline.moments * root * root - 0.5f,
+                      (float2)0.0f, (float2)(width - 1, height - 1));
+            const float diameter = M_2_SQRTPI_F * area * root;
+            add_object(LIST, (struct object){centre.x, centre.y, diameter}, &place);
         }
-        struct outline outline = {0};
-        // Something too large to count becomes ground, all but its rim and its tips. Those pieces
-        // are known by their seams.
-        if (!may_be_first(MASK, pixel) ||
-            !trace(bytes, LEVELS, MASK, pixel, 4 * most_area, &outline) ||
-            outline.area < least_area || outline.area > most_area ||
-            5 * outline.seams > outline.length) {
-            continue;
-        }
-        const float root = inverse_root(outline.area);
-        const float2 centre =
-            clamp(convert_float2(pixel) + 0.5f * outline.moments * root * root - 0.5f, (float2)0.0f,
-                  (float2)(width - 1, height - 1));
-        add_object(LIST, (struct object){centre.x, centre.y, M_2_SQRTPI_F * outline.area * root},
-                   &place);
     }
 }

@@ -18,14 +18,19 @@ INLINE int2 scatter(uint n, uint width, uint height)
     return (int2)((n * 0xc13fa9a9 >> 16) * width >> 16, (n * 0x91e10da5 >> 16) * height >> 16);
 }
 
-// The place in a histogram that this share of it lies below. Bin i reaches from i to i + 1.
-INLINE float quantile(local const uint *counts, int bins, float share)
+INLINE uint total_of(local const uint *counts, int bins)
 {
     uint total = 0;
     for (int bin = 0; bin < bins; bin++) {
         total += counts[bin];
     }
-    const uint wanted = (uint)(share * total);
+    return total;
+}
+
+// The place in a histogram that this share of it lies below. Bin i reaches from i to i + 1.
+INLINE float quantile(local const uint *counts, int bins, float share)
+{
+    const uint wanted = (uint)(share * total_of(counts, bins));
     uint below = 0;
     for (int bin = 0; bin < bins; below += counts[bin++]) {
         if (below + counts[bin] > wanted) {

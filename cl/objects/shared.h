@@ -2,6 +2,7 @@
 #pragma once
 
 enum { GROUND_BLOCK = 4 }; // the side of the blocks that the ground is known in
+enum { MASK_MARGIN = 64 }; // the zeros between two rows of the regions' mask
 enum { SUBPIXELS = 8 };
 enum { GRID_WORD = 32 };  // the cells whose bits share a word
 enum { LARGE_SIGMA = 3 }; // in the plane's pixels: from here on, a spot's sides tell its size best
@@ -20,18 +21,44 @@ struct object {
 
 // Standard deviations, on the scale 0..1.
 struct noise {
-    float white;   // what neighbouring pixels do not share
-    float grain;   // the same, with the clumps that demosaicing and noise filters make of it
-    float texture; // of R on the level of spots that is being searched
+    float white; // what neighbouring pixels do not share
+    float grain; // the same, with the clumps that demosaicing and noise filters make of it
+};
+
+enum {
+    LEVEL_ONE = 255 * 128, // the scale 0..1 in a level's samples
+    LEVEL_ALIGNMENT = 32,  // in samples: the longest vector
+    MAXIMA_ROWS = 16,      // whose bits share a column's 16-bit word
+
+    // What one work-group blurs.
+    LEVEL_TILE_COLUMNS = 64,
+    LEVEL_TILE_ROWS = 64,
+    LEVEL_STRIP_COLUMNS = 640,
+    LEVEL_STRIP_ROWS = 8,
+
+    // The words of bits that one work-item takes. A strip needs many to keep its lanes full.
+    MAXIMA_TILE_WORDS = 2,
+    MAXIMA_STRIP_WORDS = 8192,
+    GRID_TILE_WORDS = 1,
+    GRID_STRIP_WORDS = 1024,
+};
+
+// The deviations of R on one level.
+struct level_noise {
+    float white, grain;
+    float texture; // all that is in the picture but its objects
+    int floor;     // the Laplacian that a maximum must pass, in the samples' units
 };
 
 // One scale at which spots are searched for. Diameters are in the plane's pixels.
 struct spot_level {
-    int octave;      // the level has 2^-octave of the plane's size
-    float sigma;     // in the level's pixels
-    float sign;      // 1 for bright objects, -1 for dark ones
-    float threshold; // the least contrast, on the scale 0..1
-    float weakest;   // the same, for a spot whose sides must then prove it
+    int start, width, height, stride; // of its samples, which have a column more on each side
+    int maxima_start, maxima_stride;  // in 16-bit words
+    int octave;                       // the level has 2^-octave of the plane's size
+    float sigma;                      // in the level's pixels
+    float sign;                       // 1 for bright objects, -1 for dark ones
+    float threshold;                  // the least contrast, on the scale 0..1
+    float weakest;                    // the same, for a spot whose sides must then prove it
     float least_diameter, most_diameter;
     int finest;    // whether no level is finer
     int oversized; // whether it only looks for discs that are too large
@@ -47,17 +74,27 @@ enum {
     SPOT_TOO_LARGE = 32,  // it prunes what lies inside it, but does not count
 };
 
-enum { SIZE_BINS = 1024 }; // of the histogram of diameters
+enum { SIZE_BINS = 1024, CONTRAST_BINS = 256 };
 
 // What the spots of a frame are like.
 struct spot_census {
-    int usual_diameter;   // in 1 / SUBPIXELS; 0 unless they are discs of about one size
+    float usual_diameter; // 0 unless they are discs of about one size
     int typical_contrast; // in grey levels; 0 if the threshold is given
+    unsigned pairs;       // of spots that overlap, whether or not there is room to list them
+    // Sums of contrasts: of the free discs by size, of the other free spots, and of all survivors.
+    unsigned sizes[SIZE_BINS], others, contrasts[CONTRAST_BINS];
 };
 
-struct spot {
-    unsigned short x, y, diameter; // in 1 / SUBPIXELS of the plane's pixels
-    unsigned char contrast;        // the mean fall on its sides, in grey levels
-    unsigned char traits;
+// The strongest spot whose centre is in one cell of the grid. The high half of each word is its
+// strength, so that atomic maxima keep all its parts together. All is 0 between frames.
+struct spot_cell {
+    unsigned place;             // x and y in the cell, each in 256ths
+    unsigned size;              // the diameter, in 1 / SUBPIXELS
+    unsigned look;              // the contrast and the traits
     unsigned char last_lost[2]; // the last even and odd rounds of pruning that it lost
+};
+
+// Two spots that overlap, as the numbers of their cells.
+struct spot_pair {
+    int winner, loser;
 };

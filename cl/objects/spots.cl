@@ -1,6 +1,6 @@
 // Spots are maxima of the scale-normalised Laplacian R = -sigma^2 laplacian(L), where L is the
-// plane blurred by sigma (Lindeberg, IJCV 30, 1998). At the centre of a disc of radius r and
-// contrast C,
+// plane blurred by sigma, and negated if objects are dark (Lindeberg, IJCV 30, 1998). At the centre
+// of a disc of radius r and contrast C,
 //     R = C u exp(-u / 2), with u = r^2 / sigma^2,
 // which peaks over scale at 0.736 C, and which no slope in the light changes. The heat equation
 // then gives the size from one level alone: u = 4 + sigma^2 laplacian(R) / R.
@@ -8,7 +8,8 @@
 // Each level puts its maxima in one grid. Where they overlap the strongest stays, which is also
 // what picks each object's scale.
 #include "objects/clutter.cl"
-#include "objects/grid.cl"
+#include "objects/line.cl"
+#include "objects/sampling.cl"
 
 // R's deviation is this times that of white noise, over sigma.
 #define WHITE_RESPONSE 0.399f
@@ -34,6 +35,8 @@
 // A quarter of a normal distribution lies within this many deviations of 0.
 #define NORMAL_QUARTILE 0.3186f
 
+#define STRENGTH_OF_ONE 32768.0f
+
 // Of the rays: how many edges on a circle make a disc, and a distinct spot.
 #define DISC_RAYS 14
 #define DISTINCT_RAYS 10
@@ -51,170 +54,272 @@
 // In a clump they can also widen it, so there its radius is cut to this many sigmas.
 #define CLUMPED_RADIUS 1.2f
 
-// One work-group. The lower quartile of R's size is little changed by the objects.
-KERNEL measure_texture(INPUT_PARAMS, float sigma, global struct noise *noise)
+// The texture is all grain on an empty plate, but a crowd raises it beyond what grain could.
+INLINE struct level_noise noise_on_level(struct spot_level level, struct noise plane, float texture)
+{
+    const float sigma = level.sigma * (1 << level.octave);
+    const float white = WHITE_RESPONSE * plane.white * inverse(sigma);
+    const float most = CLUMP_RESPONSE * (min(plane.grain, MOST_GRAIN) - plane.white) *
+                       inverse_root(sigma * sigma + CLUMP_VARIANCE);
+    const float grain = max(white, min(texture, most));
+    const float weakest = max(PEAK_PER_CONTRAST * level.weakest,
+                              max(SURE_PEAK * white, level.drop_clutter * DOUBTFUL_PEAK * grain));
+    const int laplacian = (int)(LEVEL_ONE * weakest * inverse(level.sigma * level.sigma));
+    return (struct level_noise){white, grain, texture, min(laplacian, SHRT_MAX - 1)};
+}
+
+// One work-group for each level. The lower quartile of R's size is little changed by the objects.
+KERNEL measure_texture(LEVELS_PARAMS, global const struct noise *plane_noise)
 {
     local uint counts[TEXTURE_BINS];
     clear_local(counts, TEXTURE_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
+    const struct spot_level level = levels[get_group_id(1)];
+    global const short *samples = all_samples + level.start;
+    const float bins_in_unit = level.sigma * level.sigma * TEXTURE_BINS_IN_ONE * (1.0f / LEVEL_ONE);
     FOR_EACH_JOB (i, TEXTURE_SAMPLES) {
-        const int2 pixel = scatter(i, width, height);
-        const float size = sigma * sigma * fabs(laplacian(INPUT, pixel.x, pixel.y));
-        tally(counts + min((int)(size * TEXTURE_BINS_IN_ONE), TEXTURE_BINS - 1), 1);
+        const int2 at = scatter(i, level.width, level.height);
+        global const short *own = level_row(LEVEL, at.y) + at.x;
+        const int size = abs(own[-1] + own[1] + level_row(LEVEL, at.y - 1)[at.x] +
+                             level_row(LEVEL, at.y + 1)[at.x] - 4 * own[0]);
+        tally(counts + min((int)(size * bins_in_unit), TEXTURE_BINS - 1), 1);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (group_place() == 0) {
-        noise->texture =
+        const float texture =
             quantile(counts, TEXTURE_BINS, 0.25f) * (1.0f / NORMAL_QUARTILE / TEXTURE_BINS_IN_ONE);
+        noises[get_group_id(1)] = noise_on_level(level, *plane_noise, texture);
     }
 }
 
-// The deviations that noise gives R on a level.
-struct level_noise {
-    struct noise plane;
-    float white, grain;
-};
+// --- Judging.
 
-// The texture is all grain on an empty plate, but a crowd raises it beyond what grain could.
-INLINE struct level_noise noise_on_level(struct noise noise, float sigma)
+#define NOISE_PARAMS struct noise plane_noise, struct level_noise noise
+#define NOISE plane_noise, noise
+
+INLINE intn is_narrowed(struct spot_level level, struct peak peak)
 {
-    noise.grain = min(noise.grain, MOST_GRAIN);
-    const float white = WHITE_RESPONSE * noise.white * inverse(sigma);
-    const float most =
-        CLUMP_RESPONSE * (noise.grain - noise.white) * inverse_root(sigma * sigma + CLUMP_VARIANCE);
-    return (struct level_noise){noise, white, max(white, min(noise.texture, most))};
+    return 2.0f * peak.radius < level.least_diameter;
+}
+
+INLINE intn is_near_border(struct spot_level level, struct peak peak)
+{
+    return !lies_within(peak.place, level.width, level.height, 0.5f);
+}
+
+INLINE intn is_strong(struct spot_level level, struct peak peak)
+{
+    return peak.height > PEAK_PER_CONTRAST * level.threshold;
+}
+
+// The tests that need only the peak.
+INLINE intn may_be_spot(struct spot_level level, struct level_noise noise, struct peak peak)
+{
+    const float narrowest = (level.finest ? NARROWEST_SHARE : 1.0f) * level.least_diameter;
+    const float sure = max(SURE_PEAK * noise.white, PEAK_PER_CONTRAST * level.threshold);
+    return peak.roundness > LEAST_ROUNDNESS && 2.0f * peak.radius >= narrowest &&
+           !(level.drop_clutter && peak.on_edge) &&
+           !(is_near_border(level, peak) && peak.height < BORDER_PENALTY * sure);
 }
 
 // An object on its own falls away on every side. Then it counts if its peak is strong, or if it
 // plainly falls by the threshold; noise deepens a fall by up to two deviations. A strong peak may
 // also touch a neighbour or the border, unless it leans that way; with `touching`, even then.
-INLINE bool stands_out(struct spot_level level, struct peak peak, struct sides sides, float noise)
+INLINE intn stands_out(struct spot_level level, struct peak peak, struct sides sides, float noise)
 {
-    const bool strong = peak.height > PEAK_PER_CONTRAST * level.threshold;
-    if (sides.high + sides.unseen == 0) {
-        return strong || sides.least_fall > 255.0f * (level.threshold + 2.0f * noise);
-    }
-    return strong && (level.touching || (!peak.leans && 5 * sides.high <= RAYS - sides.unseen));
+    const intn strong = is_strong(level, peak);
+    return sides.free ? strong || sides.least_fall > 255.0f * (level.threshold + 2.0f * noise)
+                      : strong && (level.touching ||
+                                   (!peak.leans && 5.0f * sides.high <= RAYS - sides.unseen));
 }
 
-INLINE bool may_be_grain(struct peak peak, struct sides sides, struct level_noise noise,
-                         bool near_border)
+INLINE intn may_be_grain(struct spot_level level, NOISE_PARAMS, struct peak peak,
+                         struct sides sides)
 {
-    return peak.height < SURE_PEAK * noise.grain * (near_border ? BORDER_PENALTY : 1.0f) &&
-           sides.most_fall < min(255.0f * SURE_FALL * noise.plane.grain, SURE_FALL_LEVELS);
+    const floatn penalty = is_near_border(level, peak) ? BORDER_PENALTY : (floatn)1.0f;
+    const float grain = min(plane_noise.grain, MOST_GRAIN);
+    return peak.height < SURE_PEAK * noise.grain * penalty &&
+           sides.most_fall < min(255.0f * SURE_FALL * grain, SURE_FALL_LEVELS);
 }
 
-INLINE int find_traits(struct peak peak, struct sides sides, float texture)
+// What becomes of each lane's peak.
+struct spot_verdict {
+    intn counts, may_be_rim;
+    struct xy centre;
+    floatn radius, contrast;
+    intn traits;
+};
+
+INLINE intn trait_if(intn truth, int trait)
 {
-    const bool disc = sides.high == 0 && sides.on_circle + sides.unseen >= DISC_RAYS;
-    const bool distinct = sides.on_circle >= DISTINCT_RAYS ||
-                          (sides.least_fall > DISTINCT_EVENNESS * sides.most_fall &&
-                           peak.roundness > DISTINCT_ROUNDNESS);
-    const bool plain = sides.least_fall > max(PLAIN_EVENNESS * sides.most_fall, PLAIN_FALL_LEVELS);
-    return (sides.high + sides.unseen == 0 ? SPOT_FREE : 0) | (disc ? SPOT_DISC : 0) |
-           (distinct ? SPOT_DISTINCT : 0) | (plain ? SPOT_PLAIN : 0) |
-           (peak.height < TEXTURE_PEAK * texture ? SPOT_IN_TEXTURE : 0);
+    return truth ? (intn)trait : 0;
 }
 
-INLINE bool is_clutter(INPUT_PARAMS, GREY_PARAMS, struct spot_level level, struct peak peak,
-                       struct sides sides, int traits, float2 centre, float radius)
+INLINE void judge_sides(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, struct peak peak,
+                        struct spot_verdict *verdict)
 {
-    if (!(traits & SPOT_FREE) && peak.leans &&
-        is_corner(GREY, centre, radius, level.sign * peak.slope, sides)) {
-        return true;
-    }
-    return !(traits & SPOT_DISTINCT) && (is_ground(GREY, centre, radius, sides) ||
-                                         lies_on_line(INPUT, peak, level.sigma, level.sign));
-}
-
-INLINE struct spot make_spot(float2 centre, float radius, float contrast, int traits)
-{
-    const float3 fixed = (float3)(centre, min(2.0f * radius, 8191.0f)) * SUBPIXELS + 0.5f;
-    return (struct spot){fixed.x, fixed.y, fixed.z, clamp((int)contrast, 1, 255), traits};
-}
-
-// Returns whether the peak is a spot, and describes it if so. The cheap tests come first.
-INLINE bool judge_peak(INPUT_PARAMS, GREY_PARAMS, struct spot_level level, struct level_noise noise,
-                       struct peak peak, struct spot *spot)
-{
-    const float scale = 1 << level.octave, sigma = level.sigma * scale;
-    float radius = peak.u > 0.0f ? sigma * peak.u * inverse_root(peak.u) : 0.0f;
-    const bool narrowed = 2.0f * radius < level.least_diameter;
-    const bool near_border = !lies_within(peak.place - 0.5f, width - 1, height - 1);
-    if ((narrowed && (!level.finest || 2.0f * radius < NARROWEST_SHARE * level.least_diameter)) ||
-        (level.drop_clutter && peak.on_edge) ||
-        (near_border && peak.height < BORDER_PENALTY * max(SURE_PEAK * noise.white,
-                                                           PEAK_PER_CONTRAST * level.threshold))) {
-        return false;
-    }
-    radius = narrowed ? NARROWED_RADIUS * level.least_diameter : radius;
-    const float2 centre = clamp((peak.place + 0.5f) * scale - 0.5f, (float2)0.0f,
-                                (float2)(grey_width - 1, grey_height - 1));
-    if (level.touching && !level.drop_clutter) {
-        *spot =
-            make_spot(centre, radius, (255.0f / PEAK_PER_CONTRAST) * peak.height, SPOT_DISTINCT);
-        return !narrowed && peak.height > PEAK_PER_CONTRAST * level.threshold;
-    }
+    const float sigma = level.sigma * (1 << level.octave);
+    const intn narrowed = is_narrowed(level, peak);
+    const struct xy centre = verdict->centre;
+    floatn radius = narrowed ? NARROWED_RADIUS * level.least_diameter : peak.radius;
     const struct sides sides = measure_sides(GREY, centre, radius, level.sign);
-    int traits = find_traits(peak, sides, noise.plane.texture);
-    if ((level.finest &&
-         2.0f * sides.radius < (narrowed ? 1.0f : SMALLEST_SHARE) * level.least_diameter) ||
-        (narrowed && sides.on_circle < DISTINCT_RAYS) ||
-        (level.oversized && !(traits & SPOT_DISC)) ||
-        !stands_out(level, peak, sides, noise.plane.white) ||
-        (level.drop_clutter &&
-         (may_be_grain(peak, sides, noise, near_border) ||
-          is_clutter(INPUT, GREY, level, peak, sides, traits, centre, radius)))) {
-        return false;
+    const intn circular = sides.on_circle >= DISTINCT_RAYS;
+    const intn disc = sides.high == 0.0f && sides.on_circle + sides.unseen >= DISC_RAYS;
+    const intn distinct = circular || (sides.least_fall > DISTINCT_EVENNESS * sides.most_fall &&
+                                       peak.roundness > DISTINCT_ROUNDNESS);
+    const intn plain =
+        sides.least_fall > larger(PLAIN_EVENNESS * sides.most_fall, PLAIN_FALL_LEVELS);
+    const float least = level.finest ? level.least_diameter : -INFINITY;
+    intn counts = verdict->counts && stands_out(level, peak, sides, plane_noise.white) &&
+                  (narrowed ? circular && 2.0f * sides.radius >= least
+                            : 2.0f * sides.radius >= SMALLEST_SHARE * least) &&
+                  (!level.oversized || disc);
+    if (level.drop_clutter) {
+        const struct xy uphill = unit_vector(peak.slope);
+        counts &= !may_be_grain(level, NOISE, peak, sides);
+        counts &=
+            !is_corner(GREY, counts && !sides.free && peak.leans, centre, radius, uphill, sides);
+        counts &= !is_ground(GREY, counts && !distinct, centre, radius, sides);
+        verdict->may_be_rim = !distinct;
     }
-    if (narrowed || (traits & SPOT_FREE && sigma >= LARGE_SIGMA)) {
-        radius = sides.radius;
-    }
-    if (2.0f * radius > level.most_diameter && (traits & SPOT_DISC || !level.touching)) {
-        traits |= SPOT_TOO_LARGE;
-    } else if (!(traits & (SPOT_FREE | SPOT_DISC))) {
-        radius = min(radius, CLUMPED_RADIUS * sigma);
-    }
-    *spot = make_spot(centre, radius, sides.mean_fall, traits);
-    return !level.oversized || traits & SPOT_TOO_LARGE;
+    radius = narrowed || (sides.free && (int)(sigma >= LARGE_SIGMA)) ? sides.radius : radius;
+    const intn too_large = 2.0f * radius > level.most_diameter && (disc || !level.touching);
+    verdict->counts = counts && (!level.oversized || too_large);
+    verdict->radius =
+        too_large || sides.free || disc ? radius : smaller(radius, CLUMPED_RADIUS * sigma);
+    verdict->contrast = sides.mean_fall;
+    verdict->traits = trait_if(sides.free, SPOT_FREE) | trait_if(disc, SPOT_DISC) |
+                      trait_if(distinct, SPOT_DISTINCT) | trait_if(plain, SPOT_PLAIN) |
+                      trait_if(peak.height < TEXTURE_PEAK * noise.texture, SPOT_IN_TEXTURE) |
+                      trait_if(too_large, SPOT_TOO_LARGE);
 }
 
-// The input is the level's L.
-KERNEL find_spots(INPUT_PARAMS, GREY_PARAMS, GRID_PARAMS, global const struct noise *plane_noise,
-                  global const struct spot_level *shared_level)
+// The verdict starts with the lanes that are in use as those that count.
+INLINE void judge_peak(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, struct peak peak,
+                       struct spot_verdict *verdict)
 {
-    const struct spot_level level = *shared_level;
-    const struct level_noise noise =
-        noise_on_level(*plane_noise, level.sigma * (1 << level.octave));
-    const float gain = -level.sign * level.sigma * level.sigma;
-    const float weakest =
-        max(PEAK_PER_CONTRAST * level.weakest,
-            max(SURE_PEAK * noise.white, level.drop_clutter * DOUBTFUL_PEAK * noise.grain));
-    EACH_VECTOR (left, y) {
-        const floatn responses = gain * laplacians(INPUT, left, y);
-        intn candidates = responses > weakest && left + LANE_NUMBERS < width;
-#pragma unroll 1
-        for (int side = 0; side < 4 && any_lane(candidates); side++) {
-            const int u = left + (side == 2) - (side == 3), v = y + (side == 0) - (side == 1);
-            candidates &= responses >= gain * laplacians(INPUT, u, clamp(v, 0, height - 1)) ||
-                          u + LANE_NUMBERS < 0 || u + LANE_NUMBERS >= width;
+    const float scale = 1 << level.octave;
+    verdict->centre.x = within((peak.place.x + 0.5f) * scale - 0.5f, 0.0f, grey_width - 1);
+    verdict->centre.y = within((peak.place.y + 0.5f) * scale - 0.5f, 0.0f, grey_height - 1);
+    if (level.touching && !level.drop_clutter) {
+        verdict->counts &= is_strong(level, peak) && !is_narrowed(level, peak);
+        verdict->radius = peak.radius;
+        verdict->contrast = (255.0f / PEAK_PER_CONTRAST) * peak.height;
+        verdict->traits = SPOT_DISTINCT;
+    } else {
+        judge_sides(GREY, level, NOISE, peak, verdict);
+    }
+}
+
+INLINE struct spot spot_of_lane(const struct spot_verdict *verdict, const struct peak *peak,
+                                int lane)
+{
+    return (struct spot){
+        FLOAT_LANE(verdict->centre.x, lane),      FLOAT_LANE(verdict->centre.y, lane),
+        2.0f * FLOAT_LANE(verdict->radius, lane), STRENGTH_OF_ONE * FLOAT_LANE(peak->height, lane),
+        FLOAT_LANE(verdict->contrast, lane),      INT_LANE(verdict->traits, lane)};
+}
+
+// --- Filling the lanes. A pixel is one number: y in the high half, and x in the low.
+
+// A work-item's way through its words of maxima, each of which has two columns.
+struct scan {
+    global const int *words;
+    int next, end;
+    int origin; // the first pixel of the vector of words before `next`
+    uint lanes; // of that vector, whose words are not 0 and have not been begun
+    int word_origin;
+    uint bits; // that are left of one word
+};
+
+// Returns whether there is another maximum.
+INLINE bool take_maximum(struct scan *scan, int stride, int *pixel)
+{
+    if (!scan->bits) {
+        for (; !scan->lanes; scan->next += LANES) {
+            if (scan->next == scan->end) {
+                return false;
+            }
+            scan->lanes = lane_bits(*(global const intn *)(scan->words + scan->next) != 0);
+            scan->origin = (2 * scan->next / stride * MAXIMA_ROWS << 16) + 2 * scan->next % stride;
         }
-        if (!any_lane(candidates)) {
-            continue;
-        }
-        int lanes[LANES];
-        store_lanes(candidates, lanes);
-#pragma unroll 1
-        for (int x = left; x < left + LANES; x++) {
-            const int cell =
-                (y << level.octave >> cell_shift) * grid_stride + (x << level.octave >> cell_shift);
-            struct peak peak;
-            struct spot spot;
-            if (lanes[x - left] && fit_peak(INPUT, x, y, level.sigma, gain, &peak) &&
-                has_room(GRID, cell, peak.height) &&
-                judge_peak(INPUT, GREY, level, noise, peak, &spot)) {
-                put_spot(GRID, cell, peak.height, spot);
+        const int lane = take_lane(&scan->lanes);
+        scan->bits = scan->words[scan->next - LANES + lane];
+        scan->word_origin = scan->origin + 2 * lane;
+    }
+    const uint bit = take_bit(&scan->bits);
+    *pixel = scan->word_origin + (bit % MAXIMA_ROWS << 16) + bit / MAXIMA_ROWS;
+    return true;
+}
+
+// The pixels of the peaks that wait to be judged.
+struct peak_queue {
+    intn pixels[2];
+    int count;
+};
+
+// Returns how many lanes it has filled, with peaks that may be spots.
+INLINE int take_candidates(LEVEL_PARAMS, struct level_noise noise, struct scan *scan,
+                           struct peak_queue *queue, intn *candidates)
+{
+    for (int found = LANES; queue->count < LANES && found == LANES;) {
+        intn pixels = 0;
+        for (found = 0; found < LANES; found++) {
+            if (!take_maximum(scan, level.maxima_stride, &INT_LANE(pixels, found))) {
+                break;
             }
         }
+        struct peak peak;
+        fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
+        const intn kept = LANE_NUMBERS < found && may_be_spot(level, noise, peak);
+        for (uint lanes = lane_bits(kept); lanes; queue->count++) {
+            INT_LANE(queue->pixels, LANES > 1 ? queue->count : 0) =
+                INT_LANE(pixels, take_lane(&lanes));
+        }
+    }
+    const int count = min(queue->count, LANES);
+    *candidates = queue->pixels[0];
+    queue->pixels[0] = queue->pixels[1];
+    queue->count -= count;
+    return count;
+}
+
+KERNEL find_spots(LEVELS_PARAMS, global const struct noise *plane_noise, global const int *maxima,
+                  GREY_PARAMS, GRID_PARAMS)
+{
+    const struct spot_level level = levels[get_group_id(1)];
+    const struct level_noise noise = noises[get_group_id(1)];
+    global const short *samples = all_samples + level.start;
+    const int share = TILE ? MAXIMA_TILE_WORDS : MAXIMA_STRIP_WORDS, first = launch_place() * share;
+    const int words = level.maxima_stride / 2 * ((level.height + MAXIMA_ROWS - 1) / MAXIMA_ROWS);
+    if (first >= words) {
+        return;
+    }
+    struct scan scan = {maxima + level.maxima_start / 2, first, min(first + share, words)};
+    struct peak_queue queue = {0};
+    struct lines lines = {0};
+    intn pixels;
+    for (int count; (count = take_candidates(LEVEL, noise, &scan, &queue, &pixels));) {
+        struct peak peak; // fitted again, which costs less than to queue all its parts
+        fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
+        struct spot_verdict verdict = {LANE_NUMBERS < count};
+        judge_peak(GREY, level, *plane_noise, noise, peak, &verdict);
+        for (uint lanes = lane_bits(verdict.counts); lanes;) {
+            const int lane = take_lane(&lanes);
+            fetch_soon(spots + cell_of(GRID, spot_of_lane(&verdict, &peak, lane)));
+        }
+        for (uint lanes = lane_bits(verdict.counts && verdict.may_be_rim); lanes;) {
+            const int lane = take_lane(&lanes);
+            start_line(&lines, spot_of_lane(&verdict, &peak, lane), &peak, lane);
+            while (lines.busy == ALL_LANES) {
+                follow_lines(LEVEL, GRID, &lines);
+            }
+        }
+        for (uint lanes = lane_bits(verdict.counts && !verdict.may_be_rim); lanes;) {
+            put_spot(GRID, spot_of_lane(&verdict, &peak, take_lane(&lanes)));
+        }
+    }
+    while (LANES > 1 && lines.busy) {
+        follow_lines(LEVEL, GRID, &lines);
     }
 }

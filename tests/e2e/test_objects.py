@@ -106,6 +106,12 @@ def test_overlapping_pairs_among_discs_of_one_size_count_as_two(clip):
     assert counts(*diameters(6, 24, "touching=false"), frames)[0] < len(SPREAD) + len(pairs)
 
 
+def test_a_tray_with_more_overlaps_than_can_be_listed_is_counted(clip):
+    """Each disc lies where four cells of the grid meet, so that its scales fall in several."""
+    tray = 40 + 150 * (3 - np.hypot(X % 8 - 3.5, Y % 8 - 3.5)).clip(0, 1) + grain(2)
+    assert counts(*diameters(3, 7), clip(tray, 40 + grain(2))) == [40 * 30, 0]
+
+
 def coloured(red=0, green=0, blue=0):
     return 30 + np.dstack([part + grain(1, seed=i) for i, part in enumerate((red, green, blue))])
 

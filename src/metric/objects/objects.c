@@ -66,11 +66,12 @@ static void *plan_objects(const struct metric_input *input, const void *group)
         .row_counts = gpu_scratch(plan, "objects by row", input->plane->height * sizeof(uint32_t)),
         .list = listed ? gpu_buffer(plan, "objects, points", list_bytes) : NULL,
     };
+    gpu_clear(plan, planner.row_counts);
     planner.grey = plane_as_buffer(&planner.stage, input->plane);
     if (input->colour_frame) {
         planner.grey = objects_plan_channel(&planner, input->colour_frame);
     }
-    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/objects.cl", &planner.stage.style, NULL),
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/noise.cl", &planner.stage.style, NULL),
                "measure_noise", 1, 1, GPU_INPUT(&planner.grey), GPU_MEMORY(planner.noise));
     if (settings->method == OBJECTS_SPOTS) {
         objects_plan_spots(&planner);

@@ -5,10 +5,10 @@ struct plane objects_halve(const struct objects_planner *planner, const struct p
 {
     const struct plane size = {.width = divide_up(plane->width, 2),
                                .height = divide_up(plane->height, 2)};
-    const struct plane half = scratch_floats(
+    const struct plane half = scratch_bytes(
         planner->stage.plan, level % 2 ? "objects, half size" : "objects, quarter size", &size);
-    FLOAT_LAUNCH_FILE(&planner->stage, "cl/objects/objects.cl", "halve", &half, GPU_INPUT(plane),
-                      GPU_MEMORY(half.deep), GPU_INT(half.stride));
+    FLOAT_LAUNCH_FILE(&planner->stage, "cl/objects/halve.cl", "halve", &half, GPU_PLANE(plane),
+                      GPU_PLANE(&half));
     return half;
 }
 

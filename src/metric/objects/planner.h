@@ -8,6 +8,9 @@
 // Diameters are estimates: an object of exactly a limit's size must still count.
 #define OBJECTS_SIZE_TOLERANCE 1.1
 
+// So many work-items of a tile kernel share the counting of a row.
+enum { OBJECTS_ROW_PARTS = 64 };
+
 struct objects_planner {
     const struct objects_settings *settings;
     struct float_stage stage;
@@ -21,7 +24,7 @@ struct objects_planner {
     struct gpu_memory *list;       // NULL if no frame will be inspected
 };
 
-// Means of 2 x 2 pixels, as floats, in scratch memory that `level` chooses: 1 for the plane's half,
+// Means of 2 x 2 pixels, in scratch memory that `level` chooses: 1 for the plane's half,
 // 2 for that one's, and so on. A plane lasts until the one two levels on is made.
 struct plane objects_halve(const struct objects_planner *planner, const struct plane *plane,
                            int level);
@@ -35,7 +38,8 @@ struct gpu_program *objects_program(const struct objects_planner *planner, const
     for (int listing = 0; listing <= ((planner)->list != NULL); listing++) {                       \
         const int *group = (planner)->stage.style.group;                                           \
         GPU_LAUNCH((planner)->stage.plan, program, kernel, divide_up(rows, group[0] * group[1]),   \
-                   1, __VA_ARGS__, GPU_ZONES((planner)->zones), GPU_RESULTS((planner)->results),   \
+                   (planner)->stage.style.tile && !listing ? OBJECTS_ROW_PARTS : 1, __VA_ARGS__,   \
+                   GPU_ZONES((planner)->zones), GPU_RESULTS((planner)->results),                   \
                    GPU_MEMORY((planner)->row_counts),                                              \
                    GPU_MEMORY(listing ? (planner)->list : NULL),                                   \
                    GPU_INT((planner)->settings->capacity), GPU_INSPECTING);                        \

@@ -53,7 +53,10 @@ void objects_plan_regions(const struct objects_planner *planner)
         settings->threshold == OBJECTS_THRESHOLD_AUTO ? usual_threshold : settings->threshold;
     const struct plane ground = plan_ground(planner, program);
     const struct plane marks = scratch_bytes(stage->plan, "regions, marked", grey);
-    const struct plane mask = scratch_bytes(stage->plan, "regions", grey);
+    // Not scratch memory: its border must stay 0.
+    struct gpu_memory *mask =
+        gpu_buffer(stage->plan, "regions",
+                   (size_t)(grey->stride + MASK_MARGIN) * (grey->height + 2) + 2 * MASK_MARGIN);
 
 #define GPU_LEVELS                                                                                 \
     GPU_MEMORY(ground.deep), GPU_INT(ground.stride), GPU_MEMORY(planner->noise),                   \
@@ -61,9 +64,9 @@ void objects_plan_regions(const struct objects_planner *planner)
 
     FLOAT_LAUNCH(stage, program, "mark", grey, GPU_INPUT(grey), GPU_LEVELS,
                  GPU_MEMORY(marks.pixels));
-    FLOAT_LAUNCH(stage, program, "vote", grey, GPU_INPUT(&marks), GPU_MEMORY(mask.pixels));
+    FLOAT_LAUNCH(stage, program, "vote", grey, GPU_INPUT(&marks), GPU_MEMORY(mask));
     OBJECTS_COUNT(planner, program, "count_regions", grey->height, GPU_INPUT(grey), GPU_LEVELS,
-                  GPU_MEMORY(mask.pixels),
+                  GPU_MEMORY(mask),
                   GPU_INT(disc_area(settings->min_diameter / OBJECTS_SIZE_TOLERANCE)),
                   GPU_INT(disc_area(settings->max_diameter * OBJECTS_SIZE_TOLERANCE)))
 }

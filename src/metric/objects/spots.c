@@ -1,13 +1,15 @@
 // Plans cl/objects/spots.cl, which explains the method.
 #include "metric/objects/planner.h"
-#include "ops/passes.h"
+#include "model/taps.h"
 
 #include <math.h>
 
 enum {
     LEVELS_PER_OCTAVE = 3,
-    OVERSIZED_LEVELS = 2, // half an octave apart
-    PRUNING_ROUNDS = 5,   // odd, so that no two survivors overlap
+    OVERSIZED_LEVELS = 2,                                   // half an octave apart
+    MAX_LEVELS = 12 * LEVELS_PER_OCTAVE + OVERSIZED_LEVELS, // up to FRAME_MAX_SIDE
+    CELLS_PER_PAIR = 8,                                     // of room in the list of pairs
+    PRUNING_ROUNDS = 5,                                     // odd, so that no two survivors overlap
 };
 
 // A disc answers most strongly at a sigma of its diameter over this.
@@ -18,6 +20,8 @@ static const double finest_diameter = 3;
 static const double halving_sigma = 1.25;
 // What pixels and their differences blur by themselves, as a variance.
 static const double pixel_variance = 0.25;
+// In sigmas: the taps from here on are too small to matter.
+static const double blur_reach = 4;
 // How far beyond its estimated radius a free spot still prunes what noise raises on its rim.
 static const double rim_slack = 1.5;
 // In sigmas. Anything smaller is for a finer level to find.
@@ -35,13 +39,19 @@ static const double weakest_automatic_share = 0.6;
 struct grid {
     int shift; // a cell's side is 2^shift pixels of the plane
     int columns, rows, stride;
-    struct gpu_memory *taken, *strengths, *spots;
+    struct gpu_memory *taken, *spots;
 };
 
 #define GPU_GRID(grid)                                                                             \
-    GPU_MEMORY((grid)->taken), GPU_MEMORY((grid)->strengths), GPU_MEMORY((grid)->spots),           \
-        GPU_INT((grid)->shift), GPU_INT((grid)->columns), GPU_INT((grid)->rows),                   \
-        GPU_INT((grid)->stride)
+    GPU_MEMORY((grid)->taken), GPU_MEMORY((grid)->spots), GPU_INT((grid)->shift),                  \
+        GPU_INT((grid)->columns), GPU_INT((grid)->rows), GPU_INT((grid)->stride)
+
+// Levels that are searched in one launch, and the memory that they share.
+struct batch {
+    struct spot_level levels[MAX_LEVELS];
+    int count;
+    int samples, maxima_words; // that the levels take
+};
 
 static int octave_of(double sigma)
 {
@@ -58,9 +68,7 @@ static struct grid plan_grid(const struct objects_planner *planner, int first_oc
     grid.stride = round_up(grid.columns, GRID_WORD);
     const size_t cells = (size_t)grid.stride * grid.rows;
     grid.taken = gpu_scratch(plan, "spots' cells", cells / GRID_WORD * sizeof(uint32_t));
-    grid.strengths = gpu_scratch(plan, "spots' strengths", cells * sizeof(uint16_t));
-    grid.spots = gpu_scratch(plan, "spots", cells * sizeof(struct spot));
-    gpu_clear(plan, grid.taken);
+    grid.spots = gpu_scratch(plan, "spots", cells * sizeof(struct spot_cell));
     return grid;
 }
 
@@ -88,53 +96,116 @@ static struct spot_level describe_level(const struct objects_planner *planner, d
     };
 }
 
-// `base` is the plane at the level's size.
-static void plan_level(const struct objects_planner *planner, struct gpu_program *program,
-                       const struct grid *grid, const struct plane *base,
-                       const struct spot_level *level)
+// Launches one row of groups, whose work-items take `each` of so many things.
+static int groups_for(const struct gpu_style *style, int things, int each)
 {
-    const struct float_stage *stage = &planner->stage;
-    const struct plane blurred = scratch_floats(stage->plan, "objects, blurred", base);
-    pass_blur(stage, sqrt(level->sigma * level->sigma - pixel_variance), base, &blurred);
-    GPU_LAUNCH(stage->plan, program, "measure_texture", 1, 1, GPU_INPUT(&blurred),
-               GPU_FLOAT(level->sigma), GPU_MEMORY(planner->noise));
-    FLOAT_LAUNCH(stage, program, "find_spots", &blurred, GPU_INPUT(&blurred),
-                 GPU_MEMORY(planner->grey.pixels), GPU_INT(planner->grey.width),
-                 GPU_INT(planner->grey.height), GPU_INT(planner->grey.stride), GPU_GRID(grid),
-                 GPU_MEMORY(planner->noise),
-                 GPU_MEMORY(gpu_constant(stage->plan, "spots' levels", level, sizeof *level)));
+    return divide_up(things, each * style->group[0] * style->group[1]);
 }
 
-static void plan_count(const struct objects_planner *planner, struct gpu_program *program,
-                       const struct grid *grid)
+static struct gpu_memory *level_samples(struct gpu_plan *plan, const struct batch *batch)
+{
+    return gpu_scratch(plan, "spots' levels", batch->samples * sizeof(int16_t));
+}
+
+// `base` is the plane at the level's size.
+static void plan_level(const struct float_stage *stage, const struct plane *base,
+                       struct spot_level level, struct batch *batch)
+{
+    level.width = base->width;
+    level.height = base->height;
+    level.maxima_start = batch->maxima_words;
+    level.maxima_stride = round_up(level.width, LEVEL_ALIGNMENT);
+    level.start = batch->samples + LEVEL_ALIGNMENT;
+    level.stride = level.maxima_stride + LEVEL_ALIGNMENT;
+    batch->levels[batch->count++] = level;
+    batch->samples = level.start + level.stride * level.height;
+    batch->maxima_words += level.maxima_stride * divide_up(level.height, MAXIMA_ROWS);
+
+    const double sigma = sqrt(level.sigma * level.sigma - pixel_variance);
+    const int radius = (int)(blur_reach * sigma);
+    int taps[TAPS_MAX_RADIUS + 1];
+    taps_gauss_fixed(sigma, radius, taps);
+    struct gpu_defines defines = {0};
+    gpu_define(&defines, "RADIUS", radius);
+    const bool tile = stage->style.tile;
+    GPU_LAUNCH(
+        stage->plan, gpu_program(stage->plan, "cl/objects/blur.cl", &stage->style, &defines),
+        "blur_level", divide_up(level.width, tile ? LEVEL_TILE_COLUMNS : LEVEL_STRIP_COLUMNS),
+        divide_up(level.height, tile ? LEVEL_TILE_ROWS : LEVEL_STRIP_ROWS), GPU_PLANE(base),
+        GPU_MEMORY(gpu_constant(stage->plan, "spots' taps", taps, (radius + 1) * sizeof *taps)),
+        GPU_INT((int)level.sign), GPU_MEMORY(level_samples(stage->plan, batch)),
+        GPU_INT(level.start), GPU_INT(level.stride));
+}
+
+// Each level has a row of work-groups, which is as long as the first and largest needs.
+static void plan_search(const struct objects_planner *planner, const struct grid *grid,
+                        const struct batch *batch)
+{
+    struct gpu_plan *plan = planner->stage.plan;
+    const struct gpu_style *style = &planner->stage.style;
+    struct gpu_program *program = gpu_program(plan, "cl/objects/spots.cl", style, NULL);
+    struct gpu_memory *levels =
+        gpu_constant(plan, "spots' scales", batch->levels, batch->count * sizeof *batch->levels);
+    struct gpu_memory *samples = level_samples(plan, batch);
+    struct gpu_memory *noises =
+        gpu_scratch(plan, "spots' noise", batch->count * sizeof(struct level_noise));
+    struct gpu_memory *maxima =
+        gpu_scratch(plan, "spots' maxima", batch->maxima_words * sizeof(uint16_t));
+    const int bands = divide_up(batch->levels[0].height, MAXIMA_ROWS);
+    const int columns = batch->levels[0].maxima_stride;
+
+#define GPU_LEVELS GPU_MEMORY(levels), GPU_MEMORY(samples), GPU_MEMORY(noises)
+
+    GPU_LAUNCH(plan, program, "measure_texture", 1, batch->count, GPU_LEVELS,
+               GPU_MEMORY(planner->noise));
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/maxima.cl", style, NULL), "mark_maxima",
+               style->tile ? groups_for(style, bands * columns, 4) : bands, batch->count,
+               GPU_LEVELS, GPU_MEMORY(maxima));
+    GPU_LAUNCH(plan, program, "find_spots",
+               groups_for(style, bands * columns / 2,
+                          style->tile ? MAXIMA_TILE_WORDS : MAXIMA_STRIP_WORDS),
+               batch->count, GPU_LEVELS, GPU_MEMORY(planner->noise), GPU_MEMORY(maxima),
+               GPU_PLANE(&planner->grey), GPU_GRID(grid));
+}
+
+static void plan_count(const struct objects_planner *planner, const struct grid *grid)
 {
     const struct objects_settings *settings = planner->settings;
     struct gpu_plan *plan = planner->stage.plan;
-    // What no kernel below writes stays 0.
-    struct gpu_memory *census = gpu_buffer(plan, "spots' census", sizeof(struct spot_census));
+    const struct gpu_style *style = &planner->stage.style;
+    struct gpu_program *program = objects_program(planner, "cl/objects/prune.cl");
+    const int cells = grid->stride * grid->rows, pair_capacity = cells / CELLS_PER_PAIR;
+    const int groups =
+        groups_for(style, cells / GRID_WORD, style->tile ? GRID_TILE_WORDS : GRID_STRIP_WORDS);
+    struct gpu_memory *pairs =
+        gpu_scratch(plan, "spots that overlap", pair_capacity * sizeof(struct spot_pair));
+    struct gpu_memory *census = gpu_scratch(plan, "spots' census", sizeof(struct spot_census));
+    gpu_clear(plan, census);
     if (settings->touching) {
         const int bin_width = (int)ceil(2 * settings->max_diameter * SUBPIXELS / SIZE_BINS);
-        GPU_LAUNCH(plan, program, "find_usual_diameter", 1, 1, GPU_GRID(grid), GPU_INT(bin_width),
+        GPU_LAUNCH(plan, program, "tally_sizes", groups, 1, GPU_GRID(grid), GPU_INT(bin_width),
+                   GPU_MEMORY(census));
+        GPU_LAUNCH(plan, program, "find_usual_diameter", 1, 1, GPU_INT(bin_width),
                    GPU_MEMORY(census));
     }
-    const int items = planner->stage.style.group[0] * planner->stage.style.group[1];
     for (int round = 1; round <= PRUNING_ROUNDS; round++) {
-        GPU_LAUNCH(plan, program, "prune_spots", divide_up(grid->rows, items), 1, GPU_GRID(grid),
-                   GPU_MEMORY(census), GPU_FLOAT(settings->touching ? 0 : rim_slack),
-                   GPU_INT(round));
+        GPU_LAUNCH(plan, program, "prune_spots", groups, 1, GPU_GRID(grid), GPU_MEMORY(census),
+                   GPU_MEMORY(pairs), GPU_INT(pair_capacity),
+                   GPU_FLOAT(settings->touching ? 0 : rim_slack), GPU_INT(round));
     }
     if (settings->threshold == OBJECTS_THRESHOLD_AUTO) {
-        GPU_LAUNCH(plan, program, "find_typical_contrast", 1, 1, GPU_GRID(grid),
+        GPU_LAUNCH(plan, program, "tally_contrasts", groups, 1, GPU_GRID(grid),
                    GPU_INT(PRUNING_ROUNDS), GPU_MEMORY(census));
+        GPU_LAUNCH(plan, program, "find_typical_contrast", 1, 1, GPU_MEMORY(census));
     }
     OBJECTS_COUNT(planner, program, "count_spots", grid->rows, GPU_GRID(grid),
                   GPU_INT(PRUNING_ROUNDS), GPU_MEMORY(census))
+    GPU_LAUNCH(plan, program, "clear_spots", groups, 1, GPU_GRID(grid));
 }
 
 void objects_plan_spots(const struct objects_planner *planner)
 {
     const struct objects_settings *settings = planner->settings;
-    struct gpu_program *program = objects_program(planner, "cl/objects/spots.cl");
     const double first = MAX(settings->min_diameter, finest_diameter) / diameter_per_sigma;
     const double last = MAX(settings->max_diameter, finest_diameter) / diameter_per_sigma;
     const int steps = (int)ceil(LEVELS_PER_OCTAVE * log2(last / first) - 1e-6);
@@ -144,6 +215,7 @@ void objects_plan_spots(const struct objects_planner *planner)
     const int oversized_levels =
         settings->touching && settings->drop_clutter ? OVERSIZED_LEVELS : 0;
     struct plane base = planner->grey;
+    struct batch batch = {0};
     int octave = 0;
     for (int i = 0; i <= steps + oversized_levels; i++) {
         const double sigma = i > steps ? last * pow(M_SQRT2, i - steps)
@@ -152,7 +224,12 @@ void objects_plan_spots(const struct objects_planner *planner)
         while (octave < level.octave) {
             base = objects_halve(planner, &base, ++octave);
         }
-        plan_level(planner, program, &grid, &base, &level);
+        plan_level(&planner->stage, &base, level, &batch);
+        // A CPU searches each level while it is in the cache. A GPU needs them all to keep busy.
+        if (!planner->stage.style.tile || i == steps + oversized_levels) {
+            plan_search(planner, &grid, &batch);
+            batch = (struct batch){0};
+        }
     }
-    plan_count(planner, program, &grid);
+    plan_count(planner, &grid);
 }

@@ -1,4 +1,4 @@
-// Steps that both methods of the objects metric take.
+// The noise of a frame, which both methods allow for.
 #include "objects/sampling.cl"
 #include "objects/shared.h"
 
@@ -48,21 +48,5 @@ KERNEL measure_noise(INPUT_PARAMS, global struct noise *noise)
         noise->white = (int)quantile(sizes, NOISE_BINS, 0.5f) * (1.0f / 1.349f / 255);
         noise->grain = quantile(patches, PATCH_BINS, SMOOTHEST_SHARE) *
                        (1.0f / (PATCH_SQUARES * PATCH_SQUARES) / SMOOTHEST_MEAN / 255);
-    }
-}
-
-// Means of 2 x 2 pixels.
-KERNEL halve(INPUT_PARAMS, global float *means, int means_stride)
-{
-    EACH_STEP (x, y, LANES, (width + 1) / 2, (height + 1) / 2) {
-        floatn sum = 0.0f;
-#pragma unroll 1
-        for (int i = 0; i < 2; i++) {
-            const int row = row_start(INPUT, 2 * y + i);
-            const floatn left = read_vector_at(INPUT, row, 2 * x);
-            const floatn right = read_vector_at(INPUT, row, 2 * x + LANES);
-            sum += (floatn)(left.even + left.odd, right.even + right.odd);
-        }
-        store_lanes(to_unit(INPUT, 0.25f * sum), means + y * means_stride + x);
     }
 }

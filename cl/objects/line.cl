@@ -1,0 +1,110 @@
+// R also peaks along rims. A chain of objects soon ends or turns sharply, and a rim does neither,
+// so the crest that a peak lies on is followed one way and then the other. Crests differ widely in
+// length, so a lane takes a new one as soon as its own has ended.
+#include "objects/grid.cl"
+#include "objects/peak.cl"
+
+// A line is followed in steps, of so many sigmas, for about 20 of the spot's diameters. Its sides
+// are read one step away.
+#define LINE_STEP 2.1f
+#define LINE_STEPS 27
+// The bend is tried this many sigmas to either side of where a step leads.
+#define TRIAL_OFFSET 0.3f
+// Shares of the spot's R: how much L must bend across a line, and how much of that a dim stretch
+// may lack in all.
+#define LINE_BEND 0.06f
+#define LINE_RESERVE 0.12f
+// Where the bend grows to one side by its own size in a sigma, a step turns that way by this sine,
+// and slides that way by this many sigmas. Each has a limit.
+#define TURN_RATE 0.29f
+#define MOST_TURN 0.27f
+#define SLIDE_RATE 0.75f
+#define MOST_SLIDE 0.84f
+// A line that leaves the frame is taken to be this many times as long as what is in view.
+#define UNSEEN_LENGTH 3
+
+// Places are in the level's pixels.
+struct lines {
+    uint busy; // a bit for each lane
+    struct spot spots[LANES];
+    struct xy origin, axis;
+    floatn gain; // turns a second difference into a share of R
+    struct xy place, heading;
+    floatn reserve;
+    floatn steps, first_steps; // this way, and the first way or -1 if this is it
+};
+
+INLINE floatn level_between(LEVEL_PARAMS, struct xy place)
+{
+    const struct square square = square_around(place, level.width, level.height, level.stride);
+    const struct pair upper = read_shorts(samples, square.index);
+    const struct pair lower = read_shorts(level_row(LEVEL, 1), square.index);
+    return between(between(upper.left, upper.right, square.right),
+                   between(lower.left, lower.right, square.right), square.down);
+}
+
+INLINE floatn bend_across(LEVEL_PARAMS, struct xy crest, struct xy side)
+{
+    const float reach = LINE_STEP * level.sigma;
+    return level_between(LEVEL, moved(crest, side, -reach)) +
+           level_between(LEVEL, moved(crest, side, reach)) - 2.0f * level_between(LEVEL, crest);
+}
+
+// Takes a step, with a turn towards where L bends most. Returns that bend, as a share of R.
+INLINE floatn step_on_crest(LEVEL_PARAMS, struct lines *lines)
+{
+    const float offset = TRIAL_OFFSET * level.sigma;
+    const struct xy ahead = moved(lines->place, lines->heading, LINE_STEP * level.sigma);
+    const struct xy side = {lines->heading.y, -lines->heading.x};
+    const floatn left = lines->gain * bend_across(LEVEL, moved(ahead, side, offset), side);
+    const floatn right = lines->gain * bend_across(LEVEL, moved(ahead, side, -offset), side);
+    const floatn bend = 0.5f * (left + right), growth = (0.5f / TRIAL_OFFSET) * (left - right);
+    const floatn pull = growth * inverses(larger(bend, LINE_BEND));
+    const floatn sine = within(TURN_RATE * pull, -MOST_TURN, MOST_TURN);
+    const floatn slide = within(SLIDE_RATE * pull, -MOST_SLIDE, MOST_SLIDE);
+    lines->heading = moved(scaled(lines->heading, 1.0f - 0.5f * sine * sine), side, sine);
+    lines->place = moved(ahead, side, slide * level.sigma);
+    return bend + slide * growth;
+}
+
+// Takes a step on every line. The spot of one that proves short goes into the grid.
+INLINE void follow_lines(LEVEL_PARAMS, GRID_PARAMS, struct lines *lines)
+{
+    const floatn bend = step_on_crest(LEVEL, lines);
+    const floatn reserve = smaller(lines->reserve + bend - LINE_BEND, LINE_RESERVE);
+    const intn fades = reserve < 0.0f;
+    const intn ends = fades || !lies_within(lines->place, level.width, level.height, 0.0f);
+    const floatn steps = fades  ? lines->steps
+                         : ends ? UNSEEN_LENGTH * lines->steps
+                                : lines->steps + 1.0f;
+    const intn is_long = steps + larger(lines->first_steps, 0.0f) >= LINE_STEPS;
+    const intn is_short = ends && lines->first_steps >= 0.0f && !is_long;
+
+    lines->place = either(ends, lines->origin, lines->place);
+    lines->heading = either(ends, lines->axis, lines->heading);
+    lines->reserve = ends ? 0.0f : reserve;
+    lines->first_steps = ends ? steps : lines->first_steps;
+    lines->steps = ends ? 0.0f : steps;
+    for (uint lanes = lines->busy & lane_bits(is_short); lanes;) {
+        put_spot(GRID, lines->spots[take_lane(&lanes)]);
+    }
+    lines->busy &= ~lane_bits(is_short || is_long);
+}
+
+// Gives a free lane the line of one of the peaks.
+INLINE void start_line(struct lines *lines, struct spot spot, const struct peak *peaks, int peak)
+{
+    uint idle = ~lines->busy;
+    const int lane = take_lane(&idle);
+    lines->busy |= 1u << lane;
+    lines->spots[lane] = spot;
+#define OWN(member) FLOAT_LANE(lines->member, lane)
+    OWN(place.x) = OWN(origin.x) = FLOAT_LANE(peaks->place.x, peak);
+    OWN(place.y) = OWN(origin.y) = FLOAT_LANE(peaks->place.y, peak);
+    OWN(heading.x) = -(OWN(axis.x) = FLOAT_LANE(peaks->axis.x, peak));
+    OWN(heading.y) = -(OWN(axis.y) = FLOAT_LANE(peaks->axis.y, peak));
+    OWN(gain) = -inverse(LINE_STEP * LINE_STEP * LEVEL_ONE * FLOAT_LANE(peaks->height, peak));
+    OWN(reserve) = OWN(steps) = 0.0f;
+    OWN(first_steps) = -1.0f;
+#undef OWN
+}

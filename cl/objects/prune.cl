@@ -1,0 +1,216 @@
+// The steps that choose among the spots in the grid, and count those that are left.
+#include "objects/grid.cl"
+#include "objects/list.cl"
+#include "objects/sampling.cl"
+
+// Objects are of one size if this share of the free ones are discs, and if those are within this
+// ratio of each other, but for this share at either end.
+#define DISC_SHARE 0.46f
+#define SIZE_RATIO 1.45f
+#define ODD_SHARE 0.15f
+// Among such objects, a spot that is no disc is likely a clump. In usual diameters: the size above
+// which it gives way to smaller spots, the most that it prunes, and the size of
+// a mere fragment.
+#define CLUMP_DIAMETER 0.8f
+#define CLUMP_COVER 0.66f
+#define FRAGMENT_DIAMETER 0.3f
+// The least share of its strength that a clump keeps.
+#define CLUMP_STRENGTH 0.4f
+
+// An oval reaches beyond its radius. So a spot also prunes those that are not distinct, are below
+// this share of its size, and lie within this many of its radii.
+#define TIP_SHARE 0.55f
+#define TIP_REACH 1.35f
+
+// The automatic threshold, as shares of the typical contrast.
+#define FAINTEST_SHARE 0.25f
+#define FAINTEST_SHARE_IN_TEXTURE 0.35f
+
+// --- The usual size.
+
+// Spots weigh as much as their contrast, so that specks have little say.
+KERNEL tally_sizes(GRID_PARAMS, int bin_width, global struct spot_census *census)
+{
+    EACH_SPOT_OF_ITEM (cell) {
+        const struct spot spot = read_spot(GRID, cell, cell / grid_stride);
+        const int bin = min((int)(spot.diameter * SUBPIXELS) / bin_width, SIZE_BINS - 1);
+        if (spot.traits & SPOT_FREE) {
+            atomic_add(spot.traits & SPOT_DISC ? census->sizes + bin : &census->others,
+                       spot.contrast);
+        }
+    }
+}
+
+// The work-group must then pass a barrier.
+INLINE void copy_to_local(local uint *copy, global const uint *words, int count)
+{
+    FOR_EACH_JOB (i, count) {
+        copy[i] = words[i];
+    }
+}
+
+// One work-group.
+KERNEL find_usual_diameter(int bin_width, global struct spot_census *census)
+{
+    local uint sizes[SIZE_BINS];
+    copy_to_local(sizes, census->sizes, SIZE_BINS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (group_place() == 0) {
+        const uint discs = total_of(sizes, SIZE_BINS);
+        const bool one_size = discs > DISC_SHARE * (discs + census->others) &&
+                              quantile(sizes, SIZE_BINS, 1.0f - ODD_SHARE) <
+                                  SIZE_RATIO * quantile(sizes, SIZE_BINS, ODD_SHARE);
+        census->usual_diameter =
+            one_size ? bin_width * quantile(sizes, SIZE_BINS, 0.5f) * (1.0f / SUBPIXELS) : 0.0f;
+    }
+}
+
+INLINE bool may_be_clump(struct spot spot, float usual)
+{
+    return usual > 0.0f && !(spot.traits & (SPOT_DISC | SPOT_TOO_LARGE));
+}
+
+INLINE bool is_fragment(struct spot spot, float usual)
+{
+    return !(spot.traits & SPOT_DISTINCT) && spot.diameter < FRAGMENT_DIAMETER * usual;
+}
+
+// --- Pruning.
+
+#define PAIRS_PARAMS                                                                               \
+    global struct spot_census *census, global struct spot_pair *pairs, int pair_capacity
+#define PAIRS census, pairs, pair_capacity
+
+INLINE bool lost(global const struct spot_cell *spot, int round)
+{
+    return round > 0 && spot->last_lost[round % 2] == round;
+}
+
+// No atomics: this round's byte is not read, and all who write it write the same.
+INLINE void settle(global struct spot_cell *spots, struct spot_pair pair, int round)
+{
+    if (!lost(spots + pair.winner, round - 1)) {
+        spots[pair.loser].last_lost[round % 2] = round;
+    }
+}
+
+INLINE int priority(struct spot spot, float usual)
+{
+    if (is_fragment(spot, usual)) {
+        return 0;
+    }
+    if (!may_be_clump(spot, usual) || spot.diameter <= CLUMP_DIAMETER * usual) {
+        return spot.strength;
+    }
+    const float fit = CLUMP_DIAMETER * usual * inverse(spot.diameter);
+    return (int)(spot.strength * max(2.0f * fit - 1.0f, CLUMP_STRENGTH));
+}
+
+// Settles every pair of this spot and one whose centre it covers, or misses by under `slack`.
+INLINE void compare_overlapping(GRID_PARAMS, PAIRS_PARAMS, int cell, float slack, int round)
+{
+    const float usual = census->usual_diameter;
+    const struct spot spot = read_spot(GRID, cell, cell / grid_stride);
+    const int own_priority = priority(spot, usual);
+    const float cover = may_be_clump(spot, usual) ? CLUMP_COVER * usual : INFINITY;
+    const float radius = 0.5f * spot.diameter + slack;
+    const float covered = 0.5f * min(spot.diameter, cover) + slack;
+    const float reach = max(TIP_REACH * covered, radius);
+    const float x = spot.x + 0.5f, y = spot.y + 0.5f; // from the plane's corner
+    const int left = max((int)(x - reach) >> cell_shift, 0);
+    const int right = min((int)(x + reach) >> cell_shift, columns - 1);
+    const int bottom = min((int)(y + reach) >> cell_shift, rows - 1);
+    for (int row = max((int)(y - reach) >> cell_shift, 0); row <= bottom; row++) {
+        EACH_SPOT (other_cell, row * grid_stride + left, row * grid_stride + right + 1) {
+            const struct spot other = read_spot(GRID, other_cell, row);
+            const float dx = other.x - spot.x, dy = other.y - spot.y, away = dx * dx + dy * dy;
+            const bool tip =
+                !(other.traits & SPOT_DISTINCT) && other.diameter < TIP_SHARE * spot.diameter;
+            const float limit = tip ? TIP_REACH * covered : covered;
+            const int lead = own_priority - priority(other, usual);
+            const bool wins = lead > 0 || (lead == 0 && cell < other_cell);
+            // A clump gives way to all that lies in it, but itself prunes only near its centre.
+            const float furthest = wins ? limit : max(limit, radius);
+            if (other_cell == cell || away >= furthest * furthest) {
+                continue;
+            }
+            const struct spot_pair pair = {wins ? cell : other_cell, wins ? other_cell : cell};
+            settle(spots, pair, round);
+            const uint place = round == 1 ? atomic_inc(&census->pairs) : UINT_MAX;
+            if (place < pair_capacity) {
+                pairs[place] = pair;
+            }
+        }
+    }
+}
+
+// A spot loses a round to a stronger, overlapping one that did not lose the round before. So one
+// that is itself pruned, such as the blur of a group of objects, takes no other with it. The first
+// round lists the pairs, which spares the others the search if they all fit.
+KERNEL prune_spots(GRID_PARAMS, PAIRS_PARAMS, float slack, int round)
+{
+    if (round == 1 || census->pairs > pair_capacity) {
+        EACH_SPOT_OF_ITEM (cell) {
+            compare_overlapping(GRID, PAIRS, cell, slack, round);
+        }
+        return;
+    }
+    const int items = get_num_groups(0) * GROUP_SIZE, share = (census->pairs + items - 1) / items;
+    const int end = min((launch_place() + 1) * share, (int)census->pairs);
+    for (int i = launch_place() * share; i < end; i++) {
+        settle(spots, pairs[i], round);
+    }
+}
+
+// --- Counting.
+
+// Spots that are too large go only now, having pruned what lay inside them.
+INLINE bool survives(struct spot spot, float usual)
+{
+    return !(spot.traits & SPOT_TOO_LARGE) && !is_fragment(spot, usual);
+}
+
+// Weighted by contrast, so that neither many faint specks nor a few glints decide the median.
+KERNEL tally_contrasts(GRID_PARAMS, int last_round, global struct spot_census *census)
+{
+    EACH_SPOT_OF_ITEM (cell) {
+        const struct spot spot = read_spot(GRID, cell, cell / grid_stride);
+        if (!lost(spots + cell, last_round) && survives(spot, census->usual_diameter)) {
+            atomic_add(census->contrasts + spot.contrast, spot.contrast);
+        }
+    }
+}
+
+// One work-group.
+KERNEL find_typical_contrast(global struct spot_census *census)
+{
+    local uint contrasts[CONTRAST_BINS];
+    copy_to_local(contrasts, census->contrasts, CONTRAST_BINS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (group_place() == 0) {
+        census->typical_contrast = (int)quantile(contrasts, CONTRAST_BINS, 0.5f);
+    }
+}
+
+INLINE bool is_faint(struct spot spot, int typical_contrast)
+{
+    const float share = spot.traits & SPOT_IN_TEXTURE ? FAINTEST_SHARE_IN_TEXTURE : FAINTEST_SHARE;
+    return !(spot.traits & SPOT_PLAIN) && spot.contrast <= share * typical_contrast;
+}
+
+KERNEL count_spots(GRID_PARAMS, int last_round, global const struct spot_census *census,
+                   LIST_PARAMS)
+{
+    int place;
+    if (!begin_row(LIST, rows, &place)) {
+        return;
+    }
+    const int2 part = launch_place() * grid_stride + part_of_row(columns, GRID_WORD);
+    EACH_SPOT (cell, part.x, part.y) {
+        const struct spot spot = read_spot(GRID, cell, launch_place());
+        if (!lost(spots + cell, last_round) && survives(spot, census->usual_diameter) &&
+            !is_faint(spot, census->typical_contrast)) {
+            add_object(LIST, (struct object){spot.x, spot.y, spot.diameter}, &place);
+        }
+    }
+}
