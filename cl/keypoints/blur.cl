@@ -5,6 +5,13 @@
 #define QUAD 4
 #define PITCH (APRON + BLOCK_COLUMNS + APRON)
 
+// A GPU then waits for the rows of several taps at once.
+#if TILE
+#define FOR_TAPS _Pragma("unroll 4") for
+#else
+#define FOR_TAPS for
+#endif
+
 // Five pixels, from an x that is a multiple of 4.
 INLINE void read_pairs(PLANE_PARAMS, int x, int y, float4 *left, float4 *right)
 {
@@ -55,7 +62,7 @@ INLINE void blur_down(global const float *column, struct octave octave, int y,
         above[row] = below[row] = read_row(column, octave, y + row);
         sums[row] = taps[0] * above[row];
     }
-    for (int i = 1; i <= radius; i++) {
+    FOR_TAPS (int i = 1; i <= radius; i++) {
         FOR_UNROLLED (int row = 1; row < QUAD; row++) {
             above[QUAD - row] = above[QUAD - row - 1];
             below[row - 1] = below[row];
@@ -99,17 +106,25 @@ INLINE void write_halved(global float *gaussians, struct octave next, int x, int
     }
 }
 
-// Blurs one layer of an octave into another and, if `halve`, into layer 0 of the next octave too.
-KERNEL keypoints_blur(SPACE_PARAMS, int index, int from, int to, global const float *taps,
-                      int radius, int halve)
+// Makes one layer of the first octave, and in each further one the layer of the same blur. The one
+// with twice an octave's sigma, halved, is also layer 0 of the next.
+KERNEL keypoints_blur(SPACE_PARAMS, int first_octave, int first_layer,
+                      global const struct layer_blur *blurs)
 {
     local floatn storage[BLOCK_ROWS * PITCH / LANES];
     local float *block = (local float *)storage + APRON;
 
+    int index = first_octave;
+    const int left = get_group_id(0) * BLOCK_COLUMNS, top = find_block(octaves, &index);
     const struct octave octave = octaves[index];
-    const int left = get_group_id(0) * BLOCK_COLUMNS;
-    const int top = get_group_id(1) * BLOCK_ROWS;
     const int rest = octave.width - left;
+    if (rest <= 0) {
+        return;
+    }
+    const int to = first_layer - (index - first_octave) * layers, from = to ? to - 1 : 1;
+    const bool halve = to == layers && octaves[index + 1].width;
+    global const float *taps = blurs[to].taps;
+    const int radius = blurs[to].radius;
     const int vectors = (min(rest, BLOCK_COLUMNS) + LANES - 1) / LANES;
 
     // Down the block's columns, and those of its apron that are in the picture.

@@ -104,13 +104,15 @@ INLINE uint find_candidates(struct surroundings around, float least)
     return lane_bits((centre > high) | (centre < low));
 }
 
-KERNEL keypoints_find(SPACE_PARAMS, int index, float threshold, float edge_ratio,
-                      global uint *marks, global uint *rank_counts)
+KERNEL keypoints_find(SPACE_PARAMS, float threshold, float edge_ratio, global uint *marks,
+                      global uint *rank_counts)
 {
+    int index = 0;
+    const int top = find_block(octaves, &index);
     const struct octave octave = octaves[index];
     FOR_EACH_JOB (job, BLOCK_COLUMNS / LANES * BLOCK_ROWS) {
         const int x = get_group_id(0) * BLOCK_COLUMNS + job % (BLOCK_COLUMNS / LANES) * LANES;
-        const int y = get_group_id(1) * BLOCK_ROWS + job / (BLOCK_COLUMNS / LANES);
+        const int y = top + job / (BLOCK_COLUMNS / LANES);
         if (x >= octave.width - BORDER || y < BORDER || y >= octave.height - BORDER) {
             continue;
         }

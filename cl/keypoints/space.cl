@@ -25,3 +25,16 @@ INLINE uint position_in(struct octave octave, int x, int y, int layer)
 {
     return octave.start + (uint)(layer * octave.height + y) * octave.stride + x;
 }
+
+#ifdef BLOCK_ROWS
+// One launch serves several octaves, from `*index` on, whose blocks lie one below the other. Moves
+// `*index` to this work-group's octave, and returns its top row there.
+INLINE int find_block(global const struct octave *octaves, int *index)
+{
+    int top = get_group_id(1) * BLOCK_ROWS;
+    for (; top >= octaves[*index].height; ++*index) {
+        top -= (octaves[*index].height + BLOCK_ROWS - 1) / BLOCK_ROWS * BLOCK_ROWS;
+    }
+    return top;
+}
+#endif

@@ -56,14 +56,11 @@ static void plan_extrema(struct list_planner *planner)
     struct gpu_memory *ranks = plan_zeroed_words(plan, "keypoint ranks", RANKS + SUM_VECTOR);
     planner->extrema = plan_zeroed_words(plan, "keypoint extrema", settings->capacity);
 
-    for (int index = 0; index < space->octave_count; index++) {
-        const struct octave *octave = &space->octaves[index];
-        GPU_LAUNCH(plan, planner->select, "keypoints_find",
-                   divide_up(octave->width, space->block[0]),
-                   divide_up(octave->height, space->block[1]), GPU_SPACE(space), GPU_INT(index),
-                   GPU_FLOAT(settings->contrast / settings->layers),
-                   GPU_FLOAT(settings->edge_ratio), GPU_MEMORY(marks), GPU_MEMORY(ranks));
-    }
+    GPU_LAUNCH(plan, planner->select, "keypoints_find",
+               divide_up(space->octaves[0].width, space->block[0]),
+               scale_space_block_rows(space, 0, space->octave_count - 1), GPU_SPACE(space),
+               GPU_FLOAT(settings->contrast / settings->layers), GPU_FLOAT(settings->edge_ratio),
+               GPU_MEMORY(marks), GPU_MEMORY(ranks));
     plan_sums(planner, ranks, RANKS + SUM_VECTOR);
     GPU_LAUNCH(plan, planner->select, "keypoints_sort", mark_groups, 1, GPU_SPACE(space),
                GPU_MEMORY(marks), GPU_MEMORY(ranks), GPU_MEMORY(planner->extrema),

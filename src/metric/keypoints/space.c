@@ -14,6 +14,8 @@ enum {
     STRIP_ROWS = 4,
 };
 
+_Static_assert((int)BLUR_TAPS > TAPS_MAX_RADIUS, "a layer's taps fit");
+
 static const double camera_sigma = 0.5; // the blur that a frame is taken to have already
 static const double least_blur = 0.1;
 
@@ -61,6 +63,15 @@ void scale_space_define(const struct scale_space *space, struct gpu_defines *def
     gpu_define(defines, "BLOCK_ROWS", space->block[1]);
 }
 
+int scale_space_block_rows(const struct scale_space *space, int first, int last)
+{
+    int rows = 0;
+    for (int index = first; index <= last; index++) {
+        rows += divide_up(space->octaves[index].height, space->block[1]);
+    }
+    return rows;
+}
+
 static struct gpu_memory *plan_gaussians(const struct scale_space *space, struct gpu_plan *plan)
 {
     const uint64_t bytes = space->samples * sizeof(float);
@@ -87,30 +98,26 @@ void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const st
     struct gpu_program *program =
         gpu_program(plan, "cl/keypoints/blur.cl", &space->style, &defines);
 
-    struct gpu_memory *taps[MAX_LAYERS + 3];
-    int radii[MAX_LAYERS + 3];
+    struct layer_blur blurs[MAX_LAYERS + 3] = {0};
     for (int layer = 0; layer < space->layers + 3; layer++) {
         const double sigma = scale_space_blur(settings, layer);
-        float values[TAPS_MAX_RADIUS + 1];
-        radii[layer] = taps_radius(sigma, 0);
-        taps_gauss_floats(sigma, radii[layer], values);
-        taps[layer] =
-            gpu_constant(plan, "keypoint taps", values, sizeof(float) * (radii[layer] + 1));
+        blurs[layer].radius = taps_radius(sigma, 0);
+        taps_gauss_floats(sigma, blurs[layer].radius, blurs[layer].taps);
     }
+    struct gpu_memory *table = gpu_constant(plan, "keypoint taps", blurs, sizeof blurs);
 
     // The unblurred plane borrows the place of layer 1.
     GPU_LAUNCH(plan, program, "keypoints_seed", divide_up(plane->width, space->block[0]),
                divide_up(plane->height, space->block[1]), GPU_SPACE(space), GPU_PLANE(plane),
                GPU_INT(settings->upscale));
-    for (int index = 0; index < space->octave_count; index++) {
-        const struct octave *octave = &space->octaves[index];
-        // The layer with twice the octave's sigma, halved, is layer 0 of the next octave.
-        for (int layer = index ? 1 : 0; layer < space->layers + 3; layer++) {
-            const bool halve = layer == space->layers && index + 1 < space->octave_count;
-            GPU_LAUNCH(plan, program, "keypoints_blur", divide_up(octave->width, space->block[0]),
-                       divide_up(octave->height, space->block[1]), GPU_SPACE(space), GPU_INT(index),
-                       GPU_INT(layer ? layer - 1 : 1), GPU_INT(layer), GPU_MEMORY(taps[layer]),
-                       GPU_INT(radii[layer]), GPU_INT(halve));
-        }
+    // An octave's last two layers are made together with the next one's first two.
+    const int layers = space->layers;
+    for (int scale = 0; scale < space->octave_count * layers + 3; scale++) {
+        const int first = MAX(scale - 3, 0) / layers;
+        const int last = MIN(MAX(scale - 1, 0) / layers, space->octave_count - 1);
+        GPU_LAUNCH(plan, program, "keypoints_blur",
+                   divide_up(space->octaves[first].width, space->block[0]),
+                   scale_space_block_rows(space, first, last), GPU_SPACE(space), GPU_INT(first),
+                   GPU_INT(scale - first * layers), GPU_MEMORY(table));
     }
 }

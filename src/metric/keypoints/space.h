@@ -37,5 +37,7 @@ void scale_space_plan(struct scale_space *space, struct gpu_plan *plan, const st
 
 // The sigma of the blur that makes a layer from the one before it, or layer 0 from the plane.
 double scale_space_blur(const struct keypoints_settings *settings, int layer);
+// The rows of blocks in these octaves, for a kernel that calls find_block().
+int scale_space_block_rows(const struct scale_space *space, int first, int last);
 // Defines BLOCK_COLUMNS and BLOCK_ROWS.
 void scale_space_define(const struct scale_space *space, struct gpu_defines *defines);
