@@ -37,6 +37,11 @@
 
 #define STRENGTH_OF_ONE 32768.0f
 
+// The plane is asked for on the finest octaves, so many of their rows ahead, and so much at a time.
+#define FETCHED_OCTAVES 2
+#define FETCHED_ROWS 48
+#define FETCHED_BYTES 16384
+
 // Of the rays: how many edges on a circle make a disc, and a distinct spot.
 #define DISC_RAYS 14
 #define DISTINCT_RAYS 10
@@ -229,7 +234,8 @@ struct scan {
     int origin; // the first pixel of the vector of words before `next`
     uint lanes; // of that vector, whose words are not 0 and have not been begun
     int word_origin;
-    uint bits; // that are left of one word
+    uint bits;   // that are left of one word
+    int fetched; // the bytes of the plane that have been asked for
 };
 
 // Returns whether there is another maximum.
@@ -252,6 +258,28 @@ INLINE bool take_maximum(struct scan *scan, int stride, int *pixel)
     return true;
 }
 
+INLINE void fetch_peak_soon(LEVEL_PARAMS, int pixel)
+{
+    FOR_UNROLLED (int i = -2; i <= 2; i++) {
+        fetch_soon(samples + ((pixel >> 16) + i) * level.stride + (pixel & 0xffff));
+    }
+}
+
+// Where peaks are many, their rays reach all of the plane, in an order that no cache foresees.
+INLINE void fetch_grey_soon(GREY_PARAMS, int octave, struct scan *scan)
+{
+    if (LANES > 1 && octave < FETCHED_OCTAVES) {
+        const int rows = ((scan->origin >> 16) + FETCHED_ROWS) << octave;
+        const int end =
+            min(rows * grey_stride + ((scan->origin & 0xffff) * MAXIMA_ROWS << 2 * octave),
+                grey_height * grey_stride);
+        for (int i = max(scan->fetched, end - FETCHED_BYTES); i < end; i += 64) {
+            fetch_to_cache(grey + i, 2);
+        }
+        scan->fetched = end;
+    }
+}
+
 // The pixels of the peaks that wait to be judged.
 struct peak_queue {
     intn pixels[2];
@@ -259,7 +287,7 @@ struct peak_queue {
 };
 
 // Returns how many lanes it has filled, with peaks that may be spots.
-INLINE int take_candidates(LEVEL_PARAMS, struct level_noise noise, struct scan *scan,
+INLINE int take_candidates(GREY_PARAMS, LEVEL_PARAMS, struct level_noise noise, struct scan *scan,
                            struct peak_queue *queue, intn *candidates)
 {
     for (int found = LANES; queue->count < LANES && found == LANES;) {
@@ -268,7 +296,9 @@ INLINE int take_candidates(LEVEL_PARAMS, struct level_noise noise, struct scan *
             if (!take_maximum(scan, level.maxima_stride, &INT_LANE(pixels, found))) {
                 break;
             }
+            fetch_peak_soon(LEVEL, INT_LANE(pixels, found));
         }
+        fetch_grey_soon(GREY, level.octave, scan);
         struct peak peak;
         fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
         const intn kept = LANE_NUMBERS < found && may_be_spot(level, noise, peak);
@@ -299,7 +329,7 @@ KERNEL find_spots(LEVELS_PARAMS, global const struct noise *plane_noise, global 
     struct peak_queue queue = {0};
     struct lines lines = {0};
     intn pixels;
-    for (int count; (count = take_candidates(LEVEL, noise, &scan, &queue, &pixels));) {
+    for (int count; (count = take_candidates(GREY, LEVEL, noise, &scan, &queue, &pixels));) {
         struct peak peak; // fitted again, which costs less than to queue all its parts
         fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
         struct spot_verdict verdict = {LANE_NUMBERS < count};
