@@ -90,9 +90,11 @@ static void advise(struct gpu_survey *survey)
                         nodes[i]);
         }
     }
-    text_add(&advice, "Install pocl-opencl-icd to run on the CPU, or the GPU's OpenCL driver with "
-                      "its .icd file in /etc/OpenCL/vendors. Mesa shows a GPU only once "
-                      "RUSTICL_ENABLE names it.");
+    text_add(
+        &advice,
+        "A GPU needs its OpenCL driver, with an .icd file in /etc/OpenCL/vendors; the CPU needs "
+        "pocl-opencl-icd. Mesa shows a GPU only once "
+        "RUSTICL_ENABLE names it.");
 }
 
 // Khronos's loader cuts this list up where it lies, and the child that compiles would then see only

@@ -92,6 +92,8 @@ bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool co
     int space = -1;
     // It also reports failure for a warning, or for an unusual sampling, which both decode.
     tjDecompressHeader3(jpeg->handle, bytes, size, &width, &height, &sampling, &space);
+    // For the latter, version 3 leaves the colour space untold.
+    space = space < 0 && sampling < 0 && width > 0 ? TJCS_YCbCr : space;
     if (space < 0) {
         return fail(jpeg, error);
     }
@@ -102,7 +104,8 @@ bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool co
         *layout = pixel_format_packed("rgb0", width, height);
     } else if (space == TJCS_GRAY || (space == TJCS_YCbCr && !colour)) {
         *layout = layout_grey(width, height);
-    } else if (space == TJCS_YCbCr && sampling >= 0 && sampling != TJSAMP_GRAY) {
+    } else if (space == TJCS_YCbCr && sampling >= 0 && sampling < TJ_NUMSAMP &&
+               sampling != TJSAMP_GRAY) {
         *layout = planar_layout(width, height, sampling);
     } else if (space == TJCS_YCbCr) {
         *layout = luma_and_pixels_layout(width, height);
