@@ -44,12 +44,11 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 siz
         const int q = job % down_quads;
         const int x = corner.x + 4 * (q - QUADS(RADIUS));
         const int top = job / down_quads * RUN;
-        short4 column[RUN + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = level_read_quad(levels, level, x, corner.y + top + j - RADIUS);
-        }
+        short4 blurred[RUN];
+        BLUR_DOWN(blurred, 1, row, level_read_quad(levels, level, x, corner.y + top + row));
         FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[(top + j) * down_quads + q] = blur_down_at(column + RADIUS + j, x, level.width);
+            REPLICATE_QUAD(blurred[j], x, level.width);
+            down[(top + j) * down_quads + q] = blurred[j];
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

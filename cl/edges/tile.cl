@@ -35,12 +35,10 @@ INLINE void blur_once_down(local const short4 *once, local short4 *down)
 {
     FOR_EACH_JOB (job, ONCE_QUADS * SIGN_RUNS) {
         const int first = job / ONCE_QUADS * RUN * ONCE_QUADS + job % ONCE_QUADS;
-        short4 column[RUN + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j < RUN + 2 * RADIUS; j++) {
-            column[j] = once[first + j * ONCE_QUADS];
-        }
+        short4 blurred[RUN];
+        BLUR_DOWN(blurred, 1, row, once[first + (RADIUS + row) * ONCE_QUADS]);
         FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[first + j * ONCE_QUADS] = blur_down(column + RADIUS + j);
+            down[first + j * ONCE_QUADS] = blurred[j];
         }
     }
 }

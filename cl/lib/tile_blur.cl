@@ -16,24 +16,31 @@
 #define ADD_QUADS(a, b) convert_int4((a) + (b))
 #endif
 
-// `centre` points into a column of quads, one from each row.
-INLINE short4 blur_down(const short4 *centre)
-{
-    int4 sum = MULTIPLY_FIXED(convert_int4(centre[0]), taps[0]);
-    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += MULTIPLY_FIXED(ADD_QUADS(centre[-k], centre[k]), taps[k]);
+// Sets `blurred[j]` for every `step`-th (1 or 2) of RUN rows. `quad` is an expression for the quad
+// in row `row`, counted from the first of those. Each is read when a tap first needs it, from the
+// middle outwards, so that few are held at once.
+#define BLUR_DOWN(blurred, step, row, quad)                                                        \
+    {                                                                                              \
+        short4 column[RUN + 2 * RADIUS];                                                           \
+        int4 sums[RUN];                                                                            \
+        FOR_TAPS (int row = 0; row <= RUN - step; row++) {                                         \
+            column[RADIUS + row] = quad;                                                           \
+            sums[row] = MULTIPLY_FIXED(convert_int4(column[RADIUS + row]), taps[0]);               \
+        }                                                                                          \
+        FOR_TAPS (int k = 1; k <= RADIUS; k++) {                                                   \
+            FOR_TAPS (int side = 0; side < 2; side++) {                                            \
+                const int row = side ? RUN - step + k : -k;                                        \
+                column[RADIUS + row] = quad;                                                       \
+            }                                                                                      \
+            FOR_TAPS (int j = 0; j < RUN; j += step) {                                             \
+                sums[j] += MULTIPLY_FIXED(                                                         \
+                    ADD_QUADS(column[RADIUS + j - k], column[RADIUS + j + k]), taps[k]);           \
+            }                                                                                      \
+        }                                                                                          \
+        FOR_TAPS (int j = 0; j < RUN; j += step) {                                                 \
+            blurred[j] = convert_short4(sums[j] >> EXTRA_BITS);                                    \
+        }                                                                                          \
     }
-    return convert_short4(sum >> EXTRA_BITS);
-}
-
-// The same for a column read from the quads nearest to x: replicating one result costs less than
-// replicating every sample.
-INLINE short4 blur_down_at(const short4 *centre, int x, int width)
-{
-    short4 quad = blur_down(centre);
-    REPLICATE_QUAD(quad, x, width);
-    return quad;
-}
 
 // The plane's pass down, for every `step`-th (1 or 2) of `rows` rows from `corner`. A row of `down`
 // has `quads`, which include QUADS(RADIUS) on each side for the pass across.
@@ -44,13 +51,13 @@ INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, int quads, int rows, int 
         const int q = job % quads;
         const int x = corner.x + 4 * (q - QUADS(RADIUS));
         const int top = job / quads * RUN;
-        short4 column[RUN + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j <= RUN - step + 2 * RADIUS; j++) {
-            column[j] =
-                TO_FIXED(convert_short4(plane_read_quad(PLANE, x, corner.y + top + j - RADIUS)));
-        }
+        short4 blurred[RUN];
+        BLUR_DOWN(blurred, step, row,
+                  TO_FIXED(convert_short4(plane_read_quad(PLANE, x, corner.y + top + row))));
         FOR_TAPS (int j = 0; j < RUN; j += step) {
-            down[(top + j) / step * quads + q] = blur_down_at(column + RADIUS + j, x, width);
+            // Replicating one result costs less than replicating every sample.
+            REPLICATE_QUAD(blurred[j], x, width);
+            down[(top + j) / step * quads + q] = blurred[j];
         }
     }
 }

@@ -70,7 +70,7 @@ def test_the_guide_leads_to_a_sensor(tmp_path, shell, heard):
             wait_for(lambda: camera.fetches > fetches + 2, "a snapshot")
 
         configure = configure.replace('path = "/dev/video0";', source_keys(camera))
-        shell(configure.replace("username = \"porch\"", f'port = {heard.port}; username = "porch"'))
+        shell(configure.replace('username = "porch"', f'port = {heard.port}; username = "porch"'))
         status = shell(start.replace("sudoedit", "echo open-sesame | tee"))
         assert re.search(r"camera +online", status) and re.search(r"broker +connected", status)
 

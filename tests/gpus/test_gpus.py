@@ -71,7 +71,6 @@ def test_the_default_kernels_are_lean_at_1080p(suite, gpu):
     costs, mib = compile_for(suite, gpu, "pattern", "--set", "source={width=1920; height=1080}")
     if gpu.startswith("g"):
         assert 0 < mib <= MOST_MIB
-    if gpu.startswith("g") and suite == NEWEST:
         assert not [name for name, cost in costs if cost.spills > MOST_SPILLS]
 
 
