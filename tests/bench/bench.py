@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("--baseline", type=Path, help="an earlier camstat, for the core part")
     parser.add_argument("--folder", type=Path, required=True, help="of the peer and the clips")
     parser.add_argument("--turns", type=int, default=5, help="for each figure")
-    parser.add_argument("--seconds", type=float, default=0.35, help="of a turn, roughly")
+    parser.add_argument("--seconds", type=float, default=0.25, help="of a turn, roughly")
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"of {', '.join(PARTS)}")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

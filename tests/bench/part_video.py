@@ -88,7 +88,7 @@ def at_camera_speed(bench: Bench, camstat: Camstat, footage: Footage) -> None:
         if kind != "YUYV":
             theirs, memory = watch(decoder(clip, "-re"), seconds)
             row(kind, "FFmpeg's decoder", f"{theirs:.1%}", "", memory)
-        for job, settings in JOBS.items():
+        for job, settings in list(JOBS.items())[: None if kind == "H.264" else 1]:
             settings += ("mqtt.enabled=false", "source.loop=true")
             settings += () if kind == "H.264" else (f"source.fps={FPS}",)
             processor_seconds(camstat.analyze(clip, 1, *settings))  # compiles
