@@ -11,8 +11,6 @@ enum {
     MAX_TERMS = 3,
     TERM_TAPS = 64, // above the largest radius
 
-    STENCIL_STRIP_ROWS = 4, // that a work-item takes at once
-
     // What one work-group counts.
     HISTOGRAM_TILE_ROWS = 16,
     HISTOGRAM_STRIP_ROWS = 128,

@@ -1,5 +1,5 @@
 // A weighted sum, a minimum or a maximum over a list of cells, in space and perhaps in time. It is
-// compiled for one OPERATION, and for an input that is DEEP or not.
+// compiled for one OPERATION, for an input that is DEEP or not, and for the ROWS of a work-item.
 //
 // A minimum or maximum has tall cells too, which stand for the rows `pitch` above and below as
 // well. A work-item takes rows that far apart, so that each serves three results. If it is TIMED,
@@ -32,7 +32,6 @@ typedef wide_bytes stored, values, numbers;
 #endif
 
 #define IN_FLOATS (DEEP || OPERATION == STENCIL_SUM)
-#define ROWS (TILE ? 1 : STENCIL_STRIP_ROWS)
 
 #define SOURCE_PARAMS global const sample *in, int width, int height, int stride
 #define SOURCE in, width, height, stride
@@ -148,12 +147,12 @@ INLINE void write_values(OUTPUT_PARAMS, int index, values result, int ahead)
     if (out_floats) {
         fetch_soon(out_floats + index + ahead);
     }
+    if (out_bytes) {
+        fetch_soon(out_bytes + index + ahead);
+    }
 #else
     *(global values *)(out_bytes + index) = result;
 #endif
-    if (!IN_FLOATS || out_bytes) {
-        fetch_soon(out_bytes + index + ahead);
-    }
 }
 
 KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,

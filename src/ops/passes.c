@@ -91,8 +91,10 @@ void pass_stencil(const struct float_stage *stage, const struct stencil *stencil
     gpu_define(&defines, "OPERATION", operation);
     gpu_define(&defines, "DEEP", in->deep != NULL);
     gpu_define(&defines, "TIMED", timed);
+    // As many as a CPU has registers for.
+    const int rows = stage->style.tile ? 1 : in->deep || operation == STENCIL_SUM ? 4 : 8;
+    gpu_define(&defines, "ROWS", rows);
     const int pitch = tall_count ? stencil->spacing[1] : 1;
-    const int rows = stage->style.tile ? 1 : STENCIL_STRIP_ROWS;
     const struct plane bands = {.width = in->width,
                                 .height = divide_up(in->height, rows * pitch) * pitch};
     FLOAT_LAUNCH(
