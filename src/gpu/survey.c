@@ -93,8 +93,7 @@ static void advise(struct gpu_survey *survey)
     text_add(
         &advice,
         "A GPU needs its OpenCL driver, with an .icd file in /etc/OpenCL/vendors; the CPU needs "
-        "pocl-opencl-icd. Mesa shows a GPU only once "
-        "RUSTICL_ENABLE names it.");
+        "pocl-opencl-icd. Mesa shows a GPU only once RUSTICL_ENABLE names it.");
 }
 
 // Khronos's loader cuts this list up where it lies, and the child that compiles would then see only
