@@ -17,10 +17,12 @@ static uint64_t key_of(const struct schema *schema, int index)
     return hash_bytes(HASH_START, path, strlen(path));
 }
 
+// Of a value that has events, or -1.
 static int index_of(const struct schema *schema, uint64_t key)
 {
     int index = schema->value_count - 1;
-    while (index >= 0 && key_of(schema, index) != key) {
+    while (index >= 0 &&
+           !(field_has_events(schema->values[index].field) && key_of(schema, index) == key)) {
         index--;
     }
     return index;

@@ -24,6 +24,8 @@ struct field {
     const char *prometheus; // the name after "camstat_"
     bool whole;             // a whole number in each frame
     bool headline;          // worth showing by default
+    bool sums_up;           // so much so that each zone gets a sensor for it
+    bool redundant;         // a headline that says no more than another does, and gets no sensor
     bool list;              // a JSON array; only a metric's last field may be one
     bool fault;             // a state that means trouble, as opposed to a user's rule
     enum value_kind kind;

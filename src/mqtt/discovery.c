@@ -27,21 +27,12 @@ static bool is_watched(const struct schema *schema, const struct schema_value *v
 static bool is_likely_wanted(const struct mqtt_settings *settings, const struct schema *schema,
                              const struct schema_value *value)
 {
-    static const char *const of_zones[] = {"stats.mean", "objects.count", "motion.tracks"};
     if (settings->values.count >= 0 || value->field->kind == VALUE_COUNTER ||
         is_watched(schema, value)) {
         return true;
     }
-    if (value->zone == WHOLE_FRAME) { // the edges' density says no more than their count
-        return value->field->headline && strcmp(value->path, "edges.density") != 0;
-    }
-    const char *leaf = value->path + strlen("zones..") + strlen(schema->zones[value->zone].name);
-    for (size_t i = 0; i < COUNT_OF(of_zones); i++) {
-        if (strcmp(leaf, of_zones[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
+    const struct field *field = value->field;
+    return value->zone == WHOLE_FRAME ? field->headline && !field->redundant : field->sums_up;
 }
 
 static json_t *sensor(const struct mqtt_settings *settings, const struct schema *schema,

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 from browser import Page, start_chromium
 from cameras import KINDS, PASSWORD, USER, assert_flat_through_restarts, children, running
-from harness import ROOT, Broker, Subscriber, wait_for
+from harness import ROOT, wait_for
 from yard import DOORS, HEIGHT, WIDTH, yard
+
+pytest_plugins = ["part_fixtures"]
 
 SETTINGS = Path(os.environ["CONTAINER"], "etc/camstat")
 
@@ -43,22 +45,11 @@ def has_booted(run):
         return False
 
 
-@pytest.fixture
-def heard(tmp_path):
-    broker = Broker(tmp_path / "broker")
-    broker.start()
-    subscriber = Subscriber(broker.port)
-    subscriber.port = broker.port
-    yield subscriber
-    subscriber.stop()
-    broker.stop()
-
-
 def source_keys(camera):
     return f'path = "{camera.url}"; username = "{USER}"; password_file = "camera.pass";'
 
 
-def test_the_guide_leads_to_a_sensor(tmp_path, shell, heard):
+def test_the_guide_leads_to_a_sensor(tmp_path, shell, broker, subscriber):
     guide = (ROOT / "docs/guide/getting-started.md").read_text()
     _, configure, start = re.findall(r"(?ms)^```sh\n(.*?)^```", guide)
     with running(tmp_path, "snapshot") as camera, start_chromium() as browser:
@@ -70,7 +61,7 @@ def test_the_guide_leads_to_a_sensor(tmp_path, shell, heard):
             wait_for(lambda: camera.fetches > fetches + 2, "a snapshot")
 
         configure = configure.replace('path = "/dev/video0";', source_keys(camera))
-        shell(configure.replace('username = "porch"', f'port = {heard.port}; username = "porch"'))
+        shell(configure.replace('username = "porch"', f'port = {broker.port}; username = "porch"'))
         status = shell(start.replace("sudoedit", "echo open-sesame | tee"))
         assert re.search(r"camera +online", status) and re.search(r"broker +connected", status)
 
@@ -87,17 +78,17 @@ def test_the_guide_leads_to_a_sensor(tmp_path, shell, heard):
             show(door)
             page.tap(f"button[data-class={name}]")
             page.wait_count(f".examples[data-class={name}] canvas", 1)
-        heard.wait_text("camstat/porch/class/garage", "open")
+        subscriber.wait_text("camstat/porch/class/garage", "open")
 
         shell("systemctl restart camstat")
         show("shut")
-        heard.wait_text("camstat/porch/class/garage", "closed")
-        assert "garage" in heard.texts("homeassistant/device/camstat_porch/config")[-1]
+        subscriber.wait_text("camstat/porch/class/garage", "closed")
+        assert "garage" in subscriber.texts("homeassistant/device/camstat_porch/config")[-1]
         shell("systemctl stop camstat")
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_memory_and_descriptors_stay_flat(tmp_path, shell, heard, kind):
+def test_memory_and_descriptors_stay_flat(tmp_path, shell, broker, subscriber, kind):
     def usage():
         process = "/proc/$(systemctl show --value -p MainPID camstat)"
         words = shell(f"grep RssAnon {process}/status; ls {process}/fd | wc -l").split()
@@ -106,8 +97,8 @@ def test_memory_and_descriptors_stay_flat(tmp_path, shell, heard, kind):
     with running(tmp_path, kind) as camera:
         (SETTINGS / "camstat.conf").write_text(
             f'name = "{kind}"; source = {{ {source_keys(camera)} }};\n'
-            f'mqtt = {{ host = "127.0.0.1"; port = {heard.port}; interval = 0.2; }};\n'
+            f'mqtt = {{ host = "127.0.0.1"; port = {broker.port}; interval = 0.2; }};\n'
         )
         shell("systemctl restart camstat")
-        assert_flat_through_restarts(camera, heard, usage, int(os.environ["RESTARTS"]))
+        assert_flat_through_restarts(camera, subscriber, usage, int(os.environ["RESTARTS"]))
         assert shell("systemctl show --value -p NRestarts camstat; systemctl stop camstat") == "0\n"

@@ -1,6 +1,6 @@
 """Real parts for end-to-end tests: the binary, a private broker, subscribers and daemons.
 
-conftest.py wraps each in a fixture that also stops it.
+part_fixtures.py wraps each in a fixture that also stops it.
 """
 
 import getpass

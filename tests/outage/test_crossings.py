@@ -5,12 +5,12 @@ import os
 import random
 import signal
 import time
-from contextlib import ExitStack
 
-from harness import Broker, Daemon, Subscriber, sets
+from harness import sets
 from motion_stage import DOOR, LEARNING_FRAMES, MOTION_ONLY, clip, walk
 from mqtt_support import EVENT, SUMMARY, wait_caught_up
-from relay import Relay
+
+pytest_plugins = ["part_fixtures", "mqtt_fixtures"]
 
 FPS, PERIOD, WALKERS = 25, 0.6, 12
 # Walker n is on the line at n * PERIOD + 0.75 s, in one of three lanes.
@@ -24,38 +24,32 @@ def crossed_by(seconds):
     return sum(LEARNING_FRAMES / FPS + n * PERIOD + 0.75 <= seconds for n in range(WALKERS))
 
 
-def test_totals_through_kills_and_outages(tmp_path):
+def test_totals_through_kills_and_outages(tmp_path, subscriber, relay, start_daemon):
     kills, chance = max(int(os.environ.get("OUTAGES", "10")) // 5, 4), random.Random(1)
     (video := tmp_path / "walkers.y4m").write_bytes(clip(60, *WALKS, fps=FPS))
     settings = [video, *MOTION_ONLY, *sets("name=porch", DOOR, "mqtt.interval=0.05")]
-    with ExitStack() as running:
-        broker = Broker(tmp_path / "broker")
-        running.callback(broker.stop)
-        broker.start()
-        running.callback((subscriber := Subscriber(broker.port)).stop)
-        running.callback((relay := Relay(broker.port)).stop)
-        running.callback((daemon := Daemon(tmp_path, *settings, port=relay.port)).stop)
+    daemon = start_daemon(*settings, port=relay.port)
 
-        def played():
-            """Seconds of the video, in the present run."""
-            summaries = daemon.summaries
-            run = [each for each in summaries if each["run"] == summaries[-1]["run"]]
-            return sum(each["frames"] + each["dropped"] for each in run) / FPS
+    def played():
+        """Seconds of the video, in the present run."""
+        summaries = daemon.summaries
+        run = [each for each in summaries if each["run"] == summaries[-1]["run"]]
+        return sum(each["frames"] + each["dropped"] for each in run) / FPS
 
-        least = most = 0
-        for number in range(kills):
-            daemon.wait_summaries()
-            daemon.wait_for(lambda: played() > 2.5, "the first walker")
-            relay.fail(["cut", "swallowing", "open"][number % 3])
-            time.sleep(chance.uniform(0.5, 3))
-            daemon.stop(signal.SIGKILL)
-            least, most = least + crossed_by(played() - 1), most + crossed_by(played() + 0.2)
-            relay.drop(relay.circuits)
-            relay.mend()
-            daemon.start()
+    least = most = 0
+    for number in range(kills):
         daemon.wait_summaries()
-        daemon.wait_for(lambda: played() > 11, "the last walker")
-        wait_caught_up(daemon, subscriber)
+        daemon.wait_for(lambda: played() > 2.5, "the first walker")
+        relay.fail(["cut", "swallowing", "open"][number % 3])
+        time.sleep(chance.uniform(0.5, 3))
+        daemon.stop(signal.SIGKILL)
+        least, most = least + crossed_by(played() - 1), most + crossed_by(played() + 0.2)
+        relay.drop(relay.circuits)
+        relay.mend()
+        daemon.start()
+    daemon.wait_summaries()
+    daemon.wait_for(lambda: played() > 11, "the last walker")
+    wait_caught_up(daemon, subscriber)
 
     told = {(e["run"], e["seq"]): e["total"] for e in subscriber.objects(EVENT) if "line" in e}
     summaries = sorted(subscriber.objects(SUMMARY), key=lambda summary: summary["time"])

@@ -4,10 +4,7 @@ import os
 import random
 import signal
 import time
-from contextlib import ExitStack
 
-import pytest
-from harness import Broker, Daemon, Subscriber
 from mqtt_support import (
     EVENT,
     LAMP,
@@ -19,7 +16,8 @@ from mqtt_support import (
     retained,
     wait_caught_up,
 )
-from relay import Relay
+
+pytest_plugins = ["part_fixtures", "mqtt_fixtures"]
 
 # What the link does, and when the daemon is killed.
 OUTAGES = [
@@ -36,21 +34,9 @@ OUTAGES = [
 ]
 
 
-@pytest.fixture
-def parts(tmp_path):
-    with ExitStack() as running:
-        broker = Broker(tmp_path / "broker")
-        running.callback(broker.stop)
-        broker.start()
-        running.callback((subscriber := Subscriber(broker.port)).stop)
-        running.callback((relay := Relay(broker.port)).stop)
-        config = configure(tmp_path, "interval = 0.05; keepalive = 5;", f"rules = ({LAMP});")
-        running.callback((daemon := Daemon(tmp_path / "daemon", *config, port=relay.port)).stop)
-        yield broker, subscriber, relay, daemon
-
-
-def test_outages(parts):
-    broker, subscriber, relay, daemon = parts
+def test_outages(tmp_path, broker, subscriber, relay, start_daemon):
+    config = configure(tmp_path, "interval = 0.05; keepalive = 5;", f"rules = ({LAMP});")
+    daemon = start_daemon(*config, port=relay.port)
     count = int(os.environ.get("OUTAGES", len(OUTAGES)))
     chance = random.Random(1)
     wait_caught_up(daemon, subscriber)

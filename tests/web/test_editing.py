@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 from browser import Page, start_chromium
-from harness import STATS_ONLY, Broker, Subscriber, camstat, sets, wait_for
+from harness import STATS_ONLY, camstat, sets, wait_for
 from PIL import Image, ImageDraw
 from website import SMALL_PATTERN, EditableWebsite
 from yard import DOORS, HEIGHT, WIDTH, ppm, yard
+
+pytest_plugins = ["part_fixtures"]
 
 FOOTAGE = Path("/usr/share/doc/opencv-doc/examples/data/vtest.avi")
 # Two people stand in this part of the street in one stretch of it, and nobody in the other.
@@ -47,17 +49,6 @@ def street():
     return [frames[start : start + size] for start in range(0, len(frames), size)]
 
 
-@pytest.fixture
-def subscriber(tmp_path):
-    broker = Broker(tmp_path / "broker")
-    broker.start()
-    client = Subscriber(broker.port)
-    client.port = broker.port
-    yield client
-    client.stop()
-    broker.stop()
-
-
 def show(site, player, frames):
     player.frames = frames
     site.wait_frames(5)
@@ -79,9 +70,9 @@ def box(left, top, right, bottom, within=0.01):
 
 
 @SCREENS
-def test_from_nothing_to_a_working_sensor(browser, tmp_path, street, subscriber, screen):
+def test_from_nothing_to_a_working_sensor(browser, tmp_path, street, broker, subscriber, screen):
     label = f"{screen[0]}-"
-    with EditableWebsite(tmp_path, "-", *sets("name=street"), port=subscriber.port) as site:
+    with EditableWebsite(tmp_path, "-", *sets("name=street"), port=broker.port) as site:
         player = Player(site.daemon, street)
         page = Page(browser, site.url, *screen)
         assert page.picture()["coloured"] > 10000

@@ -17,7 +17,8 @@ enum { COUNT, DENSITY };
 
 static const struct field fields[] = {
     [COUNT] = {"count", "Edges", "px", "edges", .whole = true, .headline = true},
-    [DENSITY] = {"density", "Edge density", NULL, "edge_density", .headline = true},
+    [DENSITY] = {"density", "Edge density", NULL, "edge_density", .headline = true,
+                 .redundant = true},
 };
 
 struct edges {

@@ -26,7 +26,8 @@ const struct option_table motion_options = {OPTION_TABLE(options)};
 
 static const struct field fields[MOTION_FIELD_COUNT] = {
     [MOTION_SHARE] = {"share", "Moving share", NULL, "motion_share", .headline = true},
-    [MOTION_TRACKS] = {"tracks", "Movers", NULL, "motion_tracks", .whole = true, .headline = true},
+    [MOTION_TRACKS] = {"tracks", "Movers", NULL, "motion_tracks", .whole = true, .headline = true,
+                       .sums_up = true},
     [MOTION_OVERFLOW] = {"overflow", "Too many movers", NULL, "motion_overflow", .whole = true},
 };
 

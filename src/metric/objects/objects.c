@@ -117,7 +117,12 @@ static void attach(void *state, bool inspected, struct report *report)
 }
 
 static const struct field fields[] = {
-    {.name = "count", .title = "Objects", .prometheus = "objects", .whole = true, .headline = true},
+    {.name = "count",
+     .title = "Objects",
+     .prometheus = "objects",
+     .whole = true,
+     .headline = true,
+     .sums_up = true},
     {.name = "overflow",
      .title = "Object list overflow",
      .prometheus = "objects_overflow",

@@ -15,7 +15,7 @@ static const struct field fields[] = {
     [SUM] = {"sum", "Summed brightness", NULL, "brightness_summed"},
     [MINIMUM] = {"min", "Darkest pixel", NULL, "brightness_min"},
     [MAXIMUM] = {"max", "Brightest pixel", NULL, "brightness_max"},
-    [MEAN] = {"mean", "Brightness", NULL, "brightness_mean", .headline = true},
+    [MEAN] = {"mean", "Brightness", NULL, "brightness_mean", .headline = true, .sums_up = true},
     [VARIANCE] = {"variance", "Variance", NULL, "brightness_variance"},
     [STD] = {"std", "Contrast", NULL, "brightness_std", .headline = true},
 };
