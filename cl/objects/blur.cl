@@ -3,10 +3,7 @@
 #define NARROW_TILES
 
 #include "lib/strip.cl"
-#include "objects/shared.h"
-
-#define BYTES_PARAMS global const uchar *bytes, int width, int height, int stride
-#define BYTES bytes, width, height, stride
+#include "objects/level.cl"
 
 #define BLOCK_COLUMNS (TILE ? LEVEL_TILE_COLUMNS : LEVEL_STRIP_COLUMNS)
 #define BLOCK_ROWS (TILE ? LEVEL_TILE_ROWS : LEVEL_STRIP_ROWS)

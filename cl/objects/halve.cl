@@ -2,9 +2,7 @@
 #define NARROW_TILES
 
 #include "lib/strip.cl"
-
-#define BYTES_PARAMS global const uchar *bytes, int width, int height, int stride
-#define BYTES bytes, width, height, stride
+#include "objects/level.cl"
 
 INLINE lanes add_pairs(BYTES_PARAMS, int x, int y)
 {

@@ -1,6 +1,11 @@
-// How kernels reach the levels at which spots are searched for. Each row of work-groups has one.
+// The levels at which spots are searched for, and what they are made from. A launch gives each
+// level one row of work-groups.
 #include "lib/plane.cl"
 #include "objects/shared.h"
+
+// The plane, or a smaller one of its means.
+#define BYTES_PARAMS global const uchar *bytes, int width, int height, int stride
+#define BYTES bytes, width, height, stride
 
 #define LEVELS_PARAMS                                                                              \
     global const struct spot_level *levels, global const short *all_samples,                       \

@@ -43,7 +43,7 @@ enum {
     GRID_STRIP_WORDS = 1024,
 };
 
-// The deviations of R on one level.
+// The deviations of R on one level, on the scale 0..1.
 struct level_noise {
     float white, grain;
     float texture; // all that is in the picture but its objects

@@ -8,6 +8,7 @@ enum {
     LEVELS_PER_OCTAVE = 3,
     OVERSIZED_LEVELS = 2,                                   // half an octave apart
     MAX_LEVELS = 12 * LEVELS_PER_OCTAVE + OVERSIZED_LEVELS, // up to FRAME_MAX_SIDE
+    TILE_LANES = 4,                                         // with NARROW_TILES in cl/lib/strip.cl
     CELLS_PER_PAIR = 8,                                     // of room in the list of pairs
     PRUNING_ROUNDS = 5,                                     // odd, so that no two survivors overlap
 };
@@ -96,7 +97,7 @@ static struct spot_level describe_level(const struct objects_planner *planner, d
     };
 }
 
-// Launches one row of groups, whose work-items take `each` of so many things.
+// The length of a row of work-groups whose work-items take `each` of so many things.
 static int groups_for(const struct gpu_style *style, int things, int each)
 {
     return divide_up(things, each * style->group[0] * style->group[1]);
@@ -159,7 +160,7 @@ static void plan_search(const struct objects_planner *planner, const struct grid
     GPU_LAUNCH(plan, program, "measure_texture", 1, batch->count, GPU_LEVELS,
                GPU_MEMORY(planner->noise));
     GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/maxima.cl", style, NULL), "mark_maxima",
-               style->tile ? groups_for(style, bands * columns, 4) : bands, batch->count,
+               style->tile ? groups_for(style, bands * columns, TILE_LANES) : bands, batch->count,
                GPU_LEVELS, GPU_MEMORY(maxima));
     GPU_LAUNCH(plan, program, "find_spots",
                groups_for(style, bands * columns / 2,
