@@ -275,13 +275,13 @@ def test_a_kill_in_the_middle_of_a_save_leaves_one_whole_file(tmp_path, step, ke
         site.save(zones("old"))
     calls, names = tmp_path / "calls", "/fsync|rename"
     slow = strace(calls, f"-etrace={names}", f"-einject={names}:delay_enter=1s")
-    site = EditableWebsite(tmp_path, *arguments, wrapper=slow).__enter__()
+    site = EditableWebsite(tmp_path, *arguments, wrapper=slow)
     with ThreadPoolExecutor() as pool:
-        saving = pool.submit(site.save, zones("new"))
-        wait_for(
-            lambda: len(re.findall(r"(fsync|rename\w*)\(", calls.read_text())) >= step, "the step"
-        )
-        assert site.daemon.stop(signal.SIGKILL) == -signal.SIGKILL
+        try:
+            saving = pool.submit(site.__enter__().save, zones("new"))
+            wait_for(lambda: len(re.findall(r"(?m)^\d+ +\w+\(", calls.read_text())) >= step, "it")
+        finally:
+            assert site.daemon.stop(signal.SIGKILL) == -signal.SIGKILL
         assert isinstance(saving.exception(), ConnectionError)
     with EditableWebsite(tmp_path, *arguments) as site:
         assert site.names("zones") == [kept]
