@@ -64,6 +64,51 @@ INLINE bool mean_row(global const uchar *frame, int frame_bytes, int offset, int
     }
     return true;
 }
+
+#define SQUARE 16
+
+typedef uchar16 __attribute__((aligned(1))) unaligned_run;
+
+// Makes SQUARE rows of a frame that is only turned on its side, a square at a time. Returns how
+// many columns it did.
+INLINE int turn_rows(global const uchar *frame, int frame_bytes, int offset, int stride, int part,
+                     int2 origin, int y, global sample *out, int width, int out_stride)
+{
+    if (REDUCE > 1 || across[0] || shifts_x[part] || steps[part] > 2) {
+        return 0;
+    }
+    const int left = origin.x + (down[0] > 0 ? y : -y - (SQUARE - 1));
+    const int lowest = origin.y + max((width - 1) * across[1], 0);
+    if (!can_read_lanes(frame, frame_bytes,
+                        sample_at(row_of(frame, offset, stride, part, lowest), part, left))) {
+        return 0;
+    }
+    for (int x = 0; x + SQUARE <= width; x += SQUARE) {
+        uchar16 runs[2][SQUARE];
+        FOR_UNROLLED (int i = 0; i < SQUARE; i++) {
+            global const sample *row =
+                row_of(frame, offset, stride, part, origin.y + (x + i) * across[1]);
+            global const unaligned_run *run =
+                (global const unaligned_run *)sample_at(row, part, left);
+            runs[0][i] = steps[part] == 1 ? run[0] : (uchar16)(run[0].even, run[1].even);
+        }
+        // Four perfect shuffles transpose it.
+        FOR_UNROLLED (int pass = 0; pass < 4; pass++) {
+            FOR_UNROLLED (int i = 0; i < SQUARE / 2; i++) {
+                const uchar16 a = runs[pass % 2][i], b = runs[pass % 2][i + SQUARE / 2];
+                runs[1 - pass % 2][2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3,
+                                                                    19, 4, 20, 5, 21, 6, 22, 7, 23);
+                runs[1 - pass % 2][2 * i + 1] = __builtin_shufflevector(
+                    a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+            }
+        }
+        FOR_UNROLLED (int j = 0; j < SQUARE; j++) {
+            *(global uchar16 *)(out + j * out_stride + x) =
+                runs[0][down[0] > 0 ? j : SQUARE - 1 - j];
+        }
+    }
+    return width / SQUARE * SQUARE;
+}
 #endif
 
 KERNEL reframe(FRAME_PARAMS, int frame_bytes, int origin_x, int origin_y, global sample *out,
@@ -76,15 +121,21 @@ KERNEL reframe(FRAME_PARAMS, int frame_bytes, int origin_x, int origin_y, global
     const int left = TILE ? get_global_id(0) : 0;
     const int right = TILE ? min(left + 1, width) : width;
     FOR_UNROLLED (int part = 0; part < 3; part++) {
-        for (int y = top; steps[part] && y < bottom; y++) {
+        for (int y = top, turned = 0; steps[part] && y < bottom; y++) {
             global sample *row = out + (part * height + y) * out_stride;
 #ifdef FRAME_LANES
             if (mean_row(frame, frame_bytes, offsets[part], strides[part], part, origin_x,
                          origin_y + y * down[1], row, width)) {
                 continue;
             }
+            if (y % SQUARE == 0) {
+                turned = y + SQUARE > bottom
+                             ? 0
+                             : turn_rows(frame, frame_bytes, offsets[part], strides[part], part,
+                                         (int2)(origin_x, origin_y), y, row, width, out_stride);
+            }
 #endif
-            for (int x = left; x < right; x++) {
+            for (int x = left + turned; x < right; x++) {
                 row[x] = mean_at(frame, offsets[part], strides[part], part,
                                  origin_x + x * across[0] + y * down[0],
                                  origin_y + x * across[1] + y * down[1]);

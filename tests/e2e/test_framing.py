@@ -38,6 +38,7 @@ def numbers(path, *arguments):
     ("rotate", "crop", "reduce", "depth", "more"),
     [
         (90, (0, 0, 1, 1), 1, "", "channel=luma"),
+        (270, (0.03, 0.07, 0.98, 1), 1, "", "channel=blue"),
         (180, (0.11, 0.21, 0.9, 0.85), 2, "", "channel=green"),
         (270, (0.1, 0.13, 0.95, 0.8), 3, "", "opencl.kernels=tile"),
         (0, (0.02, 0.1, 1, 1), 2, "", "channel=green"),
