@@ -47,8 +47,8 @@ json_t *commands_patch_json(const struct zone_patch *patch)
 
 static json_t *give_patch(const struct instance *running, const char *zone)
 {
-    struct zone_patch patch;
-    struct error error = {0};
+    struct zone_patch patch = {0};
+    struct error error;
     return commands_find_patch(running, zone, &patch, &error)
                ? json_pack("{so}", "patch", commands_patch_json(&patch))
                : control_refusal(error.code, "%s", error.message);

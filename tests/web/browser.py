@@ -113,7 +113,12 @@ class Page:
 
     def place(self, selector: str, point: Point = (0.5, 0.5)) -> dict[str, float]:
         """In the window, of a point in 0..1 of an element."""
-        box: Any = wait_for(lambda: self.run(FIND_BOX, selector), selector)
+
+        def find_box() -> dict[str, float] | None:
+            box: dict[str, float] | None = self.run(FIND_BOX, selector)
+            return box
+
+        box = wait_for(find_box, selector)
         return {"x": box["x"] + point[0] * box["width"], "y": box["y"] + point[1] * box["height"]}
 
     def point(self, step: str, *places: dict[str, float]) -> None:
