@@ -10,30 +10,30 @@
 // bytes needs no floats.
 #if DEEP
 #define COUNT LANES
-typedef float sample;
-typedef int number;
+typedef float stored_lane;
+typedef int lane_index;
 typedef floatn stored, values;
-typedef intn numbers;
+typedef intn lane_indexes;
 #define load_stored(pointer) load_floats(global, pointer)
 #define to_values(vector) (vector)
 #elif OPERATION == STENCIL_SUM
 #define COUNT LANES
-typedef uchar sample, number;
-typedef ucharn stored, numbers;
+typedef uchar stored_lane, lane_index;
+typedef ucharn stored, lane_indexes;
 typedef floatn values;
 #define load_stored load_bytes
 #define to_values(vector) to_floats(to_ints(vector))
 #else
 #define COUNT BYTE_LANES
-typedef uchar sample, number;
-typedef wide_bytes stored, values, numbers;
+typedef uchar stored_lane, lane_index;
+typedef wide_bytes stored, values, lane_indexes;
 #define load_stored load_wide_bytes
 #define to_values(vector) (vector)
 #endif
 
 #define IN_FLOATS (DEEP || OPERATION == STENCIL_SUM)
 
-#define SOURCE_PARAMS global const sample *in, int width, int height, int stride
+#define SOURCE_PARAMS global const stored_lane *in, int width, int height, int stride
 #define SOURCE in, width, height, stride
 
 // The tall cells come first.
@@ -41,7 +41,7 @@ typedef wide_bytes stored, values, numbers;
 #define CELLS cells, tall_count, count, pitch
 
 // The inputs of one and two frames ago.
-#define PAST_PARAMS global const sample *old, global const sample *older
+#define PAST_PARAMS global const stored_lane *old, global const stored_lane *older
 #define PAST old, older
 
 // From any x in the row that starts at `row`: borders replicate.
@@ -57,20 +57,20 @@ INLINE stored read_at(SOURCE_PARAMS, int row, int x)
     // Lanes that stray into the next row or the last are replaced.
     if (row + x >= 0 && row + x + COUNT <= height * stride) {
         union {
-            numbers all;
-            number each[COUNT];
+            lane_indexes all;
+            lane_index each[COUNT];
         } lane;
         FOR_UNROLLED (int i = 0; i < COUNT; i++) {
             lane.each[i] = i;
         }
         const stored read = load_stored(in + row + x);
-        return lane.all < (number)clamp(-x, 0, COUNT)          ? (stored)in[row]
-               : lane.all < (number)clamp(width - x, 0, COUNT) ? read
-                                                               : (stored)in[row + width - 1];
+        return lane.all < (lane_index)clamp(-x, 0, COUNT)          ? (stored)in[row]
+               : lane.all < (lane_index)clamp(width - x, 0, COUNT) ? read
+                                                                   : (stored)in[row + width - 1];
     }
     union {
         stored all;
-        sample each[COUNT];
+        stored_lane each[COUNT];
     } read;
 #pragma unroll 4
     for (int i = 0; i < COUNT; i++) {
@@ -115,7 +115,7 @@ INLINE void combine(SOURCE_PARAMS, PAST_PARAMS, CELL_PARAMS, int x, int y, bool 
 {
     struct rows rows;
     FOR_UNROLLED (int j = 0; j < ROWS + 2; j++) {
-        rows.so_far[j] = rows.last[j] = (values)(sample)NEUTRAL;
+        rows.so_far[j] = rows.last[j] = (values)(stored_lane)NEUTRAL;
     }
 #if OPERATION != STENCIL_SUM
 #pragma unroll 1
@@ -156,13 +156,13 @@ INLINE void write_values(OUTPUT_PARAMS, int index, values result, int ahead)
 }
 
 KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
-               global sample *ring, int frame_number)
+               global stored_lane *ring, int frame_number)
 {
     // At the start, the first frame stands in for those before it.
     const int area = TIMED ? height * stride : 0;
-    global const sample *old = frame_number ? ring + (frame_number - 1) % 3 * area : in;
-    global const sample *older = frame_number > 1 ? ring + (frame_number - 2) % 3 * area : old;
-    global sample *kept = ring + frame_number % 3 * area;
+    global const stored_lane *old = frame_number ? ring + (frame_number - 1) % 3 * area : in;
+    global const stored_lane *older = frame_number > 1 ? ring + (frame_number - 2) % 3 * area : old;
+    global stored_lane *kept = ring + frame_number % 3 * area;
 
     const int y = get_global_id(1) / pitch * pitch * ROWS + get_global_id(1) % pitch;
     const bool rows_inside = y >= radius_y && y + (ROWS - 1) * pitch + radius_y < height;
