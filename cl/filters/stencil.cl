@@ -92,68 +92,65 @@ INLINE stored read_at(SOURCE_PARAMS, int row, int x)
 #define COMBINE(so_far, next, weight) ((next) > (so_far) ? (next) : (so_far))
 #endif
 
-struct rows {
-    values so_far[ROWS + 2], last[ROWS + 2];
-};
-
-// Takes one cell into so many rows from y. `inside` promises that none is beyond the border.
-INLINE void add_cell(SOURCE_PARAMS, PAST_PARAMS, struct stencil_cell cell, int x, int y, int pitch,
-                     bool inside, int count, struct rows *rows)
+// `inside` promises that nothing is beyond the border.
+INLINE values read_cell(SOURCE_PARAMS, PAST_PARAMS, struct stencil_cell cell, int x, int y,
+                        int below, bool inside)
 {
     in = !TIMED || cell.age == 0 ? in : cell.age == 1 ? old : older;
-    FOR_UNROLLED (int j = 0; j < count; j++) {
-        const int row = y + j * pitch;
-        rows->last[j] = to_values(
-            inside ? load_stored(in + (row * stride + x) + cell.offset)
-                   : read_at(SOURCE, clamp(row + cell.y, 0, height - 1) * stride, x + cell.x));
-        rows->so_far[j] = COMBINE(rows->so_far[j], rows->last[j], cell.weight);
-    }
+    return to_values(
+        inside ? load_stored(in + (y * stride + x) + cell.offset + below * stride)
+               : read_at(SOURCE, clamp(y + below + cell.y, 0, height - 1) * stride, x + cell.x));
 }
 
-INLINE void combine(SOURCE_PARAMS, PAST_PARAMS, CELL_PARAMS, int x, int y, bool inside,
-                    values *results)
+INLINE void filter_vectors(SOURCE_PARAMS, PAST_PARAMS, CELL_PARAMS, int x, int y, bool inside,
+                           OUTPUT_PARAMS)
 {
-    struct rows rows;
+    values results[ROWS + 2];
     FOR_UNROLLED (int j = 0; j < ROWS + 2; j++) {
-        rows.so_far[j] = rows.last[j] = (values)(stored_lane)NEUTRAL;
+        results[j] = (values)(stored_lane)NEUTRAL;
     }
 #if OPERATION != STENCIL_SUM
 #pragma unroll 1
     for (int i = 0; i < tall_count; i++) {
-        add_cell(SOURCE, PAST, cells[i], x, y - pitch, pitch, inside, ROWS + 2, &rows);
+        FOR_UNROLLED (int j = 0; j < ROWS + 2; j++) {
+            const values read = read_cell(SOURCE, PAST, cells[i], x, y - pitch, j * pitch, inside);
+            results[j] = COMBINE(results[j], read, 1);
+        }
     }
     FOR_UNROLLED (int j = 0; j < ROWS; j++) {
-        rows.so_far[j] = COMBINE(rows.so_far[j], rows.so_far[j + 1], 1);
-        rows.so_far[j] = COMBINE(rows.so_far[j], rows.so_far[j + 2], 1);
+        results[j] = COMBINE(results[j], results[j + 1], 1);
+        results[j] = COMBINE(results[j], results[j + 2], 1);
     }
 #endif
 #pragma unroll 1
     for (int i = tall_count; i < count; i++) {
-        add_cell(SOURCE, PAST, cells[i], x, y, pitch, inside, ROWS, &rows);
+        FOR_UNROLLED (int j = 0; j < ROWS; j++) {
+            const values read = read_cell(SOURCE, PAST, cells[i], x, y, j * pitch, inside);
+            results[j] = COMBINE(results[j], read, cells[i].weight);
+        }
     }
     FOR_UNROLLED (int j = 0; j < ROWS; j++) {
-        results[j] = rows.so_far[j];
 #if DEEP && OPERATION != STENCIL_SUM
         // Where every cell is NaN, so is the result.
-        results[j] = results[j] == NEUTRAL ? rows.last[j] : results[j];
+        const values last = read_cell(SOURCE, PAST, cells[count - 1], x, y, j * pitch, inside);
+        results[j] = results[j] == NEUTRAL ? last : results[j];
 #endif
+        if (inside || y + j * pitch < height) {
+            const int index = (y + j * pitch) * stride + x;
+#if IN_FLOATS
+            write_vector(OUTPUT, index, DEEP ? results[j] : grey_to_unit(results[j]));
+#else
+            *(global values *)(out_bytes + index) = results[j];
+#endif
+        }
     }
 }
 
-INLINE void write_values(OUTPUT_PARAMS, int index, values result, int ahead)
-{
-#if IN_FLOATS
-    write_vector(OUTPUT, index, DEEP ? result : grey_to_unit(result));
-    if (out_floats) {
-        fetch_soon(out_floats + index + ahead);
+// Memory comes faster in one run than a little from each row.
+#define FETCH_SHARE(pointer)                                                                       \
+    FOR_UNROLLED (int i = 0; i < ROWS * COUNT; i += CACHE_LINE / sizeof *(pointer)) {              \
+        fetch_to_cache((pointer) + i, 2);                                                          \
     }
-    if (out_bytes) {
-        fetch_soon(out_bytes + index + ahead);
-    }
-#else
-    *(global values *)(out_bytes + index) = result;
-#endif
-}
 
 KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radius_y,
                global stored_lane *ring, int frame_number)
@@ -166,28 +163,30 @@ KERNEL stencil(SOURCE_PARAMS, OUTPUT_PARAMS, CELL_PARAMS, int radius_x, int radi
 
     const int y = get_global_id(1) / pitch * pitch * ROWS + get_global_id(1) % pitch;
     const bool rows_inside = y >= radius_y && y + (ROWS - 1) * pitch + radius_y < height;
-    const int ahead = (pitch > 1 ? 1 : ROWS) * stride; // the next work-item's rows
     EACH_STEP (x, band, COUNT, width, y < height ? INT_MAX : 0) {
-        values results[ROWS];
+        // This step's share of the rows that the next work-items take.
+        const int ahead = (((int)get_global_id(1) + pitch) * stride + x) * ROWS;
+        FETCH_SHARE(in + ahead + radius_y * stride)
+        if (out_bytes) {
+            FETCH_SHARE(out_bytes + ahead)
+        }
+        if (IN_FLOATS && out_floats) {
+            FETCH_SHARE(out_floats + ahead)
+        }
+#if TIMED
+        FETCH_SHARE(old + ahead + radius_y * stride)
+        FETCH_SHARE(older + ahead + radius_y * stride)
+        FETCH_SHARE(kept + ahead)
+#endif
         // A constant argument gives the inner case a loop with no tests in it.
         if (rows_inside && x >= radius_x && x + COUNT + radius_x <= width) {
-            combine(SOURCE, PAST, CELLS, x, y, true, results);
+            filter_vectors(SOURCE, PAST, CELLS, x, y, true, OUTPUT);
         } else {
-            combine(SOURCE, PAST, CELLS, x, y, false, results);
+            filter_vectors(SOURCE, PAST, CELLS, x, y, false, OUTPUT);
         }
-        FOR_UNROLLED (int j = 0; j < ROWS; j++) {
+        for (int j = 0; TIMED && j < ROWS && y + j * pitch < height; j++) {
             const int index = (y + j * pitch) * stride + x;
-            if (y + j * pitch >= height) {
-                break;
-            }
-            write_values(OUTPUT, index, results[j], ahead);
-            fetch_soon(in + index + ahead + radius_y * stride);
-#if TIMED
             *(global stored *)(kept + index) = *(global const stored *)(in + index);
-            fetch_soon(kept + index + ahead);
-            fetch_soon(old + index + ahead + radius_y * stride);
-            fetch_soon(older + index + ahead + radius_y * stride);
-#endif
         }
     }
 }

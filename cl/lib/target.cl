@@ -23,6 +23,7 @@
 #define fetch_to_cache(pointer, locality) (void)0
 #endif
 #define fetch_soon(pointer) fetch_to_cache(pointer, 3)
+#define CACHE_LINE 64
 
 // On Arm, PoCL also fails to inline its own library, so the inner loops' few calls are defined
 // here.

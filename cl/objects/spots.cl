@@ -63,7 +63,7 @@ INLINE void fetch_grey_soon(GREY_PARAMS, int octave, struct scan *scan)
         const int end =
             min(rows * grey_stride + ((scan->origin & 0xffff) * MAXIMA_ROWS << 2 * octave),
                 grey_height * grey_stride);
-        for (int i = max(scan->fetched, end - FETCHED_BYTES); i < end; i += 64) {
+        for (int i = max(scan->fetched, end - FETCHED_BYTES); i < end; i += CACHE_LINE) {
             fetch_to_cache(grey + i, 2);
         }
         scan->fetched = end;
