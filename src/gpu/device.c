@@ -132,11 +132,13 @@ static bool create_queues(struct gpu *gpu, struct error *error)
     if (status == CL_SUCCESS) {
         gpu->queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
     }
-    if (status == CL_SUCCESS && !gpu->chosen.traits.shares_memory) {
-        gpu->upload_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
-    }
-    if (status == CL_SUCCESS && gpu->upload_queue) {
+    const struct gpu_traits *traits = &gpu->chosen.traits;
+    const bool has_cores = traits->likes_strips && traits->compute_units > 1;
+    if (status == CL_SUCCESS && (has_cores || !traits->shares_memory)) {
         gpu->second_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
+    }
+    if (status == CL_SUCCESS && !traits->shares_memory) {
+        gpu->upload_queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
     }
     return gpu_check(status, "opening the device", error);
 }
@@ -190,7 +192,7 @@ void gpu_close(struct gpu *gpu)
         return;
     }
     gpu_release_programs(gpu);
-    const cl_command_queue queues[] = {gpu->queue, gpu->upload_queue, gpu->second_queue};
+    const cl_command_queue queues[] = {gpu->queue, gpu->second_queue, gpu->upload_queue};
     for (size_t i = 0; i < COUNT_OF(queues) && queues[i]; i++) {
         clReleaseCommandQueue(queues[i]);
     }

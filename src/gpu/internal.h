@@ -30,9 +30,10 @@ struct gpu {
     struct gpu_candidate chosen;
     cl_context context;
     cl_command_queue queue;
-    cl_command_queue upload_queue, second_queue; // only on a device with memory of its own
-    size_t default_group; // in work-items; it shrinks to what every kernel allows
-    uint64_t identity;    // a hash of all that a binary depends on, besides its text
+    cl_command_queue upload_queue; // only on a device with memory of its own
+    cl_command_queue second_queue; // there, and on a CPU with several cores
+    size_t default_group;          // in work-items; it shrinks to what every kernel allows
+    uint64_t identity;             // a hash of all that a binary depends on, besides its text
     enum gpu_programs source;
     bool lacks_programs;
     struct built_program *programs;
@@ -145,10 +146,12 @@ struct gpu_uploader {
 
     struct gpu_memory frame; // the one that the kernels read
 
-    // The frame uploaded last.
-    cl_mem uploaded;
-    struct staging_slot *unmapped;
-    const struct gpu_import *imported;
+    // The frame uploaded last, and the one that is being measured.
+    struct upload {
+        cl_mem handle;
+        struct staging_slot *unmapped;
+        const struct gpu_import *imported;
+    } latest, measured;
     bool upload_queued;
 };
 
@@ -188,7 +191,8 @@ struct gpu_plan {
         bool inspecting;
         bool under_way;
         bool holds_back;   // all but its first steps, until the next upload is on its way
-        bool forked;       // the second queue may be used, and has not been waited for
+        bool forks;        // it uses the second queue
+        bool preparing;    // the first queue may still be making what the second is to read
         bool unflushed[2]; // the first queue, and the second
         bool enqueued;     // all its steps
         bool read;         // the reading of its results is enqueued too

@@ -88,8 +88,10 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
 
 // --- Steps, which run in the order of these calls.
 
-// A discrete GPU has two queues, so that a chain of small launches runs beside large ones. A stage
-// may choose one if it writes nothing that another stage uses. Any other waits for all before it.
+// A discrete GPU or a CPU has two queues, so that a chain of small launches runs beside large ones.
+// A stage may choose one if it writes nothing that another stage uses, and reads nothing that a
+// later one writes. The others run in order on the first queue, and the second waits for those
+// before it.
 enum gpu_queue { GPU_IN_ORDER, GPU_FIRST_QUEUE, GPU_SECOND_QUEUE };
 
 // For the rest of this stage.

@@ -99,19 +99,13 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
     return status;
 }
 
-// From here on, the frame's steps run in order.
-static cl_int join_queues(struct gpu_plan *plan)
-{
-    const bool forked = plan->run.forked;
-    plan->run.forked = false;
-    return forked ? clFinish(plan->gpu->second_queue) : CL_SUCCESS;
-}
-
 static cl_int enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
 {
-    const cl_int status = step->queue == GPU_IN_ORDER ? join_queues(plan) : CL_SUCCESS;
-    const bool second = plan->run.forked && step->queue == GPU_SECOND_QUEUE;
-    plan->run.unflushed[second] = true;
+    struct frame_run *run = &plan->run;
+    const bool second = run->forks && step->queue == GPU_SECOND_QUEUE;
+    const cl_int status = second && run->preparing ? clFinish(plan->gpu->queue) : CL_SUCCESS;
+    run->preparing = !second && (run->preparing || step->queue == GPU_IN_ORDER);
+    run->unflushed[second] = true;
     return status
                ? status
                : gpu_enqueue_step(plan, second ? plan->gpu->second_queue : plan->gpu->queue, step);
@@ -131,10 +125,13 @@ static bool flush_queues(struct gpu_plan *plan, struct error *error)
 // No flush may follow: with nothing queued since one, Mesa 22.3 does not wait.
 static bool read_results(struct gpu_plan *plan, struct error *error)
 {
-    const bool done = plan->run.read;
+    if (plan->run.read) {
+        return true;
+    }
     plan->run.read = true;
-    return done || (gpu_check(join_queues(plan), "measuring a frame", error) &&
-                    gpu_check(gpu_results_read(plan), "measuring a frame", error));
+    cl_int status = plan->run.forks ? clFinish(plan->gpu->second_queue) : CL_SUCCESS;
+    status = status ? status : gpu_uploader_after_kernels(plan);
+    return gpu_check(status ? status : gpu_results_read(plan), "measuring a frame", error);
 }
 
 // Enqueues at most `limit` more steps of the frame under way. Without `transfers`, it stops at the
@@ -176,14 +173,19 @@ bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error)
 {
-    const bool holds_back = plan->gpu->upload_queue && !plan->uploader.imported && !watcher;
-    // Only an upload on its own queue is waited for, and so is whole for both of the others.
-    plan->run = (struct frame_run){plan->steps,
-                                   frame,
-                                   inspecting,
-                                   .under_way = true,
-                                   .holds_back = holds_back,
-                                   .forked = holds_back && plan->uploader.upload_queued};
+    const struct gpu *gpu = plan->gpu;
+    const bool holds_back = gpu->upload_queue && !plan->uploader.latest.imported && !watcher;
+    // An upload on its own queue is waited for in any case. To wait for another costs a discrete
+    // GPU more than the second queue saves.
+    const bool waited_for = plan->uploader.upload_queued;
+    plan->run =
+        (struct frame_run){plan->steps,
+                           frame,
+                           inspecting,
+                           .under_way = true,
+                           .holds_back = holds_back,
+                           .forks = gpu->upload_queue ? waited_for : gpu->second_queue != NULL,
+                           .preparing = !waited_for};
     return gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error) &&
            enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher != NULL, watcher,
                          error) &&
@@ -201,9 +203,7 @@ bool gpu_continue(struct gpu_plan *plan, struct error *error)
         return true;
     }
     plan->run.enqueued = true;
-    return enqueue_steps(plan, INT_MAX, true, NULL, error) &&
-           gpu_check(gpu_uploader_after_kernels(plan), "starting a frame", error) &&
-           flush_queues(plan, error);
+    return enqueue_steps(plan, INT_MAX, true, NULL, error) && flush_queues(plan, error);
 }
 
 bool gpu_finish(struct gpu_plan *plan, struct error *error)

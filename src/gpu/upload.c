@@ -66,6 +66,8 @@ static void release_buffers(struct gpu_plan *plan)
 {
     if (plan->gpu->upload_queue) {
         clFinish(plan->gpu->upload_queue);
+    }
+    if (plan->gpu->second_queue) {
         clFinish(plan->gpu->second_queue);
     }
     clFinish(plan->gpu->queue);
@@ -136,7 +138,7 @@ uint8_t *gpu_staging(struct gpu_plan *plan)
 static cl_int write_frame(struct gpu_uploader *uploader, cl_command_queue queue, cl_mem buffer,
                           const uint8_t *data)
 {
-    uploader->uploaded = buffer;
+    uploader->latest.handle = buffer;
     cl_int status = CL_SUCCESS;
     if (uploader->plane_stride) {
         const size_t origin[3] = {0};
@@ -157,10 +159,9 @@ cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame)
     const struct gpu *gpu = plan->gpu;
     const struct driver_buffer *buffer =
         frame->buffer >= 0 ? &uploader->buffers[frame->buffer] : NULL;
-    uploader->imported = NULL;
+    uploader->latest = (struct upload){0};
     if (buffer && buffer->import.handle) {
-        uploader->imported = &buffer->import;
-        uploader->uploaded = buffer->import.handle;
+        uploader->latest = (struct upload){buffer->import.handle, .imported = &buffer->import};
         return CL_SUCCESS;
     }
     if (buffer && buffer->wrapped) {
@@ -178,36 +179,35 @@ cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame)
     if (frame->data != slot->mapped) {
         memcpy(slot->mapped, frame->data, uploader->bytes);
     }
-    uploader->unmapped = slot;
-    uploader->uploaded = slot->staging;
+    uploader->latest = (struct upload){slot->staging, .unmapped = slot};
     return unmap_staging(plan, slot);
 }
 
 cl_int gpu_uploader_before_kernels(struct gpu_plan *plan)
 {
     struct gpu_uploader *uploader = &plan->uploader;
-    uploader->frame.handle = uploader->uploaded;
+    const struct upload *upload = &uploader->measured;
+    uploader->measured = uploader->latest;
+    uploader->frame.handle = upload->handle;
     if (uploader->upload_queued) {
         // An event would order the two queues too, but it is an object made for each frame.
         uploader->upload_queued = false;
         return clFinish(plan->gpu->upload_queue);
     }
-    if (uploader->imported && uploader->imported->acquire) {
-        return uploader->imported->acquire(plan->gpu->queue, 1, &uploader->uploaded, 0, NULL, NULL);
+    if (upload->imported && upload->imported->acquire) {
+        return upload->imported->acquire(plan->gpu->queue, 1, &upload->handle, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }
 
 cl_int gpu_uploader_after_kernels(struct gpu_plan *plan)
 {
-    struct gpu_uploader *uploader = &plan->uploader;
-    if (uploader->unmapped) {
-        struct staging_slot *slot = uploader->unmapped;
-        uploader->unmapped = NULL;
-        return map_staging(plan, slot, CL_FALSE);
+    const struct upload *upload = &plan->uploader.measured;
+    if (upload->unmapped) {
+        return map_staging(plan, upload->unmapped, CL_FALSE);
     }
-    if (uploader->imported && uploader->imported->release) {
-        return uploader->imported->release(plan->gpu->queue, 1, &uploader->uploaded, 0, NULL, NULL);
+    if (upload->imported && upload->imported->release) {
+        return upload->imported->release(plan->gpu->queue, 1, &upload->handle, 0, NULL, NULL);
     }
     return CL_SUCCESS;
 }
