@@ -44,9 +44,17 @@ INLINE void gather_words(global const int *words, int height, int stride,
         return;
     }
 #endif
+    intn indices[PARTS];
     EACH_PART (p) {
-        const intn indices = places->rows[p] * stride + places->columns[p];
-#define WORD(digit) words[indices.s##digit]
+        indices[p] = places->rows[p] * stride + places->columns[p];
+    }
+    EACH_PART (p) {
+#if ON_CPU && !TILE
+// A load takes a lane faster than an extraction does.
+#define WORD(digit) words[((volatile uint *)(indices + p))[0x##digit]]
+#else
+#define WORD(digit) words[indices[p].s##digit]
+#endif
         gathered[p] = (intn)(FOR_LANES(WORD));
     }
 }
