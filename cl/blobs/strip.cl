@@ -37,9 +37,7 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct strip strip, i
             column[j] =
                 *(global const lanes *)(levels + place_in(level, strip.left + v * LANES, y));
         }
-        FOR_TAPS (int j = 0; j < BAND; j++) {
-            rows[j][v] = blur_down(column + RADIUS + j);
-        }
+        blur_down(column, 1, rows, v);
     }
     for (int j = 0; j < BAND; j++) {
         replicate_sides(strip, rows[j]);

@@ -43,9 +43,7 @@ INLINE void blur_again(PLANE_PARAMS, struct strip strip, int top, lanes halfway[
             plane_fetch_soon(PLANE, strip.left + v * LANES, top + BAND + RADIUS + j);
         }
         replicate_ends(column, top, height);
-        FOR_TAPS (int j = 0; j < BAND; j++) {
-            rows[j][v] = blur_down(column + RADIUS + j);
-        }
+        blur_down(column, 1, rows, v);
     }
     for (int j = 0; j < BAND; j++) {
         replicate_sides(strip, rows[j]);
@@ -61,15 +59,14 @@ INLINE void find_signs(struct strip strip, lanes once[ROW_VECTORS][HISTORY + BAN
         above->older[v] = above->newer[v] >> (BAND - 2) & (short)3;
     }
     for (int v = first_vector(strip, 1); v < end_vector(strip, 1); v++) {
-        lanes low = 0;
-        lanes high = 0;
+        ulanes low = 0, high = 0;
         for (int j = 0; j < BAND; j++) {
             const lanes difference = blur_across(&halfway[j][v]) - once[v][RADIUS + j];
-            low |= (difference < (short)-threshold) & (short)(1 << j);
-            high |= (difference > threshold) & (short)(1 << j);
+            low = low >> 1 | (AS(ulanes, difference < (short)-threshold) & (ushort)0x8000);
+            high = high >> 1 | (AS(ulanes, difference > threshold) & (ushort)0x8000);
         }
-        below->newer[v] = low;
-        above->newer[v] = high;
+        below->newer[v] = AS(lanes, low);
+        above->newer[v] = AS(lanes, high);
     }
     replicate_sides(strip, below->newer);
     replicate_sides(strip, above->newer);

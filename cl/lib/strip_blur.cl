@@ -55,14 +55,29 @@ INLINE void replicate_sides(struct strip strip, lanes *row)
     }
 }
 
-// `centre` points into a column of vectors, one from each row.
-INLINE lanes blur_down(const lanes *centre)
+// Rows that are blurred together share most of their loads, and all their sums fit in registers.
+#define ROWS_AT_ONCE 4
+
+// Vector v of BAND rows, from a column of vectors that starts RADIUS above the first.
+INLINE void blur_down(const lanes *column, int row_step, lanes rows[BAND][ROW_VECTORS], int v)
 {
-    lanes sum = multiply_fixed(centre[0], taps[0]);
-    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += multiply_fixed(centre[-k] + centre[k], taps[k]);
+#pragma unroll 1
+    for (int first = 0; first < BAND; first += ROWS_AT_ONCE) {
+        const lanes *centre = column + RADIUS + row_step * first;
+        lanes sums[ROWS_AT_ONCE];
+        FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+            sums[j] = multiply_fixed(centre[row_step * j], taps[0]);
+        }
+        FOR_TAPS (int k = 1; k <= RADIUS; k++) {
+            FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+                sums[j] +=
+                    multiply_fixed(centre[row_step * j - k] + centre[row_step * j + k], taps[k]);
+            }
+        }
+        FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+            rows[first + j][v] = sums[j] >> EXTRA_BITS;
+        }
     }
-    return sum >> EXTRA_BITS;
 }
 
 // The plane's pass down, for BAND rows from `top`. They are ROW_STEP apart, which the kernel
@@ -76,9 +91,7 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
             const int y = clamp(top - RADIUS + j, 0, height - 1);
             column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
         }
-        FOR_TAPS (int j = 0; j < BAND; j++) {
-            rows[j][v] = blur_down(column + RADIUS + ROW_STEP * j);
-        }
+        blur_down(column, ROW_STEP, rows, v);
     }
     for (int j = 0; j < BAND; j++) {
         replicate_sides(strip, rows[j]);
