@@ -115,6 +115,9 @@ struct gpu_step {
 void gpu_create_kernels(struct gpu_plan *plan);
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);
+// Reorders the steps so that two queues are fed in turn, for a device on which a launch takes about
+// as long as a kernel.
+void gpu_alternate_queues(struct gpu_plan *plan);
 cl_int gpu_enqueue_step(struct gpu_plan *plan, cl_command_queue queue, const struct gpu_step *step);
 
 // The two calls around the kernels that read an imported buffer. NULL where none is needed.

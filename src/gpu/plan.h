@@ -92,7 +92,12 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
 // A stage may choose one if it writes nothing that another stage uses, and reads nothing that a
 // later one writes. The others run in order on the first queue, and the second waits for those
 // before it.
-enum gpu_queue { GPU_IN_ORDER, GPU_FIRST_QUEUE, GPU_SECOND_QUEUE };
+enum gpu_queue {
+    GPU_IN_ORDER,
+    GPU_FIRST_QUEUE,
+    GPU_SECOND_QUEUE,
+    GPU_SECOND_QUEUE_LAST, // for a short stage, which is not to hold up a long one
+};
 
 // For the rest of this stage.
 void gpu_choose_queue(struct gpu_plan *plan, enum gpu_queue queue);

@@ -61,6 +61,9 @@ bool gpu_plan_seal(struct gpu_plan *plan, struct error *error)
         gpu_create_memory(plan);
     }
     gpu_bind_steps(plan);
+    if (plan->gpu->upload_queue) {
+        gpu_alternate_queues(plan);
+    }
     if (plan->failed) {
         *error = plan->error;
     }
@@ -102,7 +105,7 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
 static cl_int enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
 {
     struct frame_run *run = &plan->run;
-    const bool second = run->forks && step->queue == GPU_SECOND_QUEUE;
+    const bool second = run->forks && step->queue >= GPU_SECOND_QUEUE;
     const cl_int status = second && run->preparing ? clFinish(plan->gpu->queue) : CL_SUCCESS;
     run->preparing = !second && (run->preparing || step->queue == GPU_IN_ORDER);
     run->unflushed[second] = true;

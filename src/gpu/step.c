@@ -255,6 +255,34 @@ void gpu_bind_steps(struct gpu_plan *plan)
     }
 }
 
+// Moves a queue's next step to `place`, unless one that runs in order comes before it.
+static bool bring_forward(struct gpu_step **place, enum gpu_queue queue)
+{
+    for (struct gpu_step **link = place; *link && (*link)->queue != GPU_IN_ORDER;
+         link = &(*link)->next) {
+        struct gpu_step *step = *link;
+        if (step->queue == queue) {
+            *link = step->next;
+            step->next = *place;
+            *place = step;
+            return true;
+        }
+    }
+    return false;
+}
+
+void gpu_alternate_queues(struct gpu_plan *plan)
+{
+    bool after_first = false;
+    for (struct gpu_step **place = &plan->steps; *place; place = &(*place)->next) {
+        if ((after_first || !bring_forward(place, GPU_FIRST_QUEUE)) &&
+            !bring_forward(place, GPU_SECOND_QUEUE)) {
+            bring_forward(place, GPU_SECOND_QUEUE_LAST);
+        }
+        after_first = (*place)->queue < GPU_SECOND_QUEUE;
+    }
+}
+
 static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
 {
     const struct gpu_memory *memory = step->memory;

@@ -88,17 +88,33 @@ def test_analyze(settings, spy, tmp_path):
     assert notes[40] == notes[1]
 
 
-@pytest.mark.parametrize("settings", [[], EVERYTHING], ids=["default", "everything"])
-def test_a_discrete_device_overlaps_frames_on_three_queues(settings, spy, tmp_path):
+OWN_PLANE = sets('zones=({name="a"; polygon=((0, 0), (1, 0), (0, 1)); filters=({type="dog"})})')
+
+
+@pytest.mark.parametrize(
+    "settings", [[], OWN_PLANE, EVERYTHING], ids=["default", "own plane", "everything"]
+)
+def test_more_queues_give_the_numbers_of_one(settings, spy, tmp_path):
     clip = tmp_path / "clip.y4m"
     pictures = (scene(number).resize((640, 480)).tobytes() for number in range(40))
     clip.write_bytes(y4m_header(640, 480) + b"".join(b"FRAME\n" + each for each in pictures))
-    log = tmp_path / "spy"
-    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log), "SPY_DISCRETE": "1"}
-    arguments = ["analyze", clip, *settings, *(["--points"] if settings else [])]
-    assert camstat(*arguments).reports == camstat(*arguments, env=env).reports
-    assert log.read_text().count("clCreateCommandQueue") == 3
-    assert live_objects(log) == {}
+    arguments = ["analyze", clip, *settings, *(["--points"] if settings is EVERYTHING else [])]
+    devices = [{"POCL_MAX_PTHREAD_COUNT": cores} for cores in "14"] + [{"SPY_DISCRETE": "1"}]
+    reports = []
+    for queues, device in enumerate(devices, 1):
+        log = tmp_path / f"spy{queues}"
+        env = {"LD_PRELOAD": spy, "SPY_LOG": str(log), **device}
+        reports.append(camstat(*arguments, env=env).reports)
+        assert log.read_text().count("clCreateCommandQueue") == queues
+        assert live_objects(log) == {}
+        assert reports[-1] == reports[0]
+
+
+def test_a_discrete_device_feeds_its_queues_in_turn(spy):
+    settings = sets("source.path=pattern")
+    plan = camstat("check", *settings, env={"LD_PRELOAD": spy, "SPY_DISCRETE": "1"}).stdout
+    stages = [stage for stage in re.findall(r"(\w+) +\w+ +global", plan) if stage != "ingest"]
+    assert stages[:6] == ["blobs", "edges", "blobs", "stats", "blobs", "entropy"]
 
 
 @pytest.mark.parametrize("everything", [False, True], ids=["default", "everything"])

@@ -51,7 +51,7 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
     entropy->one = ldexp(1, ilogb(0x1p31 / (8.0 * TILE_BLOCKS * block * block)));
     entropy->results = gpu_results(plan, ENTROPY_WORDS * zone_map_regions(input->zones));
 
-    gpu_choose_queue(plan, GPU_SECOND_QUEUE);
+    gpu_choose_queue(plan, GPU_SECOND_QUEUE_LAST);
     const struct gpu_style style =
         gpu_style(plan, settings->common.work_group, "entropy.work_group");
     struct gpu_defines defines = {0};

@@ -73,7 +73,7 @@ static void *plan_stats(const struct metric_input *input, const void *values)
     if (!stats) {
         return NULL;
     }
-    gpu_choose_queue(input->plan, GPU_SECOND_QUEUE);
+    gpu_choose_queue(input->plan, GPU_SECOND_QUEUE_LAST);
     const struct gpu_style style =
         gpu_style(input->plan, settings->common.work_group, "stats.work_group");
     struct gpu_defines defines = {0};
