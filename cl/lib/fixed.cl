@@ -13,7 +13,8 @@
 constant short taps[RADIUS + 1] = {TAPS};
 
 // Unrolled, a wide kernel would take minutes to compile, as would a strip kernel on a GPU.
-#if RADIUS <= 12 && (TILE || ON_CPU)
+#define UNROLLS_TAPS (RADIUS <= 12 && (TILE || ON_CPU))
+#if UNROLLS_TAPS
 #define FOR_TAPS FOR_UNROLLED
 #else
 #define FOR_TAPS for

@@ -98,17 +98,29 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
     }
 }
 
-// Wide loads often span two cache lines, which is slow. A vector at an odd offset needs no load of
-// its own if each two of its lanes may be swapped: it is a blend of those at the even offsets.
-#define SWAPS_ODD (ON_CPU && LANES > 8)
+// Wide loads often span two cache lines, which is slow. With AVX2, a vector is instead shifted out
+// of two that are eight lanes apart. With AVX-512, one at an odd offset is a blend of those at the
+// even offsets, in which each two lanes are swapped.
+#define SWAPS_ODD (LANES == 32)
 
 INLINE lanes samples_at(const short *samples, int offset)
 {
+#if defined(__AVX2__) && LANES == 16 && UNROLLS_TAPS
+    const lanes low = LOAD_UNALIGNED(private, samples + (offset & -8));
+    const lanes high = LOAD_UNALIGNED(private, samples + (offset & -8) + 8);
+    lanes shifted;
+    FOR_UNROLLED (int i = 0; i < LANES; i++) {
+        const int from = i + (offset & 7);
+        shifted[i] = from / 8 == i / 8 ? low[from] : high[from - 8];
+    }
+    return shifted;
+#else
     if (!SWAPS_ODD || offset % 2 == 0) {
         return LOAD_UNALIGNED(private, samples + offset);
     }
     return (lane_numbers() & (short)1) != (short)0 ? LOAD_UNALIGNED(private, samples + offset - 1)
                                                    : LOAD_UNALIGNED(private, samples + offset + 1);
+#endif
 }
 
 // What every other tap from `first` adds.

@@ -48,7 +48,7 @@ struct metric {
     int field_count;
     // Measured once, on the unfiltered luma, and not for each zone.
     bool judges_camera;
-    // It measures a deep plane's floats, so filters must keep them.
+    // It measures a deep plane's floats and not its bytes, so filters must keep them.
     bool full_depth;
 
     // May be NULL, and then a zone's numbers need the whole plane.

@@ -10,6 +10,7 @@ struct chain_planner {
     struct float_stage stage;
     struct plane in, out; // of the current pass
     struct plane result;
+    bool wants_bytes;
     int passes_left;
     int rounding_pass; // the passes left after one whose floats nothing would read
 };
@@ -69,12 +70,13 @@ static bool keeps_floats(const struct chain_planner *planner)
     return planner->passes_left - 1 != planner->rounding_pass;
 }
 
-// The last pass of a chain writes bytes, and so does one whose floats nothing would read.
+// A pass writes bytes if nothing would read its floats, and the last one also if they are wanted.
 static void begin_pass(struct chain_planner *planner, bool deep)
 {
     struct gpu_plan *plan = planner->stage.plan;
     struct plane *result = &planner->result;
-    const bool bytes = !deep || !keeps_floats(planner) || planner->passes_left == 1;
+    const bool bytes =
+        !deep || !keeps_floats(planner) || (planner->passes_left == 1 && planner->wants_bytes);
     planner->in = planner->out;
     planner->passes_left--;
     const bool between = planner->passes_left % 2;
@@ -150,13 +152,14 @@ static struct float_stage stage_of(struct gpu_plan *plan, const struct filter_se
 }
 
 struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain,
-                         const struct plane *input, bool full_depth)
+                         const struct plane *input, struct filter_depths wanted)
 {
     struct plane plane = plane_plan(plan, "filtered plane", input->width, input->height, false);
     struct chain_planner planner = {
         .stage = stage_of(plan, &chain->items[0]),
         .out = {input->width, input->height, input->stride, .deep = input->deep},
         .result = {plane.width, plane.height, plane.stride, .pixels = plane.pixels},
+        .wants_bytes = wanted.bytes,
     };
     if (!input->deep || is_otsu(&chain->items[0])) {
         planner.out = plane_as_buffer(&planner.stage, input);
@@ -169,11 +172,11 @@ struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain
     }
     for (int i = 0; i < chain->count; i++) {
         planner.stage = stage_of(plan, &chain->items[i]);
-        const bool rounded = i + 1 < chain->count ? is_otsu(&chain->items[i + 1]) : !full_depth;
+        const bool rounded = i + 1 < chain->count ? is_otsu(&chain->items[i + 1]) : !wanted.full;
         planner.rounding_pass = rounded ? planner.passes_left - count_passes(&chain->items[i]) : -1;
         plan_filter(&planner, &chain->items[i]);
     }
-    if (gpu_uses_images(plan)) {
+    if (gpu_uses_images(plan) && planner.out.pixels) {
         buffer_to_image(&planner.stage, &planner.out, &plane);
     }
     plane.deep = planner.out.deep;

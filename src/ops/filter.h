@@ -72,7 +72,12 @@ double filter_tensor_sigma(const struct filter_settings *filter);
 // How many pixels on each side a pixel's result depends on, in x or for axis 1 in y.
 int filter_reach(const struct filter_chain *chain, int axis);
 
+// What will be read of a chain's result.
+struct filter_depths {
+    bool bytes, full;
+};
+
 // Plans a chain of at least one filter, and returns its result. That has no deep plane if 8 bits
-// hold it exactly, as after a threshold, and may have none without `full_depth`.
+// hold it exactly, as after a threshold. A depth that is not wanted may be left out.
 struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain,
-                         const struct plane *input, bool full_depth);
+                         const struct plane *input, struct filter_depths wanted);

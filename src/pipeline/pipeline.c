@@ -169,11 +169,13 @@ static void plan_crop(struct pipeline *pipeline, const struct view *view, const 
     struct gpu_plan *plan = pipeline->plan;
     const struct layout *layout = &pipeline->request.layout;
     bool wanted[METRIC_COUNT];
-    bool full_depth = false;
+    const bool inspectable = whole_frame && pipeline->request.inspectable;
+    struct filter_depths depths = {.bytes = inspectable};
     for (int m = 0; m < METRIC_COUNT; m++) {
         wanted[m] = (whole_frame || crop->zones[m]) && !metric_table[m]->judges_camera &&
                     metric_settings_at(&pipeline->request.settings->metrics, m)->enabled;
-        full_depth |= wanted[m] && metric_table[m]->full_depth;
+        depths.full |= wanted[m] && metric_table[m]->full_depth;
+        depths.bytes |= wanted[m] && !metric_table[m]->full_depth;
     }
     const bool automatic = view->channel == CHANNEL_AUTO;
     struct plane plane =
@@ -181,9 +183,8 @@ static void plan_crop(struct pipeline *pipeline, const struct view *view, const 
     if (view->filters->count > 0) {
         const struct plane unfiltered = plane;
         gpu_stage(plan, "filters", 1);
-        plane = filter_plan(plan, view->filters, &unfiltered, full_depth);
+        plane = filter_plan(plan, view->filters, &unfiltered, depths);
     }
-    const bool inspectable = whole_frame && pipeline->request.inspectable;
     if (inspectable) {
         gpu_inspection_stage(plan, "picture");
         pipeline->plane = read_picture(plan, &plane);

@@ -41,6 +41,7 @@ def beside_peers(bench: Bench, camstat: Camstat, footage: Footage) -> None:
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as peer:
+        halide_ms(peer, footage, SCENES[0])()  # it compiles first, on the core that is to be timed
         for scene, kind, size in cases:
             clip = footage.clip(scene, kind, size)
             peers = {"OpenCV": opencv_ms(footage, scene, size)}

@@ -25,6 +25,24 @@ def test_a_chain_agrees_with_scipy(tmp_path):
     assert np.abs(np.array(Image.open(tmp_path / "out.pgm")) - plane.clip(0, 255)).max() < 0.51
 
 
+@pytest.mark.parametrize("storage", ["buffer", "image"])
+@pytest.mark.parametrize("last", ["gauss", "threshold"])
+def test_a_metric_alone_gives_what_it_does_among_others(tmp_path, last, storage):
+    """Only the depths that are read are written."""
+    grey = np.random.default_rng(2).integers(0, 256, (37, 131), dtype=np.uint8)
+    picture = write_pgm(tmp_path / "in.pgm", 131, 37, grey.tobytes())
+    chain = sets(f'filters=({{type="gauss"}}, {{type="{last}"}})', f"opencl.storage={storage}")
+
+    def measure(*others):
+        off = sets(*(f"{name}.enabled=false" for name in ("edges", "blobs", "health", *others)))
+        return camstat("analyze", *chain, *off, picture).reports[0]
+
+    both = measure()
+    assert both["stats"]["std"] > 0 and both["entropy"]["bits"] > 0
+    assert measure("entropy")["stats"] == both["stats"]
+    assert measure("stats")["entropy"] == both["entropy"]
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
