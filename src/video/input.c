@@ -89,10 +89,6 @@ static int open_part(AVFormatContext *streams, AVIOContext **bytes, const char *
 
 AVIOContext *input_open_bytes(const struct video_job *job, struct error *error)
 {
-    if (job->ca_file[0] && url_has_scheme(job->address, "https") && access(job->ca_file, R_OK)) {
-        error_set(error, EX_CONFIG, "cannot read source.ca_file: %s", strerror(errno));
-        return NULL;
-    }
     // Without its prefix, a file's name that holds a colon would be taken for an address.
     char url[sizeof job->address + sizeof "file:"];
     snprintf(url, sizeof url, "%s%s", url_is(job->address) ? "" : "file:", job->address);
@@ -109,11 +105,16 @@ AVIOContext *input_open_bytes(const struct video_job *job, struct error *error)
     return bytes;
 }
 
-// An FFmpeg that lacks the option ignores it, and gives the password to whoever answers.
-static bool can_verify(const struct video_job *job, struct error *error)
+bool input_can_verify(const struct video_job *job, struct error *error)
 {
+    const bool rtsps = url_has_scheme(job->address, "rtsps");
+    if ((rtsps || url_has_scheme(job->address, "https")) && job->ca_file[0] &&
+        access(job->ca_file, R_OK) != 0) {
+        return error_set(error, EX_CONFIG, "cannot read source.ca_file: %s", strerror(errno));
+    }
+    // An FFmpeg that lacks the option ignores it, and gives the password to whoever answers.
     const AVInputFormat *rtsp = av_find_input_format("rtsp");
-    return !job->tls_verify || !url_has_scheme(job->address, "rtsps") ||
+    return !job->tls_verify || !rtsps ||
            (rtsp && av_opt_find((void *)&rtsp->priv_class, "tls_verify", NULL, 0,
                                 AV_OPT_SEARCH_FAKE_OBJ)) ||
            error_set(error, EX_CONFIG,
@@ -124,9 +125,6 @@ static bool can_verify(const struct video_job *job, struct error *error)
 AVFormatContext *input_open_streams(const struct video_job *job, AVIOContext *bytes,
                                     struct error *error)
 {
-    if (!can_verify(job, error)) {
-        return NULL;
-    }
     AVFormatContext *streams = avformat_alloc_context();
     if (!streams) {
         error_no_memory(error);

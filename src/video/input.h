@@ -11,6 +11,8 @@ void input_quieten(void);
 // Explains one of FFmpeg's error codes. Returns false.
 bool input_fail(const struct video_job *job, int code, struct error *error);
 
+// Whether the certificate of its address can be checked, if that is asked for.
+bool input_can_verify(const struct video_job *job, struct error *error);
 // The bytes of a file or an HTTP address, or NULL.
 AVIOContext *input_open_bytes(const struct video_job *job, struct error *error);
 // The streams in those bytes or, if they are NULL, of an RTSP address. Returns NULL on failure.

@@ -32,6 +32,9 @@ static bool send_video(const struct video_job *job, AVIOContext *bytes, struct e
 
 static bool work(const struct video_job *job, struct error *error)
 {
+    if (!input_can_verify(job, error)) {
+        return false;
+    }
     if (url_has_scheme(job->address, "rtsp") || url_has_scheme(job->address, "rtsps")) {
         return send_video(job, NULL, error);
     }

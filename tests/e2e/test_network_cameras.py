@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 from cameras import KINDS, PASSWORD, USER, children, published_mean, restart, running
-from harness import STATS_ONLY, analyze, camstat, sets
+from harness import STATS_ONLY, analyze, camstat, free_port, sets
 
 SECRET = PASSWORD[:3]  # no escaping changes these letters
 QUICK = [*STATS_ONLY, *sets("mqtt.interval=0.1")]
@@ -104,6 +104,13 @@ def test_rtsps_takes_an_untrusted_certificate_only_if_told_to(tmp_path, tls):
         assert refused.code != 0 and "certificate" in refused.stderr
         (report,) = analyze(*arguments, *sets("source.tls_verify=false"))
     assert report["stats"]["mean"] == pytest.approx(camera.mean(), abs=1e-6)
+
+
+@pytest.mark.parametrize("scheme", ["rtsps", "https"])
+def test_a_missing_ca_file_is_named(tmp_path, scheme):
+    address, missing = f"{scheme}://127.0.0.1:{free_port()}/", tmp_path / "missing.crt"
+    refused = camstat("analyze", address, *sets(f"source.ca_file={missing}"), expect=78)
+    assert "cannot read source.ca_file" in refused.stderr
 
 
 def test_https_checks_the_certificate_and_its_name(tmp_path, tls):
