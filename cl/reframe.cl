@@ -65,7 +65,8 @@ INLINE bool mean_row(global const uchar *frame, int frame_bytes, int offset, int
     return true;
 }
 
-#define SQUARE 16
+#define SQUARE_BYTES 16
+#include "lib/transpose.cl"
 
 typedef uchar16 __attribute__((aligned(1))) unaligned_run;
 
@@ -84,27 +85,17 @@ INLINE int turn_rows(global const uchar *frame, int frame_bytes, int offset, int
         return 0;
     }
     for (int x = 0; x + SQUARE <= width; x += SQUARE) {
-        uchar16 runs[2][SQUARE];
+        square_rows runs[SQUARE];
         FOR_UNROLLED (int i = 0; i < SQUARE; i++) {
             global const sample *row =
                 row_of(frame, offset, stride, part, origin.y + (x + i) * across[1]);
             global const unaligned_run *run =
                 (global const unaligned_run *)sample_at(row, part, left);
-            runs[0][i] = steps[part] == 1 ? run[0] : (uchar16)(run[0].even, run[1].even);
+            runs[i] = steps[part] == 1 ? run[0] : (uchar16)(run[0].even, run[1].even);
         }
-        // Four perfect shuffles transpose it.
-        FOR_UNROLLED (int pass = 0; pass < 4; pass++) {
-            FOR_UNROLLED (int i = 0; i < SQUARE / 2; i++) {
-                const uchar16 a = runs[pass % 2][i], b = runs[pass % 2][i + SQUARE / 2];
-                runs[1 - pass % 2][2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3,
-                                                                    19, 4, 20, 5, 21, 6, 22, 7, 23);
-                runs[1 - pass % 2][2 * i + 1] = __builtin_shufflevector(
-                    a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
-            }
-        }
+        transpose_squares(runs);
         FOR_UNROLLED (int j = 0; j < SQUARE; j++) {
-            *(global uchar16 *)(out + j * out_stride + x) =
-                runs[0][down[0] > 0 ? j : SQUARE - 1 - j];
+            *(global uchar16 *)(out + j * out_stride + x) = runs[down[0] > 0 ? j : SQUARE - 1 - j];
         }
     }
     return width / SQUARE * SQUARE;

@@ -1,11 +1,13 @@
 // Entropy's sums without histograms, which do not vectorise. Each byte of a vector stands for one
 // block. A sorting network puts every block's pixels in order at once, and the lengths of the runs
 // of equal pixels are then the histogram's counts.
-#include "lib/entropy.cl"
-#include "lib/strip.cl"
-
 #define SORTED_BLOCKS (2 * LANES)
-#define SIDE 16 // of a block; also the vectors that the registers hold, and the bytes of a shuffle
+#define SQUARE_BYTES SORTED_BLOCKS
+
+#include "lib/entropy.cl"
+#include "lib/transpose.cl"
+
+#define SIDE SQUARE // of a block; also the vectors that the registers hold
 
 typedef VECTOR(uchar, SORTED_BLOCKS) block_bytes;
 typedef VECTOR(uint, SORTED_BLOCKS) block_sums;
@@ -15,36 +17,14 @@ typedef union {
     uchar each[SORTED_BLOCKS];
 } block_array;
 
-// Indexes that interleave two vectors' bytes from `first` on, in each SIDE of them.
-#define ZIP_2(i) i, SORTED_BLOCKS + i, i + 1, SORTED_BLOCKS + i + 1
-#define ZIP_8(i) ZIP_2(i), ZIP_2(i + 2), ZIP_2(i + 4), ZIP_2(i + 6)
-#if SORTED_BLOCKS == 64
-#define ZIP(first) ZIP_8(first), ZIP_8(first + 16), ZIP_8(first + 32), ZIP_8(first + 48)
-#elif SORTED_BLOCKS == 32
-#define ZIP(first) ZIP_8(first), ZIP_8(first + 16)
-#else
-#define ZIP(first) ZIP_8(first)
-#endif
-
-// Reads one row of the blocks, as a vector for each of its pixels. Four rounds of interleaving
-// transpose each square of SIDE x SIDE bytes.
+// Reads one row of the blocks, as a vector for each of its pixels.
 INLINE void read_transposed(global const uchar *row, int bytes, block_bytes *vectors)
 {
     FOR_UNROLLED (int i = 0; i < SIDE; i++) {
         vectors[i] =
             *(global const block_bytes *)(row + min(i * SORTED_BLOCKS, bytes - SORTED_BLOCKS));
     }
-    FOR_UNROLLED (int round = 0; round < 4; round++) {
-        block_bytes zipped[SIDE];
-        FOR_UNROLLED (int i = 0; i < SIDE / 2; i++) {
-            const block_bytes a = vectors[i], b = vectors[i + SIDE / 2];
-            zipped[2 * i] = __builtin_shufflevector(a, b, ZIP(0));
-            zipped[2 * i + 1] = __builtin_shufflevector(a, b, ZIP(8));
-        }
-        FOR_UNROLLED (int i = 0; i < SIDE; i++) {
-            vectors[i] = zipped[i];
-        }
-    }
+    transpose_squares(vectors);
 }
 
 // The byte in which that leaves a block.
