@@ -44,3 +44,9 @@ int view_find_all(const struct pipeline_settings *settings, struct view views[MA
     }
     return count;
 }
+
+bool view_lacks_colour(const struct view *view, const struct layout *layout)
+{
+    return layout->model == COLOUR_GREY && view->channel >= CHANNEL_RED &&
+           view->channel <= CHANNEL_BLUE;
+}

@@ -16,3 +16,5 @@ struct view {
 // Groups the zones that can share a plane, and leaves out those with no metrics. The first view is
 // the frame's. Returns how many.
 int view_find_all(const struct pipeline_settings *settings, struct view views[MAX_VIEWS]);
+// Whether it is of a colour, and the frame is grey.
+bool view_lacks_colour(const struct view *view, const struct layout *layout);
