@@ -9,7 +9,7 @@
 
 #define SIDE SQUARE // of a block; also the vectors that the registers hold
 
-typedef VECTOR(uchar, SORTED_BLOCKS) block_bytes;
+typedef square_rows block_bytes;
 typedef VECTOR(uint, SORTED_BLOCKS) block_sums;
 
 typedef union {

@@ -86,7 +86,7 @@ void gpu_define_floats(struct gpu_defines *defines, const char *name, const doub
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines);
 
-// --- Steps, which run in the order of these calls.
+// --- Steps, which run in the order of these calls unless their stage chooses a queue.
 
 // A discrete GPU or a CPU has two queues, so that a chain of small launches runs beside large ones.
 // A stage may choose one if it writes nothing that another stage uses, and reads nothing that a

@@ -186,8 +186,8 @@ cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame)
 cl_int gpu_uploader_before_kernels(struct gpu_plan *plan)
 {
     struct gpu_uploader *uploader = &plan->uploader;
-    const struct upload *upload = &uploader->measured;
     uploader->measured = uploader->latest;
+    const struct upload *upload = &uploader->measured;
     uploader->frame.handle = upload->handle;
     if (uploader->upload_queued) {
         // An event would order the two queues too, but it is an object made for each frame.
