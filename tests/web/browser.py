@@ -81,7 +81,7 @@ class Page:
         browser.get_log("browser")
         browser.get(url)
         self.wait_text("#status", "Live")
-        wait_for(self.picture, "a picture")
+        self.picture()
 
     def send(self, method: str, **parameters: Any) -> None:
         self.browser.execute_cdp_cmd(method, parameters)
@@ -108,8 +108,14 @@ class Page:
         wait_for(lambda: not self.count("#notice .busy"), "the save")
         assert self.text("#notice .bad span") is None
 
-    def picture(self) -> Any:
-        return self.run(READ_PICTURE)
+    def picture(self) -> dict[str, int]:
+        """Waits, since there is none to read while the next is being decoded."""
+
+        def read() -> dict[str, int] | None:
+            picture: dict[str, int] | None = self.run(READ_PICTURE)
+            return picture
+
+        return wait_for(read, "a picture")
 
     def place(self, selector: str, point: Point = (0.5, 0.5)) -> dict[str, float]:
         """In the window, of a point in 0..1 of an element."""

@@ -159,7 +159,7 @@ def test_a_lamp_of_twelve_pixels_is_outlined_to_the_pixel(browser, tmp_path, scr
         page.zoom((0.5, 0.5), 4)
         for _ in range(3):
             page.tap("#in")
-        wait_for(lambda: (page.picture() or {}).get("width") == 1920, "the whole picture")
+        wait_for(lambda: page.picture()["width"] == 1920, "the whole picture")
         page.drag((0.5, 0.5), (0.4, 0.4))
 
         # The stage now spans 60 x 33.75 pixels.

@@ -31,15 +31,15 @@ def test_answers_come_first_and_measurements_second(browser, site):
     assert page.count(".tile") == 0 and page.picture()["coloured"] == 0
 
     page.tap("#measurements")
-    first = wait_for(lambda: (p := page.picture()) and p["coloured"] > 0 and p, "overlays")
-    wait_for(lambda: page.picture() not in (None, first), "another picture")
+    first = wait_for(lambda: (p := page.picture())["coloured"] > 0 and p, "overlays")
+    wait_for(lambda: page.picture() != first, "another picture")
     number = '.tile[title="edges.density"] b'
     before = page.text(number)
     wait_for(lambda: page.text(number) != before, "another number")
     assert 0 < float(page.text(number)) < 1
     for layer in "edges", "blobs", "objects":
         page.tap(f"#layers [data-metric={layer}]")
-    wait_for(lambda: (page.picture() or first)["coloured"] == 0, "a picture with no overlay")
+    wait_for(lambda: page.picture()["coloured"] == 0, "a picture with no overlay")
     browser.find_element("css selector", "#region option:last-child").click()
     wait_for(lambda: page.text('.tile[title="zones.tray.objects.count"] b'), "the zone's count")
 
