@@ -3,6 +3,7 @@
 part_fixtures.py wraps each in a fixture that also stops it.
 """
 
+import contextlib
 import getpass
 import json
 import os
@@ -12,7 +13,7 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,10 +53,34 @@ def parse_json(text: str | bytes) -> Json:
     return parsed
 
 
-def free_port() -> int:
+def own_ports() -> Iterator[int]:
+    """Free ports that nobody else is given: the kernel's start at 32768, and each test process
+    claims blocks of its own."""
+    with contextlib.ExitStack() as claims:
+        for first in range(20000, 32700, 100):
+            claim = claims.enter_context(socket.socket(socket.AF_UNIX))
+            if can_bind(claim, f"\0camstat-test-ports-{first}"):
+                yield from filter(is_free, range(first, first + 100))
+
+
+def can_bind(endpoint: socket.socket, address: str | tuple[str, int]) -> bool:
+    try:
+        endpoint.bind(address)
+    except OSError:
+        return False
+    return True
+
+
+def is_free(port: int) -> bool:
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+        return can_bind(probe, ("127.0.0.1", port))
+
+
+PORTS = own_ports()
+
+
+def free_port() -> int:
+    return next(PORTS)
 
 
 def is_listening(port: int) -> bool:
