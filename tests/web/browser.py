@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import wait_for
+from harness import free_port, wait_for
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
@@ -54,7 +54,9 @@ def start_chromium() -> Any:
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+    return webdriver.Chrome(
+        service=Service("/usr/bin/chromedriver", port=free_port()), options=options
+    )
 
 
 class Page:
