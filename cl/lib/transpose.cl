@@ -17,8 +17,9 @@ typedef VECTOR(uchar, SQUARE_BYTES) square_rows;
 #define ZIP(first) ZIP_8(first)
 #endif
 
-// Four perfect shuffles do it.
-INLINE void transpose_squares(square_rows rows[SQUARE])
+// Four perfect shuffles do it. `rows` is a pointer and not an array, because in OpenCL C 3, the
+// default from PoCL 5 on, an array parameter takes only private memory and a pointer takes any.
+INLINE void transpose_squares(square_rows *rows)
 {
     FOR_UNROLLED (int round = 0; round < 4; round++) {
         square_rows zipped[SQUARE];
