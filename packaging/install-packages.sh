@@ -32,8 +32,8 @@ if ! command -v apt-get > /dev/null; then
     exit
 fi
 
-# One at a time, for the sake of a parallel make.
-exec 9< "$list"
+# One at a time on each system, for the sake of a parallel make.
+exec 9< /var/lib/dpkg
 flock 9
 
 mapfile -t missing < <(comm -23 <(echo "$wanted") <(installed))
