@@ -1,6 +1,7 @@
 // What the kinds of source have in common. Private to src/source.
 #pragma once
 
+#include "source/frame_clock.h"
 #include "source/source.h"
 
 #include <poll.h>
@@ -16,6 +17,7 @@ struct source {
     struct source_request request; // with the path filled in, unless the source is the command
     struct source_info info;
     bool reopenable;
+    struct frame_clock clock;
     uint64_t dropped;
     double waiting_since; // for the next frame; NAN until it is asked for
     bool silent;          // and that has been said

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <libavcodec/avcodec.h>
+#include <libavutil/opt.h>
 
 struct decoding {
     const struct video_job *job;
@@ -16,7 +17,8 @@ struct decoding {
     bool joining;               // a live stream, before its first key frame
     bool spoilt;                // by damage, which lasts until the next key frame
     int64_t count;              // of frames, whole or not
-    double first_time;
+    bool stamped;               // the container has times, which a bare stream lacks
+    AVFrame *held;              // a file's frame, which waits for the next one's stamp; or empty
 };
 
 // A phone stores the sensor's rows, and a matrix says which way is up.
@@ -69,8 +71,13 @@ static int open_codec(struct decoding *decoding, AVFormatContext *streams)
     decoding->codec->flags |= decoding->job->colour ? 0 : AV_CODEC_FLAG_GRAY;
 
     struct video_record *record = &decoding->record;
+    // The demuxer of a bare stream makes up stamps from its option `framerate`, by default 25.
+    // There only the codec can state a rate.
+    decoding->stamped = !av_opt_find(streams, "framerate", NULL, 0, AV_OPT_SEARCH_CHILDREN);
     const AVRational rate = av_guess_frame_rate(streams, decoding->stream, NULL);
-    record->fps = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
+    if (decoding->stamped && rate.num > 0 && rate.den > 0) {
+        record->fps = av_q2d(rate);
+    }
     record->layout.orientation = find_orientation(decoding->stream);
     const char *name = avcodec_get_name(codec->id);
     for (size_t i = 0; name[i] && i < sizeof record->codec - 1; i++) {
@@ -79,29 +86,37 @@ static int open_codec(struct decoding *decoding, AVFormatContext *streams)
     return avcodec_open2(decoding->codec, codec, NULL);
 }
 
-// A difference within the container's own rounding is none.
-static double find_lateness(struct decoding *decoding)
+static double stamp_of(const struct decoding *decoding, const AVFrame *frame)
 {
-    const double tick = av_q2d(decoding->stream->time_base);
-    const int64_t ticks = decoding->frame->best_effort_timestamp;
-    if (ticks == AV_NOPTS_VALUE || decoding->record.fps == 0) {
-        return 0;
+    if (!decoding->stamped || frame->best_effort_timestamp == AV_NOPTS_VALUE) {
+        return NAN;
     }
-    const double steady = (double)decoding->count / decoding->record.fps;
-    if (isnan(decoding->first_time)) {
-        decoding->first_time = (double)ticks * tick - steady;
-    }
-    const double late = (double)ticks * tick - decoding->first_time - steady;
-    return fabs(late) <= MIN(tick, 0.001) ? 0 : late;
+    return (double)frame->best_effort_timestamp * av_q2d(decoding->stream->time_base);
 }
 
-static void note_damage(struct decoding *decoding)
+static bool send_held(struct decoding *decoding, double next_stamp, struct error *error)
 {
+    if (!decoding->held->buf[0]) {
+        return true;
+    }
+    decoding->record.stamp = stamp_of(decoding, decoding->held);
+    decoding->record.next_stamp = next_stamp;
+    const bool sent = output_frame(decoding->record, decoding->held, decoding->job->colour, error);
+    av_frame_unref(decoding->held);
+    return sent;
+}
+
+static bool note_damage(struct decoding *decoding, struct error *error)
+{
+    if (!send_held(decoding, NAN, error)) {
+        return false;
+    }
     decoding->spoilt = true;
     if (!decoding->joining) {
         decoding->count++;
         output_record((struct video_record){.kind = VIDEO_DAMAGED});
     }
+    return true;
 }
 
 static bool send_frame(struct decoding *decoding, struct error *error)
@@ -112,18 +127,24 @@ static bool send_frame(struct decoding *decoding, struct error *error)
     }
     if (decoding->joining || decoding->spoilt || frame->decode_error_flags ||
         frame->flags & AV_FRAME_FLAG_CORRUPT) {
-        note_damage(decoding);
-        return true;
+        return note_damage(decoding, error);
     }
     const AVRational rate = decoding->codec->framerate;
     if (decoding->record.fps == 0 && decoding->count == 0 && rate.num > 0 && rate.den > 0) {
         decoding->record.fps = av_q2d(rate);
     }
-    decoding->record.late = find_lateness(decoding);
     if (decoding->count++ == 1) {
         process_trim_memory();
     }
-    return output_frame(decoding->record, frame, decoding->job->colour, error);
+    // Only the next stamp tells an outlier from a gap, but a live frame cannot wait for it.
+    if (!send_held(decoding, stamp_of(decoding, frame), error)) {
+        return false;
+    }
+    av_frame_move_ref(decoding->held, decoding->frame);
+    if (url_is(decoding->job->address)) {
+        return send_held(decoding, NAN, error);
+    }
+    return true;
 }
 
 // A NULL packet brings out the frames that the decoder still holds.
@@ -138,7 +159,7 @@ static bool decode_packet(struct decoding *decoding, const AVPacket *packet, str
         }
     }
     if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) {
-        note_damage(decoding);
+        return note_damage(decoding, error);
     }
     return true;
 }
@@ -158,7 +179,7 @@ static bool decode_packets(struct decoding *decoding, AVFormatContext *streams, 
             return false;
         }
     }
-    if (!decode_packet(decoding, NULL, error)) {
+    if (!decode_packet(decoding, NULL, error) || !send_held(decoding, NAN, error)) {
         return false;
     }
     if (code != AVERROR_EOF && !url_is(decoding->job->address)) {
@@ -174,13 +195,15 @@ bool decode_video(const struct video_job *job, AVFormatContext *streams, struct 
         .job = job,
         .frame = av_frame_alloc(),
         .joining = url_is(job->address) && streams->duration <= 0,
-        .first_time = NAN,
+        .held = av_frame_alloc(),
     };
     AVPacket *packet = av_packet_alloc();
-    const bool done = packet && decoding.frame ? decode_packets(&decoding, streams, packet, error)
-                                               : error_no_memory(error);
+    const bool done = packet && decoding.frame && decoding.held
+                          ? decode_packets(&decoding, streams, packet, error)
+                          : error_no_memory(error);
     av_packet_free(&packet);
     av_frame_free(&decoding.frame);
+    av_frame_free(&decoding.held);
     avcodec_free_context(&decoding.codec);
     return done;
 }

@@ -20,7 +20,8 @@ struct packet {
     bool (*decode)(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error);
     size_t largest_body; // that an encoder could make for this layout
-    double late;         // seconds by which it is shown later than a steady rate would have it
+    bool stamped;        // the stream has times of its own, as in struct frame_timing:
+    double stamp, next_stamp;
     bool big_endian, bottom_up;
     bool has_tables; // a JPEG with Huffman tables of its own
     bool last;       // the rest of a file is no frame, whatever it looks like

@@ -1,5 +1,6 @@
 // Takes a stream's frames in order: all of them, or in real time a file's as they fall due.
 #include "base/clock.h"
+#include "base/url.h"
 #include "source/driver.h"
 #include "source/stream/stream.h"
 
@@ -13,9 +14,9 @@ struct file {
     struct source source;
     struct stream stream;
     struct jpeg jpeg;
-    uint64_t number; // of the next frame, since the rate last changed
-    double epoch;    // when on the file's timeline that was
-    double late;     // as the last packet was
+    uint64_t number; // of the pending frame, or else of the next
+    bool placed;     // the frame clock has seen the pending frame
+    double time;     // of the last frame that it has seen
     double retry_at; // for a looped file that is being written; else 0
     double start;    // the monotonic time of the timeline's zero; NAN until playing starts
 };
@@ -26,9 +27,29 @@ static bool file_open(struct source *source, struct error *error)
     return stream_open(&file->stream, &source->request, error);
 }
 
-static double time_of(const struct file *file, uint64_t number)
+static void place_pending(struct file *file)
 {
-    return file->epoch + (double)number / file->source.info.fps + file->late;
+    struct frame_timing timing = stream_timing(&file->stream, file->number);
+    // An MJPEG camera has neither stamps nor a rate, so only the arrivals tell its time.
+    const struct source_request *request = &file->source.request;
+    if (url_is(request->path) && file->stream.container != &video_container &&
+        file->stream.scanner.fps == 0 && request->settings->fps == 0) {
+        timing.arrival = clock_monotonic();
+    }
+    file->time = frame_clock_place(&file->source.clock, &timing);
+    file->placed = true;
+}
+
+static void pass_frame(struct file *file)
+{
+    file->number++;
+    file->placed = false;
+}
+
+// The monotonic time at which the frame after the last one that was placed should fall due.
+static double next_due(const struct file *file)
+{
+    return file->start + file->time + frame_clock_interval(&file->source.clock);
 }
 
 static bool loops(const struct file *file)
@@ -40,13 +61,11 @@ static bool loops(const struct file *file)
 static enum source_status play_again(struct file *file, double deadline, struct error *error)
 {
     // Opened any sooner, a picture would be old by the time that it is measured.
-    const double due = fmax(file->retry_at, file->start + time_of(file, file->number));
+    const double due = fmax(file->retry_at, next_due(file));
     if (!source_sleep(&file->source, due, deadline)) {
         return SOURCE_WAITING;
     }
     file->retry_at = 0;
-    file->epoch += file->late;
-    file->late = 0;
     return stream_restart(&file->stream, error) ? stream_next(&file->stream, deadline, error)
                                                 : SOURCE_FAILED;
 }
@@ -67,12 +86,10 @@ static enum source_status next_packet(struct file *file, double deadline, struct
         file->start = NAN;
         return SOURCE_CORRUPT;
     }
-    if (status == SOURCE_FRAME) {
-        file->late = file->stream.packet.late;
+    if (status == SOURCE_FRAME && !file->placed) {
+        place_pending(file);
     }
     if (status == SOURCE_LAYOUT) {
-        file->epoch = time_of(file, file->number) - file->late;
-        file->number = 0;
         file->start = NAN; // planning takes time, which is no reason to drop frames
         stream_describe(&file->stream, &file->source.info);
         file->source.info.frames *= !loops(file);
@@ -87,7 +104,7 @@ static bool is_overtaken(const struct file *file, double now)
     const off_t pending = (off_t)(stream->body_left + stream->tail_left);
     const bool followed = stream->reader.decoded ||
                           (reader_remaining(&stream->reader) > pending && !stream->packet.last);
-    return (followed || loops(file)) && file->start + time_of(file, file->number + 1) <= now;
+    return (followed || loops(file)) && next_due(file) <= now;
 }
 
 // Returns SOURCE_FRAME when the pending packet is due, and is the newest that is.
@@ -100,17 +117,17 @@ static enum source_status await_newest(struct file *file, double deadline, struc
             return status;
         }
         if (isnan(file->start) || clock_monotonic() > now + max_catch_up_seconds) {
-            file->start = clock_monotonic() - time_of(file, file->number);
+            file->start = clock_monotonic() - file->time;
         }
         if (!is_overtaken(file, now)) {
-            const double due = file->start + time_of(file, file->number);
+            const double due = file->start + file->time;
             return source_sleep(&file->source, due, deadline) ? SOURCE_FRAME : SOURCE_WAITING;
         }
         status = stream_take(&file->stream, NULL, deadline, error);
         if (status != SOURCE_FRAME) {
             return status;
         }
-        file->number++;
+        pass_frame(file);
         file->source.dropped++;
     }
 }
@@ -142,7 +159,8 @@ static enum source_status file_read(struct source *source, uint8_t *staging, dou
         status = take_pixels(file, staging, deadline, error);
     }
     if (status == SOURCE_FRAME || status == SOURCE_CORRUPT) {
-        frame->time = time_of(file, file->number++);
+        frame->time = file->time;
+        pass_frame(file);
         source->dropped += status == SOURCE_CORRUPT;
     }
     return status;

@@ -248,11 +248,29 @@ static uint64_t count_frames(const struct stream *stream)
     return all % each == 0 ? all / each : 0;
 }
 
+static double rate_of(const struct scanner *scanner)
+{
+    if (scanner->fps > 0) {
+        return scanner->fps;
+    }
+    return source_fps(scanner->request->settings);
+}
+
+struct frame_timing stream_timing(const struct stream *stream, uint64_t number)
+{
+    struct frame_timing timing = frame_timing_make(number, rate_of(&stream->scanner));
+    if (stream->packet.stamped) {
+        timing.stamp = stream->packet.stamp;
+        timing.next_stamp = stream->packet.next_stamp;
+    }
+    return timing;
+}
+
 void stream_describe(const struct stream *stream, struct source_info *info)
 {
     const struct scanner *scanner = &stream->scanner;
     info->layout = stream->packet.layout;
-    info->fps = scanner->fps > 0 ? scanner->fps : source_fps(scanner->request->settings);
+    info->fps = rate_of(scanner);
     info->frames = count_frames(stream);
     info->bytes = stream->reader.capacity;
     const bool still = stream->container == &mjpeg_container && info->frames == 1;

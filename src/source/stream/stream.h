@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source/format/container.h"
+#include "source/frame_clock.h"
 #include "source/stream/reader.h"
 
 #include <stdatomic.h>
@@ -33,6 +34,8 @@ enum source_status stream_next(struct stream *stream, double deadline, struct er
 enum source_status stream_take(struct stream *stream, uint8_t *to, double deadline,
                                struct error *error);
 
+// What the stream knows of when the pending packet's frame was taken.
+struct frame_timing stream_timing(const struct stream *stream, uint64_t number);
 // Says what is known at SOURCE_LAYOUT.
 void stream_describe(const struct stream *stream, struct source_info *info);
 // The room that any body of the present layout needs.

@@ -32,6 +32,7 @@ struct video_record {
     enum video_record_kind kind;
     struct layout layout;
     char codec[16];
-    double fps;  // 0 if not known
-    double late; // as in struct packet
+    double fps; // 0 unless the source states it
+    // The source's own times of this frame and, in a file, of the next. Seconds, or NAN if none.
+    double stamp, next_stamp;
 };

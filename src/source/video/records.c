@@ -36,7 +36,9 @@ static enum scan_status video_scan(struct scanner *scanner, struct error *error)
         .head = sizeof record,
         .body = record.layout.bytes,
         .largest_body = record.layout.bytes,
-        .late = record.late,
+        .stamped = true,
+        .stamp = record.stamp,
+        .next_stamp = record.next_stamp,
     };
     return SCAN_PACKET;
 }
