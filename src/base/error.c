@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/secrets.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,6 +11,7 @@ bool error_set(struct error *error, int code, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    secrets_conceal(error->message, sizeof error->message);
     error->code = code;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/hash.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/writer.h"
 
@@ -43,6 +44,7 @@ void log_line(int priority, struct log_repeat *repeat, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    secrets_conceal(message, sizeof message);
     if (repeat) {
         const uint64_t hash = hash_bytes(HASH_START, message, strlen(message));
         if (hash == repeat->last) {

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "base/secrets.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -95,6 +97,9 @@ bool command_parse(const struct subcommand *command, int argc, char **argv,
 
     *invocation = (struct invocation){0};
     for (int key; (key = getopt_long(argc, argv, ":c:h", options, NULL)) != -1;) {
+        if (optarg) {
+            secrets_note(optarg); // it may be only the end of a word, as in --frames=3
+        }
         if (!take_flag(key, argv[optind - 1], invocation, error)) {
             return false;
         }

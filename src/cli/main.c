@@ -1,4 +1,6 @@
 #include "base/log.h"
+#include "base/secrets.h"
+#include "base/url.h"
 #include "cli/command.h"
 #include "daemon/config.h"
 #include "pipeline/compiler.h"
@@ -73,11 +75,13 @@ static bool dispatch(int argc, char **argv, struct error *error)
 static void hide_addresses(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        char *address = strstr(argv[i], "://");
-        char *copy = address ? strdup(argv[i]) : NULL;
+        secrets_note(argv[i]);
+        // Some cameras take a token in the path, so all of a plain address is hidden.
+        const char *separator = strstr(argv[i], "://");
+        const char *secret = separator ? separator + strlen("://") : url_secret(argv[i]);
+        char *copy = secret ? strdup(argv[i]) : NULL;
         if (copy) {
-            address += strlen("://");
-            memset(address, '*', strlen(address));
+            memset(argv[i] + (secret - argv[i]), '*', strlen(secret));
             argv[i] = copy;
         }
     }

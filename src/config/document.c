@@ -1,6 +1,7 @@
 #include "config/document.h"
 
 #include "base/encoding.h"
+#include "base/secrets.h"
 #include "base/url.h"
 #include "config/normalize.h"
 
@@ -25,6 +26,17 @@ void document_destroy(struct document *document)
     config_destroy(&document->tree);
 }
 
+static void note_secrets(const config_setting_t *setting)
+{
+    const char *string = config_setting_get_string(setting);
+    if (string) {
+        secrets_note(string);
+    }
+    for (int i = 0; i < config_setting_length(setting); i++) {
+        note_secrets(config_setting_get_elem(setting, i));
+    }
+}
+
 static bool parse_text(config_t *tree, const char *text, struct syntax_fault *fault)
 {
     char *normalized = NULL;
@@ -44,6 +56,9 @@ static bool parse_text(config_t *tree, const char *text, struct syntax_fault *fa
         parsed = false;
     }
     free(normalized);
+    if (parsed) {
+        note_secrets(config_root_setting(tree));
+    }
     return parsed;
 }
 
@@ -166,6 +181,7 @@ static const char *parse_value(config_t *tree, const char *value)
     if (*value && strchr("\"([{", *value)) {
         return parsed ? "give one setting to each --set" : fault.cause;
     }
+    secrets_note(value);
     config_destroy(tree);
     config_init(tree);
     config_setting_set_string(

@@ -87,13 +87,13 @@ static void put_value(const struct option_spec *option, const void *owner, int d
 
 static bool is_secret(const struct option_spec *option, const void *owner)
 {
-    if (option->type != OPTION_PATH) {
-        return option->secret || (option->item && option->item->secret);
+    if (option->secret || (option->item && option->item->secret)) {
+        return true;
     }
-    const char *path = (const char *)owner + option->offset;
-    char shown[OPTION_PATH_SIZE];
-    url_public(path, shown, sizeof shown);
-    return option->secret || strcmp(shown, path) != 0;
+    const char *text = (const char *)owner + option->offset;
+    const bool is_address =
+        option->type == OPTION_PATH || (option->type == OPTION_TEXT && url_is(text));
+    return is_address && url_secret(text);
 }
 
 static void put_setting(const char *key, const struct option_spec *option, const void *owner,

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     url_public(text, shown, sizeof shown);
     if (url_is(text) && url_with_login(text, "me", text, url, sizeof url)) {
         url_public(url, shown_with_login, sizeof shown_with_login);
-        if (strchr(shown, '@') || strcmp(shown, shown_with_login) != 0) {
+        if (strchr(shown, '@') || strcmp(shown, shown_with_login) != 0 || !url_secret(url) ||
+            !url_may_share_login(text, url)) {
             abort();
         }
     }

@@ -1,4 +1,5 @@
 #include "analyzer/classifier/keep.h"
+#include "base/url.h"
 #include "cli/command.h"
 #include "cli/teach/gather.h"
 #include "cli/teach/review.h"
@@ -53,7 +54,12 @@ static bool name_examples(const struct lessons *lessons, struct new_example *exa
         const struct lesson *lesson = &lessons->items[i];
         examples[i] =
             (struct new_example){lesson->classifier, lesson->class, .patch = &lesson->patch};
-        keep_name(&examples[i], lesson->picture, lessons->config->schema.zones[lesson->zone].name);
+        char picture[PATH_MAX] = "";
+        if (lesson->picture) {
+            url_public(lesson->picture, picture, sizeof picture);
+        }
+        keep_name(&examples[i], lesson->picture ? picture : NULL,
+                  lessons->config->schema.zones[lesson->zone].name);
         for (int earlier = 0; earlier < i; earlier++) {
             if (examples[earlier].class != lesson->class &&
                 strcmp(examples[earlier].name, examples[i].name) == 0) {

@@ -20,7 +20,11 @@ static int open_path(const char *path, struct error *error)
     const int fd = strcmp(path, "-") == 0
                        ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                        : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0) {
+    if (fd < 0 && url_is_mistyped(path)) {
+        error_set(error, EX_NOINPUT,
+                  "there is no such file; an address must start with rtsp://, rtsps://, http:// "
+                  "or https://");
+    } else if (fd < 0) {
         error_set(error, EX_NOINPUT, "%s; check %s", strerror(errno),
                   errno == EACCES ? "who may read it" : "the path");
     }

@@ -1,0 +1,14 @@
+// Keeps the passwords in addresses out of every error and every line of the log.
+//
+// A user may type an address where anything else belongs, and any message may quote what was typed.
+// So all that is typed is shown to this module once, and all messages pass through it. Any thread
+// may call either function.
+#pragma once
+
+#include <stddef.h>
+
+// Remembers the text for as long as the process lasts, if it may hold a password.
+void secrets_note(const char *text);
+// Puts url_public() in place of each quotation of such a text, even one that is cut short.
+// Allocates nothing.
+void secrets_conceal(char *message, size_t size);
