@@ -65,6 +65,16 @@ INLINE int whole_sample(global const uchar *frame, int offset, int stride, int p
 #endif
 }
 
+// One of the PROBES by PROBES samples that are spread evenly over the zone, row by row.
+INLINE int probe(global const uchar *frame, int offset, int stride, int width, int height,
+                 global const struct map_in *map, int2 shift, int index)
+{
+    const int2 place = place_of(map, shift, (2 * (index % PROBES) + 1) * SPAN / (2 * PROBES),
+                                (2 * (index / PROBES) + 1) * SPAN / (2 * PROBES));
+    return whole_sample(frame, offset, stride, 0, pixel_at(place.x, width),
+                        pixel_at(place.y, height));
+}
+
 INLINE uchar level_of(int channel, int first, int second, int third)
 {
     constant float *mix = mixes + 4 * channel;
@@ -83,13 +93,13 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     // The orders for a first frame are left over from another input.
     const int2 shift = frame_number ? (int2)(orders[zone].shift[0], orders[zone].shift[1]) : 0;
 
-    int contrast = 0, previous = 0;
-    for (int i = 0; i < PROBES * PROBES; i++) {
-        const int2 place = place_of(map, shift, (2 * (i % PROBES) + 1) * SPAN / (2 * PROBES),
-                                    (2 * (i / PROBES) + 1) * SPAN / (2 * PROBES));
-        const int value = whole_sample(frame, offset0, stride0, 0, pixel_at(place.x, width),
-                                       pixel_at(place.y, height));
-        contrast += i > 0 ? max(value - previous, previous - value) : 0;
+    // The first probe is taken before the loop, so that the loop has no branch. Debian 13's PoCL
+    // aborts ("did not reach a fixpoint") if `previous` is used on only one side of one.
+    int contrast = 0;
+    int previous = probe(frame, offset0, stride0, width, height, map, shift, 0);
+    for (int i = 1; i < PROBES * PROBES; i++) {
+        const int value = probe(frame, offset0, stride0, width, height, map, shift, i);
+        contrast += max(value - previous, previous - value);
         previous = value;
     }
     const bool fresh = frame_number == 0 || orders[zone].due || 2 * contrast < cut->contrast;
