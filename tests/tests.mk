@@ -19,8 +19,8 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/libtests.a $(BUILD)/libc
 ## Run the C and end-to-end tests; needs no camera, GPU or broker
 test: packages-test
 	@$(MAKE) $(ALL_CORES) $(BUILD)/camstat $(C_TEST_PROGRAMS)
-	@$(MAKE) $(ALL_CORES) --output-sync=target test-c
-	@$(MAKE) test-e2e
+	@$(MAKE) $(ALL_CORES) --keep-going --output-sync=target test-c; \
+	    status=$$?; $(MAKE) test-e2e && exit $$status
 
 # TEST_RUNNER wraps each program, as with an emulator or Oclgrind.
 $(C_TEST_PROGRAMS:%=%.run): %.run: %

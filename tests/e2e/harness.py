@@ -22,7 +22,7 @@ import paho.mqtt.client as paho
 
 ROOT = Path(__file__).resolve().parents[2]
 CAMSTAT = os.environ.get("CAMSTAT", str(ROOT / "build/camstat"))
-DATA = Path(os.environ.get("CAMSTAT_DATA", ROOT.parent / "shared/data"))
+DATA = Path(os.environ.get("CAMSTAT_DATA", ""))  # for the tests that are marked outside_data
 PATIENCE = 120.0  # seconds: enough for a cold kernel compile on a loaded machine
 # A stop is promised within a second. The rest is for a loaded machine, a leak check or an emulator.
 STOP_SECONDS = 30.0 if {"CAMSTAT_SANITIZER", "CAMSTAT_EMULATED"} & set(os.environ) else 2.0
@@ -209,7 +209,7 @@ class Subscriber:
         """With a `session` name, the broker keeps its messages while it is away."""
         self.messages: list[Message] = []
         subscribed = threading.Event()
-        self.client = paho.Client(session, clean_session=not session)
+        self.client = paho.Client(client_id=session, clean_session=not session)
         self.client.on_connect = lambda *_: self.client.subscribe(topics, qos=1)
         self.client.on_subscribe = lambda *_: subscribed.set()
         self.client.on_message = lambda _client, _data, message: self.messages.append(

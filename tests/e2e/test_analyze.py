@@ -84,7 +84,7 @@ def test_a_picture_never_overwrites_an_input(tmp_path):
     assert "is an input" in result.stderr
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="glibc leaks its copy of LOCPATH")
+@pytest.mark.no_sanitizer("glibc leaks its copy of LOCPATH")
 def test_a_black_frame_and_an_empty_zone_give_strict_json_in_a_comma_locale(tmp_path):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de"], check=True)
     env = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}

@@ -1,7 +1,6 @@
 """What was measured during an outage: whose it is, when it goes, and what time it bears."""
 
 import json
-import os
 import re
 import sys
 import time
@@ -101,7 +100,7 @@ def test_times_are_put_right(tmp_path, subscriber, relay, start_daemon, world, r
     assert first[7] - first[0] == pytest.approx(early[7]["time"] - early[0]["time"], abs=0.003)
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
+@pytest.mark.no_sanitizer("both trace the process")
 def test_every_file_is_synced_by_the_stop(tmp_path, relay, start_daemon):
     relay.fail("cut")
     wrapper = strace(tmp_path / "calls", "-e", "trace=pwritev,pwrite64,writev,fsync,fdatasync")

@@ -129,7 +129,7 @@ def test_an_idle_daemon_sleeps(start_daemon):
     assert len(daemon.summaries) == 1
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both replace the clock's functions")
+@pytest.mark.no_sanitizer("both replace the clock's functions")
 def test_a_step_of_the_clock_changes_only_the_labels(tmp_path, start_daemon):
     offset = tmp_path / "offset"
 
@@ -190,7 +190,7 @@ def test_relearn_finds_the_daemon_of_its_configuration(start_daemon):
     assert "no daemon" in camstat("relearn", env=daemon.env, expect=69).stderr
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="a cold compile leaks within LLVM")
+@pytest.mark.no_sanitizer("a cold compile leaks within LLVM")
 def test_it_runs_with_a_home_that_cannot_be_written(tmp_path, start_daemon):
     unset = ["STATE_DIRECTORY", "CACHE_DIRECTORY", "XDG_STATE_HOME", "XDG_CACHE_HOME"]
     # Not even root can make a folder in /proc.

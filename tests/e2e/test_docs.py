@@ -1,7 +1,6 @@
 """The manual is true where a test can tell: its links, quoted messages and worked examples."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -90,7 +89,7 @@ def test_make_help_lists_every_target_that_the_manual_runs():
     assert named - listed == set()
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it builds a program of its own")
+@pytest.mark.no_sanitizer("it builds a program of its own")
 def test_the_worked_metric_builds_and_measures(tmp_path):
     for folder in ("src", "cl"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -266,7 +266,7 @@ def test_a_new_zone_compiles_nothing(tmp_path):
         assert programs and sorted(cache.rglob("*.bin")) == programs
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
+@pytest.mark.no_sanitizer("both trace the process")
 @pytest.mark.parametrize(("step", "kept"), [(1, "old"), (2, "old"), (3, "new")])
 def test_a_kill_in_the_middle_of_a_save_leaves_one_whole_file(tmp_path, step, kept):
     """The steps sync the new file, give it its name, and sync the folder."""

@@ -5,7 +5,6 @@ Every object that it has created, it releases.
 
 import contextlib
 import io
-import os
 import random
 import re
 import urllib.request
@@ -19,7 +18,7 @@ from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for
 from PIL import Image
 from yard import ppm, teach_doors, yard
 
-pytestmark = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it replaces malloc too")
+pytestmark = pytest.mark.no_sanitizer("it replaces malloc too")
 
 WIDTH, HEIGHT = 160, 120
 EVERYTHING = sets(

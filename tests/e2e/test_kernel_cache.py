@@ -13,7 +13,7 @@ from harness import CAMSTAT, SMALL_AND_QUICK, camstat, environment, sets, wait_f
 
 ANALYZE = ["analyze", "--frames=1", "pattern", *SMALL_AND_QUICK]
 RETUNED = "opencl = {strip_width = 64};\n"
-measures_memory = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it takes memory")
+measures_memory = pytest.mark.no_sanitizer("it takes memory")
 
 
 def using(cache):

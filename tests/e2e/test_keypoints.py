@@ -64,9 +64,8 @@ def warps(width, height):
     }
 
 
+@pytest.mark.outside_data
 def test_finds_the_keypoints_of_lowes_program(tmp_path):
-    if not (DATA / "sift/box.sift").exists():
-        pytest.skip("needs VLFeat's box.pgm and box.sift in $CAMSTAT_DATA/sift")
     rows = np.array((DATA / "sift/box.sift").read_text().split()[2:], float).reshape(638, 132)
     picture = cv2.imread(str(DATA / "sift/box.pgm"), cv2.IMREAD_GRAYSCALE)
     [(places, _)] = ours(tmp_path, [picture], "upscale=true")

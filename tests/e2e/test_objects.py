@@ -13,8 +13,6 @@ from scipy import ndimage
 Y, X = np.mgrid[:240, :320]
 FROM_MIDDLE = np.hypot(X - 160, Y - 120)
 SPREAD = [(x, y) for x in (105, 142, 180, 216) for y in (80, 120, 161)]
-needs_cells = pytest.mark.skipif(not (DATA / "cells").is_dir(), reason="needs the VGG cells set")
-needs_nuclei = pytest.mark.skipif(not (DATA / "nuclei").is_dir(), reason="needs the nuclei")
 
 
 def diameters(least, most, *more):
@@ -52,7 +50,7 @@ def clip(tmp_path):
     return write
 
 
-@needs_cells
+@pytest.mark.outside_data
 @pytest.mark.parametrize(
     ("settings", "error"),
     [(example("counting-cells.conf"), 0.039), (diameters(3, 8), 0.07), (diameters(4, 14), 0.07)],
@@ -63,7 +61,7 @@ def test_crowded_cells_are_counted(settings, error):
     assert np.abs(found / [int(cells) for _, cells in rows] - 1).mean() <= error
 
 
-@needs_nuclei
+@pytest.mark.outside_data
 @pytest.mark.parametrize(
     ("settings", "error"),
     [(example("counting-nuclei.conf"), 2), (diameters(12, 24), 10), (diameters(8, 40), 10)],

@@ -1,6 +1,5 @@
 """One scene, as other programs write it in many formats, gives one set of numbers."""
 
-import os
 import subprocess
 
 import numpy as np
@@ -74,10 +73,9 @@ def test_row_padding_changes_no_number(pixel_format):
     assert wide.reports == plain.reports
 
 
+@pytest.mark.outside_data
 def test_a_real_webcam_frame_with_no_huffman_tables():
     path = DATA / "mjpeg/no-huffman-tables.jpg"
-    if not path.exists():
-        pytest.skip(f"{path} is absent")
     picture = Image.open(path)
     picture.draft("L", None)  # the Y plane itself
     assert_like(analyze(path, *STATS_ALONE)[0], np.asarray(picture), within=1e-3)
@@ -85,11 +83,9 @@ def test_a_real_webcam_frame_with_no_huffman_tables():
 
 @pytest.mark.parametrize("sampling", ["3x1", "4x2", "1x4"])
 def test_a_jpeg_with_unusual_chroma_sampling_keeps_its_colour(tmp_path, sampling):
-    """$TURBOJPEG may name another libturbojpeg.so.0: version 3 tells of these in another way."""
     Image.new("RGB", (96, 64), (200, 90, 40)).save(tmp_path / "flat.ppm")
     encoded = subprocess.check_output(["cjpeg", "-sample", sampling, tmp_path / "flat.ppm"])
-    library = {"LD_PRELOAD": os.environ.get("TURBOJPEG")}
-    result = camstat("analyze", "-", *STATS_ALONE, *sets("channel=red"), stdin=encoded, env=library)
+    result = camstat("analyze", "-", *STATS_ALONE, *sets("channel=red"), stdin=encoded)
     assert 255 * result.reports[0]["stats"]["mean"] == pytest.approx(200, abs=3)
 
 

@@ -68,7 +68,7 @@ def test_a_late_reader_gets_every_summary_of_a_file(tmp_path, full_pipe):
         assert unread.read().count(b'"seq"') >= 2 and daemon.wait() == 0
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
+@pytest.mark.no_sanitizer("both trace the process")
 def test_syncs_that_do_not_end(tmp_path, subscriber, relay, start_daemon):
     calls = tmp_path / "calls"
     stall = strace(

@@ -50,7 +50,7 @@ def make_read_only(folder):
         path.chmod(0o500 if path.is_dir() else 0o400)
 
 
-@pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="both trace the process")
+@pytest.mark.no_sanitizer("both trace the process")
 def test_a_read_error_leaves_the_scene_as_it_is(tmp_path, learned, start_daemon):
     reference = learned.state / "porch/reference"
     before = reference.read_bytes()

@@ -33,6 +33,8 @@ lint-shell:
 lint-asserts:
 	@! grep -HnE '\bassert_(float|double)_equal\b' /dev/null $(LINT_C) || { \
 	    echo "These accept NaN: use assert_near, from tests/support/near.h"; exit 1; }
+	@! grep -HnE '\bskip\(\)' /dev/null $(filter tests/%,$(LINT_C)) || { \
+	    echo "A C test that cannot run must fail, and not skip"; exit 1; }
 
 lint-structure: $(patsubst %.c,$(BUILD)/%.o,$(SOURCES) $(VIDEO_SOURCES) src/cli/main.c)
 	@$(PYTHON) -m pytest -q tests/lint
