@@ -33,8 +33,15 @@ LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(REQUIRE_LIBRARIES) \
                  $(shell $(FIND_LIBRARY) --cflags $(LIBRARIES)))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(FIND_LIBRARY) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
 
-ALL_CPPFLAGS = -Isrc -iquote . -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DCL_TARGET_OPENCL_VERSION=120 \
-               -DCAMSTAT_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS)
+# A 32-bit board must still know the time after 2038. Only the files that make V4L2's calls keep the
+# system's own time_t, which has 32 bits on Debian 12's armhf. A wider one renames ioctl() and changes
+# the numbers of the buffer calls, which that system's libcamerify and kernels before 5.6 would miss.
+TIME_FLAGS = -D_TIME_BITS=64
+$(BUILD)/src/source/v4l2/buffers.o $(BUILD)/src/source/v4l2/device.o: TIME_FLAGS =
+
+ALL_CPPFLAGS = -Isrc -iquote . -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(TIME_FLAGS) \
+               -DCL_TARGET_OPENCL_VERSION=120 -DCAMSTAT_VERSION='"$(VERSION)"' \
+               $(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(TARGET_FLAGS) $(WARNINGS) $(CFLAGS)
 ALL_LIBS = -Wl,--as-needed $(LIBRARY_LIBS) -lm $(LDLIBS)
 
@@ -46,18 +53,25 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 .PHONY: all clean help
 .DELETE_ON_ERROR:
 .SECONDARY:
-
-## Build the program; the default
-all: $(BUILD)/camstat
+.DEFAULT_GOAL := all
 
 $(BUILD)/camstat: $(BUILD)/src/cli/main.o $(BUILD)/libcamstat.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+	$(if $(VIDEO_PROGRAM),,@echo '$(NO_VIDEO)' >&2)
 
-# camstat-video is built only where FFmpeg's libraries are found.
+# camstat-video is built only where the libraries of FFmpeg 5 or later are found.
 VIDEO_LIBRARIES := libavformat libavcodec libavutil libswscale
 VIDEO_CFLAGS = $(shell $(FIND_LIBRARY) --cflags $(VIDEO_LIBRARIES))
 VIDEO_PROGRAM := $(shell $(FIND_LIBRARY) --exists 'libavformat >= 59' $(VIDEO_LIBRARIES) \
                  2> /dev/null && echo $(BUILD)/camstat-video)
+
+OLD_AVFORMAT = $(shell $(FIND_LIBRARY) --exists 'libavformat < 59' 2> /dev/null && \
+               $(FIND_LIBRARY) --modversion libavformat)
+FFMPEG_IS_OLD = It needs FFmpeg 5 or later, and libavformat $(OLD_AVFORMAT) is older. Use the \
+                container image, or have the ffmpeg program decode as source.command.
+FFMPEG_IS_ABSENT = It needs $(VIDEO_LIBRARIES), which `make packages` installs.
+NO_VIDEO = warning: camstat-video is left out, so this build reads no video file or network \
+           camera. $(if $(OLD_AVFORMAT),$(FFMPEG_IS_OLD),$(FFMPEG_IS_ABSENT))
 
 $(BUILD)/camstat: | $(VIDEO_PROGRAM)
 $(BUILD)/src/video/%.o $(BUILD)/tidy/src/video/%.ok: ALL_CPPFLAGS += $(VIDEO_CFLAGS)
@@ -89,7 +103,34 @@ clean:
 ## List these targets
 help:
 	@awk -F: 'about { printf "%-20s %s\n", $$1, about } { about = /^## / ? substr($$0, 4) : "" }' \
-	    $(filter-out %.d,$(MAKEFILE_LIST)) | LC_ALL=C sort
+	    Makefile $(PARTS) | LC_ALL=C sort
 
-include $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
+PARTS := $(sort $(wildcard tests/*.mk tests/*/*.mk cross/*.mk packaging/*.mk))
+
+# RELEASE=12 or 13 makes any target for that Debian. By default it is this machine's system, but a
+# build for a board that has no SDK must be for one of the two.
+HOST_RELEASE = $(shell bash -c '. packaging/release.sh && this_release')
+FOREIGN_ARCH = $(filter-out $(shell dpkg --print-architecture 2> /dev/null),$(ARCH))
+NEEDS_DEBIAN = $(and $(filter arm64 armhf,$(ARCH)),$(FOREIGN_ARCH),$(filter default,$(origin CC)), \
+                     $(if $(SYSROOT),,yes))
+RELEASE = $(if $(NEEDS_DEBIAN),$(or $(filter 12,$(HOST_RELEASE)),13))
+
+ifeq ($(and $(RELEASE),$(filter-out $(HOST_RELEASE),$(RELEASE))),)
+## Build the program; the default
+all: $(BUILD)/camstat
+
+include $(PARTS)
+else
+# Another release is built by its own tools, in a root of its own. A cross compiler brings the
+# headers and the ABI of its release's glibc, so it cannot be paired with another's libraries.
+GOALS := $(filter-out clean help,$(or $(MAKECMDGOALS),all))
+.PHONY: $(GOALS) in-debian
+$(GOALS): in-debian
+	@:
+# The variables and the number of jobs are passed on, but not this make's job server.
+in-debian: export INNER_FLAGS = $(filter -j%,$(MAKEFLAGS)) -- $(MAKEOVERRIDES)
+in-debian:
+	@cross/in-debian.sh $(RELEASE) env "MAKEFLAGS=$$INNER_FLAGS" make $(GOALS)
+endif
+
 -include $(OBJECTS:.o=.d) $(BUILD)/src/cli/main.d $(VIDEO_SOURCES:%.c=$(BUILD)/%.d)

@@ -7,8 +7,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../packaging/cache.sh"
 
 case $1 in
-arm64) triplet=aarch64-linux-gnu qemu=(qemu-aarch64-static -cpu cortex-a53) ;;
-armhf) triplet=arm-linux-gnueabihf qemu=(qemu-arm-static -cpu cortex-a7) ;;
+arm64) triplet=aarch64-linux-gnu qemu=(qemu-aarch64 -cpu cortex-a53) ;;
+armhf) triplet=arm-linux-gnueabihf qemu=(qemu-arm -cpu cortex-a7) ;;
 *) echo "run.sh: the first argument is arm64 or armhf" >&2 && exit 64 ;;
 esac
 sysroot=$("$here/sysroot.sh" "$1")

@@ -1,13 +1,16 @@
 #!/bin/bash
-# Makes a Debian 12 sysroot, once, and prints its path. The packages are only unpacked: this needs
-# no root, chroot or binfmt.
+# Makes a sysroot of this machine's Debian release, once, and prints its path. The packages are only
+# unpacked: this needs no root, chroot or binfmt.
 # usage: sysroot.sh arm64|armhf
 set -euo pipefail
 top=$(dirname "$0")/..
 # shellcheck source=packaging/cache.sh
 . "$top/packaging/cache.sh"
+# shellcheck source=packaging/release.sh
+. "$top/packaging/release.sh"
 
 arch=$1
+codename=$(codename_of "$(this_release)")
 sysroot=$cache/sysroot-$arch
 packages=$("$top/packaging/install-packages.sh" --list libraries video opencl sysroot | paste -sd,)
 
@@ -19,13 +22,16 @@ unpack() {
             for deb in "$1"/var/cache/apt/archives/*.deb; do
                 dpkg-deb --info "$deb" $list 2> /dev/null || true
             done > "$1/DEBIAN/$list"; done' \
-        bookworm "$sysroot"
+        "$codename" "$sysroot"
     cd "$sysroot"
     mkdir -p var/lib/dpkg
+    # Debian 12's packages still put files outside /usr.
     for folder in bin sbin lib; do
-        cp -al "$folder" usr
-        rm -r "$folder"
-        ln -s "usr/$folder" "$folder"
+        if [[ -d $folder && ! -L $folder ]]; then
+            cp -al "$folder" usr
+            rm -r "$folder"
+        fi
+        ln -sfn "usr/$folder" "$folder"
     done
     # An absolute link would lead to this machine's file.
     find usr etc -type l -lname '/*' | while read -r link; do
@@ -33,5 +39,5 @@ unpack() {
     done
 }
 
-cached "$sysroot" "layout 2: $packages" unpack
+cached "$sysroot" "layout 2: $codename $packages" unpack
 echo "$sysroot"

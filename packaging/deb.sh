@@ -6,6 +6,7 @@ umask 022
 
 folder=$1 version=$2 arch=$3
 stage=$folder/deb-$arch/camstat
+package=camstat_${version}_$arch.deb
 
 # The objects stay, and the sources keep their times, so that the next build is short.
 mkdir -p "$stage"
@@ -28,5 +29,7 @@ fi
 (cd "$stage" && env -u MAKEFLAGS -u BUILD DEB_BUILD_OPTIONS="terse noautodbgsym nocheck" \
     dpkg-buildpackage --build=binary --host-arch "$arch" --no-sign --no-pre-clean \
     --no-check-builddeps)
-mv "$stage/../camstat_${version}_$arch.deb" "$folder"
-echo "Built $folder/camstat_${version}_$arch.deb"
+# Only the newest stays, so that camstat_*_ARCH.deb names one file.
+rm -f "$folder"/camstat_*_"$arch".deb
+mv "$stage/../$package" "$folder"
+echo "Built $folder/$package"

@@ -26,7 +26,7 @@ INSTALLED_DOCS = $(DESTDIR)$(DATADIR)/doc/camstat
 ## Install under PREFIX, by default /usr/local
 install: $(BUILD)/camstat
 	install -D $< '$(DESTDIR)$(BINDIR)/camstat'
-	$(if $(VIDEO_PROGRAM),install $(VIDEO_PROGRAM) '$(DESTDIR)$(BINDIR)')
+	$(if $(VIDEO_PROGRAM),install $(VIDEO_PROGRAM) '$(DESTDIR)$(BINDIR)',@echo '$(NO_VIDEO)' >&2)
 	@for pair in $(INSTALLED_FILES); do \
 	    $(RELOCATE) "$${pair%%:*}" | install -D -m 644 /dev/stdin '$(DESTDIR)'"$${pair#*:}" || exit; \
 	done

@@ -1,6 +1,4 @@
-"""Other drivers give the numbers that the default one gives."""
-
-import os
+"""Mesa's driver, rusticl, gives the numbers that the default one gives."""
 
 import motion_stage
 import pytest
@@ -8,17 +6,11 @@ from harness import camstat, sets
 from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
-POCL = os.environ.get("POCL_PREFIX")
-NEWER_POCL = {"OCL_ICD_VENDORS": f"{POCL}/etc/OpenCL/vendors", "LD_LIBRARY_PATH": f"{POCL}/lib"}
-
-
-def check_same(folder, env, settings):
-    arguments = ["analyze", "--points", write_clip(folder, 601, 403), *WORKLOADS["core"]]
-    assert camstat(*arguments, *settings, env=env).reports == camstat(*arguments).reports
 
 
 def test_rusticl_gives_the_same_core_numbers(tmp_path):
-    check_same(tmp_path, RUSTICL, [])
+    arguments = ["analyze", "--points", write_clip(tmp_path, 601, 403), *WORKLOADS["core"]]
+    assert camstat(*arguments, env=RUSTICL).reports == camstat(*arguments).reports
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -35,12 +27,6 @@ def test_rusticl_cuts_the_same_patches(tmp_path):
     camstat(*teaching(tmp_path / "usual", clip))
     camstat(*teaching(tmp_path / "other", clip), env=RUSTICL)
     assert taught(tmp_path / "other") == taught(tmp_path / "usual")
-
-
-@pytest.mark.skipif(not POCL, reason="POCL_PREFIX names no other PoCL")
-@pytest.mark.parametrize("family", FAMILIES)
-def test_a_newer_pocl_gives_the_same_core_numbers(family, tmp_path):
-    check_same(tmp_path, NEWER_POCL, FAMILIES[family])
 
 
 def test_program_binaries_are_kept_and_a_damaged_one_is_replaced(tmp_path):

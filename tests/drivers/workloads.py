@@ -42,6 +42,14 @@ def write_clip(folder: Path, width: int, height: int) -> Path:
     return path
 
 
+def write_deep_picture(folder: Path) -> Path:
+    """16 bits a pixel, which some metrics measure with kernels of their own."""
+    pixels = skimage.data.camera()[:203, :301].astype(int) * 251
+    path = folder / "deep.pgm"
+    path.write_bytes(b"P5\n301 203\n65535\n" + pixels.astype(">u2").tobytes())
+    return path
+
+
 def teaching(folder: Path, clip: Path) -> list[str | Path]:
     """The arguments that cut each zone's patch into a file, whose name has a hash of its pixels."""
     keys = f'name="a"; zones=["*"]; classes=["x", "y"]; examples="{folder}"'

@@ -57,6 +57,33 @@ def test_a_missing_library_is_named_with_its_cure(tmp_path):
     assert re.search(r"cannot find .*libmosquitto.*make packages.*libmosquitto-dev", done.stderr)
 
 
+@pytest.mark.parametrize(
+    ("version", "warning"),
+    [("58.76.100", "FFmpeg 5 or later, and libavformat 58.76.100 is older"), ("61.7.100", None)],
+)
+def test_the_build_says_when_ffmpeg_is_too_old(tmp_path, version, warning):
+    """libavformat 58 is that of FFmpeg 4.4."""
+    (tmp_path / "libavformat.pc").write_text(f"Name: a\nDescription: a\nVersion: {version}\n")
+    found = environment({"MAKEFLAGS": None, "PKG_CONFIG_PATH": str(tmp_path)})
+    for goal in ("all", "install"):
+        plan = run("make", "--dry-run", f"BUILD={tmp_path}", goal, env=found).stdout
+        assert (f"-o {tmp_path}/camstat-video" in plan) == (warning is None)
+        assert ("camstat-video is left out" in plan) == (warning is not None)
+        assert warning is None or warning in plan
+
+
+def test_another_release_is_made_in_its_own_root():
+    plain = environment({"MAKEFLAGS": None})
+    plans = {
+        release: run("make", "--dry-run", "deb", f"RELEASE={release}", env=plain).stdout
+        for release in (12, 13)
+    }
+    forwarded = [release for release, plan in plans.items() if f"in-debian.sh {release} " in plan]
+    assert forwarded
+    for release in plans.keys() - forwarded:
+        assert f"+deb{release} " in plans[release]
+
+
 def test_the_two_units_differ_only_in_the_instance():
     template = (ROOT / "systemd/camstat@.service").read_text()
     for instance, single in {"%i.conf": "camstat.conf", "@%i": "", " (%i)": ""}.items():

@@ -194,20 +194,27 @@ def test_the_page_sets_a_camera_up_inside_the_sandbox(heard):
 
 def test_the_sandbox_lets_gpus_in_and_other_devices_not():
     # vgem gives real DRM nodes. Mali's and Adreno's are other drivers' nodes under their names.
-    run("modprobe", "-a", "vgem", "fuse", "tun", "uinput")
+    run("modprobe", "-a", "vgem", "fuse", "tun", "uinput", "uhid", "vhost-net")
     run("udevadm", "settle")
     for node, other in {"mali0": "fuse", "kgsl-3d0": "net/tun", "forbidden": "uinput"}.items():
         os.mknod(f"/dev/{node}", 0o20660, os.stat(f"/dev/{other}").st_rdev)
         run("sh", "-c", f"chgrp video /dev/{node} && chmod 660 /dev/{node}")
+    # udev gives both of these to the group kvm. Not every kernel has them.
+    for node, other in {"udmabuf": "uhid", "kvm": "vhost-net"}.items():
+        Path(f"/dev/{node}").unlink(missing_ok=True)
+        os.mknod(f"/dev/{node}", 0o20660, os.stat(f"/dev/{other}").st_rdev)
+        run("sh", "-c", f"chgrp kvm /dev/{node} && chmod 660 /dev/{node}")
     override = Path("/run/systemd/system/camstat@nodes.service.d/open.conf")
     override.parent.mkdir(parents=True)
     override.write_text(
         "[Service]\nType=oneshot\nRestart=no\nExecStart=\nExecStart=sh -c 'true <> /dev/mali0 "
-        "<> /dev/kgsl-3d0 <> /dev/dri/renderD128 && ! true <> /dev/forbidden'\n"
+        "<> /dev/kgsl-3d0 <> /dev/dri/renderD128 <> /dev/udmabuf "
+        "&& ! (true <> /dev/forbidden) && ! (true <> /dev/kvm)'\n"
     )
     nodes = Unit("camstat@nodes")
     nodes.do("start")
-    assert "/dev/forbidden: Operation not permitted" in nodes.journal()
+    for node in ("forbidden", "kvm"):
+        assert f"/dev/{node}: Operation not permitted" in nodes.journal()
 
 
 def test_purge_stops_every_camera_and_leaves_no_state(heard):
