@@ -29,12 +29,12 @@ def fail_if_skipped(report: Report) -> None:
         vars(report).pop("wasxfail", None)
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]
 def pytest_runtest_makereport() -> Generator[None, Any, None]:
     fail_if_skipped((yield).get_result())
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]
 def pytest_make_collect_report() -> Generator[None, Any, None]:
     """A whole module can skip itself as it is imported."""
     fail_if_skipped((yield).get_result())
