@@ -103,6 +103,14 @@ void process_kill(pid_t pid, int lifeline)
     close(lifeline);
 }
 
+bool process_was_suspended(void)
+{
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    return sigtimedwait(&continued, NULL, &(struct timespec){0}) == SIGCONT;
+}
+
 // What follows `label` on the first line that starts with it, or "".
 static const char *read_field(const char *path, const char *label, char line[PATH_MAX])
 {

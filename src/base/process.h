@@ -2,6 +2,7 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // Runs a program from the PATH in a group of its own, with `streams` as its stdin (-1 for none),
@@ -13,6 +14,10 @@ pid_t process_start(const char *program, char *const arguments[], const int stre
 siginfo_t process_await(pid_t pid, double seconds);
 // Kills the whole group, reaps the program, and closes the lifeline.
 void process_kill(pid_t pid, int lifeline);
+
+// Whether the process has been stopped and continued since the last call. Every thread must have
+// SIGCONT blocked, which keeps the signal pending and does not keep the process from going on.
+bool process_was_suspended(void);
 
 // The bytes that this process may still take, by its own limit, its cgroup's and the machine's.
 uint64_t process_spare_memory(void);

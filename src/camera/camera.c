@@ -1,14 +1,18 @@
 #include "camera/camera.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 
+#include <math.h>
 #include <string.h>
 
 // Seconds. A live frame that is decoded ahead ages by one frame's work, so a slow pipeline does not
 // decode ahead.
 static const double LOOK_AHEAD_LIMIT = 0.1;
-// A gap between live frames counts for at most this many of the last gap, or this many seconds.
-static const double LONGEST_GAP_RATIO = 3, LONGEST_GAP = 0.5;
+// A gap between live frames was watched if it is within source.timeout, or this many of the last.
+static const double LONGEST_GAP_RATIO = 3;
+// Seconds. A gap that is shorter is not worth asking whether the process was suspended.
+static const double SHORTEST_SUSPENSION = 0.5;
 
 static bool open_analyzers(struct camera *camera, struct error *error)
 {
@@ -64,6 +68,7 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
     camera_release_source(camera);
     const bool used = camera->frames > 0;
     camera->frames = 0;
+    camera->time = camera->source_time = camera->gap = 0;
     return input_open(&camera->input, request, error) && (!used || open_analyzers(camera, error));
 }
 
@@ -119,7 +124,7 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
     struct camera_info info = {
         .width = framing.width,
         .height = framing.height,
-        .fps = source->fps,
+        .fps = source->fps_guessed ? NAN : source->fps,
         .plan_bytes = pipeline_bytes(camera->pipeline),
         .capture_bytes = source->bytes,
     };
@@ -129,15 +134,19 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
     return info;
 }
 
-// A delay counts only time that was watched, and not time for which the process was suspended.
-static double watched_time(struct camera *camera, double time)
+// The daemon's analyzers outlast any one source, and count only the time that was watched. So their
+// time adds up the gaps between frames, but for those in which the process did not run.
+static double watched_time(struct camera *camera, double source_time)
 {
-    const double gap = MAX(time - camera->last_time, 0);
-    const double usual = MAX(camera->period, 1 / source_info(camera->input.source)->fps);
-    camera->clock += MIN(gap, MAX(LONGEST_GAP_RATIO * usual, LONGEST_GAP));
-    camera->period = camera->last_time > 0 ? gap : 0;
-    camera->last_time = time;
-    return camera->clock;
+    const double gap = MAX(source_time - camera->source_time, 0);
+    double longest = MAX(LONGEST_GAP_RATIO * camera->gap, camera->request.settings->source.timeout);
+    if (gap > SHORTEST_SUSPENSION && process_was_suspended()) {
+        longest = camera->gap;
+    }
+    camera->source_time = source_time;
+    camera->gap = gap;
+    camera->time += MIN(gap, longest);
+    return camera->time;
 }
 
 static bool analyze_report(struct camera *camera, struct error *error)
@@ -147,11 +156,11 @@ static bool analyze_report(struct camera *camera, struct error *error)
         return true;
     }
     camera->report = NULL;
-    const double time = report->time;
-    report->time = camera->input.request.realtime ? watched_time(camera, time) : time;
+    if (camera->input.request.realtime) {
+        report->time = watched_time(camera, report->time);
+    }
     analyzers_frame(camera->analyzers, report);
-    report->time = time;
-    camera->latency = clock_monotonic() - time;
+    camera->latency = clock_monotonic() - report->read_at;
     return camera->request.on_report(camera->request.context, report, error);
 }
 
@@ -168,6 +177,7 @@ static bool take_report(struct camera *camera, struct error *error)
     }
     camera->report->frame = camera->number;
     camera->report->time = camera->frame.time;
+    camera->report->read_at = camera->read_at;
     camera->report->carried = camera->carried;
     source_release(camera->input.source, &camera->frame);
     return true;
@@ -181,11 +191,13 @@ bool camera_finish(struct camera *camera, struct error *error)
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)
 {
     const struct camera_request *request = &camera->request;
+    const double read_at = clock_monotonic();
     if (!pipeline_upload(camera->pipeline, frame, error) || !take_report(camera, error)) {
         return false;
     }
     const bool inspect = !request->wants_inspection || request->wants_inspection(request->context);
     camera->frame = *frame;
+    camera->read_at = read_at;
     camera->number = camera->frames++;
     camera->under_way = pipeline_start_watched(camera->pipeline, inspect, camera->watcher, error);
     // The device works on this frame while the host does on the last.
@@ -225,7 +237,7 @@ void camera_inherit(struct camera *camera, const struct camera *previous)
         camera->layout.height != previous->layout.height) {
         analyzers_interrupt(camera->analyzers);
     }
-    camera->clock = previous->clock;
-    camera->last_time = previous->last_time;
-    camera->period = previous->period;
+    camera->time = previous->time;
+    camera->source_time = previous->source_time;
+    camera->gap = previous->gap;
 }

@@ -37,11 +37,13 @@ struct camera {
 
     uint64_t frames; // read from this input, corrupt ones included
     bool under_way;
-    struct frame frame; // the one under way, and its number
+    struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;
-    struct report *report;           // of the frame before, until it is analyzed
-    double latency;                  // of the last live frame, in seconds
-    double clock, last_time, period; // the analyzers' time, and the last frame's time and gap
+    double read_at;
+    struct report *report; // of the frame before, until it is analyzed
+    double latency;        // of the last live frame, in seconds
+    // In real time, of the last frame: the analyzers' time, the source's, and the gap before it.
+    double time, source_time, gap;
 };
 
 // Opens the device and the analyzers. Call camera_close() whatever the result.

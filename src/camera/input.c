@@ -3,18 +3,24 @@
 #include "base/clock.h"
 #include "base/url.h"
 
-// All in seconds. Looking for a camera costs next to nothing; starting a command may cost a lot,
-// and a network camera may lock out those who try too often.
-static const struct pace {
-    double shortest, longest; // from one opening to the next
-    double settled;           // a source that is lost sooner after opening does not fill the log
-} camera_pace = {0.1, 2, 0}, command_pace = {1, 10, 10};
+#include <sys/stat.h>
+
+// Seconds. A command or connection that is lost sooner after opening does not fill the log.
+static const double SETTLING_TIME = 10;
+// Seconds between looks at the password file, while a refused login rests.
+static const double PASSWORD_CHECK_PERIOD = 1;
 
 bool input_open(struct input *input, const struct source_request *request, struct error *error)
 {
-    *input =
-        (struct input){*request, .reopenable = request->realtime && source_is_reopenable(request)};
-    return input->reopenable || (input->source = source_open(request, error));
+    *input = (struct input){
+        .request = *request,
+        .reopenable = request->realtime && source_is_reopenable(request),
+    };
+    if (input->reopenable) {
+        return true;
+    }
+    input->source = source_open(request, error);
+    return input->source;
 }
 
 void input_close(struct input *input)
@@ -29,44 +35,88 @@ void input_move(struct input *to, struct input *from, const struct source_reques
     *to = *from;
     *from = (struct input){0};
     to->request = *request;
+    // Whoever reloads may have mended the login on the camera's side.
+    to->retry.at = 0;
     if (to->source) {
         source_update(to->source, request);
     }
 }
 
+// All zero if there is no such file.
+static struct timespec password_written(const struct input *input)
+{
+    struct stat status = {0};
+    stat(input->request.settings->password_file, &status);
+    return status.st_mtim;
+}
+
+// Returns whether it is time to open the source. A new password is worth trying at once.
+static bool await_retry(const struct input *input, double deadline)
+{
+    if (clock_monotonic() >= input->retry.at) {
+        return true;
+    }
+    if (input->retry.pace == RETRY_LOGIN) {
+        const struct timespec written = password_written(input);
+        if (written.tv_sec != input->password_written.tv_sec ||
+            written.tv_nsec != input->password_written.tv_nsec) {
+            return true;
+        }
+        deadline = MIN(deadline, clock_monotonic() + PASSWORD_CHECK_PERIOD);
+    }
+    clock_sleep(input->request.wake_fd, MIN(deadline, input->retry.at));
+    return false;
+}
+
 enum source_status input_read(struct input *input, uint8_t *staging, double deadline,
                               struct frame *frame, struct error *error)
 {
-    if (!input->source && clock_monotonic() < input->retry_at) {
-        clock_sleep(input->request.wake_fd, MIN(deadline, input->retry_at));
+    if (!input->source && !await_retry(input, deadline)) {
         return SOURCE_WAITING;
     }
     if (!input->source) {
         input->opened_at = clock_monotonic();
+        input->password_written = password_written(input);
         input->source = source_open(&input->request, error);
         return input->source ? SOURCE_WAITING : SOURCE_FAILED;
     }
     const enum source_status status = source_read(input->source, staging, deadline, frame, error);
     input->has_layout |= status == SOURCE_LAYOUT;
     input->delivered |= status == SOURCE_FRAME;
-    if (status == SOURCE_FRAME && input->request.realtime) {
-        frame->time = clock_monotonic(); // not a file's own, which starts again when a command does
-    }
     return status;
 }
 
-void input_note_loss(struct input *input, const char *cause)
+static enum retry_pace pace_after(const struct input *input, const struct error *cause)
 {
     const struct source_settings *settings = input->request.settings;
-    const struct pace *pace =
-        settings->command.count > 0 || url_is(settings->path) ? &command_pace : &camera_pace;
-    if (input->delivered && clock_monotonic() - input->opened_at > pace->settled) {
+    if (settings->command.count > 0) {
+        return RETRY_CONNECTION;
+    }
+    if (!url_is(settings->path)) {
+        return RETRY_DEVICE;
+    }
+    return cause->code == EX_NOPERM ? RETRY_LOGIN : RETRY_CONNECTION;
+}
+
+void input_note_loss(struct input *input, const struct error *cause)
+{
+    const enum retry_pace pace = pace_after(input, cause);
+    retry_put_off(&input->retry, pace, input->opened_at, input->delivered);
+
+    const bool settled =
+        pace == RETRY_DEVICE || clock_monotonic() > input->opened_at + SETTLING_TIME;
+    if (input->delivered && settled) {
         input->repeat = (struct log_repeat){0};
     }
     const struct log_repeat before = input->repeat;
-    log_warning_once(&input->repeat, "the camera is offline, and will be tried again: %s", cause);
+    if (pace == RETRY_LOGIN) {
+        log_warning_once(&input->repeat,
+                         "the camera is offline: %s. So that it does not lock the account, the "
+                         "next try is in %.0f s, or at a reload or a change of the password file",
+                         cause->message, input->retry.delay);
+    } else {
+        log_warning_once(&input->repeat, "the camera is offline, and will be tried again: %s",
+                         cause->message);
+    }
     input->flapping = input->has_layout && input->repeat.last == before.last;
-    input->retry_delay =
-        CLAMP(input->delivered ? 0 : 2 * input->retry_delay, pace->shortest, pace->longest);
-    input->retry_at = input->opened_at + input->retry_delay;
 }

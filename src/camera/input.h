@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/log.h"
+#include "camera/retry.h"
 #include "source/source.h"
+
+#include <time.h>
 
 // A zeroed input is closed.
 struct input {
@@ -12,7 +15,9 @@ struct input {
     bool has_layout;
     bool delivered; // a frame, since it was opened
     bool flapping;  // it keeps ending the same way, which the log has said
-    double opened_at, retry_at, retry_delay;
+    double opened_at;
+    struct timespec password_written; // as of that opening
+    struct retry retry;
     struct log_repeat repeat;
 };
 
@@ -26,4 +31,4 @@ void input_move(struct input *to, struct input *from, const struct source_reques
 enum source_status input_read(struct input *input, uint8_t *staging, double deadline,
                               struct frame *frame, struct error *error);
 // Before the close of a source that has failed: logs why, once, and puts off the next opening.
-void input_note_loss(struct input *input, const char *cause);
+void input_note_loss(struct input *input, const struct error *cause);

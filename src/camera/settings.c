@@ -52,6 +52,8 @@ struct source_request camera_source_request(const struct camera_settings *settin
     return (struct source_request){
         .settings = &settings->source,
         .path = path,
+        // The tracker follows movers from one frame to the next.
+        .every_frame = settings->pipeline.metrics.motion.common.enabled,
         .colour = pipeline_needs_colour(&settings->pipeline),
         .export_buffers = settings->pipeline.opencl.zero_copy,
         .wake_fd = -1,

@@ -92,9 +92,13 @@ static void print_overview(json_t *status)
     print_line("name", "%s", string(status, NULL, "name"));
     print_line("camera", "%s", online ? "online" : "offline");
     if (number(camera, NULL, "width") > 0) {
-        print_line("source", "%.0f x %.0f %s at %g fps, from %s", number(camera, NULL, "width"),
-                   number(camera, NULL, "height"), string(camera, NULL, "format"),
-                   number(camera, NULL, "fps"), string(camera, NULL, "source"));
+        char rate[32] = "";
+        if (number(camera, NULL, "fps") > 0) {
+            snprintf(rate, sizeof rate, " at %g fps", number(camera, NULL, "fps"));
+        }
+        print_line("source", "%.0f x %.0f %s%s, from %s", number(camera, NULL, "width"),
+                   number(camera, NULL, "height"), string(camera, NULL, "format"), rate,
+                   string(camera, NULL, "source"));
         print_line("device", "%s", string(camera, NULL, "device"));
     }
     print_line("frames", "%.0f measured, %.0f dropped, %.1f ms each", frames,

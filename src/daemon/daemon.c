@@ -56,6 +56,7 @@ static bool open_signals(struct error *error)
     // A closed pipe or a file size limit is an error of that one write.
     sigaddset(&set, SIGPIPE);
     sigaddset(&set, SIGXFSZ);
+    sigaddset(&set, SIGCONT); // for process_was_suspended()
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     return self.signal_fd >= 0 ||
            error_set(error, EX_OSERR, "cannot watch for signals: %s", strerror(errno));

@@ -95,11 +95,13 @@ static bool lose_source(struct loop *loop, enum source_status status, struct err
         loop->ended = !misconfigured;
         return status == SOURCE_END;
     }
-    const char *cause = status == SOURCE_END ? "its stream has ended" : error->message;
-    input_note_loss(&camera->input, cause);
+    if (status == SOURCE_END) {
+        error_set(error, EX_IOERR, "its stream has ended");
+    }
+    input_note_loss(&camera->input, error);
     camera_release_source(camera);
     loop->plan_by = camera->pipeline ? INFINITY : 0;
-    service_status(cause);
+    service_status(error->message);
     go_offline(loop);
     return true;
 }

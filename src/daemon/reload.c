@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/url.h"
 #include "daemon/service.h"
+#include "model/pixel_format.h"
 
 #include <sys/eventfd.h>
 #include <sys/stat.h>
@@ -19,6 +21,9 @@ static bool await_first_frame(struct reload *reload, struct error *error)
     while (working && status != SOURCE_FRAME) {
         service_busy();
         working = camera_step(camera, deadline, &status, error) && status != SOURCE_FAILED;
+        if (status == SOURCE_CORRUPT && error->code == EX_CONFIG) {
+            working = false; // its pictures do not suit the new settings
+        }
         if (working && status == SOURCE_LAYOUT) {
             working = camera_take_layout(camera, error);
             deadline = clock_monotonic() + patience;
@@ -32,6 +37,32 @@ static bool await_first_frame(struct reload *reload, struct error *error)
         camera_release_source(camera);
     }
     return working;
+}
+
+// The address is known to work, and its camera may serve only one client at a time. So it is opened
+// only after the commit, and until then the plan is for pictures of the same size.
+static bool prepare_to_reopen(struct reload *reload, const struct source_request *request,
+                              struct error *error)
+{
+    struct source_info expected = reload->source;
+    if (request->colour) {
+        expected.layout =
+            pixel_format_packed("RGB24", expected.layout.width, expected.layout.height);
+        expected.layout.orientation = reload->source.layout.orientation;
+    }
+    return camera_restart(&reload->next.camera, request, error) &&
+           camera_plan(&reload->next.camera, &expected, error);
+}
+
+// Whether a new source may have failed only because the old one is open.
+static bool seems_busy(const struct source_settings *settings, const struct error *failure,
+                       double seconds_taken)
+{
+    // A network camera may leave a second client waiting, but a device says so at once.
+    if (settings->command.count == 0 && url_is(settings->path)) {
+        return failure->code != EX_NOPERM && failure->code != EX_NOINPUT;
+    }
+    return seconds_taken < settings->timeout;
 }
 
 static bool prepare_source(struct reload *reload, struct error *error)
@@ -49,19 +80,25 @@ static bool prepare_source(struct reload *reload, struct error *error)
                          "a pipe that is being read cannot change its size or format; restart the "
                          "daemon");
     }
-    const double start = clock_monotonic();
     reload->outcome = RELOAD_NEW_SOURCE;
+    if (relation == SOURCES_SAME_REOPENED) {
+        return prepare_to_reopen(reload, &new, error);
+    }
+    const double start = clock_monotonic();
     if (await_first_frame(reload, error)) {
         return true;
     }
     if (!camera->input.reopenable || error->code == EX_CONFIG) {
         return false;
     }
-    // A device that is busy says so at once. With no working source, there is nothing to lose.
-    const bool busy = relation == SOURCES_MAY_SHARE_DEVICE && reload->online &&
-                      clock_monotonic() < start + new.settings->timeout;
-    reload->outcome = busy ? RELOAD_SAME_DEVICE : RELOAD_NEW_SOURCE;
-    return (busy || !reload->online) && camera_plan(camera, &reload->source, error);
+    if (relation == SOURCES_MAY_SHARE_DEVICE && reload->online &&
+        seems_busy(new.settings, error, clock_monotonic() - start)) {
+        reload->outcome = RELOAD_SAME_DEVICE;
+    } else if (reload->online) {
+        return false;
+    }
+    // With no working source, there is nothing to lose.
+    return camera_plan(camera, &reload->source, error);
 }
 
 static bool load_config(struct reload *reload, struct error *error)

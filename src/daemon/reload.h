@@ -19,7 +19,12 @@ struct reload {
 
     // The thread's until `prepared`.
     struct instance next;
-    enum { RELOAD_REFUSED, RELOAD_NEW_SOURCE, RELOAD_SAME_SOURCE, RELOAD_SAME_DEVICE } outcome;
+    enum {
+        RELOAD_REFUSED,
+        RELOAD_NEW_SOURCE,  // the next instance has it open, or opens it once it runs
+        RELOAD_SAME_SOURCE, // it is handed over
+        RELOAD_SAME_DEVICE, // the new one is tried once the old one is closed
+    } outcome;
     struct error refusal;
 };
 

@@ -243,7 +243,7 @@ bool sinks_want_inspection(struct sinks *sinks)
 void sinks_frame(struct sinks *sinks, struct report *report)
 {
     struct telemetry *telemetry = sinks->context.telemetry;
-    const double now = clock_monotonic(), latency = now - report->time;
+    const double now = clock_monotonic(), latency = now - report->read_at;
     sinks_camera(sinks, true);
     count(sinks, report);
     window_add(&sinks->window, report, now);

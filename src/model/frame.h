@@ -57,5 +57,5 @@ struct capture_buffer {
 struct frame {
     const uint8_t *data;
     int buffer;  // which capture buffer `data` is the start of, or -1
-    double time; // seconds: a file's own timeline, or the monotonic clock for a live source
+    double time; // seconds since the source began, by its frame clock
 };

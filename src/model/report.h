@@ -61,7 +61,8 @@ struct picture {
 struct report {
     const struct schema *schema;
     uint64_t frame;
-    double time;
+    double time;    // seconds
+    double read_at; // when the frame was read, on the monotonic clock
     int width, height;
 
     // One of each for every value of the schema. NAN is null. A metric that sat this frame out
@@ -126,6 +127,6 @@ struct event {
 struct camera_info {
     char source[256], format[64], device[256];
     int width, height;
-    double fps; // 0 if unknown
+    double fps; // NAN if the source has no known rate
     size_t plan_bytes, capture_bytes;
 };

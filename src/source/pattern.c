@@ -154,7 +154,8 @@ static enum source_status pattern_read(struct source *source, uint8_t *staging, 
     for (int disc = 0; disc < PATTERN_DISCS; disc++) {
         draw_disc(pattern, disc, staging);
     }
-    frame->time = (double)pattern->next++ / source->info.fps;
+    const struct frame_timing timing = frame_timing_make(pattern->next++, source->info.fps);
+    frame->time = frame_clock_place(&source->clock, &timing);
     return SOURCE_FRAME;
 }
 

@@ -78,6 +78,22 @@ static bool same_file(const char *a, const char *b)
                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
+// Whether the one may fail for as long as the other is open. Either path is NULL for a command.
+static bool may_share_device(const char *a, const char *b, bool same_program)
+{
+    // Any command may be reading any camera, but two programs are taken to have their own.
+    if (!a || !b) {
+        return a || b || same_program;
+    }
+    // Some cameras serve one client at a time, whichever stream it asks for.
+    if (url_is(a) && url_is(b) && url_host(a) && url_host(b)) {
+        const size_t length = strcspn(url_host(a), "/?#");
+        return length == strcspn(url_host(b), "/?#") &&
+               strncasecmp(url_host(a), url_host(b), length) == 0;
+    }
+    return same_file(a, b);
+}
+
 enum source_relation source_compare(const struct source_request *before,
                                     const struct source_request *after)
 {
@@ -89,22 +105,24 @@ enum source_relation source_compare(const struct source_request *before,
     const bool is_stream = driver_for(before) == &live_driver && !(path && url_is(path));
     const bool same_login = SAME(a, b, username) && SAME(a, b, password_file) &&
                             SAME(a, b, ca_file) && a->tls_verify == b->tls_verify;
-    const bool same_decoding = same_login && a->fps == b->fps && a->range == b->range &&
-                               a->matrix == b->matrix && SAME(a, b, controls) &&
-                               before->colour == after->colour &&
-                               before->export_buffers == after->export_buffers;
-    if (same_origin && same_frames && (is_stream || (same_decoding && SAME(a, b, path)))) {
+    const bool same_settings = same_login && a->fps == b->fps && a->range == b->range &&
+                               a->matrix == b->matrix && SAME(a, b, controls) && SAME(a, b, path);
+    const bool same_needs =
+        before->colour == after->colour && before->export_buffers == after->export_buffers;
+    if (same_origin && same_frames && (is_stream || (same_settings && same_needs))) {
         return SOURCES_SAME;
+    }
+    if (same_origin && same_frames && same_settings && path && url_is(path)) {
+        return SOURCES_SAME_REOPENED;
     }
     if (same_origin && is_stream && path) {
         return SOURCES_SAME_PIPE;
     }
-    // Any command may be reading any camera, but two programs are taken to have their own.
-    const bool may_share =
-        path || new_path ? same_origin || !path || !new_path : SAME(a, b, command.items[0]);
-    return may_share && source_is_reopenable(before) && source_is_reopenable(after)
-               ? SOURCES_MAY_SHARE_DEVICE
-               : SOURCES_APART;
+    if (source_is_reopenable(before) && source_is_reopenable(after) &&
+        may_share_device(path, new_path, SAME(a, b, command.items[0]))) {
+        return SOURCES_MAY_SHARE_DEVICE;
+    }
+    return SOURCES_APART;
 }
 
 bool source_verify(const struct source_settings *settings, struct error *error)

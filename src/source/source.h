@@ -50,9 +50,10 @@ extern const struct option_table source_options;
 struct source_request {
     const struct source_settings *settings; // must outlive the source
     const char *path;                       // replaces the settings' path and command, or NULL
-    bool realtime; // play files at their rate and take the newest frame; else take every frame
-    bool limited;  // the caller stops by itself, so a snapshot may be fetched again and again
-    bool colour;   // some plane needs more than luma
+    bool realtime;    // play files at their rate and take the newest frame; else take every frame
+    bool every_frame; // even in real time, as far as the caller keeps up
+    bool limited;     // the caller stops by itself, so a snapshot may be fetched again and again
+    bool colour;      // some plane needs more than luma
     bool export_buffers; // as DMA buffers
     int wake_fd;         // any wait ends when this is readable; -1 for none. It is never read.
 };
@@ -60,10 +61,11 @@ struct source_request {
 struct source_info {
     struct layout layout;
     char format[OPTION_NAME_SIZE]; // as negotiated: "YUYV", "MJPEG", "PNG"
-    char
-        name[OPTION_TEXT_SIZE]; // fit to log and publish: never a password or a command's arguments
+    // Fit to log and publish: never a password or a command's arguments.
+    char name[OPTION_TEXT_SIZE];
     double fps;
-    uint64_t frames; // in all, or 0 if not known
+    bool fps_guessed; // neither the source nor source.fps has given a rate
+    uint64_t frames;  // in all, or 0 if not known
     struct capture_buffer buffers[CAPTURE_MAX_BUFFERS];
     int buffer_count;
     size_t bytes; // the memory that the source holds
@@ -88,6 +90,7 @@ bool source_is_reopenable(const struct source_request *request);
 // What it takes to go from one request in real time to another.
 enum source_relation {
     SOURCES_SAME,             // source_update() will do
+    SOURCES_SAME_REOPENED,    // it must be opened again, but with settings that are known to work
     SOURCES_SAME_PIPE,        // cut into other frames, which cannot be done while it is read
     SOURCES_MAY_SHARE_DEVICE, // the new one may fail for as long as the old is open
     SOURCES_APART,

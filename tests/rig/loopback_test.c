@@ -83,6 +83,25 @@ static void the_newest_whole_frame_is_taken(void **state)
     }
 }
 
+static void a_burst_is_taken_in_order_where_every_frame_is_wanted(void **state)
+{
+    struct playback *playback = *state;
+    uint8_t pixels[WIDTH * HEIGHT] = {0};
+    start(playback, V4L2_PIX_FMT_GREY, pixels, sizeof pixels);
+    playback->request.every_frame = true;
+    assert_int_equal(playback_read(playback), SOURCE_FRAME);
+    assert_int_equal(playback_step(playback, 0), SOURCE_WAITING);
+    for (int level = 50; level <= 100; level += 50) {
+        memset(pixels, level, sizeof pixels);
+        send(pixels, sizeof pixels);
+    }
+    expect_level(playback, 50);
+    const double first = playback->frame.time;
+    expect_level(playback, 100);
+    assert_true(playback->frame.time > first);
+    assert_int_equal(source_take_dropped(playback->source), 0);
+}
+
 static void a_stride_past_the_buffer_is_refused(void **state)
 {
     struct playback *playback = *state;
@@ -119,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PLAYBACK_TEST(bad_mjpeg_frames_are_dropped_and_their_buffers_come_back),
         PLAYBACK_TEST(the_newest_whole_frame_is_taken),
+        PLAYBACK_TEST(a_burst_is_taken_in_order_where_every_frame_is_wanted),
         PLAYBACK_TEST(a_stride_past_the_buffer_is_refused),
         PLAYBACK_TEST(the_settings_stride_overrules_the_drivers),
     };

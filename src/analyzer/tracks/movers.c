@@ -74,15 +74,22 @@ bool movers_find(struct movers *movers, struct motion *motion,
         guide->age = time - movers->fit_since >= patience[fit] ? 0 : guide->age + learning;
         guide->ticks = learning ? 1 : guide->ticks * (fit == FIT_GOOD);
         guide->shade = 0;
-        movers->tracker.count = 0;
+        movers_clear(movers);
         return false;
     }
     const struct track_frame frame = {&movers->components, time, motion->width, motion->height,
                                       least_area};
+    repeats_look(&movers->repeats, &movers->tracker, motion, &frame);
     tracker_update(&movers->tracker, &frame);
     guide_cells(&movers->tracker, motion, settings->absorb);
     guide->shade = shade_learn(&movers->shade, motion, (float)(guide->ticks * TICK));
     return true;
+}
+
+void movers_clear(struct movers *movers)
+{
+    movers->tracker.count = 0;
+    repeats_forget(&movers->repeats);
 }
 
 void movers_show(const struct movers *movers, struct motion *motion)

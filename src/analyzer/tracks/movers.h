@@ -2,12 +2,14 @@
 #pragma once
 
 #include "analyzer/tracks/fit.h"
+#include "analyzer/tracks/repeats.h"
 #include "analyzer/tracks/shade.h"
 #include "analyzer/tracks/tracker.h"
 
 struct movers {
     struct components components;
     struct tracker tracker;
+    struct repeats repeats;
     struct shade shade;
     double time;       // of the last frame
     double spare_time; // less than a tick, which the background has not been told of
@@ -20,5 +22,7 @@ struct movers {
 // cannot see. In the last case the background goes on learning, so as to be ready.
 bool movers_find(struct movers *movers, struct motion *motion,
                  const struct tracking_settings *settings, double time, bool sees);
+// Ends every track.
+void movers_clear(struct movers *movers);
 // Puts the movers that were found into the mask and the list.
 void movers_show(const struct movers *movers, struct motion *motion);

@@ -4,7 +4,9 @@
 #include "analyzer/latch.h"
 #include "analyzer/tracks/crossing.h"
 #include "analyzer/tracks/movers.h"
+#include "analyzer/tracks/pace.h"
 #include "analyzer/tracks/regions.h"
+#include "base/log.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +45,7 @@ struct tracks {
     bool misplaced; // by more than a little, at some time since `moved` turned on
     struct latch latch;
     struct movers movers;
+    struct motion_pace pace;
     // Crossings since the analyzer was opened: all, and those that have done waiting.
     struct crossings seen, reported;
     double reported_at;
@@ -67,12 +70,27 @@ static void count_crossings(struct tracks *tracks, const struct report *report, 
     const struct motion *motion = report->motion;
     const bool waiting = tracks->seen.total > tracks->reported.total;
     tracks->reported_at = waiting ? tracks->reported_at : report->time;
+    const uint64_t total = tracks->seen.total;
     crossings_count(&tracks->seen, &tracks->movers.tracker, motion);
+    if (tracks->seen.total != total) {
+        repeats_forget(&tracks->movers.repeats);
+    }
     if (!known) {
         tracks->seen = tracks->reported;
     } else if (tracks->movers.components.area < LOOMING_SHARE * motion->width * motion->height ||
                has_lasted(tracks->reported_at, report->time, LONGEST_WAIT)) {
         tracks->reported = tracks->seen;
+    }
+}
+
+static void watch_pace(struct tracks *tracks, double time)
+{
+    const double fps = motion_pace_count(&tracks->pace, time);
+    if (fps > 0) {
+        log_warning("motion gets only %.2g frames a second and needs %d, so movers and crossings "
+                    "will be missed; use a stream and not snapshots, raise source.fps, lower "
+                    "motion.every or, if frames are dropped, measure less",
+                    fps, LEAST_MOTION_FPS);
     }
 }
 
@@ -109,6 +127,7 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
     const bool sees = can_see(tracks, report, *visibility);
     const bool measured = report->fresh[tracks->regions[0].first_value];
     if (measured) {
+        watch_pace(tracks, report->time);
         follow(tracks, report, sees);
     }
     for (int i = 1; i < tracks->region_count; i++) {
@@ -128,7 +147,8 @@ static void interrupt(void *state)
 {
     struct tracks *tracks = state;
     tracks->latch = LATCH_UNKNOWN;
-    tracks->movers.tracker.count = 0;
+    movers_clear(&tracks->movers);
+    tracks->pace.frames = 0;
     tracks->seen = tracks->reported;
 }
 
@@ -140,6 +160,8 @@ static void inherit(void *state, const void *previous_state)
     tracks->latch = previous->latch;
     tracks->misplaced = previous->misplaced;
     tracks->movers = previous->movers;
+    tracks->pace = previous->pace;
+    repeats_forget(&tracks->movers.repeats);
     crossings_change_lines(&tracks->movers.tracker, previous->lines, tracks->lines);
 }
 

@@ -27,13 +27,18 @@ static bool file_open(struct source *source, struct error *error)
     return stream_open(&file->stream, &source->request, error);
 }
 
+// An MJPEG camera has neither stamps nor a rate, so only the arrivals tell its time.
+static bool is_timed_by_arrival(const struct file *file)
+{
+    const struct source_request *request = &file->source.request;
+    return request->path && url_is(request->path) && !file->stream.packet.stamped &&
+           file->stream.scanner.fps == 0 && request->settings->fps == 0;
+}
+
 static void place_pending(struct file *file)
 {
     struct frame_timing timing = stream_timing(&file->stream, file->number);
-    // An MJPEG camera has neither stamps nor a rate, so only the arrivals tell its time.
-    const struct source_request *request = &file->source.request;
-    if (url_is(request->path) && file->stream.container != &video_container &&
-        file->stream.scanner.fps == 0 && request->settings->fps == 0) {
+    if (is_timed_by_arrival(file)) {
         timing.arrival = clock_monotonic();
     }
     file->time = frame_clock_place(&file->source.clock, &timing);

@@ -1,32 +1,24 @@
-// The newest frame of a pipe, a command or a network camera.
+// The frames of a pipe, a command or a network camera, in real time.
 //
 // A pipe holds less than a frame, so a producer that is not read blocks, and its backlog grows
-// where we cannot see it. Hence a thread reads all the time, and keeps the newest packet. Only the
-// packets that are measured get decoded. The thread lasts as long as the layout does.
+// where we cannot see it. Hence a thread reads all the time, into a short queue. Only the packets
+// that are measured get decoded. The thread lasts as long as the layout does.
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/thread.h"
 #include "base/url.h"
 #include "source/driver.h"
+#include "source/stream/frame_queue.h"
 #include "source/stream/stream.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { SLOTS = 3 };
-
-struct slot {
-    struct packet packet;
-    uint8_t *body;
-    double time;
-};
-
-// What the thread has to tell.
+// What the thread has to tell, besides its frames.
 struct live_status {
-    bool fresh; // the `newest` slot
     bool corrupt;
-    uint64_t dropped, overtaken;
+    uint64_t dropped;
     bool ended; // the thread, with this status:
     enum source_status ending;
     struct error error; // of the ending, or else of the last corrupt frame
@@ -35,41 +27,51 @@ struct live_status {
 struct live_stream {
     struct source source;
     struct jpeg jpeg;
-    uint8_t *bodies;
-    size_t body_capacity;
-    struct slot in_use;
-    int pending_fd, stop_fd;
+    struct frame_queue queue;
+    int pending_fd; // the thread has put a frame in the queue, or changed `pending`
+    int room_fd;    // a frame has been taken from the queue
+    int stop_fd;
     pthread_t thread;
     bool running;
-    double due; // the soonest for the next frame, where a network camera is thinned out
+    double due; // on the frames' timeline: the next that is wanted, where they are thinned out
 
     // The thread's own, while it runs.
     struct stream stream;
-    struct slot filling;
-    bool outdated; // that packet was scanned under an earlier request
+    uint64_t number; // of the next frame, whole or not
+    bool outdated;   // the packet under way was scanned under an earlier request
 
-    pthread_mutex_t lock; // of the rest
-    struct slot newest;
+    pthread_mutex_t lock; // of `pending`
     struct live_status pending;
 };
 
-static void swap_slots(struct slot *a, struct slot *b)
+static void await_room(struct live_stream *live)
 {
-    const struct slot spare = *a;
-    *a = *b;
-    *b = spare;
+    struct pollfd fds[] = {
+        {.fd = live->room_fd, .events = POLLIN},
+        {.fd = live->stop_fd, .events = POLLIN},
+    };
+    while (!fds[1].revents) {
+        const double until = frame_queue_full_until(&live->queue);
+        if (until <= clock_monotonic()) {
+            return;
+        }
+        source_poll(fds, COUNT_OF(fds), until);
+        eventfd_read(live->room_fd, &(eventfd_t){0});
+    }
 }
 
-static enum source_status fill_slot(struct live_stream *live, struct error *error)
+static enum source_status read_frame(struct live_stream *live, struct error *error)
 {
     enum source_status status = stream_next(&live->stream, INFINITY, error);
     if (status != SOURCE_FRAME) {
         return status;
     }
-    live->filling.packet = live->stream.packet;
-    const bool fits = live->stream.packet.body <= live->body_capacity;
-    status = stream_take(&live->stream, fits ? live->filling.body : NULL, INFINITY, error);
-    live->filling.time = clock_monotonic();
+    struct queued_frame *frame = &live->queue.filling;
+    const bool fits = live->stream.packet.body <= live->queue.body_bytes;
+    frame->packet = live->stream.packet;
+    frame->timing = stream_timing(&live->stream, live->number);
+    status = stream_take(&live->stream, fits ? frame->body : NULL, INFINITY, error);
+    frame->timing.arrival = clock_monotonic();
     if (status == SOURCE_FRAME && !fits) {
         error_set(error, EX_DATAERR, "a frame is larger than any picture of its size can be");
         return SOURCE_CORRUPT;
@@ -77,59 +79,62 @@ static enum source_status fill_slot(struct live_stream *live, struct error *erro
     return status;
 }
 
+// Returns whether the thread goes on.
+static bool pass_on(struct live_stream *live, enum source_status status, const struct error *error)
+{
+    struct live_status *pending = &live->pending;
+    const bool ended = status != SOURCE_FRAME && status != SOURCE_CORRUPT;
+    pthread_mutex_lock(&live->lock);
+    if (status == SOURCE_FRAME && live->outdated) {
+        pending->dropped++;
+    } else if (status == SOURCE_FRAME) {
+        frame_queue_put(&live->queue, live->queue.filling.timing.arrival);
+    } else if (status == SOURCE_CORRUPT) {
+        pending->dropped++;
+        pending->corrupt = true;
+        pending->error = *error;
+    } else if (status == SOURCE_FAILED) {
+        pending->corrupt = false;
+        pending->error = *error;
+    }
+    if (!ended) {
+        live->number++;
+        live->outdated = false;
+    }
+    pending->ended = ended;
+    pending->ending = status;
+    pthread_mutex_unlock(&live->lock);
+    eventfd_write(live->pending_fd, 1);
+    return !ended;
+}
+
 static void *drain(void *context)
 {
     struct live_stream *live = context;
-    struct live_status *pending = &live->pending;
     struct error error = {0};
-    for (bool ended = false; !ended;) {
-        const enum source_status status = fill_slot(live, &error);
-        ended = status != SOURCE_FRAME && status != SOURCE_CORRUPT;
-        pthread_mutex_lock(&live->lock);
-        if (status == SOURCE_FRAME && live->outdated) {
-            pending->dropped++;
-        } else if (status == SOURCE_FRAME) {
-            swap_slots(&live->filling, &live->newest);
-            pending->overtaken += pending->fresh;
-            pending->fresh = true;
-        } else if (status == SOURCE_CORRUPT) {
-            pending->dropped++;
-            pending->corrupt = true;
-            pending->error = error;
-        } else if (status == SOURCE_FAILED) {
-            pending->corrupt = false;
-            pending->error = error;
-        }
-        live->outdated &= ended;
-        pending->ended = ended;
-        pending->ending = status;
-        pthread_mutex_unlock(&live->lock);
-        eventfd_write(live->pending_fd, 1);
-    }
+    enum source_status status;
+    do {
+        await_room(live);
+        status = read_frame(live, &error);
+    } while (pass_on(live, status, &error));
     return NULL;
 }
 
 static bool resume_thread(struct live_stream *live, struct error *error)
 {
     live->stream.reader.wake_fd = live->stop_fd;
-    return live->running = thread_start(&live->thread, "source", drain, live, error);
+    live->running = thread_start(&live->thread, "source", drain, live, error);
+    return live->running;
 }
 
 static bool start_thread(struct live_stream *live, struct error *error)
 {
-    const size_t capacity = round_up((int)stream_largest_body(&live->stream), 64);
-    free(live->bodies);
-    live->bodies = calloc(SLOTS, capacity);
-    if (!live->bodies) {
-        return error_set(error, EX_OSERR, "out of memory; use smaller frames");
+    if (!frame_queue_plan(&live->queue, stream_largest_body(&live->stream),
+                          live->source.request.every_frame, error)) {
+        return false;
     }
-    live->body_capacity = capacity;
-    live->filling.body = live->bodies;
-    live->newest.body = live->bodies + capacity;
-    live->in_use.body = live->bodies + 2 * capacity;
-    live->source.info.bytes += SLOTS * capacity;
+    live->source.info.bytes += frame_queue_bytes(&live->queue);
     live->pending = (struct live_status){0};
-
     return resume_thread(live, error);
 }
 
@@ -142,53 +147,108 @@ static void join_thread(struct live_stream *live)
     live->stream.reader.wake_fd = live->source.request.wake_fd;
 }
 
-// Whether frames are passed over on purpose, to keep to source.fps.
-static bool is_thinned(const struct live_stream *live)
+// The most frames a second that are wanted of a network camera, or 0 for all.
+static double rate_limit(const struct live_stream *live)
 {
     const struct source_request *request = &live->source.request;
-    return request->path && url_is(request->path) && request->settings->fps > 0 &&
-           live->source.info.fps >= request->settings->fps;
+    if (request->path && url_is(request->path)) {
+        return request->settings->fps;
+    }
+    return 0;
 }
 
-// Takes the most urgent of what is pending, or returns SOURCE_WAITING.
-static enum source_status take_pending(struct live_stream *live, struct error *error)
+// Gives the taken frame its time. A late one waits a moment first, to see if it starts a burst.
+static double place_taken(struct live_stream *live)
 {
-    struct live_status *pending = &live->pending;
-    enum source_status status = SOURCE_WAITING;
-    pthread_mutex_lock(&live->lock);
-    live->source.dropped += pending->dropped + (is_thinned(live) ? 0 : pending->overtaken);
-    pending->dropped = pending->overtaken = 0;
-    if (pending->fresh) {
-        swap_slots(&live->newest, &live->in_use);
-        pending->fresh = false;
-        status = SOURCE_FRAME;
-    } else if (pending->corrupt || pending->ended) {
-        status = pending->corrupt ? SOURCE_CORRUPT : pending->ending;
-        pending->corrupt = false;
-        *error = pending->error;
+    const struct frame_timing *timing = &live->queue.taken.timing;
+    double until = timing->arrival;
+    if (live->source.request.every_frame) {
+        until += frame_clock_lookahead(&live->source.clock, timing);
     }
+    while (!frame_queue_look_ahead(&live->queue) && clock_monotonic() < until) {
+        clock_sleep(live->pending_fd, until);
+        eventfd_read(live->pending_fd, &(eventfd_t){0});
+    }
+    return frame_clock_place(&live->source.clock, timing);
+}
+
+// Takes the next frame that is due, and returns false if there is none. Frames that are passed over
+// to keep to source.fps were never wanted, so they do not count as dropped.
+static bool take_frame(struct live_stream *live, struct frame *frame)
+{
+    const double limit = rate_limit(live);
+    uint64_t overtaken;
+    while (frame_queue_take(&live->queue, &overtaken)) {
+        eventfd_write(live->room_fd, 1);
+        frame->time = place_taken(live);
+        if (limit == 0) {
+            live->source.dropped += overtaken;
+            return true;
+        }
+        // Half an interval of slack lets a camera at just the rate asked for keep every frame.
+        const double intervals_late = (frame->time - live->due) * limit;
+        if (intervals_late >= -0.5) {
+            live->source.dropped += MIN(overtaken, (uint64_t)MAX(intervals_late, 0));
+            live->due = MAX(live->due, frame->time) + 1 / limit;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Takes a frame, or else whatever else is pending, or returns SOURCE_WAITING.
+static enum source_status take_pending(struct live_stream *live, struct frame *frame,
+                                       struct error *error)
+{
+    // This is read first, so that no frame that came before the ending is left in the queue.
+    struct live_status *pending = &live->pending;
+    pthread_mutex_lock(&live->lock);
+    const bool has_news = pending->corrupt || pending->ended;
+    live->source.dropped += pending->dropped;
+    pending->dropped = 0;
+    pthread_mutex_unlock(&live->lock);
+    if (take_frame(live, frame)) {
+        return SOURCE_FRAME;
+    }
+    if (!has_news) {
+        return SOURCE_WAITING;
+    }
+
+    pthread_mutex_lock(&live->lock);
+    const enum source_status status = pending->corrupt ? SOURCE_CORRUPT : pending->ending;
+    pending->corrupt = false;
+    *error = pending->error;
     pthread_mutex_unlock(&live->lock);
     return status;
 }
 
 static enum source_status await_pending(struct live_stream *live, double deadline,
-                                        struct error *error)
+                                        struct frame *frame, struct error *error)
 {
     struct pollfd fds[] = {
         {.fd = live->pending_fd, .events = POLLIN},
         {.fd = live->source.request.wake_fd, .events = POLLIN},
     };
     for (bool waited = false;; waited = true) {
-        const bool ready = source_poll(fds, COUNT_OF(fds), waited ? deadline : 0);
+        source_poll(fds, COUNT_OF(fds), waited ? deadline : 0);
         if (fds[1].revents) {
             return SOURCE_WAITING;
         }
-        eventfd_t count;
-        eventfd_read(live->pending_fd, &count);
-        const enum source_status status = take_pending(live, error);
-        if (status != SOURCE_WAITING || (waited && !ready)) {
+        eventfd_read(live->pending_fd, &(eventfd_t){0});
+        const enum source_status status = take_pending(live, frame, error);
+        if (status != SOURCE_WAITING || clock_monotonic() >= deadline) {
             return status;
         }
+    }
+}
+
+static void describe(struct live_stream *live)
+{
+    struct source_info *info = &live->source.info;
+    stream_describe(&live->stream, info);
+    info->fps_guessed = live->stream.scanner.fps == 0 && live->source.request.settings->fps == 0;
+    if (rate_limit(live) > 0) {
+        info->fps = MIN(info->fps, rate_limit(live));
     }
 }
 
@@ -196,12 +256,9 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
                                     struct frame *frame, struct error *error)
 {
     struct live_stream *live = (struct live_stream *)source;
-    if (live->due > clock_monotonic() && !source_sleep(source, live->due, deadline)) {
-        return SOURCE_WAITING;
-    }
     enum source_status status;
     if (live->running || live->pending.ended) {
-        status = await_pending(live, deadline, error);
+        status = await_pending(live, deadline, frame, error);
         if (live->running &&
             (status == SOURCE_LAYOUT || status == SOURCE_END || status == SOURCE_FAILED)) {
             join_thread(live);
@@ -211,10 +268,7 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
         source->dropped += status == SOURCE_CORRUPT;
     }
     if (status == SOURCE_LAYOUT) {
-        stream_describe(&live->stream, &source->info);
-        if (is_thinned(live)) {
-            source->info.fps = source->request.settings->fps;
-        }
+        describe(live);
         return start_thread(live, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
     }
     if (live->stream.repeats) {
@@ -224,9 +278,8 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
     if (status != SOURCE_FRAME) {
         return status;
     }
-    live->due = is_thinned(live) ? source_next_due(source, live->due) : 0;
-    frame->time = live->in_use.time;
-    if (!packet_unpack(&live->in_use.packet, &live->jpeg, live->in_use.body, staging, error)) {
+    const struct queued_frame *taken = &live->queue.taken;
+    if (!packet_unpack(&taken->packet, &live->jpeg, taken->body, staging, error)) {
         source->dropped++;
         return SOURCE_CORRUPT;
     }
@@ -237,10 +290,23 @@ static bool live_open(struct source *source, struct error *error)
 {
     struct live_stream *live = (struct live_stream *)source;
     pthread_mutex_init(&live->lock, NULL);
+    frame_queue_init(&live->queue);
     live->pending_fd = thread_event(error);
+    live->room_fd = thread_event(error);
     live->stop_fd = thread_event(error);
-    return live->pending_fd >= 0 && live->stop_fd >= 0 &&
+    return live->pending_fd >= 0 && live->room_fd >= 0 && live->stop_fd >= 0 &&
            stream_open(&live->stream, &source->request, error);
+}
+
+static void update_depth(struct live_stream *live)
+{
+    struct source *source = &live->source;
+    struct error error;
+    source->info.bytes -= frame_queue_bytes(&live->queue);
+    if (!frame_queue_set_depth(&live->queue, source->request.every_frame, &error)) {
+        log_warning("frames that come in bursts will be dropped: %s", error.message);
+    }
+    source->info.bytes += frame_queue_bytes(&live->queue);
 }
 
 // The thread stops where it is, even within a frame, and goes on from there.
@@ -255,13 +321,17 @@ static void live_update(struct source *source, const struct source_request *requ
         request->settings->range != source->request.settings->range ||
         request->settings->matrix != source->request.settings->matrix) {
         live->outdated = live->stream.pending;
-        live->pending.dropped += live->pending.fresh;
-        live->pending.fresh = false;
+        live->pending.dropped += frame_queue_clear(&live->queue);
     }
     source->request = *request;
     live->stream.reader.command.words = &request->settings->command;
-    source->info.fps =
-        live->stream.scanner.fps > 0 ? source->info.fps : source_fps(request->settings);
+    if (live->stream.scanner.fps == 0) {
+        source->info.fps = source_fps(request->settings);
+        source->info.fps_guessed = request->settings->fps == 0;
+    }
+    if (was_running) {
+        update_depth(live);
+    }
     if (was_running && live->pending.ending == SOURCE_WAITING) {
         live->pending.ended = false;
         if (!resume_thread(live, &live->pending.error)) {
@@ -279,8 +349,9 @@ static void live_close(struct source *source)
     }
     stream_close(&live->stream);
     jpeg_close(&live->jpeg);
-    free(live->bodies);
+    frame_queue_free(&live->queue);
     close(live->pending_fd);
+    close(live->room_fd);
     close(live->stop_fd);
     pthread_mutex_destroy(&live->lock);
 }

@@ -40,6 +40,7 @@ bool stream_restart(struct stream *stream, struct error *error)
     scanner->box_left = 0;
     stream->container = NULL;
     stream->pending = stream->finished = false;
+    stream->refused_left = 0;
     stream->whole = 0;
     return reader_reopen(&stream->reader, scanner->request, false, error);
 }
@@ -86,8 +87,27 @@ size_t stream_largest_body(const struct stream *stream)
     return packet->decode ? MAX(packet->largest_body, packet->body) + USUAL_METADATA : packet->body;
 }
 
+// A recorder that has lost its camera shows a small card instead, of which source.crop may leave
+// too little to measure. That must not end a daemon, since the real pictures will be back.
+static bool is_stand_in(const struct stream *stream, struct error *error)
+{
+    const struct source_request *request = stream->scanner.request;
+    struct framing framing;
+    if (!request->realtime || framing_find(&request->settings->framing,
+                                           &stream->scanner.packet.layout, &framing, error)) {
+        return false;
+    }
+    return stream->packet.layout.width > 0 || source_is_reopenable(request);
+}
+
 static enum source_status accept_packet(struct stream *stream, struct error *error)
 {
+    if (is_stand_in(stream, error)) {
+        const struct packet *refused = &stream->scanner.packet;
+        advance(stream, refused->head);
+        stream->refused_left = refused->body + refused->tail;
+        return SOURCE_CORRUPT;
+    }
     const struct layout before = stream->packet.layout;
     stream->packet = stream->scanner.packet;
     source_apply_colour(stream->scanner.request->settings, &stream->packet.layout);
@@ -151,6 +171,14 @@ static enum source_status as_source_status(enum reader_status status)
 enum source_status stream_next(struct stream *stream, double deadline, struct error *error)
 {
     struct reader *reader = &stream->reader;
+    if (stream->refused_left > 0) {
+        const enum reader_status status =
+            reader_take(reader, NULL, &stream->refused_left, deadline, error);
+        if (status != READER_OK && status != READER_END) {
+            return as_source_status(status);
+        }
+        stream->refused_left = 0;
+    }
     int skips = 0;
     while (!stream->pending) {
         if (stream->finished || (reader->ended && reader_held(reader) == 0)) {

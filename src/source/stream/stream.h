@@ -15,6 +15,7 @@ struct stream {
     struct packet packet;
     bool pending; // the packet has not been taken yet
     size_t body_left, tail_left;
+    size_t refused_left; // bytes of a packet that is being passed over
     bool finished;
     atomic_bool repeats; // a command that prints one picture, and is run again for each
     uint64_t whole;      // packets taken since the start

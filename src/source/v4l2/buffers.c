@@ -137,6 +137,8 @@ bool capture_buffers_dequeue(struct capture_buffers *buffers, struct filled_buff
     *filled = (struct filled_buffer){
         .index = (int)dequeued.buffer.index,
         .sequence = dequeued.buffer.sequence,
+        .stamp = (double)dequeued.buffer.timestamp.tv_sec +
+                 (double)dequeued.buffer.timestamp.tv_usec / 1e6,
         .damaged = dequeued.buffer.flags & V4L2_BUF_FLAG_ERROR,
     };
     for (int i = 0; i < buffers->plane_count; i++) {

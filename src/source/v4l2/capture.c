@@ -1,6 +1,7 @@
-// Streams from a V4L2 camera, and drains its queue to the newest whole frame.
+// Streams from a V4L2 camera, and takes from its queue the newest whole frame, or each in turn.
 #include "base/clock.h"
 #include "base/log.h"
+#include "source/backlog.h"
 #include "source/v4l2/internal.h"
 
 #include <errno.h>
@@ -18,8 +19,11 @@ struct capture {
     struct capture_decoder decoder;
     struct capture_picture pending; // the newest whole picture that is not delivered yet
     bool has_pending;
-    int queue_failure; // an errno from giving a buffer back
-    uint32_t sequence; // of the last buffer
+    int queue_failure;          // an errno from giving a buffer back
+    uint32_t sequence;          // of the last buffer
+    uint64_t filled;            // how many frames the camera has taken, lost ones included
+    struct frame_timing timing; // of the pending picture
+    struct backlog backlog;
     double drained_at;
     int room;      // the buffers that the driver had then
     double due;    // the soonest for the next frame, where the camera is thinned out
@@ -131,14 +135,26 @@ static void skip_pending(struct capture *capture)
     capture->has_pending = false;
 }
 
+static double camera_fps(const struct capture *capture)
+{
+    if (capture->format.fps > 0) {
+        return capture->format.fps;
+    }
+    return capture->source.info.fps;
+}
+
 // Returns whether the buffer was whole, and so is now the pending picture.
 static bool accept_buffer(struct capture *capture, const struct filled_buffer *filled,
                           struct error *error)
 {
     // Sequence numbers wrap, repeat and start again.
-    const uint32_t lost = filled->sequence - capture->sequence - 1;
-    count_skipped(capture, lost <= INT32_MAX ? lost : 0);
+    uint32_t lost = filled->sequence - capture->sequence - 1;
+    if (lost > INT32_MAX || capture->filled == 0) {
+        lost = 0;
+    }
+    count_skipped(capture, lost);
     capture->sequence = filled->sequence;
+    capture->filled += 1 + lost;
 
     struct capture_picture picture = {.filled = *filled};
     if (!capture_picture_inspect(&capture->decoder, &picture, error)) {
@@ -149,17 +165,32 @@ static bool accept_buffer(struct capture *capture, const struct filled_buffer *f
     skip_pending(capture);
     capture->pending = picture;
     capture->has_pending = true;
+    capture->timing = frame_timing_make(capture->filled - 1, camera_fps(capture));
+    capture->timing.stamp = filled->stamp;
+    if (capture->source.request.realtime) {
+        capture->timing.arrival = clock_monotonic();
+    }
     return true;
+}
+
+// Whether a pending picture gives way to a newer one that the driver has filled.
+static bool wants_newest(struct capture *capture)
+{
+    const struct source_request *request = &capture->source.request;
+    if (!request->realtime) {
+        return false;
+    }
+    return !request->every_frame || capture->thinning ||
+           !backlog_may_grow(&capture->backlog, clock_monotonic());
 }
 
 // Takes what the driver has filled, without waiting. Returns SOURCE_FRAME if a picture is pending.
 static enum source_status drain(struct capture *capture, struct error *error)
 {
-    const bool realtime = capture->source.request.realtime;
     const int queued = __builtin_popcount(capture->buffers.queued);
     bool corrupt = false;
     int taken = 0;
-    for (; taken < queued && (realtime || !capture->has_pending); taken++) {
+    for (; taken < queued && (!capture->has_pending || wants_newest(capture)); taken++) {
         struct filled_buffer filled;
         if (!capture_buffers_dequeue(&capture->buffers, &filled)) {
             if (errno == EAGAIN) {
@@ -172,8 +203,9 @@ static enum source_status drain(struct capture *capture, struct error *error)
     }
     // With every buffer full the driver has been throwing frames away, so even the last is old.
     const double now = clock_monotonic();
-    const double fps = capture->format.fps > 0 ? capture->format.fps : capture->source.info.fps;
-    if (realtime && taken >= capture->room && (now - capture->drained_at) * fps > taken + 1) {
+    const bool overrun =
+        taken >= capture->room && (now - capture->drained_at) * camera_fps(capture) > taken + 1;
+    if (overrun && capture->has_pending && wants_newest(capture)) {
         skip_pending(capture);
     }
     capture->drained_at = now;
@@ -181,6 +213,7 @@ static enum source_status drain(struct capture *capture, struct error *error)
     if (capture->has_pending) {
         return SOURCE_FRAME;
     }
+    backlog_clear(&capture->backlog);
     return corrupt ? SOURCE_CORRUPT : SOURCE_WAITING;
 }
 
@@ -225,7 +258,7 @@ static enum source_status deliver(struct capture *capture, uint8_t *staging, str
     const int index = capture->pending.filled.index;
     capture->has_pending = false;
     capture->thinning = false;
-    frame->time = clock_monotonic();
+    frame->time = frame_clock_place(&source->clock, &capture->timing);
     if (source->info.fps != capture->format.fps) {
         capture->due = source_next_due(source, capture->due);
     }

@@ -81,6 +81,7 @@ struct capture_buffers {
 struct filled_buffer {
     int index;
     uint32_t sequence;
+    double stamp; // seconds, by the driver's clock
     bool damaged; // by the driver's own account
     // The part of each plane that holds data, from the start of the buffer.
     size_t begin[PIXEL_MAX_PLANES], end[PIXEL_MAX_PLANES];
