@@ -15,6 +15,7 @@ static const struct key_example {
     const char *key; // a whole path, or a key's name in any group
     const char *value;
 } examples[] = {
+    {"http.frame_ancestors", "[\"http://homeassistant.local:8123\"]"},
     {"name", "\"porch\""},
     {"source.command", "[\"rpicam-vid\", \"-t\", \"0\", \"--codec\", \"mjpeg\", \"-o\", \"-\"]"},
     {"source.username", "\"admin\""},

@@ -1,6 +1,7 @@
 #include "web/access.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -42,14 +43,43 @@ bool http_host_is_loopback(const char *header)
     return http_address_parse(host, 0, &address) && http_address_is_loopback(&address);
 }
 
-// A browser's own word comes first, since a proxy may have changed the host.
-bool http_is_own_page(const char *site, const char *origin, const char *host)
+bool http_is_origin(const char *text)
 {
-    if (site) {
-        return strcmp(site, "same-origin") == 0;
+    const char *host = NULL;
+    if (strncmp(text, "http://", strlen("http://")) == 0) {
+        host = text + strlen("http://");
+    } else if (strncmp(text, "https://", strlen("https://")) == 0) {
+        host = text + strlen("https://");
+    } else {
+        return false;
     }
-    const char *authority = origin ? strstr(origin, "://") : NULL;
-    return !origin || (authority && host && strcasecmp(authority + strlen("://"), host) == 0);
+    const char *end = host + strspn(host, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                          "0123456789.-");
+    if (end == host) {
+        return false;
+    }
+    if (end[0] == ':' && isdigit((unsigned char)end[1])) {
+        end += 1 + strspn(end + 1, "0123456789");
+    }
+    return strcmp(end, "") == 0 || strcmp(end, "/") == 0;
+}
+
+// A browser's own word comes first, but it gives that only to HTTPS and loopback. Elsewhere the
+// origin must be the host or, since a proxy may have changed the host, the page must know the
+// token.
+bool http_is_own_page(const struct http_provenance *request, const char *token)
+{
+    if (request->site) {
+        return strcmp(request->site, "same-origin") == 0;
+    }
+    if (!request->origin) {
+        return true; // not a browser
+    }
+    const char *authority = strstr(request->origin, "://");
+    if (authority && request->host && strcasecmp(authority + strlen("://"), request->host) == 0) {
+        return true;
+    }
+    return token[0] && request->token && http_password_matches(token, request->token);
 }
 
 bool http_password_matches(const char *password, const char *guess)

@@ -61,8 +61,13 @@ static const char *header(const struct http_request *request, const char *name)
 static struct http_verdict admit_post(struct http_request *request)
 {
     const char *type = header(request, "Content-Type"), *length = header(request, "Content-Length");
-    if (!http_is_own_page(header(request, "Sec-Fetch-Site"), header(request, "Origin"),
-                          header(request, "Host"))) {
+    const struct http_provenance provenance = {
+        .site = header(request, "Sec-Fetch-Site"),
+        .origin = header(request, "Origin"),
+        .host = header(request, "Host"),
+        .token = header(request, "Camstat-Token"),
+    };
+    if (!http_is_own_page(&provenance, request->server->token)) {
         return (struct http_verdict){MHD_HTTP_FORBIDDEN, "Only camstat's own page may edit.\n"};
     }
     // No form can send this type, and another site's script must first ask with OPTIONS.

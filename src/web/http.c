@@ -14,6 +14,9 @@ enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
 
 enum { SHORTEST_PASSWORD = 8 }; // on a network
 
+static const struct option_spec origin = {
+    .type = OPTION_TEXT, .size = OPTION_TEXT_SIZE, .help = "A site's scheme, host and port."};
+
 static const struct option_spec options[] = {
     {OPTION(struct http_settings, enabled, BOOL),
      .help = "Whether to serve the live page, /metrics and /healthz."},
@@ -29,7 +32,26 @@ static const struct option_spec options[] = {
     {OPTION(struct http_settings, edit, BOOL),
      .help = "Whether the page may change zones, lines, classifiers and rules, and teach. It needs "
              "`password_file`."},
+    {OPTION(struct http_settings, frame_ancestors, LIST),
+     OPTION_ITEMS(struct http_origins, &origin),
+     .help = "The sites that may show the page in a frame, such as "
+             "\"http://homeassistant.local:8123\". By default none may."},
 };
+
+static bool check_frame_ancestors(const struct http_origins *origins,
+                                  struct option_problem *problem)
+{
+    for (int i = 0; i < origins->count; i++) {
+        if (!http_is_origin(origins->items[i])) {
+            char key[32];
+            snprintf(key, sizeof key, "frame_ancestors.[%d]", i);
+            return option_refuse(problem, key,
+                                 "give one site as its scheme, host and port, with no path or "
+                                 "wildcard, such as \"http://homeassistant.local:8123\"");
+        }
+    }
+    return true;
+}
 
 static bool check(const void *data, struct option_problem *problem)
 {
@@ -47,6 +69,9 @@ static bool check(const void *data, struct option_problem *problem)
                              "%s would show the picture to anyone on the network; set "
                              "http.password_file, or keep \"127.0.0.1\" and use an SSH tunnel",
                              settings->bind);
+    }
+    if (!check_frame_ancestors(&settings->frame_ancestors, problem)) {
+        return false;
     }
     return !settings->edit || settings->password_file[0] ||
            option_refuse(problem, "edit",
@@ -110,6 +135,14 @@ static void close_sink(void *sink)
     free(http);
 }
 
+static void join_origins(const struct http_origins *origins, char *buffer, size_t size)
+{
+    struct text joined = text_over(buffer, size);
+    for (int i = 0; i < origins->count; i++) {
+        text_printf(&joined, "%s%s", i > 0 ? " " : "", origins->items[i]);
+    }
+}
+
 static bool open_parts(struct http *http, const struct sink_context *context,
                        const struct http *previous, struct error *error)
 {
@@ -124,6 +157,7 @@ static bool open_parts(struct http *http, const struct sink_context *context,
         return error_no_memory(error);
     }
     http->text = text_over(buffer, capacity);
+    join_origins(&settings->frame_ancestors, http->frame_ancestors, sizeof http->frame_ancestors);
     if (!read_passwords(settings, &http->passwords, error)) {
         return false;
     }

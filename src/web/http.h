@@ -4,6 +4,13 @@
 #include "base/option.h"
 #include "report/sink.h"
 
+enum { HTTP_MAX_FRAME_ANCESTORS = 8 };
+
+struct http_origins {
+    int count;
+    char items[HTTP_MAX_FRAME_ANCESTORS][OPTION_TEXT_SIZE];
+};
+
 struct http_settings {
     bool enabled;
     char bind[OPTION_NAME_SIZE];
@@ -11,6 +18,7 @@ struct http_settings {
     char password_file[OPTION_PATH_SIZE];
     char metrics_password_file[OPTION_PATH_SIZE];
     bool edit;
+    struct http_origins frame_ancestors;
 };
 
 extern const struct option_table http_options;

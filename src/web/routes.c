@@ -170,13 +170,19 @@ static void answer_file(struct http_request *request)
     http_reply_text(request, MHD_HTTP_NOT_FOUND, "Try /, /metrics, /healthz or /picture.jpg.\n");
 }
 
+static void answer_token(struct http *http, struct http_request *request)
+{
+    (void)http;
+    http_reply_token(request);
+}
+
 static const struct route {
     const char *path;
     void (*answer)(struct http *http, struct http_request *request);
 } routes[] = {
     {"/metrics", answer_metrics},     {"/healthz", answer_health},
     {"/picture.jpg", answer_picture}, {"/schema.json", answer_schema},
-    {"/update.json", answer_update},
+    {"/update.json", answer_update},  {"/token", answer_token},
 };
 
 static void answer(void *sink, struct http_request *request)
@@ -202,6 +208,7 @@ struct http_handler routes_handler(struct http *http)
         .owner = http,
         .password = http->passwords.page,
         .metrics_password = http->passwords.metrics,
+        .frame_ancestors = http->frame_ancestors,
         .edits = http->settings->edit,
         .wake_fd = http->latest.context->requests->answered_fd,
         .answer = answer,

@@ -19,6 +19,7 @@ struct http {
     json_t *schema;
     json_int_t id; // tells a page when the schema or the daemon has changed
     struct passwords passwords;
+    char frame_ancestors[HTTP_MAX_FRAME_ANCESTORS * OPTION_TEXT_SIZE]; // with spaces between
     struct latest latest;
     struct picture_mailbox mailbox;
     struct text text;           // the server thread's

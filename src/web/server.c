@@ -4,12 +4,15 @@
 #include "web/server_private.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 const char *http_path(const struct http_request *request)
@@ -88,6 +91,20 @@ static struct MHD_Response *copy_body(const void *bytes, size_t size)
     return response;
 }
 
+static void add_policy(struct MHD_Response *response, const char *frame_ancestors)
+{
+    // The older header cannot name a site, so it serves only to refuse all.
+    if (!frame_ancestors[0]) {
+        frame_ancestors = "'none'";
+        MHD_add_response_header(response, "X-Frame-Options", "DENY");
+    }
+    char policy[4 * KIB];
+    snprintf(policy, sizeof policy,
+             "default-src 'self'; img-src 'self' blob:; frame-ancestors %s; form-action 'none'",
+             frame_ancestors);
+    MHD_add_response_header(response, "Content-Security-Policy", policy);
+}
+
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
                 size_t size)
 {
@@ -95,10 +112,7 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
         {"Content-Type", type},
         {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
-        {"X-Frame-Options", "DENY"},
         {"Cross-Origin-Resource-Policy", "same-origin"},
-        {"Content-Security-Policy",
-         "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; form-action 'none'"},
     };
     struct MHD_Response *response = copy_body(body, size);
     if (!response) {
@@ -108,6 +122,7 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         MHD_add_response_header(response, headers[i][0], headers[i][1]);
     }
+    add_policy(response, request->server->handler.frame_ancestors);
     if (status == MHD_HTTP_UNAUTHORIZED) {
         MHD_add_response_header(response, "WWW-Authenticate",
                                 "Basic realm=\"camstat\", charset=\"UTF-8\"");
@@ -124,6 +139,18 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
 void http_reply_text(struct http_request *request, unsigned status, const char *text)
 {
     http_reply(request, status, "text/plain; charset=utf-8", text, strlen(text));
+}
+
+// It is made late, since a board that has just booted may have no random numbers yet.
+void http_reply_token(struct http_request *request)
+{
+    struct http_server *server = request->server;
+    uint64_t words[2];
+    if (!server->token[0] && getrandom(words, sizeof words, GRND_NONBLOCK) == sizeof words) {
+        snprintf(server->token, sizeof server->token, "%016" PRIx64 "%016" PRIx64, words[0],
+                 words[1]);
+    }
+    http_reply_text(request, MHD_HTTP_OK, server->token);
 }
 
 static struct http_request *find_request(struct http_server *server,

@@ -24,6 +24,7 @@ struct http_handler {
     void *owner;
     // The second opens only /metrics and /healthz. If both are empty, none is asked for.
     const char *password, *metrics_password;
+    const char *frame_ancestors; // origins with spaces between them, or ""
     bool edits;  // whether it takes a POST to HTTP_EDIT_PATH, of JSON and from its own page
     int wake_fd; // an eventfd, written when a ticket's reply may have come
     // Ends with http_reply() or http_hold().
@@ -58,3 +59,5 @@ void http_hold(struct http_request *request, uint64_t ticket);
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
                 size_t size);
 void http_reply_text(struct http_request *request, unsigned status, const char *text);
+// With the secret that shows an edit to be from the server's own page. See http_is_own_page().
+void http_reply_token(struct http_request *request);

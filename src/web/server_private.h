@@ -30,6 +30,7 @@ struct http_server {
     pthread_mutex_t lock; // held by the thread unless it sleeps
     struct http_handler handler;
     bool loopback;
+    char token[2 * sizeof(uint64_t[2]) + 1]; // hexadecimal; empty until a page asks for it
     int listener, wake;
     pthread_t thread;
     bool running;

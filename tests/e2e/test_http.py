@@ -178,3 +178,8 @@ def test_a_reload_under_waiting_viewers_keeps_the_port(tmp_path):
             assert site.daemon.reload()
         assert site.get("/schema.json").json["name"] == "after"
         assert site.picture().startswith(b"\xff\xd8")
+
+
+def test_a_site_that_may_frame_the_page_is_one_site():
+    refused = camstat("check", *sets('http.frame_ancestors=["http://a.example", "*"]'), expect=78)
+    assert "frame_ancestors" in refused.stderr and "no path or wildcard" in refused.stderr

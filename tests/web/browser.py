@@ -40,6 +40,7 @@ return isOnTop(element.getBoundingClientRect()) ? element.getBoundingClientRect(
 
 
 def start_chromium() -> Any:
+    """It finds no host but 127.0.0.1, which it also knows by any name that ends in ".test"."""
     options: Any = webdriver.ChromeOptions()
     for flag in (
         "--headless=new",
@@ -50,7 +51,7 @@ def start_chromium() -> Any:
         "--disable-background-networking",
         "--disable-component-update",
         "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

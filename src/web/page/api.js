@@ -12,7 +12,9 @@ async function send(path, options) {
 export const get = (path) => send(path, { signal: AbortSignal.timeout(15000) });
 
 export async function ask(command, details) {
-  const headers = { "Content-Type": "application/json" };
+  // Behind a proxy, only the token may show the daemon that this is its own page.
+  const token = await (await get("token")).text();
+  const headers = { "Content-Type": "application/json", "Camstat-Token": token };
   const body = JSON.stringify({ command, ...details });
   return (await send("edit", { method: "POST", headers, body })).json();
 }

@@ -60,12 +60,57 @@ static void only_the_whole_password_matches(void **state)
     }
 }
 
+static void only_one_whole_site_is_an_origin(void **state)
+{
+    (void)state;
+    const char *const origins[] = {"http://homeassistant.local:8123", "https://Ha-1.example",
+                                   "http://192.0.2.1:80/"};
+    const char *const others[] = {"",
+                                  "*",
+                                  "http:",
+                                  "http://",
+                                  "http://*.example",
+                                  "hass.local:8123",
+                                  "ftp://hass",
+                                  "http://hass:",
+                                  "http://hass:*",
+                                  "http://hass/lovelace",
+                                  "http://a http://b",
+                                  "http://a; script-src *",
+                                  "http://a\r\nSet-Cookie: b",
+                                  "http://me@hass",
+                                  "'self'"};
+    for (size_t i = 0; i < COUNT_OF(origins); i++) {
+        assert_true(http_is_origin(origins[i]));
+    }
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        assert_false(http_is_origin(others[i]));
+    }
+}
+
+static void behind_a_proxy_only_the_token_shows_the_own_page(void **state)
+{
+    (void)state;
+    struct http_provenance request = {.origin = "http://porch.lan", .host = "localhost"};
+    assert_false(http_is_own_page(&request, "secret"));
+    request.token = "";
+    assert_false(http_is_own_page(&request, "secret"));
+    assert_false(http_is_own_page(&request, ""));
+    request.token = "secret";
+    assert_false(http_is_own_page(&request, "other"));
+    assert_true(http_is_own_page(&request, "secret"));
+    request.site = "same-site";
+    assert_false(http_is_own_page(&request, "secret"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_loopback_names_pass_as_hosts),
         cmocka_unit_test(addresses_are_numeric),
         cmocka_unit_test(only_the_whole_password_matches),
+        cmocka_unit_test(only_one_whole_site_is_an_origin),
+        cmocka_unit_test(behind_a_proxy_only_the_token_shows_the_own_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
