@@ -39,8 +39,8 @@ static bool open_classifiers(struct camera *camera, struct error *error)
 bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error)
 {
     *camera = (struct camera){.request = *request};
-    camera->gpu = gpu_open(&request->settings->pipeline.opencl, error);
-    return camera->gpu && open_classifiers(camera, error) && open_analyzers(camera, error);
+    return device_choice_open(&camera->device, &request->settings->pipeline.opencl, error) &&
+           open_classifiers(camera, error) && open_analyzers(camera, error);
 }
 
 void camera_close(struct camera *camera)
@@ -50,7 +50,7 @@ void camera_close(struct camera *camera)
     input_close(&camera->input);
     analyzers_close(camera->analyzers);
     classifiers_close(camera->classifiers);
-    gpu_close(camera->gpu);
+    device_choice_close(&camera->device);
     *camera = (struct camera){0};
 }
 
@@ -74,7 +74,13 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
 
 bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error)
 {
-    if (camera->pipeline && layout_equal(&camera->layout, &info->layout)) {
+    const struct device_demands demands = {
+        .fps = camera->request.keeps_pace ? info->fps : 0,
+        .warm = camera->request.warm,
+        .retry_failures = camera->request.retries_devices,
+    };
+    if (camera->pipeline && layout_equal(&camera->layout, &info->layout) &&
+        device_choice_suits(&camera->device, demands.fps)) {
         pipeline_use_buffers(camera->pipeline, info->buffers, info->buffer_count);
         pipeline_rewind(camera->pipeline);
         return true;
@@ -94,11 +100,7 @@ bool camera_plan(struct camera *camera, const struct source_info *info, struct e
     }
     pipeline_free(camera->pipeline);
     camera->layout = info->layout;
-    camera->pipeline = pipeline_plan(camera->gpu, &request, error);
-    if (camera->pipeline && camera->request.warm && !pipeline_warm(camera->pipeline, error)) {
-        pipeline_free(camera->pipeline);
-        camera->pipeline = NULL;
-    }
+    camera->pipeline = device_choice_plan(&camera->device, &request, &demands, error);
     return camera->pipeline;
 }
 
@@ -130,7 +132,7 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
     };
     snprintf(info.source, sizeof info.source, "%s", source->name);
     snprintf(info.format, sizeof info.format, "%s", source->format);
-    snprintf(info.device, sizeof info.device, "%s", gpu_traits(camera->gpu)->name);
+    snprintf(info.device, sizeof info.device, "%s", gpu_traits(camera->device.gpu)->name);
     return info;
 }
 

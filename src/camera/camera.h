@@ -6,7 +6,7 @@
 #include "analyzer/table.h"
 #include "camera/input.h"
 #include "camera/settings.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/device_choice.h"
 
 // All that it points to must outlive the camera.
 struct camera_request {
@@ -15,6 +15,8 @@ struct camera_request {
     struct store *store;    // or NULL, to keep nothing
     bool inspectable;       // some frames may be inspected
     bool warm;              // launch each kernel at planning, so that no frame waits for that
+    bool keeps_pace;        // the device must keep up with the source's rate
+    bool retries_devices;   // even one that has failed lately
     void (*progress)(void); // as in a pipeline_request
 
     void *context;
@@ -26,7 +28,7 @@ struct camera_request {
 
 struct camera {
     struct camera_request request;
-    struct gpu *gpu;
+    struct device_choice device;
     struct pipeline *pipeline;       // NULL until it is planned
     struct layout layout;            // what it is planned for
     struct classifiers *classifiers; // NULL if there are none

@@ -56,7 +56,7 @@ static bool take_figures(const struct config *config, const struct clip *clip, d
     struct trial trial;
     trial_open(&trial, config, &config->camera, clip, seconds);
     if (!trial.failed) {
-        figures->device = *gpu_traits(trial.camera.gpu);
+        figures->device = *gpu_traits(trial.camera.device.gpu);
         figures->plan_bytes = pipeline_bytes(trial.camera.pipeline);
     }
     for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {

@@ -1,6 +1,6 @@
 #include "base/log.h"
-#include "camera/camera.h"
 #include "cli/command.h"
+#include "cli/rehearsal.h"
 #include "config/printer.h"
 
 #include <math.h>
@@ -76,7 +76,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
     (void)invocation;
     const struct source_request request = camera_source_request(&config->camera, NULL);
     const bool guessed = !is_safe_to_read(&request);
-    struct source_info info = camera_guess_source(&config->camera);
+    struct source_info info = rehearsal_guess_source(&config->camera);
     if (!config_verify(config, error)) {
         return false;
     }
@@ -86,10 +86,8 @@ static bool check(const struct invocation *invocation, const struct config *conf
     }
     warn_of_lines(&config->camera, &info.layout);
 
-    const struct camera_request plan = {&config->camera, &config->schema,
-                                        .inspectable = config_inspects(config)};
     struct camera camera;
-    bool planned = camera_open(&camera, &plan, error) && camera_plan(&camera, &info, error);
+    bool planned = rehearsal_plan(&camera, config, &config->camera, &info, error);
     if (planned) {
         printf("\n# The plan for %d x %d %s%s\n", info.layout.width, info.layout.height,
                info.format, guessed ? " (assumed: check leaves a live source alone)" : "");
@@ -102,7 +100,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
 const struct subcommand check_command = {
     .name = "check",
     .operands = "[SOURCE]",
-    .help = "Validate the configuration; print the settings in effect and the memory plan.",
+    .help = "Validate the configuration and test the device; print the settings and the plan.",
     .max_operands = 1,
     .operand_is_source = true,
     .run = check,

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "daemon/config.h"
 #include "pipeline/compiler.h"
-#include "pipeline/pipeline.h"
+#include "pipeline/loader.h"
 
 #include <string.h>
 
@@ -90,7 +90,7 @@ static void hide_addresses(int argc, char **argv)
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], COMPILER_ARGUMENT) == 0) {
-        return compiler_serve(pipeline_compile);
+        return compiler_serve(loader_compile);
     }
     compiler_enable();
     hide_addresses(argc, argv);

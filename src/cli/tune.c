@@ -1,5 +1,6 @@
-// Finds the fastest way to run a configuration: first the kernel family and the storage, then that
-// family's launch shapes. A candidate counts only if its numbers are those of the configuration.
+// Finds the fastest way to run a configuration: first the device, then the kernel family and the
+// storage, then that family's launch shapes. A candidate counts only if its numbers are those of
+// the configuration.
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/trial.h"
@@ -29,7 +30,8 @@ struct tuning {
     double seconds;
     struct camera_settings settings; // the candidate's, and at the end the best's
     uint64_t fingerprint;
-    struct gpu_traits device;
+    struct gpu_traits device; // the fastest
+    bool other_device;        // than the configuration takes
     double configured_seconds;
     struct choice best;
     double best_seconds;
@@ -57,11 +59,13 @@ static void apply(const struct choice *choice, struct pipeline_settings *setting
     }
 }
 
-// Keeps the choice if it is the best so far. Returns its stages' times: none if it is of no use.
-static struct stage_times try_choice(struct tuning *tuning, const struct choice *choice,
-                                     const char *title)
+struct timing {
+    double seconds; // a frame; INFINITY if the candidate is of no use
+    struct stage_times stages;
+};
+
+static struct timing time_candidate(struct tuning *tuning, const char *title)
 {
-    apply(choice, &tuning->settings.pipeline);
     struct trial trial;
     trial_open(&trial, tuning->config, &tuning->settings, &tuning->clip, tuning->seconds);
     const uint64_t fingerprint = trial_fingerprint(&trial);
@@ -70,18 +74,66 @@ static struct stage_times try_choice(struct tuning *tuning, const struct choice 
     struct error error;
     if (!trial_close(&trial, &error)) {
         log_info("%-28s cannot run: %s", title, error.message);
-        return (struct stage_times){0};
+        return (struct timing){.seconds = INFINITY};
     }
     if (fingerprint != tuning->fingerprint) {
-        log_warning("%s gives other numbers, so the driver is at fault; left out", title);
-        return (struct stage_times){0};
+        log_warning("%s gives other numbers, so a driver is at fault; left out", title);
+        return (struct timing){.seconds = INFINITY};
     }
     log_info("%-28s %9.3f ms", title, 1e3 * seconds);
-    if (seconds < WORTHWHILE * tuning->best_seconds) {
+    return (struct timing){seconds, stages};
+}
+
+// Keeps the choice if it is the best so far. Returns its stages' times: none if it is of no use.
+static struct stage_times try_choice(struct tuning *tuning, const struct choice *choice,
+                                     const char *title)
+{
+    apply(choice, &tuning->settings.pipeline);
+    const struct timing timing = time_candidate(tuning, title);
+    if (timing.seconds < WORTHWHILE * tuning->best_seconds) {
         tuning->best = *choice;
-        tuning->best_seconds = seconds;
+        tuning->best_seconds = timing.seconds;
     }
-    return stages;
+    return timing.stages;
+}
+
+// A device that is named never gives way to another, so each time is that of the device meant.
+static void name_device(struct gpu_settings *opencl, const struct gpu_traits *device)
+{
+    const char *name = device->cpu ? "cpu" : device->name;
+    snprintf(opencl->device, sizeof opencl->device, "%.*s", (int)sizeof opencl->device - 1, name);
+}
+
+static bool is_same_device(const struct gpu_traits *a, const struct gpu_traits *b)
+{
+    return a->cpu == b->cpu && (a->cpu || strcmp(a->name, b->name) == 0);
+}
+
+// Each other device that opencl.device allows runs with the kernels that suit it by default.
+static void try_devices(struct tuning *tuning)
+{
+    struct gpu_settings *opencl = &tuning->settings.pipeline.opencl;
+    const struct gpu_traits configured = tuning->device;
+    struct gpu_traits devices[GPU_MAX_DEVICES];
+    const int count = gpu_find(opencl->device, devices);
+    double least_seconds = tuning->configured_seconds;
+    if (count > 1) {
+        log_info("%-28s %9.3f ms", configured.name, 1e3 * least_seconds);
+    }
+    apply(&(struct choice){.strip_width = opencl->strip_width}, &tuning->settings.pipeline);
+    for (int i = 0; i < count; i++) {
+        if (is_same_device(&devices[i], &configured)) {
+            continue;
+        }
+        name_device(opencl, &devices[i]);
+        const double seconds = time_candidate(tuning, devices[i].name).seconds;
+        if (seconds < WORTHWHILE * least_seconds) {
+            least_seconds = seconds;
+            tuning->device = devices[i];
+            tuning->other_device = true;
+        }
+    }
+    name_device(opencl, &tuning->device);
 }
 
 static const char *family_name(int kernels)
@@ -186,7 +238,11 @@ static void print_winners(const struct tuning *tuning)
     printf("# For %s at %d x %d: %.3f ms a frame, against %.3f ms as configured.\n",
            tuning->device.name, layout->width, layout->height, 1e3 * tuning->best_seconds,
            1e3 * tuning->configured_seconds);
-    printf("opencl = { kernels = \"%s\"; storage = \"%s\"; ", family_name(best->kernels),
+    fputs("opencl = { ", stdout);
+    if (tuning->other_device) {
+        printf("device = \"%s\"; ", tuning->settings.pipeline.opencl.device);
+    }
+    printf("kernels = \"%s\"; storage = \"%s\"; ", family_name(best->kernels),
            storage_name(best->storage));
     if (best->kernels == FAMILY_STRIP) {
         printf("strip_width = %d; ", best->strip_width);
@@ -211,7 +267,8 @@ static bool search(struct tuning *tuning, struct error *error)
     tuning->fingerprint = trial_fingerprint(&configured);
     tuning->configured_seconds = trial_latency(&configured, FROM_STAGING);
     if (!configured.failed) {
-        tuning->device = *gpu_traits(configured.camera.gpu);
+        tuning->device = *gpu_traits(configured.camera.device.gpu);
+        try_devices(tuning);
         try_families(tuning);
     }
     if (tuning->best.kernels == FAMILY_TILE) {
@@ -251,7 +308,7 @@ static bool tune(const struct invocation *invocation, const struct config *confi
 const struct subcommand tune_command = {
     .name = "tune",
     .operands = "[INPUT]",
-    .help = "Time the launch shapes and storage, and print the winners as configuration.",
+    .help = "Time the devices and launch shapes, and print the winners as configuration.",
     .max_operands = 1,
     .flags = {[FLAG_SECONDS] = {"seconds", "S", "Spend this long on each figure; 0.5 by default."}},
     .run = tune,

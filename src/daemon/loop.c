@@ -42,6 +42,7 @@ void loop_init(struct loop *loop)
     loop->service = service_make();
     loop->context.callbacks = (struct camera_request){
         .warm = true,
+        .keeps_pace = true,
         .progress = service_busy,
         .context = loop,
         .wants_inspection = wants_inspection,

@@ -164,6 +164,7 @@ void reload_begin(struct reload *reload, const struct instance *running,
         .running = running,
         .edit = atomic_exchange(&context->edit, NULL),
         .source.layout = running->camera.layout,
+        .source.fps = running->camera.device.fps,
         .online = running->camera.input.delivered,
     };
     reload->active = thread_start(&reload->thread, "reload", prepare, reload, &reload->refusal);

@@ -24,7 +24,7 @@ struct __attribute__((packed)) entry {
     uint8_t head[ENVELOPE_HEAD];
     char unpacked[64]; // PoCL's folder for it; empty with other drivers
     uint64_t unpacked_checksum;
-    uint8_t binary[];
+    uint8_t binary[]; // empty if the driver builds only from source
 };
 
 enum { ENTRY_OVERHEAD = sizeof(struct entry) + ENVELOPE_BYTES - ENVELOPE_HEAD };
@@ -57,7 +57,7 @@ static void *read_whole(const char *path, size_t *size)
 static struct entry *read_entry(const char *path, size_t *size)
 {
     void *file = read_whole(path, size);
-    if (file && (*size <= ENTRY_OVERHEAD || envelope_check(&envelope, file, *size))) {
+    if (file && (*size < ENTRY_OVERHEAD || envelope_check(&envelope, file, *size))) {
         free(file);
         return NULL;
     }
@@ -94,28 +94,35 @@ static struct entry *read_sound_entry(const char *path, size_t *size)
     return entry;
 }
 
-cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key)
+static cl_program load_binary(const struct gpu *gpu, const unsigned char *binary, size_t size,
+                              const char *options)
+{
+    cl_program program =
+        clCreateProgramWithBinary(gpu->context, 1, &gpu->chosen.device, &size, &binary, NULL, NULL);
+    if (program && clBuildProgram(program, 0, NULL, options, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+enum gpu_stored gpu_cache_load(const struct gpu *gpu, uint64_t key, const char *options,
+                               cl_program *program)
 {
     char path[PATH_MAX];
     size_t size = 0;
     struct entry *entry = read_sound_entry(entry_path(gpu_cache_folder(), key, path), &size);
     if (!entry) {
-        return NULL;
+        return STORED_NOTHING;
     }
     utimensat(AT_FDCWD, path, NULL, 0); // the longest unused go first
-    const unsigned char *binary = entry->binary;
-    size -= ENTRY_OVERHEAD;
-    cl_program program =
-        clCreateProgramWithBinary(gpu->context, 1, &gpu->chosen.device, &size, &binary, NULL, NULL);
+    enum gpu_stored stored = STORED_SOURCE_ONLY;
+    if (size > ENTRY_OVERHEAD) {
+        *program = load_binary(gpu, entry->binary, size - ENTRY_OVERHEAD, options);
+        stored = *program ? STORED_BINARY : STORED_REFUSED;
+    }
     free(entry);
-    if (program && clBuildProgram(program, 0, NULL, GPU_BUILD_OPTIONS, NULL, NULL) != CL_SUCCESS) {
-        clReleaseProgram(program);
-        program = NULL;
-    }
-    if (!program) {
-        unlink(path); // it is sound, so nothing else would replace it
-    }
-    return program;
+    return stored;
 }
 
 // PoCL's binary holds the name of its folder.
@@ -134,16 +141,19 @@ static void find_unpacked(struct entry *entry, size_t binary_size)
     entry->unpacked_checksum = checksum_unpacked(workshop, entry);
 }
 
+// A driver need not give a binary, and then the entry has none. NULL if memory is short.
 static struct entry *make_entry(cl_program program, size_t *size)
 {
     size_t binary_size = 0;
     clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_size, &binary_size, NULL);
-    struct entry *entry = binary_size ? calloc(1, ENTRY_OVERHEAD + binary_size) : NULL;
-    unsigned char *binary = entry ? entry->binary : NULL;
-    if (!entry || clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)) {
-        free(entry);
-        errno = ENODATA;
+    struct entry *entry = calloc(1, ENTRY_OVERHEAD + binary_size);
+    if (!entry) {
         return NULL;
+    }
+    unsigned char *binary = entry->binary;
+    if (binary_size > 0 && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                                            NULL) != CL_SUCCESS) {
+        binary_size = 0;
     }
     find_unpacked(entry, binary_size);
     *size = envelope_seal(&envelope, entry->head, ENTRY_OVERHEAD - ENVELOPE_BYTES + binary_size);
@@ -160,6 +170,21 @@ static bool remove_entry(const char *path)
     }
     free(entry);
     return unlink(path) == 0;
+}
+
+void gpu_cache_forget(uint64_t key)
+{
+    char path[PATH_MAX];
+    unlink(entry_path(gpu_cache_folder(), key, path));
+}
+
+// If this fails, the next start finds it out again.
+void gpu_cache_mark_source_only(uint64_t key)
+{
+    char path[PATH_MAX];
+    remove_entry(entry_path(gpu_cache_folder(), key, path));
+    uint8_t file[ENTRY_OVERHEAD] = {0};
+    file_replace(path, file, envelope_seal(&envelope, file, ENTRY_OVERHEAD - ENVELOPE_BYTES));
 }
 
 // Returns whether the cache was too full, and the longest unused program has gone.

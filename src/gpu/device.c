@@ -4,8 +4,6 @@
 #include "gpu/internal.h"
 
 #include <poll.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +19,8 @@ static bool check_settings(const void *values, struct option_problem *problem)
 
 static const struct option_spec options[] = {
     {OPTION(struct gpu_settings, device, TEXT), .text = "auto",
-     .help = "auto (a GPU if there is one), gpu, cpu, or part of a device's name."},
+     .help = "auto (a GPU if one works and keeps up, or else the CPU), gpu, cpu, or part of a "
+             "device's name."},
     {OPTION(struct gpu_settings, storage, CHOICE),
      .choices = (const char *const[]){"auto", "image", "buffer", NULL},
      .help = "Where planes are kept: by default, images on a board's GPU, and else buffers."},
@@ -32,6 +31,8 @@ static const struct option_spec options[] = {
      .help = "The most columns that a strip kernel walks at once; a multiple of 64."},
     {OPTION(struct gpu_settings, zero_copy, BOOL),
      .help = "Let the GPU read the camera's DMA buffers in place, if its driver can."},
+    {OPTION(struct gpu_settings, self_test, BOOL), .initial = true,
+     .help = "Whether a device must measure a known frame rightly before it is used."},
 };
 
 const struct option_table gpu_options = {OPTION_TABLE(options), .check = check_settings};
@@ -66,16 +67,39 @@ static bool refuse(const struct gpu_survey *survey, const char *wanted, struct e
                      wanted, buffer, survey->advice);
 }
 
-// libmali's driver version is always "3.0", but its platform's changes. A CPU's version names its
-// instruction set, which is all that matters of it.
-static uint64_t identify(const struct gpu_candidate *chosen)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    char texts[4][512] = {0};
-    clGetPlatformInfo(chosen->platform, CL_PLATFORM_VERSION, sizeof texts[0], texts[0], NULL);
-    clGetDeviceInfo(chosen->device, CL_DEVICE_VERSION, sizeof texts[1], texts[1], NULL);
-    snprintf(texts[2], sizeof texts[2], "%s", chosen->driver);
-    snprintf(texts[3], sizeof texts[3], "%s", chosen->traits.cpu ? "" : chosen->traits.name);
-    return hash_bytes(HASH_START, texts, sizeof texts);
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+// libmali's driver version is always "3.0", but its platform's changes. A CPU's version names its
+// instruction set, which is all that matters of it. A stored program has passed the self-test, so
+// those that were spared it are kept apart.
+static uint64_t identify(const struct gpu *gpu)
+{
+    const struct gpu_candidate *chosen = &gpu->chosen;
+    uint64_t hash = hash_text(HASH_START, gpu->settings.self_test ? "tested" : "untested");
+    char version[GPU_LONGEST_TEXT] = "";
+    clGetPlatformInfo(chosen->platform, CL_PLATFORM_VERSION, sizeof version, version, NULL);
+    hash = hash_text(hash, version);
+    clGetDeviceInfo(chosen->device, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    hash = hash_text(hash, version);
+    hash = hash_text(hash, chosen->driver);
+    return hash_text(hash, chosen->traits.cpu ? "" : chosen->traits.name);
+}
+
+int gpu_find(const char *wanted, struct gpu_traits found[GPU_MAX_DEVICES])
+{
+    struct gpu_survey survey;
+    gpu_survey(&survey);
+    int count = 0;
+    for (int i = 0; i < survey.count; i++) {
+        const struct gpu_candidate *candidate = &survey.candidates[i];
+        if (!candidate->rejection && is_wanted(candidate, wanted)) {
+            found[count++] = candidate->traits;
+        }
+    }
+    return count;
 }
 
 void gpu_start_planning(struct gpu *gpu, enum gpu_programs source)
@@ -114,7 +138,7 @@ static bool choose(struct gpu *gpu, struct error *error)
         }
     }
     gpu->chosen = *best;
-    gpu->identity = identify(best);
+    gpu->identity = identify(gpu);
     gpu_start_planning(gpu, GPU_COMPILE_IF_MISSING);
     if (gpu->settings.storage == STORAGE_IMAGE && !best->traits.images) {
         return error_set(error, EX_CONFIG, "%s has no images: set opencl.storage = \"buffer\"",
@@ -143,17 +167,6 @@ static bool create_queues(struct gpu *gpu, struct error *error)
     return gpu_check(status, "opening the device", error);
 }
 
-// PoCL starts a thread for each of the machine's cores, even those that this process may not use.
-static void limit_pocl_threads(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        char count[16];
-        snprintf(count, sizeof count, "%d", CPU_COUNT(&allowed));
-        setenv("POCL_MAX_PTHREAD_COUNT", count, 0);
-    }
-}
-
 struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
 {
     struct gpu *gpu = calloc(1, sizeof *gpu);
@@ -162,8 +175,6 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
         return NULL;
     }
     gpu->settings = *settings;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, limit_pocl_threads);
     if (!gpu_cache_open(error) || !choose(gpu, error) || !create_queues(gpu, error)) {
         gpu_close(gpu);
         return NULL;
@@ -206,4 +217,9 @@ void gpu_close(struct gpu *gpu)
 const struct gpu_traits *gpu_traits(const struct gpu *gpu)
 {
     return &gpu->chosen.traits;
+}
+
+const struct gpu_settings *gpu_opened_with(const struct gpu *gpu)
+{
+    return &gpu->settings;
 }

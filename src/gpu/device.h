@@ -16,6 +16,7 @@ struct gpu_settings {
     int kernels; // enum gpu_family
     int strip_width;
     bool zero_copy; // import the driver's DMA buffers; the source must export them
+    bool self_test;
 };
 
 extern const struct option_table gpu_options;
@@ -42,6 +43,15 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error);
 // Every plan on the device must be freed first. Takes NULL.
 void gpu_close(struct gpu *gpu);
 const struct gpu_traits *gpu_traits(const struct gpu *gpu);
+// Those that it was opened with.
+const struct gpu_settings *gpu_opened_with(const struct gpu *gpu);
 
-// Lists every device for people, with the reason for any that cannot be used.
-void gpu_probe(FILE *out);
+enum { GPU_MAX_DEVICES = 32 };
+
+// Finds the usable devices that a value of opencl.device matches. Returns how many.
+int gpu_find(const char *wanted, struct gpu_traits found[GPU_MAX_DEVICES]);
+
+// Lists every device for people, with the reason for any that cannot be used. `test` is called for
+// each of the others: it prints its own lines, and returns whether the device may be used.
+void gpu_probe(FILE *out, bool (*test)(const void *context, const struct gpu_traits *device),
+               const void *context);

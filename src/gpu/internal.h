@@ -8,17 +8,19 @@
 #include <glob.h>
 #include <limits.h>
 
+enum { GPU_LONGEST_TEXT = 16 * KIB }; // that a driver may answer a query with
+
 struct gpu_candidate {
     cl_platform_id platform;
     cl_device_id device;
     struct gpu_traits traits;
     char platform_name[128];
-    char driver[128];
+    char driver[512]; // Qualcomm's runs to 200 characters, and ends with the compiler's version
     const char *rejection; // why it cannot be used, or NULL
 };
 
 struct gpu_survey {
-    struct gpu_candidate candidates[32];
+    struct gpu_candidate candidates[GPU_MAX_DEVICES];
     int count;
     char advice[512]; // what may be hiding a device
 };
@@ -36,6 +38,8 @@ struct gpu {
     uint64_t identity;             // a hash of all that a binary depends on, besides its text
     enum gpu_programs source;
     bool lacks_programs;
+    bool said_source_only;
+    uint64_t wanted_programs; // a hash of the set that the last plan needed
     struct built_program *programs;
     struct arena arena;
 };
@@ -51,11 +55,18 @@ void gpu_cache_list(const char *parent, const char *pattern, glob_t *found);
 // Removes a file, or a folder with all in it.
 void gpu_cache_remove(const char *path);
 
-// OpenCL C 1.2 is the default. Asking for it by name hides the image functions on PoCL 7.
-#define GPU_BUILD_OPTIONS "-w"
+enum gpu_stored {
+    STORED_NOTHING,
+    STORED_BINARY,
+    STORED_REFUSED,     // a sound binary that the driver will not take
+    STORED_SOURCE_ONLY, // it has been tested, but the driver builds it only from its source
+};
 
-// A built program, or NULL.
-cl_program gpu_cache_load(const struct gpu *gpu, uint64_t key);
+// Sets `program` for STORED_BINARY. `options` are those that it was built with.
+enum gpu_stored gpu_cache_load(const struct gpu *gpu, uint64_t key, const char *options,
+                               cl_program *program);
+void gpu_cache_forget(uint64_t key);
+void gpu_cache_mark_source_only(uint64_t key);
 bool gpu_cache_store(uint64_t key, cl_program program, struct error *error);
 
 // It is built when the plan is sealed, since its launches are part of its key.
@@ -64,9 +75,12 @@ struct gpu_program {
     const char *defines;
     struct gpu_style style;
     uint64_t launches; // a hash of the set
+    uint64_t key;      // 0 until the plan is sealed
     cl_program handle;
 };
 
+// What names it in the cache.
+uint64_t gpu_program_key(const struct gpu_plan *plan, const struct gpu_program *program);
 // Does nothing if it is built already.
 bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program);
 void gpu_release_programs(struct gpu *gpu);
@@ -129,7 +143,8 @@ struct gpu_import {
 };
 
 // Leaves the handle NULL if the driver cannot import a DMA buffer.
-struct gpu_import gpu_import(const struct gpu *gpu, int dmabuf, size_t bytes);
+struct gpu_import gpu_import(const struct gpu *gpu, const struct capture_buffer *buffer,
+                             size_t frame_bytes);
 
 // How frames reach the device. Two slots take turns, so that one fills while the other is read.
 struct gpu_uploader {

@@ -1,6 +1,7 @@
 // Builds the embedded kernels, each program once for a device.
 #include "base/asset.h"
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "gpu/internal.h"
 
@@ -71,29 +72,41 @@ static void fail_with_log(struct gpu_plan *plan, cl_program program, const char 
     free(log);
 }
 
-static cl_program compile(struct gpu_plan *plan, const struct gpu_program *program, uint64_t key)
+// Drivers differ in the language that they assume: from PoCL 5 on it is OpenCL C 3, which has other
+// rules for pointers. So it is named, except that PoCL 7 then hides the image functions.
+static const char *common_options(const struct gpu_plan *plan)
 {
-    struct gpu *gpu = plan->gpu;
-    if (gpu->source == GPU_STORED_ONLY) {
-        gpu->lacks_programs = true;
-        gpu_fail(plan, EX_UNAVAILABLE,
-                 "%s was compiled, and yet cannot be loaded from %s; if the OpenCL driver has been "
-                 "upgraded, restart camstat",
-                 program->path, gpu_cache_folder());
-        return NULL;
+    if (gpu_plan_traits(plan)->cpu && gpu_uses_images(plan)) {
+        return "-w";
     }
+    return "-w -cl-std=CL1.2";
+}
+
+struct build_options {
+    char text[64];
+};
+
+// The unused macro makes PoCL give each stored program a folder of its own. A binary must be loaded
+// with the options that it was built with.
+static struct build_options options_for(const struct gpu_plan *plan, uint64_t stored_key)
+{
+    struct build_options options;
+    snprintf(options.text, sizeof options.text, "%s -DCACHE_KEY=0x%" PRIx64, common_options(plan),
+             stored_key);
+    return options;
+}
+
+static cl_program compile(struct gpu_plan *plan, const struct gpu_program *program)
+{
     const char *texts[] = {program->defines, asset_find(program->path)};
     cl_int status = CL_SUCCESS;
     cl_program handle =
-        clCreateProgramWithSource(gpu->context, COUNT_OF(texts), texts, NULL, &status);
+        clCreateProgramWithSource(plan->gpu->context, COUNT_OF(texts), texts, NULL, &status);
     if (!gpu_plan_check(plan, status, "creating a program")) {
         return NULL;
     }
-    // The unused macro makes PoCL give each stored program a folder of its own.
-    char options[64];
-    snprintf(options, sizeof options, GPU_BUILD_OPTIONS " -DCACHE_KEY=0x%" PRIx64,
-             gpu_cache_workshop() ? key : 0);
-    if (clBuildProgram(handle, 0, NULL, options, NULL, NULL) != CL_SUCCESS) {
+    const struct build_options options = options_for(plan, gpu_cache_workshop() ? program->key : 0);
+    if (clBuildProgram(handle, 0, NULL, options.text, NULL, NULL) != CL_SUCCESS) {
         fail_with_log(plan, handle, program->path);
         clReleaseProgram(handle);
         return NULL;
@@ -101,16 +114,62 @@ static cl_program compile(struct gpu_plan *plan, const struct gpu_program *progr
     return handle;
 }
 
+static void say_source_only(struct gpu *gpu)
+{
+    if (!gpu->said_source_only && !gpu_cache_workshop()) {
+        log_info("the driver of %s cannot keep compiled kernels, so each start compiles them",
+                 gpu->chosen.traits.name);
+    }
+    gpu->said_source_only = true;
+}
+
+static cl_program load_or_compile(struct gpu_plan *plan, const struct gpu_program *program)
+{
+    struct gpu *gpu = plan->gpu;
+    cl_program handle = NULL;
+    const struct build_options options = options_for(plan, program->key);
+    enum gpu_stored stored = gpu_cache_load(gpu, program->key, options.text, &handle);
+    if (stored == STORED_BINARY) {
+        return handle;
+    }
+    if (stored == STORED_REFUSED && gpu->source == GPU_FRESHLY_STORED) {
+        gpu_cache_mark_source_only(program->key);
+        stored = STORED_SOURCE_ONLY;
+    }
+    if (stored == STORED_SOURCE_ONLY) {
+        say_source_only(gpu);
+        return compile(plan, program);
+    }
+    if (stored == STORED_REFUSED) {
+        gpu_cache_forget(program->key); // it is sound, so nothing else would replace it
+    }
+    if (gpu->source == GPU_COMPILE_IF_MISSING) {
+        return compile(plan, program);
+    }
+    gpu->lacks_programs = true;
+    gpu_fail(plan, EX_UNAVAILABLE,
+             "%s was compiled, and yet cannot be loaded from %s; if the OpenCL driver has been "
+             "upgraded, restart camstat",
+             program->path, gpu_cache_folder());
+    return NULL;
+}
+
+uint64_t gpu_program_key(const struct gpu_plan *plan, const struct gpu_program *program)
+{
+    const char *text = asset_find(program->path);
+    assert(text);
+    const char *options = common_options(plan);
+    uint64_t key = hash_bytes(plan->gpu->identity, &program->launches, sizeof program->launches);
+    key = hash_bytes(key, options, strlen(options));
+    key = hash_bytes(key, program->defines, strlen(program->defines));
+    return hash_bytes(key, text, strlen(text));
+}
+
 static cl_program find_or_build(struct gpu_plan *plan, const struct gpu_program *program)
 {
     struct gpu *gpu = plan->gpu;
-    const char *text = asset_find(program->path);
-    assert(text);
-    uint64_t key = hash_bytes(gpu->identity, &program->launches, sizeof program->launches);
-    key = hash_bytes(key, program->defines, strlen(program->defines));
-    key = hash_bytes(key, text, strlen(text));
     for (const struct built_program *built = gpu->programs; built; built = built->next) {
-        if (built->key == key) {
+        if (built->key == program->key) {
             return built->handle;
         }
     }
@@ -119,9 +178,7 @@ static cl_program find_or_build(struct gpu_plan *plan, const struct gpu_program 
         gpu_fail(plan, EX_OSERR, "out of memory");
         return NULL;
     }
-    cl_program stored = gpu_cache_load(gpu, key);
-    *built =
-        (struct built_program){gpu->programs, key, stored ? stored : compile(plan, program, key)};
+    *built = (struct built_program){gpu->programs, program->key, load_or_compile(plan, program)};
     if (built->handle) {
         gpu->programs = built;
     }

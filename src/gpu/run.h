@@ -4,7 +4,12 @@
 #include "gpu/plan.h"
 #include "model/frame.h"
 
-enum gpu_programs { GPU_COMPILE_IF_MISSING, GPU_STORED_ONLY };
+enum gpu_programs {
+    GPU_COMPILE_IF_MISSING,
+    GPU_STORED_ONLY,
+    // The same, just after a compile. A binary that the driver refuses now, it will always refuse.
+    GPU_FRESHLY_STORED,
+};
 
 // Says where the next plans get their programs, and forgets what earlier ones found out, so that
 // every process comes to the same programs.

@@ -163,8 +163,28 @@ void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *
     note_launch(plan, step);
 }
 
+static uint64_t hash_programs(const struct gpu_plan *plan)
+{
+    uint64_t hash = HASH_START;
+    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
+        if (step->kind == STEP_LAUNCH) {
+            hash = hash_bytes(hash, &step->program->key, sizeof step->program->key);
+        }
+    }
+    return hash;
+}
+
 void gpu_create_kernels(struct gpu_plan *plan)
 {
+    if (plan->failed) {
+        return;
+    }
+    for (struct gpu_step *step = plan->steps; step; step = step->next) {
+        if (step->kind == STEP_LAUNCH && !step->program->key) {
+            step->program->key = gpu_program_key(plan, step->program);
+        }
+    }
+    plan->gpu->wanted_programs = hash_programs(plan);
     for (struct gpu_step *step = plan->steps; step && !plan->failed; step = step->next) {
         if (step->kind != STEP_LAUNCH || !gpu_build_program(plan, step->program)) {
             continue;

@@ -3,12 +3,22 @@
 #include "base/text.h"
 #include "gpu/internal.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 // A value that the driver will not give keeps its zero.
 #define QUERY(device, name, value) clGetDeviceInfo(device, name, sizeof(value), &(value), NULL)
+
+// A driver gives nothing at all if its text does not fit, so this asks for the whole and cuts it.
+static void query_text(cl_device_id device, cl_device_info name, char *text, size_t size)
+{
+    char whole[GPU_LONGEST_TEXT] = "";
+    QUERY(device, name, whole);
+    snprintf(text, size, "%s", whole);
+}
 
 static struct gpu_traits read_traits(cl_device_id device)
 {
@@ -18,7 +28,7 @@ static struct gpu_traits read_traits(cl_device_id device)
     cl_bool images = CL_FALSE;
     cl_uint units = 0;
     size_t sides[8] = {0};
-    QUERY(device, CL_DEVICE_NAME, traits.name);
+    query_text(device, CL_DEVICE_NAME, traits.name, sizeof traits.name);
     QUERY(device, CL_DEVICE_TYPE, type);
     QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
     QUERY(device, CL_DEVICE_IMAGE_SUPPORT, images);
@@ -51,7 +61,7 @@ static const char *find_rejection(const struct gpu_candidate *candidate)
     char language[256] = "";
     QUERY(device, CL_DEVICE_AVAILABLE, available);
     QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, compiler);
-    QUERY(device, CL_DEVICE_OPENCL_C_VERSION, language);
+    query_text(device, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language);
     if (!available) {
         return "its driver says that it is not available";
     }
@@ -73,7 +83,7 @@ static void add_platform(struct gpu_survey *survey, cl_platform_id platform)
         candidate->platform = platform;
         candidate->device = devices[i];
         candidate->traits = read_traits(devices[i]);
-        QUERY(devices[i], CL_DRIVER_VERSION, candidate->driver);
+        query_text(devices[i], CL_DRIVER_VERSION, candidate->driver, sizeof candidate->driver);
         clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof candidate->platform_name,
                           candidate->platform_name, NULL);
         candidate->rejection = find_rejection(candidate);
@@ -111,8 +121,21 @@ static cl_int list_platforms(cl_platform_id *platforms, cl_uint room, cl_uint *c
     return status;
 }
 
+// PoCL starts a thread for each of the machine's cores, even those that this process may not use.
+static void limit_pocl_threads(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        char count[16];
+        snprintf(count, sizeof count, "%d", CPU_COUNT(&allowed));
+        setenv("POCL_MAX_PTHREAD_COUNT", count, 0);
+    }
+}
+
 void gpu_survey(struct gpu_survey *survey)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, limit_pocl_threads);
     memset(survey, 0, sizeof *survey);
     cl_platform_id platforms[16];
     cl_uint count = 0;
@@ -125,7 +148,8 @@ void gpu_survey(struct gpu_survey *survey)
     gpu_cache_sweep();
 }
 
-void gpu_probe(FILE *out)
+void gpu_probe(FILE *out, bool (*test)(const void *context, const struct gpu_traits *device),
+               const void *context)
 {
     struct error error;
     if (!gpu_cache_open(&error)) {
@@ -147,7 +171,9 @@ void gpu_probe(FILE *out)
         fprintf(out, "    %d compute units, work-groups up to %zu, %zu KiB of local memory, %s\n",
                 traits->compute_units, traits->max_group, (size_t)(traits->local_bytes / KIB),
                 traits->images ? "images" : "no images");
-        any_gpu |= !traits->cpu;
+        if (test(context, traits) && !traits->cpu) {
+            any_gpu = true;
+        }
     }
     if (!any_gpu) {
         fprintf(out, "  No usable %s. %s\n", survey.count ? "GPU" : "device", survey.advice);

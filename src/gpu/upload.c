@@ -92,7 +92,7 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
         }
         if (gpu->settings.zero_copy && buffers[i].dmabuf >= 0 &&
             buffers[i].dmabuf_bytes >= plan->uploader.bytes) {
-            buffer->import = gpu_import(gpu, buffers[i].dmabuf, buffers[i].dmabuf_bytes);
+            buffer->import = gpu_import(gpu, &buffers[i], plan->uploader.bytes);
         }
         if (buffer->import.handle) {
             imported++;

@@ -1,4 +1,4 @@
-// The child's stdin is a socket, which carries its greeting, the job, and a struct error in answer.
+// The child's stdin is a socket, which carries its greeting, the job, and its reply.
 // Whatever the driver prints comes through a pipe, and is quoted if the child dies.
 #include "pipeline/compiler.h"
 
@@ -22,6 +22,12 @@ enum {
     NEARLY_FULL = 8 * MIB,
 };
 
+// It must fit in the socket's buffer, since the parent reads it only once the child has ended.
+struct compiler_reply {
+    struct error error; // with a code of 0 after success
+    struct answers answers;
+};
+
 static atomic_bool enabled;
 
 void compiler_enable(void)
@@ -34,7 +40,8 @@ bool compiler_enabled(void)
     return enabled;
 }
 
-int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error *error))
+int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answers *answers,
+                                   struct error *error))
 {
     prctl(PR_SET_NAME, "camstat-compile");
     alarm(PATIENCE_SECONDS);
@@ -43,11 +50,12 @@ int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error 
         recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
         return EX_USAGE;
     }
-    struct error answer = {0};
-    if (gpu_cache_open_workshop(job.cache, &answer) && compile(&job, &answer)) {
-        answer.code = 0;
+    static struct compiler_reply reply;
+    if (gpu_cache_open_workshop(job.cache, &reply.error) &&
+        compile(&job, &reply.answers, &reply.error)) {
+        reply.error.code = 0;
     }
-    return send(STDIN_FILENO, &answer, sizeof answer, 0) == sizeof answer ? 0 : EX_IOERR;
+    return send(STDIN_FILENO, &reply, sizeof reply, 0) == sizeof reply ? 0 : EX_IOERR;
 }
 
 static void send_job(int channel, const struct compiler_job *job)
@@ -82,14 +90,19 @@ static void follow(pid_t child, int output, void (*progress)(void), struct text 
 
 // `channel` and `output` are this side's ends.
 static bool attend(pid_t child, int channel, int output, void (*progress)(void),
-                   struct error *error)
+                   struct answers *answers, struct error *error)
 {
     char buffer[600];
     struct text said = text_over(buffer, sizeof buffer);
     follow(child, output, progress, &said);
     char greeting;
     const bool began = recv(channel, &greeting, 1, MSG_DONTWAIT) == 1;
-    if (recv(channel, error, sizeof *error, MSG_DONTWAIT) == sizeof *error) {
+    struct compiler_reply reply;
+    if (recv(channel, &reply, sizeof reply, MSG_DONTWAIT) == sizeof reply) {
+        if (answers) {
+            *answers = reply.answers;
+        }
+        *error = reply.error;
         return error->code == 0;
     }
     const siginfo_t end = process_await(child, 1);
@@ -105,7 +118,8 @@ static bool attend(pid_t child, int channel, int output, void (*progress)(void),
         said.length ? ". It said: " : "", buffer);
 }
 
-static bool run_child(const struct compiler_job *job, void (*progress)(void), struct error *error)
+static bool run_child(const struct compiler_job *job, void (*progress)(void),
+                      struct answers *answers, struct error *error)
 {
     int channel[2] = {-1, -1};
     int output[2] = {-1, -1};
@@ -121,7 +135,7 @@ static bool run_child(const struct compiler_job *job, void (*progress)(void), st
     bool done = false;
     if (child) {
         send_job(channel[0], job);
-        done = attend(child, channel[0], output[0], progress, error);
+        done = attend(child, channel[0], output[0], progress, answers, error);
         process_kill(child, lifeline);
     } else {
         enabled = cause != ENOENT && cause != ENOEXEC;
@@ -133,9 +147,10 @@ static bool run_child(const struct compiler_job *job, void (*progress)(void), st
     return done;
 }
 
-bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct error *error)
+bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct answers *answers,
+                  struct error *error)
 {
-    const bool done = run_child(job, progress, error);
+    const bool done = run_child(job, progress, answers, error);
     // A compiler has many ways to fail on a full disk, and few of them say so.
     struct statvfs volume;
     if (!done && statvfs(job->cache, &volume) == 0 && volume.f_blocks > 0 &&

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/framing.h"
+#include "pipeline/answers.h"
 #include "pipeline/settings.h"
 
 #include <limits.h>
@@ -17,6 +18,8 @@ struct compiler_job {
     struct framing_settings framing;
     bool inspectable;
     char cache[PATH_MAX];
+    bool wants_answers;         // to the known frames, for another device to be held to
+    struct answers cpu_answers; // that this device must give; there may be none
 };
 
 // For a program whose main() answers COMPILER_ARGUMENT with compiler_serve().
@@ -25,6 +28,9 @@ void compiler_enable(void);
 bool compiler_enabled(void);
 
 // Waits for the child. Calls `progress`, which may be NULL, each second in which that has worked.
-bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct error *error);
+// Fills `answers` if the job wants them.
+bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct answers *answers,
+                  struct error *error);
 // The child's side. Returns its exit code.
-int compiler_serve(bool (*compile)(const struct compiler_job *job, struct error *error));
+int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answers *answers,
+                                   struct error *error));

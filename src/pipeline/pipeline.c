@@ -1,17 +1,13 @@
 #include "pipeline/pipeline.h"
 
-#include "gpu/cache.h"
 #include "ops/reframe.h"
-#include "pipeline/compiler.h"
 #include "pipeline/stages.h"
-#include "pipeline/warnings.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static struct pipeline *plan_to_fit(struct gpu *gpu, const struct pipeline_request *request,
-                                    struct error *error)
+struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
+                               struct error *error)
 {
     struct gpu_plan *plan = gpu_plan_create(gpu, request->layout.bytes);
     if (!plan) {
@@ -20,69 +16,18 @@ static struct pipeline *plan_to_fit(struct gpu *gpu, const struct pipeline_reque
     }
     struct pipeline *pipeline = gpu_host(plan, sizeof *pipeline);
     if (pipeline) {
-        *pipeline = (struct pipeline){.plan = plan, .request = *request};
+        *pipeline =
+            (struct pipeline){.plan = plan, .request = *request, .source_layout = request->layout};
         pipeline->request.layout = reframe_plan(plan, &request->layout, &request->framing);
         stages_plan(pipeline);
     }
     if (!gpu_plan_seal(plan, error)) {
         const bool again = gpu_plan_worth_retrying(plan);
         gpu_plan_free(plan);
-        return again ? plan_to_fit(gpu, request, error) : NULL;
+        return again ? pipeline_plan(gpu, request, error) : NULL;
     }
     gpu_use_buffers(plan, request->buffers, request->buffer_count);
     return pipeline;
-}
-
-static struct pipeline *plan_here(struct gpu *gpu, const struct pipeline_request *request,
-                                  struct error *error)
-{
-    gpu_start_planning(gpu, compiler_enabled() ? GPU_STORED_ONLY : GPU_COMPILE_IF_MISSING);
-    return plan_to_fit(gpu, request, error);
-}
-
-static bool compile_in_child(const struct pipeline_request *request, struct error *error)
-{
-    struct compiler_job *job = calloc(1, sizeof *job);
-    if (!job) {
-        return error_no_memory(error);
-    }
-    job->settings = *request->settings;
-    job->layout = request->layout;
-    job->framing = request->framing;
-    job->inspectable = request->inspectable;
-    snprintf(job->cache, sizeof job->cache, "%s", gpu_cache_folder());
-    const bool done = compiler_run(job, request->progress, error);
-    free(job);
-    return done;
-}
-
-struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
-                               struct error *error)
-{
-    pipeline_warn(request->settings, &request->layout, gpu_traits(gpu));
-    struct pipeline *pipeline = plan_here(gpu, request, error);
-    if (gpu_lacks_programs(gpu) && (compile_in_child(request, error) || !compiler_enabled())) {
-        pipeline = plan_here(gpu, request, error);
-    }
-    return pipeline;
-}
-
-bool pipeline_compile(const struct compiler_job *job, struct error *error)
-{
-    struct schema schema = {0};
-    const struct pipeline_request request = {.settings = &job->settings,
-                                             .schema = &schema,
-                                             .layout = job->layout,
-                                             .framing = job->framing,
-                                             .inspectable = job->inspectable};
-    pipeline_describe(&job->settings, &schema);
-    struct gpu *gpu = gpu_open(&job->settings.opencl, error);
-    struct pipeline *pipeline = gpu ? plan_here(gpu, &request, error) : NULL;
-    const bool done = pipeline && pipeline_warm(pipeline, error) && gpu_store_programs(gpu, error);
-    pipeline_free(pipeline);
-    gpu_close(gpu);
-    arena_free(&schema.arena);
-    return done;
 }
 
 void pipeline_free(struct pipeline *pipeline)
@@ -90,26 +35,6 @@ void pipeline_free(struct pipeline *pipeline)
     if (pipeline) {
         gpu_plan_free(pipeline->plan);
     }
-}
-
-static void report_progress(void *context, const char *stage, double seconds)
-{
-    (void)stage;
-    (void)seconds;
-    const struct pipeline *pipeline = context;
-    if (pipeline->request.progress) {
-        pipeline->request.progress();
-    }
-}
-
-bool pipeline_warm(struct pipeline *pipeline, struct error *error)
-{
-    const struct gpu_watcher watcher = {report_progress, pipeline};
-    const struct frame blank = {.data = pipeline_staging(pipeline), .buffer = -1};
-    pipeline_rewind(pipeline);
-    return gpu_upload(pipeline->plan, &blank, error) &&
-           gpu_start(pipeline->plan, 0, pipeline->request.inspectable, &watcher, error) &&
-           gpu_finish(pipeline->plan, error);
 }
 
 void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers,

@@ -26,20 +26,13 @@ struct pipeline_request {
 };
 
 struct pipeline;
-struct compiler_job;
 
-// Loads the kernels and refuses what the device cannot run, but launches nothing. If the cache
-// lacks some, it waits for a child to compile them. `gpu` must have been opened with these
-// settings.
+// Builds the kernels, from where gpu_start_planning() has said, and refuses what the device cannot
+// run, but launches nothing. A camera plans through device_choice.h, which tests the device too.
 struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *request,
                                struct error *error);
-// That child's work, for compiler_serve().
-bool pipeline_compile(const struct compiler_job *job, struct error *error);
 // Takes NULL. Waits for a frame that is under way.
 void pipeline_free(struct pipeline *pipeline);
-
-// Launches every kernel once, since some drivers load or compile it only then.
-bool pipeline_warm(struct pipeline *pipeline, struct error *error);
 
 // For a camera that came back with the same layout; a count of 0 lets go of the old buffers.
 void pipeline_use_buffers(struct pipeline *pipeline, const struct capture_buffer *buffers,

@@ -18,7 +18,8 @@ struct measurement {
 
 struct pipeline {
     struct gpu_plan *plan;
-    struct pipeline_request request;
+    struct pipeline_request request; // with the layout that source.rotate and its like leave
+    struct layout source_layout;
     struct plane channels[CHANNEL_BLUE + 1]; // unfiltered, each planned when first needed
     struct measurement *measurements;
     struct picture plane, colour[3];

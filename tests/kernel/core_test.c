@@ -1,6 +1,7 @@
 // Holds the core kernels against the plain reference, on seeded random sizes, scenes and zones.
 // Each variant is a compilation, so the variants are few and the frames many.
-#include "ref/core.h"
+#include "metric/plain/core.h"
+#include "ref/stats.h"
 #include "support/measure.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static void expect(const struct measure *measure, int region, const char *field,
     }
 }
 
-static void check_stats(const struct measure *measure, struct ref_plane plane, int region)
+static void check_stats(const struct measure *measure, struct plain_plane plane, int region)
 {
     static double values[MAX_PIXELS];
     for (int i = 0; i < plane.width * plane.height; i++) {
@@ -89,13 +90,13 @@ static void check_stats(const struct measure *measure, struct ref_plane plane, i
     expect(measure, region, "stats.variance", stats.variance, 1e-11);
     expect(measure, region, "stats.std", sqrt(stats.variance), 1e-9);
     expect(measure, region, "entropy.bits",
-           ref_entropy(plane, measure->settings.metrics.entropy.block, inside[region]), 1e-5);
+           plain_entropy(plane, measure->settings.metrics.entropy.block, inside[region]), 1e-5);
 }
 
-static int check_edges(const struct measure *measure, struct ref_plane plane)
+static int check_edges(const struct measure *measure, struct plain_plane plane)
 {
     static uint8_t map[MAX_PIXELS];
-    ref_edges(plane, &measure->settings.metrics.edges, map);
+    plain_edges(plane, &measure->settings.metrics.edges, map);
     const struct picture *edges = &measure->report->edges;
     for (int y = 0; y < plane.height; y++) {
         if (memcmp(edges->pixels + y * edges->stride, map + y * plane.width, plane.width) != 0) {
@@ -138,10 +139,10 @@ static void check_blob_counts(const struct measure *measure, const struct point 
     }
 }
 
-static int check_blobs(const struct measure *measure, struct ref_plane plane)
+static int check_blobs(const struct measure *measure, struct plain_plane plane)
 {
     static struct point points[MAX_PIXELS];
-    const int count = ref_blobs(plane, &measure->settings.metrics.blobs, points);
+    const int count = plain_blobs(plane, &measure->settings.metrics.blobs, points);
     const struct point_list *list = &measure->report->point_lists[0];
     size_t cursor = 0;
     struct point point;
@@ -206,7 +207,7 @@ static void matches_reference(void **state)
         measure_plan(measure, layout_grey(width, height));
         measure_frame(measure, pixels);
 
-        const struct ref_plane plane = {width, height, pixels};
+        const struct plain_plane plane = {width, height, pixels};
         for (int region = 0; region <= measure->settings.zones.count; region++) {
             check_stats(measure, plane, region);
         }
@@ -235,7 +236,7 @@ static void entropy_counts_runs_of_every_length(void **state)
         measure_plan(measure, layout_grey(width, height));
         measure_frame(measure, pixels);
         for (int region = 0; region <= ZONES; region++) {
-            check_stats(measure, (struct ref_plane){width, height, pixels}, region);
+            check_stats(measure, (struct plain_plane){width, height, pixels}, region);
         }
     }
     measure_free(measure);

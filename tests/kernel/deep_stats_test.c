@@ -1,5 +1,5 @@
 // Statistics of float planes, where a plain float sum would fail.
-#include "ref/core.h"
+#include "ref/stats.h"
 #include "support/measure.h"
 
 #include <math.h>

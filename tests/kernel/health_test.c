@@ -1,5 +1,5 @@
 // Holds the health kernels against the plain reference, on seeded random sizes and pixels.
-#include "ref/scene.h"
+#include "metric/plain/scene.h"
 #include "support/measure.h"
 #include "support/near.h"
 
@@ -20,7 +20,7 @@ static void check_frame(struct measure *measure, int width, int height)
     measure_plan(measure, layout_grey(width, height));
     const struct scene *scene = measure_frame(measure, pixels)->scene;
     static struct scene expected;
-    ref_scene(pixels, width, height, &expected);
+    plain_scene(pixels, width, height, &expected);
     assert_memory_equal(scene->cells, expected.cells, sizeof expected.cells);
     assert_memory_equal(scene->detail, expected.detail, sizeof expected.detail);
     assert_int_equal(scene->highlight, expected.highlight);
@@ -54,7 +54,7 @@ static void check_deep(struct measure *measure, uint32_t *seed)
     measure_plan(measure, layout);
     const struct scene *scene = measure_frame(measure, (const uint8_t *)samples)->scene;
     static struct scene expected;
-    ref_scene(pixels, WIDTH, HEIGHT, &expected);
+    plain_scene(pixels, WIDTH, HEIGHT, &expected);
     assert_true(scene->deep);
     assert_memory_equal(scene->cells, expected.cells, sizeof expected.cells);
     assert_memory_equal(scene->detail, expected.detail, sizeof expected.detail);

@@ -1,6 +1,6 @@
 #include "support/watch.h"
 
-#include "ref/scene.h"
+#include "metric/plain/scene.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,7 +148,7 @@ void watch_for(struct watch *watch, double seconds, struct staging staging)
                 const int level = levels[i] + (int)(random_next(&watch->seed) & 3);
                 pixels[i] = CLAMP(level, 0, UINT8_MAX);
             }
-            ref_scene(pixels, watch->width, watch->height, &watch->scene);
+            plain_scene(pixels, watch->width, watch->height, &watch->scene);
         }
         analyzers_frame(watch->analyzers, report);
         report->time += 1.0 / WATCH_FPS;

@@ -4,17 +4,18 @@
 #include "support/measure.h"
 #include "support/near.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SIDE = 64, BYTES = SIDE * SIDE, BUFFERS = 2 };
+enum { SIDE = 64, BYTES = SIDE * SIDE, BUFFERS = 2, PAGE_BYTES = 4096 };
 
 #define REAL(call) ((__typeof__(&(call)))dlsym(RTLD_NEXT, #call))
 
 static const char *extensions;
+static size_t padding; // that Qualcomm's driver wants after a buffer, in bytes
 static bool refusing;
 // i: import, a: acquire, k: kernel, r: release, w: a write from the host.
 static char calls[64];
@@ -53,6 +54,21 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_ulong *properti
     return buffer;
 }
 
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
+                      cl_int *errcode_ret)
+{
+    if (!(flags & CL_MEM_EXT_HOST_PTR_QCOM)) {
+        return REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
+    }
+    // The extension for DMA buffers has the layout of the one for ION, and another type.
+    const cl_mem_ion_host_ptr *memory = host_ptr;
+    assert_int_equal(flags, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR | CL_MEM_EXT_HOST_PTR_QCOM);
+    assert_int_equal(memory->ext_host_ptr.allocation_type, 0x411D);
+    assert_int_equal(memory->ext_host_ptr.host_cache_policy, CL_MEM_HOST_UNCACHED_QCOM);
+    assert_true(memory->ion_hostptr && (uintptr_t)memory->ion_hostptr % PAGE_BYTES == 0);
+    return map_descriptor(context, memory->ion_filedesc, size + padding, &(cl_int){0});
+}
+
 #define HANDOVER(name, letter)                                                                     \
     static cl_int name(cl_command_queue queue, cl_uint count, const cl_mem *buffers,               \
                        cl_uint wait_count, const cl_event *waits, const cl_event *event)           \
@@ -81,6 +97,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
 {
     if (param_name == CL_DEVICE_EXTENSIONS && param_value && extensions) {
         snprintf(param_value, param_value_size, "%s", extensions);
+        return CL_SUCCESS;
+    }
+    if (param_name == CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM ||
+        param_name == CL_DEVICE_PAGE_SIZE_QCOM) {
+        assert_int_equal(param_value_size, sizeof(size_t));
+        *(size_t *)param_value = param_name == CL_DEVICE_PAGE_SIZE_QCOM ? PAGE_BYTES : padding;
         return CL_SUCCESS;
     }
     return REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
@@ -112,6 +134,7 @@ struct scenario {
     const char *extensions;
     bool zero_copy, refusing;
     const char *calls; // for three frames
+    size_t padding;
 };
 
 static void frames_are_read_in_place(void **state)
@@ -132,6 +155,7 @@ static void frames_are_read_in_place(void **state)
     measure_plan(measure, layout_grey(SIDE, SIDE));
 
     extensions = scenario->extensions;
+    padding = scenario->padding;
     refusing = scenario->refusing;
     memset(calls, 0, sizeof calls);
     const int first_free_descriptor = dup(0);
@@ -168,15 +192,19 @@ static void frames_are_read_in_place(void **state)
     }
 #define ARM "cl_arm_import_memory cl_arm_import_memory_dma_buf"
 #define KHR "cl_khr_external_memory cl_khr_external_memory_dma_buf"
+#define QCOM "cl_qcom_ext_host_ptr cl_qcom_dmabuf_host_ptr"
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCENARIO("Arm's import is made once", ARM, true, false, "iikkk"),
-        SCENARIO("Khronos's is acquired around the kernels", KHR, true, false, "iiakrakrakr"),
-        SCENARIO("a refused import falls back", ARM " " KHR, true, true, "iiiiwkwkwk"),
-        SCENARIO("a driver with neither falls back", "", true, false, "wkwkwk"),
-        SCENARIO("nothing is imported unless asked", ARM " " KHR, false, false, "wkwkwk"),
+        SCENARIO("Arm's import is made once", ARM, true, false, "iikkk", 0),
+        SCENARIO("Khronos's is acquired around the kernels", KHR, true, false, "iiakrakrakr", 0),
+        SCENARIO("Qualcomm's is made once", QCOM, true, false, "iikkk", 0),
+        SCENARIO("Qualcomm's needs room for its padding", QCOM, true, false, "wkwkwk", 64),
+        SCENARIO("Qualcomm's may be refused", QCOM, true, true, "iiwkwkwk", 0),
+        SCENARIO("a refused import falls back", ARM " " KHR, true, true, "iiiiwkwkwk", 0),
+        SCENARIO("a driver with none falls back", "", true, false, "wkwkwk", 0),
+        SCENARIO("nothing is imported unless asked", ARM " " KHR, false, false, "wkwkwk", 0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

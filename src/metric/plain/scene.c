@@ -1,4 +1,4 @@
-#include "ref/scene.h"
+#include "metric/plain/scene.h"
 
 #include "base/util.h"
 
@@ -50,7 +50,7 @@ static float tile_detail(const uint8_t *pixels, int tile, struct scene *scene)
     return (float)sum / (float)count;
 }
 
-void ref_scene(const uint8_t *pixels, int width, int height, struct scene *scene)
+void plain_scene(const uint8_t *pixels, int width, int height, struct scene *scene)
 {
     *scene = (struct scene){.width = width, .height = height, .shadow = UINT8_MAX};
     for (int i = 0; i < SCENE_CELLS; i++) {

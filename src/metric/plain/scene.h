@@ -3,4 +3,4 @@
 
 #include "model/scene.h"
 
-void ref_scene(const uint8_t *pixels, int width, int height, struct scene *scene);
+void plain_scene(const uint8_t *pixels, int width, int height, struct scene *scene);

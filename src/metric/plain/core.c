@@ -1,4 +1,4 @@
-#include "ref/core.h"
+#include "metric/plain/core.h"
 
 #include "model/taps.h"
 
@@ -7,108 +7,89 @@
 
 enum { LIMIT = 16320 };
 
-struct grid {
+struct fixed_plane {
     int width, height;
-    int *values;
+    int16_t *values;
 };
 
-static struct grid new_grid(struct arena *arena, int width, int height)
+static struct fixed_plane new_grid(struct arena *arena, int width, int height)
 {
-    const struct grid grid = {width, height, arena_alloc(arena, sizeof(int) * width * height)};
+    const struct fixed_plane grid = {width, height,
+                                     arena_alloc(arena, sizeof(int16_t) * width * height)};
     if (!grid.values) {
         abort();
     }
     return grid;
 }
 
-static int at(struct grid grid, int x, int y)
+static int at(struct fixed_plane grid, int x, int y)
 {
     return grid.values[CLAMP(y, 0, grid.height - 1) * grid.width + CLAMP(x, 0, grid.width - 1)];
 }
 
-static struct grid to_fixed(struct arena *arena, struct ref_plane plane)
+static struct fixed_plane to_fixed(struct arena *arena, struct plain_plane plane)
 {
-    const struct grid grid = new_grid(arena, plane.width, plane.height);
+    const struct fixed_plane grid = new_grid(arena, plane.width, plane.height);
     for (int i = 0; i < plane.width * plane.height; i++) {
-        grid.values[i] = 128 * plane.pixels[i] - LIMIT;
+        grid.values[i] = (int16_t)(128 * plane.pixels[i] - LIMIT);
     }
     return grid;
 }
 
-static struct grid pass(struct arena *arena, struct grid in, const int *taps, int radius, int dx,
-                        int dy)
+static struct fixed_plane pass(struct arena *arena, struct fixed_plane in, const int *taps,
+                               int radius, int dx, int dy)
 {
-    const struct grid out = new_grid(arena, in.width, in.height);
+    const struct fixed_plane out = new_grid(arena, in.width, in.height);
     for (int y = 0; y < in.height; y++) {
         for (int x = 0; x < in.width; x++) {
+            int sum = 0;
             for (int k = 0; k <= radius; k++) {
                 const int pair =
                     at(in, x + k * dx, y + k * dy) + (k ? at(in, x - k * dx, y - k * dy) : 0);
-                out.values[y * in.width + x] += (pair * taps[k] + TAPS_FIXED_ONE / 2) >> 15;
+                sum += (pair * taps[k] + TAPS_FIXED_ONE / 2) >> 15;
             }
+            out.values[y * in.width + x] = (int16_t)sum;
         }
     }
     return out;
 }
 
-static struct grid blur(struct arena *arena, struct grid in, double sigma, int kernel_size)
+static struct fixed_plane blur(struct arena *arena, struct fixed_plane in, double sigma,
+                               int kernel_size)
 {
     const int radius = taps_radius(sigma, kernel_size);
     int taps[TAPS_MAX_RADIUS + 1];
     const int extra_bits = taps_gauss_fixed(sigma, radius, taps);
-    const struct grid down = pass(arena, in, taps, radius, 0, 1);
+    const struct fixed_plane down = pass(arena, in, taps, radius, 0, 1);
     for (int i = 0; i < in.width * in.height; i++) {
-        down.values[i] >>= extra_bits;
+        down.values[i] = (int16_t)(down.values[i] >> extra_bits);
     }
-    const struct grid out = pass(arena, down, taps, radius, 1, 0);
+    const struct fixed_plane out = pass(arena, down, taps, radius, 1, 0);
     for (int i = 0; i < in.width * in.height; i++) {
-        out.values[i] = CLAMP((out.values[i] + extra_bits) >> extra_bits, -LIMIT, LIMIT);
+        out.values[i] = (int16_t)CLAMP((out.values[i] + extra_bits) >> extra_bits, -LIMIT, LIMIT);
     }
     return out;
 }
 
-static struct grid subtract(struct arena *arena, struct grid a, struct grid b)
+static struct fixed_plane subtract(struct arena *arena, struct fixed_plane a, struct fixed_plane b)
 {
-    const struct grid out = new_grid(arena, a.width, a.height);
+    const struct fixed_plane out = new_grid(arena, a.width, a.height);
     for (int i = 0; i < a.width * a.height; i++) {
-        out.values[i] = a.values[i] - b.values[i];
+        out.values[i] = (int16_t)(a.values[i] - b.values[i]);
     }
     return out;
 }
 
-static struct grid halve(struct arena *arena, struct grid in)
+static struct fixed_plane halve(struct arena *arena, struct fixed_plane in)
 {
-    const struct grid out = new_grid(arena, (in.width + 1) / 2, (in.height + 1) / 2);
+    const struct fixed_plane out = new_grid(arena, (in.width + 1) / 2, (in.height + 1) / 2);
     for (int i = 0; i < out.width * out.height; i++) {
-        out.values[i] = at(in, i % out.width * 2, i / out.width * 2);
+        out.values[i] = (int16_t)at(in, i % out.width * 2, i / out.width * 2);
     }
     return out;
 }
 
-struct ref_stats ref_stats(const double *values, int count, const bool *inside)
-{
-    struct ref_stats stats = {.min = INFINITY, .max = -INFINITY};
-    for (int i = 0; i < count; i++) {
-        if (isfinite(values[i]) && (!inside || inside[i])) {
-            stats.count++;
-            stats.sum += values[i];
-            stats.min = fmin(stats.min, values[i]);
-            stats.max = fmax(stats.max, values[i]);
-        }
-    }
-    if (stats.count == 0) {
-        return (struct ref_stats){0, NAN, NAN, NAN, NAN, NAN};
-    }
-    stats.mean = stats.sum / stats.count;
-    for (int i = 0; i < count; i++) {
-        if (isfinite(values[i]) && (!inside || inside[i])) {
-            stats.variance += (values[i] - stats.mean) * (values[i] - stats.mean) / stats.count;
-        }
-    }
-    return stats;
-}
-
-static double block_bits(struct ref_plane plane, int left, int top, int columns, int rows)
+static double block_bits(struct plain_plane plane, int left, int top, int columns, int rows)
 {
     int histogram[256] = {0};
     for (int i = 0; i < columns * rows; i++) {
@@ -123,7 +104,7 @@ static double block_bits(struct ref_plane plane, int left, int top, int columns,
     return bits;
 }
 
-double ref_entropy(struct ref_plane plane, int block, const bool *inside)
+double plain_entropy(struct plain_plane plane, int block, const bool *inside)
 {
     double bits = 0;
     double pixels = 0;
@@ -140,12 +121,12 @@ double ref_entropy(struct ref_plane plane, int block, const bool *inside)
     return pixels > 0 ? bits / pixels : NAN;
 }
 
-void ref_edges(struct ref_plane plane, const struct edges_settings *settings, uint8_t *map)
+void plain_edges(struct plain_plane plane, const struct edges_settings *settings, uint8_t *map)
 {
     struct arena arena = {0};
-    const struct grid once =
+    const struct fixed_plane once =
         blur(&arena, to_fixed(&arena, plane), settings->sigma, settings->kernel_size);
-    const struct grid difference =
+    const struct fixed_plane difference =
         subtract(&arena, blur(&arena, once, settings->sigma, settings->kernel_size), once);
     const double threshold = settings->threshold * 255 * 128;
     for (int i = 0; i < plane.width * plane.height; i++) {
@@ -162,7 +143,7 @@ void ref_edges(struct ref_plane plane, const struct edges_settings *settings, ui
     arena_free(&arena);
 }
 
-static bool is_extreme(const struct grid *layer, int x, int y, int sign)
+static bool is_extreme(const struct fixed_plane *layer, int x, int y, int sign)
 {
     if (x == 0 || y == 0 || x == layer->width - 1 || y == layer->height - 1) {
         return false;
@@ -181,19 +162,21 @@ static bool is_extreme(const struct grid *layer, int x, int y, int sign)
     return true;
 }
 
-int ref_blobs(struct ref_plane plane, const struct blobs_settings *settings, struct point *points)
+int plain_blobs(struct plain_plane plane, const struct blobs_settings *settings,
+                struct point *points)
 {
     struct arena arena = {0};
-    struct grid layers[16] = {0};
-    struct grid level = to_fixed(&arena, plane);
+    struct fixed_plane layers[16] = {0};
+    struct fixed_plane level = to_fixed(&arena, plane);
     for (int i = 0; i < settings->scales + 2; i++) {
-        const struct grid blurred = blur(&arena, level, settings->sigma, settings->kernel_size);
+        const struct fixed_plane blurred =
+            blur(&arena, level, settings->sigma, settings->kernel_size);
         layers[i] = subtract(&arena, blurred, level);
         level = halve(&arena, blurred);
     }
     int count = 0;
     for (int scale = 1; scale <= settings->scales; scale++) {
-        const struct grid *layer = &layers[scale];
+        const struct fixed_plane *layer = &layers[scale];
         for (int i = 0; i < layer->width * layer->height; i++) {
             const int x = i % layer->width;
             const int y = i / layer->width;
