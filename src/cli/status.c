@@ -84,6 +84,14 @@ static void print_members(const char *title, json_t *object, bool are_states)
     }
 }
 
+// A notice is printed in full, however long: its end says what to do.
+static void print_notices(const json_t *notices)
+{
+    for (size_t i = 0; i < json_array_size(notices); i++) {
+        printf("%-*s%s\n", TITLE_WIDTH, "notice", string(json_array_get(notices, i), NULL, "text"));
+    }
+}
+
 static void print_overview(json_t *status)
 {
     const json_t *camera = json_object_get(status, "camera");
@@ -112,6 +120,7 @@ static void print_overview(json_t *status)
     print_members("classes", json_object_get(status, "classes"), false);
     print_members("totals", json_object_get(status, "totals"), false);
     print_members("values", json_object_get(status, "values"), false);
+    print_notices(json_object_get(status, "notices"));
 }
 
 // The header's two lines and a row.

@@ -1,5 +1,6 @@
 #include "daemon/status.h"
 
+#include "base/notice.h"
 #include "report/facts.h"
 
 #include <unistd.h>
@@ -46,6 +47,7 @@ json_t *status_describe(const struct sinks *sinks)
                                "camera", camera, "broker", broker, "outbox", outbox);
     json_object_update_new(status, facts_of_frames(telemetry));
     add_values(status, sinks);
+    json_object_set_new(status, "notices", notice_list());
     json_t *summary = json_loads(sinks->summary.data, 0, NULL);
     json_object_set_new(status, "summary", summary ? summary : json_null());
     return status;

@@ -1,5 +1,6 @@
 #include "web/page_data.h"
 
+#include "base/notice.h"
 #include "base/option.h"
 #include "report/facts.h"
 
@@ -80,6 +81,7 @@ json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
                                "history", history_json(latest, zone, since));
     json_object_update_new(update, facts_of_frames(latest->context->telemetry));
     json_object_update_new(update, facts_of_camera(&latest->camera));
+    json_object_set_new(update, "notices", notice_list());
     // The source's name may tell more than a viewer needs to know.
     json_object_del(update, "source");
     return update;

@@ -9,6 +9,7 @@ import { exportFooter } from "./export.js";
 import { growth, startFeed } from "./feed.js";
 import { listenForGestures } from "./gestures.js";
 import { measurementsPanel } from "./measurements.js";
+import { noticesCard } from "./notices.js";
 import { rulePanel } from "./rule.js";
 import { shapes } from "./shapes.js";
 import { find, redraw, selected, set, state } from "./state.js";
@@ -76,7 +77,7 @@ function draw() {
   if (!state.setup) return;
   document.title = `${state.schema.name} · camstat`;
   const [key, cards] = panel();
-  render(byId("panel"), h("div", { key, class: "stack" }, cards), exportFooter());
+  render(byId("panel"), noticesCard(), h("div", { key, class: "stack" }, cards), exportFooter());
   render(byId("tools"), toolbar());
   render(byId("shapes"), shapes());
   render(byId("notice"), state.notice && notice());

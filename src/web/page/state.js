@@ -14,6 +14,7 @@ export const state = {
   allValues: false,
   hiddenLayers: new Set(["colour"]),
   paused: false,
+  dismissed: new Set(), // the daemon's notices that this tab no longer shows
 
   tool: null, // while drawing: { kind, points, pointer, zone }
   preview: null, // while a shape is moved: { list, item, rings }
