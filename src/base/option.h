@@ -57,6 +57,14 @@ struct option_spec {
     const struct option_spec *item;
     size_t items_offset;
     size_t item_size;
+
+    // The page edits each top-level list of groups that have a `name`. These say how such items
+    // refer to each other, so that a reference follows when the page renames what it refers to.
+    const char *refers_to; // the text is the name of an item in the list with this key
+    bool selects;          // it is one of a list of patterns; a deleted item just leaves that list
+    bool is_value_path;    // the text is a value's path, as that of an OPTION_LEVEL always is
+    // Of an item: its values have the paths GROUP.NAME.*. If NULL, the group is the list's key.
+    const char *value_group;
 };
 
 // What a table's own check objects to.

@@ -62,7 +62,7 @@ static bool reload_with(struct daemon_context *context, struct edit edit, struct
 
 static json_t *save(const struct editor *editor, json_t *request)
 {
-    struct edit edit;
+    struct edit edit = {0};
     if (json_unpack(request, "{ss ss}", "text", &edit.text, "revision", &edit.revision) != 0) {
         return control_refusal(EX_USAGE, "a save needs its text and its revision");
     }

@@ -24,7 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char file[] = "name = \"fuzzed\"; zones = ({ name = \"fixed\"; });";
     setenv("STATE_DIRECTORY", "/nonexistent", 1);
     char *text = strndup((const char *)data, size);
-    const struct config_origin origin = {.path = "/my.conf", .edit = &(struct edit){text, ""}};
+    const struct config_origin origin = {.path = "/my.conf",
+                                         .edit = &(struct edit){.text = text, .revision = ""}};
     struct error error = {0};
     struct config *config = config_parse(file, strlen(file), &origin, &error);
     if (config ? !is_confined(config) : error.code == 0 || !error.message[0]) {

@@ -7,8 +7,11 @@
 #include <string.h>
 #include <strings.h>
 
-static const struct option_spec zone_pattern = {
-    .type = OPTION_TEXT, .size = OPTION_NAME_SIZE, .help = "A zone's name, with * for any part."};
+static const struct option_spec zone_pattern = {.type = OPTION_TEXT,
+                                                .size = OPTION_NAME_SIZE,
+                                                .refers_to = "zones",
+                                                .selects = true,
+                                                .help = "A zone's name, with * for any part."};
 static const struct option_spec class_name = {
     .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .help = "A class's name."};
 

@@ -8,12 +8,12 @@
     OPTION(struct rule_settings, member, LIST), OPTION_ITEMS(struct state_names, &state_name)
 
 static const struct option_spec state_name = {
-    .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .help = "A state's name."};
+    .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .refers_to = "rules", .help = "A state's name."};
 
 static const struct option_spec options[] = {
     {OPTION(struct rule_settings, name, NAME), .required = true,
      .help = "The state's name. It must differ from other rules' and from the built-in states."},
-    {OPTION(struct rule_settings, value, TEXT),
+    {OPTION(struct rule_settings, value, TEXT), .is_value_path = true,
      .help = "A path in the report, such as \"zones.bay.edges.density\" or \"blobs.by_scale.0\"."},
     {OPTION(struct rule_settings, above, LEVEL), ANY_NUMBER,
      .help = "On when the value is strictly above this number, or the value at this path. Give "
@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
      .help =
          "Once on, the state stays on until the value is back at this level. If not set, it "
          "is the level of `above` or `below`. If that is a path, it is added to the value there."},
-    {OPTION(struct rule_settings, zone, NAME),
+    {OPTION(struct rule_settings, zone, NAME), .refers_to = "zones",
      .help = "In place of `value`: a zone that has a classifier."},
     {OPTION(struct rule_settings, is, NAME), .help = "On when the zone has this class."},
     {STATES(all),
@@ -87,5 +87,7 @@ static bool check_kind(const void *settings, struct option_problem *problem)
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check_kind};
 
-const struct option_spec rule_option = {
-    .type = OPTION_GROUP, .size = sizeof(struct rule_settings), .table = &table};
+const struct option_spec rule_option = {.type = OPTION_GROUP,
+                                        .size = sizeof(struct rule_settings),
+                                        .table = &table,
+                                        .value_group = "totals"};
