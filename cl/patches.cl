@@ -14,11 +14,11 @@
 #define PROBES 6
 
 // These match src/model/patch.h and src/ops/patch_map.h.
-struct order_in {
+struct request_in {
     int due, shift[2];
 };
 
-struct cut_out {
+struct result_out {
     int fresh, contrast;
     uchar pixels[PATCH_PIXELS][3];
 };
@@ -84,14 +84,14 @@ INLINE uchar level_of(int channel, int first, int second, int third)
 }
 
 KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
-                   global const struct map_in *maps, global const struct order_in *orders,
-                   global struct cut_out *cuts)
+                   global const struct map_in *maps, global const struct request_in *requests,
+                   global struct result_out *results)
 {
     const int zone = get_group_id(0);
     global const struct map_in *map = maps + zone;
-    global struct cut_out *cut = cuts + zone;
-    // The orders for a first frame are left over from another input.
-    const int2 shift = frame_number ? (int2)(orders[zone].shift[0], orders[zone].shift[1]) : 0;
+    global struct result_out *result = results + zone;
+    // The requests for a first frame are left over from another input.
+    const int2 shift = frame_number ? (int2)(requests[zone].shift[0], requests[zone].shift[1]) : 0;
 
     // The first probe is taken before the loop, so that the loop has no branch. Debian 13's PoCL
     // aborts ("did not reach a fixpoint") if `previous` is used on only one side of one.
@@ -102,11 +102,11 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
         contrast += max(value - previous, previous - value);
         previous = value;
     }
-    const bool fresh = frame_number == 0 || orders[zone].due || 2 * contrast < cut->contrast;
+    const bool fresh = frame_number == 0 || requests[zone].due || 2 * contrast < result->contrast;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (group_place() == 0) {
-        cut->fresh = fresh;
-        cut->contrast = fresh ? contrast : cut->contrast;
+        result->fresh = fresh;
+        result->contrast = fresh ? contrast : result->contrast;
     }
 
     FOR_EACH_JOB (i, fresh ? PATCH_PIXELS : 0) {
@@ -129,7 +129,7 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
             }
         }
         for (int colour = 0; colour < 3; colour++) {
-            cut->pixels[i][colour] = level_of(1 + colour, first, second, third);
+            result->pixels[i][colour] = level_of(1 + colour, first, second, third);
         }
     }
 }

@@ -17,13 +17,6 @@ struct analyzer_settings {
     struct classifiers *models; // theirs; only open() needs them
 };
 
-// Whether the camera sees, which an analyzer tells those after it.
-enum visibility {
-    VISIBILITY_CLEAR,
-    VISIBILITY_DOUBTFUL, // perhaps dark or covered, but not yet for long
-    VISIBILITY_LOST,
-};
-
 struct analyzer {
     // The size of its state, or 0 if it is not enabled.
     size_t (*size)(const struct analyzer_settings *settings);
@@ -34,7 +27,7 @@ struct analyzer {
     bool (*open)(void *state, const struct analyzer_settings *settings, const struct schema *schema,
                  struct store *store);
     // Delays are measured on report->time, which never runs backwards.
-    void (*analyze)(void *state, struct report *report, enum visibility *visibility);
+    void (*analyze)(void *state, struct report *report);
     // The camera is gone: all is unknown until frames come again, perhaps of another size.
     void (*interrupt)(void *state);
     // Takes over from the same analyzer before a reload, so that nothing flickers.

@@ -58,10 +58,9 @@ void analyzers_close(struct analyzers *analyzers)
 
 void analyzers_frame(struct analyzers *analyzers, struct report *report)
 {
-    enum visibility visibility = VISIBILITY_CLEAR;
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         if (analyzers->states[i]) {
-            table[i]->analyze(analyzers->states[i], report, &visibility);
+            table[i]->analyze(analyzers->states[i], report);
         }
     }
 }

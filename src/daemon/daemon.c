@@ -32,7 +32,7 @@ static struct daemon {
     struct error error;
 } self;
 
-static struct doubts doubts = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static struct review_queue review_queue = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void command(enum command which)
 {
@@ -149,7 +149,7 @@ bool daemon_run(const struct config_origin *origin, const struct config *config,
     self.loop.context = (struct daemon_context){.origin = origin,
                                                 .command = command,
                                                 .requests = REQUESTS_EMPTY,
-                                                .doubts = &doubts,
+                                                .review_queue = &review_queue,
                                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                                 .preparing = PTHREAD_MUTEX_INITIALIZER};
     self.control.fd = -1;

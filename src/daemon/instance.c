@@ -25,7 +25,7 @@ bool instance_open(struct instance *instance, const struct instance *previous,
         return false;
     }
     if (config->camera.pipeline.editable && instance->camera.classifiers) {
-        classifiers_set_doubts(instance->camera.classifiers, context->doubts);
+        classifiers_set_review_queue(instance->camera.classifiers, context->review_queue);
     }
     const struct sink_context sinks = {
         .name = config->name,

@@ -22,7 +22,7 @@ struct daemon_context {
     void (*command)(enum command command);
     struct requests requests;
     _Atomic(struct pending_edit *) edit; // for the next reload to take, or NULL
-    struct doubts *doubts;
+    struct review_queue *review_queue;
     atomic_bool stopping;
     int wake_fd; // readable while the frame loop has a command to obey
     // The frame loop's, with `context`.

@@ -214,7 +214,7 @@ static void commit(struct reload *reload, struct instance *running)
     pthread_mutex_unlock(&reload->context->lock);
     instance_close(&old, running);
     if (!running->config->camera.pipeline.editable) {
-        doubts_clear(reload->context->doubts);
+        review_queue_clear(reload->context->review_queue);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "daemon/teaching.h"
 
-#include "analyzer/classifier/keep.h"
+#include "analyzer/classifier/example_writer.h"
 #include "base/file.h"
 #include "daemon/commands.h"
 #include "daemon/control.h"
@@ -19,7 +19,7 @@ struct teaching {
     const char *zone, *class, *name, *to;
     json_int_t doubt;
     json_t *from, *reply;
-    struct doubts *doubts;
+    struct review_queue *review_queue;
     struct classifier_settings classifier;
     struct zone_patch patch;
     struct error no_patch; // its code is 0 if there is one
@@ -34,10 +34,12 @@ static int find_class(const struct teaching *teaching, const char *name, struct 
     return class;
 }
 
-static bool find_doubt(const struct teaching *teaching, struct doubt *doubt, struct error *error)
+static bool find_doubt(const struct teaching *teaching, struct review_item *doubt,
+                       struct error *error)
 {
-    for (int age = 0; age < MAX_DOUBTS; age++) {
-        if (doubts_get(teaching->doubts, age, doubt) && doubt->id == (uint64_t)teaching->doubt &&
+    for (int age = 0; age < REVIEW_QUEUE_LENGTH; age++) {
+        if (review_queue_get(teaching->review_queue, age, doubt) &&
+            doubt->id == (uint64_t)teaching->doubt &&
             classifier_takes(&teaching->classifier, doubt->zone)) {
             return true;
         }
@@ -47,7 +49,7 @@ static bool find_doubt(const struct teaching *teaching, struct doubt *doubt, str
 
 static bool teach(struct teaching *teaching, struct error *error)
 {
-    struct doubt doubt;
+    struct review_item doubt;
     struct new_example example = {.class = find_class(teaching, teaching->class, error),
                                   .patch = teaching->doubt ? &doubt.patch : &teaching->patch};
     if (example.class < 0 || (teaching->doubt && !find_doubt(teaching, &doubt, error))) {
@@ -57,18 +59,19 @@ static bool teach(struct teaching *teaching, struct error *error)
         *error = teaching->no_patch;
         return false;
     }
-    keep_name(&example, NULL, teaching->doubt ? doubt.zone : teaching->zone);
-    if (!keep_examples(&teaching->classifier, 1, &example, 1, &(struct keep_tally){0}, error)) {
+    example_writer_name(&example, NULL, teaching->doubt ? doubt.zone : teaching->zone);
+    if (!example_writer_add(&teaching->classifier, 1, &example, 1, &(struct example_counts){0},
+                            error)) {
         return false;
     }
-    doubts_remove(teaching->doubts, teaching->doubt);
+    review_queue_remove(teaching->review_queue, teaching->doubt);
     return true;
 }
 
 static bool dismiss(struct teaching *teaching, struct error *error)
 {
     (void)error;
-    doubts_remove(teaching->doubts, teaching->doubt);
+    review_queue_remove(teaching->review_queue, teaching->doubt);
     return true;
 }
 
@@ -88,7 +91,7 @@ static bool relabel(struct teaching *teaching, struct error *error)
     examples_path(classifier, to, "", folder);
     examples_path(classifier, to, teaching->name, target);
     const bool done = teaching->to
-                          ? keep_make_folder(classifier, folder) &&
+                          ? example_writer_make_folder(classifier, folder) &&
                                 renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0
                           : unlink(path) == 0;
     if (!done) {
@@ -152,9 +155,9 @@ static json_t *page_json(struct example_listing *listing, json_int_t from)
 static json_t *doubts_json(const struct teaching *teaching)
 {
     json_t *doubts = json_array();
-    struct doubt doubt;
-    for (int age = 0; age < MAX_DOUBTS; age++) {
-        if (doubts_get(teaching->doubts, age, &doubt) &&
+    struct review_item doubt;
+    for (int age = 0; age < REVIEW_QUEUE_LENGTH; age++) {
+        if (review_queue_get(teaching->review_queue, age, &doubt) &&
             classifier_takes(&teaching->classifier, doubt.zone)) {
             json_array_append_new(doubts,
                                   json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone",
@@ -215,7 +218,7 @@ json_t *teaching_answer(struct daemon_context *context, const struct instance *r
     while (i < COUNT_OF(commands) && strcmp(commands[i].name, name) != 0) {
         i++;
     }
-    struct teaching teaching = {.class = "", .name = "", .doubts = context->doubts};
+    struct teaching teaching = {.class = "", .name = "", .review_queue = context->review_queue};
     if (i == COUNT_OF(commands) ||
         json_unpack(request, "{ss s?s s?s s?s s?I s?o}", "zone", &teaching.zone, "class",
                     &teaching.class, "name", &teaching.name, "to", &teaching.to, "doubt",

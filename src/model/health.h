@@ -23,10 +23,19 @@ enum health_field {
     HEALTH_FIELD_COUNT,
 };
 
-// What health can say of this very frame, with no delay. All zero while it is not enabled.
-struct sight {
-    bool obscured; // dark or covered
-    bool astray;   // it has moved in a way that no shift describes
+// Whether there is enough to see for measurements to be trusted.
+enum visibility {
+    VISIBILITY_CLEAR,
+    VISIBILITY_DOUBTFUL, // perhaps dark or covered, but not yet for long
+    VISIBILITY_LOST,     // dark, dim or covered, for as long as health's delay
+};
+
+// What the health analyzer tells the analyzers after it about the camera's view. It is all zero,
+// which means clear and in place, while health is not enabled.
+struct view_status {
+    enum visibility visibility;
+    bool blocked;    // this very frame is dark or covered, with no delay
+    bool misaligned; // the camera has moved in a way that no shift describes
     // From the scene as learned, to the right and down, as shares of the frame. NAN if unknown.
     float shift[2];
 };

@@ -12,21 +12,21 @@ struct zone_patch {
 };
 
 // What to do with one zone in the next frame. Matches cl/patches.cl.
-struct cut_order {
+struct patch_request {
     int32_t due;
     int32_t shift[2]; // how far the zone has gone to the right and down, in pixels
 };
 
 // Matches cl/patches.cl. A zone is also cut unasked: in an input's first frame, and as soon as it
 // loses half its contrast.
-struct cut {
+struct patch_result {
     int32_t fresh;    // the patch is of this frame
     int32_t contrast; // of a few pixels, when it was cut
     struct zone_patch patch;
 };
 
 // One of each for every zone that has a classifier, in the order of the zones.
-struct cutting {
-    struct cut_order *orders;
-    const struct cut *cuts;
+struct patch_batch {
+    struct patch_request *requests;
+    const struct patch_result *results;
 };

@@ -74,8 +74,8 @@ struct report {
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
-    struct sight sight;
-    struct cutting cutting; // the zones' patches
+    struct view_status view;
+    struct patch_batch patches; // the zones' patches
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane;     // after the filters

@@ -7,5 +7,5 @@
 #include "model/zone.h"
 
 // For at least one zone.
-struct cutting patches_plan(struct gpu_plan *plan, const struct layout *layout,
-                            const struct zone_shape *const *shapes, int count);
+struct patch_batch patches_plan(struct gpu_plan *plan, const struct layout *layout,
+                                const struct zone_shape *const *shapes, int count);

@@ -163,9 +163,9 @@ void answers_add_report(struct answers *answers, const struct report *report, in
         add_motion(answers, report);
     }
     if (patch_count > 0) {
-        const size_t bytes = patch_count * sizeof *report->cutting.cuts;
+        const size_t bytes = patch_count * sizeof *report->patches.results;
         add_checksum(answers, report, "the checksum of the zones' patches",
-                     hash_bytes(HASH_START, report->cutting.cuts, bytes));
+                     hash_bytes(HASH_START, report->patches.results, bytes));
     }
     for (int i = 0; i < report->point_list_count; i++) {
         add_points(answers, report, &report->point_lists[i]);

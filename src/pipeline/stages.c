@@ -180,7 +180,7 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
     }
 }
 
-static struct cutting plan_patches(struct pipeline *pipeline)
+static struct patch_batch plan_patches(struct pipeline *pipeline)
 {
     const struct zone_list *zones = &pipeline->request.settings->zones;
     const struct zone_shape *shapes[MAX_ZONES];
@@ -192,7 +192,7 @@ static struct cutting plan_patches(struct pipeline *pipeline)
     }
     gpu_stage(pipeline->plan, "patches", 1);
     return count ? patches_plan(pipeline->plan, &pipeline->request.layout, shapes, count)
-                 : (struct cutting){0};
+                 : (struct patch_batch){0};
 }
 
 void stages_plan(struct pipeline *pipeline)
@@ -215,6 +215,6 @@ void stages_plan(struct pipeline *pipeline)
         .height = request->layout.height,
         .values = gpu_host(pipeline->plan, count * sizeof(double)),
         .fresh = gpu_host(pipeline->plan, count * sizeof(bool)),
-        .cutting = plan_patches(pipeline),
+        .patches = plan_patches(pipeline),
     };
 }

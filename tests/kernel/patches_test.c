@@ -24,16 +24,16 @@ static struct zone_settings *add_zone(struct measure *measure, const double *cor
     return zone;
 }
 
-static void expect_means(const struct cut *cut, int left)
+static void expect_means(const struct patch_result *result, int left)
 {
-    assert_true(cut->fresh);
+    assert_true(result->fresh);
     for (int i = 0; i < 3 * PATCH_PIXELS; i++) {
         const int x = i / 3 % PATCH_SIDE, y = i / 3 / PATCH_SIDE;
         int sum = 0;
         for (int k = 0; k < 16; k++) {
             sum += pixels[4 * y + k / 4][MAX(left + 4 * x + k % 4, 0)][i % 3];
         }
-        assert_int_equal(cut->patch.pixels[i / 3][i % 3], (sum + 8) / 16);
+        assert_int_equal(result->patch.pixels[i / 3][i % 3], (sum + 8) / 16);
     }
 }
 
@@ -47,19 +47,19 @@ static void a_patch_is_the_means_of_its_zone_and_is_cut_when_needed(void **state
         measure->settings.opencl.kernels = family;
         measure_plan(measure, pixel_format_packed("RGB24", WIDTH, HEIGHT));
         fill_randomly(1);
-        const struct cutting cutting = measure_frame(measure, pixels)->cutting;
-        expect_means(&cutting.cuts[0], 0);
-        expect_means(&cutting.cuts[1], HEIGHT);
+        const struct patch_batch patches = measure_frame(measure, pixels)->patches;
+        expect_means(&patches.results[0], 0);
+        expect_means(&patches.results[1], HEIGHT);
 
         fill_randomly(2);
-        cutting.orders[0] = (struct cut_order){.due = true, .shift = {-7, 0}};
+        patches.requests[0] = (struct patch_request){.due = true, .shift = {-7, 0}};
         measure_frame(measure, pixels);
-        expect_means(&cutting.cuts[0], -7);
-        assert_false(cutting.cuts[1].fresh);
+        expect_means(&patches.results[0], -7);
+        assert_false(patches.results[1].fresh);
 
         memset(pixels, 9, sizeof pixels);
         measure_frame(measure, pixels);
-        expect_means(&cutting.cuts[1], HEIGHT);
+        expect_means(&patches.results[1], HEIGHT);
     }
     measure_free(measure);
 }
@@ -85,9 +85,9 @@ static void nothing_outside_a_zone_shows_in_its_patch(void **state)
                 inside[x] ? 200 : 0;
         }
     }
-    const struct cut *cuts = measure_frame(measure, pixels)->cutting.cuts;
+    const struct patch_result *results = measure_frame(measure, pixels)->patches.results;
     for (int i = 0; i < 3 * PATCH_PIXELS; i++) {
-        assert_int_equal(cuts[i % 3].patch.pixels[i / 3][i % 3], 200);
+        assert_int_equal(results[i % 3].patch.pixels[i / 3][i % 3], 200);
     }
     measure_free(measure);
 }
@@ -109,10 +109,10 @@ static void video_and_deep_frames_give_the_same_colours(void **state)
         grey[i] = 0.4F;
     }
     measure_plan(measure, video);
-    const uint8_t *pixel = measure_frame(measure, orange)->cutting.cuts->patch.pixels[99];
+    const uint8_t *pixel = measure_frame(measure, orange)->patches.results->patch.pixels[99];
     assert_memory_equal(pixel, ((const uint8_t[]){200, 101, 50}), 3);
     measure_plan(measure, deep);
-    pixel = measure_frame(measure, grey)->cutting.cuts->patch.pixels[99];
+    pixel = measure_frame(measure, grey)->patches.results->patch.pixels[99];
     assert_memory_equal(pixel, ((const uint8_t[]){102, 102, 102}), 3);
     measure_free(measure);
 }

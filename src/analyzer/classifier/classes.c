@@ -1,8 +1,8 @@
 #include "analyzer/classifier/classes.h"
 
+#include "analyzer/classifier/class_debounce.h"
 #include "analyzer/classifier/classifiers.h"
-#include "analyzer/classifier/passers.h"
-#include "analyzer/classifier/steady.h"
+#include "analyzer/classifier/occlusion.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -22,8 +22,8 @@ static const struct field confidence_field = {"confidence", "Confidence", NULL,
 struct judged_zone {
     int zone, classifier;
     int class_value, confidence_value; // indexes into a report's values
-    struct steady_class steady;
-    struct passers passers;
+    struct class_debounce debounce;
+    struct occlusion occlusion;
     unsigned refits; // of its classifier, at its last verdict
     double sure_at, offered_at;
 };
@@ -167,7 +167,7 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
                 .classifier = classifier,
                 .class_value = schema_findf(schema, "classes.%s", name),
                 .confidence_value = schema_findf(schema, "zones.%s.confidence", name),
-                .steady = STEADY_START,
+                .debounce = CLASS_DEBOUNCE_START,
                 .sure_at = INFINITY,
                 .offered_at = -INFINITY,
             };
@@ -185,43 +185,44 @@ static bool has_left_frame(const struct polygon *outline, const float shift[2])
     return left;
 }
 
-static void offer_doubt(const struct classes *classes, struct judged_zone *zone,
-                        enum certainty certainty, const struct zone_patch *patch, double time)
+static void offer_for_review(const struct classes *classes, struct judged_zone *zone,
+                             enum certainty certainty, const struct zone_patch *patch, double time)
 {
-    struct doubts *doubts = classifiers_doubts(classes->classifiers);
+    struct review_queue *review_queue = classifiers_review_queue(classes->classifiers);
     if (certainty == CERTAINTY_SURE || certainty == CERTAINTY_UNTAUGHT || zone->sure_at > time) {
         zone->sure_at = time;
     }
     const double gap = zone->offered_at > zone->sure_at ? DOUBT_AGAIN : LEAST_DOUBT_GAP;
-    if (doubts && time - zone->sure_at >= DOUBT_LASTS && time - zone->offered_at >= gap) {
+    if (review_queue && time - zone->sure_at >= DOUBT_LASTS && time - zone->offered_at >= gap) {
         zone->offered_at = time;
-        doubts_add(doubts, classes->schema->zones[zone->zone].name, certainty_reasons[certainty],
-                   patch);
+        review_queue_add(review_queue, classes->schema->zones[zone->zone].name,
+                         certainty_reasons[certainty], patch);
     }
 }
 
-static void judge(struct classes *classes, struct judged_zone *zone, const struct cut *cut,
-                  const struct report *report)
+static void judge(struct classes *classes, struct judged_zone *zone,
+                  const struct patch_result *result, const struct report *report)
 {
     const struct classifier_settings *settings = &classes->settings->items[zone->classifier];
     const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
     struct verdict verdict = {0};
-    if (cut->fresh) {
+    if (result->fresh) {
         // Whoever has just taught it is waiting to see the effect.
         const unsigned refits = classifiers_refits(classes->classifiers, zone->classifier);
-        zone->steady.at_once |= refits != zone->refits;
+        zone->debounce.at_once |= refits != zone->refits;
         zone->refits = refits;
         verdict =
-            classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &cut->patch);
+            classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &result->patch);
     }
-    if ((settings->needs_light && report->sight.obscured) || report->sight.astray ||
+    if ((settings->needs_light && report->view.blocked) || report->view.misaligned ||
         has_left_frame(outline, classes->shift)) {
-        steady_lose(&zone->steady);
-    } else if (cut->fresh) {
-        const bool crossed = passers_cross(&zone->passers, outline, report->motion, report->time);
-        steady_feed(&zone->steady, &verdict, crossed, report->time, settings->delay);
-        offer_doubt(classes, zone, crossed ? CERTAINTY_SURE : verdict.certainty, &cut->patch,
-                    report->time);
+        class_debounce_lose(&zone->debounce);
+    } else if (result->fresh) {
+        const bool occluded =
+            occlusion_update(&zone->occlusion, outline, report->motion, report->time);
+        class_debounce_feed(&zone->debounce, &verdict, occluded, report->time, settings->delay);
+        offer_for_review(classes, zone, occluded ? CERTAINTY_SURE : verdict.certainty,
+                         &result->patch, report->time);
     }
 }
 
@@ -234,50 +235,49 @@ static void publish(const struct classes *classes, struct report *report)
     }
     for (const struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
          zone++) {
-        const int class = zone->steady.class;
+        const int class = zone->debounce.class;
         const bool known = class != NO_CLASS;
         report_set(report, zone->class_value, known ? (double)class : NAN);
         report_set(report, zone->confidence_value,
-                   known ? round(100.0 * zone->steady.confidence) / 100 : NAN);
+                   known ? round(100.0 * zone->debounce.confidence) / 100 : NAN);
         const int unknown = classes->settings->items[zone->classifier].classes.count;
         report->values[classes->first_counts[zone->classifier] + (known ? class : unknown)]++;
     }
 }
 
-static void order_cuts(struct classes *classes, const struct report *report)
+static void request_patches(struct classes *classes, const struct report *report)
 {
     const double share = CLAMP((report->time - classes->time) / LONGEST_TURN, 0, 1);
     const int turns = MAX(ZONES_A_FRAME, (int)ceil(share * classes->count));
     const int right = (int)lroundf(classes->shift[0] * (float)report->width);
     const int down = (int)lroundf(classes->shift[1] * (float)report->height);
     for (int i = 0; i < classes->count; i++) {
-        report->cutting.orders[(classes->next_turn + i) % classes->count] =
-            (struct cut_order){i < turns, {right, down}};
+        report->patches.requests[(classes->next_turn + i) % classes->count] =
+            (struct patch_request){i < turns, {right, down}};
     }
     classes->next_turn = (classes->next_turn + turns) % classes->count;
     classes->time = report->time;
 }
 
 // Dim light lowers the visibility, but a classifier may have been taught in it.
-static void analyze(void *state, struct report *report, enum visibility *visibility)
+static void analyze(void *state, struct report *report)
 {
-    (void)visibility;
     struct classes *classes = state;
-    if (!isnan(report->sight.shift[0])) {
-        memcpy(classes->shift, report->sight.shift, sizeof classes->shift);
+    if (!isnan(report->view.shift[0])) {
+        memcpy(classes->shift, report->view.shift, sizeof classes->shift);
     }
     for (int i = 0; i < classes->count; i++) {
-        judge(classes, &classes->zones[i], &report->cutting.cuts[i], report);
+        judge(classes, &classes->zones[i], &report->patches.results[i], report);
     }
     publish(classes, report);
-    order_cuts(classes, report);
+    request_patches(classes, report);
 }
 
 static void interrupt(void *state)
 {
     struct classes *classes = state;
     for (int i = 0; i < classes->count; i++) {
-        classes->zones[i].steady = STEADY_START;
+        classes->zones[i].debounce = CLASS_DEBOUNCE_START;
     }
     classifiers_forget(classes->classifiers);
 }
@@ -295,15 +295,15 @@ static void inherit(void *state, const void *previous_state)
              old < previous->zones + previous->count; old++) {
             const struct field *earlier = previous->schema->values[old->class_value].field;
             const double class = strcmp(field->name, earlier->name) == 0
-                                     ? field_carry(field, earlier, old->steady.class)
+                                     ? field_carry(field, earlier, old->debounce.class)
                                      : NAN;
             if (!isnan(class)) {
                 const bool same_order =
-                    class == old->steady.class &&
-                    field_carry(field, earlier, old->steady.candidate) == old->steady.candidate;
-                zone->steady = old->steady;
-                zone->steady.class = zone->steady.last_known = (int)class;
-                zone->steady.candidate = same_order ? old->steady.candidate : (int)class;
+                    class == old->debounce.class &&
+                    field_carry(field, earlier, old->debounce.candidate) == old->debounce.candidate;
+                zone->debounce = old->debounce;
+                zone->debounce.class = zone->debounce.last_known = (int)class;
+                zone->debounce.candidate = same_order ? old->debounce.candidate : (int)class;
             }
         }
     }

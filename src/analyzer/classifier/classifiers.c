@@ -21,7 +21,7 @@ struct classifier {
 struct classifiers {
     const struct classifier_list *settings;
     struct classifier items[MAX_CLASSIFIERS];
-    struct doubts *doubts;
+    struct review_queue *review_queue;
     pthread_t thread;
     int wake_fd;
     bool follows;
@@ -132,14 +132,15 @@ void classifiers_close(struct classifiers *classifiers)
     free(classifiers);
 }
 
-void classifiers_set_doubts(struct classifiers *classifiers, struct doubts *doubts)
+void classifiers_set_review_queue(struct classifiers *classifiers,
+                                  struct review_queue *review_queue)
 {
-    classifiers->doubts = doubts;
+    classifiers->review_queue = review_queue;
 }
 
-struct doubts *classifiers_doubts(const struct classifiers *classifiers)
+struct review_queue *classifiers_review_queue(const struct classifiers *classifiers)
 {
-    return classifiers->doubts;
+    return classifiers->review_queue;
 }
 
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier)

@@ -2,8 +2,8 @@
 // input. Any thread may use them.
 #pragma once
 
-#include "analyzer/classifier/doubts.h"
 #include "analyzer/classifier/model.h"
+#include "analyzer/classifier/review_queue.h"
 
 struct classifiers;
 
@@ -14,9 +14,11 @@ struct classifiers *classifiers_open(const struct classifier_list *settings, int
 // Takes NULL.
 void classifiers_close(struct classifiers *classifiers);
 
-// Where doubts are kept: nowhere, unless it is set before the first frame.
-void classifiers_set_doubts(struct classifiers *classifiers, struct doubts *doubts);
-struct doubts *classifiers_doubts(const struct classifiers *classifiers);
+// Where uncertain patches are kept for the user to label. Set it before the first frame, or none
+// is.
+void classifiers_set_review_queue(struct classifiers *classifiers,
+                                  struct review_queue *review_queue);
+struct review_queue *classifiers_review_queue(const struct classifiers *classifiers);
 
 // How often a classifier's model has been replaced.
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier);

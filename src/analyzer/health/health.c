@@ -147,25 +147,26 @@ static void publish(const struct health *health, struct report *report,
     }
 }
 
-static struct sight find_sight(const struct health *health, const enum state states[FAULT_COUNT])
+static struct view_status find_view_status(const struct health *health,
+                                           const enum state states[FAULT_COUNT])
 {
     enum { MOST_TURN = 3 }; // in cells, at the picture's corners
     const struct latch *latches = health->history.latches;
-    struct sight sight = {
-        .obscured = states[FAULT_DARK] == STATE_ON || reads_on(&latches[FAULT_DARK]) ||
-                    states[FAULT_COVERED] == STATE_ON || reads_on(&latches[FAULT_COVERED]),
-        .astray = states[FAULT_MOVED] == STATE_ON,
+    struct view_status view = {
+        .blocked = states[FAULT_DARK] == STATE_ON || reads_on(&latches[FAULT_DARK]) ||
+                   states[FAULT_COVERED] == STATE_ON || reads_on(&latches[FAULT_COVERED]),
+        .misaligned = states[FAULT_MOVED] == STATE_ON,
         .shift = {NAN, NAN},
     };
     if (health->monitor.evidence.placed) {
         struct pose pose = health->monitor.evidence.pose;
         const float aspect = health->monitor.seen.view.aspect;
-        sight.shift[0] = pose.x / (SCENE_COLUMNS * aspect);
-        sight.shift[1] = pose.y / SCENE_ROWS;
+        view.shift[0] = pose.x / (SCENE_COLUMNS * aspect);
+        view.shift[1] = pose.y / SCENE_ROWS;
         pose.x = pose.y = 0;
-        sight.astray &= pose_reach(pose, aspect) > MOST_TURN;
+        view.misaligned &= pose_reach(pose, aspect) > MOST_TURN;
     }
-    return sight;
+    return view;
 }
 
 static enum visibility find_visibility(const struct health *health,
@@ -182,7 +183,7 @@ static enum visibility find_visibility(const struct health *health,
     return doubtful ? VISIBILITY_DOUBTFUL : VISIBILITY_CLEAR;
 }
 
-static void analyze(void *state, struct report *report, enum visibility *visibility)
+static void analyze(void *state, struct report *report)
 {
     struct health *health = state;
     if (report->scene && report->fresh[health->first_value]) {
@@ -198,8 +199,8 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
     }
     health->history.warned_of_move = moved;
 
-    report->sight = find_sight(health, states);
-    *visibility = find_visibility(health, states);
+    report->view = find_view_status(health, states);
+    report->view.visibility = find_visibility(health, states);
 }
 
 static void interrupt(void *state)

@@ -105,9 +105,9 @@ static bool open_rules(void *state, const struct analyzer_settings *settings,
 }
 
 // While the visibility is in doubt, a rule that needs light keeps its state.
-static enum state evaluate(struct rule *rule, const struct report *report,
-                           enum visibility visibility)
+static enum state evaluate(struct rule *rule, const struct report *report)
 {
+    const enum visibility visibility = report->view.visibility;
     const struct rule_settings *settings = rule->condition.settings;
     if (visibility == VISIBILITY_CLEAR || !rule->condition.needs_light) {
         const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
@@ -122,7 +122,7 @@ static enum state evaluate(struct rule *rule, const struct report *report,
     return rule->latch.state;
 }
 
-static void analyze(void *state, struct report *report, enum visibility *visibility)
+static void analyze(void *state, struct report *report)
 {
     struct rules *rules = state;
     for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
@@ -130,7 +130,7 @@ static void analyze(void *state, struct report *report, enum visibility *visibil
         const bool was_on = rule->was_on;
         rule->totals[TOTAL_SECONDS] +=
             rule->latch.state == STATE_ON ? report->time - rules->time : 0;
-        report_set_state(report, rule->state, evaluate(rule, report, *visibility));
+        report_set_state(report, rule->state, evaluate(rule, report));
         rule->totals[TOTAL_COUNT] += rule->was_on && !was_on;
         if (rule->condition.settings->totals) {
             counters_report(report, rule->first_total, rule->totals, TOTAL_FIELD_COUNT);

@@ -41,7 +41,7 @@ static inline void add_step(struct evidence *evidence, const struct motion *moti
     evidence->margins += motion->margins[outer];
 }
 
-static bool is_displaced(const struct motion *motion, int x, int y)
+static bool is_swaying(const struct motion *motion, int x, int y)
 {
     const int level = motion->picture[y * motion->stride + x];
     for (int j = -SEARCH_STEPS; j <= SEARCH_STEPS; j++) {
@@ -72,7 +72,7 @@ void evidence_add_run(struct evidence *evidence, const struct motion *motion, in
         const int at = y * motion->stride + x;
         if (abs(motion->picture[at] - motion->background[at]) > PROBE_CHANGE) {
             evidence->probes++;
-            evidence->displaced += is_displaced(motion, x, y);
+            evidence->swaying += is_swaying(motion, x, y);
         }
     }
 }

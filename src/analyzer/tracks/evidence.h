@@ -10,7 +10,7 @@ struct evidence {
     int picture, background, difference; // steps in grey level; the last is in one less the other
     int margins;                         // just outside
     int probes;
-    int displaced; // probes whose level a restless part of the background has, close by
+    int swaying; // probes whose level a restless part of the background has, close by
 };
 
 // Adds a run of the mask, from `left` to before `right`, of a component of `area` pixels.

@@ -24,14 +24,14 @@ static const float MOST_TRAVEL = 0.05F;
 static const float STEADY_OVERLAP = 0.4F;
 static const float STEADY_SIGHTINGS = 4;
 
-// A branch goes some way too. What seems wholly displaced background must go this share of the
+// A branch goes some way too. What seems wholly swaying background must go this share of the
 // picture, and what seems less so less, down to nothing at this share of its probes.
 static const float LONGEST_SWAY = 0.1F;
-static const float LEAST_DISPLACED = 0.35F;
+static const float LEAST_SWAY_SHARE = 0.35F;
 // A gust runs on from branch to branch, and so adds to that way above this share of the probes.
 static const float LONGEST_GUST = 0.15F;
-static const float GUST_DISPLACED = 0.75F;
-static const float LOST_DISPLACED = 0.85F;
+static const float GUST_SWAY_SHARE = 0.75F;
+static const float LOST_SWAY_SHARE = 0.85F;
 // A track has crumbled at this much of its greatest area of late.
 static const float CRUMBLED = 0.33F;
 
@@ -47,7 +47,7 @@ static const float SHARED_TRUST = 0.5F;
 static const float REST_REACH = 0.25F;
 // One that looks like an object is held for so many seconds before it has travelled.
 static const float TRIAL_SECONDS = 2;
-static const float TRIAL_DISPLACED = 0.65F;
+static const float TRIAL_SWAY_SHARE = 0.65F;
 // A ghost's outline is this many times stronger in the background than in the picture.
 static const float GHOST_RATIO = 1.5F;
 static const float MOVER_GHOST_RATIO = 2.5F;
@@ -70,9 +70,9 @@ static float contrast_of(const struct component_shape *shape, const struct track
 }
 
 // By the rule of succession, since there may be few probes.
-static float displaced_share(const struct component_shape *shape)
+static float sway_share(const struct component_shape *shape)
 {
-    return (float)(shape->evidence.displaced + 1) / (shape->evidence.probes + 2);
+    return (float)(shape->evidence.swaying + 1) / (shape->evidence.probes + 2);
 }
 
 struct track track_start(const struct component_shape *shape, const struct track_frame *frame)
@@ -85,7 +85,7 @@ struct track track_start(const struct component_shape *shape, const struct track
         .whole = frame->time,
         .sightings = 1,
         .contrast = contrast_of(shape, frame),
-        .displaced = displaced_share(shape),
+        .sway_share = sway_share(shape),
         .origin = shape->box,
         .rest = box_centre(shape->box),
         .rested = frame->time,
@@ -151,8 +151,8 @@ static float way_from_origin(const struct track *track, const struct track_frame
 
 static bool has_outrun_swaying(const struct track *track, const struct track_frame *frame)
 {
-    const float doubt = (track->displaced - LEAST_DISPLACED) / (1 - LEAST_DISPLACED);
-    const float gust = MAX(track->displaced - GUST_DISPLACED, 0) / (1 - GUST_DISPLACED);
+    const float doubt = (track->sway_share - LEAST_SWAY_SHARE) / (1 - LEAST_SWAY_SHARE);
+    const float gust = MAX(track->sway_share - GUST_SWAY_SHARE, 0) / (1 - GUST_SWAY_SHARE);
     return way_from_origin(track, frame) >= doubt * LONGEST_SWAY + gust * LONGEST_GUST;
 }
 
@@ -177,7 +177,7 @@ static bool proves_to_move(const struct track *track, const struct track_frame *
 static bool has_lapsed(const struct track *track, const struct track_frame *frame)
 {
     return track->contrast < LOST_CONTRAST ||
-           (track->displaced > LOST_DISPLACED && !has_outrun_swaying(track, frame)) ||
+           (track->sway_share > LOST_SWAY_SHARE && !has_outrun_swaying(track, frame)) ||
            (track->area < CRUMBLED * track->fullest && !track->came_far);
 }
 
@@ -202,7 +202,7 @@ void track_see(struct track *track, const struct component_shape *shape,
     track->area = shape->area;
     const float weight = newest_weight(gap, CONTRAST_MEMORY, track->sightings);
     track->contrast += weight * (contrast_of(shape, frame) - track->contrast);
-    track->displaced += weight * (displaced_share(shape) - track->displaced);
+    track->sway_share += weight * (sway_share(shape) - track->sway_share);
     track->fullest = MAX(track->area, track->fullest * AREA_MEMORY / (AREA_MEMORY + gap));
     judge(track, frame);
 
@@ -220,7 +220,7 @@ void track_place(struct track *track, struct box box, double time)
 bool track_is_held(const struct track *track)
 {
     return track->mover ||
-           (track->displaced < TRIAL_DISPLACED && track->contrast >= MOVER_CONTRAST &&
+           (track->sway_share < TRIAL_SWAY_SHARE && track->contrast >= MOVER_CONTRAST &&
             track->seen - track->born < TRIAL_SECONDS);
 }
 

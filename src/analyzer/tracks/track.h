@@ -29,7 +29,7 @@ struct track {
     int steadiness;       // sightings where it was expected, less the others
     struct vector travel; // of late, in those sightings
     float contrast;       // how much its outline is that of an object, in grey levels
-    float displaced;      // the share of it that may be background, out of place
+    float sway_share;     // the share of it that may be background, out of place
     float fullest;        // its greatest area of late
     bool came_far;        // further than a branch sways
     bool mover;

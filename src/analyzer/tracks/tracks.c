@@ -52,17 +52,17 @@ struct tracks {
 };
 
 // A mount that sags a little raises `moved` for good, yet leaves each line within its dead band.
-static bool is_nearly_in_place(const struct sight *sight)
+static bool is_nearly_in_place(const struct view_status *view)
 {
-    return !sight->astray && hypotf(sight->shift[0], sight->shift[1]) <= WIDEST_DEAD_BAND;
+    return !view->misaligned && hypotf(view->shift[0], view->shift[1]) <= WIDEST_DEAD_BAND;
 }
 
-static bool can_see(struct tracks *tracks, const struct report *report, enum visibility visibility)
+static bool can_see(struct tracks *tracks, const struct report *report)
 {
     const bool moved =
         tracks->moved >= 0 && state_from_value(report->values[tracks->moved]) == STATE_ON;
-    tracks->misplaced = moved && (tracks->misplaced || !is_nearly_in_place(&report->sight));
-    return visibility != VISIBILITY_LOST && !tracks->misplaced;
+    tracks->misplaced = moved && (tracks->misplaced || !is_nearly_in_place(&report->view));
+    return report->view.visibility != VISIBILITY_LOST && !tracks->misplaced;
 }
 
 static void count_crossings(struct tracks *tracks, const struct report *report, bool known)
@@ -121,10 +121,10 @@ static void follow(struct tracks *tracks, struct report *report, bool sees)
         known ? (double)overflow : NAN;
 }
 
-static void analyze(void *state, struct report *report, enum visibility *visibility)
+static void analyze(void *state, struct report *report)
 {
     struct tracks *tracks = state;
-    const bool sees = can_see(tracks, report, *visibility);
+    const bool sees = can_see(tracks, report);
     const bool measured = report->fresh[tracks->regions[0].first_value];
     if (measured) {
         watch_pace(tracks, report->time);

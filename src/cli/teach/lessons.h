@@ -1,7 +1,7 @@
 // What `teach` is told: that a zone, in some picture, shows a class.
 #pragma once
 
-#include "analyzer/classifier/steady.h"
+#include "analyzer/classifier/class_debounce.h"
 #include "daemon/config.h"
 
 struct lesson {

@@ -1,4 +1,4 @@
-#include "analyzer/classifier/keep.h"
+#include "analyzer/classifier/example_writer.h"
 #include "base/url.h"
 #include "cli/command.h"
 #include "cli/teach/gather.h"
@@ -58,8 +58,8 @@ static bool name_examples(const struct lessons *lessons, struct new_example *exa
         if (lesson->picture) {
             url_public(lesson->picture, picture, sizeof picture);
         }
-        keep_name(&examples[i], lesson->picture ? picture : NULL,
-                  lessons->config->schema.zones[lesson->zone].name);
+        example_writer_name(&examples[i], lesson->picture ? picture : NULL,
+                            lessons->config->schema.zones[lesson->zone].name);
         for (int earlier = 0; earlier < i; earlier++) {
             if (examples[earlier].class != lesson->class &&
                 strcmp(examples[earlier].name, examples[i].name) == 0) {
@@ -73,7 +73,7 @@ static bool name_examples(const struct lessons *lessons, struct new_example *exa
     return true;
 }
 
-static void print_tally(const struct keep_tally *tally, const char *classifier)
+static void print_tally(const struct example_counts *tally, const char *classifier)
 {
     printf("added %d example%s to %s", tally->added, tally->added == 1 ? "" : "s", classifier);
     if (tally->moved > 0) {
@@ -88,14 +88,14 @@ static void print_tally(const struct keep_tally *tally, const char *classifier)
 static bool keep_lessons(const struct lessons *lessons, struct error *error)
 {
     const struct classifier_list *list = &lessons->config->camera.classifiers;
-    struct keep_tally tallies[MAX_CLASSIFIERS];
+    struct example_counts tallies[MAX_CLASSIFIERS];
     struct new_example *examples = calloc(lessons->count, sizeof *examples);
     if (!examples) {
         return error_no_memory(error);
     }
     const bool kept =
         name_examples(lessons, examples, error) &&
-        keep_examples(list->items, list->count, examples, lessons->count, tallies, error);
+        example_writer_add(list->items, list->count, examples, lessons->count, tallies, error);
     for (int i = 0; kept && i < list->count; i++) {
         if (lessons_concern(lessons, i)) {
             print_tally(&tallies[i], list->items[i].name);

@@ -1,4 +1,4 @@
-#include "analyzer/classifier/passers.h"
+#include "analyzer/classifier/occlusion.h"
 
 #include "analyzer/latch.h"
 #include "analyzer/tracks/box.h"
@@ -21,8 +21,8 @@ static struct box box_around_zone(const struct polygon *zone, const struct motio
     return around;
 }
 
-bool passers_cross(struct passers *passers, const struct polygon *zone, const struct motion *motion,
-                   double time)
+bool occlusion_update(struct occlusion *occlusion, const struct polygon *zone,
+                      const struct motion *motion, double time)
 {
     struct box movers = {0};
     int count = 0;
@@ -32,9 +32,9 @@ bool passers_cross(struct passers *passers, const struct polygon *zone, const st
             movers = count++ > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
         }
     }
-    if (vector_distance(box_centre(movers), box_centre(passers->box)) >
+    if (vector_distance(box_centre(movers), box_centre(occlusion->box)) >
         STEP_SHARE * box_side(movers)) {
-        *passers = (struct passers){movers, time};
+        *occlusion = (struct occlusion){movers, time};
     }
-    return count > 0 && !has_lasted(passers->moved, time, STOP_SECONDS);
+    return count > 0 && !has_lasted(occlusion->moved, time, STOP_SECONDS);
 }

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-enum { MAX_DOUBTS = 24 };
+enum { REVIEW_QUEUE_LENGTH = 24 };
 
-struct doubt {
+struct review_item {
     uint64_t id; // from 1; 0 in an empty place
     char zone[OPTION_NAME_SIZE];
     double time;        // Unix seconds
@@ -18,16 +18,16 @@ struct doubt {
 };
 
 // A ring. Zeroed but for its lock, it is empty.
-struct doubts {
+struct review_queue {
     pthread_mutex_t lock;
     uint64_t last_id;
-    struct doubt items[MAX_DOUBTS];
+    struct review_item items[REVIEW_QUEUE_LENGTH];
 };
 
 // In place of the oldest.
-void doubts_add(struct doubts *doubts, const char *zone, const char *reason,
-                const struct zone_patch *patch);
+void review_queue_add(struct review_queue *queue, const char *zone, const char *reason,
+                      const struct zone_patch *patch);
 // Copies the one that has `age` newer ones after it. False if that place is empty.
-bool doubts_get(struct doubts *doubts, int age, struct doubt *doubt);
-void doubts_remove(struct doubts *doubts, uint64_t id);
-void doubts_clear(struct doubts *doubts);
+bool review_queue_get(struct review_queue *queue, int age, struct review_item *item);
+void review_queue_remove(struct review_queue *queue, uint64_t id);
+void review_queue_clear(struct review_queue *queue);

@@ -1,4 +1,4 @@
-#include "analyzer/classifier/steady.h"
+#include "analyzer/classifier/class_debounce.h"
 #include "support/measure.h"
 
 #include <ctype.h>
@@ -9,7 +9,7 @@
 static void expect_story(double delay, const char *verdicts, const char *movers,
                          const char *classes)
 {
-    struct steady_class steady = STEADY_START;
+    struct class_debounce debounce = CLASS_DEBOUNCE_START;
     char story[64] = "";
     for (size_t i = 0; verdicts[i]; i++) {
         const char letter = verdicts[i];
@@ -18,8 +18,9 @@ static void expect_story(double delay, const char *verdicts, const char *movers,
                                         : letter == '?'   ? CERTAINTY_ODD_LIGHT
                                                           : CERTAINTY_DARK,
                                         .class = tolower(letter) == 'b'};
-        steady_feed(&steady, &verdict, i < strlen(movers) && movers[i] == 'm', (double)i, delay);
-        story[i] = "-AB"[1 + steady.class];
+        class_debounce_feed(&debounce, &verdict, i < strlen(movers) && movers[i] == 'm', (double)i,
+                            delay);
+        story[i] = "-AB"[1 + debounce.class];
     }
     assert_string_equal(story, classes);
 }

@@ -1,6 +1,6 @@
-#include "analyzer/classifier/keep.h"
+#include "analyzer/classifier/example_writer.h"
 
-#include "analyzer/classifier/steady.h"
+#include "analyzer/classifier/class_debounce.h"
 #include "base/file.h"
 #include "base/hash.h"
 
@@ -24,7 +24,7 @@ struct draft {
     int former_class; // under which it was taught before, or NO_CLASS
 };
 
-void keep_name(struct new_example *example, const char *picture, const char *zone)
+void example_writer_name(struct new_example *example, const char *picture, const char *zone)
 {
     picture = picture ? picture : "live";
     const char *start = strrchr(picture, '/') ? strrchr(picture, '/') + 1 : picture;
@@ -98,7 +98,7 @@ static bool write_file(const char *path, const void *bytes, size_t size, struct 
 }
 
 // A folder that the user has chosen may be for another user's daemon to read.
-bool keep_make_folder(const struct classifier_settings *classifier, const char *folder)
+bool example_writer_make_folder(const struct classifier_settings *classifier, const char *folder)
 {
     return file_make_folders_as(folder, classifier->in_state_folder ? 0700 : 0777);
 }
@@ -118,8 +118,9 @@ static bool write_draft(const struct draft *draft, struct error *error)
     char folder[PATH_MAX], path[PATH_MAX];
     examples_path(draft->classifier, draft->example->class, "", folder);
     hidden_path(draft, path);
-    return keep_make_folder(draft->classifier, folder) ? write_file(path, bytes, size, error)
-                                                       : refuse_write(folder, error);
+    return example_writer_make_folder(draft->classifier, folder)
+               ? write_file(path, bytes, size, error)
+               : refuse_write(folder, error);
 }
 
 static bool check_room(const struct classifier_settings *classifier, const struct draft *drafts,
@@ -167,12 +168,12 @@ static void sync_examples(const struct classifier_settings *classifier)
 }
 
 // Gives the drafts their names, or else removes them.
-static struct keep_tally settle_drafts(const struct classifier_settings *classifier,
-                                       const struct draft *drafts, int count, bool kept)
+static struct example_counts settle_drafts(const struct classifier_settings *classifier,
+                                           const struct draft *drafts, int count, bool kept)
 {
     act_as_owner(classifier->examples);
     sync_examples(classifier);
-    struct keep_tally tally = {0};
+    struct example_counts tally = {0};
     for (const struct draft *draft = drafts; draft < drafts + count; draft++) {
         if (draft->classifier != classifier) {
             continue;
@@ -202,9 +203,9 @@ static bool concerns(const struct classifier_settings *classifier, const struct 
     return concerned;
 }
 
-bool keep_examples(const struct classifier_settings *classifiers, int classifier_count,
-                   const struct new_example *examples, int count, struct keep_tally *tallies,
-                   struct error *error)
+bool example_writer_add(const struct classifier_settings *classifiers, int classifier_count,
+                        const struct new_example *examples, int count,
+                        struct example_counts *tallies, struct error *error)
 {
     struct draft *drafts = calloc(count, sizeof *drafts);
     if (!drafts) {

@@ -9,7 +9,7 @@ struct new_example {
     char name[EXAMPLE_NAME_SIZE];
 };
 
-struct keep_tally {
+struct example_counts {
     int added;
     int moved; // from another class
     int known; // it was there already
@@ -17,11 +17,11 @@ struct keep_tally {
 
 // The same patch always gets the same name, which says where it came from. `picture` is a path, or
 // NULL for a live frame.
-void keep_name(struct new_example *example, const char *picture, const char *zone);
+void example_writer_name(struct new_example *example, const char *picture, const char *zone);
 // Makes a class's folder. False with errno set if it cannot.
-bool keep_make_folder(const struct classifier_settings *classifier, const char *folder);
+bool example_writer_make_folder(const struct classifier_settings *classifier, const char *folder);
 // Adds all of them or none, and fills a tally for each classifier. An example that was taught
 // before under another class moves to this one.
-bool keep_examples(const struct classifier_settings *classifiers, int classifier_count,
-                   const struct new_example *examples, int count, struct keep_tally *tallies,
-                   struct error *error);
+bool example_writer_add(const struct classifier_settings *classifiers, int classifier_count,
+                        const struct new_example *examples, int count,
+                        struct example_counts *tallies, struct error *error);

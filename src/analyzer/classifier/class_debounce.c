@@ -1,0 +1,51 @@
+#include "analyzer/classifier/class_debounce.h"
+
+#include "analyzer/latch.h"
+
+// Seconds. A zone that is never free of movers must still be judged.
+static const double LONGEST_OCCLUSION = 30;
+
+void class_debounce_lose(struct class_debounce *debounce)
+{
+    debounce->class = debounce->candidate = NO_CLASS;
+    debounce->at_once = false;
+}
+
+// Doubt speaks for the class that the zone has, unless it leans the way that a change is going.
+static int class_of(const struct class_debounce *debounce, const struct verdict *verdict)
+{
+    if (verdict->certainty == CERTAINTY_DOUBT) {
+        return verdict->class == debounce->candidate ? debounce->candidate : debounce->class;
+    }
+    return verdict->certainty == CERTAINTY_SURE ? verdict->class : NO_CLASS;
+}
+
+void class_debounce_feed(struct class_debounce *debounce, const struct verdict *verdict,
+                         bool occluded, double time, double delay)
+{
+    if (verdict->certainty >= CERTAINTY_DARK && !occluded) {
+        class_debounce_lose(debounce);
+        return;
+    }
+    const int class = class_of(debounce, verdict);
+    if (class != debounce->candidate) {
+        debounce->candidate = class;
+        debounce->since = time;
+    }
+    if (occluded) {
+        debounce->occluded_at = time;
+    }
+    const bool lasted =
+        (!occluded && has_lasted(fmax(debounce->since, debounce->occluded_at), time, delay)) ||
+        has_lasted(debounce->since, time, delay + LONGEST_OCCLUSION);
+    const bool returns = debounce->class == NO_CLASS && class == debounce->last_known;
+    if (verdict->certainty != CERTAINTY_DOUBT && (lasted || returns || debounce->at_once)) {
+        debounce->class = class;
+    }
+    debounce->at_once = false;
+    if (debounce->class != NO_CLASS) {
+        const bool judged = verdict->certainty <= CERTAINTY_DOUBT;
+        debounce->confidence = judged ? CLAMP(verdict->leads[debounce->class], 0, 1) : 0;
+        debounce->last_known = debounce->class;
+    }
+}
