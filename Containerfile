@@ -3,6 +3,7 @@
 ARG BASE=debian:13-slim
 
 FROM $BASE AS build
+ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update && apt-get install -y --no-install-recommends make
 WORKDIR /src
 COPY . .
@@ -11,7 +12,10 @@ RUN make deb && mv build/camstat_*.deb /camstat.deb
 # Both images run as this user, so that they can share a volume of passwords that nobody else reads.
 FROM $BASE AS common
 ARG DEBIAN_FRONTEND=noninteractive
-RUN groupadd --gid 10001 camstat && \
+RUN apt-get update && \
+    apt-get install -y --no-install-recommends passwd && \
+    rm -rf /var/lib/apt/lists/* && \
+    groupadd --gid 10001 camstat && \
     useradd --uid 10001 --gid camstat --groups video --home-dir /var/lib/camstat camstat && \
     install -d -m 700 -o camstat -g camstat /run/passwords
 

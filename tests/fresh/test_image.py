@@ -44,7 +44,7 @@ class Host:
         self.buildah("commit", "--quiet", "--rm", "base", "localhost/base")
         for name, service in SERVICES.items():
             build = service["build"]
-            options = [*ISOLATION, "--pull-never", "--build-arg=BASE=localhost/base"]
+            options = [*ISOLATION, "--layers", "--pull-never", "--build-arg=BASE=localhost/base"]
             options += [f"--file={build['dockerfile']}", f"--target={build['target']}"]
             self.buildah("build", *options, f"--tag=localhost/{name}", build["context"])
 
