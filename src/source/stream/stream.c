@@ -1,6 +1,7 @@
 #include "source/stream/stream.h"
 
 #include "base/clock.h"
+#include "base/url.h"
 #include "source/driver.h"
 #include "source/stream/identify.h"
 
@@ -97,7 +98,8 @@ static bool is_stand_in(const struct stream *stream, struct error *error)
                                            &stream->scanner.packet.layout, &framing, error)) {
         return false;
     }
-    return stream->packet.layout.width > 0 || source_is_reopenable(request);
+    // Only a file or a pipe that starts with such a picture shows that the setting is wrong.
+    return stream->packet.layout.width > 0 || !request->path || url_is(request->path);
 }
 
 static enum source_status accept_packet(struct stream *stream, struct error *error)
