@@ -37,6 +37,7 @@ struct option_level {
 struct option_spec {
     const char *name;
     enum option_type type;
+    unsigned variants; // if not 0, allowed only for these bits of the table's first choice
     size_t offset;
     size_t size;
     const char *help; // one short sentence
@@ -45,10 +46,6 @@ struct option_spec {
     double initial;
     const char *text;
     double min, max;
-    bool odd;
-    bool required;
-    bool secret;                // never printed or quoted in a message
-    unsigned variants;          // if not 0, allowed only for these bits of the table's first choice
     const char *const *choices; // ends with NULL
 
     const struct option_table *table;
@@ -58,11 +55,15 @@ struct option_spec {
     size_t items_offset;
     size_t item_size;
 
+    bool odd;
+    bool required;
+    bool secret; // never printed or quoted in a message
+
     // The page edits each top-level list of groups that have a `name`. These say how such items
     // refer to each other, so that a reference follows when the page renames what it refers to.
-    const char *refers_to; // the text is the name of an item in the list with this key
     bool selects;          // it is one of a list of patterns; a deleted item just leaves that list
     bool is_value_path;    // the text is a value's path, as that of an OPTION_LEVEL always is
+    const char *refers_to; // the text is the name of an item in the list with this key
     // Of an item: its values have the paths GROUP.NAME.*. If NULL, the group is the list's key.
     const char *value_group;
 };

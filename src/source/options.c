@@ -36,6 +36,7 @@ static const struct option_table framing = {OPTION_TABLE(framing_rows)};
 static const char *const not_paths[] = {"pattern", "-", NULL};
 static const char *const ranges[] = {"auto", "limited", "full", NULL};
 static const char *const matrices[] = {"auto", "bt601", "bt709", NULL};
+static const char *const decoders[] = {"software", "hardware", NULL};
 
 static const struct option_spec options[] = {
     {OPTION(struct source_settings, path, PATH), .text = "/dev/video0", .choices = not_paths,
@@ -73,6 +74,9 @@ static const struct option_spec options[] = {
     {OPTION(struct source_settings, matrix, CHOICE), .choices = matrices,
      .help = "How red, green and blue come from YUV. \"auto\" believes the source, and takes "
              "bt601 if it does not say."},
+    {OPTION(struct source_settings, decoder, CHOICE), .choices = decoders,
+     .help = "What decodes video. \"hardware\" tries FFmpeg's hardware decoders, and falls back to "
+             "software. It spares the processor, but notices less damage."},
     {OPTION(struct source_settings, framing, INLINE), .table = &framing},
     {OPTION(struct source_settings, loop, BOOL),
      .help = "Open a file again when it ends, in `run`. This follows a picture that another "

@@ -106,7 +106,8 @@ enum source_relation source_compare(const struct source_request *before,
     const bool same_login = SAME(a, b, username) && SAME(a, b, password_file) &&
                             SAME(a, b, ca_file) && a->tls_verify == b->tls_verify;
     const bool same_settings = same_login && a->fps == b->fps && a->range == b->range &&
-                               a->matrix == b->matrix && SAME(a, b, controls) && SAME(a, b, path);
+                               a->matrix == b->matrix && a->decoder == b->decoder &&
+                               SAME(a, b, controls) && SAME(a, b, path);
     const bool same_needs =
         before->colour == after->colour && before->export_buffers == after->export_buffers;
     if (same_origin && same_frames && (is_stream || (same_settings && same_needs))) {
@@ -237,6 +238,8 @@ enum source_status source_read(struct source *source, uint8_t *staging, double d
         source->waiting_since = NAN;
         source->delivered |= status == SOURCE_FRAME;
         source->silent = false;
+    } else if (status == SOURCE_CORRUPT && error->code == EX_TEMPFAIL) {
+        source->waiting_since = NAN; // the stream arrives, and only its next key frame is awaited
     } else if ((status == SOURCE_WAITING || status == SOURCE_CORRUPT) &&
                clock_monotonic() >= source->waiting_since + patience(source)) {
         status = give_up(source, status, error);

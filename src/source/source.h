@@ -11,6 +11,7 @@ enum { SOURCE_MAX_WORDS = 64, SOURCE_MAX_CONTROLS = 32 };
 
 enum source_range { RANGE_AUTO, RANGE_LIMITED, RANGE_FULL };
 enum source_matrix { MATRIX_AUTO, MATRIX_BT601, MATRIX_BT709 };
+enum source_decoder { DECODER_SOFTWARE, DECODER_HARDWARE };
 
 struct source_command {
     int count;
@@ -39,6 +40,7 @@ struct source_settings {
     char format[OPTION_NAME_SIZE];
     int range;                       // enum source_range
     int matrix;                      // enum source_matrix
+    int decoder;                     // enum source_decoder
     struct framing_settings framing; // for the pipeline: a source gives its whole picture
     bool loop;
     double timeout; // seconds without a frame before a live source counts as lost

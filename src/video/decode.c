@@ -1,45 +1,56 @@
+// No frame that is damaged, or is built on one that was, may be measured. So at any fault the
+// decoder is emptied, and packets are passed over until the next key frame. Each counts as lost.
 #include "video/decode.h"
 
-#include "base/process.h"
+#include "base/clock.h"
 #include "base/url.h"
+#include "source/video/key_frames.h"
+#include "video/codec.h"
+#include "video/ending.h"
+#include "video/failure.h"
+#include "video/messages.h"
+#include "video/orientation.h"
 #include "video/output.h"
+#include "video/receiver.h"
+#include "video/truncation.h"
 
-#include <ctype.h>
-#include <libavcodec/avcodec.h>
-#include <libavutil/opt.h>
+#include <libavutil/cpu.h>
+
+enum {
+    MAX_THREADS = 4,         // each costs a frame of delay, and two or three of memory
+    MAX_HARDWARE_FAULTS = 3, // with no whole frame between them
+};
+
+// For how long a live stream that arrives well may give no whole frame, and still count as online.
+static const double max_key_wait_seconds = 30;
+// A step between stamps that is this many times the one before it has passed over a frame.
+static const double gap_steps = 1.5;
 
 struct decoding {
     const struct video_job *job;
-    AVStream *stream;
-    AVCodecContext *codec;
+    struct video_input *input;
+    struct packets packets;
+    struct receiver *receiver; // NULL unless the video is live
+    struct codec codec;
+    struct sender sender;
+    struct key_frames key_frames;
     AVFrame *frame;
-    struct video_record record; // what all frames share
-    bool joining;               // a live stream, before its first key frame
-    bool spoilt;                // by damage, which lasts until the next key frame
-    int64_t count;              // of frames, whole or not
-    bool stamped;               // the container has times, which a bare stream lacks
-    AVFrame *held;              // a file's frame, which waits for the next one's stamp; or empty
-};
+    int failure; // FFmpeg's code, if the codec could not be opened again
 
-// A phone stores the sensor's rows, and a matrix says which way is up.
-static struct frame_orientation find_orientation(const AVStream *stream)
-{
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-    const AVPacketSideData *data =
-        av_packet_side_data_get(stream->codecpar->coded_side_data,
-                                stream->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-    const int32_t *matrix = data ? (const int32_t *)data->data : NULL;
-#else
-    const int32_t *matrix =
-        (const int32_t *)av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
-#endif
-    if (!matrix) {
-        return (struct frame_orientation){0};
-    }
-    const bool transposed = llabs(matrix[1]) > llabs(matrix[0]);
-    return (struct frame_orientation){transposed, matrix[transposed ? 3 : 0] < 0,
-                                      matrix[transposed ? 1 : 4] < 0};
-}
+    bool joining;      // a camera's stream, before its first frame: what is passed over is no loss
+    bool awaiting_key; // since the start or a fault
+    bool recovering;   // after a fault, until a frame comes out: the decoder may swallow some
+    bool keys_marked;  // the container marks key frames, as RTP does not for every codec
+    bool keys_only;    // for now, no other frames are decoded
+    bool hardware_tried;
+    bool had_gap;
+    int sent;                     // packets, since the decoder was emptied
+    int inside;                   // frames that have gone in and not come out
+    int faults;                   // since the last whole frame
+    double last_frame_at;         // on the monotonic clock
+    double last_stamp, last_step; // of packets, in seconds
+    bool stamps_rule_out_gap;     // before the present packet
+};
 
 static bool is_key(const AVFrame *frame)
 {
@@ -50,160 +61,367 @@ static bool is_key(const AVFrame *frame)
 #endif
 }
 
-static int open_codec(struct decoding *decoding, AVFormatContext *streams)
+static void check_codec(struct decoding *decoding, int code)
 {
-    const AVCodec *codec = NULL;
-    const int index = av_find_best_stream(streams, AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
-    if (index < 0) {
-        return index;
+    if (code < 0) {
+        decoding->failure = code;
     }
-    for (unsigned i = 0; i < streams->nb_streams; i++) {
-        streams->streams[i]->discard = (int)i == index ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
-    }
-    decoding->stream = streams->streams[index];
-    decoding->codec = avcodec_alloc_context3(codec);
-    if (!decoding->codec ||
-        avcodec_parameters_to_context(decoding->codec, decoding->stream->codecpar) < 0) {
-        return AVERROR(ENOMEM);
-    }
-    decoding->codec->pkt_timebase = decoding->stream->time_base;
-    decoding->codec->max_pixels = (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE;
-    decoding->codec->flags |= decoding->job->colour ? 0 : AV_CODEC_FLAG_GRAY;
-
-    struct video_record *record = &decoding->record;
-    // The demuxer of a bare stream makes up stamps from its option `framerate`, by default 25.
-    // There only the codec can state a rate.
-    decoding->stamped = !av_opt_find(streams, "framerate", NULL, 0, AV_OPT_SEARCH_CHILDREN);
-    const AVRational rate = av_guess_frame_rate(streams, decoding->stream, NULL);
-    if (decoding->stamped && rate.num > 0 && rate.den > 0) {
-        record->fps = av_q2d(rate);
-    }
-    record->layout.orientation = find_orientation(decoding->stream);
-    const char *name = avcodec_get_name(codec->id);
-    for (size_t i = 0; name[i] && i < sizeof record->codec - 1; i++) {
-        record->codec[i] = (char)toupper(name[i]);
-    }
-    return avcodec_open2(decoding->codec, codec, NULL);
 }
 
-static double stamp_of(const struct decoding *decoding, const AVFrame *frame)
+static void lose_frames(struct decoding *decoding, int count, enum video_loss loss)
 {
-    if (!decoding->stamped || frame->best_effort_timestamp == AV_NOPTS_VALUE) {
-        return NAN;
+    // Losses also tell camstat that a live stream arrives, so they start before it would give up.
+    const double waited = clock_monotonic() - decoding->last_frame_at;
+    if (!decoding->joining || (decoding->receiver && waited > decoding->job->first_timeout / 2)) {
+        sender_add_losses(&decoding->sender, count, loss);
     }
-    return (double)frame->best_effort_timestamp * av_q2d(decoding->stream->time_base);
 }
 
-static bool send_held(struct decoding *decoding, double next_stamp, struct error *error)
+// For a frame that is sound, but builds on one that is missing.
+static void lose_dependent_frame(struct decoding *decoding)
 {
-    if (!decoding->held->buf[0]) {
-        return true;
-    }
-    decoding->record.stamp = stamp_of(decoding, decoding->held);
-    decoding->record.next_stamp = next_stamp;
-    const bool sent = output_frame(decoding->record, decoding->held, decoding->job->colour, error);
-    av_frame_unref(decoding->held);
-    return sent;
+    const double waited = clock_monotonic() - decoding->last_frame_at;
+    const bool hopeful = decoding->receiver && waited < max_key_wait_seconds;
+    lose_frames(decoding, 1, hopeful ? LOSS_AWAITING_KEY : LOSS_DAMAGED);
 }
 
-static bool note_damage(struct decoding *decoding, struct error *error)
+// The frames that the decoder holds back are lost too, since any of them may be built on the fault.
+static void start_again(struct decoding *decoding, enum video_loss loss)
 {
-    if (!send_held(decoding, NAN, error)) {
-        return false;
+    lose_frames(decoding, decoding->inside, loss);
+    if (decoding->sent > 0) {
+        check_codec(decoding, codec_reset(&decoding->codec));
     }
-    decoding->spoilt = true;
-    if (!decoding->joining) {
-        decoding->count++;
-        output_record((struct video_record){.kind = VIDEO_DAMAGED});
-    }
-    return true;
+    decoding->inside = decoding->sent = 0;
+    decoding->awaiting_key = decoding->recovering = true;
 }
 
-static bool send_frame(struct decoding *decoding, struct error *error)
+static void announce_hardware(const struct decoding *decoding)
 {
-    const AVFrame *frame = decoding->frame;
-    if (is_key(frame)) {
-        decoding->joining = decoding->spoilt = false;
-    }
-    if (decoding->joining || decoding->spoilt || frame->decode_error_flags ||
-        frame->flags & AV_FRAME_FLAG_CORRUPT) {
-        return note_damage(decoding, error);
-    }
-    const AVRational rate = decoding->codec->framerate;
-    if (decoding->record.fps == 0 && decoding->count == 0 && rate.num > 0 && rate.den > 0) {
-        decoding->record.fps = av_q2d(rate);
-    }
-    if (decoding->count++ == 1) {
-        process_trim_memory();
-    }
-    // Only the next stamp tells an outlier from a gap, but a live frame cannot wait for it.
-    if (!send_held(decoding, stamp_of(decoding, frame), error)) {
-        return false;
-    }
-    av_frame_move_ref(decoding->held, decoding->frame);
-    if (url_is(decoding->job->address)) {
-        return send_held(decoding, NAN, error);
-    }
-    return true;
+    struct video_record record = {.kind = VIDEO_HARDWARE};
+    snprintf(record.codec, sizeof record.codec, "%s", codec_hardware_name(&decoding->codec));
+    output_record(record);
 }
 
-// A NULL packet brings out the frames that the decoder still holds.
-static bool decode_packet(struct decoding *decoding, const AVPacket *packet, struct error *error)
+static void note_gap(struct decoding *decoding)
 {
-    int code = packet && packet->flags & AV_PKT_FLAG_CORRUPT
-                   ? AVERROR_INVALIDDATA
-                   : avcodec_send_packet(decoding->codec, packet);
-    while (code >= 0 && (code = avcodec_receive_frame(decoding->codec, decoding->frame)) >= 0) {
-        if (!send_frame(decoding, error)) {
-            return false;
+    decoding->had_gap = decoding->sender.gap_since_frame = true;
+}
+
+static void take_damage(struct decoding *decoding)
+{
+    // Damage may have wiped out the starts of frames, and then one packet stands for several.
+    if (input_is_parsed(decoding->input)) {
+        note_gap(decoding);
+    }
+    start_again(decoding, LOSS_DAMAGED);
+}
+
+static void take_decoder_fault(struct decoding *decoding)
+{
+    take_damage(decoding);
+    if (++decoding->faults >= MAX_HARDWARE_FAULTS && decoding->codec.hardware) {
+        check_codec(decoding, codec_use_software(&decoding->codec, 1));
+        announce_hardware(decoding);
+    }
+}
+
+// Threads cost memory and delay, so they are used only once one has proved too slow.
+static void skip_packet(struct decoding *decoding)
+{
+    start_again(decoding, LOSS_BEHIND);
+    lose_frames(decoding, 1, LOSS_BEHIND);
+    const int threads = MIN(av_cpu_count(), MAX_THREADS);
+    if (!decoding->codec.hardware && decoding->codec.threads < threads) {
+        check_codec(decoding, codec_use_software(&decoding->codec, threads));
+    }
+}
+
+static bool decoder_complains(struct decoding *decoding)
+{
+    const struct codec_complaints complaints = messages_take_complaints();
+    // A stream's first frame need not be numbered 0, and some streams leave out numbers on purpose.
+    const bool missing = complaints.missing_reference && !decoding->stamps_rule_out_gap &&
+                         decoding->sent > decoding->codec.threads;
+    if (missing) {
+        note_gap(decoding);
+    }
+    return missing || complaints.damage || complaints.lost_slice;
+}
+
+static void take_frame(struct decoding *decoding, AVFrame *frame)
+{
+    decoding->inside = MAX(decoding->inside - 1, 0);
+    if (decoding->awaiting_key && !is_key(frame) && frame->pict_type != AV_PICTURE_TYPE_I) {
+        lose_dependent_frame(decoding);
+        return;
+    }
+    const int swallowed = decoding->inside - codec_delay(&decoding->codec);
+    if (decoding->recovering && swallowed > 0) {
+        lose_frames(decoding, swallowed, LOSS_DAMAGED);
+        decoding->inside -= swallowed;
+    }
+    decoding->joining = decoding->awaiting_key = decoding->recovering = false;
+    decoding->faults = 0;
+    decoding->last_frame_at = clock_monotonic();
+
+    struct sender *sender = &decoding->sender;
+    const AVRational rate = decoding->codec.context->framerate;
+    if (sender->record.fps == 0 && sender->frames == 0 && rate.num > 0 && rate.den > 0) {
+        sender->record.fps = av_q2d(rate);
+    }
+    key_frames_note(&decoding->key_frames,
+                    input_stamp(decoding->input, frame->best_effort_timestamp), is_key(frame));
+    sender_add_frame(sender, frame);
+}
+
+// Returns false after a fault. A NULL packet brings out the frames that the decoder holds.
+static bool decode_packet(struct decoding *decoding, const AVPacket *packet)
+{
+    AVFrame *frame = decoding->frame;
+    int code = codec_send(&decoding->codec, packet);
+    if (packet && decoding->sent == 1) {
+        // Where intra refresh is joined at a frame numbered 0, FFmpeg has no picture to build it
+        // on, and leaves it out. But that leaves a picture, which will do for a second try.
+        const struct codec_complaints complaints = messages_take_complaints();
+        if (complaints.damage) {
+            code = AVERROR_INVALIDDATA;
+        } else if (complaints.lost_slice) {
+            code = codec_send(&decoding->codec, packet);
         }
+    }
+    while (code >= 0) {
+        code = codec_receive(&decoding->codec, frame);
+        if (decoder_complains(decoding) ||
+            (code >= 0 && (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))) {
+            code = AVERROR_INVALIDDATA;
+        } else if (code >= 0) {
+            take_frame(decoding, frame);
+        }
+        av_frame_unref(frame);
     }
     if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) {
-        return note_damage(decoding, error);
+        take_decoder_fault(decoding);
+        return false;
+    }
+    if (!decoding->recovering) {
+        // Not every packet makes a frame: it may be a field, or only a reference for others.
+        decoding->inside = MIN(decoding->inside, codec_delay(&decoding->codec));
     }
     return true;
 }
 
-static bool decode_packets(struct decoding *decoding, AVFormatContext *streams, AVPacket *packet,
-                           struct error *error)
+static void drain(struct decoding *decoding)
 {
-    int code = open_codec(decoding, streams);
-    if (code < 0) {
-        return input_fail(decoding->job, code, error);
-    }
-    while ((code = av_read_frame(streams, packet)) >= 0) {
-        const bool sent = packet->stream_index != decoding->stream->index || packet->size == 0 ||
-                          decode_packet(decoding, packet, error);
-        av_packet_unref(packet);
-        if (!sent) {
-            return false;
+    const bool recovering = decoding->recovering;
+    if (decoding->sent > 0 && decode_packet(decoding, NULL)) {
+        if (!recovering) {
+            decoding->inside = 0;
         }
+        start_again(decoding, LOSS_DAMAGED);
     }
-    if (!decode_packet(decoding, NULL, error) || !send_held(decoding, NAN, error)) {
-        return false;
-    }
-    if (code != AVERROR_EOF && !url_is(decoding->job->address)) {
-        return error_set(error, EX_DATAERR, "the video is damaged or cut short: %s",
-                         av_err2str(code));
-    }
-    return code == AVERROR_EOF || input_fail(decoding->job, code, error);
 }
 
-bool decode_video(const struct video_job *job, AVFormatContext *streams, struct error *error)
+static void feed(struct decoding *decoding, const AVPacket *packet, bool shown)
+{
+    if (decoding->sender.frames == 0) {
+        decoding->sender.record.layout.orientation =
+            orientation_of_video(decoding->input->video, packet);
+    }
+    decoding->sent++;
+    if (shown) {
+        decoding->inside++;
+    }
+    decode_packet(decoding, packet);
+}
+
+static void take_key_packet(struct decoding *decoding, const AVPacket *packet, bool shown)
+{
+    decoding->keys_marked = true;
+    if (decoding->awaiting_key && decoding->sent > 0) {
+        start_again(decoding, LOSS_DAMAGED);
+    }
+    if (decoding->job->hardware && !decoding->hardware_tried) {
+        drain(decoding);
+        decoding->hardware_tried = true;
+        check_codec(decoding, codec_try_hardware(&decoding->codec, packet));
+        announce_hardware(decoding);
+    }
+    decoding->keys_only =
+        decoding->receiver && key_frames_suffice(&decoding->key_frames, decoding->job->wanted_fps);
+    if (decoding->keys_only) {
+        drain(decoding);
+    }
+    decoding->awaiting_key = false;
+    if (decoding->failure == 0) {
+        feed(decoding, packet, shown);
+    }
+    if (decoding->keys_only) {
+        drain(decoding); // or the decoder would hold the frame back until the next ones
+    }
+}
+
+static void take_dependent_packet(struct decoding *decoding, const AVPacket *packet, bool shown)
+{
+    if (decoding->keys_only) {
+        key_frames_note(&decoding->key_frames, packets_stamp(&decoding->packets, packet), false);
+        decoding->keys_only = key_frames_suffice(&decoding->key_frames, decoding->job->wanted_fps);
+    } else if (!decoding->awaiting_key || !decoding->keys_marked) {
+        // A recording that starts with such a frame has lost its beginning.
+        decoding->recovering |= decoding->awaiting_key && shown;
+        feed(decoding, packet, shown);
+    } else if (shown) {
+        lose_dependent_frame(decoding);
+    }
+}
+
+static void follow_stamps(struct decoding *decoding, const AVPacket *packet)
+{
+    // A container that gives no times for showing, such as AVI, only counts its packets.
+    const double stamp =
+        packet->pts == AV_NOPTS_VALUE ? NAN : packets_stamp(&decoding->packets, packet);
+    const double step = fabs(stamp - decoding->last_stamp);
+    decoding->stamps_rule_out_gap = step < gap_steps * decoding->last_step;
+    decoding->last_stamp = stamp;
+    decoding->last_step = step;
+}
+
+static bool is_cut_short(struct decoding *decoding, const AVPacket *packet)
+{
+    return !decoding->receiver && input_is_recording(decoding->input) &&
+           input_is_parsed(decoding->input) && packets_are_over(&decoding->packets) &&
+           truncation_found(&decoding->codec, packet);
+}
+
+static void take_packet(struct decoding *decoding, const struct video_packet *packet)
+{
+    const AVPacket *data = packet->data;
+    follow_stamps(decoding, data);
+    // An edit list may hide frames that others are built on.
+    const bool lacks_picture = codec_finds_no_picture(&decoding->codec, data);
+    const bool shown = !(data->flags & AV_PKT_FLAG_DISCARD) && !lacks_picture;
+    if (packet->after_gap) {
+        note_gap(decoding);
+        start_again(decoding, LOSS_DAMAGED);
+    }
+    if (packet->skipped) {
+        skip_packet(decoding);
+    } else if (packet->damaged || is_cut_short(decoding, data)) {
+        take_damage(decoding);
+        lose_frames(decoding, 1, LOSS_DAMAGED);
+    } else if (data->flags & AV_PKT_FLAG_KEY) {
+        take_key_packet(decoding, data, shown);
+    } else {
+        take_dependent_packet(decoding, data, shown);
+    }
+}
+
+static int read_packet(struct decoding *decoding, struct video_packet *packet)
+{
+    if (decoding->receiver) {
+        return receiver_read(decoding->receiver, packet);
+    }
+    return packets_read(&decoding->packets, packet);
+}
+
+// Returns FFmpeg's code for why it ended, or 0 if the sender failed.
+static int decode_packets(struct decoding *decoding)
+{
+    struct video_packet packet = {.data = av_packet_alloc()};
+    int code = packet.data ? 0 : AVERROR(ENOMEM);
+    while (code >= 0 && !decoding->sender.failed) {
+        code = read_packet(decoding, &packet);
+        if (code >= 0) {
+            take_packet(decoding, &packet);
+            av_packet_unref(packet.data);
+            code = decoding->failure;
+        }
+    }
+    av_packet_free(&packet.data);
+    return code;
+}
+
+static bool decode_to_end(struct decoding *decoding, struct error *error)
+{
+    const int code = decode_packets(decoding);
+    receiver_stop(decoding->receiver);
+    decoding->receiver = NULL;
+    if (decoding->failure < 0) {
+        return failure_explain(decoding->job, decoding->failure, error);
+    }
+    const bool is_file = !url_is(decoding->job->address);
+    if (is_file && (code != AVERROR_EOF || decoding->packets.ends_in_gap ||
+                    input_extent(decoding->job) == EXTENT_CUT)) {
+        // Frames that are shown before those that the decoder holds may be among the missing.
+        start_again(decoding, LOSS_CUT);
+    }
+    drain(decoding);
+    sender_flush(&decoding->sender);
+    if (decoding->sender.failed) {
+        *error = decoding->sender.error;
+        return false;
+    }
+    if (!is_file && code != AVERROR_EOF) {
+        return failure_explain(decoding->job, code, error);
+    }
+    return !input_is_recording(decoding->input) ||
+           ending_check(&decoding->packets, &decoding->sender, decoding->had_gap, error);
+}
+
+// FFmpeg gives each tile as a stream of its own, and does not say which way up the whole is.
+static bool is_tiled(const struct video_input *input)
+{
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    for (unsigned i = 0; i < input->streams->nb_stream_groups; i++) {
+        if (input->streams->stream_groups[i]->type == AV_STREAM_GROUP_PARAMS_TILE_GRID) {
+            return true;
+        }
+    }
+#endif
+    (void)input;
+    return false;
+}
+
+static bool start(struct decoding *decoding, bool snapshot, struct error *error)
+{
+    if (is_tiled(decoding->input)) {
+        return error_set(error, EX_DATAERR,
+                         "is a picture in tiles, which FFmpeg does not put together; convert it to "
+                         "JPEG or PNG, as heif-convert does");
+    }
+    if (!decoding->frame || !packets_open(&decoding->packets, decoding->input) ||
+        !sender_open(&decoding->sender, decoding->input, snapshot)) {
+        return error_no_memory(error);
+    }
+    const int code = codec_open(&decoding->codec, decoding->input);
+    if (code < 0) {
+        return failure_explain(decoding->job, code, error);
+    }
+    if (decoding->job->live && !snapshot) {
+        decoding->receiver = receiver_start(&decoding->packets, error);
+        return decoding->receiver;
+    }
+    return true;
+}
+
+bool decode_video(struct video_input *input, bool snapshot, struct error *error)
 {
     struct decoding decoding = {
-        .job = job,
+        .job = input->job,
+        .input = input,
         .frame = av_frame_alloc(),
-        .joining = url_is(job->address) && streams->duration <= 0,
-        .held = av_frame_alloc(),
+        .joining = !snapshot && !input_is_recording(input),
+        .awaiting_key = true,
+        .hardware_tried = snapshot, // one picture is not worth a device
+        .last_frame_at = clock_monotonic(),
+        .last_stamp = NAN,
+        .last_step = NAN,
     };
-    AVPacket *packet = av_packet_alloc();
-    const bool done = packet && decoding.frame && decoding.held
-                          ? decode_packets(&decoding, streams, packet, error)
-                          : error_no_memory(error);
-    av_packet_free(&packet);
+    const bool done = start(&decoding, snapshot, error) && decode_to_end(&decoding, error);
+    output_close();
+    sender_close(&decoding.sender);
+    codec_close(&decoding.codec);
+    packets_close(&decoding.packets);
     av_frame_free(&decoding.frame);
-    av_frame_free(&decoding.held);
-    avcodec_free_context(&decoding.codec);
     return done;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
+#include "base/error.h"
 #include "video/input.h"
 
-// Decodes the best video stream to its end, and sends each frame to camstat.
-bool decode_video(const struct video_job *job, AVFormatContext *streams, struct error *error);
+// Decodes the input's video to its end, and sends each frame to camstat.
+bool decode_video(struct video_input *input, bool snapshot, struct error *error);

@@ -1,156 +1,193 @@
 #include "video/input.h"
 
 #include "base/url.h"
+#include "video/messages.h"
+#include "video/network.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/opt.h>
-#include <unistd.h>
 
-// A playlist from the network may name no file, and one in a file nothing at all.
-#define NETWORK_PROTOCOLS "http,https,httpproxy,tcp,tls,rtp,udp,crypto"
+// For how much of a live stream FFmpeg may look into it. By itself it would wait for 90 s for the
+// audio that an FLV camera promises and never sends.
+static const int64_t live_analysis_microseconds = 1000000;
+// Playing starts this many of a playlist's segments from its end: one to play, and one in hand.
+static const int segments_ahead = 2;
+// Some cameras give a stream a length that it will not reach, in place of none.
+static const int64_t endless_bytes = 900000000;
 
-static char tls_problem[256];
-
-// A failed handshake has no code of its own, so this message is the only one that is kept.
-static void on_message(void *speaker, int level, const char *format, va_list arguments)
+int input_open(struct video_input *input, const struct video_job *job)
 {
-    if (speaker && level <= AV_LOG_ERROR && !tls_problem[0] &&
-        strcmp((*(const AVClass **)speaker)->item_name(speaker), "tls") == 0) {
-        av_log_format_line2(NULL, level, format, arguments, tls_problem, sizeof tls_problem,
-                            &(int){0});
-        tls_problem[strcspn(tls_problem, "\n")] = '\0';
+    *input = (struct video_input){.job = job, .first = av_packet_alloc()};
+    if (!input->first) {
+        return AVERROR(ENOMEM);
     }
+    if (network_is_rtsp(job->address)) {
+        return network_open_rtsp(job, &input->streams, input->first);
+    }
+    if (url_is(job->address)) {
+        return network_open_bytes(job, job->address, NULL, &input->bytes);
+    }
+    // Without its prefix, a file's name that holds a colon would be taken for an address.
+    char url[sizeof job->address + sizeof "file:"];
+    snprintf(url, sizeof url, "file:%s", job->address);
+    return avio_open(&input->bytes, url, AVIO_FLAG_READ);
 }
 
-void input_quieten(void)
+void input_close(struct video_input *input)
 {
-    av_log_set_callback(on_message);
+    messages_watch_demuxer(NULL);
+    av_packet_free(&input->first);
+    avformat_close_input(&input->streams);
+    avio_closep(&input->bytes);
 }
 
-bool input_fail(const struct video_job *job, int code, struct error *error)
+// A playlist in a file may open nothing.
+static int refuse_part(AVFormatContext *streams, AVIOContext **bytes, const char *url, int flags,
+                       AVDictionary **options)
 {
-    if (!url_is(job->address)) {
-        return error_set(error, EX_DATAERR,
-                         "is not Y4M, JPEG, PNG, PGM, PPM, PFM or video that FFmpeg can read (%s); "
-                         "for raw frames set source.format, width and height",
-                         av_err2str(code));
-    }
-    switch (code) {
-    case AVERROR_HTTP_UNAUTHORIZED:
-    case AVERROR_HTTP_FORBIDDEN:
-        return error_set(error, EX_NOPERM,
-                         "the camera refused the login; check source.username and "
-                         "source.password_file");
-    case AVERROR_HTTP_NOT_FOUND:
-        return error_set(error, EX_NOINPUT,
-                         "the camera has no such stream; check the path in the address");
-    case AVERROR_INVALIDDATA:
-    case AVERROR_STREAM_NOT_FOUND:
-    case AVERROR_DECODER_NOT_FOUND:
-        return error_set(error, EX_DATAERR,
-                         "gives no picture or video that FFmpeg can read (%s); check the address",
-                         av_err2str(code));
-    default:
-        break;
-    }
-    if (strcasestr(tls_problem, "certificate")) {
-        return error_set(error, EX_IOERR,
-                         "the camera's certificate is not trusted (%s); use the host name that it "
-                         "bears, and give it or its issuer as source.ca_file",
-                         tls_problem);
-    }
-    return error_set(error, EX_IOERR,
-                     "the connection failed: %s; check the address, and that the camera is on",
-                     tls_problem[0] ? tls_problem : av_err2str(code));
+    (void)streams, (void)bytes, (void)url, (void)flags, (void)options;
+    return AVERROR(EPERM);
 }
 
-static void add_network_options(const struct video_job *job, AVDictionary **options)
+static int open_streams(struct video_input *input)
 {
-    av_dict_set(options, "protocol_whitelist", NETWORK_PROTOCOLS, 0);
-    av_dict_set_int(options, "timeout", (int64_t)MIN(job->timeout * 1e6, INT_MAX), 0);
-    av_dict_set_int(options, "tls_verify", job->tls_verify, 0);
-    av_dict_set(options, "ca_file", job->ca_file[0] ? job->ca_file : NULL, 0);
-}
-
-// FFmpeg would open a playlist's parts without checking their certificates.
-static int open_part(AVFormatContext *streams, AVIOContext **bytes, const char *url, int flags,
-                     AVDictionary **given)
-{
-    const struct video_job *job = streams->opaque;
-    if (!url_is(job->address)) {
-        return AVERROR(EPERM);
+    input->streams = avformat_alloc_context();
+    if (!input->streams) {
+        return AVERROR(ENOMEM);
     }
+    input->streams->pb = input->bytes;
     AVDictionary *options = NULL;
-    av_dict_copy(&options, given ? *given : NULL, 0);
-    add_network_options(job, &options);
-    const int code = avio_open2(bytes, url, flags, NULL, &options);
+    // A file goes unnamed, so that its contents decide: by its name, any text passes for video.
+    const char *name = "";
+    if (url_is(input->job->address)) {
+        name = input->job->address;
+        network_allow_parts(input->job, input->streams, &options);
+        av_dict_set_int(&options, "live_start_index", -segments_ahead, 0);
+    } else {
+        input->streams->io_open = refuse_part;
+        av_dict_set(&options, "protocol_whitelist", "none", 0);
+    }
+    const int code = avformat_open_input(&input->streams, name, NULL, &options);
     av_dict_free(&options);
     return code;
 }
 
-AVIOContext *input_open_bytes(const struct video_job *job, struct error *error)
+static int look_into_streams(struct video_input *input)
 {
-    // Without its prefix, a file's name that holds a colon would be taken for an address.
-    char url[sizeof job->address + sizeof "file:"];
-    snprintf(url, sizeof url, "%s%s", url_is(job->address) ? "" : "file:", job->address);
-    AVDictionary *options = NULL;
-    if (url_is(job->address)) {
-        add_network_options(job, &options);
+    AVFormatContext *streams = input->streams;
+    // Reading adds to an index, so this must be counted first.
+    const int best = av_find_best_stream(streams, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
+    const int listed = best >= 0 ? avformat_index_get_entries_count(streams->streams[best]) : 0;
+    if (streams->nb_streams > 0 && (input_is(input, "avi") || input_is(input, "mp4"))) {
+        input->listed_packets = listed;
     }
-    AVIOContext *bytes = NULL;
-    const int code = avio_open2(&bytes, url, AVIO_FLAG_READ, NULL, &options);
-    av_dict_free(&options);
-    if (code < 0) {
-        input_fail(job, code, error);
+    if (!input_is_recording(input)) {
+        streams->max_analyze_duration = live_analysis_microseconds;
     }
-    return bytes;
+    messages_watch_demuxer(streams);
+    const int code = avformat_find_stream_info(streams, NULL);
+    if (av_find_best_stream(streams, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0) != best) {
+        input->listed_packets = 0;
+    }
+    return code;
 }
 
-bool input_can_verify(const struct video_job *job, struct error *error)
+int input_find_video(struct video_input *input)
 {
-    const bool rtsps = url_has_scheme(job->address, "rtsps");
-    if ((rtsps || url_has_scheme(job->address, "https")) && job->ca_file[0] &&
-        access(job->ca_file, R_OK) != 0) {
-        return error_set(error, EX_CONFIG, "cannot read source.ca_file: %s", strerror(errno));
-    }
-    // An FFmpeg that lacks the option ignores it, and gives the password to whoever answers.
-    const AVInputFormat *rtsp = av_find_input_format("rtsp");
-    return !job->tls_verify || !rtsps ||
-           (rtsp && av_opt_find((void *)&rtsp->priv_class, "tls_verify", NULL, 0,
-                                AV_OPT_SEARCH_FAKE_OBJ)) ||
-           error_set(error, EX_CONFIG,
-                     "this FFmpeg cannot check an rtsps camera's certificate; upgrade it or, on a "
-                     "network that you trust, set source.tls_verify = false");
-}
-
-AVFormatContext *input_open_streams(const struct video_job *job, AVIOContext *bytes,
-                                    struct error *error)
-{
-    AVFormatContext *streams = avformat_alloc_context();
-    if (!streams) {
-        error_no_memory(error);
-        return NULL;
-    }
-    streams->pb = bytes;
-    streams->opaque = (void *)job;
-    streams->io_open = open_part;
-    AVDictionary *options = NULL;
-    av_dict_set(&options, "protocol_whitelist", "none", 0);
-    if (url_is(job->address)) {
-        add_network_options(job, &options);
-        av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0); // UDP loses packets under load
-        av_dict_set(&options, "allowed_media_types", "video", 0);
-    }
-    // A file goes unnamed, so that its contents decide: by its name, any text passes for video.
-    int code =
-        avformat_open_input(&streams, url_is(job->address) ? job->address : "", NULL, &options);
-    av_dict_free(&options);
     // RTSP describes its streams, and looking into them would hold up the first frame.
-    if (code >= 0 && bytes) {
-        code = avformat_find_stream_info(streams, NULL);
+    if (input->bytes) {
+        int code = open_streams(input);
+        if (code >= 0) {
+            code = look_into_streams(input);
+        }
+        if (code < 0) {
+            return code;
+        }
     }
-    if (code < 0) {
-        input_fail(job, code, error);
-        avformat_close_input(&streams);
+    AVFormatContext *streams = input->streams;
+    const AVCodec *decodable = NULL;
+    const int index = av_find_best_stream(streams, AVMEDIA_TYPE_VIDEO, -1, -1, &decodable, 0);
+    if (index < 0) {
+        return index;
     }
-    return streams;
+    for (unsigned i = 0; i < streams->nb_streams; i++) {
+        streams->streams[i]->discard = (int)i == index ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+    }
+    input->video = streams->streams[index];
+    // A demuxer that can be told the rate has no times of its own.
+    input->bare = av_opt_find(streams, "framerate", NULL, 0, AV_OPT_SEARCH_CHILDREN);
+    return 0;
+}
+
+int input_read(struct video_input *input, AVPacket *packet)
+{
+    av_packet_move_ref(packet, input->first);
+    while (packet->size == 0 || packet->stream_index != input->video->index) {
+        av_packet_unref(packet);
+        const int code = av_read_frame(input->streams, packet);
+        if (code < 0) {
+            return code;
+        }
+    }
+    return 0;
+}
+
+bool input_is(const struct video_input *input, const char *format)
+{
+    return av_match_name(format, input->streams->iformat->name);
+}
+
+bool input_has_type(const struct video_input *input, const char *start)
+{
+    uint8_t *type = NULL;
+    av_opt_get(input->bytes, "mime_type", AV_OPT_SEARCH_CHILDREN, &type);
+    const bool found = type && av_stristart((const char *)type, start, NULL);
+    av_free(type);
+    return found;
+}
+
+bool input_is_parsed(const struct video_input *input)
+{
+    const bool is_mpeg = input->streams->iformat->flags & AVFMT_TS_DISCONT;
+    return !input->bytes || input->bare || is_mpeg;
+}
+
+bool input_is_recording(const struct video_input *input)
+{
+    if (!input->bytes) {
+        return false;
+    }
+    if (input_is(input, "hls") || input_is(input, "dash")) {
+        return input->streams->duration > 0;
+    }
+    const int64_t size = avio_size(input->bytes);
+    return size > 0 && (input->bytes->seekable || size < endless_bytes);
+}
+
+double input_stamp(const struct video_input *input, int64_t ticks)
+{
+    if (ticks == AV_NOPTS_VALUE || input->bare) {
+        return NAN;
+    }
+    return (double)ticks * av_q2d(input->video->time_base);
+}
+
+double input_fps(const struct video_input *input)
+{
+    const AVRational rate = av_guess_frame_rate(input->streams, input->video, NULL);
+    if (rate.num <= 0 || rate.den <= 0 || input->bare) {
+        return 0;
+    }
+    return av_q2d(rate);
+}
+
+enum extent input_extent(const struct video_job *job)
+{
+    FILE *file = url_is(job->address) ? NULL : fopen(job->address, "rbe");
+    if (!file) {
+        return EXTENT_UNKNOWN;
+    }
+    const enum extent extent = extent_check(file);
+    fclose(file);
+    return extent;
 }

@@ -20,6 +20,11 @@ static void send_bytes(struct iovec bytes, bool lend)
     while (bytes.iov_len > 0) {
         const ssize_t count = TEMP_FAILURE_RETRY(lend ? vmsplice(STDOUT_FILENO, &bytes, 1, 0)
                                                       : writev(STDOUT_FILENO, &bytes, 1));
+        if (count < 0 && lend) {
+            // A container may forbid the call, and a hardware decoder's pages cannot be lent.
+            lend = false;
+            continue;
+        }
         if (count < 0) {
             _exit(EX_IOERR);
         }
@@ -34,13 +39,13 @@ void output_bytes(const void *bytes, size_t size)
 
 void output_record(struct video_record record)
 {
-    record.magic = VIDEO_MAGIC;
+    record.magic = video_magic();
     output_bytes(&record, sizeof record);
 }
 
-// Whether a layout can describe it.
-static bool is_plain(const AVPixFmtDescriptor *format)
+bool output_needs_no_conversion(const AVFrame *frame)
 {
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
     const uint64_t usual = AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
     const int depth = format->comp[0].depth;
     const int size = divide_up(depth, 8);
@@ -49,7 +54,7 @@ static bool is_plain(const AVPixFmtDescriptor *format)
         const AVComponentDescriptor *part = &format->comp[i];
         plain &= part->depth == depth && part->shift == 0 && part->offset % size == 0;
     }
-    return plain;
+    return plain && frame->linesize[0] > 0;
 }
 
 // Returns a frame for the caller to free, or NULL.
@@ -111,8 +116,8 @@ static void describe(const AVFrame *frame, bool colour, struct layout *layout,
 bool output_frame(struct video_record record, const AVFrame *frame, bool colour,
                   struct error *error)
 {
-    const bool plain = is_plain(av_pix_fmt_desc_get(frame->format)) && frame->linesize[0] > 0;
-    AVFrame *own = plain ? av_frame_clone(frame) : convert_to_rgb(frame);
+    AVFrame *own =
+        output_needs_no_conversion(frame) ? av_frame_clone(frame) : convert_to_rgb(frame);
     if (!own) {
         return error_set(error, EX_DATAERR, "FFmpeg cannot convert its pixel format, %s",
                          av_get_pix_fmt_name(frame->format));
@@ -141,4 +146,5 @@ void output_close(void)
     }
     av_frame_free(&lent);
     sws_freeContext(converter);
+    converter = NULL;
 }

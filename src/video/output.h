@@ -8,6 +8,8 @@
 
 void output_bytes(const void *bytes, size_t size);
 void output_record(struct video_record record);
+// Whether a layout can describe the frame as it is.
+bool output_needs_no_conversion(const AVFrame *frame);
 // Fills in the record's layout, all but its orientation. Without `colour`, YUV goes as luma alone.
 bool output_frame(struct video_record record, const AVFrame *frame, bool colour,
                   struct error *error);

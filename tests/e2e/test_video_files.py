@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from cameras import ffmpeg
-from harness import CAMSTAT, STATS_ONLY, analyze, camstat, sets
+from harness import CAMSTAT, STATS_ONLY, analyze, camstat, sets, strace
+from PIL import Image
 
 
 def film(path, *options, size="160x120", frames=12):
@@ -41,6 +42,29 @@ def test_a_video_gives_the_numbers_of_its_frames(tmp_path, name, options, channe
 def test_frames_that_are_larger_than_the_pipe_come_whole(tmp_path):
     clip = film(tmp_path / "a.mp4", "-preset", "ultrafast", size="1400x900")
     assert_as_y4m(clip, *STATS_ONLY)
+
+
+def test_large_frames_come_where_vmsplice_is_forbidden(tmp_path):
+    clip = film(tmp_path / "a.mp4", "-preset", "ultrafast", size="1400x900", frames=3)
+    forbid = strace(tmp_path / "calls", "-e", "trace=vmsplice", "-e", "inject=vmsplice:error=EPERM")
+    done = subprocess.run([*forbid, CAMSTAT, "analyze", clip, *STATS_ONLY], capture_output=True)
+    assert done.stdout.decode() == camstat("analyze", clip, *STATS_ONLY).stdout
+    assert "EPERM" in (tmp_path / "calls").read_text()
+
+
+def test_hardware_decoding_gives_the_same_numbers_or_falls_back(tmp_path):
+    clip = film(tmp_path / "a.mp4")
+    result = camstat("analyze", clip, *STATS_ONLY, *sets("source.decoder=hardware"))
+    assert result.reports == analyze(clip, *STATS_ONLY)
+    assert "decoded in hardware" in result.stderr or "decoded in software" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["a.tiff", "a.webp"])
+def test_a_photograph_is_turned_as_it_states(tmp_path, name):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("L", (48, 64)).save(tmp_path / name, exif=exif)
+    assert [report["width"] for report in analyze(tmp_path / name, *STATS_ONLY)] == [64]
 
 
 def test_frames_keep_their_own_times(tmp_path):

@@ -6,5 +6,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     exif_orientation(data, size);
+    exif_orientation_of_webp(data, size);
     return 0;
 }

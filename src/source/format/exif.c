@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 
+#include <string.h>
+
 enum { HEADER_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8, ORIENTATION_TAG = 0x0112 };
 
 static const struct frame_orientation orientations[] = {
@@ -29,6 +31,26 @@ struct frame_orientation exif_orientation(const uint8_t *bytes, size_t size)
         if (number_at(bytes, at, 2) == ORIENTATION_TAG && value < COUNT_OF(orientations)) {
             return orientations[value];
         }
+    }
+    return (struct frame_orientation){0};
+}
+
+struct frame_orientation exif_orientation_of_webp(const uint8_t *bytes, size_t size)
+{
+    enum { FIRST_CHUNK_AT = 12, CHUNK_HEAD_BYTES = 8 };
+    static const char jpeg_prefix[] = "Exif\0"; // which some writers keep
+    for (size_t at = FIRST_CHUNK_AT; at + CHUNK_HEAD_BYTES <= size;) {
+        const uint8_t *chunk = bytes + at;
+        at += CHUNK_HEAD_BYTES;
+        // The file starts with "RIFF", and so is read as little-endian.
+        const size_t length = MIN(number_at(bytes, at - 4, 4), size - at);
+        if (memcmp(chunk, "EXIF", 4) == 0) {
+            const bool prefixed = length >= sizeof jpeg_prefix &&
+                                  memcmp(bytes + at, jpeg_prefix, sizeof jpeg_prefix) == 0;
+            const size_t skip = prefixed ? sizeof jpeg_prefix : 0;
+            return exif_orientation(bytes + at + skip, length - skip);
+        }
+        at += length + length % 2;
     }
     return (struct frame_orientation){0};
 }

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,12 +46,16 @@ static int pack_job(const struct source_request *request, struct error *error)
 {
     const struct source_settings *settings = request->settings;
     struct video_job job = {
-        .magic = VIDEO_MAGIC,
+        .magic = video_magic(),
         .tls_verify = settings->tls_verify,
         .colour = request->colour,
+        .hardware = settings->decoder == DECODER_HARDWARE,
+        .live = request->realtime && url_is(request->path),
+        .wanted_fps = settings->fps,
         .repeat = request->realtime || request->limited,
         .snapshot_fps = source_picture_fps(settings),
-        .timeout = source_first_frame_patience(settings),
+        .first_timeout = source_first_frame_patience(settings),
+        .timeout = fmax(settings->timeout, TIMEOUT_MIN_FRAMES / source_picture_fps(settings)),
     };
     _Static_assert(sizeof job <= PIPE_BUF, "the job is written before anything reads it");
     memcpy(job.ca_file, settings->ca_file, sizeof job.ca_file);
@@ -82,10 +87,11 @@ int decoder_start(struct running_command *command, const struct source_request *
     if (output < 0) {
         error_set(
             error, EX_UNAVAILABLE,
-            "video and network cameras need %s: %s; install ffmpeg, libavformat-dev and "
-            "libswscale-dev, and build camstat again%s",
+            "video and network cameras need %s: %s; build camstat again with libavformat-dev and "
+            "libswscale-dev of FFmpeg 5 or later or, where FFmpeg is older, run ffmpeg as "
+            "source.command%s",
             program, strerror(errno),
-            url_is(request->path) ? "" : ", or for raw frames set source.format, width and height");
+            url_is(request->path) ? "" : "; for raw frames set source.format, width and height");
     }
     close(job);
     return output;
@@ -103,7 +109,8 @@ bool decoder_finish(struct running_command *command, struct error *error)
     if (end.si_status == CANNOT_LOAD) {
         return error_set(error, EX_UNAVAILABLE,
                          "video and network cameras need FFmpeg's libraries; install the package "
-                         "ffmpeg (%s)",
+                         "ffmpeg or, if it is installed, a camstat that was built for this release "
+                         "of the system (%s)",
                          command->last_line);
     }
     return error_set(error, CLAMP(end.si_status, EX__BASE, EX__MAX), "%s", command->last_line);

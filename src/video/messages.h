@@ -1,0 +1,36 @@
+// Listens to FFmpeg's log, which is the only place where it tells of much that matters: a camera's
+// answers, a failed handshake, and damage that it has passed over. None of it reaches stderr, since
+// it quotes passwords.
+#pragma once
+
+#include "source/video/dialogue.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+void messages_listen(void);
+
+// What has been heard of the latest connection. For the one thread at a time that reads the input.
+struct connection_news {
+    struct dialogue dialogue;
+    bool transport_requested; // an RTSP camera has been asked to send its stream
+    char tls_problem[256];
+};
+
+struct connection_news *messages_connection(void);
+
+// From now on, notes where this demuxer loses data. For the same thread.
+void messages_watch_demuxer(const AVFormatContext *streams);
+// Whether it has lost any before this offset in its input, which is then forgotten.
+bool messages_take_gap(int64_t offset);
+
+struct codec_complaints {
+    bool damage;
+    bool lost_slice;        // in H.264
+    bool missing_reference; // likewise
+};
+
+// Call it before the codec is opened. Its threads may complain at any time.
+void messages_watch_codec(AVCodecContext *codec);
+// Those since the last call.
+struct codec_complaints messages_take_complaints(void);
