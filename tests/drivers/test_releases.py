@@ -30,7 +30,7 @@ def same_reports(folder, *arguments, stdin=b""):
 
 def test_the_other_release_has_another_pocl(tmp_path):
     def version(probe):
-        return re.search(r"PoCL (\d+)", probe)[1]
+        return re.search(r"driver (\d+)", probe)[1]
 
     assert version(on_the_other_release(tmp_path, "probe")) != version(camstat("probe").stdout)
 
