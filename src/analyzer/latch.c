@@ -2,10 +2,13 @@
 
 static double delay_for(const struct latch *latch, const struct latch_delays *delays)
 {
-    if (latch->reading == STATE_OFF) {
-        return latch->state == STATE_ON ? delays->off : 0;
+    if (latch->reading == STATE_ON) {
+        return delays->on;
     }
-    return latch->reading == STATE_ON ? delays->on : delays->unknown;
+    if (latch->reading == STATE_UNKNOWN) {
+        return delays->unknown;
+    }
+    return latch->state == STATE_ON ? delays->off : 0;
 }
 
 void latch_feed(struct latch *latch, enum state reading, double time,

@@ -1,93 +1,125 @@
 #include "analyzer/table.h"
 
-#include "analyzer/classifier/classes.h"
-#include "analyzer/health/health.h"
-#include "analyzer/rules/rules.h"
-#include "analyzer/tracks/tracks.h"
+#include <stdio.h>
+#include <string.h>
 
-// Each may read the values of those before it.
-static const struct analyzer *const table[] = {&health_analyzer, &tracks_analyzer,
-                                               &classes_analyzer, &rules_analyzer};
+#define DESCRIPTOR(name, settings) &name##_analyzer,
+const struct analyzer *const analyzer_table[ANALYZER_COUNT] = {EACH_ANALYZER(DESCRIPTOR)};
 
-struct analyzers {
-    struct arena arena;
-    void *states[COUNT_OF(table)]; // NULL if it is not enabled
-};
+#define KEYS(name, settings)                                                                       \
+    {OPTION(struct analyzer_settings, name, INLINE), .table = &name##_analyzer.options},
+static const struct option_spec keys[] = {EACH_ANALYZER(KEYS)};
 
-bool analyzers_describe(const struct analyzer_settings *settings, struct schema *schema,
+const struct option_table analyzer_options = {OPTION_TABLE(keys)};
+
+const void *analyzer_settings_at(const struct analyzer_settings *settings,
+                                 const struct product_settings *products, int index)
+{
+    const void *own = (const char *)settings + keys[index].offset;
+    return analyzer_table[index]->enabled(own, products) ? own : NULL;
+}
+
+unsigned analyzers_need(const struct analyzer_settings *settings,
+                        const struct product_settings *products)
+{
+    unsigned needs = 0;
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzer_settings_at(settings, products, i)) {
+            needs |= analyzer_table[i]->needs;
+        }
+    }
+    return needs;
+}
+
+// The key `name` of a list's items, or NULL if this is no list of named items.
+static const struct option_spec *find_name_key(const struct option_spec *list)
+{
+    if (list->type != OPTION_LIST || list->item->type != OPTION_GROUP) {
+        return NULL;
+    }
+    const struct option_table *table = list->item->table;
+    for (size_t i = 0; i < table->count; i++) {
+        if (strcmp(table->options[i].name, "name") == 0) {
+            return &table->options[i];
+        }
+    }
+    return NULL;
+}
+
+// An item's name is its key in reports, so no two in one list may be the same.
+static bool check_names(const struct option_spec *list, const void *settings,
                         struct option_problem *problem)
 {
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (table[i]->size(settings) > 0 && !table[i]->describe(settings, schema, problem)) {
+    const struct option_spec *name_key = find_name_key(list);
+    if (!name_key) {
+        return true;
+    }
+    const char *member = (const char *)settings + list->offset;
+    const char *first_name = member + list->items_offset + name_key->offset;
+    const int count = *(const int *)member;
+    for (int i = 0; i < count; i++) {
+        const char *name = first_name + i * list->item_size;
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (strcmp(name, first_name + earlier * list->item_size) == 0) {
+                char key[sizeof problem->key];
+                snprintf(key, sizeof key, "%s.[%d].name", list->name, i);
+                return option_refuse(problem, key, "two %s are named \"%s\"; rename one",
+                                     list->name, name);
+            }
+        }
+    }
+    return true;
+}
+
+static bool describe(const struct analyzer *analyzer, const void *settings, struct schema *schema,
+                     struct option_problem *problem)
+{
+    for (size_t i = 0; i < analyzer->options.count; i++) {
+        if (!check_names(&analyzer->options.options[i], settings, problem)) {
+            return false;
+        }
+    }
+    if (analyzer->describe && !analyzer->describe(settings, schema, problem)) {
+        return false;
+    }
+    for (int i = 0; i < analyzer->field_count; i++) {
+        schema_add(schema, WHOLE_FRAME, analyzer->group, &analyzer->fields[i], 0);
+    }
+    for (int i = 0; analyzer->events && analyzer->events[i]; i++) {
+        schema_add_event_type(schema, analyzer->events[i]);
+    }
+    return true;
+}
+
+bool analyzers_describe(const struct analyzer_settings *settings,
+                        const struct product_settings *products, struct schema *schema,
+                        struct option_problem *problem)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        const void *own = analyzer_settings_at(settings, products, i);
+        if (own && !describe(analyzer_table[i], own, schema, problem)) {
             return false;
         }
     }
     return true;
 }
 
-struct analyzers *analyzers_open(const struct analyzer_settings *settings,
-                                 const struct schema *schema, struct store *store,
-                                 struct error *error)
+void analyzers_warn(const struct analyzer_settings *settings,
+                    const struct product_settings *products, int width, int height)
 {
-    struct analyzers opened = {0};
-    struct analyzers *analyzers = arena_alloc(&opened.arena, sizeof *analyzers);
-    for (size_t i = 0; analyzers && i < COUNT_OF(table); i++) {
-        const size_t size = table[i]->size(settings);
-        opened.states[i] = size > 0 ? arena_alloc(&opened.arena, size) : NULL;
-        if (size > 0 &&
-            !(opened.states[i] && table[i]->open(opened.states[i], settings, schema, store))) {
-            analyzers = NULL;
-        }
-    }
-    if (!analyzers) {
-        arena_free(&opened.arena);
-        error_no_memory(error);
-        return NULL;
-    }
-    *analyzers = opened;
-    return analyzers;
-}
-
-void analyzers_close(struct analyzers *analyzers)
-{
-    if (analyzers) {
-        struct arena arena = analyzers->arena;
-        arena_free(&arena);
-    }
-}
-
-void analyzers_frame(struct analyzers *analyzers, struct report *report)
-{
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (analyzers->states[i]) {
-            table[i]->analyze(analyzers->states[i], report);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        const void *own = analyzer_settings_at(settings, products, i);
+        if (own && analyzer_table[i]->warn) {
+            analyzer_table[i]->warn(own, width, height);
         }
     }
 }
 
-void analyzers_interrupt(struct analyzers *analyzers)
+void analyzers_place_files(struct analyzer_settings *settings, const char *folder)
 {
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (analyzers->states[i]) {
-            table[i]->interrupt(analyzers->states[i]);
-        }
-    }
-}
-
-void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous)
-{
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (analyzers->states[i] && previous->states[i]) {
-            table[i]->inherit(analyzers->states[i], previous->states[i]);
-        }
-    }
-}
-
-void analyzers_relearn(struct analyzers *analyzers)
-{
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (analyzers->states[i] && table[i]->relearn) {
-            table[i]->relearn(analyzers->states[i]);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzer_table[i]->place_files) {
+            analyzer_table[i]->place_files((char *)settings + keys[i].offset, folder);
         }
     }
 }

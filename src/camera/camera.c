@@ -17,30 +17,27 @@ static const double SHORTEST_SUSPENSION = 0.5;
 static bool open_analyzers(struct camera *camera, struct error *error)
 {
     const struct camera_request *request = &camera->request;
-    struct analyzer_settings settings = camera_analyzer_settings(request->settings);
-    settings.models = camera->classifiers;
-    analyzers_close(camera->analyzers);
-    camera->analyzers = analyzers_open(&settings, request->schema, request->store, error);
-    return camera->analyzers;
-}
-
-// A camera that keeps state is a daemon's, which follows its examples as they change.
-static bool open_classifiers(struct camera *camera, struct error *error)
-{
-    const struct camera_request *request = &camera->request;
-    const struct classifier_list *list = &request->settings->classifiers;
-    if (list->count > 0) {
-        camera->classifiers =
-            classifiers_open(list, request->schema->zone_count, request->store, error);
+    camera->tally = tally_create(request->schema);
+    if (!camera->tally) {
+        return error_no_memory(error);
     }
-    return list->count == 0 || camera->classifiers;
+    const struct analyzers_request analyzers = {
+        .settings = &request->settings->analyzers,
+        .products = camera_products(request->settings),
+        .schema = request->schema,
+        .tally = camera->tally,
+        .store = request->store,
+        .listener = {request->on_event, request->context},
+    };
+    camera->analyzers = analyzers_open(&analyzers, error);
+    return camera->analyzers != NULL;
 }
 
 bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error)
 {
     *camera = (struct camera){.request = *request};
     return device_choice_open(&camera->device, &request->settings->pipeline.opencl, error) &&
-           open_classifiers(camera, error) && open_analyzers(camera, error);
+           open_analyzers(camera, error);
 }
 
 void camera_close(struct camera *camera)
@@ -49,7 +46,7 @@ void camera_close(struct camera *camera)
     pipeline_free(camera->pipeline);
     input_close(&camera->input);
     analyzers_close(camera->analyzers);
-    classifiers_close(camera->classifiers);
+    tally_free(camera->tally);
     device_choice_close(&camera->device);
     *camera = (struct camera){0};
 }
@@ -66,10 +63,15 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
                     struct error *error)
 {
     camera_release_source(camera);
-    const bool used = camera->frames > 0;
-    camera->frames = 0;
     camera->time = camera->source_time = camera->gap = 0;
-    return input_open(&camera->input, request, error) && (!used || open_analyzers(camera, error));
+    if (camera->frames > 0) {
+        tally_clear(camera->tally);
+        if (!analyzers_restart(camera->analyzers, error)) {
+            return false;
+        }
+    }
+    camera->frames = 0;
+    return input_open(&camera->input, request, error);
 }
 
 bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error)
@@ -180,7 +182,6 @@ static bool take_report(struct camera *camera, struct error *error)
     camera->report->frame = camera->number;
     camera->report->time = camera->frame.time;
     camera->report->read_at = camera->read_at;
-    camera->report->carried = camera->carried;
     source_release(camera->input.source, &camera->frame);
     return true;
 }
@@ -234,11 +235,10 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
 
 void camera_inherit(struct camera *camera, const struct camera *previous)
 {
-    analyzers_inherit(camera->analyzers, previous->analyzers);
-    if (camera->layout.width != previous->layout.width ||
-        camera->layout.height != previous->layout.height) {
-        analyzers_interrupt(camera->analyzers);
-    }
+    const bool same_frames = camera->layout.width == previous->layout.width &&
+                             camera->layout.height == previous->layout.height;
+    tally_inherit(camera->tally, previous->tally);
+    analyzers_inherit(camera->analyzers, previous->analyzers, same_frames);
     camera->time = previous->time;
     camera->source_time = previous->source_time;
     camera->gap = previous->gap;

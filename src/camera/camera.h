@@ -2,8 +2,7 @@
 // analyzers, to a report. One thread at a time may use a camera.
 #pragma once
 
-#include "analyzer/classifier/classifiers.h"
-#include "analyzer/table.h"
+#include "analyzer/analyzers.h"
 #include "camera/input.h"
 #include "camera/settings.h"
 #include "pipeline/device_choice.h"
@@ -22,6 +21,9 @@ struct camera_request {
     void *context;
     // Asked before each frame starts. If it is NULL, every frame that can be is inspected.
     bool (*wants_inspection)(void *context);
+    // Given each event, before the report of the frame that raised it, and when the analyzers are
+    // interrupted. May be NULL.
+    void (*on_event)(void *context, const struct event *event);
     // Given each report, numbered within its input and with its frame's time.
     bool (*on_report)(void *context, struct report *report, struct error *error);
 };
@@ -29,12 +31,11 @@ struct camera_request {
 struct camera {
     struct camera_request request;
     struct device_choice device;
-    struct pipeline *pipeline;       // NULL until it is planned
-    struct layout layout;            // what it is planned for
-    struct classifiers *classifiers; // NULL if there are none
+    struct pipeline *pipeline; // NULL until it is planned
+    struct layout layout;      // what it is planned for
+    struct tally *tally;       // what the analyzers have counted
     struct analyzers *analyzers;
     struct input input;
-    const double *carried;             // for its reports
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
 
     uint64_t frames; // read from this input, corrupt ones included
@@ -52,7 +53,7 @@ struct camera {
 bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error);
 // Safe on a zeroed camera.
 void camera_close(struct camera *camera);
-// Starts on another input, and forgets all that it has seen.
+// Starts on another input, and forgets all that it has seen and counted.
 bool camera_restart(struct camera *camera, const struct source_request *request,
                     struct error *error);
 // Closes the source. A live one that can be is opened again by a later step.
@@ -74,5 +75,5 @@ bool camera_submit(struct camera *camera, const struct frame *frame, struct erro
 // Reports every frame that has been submitted.
 bool camera_finish(struct camera *camera, struct error *error);
 
-// For a reload: takes over the analyzers' state and their time.
+// For a reload: takes over the tally, the analyzers' state and their time. It raises no event.
 void camera_inherit(struct camera *camera, const struct camera *previous);

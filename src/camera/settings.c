@@ -1,49 +1,63 @@
 #include "camera/settings.h"
 
-#include "analyzer/table.h"
 #include "model/pixel_format.h"
 
 static const struct option_spec options[] = {
     {OPTION(struct camera_settings, source, GROUP), .table = &source_options},
     {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
-    {OPTION(struct camera_settings, lines, LIST), OPTION_ITEMS(struct line_list, &line_option),
-     .help = "Lines whose crossings are counted. A line turns `motion` on."},
-    {OPTION(struct camera_settings, classifiers, LIST),
-     OPTION_ITEMS(struct classifier_list, &classifier_option),
-     .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
-    {OPTION(struct camera_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
-     .help = "States that follow a reported value, a zone's class, or other states."},
+    {OPTION(struct camera_settings, analyzers, INLINE), .table = &analyzer_options},
 };
 
 const struct option_table camera_options = {OPTION_TABLE(options)};
 
-struct analyzer_settings camera_analyzer_settings(const struct camera_settings *settings)
+struct product_settings camera_products(const struct camera_settings *settings)
 {
-    const struct health_settings *health = &settings->pipeline.metrics.health;
-    const struct motion_settings *motion = &settings->pipeline.metrics.motion;
-    return (struct analyzer_settings){
-        .health = health->common.enabled ? &health->timing : NULL,
-        .rules = &settings->rules,
-        .tracking = motion->common.enabled ? &motion->tracking : NULL,
-        .lines = &settings->lines,
-        .classifiers = &settings->classifiers,
-    };
+    const struct metric_settings *metrics = &settings->pipeline.metrics;
+    struct product_settings products = {0};
+    if (metrics->health.common.enabled) {
+        products.scene = &metrics->health.timing;
+    }
+    if (metrics->motion.common.enabled) {
+        products.tracks = &metrics->motion.tracking;
+    }
+    return products;
+}
+
+static unsigned find_needs(const struct camera_settings *settings)
+{
+    const struct product_settings products = camera_products(settings);
+    return analyzers_need(&settings->analyzers, &products);
+}
+
+static void enable_products(struct camera_settings *settings)
+{
+    const unsigned needs = find_needs(settings);
+    if (needs & NEEDS_SCENE) {
+        settings->pipeline.metrics.health.common.enabled = true;
+    }
+    if (needs & NEEDS_TRACKS) {
+        settings->pipeline.metrics.motion.common.enabled = true;
+    }
 }
 
 bool camera_describe(struct camera_settings *settings, struct schema *schema,
                      struct option_problem *problem)
 {
-    settings->pipeline.metrics.motion.common.enabled |= settings->lines.count > 0;
-    const struct analyzer_settings analyzers = camera_analyzer_settings(settings);
+    enable_products(settings);
+    pipeline_describe(&settings->pipeline, schema);
+    const struct product_settings products = camera_products(settings);
+    if (!pipeline_check_zones(&settings->pipeline, problem) ||
+        !analyzers_describe(&settings->analyzers, &products, schema, problem)) {
+        return false;
+    }
+    if (schema->arena.failed) {
+        return option_refuse(problem, "", "memory is short");
+    }
     struct zone_list *zones = &settings->pipeline.zones;
     for (int i = 0; i < zones->count; i++) {
-        zones->items[i].has_patch =
-            classifier_of(&settings->classifiers, zones->items[i].name) >= 0;
+        zones->items[i].has_patch = schema_find_class(schema, zones->items[i].name) >= 0;
     }
-    pipeline_describe(&settings->pipeline, schema);
-    return pipeline_check_zones(&settings->pipeline, problem) &&
-           analyzers_describe(&analyzers, schema, problem) &&
-           (!schema->arena.failed || option_refuse(problem, "", "memory is short"));
+    return true;
 }
 
 struct source_request camera_source_request(const struct camera_settings *settings,
@@ -52,8 +66,7 @@ struct source_request camera_source_request(const struct camera_settings *settin
     return (struct source_request){
         .settings = &settings->source,
         .path = path,
-        // The tracker follows movers from one frame to the next.
-        .every_frame = settings->pipeline.metrics.motion.common.enabled,
+        .every_frame = find_needs(settings) & NEEDS_EVERY_FRAME,
         .colour = pipeline_needs_colour(&settings->pipeline),
         .export_buffers = settings->pipeline.opencl.zero_copy,
         .wake_fd = -1,

@@ -1,9 +1,7 @@
 // What a camera is asked to do, and the report that follows from it.
 #pragma once
 
-#include "analyzer/classifier/settings.h"
-#include "analyzer/rules/rules.h"
-#include "analyzer/tracks/lines.h"
+#include "analyzer/table.h"
 #include "pipeline/settings.h"
 #include "source/source.h"
 
@@ -11,15 +9,13 @@
 struct camera_settings {
     struct source_settings source;
     struct pipeline_settings pipeline;
-    struct line_list lines;
-    struct classifier_list classifiers;
-    struct rule_list rules;
+    struct analyzer_settings analyzers;
 };
 
 // Its keys stand at the top level of the configuration.
 extern const struct option_table camera_options;
 
-struct analyzer_settings camera_analyzer_settings(const struct camera_settings *settings);
+struct product_settings camera_products(const struct camera_settings *settings);
 // Turns on what other settings need, and fills an empty schema.
 bool camera_describe(struct camera_settings *settings, struct schema *schema,
                      struct option_problem *problem);

@@ -54,20 +54,14 @@ static bool print_plan(const struct pipeline *pipeline, struct error *error)
     return true;
 }
 
-static void warn_of_lines(const struct camera_settings *settings, const struct layout *layout)
+static void warn_of_settings(const struct camera_settings *settings, const struct layout *layout)
 {
-    const struct line_list *lines = &settings->lines;
     struct framing framing;
     if (!framing_find(&settings->source.framing, layout, &framing, &(struct error){0})) {
         return; // planning says why
     }
-    for (int i = 0; i < lines->count; i++) {
-        if (!line_can_be_crossed(&lines->items[i], framing.width, framing.height)) {
-            log_warning("line \"%s\" is so near the picture's edge that nothing can cross it: move "
-                        "it inwards, until a whole mover fits on each side",
-                        lines->items[i].name);
-        }
-    }
+    const struct product_settings products = camera_products(settings);
+    analyzers_warn(&settings->analyzers, &products, framing.width, framing.height);
 }
 
 static bool check(const struct invocation *invocation, const struct config *config,
@@ -84,7 +78,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
     if (!guessed && !read_info(&request, &info, error)) {
         return false;
     }
-    warn_of_lines(&config->camera, &info.layout);
+    warn_of_settings(&config->camera, &info.layout);
 
     struct camera camera;
     bool planned = rehearsal_plan(&camera, config, &config->camera, &info, error);

@@ -31,7 +31,9 @@ bool commands_find_patch(const struct instance *running, const char *zone, struc
     if (value < 0) {
         return error_set(error, EX_CONFIG, "the daemon has no classifier for this zone; reload it");
     }
-    return classifiers_latest(running->camera.classifiers, schema->values[value].zone, patch) ||
+    struct classifiers *classifiers =
+        analyzers_resources(running->camera.analyzers, &classes_analyzer);
+    return classifiers_latest(classifiers, schema->values[value].zone, patch) ||
            error_set(error, EX_UNAVAILABLE,
                      "the daemon has no frame to teach from; see `camstat status`");
 }

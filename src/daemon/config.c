@@ -56,18 +56,13 @@ static bool settle_names(struct config *config, const struct config_origin *orig
     return true;
 }
 
-static void place_examples(struct classifier_list *classifiers, const char *folder)
+static void place_examples(struct analyzer_settings *analyzers, const char *folder)
 {
-    for (int i = 0; i < classifiers->count; i++) {
-        struct classifier_settings *classifier = &classifiers->items[i];
-        classifier->in_state_folder = !classifier->examples[0];
-        char path[sizeof classifier->examples];
-        if (classifier->in_state_folder && folder[0] &&
-            snprintf(path, sizeof path, "%s/" SETUP_EXAMPLES "/%s", folder, classifier->name) <
-                (int)sizeof path) {
-            memcpy(classifier->examples, path, strlen(path));
-        }
+    char examples[STORE_PATH_SIZE + sizeof "/" SETUP_EXAMPLES] = "";
+    if (folder[0]) {
+        snprintf(examples, sizeof examples, "%s/" SETUP_EXAMPLES, folder);
     }
+    analyzers_place_files(analyzers, examples);
 }
 
 static bool choose_values(struct config *config, struct option_problem *problem)
@@ -119,7 +114,7 @@ static bool add_edits_and_examples(struct config *config, struct document *docum
         (config->edits.text && !read_settings(config, document, origin, error))) {
         return false;
     }
-    place_examples(&config->camera.classifiers, folder);
+    place_examples(&config->camera.analyzers, folder);
     return true;
 }
 

@@ -16,7 +16,7 @@ static json_t *describe_setup(const struct editor *editor)
 {
     pthread_mutex_lock(&editor->context->lock);
     const struct config *config = editor->running->config;
-    const struct classifier_list *list = &config->camera.classifiers;
+    const struct classifier_list *list = &config->camera.analyzers.classes.classifiers;
     const json_t *fixed = json_object_get(json_object_get(config->setup, "fixed"), "classifiers");
     json_t *folders = json_object();
     for (int i = 0; i < list->count; i++) {

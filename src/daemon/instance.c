@@ -24,8 +24,10 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     if (!camera_open(&instance->camera, &request, error)) {
         return false;
     }
-    if (config->camera.pipeline.editable && instance->camera.classifiers) {
-        classifiers_set_review_queue(instance->camera.classifiers, context->review_queue);
+    struct classifiers *classifiers =
+        analyzers_resources(instance->camera.analyzers, &classes_analyzer);
+    if (config->camera.pipeline.editable && classifiers) {
+        classifiers_set_review_queue(classifiers, context->review_queue);
     }
     const struct sink_context sinks = {
         .name = config->name,
@@ -40,7 +42,6 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     pthread_mutex_lock(&context->preparing);
     instance->sinks = sinks_prepare(config, &sinks, context->printer, previous->sinks, error);
     pthread_mutex_unlock(&context->preparing);
-    instance->camera.carried = instance->sinks ? instance->sinks->totals.carried : NULL;
     return instance->sinks;
 }
 

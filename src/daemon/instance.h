@@ -1,6 +1,7 @@
 // All that the daemon builds from one configuration. A reload builds another beside it.
 #pragma once
 
+#include "analyzer/classifier/classifiers.h"
 #include "camera/camera.h"
 #include "daemon/sinks.h"
 

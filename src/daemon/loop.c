@@ -29,6 +29,12 @@ static bool wants_inspection(void *loop)
     return wanted;
 }
 
+static void on_event(void *loop, const struct event *event)
+{
+    sinks_event(lock_sinks(loop), event);
+    unlock_sinks(loop);
+}
+
 static bool on_report(void *loop, struct report *report, struct error *error)
 {
     (void)error;
@@ -46,6 +52,7 @@ void loop_init(struct loop *loop)
         .progress = service_busy,
         .context = loop,
         .wants_inspection = wants_inspection,
+        .on_event = on_event,
         .on_report = on_report,
     };
 }
@@ -116,6 +123,7 @@ static double keep_time(struct loop *loop)
     struct sinks *sinks = lock_sinks(loop);
     sinks_drop(sinks, source ? source_take_dropped(source) : 0);
     const double due = sinks_tend(sinks);
+    totals_lend(&sinks->totals, loop->instance.camera.tally);
     unlock_sinks(loop);
     return fmin(fmin(due, loop->service.next_heartbeat), loop->plan_by);
 }

@@ -68,7 +68,7 @@ void sinks_adopt(void *context, struct store *former)
 
 static void tell_held_events(struct sinks *sinks)
 {
-    for (struct event event; totals_take_event(&sinks->totals, &event);) {
+    for (struct numbered_event event; totals_take_event(&sinks->totals, &event);) {
         TELL_SINKS(sinks, event, &event)
     }
 }
@@ -132,7 +132,7 @@ void sinks_start(struct sinks *sinks, struct sinks *previous)
     if (previous) {
         inherit(sinks, previous);
     }
-    // A state or a class that keeps its name keeps its value, so that a reload raises no event.
+    // `status` shows these until the next frame.
     const struct schema *schema = sinks->context.schema;
     for (int i = 0; i < schema->value_count; i++) {
         const int from =
@@ -179,13 +179,13 @@ bool sinks_layout(struct sinks *sinks, const struct camera_info *info, struct er
     return true;
 }
 
-static void raise_event(struct sinks *sinks, int index, double value, double reading)
+void sinks_event(struct sinks *sinks, const struct event *event)
 {
-    const struct event event = {sinks->run, sinks->event_seq++, clock_unix(), index, value, reading,
-                                false};
-    if (!totals_hold_event(&sinks->totals, &event)) {
+    const struct numbered_event numbered = {sinks->run, sinks->event_seq++, clock_unix(),
+                                            .event = *event};
+    if (!totals_hold_event(&sinks->totals, &numbered)) {
         tell_held_events(sinks);
-        TELL_SINKS(sinks, event, &event)
+        TELL_SINKS(sinks, event, &numbered)
     }
 }
 
@@ -194,27 +194,18 @@ static void set_values(struct sinks *sinks, const double *values)
 {
     const struct schema *schema = sinks->context.schema;
     for (int i = 0; i < schema->value_count; i++) {
-        const struct field *field = schema->values[i].field;
-        const double value = values ? values[i] : NAN;
-        if (field->labels && field_label(field, value) != field_label(field, sinks->values[i])) {
-            const int watched = values && field->watched ? schema_find(schema, field->watched) : -1;
-            raise_event(sinks, i, value, watched < 0 ? NAN : values[watched]);
+        if (schema->values[i].field->kind != VALUE_COUNTER) {
+            sinks->values[i] = values ? values[i] : NAN;
         }
-        sinks->values[i] = field->kind == VALUE_COUNTER ? sinks->values[i] : value;
     }
 }
 
-// Replaces the analyzers' counts with the totals.
+// Replaces the totals with those that have been written.
 static void count(struct sinks *sinks, struct report *report)
 {
     struct daemon_totals *totals = &sinks->totals;
     for (int i = 0; i < totals->count; i++) {
-        const int index = totals->counters[i].index;
-        const double steps = totals_count(totals, i, report->values);
-        for (int left = report->schema->values[index].field->name_key ? (int)steps : 0;
-             left-- > 0;) {
-            raise_event(sinks, index, totals_counted(totals, i) - left, NAN);
-        }
+        totals_count(totals, i, report->values);
     }
     totals_fill(totals, report->values);
 }

@@ -44,6 +44,7 @@ bool sinks_layout(struct sinks *sinks, const struct camera_info *info, struct er
 // Without a camera, every state is unknown.
 void sinks_camera(struct sinks *sinks, bool online);
 bool sinks_want_inspection(struct sinks *sinks);
+void sinks_event(struct sinks *sinks, const struct event *event);
 // Gives the report its number in this run, and its time in Unix seconds.
 void sinks_frame(struct sinks *sinks, struct report *report);
 void sinks_drop(struct sinks *sinks, uint64_t frames);

@@ -194,9 +194,9 @@ static bool look_up(struct teaching *teaching, struct daemon_context *context,
 {
     pthread_mutex_lock(&context->lock);
     const struct config *config = running->config;
-    const bool judged = schema_findf(&config->schema, "classes.%s", teaching->zone) >= 0;
+    const bool judged = schema_find_class(&config->schema, teaching->zone) >= 0;
     if (judged) {
-        const struct classifier_list *list = &config->camera.classifiers;
+        const struct classifier_list *list = &config->camera.analyzers.classes.classifiers;
         teaching->classifier = list->items[classifier_of(list, teaching->zone)];
         commands_find_patch(running, teaching->zone, &teaching->patch, &teaching->no_patch);
     }

@@ -21,8 +21,7 @@ static uint64_t key_of(const struct schema *schema, int index)
 static int index_of(const struct schema *schema, uint64_t key)
 {
     int index = schema->value_count - 1;
-    while (index >= 0 &&
-           !(field_has_events(schema->values[index].field) && key_of(schema, index) == key)) {
+    while (index >= 0 && !(schema->values[index].field->event && key_of(schema, index) == key)) {
         index--;
     }
     return index;
@@ -62,7 +61,6 @@ bool totals_init(struct daemon_totals *totals, const struct schema *schema, stru
     totals->contents = arena_alloc(arena, sizeof *totals->contents);
     totals->scratch = arena_alloc(arena, sizeof *totals->scratch);
     totals->bytes = arena_alloc(arena, TOTALS_FILE_BYTES);
-    totals->carried = arena_alloc(arena, schema->value_count * sizeof(double));
     totals->file = file_in(store);
     if (arena->failed || !totals->file) {
         return false;
@@ -114,7 +112,6 @@ void totals_start(struct daemon_totals *totals)
     for (int i = 0; i < totals->count; i++) {
         struct counter *counter = &totals->counters[i];
         counter->told = contents->totals[i].value;
-        totals->carried[counter->index] = counter->told - counter->seen;
     }
     memcpy(contents->journal, stored->journal, sizeof contents->journal);
     totals->written = totals->repeats = contents->journal_count = stored->journal_count;
@@ -154,13 +151,21 @@ double totals_count(struct daemon_totals *totals, int counter, const double *val
         totals->contents->totals[counter].value += step;
         totals->due = fmin(totals->due, whole ? 0 : totals->last_write + TIME_PERIOD);
     }
-    totals->carried[own->index] = totals_counted(totals, counter) - own->seen;
     return step;
 }
 
-double totals_counted(const struct daemon_totals *totals, int counter)
+void totals_lend(struct daemon_totals *totals, struct tally *tally)
 {
-    return totals->known ? totals->contents->totals[counter].value : NAN;
+    for (int i = 0; i < totals->count; i++) {
+        struct counter *counter = &totals->counters[i];
+        if (totals->known) {
+            tally->values[counter->index] = totals->contents->totals[i].value;
+        }
+        if (totals->known && counter->state >= 0) {
+            tally->values[counter->state] = counter->was_on->value;
+        }
+        counter->seen = tally->values[counter->index];
+    }
 }
 
 bool totals_reset(struct daemon_totals *totals, const char *name, bool dry_run)
@@ -202,10 +207,10 @@ void totals_forget_events(struct daemon_totals *totals, uint64_t kept)
     totals->due = 0;
 }
 
-bool totals_hold_event(struct daemon_totals *totals, const struct event *event)
+bool totals_hold_event(struct daemon_totals *totals, const struct numbered_event *event)
 {
     struct totals_contents *contents = totals->contents;
-    if (!totals->known) {
+    if (!totals->known || event->event.index < 0) {
         return false;
     }
     if (contents->journal_count == JOURNAL_LENGTH) {
@@ -216,25 +221,28 @@ bool totals_hold_event(struct daemon_totals *totals, const struct event *event)
         totals_forget_events(totals, totals->told - 1);
     }
     contents->journal[contents->journal_count++] =
-        (struct totals_record){key_of(totals->schema, event->index),
-                               event->value,
+        (struct totals_record){key_of(totals->schema, event->event.index),
+                               event->event.value,
                                event->run,
                                event->time,
-                               event->reading,
+                               event->event.fields[LABEL_EVENT_DETAILS].number,
                                (uint32_t)event->seq};
     totals->due = 0;
     return true;
 }
 
-bool totals_take_event(struct daemon_totals *totals, struct event *event)
+bool totals_take_event(struct daemon_totals *totals, struct numbered_event *event)
 {
     while (totals->told < totals->written) {
         const bool repeated = totals->told < totals->repeats;
         const struct totals_record *record = &totals->contents->journal[totals->told++];
         const int index = index_of(totals->schema, record->key);
-        *event = (struct event){record->run,   record->seq,     record->time, index,
-                                record->value, record->reading, repeated};
-        if (index >= 0 && field_has_events(totals->schema->values[index].field)) {
+        if (index >= 0) {
+            *event = (struct numbered_event){record->run, record->seq, record->time, repeated,
+                                             schema_event(totals->schema, index, record->value)};
+            if (totals->schema->values[index].field->watched) {
+                event->event.fields[LABEL_EVENT_DETAILS].number = record->reading;
+            }
             return true;
         }
     }

@@ -5,6 +5,7 @@
 
 #include "daemon/totals_file.h"
 #include "model/report.h"
+#include "model/tally.h"
 #include "store/store.h"
 
 struct daemon_totals {
@@ -19,7 +20,6 @@ struct daemon_totals {
         struct totals_record *was_on;
     } * counters;
     int count;
-    double *carried; // for each value of the schema: what to add to the analyzer's count
 
     struct totals_contents *contents, *scratch;
     uint8_t *bytes;
@@ -41,8 +41,8 @@ void totals_adopt(struct daemon_totals *totals, struct store *former);
 
 // Adds what a counter has counted since its last call, given a report's values. Returns how much.
 double totals_count(struct daemon_totals *totals, int counter, const double *values);
-// With all that has been counted, or NAN if the file cannot be read yet.
-double totals_counted(const struct daemon_totals *totals, int counter);
+// Gives the camera the totals, between two frames.
+void totals_lend(struct daemon_totals *totals, struct tally *tally);
 // Sets to zero the totals of a line or a rule, or all for NULL. With `dry_run` it only looks.
 // Returns whether there are any.
 bool totals_reset(struct daemon_totals *totals, const char *name, bool dry_run);
@@ -50,8 +50,8 @@ bool totals_reset(struct daemon_totals *totals, const char *name, bool dry_run);
 void totals_fill(const struct daemon_totals *totals, double *values);
 
 // False if the event is to be told at once, after those that totals_take_event() has.
-bool totals_hold_event(struct daemon_totals *totals, const struct event *event);
-bool totals_take_event(struct daemon_totals *totals, struct event *event);
+bool totals_hold_event(struct daemon_totals *totals, const struct numbered_event *event);
+bool totals_take_event(struct daemon_totals *totals, struct numbered_event *event);
 // Forgets the events that were taken, but for the last few, which a kill could still lose.
 void totals_forget_events(struct daemon_totals *totals, uint64_t kept);
 

@@ -3,6 +3,9 @@
 #define DESCRIPTOR(name) &name##_metric,
 const struct metric *const metric_table[METRIC_COUNT] = {EACH_METRIC(DESCRIPTOR)};
 
+_Static_assert((int)METRIC_COUNT <= (int)REPORT_MAX_POINT_LISTS,
+               "each metric may attach a list of points");
+
 #define GROUP(name) {OPTION(struct metric_settings, name, GROUP), .table = &name##_options},
 static const struct option_spec groups[] = {EACH_METRIC(GROUP)};
 

@@ -3,7 +3,7 @@
 // metric where it may learn.
 #pragma once
 
-#include "base/option.h"
+#include "base/util.h"
 #include "model/zone.h"
 
 #include <stdint.h>
@@ -14,7 +14,6 @@ enum {
     MOTION_CELLS_ACROSS = MOTION_MAX_SIDE / MOTION_CELL,
     MOTION_LEARNING_FRAMES = 32,
     MAX_TRACKS = 64,
-    MAX_LINES = 16,
 };
 
 struct tracking_settings {
@@ -24,16 +23,6 @@ struct tracking_settings {
 
 // The metric's fields, in order. The analyzer fills them all; a zone has those before the overflow.
 enum motion_field { MOTION_SHARE, MOTION_TRACKS, MOTION_OVERFLOW, MOTION_FIELD_COUNT };
-
-struct line_settings {
-    char name[OPTION_NAME_SIZE];
-    struct vertex from, to;
-};
-
-struct line_list {
-    int count;
-    struct line_settings items[MAX_LINES];
-};
 
 // In pixels of the reduced plane, whose corners are at whole numbers.
 struct box {
@@ -62,7 +51,6 @@ struct motion {
     struct motion_guide *guide;
 
     // From the analyzer.
-    const struct line_list *lines;
     struct box movers[MAX_TRACKS];
     int mover_count;
 };

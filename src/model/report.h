@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/health.h"
+#include "model/marks.h"
 #include "model/patch.h"
 #include "model/schema.h"
 
@@ -10,9 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { REPORT_MAX_POINT_LISTS = 4, DESCRIPTOR_LENGTH = 128 };
-
-enum state { STATE_UNKNOWN = -1, STATE_OFF, STATE_ON };
+enum { REPORT_MAX_POINT_LISTS = 16, DESCRIPTOR_LENGTH = 128 };
 
 static inline enum state state_from_value(double value)
 {
@@ -70,7 +69,6 @@ struct report {
     // summaries.
     double *values;
     bool *fresh;
-    const double *carried; // what the daemon will add to each counter, and 0 for the rest; or NULL
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
@@ -83,23 +81,21 @@ struct report {
     struct picture edges;     // 255 on an edge, 0 elsewhere
     struct point_list point_lists[REPORT_MAX_POINT_LISTS];
     int point_list_count;
+    const struct marks *marks; // what the analyzers want drawn, or NULL
 };
 
-// A value as it will be published.
-static inline double report_value(const struct report *report, int index)
+// There is room for one list from each metric.
+static inline void report_add_points(struct report *report, struct point_list list)
 {
-    return report->values[index] + (report->carried ? report->carried[index] : 0);
+    if (report->point_list_count < REPORT_MAX_POINT_LISTS) {
+        report->point_lists[report->point_list_count++] = list;
+    }
 }
 
 static inline void report_set(struct report *report, int index, double value)
 {
     report->values[index] = value;
     report->fresh[index] = true;
-}
-
-static inline void report_set_state(struct report *report, int index, enum state state)
-{
-    report_set(report, index, state_value(state));
 }
 
 // A window of reports. Each array has one entry for every value of the schema; NAN is null.
@@ -113,14 +109,12 @@ struct summary {
     const double *last;             // of counters and labels
 };
 
-// A change of a state or a class, or a step of a total.
-struct event {
+// An event as the daemon sends it.
+struct numbered_event {
     uint64_t run, seq;
-    double time; // Unix seconds
-    int index;   // into the schema's values
-    double value;
-    double reading; // of the value that a rule watches
-    bool repeated;  // an earlier run made it, and may have told it
+    double time;   // Unix seconds
+    bool repeated; // an earlier run made it, and may have sent it
+    struct event event;
 };
 
 // What a camera is planned for. All zero until its source has answered.

@@ -9,6 +9,13 @@
 
 const char *const state_labels[] = {"OFF", "ON", NULL};
 
+static const struct event_field state_event_fields[] = {
+    {"state", EVENT_NAME},
+    {"value", EVENT_NUMBER},
+};
+const struct event_type state_event = {"state", EVENT_FIELDS(state_event_fields)};
+
+// How many keys two paths have in common at their start.
 static int shared_keys(const char *a, const char *b)
 {
     int count = 0;
@@ -20,15 +27,19 @@ static int shared_keys(const char *a, const char *b)
 
 static void insert(struct schema *schema, const struct schema_value *value)
 {
-    int place = schema->value_count, most = 0;
+    int place = schema->value_count;
+    int most = 0;
     for (int i = schema->value_count; i > 0; i--) {
         const int shared = shared_keys(schema->values[i - 1].path, value->path);
-        place = shared > most ? i : place;
-        most = MAX(most, shared);
+        if (shared > most) {
+            place = i;
+            most = shared;
+        }
     }
     memmove(&schema->values[place + 1], &schema->values[place],
-            (schema->value_count++ - place) * sizeof *value);
+            (schema->value_count - place) * sizeof *value);
     schema->values[place] = *value;
+    schema->value_count++;
 }
 
 void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
@@ -56,6 +67,48 @@ void schema_add(struct schema *schema, int zone, const char *metric, const struc
         text_printf(&path, ".%d", element);
     }
     insert(schema, &value);
+    if (field->event) {
+        schema_add_event_type(schema, field->event);
+    }
+}
+
+void schema_add_item(struct schema *schema, const char *group, const char *name,
+                     const struct field *fields, int count)
+{
+    char *path = arena_alloc(&schema->arena, SCHEMA_PATH_SIZE);
+    if (!path) {
+        return;
+    }
+    snprintf(path, SCHEMA_PATH_SIZE, "%s.%s", group, name);
+    for (int i = 0; i < count; i++) {
+        schema_add(schema, WHOLE_FRAME, path, &fields[i], 0);
+    }
+}
+
+struct field *schema_copy_field(struct schema *schema, const struct field *original,
+                                const char *name)
+{
+    struct field *copy = arena_alloc(&schema->arena, sizeof *copy);
+    if (copy) {
+        *copy = *original;
+        copy->name = name;
+        copy->original = original;
+    }
+    return copy;
+}
+
+void schema_add_event_type(struct schema *schema, const struct event_type *type)
+{
+    for (int i = 0; i < schema->event_type_count; i++) {
+        if (schema->event_types[i] == type) {
+            return;
+        }
+    }
+    if (schema->event_type_count == SCHEMA_MAX_EVENT_TYPES) {
+        schema->arena.failed = true;
+        return;
+    }
+    schema->event_types[schema->event_type_count++] = type;
 }
 
 int schema_find(const struct schema *schema, const char *path)
@@ -78,13 +131,74 @@ int schema_findf(const struct schema *schema, const char *format, ...)
     return schema_find(schema, path);
 }
 
+int schema_index(const struct schema *schema, const struct field *field, int zone,
+                 const char *subject)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct schema_value *value = &schema->values[i];
+        if (value->zone != zone || (value->field != field && value->field->original != field)) {
+            continue;
+        }
+        if (!subject || strcmp(schema_subject(value), subject) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int schema_find_state(const struct schema *schema, const char *name)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct field *field = schema->values[i].field;
+        if (field_is_state(field) && strcmp(field->name, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int schema_find_class(const struct schema *schema, const char *zone)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct schema_value *value = &schema->values[i];
+        const struct field *field = value->field;
+        if (field->labels && field->subject && strcmp(field->subject, "zone") == 0 &&
+            strcmp(schema_subject(value), zone) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+struct event schema_event(const struct schema *schema, int index, double value)
+{
+    const struct field *field = schema->values[index].field;
+    struct event event = event_make(field->event);
+    event.index = index;
+    event.value = value;
+    event.alarm = field_is_state(field) && value == STATE_ON;
+
+    struct event_value *next = event.fields;
+    next->name = schema_subject(&schema->values[index]);
+    next++;
+    if (field->name_key) {
+        next->name = field->name;
+        next++;
+    }
+    next->number = value;
+    if (field->labels) {
+        next->name = field_label(field, value);
+    }
+    return event;
+}
+
 // A list is chosen whole, since its places have meanings.
 static bool names(const char *pattern, const struct schema_value *value)
 {
     char path[SCHEMA_PATH_SIZE];
     memcpy(path, value->path, sizeof path);
-    for (char *end = value->field->list ? strrchr(path, '.') : strchr(path, '\0'); end;
-         end = strrchr(path, '.')) {
+    char *end = value->field->list ? strrchr(path, '.') : strchr(path, '\0');
+    for (; end; end = strrchr(path, '.')) {
         *end = '\0';
         if (fnmatch(pattern, path, 0) == 0) {
             return true;
@@ -132,8 +246,11 @@ const char *field_label(const struct field *field, double value)
 
 double field_carry(const struct field *field, const struct field *earlier, double value)
 {
+    if (!field->labels && !earlier->labels) {
+        return value;
+    }
     if (!field->labels || !earlier->labels) {
-        return field->labels || earlier->labels ? NAN : value;
+        return NAN;
     }
     const char *label = field_label(earlier, value);
     for (int i = 0; label && field->labels[i]; i++) {

@@ -5,9 +5,10 @@
 
 #include "base/arena.h"
 #include "base/util.h"
+#include "model/event.h"
 #include "model/zone.h"
 
-enum { SCHEMA_PATH_SIZE = 128, WHOLE_FRAME = -1 };
+enum { SCHEMA_PATH_SIZE = 128, SCHEMA_MAX_EVENT_TYPES = 32, WHOLE_FRAME = -1 };
 
 // Every value is a double, and NAN if it is unknown. A summary has a gauge's mean and extremes, and
 // the last value of the others.
@@ -30,28 +31,40 @@ struct field {
     bool fault;             // a state that means trouble, as opposed to a user's rule
     enum value_kind kind;
     const char *const *labels; // ends with NULL
+    const char *label_key;     // what one of those words is, unless it is a state: "class"
+    bool kept;                 // a label whose last known value outlasts a restart
+    const char *device_class;  // Home Assistant's word for it, or NULL
     const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
     // In a group such as "lines.door", what the name after the dot is of: "line".
     const char *subject;
-    // If the field's own name is data too, what it is: "direction". Each step of such a counter is
-    // an event.
+    // If the field's own name is data too, what it is: "direction".
     const char *name_key;
+    // What each change of a label raises, or each step of a counter; see schema_event(). Or NULL.
+    const struct event_type *event;
+    // Of a count of things of one class: the field that counts those whose class is unknown, and
+    // so may be this one. Such a count needs no light to be right.
+    const struct field *undecided;
+    const struct field *original; // what it was copied from by schema_copy_field(), or NULL
 };
 
 // A state is a label that is off or on. Its changes are events, and its JSON is 0 or 1.
+enum state { STATE_UNKNOWN = -1, STATE_OFF, STATE_ON };
+
 extern const char *const state_labels[];
+extern const struct event_type state_event;
 #define STATE_FIELD(key)                                                                           \
-    .name = (key), .prometheus = "state", .kind = VALUE_LABEL, .labels = state_labels
+    .name = (key), .prometheus = "state", .kind = VALUE_LABEL, .labels = state_labels,             \
+    .event = &state_event
 
 static inline bool field_is_state(const struct field *field)
 {
     return field->labels == state_labels;
 }
 
-// Each change of a label is an event, and each step of some counters.
-static inline bool field_has_events(const struct field *field)
+// Whether its value is in the tally.
+static inline bool field_is_kept(const struct field *field)
 {
-    return field->kind == VALUE_LABEL || (field->kind == VALUE_COUNTER && field->name_key);
+    return field->kind == VALUE_COUNTER || field->kept;
 }
 
 // The word for a label's value, or NULL if that is unknown.
@@ -81,12 +94,24 @@ struct schema {
     int value_count, capacity;
     struct schema_zone *zones;
     int zone_count;
+    const struct event_type *event_types[SCHEMA_MAX_EVENT_TYPES]; // all that may be raised
+    int event_type_count;
     struct arena arena; // arena.failed says that the schema is incomplete
 };
 
 // It goes after the values that share most of its path, so indexes change until all are added.
 void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
                 int element);
+// Adds the values of something that has a name, with the paths GROUP.NAME.FIELD.
+void schema_add_item(struct schema *schema, const char *group, const char *name,
+                     const struct field *fields, int count);
+// For a field whose name comes from the configuration. The schema owns the copy, which may be
+// changed until it is added. NULL if memory is short.
+struct field *schema_copy_field(struct schema *schema, const struct field *original,
+                                const char *name);
+// schema_add() does this for the event of a field.
+void schema_add_event_type(struct schema *schema, const struct event_type *type);
+
 // Paths of values or of their groups, with * for any part. A count of -1 stands for all values.
 struct schema_patterns {
     int count;
@@ -97,6 +122,22 @@ struct schema_patterns {
 int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
 // The name of what a field with a `subject` is about: "door" in "lines.door.in" or "classes.door".
 const char *schema_subject(const struct schema_value *value);
-// The index of the value at `path`, or -1.
+
+// Each of these gives the index of a value, or -1.
+
+// By its path, as a user would write it.
 int schema_find(const struct schema *schema, const char *path);
 int schema_findf(const struct schema *schema, const char *format, ...) PRINTF_LIKE(2);
+// The first that has this field, or a copy of it, in a zone or the WHOLE_FRAME. If `subject` is not
+// NULL, it must also be about that; see schema_subject().
+int schema_index(const struct schema *schema, const struct field *field, int zone,
+                 const char *subject);
+int schema_find_state(const struct schema *schema, const char *name);
+// The label that says what the zone with this name shows.
+int schema_find_class(const struct schema *schema, const char *zone);
+
+// The event that says what a value has become; its field must have an `event`. The event's fields
+// are the value's subject, then its field's name if that has a `name_key`, then the number or the
+// label's word. Any after those are details, and are left null.
+struct event schema_event(const struct schema *schema, int index, double value);
+enum { LABEL_EVENT_DETAILS = 2 }; // where the details of a label's event begin

@@ -1,9 +1,13 @@
 #include "mqtt/discovery.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
+
+enum { KEY_SIZE = SCHEMA_PATH_SIZE + 32 }; // a path, with a prefix and a hash
 
 static void replace_all(char *string, char from, char to)
 {
@@ -32,32 +36,46 @@ static bool is_likely_wanted(const struct mqtt_settings *settings, const struct 
         return true;
     }
     const struct field *field = value->field;
-    return value->zone == WHOLE_FRAME ? field->headline && !field->redundant : field->sums_up;
+    if (value->zone == WHOLE_FRAME) {
+        return field->headline && !field->redundant;
+    }
+    return field->sums_up;
+}
+
+// Such as "bay: Edge density".
+static json_t *sensor_name(const struct schema *schema, const struct schema_value *value)
+{
+    const struct field *field = value->field;
+    char buffer[OPTION_TEXT_SIZE];
+    struct text name = text_over(buffer, sizeof buffer);
+    if (field->subject) {
+        text_printf(&name, "%s: ", schema_subject(value));
+    } else if (value->zone != WHOLE_FRAME) {
+        text_printf(&name, "%s: ", schema->zones[value->zone].name);
+    }
+    text_add(&name, field->title);
+    if (field->list) {
+        text_printf(&name, " %d", value->element + 1);
+    }
+    return json_string(buffer);
 }
 
 static json_t *sensor(const struct mqtt_settings *settings, const struct schema *schema,
                       const struct schema_value *value, const struct topics *topics)
 {
     const struct field *field = value->field;
-    char buffer[OPTION_TEXT_SIZE];
-    struct text name = text_over(buffer, sizeof buffer);
-    if (value->zone != WHOLE_FRAME || field->subject) {
-        text_printf(&name, "%s: ",
-                    field->subject ? schema_subject(value) : schema->zones[value->zone].name);
-    }
-    text_add(&name, field->title);
-    if (field->list) {
-        text_printf(&name, " %d", value->element + 1);
-    }
     const bool total = field->kind == VALUE_COUNTER;
-    return json_pack(
-        "{ss ss ss so ss* ss* ss si so*}", "p", "sensor", "name", buffer, "state_topic",
-        topics->values, "value_template", json_sprintf("{{ value_json.get('%s') }}", value->path),
-        "unit_of_measurement", field->unit, "device_class",
-        field->unit && strcmp(field->unit, "s") == 0 ? "duration" : NULL, "state_class",
-        total ? "total_increasing" : "measurement", "suggested_display_precision",
-        field->whole || total ? 0 : 3, "enabled_by_default",
-        is_likely_wanted(settings, schema, value) ? NULL : json_false());
+    json_t *template = json_sprintf("{{ value_json.get('%s') }}", value->path);
+    json_t *entity =
+        json_pack("{ss so ss so ss* ss* ss si}", "p", "sensor", "name", sensor_name(schema, value),
+                  "state_topic", topics->values, "value_template", template, "unit_of_measurement",
+                  field->unit, "device_class", field->device_class, "state_class",
+                  total ? "total_increasing" : "measurement", "suggested_display_precision",
+                  field->whole || total ? 0 : 3);
+    if (!is_likely_wanted(settings, schema, value)) {
+        json_object_set_new(entity, "enabled_by_default", json_false());
+    }
+    return entity;
 }
 
 static json_t *class_sensor(const struct field *field, const struct topics *topics)
@@ -78,27 +96,74 @@ static json_t *binary_sensor(const struct field *state, const struct topics *top
     snprintf(name, sizeof name, "%s", state->name);
     replace_all(name, '_', ' ');
     name[0] = (char)toupper((unsigned char)name[0]);
-    // What a rule means is known only to its author, who can choose a class in Home Assistant.
-    const bool tampering = strcmp(state->name, "covered") == 0 || strcmp(state->name, "moved") == 0;
-    const char *other = strcmp(state->name, "motion") == 0 && !state->watched ? "motion" : NULL;
-    const char *class = !state->fault ? other : tampering ? "tamper" : "problem";
+    // A rule has no device class: only its author knows what it means, and can choose one there.
     return json_pack("{ss ss ss ss*}", "p", "binary_sensor", "name", name, "state_topic",
-                     topics_label(topics, state, topic), "device_class", class);
+                     topics_label(topics, state, topic), "device_class", state->device_class);
 }
 
-// The configuration allows in a name only what Home Assistant allows in a key.
-static void add_value(json_t *entities, const struct mqtt_settings *settings,
-                      const struct schema *schema, const struct schema_value *value,
-                      const struct topics *topics)
+// The configuration allows in a name only what Home Assistant allows in a key, but for the dots.
+static void make_plain_key(const struct schema_value *value, char key[KEY_SIZE])
 {
-    const bool state = field_is_state(value->field);
-    char key[SCHEMA_PATH_SIZE + 8];
-    snprintf(key, sizeof key, state ? "state_%s" : "%s", state ? value->field->name : value->path);
+    if (field_is_state(value->field)) {
+        snprintf(key, KEY_SIZE, "state_%s", value->field->name);
+    } else {
+        snprintf(key, KEY_SIZE, "%s", value->path);
+    }
     replace_all(key, '.', '_');
-    json_object_set_new(entities, key,
-                        state                  ? binary_sensor(value->field, topics)
-                        : value->field->labels ? class_sensor(value->field, topics)
-                                               : sensor(settings, schema, value, topics));
+}
+
+// An object with the number of values that have each plain key.
+static json_t *count_plain_keys(const struct schema *schema)
+{
+    json_t *counts = json_object();
+    for (int i = 0; i < schema->value_count; i++) {
+        if (!schema->values[i].omitted) {
+            char key[KEY_SIZE];
+            make_plain_key(&schema->values[i], key);
+            const json_int_t count = json_integer_value(json_object_get(counts, key));
+            json_object_set_new(counts, key, json_integer(count + 1));
+        }
+    }
+    return counts;
+}
+
+// "bay.left_free" and "bay_left.free" have the same plain key. Then neither gets it, so that an
+// entity never comes to show another value than it did: each adds a hash of its path.
+static void make_key(const struct schema_value *value, const json_t *counts, char key[KEY_SIZE])
+{
+    make_plain_key(value, key);
+    if (json_integer_value(json_object_get(counts, key)) > 1) {
+        const size_t length = strlen(key);
+        const uint64_t hash = hash_bytes(HASH_START, value->path, strlen(value->path));
+        snprintf(key + length, KEY_SIZE - length, "_%016" PRIx64, hash);
+    }
+}
+
+static json_t *value_entity(const struct mqtt_settings *settings, const struct schema *schema,
+                            const struct schema_value *value, const struct topics *topics)
+{
+    if (field_is_state(value->field)) {
+        return binary_sensor(value->field, topics);
+    }
+    if (value->field->labels) {
+        return class_sensor(value->field, topics);
+    }
+    return sensor(settings, schema, value, topics);
+}
+
+static void add_values(json_t *entities, const struct mqtt_settings *settings,
+                       const struct schema *schema, const struct topics *topics)
+{
+    json_t *counts = count_plain_keys(schema);
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct schema_value *value = &schema->values[i];
+        if (!value->omitted) {
+            char key[KEY_SIZE];
+            make_key(value, counts, key);
+            json_object_set_new(entities, key, value_entity(settings, schema, value, topics));
+        }
+    }
+    json_decref(counts);
 }
 
 // A state's topic has only the present. This fires for each state that turns on, even if that is
@@ -151,11 +216,7 @@ json_t *discovery_describe(const struct mqtt_settings *settings, const struct si
                            const struct topics *topics)
 {
     json_t *entities = json_object();
-    for (int i = 0; i < context->schema->value_count; i++) {
-        if (!context->schema->values[i].omitted) {
-            add_value(entities, settings, context->schema, &context->schema->values[i], topics);
-        }
-    }
+    add_values(entities, settings, context->schema, topics);
     add_alarm(entities, context->schema, topics);
     add_controls(entities, settings, topics);
     const char *key;

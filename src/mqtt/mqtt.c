@@ -280,16 +280,15 @@ static void on_summary(void *sink, const struct summary *summary)
     post(mqtt, OUTBOX_SUMMARY);
 }
 
-static void on_event(void *sink, const struct event *event)
+static void on_event(void *sink, const struct numbered_event *event)
 {
     struct mqtt *mqtt = sink;
     struct publisher *publisher = &mqtt->publisher;
     text_clear(&mqtt->text);
-    message_event(&mqtt->text, publisher->context->schema, event);
+    message_event(&mqtt->text, event);
     if (!event->repeated) {
         message_times_note(&publisher->times, OUTBOX_EVENT, event->run, event->seq);
-        if (field_is_state(publisher->context->schema->values[event->index].field) &&
-            event->value == STATE_ON && publisher->settings->snapshots) {
+        if (event->event.alarm && publisher->settings->snapshots) {
             publisher->mailbox.wanted = true;
         }
     }

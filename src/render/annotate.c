@@ -1,16 +1,20 @@
 #include "render/annotate.h"
 
 #include "base/arena.h"
+#include "base/text.h"
+#include "model/motion.h"
 #include "render/canvas.h"
-#include "render/motion_overlay.h"
+#include "render/draw_marks.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <turbojpeg.h>
 
-enum { JPEG_QUALITY = 88, MIN_MARKS = 16384, PIXELS_PER_MARK = 32, LABEL_SIZE = 128 };
-enum { FULL_SIDE = 4096 };
+enum { JPEG_QUALITY = 88, MIN_DETECTIONS = 16384, PIXELS_PER_DETECTION = 32, LABEL_SIZE = 144 };
+enum { FULL_SIDE = 4096 }; // in pixels
+
+static const float MASK_OPACITY = 0.4F;
 
 enum {
     BLACK = 0x101418,
@@ -22,7 +26,7 @@ enum {
 };
 
 // In the order of `enum overlay`, which is also from the bottom layer to the top.
-enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, MOTION, LINES, ZONES, LEGEND, LAYER_COUNT };
+enum layer { EDGES, BLOBS, KEYPOINTS, OBJECTS, MOTION, LINES, ZONES, ANSWERS, LEGEND, LAYER_COUNT };
 
 static const struct {
     const char *name; // for detections, that of their metric
@@ -31,19 +35,33 @@ static const struct {
     [EDGES] = {"edges", {0x22d3ee, 1}},         [BLOBS] = {"blobs", {0xffc833, 1}},
     [KEYPOINTS] = {"keypoints", {0xff6bd6, 1}}, [OBJECTS] = {"objects", {0x3dff6e, 2}},
     [MOTION] = {"motion", {0xff5c26, 2}},       [ZONES] = {"zones", {ZONE_COLOUR, 2}},
-    [LINES] = {"lines", {0xfff04d, 2}},         [LEGEND] = {"legend", {GREY, 1}},
+    [LINES] = {"lines", {0xfff04d, 2}},         [ANSWERS] = {"answers", {0xb690ff, 2}},
+    [LEGEND] = {"legend", {GREY, 1}},
 };
 
-// A detection. The angle is NAN if it has none.
-struct mark {
+static const enum layer mark_layers[] = {
+    [MARKS_ANSWERS] = ANSWERS,
+    [MARKS_MOTION] = MOTION,
+    [MARKS_LINES] = LINES,
+    [MARKS_ZONES] = ZONES,
+};
+
+// A copy of the pixels that are moving.
+struct motion_mask {
+    int width, height;
+    uint8_t pixels[MOTION_MAX_SIDE][MOTION_MAX_SIDE];
+};
+
+// The angle is NAN if it has none.
+struct detection {
     float x, y, size, angle;
 };
 
 struct findings {
     bool measured;
     size_t count;
-    struct mark *marks;
-    size_t kept; // fewer than `count` if the marks ran out
+    struct detection *detections;
+    size_t kept; // fewer than `count` if the detections ran out
 };
 
 struct annotator {
@@ -54,11 +72,12 @@ struct annotator {
 
     uint8_t *plane, *edges;
     uint8_t *colour[3]; // NULL unless it is detailed
-    struct mark *marks;
-    size_t mark_capacity;
+    struct detection *detections;
+    size_t detection_capacity;
     struct findings findings[LAYER_COUNT];
-    struct motion_overlay *motion; // NULL if it is not enabled
-    double *values;                // of the schema
+    struct motion_mask *motion; // NULL if motion is not enabled
+    struct marks *marks;
+    double *values; // of the schema
 
     struct canvas canvas;
     tjhandle encoder;
@@ -89,13 +108,13 @@ struct annotator *annotator_open(const struct schema *schema, int width, int hei
                                  bool detailed, struct error *error)
 {
     const size_t pixels = (size_t)width * height;
-    const size_t mark_capacity = MAX(pixels / PIXELS_PER_MARK, MIN_MARKS);
+    const size_t detection_capacity = MAX(pixels / PIXELS_PER_DETECTION, MIN_DETECTIONS);
     struct annotator planned = {
         .schema = schema,
         .width = width,
         .height = height,
         .max_side = max_side,
-        .mark_capacity = mark_capacity,
+        .detection_capacity = detection_capacity,
     };
     size_canvas(&planned, detailed);
     const struct canvas canvas = planned.canvas;
@@ -108,7 +127,8 @@ struct annotator *annotator_open(const struct schema *schema, int width, int hei
     planned.values = arena_alloc(&arena, schema->value_count * sizeof(double));
     planned.plane = arena_alloc(&arena, pixels);
     planned.edges = arena_alloc(&arena, pixels);
-    planned.marks = arena_alloc(&arena, mark_capacity * sizeof(struct mark));
+    planned.detections = arena_alloc(&arena, detection_capacity * sizeof(struct detection));
+    planned.marks = arena_alloc(&arena, sizeof *planned.marks);
     if (schema_find(schema, "motion.share") >= 0) {
         planned.motion = arena_alloc(&arena, sizeof *planned.motion);
     }
@@ -141,17 +161,27 @@ static void copy_picture(const struct annotator *annotator, struct picture pictu
     }
 }
 
-static struct findings copy_points(const struct point_list *list, struct mark *marks, size_t room)
+static struct findings copy_points(const struct point_list *list, struct detection *detections,
+                                   size_t room)
 {
-    struct findings findings = {.measured = true, .marks = marks};
+    struct findings findings = {.measured = true, .detections = detections};
     struct point point = {0};
     for (size_t cursor = 0; list->next(list->owner, &cursor, &point); findings.count++) {
         if (findings.kept < room) {
-            marks[findings.kept++] = (struct mark){point.x, point.y, point.size,
-                                                   list->keys & POINT_ANGLE ? point.angle : NAN};
+            detections[findings.kept++] = (struct detection){
+                point.x, point.y, point.size, list->keys & POINT_ANGLE ? point.angle : NAN};
         }
     }
     return findings;
+}
+
+static void copy_mask(struct motion_mask *mask, const struct motion *motion)
+{
+    mask->width = motion->width;
+    mask->height = motion->height;
+    for (int y = 0; y < motion->height; y++) {
+        memcpy(mask->pixels[y], motion->mask + y * motion->stride, motion->width);
+    }
 }
 
 bool annotator_capture(struct annotator *annotator, const struct report *report)
@@ -171,10 +201,13 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
         annotator->findings[EDGES].measured = true;
     }
     if (annotator->motion && report->motion) {
-        motion_overlay_capture(annotator->motion, report->motion);
+        copy_mask(annotator->motion, report->motion);
         const size_t count = report->motion->mover_count;
         annotator->findings[MOTION] = (struct findings){true, count, .kept = count};
-        annotator->findings[LINES].measured = true;
+    }
+    annotator->marks->count = 0;
+    for (int i = 0; report->marks && i < report->marks->count; i++) {
+        marks_add(annotator->marks, report->marks->items[i]);
     }
     // From the top layer down, so that objects are the last to lack room.
     size_t used = 0;
@@ -182,8 +215,8 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
         for (int i = 0; i < report->point_list_count; i++) {
             if (strcmp(report->point_lists[i].metric, layers[layer].name) == 0) {
                 annotator->findings[layer] =
-                    copy_points(&report->point_lists[i], annotator->marks + used,
-                                annotator->mark_capacity - used);
+                    copy_points(&report->point_lists[i], annotator->detections + used,
+                                annotator->detection_capacity - used);
                 used += annotator->findings[layer].kept;
             }
         }
@@ -247,21 +280,46 @@ static struct pen layer_pen(const struct canvas *canvas, enum layer layer)
     return pen;
 }
 
-static void draw_marks(const struct annotator *annotator, enum layer layer)
+static void draw_detections(const struct annotator *annotator, enum layer layer)
 {
     const struct canvas *canvas = &annotator->canvas;
     const struct findings *findings = &annotator->findings[layer];
     const struct pen pen = layer_pen(canvas, layer);
     for (size_t i = 0; i < findings->kept; i++) {
-        const struct mark *mark = &findings->marks[i];
-        const float x = (mark->x + 0.5F) / annotator->reduction - 0.5F;
-        const float y = (mark->y + 0.5F) / annotator->reduction - 0.5F;
+        const struct detection *detection = &findings->detections[i];
+        const float x = (detection->x + 0.5F) / annotator->reduction - 0.5F;
+        const float y = (detection->y + 0.5F) / annotator->reduction - 0.5F;
         // The ring goes around what was found, and hides none of it.
-        const float radius = MAX(mark->size / 2 / annotator->reduction, 1) + pen.width / 2;
+        const float radius = MAX(detection->size / 2 / annotator->reduction, 1) + pen.width / 2;
         canvas_ring(canvas, pen, x, y, radius);
-        if (!isnan(mark->angle)) {
-            const float radians = mark->angle * (float)M_PI / 180;
+        if (!isnan(detection->angle)) {
+            const float radians = detection->angle * (float)M_PI / 180;
             canvas_line(canvas, pen, x, y, x + radius * cosf(radians), y + radius * sinf(radians));
+        }
+    }
+}
+
+static void draw_motion_mask(const struct annotator *annotator)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    const struct motion_mask *mask = annotator->motion;
+    for (int y = 0; y < canvas->height; y++) {
+        const uint8_t *row = mask->pixels[y * mask->height / canvas->height];
+        for (int x = 0; x < canvas->width; x++) {
+            if (row[x * mask->width / canvas->width]) {
+                canvas_blend(canvas, x, y, layers[MOTION].pen.colour, MASK_OPACITY);
+            }
+        }
+    }
+}
+
+static void draw_marks(const struct annotator *annotator, enum layer layer)
+{
+    const struct canvas *canvas = &annotator->canvas;
+    for (int i = 0; i < annotator->marks->count; i++) {
+        const struct mark *mark = &annotator->marks->items[i];
+        if (mark_layers[mark->layer] == layer) {
+            draw_mark(canvas, layer_pen(canvas, layer), mark);
         }
     }
 }
@@ -285,26 +343,32 @@ static const double *top_left_corner(const struct schema_zone *zone)
     const double *corner = polygon->count ? polygon->items[0].items : origin;
     for (int i = 1; i < polygon->count; i++) {
         const double *other = polygon->items[i].items;
-        corner = other[0] + other[1] < corner[0] + corner[1] ? other : corner;
+        if (other[0] + other[1] < corner[0] + corner[1]) {
+            corner = other;
+        }
     }
     return corner;
 }
 
-// A zone with a classifier has its class after its name, and that class's colour. Returns the
-// colour.
+// A zone's label is its name, and then the text of each mark that it has. Returns its colour.
 static uint32_t describe_zone(const struct annotator *annotator, int zone, char label[LABEL_SIZE])
 {
-    static const uint32_t colours[] = {0x3dff6e, 0xffa040, 0xff6bd6, 0x22d3ee, 0xfff04d, 0xb690ff};
-    const struct schema *schema = annotator->schema;
-    const char *name = schema->zones[zone].name;
-    const int index = schema_findf(schema, "classes.%s", name);
-    if (index < 0) {
-        snprintf(label, LABEL_SIZE, "%s", name);
-        return ZONE_COLOUR;
+    uint32_t colour = ZONE_COLOUR;
+    struct text text = text_over(label, LABEL_SIZE);
+    text_add(&text, annotator->schema->zones[zone].name);
+    for (int i = 0; i < annotator->marks->count; i++) {
+        const struct mark *mark = &annotator->marks->items[i];
+        if (mark->shape != MARK_ZONE || mark->zone != zone) {
+            continue;
+        }
+        if (mark->text[0]) {
+            text_printf(&text, " %s", mark->text);
+        }
+        if (mark->colour != 0) {
+            colour = mark->colour;
+        }
     }
-    const char *class = field_label(schema->values[index].field, annotator->values[index]);
-    snprintf(label, LABEL_SIZE, "%s %s", name, class ? class : "?");
-    return class ? colours[(size_t)annotator->values[index] % COUNT_OF(colours)] : GREY;
+    return colour;
 }
 
 // Zones that share a corner are listed one below another.
@@ -322,7 +386,9 @@ static void draw_zone_names(const struct annotator *annotator)
         int y = MIN((int)(corner[1] * canvas->height), canvas->height - height);
         for (int j = 0; j < i; j++) {
             const double *other = top_left_corner(&schema->zones[j]);
-            y += other[0] == corner[0] && other[1] == corner[1] ? height : 0;
+            if (other[0] == corner[0] && other[1] == corner[1]) {
+                y += height;
+            }
         }
         canvas_label(canvas, x, y, name, BLACK, colour);
     }
@@ -406,8 +472,10 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
                       struct error *error)
 {
     const struct canvas *canvas = &annotator->canvas;
-    for (int layer = EDGES; layer <= LINES; layer++) {
-        overlays &= annotator->findings[layer].measured ? ~0U : ~(1U << layer);
+    for (int layer = EDGES; layer <= MOTION; layer++) {
+        if (!annotator->findings[layer].measured) {
+            overlays &= ~(1U << layer);
+        }
     }
     const bool detailed = annotator->colour[0];
     size_canvas(annotator, detailed && overlays & PICTURE_FULL_SIZE);
@@ -417,17 +485,19 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
     }
     for (int layer = BLOBS; layer <= OBJECTS; layer++) {
         if (overlays & 1U << layer) {
-            draw_marks(annotator, layer);
+            draw_detections(annotator, layer);
         }
     }
     if (overlays & OVERLAY_MOTION) {
-        motion_overlay_draw(annotator->motion, canvas, layer_pen(canvas, MOTION));
-    }
-    if (overlays & OVERLAY_LINES) {
-        motion_overlay_draw_lines(annotator->motion, canvas, layer_pen(canvas, LINES));
+        draw_motion_mask(annotator);
     }
     if (overlays & OVERLAY_ZONES) {
         draw_zones(annotator);
+    }
+    for (int layer = MOTION; layer <= ANSWERS; layer++) {
+        if (overlays & 1U << layer) {
+            draw_marks(annotator, layer);
+        }
     }
     if (overlays & OVERLAY_LEGEND) {
         draw_legend(annotator, overlays);

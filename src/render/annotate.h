@@ -16,11 +16,12 @@ enum overlay {
     OVERLAY_MOTION = 1 << 4, // the mask and the tracks
     OVERLAY_LINES = 1 << 5,
     OVERLAY_ZONES = 1 << 6,
-    OVERLAY_LEGEND = 1 << 7, // the counts and the states
-    OVERLAY_ALL = (1 << 8) - 1,
+    OVERLAY_ANSWERS = 1 << 7, // the marks of analyzers that have no overlay of their own
+    OVERLAY_LEGEND = 1 << 8,  // the counts and the states
+    OVERLAY_ALL = (1 << 9) - 1,
     // What lies under them, if the annotator is `detailed`.
-    PICTURE_COLOUR = 1 << 8, // the frame, in place of its plane
-    PICTURE_FULL_SIZE = 1 << 9,
+    PICTURE_COLOUR = 1 << 9, // the frame, in place of its plane
+    PICTURE_FULL_SIZE = 1 << 10,
 };
 
 // The overlay with a name such as "edges", or 0. The name need not be terminated.

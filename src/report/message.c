@@ -1,12 +1,14 @@
 #include "report/message.h"
 
+#include "base/option.h"
 #include "base/util.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { GAUGES = 1 << VALUE_GAUGE, ALL_KINDS = ~0 };
-enum { HEADING_NUMBERS = 160, LONGEST_EVENT = 384 }; // in bytes
+// Room for the numbers that start a message, such as its time and its sequence number.
+enum { HEADING_BYTES = 160 };
 
 // Some of a schema's values, nested as their paths say.
 struct tree {
@@ -80,11 +82,17 @@ static void put_points(struct text *text, const struct report *report, const cha
 
 static void put_number(struct text *text, const struct field *field, double number)
 {
-    const char *label = field->labels && !field_is_state(field) ? field_label(field, number) : NULL;
-    if (label) {
-        text_json_string(text, label);
+    if (!field->labels) {
+        text_json_number(text, number);
+        return;
+    }
+    const char *label = field_label(field, number);
+    if (!label) {
+        text_add(text, "null");
+    } else if (field_is_state(field)) {
+        text_json_number(text, number);
     } else {
-        text_json_number(text, field->labels && !field_label(field, number) ? NAN : number);
+        text_json_string(text, label);
     }
 }
 
@@ -92,9 +100,11 @@ static void put_value(struct text *text, const struct tree *tree, int index)
 {
     const struct field *field = tree->schema->values[index].field;
     if (tree->numbers) {
-        put_number(text, field, tree->fresh && !tree->fresh[index] ? NAN : tree->numbers[index]);
+        const bool stale = tree->fresh && !tree->fresh[index];
+        put_number(text, field, stale ? NAN : tree->numbers[index]);
         return;
     }
+    // This is at least as long as any number or label that could stand here.
     text_add(text, "-1.23456789012e-308");
     for (int i = 0; field->labels && field->labels[i]; i++) {
         text_json_string(text, field->labels[i]);
@@ -115,7 +125,9 @@ static void put_key(struct text *text, char path[SCHEMA_PATH_SIZE],
 {
     size_t shared = 0;
     for (size_t i = 0; path[i] && path[i] == value->path[i]; i++) {
-        shared = path[i] == '.' ? i + 1 : shared;
+        if (path[i] == '.') {
+            shared = i + 1;
+        }
     }
     close_objects(text, path + shared);
     memcpy(path, value->path, SCHEMA_PATH_SIZE);
@@ -200,24 +212,43 @@ void message_summary(struct text *text, const struct summary *summary)
     text_add(text, "}");
 }
 
-void message_event(struct text *text, const struct schema *schema, const struct event *event)
+void message_event_members(struct text *text, const struct event *event)
+{
+    for (int i = 0; i < event->type->field_count; i++) {
+        const struct event_field *field = &event->type->fields[i];
+        const struct event_value *value = &event->fields[i];
+        text_printf(text, "%s\"%s\":", i > 0 ? "," : "", field->name);
+        if (field->kind == EVENT_NUMBER) {
+            text_json_number(text, value->number);
+        } else if (value->name) {
+            text_json_string(text, value->name);
+        } else {
+            text_add(text, "null");
+        }
+    }
+}
+
+void message_event(struct text *text, const struct numbered_event *event)
 {
     open_message(text, event->run, event->seq, event->time);
-    const struct schema_value *value = &schema->values[event->index];
-    const struct field *field = value->field;
-    text_printf(text, ",\"%s\":\"%s\"", field_is_state(field) ? "state" : field->subject,
-                schema_subject(value));
-    if (field->name_key) {
-        text_printf(text, ",\"%s\":\"%s\",\"total\":", field->name_key, field->name);
-    } else {
-        text_add(text, field_is_state(field) ? ",\"value\":" : ",\"class\":");
-    }
-    put_number(text, field, event->value);
-    if (field->watched) {
-        text_add(text, ",\"reading\":");
-        text_json_number(text, event->reading);
-    }
+    text_add(text, ",");
+    message_event_members(text, &event->event);
     text_add(text, "}");
+}
+
+size_t message_event_capacity(const struct schema *schema)
+{
+    size_t longest = 0;
+    for (int i = 0; i < schema->event_type_count; i++) {
+        const struct event_type *type = schema->event_types[i];
+        size_t length = 0;
+        // A name is longer than any number.
+        for (int field = 0; field < type->field_count; field++) {
+            length += strlen(type->fields[field].name) + sizeof ",\"\":\"\"" + OPTION_NAME_SIZE;
+        }
+        longest = MAX(longest, length);
+    }
+    return HEADING_BYTES + longest;
 }
 
 size_t message_summary_capacity(const struct schema *schema)
@@ -225,12 +256,12 @@ size_t message_summary_capacity(const struct schema *schema)
     // With no room, all that is written counts as overflow.
     struct text text = text_over((char[1]){0}, 1);
     message_summary(&text, &(struct summary){.schema = schema});
-    return MAX(text.overflowed + HEADING_NUMBERS, LONGEST_EVENT);
+    return MAX(text.overflowed + HEADING_BYTES, message_event_capacity(schema));
 }
 
 size_t message_capacity(const struct schema *schema)
 {
     struct text text = text_over((char[1]){0}, 1);
     message_report(&text, &(struct report){.schema = schema}, NULL, false);
-    return MAX(text.overflowed + HEADING_NUMBERS, message_summary_capacity(schema));
+    return MAX(text.overflowed + HEADING_BYTES, message_summary_capacity(schema));
 }

@@ -9,9 +9,13 @@
 void message_report(struct text *text, const struct report *report, const char *input,
                     bool with_points);
 void message_summary(struct text *text, const struct summary *summary);
-void message_event(struct text *text, const struct schema *schema, const struct event *event);
+void message_event(struct text *text, const struct numbered_event *event);
+// What an event says, with no braces and no outer commas: "line":"door","direction":"in","total":7
+void message_event_members(struct text *text, const struct event *event);
 
-// A capacity that holds any summary or event of this schema.
+// A capacity that holds any event of this schema.
+size_t message_event_capacity(const struct schema *schema);
+// One that holds any summary or event.
 size_t message_summary_capacity(const struct schema *schema);
 // One that holds any of the three, given no input and no points.
 size_t message_capacity(const struct schema *schema);

@@ -29,7 +29,13 @@ static void add_family(struct text *text, const char *name, const char *type, co
 
 static void escape(struct text *text, char c)
 {
-    text_printf(text, c == '"' || c == '\\' || c == '\n' ? "\\%c" : "%c", c == '\n' ? 'n' : c);
+    if (c == '\n') {
+        text_add(text, "\\n");
+    } else if (c == '"' || c == '\\') {
+        text_printf(text, "\\%c", c);
+    } else {
+        text_bytes(text, &c, 1);
+    }
 }
 
 // One byte that is not UTF-8 would fail the whole scrape.
@@ -81,30 +87,39 @@ static void start_value(const struct scrape *scrape, const struct schema_value *
 // A label other than a state has a sample for each of its words, of which one is 1.
 static void add_value(const struct scrape *scrape, const struct schema_value *value, double number)
 {
-    const char *const *labels = field_is_state(value->field) ? NULL : value->field->labels;
-    for (int i = 0; labels ? labels[i] != NULL : i == 0; i++) {
+    const struct field *field = value->field;
+    if (!field->labels || field_is_state(field)) {
         start_value(scrape, value);
-        if (labels) {
-            add_label(scrape->text, ",class", labels[i]);
-        }
-        end_sample(scrape->text, labels ? number == i : number);
+        end_sample(scrape->text, number);
+        return;
+    }
+    for (int i = 0; field->labels[i]; i++) {
+        start_value(scrape, value);
+        text_add(scrape->text, ",");
+        add_label(scrape->text, field->label_key, field->labels[i]);
+        end_sample(scrape->text, number == i);
     }
 }
 
 static void add_field_family(struct text *text, const struct field *field)
 {
-    char help[256] = "Whether a fault of the picture or a rule is on.";
-    if (field->name_key) {
-        snprintf(help, sizeof help, "The number for each %s and %s.", field->subject,
-                 field->name_key);
-    } else if (field->labels && !field_is_state(field)) {
-        snprintf(help, sizeof help, "Whether the %s has this class.", field->subject);
-    } else if (!field_is_state(field)) {
-        snprintf(help, sizeof help, "%s%s%s%s, %s.", field->title, field->unit ? " (" : "",
-                 field->unit ? field->unit : "", field->unit ? ")" : "",
-                 field->kind == VALUE_COUNTER ? "in total" : "in the latest frame");
+    const bool counter = field->kind == VALUE_COUNTER;
+    char buffer[256];
+    struct text help = text_over(buffer, sizeof buffer);
+    if (field_is_state(field)) {
+        text_add(&help, "Whether a fault of the picture or a rule is on.");
+    } else if (field->name_key) {
+        text_printf(&help, "The number for each %s and %s.", field->subject, field->name_key);
+    } else if (field->labels) {
+        text_printf(&help, "Whether the %s has this %s.", field->subject, field->label_key);
+    } else {
+        text_add(&help, field->title);
+        if (field->unit) {
+            text_printf(&help, " (%s)", field->unit);
+        }
+        text_add(&help, counter ? ", in total." : ", in the latest frame.");
     }
-    add_family(text, field->prometheus, field->kind == VALUE_COUNTER ? "counter" : "gauge", help);
+    add_family(text, field->prometheus, counter ? "counter" : "gauge", buffer);
 }
 
 // The first value from `start` on that has this name, or the count.

@@ -65,7 +65,7 @@ struct sink_type {
     void (*frame)(void *sink, const struct report *report);
     void (*summary)(void *sink, const struct summary *summary);
     // Each event, which includes a state's becoming unknown when the camera goes.
-    void (*event)(void *sink, const struct event *event);
+    void (*event)(void *sink, const struct numbered_event *event);
     // How many of the latest events a kill would lose.
     uint64_t (*unsaved_events)(void *sink);
     // No more will come. Returns how many messages are undelivered; if any, the error says so.

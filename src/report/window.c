@@ -48,13 +48,18 @@ void window_add(struct window *window, const struct report *report, double now)
         take_first_frame(window, now);
     }
     for (int i = 0; i < window->schema->value_count; i++) {
-        const double value = window->last[i] = report->values[i];
+        const double value = report->values[i];
+        window->last[i] = value;
         if (!report->fresh[i] || !isfinite(value)) {
             continue;
         }
         // A running mean stays exact for a constant, and between the extremes for any value.
         const double count = (double)++window->counts[i];
-        window->mean[i] = count == 1 ? value : window->mean[i] + (value - window->mean[i]) / count;
+        if (count == 1) {
+            window->mean[i] = value;
+        } else {
+            window->mean[i] += (value - window->mean[i]) / count;
+        }
         window->min[i] = fmin(window->min[i], value);
         window->max[i] = fmax(window->max[i], value);
     }

@@ -13,8 +13,8 @@ static bool is_confined(const struct config *config)
                     config->camera.source.command.count == 0 &&
                     strcmp(config->sinks.mqtt.host, "localhost") == 0 &&
                     !config->sinks.http.enabled;
-    for (int i = 0; i < config->camera.classifiers.count; i++) {
-        confined &= config->camera.classifiers.items[i].in_state_folder;
+    for (int i = 0; i < config->camera.analyzers.classes.classifiers.count; i++) {
+        confined &= config->camera.analyzers.classes.classifiers.items[i].in_state_folder;
     }
     return confined;
 }

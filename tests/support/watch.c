@@ -1,6 +1,7 @@
 #include "support/watch.h"
 
 #include "metric/plain/scene.h"
+#include "report/message.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,11 +18,10 @@ int watch_setup(void **state)
     watch->width = 128;
     watch->height = 96;
     watch->seed = 1;
+    watch->schema = watch->schemas;
     memset(watch->fresh, true, sizeof watch->fresh);
-    watch->report = (struct report){.schema = &watch->schema,
-                                    .values = watch->values,
-                                    .fresh = watch->fresh,
-                                    .scene = &watch->scene};
+    watch->report =
+        (struct report){.values = watch->values, .fresh = watch->fresh, .scene = &watch->scene};
     return 0;
 }
 
@@ -29,6 +29,8 @@ void watch_close(struct watch *watch)
 {
     analyzers_close(watch->analyzers);
     store_close(watch->store);
+    tally_free(watch->tally);
+    watch->tally = NULL;
     watch->analyzers = NULL;
     watch->store = NULL;
 }
@@ -38,63 +40,87 @@ int watch_teardown(void **state)
     struct watch *watch = *state;
     watch_close(watch);
     scratch_remove();
-    arena_free(&watch->schema.arena);
+    arena_free(&watch->schemas[0].arena);
+    arena_free(&watch->schemas[1].arena);
     free(watch);
     return 0;
 }
 
 struct rule_settings *watch_add_rule(struct watch *watch, const char *name)
 {
-    struct rule_settings *rule = &watch->rules.items[watch->rules.count++];
+    struct rule_settings *rule =
+        &watch->settings.rules.rules.items[watch->settings.rules.rules.count++];
     option_reset(&rule_option, rule);
     snprintf(rule->name, sizeof rule->name, "%s", name);
     snprintf(rule->value, sizeof rule->value, "test.level");
     return rule;
 }
 
-static struct analyzer_settings settings_of(const struct watch *watch)
+static struct product_settings products_of(const struct watch *watch)
 {
-    return (struct analyzer_settings){
-        .health = watch->health.common.enabled ? &watch->health.timing : NULL,
-        .rules = &watch->rules,
-    };
+    return (struct product_settings){.scene = watch->health.common.enabled ? &watch->health.timing
+                                                                           : NULL};
 }
 
 bool watch_describe(struct watch *watch)
 {
     static const struct field level = {.name = "level"};
-    watch->schema.value_count = 0;
+    watch->schema->value_count = 0;
     for (int i = 0; i < HEALTH_FIELD_COUNT; i++) {
-        schema_add(&watch->schema, WHOLE_FRAME, "health", &health_metric.fields[i], 0);
+        schema_add(watch->schema, WHOLE_FRAME, "health", &health_metric.fields[i], 0);
     }
-    schema_add(&watch->schema, WHOLE_FRAME, "test", &level, 0);
-    const struct analyzer_settings settings = settings_of(watch);
-    return analyzers_describe(&settings, &watch->schema, &watch->problem);
+    schema_add(watch->schema, WHOLE_FRAME, "test", &level, 0);
+    const struct product_settings products = products_of(watch);
+    return analyzers_describe(&watch->settings, &products, watch->schema, &watch->problem);
 }
 
-static struct analyzers *open_analyzers(struct watch *watch)
+static void note_event(void *context, const struct event *event)
+{
+    struct watch *watch = context;
+    if (watch->schema->values[event->index].field->fault) {
+        return;
+    }
+    const size_t used = strlen(watch->events);
+    struct text text = text_over(watch->events + used, sizeof watch->events - used);
+    message_event_members(&text, event);
+    text_add(&text, event->alarm ? " alarm\n" : "\n");
+}
+
+static void open_analyzers(struct watch *watch)
 {
     assert_true(watch_describe(watch));
-    const struct analyzer_settings settings = settings_of(watch);
-    struct analyzers *analyzers =
-        analyzers_open(&settings, &watch->schema, watch->store, &(struct error){0});
-    assert_non_null(analyzers);
-    return analyzers;
+    watch->report.schema = watch->schema;
+    watch->tally = tally_create(watch->schema);
+    assert_non_null(watch->tally);
+    const struct analyzers_request request = {
+        .settings = &watch->settings,
+        .products = products_of(watch),
+        .schema = watch->schema,
+        .tally = watch->tally,
+        .store = watch->store,
+        .listener = {note_event, watch},
+    };
+    watch->analyzers = analyzers_open(&request, &(struct error){0});
+    assert_non_null(watch->analyzers);
 }
 
 void watch_open(struct watch *watch)
 {
     watch_close(watch);
     watch->store = scratch_store();
-    watch->analyzers = open_analyzers(watch);
+    open_analyzers(watch);
 }
 
 void watch_reload(struct watch *watch)
 {
-    struct analyzers *next = open_analyzers(watch);
-    analyzers_inherit(next, watch->analyzers);
-    analyzers_close(watch->analyzers);
-    watch->analyzers = next;
+    struct analyzers *previous = watch->analyzers;
+    struct tally *previous_tally = watch->tally;
+    watch->schema = &watch->schemas[watch->schema == watch->schemas];
+    open_analyzers(watch);
+    tally_inherit(watch->tally, previous_tally);
+    analyzers_inherit(watch->analyzers, previous, true);
+    analyzers_close(previous);
+    tally_free(previous_tally);
 }
 
 // Squares of a side, in shares of the picture, each with a random value in 0..1.
@@ -152,7 +178,7 @@ void watch_for(struct watch *watch, double seconds, struct staging staging)
         }
         analyzers_frame(watch->analyzers, report);
         report->time += 1.0 / WATCH_FPS;
-        for (int i = WATCH_STATES; i < watch->schema.value_count; i++) {
+        for (int i = WATCH_STATES; i < watch->schema->value_count; i++) {
             watch->raised |= (unsigned)(report->values[i] == STATE_ON) << (i - WATCH_STATES);
         }
     }
@@ -160,9 +186,7 @@ void watch_for(struct watch *watch, double seconds, struct staging staging)
 
 enum state watch_state(const struct watch *watch, const char *name)
 {
-    char path[SCHEMA_PATH_SIZE];
-    snprintf(path, sizeof path, "states.%s", name);
-    const int index = schema_find(&watch->schema, path);
+    const int index = schema_find_state(watch->schema, name);
     assert_true(index >= 0);
     return state_from_value(watch->values[index]);
 }

@@ -2,9 +2,7 @@
 // test.
 #pragma once
 
-#include "analyzer/health/health.h"
-#include "analyzer/rules/rules.h"
-#include "analyzer/table.h"
+#include "analyzer/analyzers.h"
 #include "metric/health/health.h"
 #include "model/scene.h"
 #include "support/measure.h"
@@ -28,13 +26,15 @@ struct staging {
 struct watch {
     // A test may change these before watch_open().
     struct health_settings health;
-    struct rule_list rules;
+    struct analyzer_settings settings;
     // And these at any time.
     int width, height;
     double values[WATCH_VALUES]; // the health metric's, "test.level" for rules, then the states
 
-    struct store *store; // in the scratch folder
-    struct schema schema;
+    struct store *store;   // in the scratch folder
+    struct schema *schema; // one of the two below, since a reload needs the old one too
+    struct schema schemas[2];
+    struct tally *tally;
     struct option_problem problem;
     struct analyzers *analyzers;
     bool fresh[WATCH_VALUES];
@@ -42,6 +42,8 @@ struct watch {
     struct report report;
     uint32_t seed;
     unsigned raised; // a bit for each state that was on during the last watch_for()
+    // The members of each event about a rule, a line for each, since a test last emptied it.
+    char events[1024];
 };
 
 // cmocka's setup and teardown; the state is a struct watch.

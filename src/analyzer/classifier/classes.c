@@ -2,22 +2,31 @@
 
 #include "analyzer/classifier/class_debounce.h"
 #include "analyzer/classifier/classifiers.h"
+#include "analyzer/classifier/fields.h"
 #include "analyzer/classifier/occlusion.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
 // Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
 enum { ZONES_A_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
-// Seconds. A doubt is offered for labelling once it has lasted, and again while it goes on.
-static const double DOUBT_LASTS = 1, DOUBT_AGAIN = 600, LEAST_DOUBT_GAP = 20;
+// Seconds for which a zone must be uncertain before its patch is offered for review.
+static const double REVIEW_AFTER = 1;
+// Seconds between two offers from one zone: while it stays uncertain, and otherwise.
+static const double REVIEW_REPEAT_GAP = 600;
+static const double REVIEW_LEAST_GAP = 20;
 // How far a zone may follow the camera past the frame's border, as a share of the frame.
 static const double MOST_OVERHANG = 0.03;
 
-static const struct field confidence_field = {"confidence", "Confidence", NULL,
-                                              .prometheus = "class_confidence"};
+static const uint32_t CLASS_COLOURS[] = {0x3dff6e, 0xffa040, 0xff6bd6,
+                                         0x22d3ee, 0xfff04d, 0xb690ff};
+static const uint32_t UNKNOWN_COLOUR = 0xb8c0c8;
+
+static const struct option_spec options[] = {
+    {OPTION(struct classes_settings, classifiers, LIST),
+     OPTION_ITEMS(struct classifier_list, &classifier_option),
+     .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
+};
 
 struct judged_zone {
     int zone, classifier;
@@ -31,6 +40,7 @@ struct judged_zone {
 struct classes {
     const struct classifier_list *settings;
     const struct schema *schema;
+    const struct analyzer_output *output;
     struct classifiers *classifiers;
     int first_counts[MAX_CLASSIFIERS]; // of each class, then of the unknown zones
     double time;                       // of the last frame
@@ -40,123 +50,55 @@ struct classes {
     struct judged_zone zones[MAX_ZONES];
 };
 
-static bool check_patterns(const struct zone_patterns *patterns, const struct schema *schema,
-                           const char *key, struct option_problem *problem)
+static bool enabled(const void *values, const struct product_settings *products)
 {
-    for (int i = 0; i < patterns->count; i++) {
-        int zone = 0;
-        while (zone < schema->zone_count &&
-               fnmatch(patterns->items[i], schema->zones[zone].name, 0) != 0) {
-            zone++;
-        }
-        if (zone == schema->zone_count) {
-            return option_refuse(problem, key,
-                                 "\"%s\" names no zone; add one to `zones`, or correct it",
-                                 patterns->items[i]);
-        }
-    }
-    return true;
+    (void)products;
+    const struct classes_settings *settings = values;
+    return settings->classifiers.count > 0;
 }
 
-static bool check_classifier(const struct classifier_list *list, int index,
-                             const struct schema *schema, struct option_problem *problem)
+static bool describe(const void *values, struct schema *schema, struct option_problem *problem)
 {
-    const struct classifier_settings *classifier = &list->items[index];
-    char key[32];
-    snprintf(key, sizeof key, "classifiers.[%d].name", index);
-    for (int i = 0; i < index; i++) {
-        if (strcmp(classifier->name, list->items[i].name) == 0) {
-            return option_refuse(problem, key, "two classifiers are named \"%s\"; rename one",
-                                 classifier->name);
-        }
-    }
-    snprintf(key, sizeof key, "classifiers.[%d].zones", index);
-    for (int zone = 0; zone < schema->zone_count; zone++) {
-        const char *name = schema->zones[zone].name;
-        const int first = classifier_of(list, name);
-        if (first != index && classifier_takes(classifier, name)) {
-            return option_refuse(
-                problem, key,
-                "the zone \"%s\" has the classifier \"%s\" already; draw another zone for a second",
-                name, list->items[first].name);
-        }
-    }
-    return check_patterns(&classifier->zones, schema, key, problem);
+    const struct classes_settings *settings = values;
+    return class_fields_describe(&settings->classifiers, schema, problem);
 }
 
-// What a classifier's values point to.
-struct classifier_fields {
-    const char *labels[MAX_CLASSES + 1];
-    char group[SCHEMA_PATH_SIZE];
-    struct field counts[MAX_CLASSES + 1];
-};
-
-static void describe_counts(const struct classifier_settings *classifier,
-                            struct classifier_fields *fields, struct schema *schema)
+static void place_files(void *values, const char *folder)
 {
-    snprintf(fields->group, sizeof fields->group, "classifiers.%s", classifier->name);
-    for (int i = 0; i <= classifier->classes.count; i++) {
-        fields->labels[i] = i < classifier->classes.count ? classifier->classes.items[i] : NULL;
-        const char *name = fields->labels[i] ? fields->labels[i] : "unknown";
-        fields->counts[i] = (struct field){name,
-                                           name,
-                                           NULL,
-                                           "classifier_zones",
-                                           .whole = true,
-                                           .headline = true,
-                                           .subject = "classifier",
-                                           .name_key = "class"};
-        schema_add(schema, WHOLE_FRAME, fields->group, &fields->counts[i], 0);
+    struct classes_settings *settings = values;
+    for (int i = 0; i < settings->classifiers.count; i++) {
+        classifier_place_examples(&settings->classifiers.items[i], folder);
     }
 }
 
-static bool describe(const struct analyzer_settings *settings, struct schema *schema,
-                     struct option_problem *problem)
+// A daemon follows its examples as they change.
+static void *load(const struct analyzer_context *context, struct error *error)
 {
-    const struct classifier_list *list = settings->classifiers;
-    struct classifier_fields *fields = arena_alloc(&schema->arena, list->count * sizeof *fields);
-    struct field *labels = arena_alloc(&schema->arena, schema->zone_count * sizeof *labels);
-    for (int i = 0; fields && i < list->count; i++) {
-        if (!check_classifier(list, i, schema, problem)) {
-            return false;
-        }
-        describe_counts(&list->items[i], &fields[i], schema);
-    }
-    for (int zone = 0; fields && labels && zone < schema->zone_count; zone++) {
-        const char *name = schema->zones[zone].name;
-        const int classifier = classifier_of(list, name);
-        if (classifier >= 0) {
-            labels[zone] = (struct field){name,
-                                          name,
-                                          NULL,
-                                          "class",
-                                          .kind = VALUE_LABEL,
-                                          .labels = fields[classifier].labels,
-                                          .subject = "zone"};
-            schema_add(schema, WHOLE_FRAME, "classes", &labels[zone], 0);
-            schema_add(schema, zone, "", &confidence_field, 0);
-        }
-    }
-    return true;
+    const struct classes_settings *settings = context->settings;
+    const bool follows = context->store != NULL;
+    return classifiers_open(&settings->classifiers, context->schema->zone_count, follows, error);
 }
 
-static size_t state_size(const struct analyzer_settings *settings)
+static void unload(void *classifiers)
 {
-    return settings->classifiers && settings->classifiers->count > 0 ? sizeof(struct classes) : 0;
+    classifiers_close(classifiers);
 }
 
-static bool open_classes(void *state, const struct analyzer_settings *settings,
-                         const struct schema *schema, struct store *store)
+static void *open_classes(const struct analyzer_context *context)
 {
-    (void)store;
-    struct classes *classes = state;
-    classes->settings = settings->classifiers;
-    classes->classifiers = settings->models;
+    const struct classes_settings *settings = context->settings;
+    const struct schema *schema = context->schema;
+    struct classes *classes = arena_alloc(context->arena, sizeof *classes);
+    if (!classes) {
+        return NULL;
+    }
+    classes->settings = &settings->classifiers;
     classes->schema = schema;
+    classes->output = context->output;
+    classes->classifiers = context->resources;
     for (int i = 0; i < classes->settings->count; i++) {
-        const struct classifier_settings *classifier = &classes->settings->items[i];
-        classes->first_counts[i] = schema_findf(schema, "classifiers.%s.%s", classifier->name,
-                                                classifier->classes.items[0]);
+        classes->first_counts[i] =
+            class_fields_first_count(schema, classes->settings->items[i].name);
     }
     for (int zone = 0; zone < schema->zone_count; zone++) {
         const char *name = schema->zones[zone].name;
@@ -165,24 +107,28 @@ static bool open_classes(void *state, const struct analyzer_settings *settings,
             classes->zones[classes->count++] = (struct judged_zone){
                 .zone = zone,
                 .classifier = classifier,
-                .class_value = schema_findf(schema, "classes.%s", name),
-                .confidence_value = schema_findf(schema, "zones.%s.confidence", name),
+                .class_value = schema_find_class(schema, name),
+                .confidence_value = class_fields_confidence(schema, zone),
                 .debounce = CLASS_DEBOUNCE_START,
                 .sure_at = INFINITY,
                 .offered_at = -INFINITY,
             };
         }
     }
-    return true;
+    return classes;
 }
 
 static bool has_left_frame(const struct polygon *outline, const float shift[2])
 {
-    bool left = false;
-    for (int i = 0; i < 2 * outline->count; i++) {
-        left |= fabs(outline->items[i / 2].items[i % 2] + shift[i % 2] - 0.5) > 0.5 + MOST_OVERHANG;
+    for (int i = 0; i < outline->count; i++) {
+        for (int axis = 0; axis < 2; axis++) {
+            const double from_centre = fabs(outline->items[i].items[axis] + shift[axis] - 0.5);
+            if (from_centre > 0.5 + MOST_OVERHANG) {
+                return true;
+            }
+        }
     }
-    return left;
+    return false;
 }
 
 static void offer_for_review(const struct classes *classes, struct judged_zone *zone,
@@ -192,8 +138,8 @@ static void offer_for_review(const struct classes *classes, struct judged_zone *
     if (certainty == CERTAINTY_SURE || certainty == CERTAINTY_UNTAUGHT || zone->sure_at > time) {
         zone->sure_at = time;
     }
-    const double gap = zone->offered_at > zone->sure_at ? DOUBT_AGAIN : LEAST_DOUBT_GAP;
-    if (review_queue && time - zone->sure_at >= DOUBT_LASTS && time - zone->offered_at >= gap) {
+    const double gap = zone->offered_at > zone->sure_at ? REVIEW_REPEAT_GAP : REVIEW_LEAST_GAP;
+    if (review_queue && time - zone->sure_at >= REVIEW_AFTER && time - zone->offered_at >= gap) {
         zone->offered_at = time;
         review_queue_add(review_queue, classes->schema->zones[zone->zone].name,
                          certainty_reasons[certainty], patch);
@@ -209,7 +155,9 @@ static void judge(struct classes *classes, struct judged_zone *zone,
     if (result->fresh) {
         // Whoever has just taught it is waiting to see the effect.
         const unsigned refits = classifiers_refits(classes->classifiers, zone->classifier);
-        zone->debounce.at_once |= refits != zone->refits;
+        if (refits != zone->refits) {
+            zone->debounce.at_once = true;
+        }
         zone->refits = refits;
         verdict =
             classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &result->patch);
@@ -226,22 +174,31 @@ static void judge(struct classes *classes, struct judged_zone *zone,
     }
 }
 
+static void publish_zone(const struct classes *classes, const struct judged_zone *zone,
+                         struct report *report)
+{
+    const int class = zone->debounce.class;
+    double *counts = report->values + classes->first_counts[zone->classifier];
+    if (class == NO_CLASS) {
+        output_set_label(classes->output, report, zone->class_value, NAN, NULL);
+        report_set(report, zone->confidence_value, NAN);
+        counts[classes->settings->items[zone->classifier].classes.count]++;
+    } else {
+        output_set_label(classes->output, report, zone->class_value, class, NULL);
+        report_set(report, zone->confidence_value, round(100.0 * zone->debounce.confidence) / 100);
+        counts[class]++;
+    }
+}
+
 static void publish(const struct classes *classes, struct report *report)
 {
     for (int i = 0; i < classes->settings->count; i++) {
-        for (int class = 0; class <= classes->settings->items[i].classes.count; class ++) {
-            report_set(report, classes->first_counts[i] + class, 0);
+        for (int count = 0; count <= classes->settings->items[i].classes.count; count++) {
+            report_set(report, classes->first_counts[i] + count, 0);
         }
     }
-    for (const struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
-         zone++) {
-        const int class = zone->debounce.class;
-        const bool known = class != NO_CLASS;
-        report_set(report, zone->class_value, known ? (double)class : NAN);
-        report_set(report, zone->confidence_value,
-                   known ? round(100.0 * zone->debounce.confidence) / 100 : NAN);
-        const int unknown = classes->settings->items[zone->classifier].classes.count;
-        report->values[classes->first_counts[zone->classifier] + (known ? class : unknown)]++;
+    for (int i = 0; i < classes->count; i++) {
+        publish_zone(classes, &classes->zones[i], report);
     }
 }
 
@@ -273,6 +230,23 @@ static void analyze(void *state, struct report *report)
     request_patches(classes, report);
 }
 
+static void draw(const void *state, const struct report *report, struct marks *marks)
+{
+    (void)report;
+    const struct classes *classes = state;
+    for (int i = 0; i < classes->count; i++) {
+        const struct judged_zone *zone = &classes->zones[i];
+        const int class = zone->debounce.class;
+        struct mark mark = {MARK_ZONE, MARKS_ZONES, .zone = zone->zone, .colour = UNKNOWN_COLOUR};
+        const char *name = "?";
+        if (class != NO_CLASS) {
+            mark.colour = CLASS_COLOURS[class % COUNT_OF(CLASS_COLOURS)];
+            name = classes->settings->items[zone->classifier].classes.items[class];
+        }
+        marks_add_text(marks, mark, "%s", name);
+    }
+}
+
 static void interrupt(void *state)
 {
     struct classes *classes = state;
@@ -282,38 +256,52 @@ static void interrupt(void *state)
     classifiers_forget(classes->classifiers);
 }
 
-// A zone takes over from one of the same name, if it still has that class.
+// The classes may have been reordered or removed. A zone whose class is gone starts again.
+static void inherit_class(struct judged_zone *zone, const struct field *field,
+                          const struct judged_zone *old, const struct field *earlier)
+{
+    const double class = field_carry(field, earlier, old->debounce.class);
+    if (isnan(class)) {
+        return;
+    }
+    zone->debounce = old->debounce;
+    zone->debounce.class = (int)class;
+    zone->debounce.last_known = (int)class;
+    const double candidate = field_carry(field, earlier, old->debounce.candidate);
+    if (class != old->debounce.class || candidate != old->debounce.candidate) {
+        zone->debounce.candidate = (int)class;
+    }
+}
+
+// A zone takes over from one of the same name.
 static void inherit(void *state, const void *previous_state)
 {
     struct classes *classes = state;
     const struct classes *previous = previous_state;
     memcpy(classes->shift, previous->shift, sizeof classes->shift);
-    for (struct judged_zone *zone = classes->zones; zone < classes->zones + classes->count;
-         zone++) {
+    for (int i = 0; i < classes->count; i++) {
+        struct judged_zone *zone = &classes->zones[i];
         const struct field *field = classes->schema->values[zone->class_value].field;
-        for (const struct judged_zone *old = previous->zones;
-             old < previous->zones + previous->count; old++) {
+        for (int j = 0; j < previous->count; j++) {
+            const struct judged_zone *old = &previous->zones[j];
             const struct field *earlier = previous->schema->values[old->class_value].field;
-            const double class = strcmp(field->name, earlier->name) == 0
-                                     ? field_carry(field, earlier, old->debounce.class)
-                                     : NAN;
-            if (!isnan(class)) {
-                const bool same_order =
-                    class == old->debounce.class &&
-                    field_carry(field, earlier, old->debounce.candidate) == old->debounce.candidate;
-                zone->debounce = old->debounce;
-                zone->debounce.class = zone->debounce.last_known = (int)class;
-                zone->debounce.candidate = same_order ? old->debounce.candidate : (int)class;
+            if (strcmp(field->name, earlier->name) == 0) {
+                inherit_class(zone, field, old, earlier);
             }
         }
     }
 }
 
 const struct analyzer classes_analyzer = {
-    .size = state_size,
+    .options = {OPTION_TABLE(options)},
+    .enabled = enabled,
     .describe = describe,
+    .place_files = place_files,
+    .load = load,
+    .unload = unload,
     .open = open_classes,
     .analyze = analyze,
+    .draw = draw,
     .interrupt = interrupt,
     .inherit = inherit,
 };

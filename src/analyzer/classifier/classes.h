@@ -1,6 +1,12 @@
-// Gives each zone that has a classifier its class, and counts the zones of each class.
+// Gives each zone that has a classifier its class, and counts the zones of each class. Its
+// resources are a `struct classifiers`.
 #pragma once
 
 #include "analyzer/analyzer.h"
+#include "analyzer/classifier/settings.h"
+
+struct classes_settings {
+    struct classifier_list classifiers;
+};
 
 extern const struct analyzer classes_analyzer;

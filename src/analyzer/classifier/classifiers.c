@@ -11,21 +11,25 @@
 
 // Seconds. A change is taken up once the folders have been still for as long.
 static const double LOOK_PERIOD = 0.2;
+// Seconds. A thread that takes longer to stop is stuck on the disk, and is left to end by itself.
+static const double STOP_TIMEOUT = 0.1;
 
 struct classifier {
-    struct model *model; // under the lock
+    struct classifier_settings settings; // a copy, since the thread may outlive the configuration
+    struct model *model;                 // under the lock
     atomic_uint refits;
     uint64_t fitted_stamp, seen_stamp; // the thread's own
 };
 
 struct classifiers {
-    const struct classifier_list *settings;
-    struct classifier items[MAX_CLASSIFIERS];
+    struct classifier *items;
+    int count;
     struct review_queue *review_queue;
     pthread_t thread;
     int wake_fd;
     bool follows;
     atomic_bool closing;
+    atomic_int owners; // the camera, and the thread while it runs; the last to leave frees all
 
     pthread_mutex_t lock; // never held during a fit or a call to the disk
     bool seen[MAX_ZONES];
@@ -35,7 +39,7 @@ struct classifiers {
 // Returns how many examples there are, or -1 if the model is left as it was.
 static int fit(struct classifiers *classifiers, int index)
 {
-    const struct classifier_settings *settings = &classifiers->settings->items[index];
+    const struct classifier_settings *settings = &classifiers->items[index].settings;
     struct classifier *classifier = &classifiers->items[index];
     classifier->fitted_stamp = classifier->seen_stamp = examples_stamp(settings);
     struct example_set set;
@@ -57,7 +61,7 @@ static int fit(struct classifiers *classifiers, int index)
 
 static void look_at_examples(struct classifiers *classifiers, int index)
 {
-    const struct classifier_settings *settings = &classifiers->settings->items[index];
+    const struct classifier_settings *settings = &classifiers->items[index].settings;
     struct classifier *classifier = &classifiers->items[index];
     const uint64_t before = classifier->seen_stamp;
     classifier->seen_stamp = examples_stamp(settings);
@@ -73,16 +77,63 @@ static void look_at_examples(struct classifiers *classifiers, int index)
     }
 }
 
+static void release(struct classifiers *classifiers)
+{
+    if (--classifiers->owners > 0) {
+        return;
+    }
+    if (classifiers->wake_fd >= 0) {
+        close(classifiers->wake_fd);
+    }
+    for (int i = 0; i < classifiers->count; i++) {
+        free(classifiers->items[i].model);
+    }
+    free(classifiers->items);
+    free(classifiers);
+}
+
 static void *follow_examples(void *argument)
 {
     struct classifiers *classifiers = argument;
     while (!classifiers->closing) {
-        for (int i = 0; i < classifiers->settings->count; i++) {
+        for (int i = 0; i < classifiers->count; i++) {
             look_at_examples(classifiers, i);
         }
         clock_sleep(classifiers->wake_fd, clock_monotonic() + LOOK_PERIOD);
     }
+    release(classifiers);
     return NULL;
+}
+
+static bool fit_all(struct classifiers *classifiers, const struct classifier_list *settings)
+{
+    classifiers->items = calloc(settings->count, sizeof *classifiers->items);
+    if (!classifiers->items) {
+        return false;
+    }
+    classifiers->count = settings->count;
+    for (int i = 0; i < settings->count; i++) {
+        classifiers->items[i].settings = settings->items[i];
+        if (fit(classifiers, i) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool start_following(struct classifiers *classifiers, struct error *error)
+{
+    classifiers->wake_fd = thread_event(error);
+    if (classifiers->wake_fd < 0) {
+        return false;
+    }
+    classifiers->owners++;
+    classifiers->follows =
+        thread_start(&classifiers->thread, "examples", follow_examples, classifiers, error);
+    if (!classifiers->follows) {
+        classifiers->owners--;
+    }
+    return classifiers->follows;
 }
 
 struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
@@ -94,19 +145,15 @@ struct classifiers *classifiers_open(const struct classifier_list *settings, int
         error_no_memory(error);
         return NULL;
     }
-    classifiers->settings = settings;
     classifiers->wake_fd = -1;
+    classifiers->owners = 1;
     pthread_mutex_init(&classifiers->lock, NULL);
-    bool opened = true;
-    for (int i = 0; opened && i < settings->count; i++) {
-        opened = fit(classifiers, i) >= 0 || error_no_memory(error);
+    if (!fit_all(classifiers, settings)) {
+        error_no_memory(error);
+        classifiers_close(classifiers);
+        return NULL;
     }
-    if (opened && follows) {
-        opened = classifiers->follows =
-            (classifiers->wake_fd = thread_event(error)) >= 0 &&
-            thread_start(&classifiers->thread, "examples", follow_examples, classifiers, error);
-    }
-    if (!opened) {
+    if (follows && !start_following(classifiers, error)) {
         classifiers_close(classifiers);
         return NULL;
     }
@@ -121,15 +168,9 @@ void classifiers_close(struct classifiers *classifiers)
     if (classifiers->follows) {
         classifiers->closing = true;
         eventfd_write(classifiers->wake_fd, 1);
-        pthread_join(classifiers->thread, NULL);
+        thread_join_within(classifiers->thread, STOP_TIMEOUT);
     }
-    if (classifiers->wake_fd >= 0) {
-        close(classifiers->wake_fd);
-    }
-    for (int i = 0; i < classifiers->settings->count; i++) {
-        free(classifiers->items[i].model);
-    }
-    free(classifiers);
+    release(classifiers);
 }
 
 void classifiers_set_review_queue(struct classifiers *classifiers,

@@ -8,10 +8,10 @@
 struct classifiers;
 
 // Reads the examples and fits each model. If it `follows`, a thread of its own fits a model again
-// whenever its examples change. The settings must outlive the result.
+// whenever its examples change.
 struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
                                      bool follows, struct error *error);
-// Takes NULL.
+// Takes NULL. It does not wait for a stalled disk.
 void classifiers_close(struct classifiers *classifiers);
 
 // Where uncertain patches are kept for the user to label. Set it before the first frame, or none

@@ -70,6 +70,18 @@ static const struct option_table table = {OPTION_TABLE(options), .check = check_
 const struct option_spec classifier_option = {
     .type = OPTION_GROUP, .size = sizeof(struct classifier_settings), .table = &table};
 
+void classifier_place_examples(struct classifier_settings *classifier, const char *folder)
+{
+    classifier->in_state_folder = !classifier->examples[0];
+    if (!classifier->in_state_folder || !folder[0]) {
+        return;
+    }
+    char path[sizeof classifier->examples];
+    if (snprintf(path, sizeof path, "%s/%s", folder, classifier->name) < (int)sizeof path) {
+        memcpy(classifier->examples, path, strlen(path));
+    }
+}
+
 bool classifier_takes(const struct classifier_settings *classifier, const char *zone)
 {
     for (int i = 0; i < classifier->zones.count; i++) {

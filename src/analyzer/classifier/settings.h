@@ -34,6 +34,9 @@ struct classifier_list {
 
 extern const struct option_spec classifier_option;
 
+// If `examples` is not set, it becomes the classifier's own folder within `folder`, unless that is
+// "".
+void classifier_place_examples(struct classifier_settings *classifier, const char *folder);
 bool classifier_takes(const struct classifier_settings *classifier, const char *zone);
 // The index of a zone's classifier, or -1.
 int classifier_of(const struct classifier_list *classifiers, const char *zone);

@@ -11,9 +11,12 @@
 static const double SETTLING = 2;
 
 const struct field fault_fields[FAULT_COUNT] = {
-    {STATE_FIELD("covered"), .fault = true},     {STATE_FIELD("dark"), .fault = true},
-    {STATE_FIELD("overexposed"), .fault = true}, {STATE_FIELD("blurred"), .fault = true},
-    {STATE_FIELD("frozen"), .fault = true},      {STATE_FIELD("moved"), .fault = true},
+    [FAULT_COVERED] = {STATE_FIELD("covered"), .fault = true, .device_class = "tamper"},
+    [FAULT_DARK] = {STATE_FIELD("dark"), .fault = true, .device_class = "problem"},
+    [FAULT_OVEREXPOSED] = {STATE_FIELD("overexposed"), .fault = true, .device_class = "problem"},
+    [FAULT_BLURRED] = {STATE_FIELD("blurred"), .fault = true, .device_class = "problem"},
+    [FAULT_FROZEN] = {STATE_FIELD("frozen"), .fault = true, .device_class = "problem"},
+    [FAULT_MOVED] = {STATE_FIELD("moved"), .fault = true, .device_class = "tamper"},
 };
 
 // One cause raises one state: each fault is unknown while any of these is on.
@@ -38,6 +41,7 @@ struct history {
 };
 
 struct health {
+    const struct analyzer_output *output;
     struct latch_delays delays;
     int first_value, first_state; // indexes into a report's values
     struct history history;
@@ -82,7 +86,9 @@ static void hide(enum state states[FAULT_COUNT])
         on |= (unsigned)(states[i] == STATE_ON) << i;
     }
     for (int i = 0; i < FAULT_COUNT; i++) {
-        states[i] = hidden_by[i] & on ? STATE_UNKNOWN : states[i];
+        if (hidden_by[i] & on) {
+            states[i] = STATE_UNKNOWN;
+        }
     }
 }
 
@@ -92,14 +98,17 @@ static void judge_scene(struct health *health, const struct scene *scene, double
     struct latch *latches = history->latches;
     const bool follows = scene_same_size(&history->previous, scene);
     history->change = follows ? scene_difference(scene, &history->previous) / 255.0 : NAN;
-    history->started = follows ? history->started : time;
+    if (!follows) {
+        history->started = time;
+    }
     history->settling = !has_lasted(history->started, time, SETTLING) &&
                         light_is_settling(scene, follows ? &history->previous : NULL);
     history->previous = *scene;
 
     struct monitor *monitor = &health->monitor;
     monitor_take(monitor, scene);
-    const struct light *light = &monitor->light, *usual = monitor->usual;
+    const struct light *light = &monitor->light;
+    const struct light *usual = monitor_usual_light(monitor);
     enum state readings[FAULT_COUNT] = {
         [FAULT_COVERED] = STATE_UNKNOWN,
         [FAULT_DARK] = state_of(light_is_dark(light, usual, reads_on(&latches[FAULT_DARK]))),
@@ -143,7 +152,7 @@ static void publish(const struct health *health, struct report *report,
     }
     hide(states);
     for (int i = 0; i < FAULT_COUNT; i++) {
-        report_set_state(report, health->first_state + i, states[i]);
+        output_set_state(health->output, report, health->first_state + i, states[i]);
     }
 }
 
@@ -231,36 +240,35 @@ static void inherit(void *state, const void *previous_state)
     monitor_inherit(&health->monitor, &previous->monitor);
 }
 
-static size_t state_size(const struct analyzer_settings *settings)
+// Its keys are those of the metric that makes the scene.
+static bool enabled(const void *settings, const struct product_settings *products)
 {
-    return settings->health ? sizeof(struct health) : 0;
+    (void)settings;
+    return products->scene != NULL;
 }
 
-static bool describe(const struct analyzer_settings *settings, struct schema *schema,
-                     struct option_problem *problem)
+static void *open_health(const struct analyzer_context *context)
 {
-    (void)settings, (void)problem;
-    for (int i = 0; i < FAULT_COUNT; i++) {
-        schema_add(schema, WHOLE_FRAME, "states", &fault_fields[i], 0);
+    const struct health_timing *timing = context->products.scene;
+    struct health *health = arena_alloc(context->arena, sizeof *health);
+    if (!health) {
+        return NULL;
     }
-    return true;
-}
-
-static bool open_health(void *state, const struct analyzer_settings *settings,
-                        const struct schema *schema, struct store *store)
-{
-    struct health *health = state;
-    const struct health_timing *timing = settings->health;
+    health->output = context->output;
     health->delays = (struct latch_delays){timing->on_delay, timing->off_delay, timing->on_delay};
-    health->first_value = schema_find(schema, "health.sharpness") - HEALTH_SHARPNESS;
-    health->first_state = schema_find(schema, "states.covered") - FAULT_COVERED;
+    health->first_value = schema_find(context->schema, "health.sharpness") - HEALTH_SHARPNESS;
+    health->first_state = context->first_value;
     interrupt(health);
-    return monitor_open(&health->monitor, timing->learn, store);
+    if (!monitor_open(&health->monitor, timing->learn, context->store)) {
+        return NULL;
+    }
+    return health;
 }
 
 const struct analyzer health_analyzer = {
-    .size = state_size,
-    .describe = describe,
+    .enabled = enabled,
+    .needs = NEEDS_SCENE,
+    ANALYZER_FIELDS("states", fault_fields),
     .open = open_health,
     .analyze = analyze,
     .interrupt = interrupt,

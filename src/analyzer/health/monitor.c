@@ -124,8 +124,13 @@ void monitor_take(struct monitor *monitor, const struct scene *scene)
         memset(monitor->hidden, 0, sizeof monitor->hidden);
     }
     light_measure(&monitor->light, &monitor->scene, monitor->hidden);
-    monitor->usual = first ? &first->light : NULL;
     monitor->cut_short = first && mask_is_cut_short(&monitor->scene, reference->blank);
+}
+
+const struct light *monitor_usual_light(const struct monitor *monitor)
+{
+    const struct appearance *first = first_for(monitor, &monitor->scene);
+    return first ? &first->light : NULL;
 }
 
 static void save(struct monitor *monitor, double time)

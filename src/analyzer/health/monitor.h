@@ -6,6 +6,7 @@
 #include "analyzer/health/learner.h"
 #include "store/store.h"
 
+// A reload copies it, so it must hold no pointer into itself.
 struct monitor {
     double learn;            // seconds
     struct store_file *file; // or NULL
@@ -20,7 +21,6 @@ struct monitor {
     bool stretched;
     bool hidden[SCENE_CELLS];
     struct light light;
-    const struct light *usual; // as learned, or NULL if there is no reference of the frame's shape
     bool cut_short;
 
     // The results. Every number is NAN while there is nothing to compare with.
@@ -45,7 +45,9 @@ bool monitor_open(struct monitor *monitor, double learn, struct store *store);
 
 // Takes each fresh scene, and measures its light.
 void monitor_take(struct monitor *monitor, const struct scene *scene);
-// Follows it if there is light. Nothing is learned from a picture that is not `live`.
+// The light as learned, or NULL if there is no reference of the latest frame's shape.
+const struct light *monitor_usual_light(const struct monitor *monitor);
+// Follows monitor_take() if there is light. Nothing is learned from a picture that is not `live`.
 void monitor_watch(struct monitor *monitor, double time, bool live);
 // Takes any frame, since keypoints may be found on other frames than scenes.
 void monitor_seek_landmarks(struct monitor *monitor, const struct report *report);

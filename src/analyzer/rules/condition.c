@@ -57,20 +57,27 @@ static bool bind_comparison(struct condition *condition, const struct schema *sc
     if (!bind_number(&condition->value, settings->value, schema, "value", problem)) {
         return false;
     }
-    const int unknown = schema_findf(schema, "%s.unknown", schema->values[condition->value].metric);
-    condition->unknown = unknown == condition->value ? -1 : unknown;
-    condition->needs_light = settings->needs_light && unknown < 0;
-    const bool rising = is_rising(settings);
-    const char *path = rising ? settings->above.path : settings->below.path;
-    return !path[0] ||
-           bind_number(&condition->other, path, schema, rising ? "above" : "below", problem);
+    const struct schema_value *value = &schema->values[condition->value];
+    const struct field *undecided = value->field->undecided;
+    if (undecided && undecided != value->field) {
+        condition->unknown = schema_index(schema, undecided, value->zone, NULL);
+    }
+    condition->needs_light = settings->needs_light && !undecided;
+
+    if (settings->above.path[0]) {
+        return bind_number(&condition->other, settings->above.path, schema, "above", problem);
+    }
+    if (settings->below.path[0]) {
+        return bind_number(&condition->other, settings->below.path, schema, "below", problem);
+    }
+    return true;
 }
 
 static bool bind_class(struct condition *condition, const struct schema *schema,
                        struct option_problem *problem)
 {
     const struct rule_settings *settings = condition->settings;
-    condition->value = schema_findf(schema, "classes.%s", settings->zone);
+    condition->value = schema_find_class(schema, settings->zone);
     if (condition->value < 0) {
         return option_refuse(problem, "zone", "no zone \"%s\" has a classifier; name one that has",
                              settings->zone);
@@ -78,11 +85,12 @@ static bool bind_class(struct condition *condition, const struct schema *schema,
     const char *const *labels = schema->values[condition->value].field->labels;
     char list[sizeof problem->message];
     struct text text = text_over(list, sizeof list);
-    for (condition->class = 0; labels[condition->class]; condition->class ++) {
-        if (strcasecmp(labels[condition->class], settings->is) == 0) {
+    for (int i = 0; labels[i]; i++) {
+        if (strcasecmp(labels[i], settings->is) == 0) {
+            condition->class = i;
             return true;
         }
-        text_printf(&text, "%s%s", text.length ? ", " : "", labels[condition->class]);
+        text_printf(&text, "%s%s", text.length ? ", " : "", labels[i]);
     }
     return option_refuse(problem, "is", "the zone \"%s\" has no class \"%s\"; its classes are %s",
                          settings->zone, settings->is, list);
@@ -92,7 +100,7 @@ static bool bind_states(int *indexes, const struct state_names *names, const str
                         const char *key, struct option_problem *problem)
 {
     for (int i = 0; i < names->count; i++) {
-        indexes[i] = schema_findf(schema, "states.%s", names->items[i]);
+        indexes[i] = schema_find_state(schema, names->items[i]);
         if (indexes[i] < 0) {
             return option_refuse(problem, key,
                                  "there is no state \"%s\" before this rule; name an earlier rule, "
@@ -118,30 +126,53 @@ bool condition_bind(struct condition *condition, const struct rule_settings *set
            bind_states(condition->none, &settings->none, schema, "none", problem);
 }
 
+// What the value is compared with.
+static double find_level(const struct condition *condition, const struct report *report,
+                         bool was_on)
+{
+    const struct rule_settings *settings = condition->settings;
+    double level = is_rising(settings) ? settings->above.number : settings->below.number;
+    if (was_on && !isnan(settings->release)) {
+        level = settings->release;
+    }
+    if (condition->other >= 0) {
+        level += report->values[condition->other];
+    }
+    return level;
+}
+
 static enum state compare(const struct condition *condition, const struct report *report,
                           bool was_on)
 {
-    const struct rule_settings *settings = condition->settings;
-    const bool rising = is_rising(settings);
-    const double threshold = rising ? settings->above.number : settings->below.number;
-    const double level = (was_on && !isnan(settings->release) ? settings->release : threshold) +
-                         (condition->other < 0 ? 0 : report_value(report, condition->other));
-    // A zone with no class may be of the one that is counted.
-    const double least = report_value(report, condition->value);
-    const double most = least + (condition->unknown < 0 ? 0 : report->values[condition->unknown]);
-    if (rising ? least > level : most < level) {
+    const double level = find_level(condition, report, was_on);
+    // A zone with no class may be of the class that is counted, so a count is a range.
+    const double least = report->values[condition->value];
+    double most = least;
+    if (condition->unknown >= 0) {
+        most += report->values[condition->unknown];
+    }
+    // Every comparison with NAN is false, which leaves the state unknown.
+    const bool rising = is_rising(condition->settings);
+    const bool surely_on = rising ? least > level : most < level;
+    const bool surely_off = rising ? most <= level : least >= level;
+    if (surely_on) {
         return STATE_ON;
     }
-    return (rising ? most <= level : least >= level) ? STATE_OFF : STATE_UNKNOWN;
+    return surely_off ? STATE_OFF : STATE_UNKNOWN;
 }
 
-// Whether some of the states are as wanted.
+// On if one of the states is as wanted, off if none is, and unknown if one may be.
 static enum state find_state(const int *indexes, int count, const double *values, enum state wanted)
 {
     enum state found = STATE_OFF;
-    for (int i = 0; i < count && found != STATE_ON; i++) {
+    for (int i = 0; i < count; i++) {
         const enum state state = state_from_value(values[indexes[i]]);
-        found = state == wanted ? STATE_ON : state == STATE_UNKNOWN ? STATE_UNKNOWN : found;
+        if (state == wanted) {
+            return STATE_ON;
+        }
+        if (state == STATE_UNKNOWN) {
+            found = STATE_UNKNOWN;
+        }
     }
     return found;
 }
@@ -151,13 +182,26 @@ static enum state combine(const struct condition *condition, const double *value
     const struct rule_settings *settings = condition->settings;
     const enum state lacking = find_state(condition->all, settings->all.count, values, STATE_OFF);
     const enum state barred = find_state(condition->none, settings->none.count, values, STATE_ON);
-    const enum state some = settings->any.count
-                                ? find_state(condition->any, settings->any.count, values, STATE_ON)
-                                : STATE_ON;
+    enum state some = STATE_ON;
+    if (settings->any.count > 0) {
+        some = find_state(condition->any, settings->any.count, values, STATE_ON);
+    }
     if (lacking == STATE_ON || barred == STATE_ON || some == STATE_OFF) {
         return STATE_OFF;
     }
-    return lacking == STATE_OFF && barred == STATE_OFF ? some : STATE_UNKNOWN;
+    if (lacking == STATE_UNKNOWN || barred == STATE_UNKNOWN) {
+        return STATE_UNKNOWN;
+    }
+    return some;
+}
+
+static enum state match_class(const struct condition *condition, const double *values)
+{
+    const double class = values[condition->value];
+    if (isnan(class)) {
+        return STATE_UNKNOWN;
+    }
+    return class == condition->class ? STATE_ON : STATE_OFF;
 }
 
 enum state condition_read(const struct condition *condition, const struct report *report,
@@ -167,10 +211,14 @@ enum state condition_read(const struct condition *condition, const struct report
         return compare(condition, report, was_on);
     }
     if (condition->settings->zone[0]) {
-        const double class = report->values[condition->value];
-        return isnan(class) ? STATE_UNKNOWN : class == condition->class ? STATE_ON : STATE_OFF;
+        return match_class(condition, report->values);
     }
     return combine(condition, report->values);
+}
+
+double condition_reading(const struct condition *condition, const struct report *report)
+{
+    return condition->settings->value[0] ? report->values[condition->value] : NAN;
 }
 
 uint64_t condition_identity(const struct rule_settings *settings)

@@ -20,5 +20,7 @@ bool condition_bind(struct condition *condition, const struct rule_settings *set
 // `was_on` decides between the threshold and the release level.
 enum state condition_read(const struct condition *condition, const struct report *report,
                           bool was_on);
+// The value that it compares with a level, or NAN for another kind of rule.
+double condition_reading(const struct condition *condition, const struct report *report);
 // It is the same for two rules that have the same name and inputs.
 uint64_t condition_identity(const struct rule_settings *settings);

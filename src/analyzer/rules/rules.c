@@ -1,6 +1,5 @@
 #include "analyzer/rules/rules.h"
 
-#include "analyzer/counters.h"
 #include "analyzer/health/health.h"
 #include "analyzer/latch.h"
 #include "analyzer/rules/condition.h"
@@ -8,135 +7,184 @@
 #include <stdio.h>
 #include <string.h>
 
+static const struct option_spec options[] = {
+    {OPTION(struct rules_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
+     .help = "States that follow a reported value, a zone's class, or other states."},
+};
+
+// Each rule has a copy of it, under its own name.
+static const struct field state_field = {STATE_FIELD(NULL), .kept = true};
+
+// A rule on a value also tells what that value was.
+static const struct event_field threshold_event_fields[] = {
+    {"state", EVENT_NAME},
+    {"value", EVENT_NUMBER},
+    {"reading", EVENT_NUMBER},
+};
+static const struct event_type threshold_event = {"state", EVENT_FIELDS(threshold_event_fields)};
+
 enum { TOTAL_COUNT, TOTAL_SECONDS, TOTAL_FIELD_COUNT };
 
 static const struct field total_fields[TOTAL_FIELD_COUNT] = {
     [TOTAL_COUNT] = {"count", "Activations", NULL, "rule_activations_total", .whole = true,
                      .kind = VALUE_COUNTER, .subject = "rule"},
     [TOTAL_SECONDS] = {"seconds", "Time on", "s", "rule_seconds_total", .kind = VALUE_COUNTER,
-                       .subject = "rule"},
+                       .device_class = "duration", .subject = "rule"},
 };
 
 struct rule {
     struct condition condition;
     uint64_t identity;
-    int state, first_total; // indexes into the report's values
+    int state;       // an index into the report's values
+    int first_total; // likewise, or -1 if it has no totals
     struct latch latch;
-    bool was_on;                      // the last known state
-    double totals[TOTAL_FIELD_COUNT]; // since the analyzer was opened
+    bool redefined; // a reload has changed its inputs, and it has not been known since
 };
 
 struct rules {
-    double time; // of the last frame
+    const struct analyzer_output *output;
     int count;
     struct rule items[];
 };
 
-static bool check_name(const struct analyzer_settings *settings, int index,
+static bool enabled(const void *values, const struct product_settings *products)
+{
+    (void)products;
+    const struct rules_settings *settings = values;
+    return settings->rules.count > 0;
+}
+
+static bool check_name(const char *name, const struct schema *schema,
                        struct option_problem *problem)
 {
-    const struct rule_list *rules = settings->rules;
-    const char *name = rules->items[index].name;
+    // These are refused even while health is off, since it is on by default.
     for (int i = 0; i < FAULT_COUNT; i++) {
         if (strcmp(name, fault_fields[i].name) == 0) {
             return option_refuse(problem, "name", "\"%s\" is a health state; choose another name",
                                  name);
         }
     }
-    if (settings->tracking && strcmp(name, "motion") == 0) {
-        return option_refuse(problem, "name",
-                             "\"motion\" is motion's own state; choose another name");
-    }
-    for (int i = 0; i < index; i++) {
-        if (strcmp(name, rules->items[i].name) == 0) {
-            return option_refuse(problem, "name", "two rules are named \"%s\"; rename one", name);
-        }
+    if (schema_find_state(schema, name) >= 0) {
+        return option_refuse(problem, "name", "\"%s\" is a built-in state; choose another name",
+                             name);
     }
     return true;
 }
 
-static size_t state_size(const struct analyzer_settings *settings)
+static void add_values(const struct rule_settings *rule, struct schema *schema)
 {
-    const int count = settings->rules->count;
-    return count > 0 ? sizeof(struct rules) + count * sizeof(struct rule) : 0;
+    struct field *state = schema_copy_field(schema, &state_field, rule->name);
+    if (!state) {
+        return;
+    }
+    if (rule->value[0]) {
+        state->watched = rule->value;
+        state->event = &threshold_event;
+    }
+    schema_add(schema, WHOLE_FRAME, "states", state, 0);
+    if (rule->totals) {
+        schema_add_item(schema, "totals", rule->name, total_fields, TOTAL_FIELD_COUNT);
+    }
 }
 
-static bool describe(const struct analyzer_settings *settings, struct schema *schema,
-                     struct option_problem *problem)
+static bool describe(const void *values, struct schema *schema, struct option_problem *problem)
 {
-    const struct rule_list *rules = settings->rules;
-    struct field *fields = arena_alloc(&schema->arena, rules->count * sizeof *fields);
-    for (int i = 0; fields && i < rules->count; i++) {
-        const struct rule_settings *rule = &rules->items[i];
-        if (!check_name(settings, i, problem) ||
-            !condition_bind(&(struct condition){0}, rule, schema, problem)) {
-            const struct option_problem own = *problem;
+    const struct rules_settings *settings = values;
+    for (int i = 0; i < settings->rules.count; i++) {
+        const struct rule_settings *rule = &settings->rules.items[i];
+        struct condition condition;
+        struct option_problem own;
+        if (!check_name(rule->name, schema, &own) ||
+            !condition_bind(&condition, rule, schema, &own)) {
+            *problem = own;
             snprintf(problem->key, sizeof problem->key, "rules.[%d].%.32s", i, own.key);
             return false;
         }
-        fields[i] =
-            (struct field){STATE_FIELD(rule->name), .watched = rule->value[0] ? rule->value : NULL};
-        schema_add(schema, WHOLE_FRAME, "states", &fields[i], 0);
-        if (rules->items[i].totals) {
-            counters_describe(schema, "totals", rules->items[i].name, total_fields,
-                              TOTAL_FIELD_COUNT);
-        }
+        add_values(rule, schema);
     }
     return true;
 }
 
-static bool open_rules(void *state, const struct analyzer_settings *settings,
-                       const struct schema *schema, struct store *store)
+static void *open_rules(const struct analyzer_context *context)
 {
-    (void)store;
-    struct rules *rules = state;
-    for (; rules->count < settings->rules->count; rules->count++) {
-        const struct rule_settings *rule = &settings->rules->items[rules->count];
-        struct rule *opened = &rules->items[rules->count];
-        *opened = (struct rule){
+    const struct rules_settings *settings = context->settings;
+    const struct schema *schema = context->schema;
+    const int count = settings->rules.count;
+    struct rules *rules = arena_alloc(context->arena, sizeof *rules + count * sizeof(struct rule));
+    if (!rules) {
+        return NULL;
+    }
+    rules->output = context->output;
+    rules->count = count;
+    for (int i = 0; i < count; i++) {
+        const struct rule_settings *rule = &settings->rules.items[i];
+        rules->items[i] = (struct rule){
             .identity = condition_identity(rule),
-            .state = schema_findf(schema, "states.%s", rule->name),
-            .first_total = counters_find(schema, "totals", rule->name, total_fields),
+            .state = schema_find_state(schema, rule->name),
+            .first_total = schema_index(schema, total_fields, WHOLE_FRAME, rule->name),
             .latch = LATCH_UNKNOWN,
         };
-        condition_bind(&opened->condition, rule, schema, &(struct option_problem){0});
+        condition_bind(&rules->items[i].condition, rule, schema, &(struct option_problem){0});
     }
-    return true;
+    return rules;
+}
+
+// Whether it is on or, while it is unknown, was on when it was last known, perhaps in another run.
+static bool was_last_on(const struct rule *rule, const struct tally *tally)
+{
+    if (rule->latch.state != STATE_UNKNOWN) {
+        return rule->latch.state == STATE_ON;
+    }
+    return tally->values[rule->state] == STATE_ON;
 }
 
 // While the visibility is in doubt, a rule that needs light keeps its state.
-static enum state evaluate(struct rule *rule, const struct report *report)
+static void follow_condition(struct rule *rule, const struct report *report, bool was_on)
 {
-    const enum visibility visibility = report->view.visibility;
     const struct rule_settings *settings = rule->condition.settings;
+    const enum visibility visibility = report->view.visibility;
     if (visibility == VISIBILITY_CLEAR || !rule->condition.needs_light) {
-        const struct latch_delays delays = {.on = settings->on_delay, .off = settings->off_delay};
-        latch_feed(&rule->latch, condition_read(&rule->condition, report, rule->was_on),
-                   report->time, &delays);
+        // A rule that was on has waited out its delay already.
+        const struct latch_delays delays = {.on = was_on ? 0 : settings->on_delay,
+                                            .off = settings->off_delay};
+        latch_feed(&rule->latch, condition_read(&rule->condition, report, was_on), report->time,
+                   &delays);
     } else if (visibility == VISIBILITY_LOST) {
         rule->latch = LATCH_UNKNOWN;
     }
-    if (rule->latch.state != STATE_UNKNOWN) {
-        rule->was_on = rule->latch.state == STATE_ON;
+}
+
+static void run_timer(const struct rule *rule, const struct analyzer_output *output)
+{
+    if (rule->first_total >= 0) {
+        output_run_timer(output, rule->first_total + TOTAL_SECONDS, rule->latch.state == STATE_ON);
     }
-    return rule->latch.state;
+}
+
+static void update(struct rule *rule, const struct analyzer_output *output, struct report *report)
+{
+    const bool was_on = was_last_on(rule, output->tally);
+    follow_condition(rule, report, was_on && !rule->redefined);
+    const enum state state = rule->latch.state;
+    if (state != STATE_UNKNOWN) {
+        rule->redefined = false;
+    }
+
+    // Neither a spell of unknown nor a restart adds another activation.
+    if (state == STATE_ON && !was_on && rule->first_total >= 0) {
+        output_count(output, report, rule->first_total + TOTAL_COUNT, 1);
+    }
+    run_timer(rule, output);
+    const struct event_value reading = {.number = condition_reading(&rule->condition, report)};
+    output_set_label(output, report, rule->state, state_value(state), &reading);
 }
 
 static void analyze(void *state, struct report *report)
 {
     struct rules *rules = state;
-    for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
-        // Neither a spell of unknown nor a gap in the frames adds time, or another activation.
-        const bool was_on = rule->was_on;
-        rule->totals[TOTAL_SECONDS] +=
-            rule->latch.state == STATE_ON ? report->time - rules->time : 0;
-        report_set_state(report, rule->state, evaluate(rule, report));
-        rule->totals[TOTAL_COUNT] += rule->was_on && !was_on;
-        if (rule->condition.settings->totals) {
-            counters_report(report, rule->first_total, rule->totals, TOTAL_FIELD_COUNT);
-        }
+    for (int i = 0; i < rules->count; i++) {
+        update(&rules->items[i], rules->output, report);
     }
-    rules->time = report->time;
 }
 
 static void interrupt(void *state)
@@ -147,25 +195,36 @@ static void interrupt(void *state)
     }
 }
 
-// A rule takes over from one of the same name on the same inputs. Its totals start at zero.
-static void inherit(void *state, const void *previous_state)
+static const struct rule *find_rule(const struct rules *rules, const char *name)
+{
+    for (int i = 0; i < rules->count; i++) {
+        if (strcmp(rules->items[i].condition.settings->name, name) == 0) {
+            return &rules->items[i];
+        }
+    }
+    return NULL;
+}
+
+// A rule keeps its state and its running delay if it has the same name and the same inputs.
+static void inherit(void *state, const void *previous)
 {
     struct rules *rules = state;
-    const struct rules *previous = previous_state;
-    rules->time = previous->time;
-    for (struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
-        for (const struct rule *old = previous->items; old < previous->items + previous->count;
-             old++) {
-            if (rule->identity == old->identity) {
-                rule->latch = old->latch;
-                rule->was_on = old->was_on;
-            }
+    for (int i = 0; i < rules->count; i++) {
+        struct rule *rule = &rules->items[i];
+        const struct rule *old = find_rule(previous, rule->condition.settings->name);
+        if (old && old->identity == rule->identity) {
+            rule->latch = old->latch;
+            rule->redefined = old->redefined;
+        } else if (old) {
+            rule->redefined = true;
         }
+        run_timer(rule, rules->output);
     }
 }
 
 const struct analyzer rules_analyzer = {
-    .size = state_size,
+    .options = {OPTION_TABLE(options)},
+    .enabled = enabled,
     .describe = describe,
     .open = open_rules,
     .analyze = analyze,

@@ -4,4 +4,8 @@
 #include "analyzer/analyzer.h"
 #include "analyzer/rules/settings.h"
 
+struct rules_settings {
+    struct rule_list rules;
+};
+
 extern const struct analyzer rules_analyzer;

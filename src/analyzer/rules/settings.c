@@ -82,7 +82,10 @@ static bool check_kind(const void *settings, struct option_problem *problem)
     if (on_value && !rule->value[0]) {
         return option_refuse(problem, "value", "it is missing; give a path in the report");
     }
-    return !on_value || check_levels(rule, problem);
+    if (on_value) {
+        return check_levels(rule, problem);
+    }
+    return true;
 }
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check_kind};

@@ -51,7 +51,9 @@ static bool has_crossed(const struct track *track, struct line_memory *memory,
     const float extent = fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
     const float band = CLAMP(DEAD_BAND * extent, NARROWEST_DEAD_BAND * longer_side,
                              WIDEST_DEAD_BAND * longer_side);
-    memory->lingering &= fabsf(now.y) < RETURN_BANDS * band;
+    if (fabsf(now.y) >= RETURN_BANDS * band) {
+        memory->lingering = false;
+    }
     if (!track->mover || side_at(now) == memory->side || fabsf(now.y) < band || memory->lingering) {
         return false;
     }
@@ -61,10 +63,8 @@ static bool has_crossed(const struct track *track, struct line_memory *memory,
 }
 
 void crossings_count(struct crossings *crossings, struct tracker *tracker,
-                     const struct motion *motion)
+                     const struct line_list *lines, int width, int height)
 {
-    const struct line_list *lines = motion->lines;
-    const int width = motion->width, height = motion->height;
     for (struct track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
         if (track->seen != tracker->time) {
             continue;
@@ -72,7 +72,9 @@ void crossings_count(struct crossings *crossings, struct tracker *tracker,
         for (int i = 0; i < lines->count; i++) {
             const struct segment segment = segment_of(&lines->items[i], width, height);
             if (has_crossed(track, &track->lines[i], &segment, MAX(width, height))) {
-                crossings->counts[i][track->lines[i].side > 0 ? DIRECTION_IN : DIRECTION_OUT]++;
+                const enum direction direction =
+                    track->lines[i].side > 0 ? DIRECTION_IN : DIRECTION_OUT;
+                crossings->counts[i][direction]++;
                 crossings->total++;
             }
         }

@@ -10,13 +10,14 @@ enum direction { DIRECTION_IN, DIRECTION_OUT, DIRECTION_COUNT };
 #define WIDEST_DEAD_BAND 0.03F
 
 struct crossings {
-    double counts[MAX_LINES][DIRECTION_COUNT];
-    uint64_t total;
+    int counts[MAX_LINES][DIRECTION_COUNT];
+    int total;
 };
 
-// Adds the crossings of the tracks that were seen in the tracker's last frame.
+// Adds the crossings of the tracks that were seen in the tracker's last frame. The size is that of
+// the plane in which they are tracked.
 void crossings_count(struct crossings *crossings, struct tracker *tracker,
-                     const struct motion *motion);
+                     const struct line_list *lines, int width, int height);
 // Makes the tracks forget their sides of the lines that are new or have moved.
 void crossings_change_lines(struct tracker *tracker, const struct line_list *before,
                             const struct line_list *after);

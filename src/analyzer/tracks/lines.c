@@ -29,9 +29,11 @@ static bool check_length(const void *settings, struct option_problem *problem)
 {
     const struct line_settings *line = settings;
     const double *from = line->from.items, *to = line->to.items;
-    return hypot(to[0] - from[0], to[1] - from[1]) >= SHORTEST_LINE ||
-           option_refuse(problem, "to", "line \"%s\" has no length; move `to` away from `from`",
-                         line->name);
+    if (hypot(to[0] - from[0], to[1] - from[1]) < SHORTEST_LINE) {
+        return option_refuse(problem, "to", "line \"%s\" has no length; move `to` away from `from`",
+                             line->name);
+    }
+    return true;
 }
 
 static const struct option_table table = {OPTION_TABLE(options), .check = check_length};

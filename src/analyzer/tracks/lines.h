@@ -1,7 +1,20 @@
 // The settings of a line.
 #pragma once
 
-#include "model/motion.h"
+#include "base/option.h"
+#include "model/zone.h"
+
+enum { MAX_LINES = 16 };
+
+struct line_settings {
+    char name[OPTION_NAME_SIZE];
+    struct vertex from, to;
+};
+
+struct line_list {
+    int count;
+    struct line_settings items[MAX_LINES];
+};
 
 // One item of the top-level list `lines`.
 extern const struct option_spec line_option;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/tracks/components.h"
+#include "analyzer/tracks/lines.h"
 
 // What the tracks are shown.
 struct track_frame {

@@ -1,6 +1,5 @@
 #include "analyzer/tracks/tracks.h"
 
-#include "analyzer/counters.h"
 #include "analyzer/latch.h"
 #include "analyzer/tracks/crossing.h"
 #include "analyzer/tracks/movers.h"
@@ -8,25 +7,35 @@
 #include "analyzer/tracks/regions.h"
 #include "base/log.h"
 
-#include <stdio.h>
 #include <string.h>
 
-// What fills this much of the picture may be a cover on its way over the lens. Crossings wait until
-// it has passed, for at most some seconds.
-static const double LOOMING_SHARE = 0.4, LONGEST_WAIT = 2;
+// What fills this share of the picture may be a cover on its way over the lens, so crossings wait
+// until it has passed.
+static const double LOOMING_SHARE = 0.4;
+// Seconds for which they wait at most.
+static const double LONGEST_WAIT = 2;
 
-static const struct field state_field = {STATE_FIELD("motion")};
+static const struct option_spec options[] = {
+    {OPTION(struct tracks_settings, lines, LIST), OPTION_ITEMS(struct line_list, &line_option),
+     .help = "Lines whose crossings are counted. A line turns `motion` on."},
+};
 
-#define DIRECTION_FIELD(key, words)                                                                \
-    {                                                                                              \
-        (key), (words), NULL, "line_crossings_total", .whole = true, .headline = true,             \
-                                                      .kind = VALUE_COUNTER, .subject = "line",    \
-                                                      .name_key = "direction"                      \
-    }
+static const struct field state_fields[] = {{STATE_FIELD("motion"), .device_class = "motion"}};
+
+static const struct event_field crossing_event_fields[] = {
+    {"line", EVENT_NAME},
+    {"direction", EVENT_NAME},
+    {"total", EVENT_NUMBER},
+};
+static const struct event_type crossing_event = {"crossing", EVENT_FIELDS(crossing_event_fields)};
+
+#define CROSSING_COUNTER                                                                           \
+    .prometheus = "line_crossings_total", .whole = true, .headline = true, .kind = VALUE_COUNTER,  \
+    .subject = "line", .name_key = "direction", .event = &crossing_event
 
 static const struct field line_fields[DIRECTION_COUNT] = {
-    [DIRECTION_IN] = DIRECTION_FIELD("in", "In"),
-    [DIRECTION_OUT] = DIRECTION_FIELD("out", "Out"),
+    [DIRECTION_IN] = {"in", "In", CROSSING_COUNTER},
+    [DIRECTION_OUT] = {"out", "Out", CROSSING_COUNTER},
 };
 
 struct watched_region {
@@ -38,17 +47,21 @@ struct watched_region {
 struct tracks {
     const struct tracking_settings *settings;
     const struct line_list *lines;
+    const struct analyzer_output *output;
     struct watched_region regions[1 + MAX_ZONES]; // the frame, then the zones
     int region_count;
-    int state, moved, first_counters[MAX_LINES]; // indexes into a report's values; `moved` or -1
+
+    // Indexes into a report's values.
+    int state;
+    int moved; // -1 without health
+    int first_counters[MAX_LINES];
 
     bool misplaced; // by more than a little, at some time since `moved` turned on
     struct latch latch;
     struct movers movers;
     struct motion_pace pace;
-    // Crossings since the analyzer was opened: all, and those that have done waiting.
-    struct crossings seen, reported;
-    double reported_at;
+    struct crossings waiting; // seen, but not yet counted
+    double waiting_since;
 };
 
 // A mount that sags a little raises `moved` for good, yet leaves each line within its dead band.
@@ -65,21 +78,39 @@ static bool can_see(struct tracks *tracks, const struct report *report)
     return report->view.visibility != VISIBILITY_LOST && !tracks->misplaced;
 }
 
-static void count_crossings(struct tracks *tracks, const struct report *report, bool known)
+static void count_waiting_crossings(struct tracks *tracks, struct report *report)
+{
+    for (int line = 0; line < tracks->lines->count; line++) {
+        for (int direction = 0; direction < DIRECTION_COUNT; direction++) {
+            const int counter = tracks->first_counters[line] + direction;
+            for (int i = 0; i < tracks->waiting.counts[line][direction]; i++) {
+                const double total = output_count(tracks->output, report, counter, 1);
+                const struct event event = schema_event(report->schema, counter, total);
+                output_raise(tracks->output, &event);
+            }
+        }
+    }
+    tracks->waiting = (struct crossings){0};
+}
+
+static void count_crossings(struct tracks *tracks, struct report *report, bool known)
 {
     const struct motion *motion = report->motion;
-    const bool waiting = tracks->seen.total > tracks->reported.total;
-    tracks->reported_at = waiting ? tracks->reported_at : report->time;
-    const uint64_t total = tracks->seen.total;
-    crossings_count(&tracks->seen, &tracks->movers.tracker, motion);
-    if (tracks->seen.total != total) {
+    const int before = tracks->waiting.total;
+    if (before == 0) {
+        tracks->waiting_since = report->time;
+    }
+    crossings_count(&tracks->waiting, &tracks->movers.tracker, tracks->lines, motion->width,
+                    motion->height);
+    if (tracks->waiting.total > before) {
         repeats_forget(&tracks->movers.repeats);
     }
+    const bool looming =
+        tracks->movers.components.area >= LOOMING_SHARE * motion->width * motion->height;
     if (!known) {
-        tracks->seen = tracks->reported;
-    } else if (tracks->movers.components.area < LOOMING_SHARE * motion->width * motion->height ||
-               has_lasted(tracks->reported_at, report->time, LONGEST_WAIT)) {
-        tracks->reported = tracks->seen;
+        tracks->waiting = (struct crossings){0};
+    } else if (!looming || has_lasted(tracks->waiting_since, report->time, LONGEST_WAIT)) {
+        count_waiting_crossings(tracks, report);
     }
 }
 
@@ -98,7 +129,6 @@ static void watch_pace(struct tracks *tracks, double time)
 static void follow(struct tracks *tracks, struct report *report, bool sees)
 {
     struct motion *motion = report->motion;
-    motion->lines = tracks->lines;
     const bool known = movers_find(&tracks->movers, motion, tracks->settings, report->time, sees);
     count_crossings(tracks, report, known);
     if (known) {
@@ -136,10 +166,31 @@ static void analyze(void *state, struct report *report)
     if (!sees) {
         tracks->latch = LATCH_UNKNOWN;
     }
-    report_set_state(report, tracks->state, tracks->latch.state);
+    output_set_state(tracks->output, report, tracks->state, tracks->latch.state);
+}
+
+static struct mark_point line_end(struct vertex vertex)
+{
+    return (struct mark_point){(float)vertex.items[0], (float)vertex.items[1]};
+}
+
+static void draw(const void *state, const struct report *report, struct marks *marks)
+{
+    const struct tracks *tracks = state;
+    const struct motion *motion = report->motion;
+    for (int i = 0; motion && i < motion->mover_count; i++) {
+        const struct box box = motion->movers[i];
+        const float width = (float)motion->width;
+        const float height = (float)motion->height;
+        marks_add(marks, (struct mark){MARK_BOX, MARKS_MOTION,
+                                       .from = {box.left / width, box.top / height},
+                                       .to = {box.right / width, box.bottom / height}});
+    }
     for (int i = 0; i < tracks->lines->count; i++) {
-        counters_report(report, tracks->first_counters[i], tracks->reported.counts[i],
-                        DIRECTION_COUNT);
+        const struct line_settings *line = &tracks->lines->items[i];
+        const struct mark mark = {MARK_TRIPWIRE, MARKS_LINES, .from = line_end(line->from),
+                                  .to = line_end(line->to)};
+        marks_add_text(marks, mark, "%s in", line->name);
     }
 }
 
@@ -149,7 +200,7 @@ static void interrupt(void *state)
     tracks->latch = LATCH_UNKNOWN;
     movers_clear(&tracks->movers);
     tracks->pace.frames = 0;
-    tracks->seen = tracks->reported;
+    tracks->waiting = (struct crossings){0};
 }
 
 // If the metric has not kept its background, the tracks end while it learns, and the state holds.
@@ -165,77 +216,96 @@ static void inherit(void *state, const void *previous_state)
     crossings_change_lines(&tracks->movers.tracker, previous->lines, tracks->lines);
 }
 
-static size_t state_size(const struct analyzer_settings *settings)
+static bool enabled(const void *values, const struct product_settings *products)
 {
-    return settings->tracking ? sizeof(struct tracks) : 0;
+    const struct tracks_settings *settings = values;
+    return products->tracks || settings->lines.count > 0;
 }
 
-static bool check_name(const struct line_list *lines, int index, struct option_problem *problem)
-{
-    const char *name = lines->items[index].name;
-    for (int i = 0; i < index; i++) {
-        if (strcmp(name, lines->items[i].name) == 0) {
-            char key[32];
-            snprintf(key, sizeof key, "lines.[%d].name", index);
-            return option_refuse(problem, key, "two lines are named \"%s\"; rename one", name);
-        }
-    }
-    return true;
-}
-
-static bool describe(const struct analyzer_settings *settings, struct schema *schema,
-                     struct option_problem *problem)
+// The metric has added them for the whole frame.
+static const struct field *motion_fields(const struct schema *schema)
 {
     const int share = schema_find(schema, "motion.share");
-    const struct field *fields = share < 0 ? NULL : schema->values[share].field - MOTION_SHARE;
+    return share < 0 ? NULL : schema->values[share].field - MOTION_SHARE;
+}
+
+static bool describe(const void *values, struct schema *schema, struct option_problem *problem)
+{
+    (void)problem;
+    const struct tracks_settings *settings = values;
+    const struct field *fields = motion_fields(schema);
     for (int zone = 0; fields && zone < schema->zone_count; zone++) {
         for (int i = 0; i < MOTION_OVERFLOW && !schema->zones[zone].skips_motion; i++) {
             schema_add(schema, zone, "motion", &fields[i], 0);
         }
     }
-    for (int i = 0; i < settings->lines->count; i++) {
-        if (!check_name(settings->lines, i, problem)) {
-            return false;
-        }
-        counters_describe(schema, "lines", settings->lines->items[i].name, line_fields,
-                          DIRECTION_COUNT);
+    for (int i = 0; i < settings->lines.count; i++) {
+        schema_add_item(schema, "lines", settings->lines.items[i].name, line_fields,
+                        DIRECTION_COUNT);
     }
-    schema_add(schema, WHOLE_FRAME, "states", &state_field, 0);
     return true;
 }
 
-static bool open_tracks(void *state, const struct analyzer_settings *settings,
-                        const struct schema *schema, struct store *store)
+static void warn(const void *values, int width, int height)
 {
-    (void)store;
-    static const struct zone_shape whole_frame;
-    struct tracks *tracks = state;
-    tracks->settings = settings->tracking;
-    tracks->lines = settings->lines;
-    tracks->regions[tracks->region_count++] = (struct watched_region){
-        &whole_frame, .first_value = schema_find(schema, "motion.share") - MOTION_SHARE};
-    for (int zone = 0; zone < schema->zone_count; zone++) {
-        const int share = schema_findf(schema, "zones.%s.motion.share", schema->zones[zone].name);
-        if (share >= 0) {
-            tracks->regions[tracks->region_count++] = (struct watched_region){
-                schema->zones[zone].shape, .first_value = share - MOTION_SHARE};
+    const struct tracks_settings *settings = values;
+    for (int i = 0; i < settings->lines.count; i++) {
+        const struct line_settings *line = &settings->lines.items[i];
+        if (!line_can_be_crossed(line, width, height)) {
+            log_warning("line \"%s\" is so near the picture's edge that nothing can cross it: move "
+                        "it inwards, until a whole mover fits on each side",
+                        line->name);
         }
     }
-    tracks->state = schema_find(schema, "states.motion");
-    tracks->moved = schema_find(schema, "states.moved");
+}
+
+static void find_regions(struct tracks *tracks, const struct schema *schema)
+{
+    static const struct zone_shape whole_frame;
+    const struct field *fields = motion_fields(schema);
+    for (int zone = WHOLE_FRAME; zone < schema->zone_count; zone++) {
+        const int first_value = schema_index(schema, fields, zone, NULL);
+        if (first_value >= 0) {
+            tracks->regions[tracks->region_count++] = (struct watched_region){
+                .shape = zone == WHOLE_FRAME ? &whole_frame : schema->zones[zone].shape,
+                .first_value = first_value,
+            };
+        }
+    }
+}
+
+static void *open_tracks(const struct analyzer_context *context)
+{
+    const struct tracks_settings *settings = context->settings;
+    const struct schema *schema = context->schema;
+    struct tracks *tracks = arena_alloc(context->arena, sizeof *tracks);
+    if (!tracks) {
+        return NULL;
+    }
+    tracks->settings = context->products.tracks;
+    tracks->lines = &settings->lines;
+    tracks->output = context->output;
+    find_regions(tracks, schema);
+    tracks->state = context->first_value;
+    tracks->moved = schema_find_state(schema, "moved");
     for (int i = 0; i < tracks->lines->count; i++) {
         tracks->first_counters[i] =
-            counters_find(schema, "lines", tracks->lines->items[i].name, line_fields);
+            schema_index(schema, line_fields, WHOLE_FRAME, tracks->lines->items[i].name);
     }
     interrupt(tracks);
-    return true;
+    return tracks;
 }
 
 const struct analyzer tracks_analyzer = {
-    .size = state_size,
+    .options = {OPTION_TABLE(options)},
+    .enabled = enabled,
+    .needs = NEEDS_TRACKS | NEEDS_EVERY_FRAME,
+    ANALYZER_FIELDS("states", state_fields),
     .describe = describe,
+    .warn = warn,
     .open = open_tracks,
     .analyze = analyze,
+    .draw = draw,
     .interrupt = interrupt,
     .inherit = inherit,
 };

@@ -3,5 +3,10 @@
 #pragma once
 
 #include "analyzer/analyzer.h"
+#include "analyzer/tracks/lines.h"
+
+struct tracks_settings {
+    struct line_list lines;
+};
 
 extern const struct analyzer tracks_analyzer;

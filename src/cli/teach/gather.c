@@ -1,5 +1,6 @@
 #include "cli/teach/gather.h"
 
+#include "analyzer/classifier/classifiers.h"
 #include "camera/camera.h"
 #include "cli/progress.h"
 #include "daemon/control.h"
@@ -16,11 +17,12 @@ static bool take_patches(void *context, struct report *report, struct error *err
 {
     (void)error;
     const struct gathering *gathering = context;
-    struct classifiers *classifiers = gathering->camera.classifiers;
+    struct classifiers *classifiers =
+        analyzers_resources(gathering->camera.analyzers, &classes_analyzer);
     for (struct lesson *lesson = gathering->first; lesson < gathering->end; lesson++) {
         classifiers_latest(classifiers, lesson->zone, &lesson->patch);
         const char *zone = report->schema->zones[lesson->zone].name;
-        const double class = report->values[schema_findf(report->schema, "classes.%s", zone)];
+        const double class = report->values[schema_find_class(report->schema, zone)];
         lesson->answer = isnan(class) ? NO_CLASS : (int)class;
         lesson->reason = certainty_reasons[classifiers_judge(classifiers, lesson->classifier,
                                                              lesson->zone, &lesson->patch)

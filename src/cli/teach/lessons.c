@@ -14,7 +14,7 @@
 const struct classifier_settings *lesson_classifier(const struct lessons *lessons,
                                                     const struct lesson *lesson)
 {
-    return &lessons->config->camera.classifiers.items[lesson->classifier];
+    return &lessons->config->camera.analyzers.classes.classifiers.items[lesson->classifier];
 }
 
 bool lessons_concern(const struct lessons *lessons, int classifier)
@@ -98,7 +98,8 @@ bool lessons_add(struct lessons *lessons, const char *picture, int line, const c
         for (int zone = 0; zone < config->schema.zone_count; zone++) {
             const char *name = config->schema.zones[zone].name;
             const bool named = fnmatch(zones, name, pass ? FNM_CASEFOLD : 0) == 0;
-            const int classifier = named ? classifier_of(&config->camera.classifiers, name) : -1;
+            const int classifier =
+                named ? classifier_of(&config->camera.analyzers.classes.classifiers, name) : -1;
             if (classifier < 0) {
                 continue;
             }

@@ -126,7 +126,7 @@ static void print_miss(const struct lessons *lessons, const struct lesson *lesso
 
 void review_answers(const struct lessons *lessons)
 {
-    const struct classifier_list *list = &lessons->config->camera.classifiers;
+    const struct classifier_list *list = &lessons->config->camera.analyzers.classes.classifiers;
     const struct lesson *end = lessons->items + lessons->count;
     for (int i = 0; i < list->count; i++) {
         if (!lessons_concern(lessons, i)) {

@@ -20,7 +20,7 @@ static bool check_usage(const struct invocation *invocation, const struct config
         return error_set(error, EX_USAGE,
                          "give the class after the zone, as in `camstat teach gate open`");
     }
-    return config->camera.classifiers.count > 0 ||
+    return config->camera.analyzers.classes.classifiers.count > 0 ||
            error_set(error, EX_CONFIG,
                      "there is nothing to teach; give -c a configuration with `classifiers`");
 }
@@ -87,7 +87,7 @@ static void print_tally(const struct example_counts *tally, const char *classifi
 
 static bool keep_lessons(const struct lessons *lessons, struct error *error)
 {
-    const struct classifier_list *list = &lessons->config->camera.classifiers;
+    const struct classifier_list *list = &lessons->config->camera.analyzers.classes.classifiers;
     struct example_counts tallies[MAX_CLASSIFIERS];
     struct new_example *examples = calloc(lessons->count, sizeof *examples);
     if (!examples) {
@@ -108,7 +108,7 @@ static bool keep_lessons(const struct lessons *lessons, struct error *error)
 // With no lessons, it only reviews.
 static bool learn(const struct lessons *lessons, struct error *error)
 {
-    const struct classifier_list *list = &lessons->config->camera.classifiers;
+    const struct classifier_list *list = &lessons->config->camera.analyzers.classes.classifiers;
     bool done = lessons->count == 0 || keep_lessons(lessons, error);
     for (int i = 0; done && i < list->count; i++) {
         if (lessons->count == 0 || lessons_concern(lessons, i)) {

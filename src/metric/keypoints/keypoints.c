@@ -82,12 +82,13 @@ static void attach(void *state, bool inspected, struct report *report)
 {
     const struct keypoint_list *list = state;
     if (inspected || list->descriptors) {
-        report->point_lists[report->point_list_count++] = (struct point_list){
-            .metric = keypoints_metric.name,
-            .keys = POINT_SIZE | POINT_ANGLE | (list->descriptors ? POINT_DESCRIPTOR : 0),
-            .owner = list,
-            .next = next_point,
-        };
+        report_add_points(report, (struct point_list){
+                                      .metric = keypoints_metric.name,
+                                      .keys = POINT_SIZE | POINT_ANGLE |
+                                              (list->descriptors ? POINT_DESCRIPTOR : 0),
+                                      .owner = list,
+                                      .next = next_point,
+                                  });
     }
 }
 

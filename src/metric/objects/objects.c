@@ -111,8 +111,10 @@ static bool next_point(const void *owner, size_t *cursor, struct point *point)
 static void attach(void *state, bool inspected, struct report *report)
 {
     if (inspected) {
-        report->point_lists[report->point_list_count++] = (struct point_list){
-            .metric = "objects", .keys = POINT_DIAMETER, .owner = state, .next = next_point};
+        report_add_points(report, (struct point_list){.metric = "objects",
+                                                      .keys = POINT_DIAMETER,
+                                                      .owner = state,
+                                                      .next = next_point});
     }
 }
 

@@ -59,7 +59,7 @@ function pictureAddress() {
   const movers = state.selection?.list === "lines" ? ["motion"] : [];
   const layers = measuring ? all.filter(shown) : movers;
   const colour = !measuring || shown("colour") ? "&colour=1" : "";
-  return `picture.jpg?show=${layers}${colour}${view.zoom > 1.2 ? "&full=1" : ""}`;
+  return `picture.jpg?show=${[...layers, "answers"]}${colour}${view.zoom > 1.2 ? "&full=1" : ""}`;
 }
 
 let shownAddress = null;

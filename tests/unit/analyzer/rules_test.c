@@ -23,7 +23,7 @@ static void thresholds_are_strict_and_release_at_their_level(void **state)
     struct rule_settings *rule = watch_add_rule(watch, "rule");
     rule->above.number = 5;
     watch_open(watch);
-    assert_int_equal(watch->schema.value_count, WATCH_STATES + 1);
+    assert_int_equal(watch->schema->value_count, WATCH_STATES + 1);
     expect_story(watch, "4565-6", "0010-1");
 
     rule->release = 3;
@@ -91,8 +91,8 @@ static void a_reload_keeps_states_and_running_delays(void **state)
 
 static void expect_totals(const struct watch *watch, int count, double seconds)
 {
-    assert_near(watch->values[schema_find(&watch->schema, "totals.rule.count")], count, 0);
-    assert_near(watch->values[schema_find(&watch->schema, "totals.rule.seconds")], seconds, 1e-6);
+    assert_near(watch->values[schema_find(watch->schema, "totals.rule.count")], count, 0);
+    assert_near(watch->values[schema_find(watch->schema, "totals.rule.seconds")], seconds, 1e-6);
 }
 
 static void totals_count_activations_and_watched_time(void **state)
@@ -107,16 +107,102 @@ static void totals_count_activations_and_watched_time(void **state)
     expect_story(watch, "9--90", "1--10");
     expect_totals(watch, 3, 5);
 
-    // The daemon adds what was counted before a reload, so it must not be counted again.
     expect_story(watch, "9", "1");
     watch_reload(watch);
     expect_story(watch, "9", "1");
-    expect_totals(watch, 0, 1);
+    expect_totals(watch, 4, 6.75);
 
     analyzers_interrupt(watch->analyzers);
     watch->report.time += 100;
     expect_story(watch, "90", "10");
+    expect_totals(watch, 4, 7.75);
+}
+
+static double *kept(const struct watch *watch, const char *path)
+{
+    return &watch->tally->values[schema_find(watch->schema, path)];
+}
+
+static void expect_events(struct watch *watch, const char *events)
+{
+    assert_string_equal(watch->events, events);
+    watch->events[0] = '\0';
+}
+
+#define RULE_ON "\"state\":\"rule\",\"value\":1,\"reading\":9 alarm\n"
+#define RULE_OFF "\"state\":\"rule\",\"value\":0,\"reading\":0\n"
+#define RULE_UNKNOWN "\"state\":\"rule\",\"value\":null,\"reading\":null\n"
+
+static struct watch *with_slow_rule(void **state)
+{
+    struct watch *watch = *state;
+    watch->health.common.enabled = false;
+    struct rule_settings *rule = watch_add_rule(watch, "rule");
+    rule->above.number = 5;
+    rule->on_delay = 2;
+    rule->totals = true;
+    watch_open(watch);
+    return watch;
+}
+
+static void each_change_is_an_event_and_a_reload_is_none(void **state)
+{
+    struct watch *watch = with_slow_rule(state);
+    expect_story(watch, "0999", "0001");
+    expect_events(watch, RULE_OFF RULE_ON);
+    watch_reload(watch);
+    expect_story(watch, "9", "1");
+    expect_events(watch, "");
+
+    analyzers_interrupt(watch->analyzers);
+    analyzers_interrupt(watch->analyzers);
+    expect_events(watch, RULE_UNKNOWN);
+    expect_story(watch, "90", "10");
+    expect_events(watch, RULE_ON RULE_OFF);
+    assert_near(*kept(watch, "totals.rule.count"), 1, 0);
+}
+
+static void a_rule_that_was_on_before_a_restart_just_goes_on(void **state)
+{
+    struct watch *watch = with_slow_rule(state);
+    *kept(watch, "states.rule") = STATE_ON;
+    *kept(watch, "totals.rule.count") = 7;
+    *kept(watch, "totals.rule.seconds") = 100;
+    expect_story(watch, "-9", "-1");
+    expect_events(watch, "");
+    expect_totals(watch, 7, 100.75);
+    expect_story(watch, "0999", "0001");
+    expect_events(watch, RULE_OFF RULE_ON);
+    assert_near(*kept(watch, "totals.rule.count"), 8, 0);
+
+    // If it has turned off meanwhile, that is news.
+    watch_open(watch);
+    *kept(watch, "states.rule") = STATE_ON;
+    expect_story(watch, "09", "00");
+    expect_events(watch, RULE_OFF);
+    assert_near(*kept(watch, "states.rule"), STATE_OFF, 0);
+}
+
+static void a_running_total_follows_the_clock_and_can_be_reset(void **state)
+{
+    struct watch *watch = with_slow_rule(state);
+    expect_story(watch, "999", "--1");
+    assert_true(watch->tally->running[schema_find(watch->schema, "totals.rule.seconds")]);
+    const double watched = watch->tally->watched;
+    for (int i = 0; i < watch->tally->count; i++) {
+        watch->tally->values[watch->tally->indexes[i]] = 0;
+    }
+    expect_story(watch, "99", "11");
     expect_totals(watch, 0, 2);
+    assert_near(watch->tally->watched, watched + 2, 1e-9);
+
+    // The time without a camera is not watched.
+    analyzers_interrupt(watch->analyzers);
+    assert_false(watch->tally->running[schema_find(watch->schema, "totals.rule.seconds")]);
+    watch->report.time += 100;
+    expect_story(watch, "9", "1");
+    expect_totals(watch, 0, 2.75);
+    assert_near(watch->tally->watched, watched + 2.75, 1e-9);
 }
 
 static void expect_refusal(const struct watch *watch, bool accepted, const char *key,
@@ -166,6 +252,9 @@ int main(void)
         WATCH_TEST(night_and_a_cover_are_never_empty),
         WATCH_TEST(a_reload_keeps_states_and_running_delays),
         WATCH_TEST(totals_count_activations_and_watched_time),
+        WATCH_TEST(each_change_is_an_event_and_a_reload_is_none),
+        WATCH_TEST(a_rule_that_was_on_before_a_restart_just_goes_on),
+        WATCH_TEST(a_running_total_follows_the_clock_and_can_be_reset),
         WATCH_TEST(bad_names_and_values_are_refused),
         WATCH_TEST(bad_levels_are_refused),
     };

@@ -12,8 +12,12 @@
 
 #include <cmocka.h>
 
-static const struct field in = {
-    .name = "in", .whole = true, .kind = VALUE_COUNTER, .subject = "line", .name_key = "direction"};
+static const struct field in = {.name = "in",
+                                .whole = true,
+                                .kind = VALUE_COUNTER,
+                                .subject = "line",
+                                .name_key = "direction",
+                                .event = &(struct event_type){.name = "crossing"}};
 
 static struct schema schema;
 static struct store *store;
@@ -105,9 +109,10 @@ static void a_line_that_is_taken_out_keeps_its_total(void **state)
 static void an_event_is_repeated_until_it_is_safe(void **state)
 {
     (void)state;
-    struct event event;
+    struct numbered_event event;
     for (uint64_t seq = 0; seq < 3; seq++) {
-        assert_true(totals_hold_event(&totals, &(struct event){9, seq, 1e9, 1, .value = 4}));
+        assert_true(totals_hold_event(
+            &totals, &(struct numbered_event){9, seq, 1e9, .event = schema_event(&schema, 1, 4)}));
     }
     assert_false(totals_take_event(&totals, &event));
     settle();
@@ -118,7 +123,8 @@ static void an_event_is_repeated_until_it_is_safe(void **state)
     settle();
     restart(true);
     assert_true(totals_take_event(&totals, &event) && event.repeated);
-    assert_true(event.run == 9 && event.seq == 2 && event.index == 1 && event.value == 4);
+    assert_true(event.run == 9 && event.seq == 2 && event.event.index == 1 &&
+                event.event.value == 4);
     assert_false(totals_take_event(&totals, &event));
 }
 

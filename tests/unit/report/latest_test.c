@@ -15,7 +15,11 @@ enum { FIELDS = 3, GAUGES = FIELDS * (1 + MAX_ZONES), VALUES = GAUGES + 3 };
 static const struct field count = {"count", "Things", .prometheus = "things"};
 static const struct field sizes = {"sizes", "Sizes", .prometheus = "sized", .list = true};
 static const struct field total = {"in", "In", .prometheus = "in_total", .kind = VALUE_COUNTER};
-static const struct field door = {"door", "Door", .prometheus = "door", .kind = VALUE_LABEL,
+static const struct field door = {"door",
+                                  "Door",
+                                  .prometheus = "door",
+                                  .label_key = "class",
+                                  .kind = VALUE_LABEL,
                                   .labels = (const char *const[]){"shut", "open", NULL}};
 
 static struct world {

@@ -1,18 +1,31 @@
 #include "report/message.h"
 
+#include "base/option.h"
+
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include <cmocka.h>
 
 static const struct field count = {.name = "count"};
 static const struct field by_scale = {.name = "by_scale", .list = true};
 
-static const struct field in = {
-    .name = "in", .kind = VALUE_COUNTER, .subject = "line", .name_key = "direction"};
+static const struct event_field crossing_fields[] = {
+    {"line", EVENT_NAME}, {"direction", EVENT_NAME}, {"total", EVENT_NUMBER}};
+static const struct event_type crossing = {"crossing", EVENT_FIELDS(crossing_fields)};
+static const struct event_field class_fields[] = {{"zone", EVENT_NAME}, {"class", EVENT_NAME}};
+static const struct event_type change = {"class", EVENT_FIELDS(class_fields)};
+
+static const struct field in = {.name = "in",
+                                .kind = VALUE_COUNTER,
+                                .subject = "line",
+                                .name_key = "direction",
+                                .event = &crossing};
 static const struct field door = {.name = "door",
                                   .subject = "zone",
+                                  .event = &change,
                                   .kind = VALUE_LABEL,
                                   .labels = (const char *const[]){"shut", "a\"jar", NULL}};
 static const struct field dark = {STATE_FIELD("dark")}, full = {STATE_FIELD("full")};
@@ -99,17 +112,45 @@ static void an_event_has_its_time_to_the_millisecond(void **state)
 {
     (void)state;
     struct text text = text_over(buffer, sizeof buffer);
-    message_event(&text, &schema,
-                  &(struct event){9007199254740991, 4, 1767225600.12345, 8, .value = STATE_OFF});
+    message_event(&text, &(struct numbered_event){9007199254740991, 4, 1767225600.12345,
+                                                  .event = schema_event(&schema, 8, STATE_OFF)});
     assert_string_equal(buffer, "{\"run\":9007199254740991,\"seq\":4,\"time\":1767225600.123,"
                                 "\"state\":\"full\",\"value\":0}");
     text_clear(&text);
-    message_event(&text, &schema, &(struct event){.index = 5, .value = 42});
-    message_event(&text, &schema, &(struct event){.index = 6, .value = 1});
+    message_event(&text, &(struct numbered_event){.event = schema_event(&schema, 5, 42)});
+    message_event(&text, &(struct numbered_event){.event = schema_event(&schema, 6, 1)});
     assert_string_equal(buffer,
                         "{\"run\":0,\"seq\":0,\"time\":0,\"line\":\"gate\",\"direction\":\"in\","
                         "\"total\":42}{\"run\":0,\"seq\":0,\"time\":0,\"zone\":\"door\","
                         "\"class\":\"a\\\"jar\"}");
+}
+
+static void an_event_of_any_type_follows_from_its_table_and_fits(void **state)
+{
+    (void)state;
+    static const struct event_field fields[] = {{"zone", EVENT_NAME},
+                                                {"kind", EVENT_NAME},
+                                                {"stayed", EVENT_NUMBER},
+                                                {"speed", EVENT_NUMBER}};
+    static const struct event_type stay = {"stay", EVENT_FIELDS(fields)};
+    struct event event = event_make(&stay);
+    event.fields[0].name = "till";
+    event.fields[2].number = 146.2;
+    struct text text = text_over(buffer, sizeof buffer);
+    message_event_members(&text, &event);
+    assert_string_equal(buffer, "\"zone\":\"till\",\"kind\":null,\"stayed\":146.2,\"speed\":null");
+
+    char longest[OPTION_NAME_SIZE] = "";
+    memset(longest, 'a', sizeof longest - 1);
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        event.fields[i] = (struct event_value){-1.234567890123456e-308, longest};
+    }
+    struct schema own = {0};
+    schema_add_event_type(&own, &stay);
+    text = text_over(buffer, message_event_capacity(&own));
+    message_event(&text, &(struct numbered_event){UINT64_MAX, UINT64_MAX, -1.23456789012345e300,
+                                                  .event = event});
+    assert_false(text.overflowed);
 }
 
 static void the_capacity_holds_the_longest_numbers(void **state)
@@ -142,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_report_has_nulls_for_what_is_stale_or_not_finite),
         cmocka_unit_test(a_summary_averages_only_gauges),
         cmocka_unit_test(an_event_has_its_time_to_the_millisecond),
+        cmocka_unit_test(an_event_of_any_type_follows_from_its_table_and_fits),
         cmocka_unit_test(the_capacity_holds_the_longest_numbers),
     };
     return cmocka_run_group_tests(tests, describe, forget);

@@ -1,0 +1,170 @@
+#include "analyzer/analyzers.h"
+
+#include <stdlib.h>
+
+struct analyzers {
+    struct analyzer_context contexts[ANALYZER_COUNT]; // with no settings if it is not enabled
+    void *states[ANALYZER_COUNT];                     // NULL if it is not enabled
+    struct arena arena;                               // of the states
+    struct analyzer_output output;
+    double time;        // of the last frame, or NAN if the next one does not follow it
+    struct marks marks; // of the last frame that was inspected
+    struct announcement announcements[];
+};
+
+static bool load(struct analyzers *analyzers, int index, const struct analyzers_request *request,
+                 struct error *error)
+{
+    const struct analyzer *analyzer = analyzer_table[index];
+    struct analyzer_context *context = &analyzers->contexts[index];
+    *context = (struct analyzer_context){
+        .settings = analyzer_settings_at(request->settings, &request->products, index),
+        .products = request->products,
+        .schema = request->schema,
+        .first_value = -1,
+        .output = &analyzers->output,
+        .store = request->store,
+        .arena = &analyzers->arena,
+    };
+    if (analyzer->field_count > 0) {
+        context->first_value = schema_index(request->schema, analyzer->fields, WHOLE_FRAME, NULL);
+    }
+    if (!context->settings || !analyzer->load) {
+        return true;
+    }
+    context->resources = analyzer->load(context, error);
+    return context->resources != NULL;
+}
+
+struct analyzers *analyzers_open(const struct analyzers_request *request, struct error *error)
+{
+    const size_t announcement_bytes = request->schema->value_count * sizeof(struct announcement);
+    struct analyzers *analyzers = calloc(1, sizeof *analyzers + announcement_bytes);
+    if (!analyzers) {
+        error_no_memory(error);
+        return NULL;
+    }
+    analyzers->output = (struct analyzer_output){request->schema, request->tally, request->listener,
+                                                 analyzers->announcements};
+    bool loaded = true;
+    for (int i = 0; loaded && i < ANALYZER_COUNT; i++) {
+        loaded = load(analyzers, i, request, error);
+    }
+    if (!loaded || !analyzers_restart(analyzers, error)) {
+        analyzers_close(analyzers);
+        return NULL;
+    }
+    return analyzers;
+}
+
+void analyzers_close(struct analyzers *analyzers)
+{
+    if (!analyzers) {
+        return;
+    }
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->contexts[i].resources) {
+            analyzer_table[i]->unload(analyzers->contexts[i].resources);
+        }
+    }
+    arena_free(&analyzers->arena);
+    free(analyzers);
+}
+
+bool analyzers_restart(struct analyzers *analyzers, struct error *error)
+{
+    arena_free(&analyzers->arena);
+    analyzers->arena = (struct arena){0};
+    analyzers->time = NAN;
+    output_clear(&analyzers->output);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (!analyzers->contexts[i].settings) {
+            continue;
+        }
+        analyzers->states[i] = analyzer_table[i]->open(&analyzers->contexts[i]);
+        if (!analyzers->states[i]) {
+            return error_no_memory(error);
+        }
+    }
+    return true;
+}
+
+void *analyzers_resources(const struct analyzers *analyzers, const struct analyzer *analyzer)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzer_table[i] == analyzer) {
+            return analyzers->contexts[i].resources;
+        }
+    }
+    return NULL;
+}
+
+static void collect_marks(struct analyzers *analyzers, struct report *report)
+{
+    analyzers->marks.count = 0;
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i] && analyzer_table[i]->draw) {
+            analyzer_table[i]->draw(analyzers->states[i], report, &analyzers->marks);
+        }
+    }
+    report->marks = &analyzers->marks;
+}
+
+void analyzers_frame(struct analyzers *analyzers, struct report *report)
+{
+    if (!isnan(analyzers->time)) {
+        tally_advance(analyzers->output.tally, report->time - analyzers->time);
+    }
+    analyzers->time = report->time;
+    output_begin_frame(&analyzers->output, report);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i]) {
+            analyzer_table[i]->analyze(analyzers->states[i], report);
+        }
+    }
+    report->marks = NULL;
+    if (report->plane.pixels) {
+        collect_marks(analyzers, report);
+    }
+}
+
+static void interrupt_each(struct analyzers *analyzers)
+{
+    analyzers->time = NAN;
+    tally_stop(analyzers->output.tally);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i] && analyzer_table[i]->interrupt) {
+            analyzer_table[i]->interrupt(analyzers->states[i]);
+        }
+    }
+}
+
+void analyzers_interrupt(struct analyzers *analyzers)
+{
+    interrupt_each(analyzers);
+    output_announce_unknown(&analyzers->output);
+}
+
+void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous,
+                       bool same_frames)
+{
+    analyzers->time = previous->time;
+    output_inherit(&analyzers->output, &previous->output);
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i] && previous->states[i] && analyzer_table[i]->inherit) {
+            analyzer_table[i]->inherit(analyzers->states[i], previous->states[i]);
+        }
+    }
+    if (!same_frames) {
+        interrupt_each(analyzers);
+    }
+}
+
+void analyzers_relearn(struct analyzers *analyzers)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i] && analyzer_table[i]->relearn) {
+            analyzer_table[i]->relearn(analyzers->states[i]);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+// The values that are kept across restarts: every counter, and each label whose field is `kept`.
+//
+// The camera owns the tally, and its analyzers count into it. They keep no copy of a total, so the
+// daemon may write into it between two frames: stored totals at the start, or zero at a reset.
+// Only the thread that runs the camera may touch it.
+#pragma once
+
+#include "model/schema.h"
+
+struct tally {
+    const struct schema *schema;
+    int *indexes; // of the schema's values that are kept, in rising order
+    int count;
+
+    // These two have an entry for every value of the schema, but only those in `indexes` count.
+    double *values; // a counter's total; a label's last known value, or NAN if it has had none
+    bool *running;  // it is a counter of seconds, and grows by just what `watched` does
+
+    double watched; // seconds of frames so far; the time without a camera is left out
+    struct arena arena;
+};
+
+// Every counter is zero, and every label unknown. NULL if memory is short. The schema must outlive
+// the result.
+struct tally *tally_create(const struct schema *schema);
+// Takes NULL.
+void tally_free(struct tally *tally);
+// Makes it as it was when it was created.
+void tally_clear(struct tally *tally);
+
+// Adds to the clock, and to each counter that is running.
+void tally_advance(struct tally *tally, double seconds);
+// Stops every counter of seconds.
+void tally_stop(struct tally *tally);
+// For a reload: takes over the clock, and each value that has kept its path.
+void tally_inherit(struct tally *tally, const struct tally *previous);
