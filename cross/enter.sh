@@ -27,7 +27,10 @@ for folder in "${shared[@]}"; do
     mkdir -p "$root$folder"
     mount --rbind "$folder" "$root$folder"
 done
-cp --remove-destination /etc/resolv.conf /etc/hosts "$root/etc"
+# Other commands may be running in the same root, so a file that is right is left alone.
+for file in /etc/resolv.conf /etc/hosts; do
+    cmp --silent "$file" "$root$file" || cp --remove-destination "$file" "$root$file"
+done
 
 environment=(HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin)
 for name in TERM CI WERROR http_proxy https_proxy no_proxy; do

@@ -72,16 +72,20 @@ def test_the_build_says_when_ffmpeg_is_too_old(tmp_path, version, warning):
         assert warning is None or warning in plan
 
 
-def test_another_release_is_made_in_its_own_root():
-    plain = environment({"MAKEFLAGS": None})
-    plans = {
-        release: run("make", "--dry-run", "deb", f"RELEASE={release}", env=plain).stdout
-        for release in (12, 13)
-    }
-    forwarded = [release for release, plan in plans.items() if f"in-debian.sh {release} " in plan]
-    assert forwarded
-    for release in plans.keys() - forwarded:
-        assert f"+deb{release} " in plans[release]
+@pytest.mark.parametrize(
+    ("host", "variables", "planned"),
+    [
+        ("12", [], "deb.sh build 1.0+deb12 "),
+        ("13", ["RELEASE=13"], "deb.sh build 1.0+deb13 "),
+        ("12", ["RELEASE=13"], "in-debian.sh 13 "),
+        ("13", ["RELEASE=12", "ARCH=armhf"], "in-debian.sh 12 "),
+        ("ubuntu24.04", [], "deb.sh build 1.0+ubuntu24.04 "),
+        ("ubuntu24.04", ["ARCH=armhf"], "in-debian.sh 13 "),
+    ],
+)
+def test_a_package_is_built_by_the_tools_of_its_release(host, variables, planned):
+    command = ["make", "--dry-run", "deb", "BUILD=build", "VERSION=1.0", f"HOST_RELEASE={host}"]
+    assert planned in run(*command, *variables, env=environment({"MAKEFLAGS": None})).stdout
 
 
 def test_the_two_units_differ_only_in_the_instance():
