@@ -18,7 +18,8 @@ def assert_summaries_of_the_footage(summaries: list[Json]) -> None:
     first = summaries[0]["seq"]
     assert [summary["seq"] for summary in summaries] == list(range(first, first + len(summaries)))
     for metric in CORE_METRICS:
-        for field in reports[0][metric]:
+        numbers = [key for key, value in reports[0][metric].items() if not isinstance(value, list)]
+        for field in numbers:
             values = [report[metric][field] for report in reports]
             least = min(values) * (1 - DECODER_TOLERANCE)
             most = max(values) * (1 + DECODER_TOLERANCE)
