@@ -1,8 +1,19 @@
 #include "base/option.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+bool option_is_name(const char *text)
+{
+    for (const char *c = text; *c; c++) {
+        if (!isalnum((unsigned char)*c) && *c != '_' && *c != '-') {
+            return false;
+        }
+    }
+    return *text != '\0';
+}
 
 void option_reset(const struct option_spec *option, void *owner)
 {

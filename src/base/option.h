@@ -45,8 +45,19 @@ struct option_spec {
     // The default of a number, bool or choice. One outside min..max (0, -1, NAN) means "not given".
     double initial;
     const char *text;
-    double min, max;
     const char *const *choices; // ends with NULL
+    double min, max;
+    bool odd;
+    bool required;
+    bool secret; // never printed or quoted in a message
+
+    // The page edits each top-level list of groups that have a `name`. These say how such items
+    // refer to each other, so that a reference follows when the page renames what it refers to.
+    bool is_value_path;    // the text is a value's path, as that of an OPTION_LEVEL always is
+    bool selects;          // it is one of a list of patterns; a deleted item just leaves that list
+    const char *refers_to; // the text is the name of an item in the list with this key
+    // Of an item: its values have the paths GROUP.NAME.*. If NULL, the group is the list's key.
+    const char *value_group;
 
     const struct option_table *table;
     // Items have no name, and an offset within one item. A list with initial = -1 has that count
@@ -54,18 +65,6 @@ struct option_spec {
     const struct option_spec *item;
     size_t items_offset;
     size_t item_size;
-
-    bool odd;
-    bool required;
-    bool secret; // never printed or quoted in a message
-
-    // The page edits each top-level list of groups that have a `name`. These say how such items
-    // refer to each other, so that a reference follows when the page renames what it refers to.
-    bool selects;          // it is one of a list of patterns; a deleted item just leaves that list
-    bool is_value_path;    // the text is a value's path, as that of an OPTION_LEVEL always is
-    const char *refers_to; // the text is the name of an item in the list with this key
-    // Of an item: its values have the paths GROUP.NAME.*. If NULL, the group is the list's key.
-    const char *value_group;
 };
 
 // What a table's own check objects to.
@@ -92,6 +91,9 @@ struct option_table {
     .item_size = sizeof(((list *)0)->items[0]), .max = (int)COUNT_OF(((list *)0)->items)
 
 #define OPTION_TABLE(array) .options = (array), .count = COUNT_OF(array)
+
+// Whether text has only the characters of an OPTION_NAME, and at least one.
+bool option_is_name(const char *text);
 
 // Sets one member of `owner` to its default.
 void option_reset(const struct option_spec *option, void *owner);

@@ -22,10 +22,15 @@ static const struct option_spec *key_after(const struct option_table *table, int
     return NULL;
 }
 
+const struct option_spec *describe_key(const struct option_table *table, int index)
+{
+    return key_after(table, &index);
+}
+
 const struct option_spec *describe_find(const struct option_table *table, const char *key)
 {
     for (int i = 0;; i++) {
-        const struct option_spec *option = key_after(table, &(int){i});
+        const struct option_spec *option = describe_key(table, i);
         if (!option || strcmp(option->name, key) == 0) {
             return option;
         }
@@ -45,7 +50,7 @@ void describe_unknown_key(struct text *text, const struct option_table *table,
 {
     const struct option_spec *option, *nearest = NULL, *group = NULL;
     int least = 3 + (int)strlen(key) / 8;
-    for (int i = 0; (option = key_after(table, &(int){i})); i++) {
+    for (int i = 0; (option = describe_key(table, i)); i++) {
         if (key_distance(key, option->name) < least) {
             least = key_distance(key, option->name);
             nearest = option;
@@ -65,7 +70,7 @@ void describe_unknown_key(struct text *text, const struct option_table *table,
         text_add(text, "the");
     }
     text_add(text, " keys here are ");
-    for (int i = 0; (option = key_after(table, &(int){i})); i++) {
+    for (int i = 0; (option = describe_key(table, i)); i++) {
         text_printf(text, "%s%s", i > 0 ? ", " : "", option->name);
     }
 }

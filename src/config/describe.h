@@ -4,6 +4,8 @@
 #include "base/option.h"
 #include "base/text.h"
 
+// A table's keys in order, with those of its inline tables. NULL past the last.
+const struct option_spec *describe_key(const struct option_table *table, int index);
 // The option for a key, also within inline tables, or NULL.
 const struct option_spec *describe_find(const struct option_table *table, const char *key);
 // Advice for a key that the table lacks: the nearest one, or where in `root` it belongs.

@@ -19,6 +19,7 @@ void document_init(struct document *document, const char *path)
 {
     config_init(&document->tree);
     document->path = path;
+    document->refused = NULL;
 }
 
 void document_destroy(struct document *document)
@@ -112,6 +113,7 @@ static config_setting_t *add_copy(config_setting_t *parent, const char *name,
     }
     copy->file = file;
     copy->line = file ? value->line : 0;
+    config_setting_set_hook(copy, config_setting_get_hook(value));
     switch (config_setting_type(value)) {
     case CONFIG_TYPE_FLOAT:
         config_setting_set_float(copy, config_setting_get_float(value));
@@ -213,12 +215,81 @@ bool document_override(struct document *document, const char *assignment, struct
     return !cause || refuse_override(assignment, cause, error);
 }
 
+static config_setting_t *find_or_add_list(struct document *document, const char *key)
+{
+    config_setting_t *root = config_root_setting(&document->tree);
+    config_setting_t *list = child(root, key);
+    if (!list) {
+        list = config_setting_add(root, key, CONFIG_TYPE_LIST);
+    }
+    return list;
+}
+
 void document_append(struct document *document, const char *key, const struct document *other,
                      const config_setting_t *item)
 {
-    config_setting_t *root = config_root_setting(&document->tree), *list = child(root, key);
-    add_copy(list ? list : config_setting_add(root, key, CONFIG_TYPE_LIST), NULL, item,
-             other->path);
+    add_copy(find_or_add_list(document, key), NULL, item, other->path);
+}
+
+static int type_for_json(const json_t *value)
+{
+    switch (json_typeof(value)) {
+    case JSON_OBJECT:
+        return CONFIG_TYPE_GROUP;
+    case JSON_ARRAY:
+        return CONFIG_TYPE_LIST;
+    case JSON_STRING:
+        return CONFIG_TYPE_STRING;
+    case JSON_TRUE:
+    case JSON_FALSE:
+        return CONFIG_TYPE_BOOL;
+    default:
+        return CONFIG_TYPE_FLOAT;
+    }
+}
+
+static bool add_json(config_setting_t *parent, const char *name, json_t *value)
+{
+    if (json_is_null(value) || json_object_size(value) > NORMALIZE_MAX_KEYS) {
+        return false;
+    }
+    config_setting_t *setting = config_setting_add(parent, name, type_for_json(value));
+    if (!setting) {
+        return false;
+    }
+    if (json_is_string(value)) {
+        return config_setting_set_string(setting, json_string_value(value));
+    }
+    if (json_is_boolean(value)) {
+        return config_setting_set_bool(setting, json_is_true(value));
+    }
+    if (json_is_number(value)) {
+        return config_setting_set_float(setting, json_number_value(value));
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach (value, key, member) {
+        if (!add_json(setting, key, member)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        if (!add_json(setting, NULL, json_array_get(value, i))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool document_append_json(struct document *document, const char *key, json_t *item)
+{
+    return add_json(find_or_add_list(document, key), NULL, item);
+}
+
+void document_add(struct document *document, const config_setting_t *setting)
+{
+    add_copy(config_root_setting(&document->tree), config_setting_name(setting), setting,
+             setting->file);
 }
 
 json_t *document_json(const config_setting_t *setting)
@@ -263,6 +334,9 @@ bool document_refuse(const struct document *document, const config_setting_t *se
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
+    if (document->refused) {
+        *document->refused = setting;
+    }
     const char *assignment = override_of(setting);
     if (assignment) {
         return refuse_override(assignment, message, error);
@@ -280,9 +354,11 @@ bool document_anchor(const struct document *document, const config_setting_t *se
     if (!*path || *path == '/' || url_is(path)) {
         return true;
     }
-    char file[PATH_MAX];
+    char file[PATH_MAX] = "";
     char folder[PATH_MAX];
-    snprintf(file, sizeof file, "%s", override_of(setting) ? "" : document->path);
+    if (document->path && !override_of(setting)) {
+        snprintf(file, sizeof file, "%s", document->path);
+    }
     if (!realpath(dirname(file), folder)) {
         return document_refuse(document, setting, error,
                                "cannot find the folder that this path starts from: %s",

@@ -12,6 +12,8 @@ enum { DOCUMENT_MAX_BYTES = 1 << 20 };
 struct document {
     config_t tree;
     const char *path; // of the file, or NULL
+    // If not NULL, document_refuse() leaves here the setting that it objects to.
+    const config_setting_t **refused;
 };
 
 // `path` may be NULL. It, and each override, must outlive the document.
@@ -26,6 +28,10 @@ bool document_override(struct document *document, const char *assignment, struct
 // Adds a copy of another document's item to a top-level list. That one's path must outlive this.
 void document_append(struct document *document, const char *key, const struct document *other,
                      const config_setting_t *item);
+// The same for an item given as JSON. False if JSON has what a configuration cannot, such as null.
+bool document_append_json(struct document *document, const char *key, json_t *item);
+// Adds a copy of another document's top-level setting. That one's path must outlive this.
+void document_add(struct document *document, const config_setting_t *setting);
 // A setting as it was written, as a new object.
 json_t *document_json(const config_setting_t *setting);
 

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -128,12 +129,17 @@ static bool read_pair(const struct option_spec *option, const config_setting_t *
            read_int(option, config_setting_get_elem(setting, 1), &pair[1]);
 }
 
-static bool allows_character(const struct option_spec *option, unsigned char c)
+static bool allows_characters(const struct option_spec *option, const char *string)
 {
     if (option->type == OPTION_NAME) {
-        return isalnum(c) || c == '_' || c == '-';
+        return option_is_name(string);
     }
-    return option->type == OPTION_TEXT || !iscntrl(c);
+    for (const char *c = string; option->type == OPTION_PATH && *c; c++) {
+        if (iscntrl((unsigned char)*c)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool read_text(const struct option_spec *option, const config_setting_t *setting, char *text)
@@ -143,13 +149,8 @@ static bool read_text(const struct option_spec *option, const config_setting_t *
     if (!string && assignment && config_setting_is_scalar(setting)) {
         string = strchr(assignment, '=') + 1; // `--set name=007` means those three characters
     }
-    if (!string || strlen(string) >= option->size || (option->type == OPTION_NAME && !*string)) {
+    if (!string || strlen(string) >= option->size || !allows_characters(option, string)) {
         return false;
-    }
-    for (const char *c = string; *c; c++) {
-        if (!allows_character(option, *c)) {
-            return false;
-        }
     }
     strncpy(text, string, option->size); // its padding lets equal settings compare equal
     return true;
@@ -326,4 +327,18 @@ bool loader_fill(const struct document *document, const struct option_table *tab
     option_table_reset(table, settings);
     const struct loader loader = {.document = document, .root = table, .error = error};
     return read_group(&loader, table, config_root_setting(&document->tree), settings);
+}
+
+bool loader_check_item(const struct document *document, const struct option_spec *list,
+                       const config_setting_t *item, struct error *error)
+{
+    void *settings = calloc(1, list->item_size);
+    if (!settings) {
+        return error_no_memory(error);
+    }
+    option_reset(list->item, settings);
+    const struct loader loader = {.document = document, .root = list->item->table, .error = error};
+    const bool allowed = read_value(loader, list->item, item, settings);
+    free(settings);
+    return allowed;
 }

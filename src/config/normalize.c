@@ -8,8 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-// libconfig takes a time that grows with the square of a group's keys.
-enum { MAX_DEPTH = 16, MAX_KEYS = 256 };
+enum { MAX_DEPTH = 16 };
 
 // Byte-order marks and the spaces that come with text pasted from a web page count as blanks.
 static const char *const blanks[] = {" ", "\t", "\f", "\u00a0", "\u200b", "\u202f", "\ufeff", NULL};
@@ -245,7 +244,7 @@ static bool copy_settings(struct normalizer *normalizer, int depth)
         if (take(normalizer, ";") || take(normalizer, ",")) {
             continue;
         }
-        if (++keys > MAX_KEYS) {
+        if (++keys > NORMALIZE_MAX_KEYS) {
             return refuse(normalizer, "a group has at most 256 keys; check that this is camstat's "
                                       "configuration");
         }

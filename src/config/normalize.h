@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+// libconfig takes a time that grows with the square of a group's keys.
+enum { NORMALIZE_MAX_KEYS = 256 };
+
 // The cause never quotes the text, which may hold a secret.
 struct syntax_fault {
     int line;

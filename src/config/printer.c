@@ -50,7 +50,7 @@ static bool is_given(const struct option_spec *option, const void *member)
     }
 }
 
-static void put_string(const char *string, FILE *out)
+void printer_put_string(const char *string, FILE *out)
 {
     fputc('"', out);
     for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
@@ -63,21 +63,29 @@ static void put_string(const char *string, FILE *out)
     fputc('"', out);
 }
 
+void printer_put_number(double number, FILE *out)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.15g", number);
+    if (strtod(digits, NULL) != number) {
+        snprintf(digits, sizeof digits, "%.17g", number);
+    }
+    fputs(digits, out);
+}
+
 static void put_real(const struct option_spec *option, double real, FILE *out)
 {
     if (word_for(option, real)) {
-        put_string(word_for(option, real), out);
-        return;
+        printer_put_string(word_for(option, real), out);
+    } else {
+        printer_put_number(real, out);
     }
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.15g", real);
-    fprintf(out, "%.*g", strtod(digits, NULL) == real ? 15 : 17, real);
 }
 
 static void put_level(const struct option_spec *option, const struct option_level *level, FILE *out)
 {
     if (level->path[0]) {
-        put_string(level->path, out);
+        printer_put_string(level->path, out);
     } else {
         put_real(option, level->number, out);
     }
@@ -155,12 +163,12 @@ static void put_value(const struct option_spec *option, const void *owner, int d
         fprintf(out, "[%d, %d]", ((const int *)member)[0], ((const int *)member)[1]);
         break;
     case OPTION_CHOICE:
-        put_string(option->choices[*(const int *)member], out);
+        printer_put_string(option->choices[*(const int *)member], out);
         break;
     case OPTION_TEXT:
     case OPTION_NAME:
     case OPTION_PATH:
-        put_string(member, out);
+        printer_put_string(member, out);
         break;
     case OPTION_GROUP:
     case OPTION_INLINE:

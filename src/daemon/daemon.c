@@ -6,6 +6,7 @@
 #include "daemon/commands.h"
 #include "daemon/control.h"
 #include "daemon/editor.h"
+#include "daemon/edits_store.h"
 #include "daemon/loop.h"
 
 #include <errno.h>
@@ -128,6 +129,7 @@ static bool start(const struct config *config, bool prints, struct error *error)
         return false;
     }
     identity_visit_former(&config->identity, config->name, sinks_adopt, instance->sinks);
+    edits_keep(&config->edits, instance->store);
     sinks_start(instance->sinks, NULL);
     keep_socket();
     self.editor = (struct editor){context, instance};

@@ -1,7 +1,7 @@
 // Answers the page's requests, on a thread of its own that may wait for the disk or for a reload.
 // A request is {"command": NAME} with its arguments, and a reply is as control.h describes it.
 //
-//   save      text, revision: replaces the page's edits
+//   edit; save; preview    as editing.h describes them
 //   relearn; reset    as on the control socket
 //   and those of teaching.h
 #pragma once

@@ -2,199 +2,367 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "config/describe.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "config/forms.h"
+#include "config/lists.h"
+#include "config/salvage.h"
+#include "daemon/edits_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { VERSION = 1 };
+enum { MAX_LOST_NAMES = 8 }; // that a notice spells out
 
-static const char *const lists[] = {"zones", "lines", "classifiers", "rules"};
-
-static void stamp(struct edits *edits)
+// Damaged text may have a NUL in it, or no bytes at all. NULL if memory is short.
+static char *copy_bytes(const char *bytes, size_t size)
 {
-    snprintf(edits->revision, sizeof edits->revision, "%016" PRIx64,
-             hash_bytes(HASH_START, edits->text, edits->size));
+    char *copy = malloc(size + 1);
+    if (copy) {
+        memcpy(copy, bytes, size);
+    }
+    return copy;
 }
 
-static bool read_file(struct edits *edits, struct error *error)
+// Takes the text over, which may be NULL if memory was short.
+static bool set_text(struct edits *edits, char *text, struct error *error)
 {
-    char *bytes = malloc(DOCUMENT_MAX_BYTES);
-    const ssize_t size = bytes ? file_read(edits->path, bytes, DOCUMENT_MAX_BYTES) : -1;
-    const int cause = errno;
-    if (size > 0 && (edits->text = malloc(size))) {
-        memcpy(edits->text, bytes, edits->size = size);
-    }
-    free(bytes);
-    if (size < 0 && cause != ENOENT && cause != ENOTDIR && access(edits->path, F_OK) == 0) {
-        return error_set(error, EX_NOINPUT,
-                         "cannot read %s, which holds what was made on the page: %s; let this "
-                         "user read it",
-                         edits->path, strerror(cause));
-    }
-    return size <= 0 || edits->text || error_no_memory(error);
-}
-
-static bool propose(struct edits *edits, const struct edit *edit, struct error *error)
-{
-    if (edits->text && strcmp(edits->revision, edit->revision) != 0) {
-        return error_set(error, EX_TEMPFAIL, EDITS_FILE " has been changed meanwhile; try again");
-    }
-    edits_free(edits);
-    char *text = NULL;
-    const int size = asprintf(&text,
-                              "# What was made on camstat's page. Each save writes it anew.\n"
-                              "version = %d;\n\n%s",
-                              VERSION, edit->text);
-    if (size < 0) {
+    if (!text) {
         return error_no_memory(error);
     }
+    free(edits->text);
     edits->text = text;
-    edits->size = size;
-    edits->proposed = true;
-    stamp(edits);
+    edits->size = strlen(text);
+    if (edits->size > DOCUMENT_MAX_BYTES) {
+        return error_set(error, EX_CONFIG,
+                         EDITS_FILE " has room for 1 MiB; use fewer corners, or move some zones to "
+                                    "the configuration file");
+    }
     return true;
 }
 
 bool edits_read(struct edits *edits, const char *folder, const struct edit *edit,
                 struct error *error)
 {
-    if (folder[0]) {
-        snprintf(edits->path, sizeof edits->path, "%s/" EDITS_FILE, folder);
+    edits->edit = edit;
+    if (!folder[0]) {
+        return true;
     }
-    if (folder[0] && !read_file(edits, error)) {
-        return false;
+    snprintf(edits->path, sizeof edits->path, "%s/" EDITS_FILE, folder);
+    char *bytes = malloc(DOCUMENT_MAX_BYTES);
+    if (!bytes) {
+        return error_no_memory(error);
     }
-    stamp(edits);
-    return !edit || propose(edits, edit, error);
-}
-
-// The first setting at or below this one that holds a path or a secret, or NULL.
-static const config_setting_t *find_forbidden(const struct option_spec *option,
-                                              const config_setting_t *setting)
-{
-    const config_setting_t *found = option->type == OPTION_PATH || option->secret ? setting : NULL;
-    for (int i = 0; !found && i < config_setting_length(setting); i++) {
-        const config_setting_t *item = config_setting_get_elem(setting, i);
-        const char *key = config_setting_name(item);
-        const struct option_spec *inner =
-            option->table && key ? describe_find(option->table, key) : option->item;
-        found = inner ? find_forbidden(inner, item) : NULL;
+    const ssize_t size = file_read(edits->path, bytes, DOCUMENT_MAX_BYTES);
+    const int cause = errno;
+    if (size >= 0) {
+        edits->found = copy_bytes(bytes, size);
+        edits->found_size = size;
+        free(bytes);
+        if (!edits->found) {
+            return error_no_memory(error);
+        }
+        return true;
     }
-    return found;
-}
-
-static bool check_keys(const struct document *own, const struct option_table *table,
-                       struct error *error)
-{
-    const config_setting_t *root = config_root_setting(&own->tree);
-    for (int i = 0; i < config_setting_length(root); i++) {
-        const config_setting_t *setting = config_setting_get_elem(root, i), *forbidden = setting;
-        const char *key = config_setting_name(setting);
-        if (strcmp(key, "version") == 0) {
-            if (config_setting_get_float(setting) != VERSION) {
-                return document_refuse(own, setting, error,
-                                       "this is from a later version of camstat; upgrade");
-            }
-            continue;
-        }
-        for (size_t list = 0; list < COUNT_OF(lists); list++) {
-            if (strcmp(key, lists[list]) == 0 && config_setting_is_list(setting)) {
-                forbidden = find_forbidden(describe_find(table, key), setting);
-            }
-        }
-        if (forbidden) {
-            return document_refuse(own, forbidden, error,
-                                   "`%s` cannot be set here: the page has only lists of zones, "
-                                   "lines, classifiers and rules, with no path. Set it in the "
-                                   "configuration file",
-                                   config_setting_name(forbidden));
-        }
+    free(bytes);
+    if (cause != ENOENT && cause != ENOTDIR && access(edits->path, F_OK) == 0) {
+        return error_set(error, EX_NOINPUT,
+                         "cannot read %s, which holds what was made on the page: %s; let this "
+                         "user read it",
+                         edits->path, strerror(cause));
     }
     return true;
 }
 
-static int length_of(const config_setting_t *list)
+// --- Lists of the page's items, as config/lists.h describes them.
+
+static json_t *lists_of(const struct document *own, const struct option_table *table)
 {
-    return list ? config_setting_length(list) : 0;
+    json_t *lists = lists_empty(table);
+    const struct option_spec *list;
+    for (int i = 0; (list = lists_at(table, i)); i++) {
+        const config_setting_t *items = config_lookup(&own->tree, list->name);
+        if (items) {
+            json_object_set_new(lists, list->name, document_json(items));
+        }
+    }
+    return lists;
 }
 
-static const char *name_of(const config_setting_t *item)
+static char *file_text_of(const json_t *lists, const struct option_table *table)
 {
-    const char *name = NULL;
-    config_setting_lookup_string(item, "name", &name);
-    return name ? name : "";
+    char *lists_text = lists_to_text(table, lists);
+    char *text = lists_text ? edits_file_wrap(lists_text) : NULL;
+    free(lists_text);
+    return text;
 }
 
-// Returns how many items the document had, or -1.
-static int merge_list(const struct edits *edits, const struct document *own, const char *key,
-                      struct document *document, struct error *error)
+static void hash_lists(const json_t *lists, char revision[EDITS_REVISION_SIZE])
 {
-    const config_setting_t *fixed = config_lookup(&document->tree, key);
-    const config_setting_t *added = config_lookup(&own->tree, key);
-    const int count = length_of(fixed);
-    for (int i = 0; i < length_of(added); i++) {
-        const config_setting_t *item = config_setting_get_elem(added, i);
-        bool taken = false;
-        for (int other = 0; other < count; other++) {
-            taken |= strcmp(name_of(item), name_of(config_setting_get_elem(fixed, other))) == 0;
-        }
-        if (taken && edits->proposed) {
-            error_set(error, EX_CONFIG,
-                      "the configuration file has \"%s\" among its %s already; choose another name",
-                      name_of(item), key);
-            return -1;
-        }
-        if (!taken) {
-            document_append(document, key, own, item);
+    char *text = json_dumps(lists, JSON_COMPACT);
+    const uint64_t hash = text ? hash_bytes(HASH_START, text, strlen(text)) : 0;
+    snprintf(revision, EDITS_REVISION_SIZE, "%016" PRIx64, hash);
+    free(text);
+}
+
+static bool is_taken_over(const struct setup *setup, const struct option_spec *list,
+                          const json_t *item)
+{
+    const int index = lists_item_index(setup_items(setup, list), lists_item_name(item));
+    return index >= 0 && index < setup_fixed_count(setup, list);
+}
+
+// Appends the items that the configuration file has not taken over. Returns how many those are.
+static int add_to_setup(struct setup *setup, const json_t *lists, const struct option_table *table)
+{
+    int count = 0;
+    const struct option_spec *list;
+    for (int i = 0; (list = lists_at(table, i)); i++) {
+        const json_t *items = json_object_get(lists, list->name);
+        for (size_t at = 0; at < json_array_size(items); at++) {
+            if (!is_taken_over(setup, list, json_array_get(items, at))) {
+                json_array_append(setup_items(setup, list), json_array_get(items, at));
+                count++;
+            }
         }
     }
     return count;
 }
 
-json_t *edits_merge(const struct edits *edits, struct document *document,
-                    const struct option_table *table, struct error *error)
+// --- A damaged file.
+
+static void describe_loss(struct edits *edits, int kept, const json_t *lost_names)
 {
-    struct document own;
-    document_init(&own, edits->proposed ? NULL : edits->path);
-    json_t *setup = json_pack("{ss s{}}", "revision", edits->revision, "fixed");
-    bool merged = (setup || error_no_memory(error)) &&
-                  (!edits->text || document_parse(&own, edits->text, edits->size, error)) &&
-                  check_keys(&own, table, error);
-    for (size_t i = 0; merged && i < COUNT_OF(lists); i++) {
-        const int fixed = merge_list(edits, &own, lists[i], document, error);
-        const config_setting_t *list = config_lookup(&document->tree, lists[i]);
-        json_object_set_new(json_object_get(setup, "fixed"), lists[i], json_integer(fixed));
-        json_object_set_new(setup, lists[i], list ? document_json(list) : json_array());
-        merged = fixed >= 0;
+    struct text text = text_over(edits->loss, sizeof edits->loss);
+    text_printf(&text, "%d of its items could be kept, and whatever else it held is lost", kept);
+    const size_t count = json_array_size(lost_names);
+    for (size_t i = 0; i < MIN(count, MAX_LOST_NAMES); i++) {
+        text_add(&text, i == 0 ? ", including " : ", ");
+        text_printf(&text, "%.32s", json_string_value(json_array_get(lost_names, i)));
     }
-    document_destroy(&own);
-    if (!merged) {
-        json_decref(setup);
+    if (count > MAX_LOST_NAMES) {
+        text_printf(&text, " and %zu more", count - MAX_LOST_NAMES);
     }
-    return merged ? setup : NULL;
 }
 
-bool edits_save(const struct edits *edits, struct error *error)
+// Sets the text to a sound file with all that can be read and that does not need a lost item.
+static bool salvage(struct edits *edits, const struct option_table *table, struct error *error)
 {
-    char folder[PATH_MAX];
-    memcpy(folder, edits->path, sizeof folder);
-    errno = ENOENT;
-    return (folder[0] && file_make_folders(dirname(folder)) &&
-            file_replace(edits->path, edits->text, edits->size)) ||
-           error_set(error, EX_CANTCREAT,
-                     "cannot write %s: %s; free some space, or set STATE_DIRECTORY to a writable "
-                     "folder",
-                     edits->path[0] ? edits->path : EDITS_FILE, strerror(errno));
+    struct setup *trial = setup_copy(edits->setup);
+    if (!trial) {
+        return error_no_memory(error);
+    }
+    json_t *lost_names = json_array();
+    json_t *removed = json_array();
+    json_t *readable = salvage_lists(table, edits->found, edits->found_size, lost_names);
+    const int count = add_to_setup(trial, readable, table);
+    // What pruning cannot mend is in the configuration file, and is reported with its line later.
+    setup_prune(trial, removed, &(struct error){0});
+    for (size_t i = 0; i < json_array_size(removed); i++) {
+        json_array_append(lost_names, json_object_get(json_array_get(removed, i), "name"));
+    }
+    describe_loss(edits, count - (int)json_array_size(removed), lost_names);
+
+    json_t *kept = setup_own_lists(trial);
+    const bool salvaged = set_text(edits, file_text_of(kept, table), error);
+    json_decref(kept);
+    json_decref(readable);
+    json_decref(removed);
+    json_decref(lost_names);
+    setup_free(trial);
+    return salvaged;
+}
+
+// Reads the file into an empty document: all of it, or what damage has left.
+static bool parse_found(struct edits *edits, const struct option_table *table, struct document *own,
+                        struct error *error)
+{
+    if (!edits->found) {
+        return true;
+    }
+    struct error damage;
+    if (edits_file_parse(own, table, edits->found, edits->found_size, &damage)) {
+        if (!edits_file_is_cut_short(edits->found, edits->found_size)) {
+            return true;
+        }
+        error_set(&damage, EX_DATAERR, "%s: its end is missing", edits->path);
+    }
+    if (damage.code != EX_DATAERR) {
+        *error = damage;
+        return false;
+    }
+    if (!salvage(edits, table, error)) {
+        return false;
+    }
+    log_warning("the page's edits are damaged (%s); %s", damage.message, edits->loss);
+    document_destroy(own);
+    document_init(own, NULL);
+    return edits_file_parse(own, table, edits->text, edits->size, error);
+}
+
+// --- An edit.
+
+// The page may have seen the file before or after the items that were taken over left it.
+static bool has_seen(const struct edits *edits, const json_t *stored,
+                     const struct option_table *table)
+{
+    struct setup *merged = setup_copy(edits->setup);
+    if (!merged) {
+        return false;
+    }
+    add_to_setup(merged, stored, table);
+    json_t *remaining = setup_own_lists(merged);
+    char before[EDITS_REVISION_SIZE], after[EDITS_REVISION_SIZE];
+    hash_lists(stored, before);
+    hash_lists(remaining, after);
+    json_decref(remaining);
+    setup_free(merged);
+    return strcmp(edits->edit->revision, before) == 0 || strcmp(edits->edit->revision, after) == 0;
+}
+
+// An item that the edit leaves as it was may give way to the configuration file's, as it does when
+// the export has just been pasted there. One that the edit adds or changes must not vanish.
+static bool check_names_are_free(const struct edits *edits, const json_t *stored,
+                                 const json_t *proposed, const struct option_table *table,
+                                 struct error *error)
+{
+    const struct option_spec *list;
+    for (int i = 0; (list = lists_at(table, i)); i++) {
+        const json_t *items = json_object_get(proposed, list->name);
+        const json_t *stored_items = json_object_get(stored, list->name);
+        for (size_t at = 0; at < json_array_size(items); at++) {
+            const json_t *item = json_array_get(items, at);
+            const int index = lists_item_index(stored_items, lists_item_name(item));
+            const bool is_new = index < 0;
+            if (!is_taken_over(edits->setup, list, item) ||
+                (!is_new && json_equal(item, json_array_get(stored_items, index)))) {
+                continue;
+            }
+            if (is_new) {
+                return error_set(error, EX_CONFIG,
+                                 "the configuration file has \"%s\" among its %s already; choose "
+                                 "another name",
+                                 lists_item_name(item), list->name);
+            }
+            return error_set(error, EX_TEMPFAIL,
+                             "the configuration file has taken \"%s\" over; change it there",
+                             lists_item_name(item));
+        }
+    }
+    return true;
+}
+
+// Replaces the document of the stored items with that of the edit's.
+static bool parse_edit(struct edits *edits, const struct option_table *table, struct document *own,
+                       struct error *error)
+{
+    json_t *stored = lists_of(own, table);
+    json_t *proposed = NULL;
+    document_destroy(own);
+    document_init(own, NULL);
+    // An edit has all the page's items, so it also restores a file that is gone or damaged.
+    const bool is_sound = edits->found && !edits->loss[0];
+    bool parsed = false;
+    if (is_sound && !has_seen(edits, stored, table)) {
+        error_set(error, EX_TEMPFAIL, EDITS_FILE " has been changed meanwhile; try again");
+    } else if (set_text(edits, edits_file_wrap(edits->edit->text), error) &&
+               edits_file_parse(own, table, edits->text, edits->size, error)) {
+        proposed = lists_of(own, table);
+        parsed = check_names_are_free(edits, stored, proposed, table, error);
+    }
+    if (edits->loss[0]) {
+        snprintf(edits->loss, sizeof edits->loss, "a save from the page has replaced it");
+    }
+    json_decref(proposed);
+    json_decref(stored);
+    return parsed;
+}
+
+// --- Merging.
+
+// Adds the page's items to the document and to the setup. Returns how many were taken over.
+static int merge_items(struct edits *edits, const struct document *own,
+                       const struct option_table *table, struct document *document)
+{
+    int taken_over = 0;
+    const struct option_spec *list;
+    for (int i = 0; (list = lists_at(table, i)); i++) {
+        const config_setting_t *items = config_lookup(&own->tree, list->name);
+        for (int at = 0; items && at < config_setting_length(items); at++) {
+            const config_setting_t *item = config_setting_get_elem(items, at);
+            json_t *json = document_json(item);
+            if (is_taken_over(edits->setup, list, json)) {
+                taken_over++;
+            } else {
+                json_array_append(setup_items(edits->setup, list), json);
+                document_append(document, list->name, own, item);
+            }
+            json_decref(json);
+        }
+    }
+    return taken_over;
+}
+
+// A file that needs no change stays as it is, with any comments of the user's.
+static bool settle_text(struct edits *edits, const struct option_table *table, bool changed,
+                        struct error *error)
+{
+    json_t *lists = setup_own_lists(edits->setup);
+    hash_lists(lists, edits->revision);
+    bool settled = true;
+    if (changed) {
+        settled = set_text(edits, file_text_of(lists, table), error);
+    } else if (edits->found) {
+        edits->text = copy_bytes(edits->found, edits->found_size);
+        edits->size = edits->found_size;
+        if (!edits->text) {
+            settled = error_no_memory(error);
+        }
+    }
+    json_decref(lists);
+    return settled;
+}
+
+json_t *edits_merge(struct edits *edits, struct document *document,
+                    const struct option_table *table, struct error *error)
+{
+    edits->setup = setup_from_document(document);
+    if (!edits->setup) {
+        error_no_memory(error);
+        return NULL;
+    }
+    struct document own;
+    document_init(&own, edits->path);
+    bool merged = parse_found(edits, table, &own, error);
+    if (merged && edits->edit) {
+        merged = parse_edit(edits, table, &own, error);
+    }
+    if (merged) {
+        const int taken_over = merge_items(edits, &own, table, document);
+        merged = settle_text(edits, table, edits->text || taken_over > 0, error);
+    }
+    document_destroy(&own);
+    edits->edit = NULL;
+    if (!merged) {
+        return NULL;
+    }
+    json_t *description = setup_describe(edits->setup);
+    if (!description) {
+        error_no_memory(error);
+        return NULL;
+    }
+    json_object_set_new(description, "revision", json_string(edits->revision));
+    json_object_set_new(description, "forms", forms_describe(table));
+    return description;
 }
 
 void edits_free(struct edits *edits)
 {
+    free(edits->found);
     free(edits->text);
-    edits->text = NULL;
-    edits->size = 0;
+    setup_free(edits->setup);
+    *edits = (struct edits){0};
 }

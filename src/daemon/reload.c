@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/url.h"
+#include "daemon/edits_store.h"
 #include "daemon/service.h"
 #include "model/pixel_format.h"
 
@@ -122,7 +123,11 @@ static bool save_edit(const struct reload *reload, struct error *error)
     if (reload->edit && !config->camera.pipeline.editable) {
         return error_set(error, EX_NOPERM, "the configuration file has turned http.edit off");
     }
-    return !reload->edit || edits_save(&config->edits, error);
+    if (reload->edit) {
+        return edits_save(&config->edits, reload->next.store, error);
+    }
+    edits_keep(&config->edits, reload->next.store);
+    return true;
 }
 
 static void *prepare(void *argument)
@@ -234,7 +239,7 @@ void reload_end(struct reload *reload, struct instance *running)
         instance_announce(running);
     } else {
         if (reload->edit && reload->outcome != RELOAD_REFUSED) {
-            edits_save(&running->config->edits, &(struct error){0});
+            edits_undo(&reload->next.config->edits, reload->next.store);
         }
         instance_close(&reload->next, running);
     }

@@ -103,8 +103,9 @@ struct http_verdict http_admit(struct http_request *request, const char *method)
                         ? "Give the password in http.password_file, with any user name.\n"
                         : "Too many wrong passwords; wait a few seconds.\n"};
     }
-    if (request->server->handler.edits && strcmp(method, "POST") == 0 &&
-        strcmp(request->path, HTTP_EDIT_PATH) == 0) {
+    const bool edits = request->server->handler.edits && strcmp(request->path, HTTP_EDIT_PATH) == 0;
+    const bool previews = strcmp(request->path, HTTP_PREVIEW_PATH) == 0;
+    if (strcmp(method, "POST") == 0 && (edits || previews)) {
         return admit_post(request);
     }
     return (struct http_verdict){

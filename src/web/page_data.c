@@ -1,7 +1,6 @@
 #include "web/page_data.h"
 
 #include "base/notice.h"
-#include "base/option.h"
 #include "report/facts.h"
 
 // States, classes, their counts and totals: every update has them, whichever zone is charted.
@@ -31,10 +30,8 @@ json_t *page_data_schema(const struct sink_context *context, bool editable)
     for (int i = 0; i < context->schema->value_count; i++) {
         json_array_append_new(values, value_json(&context->schema->values[i]));
     }
-    json_t *limits = json_pack("{si si si}", "points", POLYGON_MAX_POINTS, "exclusions",
-                               ZONE_MAX_EXCLUSIONS, "name", OPTION_NAME_SIZE - 1);
-    return json_pack("{so sb si so so? so}", "name", json_from_text(context->name), "editable",
-                     editable, "history", LATEST_HISTORY_SECONDS, "limits", limits, "setup",
+    return json_pack("{so sb si so? so}", "name", json_from_text(context->name), "editable",
+                     editable, "history", LATEST_HISTORY_SECONDS, "setup",
                      json_deep_copy(context->setup), "values", values);
 }
 

@@ -112,6 +112,9 @@ static void send_picture(void *sink, struct http_request *request, bool late)
 
 static void answer_edit(struct http *http, struct http_request *request, json_t *command)
 {
+    if (strcmp(http_path(request), HTTP_PREVIEW_PATH) == 0) {
+        json_object_set_new(command, "command", json_string("preview"));
+    }
     const uint64_t ticket = command ? requests_add(http->latest.context->requests, command) : 0;
     if (ticket) {
         http_hold(request, ticket);

@@ -16,6 +16,8 @@ enum {
 };
 
 #define HTTP_EDIT_PATH "/edit"
+// Takes a POST even with editing off, since its one command changes nothing.
+#define HTTP_PREVIEW_PATH "/preview"
 
 struct http_request;
 

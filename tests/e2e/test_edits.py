@@ -5,6 +5,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from yard import ppm, yard
 CAMERA = (*SMALL_PATTERN, *STATS_ONLY, *sets("source.fps=20", "mqtt.interval=0.1"))
 JSON = {"Content-Type": "application/json"}
 CLASSIFIER = 'classifiers = ({ name = "doors"; zones = ["*"]; classes = ["open", "shut"]; });'
+LIT = 'rules = ({ name = "lit"; value = "zones.fixed.stats.mean"; above = 0; });'
 
 
 def zones(*names):
@@ -162,6 +164,31 @@ def test_a_refused_edit_says_why_and_changes_nothing(unchanged, text, cause):
     assert answer.headers["Content-Type"].startswith("text/plain")
 
 
+def test_no_operation_sets_a_path(unchanged):
+    seen = unchanged.setup["classifiers"][0]
+    answer = unchanged.edit("change", "classifiers", name="doors", item=seen | {"examples": "x"})
+    assert answer.status == 400 and "`examples` cannot be set here" in answer.body.decode()
+    assert unchanged.edit("add", "source", item={"name": "a", "path": "x"}).status == 400
+    forms = {form["key"]: form["item"]["fields"] for form in unchanged.setup["forms"]}
+    assert {"delay", "examples"} & {field["key"] for field in forms["classifiers"]} == {"delay"}
+
+
+def test_a_preview_changes_nothing_and_needs_no_editing(tmp_path):
+    with Website(tmp_path, *CAMERA, *configure(tmp_path, zones("fixed") + LIT)) as site:
+
+        def preview(**request):
+            return site.get("/preview", "POST", json.dumps(request).encode(), **JSON).json
+
+        before = site.setup
+        delete = [{"op": "delete", "list": "zones", "name": "fixed"}]
+        assert "configuration file" in preview(operations=delete)["problem"]
+        reply = preview(operations=delete, lists=before)
+        assert reply["removed"] == [{"list": "rules", "name": "lit"}]
+        assert reply["setup"]["export"] == ""
+        assert "problem" in preview(command="save", text="", revision=before["revision"])
+        assert site.setup == before and not list(site.daemon.state.glob("cam/edits*"))
+
+
 def test_a_request_about_examples_stays_in_their_folder(unchanged):
     site = unchanged
     (outside := site.daemon.state / "cam/examples/doors/outside.png").write_bytes(b"")
@@ -217,6 +244,81 @@ def test_every_command_reads_the_edits_with_editing_off_too(tmp_path):
         assert f"{edits}{cause}" in camstat("check", *CAMERA, *config, env=env, expect=78).stderr
 
 
+def test_the_file_takes_over_a_pasted_export_for_good(tmp_path):
+    with EditableWebsite(tmp_path, *CAMERA, *configure(tmp_path)) as site:
+        assert site.edit("add", "zones", item={"name": "first"}).status == 200
+        configure(tmp_path, site.setup["export"])
+        assert site.edit("add", "zones", item={"name": "second"}).status == 200
+        assert site.names("zones") == ["first", "second"] and "first" not in saved(site)
+
+        configure(tmp_path, site.setup["export"])
+        assert site.daemon.reload()
+        wait_for(lambda: "second" not in saved(site), "the zone to leave edits.conf")
+        configure(tmp_path)
+        assert site.daemon.reload()
+        assert site.names("zones") == []
+
+
+def test_a_damaged_file_is_set_aside_by_the_daemon_alone(tmp_path):
+    arguments = (*CAMERA, *configure(tmp_path))
+    with EditableWebsite(tmp_path, *arguments) as site:
+        site.save(zones("first", "fixed", "last") + LIT)
+    edits = site.daemon.state / "cam/edits.conf"
+    damaged = edits.read_bytes().replace(b'"fixed"; polygon', b'"fixed"; \0\0\0\0')
+    edits.write_bytes(damaged)
+
+    checked = camstat("check", *arguments, env=site.daemon.env)
+    assert '"last"' in checked.stdout and "damaged" in checked.stderr
+    assert list(edits.parent.glob("edits*")) == [edits] and edits.read_bytes() == damaged
+
+    with EditableWebsite(tmp_path, *arguments) as site:
+        assert (site.names("zones"), site.names("rules")) == (["first", "last"], [])
+        notice = site.get("/update.json").json["notices"][-1]["text"]
+        assert "edits.conf" in notice and "lost, including fixed, lit" in notice
+        assert notice in camstat("status", *sets("name=cam"), env=site.daemon.env).stdout
+        wait_for(lambda: edits.exists() and edits.read_bytes() != damaged, "a sound file")
+        assert edits.with_suffix(".conf.damaged-1").read_bytes() == damaged
+
+        # Nothing is lost this time, so the store's own copy needs no change.
+        sound = edits.read_bytes()
+        edits.write_bytes(sound + b"\0")
+        assert site.daemon.reload()
+        wait_for(lambda: edits.exists() and edits.read_bytes() == sound, "a sound file again")
+        assert edits.with_suffix(".conf.damaged-2").read_bytes() == sound + b"\0"
+
+
+def test_a_state_folder_that_is_made_again_has_the_edits(tmp_path):
+    with EditableWebsite(tmp_path, *CAMERA, *configure(tmp_path)) as site:
+        site.save(zones("drawn"))
+        edits, before = site.daemon.state / "cam/edits.conf", saved(site)
+        shutil.move(edits.parent, tmp_path / "gone")
+        shutil.rmtree(tmp_path / "gone")
+        wait_for(edits.exists, "edits.conf")
+        assert saved(site) == before
+
+        # The file alone may be removed to start afresh, and the same edit must then be written.
+        edits.unlink()
+        assert site.daemon.reload() and site.names("zones") == []
+        assert site.save(zones("drawn")).status == 200 and saved(site) == before
+
+
+@pytest.mark.no_sanitizer("both trace the process")
+def test_a_save_to_a_stalled_disk_is_refused_while_frames_go_on(tmp_path):
+    stall = strace(tmp_path / "calls", "-etrace=fsync", "-einject=fsync:delay_enter=10s")
+    site = EditableWebsite(tmp_path, *CAMERA, *configure(tmp_path), wrapper=stall)
+    with ThreadPoolExecutor() as pool:
+        try:
+            site.__enter__().wait_healthy()
+            saving = pool.submit(site.save, zones("drawn"))
+            site.wait_frames(10)
+            assert not saving.done()
+            answer = saving.result()
+            assert answer.status == 500 and "has not answered" in answer.body.decode()
+            assert site.names("zones") == []
+        finally:
+            site.daemon.stop(signal.SIGKILL)
+
+
 def test_another_unnamed_configuration_does_not_get_them(tmp_path):
     configs = tmp_path / "mine.conf", tmp_path / "other.conf"
     for config in configs:
@@ -251,6 +353,16 @@ def test_a_deleted_classifier_leaves_its_examples_aside(tmp_path):
         site.save(zones("drawn") + CLASSIFIER)
         assert site.ask("examples", zone="drawn").json["classes"][0]["count"] == 0
     assert len(list(site.daemon.state.glob("cam/examples/doors.deleted-*/open/*.png"))) == 1
+
+
+def test_a_renamed_classifier_keeps_its_examples(tmp_path):
+    with EditableWebsite(tmp_path, *CAMERA, *configure(tmp_path)) as site:
+        site.save(zones("drawn") + CLASSIFIER)
+        site.wait_frames(2)
+        teach(site, "drawn", "open")
+        assert site.edit("rename", "classifiers", name="doors", to="gates").status == 200
+        assert site.ask("examples", zone="drawn").json["classes"][0]["count"] == 1
+    assert [path.name for path in site.daemon.state.glob("cam/examples/*")] == ["gates"]
 
 
 def test_a_new_zone_compiles_nothing(tmp_path):

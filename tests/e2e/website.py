@@ -59,6 +59,9 @@ class Client:
     def names(self, key: str) -> list[str]:
         return [item["name"] for item in self.setup[key]]
 
+    def edit(self, op: str, key: str, **details: Any) -> Answer:
+        return self.ask("edit", operations=[{"op": op, "list": key, **details}])
+
     def save(self, text: str, headers: dict[str, str] | None = None) -> Answer:
         return self.ask("save", headers, text=text, revision=self.setup["revision"])
 

@@ -202,7 +202,7 @@ def test_shapes_are_moved_copied_and_deleted(browser, tmp_path, screen):
         page.wait_saved()
         assert site.setup["rules"][0]["value"] == "zones.first.stats.mean"
         page.tap("#delete")
-        assert "the rule lit" in page.text("#dialog")
+        assert "the rule lit" in wait_for(lambda: page.text("#dialog"), "the question")
         page.tap("#confirm")
         page.wait_saved()
         assert (site.names("zones"), site.names("rules")) == (["bay2"], [])
@@ -313,6 +313,45 @@ def test_what_the_file_has_is_shown_locked_and_exported(browser, tmp_path):
         config.write_text(page.text("#snippet"))
         assert "gate_open" in before
         assert camstat(*check, env={"STATE_DIRECTORY": str(tmp_path / "none")}).stdout == before
+
+
+def test_any_key_is_set_in_a_form_and_notices_are_shown(browser, tmp_path):
+    (tmp_path / "state/cam").mkdir(parents=True)
+    (tmp_path / "state/cam/edits.conf").write_text('zones = ({ name = "bay"; }, { name = "cut"; po')
+    with EditableWebsite(tmp_path, *QUICK_PATTERN) as site:
+        page = Page(browser, site.url, 390, 844)
+        assert "lost, including cut" in page.text(".daemon-notice")
+        page.tap("#settings")
+        page.screenshot("390-settings")
+        page.tap(".card:has(.daemon-notice) button")
+        page.wait_count(".daemon-notice", 0)
+
+        page.tap("[data-add=classifiers]")
+        assert page.count("#key-examples") == 0
+        for key, text in {"name": "cars", "zones": "bay", "classes": "free, taken"}.items():
+            page.type(f"#key-{key}", text)
+        page.tap("#key-strict")
+        page.screenshot("390-form")
+        page.type("#key-delay", "-1\n")
+        assert "from 0 to 86400" in wait_for(lambda: page.text("#notice .bad"), "a refusal")
+        page.type("#key-delay", "7.5\n")
+        page.wait_saved()
+        added = {"name": "cars", "zones": ["bay"], "classes": ["free", "taken"], "strict": True}
+        assert site.setup["classifiers"] == [added | {"delay": 7.5}]
+
+        page.tap("[data-item='zones.bay']")
+        page.type("#key-polygon", "[[0, 0], [1, 0], [0.5, 1]]")
+        page.type("#key-name", "yard\n")
+        page.wait_saved()
+        assert site.setup["zones"] == [{"name": "yard", "polygon": [[0, 0], [1, 0], [0.5, 1]]}]
+        assert site.setup["classifiers"][0]["zones"] == ["yard"]
+
+        page.tap("#answers")
+        page.tap("#panel [data-zone=yard]")
+        page.tap("#stop")
+        page.tap("#confirm")
+        page.wait_saved()
+        assert (site.names("zones"), site.names("classifiers")) == (["yard"], [])
 
 
 def test_two_hundred_zones_leave_the_picture_to_be_seen_on_a_phone(browser, tmp_path, street):

@@ -61,11 +61,14 @@ def test_a_drawn_zone_is_exported_with_the_others_whole(browser, site, tmp_path)
 
     for name in " ", "tray", '<b>"x"</b>', "a.b", "a/b", "Entrée", "x" * 64:
         page.type("#name", name + "\n")
-        assert "name" in page.text("#notice .bad") and page.count("[data-zone=zone_1]") == 1
+        assert "name" in wait_for(lambda: page.text("#notice .bad"), "a refusal")
+        assert page.count("[data-zone=zone_1]") == 1
+        assert page.run("return document.getElementById('name').value") == name
         page.tap("#notice button")
     page.type("#name", "door\n")
     assert "only in this tab" in page.text("footer.unsaved")
     page.tap("#export")
+    wait_for(lambda: '"door"' in page.text("#snippet"), "the new name")
     page.tap("#copy-text")
     assert page.text("#copy-text") == "Copied"
 

@@ -5,8 +5,8 @@ import { button, card, confirm, hint, statePill } from "./controls.js";
 import { lineTotals } from "./details.js";
 import { h } from "./dom.js";
 import { startDrawing } from "./editing.js";
-import { classifierOf } from "./references.js";
 import { ruleRow } from "./rule.js";
+import { classifierOf } from "./setup.js";
 import { select, state } from "./state.js";
 import { classTint, latest, numberAt, zoneAnswer } from "./values.js";
 
@@ -86,7 +86,7 @@ function zoneCards() {
   const { zones, classifiers } = state.setup;
   const layout = zones.length > MANY_ZONES ? "chips" : "items";
   const list = (members) => h("div", { class: `zones ${layout}` }, members.map(zoneButton));
-  const judges = zones.map(({ name }) => classifierOf(state.setup, name));
+  const judges = zones.map(({ name }) => classifierOf(name));
   const groups = classifiers
     .map((classifier) => [classifier, zones.filter((_, i) => judges[i] === classifier)])
     .filter(([, members]) => members.length > 1);

@@ -11,13 +11,15 @@ async function send(path, options) {
 
 export const get = (path) => send(path, { signal: AbortSignal.timeout(15000) });
 
-export async function ask(command, details) {
+export async function post(path, request) {
   // Behind a proxy, only the token may show the daemon that this is its own page.
   const token = await (await get("token")).text();
   const headers = { "Content-Type": "application/json", "Camstat-Token": token };
-  const body = JSON.stringify({ command, ...details });
-  return (await send("edit", { method: "POST", headers, body })).json();
+  const body = JSON.stringify(request);
+  return (await send(path, { method: "POST", headers, body })).json();
 }
+
+export const ask = (command, details) => post("edit", { command, ...details });
 
 export function report(error) {
   const lost = error instanceof TypeError; // as fetch() says it

@@ -1,12 +1,11 @@
 // A zone's classes: naming them, teaching them, and what it shows now.
 
-import { button, card, confirmChange, field, form, hint } from "./controls.js";
+import { button, card, confirmOperation, field, form, hint } from "./controls.js";
 import { h } from "./dom.js";
 import { classButton, examplesCards, teach } from "./examples.js";
-import { classifierOf, stopClassifying } from "./references.js";
 import { newRule } from "./rule.js";
-import { change, checkName, freeName, insert, isFixed, locate } from "./setup.js";
-import { set, state } from "./state.js";
+import { add, change, classifierOf, freeName, isFixed } from "./setup.js";
+import { redraw, set, state } from "./state.js";
 import { latest, numberAt, zoneAnswer } from "./values.js";
 
 const ENOUGH_EXAMPLES = 5;
@@ -16,18 +15,16 @@ const typed = (key) => (state.form[key] ?? "").trim();
 function startCard(zone) {
   const start = () => {
     const classes = [typed("first"), typed("second")];
-    const classifier = { name: freeName("classifiers", zone), zones: [zone], classes };
-    change((setup) => {
-      classes.forEach((name, i) => checkName(name, classes.slice(0, i)));
-      insert(setup, "classifiers", classifier);
-    });
+    add("classifiers", { name: freeName("classifiers", zone), zones: [zone], classes });
   };
-  const join = (classifier) =>
-    button(
+  const join = (classifier) => {
+    const joined = { ...classifier, zones: [...classifier.zones, zone] };
+    return button(
       `${classifier.name}: ${classifier.classes.join(", ")}`,
-      () => change((setup) => locate(setup, "classifiers", classifier).zones.push(zone)),
+      () => change("classifiers", classifier, joined),
       { "data-join": classifier.name },
     );
+  };
   const others = state.setup.classifiers.filter((other) => !isFixed("classifiers", other));
   const name = (key, placeholder) =>
     field(key, "", { placeholder, required: true, "aria-label": `The ${key} class` });
@@ -68,24 +65,24 @@ function newClass(classifier) {
     const begin = () => set({ form: Object.assign(state.form, { adding: true }) });
     return button("Add a class", begin, { id: "add-class", class: "quiet" });
   }
-  const add = () => {
-    const name = typed("added");
-    Object.assign(state.form, { adding: false, added: "" });
-    change((setup) => {
-      checkName(name, classifier.classes);
-      locate(setup, "classifiers", classifier).classes.push(name);
-    });
+  const submit = async () => {
+    const { form } = state;
+    const classes = [...classifier.classes, typed("added")];
+    if (await change("classifiers", classifier, { ...classifier, classes })) {
+      Object.assign(form, { adding: false, added: "" });
+      redraw();
+    }
   };
   const input = field("added", "", { placeholder: "Another class", "aria-label": "Another class" });
-  return form(add, { class: "row" }, input, h("button", {}, "Add"));
+  return form(submit, { class: "row" }, input, h("button", {}, "Add"));
 }
 
 function teachingCard(zone, classifier) {
   const { text, tint } = zoneAnswer(zone);
   const ready = latest().has(`classes.${zone}`);
   const confidence = numberAt(`zones.${zone}.confidence`);
-  const stop = () =>
-    confirmChange(`Stop judging ${zone}?`, "Stop", (setup) => stopClassifying(setup, zone));
+  const leave = { op: "deselect", list: "zones", name: zone, from: "classifiers" };
+  const stop = () => confirmOperation(`Stop judging ${zone}?`, "Stop", leave);
   const teacher = (name, index) => classButton(name, index, () => teach(zone, name));
   const rule = () => newRule({ zone, is: classifier.classes[0] });
   return card(
@@ -121,8 +118,8 @@ function teachingCard(zone, classifier) {
 }
 
 export function classesCard(zone) {
-  const classifier = classifierOf(state.setup, zone);
+  const classifier = classifierOf(zone);
   return classifier ? teachingCard(zone, classifier) : state.schema.editable && startCard(zone);
 }
 
-export const reviewCards = (zone) => (classifierOf(state.setup, zone) ? examplesCards(zone) : []);
+export const reviewCards = (zone) => (classifierOf(zone) ? examplesCards(zone) : []);

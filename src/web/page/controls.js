@@ -1,9 +1,8 @@
 // Buttons, fields and questions that several panels use.
 
-import { command } from "./api.js";
+import { command, report } from "./api.js";
 import { h } from "./dom.js";
-import { losses, remove, rename } from "./references.js";
-import { change, isFixed } from "./setup.js";
+import { isFixed, operationOn, perform, removedBy } from "./setup.js";
 import { redraw, select, set, state } from "./state.js";
 import { numberAt } from "./values.js";
 
@@ -76,15 +75,27 @@ export function confirm(question, details, verb, confirmed) {
   set({ dialog });
 }
 
-export function confirmChange(question, verb, apply, item) {
-  const lost = losses(state.setup, apply, item);
-  const details = lost.length ? `This also removes ${lost.join("; ")}.` : "It cannot be undone.";
-  confirm(question, details, verb, () => change(apply));
+// Asks the daemon what else an operation would remove, and then asks the user.
+export async function confirmOperation(question, verb, operation) {
+  const go = async () => {
+    const { selection } = state;
+    const leaves = (await perform(operation)) && operation.op === "delete";
+    if (leaves && state.selection === selection) select(null);
+  };
+  try {
+    const removed = (await removedBy(operation)).map(
+      ({ list, name }) => `the ${list.replace(/s$/, "")} ${name}`,
+    );
+    const also = removed.length ? `This also removes ${removed.join("; ")}. ` : "";
+    confirm(question, `${also}It cannot be undone.`, verb, go);
+  } catch (error) {
+    report(error);
+  }
 }
 
 export function deleteButton(list, item) {
-  const apply = (setup) => remove(setup, list, item);
-  const ask = () => confirmChange(`Delete ${item.name}?`, "Delete", apply, item);
+  const ask = () =>
+    confirmOperation(`Delete ${item.name}?`, "Delete", operationOn("delete", list, item));
   return !isFixed(list, item) && button("Delete", ask, { id: "delete", class: "danger" });
 }
 
@@ -101,15 +112,14 @@ export const backButton = () =>
 export const fixedNote = (list, item) =>
   isFixed(list, item) && hint("This is in the configuration file, so change it there.");
 
-// A zone's or a line's name, which is saved when the field is left.
+// A zone's or a line's name, which is saved when the field is left. Refused text stays in it.
 export function nameField(list, item) {
   if (isFixed(list, item)) return h("h2", { class: "title" }, item.name);
   const { selection, form } = state;
   const onchange = async () => {
     const name = form.name?.trim() ?? item.name;
-    delete form.name;
-    if (name === item.name) return redraw();
-    const saved = change((setup) => rename(setup, list, item, name));
+    if (name === item.name) return;
+    const saved = perform(operationOn("rename", list, item, { to: name }));
     if (!state.setup[list].some((other) => other.name === item.name)) selection.name = name;
     if (!(await saved)) selection.name = item.name;
     redraw();

@@ -6,9 +6,8 @@ import { nameField, resetButton } from "./controls.js";
 import { h } from "./dom.js";
 import { copyShape, startDrawing } from "./editing.js";
 import { valuesCard } from "./measurements.js";
-import { refersTo } from "./references.js";
 import { ruleRow } from "./rule.js";
-import { change, isFixed, locate } from "./setup.js";
+import { change, formOf, isFixed, namesUsedBy, operationOn, perform } from "./setup.js";
 import { state } from "./state.js";
 import { format, numberAt } from "./values.js";
 
@@ -29,20 +28,21 @@ function headCard(list, item, ...actions) {
 }
 
 function rulesCard(list, { name }) {
-  const rules = state.setup.rules.filter((rule) => refersTo(rule, list, name));
+  const rules = state.setup.rules.filter((rule) => namesUsedBy("rules", rule, list).includes(name));
   return rules.length > 0 && card("Rules", false, rules.map(ruleRow));
 }
 
 export function zonePanel(zone) {
-  const exclusions = zone.exclude?.length ?? 0;
-  const restore = () => change((setup) => delete locate(setup, "zones", zone).exclude);
+  const { exclude = [], ...whole } = zone;
+  const exclusions = exclude.length;
+  const restore = () => change("zones", zone, whole);
   return [
     headCard(
       "zones",
       zone,
       button("Exclude a part", () => startDrawing("exclusion"), {
         id: "exclude",
-        disabled: exclusions >= state.schema.limits.exclusions,
+        disabled: exclusions >= formOf("zones", "exclude").max,
       }),
       exclusions > 0 && button("Include all", restore),
     ),
@@ -65,10 +65,7 @@ export function lineTotals(name) {
 }
 
 export function linePanel(line) {
-  const flip = () =>
-    change((setup) =>
-      Object.assign(locate(setup, "lines", line), { from: line.to, to: line.from }),
-    );
+  const flip = () => perform(operationOn("reverse", "lines", line));
   return [
     headCard("lines", line, button("Swap in and out", flip, { id: "flip" })),
     card(

@@ -1,8 +1,7 @@
 // What can be done to a shape on the picture, by pointer or by key.
 
-import { between, bounds, distance, ringsOf, setRings, shifted, sides } from "./geometry.js";
-import { classifierOf } from "./references.js";
-import { change, freeName, insert, isFixed, locate } from "./setup.js";
+import { between, bounds, distance, ringsOf, shifted, sides, withRings } from "./geometry.js";
+import { add, change, formOf, freeName, isFixed, perform } from "./setup.js";
 import { select, selected, set, state } from "./state.js";
 import { placeOf } from "./viewport.js";
 
@@ -11,6 +10,8 @@ const SPLITTABLE = 70;
 const SAME_PLACE = 5;
 
 export const SHAPE_LISTS = ["zones", "lines"];
+
+export const mostCorners = () => formOf("zones", "polygon").max;
 
 // The selected shape, if it may be changed: { list, item, rings }.
 export function movable() {
@@ -25,7 +26,7 @@ export function movable() {
 export function handlesOf({ list, rings }) {
   return rings.flatMap((points, ring) => {
     const corners = points.map((point, index) => ({ point, ring, index }));
-    if (list === "lines" || points.length >= state.schema.limits.points) return corners;
+    if (list === "lines" || points.length >= mostCorners()) return corners;
     const middles = sides(points).map(
       ([a, b], index) =>
         distance(placeOf(a), placeOf(b)) > SPLITTABLE && {
@@ -54,9 +55,7 @@ export function commitPreview(merges = false) {
   if (!state.preview) return;
   const { list, item, rings } = state.preview;
   set({ preview: null });
-  change((setup) => {
-    setRings(list, locate(setup, list, item), merges ? rings.map(withoutRepeats) : rings);
-  });
+  change(list, item, withRings(list, item, merges ? rings.map(withoutRepeats) : rings));
 }
 
 export function startDrawing(kind) {
@@ -72,13 +71,12 @@ export function finishDrawing() {
   const { kind, points, zone } = state.tool;
   set({ tool: null });
   if (kind === "exclusion") {
-    change((setup) => (locate(setup, "zones", zone).exclude ??= []).push(points));
+    change("zones", zone, { ...zone, exclude: [...(zone.exclude ?? []), points] });
     return;
   }
   const list = `${kind}s`;
-  const item = { name: freeName(list, `${kind}_1`) };
-  setRings(list, item, [points]);
-  change((setup) => insert(setup, list, item));
+  const item = withRings(list, { name: freeName(list, `${kind}_1`) }, [points]);
+  add(list, item);
   select(list, item.name);
 }
 
@@ -89,14 +87,8 @@ export function copyShape(list, original) {
   const [width, height] = [high[0] - low[0], high[1] - low[1]];
   const axis = list === "lines" && width > height ? 1 : 0;
   const step = list === "lines" ? 0.05 : width;
-  const item = { ...original, name: freeName(list, original.name) };
-  setRings(list, item, shifted(rings, [0, 0].with(axis, high[axis] + step > 1 ? -step : step)));
-  change((setup) => {
-    insert(setup, list, item);
-    const classifier = list === "zones" && classifierOf(setup, original.name);
-    if (classifier && !classifierOf(setup, item.name) && !isFixed("classifiers", classifier)) {
-      classifier.zones.push(item.name);
-    }
-  });
+  const moved = shifted(rings, [0, 0].with(axis, high[axis] + step > 1 ? -step : step));
+  const item = withRings(list, { ...original, name: freeName(list, original.name) }, moved);
+  perform({ op: "copy", list, name: original.name, item });
   select(list, item.name);
 }

@@ -2,7 +2,7 @@
 
 import { button, closeDialog, hint } from "./controls.js";
 import { byId, h } from "./dom.js";
-import { exported, hasUnsavedChanges } from "./setup.js";
+import { hasDraft } from "./setup.js";
 import { set, state } from "./state.js";
 
 function open() {
@@ -16,7 +16,9 @@ function open() {
   const dialog = () => [
     h("h2", {}, "Configuration"),
     hint("Put this in the configuration file, in place of any such lists there, and reload."),
-    h("pre", { id: "snippet", tabindex: 0 }, exported()),
+    state.setup.classifiers.length > 0 &&
+      hint("The examples that you have taught are not in it. They stay in the state folder."),
+    h("pre", { id: "snippet", tabindex: 0 }, state.setup.export),
     h(
       "div",
       { class: "row end" },
@@ -29,7 +31,7 @@ function open() {
 
 export function exportFooter() {
   const readOnly = !state.schema.editable;
-  const unsaved = readOnly && hasUnsavedChanges();
+  const unsaved = readOnly && hasDraft();
   const text = unsaved
     ? "Editing is off, so these changes are only in this tab, and are not measured."
     : "To save changes and to teach from this page, set http.edit.";
@@ -37,7 +39,7 @@ export function exportFooter() {
     "footer",
     { class: unsaved ? "row unsaved" : "row" },
     readOnly && hint(text),
-    exported() &&
+    state.setup.export &&
       button("Export configuration", open, { id: "export", class: unsaved ? "primary" : "quiet" }),
   );
 }

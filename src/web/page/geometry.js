@@ -22,10 +22,10 @@ export function ringsOf(list, item) {
     : [item.polygon ?? FRAME, ...(item.exclude ?? [])];
 }
 
-export function setRings(list, item, [first, ...rest]) {
-  if (list === "lines") [item.from, item.to] = first;
-  else item.polygon = first;
-  if (rest.length) item.exclude = rest;
+// A copy of an item, with another shape.
+export function withRings(list, item, [first, ...rest]) {
+  if (list === "lines") return { ...item, from: first[0], to: first[1] };
+  return { ...item, polygon: first, ...(rest.length > 0 && { exclude: rest }) };
 }
 
 // The least and the greatest point.

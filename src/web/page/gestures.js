@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { SHAPE_LISTS, commitPreview, finishDrawing } from "./editing.js";
-import { handlesOf, movable, withCorner } from "./editing.js";
+import { handlesOf, mostCorners, movable, withCorner } from "./editing.js";
 import { area, between, contains, distance, distanceToOutline } from "./geometry.js";
 import { rectangle, ringsOf, shifted, tidy } from "./geometry.js";
 import { redraw, select, set, state } from "./state.js";
@@ -98,7 +98,7 @@ function addCorner(place, reach) {
   const at = (point) => point && distance(placeOf(point), place) < reach;
   if (at(points[0]) || at(points.at(-1))) return finishDrawing();
   points.push(snapped(place));
-  if (points.length === (kind === "line" ? 2 : state.schema.limits.points)) finishDrawing();
+  if (points.length === (kind === "line" ? 2 : mostCorners())) finishDrawing();
   redraw();
 }
 

@@ -11,12 +11,17 @@ import { listenForGestures } from "./gestures.js";
 import { measurementsPanel } from "./measurements.js";
 import { noticesCard } from "./notices.js";
 import { rulePanel } from "./rule.js";
+import { formPanel, settingsPanel } from "./settings.js";
 import { shapes } from "./shapes.js";
-import { find, redraw, selected, set, state } from "./state.js";
+import { redraw, selected, set, state } from "./state.js";
 import { toolbar } from "./toolbar.js";
 import { showView, view } from "./viewport.js";
 
-const TABS = { answers: "Answers", measurements: "Measurements" };
+const TABS = {
+  answers: { text: "Answers", cards: answersPanel },
+  measurements: { text: "Measurements", cards: measurementsPanel },
+  settings: { text: "Settings", cards: settingsPanel },
+};
 
 function facts() {
   const { width, height, format, dropped } = state.update;
@@ -49,12 +54,12 @@ function header() {
 function panel() {
   if (selected("zones")) return ["zone", zonePanel(selected("zones"))];
   if (selected("lines")) return ["line", linePanel(selected("lines"))];
-  const { rule, seen } = state.form;
-  if (rule && (!seen || find("rules", seen.name))) return ["rule", rulePanel()];
-  const tab = ([id, text]) =>
+  if (state.selection?.list === "form") return ["form", formPanel()];
+  if (state.form.rule) return ["rule", rulePanel()];
+  const tab = ([id, { text }]) =>
     toggle(text, state.tab === id, () => set({ tab: id, selection: null }), { id });
   const tabs = h("nav", { class: "tabs" }, Object.entries(TABS).map(tab));
-  return [state.tab, [tabs, state.tab === "answers" ? answersPanel() : measurementsPanel()]];
+  return [state.tab, [tabs, TABS[state.tab].cards()]];
 }
 
 function notice() {

@@ -4,8 +4,7 @@ import { chartable, curve, extremes, spanText } from "./charts.js";
 import { backButton, card, chooser, deleteButton, field, fixedNote } from "./controls.js";
 import { form, hint, labelled, resetButton, statePill, toggle } from "./controls.js";
 import { h } from "./dom.js";
-import { classifierOf, rename } from "./references.js";
-import { change, freeName, insert, isFixed, locate } from "./setup.js";
+import { add, change, classifierOf, freeName, isFixed } from "./setup.js";
 import { redraw, select, state } from "./state.js";
 import { describeRule, duration, format, latest, numberAt, title } from "./values.js";
 import { clamp } from "./viewport.js";
@@ -147,7 +146,7 @@ function valueCondition(rule, locked) {
 }
 
 function classCondition(rule) {
-  const classes = classifierOf(state.setup, rule.zone)?.classes ?? [rule.is];
+  const classes = classifierOf(rule.zone)?.classes ?? [rule.is];
   const choose = (name) => {
     rule.is = name;
     redraw();
@@ -169,12 +168,7 @@ async function save(name) {
   const rule = { name, ...form.rule };
   rule.name = name;
   for (const key in DELAYS) if (key in form) rule[key] = Number(form[key]);
-  const taken = await change((setup) => {
-    if (!seen) return insert(setup, "rules", rule);
-    const index = setup.rules.indexOf(locate(setup, "rules", seen));
-    if (name !== seen.name) rename(setup, "rules", seen, name);
-    setup.rules[index] = structuredClone(rule);
-  });
+  const taken = await (seen ? change("rules", seen, rule) : add("rules", rule));
   if (taken && state.form === form) select(null);
 }
 

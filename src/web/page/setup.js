@@ -1,54 +1,89 @@
-// Changes the setup. A change is a function, which is shown at once and then applied to whatever
-// the daemon has by then, so two browsers do not undo each other. With editing off, it is only shown.
+// Changes the setup by sending operations to the daemon, which checks them and applies them to
+// whatever it has by then, so two browsers do not undo each other. With editing off, the daemon
+// only says what would result, and this tab keeps that as its draft.
 
-import { ask, report } from "./api.js";
+import { ask, post, report } from "./api.js";
 import { refreshNumbers } from "./feed.js";
-import { toText } from "./libconfig.js";
 import { notify, set, state } from "./state.js";
 
-const LISTS = ["zones", "lines", "classifiers", "rules"];
 const CONFLICT = 409;
 const ATTEMPTS = 4;
 
-let pending = [];
+let pending = []; // the operations that the daemon has yet to answer
+let draft = null;
 let queue = Promise.resolve();
 
-const pick = (items) => Object.fromEntries(LISTS.map((list) => [list, items(list)]));
+export const hasDraft = () => draft !== null;
 
-export const exported = () => toText(pick((list) => state.setup[list]));
-
-export const hasUnsavedChanges = () => pending.length > 0;
-
-// Whether the configuration file has it, so that the page cannot change it.
-export function isFixed(list, item, setup = state.setup) {
-  const index = setup[list].findIndex((other) => other.name === item.name);
-  return state.schema.editable && index >= 0 && index < setup.fixed[list];
+// The daemon's description of a list, or of a key of its items.
+export function formOf(list, key) {
+  const form = state.schema.setup.forms.find((other) => other.key === list);
+  return key ? form.item.fields.find((field) => field.key === key) : form;
 }
 
-function applied(setup, apply) {
-  const changed = structuredClone(setup);
-  apply(changed);
-  return changed;
+// Whether the configuration file has it, so that the page cannot change it.
+export function isFixed(list, item) {
+  const index = state.setup[list].findIndex((other) => other.name === item.name);
+  return state.schema.editable && index >= 0 && index < state.setup.fixed[list];
+}
+
+// The names in another list that an item refers to. One that is still on its way refers to none.
+export const namesUsedBy = (list, item, other) => state.setup.uses[list][item.name]?.[other] ?? [];
+
+export const classifierOf = (zone) =>
+  state.setup.classifiers.find(
+    (item) => item.zones.includes(zone) || namesUsedBy("classifiers", item, "zones").includes(zone),
+  );
+
+// How an operation's own item will look, so that a shape does not jump back while it is saved.
+// What follows for other items is shown once the daemon has said it.
+function anticipate(items, { op, seen, item, to }) {
+  const isFree = (name) => !items.some((other) => other.name === name);
+  if (op === "add" || op === "copy") return isFree(item.name) ? [...items, item] : items;
+  const index = items.findIndex((other) => JSON.stringify(other) === JSON.stringify(seen));
+  if (index < 0) return items;
+  if (op === "change") return items.with(index, item);
+  if (op === "rename" && isFree(to)) return items.with(index, { ...seen, name: to });
+  if (op === "reverse") return items.with(index, { ...seen, from: seen.to, to: seen.from });
+  if (op === "delete") return items.toSpliced(index, 1);
+  return items;
 }
 
 function show() {
-  let setup = state.schema.setup;
-  for (const apply of pending) {
-    try {
-      setup = applied(setup, apply);
-    } catch {
-      // It has just been saved, or else its save will say what is wrong.
-    }
+  if (state.schema.editable) draft = null;
+  const setup = { ...(draft ?? state.schema.setup) };
+  for (const operation of pending) {
+    setup[operation.list] = anticipate(setup[operation.list], operation);
   }
   set({ setup });
 }
 
-async function save(apply) {
+// Resolves to the `setup` that an operation would leave, and what else would be `removed`.
+async function preview(operation) {
+  const request = { operations: [operation] };
+  if (!state.schema.editable) {
+    const { forms } = state.schema.setup;
+    const setup = draft ?? state.schema.setup;
+    request.lists = Object.fromEntries(forms.map(({ key }) => [key, setup[key]]));
+  }
+  const reply = await post("preview", request);
+  if (reply.problem) throw new Error(reply.problem);
+  return reply;
+}
+
+// Runs a step after those before it.
+function inTurn(step) {
+  const result = queue.then(step);
+  queue = result.catch(() => {});
+  return result;
+}
+
+export const removedBy = async (operation) => (await inTurn(() => preview(operation))).removed;
+
+async function saveWithRetries(operation) {
   for (let attempt = 1; ; attempt++) {
-    const setup = applied(state.schema.setup, apply);
-    const text = toText(pick((list) => setup[list].slice(setup.fixed[list])));
     try {
-      return await ask("save", { revision: setup.revision, text });
+      return await ask("edit", { operations: [operation] });
     } catch (error) {
       if (error.status !== CONFLICT || attempt === ATTEMPTS) throw error;
       await new Promise((resolve) => setTimeout(resolve, 200 * attempt));
@@ -58,65 +93,53 @@ async function save(apply) {
   }
 }
 
-async function saveAndTell(apply) {
+async function save(operation) {
   notify("Saving…", "busy");
   const slow = setTimeout(notify, 2000, "Compiling for this device. It happens once…", "busy");
   try {
-    await save(apply);
+    await saveWithRetries(operation);
     notify("Saved", "good");
-    return true;
-  } catch (error) {
-    report(error);
-    return false;
   } finally {
     clearTimeout(slow);
-    pending = pending.filter((other) => other !== apply);
-    show();
   }
 }
 
-// Resolves to whether the change was taken.
-export function change(apply) {
-  try {
-    applied(state.setup, apply);
-  } catch (error) {
-    report(error);
-    return Promise.resolve(false);
-  }
-  pending.push(apply);
+// Takes an operation as src/daemon/operations.h describes it. Resolves to whether it was taken.
+export function perform(operation) {
+  pending.push(operation);
   show();
-  if (!state.schema.editable) return Promise.resolve(true);
-  return (queue = queue.then(() => saveAndTell(apply)));
+  return inTurn(async () => {
+    try {
+      if (state.schema.editable) await save(operation);
+      else draft = (await preview(operation)).setup;
+      return true;
+    } catch (error) {
+      report(error);
+      return false;
+    } finally {
+      pending = pending.filter((other) => other !== operation);
+      show();
+    }
+  });
 }
 
-// Within a change: finds an item, which must still be as the user saw it.
-export function locate(setup, list, seen) {
-  const item = setup[list].find((other) => other.name === seen.name);
-  if (JSON.stringify(item) !== JSON.stringify(seen) || isFixed(list, item, setup)) {
-    throw new Error(`"${seen.name}" was changed elsewhere meanwhile, so this was not saved.`);
-  }
-  return item;
-}
+// An operation on an item, which must still be as the user has seen it.
+export const operationOn = (op, list, seen, more = {}) => ({
+  op,
+  list,
+  name: seen.name,
+  seen,
+  ...more,
+});
 
-export function checkName(name, taken = []) {
-  if (!/^[\w-]+$/.test(name) || name.length > state.schema.limits.name) {
-    const most = state.schema.limits.name;
-    throw new Error(`A name has 1 to ${most} plain letters, digits, _ and -, and no spaces.`);
-  }
-  if (taken.includes(name)) throw new Error(`The name "${name}" is taken; choose another.`);
-}
+export const add = (list, item) => perform({ op: "add", list, item });
 
-export const namesIn = (setup, list) => setup[list].map((item) => item.name);
+export const change = (list, seen, item) => perform(operationOn("change", list, seen, { item }));
 
-export function insert(setup, list, item) {
-  checkName(item.name, namesIn(setup, list));
-  setup[list].push(structuredClone(item));
-}
-
-// The stem itself if that is free and has no number, or else the stem with the next number.
+// A name to suggest: the stem itself if that is free, or else the stem with the next number.
 export function freeName(list, stem) {
-  const names = namesIn(state.setup, list);
-  const [, word, digits] = stem.slice(0, state.schema.limits.name - 4).match(/^(.*?)(\d*)$/);
+  const names = state.setup[list].map((item) => item.name);
+  const [, word, digits] = stem.slice(0, formOf(list, "name").length - 4).match(/^(.*?)(\d*)$/);
   let name = word + digits;
   for (let number = Number(digits || 1) + 1; names.includes(name); number++) {
     name = `${word}${digits ? "" : "_"}${number}`;

@@ -5,10 +5,10 @@ export const state = {
   update: null, // the latest numbers
   history: [], // of the charted region: rows of a time and its values
   connected: true,
-  setup: null, // the zones, lines, classifiers and rules, with the changes that are on their way
+  setup: null, // its lists, such as the zones, with the changes that are on their way
 
   tab: "answers",
-  selection: null, // { list, name }; a new rule has no name
+  selection: null, // { list, name }; a new rule has no name, and the list "form" is for settings.js
   form: {}, // what has been typed for the selection
   region: null, // the zone that the measurements are of, or null for the whole frame
   allValues: false,
@@ -46,7 +46,7 @@ export function select(list, name, form = {}) {
 
 export const isMeasuring = () => state.tab === "measurements" && !state.selection && !state.tool;
 
-export const find = (list, name) => state.setup[list].find((item) => item.name === name);
+const find = (list, name) => state.setup[list].find((item) => item.name === name);
 
 export function selected(list) {
   return state.selection?.list === list ? find(list, state.selection.name) : undefined;

@@ -1,6 +1,6 @@
 // Reads the latest numbers, and puts them in words and colours.
 
-import { refersTo } from "./references.js";
+import { namesUsedBy } from "./setup.js";
 import { state } from "./state.js";
 
 const CLASS_HUES = [145, 28, 320, 190, 52, 265, 0, 90];
@@ -53,7 +53,7 @@ export function zoneAnswer(name) {
   const value = latest().get(`classes.${name}`);
   if (value?.number === null) return { text: "unknown", tint: "var(--unknown)" };
   if (value) return { text: value.labels[value.number], tint: classTint(value.number) };
-  const rule = rulesOn().find((rule) => refersTo(rule, "zones", name));
+  const rule = rulesOn().find((rule) => namesUsedBy("rules", rule, "zones").includes(name));
   return { text: rule?.name ?? "", tint: rule ? "var(--raised)" : "var(--zone)" };
 }
 

@@ -1,0 +1,26 @@
+// How the items of config/lists.h refer to each other, as their option tables declare it. Each
+// function is about the references that one item, the `referrer`, has to the items of one list.
+#pragma once
+
+#include "base/json.h"
+#include "base/option.h"
+
+struct references {
+    const struct option_spec *referrer_list;
+    json_t *referrer;
+    const struct option_spec *target_list;
+    const json_t *targets; // the items of that list
+};
+
+// Returns a new array of the names of the targets that it refers to, by name, path or pattern.
+json_t *references_names(const struct references *references);
+// Rewrites each reference that spells out the old name.
+void references_rename(const struct references *references, const char *name, const char *new_name);
+
+// Whether one of its patterns selects this name.
+bool references_select(const struct references *references, const char *name);
+// Adds `name` to each list of patterns that selects `model`.
+void references_select_like(const struct references *references, const char *model,
+                            const char *name);
+// Removes the patterns that select `name`, but no target that has another name.
+void references_deselect(const struct references *references, const char *name);

@@ -1,0 +1,118 @@
+#include "daemon/edits_store.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+
+static const double WRITE_TIMEOUT_SECONDS = 5;
+static const double POLL_SECONDS = 0.002;
+
+static const char *accept_any(void *context, const uint8_t *bytes, size_t size)
+{
+    (void)context, (void)bytes, (void)size;
+    return NULL;
+}
+
+static const char *refuse_any(void *context, const uint8_t *bytes, size_t size)
+{
+    (void)context, (void)bytes, (void)size;
+    return "it is damaged";
+}
+
+// NULL if memory is short, or if the edits are in another folder than the store.
+static struct store_file *find_file(const struct edits *edits, struct store *store)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" EDITS_FILE, store_path(store));
+    if (strcmp(path, edits->path) != 0) {
+        return NULL;
+    }
+    return store_file(store, EDITS_FILE, DOCUMENT_MAX_BYTES);
+}
+
+// A camera that has no name and is given a SOURCE keeps its edits outside its store.
+static bool write_directly(const char *path, const char *bytes, size_t size)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    errno = ENOENT;
+    return path[0] && file_make_folders(dirname(folder)) && file_replace(path, bytes, size);
+}
+
+static void set_aside(const struct edits *edits, struct store_file *file)
+{
+    // The store judges its own copy, which is older if the damage came while the daemon ran.
+    store_write(file, edits->found, edits->found_size);
+    store_read(file, refuse_any, NULL);
+    notice_add(EDITS_FILE ", which holds what was made on the page, was damaged, and is set aside "
+                          "in the state folder as " EDITS_FILE ".damaged-N; %s",
+               edits->loss);
+}
+
+static void hand_over(const struct edits *edits, struct store_file *file)
+{
+    if (edits->loss[0]) {
+        set_aside(edits, file);
+    }
+    if (edits->text) {
+        store_write(file, edits->text, edits->size);
+    } else if (store_read(file, accept_any, NULL) == STORE_FOUND) {
+        store_write(file, "", 0); // the user has removed the file, so it must not come back
+    }
+}
+
+void edits_keep(const struct edits *edits, struct store *store)
+{
+    struct store_file *file = find_file(edits, store);
+    if (file) {
+        hand_over(edits, file);
+    }
+}
+
+static enum store_progress wait_for_write(struct store_file *file)
+{
+    const double deadline = clock_monotonic() + WRITE_TIMEOUT_SECONDS;
+    while (store_progress(file) == STORE_WRITING && clock_monotonic() < deadline) {
+        clock_sleep(-1, clock_monotonic() + POLL_SECONDS);
+    }
+    return store_progress(file);
+}
+
+bool edits_save(const struct edits *edits, struct store *store, struct error *error)
+{
+    struct store_file *file = find_file(edits, store);
+    enum store_progress progress = STORE_FAILING;
+    if (file) {
+        hand_over(edits, file);
+        progress = wait_for_write(file);
+    } else if (write_directly(edits->path, edits->text, edits->size)) {
+        progress = STORE_WRITTEN;
+    }
+    if (progress == STORE_WRITTEN) {
+        return true;
+    }
+    edits_undo(edits, store);
+    if (progress == STORE_WRITING) {
+        return error_set(error, EX_CANTCREAT,
+                         "cannot write %s: the disk has not answered for %.0f seconds, so this was "
+                         "not saved; check the disk or the card",
+                         edits->path, WRITE_TIMEOUT_SECONDS);
+    }
+    return error_set(error, EX_CANTCREAT,
+                     "cannot write %s, so this was not saved; free some space, or set "
+                     "STATE_DIRECTORY to a writable folder, and try again in half a minute",
+                     edits->path[0] ? edits->path : EDITS_FILE);
+}
+
+void edits_undo(const struct edits *edits, struct store *store)
+{
+    struct store_file *file = find_file(edits, store);
+    if (file) {
+        store_write(file, edits->found ? edits->found : "", edits->found_size);
+    } else if (edits->found) {
+        write_directly(edits->path, edits->found, edits->found_size);
+    }
+}
