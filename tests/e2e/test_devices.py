@@ -1,12 +1,9 @@
 """Which device measures, beside a stand-in GPU that fails in each way. See fake_gpu.c."""
 
-import os
 import re
 
 import pytest
 from harness import SMALL_AND_QUICK, camstat, sets
-
-pytestmark = pytest.mark.skipif("CAMSTAT_SANITIZER" in os.environ, reason="it must be loaded first")
 
 PATTERN = ["pattern", *SMALL_AND_QUICK]
 ANALYZE = ["analyze", "--frames=2", *PATTERN]
@@ -167,6 +164,8 @@ def test_probe_tests_a_gpu_and_shows_all_of_its_drivers_version(gpu):
 
 
 def test_tune_compares_devices(gpu):
-    result = camstat("tune", "--seconds=0", *SMALL_AND_QUICK, env=gpu(DELAY_MS="100"))
+    env = gpu(DELAY_MS="100")
+    del env["CACHE_DIRECTORY"]  # the usual one has most of the CPU's candidates
+    result = camstat("tune", "--seconds=0", *SMALL_AND_QUICK, env=env)
     assert re.search(r"Sound GPU +\d{3,}\.\d+ ms", result.stderr)
     assert 'opencl = { device = "cpu"; ' in result.stdout
