@@ -143,7 +143,7 @@ static json_t *page_json(struct example_listing *listing, json_int_t from)
         char path[PATH_MAX];
         struct zone_patch patch;
         examples_path(listing->classifier, listing->class, listing->items[i].name, path);
-        const bool read = examples_read_patch(path, &patch, &(struct error){0});
+        const bool read = example_file_read(path, &patch, &(struct error){0});
         json_array_append_new(items,
                               json_pack("{so so*}", "name", json_from_text(listing->items[i].name),
                                         "patch", read ? commands_patch_json(&patch) : NULL));

@@ -1,13 +1,15 @@
 """`camstat teach`: what it adds, what it says, and what it refuses."""
 
+import fcntl
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
-from harness import analyze, camstat, sets
+from harness import CAMSTAT, analyze, camstat, environment, sets
 from mqtt_support import DISCOVERY
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from yard import configure, ppm, teach_doors, write_labels, yard
 
 
@@ -101,6 +103,108 @@ def test_damaged_examples_are_skipped_and_a_later_format_is_left_alone(tmp_path)
     assert analyze(*config, tmp_path / "1.png")[0]["classes"] == {"left": None, "right": None}
     said = camstat("teach", *config, "left", "open", tmp_path / "1.png", expect=65).stderr
     assert "from a later camstat" in said
+
+
+def test_a_class_in_another_letter_case_keeps_its_examples(tmp_path):
+    config = [*teach_doors(tmp_path), *sets('classifiers[0].classes=["Open", "SHUT"]')]
+    yard("open", seed=9).save(tmp_path / "new.png")
+    assert (
+        "no class uses"
+        not in camstat("teach", *config, "left", "open", tmp_path / "new.png").stderr
+    )
+    assert analyze(*config, tmp_path / "1.png")[0]["classes"] == {"left": "Open", "right": "SHUT"}
+    assert {path.parent.name for path in files(tmp_path)} == {"examples", "open", "shut"}
+
+
+def test_an_example_is_known_by_its_pixels_whatever_its_name(tmp_path):
+    config = teach_doors(tmp_path)
+    renamed = [*config, *sets("zones[0].name=gate")]
+    shutil.copy(tmp_path / "1.png", copy := tmp_path / "copy.png")
+    assert "it had 1 already" in camstat("teach", *renamed, "gate", "open", copy).stdout
+    said = camstat("teach", *renamed, "gate", "shut", copy).stdout
+    assert "1 had another class" in said
+    assert [counts[0] for counts in table(said).values()] == [4, 6]
+
+
+def test_two_zones_that_look_the_same_keep_their_classes_when_taught_again(tmp_path):
+    yard(light=0).save(tmp_path / "night.png")
+    (rows := tmp_path / "labels.csv").write_text("night.png,left,open\nnight.png,right,shut\n")
+    for _ in range(2):
+        said = camstat("teach", *configure(tmp_path), "--labels", rows).stdout
+        assert [counts[0] for counts in table(said).values()] == [1, 1]
+
+
+def test_a_class_may_have_the_name_of_the_format_file(tmp_path):
+    config = [*configure(tmp_path), *sets('classifiers[0].classes=["open", "format"]')]
+    yard("open").save(picture := tmp_path / "door.png")
+    assert "warning" not in camstat("teach", *config, "left", "open", picture).stderr
+    camstat("teach", *config, "right", "format", picture)
+    assert analyze(*config, picture)[0]["classes"] == {"left": "open", "right": "format"}
+
+
+def test_drafts_are_removed_once_their_teaching_has_ended(tmp_path):
+    config = teach_doors(tmp_path)
+    (draft := tmp_path / "examples/shut/.live.left.0badcafe.png.123").touch()
+    (foreign := tmp_path / "examples/shut/.DS_Store").touch()
+    other_teaching = os.open(tmp_path / "examples", os.O_RDONLY)
+    fcntl.flock(other_teaching, fcntl.LOCK_SH)
+    camstat("teach", *config, "left", "open", tmp_path / "1.png")
+    assert draft.exists()
+    os.close(other_teaching)
+    camstat("teach", *config, "left", "open", tmp_path / "1.png")
+    assert not draft.exists() and foreign.exists()
+
+
+def test_the_text_in_an_example_takes_no_memory(tmp_path):
+    config = teach_doors(tmp_path)
+
+    def peak_kib():
+        review = subprocess.Popen([CAMSTAT, "teach", *config], env=environment())
+        _, status, usage = os.wait4(review.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    before = peak_kib()
+    comments = PngImagePlugin.PngInfo()
+    comments.add_text("note", "x" * 7_000_000, zip=True)
+    comments.chunks *= 100
+    Image.new("RGB", (32, 32)).save(tmp_path / "examples/open/noted.png", pnginfo=comments)
+    assert peak_kib() < before + 50_000
+    assert table(camstat("teach", *config).stdout)["open"][0] == 6
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGBA", "I;16"])
+def test_an_example_may_be_any_kind_of_png(tmp_path, mode):
+    (folder := tmp_path / "examples/open").mkdir(parents=True)
+    white = Image.new("L", (32, 32), 255).convert(mode.replace("I;16", "I"))
+    (white.point(lambda level: level * 257) if mode == "I;16" else white).save(folder / "any.png")
+    Image.new("RGB", (192, 128), "white").save(picture := tmp_path / "white.png")
+    said = camstat("teach", *configure(tmp_path), "left", "open", picture).stdout
+    assert "it had 1 already" in said
+
+
+def test_a_daemon_takes_up_a_slow_copy_and_names_unused_examples(tmp_path, start_daemon):
+    config = teach_doors(tmp_path)
+    example = min((tmp_path / "examples/open").iterdir())
+    data = example.read_bytes()
+    example.write_bytes(data[:100])
+    shutil.copytree(tmp_path / "examples/shut", tmp_path / "examples/closed")
+    shutil.copytree(tmp_path / "examples/shut", tmp_path / "examples/shut.old")
+    daemon = start_daemon("-", *config)
+    daemon.feed(ppm(yard()))
+    daemon.wait_log(f"no class uses the 5 examples in {tmp_path}/examples/closed;")
+    example.write_bytes(data)
+    daemon.wait_log("doors now has 10 examples")
+    assert daemon.log.count("no class uses") == 1
+
+
+def test_the_examples_of_a_renamed_classifier_are_named(tmp_path):
+    config = configure(tmp_path, "")
+    state = {"STATE_DIRECTORY": str(tmp_path / "state")}
+    camstat("teach", *config, "--labels", write_labels(tmp_path), env=state)
+    said = camstat("teach", *config, *sets("classifiers[0].name=gates"), env=state).stderr
+    unused = re.findall(r"no class uses the 5 examples in \S+/examples/(\S+);", said)
+    assert sorted(unused) == ["doors/open", "doors/shut"]
 
 
 def test_the_number_of_examples_has_a_limit(tmp_path):

@@ -1,5 +1,6 @@
 #include "analyzer/classifier/classifiers.h"
 
+#include "analyzer/classifier/unused_examples.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/thread.h"
@@ -13,22 +14,25 @@
 static const double LOOK_PERIOD = 0.2;
 // Seconds. A thread that takes longer to stop is stuck on the disk, and is left to end by itself.
 static const double STOP_TIMEOUT = 0.1;
+// By the time of so many looks, a reload that was refused is closed, and the page has put aside the
+// examples of a classifier that it deleted. Only then is it known which examples are unused.
+enum { LOOKS_UNTIL_SETTLED = 5 };
 
 struct classifier {
-    struct classifier_settings settings; // a copy, since the thread may outlive the configuration
-    struct model *model;                 // under the lock
+    struct model *model; // under the lock
     atomic_uint refits;
     uint64_t fitted_stamp, seen_stamp; // the thread's own
+    bool watches_contents;             // a file could not be read, and may still be on its way
 };
 
 struct classifiers {
-    struct classifier *items;
-    int count;
+    struct classifier_list settings; // a copy, since the thread may outlive the configuration
+    struct classifier items[MAX_CLASSIFIERS];
     struct review_queue *review_queue;
     pthread_t thread;
     int wake_fd;
     bool follows;
-    atomic_bool closing;
+    atomic_bool judging, closing;
     atomic_int owners; // the camera, and the thread while it runs; the last to leave frees all
 
     pthread_mutex_t lock; // never held during a fit or a call to the disk
@@ -39,11 +43,15 @@ struct classifiers {
 // Returns how many examples there are, or -1 if the model is left as it was.
 static int fit(struct classifiers *classifiers, int index)
 {
-    const struct classifier_settings *settings = &classifiers->items[index].settings;
+    const struct classifier_settings *settings = &classifiers->settings.items[index];
     struct classifier *classifier = &classifiers->items[index];
-    classifier->fitted_stamp = classifier->seen_stamp = examples_stamp(settings);
+    const uint64_t names_stamp = examples_stamp(settings, false);
+    const uint64_t contents_stamp = examples_stamp(settings, true);
     struct example_set set;
     const bool read = examples_read(&set, settings, &classifiers->closing);
+    classifier->watches_contents = set.skipped > 0;
+    classifier->fitted_stamp = classifier->watches_contents ? contents_stamp : names_stamp;
+    classifier->seen_stamp = classifier->fitted_stamp;
     struct model *model =
         read && !classifiers->closing ? model_fit(&set, settings->strict, 0, 0) : NULL;
     free(set.items);
@@ -61,10 +69,10 @@ static int fit(struct classifiers *classifiers, int index)
 
 static void look_at_examples(struct classifiers *classifiers, int index)
 {
-    const struct classifier_settings *settings = &classifiers->items[index].settings;
+    const struct classifier_settings *settings = &classifiers->settings.items[index];
     struct classifier *classifier = &classifiers->items[index];
     const uint64_t before = classifier->seen_stamp;
-    classifier->seen_stamp = examples_stamp(settings);
+    classifier->seen_stamp = examples_stamp(settings, classifier->watches_contents);
     if (classifier->seen_stamp != before || before == classifier->fitted_stamp) {
         return;
     }
@@ -85,18 +93,21 @@ static void release(struct classifiers *classifiers)
     if (classifiers->wake_fd >= 0) {
         close(classifiers->wake_fd);
     }
-    for (int i = 0; i < classifiers->count; i++) {
+    for (int i = 0; i < classifiers->settings.count; i++) {
         free(classifiers->items[i].model);
     }
-    free(classifiers->items);
     free(classifiers);
 }
 
 static void *follow_examples(void *argument)
 {
     struct classifiers *classifiers = argument;
+    int looks = 0;
     while (!classifiers->closing) {
-        for (int i = 0; i < classifiers->count; i++) {
+        if (classifiers->judging && looks < LOOKS_UNTIL_SETTLED && ++looks == LOOKS_UNTIL_SETTLED) {
+            unused_examples_report(&classifiers->settings);
+        }
+        for (int i = 0; i < classifiers->settings.count; i++) {
             look_at_examples(classifiers, i);
         }
         clock_sleep(classifiers->wake_fd, clock_monotonic() + LOOK_PERIOD);
@@ -107,13 +118,9 @@ static void *follow_examples(void *argument)
 
 static bool fit_all(struct classifiers *classifiers, const struct classifier_list *settings)
 {
-    classifiers->items = calloc(settings->count, sizeof *classifiers->items);
-    if (!classifiers->items) {
-        return false;
-    }
-    classifiers->count = settings->count;
+    classifiers->settings.count = settings->count;
     for (int i = 0; i < settings->count; i++) {
-        classifiers->items[i].settings = settings->items[i];
+        classifiers->settings.items[i] = settings->items[i];
         if (fit(classifiers, i) < 0) {
             return false;
         }
@@ -194,6 +201,7 @@ struct verdict classifiers_judge(struct classifiers *classifiers, int classifier
 {
     struct features features;
     features_find(&features, patch, 1);
+    classifiers->judging = true;
     pthread_mutex_lock(&classifiers->lock);
     const struct verdict verdict = model_judge(classifiers->items[classifier].model, &features);
     classifiers->latest[zone] = *patch;

@@ -1,49 +1,86 @@
 #include "analyzer/classifier/example_writer.h"
 
-#include "analyzer/classifier/class_debounce.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/hash.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
-#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/file.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// One example's file. It is written under a hidden name first.
+// A new example is first written as a draft, under a hidden name that ends in the process's number.
+#define DRAFT_NAME ".%s.%d"
+#define DRAFT_PATTERN ".*.png.[0-9]*"
+
 struct draft {
     const struct new_example *example;
-    const struct classifier_settings *classifier;
-    bool wanted;      // it is not there yet
-    int former_class; // under which it was taught before, or NO_CLASS
+    bool known; // its class has this patch already
+    bool moves; // another class has it
 };
+
+// A stored example whose patch is now taught as another class.
+struct outdated_example {
+    int class;
+    char name[EXAMPLE_NAME_SIZE];
+};
+
+// What is to be done in the folder of one classifier.
+struct example_batch {
+    const struct classifier_settings *classifier;
+    struct draft *drafts;
+    int draft_count;
+    struct outdated_example *outdated;
+    int outdated_count;
+    int stored_count; // before this batch; there is room for so many outdated ones
+    int listed_class; // while the stored examples are compared with the drafts
+    int lock;         // the classifier's folder, once it is open; otherwise -1
+};
+
+// The picture's name without its folder and its ending, in characters that are safe anywhere.
+static void find_stem(const char *picture, char *stem, size_t size)
+{
+    const char *slash = strrchr(picture, '/');
+    const char *name = slash ? slash + 1 : picture;
+    const char *dot = strrchr(name, '.');
+    const size_t length = dot ? (size_t)(dot - name) : strlen(name);
+    snprintf(stem, size, "%.*s", (int)length, name);
+    for (char *c = stem; *c; c++) {
+        if (!isalnum((unsigned char)*c) && (*c != '-' || c == stem)) {
+            *c = '_';
+        }
+    }
+    if (!*stem) {
+        snprintf(stem, size, "_");
+    }
+}
 
 void example_writer_name(struct new_example *example, const char *picture, const char *zone)
 {
-    picture = picture ? picture : "live";
-    const char *start = strrchr(picture, '/') ? strrchr(picture, '/') + 1 : picture;
-    const char *dot = strrchr(start, '.');
-    char stem[100];
-    snprintf(stem, sizeof stem, "%.*s", (int)(dot ? (size_t)(dot - start) : strlen(start)), start);
-    for (char *c = stem; *c; c++) {
-        *c = isalnum((unsigned char)*c) || (*c == '-' && c > stem) ? *c : '_';
+    char stem[100] = "live";
+    if (picture) {
+        find_stem(picture, stem, sizeof stem);
     }
-    const uint64_t hash = hash_bytes(HASH_START, example->patch, sizeof(struct zone_patch));
-    snprintf(example->name, sizeof example->name, "%s.%s.%08x.png", *stem ? stem : "_", zone,
+    const uint64_t hash = hash_bytes(HASH_START, example->patch, sizeof *example->patch);
+    snprintf(example->name, sizeof example->name, "%s.%s.%08x.png", stem, zone,
              (unsigned)(hash >> 32));
 }
 
-static void hidden_path(const struct draft *draft, char path[PATH_MAX])
+static void draft_path(const struct example_batch *batch, const struct draft *draft,
+                       char path[PATH_MAX])
 {
     char name[EXAMPLE_NAME_SIZE + 16];
-    snprintf(name, sizeof name, ".%s.%d", draft->example->name, (int)getpid());
-    examples_path(draft->classifier, draft->example->class, name, path);
+    snprintf(name, sizeof name, DRAFT_NAME, draft->example->name, (int)getpid());
+    examples_path(batch->classifier, draft->example->class, name, path);
 }
 
 // Under sudo, the files must belong to the user whose folder they are in: the service's.
@@ -63,23 +100,96 @@ static void act_as_owner(const char *folder)
     }
 }
 
-static void find_wanted(struct draft *drafts, int count)
+// Examples are told apart by their pixels, since a file's name changes with its zone's or
+// picture's.
+static void compare_with_drafts(void *context, const char *name)
 {
-    for (struct draft *draft = drafts; draft < drafts + count; draft++) {
-        for (int class = 0; class < draft->classifier->classes.count; class ++) {
-            char path[PATH_MAX];
-            examples_path(draft->classifier, class, draft->example->name, path);
-            if (class == draft->example->class) {
-                draft->wanted =
-                    !examples_read_patch(path, &(struct zone_patch){0}, &(struct error){0});
-            } else if (access(path, F_OK) == 0) {
-                draft->former_class = class;
-            }
+    struct example_batch *batch = context;
+    char path[PATH_MAX];
+    examples_path(batch->classifier, batch->listed_class, name, path);
+    struct zone_patch patch;
+    if (!example_file_read(path, &patch, &(struct error){0})) {
+        return;
+    }
+    struct draft *contradiction = NULL;
+    bool confirmed = false;
+    for (int i = 0; i < batch->draft_count; i++) {
+        struct draft *draft = &batch->drafts[i];
+        if (memcmp(draft->example->patch, &patch, sizeof patch) != 0) {
+            continue;
         }
-        for (const struct draft *earlier = drafts; earlier < draft; earlier++) {
-            draft->wanted &= strcmp(earlier->example->name, draft->example->name) != 0;
+        if (draft->example->class == batch->listed_class) {
+            draft->known = true;
+            confirmed = true;
+        } else {
+            contradiction = draft;
         }
     }
+    // One batch may give the same patch two classes, as when two zones are both black.
+    if (contradiction && !confirmed && batch->outdated_count < batch->stored_count) {
+        contradiction->moves = true;
+        struct outdated_example *outdated = &batch->outdated[batch->outdated_count++];
+        outdated->class = batch->listed_class;
+        snprintf(outdated->name, sizeof outdated->name, "%s", name);
+    }
+}
+
+static bool is_drafted(const struct example_batch *batch, const struct new_example *example)
+{
+    for (int i = 0; i < batch->draft_count; i++) {
+        if (strcmp(batch->drafts[i].example->name, example->name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Takes those of the examples that are for one classifier, and finds which of them are new.
+static bool plan_batch(struct example_batch *batch, int classifier,
+                       const struct new_example *examples, int count, struct error *error)
+{
+    batch->drafts = calloc(count, sizeof *batch->drafts);
+    if (!batch->drafts) {
+        return error_no_memory(error);
+    }
+    for (int i = 0; i < count; i++) {
+        if (examples[i].classifier == classifier) {
+            const struct draft draft = {&examples[i], .known = is_drafted(batch, &examples[i])};
+            batch->drafts[batch->draft_count++] = draft;
+        }
+    }
+    if (batch->draft_count == 0) {
+        return true;
+    }
+    if (!examples_check_format(batch->classifier, error)) {
+        return false;
+    }
+    batch->stored_count = examples_count(batch->classifier);
+    batch->outdated = calloc(batch->stored_count + 1, sizeof *batch->outdated);
+    if (!batch->outdated) {
+        return error_no_memory(error);
+    }
+    for (int class = 0; class < batch->classifier->classes.count; class ++) {
+        batch->listed_class = class;
+        examples_list(batch->classifier, class, compare_with_drafts, batch);
+    }
+    return true;
+}
+
+static bool check_room(const struct example_batch *batch, struct error *error)
+{
+    int more = -batch->outdated_count;
+    for (int i = 0; i < batch->draft_count; i++) {
+        more += !batch->drafts[i].known;
+    }
+    if (more > 0 && batch->stored_count + more > MAX_EXAMPLES) {
+        return error_set(error, EX_DATAERR,
+                         "the classifier %s has %d examples, and %d more would pass the limit of "
+                         "%d; teach fewer, or delete some from %s",
+                         batch->classifier->name, batch->stored_count, more, MAX_EXAMPLES,
+                         batch->classifier->examples);
+    }
+    return true;
 }
 
 static bool refuse_write(const char *path, struct error *error)
@@ -90,145 +200,161 @@ static bool refuse_write(const char *path, struct error *error)
                      path, strerror(errno));
 }
 
-static bool write_file(const char *path, const void *bytes, size_t size, struct error *error)
+static void format_path(const struct classifier_settings *classifier, char path[PATH_MAX])
 {
-    FILE *file = fopen(path, "wbe");
-    const bool written = file && fwrite(bytes, 1, size, file) == size;
-    return (file && fclose(file) == 0 && written) || refuse_write(path, error);
+    snprintf(path, PATH_MAX, "%s/" EXAMPLES_FORMAT_FILE, classifier->examples);
 }
 
-// A folder that the user has chosen may be for another user's daemon to read.
 bool example_writer_make_folder(const struct classifier_settings *classifier, const char *folder)
 {
+    // The file of the version gives way to a class with its name. Without it, version 1 is assumed.
+    char format[PATH_MAX];
+    format_path(classifier, format);
+    if (strcasecmp(folder, format) == 0) {
+        unlink(folder);
+    }
+    // A folder that the user has chosen may be for another user's daemon to read.
     return file_make_folders_as(folder, classifier->in_state_folder ? 0700 : 0777);
 }
 
-static bool write_draft(const struct draft *draft, struct error *error)
+static void remove_old_drafts(const struct classifier_settings *classifier)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = PATCH_SIDE,
-                       .height = PATCH_SIDE,
-                       .format = PNG_FORMAT_RGB};
-    uint8_t bytes[2 * sizeof(struct zone_patch)];
-    png_alloc_size_t size = sizeof bytes;
-    if (!png_image_write_to_memory(&image, bytes, &size, 0, draft->example->patch->pixels, 0,
-                                   NULL)) {
-        return error_no_memory(error);
+    for (int class = 0; class < classifier->classes.count; class ++) {
+        char path[PATH_MAX];
+        examples_path(classifier, class, "", path);
+        struct folder folder;
+        folder_open(&folder, path);
+        for (const char *name; (name = folder_next(&folder));) {
+            if (fnmatch(DRAFT_PATTERN, name, 0) == 0) {
+                unlinkat(folder.fd, name, 0);
+            }
+        }
+        folder_close(&folder);
     }
-    char folder[PATH_MAX], path[PATH_MAX];
-    examples_path(draft->classifier, draft->example->class, "", folder);
-    hidden_path(draft, path);
-    return example_writer_make_folder(draft->classifier, folder)
-               ? write_file(path, bytes, size, error)
-               : refuse_write(folder, error);
 }
 
-static bool check_room(const struct classifier_settings *classifier, const struct draft *drafts,
-                       int count, struct error *error)
+// Whoever has drafts holds a shared lock on the folder. So if nobody does, any drafts in it were
+// left by a teaching that was interrupted.
+static bool lock_folder(struct example_batch *batch, struct error *error)
 {
-    const int present = examples_count(classifier);
-    int more = 0;
-    for (const struct draft *draft = drafts; draft < drafts + count; draft++) {
-        more += draft->classifier == classifier && draft->wanted && draft->former_class == NO_CLASS;
+    const char *folder = batch->classifier->examples;
+    if (example_writer_make_folder(batch->classifier, folder)) {
+        batch->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     }
-    return more == 0 || present + more <= MAX_EXAMPLES ||
-           error_set(error, EX_DATAERR,
-                     "the classifier %s has %d examples, and %d more would pass the limit of %d; "
-                     "teach fewer, or delete some from %s",
-                     classifier->name, present, more, MAX_EXAMPLES, classifier->examples);
+    if (batch->lock < 0) {
+        return refuse_write(folder, error);
+    }
+    if (flock(batch->lock, LOCK_EX | LOCK_NB) == 0) {
+        remove_old_drafts(batch->classifier);
+    }
+    flock(batch->lock, LOCK_SH);
+    return true;
 }
 
-static bool write_drafts(const struct classifier_settings *classifier, const struct draft *drafts,
-                         int count, struct error *error)
+static bool write_draft(const struct example_batch *batch, const struct draft *draft,
+                        struct error *error)
 {
-    if (!examples_check_format(classifier, error) ||
-        !check_room(classifier, drafts, count, error)) {
+    char path[PATH_MAX];
+    examples_path(batch->classifier, draft->example->class, "", path);
+    if (!example_writer_make_folder(batch->classifier, path)) {
+        return refuse_write(path, error);
+    }
+    draft_path(batch, draft, path);
+    if (!example_file_write(path, draft->example->patch)) {
+        return refuse_write(path, error);
+    }
+    return true;
+}
+
+static bool write_drafts(struct example_batch *batch, struct error *error)
+{
+    if (batch->draft_count == 0) {
+        return true;
+    }
+    act_as_owner(batch->classifier->examples);
+    if (!lock_folder(batch, error)) {
         return false;
     }
-    act_as_owner(classifier->examples);
-    for (const struct draft *draft = drafts; draft < drafts + count; draft++) {
-        if (draft->classifier == classifier && draft->wanted && !write_draft(draft, error)) {
+    for (int i = 0; i < batch->draft_count; i++) {
+        if (!batch->drafts[i].known && !write_draft(batch, &batch->drafts[i], error)) {
             return false;
         }
     }
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" EXAMPLES_FORMAT_FILE, classifier->examples);
-    return access(path, F_OK) == 0 ||
-           write_file(path, EXAMPLES_FORMAT, strlen(EXAMPLES_FORMAT), error);
-}
-
-// One call for all the files: a sync of each would take minutes on an SD card.
-static void sync_examples(const struct classifier_settings *classifier)
-{
-    const int fd = open(classifier->examples, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        syncfs(fd);
-        close(fd);
+    format_path(batch->classifier, path);
+    if (access(path, F_OK) != 0 &&
+        !example_file_write_bytes(path, EXAMPLES_FORMAT, strlen(EXAMPLES_FORMAT))) {
+        return refuse_write(path, error);
     }
+    return true;
 }
 
-// Gives the drafts their names, or else removes them.
-static struct example_counts settle_drafts(const struct classifier_settings *classifier,
-                                           const struct draft *drafts, int count, bool kept)
+// Each syncfs() is for all the files at once: a sync of each would take minutes on an SD card.
+static struct example_counts commit_batch(const struct example_batch *batch)
 {
-    act_as_owner(classifier->examples);
-    sync_examples(classifier);
-    struct example_counts tally = {0};
-    for (const struct draft *draft = drafts; draft < drafts + count; draft++) {
-        if (draft->classifier != classifier) {
-            continue;
+    act_as_owner(batch->classifier->examples);
+    syncfs(batch->lock);
+    struct example_counts counts = {0};
+    char hidden[PATH_MAX], path[PATH_MAX];
+    for (int i = 0; i < batch->draft_count; i++) {
+        const struct draft *draft = &batch->drafts[i];
+        draft_path(batch, draft, hidden);
+        examples_path(batch->classifier, draft->example->class, draft->example->name, path);
+        if (draft->known) {
+            counts.known++;
+        } else if (rename(hidden, path) == 0) {
+            counts.added++;
         }
-        char hidden[PATH_MAX], path[PATH_MAX];
-        hidden_path(draft, hidden);
-        examples_path(classifier, draft->example->class, draft->example->name, path);
-        tally.added += draft->wanted && kept && rename(hidden, path) == 0;
-        tally.known += !draft->wanted;
-        unlink(hidden);
-        if (kept && draft->former_class != NO_CLASS) {
-            examples_path(classifier, draft->former_class, draft->example->name, path);
-            tally.moved += unlink(path) == 0;
-        }
+        counts.moved += draft->moves;
     }
-    sync_examples(classifier);
-    return tally;
+    const bool complete = counts.known + counts.added == batch->draft_count;
+    for (int i = 0; complete && i < batch->outdated_count; i++) {
+        examples_path(batch->classifier, batch->outdated[i].class, batch->outdated[i].name, path);
+        unlink(path);
+    }
+    syncfs(batch->lock);
+    return counts;
 }
 
-static bool concerns(const struct classifier_settings *classifier, const struct draft *drafts,
-                     int count)
+// Removes any drafts that were not committed.
+static void close_batch(struct example_batch *batch)
 {
-    bool concerned = false;
-    for (int i = 0; i < count; i++) {
-        concerned |= drafts[i].classifier == classifier;
+    if (batch->lock >= 0) {
+        act_as_owner(batch->classifier->examples);
+        for (int i = 0; i < batch->draft_count; i++) {
+            char path[PATH_MAX];
+            draft_path(batch, &batch->drafts[i], path);
+            unlink(path);
+        }
+        close(batch->lock);
     }
-    return concerned;
+    free(batch->drafts);
+    free(batch->outdated);
 }
 
 bool example_writer_add(const struct classifier_settings *classifiers, int classifier_count,
                         const struct new_example *examples, int count,
                         struct example_counts *tallies, struct error *error)
 {
-    struct draft *drafts = calloc(count, sizeof *drafts);
-    if (!drafts) {
-        return error_no_memory(error);
+    struct example_batch batches[MAX_CLASSIFIERS];
+    for (int i = 0; i < classifier_count; i++) {
+        batches[i] = (struct example_batch){.classifier = &classifiers[i], .lock = -1};
     }
-    for (int i = 0; i < count; i++) {
-        drafts[i] = (struct draft){&examples[i], &classifiers[examples[i].classifier],
-                                   .former_class = NO_CLASS};
+    bool written = true;
+    for (int i = 0; written && i < classifier_count; i++) {
+        written =
+            plan_batch(&batches[i], i, examples, count, error) && check_room(&batches[i], error);
     }
-    find_wanted(drafts, count);
-    bool kept = true;
-    int begun = 0;
-    for (; kept && begun < classifier_count; begun++) {
-        kept = !concerns(&classifiers[begun], drafts, count) ||
-               write_drafts(&classifiers[begun], drafts, count, error);
+    for (int i = 0; written && i < classifier_count; i++) {
+        written = write_drafts(&batches[i], error);
     }
-    for (int i = 0; i < begun; i++) {
-        if (concerns(&classifiers[i], drafts, count)) {
-            tallies[i] = settle_drafts(&classifiers[i], drafts, count, kept);
+    for (int i = 0; i < classifier_count; i++) {
+        if (written && batches[i].draft_count > 0) {
+            tallies[i] = commit_batch(&batches[i]);
         }
+        close_batch(&batches[i]);
     }
     setfsuid(geteuid());
     setfsgid(getegid());
-    free(drafts);
-    return kept;
+    return written;
 }

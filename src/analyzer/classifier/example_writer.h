@@ -20,8 +20,8 @@ struct example_counts {
 void example_writer_name(struct new_example *example, const char *picture, const char *zone);
 // Makes a class's folder. False with errno set if it cannot.
 bool example_writer_make_folder(const struct classifier_settings *classifier, const char *folder);
-// Adds all of them or none, and fills a tally for each classifier. An example that was taught
-// before under another class moves to this one.
+// Adds all of them or none, and fills in the counts of each classifier that they are for. An
+// example that is there under another class moves to this one, whatever its file is named.
 bool example_writer_add(const struct classifier_settings *classifiers, int classifier_count,
                         const struct new_example *examples, int count,
                         struct example_counts *tallies, struct error *error);

@@ -1,12 +1,14 @@
 #include "analyzer/classifier/examples.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/hash.h"
 #include "base/log.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <png.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,11 +16,40 @@
 
 static const float view_contrasts[EXAMPLE_VIEWS] = {1, 0.55F, 1.4F};
 
+static bool is_folder(int parent, const char *path)
+{
+    struct stat status;
+    return fstatat(parent, path, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+// Of several spellings it takes the first in the alphabet, so that every run takes the same.
+static void find_other_spelling(const char *parent, char name[OPTION_NAME_SIZE])
+{
+    bool found = false;
+    struct folder folder;
+    folder_open(&folder, parent);
+    for (const char *entry; (entry = folder_next(&folder));) {
+        if (strcasecmp(entry, name) != 0 || !is_folder(folder.fd, entry)) {
+            continue;
+        }
+        if (!found || strcmp(entry, name) < 0) {
+            snprintf(name, OPTION_NAME_SIZE, "%s", entry);
+            found = true;
+        }
+    }
+    folder_close(&folder);
+}
+
 void examples_path(const struct classifier_settings *classifier, int class, const char *name,
                    char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "%s/%s%s%s", classifier->examples, classifier->classes.items[class],
-             *name ? "/" : "", name);
+    char spelling[OPTION_NAME_SIZE];
+    snprintf(spelling, sizeof spelling, "%s", classifier->classes.items[class]);
+    snprintf(path, PATH_MAX, "%s/%s", classifier->examples, spelling);
+    if (!is_folder(AT_FDCWD, path)) {
+        find_other_spelling(classifier->examples, spelling);
+    }
+    snprintf(path, PATH_MAX, "%s/%s%s%s", classifier->examples, spelling, *name ? "/" : "", name);
 }
 
 bool examples_check_format(const struct classifier_settings *classifier, struct error *error)
@@ -33,11 +64,13 @@ bool examples_check_format(const struct classifier_settings *classifier, struct 
     const size_t version_at = strcspn(EXAMPLES_FORMAT, "0123456789");
     const bool has_version = file_read(path, text, sizeof text - 1) > 0 &&
                              strncmp(text, EXAMPLES_FORMAT, version_at) == 0;
-    return !has_version || strtol(text + version_at, NULL, 10) <= 1 ||
-           error_set(error, EX_DATAERR,
-                     "the examples in %s are from a later camstat; upgrade, or give \"%s\" another "
-                     "folder",
-                     classifier->examples, classifier->name);
+    if (has_version && strtol(text + version_at, NULL, 10) > 1) {
+        return error_set(error, EX_DATAERR,
+                         "the examples in %s are from a later camstat; upgrade, or give \"%s\" "
+                         "another folder",
+                         classifier->examples, classifier->name);
+    }
+    return true;
 }
 
 // Hidden files are drafts, or what another system has left.
@@ -79,37 +112,43 @@ int examples_count(const struct classifier_settings *classifier)
     return total;
 }
 
-uint64_t examples_stamp(const struct classifier_settings *classifier)
+// It is the same for anything that is absent.
+static uint64_t stamp_of(int parent, const char *path)
 {
-    uint64_t stamp = HASH_START;
-    for (int class = 0; class < classifier->classes.count; class ++) {
-        char path[PATH_MAX];
-        examples_path(classifier, class, "", path);
-        struct stat status = {0};
-        stat(path, &status);
-        stamp = hash_bytes(stamp, &status.st_ino, sizeof status.st_ino);
-        stamp = hash_bytes(stamp, &status.st_ctim, sizeof status.st_ctim);
+    struct stat status = {0};
+    fstatat(parent, path, &status, 0);
+    uint64_t stamp = hash_bytes(HASH_START, &status.st_ino, sizeof status.st_ino);
+    stamp = hash_bytes(stamp, &status.st_size, sizeof status.st_size);
+    return hash_bytes(stamp, &status.st_ctim, sizeof status.st_ctim);
+}
+
+static uint64_t stamp_of_contents(const char *path)
+{
+    uint64_t stamp = 0;
+    struct folder folder;
+    folder_open(&folder, path);
+    for (const char *name; (name = folder_next(&folder));) {
+        if (examples_allow_name(name)) {
+            stamp += stamp_of(folder.fd, name);
+        }
     }
+    folder_close(&folder);
     return stamp;
 }
 
-bool examples_read_patch(const char *path, struct zone_patch *patch, struct error *error)
+uint64_t examples_stamp(const struct classifier_settings *classifier, bool with_contents)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return error_set(error, EX_DATAERR, "it is not a file");
+    uint64_t stamp = 0;
+    for (int class = 0; class < classifier->classes.count; class ++) {
+        char path[PATH_MAX];
+        examples_path(classifier, class, "", path);
+        uint64_t own = stamp_of(AT_FDCWD, path);
+        if (with_contents) {
+            own += stamp_of_contents(path);
+        }
+        stamp = hash_bytes(stamp, &own, sizeof own);
     }
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_file(&image, path)) {
-        return error_set(error, EX_DATAERR, "%s", image.message);
-    }
-    if (image.width != PATCH_SIDE || image.height != PATCH_SIDE) {
-        png_image_free(&image);
-        return error_set(error, EX_DATAERR, "it is not %d x %d", PATCH_SIDE, PATCH_SIDE);
-    }
-    image.format = PNG_FORMAT_RGB;
-    return png_image_finish_read(&image, &(png_color){0}, patch->pixels, 0, NULL) ||
-           error_set(error, EX_DATAERR, "%s", image.message);
+    return stamp;
 }
 
 struct example_reader {
@@ -130,9 +169,10 @@ static void read_example(void *context, const char *name)
     examples_path(reader->classifier, reader->class, name, path);
     struct zone_patch patch;
     struct error error;
-    if (!examples_read_patch(path, &patch, &error)) {
+    if (!example_file_read(path, &patch, &error)) {
         log_warning("skipped the example %s: %s; delete it, and teach its picture again", path,
                     error.message);
+        reader->set->skipped++;
         return;
     }
     struct example *example = &reader->set->items[reader->set->count++];
@@ -165,7 +205,8 @@ bool examples_read(struct example_set *set, const struct classifier_settings *cl
     for (int class = 0; set->items && class < classes; class ++) {
         struct example_reader reader = {set, classifier, cancelled, class,
                                         MIN(set->count + class_room, room)};
-        if (examples_list(classifier, class, read_example, &reader) < 0 && errno != ENOENT) {
+        if (examples_list(classifier, class, read_example, &reader) < 0 && errno != ENOENT &&
+            errno != ENOTDIR) {
             log_warning("cannot read the examples in %s/%s: %s; let this user read them",
                         classifier->examples, classifier->classes.items[class], strerror(errno));
         }

@@ -1,6 +1,7 @@
 // A classifier's examples: a folder for each class, with a PNG file for each patch.
 #pragma once
 
+#include "analyzer/classifier/example_file.h"
 #include "analyzer/classifier/features.h"
 #include "analyzer/classifier/settings.h"
 #include "base/error.h"
@@ -29,9 +30,11 @@ struct example {
 struct example_set {
     struct example *items;
     int count;
+    int skipped; // files that could not be read
 };
 
-// The path of an example or, with a `name` of "", of its class's folder.
+// The path of an example or, with a `name` of "", of its class's folder. If there is no folder
+// with the class's very name, one in another letter case will do.
 void examples_path(const struct classifier_settings *classifier, int class, const char *name,
                    char path[PATH_MAX]);
 // False for a folder in another format. One that is absent, or has no version, will do.
@@ -44,10 +47,10 @@ int examples_list(const struct classifier_settings *classifier, int class,
                   void (*visit)(void *context, const char *name), void *context);
 // How many files there are, damaged ones included.
 int examples_count(const struct classifier_settings *classifier);
-// Changes whenever an example is added or removed. It allocates nothing.
-uint64_t examples_stamp(const struct classifier_settings *classifier);
+// A number that changes whenever an example is added or removed. `with_contents` makes it change
+// when a file is written to as well, but takes a system call for each file. It allocates nothing.
+uint64_t examples_stamp(const struct classifier_settings *classifier, bool with_contents);
 
-bool examples_read_patch(const char *path, struct zone_patch *patch, struct error *error);
 // Names in the log what it has to skip, and stops early once `cancelled`, which may be NULL, is
 // set. False only if memory is short. The caller frees set->items whatever the result.
 bool examples_read(struct example_set *set, const struct classifier_settings *classifier,

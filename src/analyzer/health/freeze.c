@@ -68,7 +68,7 @@ static int remember_if_new(struct freeze *freeze, const struct scene *scene)
     return new_bands;
 }
 
-// The mean difference in a typical tile, which leaves occlusion-by out.
+// The mean difference in a typical tile, which leaves passers-by out.
 static float typical_difference(const struct scene *a, const struct scene *b)
 {
     float means[SCENE_TILES];

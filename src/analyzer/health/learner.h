@@ -1,4 +1,4 @@
-// Learns a scene as the median of samples spread over some seconds, which leaves occlusion-by out.
+// Learns a scene as the median of samples spread over some seconds, which leaves passers-by out.
 #pragma once
 
 #include "analyzer/health/view.h"

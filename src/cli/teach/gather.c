@@ -24,9 +24,9 @@ static bool take_patches(void *context, struct report *report, struct error *err
         const char *zone = report->schema->zones[lesson->zone].name;
         const double class = report->values[schema_find_class(report->schema, zone)];
         lesson->answer = isnan(class) ? NO_CLASS : (int)class;
-        lesson->reason = certainty_reasons[classifiers_judge(classifiers, lesson->classifier,
-                                                             lesson->zone, &lesson->patch)
-                                               .certainty];
+        const struct verdict verdict =
+            classifiers_judge(classifiers, lesson->classifier, lesson->zone, &lesson->patch);
+        lesson->reason = certainty_reasons[verdict.certainty];
     }
     return true;
 }
@@ -34,24 +34,36 @@ static bool take_patches(void *context, struct report *report, struct error *err
 static bool read_picture(struct camera *camera, const char *path, struct error *error)
 {
     const struct source_request request = camera_source_request(camera->request.settings, path);
-    bool working = camera_restart(camera, &request, error);
-    for (enum source_status status = SOURCE_WAITING; working && status != SOURCE_FRAME;) {
-        working = camera_step(camera, INFINITY, &status, error) && status != SOURCE_FAILED &&
-                  status != SOURCE_CORRUPT;
-        if (working && status == SOURCE_END) {
-            working = error_set(error, EX_DATAERR, "%s: there is no frame in it", path);
-        } else if (working && status == SOURCE_LAYOUT) {
-            working = camera_take_layout(camera, error) || error_prefix(error, "%s", path);
+    if (!camera_restart(camera, &request, error)) {
+        return false;
+    }
+    enum source_status status = SOURCE_WAITING;
+    while (status != SOURCE_FRAME) {
+        if (!camera_step(camera, INFINITY, &status, error) || status == SOURCE_FAILED ||
+            status == SOURCE_CORRUPT) {
+            return false;
+        }
+        if (status == SOURCE_END) {
+            return error_set(error, EX_DATAERR, "%s: there is no frame in it", path);
+        }
+        if (status == SOURCE_LAYOUT && !camera_take_layout(camera, error)) {
+            return error_prefix(error, "%s", path);
         }
     }
-    return working && camera_finish(camera, error);
+    return camera_finish(camera, error);
 }
 
 static int compare_lessons(const void *first, const void *second)
 {
     const struct lesson *a = first, *b = second;
     const int order = strcmp(a->picture, b->picture);
-    return order ? order : a->zone != b->zone ? a->zone - b->zone : a->line - b->line;
+    if (order != 0) {
+        return order;
+    }
+    if (a->zone != b->zone) {
+        return a->zone - b->zone;
+    }
+    return a->line - b->line;
 }
 
 bool gather_from_pictures(struct lessons *lessons, struct error *error)
@@ -69,8 +81,10 @@ bool gather_from_pictures(struct lessons *lessons, struct error *error)
         while (gathering.end < last && strcmp(gathering.end->picture, first->picture) == 0) {
             gathering.end++;
         }
-        working = read_picture(&gathering.camera, first->picture, error) ||
-                  lessons_blame(lessons, first->line, error);
+        working = read_picture(&gathering.camera, first->picture, error);
+        if (!working) {
+            lessons_blame(lessons, first->line, error);
+        }
         progress_update(&progress, gathering.end - lessons->items, lessons->count);
     }
     progress_clear(&progress);

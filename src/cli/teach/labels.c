@@ -109,7 +109,9 @@ static bool read_header(const struct csv_row *row, int places[COLUMN_COUNT])
     for (int column = 0; column < COLUMN_COUNT; column++) {
         for (const char *const *heading = headings[column]; *heading; heading++) {
             for (int i = 0; i < row->count && found[column] < 0; i++) {
-                found[column] = row->cells[i] && strcasecmp(row->cells[i], *heading) == 0 ? i : -1;
+                if (row->cells[i] && strcasecmp(row->cells[i], *heading) == 0) {
+                    found[column] = i;
+                }
             }
         }
         if (found[column] < 0) {
@@ -130,6 +132,7 @@ static bool add_label(struct labels *labels, const struct csv_row *row,
                              headings[column][0]);
         }
     }
+    // The list doubles whenever its length reaches a power of two.
     if ((labels->count & (labels->count - 1)) == 0) {
         struct label *items = reallocarray(labels->items, 2 * labels->count + 1, sizeof *items);
         if (!items) {
@@ -171,9 +174,11 @@ bool labels_parse(struct labels *labels, const char *bytes, size_t size, struct 
             return false;
         }
     }
-    return labels->count > 0 ||
-           error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,zone,class",
-                     reader.line);
+    if (labels->count == 0) {
+        return error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,zone,class",
+                         reader.line);
+    }
+    return true;
 }
 
 void labels_free(struct labels *labels)

@@ -29,7 +29,10 @@ bool lessons_concern(const struct lessons *lessons, int classifier)
 
 bool lessons_blame(const struct lessons *lessons, int line, struct error *error)
 {
-    return line > 0 && error_prefix(error, "%s: line %d", lessons->file, line);
+    if (line > 0) {
+        error_prefix(error, "%s: line %d", lessons->file, line);
+    }
+    return false;
 }
 
 static int refusal_code(const struct lessons *lessons)
@@ -43,8 +46,9 @@ static bool refuse_zone(const struct lessons *lessons, const char *name, struct 
     const char *nearest = schema->zones[0].name;
     for (int zone = 0; zone < schema->zone_count; zone++) {
         const char *other = schema->zones[zone].name;
-        nearest =
-            spelling_distance(name, other) < spelling_distance(name, nearest) ? other : nearest;
+        if (spelling_distance(name, other) < spelling_distance(name, nearest)) {
+            nearest = other;
+        }
     }
     if (fnmatch(name, nearest, FNM_CASEFOLD) == 0) {
         return error_set(error, refusal_code(lessons),
@@ -88,32 +92,44 @@ static bool append(struct lessons *lessons, struct lesson *lesson, const char *p
     return true;
 }
 
+// `flags` are for fnmatch().
+static bool add_matching(struct lessons *lessons, const char *picture, int line, const char *zones,
+                         int flags, const char *class, struct error *error)
+{
+    const struct config *config = lessons->config;
+    for (int zone = 0; zone < config->schema.zone_count; zone++) {
+        const char *name = config->schema.zones[zone].name;
+        const int classifier = classifier_of(&config->camera.analyzers.classes.classifiers, name);
+        if (classifier < 0 || fnmatch(zones, name, flags) != 0) {
+            continue;
+        }
+        struct lesson lesson = {.line = line, .zone = zone, .classifier = classifier};
+        lesson.class = classifier_find_class(lesson_classifier(lessons, &lesson), class);
+        if (lesson.class < 0) {
+            return refuse_class(lessons, &lesson, class, error);
+        }
+        if (!append(lessons, &lesson, picture, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool lessons_add(struct lessons *lessons, const char *picture, int line, const char *zones,
                  const char *class, struct error *error)
 {
-    const struct config *config = lessons->config;
+    // Two zones may differ only in their letter case, so an exact match comes first.
+    static const int flags[] = {0, FNM_CASEFOLD};
     const int before = lessons->count;
-    // Two zones may differ only in their letter case, so that counts first.
-    for (int pass = 0; pass < 2 && lessons->count == before; pass++) {
-        for (int zone = 0; zone < config->schema.zone_count; zone++) {
-            const char *name = config->schema.zones[zone].name;
-            const bool named = fnmatch(zones, name, pass ? FNM_CASEFOLD : 0) == 0;
-            const int classifier =
-                named ? classifier_of(&config->camera.analyzers.classes.classifiers, name) : -1;
-            if (classifier < 0) {
-                continue;
-            }
-            struct lesson lesson = {.line = line, .zone = zone, .classifier = classifier};
-            lesson.class = classifier_find_class(lesson_classifier(lessons, &lesson), class);
-            if (lesson.class < 0) {
-                return refuse_class(lessons, &lesson, class, error);
-            }
-            if (!append(lessons, &lesson, picture, error)) {
-                return false;
-            }
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (!add_matching(lessons, picture, line, zones, flags[i], class, error)) {
+            return false;
+        }
+        if (lessons->count > before) {
+            return true;
         }
     }
-    return lessons->count > before || refuse_zone(lessons, zones, error);
+    return refuse_zone(lessons, zones, error);
 }
 
 // A relative path starts at the labels file's folder. One written on Windows has backslashes.
@@ -130,26 +146,42 @@ static void find_picture(const char *file, const char *picture, char path[PATH_M
     }
 }
 
+static bool read_labels(struct labels *labels, const char *path, struct error *error)
+{
+    char *bytes = malloc(LABELS_MAX_BYTES);
+    if (!bytes) {
+        return error_no_memory(error);
+    }
+    const ssize_t size = file_read(path, bytes, LABELS_MAX_BYTES);
+    bool parsed = false;
+    if (size < 0) {
+        error_set(error, EX_NOINPUT,
+                  "cannot read %s: %s; give a CSV file with rows of file,zone,class", path,
+                  strerror(errno));
+    } else if (labels_parse(labels, bytes, size, error)) {
+        parsed = true;
+    } else {
+        error_prefix(error, "%s", path);
+    }
+    free(bytes);
+    return parsed;
+}
+
 bool lessons_add_file(struct lessons *lessons, const char *path, struct error *error)
 {
     lessons->file = path;
-    char *bytes = malloc(LABELS_MAX_BYTES);
-    const ssize_t size = bytes ? file_read(path, bytes, LABELS_MAX_BYTES) : -1;
     struct labels labels = {0};
-    bool added = size < 0
-                     ? error_set(error, EX_NOINPUT,
-                                 "cannot read %s: %s; give a CSV file with rows of file,zone,class",
-                                 path, strerror(errno))
-                     : labels_parse(&labels, bytes, size, error) || error_prefix(error, "%s", path);
+    bool added = read_labels(&labels, path, error);
     for (int i = 0; added && i < labels.count; i++) {
         const struct label *label = &labels.items[i];
         char picture[PATH_MAX];
         find_picture(path, label->picture, picture);
-        added = lessons_add(lessons, picture, label->line, label->zone, label->class, error) ||
-                lessons_blame(lessons, label->line, error);
+        added = lessons_add(lessons, picture, label->line, label->zone, label->class, error);
+        if (!added) {
+            lessons_blame(lessons, label->line, error);
+        }
     }
     labels_free(&labels);
-    free(bytes);
     return added;
 }
 

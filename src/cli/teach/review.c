@@ -15,9 +15,13 @@ struct class_tally {
 
 static void count_answer(struct class_tally *tallies, int class, int answer)
 {
-    tallies[class].right += answer == class;
-    tallies[class].unknown += answer == NO_CLASS;
-    tallies[class].wrong += answer != class && answer != NO_CLASS;
+    if (answer == class) {
+        tallies[class].right++;
+    } else if (answer == NO_CLASS) {
+        tallies[class].unknown++;
+    } else {
+        tallies[class].wrong++;
+    }
 }
 
 static int total_of(const struct class_tally *tally)
@@ -62,10 +66,10 @@ static bool answer_examples(const struct example_set *set, bool strict, int *ans
         }
         for (int i = fold; i < set->count; i += FOLDS) {
             const struct verdict verdict = model_judge(model, &set->items[i].views[0]);
-            // A class's only example cannot be told by the others.
-            const bool told =
+            // A class's only example cannot be recognised from the others.
+            const bool known =
                 verdict.certainty == CERTAINTY_SURE && isfinite(verdict.leads[set->items[i].class]);
-            answers[i] = told ? verdict.class : NO_CLASS;
+            answers[i] = known ? verdict.class : NO_CLASS;
         }
         free(model);
     }
@@ -109,19 +113,25 @@ bool review_examples(const struct classifier_settings *classifier, struct error 
         examples_read(&set, classifier, NULL) && answer_examples(&set, classifier->strict, answers);
     if (answered) {
         print_review(classifier, &set, answers);
+    } else {
+        error_no_memory(error);
     }
     free(set.items);
-    return answered || error_no_memory(error);
+    return answered;
 }
 
 static void print_miss(const struct lessons *lessons, const struct lesson *lesson)
 {
     const struct class_names *classes = &lesson_classifier(lessons, lesson)->classes;
-    const bool unknown = lesson->answer == NO_CLASS;
-    print_line("  %s: line %d, %s, %s is %s, but %s%s", unknown ? "unknown" : "wrong", lesson->line,
-               lesson->picture, lessons->config->schema.zones[lesson->zone].name,
-               classes->items[lesson->class], unknown ? "" : "looks like ",
-               unknown ? lesson->reason : classes->items[lesson->answer]);
+    const char *zone = lessons->config->schema.zones[lesson->zone].name;
+    const char *truth = classes->items[lesson->class];
+    if (lesson->answer == NO_CLASS) {
+        print_line("  unknown: line %d, %s, %s is %s, but %s", lesson->line, lesson->picture, zone,
+                   truth, lesson->reason);
+    } else {
+        print_line("  wrong: line %d, %s, %s is %s, but looks like %s", lesson->line,
+                   lesson->picture, zone, truth, classes->items[lesson->answer]);
+    }
 }
 
 void review_answers(const struct lessons *lessons)

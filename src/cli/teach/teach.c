@@ -1,4 +1,5 @@
 #include "analyzer/classifier/example_writer.h"
+#include "analyzer/classifier/unused_examples.h"
 #include "base/url.h"
 #include "cli/command.h"
 #include "cli/teach/gather.h"
@@ -12,35 +13,43 @@ enum { FLAG_LABELS, FLAG_TEST };
 static bool check_usage(const struct invocation *invocation, const struct config *config,
                         struct error *error)
 {
-    const char *const *flags = invocation->flags;
-    if ((invocation->operand_count > 0) + !!flags[FLAG_LABELS] + !!flags[FLAG_TEST] > 1) {
+    const int ways = (invocation->operand_count > 0) + (invocation->flags[FLAG_LABELS] != NULL) +
+                     (invocation->flags[FLAG_TEST] != NULL);
+    if (ways > 1) {
         return error_set(error, EX_USAGE, "give only one of ZONE CLASS, --labels and --test");
     }
     if (invocation->operand_count == 1) {
         return error_set(error, EX_USAGE,
                          "give the class after the zone, as in `camstat teach gate open`");
     }
-    return config->camera.analyzers.classes.classifiers.count > 0 ||
-           error_set(error, EX_CONFIG,
-                     "there is nothing to teach; give -c a configuration with `classifiers`");
+    if (config->camera.analyzers.classes.classifiers.count == 0) {
+        return error_set(error, EX_CONFIG,
+                         "there is nothing to teach; give -c a configuration with `classifiers`");
+    }
+    return true;
 }
 
 static bool read_lessons(struct lessons *lessons, const struct invocation *invocation,
                          struct error *error)
 {
-    char *const *words = invocation->operands;
-    if (invocation->operand_count == 0) {
-        const char *file =
-            invocation->flags[invocation->flags[FLAG_TEST] ? FLAG_TEST : FLAG_LABELS];
-        return !file ||
-               (lessons_add_file(lessons, file, error) && gather_from_pictures(lessons, error));
+    const char *file = invocation->flags[FLAG_TEST];
+    if (!file) {
+        file = invocation->flags[FLAG_LABELS];
     }
+    if (file) {
+        return lessons_add_file(lessons, file, error) && gather_from_pictures(lessons, error);
+    }
+    if (invocation->operand_count == 0) {
+        return true;
+    }
+    const char *zones = invocation->operands[0];
+    const char *class = invocation->operands[1];
     if (invocation->operand_count == 2) {
-        return lessons_add(lessons, NULL, 0, words[0], words[1], error) &&
+        return lessons_add(lessons, NULL, 0, zones, class, error) &&
                gather_from_daemon(lessons, error);
     }
     for (int i = 2; i < invocation->operand_count; i++) {
-        if (!lessons_add(lessons, words[i], 0, words[0], words[1], error)) {
+        if (!lessons_add(lessons, invocation->operands[i], 0, zones, class, error)) {
             return false;
         }
     }
@@ -85,7 +94,7 @@ static void print_tally(const struct example_counts *tally, const char *classifi
     putchar('\n');
 }
 
-static bool keep_lessons(const struct lessons *lessons, struct error *error)
+static bool store_lessons(const struct lessons *lessons, struct error *error)
 {
     const struct classifier_list *list = &lessons->config->camera.analyzers.classes.classifiers;
     struct example_counts tallies[MAX_CLASSIFIERS];
@@ -93,29 +102,33 @@ static bool keep_lessons(const struct lessons *lessons, struct error *error)
     if (!examples) {
         return error_no_memory(error);
     }
-    const bool kept =
+    const bool stored =
         name_examples(lessons, examples, error) &&
         example_writer_add(list->items, list->count, examples, lessons->count, tallies, error);
-    for (int i = 0; kept && i < list->count; i++) {
+    for (int i = 0; stored && i < list->count; i++) {
         if (lessons_concern(lessons, i)) {
             print_tally(&tallies[i], list->items[i].name);
         }
     }
     free(examples);
-    return kept;
+    return stored;
 }
 
 // With no lessons, it only reviews.
 static bool learn(const struct lessons *lessons, struct error *error)
 {
     const struct classifier_list *list = &lessons->config->camera.analyzers.classes.classifiers;
-    bool done = lessons->count == 0 || keep_lessons(lessons, error);
-    for (int i = 0; done && i < list->count; i++) {
-        if (lessons->count == 0 || lessons_concern(lessons, i)) {
-            done = review_examples(&list->items[i], error);
+    if (lessons->count > 0 && !store_lessons(lessons, error)) {
+        return false;
+    }
+    for (int i = 0; i < list->count; i++) {
+        const bool wanted = lessons->count == 0 || lessons_concern(lessons, i);
+        if (wanted && !review_examples(&list->items[i], error)) {
+            return false;
         }
     }
-    return done;
+    unused_examples_report(list);
+    return true;
 }
 
 static bool teach(const struct invocation *invocation, const struct config *config,
