@@ -10,8 +10,13 @@ static double side_crossing(const struct polygon *polygon, int side, double v)
 {
     const double *from = polygon->items[side].items;
     const double *to = polygon->items[(side + 1) % polygon->count].items;
-    const double *a = from[1] < to[1] ? from : to, *b = a == from ? to : from;
-    return a[1] <= v && b[1] > v ? a[0] + (v - a[1]) * (b[0] - a[0]) / (b[1] - a[1]) : NAN;
+    // It is always worked out from the top, so that two zones agree on a side that they share.
+    const double *top = from[1] < to[1] ? from : to;
+    const double *bottom = from[1] < to[1] ? to : from;
+    if (v < top[1] || v >= bottom[1]) {
+        return NAN;
+    }
+    return top[0] + (v - top[1]) * (bottom[0] - top[0]) / (bottom[1] - top[1]);
 }
 
 // The first column whose centre is not left of u.
@@ -69,16 +74,19 @@ static bool surrounds(const struct polygon *polygon, double u, double v)
 {
     bool inside = false;
     for (int i = 0; i < polygon->count; i++) {
-        inside ^= side_crossing(polygon, i, v) <= u;
+if (side_crossing(polygon, i, v) <= u) {
+inside = !inside;
+}
     }
     return inside;
 }
 
 bool zone_contains(const struct zone_shape *zone, double u, double v)
 {
-    bool inside = zone->polygon.count == 0 || surrounds(&zone->polygon, u, v);
     for (int i = 0; i < zone->exclude.count; i++) {
-        inside &= !surrounds(&zone->exclude.items[i], u, v);
+        if (surrounds(&zone->exclude.items[i], u, v)) {
+            return false;
+        }
     }
-    return inside;
+    return zone->polygon.count == 0 || surrounds(&zone->polygon, u, v);
 }

@@ -59,6 +59,21 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     assert subscriber.wait_objects(DISCOVERY, 2)[1] == device
 
 
+def test_paths_that_differ_only_in_a_dot_are_two_sensors(
+    tmp_path, broker, subscriber, start_daemon
+):
+    more = """zones = ({ name = "x"; }, { name = "y"; });
+        classifiers = ({ name = "bay"; zones = ["x"]; classes = ["left_free", "full"]; },
+                       { name = "bay_left"; zones = ["y"]; classes = ["free", "full"]; });"""
+    start_daemon(*configure(tmp_path, more=more), port=broker.port)
+    sensors = platforms(subscriber.wait_objects(DISCOVERY)[0], "sensor")
+    names = {sensor["name"]: key for key, sensor in sensors.items()}
+    assert names["bay: left_free"] != names["bay_left: free"]
+    assert all(re.fullmatch(r"[\w-]+", key) for key in sensors)
+    assert names["bay: full"] == "classifiers_bay_full"
+    assert names["bay_left: full"] == "classifiers_bay_left_full"
+
+
 def test_sensors_get_rounded_values_at_their_own_pace(tmp_path, broker, subscriber, start_daemon):
     config = configure(tmp_path, "interval = 0.05; home_assistant_interval = 1;")
     start_daemon(*config, port=broker.port)

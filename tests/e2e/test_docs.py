@@ -1,12 +1,18 @@
 """The manual is true where a test can tell: its links, quoted messages and worked examples."""
 
+import io
 import json
 import re
 import shutil
 import subprocess
 
+import harness
+import numpy as np
 import pytest
-from harness import ROOT, STATS_ONLY, camstat, environment, sets, write_pgm
+from harness import ROOT, STATS_ONLY, camstat, environment, sets, write_pgm, write_y4m
+from mqtt_support import DISCOVERY, EVENT
+from PIL import Image
+from website import Website
 
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [*ROOT.glob("*.md"), *MANUAL]
@@ -89,21 +95,31 @@ def test_make_help_lists_every_target_that_the_manual_runs():
     assert named - listed == set()
 
 
-@pytest.mark.no_sanitizer("it builds a program of its own")
-def test_the_worked_metric_builds_and_measures(tmp_path):
-    for folder in ("src", "cl"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "Makefile", tmp_path)
+def build_the_worked_examples(folder):
+    for name in ("src", "cl"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Makefile", folder)
     guide = (ROOT / "docs/development/contributing.md").read_text()
     for name, code in re.findall(r"(?ms)^Create `(\S+)`:\n\n```c\n(.*?)^```", guide):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(code)
-    table = tmp_path / "src/metric/table.h"
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(code)
+    tables = [folder / "src/metric/table.h", folder / "src/analyzer/table.h"]
     for context, added in re.findall(r"```diff\n (.*\n)\+(.*\n)```", guide):
-        assert context in table.read_text()
+        (table,) = (table for table in tables if context in table.read_text())
         table.write_text(table.read_text().replace(context, context + added))
-    make("-j2", "BUILD=build", "CFLAGS=-O0", "WERROR=1", cwd=tmp_path)
+    make("-j2", "BUILD=build", "CFLAGS=-O0", "WERROR=1", cwd=folder)
+    return folder / "build/camstat"
 
+
+# One test, so that the two examples share a build however the tests are spread over workers.
+@pytest.mark.no_sanitizer("it builds a program of its own")
+def test_the_worked_metric_and_analyzer_build_and_run(tmp_path, monkeypatch, broker, subscriber):
+    monkeypatch.setattr(harness, "CAMSTAT", str(build_the_worked_examples(tmp_path)))
+    try_glare(tmp_path)
+    try_sparks(tmp_path, broker, subscriber)
+
+
+def try_glare(tmp_path):
     picture = write_pgm(tmp_path / "lamp.pgm", 64, 32, bytes([243] * 16 + [242] * 48) * 32)
     zone = 'zones=({name="left"; polygon=((0, 0), (0.5, 0), (0.5, 1), (0, 1));})'
     for family in ("strip", "tile"):
@@ -112,3 +128,32 @@ def test_the_worked_metric_builds_and_measures(tmp_path):
         report = json.loads(subprocess.check_output([*command, *sets(zone)]))
         assert report["glare"] == {"share": 0.25}
         assert report["zones"]["left"]["glare"] == {"share": 0.5}
+
+
+def try_sparks(tmp_path, broker, subscriber):
+    dull = np.full((192, 256), 80, np.uint8)
+    bright = dull.copy()
+    bright[48:56, 128:136] = 200
+    frames = [frame.tobytes() for frame in (dull, bright, bright, dull, bright)]
+    clip = write_y4m(tmp_path / "sparks.y4m", 256, 192, frames, fps=10)
+    rule = 'rules=({name="many"; value="sparks.count"; above=1; needs_light=false;})'
+    keys = [*STATS_ONLY, *sets("name=porch", "sparks.enabled=true", "sparks.level=0.7", rule)]
+    assert "level = 0.7" in camstat("check", clip, *keys).stdout
+    reports = harness.analyze(clip, *keys)
+    assert [report["sparks"]["count"] for report in reports] == [0, 1, 1, 1, 2]
+    assert [report["states"]["many"] for report in reports] == [0, 0, 0, 0, 1]
+
+    lasting = write_y4m(tmp_path / "spark.y4m", 256, 192, [bright.tobytes()], fps=10)
+    with Website(tmp_path, lasting, *keys, *sets("source.loop=true"), port=broker.port) as site:
+        (event,) = site.daemon.wait_for(
+            lambda: [event for event in subscriber.objects(EVENT) if "spark" in event], "a spark"
+        )
+        assert (event["spark"], event["x"], event["y"]) == (1, 0.5, 0.25)
+        sensor = subscriber.wait_objects(DISCOVERY)[0]["cmps"]["sparks_count"]
+        assert sensor["state_class"] == "total_increasing"
+        site.daemon.wait_for(
+            lambda: site.metrics().get('camstat_sparks_total{camera="porch"}') == 1, "the total"
+        )
+        picture = np.asarray(Image.open(io.BytesIO(site.picture("?show=answers"))))
+        coloured = np.ptp(picture, axis=2) > 30
+        assert coloured[48, 102] and coloured[48, 153] and not coloured[80:].any()

@@ -11,7 +11,7 @@ void class_debounce_lose(struct class_debounce *debounce)
     debounce->at_once = false;
 }
 
-// Doubt speaks for the class that the zone has, unless it leans the way that a change is going.
+// An uncertain verdict counts for the class that the zone has, unless it agrees with a change that is already under way.
 static int class_of(const struct class_debounce *debounce, const struct verdict *verdict)
 {
     if (verdict->certainty == CERTAINTY_DOUBT) {

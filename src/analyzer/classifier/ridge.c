@@ -59,7 +59,9 @@ static void centre(struct regression *fit, double diagonal)
             fit->centre[i] += fit->means[class][i] / fit->classes;
         }
         for (int class = 0; class < MAX_CLASSES; class ++) {
-            fit->means[class][i] -= fit->counts[class] ? fit->centre[i] : 0;
+            if (fit->counts[class] > 0) {
+fit->means[class][i] -= fit->centre[i];
+}
         }
         for (int j = 0; j <= i; j++) {
             fit->matrix[i][j] -= fit->centre[i] * fit->centre[j];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// The background learns by the clock, so that the frame rate does not matter.
+// Seconds. The background learns by the clock, so that the frame rate does not matter.
 static const double TICK = 0.1;
 enum { MOST_TICKS = 4 };
 
@@ -12,7 +12,7 @@ static const float SMALLEST_COMPONENT = 0.25F;
 static const float GUIDE_REACH = 2;
 
 // Seconds that the background waits for the picture to fit it, before it is learned again.
-static const double patience[] = {[FIT_GOOD] = INFINITY, [FIT_BLANK] = 10, [FIT_DIFFERENT] = 1};
+static const double FIT_TIMEOUTS[] = {[FIT_BLANK] = 10, [FIT_DIFFERENT] = 1};
 
 static int take_ticks(struct movers *movers, double time)
 {
@@ -54,6 +54,22 @@ static void guide_cells(struct tracker *tracker, struct motion *motion, double a
     }
 }
 
+// While nothing can be tracked, the background is either being learned or waiting for a picture
+// that fits it. `seconds` is how long the fit has been as it is.
+static void guide_without_tracks(struct motion_guide *guide, enum background_fit fit, double seconds)
+{
+    guide->shade = 0;
+    if (guide->age < MOTION_LEARNING_FRAMES) {
+        guide->age++;
+        guide->ticks = 1;
+    } else if (fit != FIT_GOOD) {
+        guide->ticks = 0;
+        if (seconds >= FIT_TIMEOUTS[fit]) {
+            guide->age = 0;
+        }
+    }
+}
+
 bool movers_find(struct movers *movers, struct motion *motion,
                  const struct tracking_settings *settings, double time, bool sees)
 {
@@ -63,17 +79,17 @@ bool movers_find(struct movers *movers, struct motion *motion,
     const bool learning = guide->age < MOTION_LEARNING_FRAMES;
     const enum background_fit fit =
         learning ? FIT_GOOD : fit_judge(motion, movers->components.area);
-    movers->fit_since = fit == movers->fit ? movers->fit_since : time;
-    movers->fit = fit;
+    if (fit != movers->fit) {
+movers->fit = fit;
+movers->fit_since = time;
+}
 
     memset(motion->mask, 0, (size_t)motion->stride * motion->height);
     motion->mover_count = 0;
     memset(guide->cells, CELL_LEARN, sizeof guide->cells);
     guide->ticks = take_ticks(movers, time);
     if (learning || fit != FIT_GOOD || !sees) {
-        guide->age = time - movers->fit_since >= patience[fit] ? 0 : guide->age + learning;
-        guide->ticks = learning ? 1 : guide->ticks * (fit == FIT_GOOD);
-        guide->shade = 0;
+        guide_without_tracks(guide, fit, time - movers->fit_since);
         movers_clear(movers);
         return false;
     }

@@ -41,12 +41,19 @@ static struct candidate best_for(const struct track *track, const struct pairing
     const struct box expected = box_grown(track->box, margin);
     struct candidate best = {NO_COMPONENT, LEAST_FIT};
     for (int c = 0; c < frame->components->count; c++) {
+if (pairing->claims[c] > 0) {
+continue;
+}
         const struct box box = box_grown(frame->components->items[c].box, margin);
-        const float overlap = pairing->claims[c] ? 0 : box_overlap(expected, box);
+        const float overlap = box_overlap(expected, box);
         const float fit = overlap / (box_area(expected) + box_area(box) - overlap);
-        best = fit > best.fit ? (struct candidate){c, fit} : best;
+        if (fit > best.fit) {
+best = (struct candidate){c, fit};
+}
     }
-    best.fit += track->mover;
+if (track->mover) {
+best.fit += 1;
+}
     return best;
 }
 
@@ -63,8 +70,9 @@ static void pair_singly(struct pairing *pairing, const struct track *tracks, int
         for (int t = 0; t < count; t++) {
             const bool open =
                 pairing->chosen[t] == NO_COMPONENT && candidates[t].component != NO_COMPONENT;
-            best =
-                open && (best == NO_TRACK || candidates[t].fit > candidates[best].fit) ? t : best;
+            if (open && (best == NO_TRACK || candidates[t].fit > candidates[best].fit)) {
+best = t;
+}
         }
         if (best == NO_TRACK) {
             return;
@@ -95,7 +103,9 @@ static void pair_merged(struct pairing *pairing, const struct track *tracks, int
     struct candidate best = {NO_COMPONENT, MERGED_SHARE * box_area(track->box)};
     for (int c = 0; c < components->count; c++) {
         const float overlap = box_overlap(track->box, components->items[c].box);
-        best = pairing->claims[c] && overlap > best.fit ? (struct candidate){c, overlap} : best;
+        if (pairing->claims[c] > 0 && overlap > best.fit) {
+best = (struct candidate){c, overlap};
+}
     }
     if (best.component == NO_COMPONENT) {
         return;
@@ -125,10 +135,12 @@ static void gather_fragments(struct pairing *pairing, const struct track *track,
         }
         const struct box both = box_union(whole, piece->box);
         const bool large = piece->area >= MAX(frame->least_area, LARGE_FRAGMENT * main_piece->area);
-        if (!large || (frame->time - track->whole <= LONGEST_APART &&
+        if (!large || (frame->time - track->whole_at <= LONGEST_APART &&
                        box_area(whole) + box_area(piece->box) > FRAGMENT_FILL * box_area(both))) {
             pairing->owners[c] = index;
-            pairing->broken[index] |= large;
+            if (large) {
+pairing->broken[index] = true;
+}
             whole = both;
         }
     }

@@ -36,7 +36,7 @@ struct track {
     bool mover;
     bool part; // of a much larger mover
 
-    double whole; // when it was last seen in one piece, small fragments aside
+    double whole_at; // when it was last seen in one piece, small fragments aside
 
     struct vector rest; // where it has been since `rested`
     double rested;

@@ -25,7 +25,9 @@ static void follow_alone(struct tracker *tracker, int component, const struct pa
     }
     struct track *track = &tracker->tracks[owner];
     track_see(track, &whole, frame);
-    track->whole = pairing->broken[owner] ? track->whole : frame->time;
+    if (!pairing->broken[owner]) {
+track->whole_at = frame->time;
+}
 }
 
 struct interval {
@@ -36,9 +38,17 @@ struct interval {
 // that at which it is the outermost.
 static float pull(struct interval own, struct interval group, struct interval outer)
 {
-    const int first = own.low <= MAX(group.low, outer.low);
-    const int last = own.high >= MIN(group.high, outer.high);
-    return (first * (outer.low - own.low) + last * (outer.high - own.high)) / MAX(first + last, 1);
+    const bool first = own.low <= MAX(group.low, outer.low);
+    const bool last = own.high >= MIN(group.high, outer.high);
+    const float to_low_end = outer.low - own.low;
+    const float to_high_end = outer.high - own.high;
+    if (first && last) {
+        return (to_low_end + to_high_end) / 2;
+    }
+    if (first) {
+        return to_low_end;
+    }
+    return last ? to_high_end : 0;
 }
 
 static struct interval across(struct box box)
@@ -58,7 +68,9 @@ static void follow_merged(struct tracker *tracker, int component, const struct p
     const struct box outer = frame->components->items[component].box;
     struct box group = tracker->tracks[pairing->owners[component]].box;
     for (int t = 0; t < tracker->count; t++) {
-        group = pairing->chosen[t] == component ? box_union(group, tracker->tracks[t].box) : group;
+        if (pairing->chosen[t] == component) {
+group = box_union(group, tracker->tracks[t].box);
+}
     }
     for (int t = 0; t < tracker->count; t++) {
         if (pairing->chosen[t] == component) {
@@ -75,9 +87,9 @@ static void end_tracks(struct tracker *tracker, const struct pairing *pairing)
     int kept = 0;
     for (int t = 0; t < tracker->count; t++) {
         const struct track *track = &tracker->tracks[t];
-        const double patience =
+        const double timeout =
             track->mover ? COAST_SECONDS : MIN(track->seen - track->born, COAST_SECONDS);
-        if (!pairing->swallowed[t] && tracker->time - track->seen <= patience) {
+        if (!pairing->swallowed[t] && tracker->time - track->seen <= timeout) {
             tracker->tracks[kept++] = *track;
         }
     }
@@ -110,8 +122,9 @@ static void start_tracks(struct tracker *tracker, const struct pairing *pairing,
             struct track *track = find_room(tracker, shape->area);
             if (track) {
                 *track = track_start(shape, frame);
-            }
-            tracker->overflow |= !track && shape->area >= frame->least_area;
+} else if (shape->area >= frame->least_area) {
+tracker->overflow = true;
+}
         }
     }
 }
@@ -122,8 +135,10 @@ static void mark_parts(struct tracker *tracker)
     for (struct track *track = tracker->tracks; track < end; track++) {
         track->part = false;
         for (const struct track *whole = tracker->tracks; whole < end; whole++) {
-            track->part |= whole->mover && track->area < PART_AREA * whole->area &&
-                           box_overlap(box_grown(whole->box, PART_REACH), track->box) > 0;
+            if (whole->mover && track->area < PART_AREA * whole->area &&
+                           box_overlap(box_grown(whole->box, PART_REACH), track->box) > 0) {
+track->part = true;
+}
         }
     }
 }
