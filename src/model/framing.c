@@ -18,19 +18,20 @@ bool framing_find(const struct framing_settings *settings, const struct layout *
         const int start = (int)lround(crop[axis] * length);
         sizes[axis] = ((int)lround(crop[2 + axis] * length) - start) / reduce;
         framing->origin[stored_axis] = mirrored ? length - start - reduce : start;
-int *step = axis ? framing->down : framing->across;
-step[stored_axis] = mirrored ? -reduce : reduce;
-if (mirrored || sizes[axis] != length) {
-framing->changes = true;
-}
+        int *step = axis ? framing->down : framing->across;
+        step[stored_axis] = mirrored ? -reduce : reduce;
+        if (mirrored || sizes[axis] != length) {
+            framing->changes = true;
+        }
     }
     framing->width = sizes[0];
     framing->height = sizes[1];
-if (MIN(sizes[0], sizes[1]) < FRAME_MIN_SIDE) {
-return error_set(error, EX_CONFIG,
-                     "source.crop and source.reduce leave %d x %d of a %d x %d picture, and each "
-                     "side needs %d pixels; crop or reduce less",
-                     sizes[0], sizes[1], layout->width, layout->height, FRAME_MIN_SIDE);
-}
-return true;
+    if (MIN(sizes[0], sizes[1]) < FRAME_MIN_SIDE) {
+        return error_set(
+            error, EX_CONFIG,
+            "source.crop and source.reduce leave %d x %d of a %d x %d picture, and each "
+            "side needs %d pixels; crop or reduce less",
+            sizes[0], sizes[1], layout->width, layout->height, FRAME_MIN_SIDE);
+    }
+    return true;
 }

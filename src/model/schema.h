@@ -29,10 +29,10 @@ struct field {
     bool redundant;         // a headline that says no more than another does, and gets no sensor
     bool list;              // a JSON array; only a metric's last field may be one
     bool fault;             // a state that means trouble, as opposed to a user's rule
+    bool kept;              // a label whose last known value outlasts a restart
     enum value_kind kind;
     const char *const *labels; // ends with NULL
     const char *label_key;     // what one of those words is, unless it is a state: "class"
-    bool kept;                 // a label whose last known value outlasts a restart
     const char *device_class;  // Home Assistant's word for it, or NULL
     const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
     // In a group such as "lines.door", what the name after the dot is of: "line".

@@ -74,9 +74,9 @@ static bool surrounds(const struct polygon *polygon, double u, double v)
 {
     bool inside = false;
     for (int i = 0; i < polygon->count; i++) {
-if (side_crossing(polygon, i, v) <= u) {
-inside = !inside;
-}
+        if (side_crossing(polygon, i, v) <= u) {
+            inside = !inside;
+        }
     }
     return inside;
 }

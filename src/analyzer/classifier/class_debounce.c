@@ -11,7 +11,8 @@ void class_debounce_lose(struct class_debounce *debounce)
     debounce->at_once = false;
 }
 
-// An uncertain verdict counts for the class that the zone has, unless it agrees with a change that is already under way.
+// An uncertain verdict counts for the class that the zone has, unless it agrees with a change that
+// is already under way.
 static int class_of(const struct class_debounce *debounce, const struct verdict *verdict)
 {
     if (verdict->certainty == CERTAINTY_DOUBT) {

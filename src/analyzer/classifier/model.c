@@ -149,10 +149,10 @@ struct verdict model_judge(const struct model *model, const struct features *fea
         scores[class] =
             model->ranges[class].count ? ridge_score(&model->ridge, class, features) : -INFINITY;
         second = fmaxf(second, fminf(best, scores[class]));
-if (scores[class] > best) {
-best = scores[class];
-verdict.class = class;
-}
+        if (scores[class] > best) {
+            best = scores[class];
+            verdict.class = class;
+        }
     }
     for (int class = 0; class < MAX_CLASSES; class ++) {
         verdict.leads[class] = scores[class] - (class == verdict.class ? second : best);

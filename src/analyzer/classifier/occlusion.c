@@ -29,8 +29,8 @@ bool occlusion_update(struct occlusion *occlusion, const struct polygon *zone,
     for (int i = 0; motion && i < motion->mover_count; i++) {
         const struct box around = box_around_zone(zone, motion);
         if (box_overlap(around, motion->movers[i]) > CROSSED_SHARE * box_area(around)) {
-movers = count > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
-count++;
+            movers = count > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
+            count++;
         }
     }
     if (vector_distance(box_centre(movers), box_centre(occlusion->box)) >

@@ -60,8 +60,8 @@ static void centre(struct regression *fit, double diagonal)
         }
         for (int class = 0; class < MAX_CLASSES; class ++) {
             if (fit->counts[class] > 0) {
-fit->means[class][i] -= fit->centre[i];
-}
+                fit->means[class][i] -= fit->centre[i];
+            }
         }
         for (int j = 0; j <= i; j++) {
             fit->matrix[i][j] -= fit->centre[i] * fit->centre[j];

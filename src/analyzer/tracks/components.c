@@ -98,9 +98,9 @@ void components_draw(const struct components *components, int index, struct moti
     int16_t tops[MOTION_MAX_SIDE], bottoms[MOTION_MAX_SIDE] = {0}; // of each column
     for (; end < components->runs + components->run_count && end->y < shape->box.bottom; end++) {
         for (int x = end->left; end->component == index && x < end->right; x++) {
-if (bottoms[x] == 0) {
-tops[x] = end->y;
-}
+            if (bottoms[x] == 0) {
+                tops[x] = end->y;
+            }
             bottoms[x] = end->y + 1;
         }
     }
@@ -111,9 +111,9 @@ tops[x] = end->y;
         uint8_t *row = motion->mask + run->y * motion->stride;
         memset(row + run->left, UINT8_MAX, run->right - run->left);
         for (int x = before->right; before->y == run->y && x < run->left; x++) {
-if (tops[x] < run->y && run->y < bottoms[x]) {
-row[x] = UINT8_MAX;
-}
+            if (tops[x] < run->y && run->y < bottoms[x]) {
+                row[x] = UINT8_MAX;
+            }
         }
         before = run;
     }

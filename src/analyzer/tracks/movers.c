@@ -56,7 +56,8 @@ static void guide_cells(struct tracker *tracker, struct motion *motion, double a
 
 // While nothing can be tracked, the background is either being learned or waiting for a picture
 // that fits it. `seconds` is how long the fit has been as it is.
-static void guide_without_tracks(struct motion_guide *guide, enum background_fit fit, double seconds)
+static void guide_without_tracks(struct motion_guide *guide, enum background_fit fit,
+                                 double seconds)
 {
     guide->shade = 0;
     if (guide->age < MOTION_LEARNING_FRAMES) {
@@ -80,9 +81,9 @@ bool movers_find(struct movers *movers, struct motion *motion,
     const enum background_fit fit =
         learning ? FIT_GOOD : fit_judge(motion, movers->components.area);
     if (fit != movers->fit) {
-movers->fit = fit;
-movers->fit_since = time;
-}
+        movers->fit = fit;
+        movers->fit_since = time;
+    }
 
     memset(motion->mask, 0, (size_t)motion->stride * motion->height);
     motion->mover_count = 0;

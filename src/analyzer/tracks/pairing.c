@@ -41,19 +41,19 @@ static struct candidate best_for(const struct track *track, const struct pairing
     const struct box expected = box_grown(track->box, margin);
     struct candidate best = {NO_COMPONENT, LEAST_FIT};
     for (int c = 0; c < frame->components->count; c++) {
-if (pairing->claims[c] > 0) {
-continue;
-}
+        if (pairing->claims[c] > 0) {
+            continue;
+        }
         const struct box box = box_grown(frame->components->items[c].box, margin);
         const float overlap = box_overlap(expected, box);
         const float fit = overlap / (box_area(expected) + box_area(box) - overlap);
         if (fit > best.fit) {
-best = (struct candidate){c, fit};
-}
+            best = (struct candidate){c, fit};
+        }
     }
-if (track->mover) {
-best.fit += 1;
-}
+    if (track->mover) {
+        best.fit += 1;
+    }
     return best;
 }
 
@@ -71,8 +71,8 @@ static void pair_singly(struct pairing *pairing, const struct track *tracks, int
             const bool open =
                 pairing->chosen[t] == NO_COMPONENT && candidates[t].component != NO_COMPONENT;
             if (open && (best == NO_TRACK || candidates[t].fit > candidates[best].fit)) {
-best = t;
-}
+                best = t;
+            }
         }
         if (best == NO_TRACK) {
             return;
@@ -104,8 +104,8 @@ static void pair_merged(struct pairing *pairing, const struct track *tracks, int
     for (int c = 0; c < components->count; c++) {
         const float overlap = box_overlap(track->box, components->items[c].box);
         if (pairing->claims[c] > 0 && overlap > best.fit) {
-best = (struct candidate){c, overlap};
-}
+            best = (struct candidate){c, overlap};
+        }
     }
     if (best.component == NO_COMPONENT) {
         return;
@@ -139,8 +139,8 @@ static void gather_fragments(struct pairing *pairing, const struct track *track,
                        box_area(whole) + box_area(piece->box) > FRAGMENT_FILL * box_area(both))) {
             pairing->owners[c] = index;
             if (large) {
-pairing->broken[index] = true;
-}
+                pairing->broken[index] = true;
+            }
             whole = both;
         }
     }

@@ -33,9 +33,9 @@ static void add_edge(struct shade *shade, const struct motion *motion, int at, i
     const int error = motion->picture[next] - motion->picture[at] - (int)(ratio * step);
     const int bin = (int)(ratio * SHADE_BINS);
     shade->edges[bin] += seconds;
-if (abs(error) < STEP_ERROR * ratio * abs(step)) {
-shade->shown[bin] += seconds;
-}
+    if (abs(error) < STEP_ERROR * ratio * abs(step)) {
+        shade->shown[bin] += seconds;
+    }
 }
 
 static void add_edges(struct shade *shade, const struct motion *motion, float seconds)

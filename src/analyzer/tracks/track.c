@@ -183,14 +183,14 @@ static bool has_lapsed(const struct track *track, const struct track_frame *fram
 
 static void judge(struct track *track, const struct track_frame *frame)
 {
-if (way_from_origin(track, frame) >= LONGEST_SWAY) {
-track->came_far = true;
-}
+    if (way_from_origin(track, frame) >= LONGEST_SWAY) {
+        track->came_far = true;
+    }
     if (!track->mover) {
         track->mover = proves_to_move(track, frame);
     } else if (has_lapsed(track, frame)) {
         track->mover = false;
-track->came_far = false;
+        track->came_far = false;
         track->origin = track->box;
         track->travel = (struct vector){0};
         track->fullest = track->area;
@@ -212,11 +212,11 @@ void track_see(struct track *track, const struct component_shape *shape,
     const float ratio = track->mover ? MOVER_GHOST_RATIO : GHOST_RATIO;
     const bool ghost =
         track->rested < frame->time && shape->evidence.background > ratio * shape->evidence.picture;
-if (ghost) {
-track->ghost_seconds += gap;
-} else {
-track->ghost_seconds = 0;
-}
+    if (ghost) {
+        track->ghost_seconds += gap;
+    } else {
+        track->ghost_seconds = 0;
+    }
 }
 
 void track_place(struct track *track, struct box box, double time)

@@ -26,8 +26,8 @@ static void follow_alone(struct tracker *tracker, int component, const struct pa
     struct track *track = &tracker->tracks[owner];
     track_see(track, &whole, frame);
     if (!pairing->broken[owner]) {
-track->whole_at = frame->time;
-}
+        track->whole_at = frame->time;
+    }
 }
 
 struct interval {
@@ -69,8 +69,8 @@ static void follow_merged(struct tracker *tracker, int component, const struct p
     struct box group = tracker->tracks[pairing->owners[component]].box;
     for (int t = 0; t < tracker->count; t++) {
         if (pairing->chosen[t] == component) {
-group = box_union(group, tracker->tracks[t].box);
-}
+            group = box_union(group, tracker->tracks[t].box);
+        }
     }
     for (int t = 0; t < tracker->count; t++) {
         if (pairing->chosen[t] == component) {
@@ -122,9 +122,9 @@ static void start_tracks(struct tracker *tracker, const struct pairing *pairing,
             struct track *track = find_room(tracker, shape->area);
             if (track) {
                 *track = track_start(shape, frame);
-} else if (shape->area >= frame->least_area) {
-tracker->overflow = true;
-}
+            } else if (shape->area >= frame->least_area) {
+                tracker->overflow = true;
+            }
         }
     }
 }
@@ -136,9 +136,9 @@ static void mark_parts(struct tracker *tracker)
         track->part = false;
         for (const struct track *whole = tracker->tracks; whole < end; whole++) {
             if (whole->mover && track->area < PART_AREA * whole->area &&
-                           box_overlap(box_grown(whole->box, PART_REACH), track->box) > 0) {
-track->part = true;
-}
+                box_overlap(box_grown(whole->box, PART_REACH), track->box) > 0) {
+                track->part = true;
+            }
         }
     }
 }

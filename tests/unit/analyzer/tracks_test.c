@@ -121,8 +121,12 @@ static struct components components;
 
 static struct track mover_at(float x, float y, float speed)
 {
-    return (struct track){.box = square_at(x, y), .velocity = {speed, 0}, .sightings = 10,
-                          .seen = 1, .whole_at = 1, .mover = true};
+    return (struct track){.box = square_at(x, y),
+                          .velocity = {speed, 0},
+                          .sightings = 10,
+                          .seen = 1,
+                          .whole_at = 1,
+                          .mover = true};
 }
 
 static struct pairing pair(const struct track *tracks, int track_count, const struct box *boxes,
@@ -141,7 +145,8 @@ static struct pairing pair(const struct track *tracks, int track_count, const st
 static void each_track_takes_the_component_that_fits_it_best(void **state)
 {
     (void)state;
-    const struct track tracks[] = {mover_at(100, 100, 0), mover_at(115, 100, 0), mover_at(300, 200, 0)};
+    const struct track tracks[] = {mover_at(100, 100, 0), mover_at(115, 100, 0),
+                                   mover_at(300, 200, 0)};
     const struct box boxes[] = {square_at(20, 20), square_at(113, 100), square_at(96, 100)};
     const struct pairing pairing = pair(tracks, 3, boxes, 3);
     assert_int_equal(pairing.chosen[0], 2);
