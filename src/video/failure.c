@@ -28,6 +28,13 @@ static bool explain_file(const struct video_job *job, int code, struct error *er
                      av_err2str(code));
 }
 
+// Some cameras take the login as parameters of the address.
+static bool names_password(const char *address)
+{
+    return strcasestr(address, "pass") || strcasestr(address, "pwd") ||
+           strcasestr(address, "token");
+}
+
 static bool explain_refusal(const struct video_job *job, int code, struct error *error)
 {
     const struct dialogue *dialogue = &messages_connection()->dialogue;
@@ -45,7 +52,15 @@ static bool explain_refusal(const struct video_job *job, int code, struct error 
                          "the MD5 digest in the camera's settings",
                          dialogue->challenge_name);
     }
-    if (!url_secret(job->address)) {
+    // FFmpeg gives a login only when it is asked for one.
+    const bool login_in_parameters = !url_has_login(job->address) && names_password(job->address);
+    if (!login_in_parameters && dialogue->status != 0 && dialogue->challenge == CHALLENGE_NONE) {
+        return error_set(error, EX_NOINPUT,
+                         "the camera denied access (status %d) without asking for a login; check "
+                         "the path, and that the camera allows this machine's address",
+                         dialogue->status);
+    }
+    if (!login_in_parameters && !url_has_login(job->address)) {
         return error_set(error, EX_CONFIG,
                          "the camera wants a login; set source.username and source.password_file");
     }

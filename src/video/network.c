@@ -19,6 +19,7 @@ enum {
 
 // Of the time for the first frame. What is left is for UDP.
 static const double tcp_share = 0.6;
+static const double part_retry_seconds = 0.2;
 
 static _Atomic double current_deadline = INFINITY;
 
@@ -99,12 +100,24 @@ int network_open_bytes(const struct video_job *job, const char *address, const A
     return AVERROR(ELOOP);
 }
 
-// FFmpeg would open a playlist's parts without checking their certificates.
+static bool is_refusal(int code)
+{
+    return code == AVERROR_HTTP_UNAUTHORIZED || code == AVERROR_HTTP_FORBIDDEN;
+}
+
+// FFmpeg would open a playlist's parts without checking their certificates. After one failed fetch
+// it would also leave out a segment, or end the stream.
 static int open_part(AVFormatContext *streams, AVIOContext **bytes, const char *address, int flags,
                      AVDictionary **given)
 {
     (void)flags;
-    return network_open_bytes(streams->opaque, address, given ? *given : NULL, bytes);
+    const AVDictionary *options = given ? *given : NULL;
+    const int code = network_open_bytes(streams->opaque, address, options, bytes);
+    if (code >= 0 || is_refusal(code)) {
+        return code;
+    }
+    clock_sleep(-1, clock_monotonic() + part_retry_seconds);
+    return network_open_bytes(streams->opaque, address, options, bytes);
 }
 
 void network_allow_parts(const struct video_job *job, AVFormatContext *streams,
@@ -150,11 +163,6 @@ static int play(const struct video_job *job, const char *address, const char *tr
         avformat_close_input(streams);
     }
     return code;
-}
-
-static bool is_refusal(int code)
-{
-    return code == AVERROR_HTTP_UNAUTHORIZED || code == AVERROR_HTTP_FORBIDDEN;
 }
 
 // TCP comes first, since UDP loses packets under load. Cameras that lack it refuse it, garble

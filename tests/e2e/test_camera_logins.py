@@ -71,6 +71,12 @@ def test_a_redirect_takes_the_login_only_to_the_same_host(tmp_path, scheme, came
             assert handler.logins == []
 
 
+def test_a_camera_that_asks_for_no_login_refuses_none(tmp_path, scheme):
+    with serving(lambda request: request.answer(403)) as host:
+        assert BLAME not in one_frame(f"{scheme}://{host}/a", *login(tmp_path), expect=66)
+        assert BLAME in one_frame(f"{scheme}://{host}/a?user=me&pwd=wrong", expect=77)
+
+
 def test_redirects_in_a_circle_end():
     with serving(lambda request: request.answer(302, f"Location: {request.target}")) as host:
         assert "redirects" in one_frame(f"rtsp://{host}/a", expect=76)

@@ -1,6 +1,7 @@
 """Live video and snapshots from cameras that have faults."""
 
 import io
+import itertools
 import signal
 import time
 
@@ -77,13 +78,15 @@ def test_only_key_frames_are_decoded_where_they_suffice(tmp_path, start_daemon):
 def test_a_playlist_is_played_at_its_rate(tmp_path, start_daemon):
     scene = ["-f", "lavfi", "-i", "testsrc2=size=64x48:rate=10:duration=60", "-g", "10"]
     ffmpeg(*scene, "-hls_time", "1", "-hls_list_size", "0", tmp_path / "part.m3u8")
-    start = time.monotonic()
+    start, turns = time.monotonic(), itertools.count(1)
 
     def answer(request):
         first = int(time.monotonic() - start)
         lines = ["#EXTM3U", "#EXT-X-TARGETDURATION:1", f"#EXT-X-MEDIA-SEQUENCE:{first}"]
         lines += [f"#EXTINF:1,\npart{first + number}.ts" for number in range(3)]
-        if request.target.endswith(".ts"):
+        if next(turns) % 5 == 0:
+            request.answer(503)
+        elif request.target.endswith(".ts"):
             request.answer(200, body=(tmp_path / request.target[1:]).read_bytes())
         else:
             request.answer(200, body="\n".join(lines).encode())
@@ -94,6 +97,7 @@ def test_a_playlist_is_played_at_its_rate(tmp_path, start_daemon):
         dropped = total(daemon, "dropped")
         wait_frames(daemon, 25)
     assert total(daemon, "dropped") - dropped < 12
+    assert "offline" not in daemon.log
 
 
 def test_flv_that_promises_audio_is_not_waited_for(tmp_path):

@@ -1,6 +1,7 @@
 """Video files, against the same frames as Y4M."""
 
 import shutil
+import struct
 import subprocess
 
 import pytest
@@ -65,6 +66,43 @@ def test_a_photograph_is_turned_as_it_states(tmp_path, name):
     exif[0x0112] = 6
     Image.new("L", (48, 64)).save(tmp_path / name, exif=exif)
     assert [report["width"] for report in analyze(tmp_path / name, *STATS_ONLY)] == [64]
+
+
+def box(kind, *parts):
+    return struct.pack(">I", 8 + sum(map(len, parts))) + kind + b"".join(parts)
+
+
+def tiled_heic(tmp_path):
+    """Two tiles of 64 x 64, side by side. They are items 2 and 3, and their grid is item 1."""
+    options = ["-c:v", "libx265", "-x265-params", "log-level=error:info=0"]
+    clip = film(tmp_path / "tile.mp4", *options, size="64x64", frames=1).read_bytes()
+
+    def copied(kind):
+        at = clip.index(kind) - 4
+        return clip[at : at + int.from_bytes(clip[at : at + 4])]
+
+    tile, grid = copied(b"mdat")[8:], struct.pack(">4B2H", 0, 0, 0, 1, 128, 64)
+    start = box(b"ftyp", b"heic\0\0\0\0mif1heic")
+    items = [(1, b"grid", 0, len(grid)), *((n, b"hvc1", len(grid), len(tile)) for n in (2, 3))]
+    places = [struct.pack(">3H2I", n, 0, 1, len(start) + 8 + at, size) for n, _, at, size in items]
+    kinds = [box(b"infe", struct.pack(">B3x2H4sx", 2, n, 0, kind)) for n, kind, _, _ in items]
+    sizes = [box(b"ispe", struct.pack(">4x2I", width, 64)) for width in (128, 64)]
+    uses = struct.pack(">4xIH2BH3BH3B", 3, 1, 1, 1, 2, 2, 2, 0x83, 3, 2, 2, 0x83)
+    meta = [
+        box(b"hdlr", bytes(8), b"pict", bytes(13)),
+        box(b"pitm", struct.pack(">4xH", 1)),
+        box(b"iloc", struct.pack(">4x2BH", 0x44, 0, 3), *places),
+        box(b"iinf", struct.pack(">4xH", 3), *kinds),
+        box(b"iref", bytes(4), box(b"dimg", struct.pack(">4H", 1, 2, 2, 3))),
+        box(b"iprp", box(b"ipco", *sizes, copied(b"hvcC")), box(b"ipma", uses)),
+    ]
+    return start + box(b"mdat", grid, tile) + box(b"meta", bytes(4), *meta)
+
+
+def test_one_tile_does_not_pass_for_a_photograph(tmp_path):
+    (tmp_path / "a.heic").write_bytes(tiled_heic(tmp_path))
+    result = camstat("analyze", tmp_path / "a.heic", *STATS_ONLY, expect=65)
+    assert not result.reports and "convert it" in result.stderr
 
 
 def test_frames_keep_their_own_times(tmp_path):
