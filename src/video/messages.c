@@ -61,7 +61,7 @@ static void hear_demuxer(int level, const char *format)
 }
 
 // Decoders also complain of much that spoils no picture, so only these messages count.
-static void hear_codec(const char *format)
+static void hear_codec(const char *format, va_list arguments)
 {
     static const char *const signs_of_damage[] = {
         "concealing ",                 // H.264, MPEG-2 and MPEG-4
@@ -75,7 +75,10 @@ static void hear_codec(const char *format)
             complaints.damage = true;
         }
     }
-    if (starts_with(format, "decode_slice_header error")) {
+    // A default of 0 means that there is no other picture to use in its place.
+    if (starts_with(format, "decode_slice_header error") ||
+        (starts_with(format, "Missing reference picture, default is %d") &&
+         va_arg(arguments, int) == 0)) {
         complaints.lost_slice = true;
     }
     if (starts_with(format, "Frame num gap")) {
@@ -91,7 +94,7 @@ static void hear(void *speaker, int level, const char *format, va_list arguments
     }
     if (class == avcodec_get_class()) {
         if (((const AVCodecContext *)speaker)->opaque == &complaints) {
-            hear_codec(format);
+            hear_codec(format, arguments);
         }
     } else if (level == AV_LOG_TRACE) {
         hear_head(format, arguments);

@@ -4,6 +4,8 @@
 
 // A decoder that is later than this has fallen behind.
 static const double max_late_seconds = 1;
+// Or later than this, if no slot is free: the camera's packets then wait where they are not seen.
+static const double max_late_seconds_when_full = 0.25;
 // Stamps run back by up to this where frames are reordered. Beyond it, their clock was set anew.
 static const double max_reordering_seconds = 1;
 // And so it was if they leap forward by more than this.
@@ -87,6 +89,15 @@ static bool can_skip(const struct playout *playout, double now)
     return playout_is_full(playout);
 }
 
+static bool is_behind(const struct playout *playout, double late)
+{
+    // A source that sends ahead of time keeps the buffer full, and that means nothing.
+    if (playout_is_full(playout) && playout->allowed_hold == 0) {
+        return late > max_late_seconds_when_full;
+    }
+    return late > max_late_seconds;
+}
+
 enum playout_action playout_take(struct playout *playout, double now, int *slot)
 {
     const double late = now - playout_next_due(playout);
@@ -94,7 +105,7 @@ enum playout_action playout_take(struct playout *playout, double now, int *slot)
         return PLAYOUT_WAIT;
     }
     if (!playout->skipping) {
-        playout->skipping = late > max_late_seconds && can_skip(playout, now);
+        playout->skipping = is_behind(playout, late) && can_skip(playout, now);
     } else if (playout->slots[playout->first].key) {
         playout->skipping = can_skip(playout, now);
     }

@@ -20,6 +20,7 @@ struct scene {
     double whole_from; // and no longer from then on
     double head_start; // so much comes at once, at the start
     double stall_at, stall;
+    double speed; // times the usual rate
     double stamp_scale;
     double stamp_jump; // at 10 s
     double allowed_hold;
@@ -33,9 +34,14 @@ struct outcome {
     double longest_delay;               // from a frame's arrival to its decoding
 };
 
+static double time_of(const struct scene *scene, int frame)
+{
+    return frame / (scene->speed == 0 ? fps : scene->speed * fps);
+}
+
 static double arrival_of(const struct scene *scene, int frame)
 {
-    double time = fmax(frame / fps - scene->head_start, 0);
+    double time = fmax(time_of(scene, frame) - scene->head_start, 0);
     if (scene->piece > 0 && (scene->whole_from == 0 || time < scene->whole_from)) {
         time = floor(time / scene->piece + 1e-9) * scene->piece;
     }
@@ -47,7 +53,7 @@ static double arrival_of(const struct scene *scene, int frame)
 
 static double stamp_of(const struct scene *scene, int frame)
 {
-    const double time = frame / fps;
+    const double time = time_of(scene, frame);
     const double scale = scene->stamp_scale == 0 ? 1 : scene->stamp_scale;
     return time * scale + (time >= 10 ? scene->stamp_jump : 0);
 }
@@ -169,6 +175,13 @@ static void a_full_buffer_does_not_wait_for_a_key_frame(void **state)
     assert_true(outcome.longest_delay < PLAYOUT_SLOTS / fps + 0.5);
 }
 
+static void a_full_buffer_does_not_hide_the_delay(void **state)
+{
+    (void)state;
+    const struct scene fast = {.key_interval = 50, .speed = 20, .decode_time = 3 * tick};
+    assert_true(play(fast, 20).longest_delay < 1);
+}
+
 static void key_frames_suffice_only_if_they_always_come_in_time(void **state)
 {
     (void)state;
@@ -193,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_slow_decoder_skips_to_key_frames),
         cmocka_unit_test(frames_go_on_until_a_rare_key_frame_is_there),
         cmocka_unit_test(a_full_buffer_does_not_wait_for_a_key_frame),
+        cmocka_unit_test(a_full_buffer_does_not_hide_the_delay),
         cmocka_unit_test(key_frames_suffice_only_if_they_always_come_in_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
