@@ -118,6 +118,7 @@ class RtspScript:
     fps: float = 25
     offers: Sequence[str] = ()
     tcp: str = "works"
+    lost: Sequence[int] = ()  # the serial numbers of packets that UDP loses
     udp_port: int = 0
     plays: int = 0
     logins: list[str] = field(default_factory=list)
@@ -155,7 +156,7 @@ class RtspScript:
                 for payload in itertools.chain(*map(rtp_payloads, units)):
                     ticks, serial = round(90000 * number / self.fps), next(serials) % 65536
                     packet = struct.pack(">BBHII", 128, 96, serial, ticks, 1) + payload
-                    if self.udp_port:
-                        media.sendto(packet, ("127.0.0.1", self.udp_port))
-                    else:
+                    if not self.udp_port:
                         connection.sendall(struct.pack(">cBH", b"$", 0, len(packet)) + packet)
+                    elif serial not in self.lost:
+                        media.sendto(packet, ("127.0.0.1", self.udp_port))

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from cameras import PICTURE, ffmpeg
-from harness import STATS_ONLY, analyze, sets
+from harness import STATS_ONLY, analyze, camstat, sets
 from scripted_cameras import RtspScript, h264_frames, serving
 
 QUICK = [*STATS_ONLY, *sets("mqtt.interval=0.1")]
@@ -28,6 +28,14 @@ def test_udp_is_used_where_tcp_fails(tmp_path, tcp):
     with serving(script) as host:
         reports = analyze(f"rtsp://{host}/a", "--frames=3", *QUICK, *sets("source.timeout=1.2"))
     assert len(reports) == 3 and script.udp_port
+
+
+def test_what_udp_loses_spoils_no_measurement(tmp_path):
+    frames = h264_frames(tmp_path / "a.h264", "-g", "10", frames=90, size="128x96")
+    whole = [report["stats"] for report in analyze(tmp_path / "a.h264", *QUICK)]
+    with serving(RtspScript(frames, fps=50, tcp="refuses", lost=[21, 58])) as host:
+        result = camstat("analyze", f"rtsp://{host}/a", "--frames=60", *QUICK, expect=65)
+    assert result.reports and all(report["stats"] in whole for report in result.reports)
 
 
 @pytest.mark.parametrize("period", [10, 16])  # at 16, each refresh starts at a frame numbered 0
