@@ -5,8 +5,8 @@
 # usage: guest.sh [--systemd] [--arch arm64|armhf] [--timeout SECONDS] [--out FOLDER] COMMAND...
 #
 # The guest sees this machine's programs (an ARM guest, the sysroot's) and starts in this checkout,
-# read-only, at the same path. It inherits the CAMSTAT* variables. What it writes is gone at the
-# end, except under /out (FOLDER, by default build/guest) and /cache, which keeps compiled kernels.
+# read-only, at the same path. It inherits CI and the CAMSTAT* variables. What it writes is gone at
+# the end, except under /out (FOLDER, by default build/guest) and /cache, for compiled kernels.
 set -euo pipefail
 rig=$(cd "$(dirname "$0")" && pwd -P)
 checkout=$(cd "$rig/../.." && pwd -P)
@@ -41,7 +41,7 @@ quote() {
 
 write_job() {
     echo "export XDG_CACHE_HOME=/cache"
-    for name in "${!CAMSTAT@}"; do
+    for name in "${!CAMSTAT@}" ${CI:+CI}; do
         echo "export $(quote "$name=${!name}")"
     done
     echo "cd $(quote "$checkout") && exec $(quote "$@")"
