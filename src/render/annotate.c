@@ -491,13 +491,14 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
     if (overlays & OVERLAY_MOTION) {
         draw_motion_mask(annotator);
     }
-    if (overlays & OVERLAY_ZONES) {
-        draw_zones(annotator);
-    }
     for (int layer = MOTION; layer <= ANSWERS; layer++) {
-        if (overlays & 1U << layer) {
-            draw_marks(annotator, layer);
+        if (!(overlays & 1U << layer)) {
+            continue;
         }
+        if (layer == ZONES) {
+            draw_zones(annotator);
+        }
+        draw_marks(annotator, layer);
     }
     if (overlays & OVERLAY_LEGEND) {
         draw_legend(annotator, overlays);
