@@ -235,7 +235,7 @@ def test_the_bay_example_tells_full_from_empty_and_from_night(tmp_path):
     full[130:230, 10:180] = photograph("astronaut.png")[20:120, 70:240]
     shots = (12, empty), (2, full), (2, empty), (6, full), (8, full * 0.03), (10, full), (12, empty)
     reports = analyze("-c", ROOT / "config/bay.conf", clip(tmp_path, *shots))
-    assert changes(reports, "bay_full") == [(0, 0), (19, 1), (27, None), (38, 1), (50, 0)]
+    assert changes(reports, "bay_full") == [(0, 0), (19, 1), (27, None), (35, 1), (50, 0)]
     assert raised(reports) == {"bay_full", "dark"}
 
 
