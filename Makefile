@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 LIBRARIES := OpenCL libv4l2 libv4lconvert libturbojpeg libpng libconfig libmosquitto \
-             libmicrohttpd libsystemd jansson
+             libmicrohttpd libsystemd jansson sqlite3
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
             $(if $(WERROR),-Werror)
 TARGET_FLAGS := $(if $(SYSROOT),--sysroot=$(SYSROOT))

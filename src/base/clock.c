@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static double seconds(clockid_t clock)
+static double read_clock(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -18,17 +18,17 @@ static double seconds(clockid_t clock)
 
 double clock_monotonic(void)
 {
-    return seconds(CLOCK_MONOTONIC);
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 double clock_since_boot(void)
 {
-    return seconds(CLOCK_BOOTTIME);
+    return read_clock(CLOCK_BOOTTIME);
 }
 
 double clock_unix(void)
 {
-    return seconds(CLOCK_REALTIME);
+    return read_clock(CLOCK_REALTIME);
 }
 
 enum clock_trust clock_trust(void)
@@ -51,4 +51,13 @@ int clock_poll_timeout(double deadline)
 void clock_sleep(int fd, double deadline)
 {
     poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, clock_poll_timeout(deadline));
+}
+
+bool clock_await(const atomic_uint *count, unsigned goal, double seconds)
+{
+    const double end = clock_monotonic() + seconds;
+    while (*count < goal && clock_monotonic() < end) {
+        poll(NULL, 0, 1);
+    }
+    return *count >= goal;
 }

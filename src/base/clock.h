@@ -1,5 +1,8 @@
 #pragma once
 
+#include <stdatomic.h>
+#include <stdbool.h>
+
 // Seconds that never step: for every delay, cadence and timeout.
 double clock_monotonic(void);
 // The same, with the time for which the machine was suspended.
@@ -11,5 +14,7 @@ enum clock_trust { CLOCK_UNSET, CLOCK_DOUBTED, CLOCK_TRUSTED };
 enum clock_trust clock_trust(void);
 // Sleeps until `fd`, which may be -1, is readable or a monotonic deadline passes.
 void clock_sleep(int fd, double deadline);
+// Waits at most `seconds` for another thread to count up to `goal`, and returns whether it has.
+bool clock_await(const atomic_uint *count, unsigned goal, double seconds);
 // The timeout for poll() that ends no sooner than a monotonic deadline; -1 for INFINITY.
 int clock_poll_timeout(double deadline);

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -9,6 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_SET_ASIDE = 100 };
 
 static bool join(char path[PATH_MAX], const char *start, const char *end)
 {
@@ -74,6 +78,15 @@ bool file_overwrite(const char *path, const void *data, size_t size)
     return written;
 }
 
+void file_give_to_owner_of(const char *path, const char *model)
+{
+    struct stat status;
+    if (geteuid() == 0 && stat(model, &status) == 0 &&
+        lchown(path, status.st_uid, status.st_gid) != 0) {
+        log_warning("cannot give %s to the owner of %s: %s", path, model, strerror(errno));
+    }
+}
+
 void file_sync(const char *path)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -83,10 +96,9 @@ void file_sync(const char *path)
     }
 }
 
-bool file_replace(const char *path, const void *data, size_t size)
+// Fills the open draft, closes it, and gives it the file's name.
+static bool commit_draft(int fd, char *draft, const char *path, const void *data, size_t size)
 {
-    char draft[PATH_MAX];
-    const int fd = join(draft, path, ".XXXXXX") ? mkostemp(draft, O_CLOEXEC) : -1;
     if (fd < 0) {
         return false;
     }
@@ -101,6 +113,37 @@ bool file_replace(const char *path, const void *data, size_t size)
     // The new name lasts only once its folder is on the disk too.
     file_sync(dirname(draft));
     return true;
+}
+
+bool file_replace(const char *path, const void *data, size_t size)
+{
+    char draft[PATH_MAX];
+    return join(draft, path, ".XXXXXX") &&
+           commit_draft(mkostemp(draft, O_CLOEXEC), draft, path, data, size);
+}
+
+bool file_replace_alone(const char *path, const void *data, size_t size)
+{
+    const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
+    char draft[PATH_MAX];
+    return join(draft, path, FILE_DRAFT_ENDING) &&
+           commit_draft(open(draft, flags, 0600), draft, path, data, size);
+}
+
+bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX])
+{
+    for (int number = 1; number <= MAX_SET_ASIDE; number++) {
+        char ending[64];
+        snprintf(ending, sizeof ending, ".%s-%d", reason, number);
+        if (!join(aside, path, ending)) {
+            return false;
+        }
+        if (access(aside, F_OK) != 0) {
+            return rename(path, aside) == 0;
+        }
+    }
+    errno = EEXIST;
+    return false;
 }
 
 bool file_make_folders(const char *path)

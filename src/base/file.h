@@ -1,15 +1,25 @@
 // Small whole files, read and replaced with no allocation. Failures leave their cause in errno.
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
+
+#define FILE_DRAFT_ENDING ".draft"
 
 // Returns the file's size, or -1: EFBIG if it is larger than `capacity`.
 ssize_t file_read(const char *path, void *buffer, size_t capacity);
 // After a crash or a power cut the file holds either all the old bytes or all the new.
 bool file_replace(const char *path, const void *data, size_t size);
+// The same, for a file that nobody else writes. Its draft always has one name, so that kills cannot
+// pile drafts up.
+bool file_replace_alone(const char *path, const void *data, size_t size);
+// Renames a file or a folder to PATH.REASON-N, with the first N that is free, and gives that path.
+bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX]);
 // Keeps the file's place on the disk, and leaves it to the kernel when to write it out.
 bool file_overwrite(const char *path, const void *data, size_t size);
+// For root, who has made something in another user's folder: gives it the owner of `model`.
+void file_give_to_owner_of(const char *path, const char *model);
 // Makes a file, or the names in a folder, safe from a power cut.
 void file_sync(const char *path);
 // Makes a folder, and its parents, for this user alone.

@@ -43,9 +43,9 @@ static void remove_oldest(struct ring *ring)
     ring->first++;
 }
 
-uint64_t ring_push(struct ring *ring, uint8_t kind, const void *payload, size_t size)
+uint64_t ring_push(struct ring *ring, uint64_t tag, const void *payload, size_t size)
 {
-    struct ring_entry entry = {.time = clock_monotonic(), .size = size, .kind = kind};
+    struct ring_entry entry = {.time = clock_monotonic(), .tag = tag, .size = size};
     if (sizeof entry + size > ring->capacity) {
         return 1;
     }
@@ -91,7 +91,13 @@ void ring_release(struct ring *ring, uint64_t id)
 struct ring_level ring_level(struct ring *ring)
 {
     pthread_mutex_lock(&ring->lock);
-    const struct ring_level level = {ring->first, ring->next, ring->used > ring->capacity / 2};
+    const size_t unused = ring->capacity - ring->used;
+    const struct ring_level level = {
+        .first = ring->first,
+        .next = ring->next,
+        .room = unused - MIN(unused, sizeof(struct ring_entry)),
+        .half_full = ring->used > ring->capacity / 2,
+    };
     pthread_mutex_unlock(&ring->lock);
     return level;
 }

@@ -7,10 +7,10 @@
 #include <stdint.h>
 
 struct ring_entry {
-    uint64_t id; // counts up from 0
-    double time; // when it was pushed, on the monotonic clock
+    uint64_t id;  // counts up from 0
+    double time;  // when it was pushed, on the monotonic clock
+    uint64_t tag; // the pusher's own
     uint32_t size;
-    uint8_t kind;
 };
 
 struct ring {
@@ -22,6 +22,7 @@ struct ring {
 
 struct ring_level {
     uint64_t first, next;
+    size_t room; // for the payload of one more, with none dropped
     bool half_full;
 };
 
@@ -29,7 +30,7 @@ struct ring_level {
 bool ring_init(struct ring *ring, struct arena *arena, size_t capacity);
 
 // Returns how many messages were dropped, which is the new one alone if it could never fit.
-uint64_t ring_push(struct ring *ring, uint8_t kind, const void *payload, size_t size);
+uint64_t ring_push(struct ring *ring, uint64_t tag, const void *payload, size_t size);
 // Copies the oldest message with an id of at least `id`. `payload` may be NULL.
 bool ring_peek(struct ring *ring, uint64_t id, struct ring_entry *entry, void *payload);
 // Removes the messages up to and including `id`.

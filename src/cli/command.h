@@ -29,6 +29,7 @@ struct subcommand {
     const char *help;
     int min_operands, max_operands;
     bool operand_is_source; // an operand replaces the configuration's source
+    bool loads_own_config;  // so `run` is given none
     struct flag flags[COMMAND_MAX_FLAGS];
     // The caller logs the error and exits with its code.
     bool (*run)(const struct invocation *invocation, const struct config *config,

@@ -38,9 +38,10 @@ static bool execute(const struct subcommand *command, int argc, char **argv, str
         command_print_help(command, stdout);
         return true;
     }
-    invocation.origin.starts = command == &run_command;
+    if (command->loads_own_config) {
+        return command->run(&invocation, NULL, error);
+    }
     struct config *config = config_load(&invocation.origin, error);
-    invocation.origin.starts = false;
     const bool done = config && command->run(&invocation, config, error);
     config_free(config);
     return done;

@@ -6,7 +6,8 @@ enum { FLAG_PRINT };
 static bool run(const struct invocation *invocation, const struct config *config,
                 struct error *error)
 {
-    return daemon_run(&invocation->origin, config, invocation->flags[FLAG_PRINT], error);
+    (void)config;
+    return daemon_run(&invocation->origin, invocation->flags[FLAG_PRINT], error);
 }
 
 const struct subcommand run_command = {
@@ -15,6 +16,7 @@ const struct subcommand run_command = {
     .help = "The daemon: capture, measure and publish.",
     .max_operands = 1,
     .operand_is_source = true,
+    .loads_own_config = true,
     .flags = {[FLAG_PRINT] = {"print", NULL, "Also write each summary to standard output."}},
     .run = run,
 };

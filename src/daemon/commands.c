@@ -1,78 +1,125 @@
 #include "daemon/commands.h"
 
+#include "base/thread.h"
 #include "daemon/control.h"
+#include "daemon/editing.h"
 #include "daemon/status.h"
+#include "daemon/teaching.h"
+#include "daemon/total_changes.h"
 
 #include <string.h>
 
-// Changes nothing unless every name is right.
-static json_t *reset(struct sinks *sinks, const json_t *names)
+static json_t *stop(struct daemon_context *context, const struct instance *running, json_t *request)
 {
-    const size_t count = json_array_size(names);
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < MAX(count, 1); i++) {
-            const char *name = json_string_value(json_array_get(names, i));
-            if (!sinks_reset(sinks, name, pass == 0)) {
-                return control_refusal(EX_USAGE,
-                                       "there are no totals%s%s; lines have them, and rules with "
-                                       "totals = true",
-                                       name ? " named " : "", name ? name : "");
-            }
-        }
-    }
+    (void)running, (void)request;
+    context_ask(context, &context->stopping);
     return json_object();
 }
 
-bool commands_find_patch(const struct instance *running, const char *zone, struct zone_patch *patch,
-                         struct error *error)
+static json_t *reload(struct daemon_context *context, const struct instance *running,
+                      json_t *request)
 {
-    const struct schema *schema = &running->config->schema;
-    const int value = zone ? schema_findf(schema, "zones.%s.confidence", zone) : -1;
-    if (value < 0) {
-        return error_set(error, EX_CONFIG, "the daemon has no classifier for this zone; reload it");
-    }
-    struct classifiers *classifiers =
-        analyzers_resources(running->camera.analyzers, &classes_analyzer);
-    return classifiers_latest(classifiers, schema->values[value].zone, patch) ||
-           error_set(error, EX_UNAVAILABLE,
-                     "the daemon has no frame to teach from; see `camstat status`");
+    (void)running, (void)request;
+    context_ask(context, &context->reloads);
+    return json_object();
 }
 
-json_t *commands_patch_json(const struct zone_patch *patch)
+static json_t *relearn(struct daemon_context *context, const struct instance *running,
+                       json_t *request)
 {
-    char digits[2 * sizeof *patch + 1];
-    for (size_t i = 0; i < sizeof *patch; i++) {
-        sprintf(digits + 2 * i, "%02x", patch->pixels[i / 3][i % 3]);
-    }
-    return json_string(digits);
+    (void)running, (void)request;
+    context_ask(context, &context->relearns);
+    return json_object();
 }
 
-static json_t *give_patch(const struct instance *running, const char *zone)
+static json_t *snapshot(struct daemon_context *context, const struct instance *running,
+                        json_t *request)
 {
-    struct zone_patch patch = {0};
-    struct error error;
-    return commands_find_patch(running, zone, &patch, &error)
-               ? json_pack("{so}", "patch", commands_patch_json(&patch))
-               : control_refusal(error.code, "%s", error.message);
-}
-
-json_t *commands_answer(struct daemon_context *context, const struct instance *running,
-                        const char *name, const json_t *request)
-{
-    json_t *reply = NULL;
+    (void)request;
     pthread_mutex_lock(&context->lock);
-    if (strcmp(name, "status") == 0) {
-        reply = status_describe(running->sinks);
-    } else if (strcmp(name, "reset") == 0) {
-        reply = reset(running->sinks, json_object_get(request, "names"));
-    } else if (strcmp(name, "patch") == 0) {
-        reply = give_patch(running, json_string_value(json_object_get(request, "zone")));
-    } else if (strcmp(name, "relearn") == 0) {
-        context->command(COMMAND_RELEARN);
-        reply = json_object();
-    } else {
-        reply = control_refusal(EX_PROTOCOL, "the daemon does not know this command; restart it");
-    }
+    const bool asked = mqtt_ask_snapshot(running->setup->mqtt);
     pthread_mutex_unlock(&context->lock);
-    return reply;
+    return asked ? json_object() : control_refusal(EX_CONFIG, "mqtt.snapshots is off");
+}
+
+static const struct command {
+    const char *name;
+    unsigned origins; // of enum command_origin
+    json_t *(*run)(struct daemon_context *context, const struct instance *running, json_t *request);
+} commands[] = {
+    {"stop", FROM_SIGNAL, stop},
+    {"reload", FROM_SIGNAL, reload},
+    {"relearn", FROM_SIGNAL | FROM_SOCKET | FROM_MQTT | FROM_PAGE, relearn},
+    {"reset", FROM_SOCKET | FROM_MQTT | FROM_PAGE, total_changes_reset},
+    {"snapshot", FROM_MQTT, snapshot},
+    {"status", FROM_SOCKET, status_describe},
+    {"patch", FROM_SOCKET, teaching_patch},
+    {"edit", FROM_PAGE, editing_edit},
+    {"preview", FROM_PAGE, editing_preview},
+    {"save", FROM_PAGE, editing_save},
+    {"teach", FROM_PAGE, teaching_teach},
+    {"dismiss", FROM_PAGE, teaching_dismiss},
+    {"examples", FROM_PAGE, teaching_list},
+    {"relabel", FROM_PAGE, teaching_relabel},
+};
+
+static const char *name_of(const json_t *request)
+{
+    const char *name = json_string_value(json_object_get(request, "command"));
+    return name ? name : "";
+}
+
+json_t *commands_run(struct daemon_context *context, const struct instance *running,
+                     enum command_origin origin, json_t *request)
+{
+    char buffer[256];
+    struct text known = text_over(buffer, sizeof buffer);
+    for (const struct command *command = commands; command < commands + COUNT_OF(commands);
+         command++) {
+        if (!(command->origins & origin)) {
+            continue;
+        }
+        if (strcmp(command->name, name_of(request)) == 0) {
+            return command->run(context, running, request);
+        }
+        text_printf(&known, "%s%s", known.length > 0 ? ", " : "", command->name);
+    }
+    return control_refusal(EX_USAGE, "the daemon knows no such command; it knows %s", buffer);
+}
+
+struct command_server {
+    struct daemon_context *context;
+    const struct instance *running;
+};
+
+static void *serve_queue(void *argument)
+{
+    const struct command_server *server = argument;
+    struct requests *requests = &server->context->outputs.requests;
+    struct log_repeat warning = {0};
+    for (;;) {
+        enum command_origin origin;
+        json_t *request = requests_wait(requests, &origin);
+        json_t *reply = commands_run(server->context, server->running, origin, request);
+        // Nobody waits for the reply to a message.
+        const char *refusal = json_string_value(json_object_get(reply, "error"));
+        if (refusal && origin == FROM_MQTT) {
+            log_warning_once(&warning, "ignoring cmd/%.64s: %s", name_of(request), refusal);
+        }
+        requests_answer(requests, reply);
+    }
+    return NULL;
+}
+
+bool commands_start(struct daemon_context *context, const struct instance *running,
+                    struct error *error)
+{
+    static struct command_server server;
+    server = (struct command_server){context, running};
+    pthread_t thread;
+    if (!thread_start(&thread, "commands", serve_queue, &server, error)) {
+        return false;
+    }
+    pthread_detach(thread);
+    return true;
 }

@@ -1,13 +1,14 @@
-// The commands that the daemon answers at once: status, reset, patch and relearn.
+// The one table of what a running daemon can be told, by a signal, through its socket, over MQTT
+// or from the page. A request is a JSON object with "command" and any arguments. A reply is an
+// object, which has "error" and "code" if the command failed.
 #pragma once
 
 #include "daemon/instance.h"
 
-// Takes the daemon's lock. The reply is a new object, as control.h describes it.
-json_t *commands_answer(struct daemon_context *context, const struct instance *running,
-                        const char *name, const json_t *request);
-// Needs that lock. The latest patch of a zone that has a classifier; `zone` may be NULL.
-bool commands_find_patch(const struct instance *running, const char *zone, struct zone_patch *patch,
-                         struct error *error);
-// The levels of its pixels, as a new string of hexadecimal digits.
-json_t *commands_patch_json(const struct zone_patch *patch);
+// Returns a new reply. A signal's and the socket's commands never wait for long.
+json_t *commands_run(struct daemon_context *context, const struct instance *running,
+                     enum command_origin origin, json_t *request);
+// Starts the thread that runs the commands which the page and MQTT have queued. It lasts as long
+// as the process, and so must the arguments.
+bool commands_start(struct daemon_context *context, const struct instance *running,
+                    struct error *error);

@@ -1,8 +1,8 @@
 #include "daemon/config.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "config/loader.h"
-#include "daemon/setup_folder.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,10 +13,18 @@ static const struct option_spec options[] = {
      .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
              "made once from the host name and a hash, and kept in the state folder."},
     {OPTION(struct config, camera, INLINE), .table = &camera_options},
-    {OPTION(struct config, sinks, INLINE), .table = &sink_options},
+    {OPTION(struct config, http, GROUP), .table = &http_options},
+    {OPTION(struct config, mqtt, GROUP), .table = &mqtt_options},
 };
 
 const struct option_table config_options = {OPTION_TABLE(options)};
+
+struct config_draft {
+    const struct config_origin *origin;
+    struct document document;
+    struct config *config;
+    struct source_settings configured_source; // before the origin has replaced it
+};
 
 static bool replace_source(struct source_settings *source, const char *path, struct error *error)
 {
@@ -31,43 +39,18 @@ static bool replace_source(struct source_settings *source, const char *path, str
            error_set(error, EX_NOINPUT, "the address %s", problem.message);
 }
 
-static bool settle_names(struct config *config, const struct config_origin *origin,
-                         struct error *error)
-{
-    struct source_settings *source = &config->camera.source;
-    const bool generated = !config->name[0];
-    struct config_origin plain = *origin;
-    plain.source = NULL;
-    config->identity = identity_make(&plain, source, generated);
-    if (generated) {
-        identity_name(&config->identity, source, origin->starts, config->name);
-    }
-    memcpy(config->alias, config->name, sizeof config->alias);
-    if (!origin->source) {
-        return true;
-    }
-    if (!replace_source(source, origin->source, error)) {
-        return false;
-    }
-    config->identity = identity_make(origin, source, generated);
-    if (generated) {
-        identity_name(&config->identity, source, origin->starts, config->name);
-    }
-    return true;
-}
-
 static void place_examples(struct analyzer_settings *analyzers, const char *folder)
 {
-    char examples[STORE_PATH_SIZE + sizeof "/" SETUP_EXAMPLES] = "";
+    char examples[STORE_PATH_SIZE + sizeof "/" FOLDER_EXAMPLES] = "";
     if (folder[0]) {
-        snprintf(examples, sizeof examples, "%s/" SETUP_EXAMPLES, folder);
+        snprintf(examples, sizeof examples, "%s/" FOLDER_EXAMPLES, folder);
     }
     analyzers_place_files(analyzers, examples);
 }
 
 static bool choose_values(struct config *config, struct option_problem *problem)
 {
-    const struct schema_patterns *patterns = &config->sinks.mqtt.values;
+    const struct schema_patterns *patterns = &config->mqtt.values;
     const int unused = schema_choose(&config->schema, patterns);
     return unused < 0 ||
            option_refuse(problem, "mqtt.values",
@@ -86,85 +69,69 @@ static bool anchor_program(const struct document *document, struct source_comman
            document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
 }
 
-static bool read_settings(struct config *config, const struct document *document,
-                          const struct config_origin *origin, struct error *error)
+static bool read_settings(struct config_draft *draft, struct error *error)
 {
-    return loader_fill(document, &config_options, config, error) &&
-           anchor_program(document, &config->camera.source.command, error) &&
-           settle_names(config, origin, error);
-}
-
-// A generated name may have been found by its source alone, which other configurations share.
-static bool has_edits(const struct config *config, const struct config_origin *origin,
-                      const char *folder)
-{
-    return !config->identity.generated || origin->starts || config->sinks.http.edit ||
-           identity_owns(&config->identity, folder);
-}
-
-// They go by the alias, so that every command finds them, with or without a SOURCE.
-static bool add_edits_and_examples(struct config *config, struct document *document,
-                                   const struct config_origin *origin, struct error *error)
-{
-    char folder[STORE_PATH_SIZE];
-    setup_folder_find(&config->identity, config->alias, origin->starts, folder);
-    if (!edits_read(&config->edits, has_edits(config, origin, folder) ? folder : "", origin->edit,
-                    error) ||
-        !(config->setup = edits_merge(&config->edits, document, &config_options, error)) ||
-        (config->edits.text && !read_settings(config, document, origin, error))) {
+    struct source_settings *source = &draft->config->camera.source;
+    if (!loader_fill(&draft->document, &config_options, draft->config, error) ||
+        !anchor_program(&draft->document, &source->command, error)) {
         return false;
     }
-    place_examples(&config->camera.analyzers, folder);
-    return true;
+    draft->configured_source = *source;
+    return !draft->origin->source || replace_source(source, draft->origin->source, error);
 }
 
-static bool fill(struct config *config, struct document *document,
-                 const struct config_origin *origin, struct error *error)
+static void free_draft(struct config_draft *draft)
 {
-    for (int i = 0; i < origin->set_count; i++) {
-        if (!document_override(document, origin->sets[i], error)) {
+    document_destroy(&draft->document);
+    config_free(draft->config);
+    free(draft);
+}
+
+static bool fill_draft(struct config_draft *draft, const char *bytes, size_t size,
+                       struct error *error)
+{
+    draft->config = calloc(1, sizeof *draft->config);
+    if (!draft->config) {
+        return error_no_memory(error);
+    }
+    if (!document_parse(&draft->document, bytes, size, error)) {
+        return false;
+    }
+    for (int i = 0; i < draft->origin->set_count; i++) {
+        if (!document_override(&draft->document, draft->origin->sets[i], error)) {
             return false;
         }
     }
-    if (!read_settings(config, document, origin, error) ||
-        !add_edits_and_examples(config, document, origin, error)) {
-        return false;
-    }
-    config->camera.pipeline.editable = config->sinks.http.enabled && config->sinks.http.edit;
-    struct option_problem problem;
-    return (camera_describe(&config->camera, &config->schema, &problem) &&
-            choose_values(config, &problem)) ||
-           loader_refuse(document, config_root_setting(&document->tree), &problem, error);
+    return read_settings(draft, error);
 }
 
-struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
-                            struct error *error)
+static struct config_draft *parse_draft(const char *bytes, size_t size,
+                                        const struct config_origin *origin, struct error *error)
 {
-    struct config *config = calloc(1, sizeof *config);
-    if (!config) {
+    struct config_draft *draft = calloc(1, sizeof *draft);
+    if (!draft) {
         error_no_memory(error);
         return NULL;
     }
-    struct document document;
-    document_init(&document, origin->path);
-    if (!document_parse(&document, bytes, size, error) || !fill(config, &document, origin, error)) {
-        config_free(config);
-        config = NULL;
+    draft->origin = origin;
+    document_init(&draft->document, origin->path);
+    if (!fill_draft(draft, bytes, size, error)) {
+        free_draft(draft);
+        return NULL;
     }
-    document_destroy(&document);
-    return config;
+    return draft;
 }
 
-struct config *config_load(const struct config_origin *origin, struct error *error)
+struct config_draft *config_begin(const struct config_origin *origin, struct error *error)
 {
     if (!origin->path) {
-        return config_parse("", 0, origin, error);
+        return parse_draft("", 0, origin, error);
     }
-    struct config *config = NULL;
+    struct config_draft *draft = NULL;
     char *bytes = malloc(DOCUMENT_MAX_BYTES);
     const ssize_t size = bytes ? file_read(origin->path, bytes, DOCUMENT_MAX_BYTES) : -1;
     if (size >= 0) {
-        config = config_parse(bytes, size, origin, error);
+        draft = parse_draft(bytes, size, origin, error);
     } else if (errno == EFBIG) {
         error_set(error, EX_CONFIG,
                   "%s: a configuration has at most 1 MiB; check the path after -c", origin->path);
@@ -175,29 +142,111 @@ struct config *config_load(const struct config_origin *origin, struct error *err
                   origin->path, strerror(errno));
     }
     free(bytes);
+    return draft;
+}
+
+struct folder_query config_query(const struct config_draft *draft)
+{
+    const struct config_origin *origin = draft->origin;
+    return (struct folder_query){
+        .address = {origin->path, origin->sets, origin->set_count, origin->source},
+        .name = draft->config->name,
+        .configured = &draft->configured_source,
+        .used = &draft->config->camera.source,
+    };
+}
+
+// A folder that was found by its source alone may be another configuration's. A daemon makes it its
+// own, but a command such as `analyze` must not take that camera's zones.
+static bool has_edits(const struct config *config)
+{
+    return !config->folder.by_source || config->folder.identity.has_run || config->http.edit;
+}
+
+static bool add_edits(struct config_draft *draft, struct error *error)
+{
+    struct config *config = draft->config;
+    const char *folder = has_edits(config) ? config->folder.path : "";
+    if (!edits_read(&config->edits, folder, draft->origin->edit, error)) {
+        return false;
+    }
+    config->setup = edits_merge(&config->edits, &draft->document, &config_options, error);
+    return config->setup && (!config->edits.text || read_settings(draft, error));
+}
+
+static bool complete(struct config_draft *draft, struct error *error)
+{
+    struct config *config = draft->config;
+    if (!add_edits(draft, error)) {
+        return false;
+    }
+    memcpy(config->name, config->folder.name, sizeof config->name);
+    place_examples(&config->camera.analyzers, config->folder.path);
+    config->camera.pipeline.editable = config->http.enabled && config->http.edit;
+    struct option_problem problem;
+    if (!camera_describe(&config->camera, &config->schema, &problem) ||
+        !choose_values(config, &problem)) {
+        return loader_refuse(&draft->document, config_root_setting(&draft->document.tree), &problem,
+                             error);
+    }
+    return true;
+}
+
+struct config *config_finish(struct config_draft *draft, const struct camera_folder *folder,
+                             struct error *error)
+{
+    struct config *config = NULL;
+    draft->config->folder = *folder;
+    if (complete(draft, error)) {
+        config = draft->config;
+        draft->config = NULL;
+    }
+    free_draft(draft);
     return config;
+}
+
+// Takes NULL.
+static struct config *finish_for_command(struct config_draft *draft, struct error *error)
+{
+    if (!draft) {
+        return NULL;
+    }
+    const struct folder_query query = config_query(draft);
+    struct camera_folder folder;
+    folder_find(&query, &folder);
+    if (folder.rivals > 0) {
+        log_warning("%d cameras have this configuration, so what each has stored is left out; add "
+                    "--set name=NAME for the one you mean",
+                    folder.rivals + 1);
+    }
+    return config_finish(draft, &folder, error);
+}
+
+struct config *config_load(const struct config_origin *origin, struct error *error)
+{
+    return finish_for_command(config_begin(origin, error), error);
+}
+
+struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
+                            struct error *error)
+{
+    return finish_for_command(parse_draft(bytes, size, origin, error), error);
 }
 
 bool config_verify(const struct config *config, struct error *error)
 {
-    for (int i = 0; i < SINK_COUNT; i++) {
-        const struct sink_type *type = sink_table[i];
-        const void *settings = sink_settings_at(&config->sinks, i);
-        if (type->enabled(settings) && !type->verify(settings, error)) {
-            return false;
-        }
+    if (config->http.enabled && !http_verify(&config->http, error)) {
+        return false;
+    }
+    if (config->mqtt.enabled && !mqtt_verify(&config->mqtt, &config->schema, error)) {
+        return false;
     }
     return source_verify(&config->camera.source, error);
 }
 
 bool config_inspects(const struct config *config)
 {
-    bool inspects = false;
-    for (int i = 0; i < SINK_COUNT; i++) {
-        const void *settings = sink_settings_at(&config->sinks, i);
-        inspects |= sink_table[i]->enabled(settings) && sink_table[i]->inspects(settings);
-    }
-    return inspects;
+    return config->http.enabled || (config->mqtt.enabled && config->mqtt.snapshots);
 }
 
 void config_free(struct config *config)

@@ -3,8 +3,9 @@
 
 #include "camera/settings.h"
 #include "daemon/edits.h"
-#include "daemon/identity.h"
-#include "daemon/sink_table.h"
+#include "daemon/folder.h"
+#include "mqtt/mqtt.h"
+#include "web/http.h"
 
 enum { CONFIG_MAX_SETS = 256 };
 
@@ -14,18 +15,17 @@ struct config_origin {
     const char *sets[CONFIG_MAX_SETS]; // "key=value"
     int set_count;
     const char *source;      // a path that replaces the source, or NULL
-    bool starts;             // a daemon is about to, so one that is running is another camera
     const struct edit *edit; // in place of the page's saved edits, or NULL
 };
 
 struct config {
     char name[OPTION_NAME_SIZE];
     struct camera_settings camera;
-    struct sink_settings sinks;
+    struct http_settings http;
+    struct mqtt_settings mqtt;
 
     // Derived from the settings above.
-    char alias[OPTION_NAME_SIZE]; // the name, had the origin not replaced the source
-    struct identity identity;
+    struct camera_folder folder;
     struct schema schema;
     struct edits edits;
     json_t *setup; // from edits_merge()
@@ -34,14 +34,24 @@ struct config {
 // The keys at the top level of the file.
 extern const struct option_table config_options;
 
-// Free the result with config_free().
+// A configuration is loaded in two steps, since it says which camera's folder has the rest of it.
+// Neither changes anything on the disk. The origin must outlive the draft.
+struct config_draft;
+struct config_draft *config_begin(const struct config_origin *origin, struct error *error);
+// It points into the draft.
+struct folder_query config_query(const struct config_draft *draft);
+// Adds what the folder holds, and frees the draft. Free the result with config_free().
+struct config *config_finish(struct config_draft *draft, const struct camera_folder *folder,
+                             struct error *error);
+
+// Both steps, with the folder that a command finds.
 struct config *config_load(const struct config_origin *origin, struct error *error);
 // The same, given the contents of the origin's file.
 struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
                             struct error *error);
-// Checks the files that the sinks' settings name.
+// Checks the files that the settings name.
 bool config_verify(const struct config *config, struct error *error);
-// Whether some enabled sink may ask for pictures or points.
+// Whether the page or MQTT may ask for pictures or points.
 bool config_inspects(const struct config *config);
 // Takes NULL.
 void config_free(struct config *config);

@@ -1,10 +1,12 @@
 #include "daemon/control.h"
 
+#include "base/hash.h"
 #include "base/log.h"
+#include "base/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -22,7 +24,27 @@ static void set_patience(int fd, const struct timeval *patience)
 }
 
 // Returns a socket that listens or is connected, or -1 with errno set.
-static int open_socket(const char *folder, bool listens)
+static int open_address(const struct sockaddr_un *address, bool listens)
+{
+    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (listens ? SOCK_NONBLOCK : 0), 0);
+    if (fd < 0) {
+        return -1;
+    }
+    set_patience(fd, &CLIENT_PATIENCE);
+    const struct sockaddr *place = (const struct sockaddr *)address;
+    const bool opened = listens ? bind(fd, place, sizeof *address) == 0 && listen(fd, 16) == 0
+                                : connect(fd, place, sizeof *address) == 0;
+    if (!opened) {
+        const int cause = errno;
+        close(fd);
+        errno = cause;
+        return -1;
+    }
+    return fd;
+}
+
+// The same, for the socket in a folder.
+static int open_in_folder(const char *folder, bool listens)
 {
     // An address holds about 100 bytes, so the folder goes by its descriptor.
     const int folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -31,21 +53,51 @@ static int open_socket(const char *folder, bool listens)
     }
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/control", folder_fd);
-    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (listens ? SOCK_NONBLOCK : 0), 0);
-    set_patience(fd, &CLIENT_PATIENCE);
     if (listens) {
         unlink(address.sun_path);
     }
-    const bool open = listens ? bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-                                    chmod(address.sun_path, 0600) == 0 && listen(fd, 16) == 0
-                              : connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    const int fd = open_address(&address, listens);
     const int cause = errno;
-    close(folder_fd);
-    if (!open) {
-        close(fd);
+    if (listens && fd >= 0) {
+        chmod(address.sun_path, 0600);
     }
+    close(folder_fd);
     errno = cause;
-    return open ? fd : -1;
+    return fd;
+}
+
+// A folder that cannot be written has its socket in the abstract namespace instead.
+static int open_abstract(const char *folder, bool listens)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "camstat-%016" PRIx64,
+             hash_bytes(HASH_START, folder, strlen(folder)));
+    return open_address(&address, listens);
+}
+
+static bool peer_is(int fd, uid_t user)
+{
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.uid == user;
+}
+
+// Anyone can listen at an abstract address, so only those who could have the folder are believed.
+static int connect_to(const char *folder)
+{
+    int fd = open_in_folder(folder, false);
+    if (fd >= 0 || errno == EAGAIN) {
+        return fd;
+    }
+    fd = open_abstract(folder, false);
+    struct stat status;
+    if (fd >= 0 && !peer_is(fd, 0) && !peer_is(fd, geteuid()) &&
+        !(stat(folder, &status) == 0 && peer_is(fd, status.st_uid))) {
+        close(fd);
+        errno = EACCES;
+        return -1;
+    }
+    return fd;
 }
 
 // Takes the object over. The text is made first, since jansson would write it a word at a time.
@@ -81,27 +133,29 @@ void control_listen(struct control_socket *control, const char *folder, unsigned
     control_close(control);
     control->claim = claim;
     snprintf(control->folder, sizeof control->folder, "%s", folder);
-    if (claim && (control->fd = open_socket(folder, true)) < 0) {
-        log_warning(
-            "cannot make the socket %s/control: %s; `camstat status` and `relearn` will not "
-            "find this daemon",
-            folder, strerror(errno));
+    control->fd = claim ? open_in_folder(folder, true) : -1;
+    if (control->fd < 0) {
+        control->fd = open_abstract(folder, true);
+    }
+    if (control->fd < 0) {
+        log_warning("cannot make a socket for %s: %s; `camstat status` and other commands will not "
+                    "find this daemon",
+                    folder, strerror(errno));
     }
 }
 
-void control_serve(const struct control_socket *control,
-                   json_t *(*answer)(const char *command, const json_t *request))
+void control_serve(const struct control_socket *control, json_t *(*answer)(json_t *request))
 {
-    int fd = accept4(control->fd, NULL, NULL, SOCK_CLOEXEC);
-    struct ucred peer;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-        (peer.uid == 0 || peer.uid == geteuid())) {
+    const int fd = accept4(control->fd, NULL, NULL, SOCK_CLOEXEC);
+    if (fd < 0) {
+        return;
+    }
+    if (peer_is(fd, 0) || peer_is(fd, geteuid())) {
         set_patience(fd, &SERVER_PATIENCE);
         char bytes[64 * KIB];
         const ssize_t size = recv(fd, bytes, sizeof bytes, MSG_WAITALL);
         json_t *request = json_loadb(bytes, MAX(size, 0), 0, NULL);
-        const char *command = json_string_value(json_object_get(request, "command"));
-        send_object(fd, answer(command ? command : "", request));
+        send_object(fd, answer(request));
         json_decref(request);
     }
     close(fd);
@@ -120,7 +174,7 @@ json_t *control_refusal(int code, const char *format, ...)
 // NULL with errno set if there is no reply.
 static json_t *ask(const char *folder, json_t *request)
 {
-    int fd = open_socket(folder, false);
+    int fd = connect_to(folder);
     if (fd < 0) {
         return NULL;
     }
@@ -131,65 +185,65 @@ static json_t *ask(const char *folder, json_t *request)
     return reply;
 }
 
-// A daemon that has no name, and was given a SOURCE, is named for that; its alias is the name that
-// its configuration alone would give. Returns how many under `root` have this alias.
-static int find_aliased(const char *root, const char *alias, char folder[PATH_MAX])
+// The daemons that answer, under every root.
+struct census {
+    const struct camera_folder *wanted;
+    struct text names;
+    int matches; // those that may be the wanted one
+    char match[STORE_PATH_SIZE];
+};
+
+// The wanted camera may have a folder under each root, or may have been given a SOURCE.
+static void count_daemon(void *context, const char *path)
 {
-    int count = 0;
-    json_t *request = json_pack("{ss}", "command", "status");
-    DIR *folders = opendir(root);
-    for (const struct dirent *entry; folders && (entry = readdir(folders));) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%.64s", root, entry->d_name);
-        json_t *status = ask(path, request);
-        const char *its = json_string_value(json_object_get(status, "alias"));
-        if (its && strcmp(its, alias) == 0) {
-            memcpy(folder, path, PATH_MAX);
-            count++;
-        }
-        json_decref(status);
+    struct census *census = context;
+    const int fd = connect_to(path);
+    if (fd < 0) {
+        return;
     }
-    if (folders) {
-        closedir(folders);
+    close(fd);
+    const char *name = strrchr(path, '/') + 1;
+    text_printf(&census->names, "%s%s", census->names.length > 0 ? ", " : "", name);
+    const struct identity *wanted = &census->wanted->identity;
+    struct identity other;
+    if (strcmp(name, census->wanted->name) == 0 ||
+        (wanted->generated && identity_read(path, &other) && other.generated &&
+         other.configuration == wanted->configuration)) {
+        census->matches++;
+        snprintf(census->match, sizeof census->match, "%s", path);
     }
-    json_decref(request);
-    return count;
 }
 
-// Leaves the error alone if no such daemon runs under `root`.
-static json_t *ask_under(const char *root, const char *name, json_t *request, struct error *error)
+static json_t *ask_elsewhere(const struct camera_folder *folder, json_t *request,
+                             struct error *error)
 {
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/%s", root, name);
-    json_t *reply = ask(folder, request);
-    if (reply) {
-        return reply;
+    char names[512], roots[FOLDER_MAX_ROOTS][STORE_PATH_SIZE];
+    struct census census = {.wanted = folder, .names = text_over(names, sizeof names)};
+    for (int i = 0, count = folder_roots(roots); i < count; i++) {
+        folder_list(roots[i], count_daemon, &census);
     }
-    if (errno == ETIMEDOUT || errno == EAGAIN) {
-        error_set(error, EX_UNAVAILABLE, "the daemon named %s does not answer; see its log", name);
+    if (census.matches > 1) {
+        error_set(error, EX_USAGE,
+                  "%d daemons run on this configuration; add --set name=NAME for the one you mean. "
+                  "These are running: %s",
+                  census.matches, names);
         return NULL;
     }
-    const int count = find_aliased(root, name, folder);
-    if (count > 1) {
-        error_set(error, EX_USAGE,
-                  "%d daemons run on this configuration; add --set name=NAME for the one you mean",
-                  count);
-    }
-    return count == 1 ? ask(folder, request) : NULL;
+    error_set(error, EX_UNAVAILABLE,
+              "no daemon named %s is running; give the same -c and --set as the daemon has, and "
+              "use sudo for a system service%s%s",
+              folder->name, names[0] ? ". These are running: " : "", names);
+    return census.matches == 1 ? ask(census.match, request) : NULL;
 }
 
 json_t *control_ask(const struct config *config, json_t *request, struct error *error)
 {
-    error_set(
-        error, EX_UNAVAILABLE,
-        "no daemon named %s is running; give the same -c and --set as the daemon has, and use "
-        "sudo for a system service",
-        config->name);
-    char root[STORE_PATH_SIZE];
-    store_find_root(root);
-    json_t *reply = root[0] ? ask_under(root, config->name, request, error) : NULL;
-    if (!reply && store_system_root()) {
-        reply = ask_under(store_system_root(), config->name, request, error);
+    json_t *reply = ask(config->folder.path, request);
+    if (!reply && (errno == ETIMEDOUT || errno == EAGAIN)) {
+        error_set(error, EX_UNAVAILABLE, "the daemon named %s does not answer; see its log",
+                  config->name);
+    } else if (!reply) {
+        reply = ask_elsewhere(&config->folder, request, error);
     }
     json_decref(request);
     const char *refusal = json_string_value(json_object_get(reply, "error"));

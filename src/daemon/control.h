@@ -15,8 +15,7 @@ struct control_socket {
 // Listens in a store's folder, unless it does so already under the same store_claim().
 void control_listen(struct control_socket *control, const char *folder, unsigned claim);
 // Answers a client who is waiting. `answer` returns a new object.
-void control_serve(const struct control_socket *control,
-                   json_t *(*answer)(const char *command, const json_t *request));
+void control_serve(const struct control_socket *control, json_t *(*answer)(json_t *request));
 // The reply to a command that fails with this exit code.
 json_t *control_refusal(int code, const char *format, ...) PRINTF_LIKE(2);
 void control_close(struct control_socket *control);

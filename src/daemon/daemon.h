@@ -4,5 +4,4 @@
 
 // Measures and publishes until a stop, the end of the source or a failure. A process may call it
 // once, before it has started any thread.
-bool daemon_run(const struct config_origin *origin, const struct config *config, bool prints,
-                struct error *error);
+bool daemon_run(const struct config_origin *origin, bool prints, struct error *error);

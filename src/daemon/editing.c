@@ -36,12 +36,12 @@ static bool reload_with(struct daemon_context *context, struct edit edit, struct
     struct pending_edit pending = {.edit = edit};
     sem_init(&pending.done, 0, 0);
     context->edit = &pending;
-    context->command(COMMAND_RELOAD);
+    context_ask(context, &context->reloads);
     TEMP_FAILURE_RETRY(sem_wait(&pending.done));
     sem_destroy(&pending.done);
     *error = pending.refusal;
     if (!pending.taken && (error->code == EX_TEMPFAIL || error->code == EX_NOPERM)) {
-        context->command(COMMAND_RELOAD); // to catch up with the files
+        context_ask(context, &context->reloads); // to catch up with the files
     }
     return pending.taken;
 }

@@ -1,11 +1,6 @@
 #include "daemon/edits_store.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-
-#include <errno.h>
-#include <libgen.h>
-#include <string.h>
 
 static const double WRITE_TIMEOUT_SECONDS = 5;
 static const double POLL_SECONDS = 0.002;
@@ -22,24 +17,10 @@ static const char *refuse_any(void *context, const uint8_t *bytes, size_t size)
     return "it is damaged";
 }
 
-// NULL if memory is short, or if the edits are in another folder than the store.
-static struct store_file *find_file(const struct edits *edits, struct store *store)
+// NULL if memory is short.
+static struct store_file *find_file(struct store *store)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" EDITS_FILE, store_path(store));
-    if (strcmp(path, edits->path) != 0) {
-        return NULL;
-    }
     return store_file(store, EDITS_FILE, DOCUMENT_MAX_BYTES);
-}
-
-// A camera that has no name and is given a SOURCE keeps its edits outside its store.
-static bool write_directly(const char *path, const char *bytes, size_t size)
-{
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    errno = ENOENT;
-    return path[0] && file_make_folders(dirname(folder)) && file_replace(path, bytes, size);
 }
 
 static void set_aside(const struct edits *edits, struct store_file *file)
@@ -66,7 +47,7 @@ static void hand_over(const struct edits *edits, struct store_file *file)
 
 void edits_keep(const struct edits *edits, struct store *store)
 {
-    struct store_file *file = find_file(edits, store);
+    struct store_file *file = find_file(store);
     if (file) {
         hand_over(edits, file);
     }
@@ -83,13 +64,11 @@ static enum store_progress wait_for_write(struct store_file *file)
 
 bool edits_save(const struct edits *edits, struct store *store, struct error *error)
 {
-    struct store_file *file = find_file(edits, store);
+    struct store_file *file = find_file(store);
     enum store_progress progress = STORE_FAILING;
     if (file) {
         hand_over(edits, file);
         progress = wait_for_write(file);
-    } else if (write_directly(edits->path, edits->text, edits->size)) {
-        progress = STORE_WRITTEN;
     }
     if (progress == STORE_WRITTEN) {
         return true;
@@ -103,16 +82,14 @@ bool edits_save(const struct edits *edits, struct store *store, struct error *er
     }
     return error_set(error, EX_CANTCREAT,
                      "cannot write %s, so this was not saved; free some space, or set "
-                     "STATE_DIRECTORY to a writable folder, and try again in half a minute",
+                     "STATE_DIRECTORY to a writable folder, and try again",
                      edits->path[0] ? edits->path : EDITS_FILE);
 }
 
 void edits_undo(const struct edits *edits, struct store *store)
 {
-    struct store_file *file = find_file(edits, store);
+    struct store_file *file = find_file(store);
     if (file) {
         store_write(file, edits->found ? edits->found : "", edits->found_size);
-    } else if (edits->found) {
-        write_directly(edits->path, edits->found, edits->found_size);
     }
 }

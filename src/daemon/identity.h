@@ -1,31 +1,41 @@
-// Which camera a state folder belongs to, so that a generated name is kept when the source changes,
-// and what a camera has stored follows it when its name does.
+// The file `identity`, which says which configuration and which source a state folder was last used
+// with. It stays a file, since every command reads that of every folder.
 #pragma once
 
 #include "source/source.h"
 #include "store/store.h"
 
-struct config_origin;
-
-// The file `identity`. Both hashes include the board's serial number, since a card may be a copy.
-struct identity {
-    uint64_t origin;    // the configuration's path, and what the command line says of the camera
-    uint64_t source;    // the source's path or command
-    uint64_t generated; // 1 if the name is
+// The parts of a command line that say which camera is meant.
+struct camera_address {
+    const char *config_path; // or NULL
+    const char *const *sets; // "key=value"
+    int set_count;
+    const char *source_operand; // or NULL
 };
 
-struct identity identity_make(const struct config_origin *origin,
-                              const struct source_settings *source, bool generated);
-// The name that was generated for this camera before, or else a new one. `starts` is the origin's.
-void identity_name(const struct identity *identity, const struct source_settings *source,
-                   bool starts, char name[OPTION_NAME_SIZE]);
-// Marks the folder as this camera's.
+// Each hash includes the board's serial number, since a card may be a copy.
+struct identity {
+    uint64_t origin;    // the whole camera_address
+    uint64_t source;    // the source's path or command
+    uint64_t generated; // 1 if the camera's name is
+    // Version 1 lacks the rest.
+    uint64_t configuration; // the camera_address without its operand
+    uint64_t has_run;       // 0 if only `camstat teach` has used the folder
+};
+
+// `configured` is the source that the configuration names, and `used` the one in effect.
+struct identity identity_make(const struct camera_address *address,
+                              const struct source_settings *configured,
+                              const struct source_settings *used, bool generated);
+uint64_t identity_hash_source(const struct source_settings *source);
+// A name from the host name and a hash of the machine and the source. A `salt` gives another.
+void identity_generate_name(const struct source_settings *source, uint64_t salt,
+                            char name[OPTION_NAME_SIZE]);
+
+// Returns the file's version, or 0 if the folder has none that can be read.
+int identity_read(const char *folder, struct identity *identity);
+// For a daemon, whose store has the folder. Only the first of these may wait for the disk.
+void identity_prepare(struct store *store);
 void identity_save(const struct identity *identity, struct store *store);
-// Whether a daemon of the same configuration has marked a state folder.
-bool identity_owns(const struct identity *identity, const char *folder);
-// Gives the path of each folder in `root` that this camera had under another name.
-void identity_list_former(const struct identity *identity, const char *root, const char *name,
-                          void (*visit)(void *context, const char *folder), void *context);
-// Opens, one after another, the stores of those folders that no daemon holds.
-void identity_visit_former(const struct identity *identity, const char *name,
-                           void (*visit)(void *context, struct store *former), void *context);
+// For a command. It leaves the file to the folder's owner.
+void identity_write(const struct identity *identity, const char *folder);

@@ -2,24 +2,40 @@
 
 #include "daemon/service.h"
 
-#include <string.h>
+#include <sys/eventfd.h>
 
-bool instance_open(struct instance *instance, const struct instance *previous,
-                   struct daemon_context *context, struct error *error)
+void context_ask(struct daemon_context *context, atomic_bool *flag)
+{
+    *flag = true;
+    eventfd_write(context->wake_fd, 1);
+    if (context->stopping) {
+        eventfd_write(context->stop_fd, 1);
+    }
+}
+
+static struct ledger *open_ledger(const struct config *config, struct outputs *outputs,
+                                  struct error *error)
+{
+    const struct ledger_request request = {
+        .folder = config->folder.path,
+        .of_another_user = config->folder.of_service,
+        .schema = &config->schema,
+        .run = outputs->run,
+        .outbox_bytes = mqtt_outbox_bytes(&config->mqtt, &config->schema),
+        .publishing = config->mqtt.enabled,
+        .telemetry = &outputs->telemetry,
+    };
+    return ledger_open(&request, error);
+}
+
+static bool open_camera(struct instance *instance, struct daemon_context *context,
+                        struct error *error)
 {
     const struct config *config = instance->config;
-    if (!config_verify(config, error)) {
-        return false;
-    }
-    const bool same_name = previous->config && strcmp(previous->config->name, config->name) == 0;
-    instance->store = same_name ? previous->store : store_open(config->name, error);
-    if (!instance->store) {
-        return false;
-    }
     struct camera_request request = context->callbacks;
     request.settings = &config->camera;
     request.schema = &config->schema;
-    request.store = instance->store;
+    request.store = ledger_store(instance->ledger);
     request.inspectable = config_inspects(config);
     if (!camera_open(&instance->camera, &request, error)) {
         return false;
@@ -29,30 +45,52 @@ bool instance_open(struct instance *instance, const struct instance *previous,
     if (config->camera.pipeline.editable && classifiers) {
         classifiers_set_review_queue(classifiers, context->review_queue);
     }
-    const struct sink_context sinks = {
-        .name = config->name,
-        .source_id = config->identity.source,
-        .schema = &config->schema,
-        .store = instance->store,
-        .telemetry = &context->telemetry,
-        .command = context->command,
-        .requests = &context->requests,
-        .setup = config->setup,
-    };
+    return true;
+}
+
+bool instance_open(struct instance *instance, struct daemon_context *context, struct error *error)
+{
+    if (!config_verify(instance->config, error)) {
+        return false;
+    }
+    if (!instance->ledger) {
+        instance->ledger = open_ledger(instance->config, &context->outputs, error);
+    }
+    if (!instance->ledger || !open_camera(instance, context, error)) {
+        return false;
+    }
+    identity_prepare(ledger_store(instance->ledger));
     pthread_mutex_lock(&context->preparing);
-    instance->sinks = sinks_prepare(config, &sinks, context->printer, previous->sinks, error);
+    instance->setup = outputs_prepare(&context->outputs, instance->config, instance->ledger, error);
     pthread_mutex_unlock(&context->preparing);
-    return instance->sinks;
+    return instance->setup;
+}
+
+void instance_commit(struct instance *instance, struct daemon_context *context)
+{
+    const struct camera_folder *folder = &instance->config->folder;
+    struct store *store = ledger_store(instance->ledger);
+    if (folder->is_link) {
+        store_move(store, folder->path);
+    }
+    identity_save(&folder->identity, store);
+    outputs_commit(&context->outputs, instance->setup, instance->camera.tally);
+    instance->committed = true;
 }
 
 void instance_close(struct instance *instance, const struct instance *other)
 {
-    sinks_close(instance->sinks);
-    camera_close(&instance->camera);
-    if (instance->store != other->store) {
-        store_close(instance->store);
+    if (!instance->committed) {
+        outputs_discard(instance->setup);
     }
-    config_free(instance->owned_config);
+    if (!instance->committed && instance->config) {
+        folder_unlink_home(&instance->config->folder);
+    }
+    camera_close(&instance->camera);
+    if (!other || instance->ledger != other->ledger) {
+        ledger_close(instance->ledger);
+    }
+    config_free(instance->config);
     *instance = (struct instance){0};
 }
 

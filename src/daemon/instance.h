@@ -1,9 +1,10 @@
-// All that the daemon builds from one configuration. A reload builds another beside it.
+// What the daemon keeps for as long as it runs, and what it builds from one configuration. A reload
+// builds another instance beside the running one.
 #pragma once
 
 #include "analyzer/classifier/classifiers.h"
 #include "camera/camera.h"
-#include "daemon/sinks.h"
+#include "daemon/outputs.h"
 
 #include <semaphore.h>
 
@@ -18,33 +19,38 @@ struct pending_edit {
 // What outlasts every reload.
 struct daemon_context {
     const struct config_origin *origin;
-    struct telemetry telemetry;
-    struct writer *printer; // or NULL
-    void (*command)(enum command command);
-    struct requests requests;
+    struct outputs outputs;
     _Atomic(struct pending_edit *) edit; // for the next reload to take, or NULL
     struct review_queue *review_queue;
-    atomic_bool stopping;
-    int wake_fd; // readable while the frame loop has a command to obey
+
+    // What the frame loop is asked to do; see context_ask().
+    atomic_bool stopping, reloads, relearns;
+    int wake_fd; // readable while it has something to look at
+    int stop_fd; // readable once the daemon is stopping, for the main thread
+
     // The frame loop's, with `context`.
     struct camera_request callbacks;
-    pthread_mutex_t lock;      // over the running instance's sinks, configuration and store
-    pthread_mutex_t preparing; // held while a reload reads those sinks, which does not stop them
+    pthread_mutex_t lock;      // over the outputs and the running instance
+    pthread_mutex_t preparing; // held while a reload reads the outputs, which does not stop them
 };
 
 struct instance {
-    const struct config *config;
-    struct config *owned_config; // the same, unless it is the one that the daemon started with
-    struct store *store;
+    struct config *config;
+    struct ledger *ledger; // it outlasts the instance, unless the next is another camera
     struct camera camera;
-    struct sinks *sinks;
+    struct output_setup *setup; // the outputs take it over at the commit
+    bool committed;
 };
 
-// Opens all but the source, for an instance that has only its configuration. It shares the store of
-// `previous` if the name is the same; for the first instance, pass a zeroed one.
-bool instance_open(struct instance *instance, const struct instance *previous,
-                   struct daemon_context *context, struct error *error);
-// Frees all that `other` does not share. Safe on a half-open instance.
+// From any thread: sets one of the context's three flags, and wakes whoever looks at it.
+void context_ask(struct daemon_context *context, atomic_bool *flag);
+
+// Opens all but the source, for an instance that has only its configuration and perhaps a ledger.
+bool instance_open(struct instance *instance, struct daemon_context *context, struct error *error);
+// Makes it the one whose results go out. The lock must be held, unless there is no other thread
+// yet.
+void instance_commit(struct instance *instance, struct daemon_context *context);
+// Frees all that `other`, which may be NULL, does not share. Safe on a half-open instance.
 void instance_close(struct instance *instance, const struct instance *other);
 
 struct source_request instance_source_request(const struct instance *instance,

@@ -10,36 +10,38 @@ static const double FIRST_LAYOUT_WAIT = 2; // a slower source does not hold up t
 static const double CORRUPT_WARNING_INTERVAL = 60;
 static const double DRAIN_WAIT = 10; // with no progress
 
-// If this thread is late for a stop, the main thread closes the sinks, keeps the lock and exits.
-static struct sinks *lock_sinks(struct loop *loop)
+// If this thread is late for a stop, the main thread closes the outputs, keeps the lock and exits.
+static struct outputs *lock_outputs(struct loop *loop)
 {
     pthread_mutex_lock(&loop->context.lock);
-    return loop->instance.sinks;
+    return &loop->context.outputs;
 }
 
-static void unlock_sinks(struct loop *loop)
+static void unlock_outputs(struct loop *loop)
 {
     pthread_mutex_unlock(&loop->context.lock);
 }
 
 static bool wants_inspection(void *loop)
 {
-    const bool wanted = sinks_want_inspection(lock_sinks(loop));
-    unlock_sinks(loop);
+    const bool wanted = outputs_want_inspection(lock_outputs(loop));
+    unlock_outputs(loop);
     return wanted;
 }
 
 static void on_event(void *loop, const struct event *event)
 {
-    sinks_event(lock_sinks(loop), event);
-    unlock_sinks(loop);
+    outputs_event(lock_outputs(loop), event);
+    unlock_outputs(loop);
 }
 
-static bool on_report(void *loop, struct report *report, struct error *error)
+static bool on_report(void *context, struct report *report, struct error *error)
 {
     (void)error;
-    sinks_frame(lock_sinks(loop), report);
-    unlock_sinks(loop);
+    struct loop *loop = context;
+    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally);
+    outputs_frame(lock_outputs(loop), report);
+    unlock_outputs(loop);
     return true;
 }
 
@@ -63,18 +65,18 @@ static bool plan(struct loop *loop, struct error *error)
     struct camera *camera = &loop->instance.camera;
     const bool first = !camera->pipeline;
     // No frame is measured meanwhile, so no window spans the wait.
-    sinks_summarise(lock_sinks(loop));
-    unlock_sinks(loop);
+    outputs_summarise(lock_outputs(loop));
+    unlock_outputs(loop);
     const struct source_info guess = camera_guess_source(camera->request.settings);
     if (camera->input.has_layout ? !camera_take_layout(camera, error)
                                  : !camera_plan(camera, &guess, error)) {
         return false;
     }
     const struct camera_info info = camera_info(camera, &camera->input);
-    struct sinks *sinks = lock_sinks(loop);
-    window_restart(&sinks->window, clock_monotonic());
-    const bool planned = sinks_layout(sinks, &info, error);
-    unlock_sinks(loop);
+    struct output_setup *setup = lock_outputs(loop)->setup;
+    window_restart(&setup->window, clock_monotonic());
+    const bool planned = outputs_layout(setup, &info, error);
+    unlock_outputs(loop);
     loop->plan_by = INFINITY;
     if (planned) {
         process_trim_memory();
@@ -89,8 +91,8 @@ static bool plan(struct loop *loop, struct error *error)
 static void go_offline(struct loop *loop)
 {
     analyzers_interrupt(loop->instance.camera.analyzers);
-    sinks_camera(lock_sinks(loop), false);
-    unlock_sinks(loop);
+    outputs_camera(lock_outputs(loop), false);
+    unlock_outputs(loop);
 }
 
 static bool lose_source(struct loop *loop, enum source_status status, struct error *error)
@@ -120,11 +122,11 @@ static double keep_time(struct loop *loop)
     const double now = clock_monotonic();
     service_beat(&loop->service, now);
     struct source *source = loop->instance.camera.input.source;
-    struct sinks *sinks = lock_sinks(loop);
-    sinks_drop(sinks, source ? source_take_dropped(source) : 0);
-    const double due = sinks_tend(sinks);
-    totals_lend(&sinks->totals, loop->instance.camera.tally);
-    unlock_sinks(loop);
+    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally);
+    struct outputs *outputs = lock_outputs(loop);
+    outputs_drop(outputs, source ? source_take_dropped(source) : 0);
+    const double due = outputs_poll(outputs);
+    unlock_outputs(loop);
     return fmin(fmin(due, loop->service.next_heartbeat), loop->plan_by);
 }
 
@@ -152,11 +154,6 @@ static bool step(struct loop *loop, struct error *error)
     return status != SOURCE_LAYOUT || plan(loop, error);
 }
 
-static bool take_command(struct loop *loop, enum command command)
-{
-    return atomic_fetch_and(&loop->commands, ~(unsigned)command) & command;
-}
-
 static bool obey_commands(struct loop *loop, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
@@ -167,15 +164,12 @@ static bool obey_commands(struct loop *loop, struct error *error)
     if (loop->reload.prepared) {
         reload_end(&loop->reload, &loop->instance);
     }
-    if (take_command(loop, COMMAND_RELEARN)) {
+    if (atomic_exchange(&loop->context.relearns, false)) {
         log_info("learning the scene again, as asked");
         analyzers_relearn(camera->analyzers);
     }
-    if (take_command(loop, COMMAND_RESET)) {
-        sinks_reset(lock_sinks(loop), NULL, false);
-        unlock_sinks(loop);
-    }
-    if (camera->pipeline && !loop->reload.active && take_command(loop, COMMAND_RELOAD)) {
+    if (camera->pipeline && !loop->reload.active &&
+        atomic_exchange(&loop->context.reloads, false)) {
         reload_begin(&loop->reload, &loop->instance, &loop->context);
     }
     return true;
@@ -184,13 +178,15 @@ static bool obey_commands(struct loop *loop, struct error *error)
 // Waits for the broker while it makes progress, and for a reader of stdout however slow.
 static bool drain(struct loop *loop, struct error *error)
 {
-    const struct writer *printer = loop->context.printer;
+    const struct writer *printer = loop->context.outputs.printer;
     uint64_t before = UINT64_MAX;
     for (double deadline = 0; !loop->context.stopping;) {
-        const uint64_t left = sinks_drain(lock_sinks(loop), error);
-        unlock_sinks(loop);
+        const uint64_t left = outputs_drain(lock_outputs(loop), error);
+        unlock_outputs(loop);
         const double now = clock_monotonic();
-        deadline = left < before ? now + DRAIN_WAIT : deadline;
+        if (left < before) {
+            deadline = now + DRAIN_WAIT;
+        }
         before = left;
         if ((left == 0 || now >= deadline) && !(printer && printer->used > 0)) {
             return left == 0;
@@ -213,7 +209,7 @@ bool loop_run(struct loop *loop, struct error *error)
         working = working && step(loop, error);
     }
     struct error undelivered;
-    if (loop->ended && loop->context.telemetry.frames > 0 && !drain(loop, &undelivered) &&
+    if (loop->ended && loop->context.outputs.telemetry.frames > 0 && !drain(loop, &undelivered) &&
         working) {
         *error = undelivered;
         working = false;

@@ -1,4 +1,4 @@
-// The daemon's frame thread: it steps the camera, feeds the sinks, and obeys commands.
+// The daemon's frame thread: it steps the camera, feeds the outputs, and obeys commands.
 #pragma once
 
 #include "daemon/reload.h"
@@ -7,7 +7,6 @@
 struct loop {
     struct daemon_context context;
     struct instance instance;
-    atomic_uint commands; // bits of enum command that wait
     struct reload reload;
     struct service service;
     double plan_by; // when to stop waiting for the first layout, and plan for a guess

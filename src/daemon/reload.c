@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/thread.h"
 #include "base/url.h"
 #include "daemon/edits_store.h"
 #include "daemon/service.h"
+#include "daemon/total_changes.h"
 #include "model/pixel_format.h"
 
 #include <sys/eventfd.h>
@@ -112,7 +114,20 @@ static bool load_config(struct reload *reload, struct error *error)
     }
     struct config_origin origin = *reload->context->origin;
     origin.edit = reload->edit ? &reload->edit->edit : NULL;
-    reload->next.config = reload->next.owned_config = config_load(&origin, error);
+    struct config_draft *draft = config_begin(&origin, error);
+    if (!draft) {
+        return false;
+    }
+    const struct folder_query query = config_query(draft);
+    struct camera_folder folder;
+    if (folder_find_next(&query, &reload->running->config->folder, &folder)) {
+        reload->next.ledger = reload->running->ledger;
+        folder_link_home(&folder);
+    }
+    reload->next.config = config_finish(draft, &folder, error);
+    if (!reload->next.config) {
+        folder_unlink_home(&folder);
+    }
     return reload->next.config;
 }
 
@@ -124,9 +139,9 @@ static bool save_edit(const struct reload *reload, struct error *error)
         return error_set(error, EX_NOPERM, "the configuration file has turned http.edit off");
     }
     if (reload->edit) {
-        return edits_save(&config->edits, reload->next.store, error);
+        return edits_save(&config->edits, ledger_store(reload->next.ledger), error);
     }
-    edits_keep(&config->edits, reload->next.store);
+    edits_keep(&config->edits, ledger_store(reload->next.ledger));
     return true;
 }
 
@@ -134,8 +149,7 @@ static void *prepare(void *argument)
 {
     struct reload *reload = argument;
     struct error *error = &reload->refusal;
-    if (!load_config(reload, error) ||
-        !instance_open(&reload->next, reload->running, reload->context, error) ||
+    if (!load_config(reload, error) || !instance_open(&reload->next, reload->context, error) ||
         !prepare_source(reload, error) || !save_edit(reload, error)) {
         reload->outcome = RELOAD_REFUSED;
     }
@@ -195,7 +209,7 @@ static bool hand_over_source(struct reload *reload, struct instance *running, st
         return false;
     }
     const struct camera_info info = camera_info(&next->camera, input);
-    if (!sinks_layout(next->sinks, &info, error)) {
+    if (!outputs_layout(next->setup, &info, error)) {
         return false;
     }
     if (adopts && input->delivered && next->camera.pipeline && running->camera.pipeline) {
@@ -214,8 +228,10 @@ static void commit(struct reload *reload, struct instance *running)
     camera_inherit(&reload->next.camera, &old.camera);
     pthread_mutex_lock(&reload->context->lock);
     *running = reload->next;
-    sinks_start(running->sinks, old.sinks);
-    old.sinks = NULL;
+    if (reload->edit) {
+        total_changes_follow(running->ledger, &reload->edit->edit, &running->config->schema);
+    }
+    instance_commit(running, reload->context);
     pthread_mutex_unlock(&reload->context->lock);
     instance_close(&old, running);
     if (!running->config->camera.pipeline.editable) {
@@ -239,7 +255,7 @@ void reload_end(struct reload *reload, struct instance *running)
         instance_announce(running);
     } else {
         if (reload->edit && reload->outcome != RELOAD_REFUSED) {
-            edits_undo(&reload->next.config->edits, reload->next.store);
+            edits_undo(&reload->next.config->edits, ledger_store(reload->next.ledger));
         }
         instance_close(&reload->next, running);
     }

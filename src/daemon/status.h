@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/json.h"
-#include "daemon/sinks.h"
+#include "daemon/instance.h"
 
-// The reply to `camstat status`, as a new object.
-json_t *status_describe(const struct sinks *sinks);
+// The command `status`: how the daemon is doing, as `camstat status --json` prints it.
+json_t *status_describe(struct daemon_context *context, const struct instance *running,
+                        json_t *request);

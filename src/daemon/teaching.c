@@ -2,7 +2,6 @@
 
 #include "analyzer/classifier/example_writer.h"
 #include "base/file.h"
-#include "daemon/commands.h"
 #include "daemon/control.h"
 
 #include <errno.h>
@@ -24,6 +23,30 @@ struct teaching {
     struct zone_patch patch;
     struct error no_patch; // its code is 0 if there is one
 };
+
+static bool find_patch(const struct instance *running, const char *zone, struct zone_patch *patch,
+                       struct error *error)
+{
+    const struct schema *schema = &running->config->schema;
+    const int value = zone ? schema_findf(schema, "zones.%s.confidence", zone) : -1;
+    if (value < 0) {
+        return error_set(error, EX_CONFIG, "the daemon has no classifier for this zone; reload it");
+    }
+    struct classifiers *classifiers =
+        analyzers_resources(running->camera.analyzers, &classes_analyzer);
+    return classifiers_latest(classifiers, schema->values[value].zone, patch) ||
+           error_set(error, EX_UNAVAILABLE,
+                     "the daemon has no frame to teach from; see `camstat status`");
+}
+
+static json_t *patch_json(const struct zone_patch *patch)
+{
+    char digits[2 * sizeof *patch + 1];
+    for (size_t i = 0; i < sizeof *patch; i++) {
+        sprintf(digits + 2 * i, "%02x", patch->pixels[i / 3][i % 3]);
+    }
+    return json_string(digits);
+}
 
 static int find_class(const struct teaching *teaching, const char *name, struct error *error)
 {
@@ -146,7 +169,7 @@ static json_t *page_json(struct example_listing *listing, json_int_t from)
         const bool read = example_file_read(path, &patch, &(struct error){0});
         json_array_append_new(items,
                               json_pack("{so so*}", "name", json_from_text(listing->items[i].name),
-                                        "patch", read ? commands_patch_json(&patch) : NULL));
+                                        "patch", read ? patch_json(&patch) : NULL));
     }
     return json_pack("{ss si si si so}", "name", listing->classifier->classes.items[listing->class],
                      "count", listing->count, "from", first, "page", PAGE_LENGTH, "items", items);
@@ -162,7 +185,7 @@ static json_t *doubts_json(const struct teaching *teaching)
             json_array_append_new(doubts,
                                   json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone",
                                             doubt.zone, "time", doubt.time, "reason", doubt.reason,
-                                            "patch", commands_patch_json(&doubt.patch)));
+                                            "patch", patch_json(&doubt.patch)));
         }
     }
     return doubts;
@@ -198,38 +221,66 @@ static bool look_up(struct teaching *teaching, struct daemon_context *context,
     if (judged) {
         const struct classifier_list *list = &config->camera.analyzers.classes.classifiers;
         teaching->classifier = list->items[classifier_of(list, teaching->zone)];
-        commands_find_patch(running, teaching->zone, &teaching->patch, &teaching->no_patch);
+        find_patch(running, teaching->zone, &teaching->patch, &teaching->no_patch);
     }
     pthread_mutex_unlock(&context->lock);
     return judged ||
            error_set(error, EX_USAGE, "no zone \"%.64s\" has a classifier", teaching->zone);
 }
 
-json_t *teaching_answer(struct daemon_context *context, const struct instance *running,
-                        const char *name, json_t *request)
+static json_t *answer(struct daemon_context *context, const struct instance *running,
+                      json_t *request, bool (*run)(struct teaching *teaching, struct error *error))
 {
-    static const struct {
-        const char *name;
-        bool (*run)(struct teaching *teaching, struct error *error);
-    } commands[] = {
-        {"teach", teach}, {"dismiss", dismiss}, {"examples", list}, {"relabel", relabel}};
-
-    size_t i = 0;
-    while (i < COUNT_OF(commands) && strcmp(commands[i].name, name) != 0) {
-        i++;
-    }
     struct teaching teaching = {.class = "", .name = "", .review_queue = context->review_queue};
-    if (i == COUNT_OF(commands) ||
-        json_unpack(request, "{ss s?s s?s s?s s?I s?o}", "zone", &teaching.zone, "class",
+    if (json_unpack(request, "{ss s?s s?s s?s s?I s?o}", "zone", &teaching.zone, "class",
                     &teaching.class, "name", &teaching.name, "to", &teaching.to, "doubt",
                     &teaching.doubt, "from", &teaching.from) != 0) {
-        return control_refusal(EX_USAGE, "the daemon knows no such command; load the page again");
+        return control_refusal(EX_USAGE, "the request lacks its zone; load the page again");
     }
     struct error error;
     teaching.reply = json_object();
-    if (look_up(&teaching, context, running, &error) && commands[i].run(&teaching, &error)) {
+    if (look_up(&teaching, context, running, &error) && run(&teaching, &error)) {
         return teaching.reply;
     }
     json_decref(teaching.reply);
     return control_refusal(error.code, "%s", error.message);
+}
+
+json_t *teaching_patch(struct daemon_context *context, const struct instance *running,
+                       json_t *request)
+{
+    const char *zone = json_string_value(json_object_get(request, "zone"));
+    struct zone_patch patch = {0};
+    struct error error;
+    pthread_mutex_lock(&context->lock);
+    const bool found = find_patch(running, zone, &patch, &error);
+    pthread_mutex_unlock(&context->lock);
+    if (!found) {
+        return control_refusal(error.code, "%s", error.message);
+    }
+    return json_pack("{so}", "patch", patch_json(&patch));
+}
+
+json_t *teaching_teach(struct daemon_context *context, const struct instance *running,
+                       json_t *request)
+{
+    return answer(context, running, request, teach);
+}
+
+json_t *teaching_dismiss(struct daemon_context *context, const struct instance *running,
+                         json_t *request)
+{
+    return answer(context, running, request, dismiss);
+}
+
+json_t *teaching_list(struct daemon_context *context, const struct instance *running,
+                      json_t *request)
+{
+    return answer(context, running, request, list);
+}
+
+json_t *teaching_relabel(struct daemon_context *context, const struct instance *running,
+                         json_t *request)
+{
+    return answer(context, running, request, relabel);
 }

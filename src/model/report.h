@@ -101,20 +101,10 @@ static inline void report_set(struct report *report, int index, double value)
 // A window of reports. Each array has one entry for every value of the schema; NAN is null.
 struct summary {
     const struct schema *schema;
-    uint64_t run, seq;
-    double time;   // the window's end, in Unix seconds
-    double window; // its length
+    double window; // its length, in seconds
     uint64_t frames, dropped;
     const double *mean, *min, *max; // of gauges
     const double *last;             // of counters and labels
-};
-
-// An event as the daemon sends it.
-struct numbered_event {
-    uint64_t run, seq;
-    double time;   // Unix seconds
-    bool repeated; // an earlier run made it, and may have sent it
-    struct event event;
 };
 
 // What a camera is planned for. All zero until its source has answered.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/option.h"
+#include "ledger/ledger.h"
 #include "report/sink.h"
 
 struct mqtt_tls_settings {
@@ -38,4 +39,43 @@ struct mqtt_settings {
 bool mqtt_names_no_broker(const struct mqtt_settings *settings);
 
 extern const struct option_table mqtt_options;
-extern const struct sink_type mqtt_sink;
+
+// Checks, for `camstat check` and before a reload, the files that the settings name, and that the
+// schema's summaries fit a message.
+bool mqtt_verify(const struct mqtt_settings *settings, const struct schema *schema,
+                 struct error *error);
+// The room for undelivered messages.
+uint64_t mqtt_outbox_bytes(const struct mqtt_settings *settings, const struct schema *schema);
+
+// The service, which lasts as long as the daemon, and what it needs of one configuration.
+struct mqtt;
+struct mqtt_setup;
+
+struct mqtt *mqtt_open(struct error *error);
+// Says goodbye to the broker, within half a second. Takes NULL.
+void mqtt_close(struct mqtt *mqtt);
+
+// Does all that can fail, and nothing that shows, while the service goes on as it is. The settings,
+// the context and the ledger must outlive the result.
+struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_settings *settings,
+                                const struct sink_context *context, struct ledger *ledger,
+                                struct error *error);
+// Frees a setup that was never committed. Takes NULL.
+void mqtt_discard(struct mqtt_setup *setup);
+// The service takes the setup over, and frees its last. It keeps the connection if it can. NULL
+// turns MQTT off.
+void mqtt_commit(struct mqtt *mqtt, struct mqtt_setup *setup);
+// No more will come, so it should hurry to deliver the rest.
+void mqtt_drain(struct mqtt *mqtt);
+
+// The rest are for the frame loop, also before the commit, and do nothing for NULL. Summaries and
+// events reach the broker through the ledger. Only the first may wait or allocate.
+bool mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info, struct error *error);
+void mqtt_camera(struct mqtt_setup *setup, bool online);
+// The states and classes among a schema's values.
+void mqtt_labels(struct mqtt_setup *setup, const double *values);
+bool mqtt_wants_inspection(struct mqtt_setup *setup);
+void mqtt_frame(struct mqtt_setup *setup, const struct report *report);
+void mqtt_summary(struct mqtt_setup *setup, const struct summary *summary);
+// Returns false if snapshots are off.
+bool mqtt_ask_snapshot(struct mqtt_setup *setup);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -27,28 +28,29 @@ enum tag { TAG_OTHER, TAG_RETAINED, TAG_CLEANUP, TAG_SUMMARY, TAG_EVENT };
 static void on_connected(void *context)
 {
     struct publisher *publisher = context;
-    retained_cleanup_begin(publisher->cleanup);
-    retained_resend_all(&publisher->retained);
+    struct mqtt_setup *setup = publisher->setup;
+    retained_cleanup_begin(setup->cleanup);
+    retained_resend_all(&setup->retained);
     publisher->broker_known = true;
     publisher->after_outage =
-        publisher->context->telemetry->reconnects > 0 || outbox_depth(publisher->outbox) > 0;
+        setup->context->telemetry->reconnects > 0 || outbox_depth(setup->outbox) > 0;
 
     // The will of a process that died on a dead link comes late, after our "online". We put the
     // status right on hearing it, and once more when it must be past, in case we may not read.
-    connection_subscribe(publisher->connection, publisher->topics.status, false);
-    publisher->status_check = clock_monotonic() + 3.0 * publisher->settings->keepalive;
-    if (publisher->settings->commands) {
-        connection_subscribe(publisher->connection, publisher->topics.any_command, true);
+    connection_subscribe(publisher->connection, setup->topics.status, false);
+    publisher->status_check = clock_monotonic() + 3.0 * setup->settings->keepalive;
+    if (setup->settings->commands) {
+        connection_subscribe(publisher->connection, setup->topics.any_command, true);
     }
-    if (publisher->settings->home_assistant) {
-        connection_subscribe(publisher->connection, publisher->topics.home_assistant_status, false);
+    if (setup->settings->home_assistant) {
+        connection_subscribe(publisher->connection, setup->topics.home_assistant_status, false);
     }
 }
 
 static void on_lost(void *context)
 {
     struct publisher *publisher = context;
-    outbox_rewind(publisher->outbox);
+    outbox_rewind(publisher->setup->outbox);
     publisher->status_check = INFINITY;
 }
 
@@ -80,47 +82,44 @@ static enum outbox_result result_of(const struct publisher *publisher,
 static void on_settled(void *context, int tag, const char *topic, enum connection_verdict verdict)
 {
     struct publisher *publisher = context;
+    struct mqtt_setup *setup = publisher->setup;
     const bool again = verdict >= CONNECTION_OVER_QUOTA;
     if (tag == TAG_SUMMARY || tag == TAG_EVENT) {
-        outbox_settle(publisher->outbox, tag == TAG_EVENT ? OUTBOX_EVENT : OUTBOX_SUMMARY,
+        outbox_settle(setup->outbox, tag == TAG_EVENT ? OUTBOX_EVENT : OUTBOX_SUMMARY,
                       result_of(publisher, verdict), clock_monotonic());
     } else if (tag == TAG_CLEANUP) {
-        retained_cleanup_settle(publisher->cleanup, topic, again);
+        retained_cleanup_settle(setup->cleanup, topic, again);
     } else if (tag == TAG_RETAINED && again) {
-        retained_resend(&publisher->retained, topic);
+        retained_resend(&setup->retained, topic);
     }
 }
 
-static void obey(struct publisher *publisher, const char *topic)
+// The daemon's table of commands knows which there are, and logs a refusal.
+static void pass_command_on(struct publisher *publisher, const char *topic, const char *payload)
 {
-    if (strcmp(topic, publisher->topics.relearn_command) == 0) {
-        publisher->context->command(COMMAND_RELEARN);
-    } else if (strcmp(topic, publisher->topics.reset_command) == 0) {
-        publisher->context->command(COMMAND_RESET);
-    } else if (strcmp(topic, publisher->topics.snapshot_command) != 0) {
+    json_t *request = json_pack("{so so}", "command", json_from_text(strrchr(topic, '/') + 1),
+                                "payload", json_from_text(payload));
+    if (!requests_add(publisher->setup->context->requests, FROM_MQTT, request)) {
         log_warning_once(&publisher->command_warning,
-                         "ignoring %s: the commands are relearn, reset and snapshot", topic);
-    } else if (publisher->settings->snapshots) {
-        publisher->mailbox.wanted = true;
-    } else {
-        log_warning_once(&publisher->command_warning, "ignoring %s: mqtt.snapshots is off", topic);
+                         "ignoring a command from the broker: too many are waiting");
     }
 }
 
 static void on_heard(void *context, const char *topic, const char *payload, bool retained)
 {
     struct publisher *publisher = context;
-    const bool is_status = strcmp(topic, publisher->topics.status) == 0;
-    if (is_status || strcmp(topic, publisher->topics.home_assistant_status) == 0) {
+    struct mqtt_setup *setup = publisher->setup;
+    const bool is_status = strcmp(topic, setup->topics.status) == 0;
+    if (is_status || strcmp(topic, setup->topics.home_assistant_status) == 0) {
         if (!retained && is_status && strcmp(payload, "offline") == 0) {
             publisher->status_check = 0;
         }
         if (!retained && !is_status && strcmp(payload, "online") == 0) {
-            retained_cleanup_describe_again(publisher->cleanup);
+            retained_cleanup_describe_again(setup->cleanup);
         }
-    } else if (publisher->settings->commands && !retained) {
-        obey(publisher, topic);
-    } else if (publisher->settings->commands && payload[0]) {
+    } else if (setup->settings->commands && !retained) {
+        pass_command_on(publisher, topic, payload);
+    } else if (setup->settings->commands && payload[0]) {
         log_warning_once(&publisher->command_warning,
                          "ignoring the retained %s: send commands without the retain flag", topic);
     }
@@ -128,13 +127,14 @@ static void on_heard(void *context, const char *topic, const char *payload, bool
 
 static bool send_retained(struct publisher *publisher, double now)
 {
+    struct mqtt_setup *setup = publisher->setup;
     if (now >= publisher->status_check) {
         publisher->status_check = INFINITY;
-        retained_resend(&publisher->retained, publisher->topics.status);
+        retained_resend(&setup->retained, setup->topics.status);
     }
     struct connection_message message;
-    if (!retained_take(&publisher->retained, publisher->connection,
-                       publisher->context->telemetry->outbox_dropped, &message)) {
+    if (!retained_take(&setup->retained, publisher->connection,
+                       setup->context->telemetry->outbox_dropped, &message)) {
         return false;
     }
     message.tag = TAG_RETAINED;
@@ -142,51 +142,54 @@ static bool send_retained(struct publisher *publisher, double now)
     return true;
 }
 
-static const char *topic_of(const struct publisher *publisher, enum outbox_kind kind)
+static const char *topic_of(const struct mqtt_setup *setup, enum outbox_kind kind)
 {
-    return kind == OUTBOX_EVENT ? publisher->topics.event : publisher->topics.summary;
+    return kind == OUTBOX_EVENT ? setup->topics.event : setup->topics.summary;
 }
 
 static bool send_from_outbox(struct publisher *publisher, enum outbox_kind kind, double now)
 {
+    struct mqtt_setup *setup = publisher->setup;
     const struct connection_state *state = connection_state(publisher->connection);
     const enum clock_trust trust = may_wait(publisher, CLOCK_WAIT) ? clock_trust() : CLOCK_TRUSTED;
     const bool replays = (state->reports_unheard || !may_wait(publisher, BLIND_WAIT)) &&
                          (trust == CLOCK_TRUSTED || kind == OUTBOX_EVENT);
-    struct outbox_record *record =
-        trust != CLOCK_UNSET && connection_accepts(publisher->connection, topic_of(publisher, kind))
-            ? outbox_take(publisher->outbox, kind, now, replays)
-            : NULL;
-    if (!record) {
+    struct outbox_payload payload;
+    if (trust == CLOCK_UNSET || !connection_accepts(publisher->connection, topic_of(setup, kind)) ||
+        !outbox_take(setup->outbox, kind, now, replays, &payload)) {
         return false;
     }
-    message_times_correct(&publisher->times, record);
-    connection_publish(publisher->connection,
-                       &(struct connection_message){
-                           topic_of(publisher, record->kind), record->payload, record->size,
-                           .tag = kind == OUTBOX_EVENT ? TAG_EVENT : TAG_SUMMARY});
+    const struct connection_message message = {
+        .topic = topic_of(setup, payload.kind),
+        .payload = payload.json,
+        .size = payload.size,
+        .tag = kind == OUTBOX_EVENT ? TAG_EVENT : TAG_SUMMARY,
+    };
+    connection_publish(publisher->connection, &message);
     return true;
 }
 
 static bool send_cleanup(struct publisher *publisher)
 {
+    struct mqtt_setup *setup = publisher->setup;
     struct connection_message message;
-    if (!retained_cleanup_take(publisher->cleanup, publisher->connection, &message)) {
+    if (!retained_cleanup_take(setup->cleanup, publisher->connection, &message)) {
         return false;
     }
     message.tag = TAG_CLEANUP;
     connection_publish(publisher->connection, &message);
-    if (message.topic == publisher->topics.discovery) {
-        sensor_values_restart(&publisher->sensor_values);
+    if (message.topic == setup->topics.discovery) {
+        sensor_values_restart(&setup->sensor_values);
     }
     return true;
 }
 
 static bool send_sensor_values(struct publisher *publisher, double now)
 {
-    const char *topic = publisher->topics.values;
+    struct mqtt_setup *setup = publisher->setup;
+    const char *topic = setup->topics.values;
     const struct text *text = connection_accepts(publisher->connection, topic)
-                                  ? sensor_values_take(&publisher->sensor_values, now)
+                                  ? sensor_values_take(&setup->sensor_values, now)
                                   : NULL;
     if (text) {
         connection_publish(publisher->connection,
@@ -197,35 +200,37 @@ static bool send_sensor_values(struct publisher *publisher, double now)
 
 static bool send_snapshot(struct publisher *publisher)
 {
-    if (!connection_accepts(publisher->connection, publisher->topics.snapshot) ||
-        !atomic_exchange(&publisher->has_snapshot, false)) {
+    struct mqtt_setup *setup = publisher->setup;
+    if (!connection_accepts(publisher->connection, setup->topics.snapshot) ||
+        !atomic_exchange(&setup->has_snapshot, false)) {
         return false;
     }
-    pthread_mutex_lock(&publisher->mailbox.lock);
-    const struct annotation *picture = picture_mailbox_picture(&publisher->mailbox, OVERLAY_ALL);
+    pthread_mutex_lock(&setup->mailbox.lock);
+    const struct annotation *picture = picture_mailbox_picture(&setup->mailbox, OVERLAY_ALL);
     if (picture) {
         connection_publish(publisher->connection,
-                           &(struct connection_message){publisher->topics.snapshot, picture->jpeg,
+                           &(struct connection_message){setup->topics.snapshot, picture->jpeg,
                                                         .size = picture->size});
     } else {
-        publisher->mailbox.wanted = true; // a new plan has come between
+        setup->mailbox.wanted = true; // a new plan has come between
     }
-    pthread_mutex_unlock(&publisher->mailbox.lock);
+    pthread_mutex_unlock(&setup->mailbox.lock);
     return true;
 }
 
 static bool send_frame(struct publisher *publisher, double now)
 {
+    struct mqtt_setup *setup = publisher->setup;
     struct ring_entry entry;
-    if (!connection_accepts(publisher->connection, publisher->topics.frame) ||
-        !ring_peek(&publisher->frames, 0, &entry, publisher->frame_text)) {
+    if (!connection_accepts(publisher->connection, setup->topics.frame) ||
+        !ring_peek(&setup->frames, 0, &entry, setup->frame_out)) {
         return false;
     }
-    ring_release(&publisher->frames, entry.id);
+    ring_release(&setup->frames, entry.id);
     if (now - entry.time < FRAME_LIFE) {
         connection_publish(publisher->connection,
-                           &(struct connection_message){publisher->topics.frame,
-                                                        publisher->frame_text, .size = entry.size});
+                           &(struct connection_message){setup->topics.frame, setup->frame_out,
+                                                        .size = entry.size});
     }
     return true;
 }
@@ -244,23 +249,27 @@ static bool send_next(struct publisher *publisher, double now)
 // A new installation names no broker, and may never get one.
 static bool lacks_broker(const struct publisher *publisher)
 {
-    return !publisher->broker_known && mqtt_names_no_broker(publisher->settings);
+    return !publisher->broker_known && mqtt_names_no_broker(publisher->setup->settings);
 }
 
 // Sends what it can, and returns when to come back.
 static double dispatch(struct publisher *publisher)
 {
+    struct mqtt_setup *setup = publisher->setup;
     eventfd_read(publisher->wake_fd, &(eventfd_t){0});
     const struct connection_state *state = connection_state(publisher->connection);
     const double now = clock_monotonic();
     while (state->up && send_next(publisher, now)) {
     }
-    const struct outbox_outlook outlook = {state->round_trip, lacks_broker(publisher)};
-    double next = outbox_tend(publisher->outbox, now, outlook);
-    const double moments[] = {publisher->status_check, publisher->sensor_values.due,
+    outbox_set_outlook(setup->outbox,
+                       (struct outbox_outlook){state->round_trip, lacks_broker(publisher)});
+    double next = outbox_wake_time(setup->outbox);
+    const double moments[] = {publisher->status_check, setup->sensor_values.due,
                               state->up_since + BLIND_WAIT};
     for (size_t i = 0; i < COUNT_OF(moments); i++) {
-        next = moments[i] > now ? fmin(next, moments[i]) : next;
+        if (moments[i] > now) {
+            next = fmin(next, moments[i]);
+        }
     }
     return next;
 }
@@ -268,9 +277,12 @@ static double dispatch(struct publisher *publisher)
 static bool is_flushed(struct publisher *publisher)
 {
     const struct connection_state *state = connection_state(publisher->connection);
-    const bool empty = outbox_depth(publisher->outbox) == 0;
+    const bool empty = outbox_depth(publisher->setup->outbox) == 0;
+    if (state->up) {
+        return empty && state->flight_count == 0;
+    }
     // It waits only for a first connection that is about to be made.
-    return state->up ? empty && state->flight_count == 0 : empty || !state->starting;
+    return empty || !state->starting;
 }
 
 static void flush(struct publisher *publisher)
@@ -278,67 +290,8 @@ static void flush(struct publisher *publisher)
     const double end = clock_monotonic() + STOP_WAIT;
     double next = dispatch(publisher);
     while (!is_flushed(publisher) && clock_monotonic() < end) {
-        connection_turn(publisher->connection, -1, fmin(next, end));
+        connection_turn(publisher->connection, publisher->wake_fd, fmin(next, end));
         next = dispatch(publisher);
-    }
-}
-
-static void *run(void *argument)
-{
-    struct publisher *publisher = argument;
-    while (publisher->phase == PUBLISHER_PREPARED) {
-        clock_sleep(publisher->wake_fd, INFINITY);
-        eventfd_read(publisher->wake_fd, &(eventfd_t){0});
-    }
-    if (!publisher->connection || !publisher->outbox) { // the reload was given up
-        return NULL;
-    }
-    connection_set_handlers(
-        publisher->connection,
-        (struct connection_handlers){publisher, on_connected, on_lost, on_settled, on_heard});
-    while (publisher->phase < PUBLISHER_FLUSHING) {
-        if (publisher->phase == PUBLISHER_DRAINING && !publisher->draining) {
-            connection_hurry(publisher->connection);
-            publisher->draining = true;
-        }
-        const double next = dispatch(publisher);
-        connection_turn(publisher->connection, publisher->wake_fd,
-                        publisher->phase < PUBLISHER_FLUSHING ? next : 0);
-    }
-    if (publisher->phase == PUBLISHER_FLUSHING) {
-        flush(publisher);
-    }
-    return NULL;
-}
-
-bool publisher_open(struct publisher *publisher, struct error *error)
-{
-    publisher->status_check = INFINITY;
-    publisher->wake_fd = thread_event(error);
-    publisher->has_thread =
-        publisher->wake_fd >= 0 && thread_start(&publisher->thread, "mqtt", run, publisher, error);
-    if (!publisher->has_thread) {
-        close(publisher->wake_fd);
-    }
-    return publisher->has_thread;
-}
-
-void publisher_wake(struct publisher *publisher)
-{
-    eventfd_write(publisher->wake_fd, 1);
-}
-
-void publisher_enter(struct publisher *publisher, enum publisher_phase phase)
-{
-    if (!publisher->has_thread) {
-        return;
-    }
-    publisher->phase = phase;
-    publisher_wake(publisher);
-    if (phase >= PUBLISHER_FLUSHING) {
-        pthread_join(publisher->thread, NULL);
-        close(publisher->wake_fd);
-        publisher->has_thread = false;
     }
 }
 
@@ -346,8 +299,13 @@ void publisher_enter(struct publisher *publisher, enum publisher_phase phase)
 static bool say_goodbye(struct publisher *publisher)
 {
     struct connection *connection = publisher->connection;
-    connection_publish(connection, &(struct connection_message){publisher->topics.status, "offline",
-                                                                strlen("offline"), .retain = true});
+    const struct connection_message message = {
+        .topic = publisher->setup->topics.status,
+        .payload = "offline",
+        .size = strlen("offline"),
+        .retain = true,
+    };
+    connection_publish(connection, &message);
     const double end = clock_monotonic() + GOODBYE_WAIT;
     while (connection_state(connection)->flight_count > 0 && clock_monotonic() < end) {
         connection_turn(connection, -1, end);
@@ -355,13 +313,103 @@ static bool say_goodbye(struct publisher *publisher)
     return connection_state(connection)->flight_count == 0;
 }
 
-void publisher_disconnect(struct publisher *publisher, bool goodbye)
+// Whether the next connection will have the same status topic on the same broker.
+static bool keeps_status(const struct login *before, const struct mqtt_setup *next)
+{
+    return next && strcmp(before->will_topic, next->login.will_topic) == 0 &&
+           strcmp(before->host, next->login.host) == 0 && before->port == next->login.port;
+}
+
+static void disconnect(struct publisher *publisher, const struct mqtt_setup *next)
 {
     struct connection *connection = publisher->connection;
-    // Without the hanging up, the will says it for us.
-    if (connection && (!goodbye || (connection_state(connection)->up && say_goodbye(publisher)))) {
+    flush(publisher);
+    // Hanging up cancels the will. Without a goodbye that has arrived, the will says it for us.
+    if (keeps_status(&publisher->setup->login, next) ||
+        (connection_state(connection)->up && say_goodbye(publisher))) {
         connection_hang_up(connection);
     }
     connection_close(connection);
     publisher->connection = NULL;
+    outbox_rewind(publisher->setup->outbox);
+    outbox_set_sender(publisher->setup->outbox, -1);
+}
+
+static void change_setup(struct publisher *publisher)
+{
+    struct mqtt_setup *next = publisher->next_setup;
+    if (publisher->connection && (!next || next->connection)) {
+        disconnect(publisher, next);
+    }
+    publisher->setup = next;
+    if (!next) {
+        return;
+    }
+    if (next->connection) {
+        publisher->connection = next->connection;
+        next->connection = NULL;
+    }
+    publisher->broker_known |= retained_cleanup_has_list(next->cleanup);
+    publisher->status_check = INFINITY;
+    outbox_set_sender(next->outbox, publisher->wake_fd);
+    connection_set_handlers(
+        publisher->connection,
+        (struct connection_handlers){publisher, on_connected, on_lost, on_settled, on_heard});
+}
+
+static void work(struct publisher *publisher)
+{
+    if (publisher->drains && !publisher->draining) {
+        connection_hurry(publisher->connection);
+        publisher->draining = true;
+    }
+    const double next = dispatch(publisher);
+    connection_turn(publisher->connection, publisher->wake_fd, publisher->changes ? 0 : next);
+}
+
+static void *run(void *argument)
+{
+    struct publisher *publisher = argument;
+    while (!publisher->closing) {
+        if (atomic_exchange(&publisher->changes, false)) {
+            change_setup(publisher);
+            sem_post(&publisher->changed);
+        } else if (publisher->setup) {
+            work(publisher);
+        } else {
+            clock_sleep(publisher->wake_fd, INFINITY);
+            eventfd_read(publisher->wake_fd, &(eventfd_t){0});
+        }
+    }
+    return NULL;
+}
+
+bool publisher_open(struct publisher *publisher, struct error *error)
+{
+    *publisher = (struct publisher){.wake_fd = thread_event(error)};
+    if (publisher->wake_fd < 0) {
+        return false;
+    }
+    sem_init(&publisher->changed, 0, 0);
+    if (!thread_start(&publisher->thread, "mqtt", run, publisher, error)) {
+        close(publisher->wake_fd);
+        return false;
+    }
+    return true;
+}
+
+void publisher_change(struct publisher *publisher, struct mqtt_setup *setup)
+{
+    publisher->next_setup = setup;
+    publisher->changes = true;
+    eventfd_write(publisher->wake_fd, 1);
+    TEMP_FAILURE_RETRY(sem_wait(&publisher->changed));
+}
+
+void publisher_close(struct publisher *publisher)
+{
+    publisher->closing = true;
+    eventfd_write(publisher->wake_fd, 1);
+    pthread_join(publisher->thread, NULL);
+    close(publisher->wake_fd);
 }

@@ -41,30 +41,6 @@ void retained_init(struct retained *retained, const struct topics *topics,
     }
 }
 
-// The labels of an earlier configuration go with it.
-static const char *own_word(const struct retained_topic *topic, const char *word)
-{
-    if (!topic->field) {
-        return word;
-    }
-    const char *const *label = topic->field->labels;
-    while (*label && strcmp(*label, word) != 0) {
-        label++;
-    }
-    return *label ? *label : UNKNOWN;
-}
-
-void retained_inherit(struct retained *retained, const struct retained *previous)
-{
-    for (int i = 0; i < retained->count; i++) {
-        for (int j = 0; j < previous->count; j++) {
-            if (strcmp(retained->topics[i].name, previous->topics[j].name) == 0) {
-                retained->topics[i].word = own_word(&retained->topics[i], previous->topics[j].word);
-            }
-        }
-    }
-}
-
 void retained_post_camera(struct retained *retained, bool online)
 {
     retained->topics[RETAINED_CAMERA].word = online ? "online" : "offline";
@@ -73,12 +49,12 @@ void retained_post_camera(struct retained *retained, bool online)
     }
 }
 
-bool retained_post_labels(struct retained *retained, const struct report *report)
+bool retained_post_labels(struct retained *retained, const double *values)
 {
     bool changed = false;
     for (int i = RETAINED_LABELS; i < retained->count; i++) {
         const struct retained_topic *topic = &retained->topics[i];
-        const char *label = field_label(topic->field, report->values[topic->value]);
+        const char *label = field_label(topic->field, values[topic->value]);
         const char *word = label ? label : UNKNOWN;
         changed |= atomic_exchange(&retained->topics[i].word, word) != word;
     }

@@ -33,13 +33,11 @@ struct retained {
 // The topics must outlive it. Sets arena->failed if memory is short.
 void retained_init(struct retained *retained, const struct topics *topics,
                    const struct schema *schema, uint64_t outbox_bytes, struct arena *arena);
-// What `previous` says on the same topics carries over, so that nothing flickers in a reload.
-void retained_inherit(struct retained *retained, const struct retained *previous);
 
 // A camera that goes makes every state and class unknown.
 void retained_post_camera(struct retained *retained, bool online);
 // Returns whether any has changed.
-bool retained_post_labels(struct retained *retained, const struct report *report);
+bool retained_post_labels(struct retained *retained, const double *values);
 void retained_post_info(struct retained *retained, const struct camera_info *camera);
 
 // The rest is for the MQTT thread.

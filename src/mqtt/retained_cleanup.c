@@ -66,24 +66,42 @@ static const char *format_list(struct arena *arena, json_t *lines)
     return list ? list : "";
 }
 
+// Whether the list's first topic, the status, bears this name. What a camera had under another name
+// is left alone, since that name may be another camera's by now, or closed to this one.
+static bool is_for_name(json_t *lines, const char *name)
+{
+    char ending[TOPIC_SIZE];
+    const size_t length = snprintf(ending, sizeof ending, "/%s/status", name);
+    const char *status =
+        json_object_iter_key(json_object_iter_next(lines, json_object_iter(lines)));
+    return status && strlen(status) >= length &&
+           strcmp(status + strlen(status) - length, ending) == 0;
+}
+
 // What the broker may hold. A list that is damaged costs only some tidying.
-static json_t *list_held(struct retained_cleanup *cleanup, const struct retained_cleanup *previous)
+static json_t *list_held(struct retained_cleanup *cleanup, const struct retained_cleanup *previous,
+                         const char *name)
 {
     json_t *lines = json_object();
     const enum store_status status = store_read(cleanup->file, parse_list, lines);
     cleanup->has_list = status != STORE_ABSENT;
     const bool newer = status == STORE_FOUND && !json_object_get(lines, TITLE "1");
     if (newer) {
-        log_warning("leaving the file `announced` as it is: it is for a newer camstat");
+        log_warning("leaving the list of announced topics as it is: it is for a newer camstat");
     }
-    if (newer || status != STORE_FOUND) {
+    if (newer || status != STORE_FOUND || !is_for_name(lines, name)) {
         json_object_clear(lines);
     }
     if (newer || status == STORE_UNREADABLE) {
         cleanup->file = NULL;
     }
     if (previous) { // which may connect yet
-        parse_list(lines, (const uint8_t *)previous->current, strlen(previous->current));
+        json_t *more = json_object();
+        parse_list(more, (const uint8_t *)previous->current, strlen(previous->current));
+        if (is_for_name(more, name)) {
+            json_object_update_missing(lines, more);
+        }
+        json_decref(more);
     }
     return lines;
 }
@@ -151,13 +169,15 @@ static void plan_messages(struct retained_cleanup *cleanup, const struct topics 
     }
 }
 
-struct retained_cleanup *
-retained_cleanup_open(const struct mqtt_settings *settings, const struct sink_context *context,
-                      const struct topics *topics, const struct retained *retained,
-                      const struct retained_cleanup *previous, struct error *error)
+struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
+                                               const struct sink_context *context,
+                                               struct store *store, const struct topics *topics,
+                                               const struct retained *retained,
+                                               const struct retained_cleanup *previous,
+                                               struct error *error)
 {
     struct retained_cleanup *cleanup = calloc(1, sizeof *cleanup);
-    if (!cleanup || !(cleanup->file = store_file(context->store, "announced", MAX_LIST_BYTES))) {
+    if (!cleanup || !(cleanup->file = store_record(store, "announced", MAX_LIST_BYTES))) {
         free(cleanup);
         error_no_memory(error);
         return NULL;
@@ -167,7 +187,7 @@ retained_cleanup_open(const struct mqtt_settings *settings, const struct sink_co
         settings->home_assistant ? discovery_describe(settings, context, topics) : NULL;
     json_t *lines = list_current(retained, topics, description);
     cleanup->current = format_list(arena, lines);
-    json_object_update_missing_new(lines, list_held(cleanup, previous));
+    json_object_update_missing_new(lines, list_held(cleanup, previous, context->name));
     cleanup->merged = format_list(arena, lines);
     cleanup->messages =
         arena_alloc(arena, (json_object_size(lines) + 2) * sizeof *cleanup->messages);

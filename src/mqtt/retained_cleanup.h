@@ -1,18 +1,20 @@
 // What a connection must say once: it clears the retained topics and the Home Assistant entities
 // that an earlier configuration had and this one has not, then describes the device.
 //
-// The file `announced` in the state folder lists what the broker may hold.
+// The record `announced` in the camera's database lists what the broker may hold.
 #pragma once
 
 #include "mqtt/retained.h"
 
 struct retained_cleanup;
 
-// `previous` is the one before a reload, if that has the same store, or NULL.
-struct retained_cleanup *
-retained_cleanup_open(const struct mqtt_settings *settings, const struct sink_context *context,
-                      const struct topics *topics, const struct retained *retained,
-                      const struct retained_cleanup *previous, struct error *error);
+// `previous` is the one before a reload, or NULL.
+struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
+                                               const struct sink_context *context,
+                                               struct store *store, const struct topics *topics,
+                                               const struct retained *retained,
+                                               const struct retained_cleanup *previous,
+                                               struct error *error);
 // Takes NULL.
 void retained_cleanup_close(struct retained_cleanup *cleanup);
 

@@ -23,7 +23,6 @@ void topics_init(struct topics *topics, const struct mqtt_settings *settings,
         {topics->snapshot, "snapshot"},
         {topics->any_command, "cmd/+"},
         {topics->relearn_command, "cmd/relearn"},
-        {topics->reset_command, "cmd/reset"},
         {topics->snapshot_command, "cmd/snapshot"},
     };
     snprintf(topics->base, sizeof topics->base, "%s/%s", settings->prefix, context->name);

@@ -11,7 +11,6 @@ struct topics {
     char summary[TOPIC_SIZE], event[TOPIC_SIZE], frame[TOPIC_SIZE], snapshot[TOPIC_SIZE];
     char values[TOPIC_SIZE];
     char any_command[TOPIC_SIZE], relearn_command[TOPIC_SIZE], snapshot_command[TOPIC_SIZE];
-    char reset_command[TOPIC_SIZE];
     char home_assistant_status[TOPIC_SIZE], discovery[TOPIC_SIZE];
     char device_id[OPTION_NAME_SIZE + 32];
 };

@@ -188,16 +188,15 @@ void message_report(struct text *text, const struct report *report, const char *
     text_add(text, "}");
 }
 
-static void open_message(struct text *text, uint64_t run, uint64_t seq, double time)
+void message_head(struct text *text, uint64_t run, uint64_t seq, double time)
 {
     text_printf(text, "{\"run\":%" PRIu64 ",\"seq\":%" PRIu64 ",\"time\":", run, seq);
     put_seconds(text, time, 1e3);
 }
 
-void message_summary(struct text *text, const struct summary *summary)
+void message_summary_members(struct text *text, const struct summary *summary)
 {
-    open_message(text, summary->run, summary->seq, summary->time);
-    text_add(text, ",\"window\":");
+    text_add(text, "\"window\":");
     put_seconds(text, summary->window, 1e6);
     text_printf(text, ",\"frames\":%" PRIu64 ",\"dropped\":%" PRIu64, summary->frames,
                 summary->dropped);
@@ -209,7 +208,6 @@ void message_summary(struct text *text, const struct summary *summary)
         text_add(text, "}");
     }
     put_tree(text, &(struct tree){summary->schema, ~GAUGES, .numbers = summary->last}, false);
-    text_add(text, "}");
 }
 
 void message_event_members(struct text *text, const struct event *event)
@@ -226,14 +224,6 @@ void message_event_members(struct text *text, const struct event *event)
             text_add(text, "null");
         }
     }
-}
-
-void message_event(struct text *text, const struct numbered_event *event)
-{
-    open_message(text, event->run, event->seq, event->time);
-    text_add(text, ",");
-    message_event_members(text, &event->event);
-    text_add(text, "}");
 }
 
 size_t message_event_capacity(const struct schema *schema)
@@ -255,7 +245,8 @@ size_t message_summary_capacity(const struct schema *schema)
 {
     // With no room, all that is written counts as overflow.
     struct text text = text_over((char[1]){0}, 1);
-    message_summary(&text, &(struct summary){.schema = schema});
+    message_head(&text, 0, 0, 0);
+    message_summary_members(&text, &(struct summary){.schema = schema});
     return MAX(text.overflowed + HEADING_BYTES, message_event_capacity(schema));
 }
 

@@ -8,8 +8,9 @@
 // `input` may be NULL.
 void message_report(struct text *text, const struct report *report, const char *input,
                     bool with_points);
-void message_summary(struct text *text, const struct summary *summary);
-void message_event(struct text *text, const struct numbered_event *event);
+// The start of a summary or an event, up to its `time`. A comma, its members and a brace follow.
+void message_head(struct text *text, uint64_t run, uint64_t seq, double time);
+void message_summary_members(struct text *text, const struct summary *summary);
 // What an event says, with no braces and no outer commas: "line":"door","direction":"in","total":7
 void message_event_members(struct text *text, const struct event *event);
 

@@ -9,13 +9,14 @@ static void put(struct requests *requests, uint64_t ticket, json_t *object)
     requests->slots[ticket % REQUESTS_KEPT] = object;
 }
 
-uint64_t requests_add(struct requests *requests, json_t *request)
+uint64_t requests_add(struct requests *requests, enum command_origin origin, json_t *request)
 {
     pthread_mutex_lock(&requests->lock);
     const bool fits = requests->last_added - requests->last_answered < REQUESTS_WAITING;
     const uint64_t ticket = fits ? ++requests->last_added : 0;
     if (fits) {
         put(requests, ticket, request);
+        requests->origins[ticket % REQUESTS_KEPT] = origin;
         pthread_cond_signal(&requests->added);
     } else {
         json_decref(request);
@@ -36,13 +37,15 @@ json_t *requests_take_reply(struct requests *requests, uint64_t ticket)
     return reply;
 }
 
-json_t *requests_wait(struct requests *requests)
+json_t *requests_wait(struct requests *requests, enum command_origin *origin)
 {
     pthread_mutex_lock(&requests->lock);
     while (requests->last_answered == requests->last_added) {
         pthread_cond_wait(&requests->added, &requests->lock);
     }
-    json_t *request = requests->slots[(requests->last_answered + 1) % REQUESTS_KEPT];
+    const size_t place = (requests->last_answered + 1) % REQUESTS_KEPT;
+    json_t *request = requests->slots[place];
+    *origin = requests->origins[place];
     pthread_mutex_unlock(&requests->lock);
     return request;
 }

@@ -1,5 +1,5 @@
-// Requests from a sink that the daemon may be slow to answer, as when it has to compile. They are
-// answered in order. Any thread may make these calls, and only requests_wait() waits.
+// The queue of commands from the page and the broker, whose threads must not wait for the daemon.
+// They are answered in order. Any thread may make these calls, and only requests_wait() waits.
 #pragma once
 
 #include "base/json.h"
@@ -9,12 +9,21 @@
 
 enum { REQUESTS_WAITING = 8, REQUESTS_KEPT = 64 };
 
+// Where a command comes from. They are bits, so that a command can list those that may give it.
+enum command_origin {
+    FROM_SIGNAL = 1 << 0,
+    FROM_SOCKET = 1 << 1,
+    FROM_MQTT = 1 << 2,
+    FROM_PAGE = 1 << 3,
+};
+
 struct requests {
     int answered_fd; // an eventfd, written at each reply
     pthread_mutex_t lock;
     pthread_cond_t added;
     uint64_t last_added, last_answered; // tickets, from 1
     json_t *slots[REQUESTS_KEPT];       // each ticket's request, and then its reply
+    enum command_origin origins[REQUESTS_KEPT];
 };
 
 #define REQUESTS_EMPTY                                                                             \
@@ -23,11 +32,11 @@ struct requests {
     }
 
 // Takes the request over. Returns its ticket, or 0 if too many are waiting.
-uint64_t requests_add(struct requests *requests, json_t *request);
+uint64_t requests_add(struct requests *requests, enum command_origin origin, json_t *request);
 // Hands the reply over, or returns NULL if there is none yet.
 json_t *requests_take_reply(struct requests *requests, uint64_t ticket);
 
 // For the one thread that answers. The request lasts until requests_answer(), which takes the reply
 // over.
-json_t *requests_wait(struct requests *requests);
+json_t *requests_wait(struct requests *requests, enum command_origin *origin);
 void requests_answer(struct requests *requests, json_t *reply);

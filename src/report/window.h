@@ -23,7 +23,7 @@ void window_restart(struct window *window, double now);
 void window_add(struct window *window, const struct report *report, double now);
 // When to call window_close(): never, while there is nothing to summarise.
 double window_deadline(const struct window *window);
-// Ends the window and starts the next. Fills all but the summary's run, seq and time; its arrays
+// Ends the window and starts the next. The summary's arrays
 // last until the next window_add(). With no frames there is no summary, and what was dropped
 // counts towards the next one.
 bool window_close(struct window *window, double now, struct summary *summary);

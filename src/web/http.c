@@ -81,11 +81,6 @@ static bool check(const void *data, struct option_problem *problem)
 
 const struct option_table http_options = {OPTION_TABLE(options), .check = check};
 
-static bool is_enabled(const void *settings)
-{
-    return ((const struct http_settings *)settings)->enabled;
-}
-
 static bool read_password(const struct http_settings *settings, const char *path, char *password,
                           struct error *error)
 {
@@ -120,14 +115,16 @@ static bool read_passwords(const struct http_settings *settings, struct password
                      "the picture; choose another");
 }
 
-static bool verify(const void *settings, struct error *error)
+bool http_verify(const struct http_settings *settings, struct error *error)
 {
     return read_passwords(settings, &(struct passwords){0}, error);
 }
 
-static void close_sink(void *sink)
+void http_close(struct http *http)
 {
-    struct http *http = sink;
+    if (!http) {
+        return;
+    }
     http_server_close(http->server);
     picture_mailbox_free(&http->mailbox);
     json_decref(http->schema);
@@ -170,8 +167,8 @@ static bool open_parts(struct http *http, const struct sink_context *context,
     return http->server;
 }
 
-static void *prepare(const void *settings, const struct sink_context *context, const void *previous,
-                     struct error *error)
+struct http *http_prepare(const struct http_settings *settings, const struct sink_context *context,
+                          const struct http *running, struct error *error)
 {
     struct http *http = malloc(sizeof *http);
     if (!http) {
@@ -179,71 +176,77 @@ static void *prepare(const void *settings, const struct sink_context *context, c
         return NULL;
     }
     *http = (struct http){.settings = settings, .id = (json_int_t)(random_number() >> 11)};
-    if (!open_parts(http, context, previous, error)) {
-        close_sink(http);
+    if (!open_parts(http, context, running, error)) {
+        http_close(http);
         return NULL;
     }
     return http;
 }
 
-static void start(void *sink, void *previous_sink)
+static void announce(const struct http_settings *settings)
 {
-    struct http *http = sink, *previous = previous_sink;
-    const struct http_settings *settings = http->settings;
-    if (previous) {
-        latest_inherit(&http->latest, &previous->latest);
-        http->id = json_equal(http->schema, previous->schema) ? previous->id : http->id;
+    const bool v6 = strchr(settings->bind, ':') != NULL;
+    log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind, v6 ? "]" : "",
+             settings->port);
+}
+
+static void start(struct http *http, struct http *running)
+{
+    if (running) {
+        latest_inherit(&http->latest, &running->latest);
     }
-    if (previous && !http->server) {
-        http->server = previous->server;
-        previous->server = NULL;
+    if (running && json_equal(http->schema, running->schema)) {
+        http->id = running->id;
+    }
+    if (running && !http->server) {
+        http->server = running->server;
+        running->server = NULL;
     } else {
-        const bool v6 = strchr(settings->bind, ':') != NULL;
-        log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind,
-                 v6 ? "]" : "", settings->port);
+        announce(http->settings);
     }
     http_server_set_handler(http->server, routes_handler(http));
-    if (previous && previous->mailbox.wanted) {
+    if (running && running->mailbox.wanted) {
         http->mailbox.wanted = true;
     }
 }
 
-static bool on_layout(void *sink, const struct camera_info *info, struct error *error)
+void http_commit(struct http *http, struct http *running)
 {
-    struct http *http = sink;
+    if (http) {
+        start(http, running);
+    }
+    http_close(running);
+}
+
+bool http_layout(struct http *http, const struct camera_info *info, struct error *error)
+{
+    if (!http) {
+        return true;
+    }
     latest_layout(&http->latest, info);
     return picture_mailbox_plan(&http->mailbox, http->latest.context->schema, info->width,
                                 info->height, error);
 }
 
-static void on_camera(void *sink, bool online)
+void http_camera(struct http *http, bool online)
 {
-    latest_camera(&((struct http *)sink)->latest, online);
+    if (http) {
+        latest_camera(&http->latest, online);
+    }
 }
 
-static bool wants_inspection(void *sink)
+bool http_wants_inspection(struct http *http)
 {
-    return picture_mailbox_wants_frame(&((struct http *)sink)->mailbox);
+    return http && picture_mailbox_wants_frame(&http->mailbox);
 }
 
-static void on_frame(void *sink, const struct report *report)
+void http_frame(struct http *http, const struct report *report)
 {
-    struct http *http = sink;
+    if (!http) {
+        return;
+    }
     latest_frame(&http->latest, report);
     if (picture_mailbox_offer(&http->mailbox, report)) {
         http_server_wake(http->server);
     }
 }
-
-const struct sink_type http_sink = {
-    .enabled = is_enabled,
-    .inspects = is_enabled,
-    .verify = verify,
-    .prepare = prepare,
-    .start = start,
-    .close = close_sink,
-    .layout = on_layout,
-    .camera = on_camera,
-    .wants_inspection = wants_inspection,
-    .frame = on_frame,
-};

@@ -22,4 +22,26 @@ struct http_settings {
 };
 
 extern const struct option_table http_options;
-extern const struct sink_type http_sink;
+
+// Checks, for `camstat check` and before a reload, the files that the settings name.
+bool http_verify(const struct http_settings *settings, struct error *error);
+
+// The service under one configuration.
+struct http;
+
+// Does all that can fail, and nothing that shows, while `running`, which may be NULL, goes on. The
+// settings and the context must outlive the result.
+struct http *http_prepare(const struct http_settings *settings, const struct sink_context *context,
+                          const struct http *running, struct error *error);
+// Goes to work in place of `running`, and frees that. The server goes on unless its address has
+// changed, and so do the charts. Either may be NULL.
+void http_commit(struct http *http, struct http *running);
+// Takes NULL.
+void http_close(struct http *http);
+
+// The rest are for the frame loop, also before the commit, and do nothing for NULL. Only the first
+// may wait or allocate.
+bool http_layout(struct http *http, const struct camera_info *info, struct error *error);
+void http_camera(struct http *http, bool online);
+bool http_wants_inspection(struct http *http);
+void http_frame(struct http *http, const struct report *report);

@@ -115,7 +115,8 @@ static void answer_edit(struct http *http, struct http_request *request, json_t 
     if (strcmp(http_path(request), HTTP_PREVIEW_PATH) == 0) {
         json_object_set_new(command, "command", json_string("preview"));
     }
-    const uint64_t ticket = command ? requests_add(http->latest.context->requests, command) : 0;
+    const uint64_t ticket =
+        command ? requests_add(http->latest.context->requests, FROM_PAGE, command) : 0;
     if (ticket) {
         http_hold(request, ticket);
     } else if (command) {

@@ -328,6 +328,13 @@ class Daemon:
     def descriptors(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
+    def end_tracer(self) -> None:
+        """A tracer that is delaying a system call keeps that thread, and with it the process."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        tracer = int(status.split("TracerPid:")[1].split()[0])
+        assert tracer, "it is not traced"
+        os.kill(tracer, signal.SIGKILL)
+
     def wait(self) -> int:
         """Closes its stdin, and returns its exit code."""
         if self.process.stdin:

@@ -1,7 +1,10 @@
 """What the MQTT tests share: a light camera called porch, and checks on what was delivered."""
 
+import sqlite3
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from harness import Daemon, Json, Subscriber, wait_for, write_y4m
 
@@ -80,3 +83,10 @@ def wait_delivered(summaries: list[Json], subscriber: Subscriber, topic: str = S
 
 def outbox_files(daemon: Daemon) -> list[Path]:
     return sorted(daemon.state.rglob("outbox-*"))
+
+
+def query(daemon: Daemon, sql: str, *parameters: object) -> list[Any]:
+    """Runs one statement on the database of the daemon's only camera. Gives the first column."""
+    (path,) = daemon.state.glob("*/camstat.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        return [row[0] for row in database.execute(sql, parameters)]

@@ -15,8 +15,13 @@ from mqtt_support import (
     STATUS,
     SUMMARY,
     configure,
+    query,
     retained,
 )
+
+
+def announced(daemon):
+    return query(daemon, "SELECT value FROM records WHERE name = 'announced'")[0].decode()
 
 
 def count_numbers(tree):
@@ -115,8 +120,7 @@ def test_a_removed_zone_is_removed_once(tmp_path, broker, subscriber, start_daem
     gone = {key: {"p": before[key]["p"]} for key in before if "bay" in key or key == "relearn"}
     assert len(gone) > 1 and removal == after | gone and set(after) == set(before) - set(gone)
 
-    announced = next(daemon.state.rglob("announced"))
-    wait_for(lambda: "bay" not in announced.read_text(), "the list to forget")
+    wait_for(lambda: "bay" not in announced(daemon), "the list to forget")
     assert daemon.reload()
     assert subscriber.wait_objects(DISCOVERY, 4)[3]["cmps"] == after
 
@@ -125,13 +129,13 @@ def test_a_list_of_a_later_version_is_left_alone(tmp_path, broker, subscriber, s
     daemon = start_daemon(*configure(tmp_path), port=broker.port)
     subscriber.wait_objects(DISCOVERY)
     daemon.stop()
-    announced = next(daemon.state.rglob("announced"))
-    assert announced.read_text().startswith(f"camstat announced 1\n{STATUS}\n")
-    announced.write_text("camstat announced 2\nother/topic\n")
+    assert announced(daemon).startswith(f"camstat announced 1\n{STATUS}\n")
+    later = b"camstat announced 2\nother/topic\n"
+    query(daemon, "UPDATE records SET value = ? WHERE name = 'announced'", later)
     daemon.start()
     subscriber.wait_objects(DISCOVERY, 2)
     daemon.stop()
-    assert announced.read_text() == "camstat announced 2\nother/topic\n"
+    assert announced(daemon) == later.decode()
     assert "newer camstat" in daemon.log and not subscriber.texts("other/topic")
 
 

@@ -316,6 +316,7 @@ def test_a_save_to_a_stalled_disk_is_refused_while_frames_go_on(tmp_path):
             assert answer.status == 500 and "has not answered" in answer.body.decode()
             assert site.names("zones") == []
         finally:
+            site.daemon.end_tracer()
             site.daemon.stop(signal.SIGKILL)
 
 

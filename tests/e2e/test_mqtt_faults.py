@@ -2,6 +2,7 @@
 
 import os
 import signal
+import struct
 import time
 from pathlib import Path
 
@@ -114,11 +115,8 @@ def test_a_kill_on_a_dead_link_and_a_new_configuration(tmp_path, subscriber, rel
     subscriber.wait_objects(SUMMARY)
     relay.fail("swallowing")
     swallowed = daemon.wait_summaries(10)
-    mark = b'"seq":%d,"time":%r,"window"' % (swallowed[-1]["seq"], swallowed[-1]["time"])
-    daemon.wait_for(
-        lambda: any(mark.replace(b".0,", b",") in f.read_bytes() for f in outbox_files(daemon)),
-        "the spill",
-    )
+    stamp = struct.pack("<QQ", swallowed[-1]["run"], swallowed[-1]["seq"])
+    daemon.wait_for(lambda: any(stamp in f.read_bytes() for f in outbox_files(daemon)), "the spill")
     daemon.stop(signal.SIGKILL)
 
     configure(tmp_path, 'prefix = "moved"; outbox_mib = 0.01;')

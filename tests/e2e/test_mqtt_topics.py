@@ -146,7 +146,7 @@ def test_commands_are_obeyed_unless_retained(tmp_path, broker, subscriber, start
     subscriber.publish(BASE + "cmd/snapshot", "PRESS", retain=True)
     subscriber.publish(BASE + "cmd/relearn", "", retain=True)  # which only clears it
     subscriber.publish(BASE + "cmd/reboot")
-    daemon.wait_log("the commands are relearn, reset and snapshot")
+    daemon.wait_log("no such command; it knows relearn, reset, snapshot")
     daemon.wait_summaries(3)
     assert RELEARNED not in daemon.log and not pictures(subscriber)
 

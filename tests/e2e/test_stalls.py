@@ -86,7 +86,4 @@ def test_syncs_that_do_not_end(tmp_path, subscriber, relay, start_daemon):
     subscriber.wait_objects(SUMMARY, len(daemon.wait_summaries()))
     daemon.process.terminate()
     subscriber.wait_text("camstat/porch/status", "offline")
-    # The tracer keeps the stalled thread, and with it the process.
-
-    with open(f"/proc/{daemon.process.pid}/status") as lines:
-        os.kill(int(lines.read().split("TracerPid:")[1].split()[0]), signal.SIGKILL)
+    daemon.end_tracer()

@@ -39,7 +39,7 @@ def test_totals_only_grow(tmp_path, start_daemon):
         series = [each["lamp"][key] for each in totals]
         assert series == sorted(series)
     assert totals[-1]["lit"]["seconds"] > totals[-1]["lamp"]["seconds"] > 0.5
-    assert len(list(daemon.state.rglob("totals"))) == 1
+    assert [folder.name for folder in daemon.state.iterdir()] == ["shed"]
 
 
 def test_a_restart_is_not_an_activation(tmp_path, start_daemon):
@@ -49,6 +49,18 @@ def test_a_restart_is_not_an_activation(tmp_path, start_daemon):
         daemon.stop(how)
         daemon.start()
     assert daemon.wait_summaries(5)[-1]["totals"]["lit"]["count"] == 1
+
+
+def test_a_restart_does_not_announce_an_open_door_again(tmp_path, broker, subscriber, start_daemon):
+    slow = ALWAYS.replace("on_delay = 0", "on_delay = 0.5")
+    daemon = start_daemon(*configure(tmp_path, more=f"rules = ({slow});"), port=broker.port)
+    subscriber.wait_objects(EVENT)
+    daemon.stop()
+    before = len(daemon.summaries)
+    daemon.start()
+    assert {each["states"]["lit"] for each in daemon.wait_summaries(8)[before:]} == {1}
+    wait_caught_up(daemon, subscriber)
+    assert [event["value"] for event in subscriber.objects(EVENT)] == [1]
 
 
 def test_a_rule_reads_the_whole_total(tmp_path, start_daemon):
@@ -75,6 +87,11 @@ def test_reset(tmp_path, broker, subscriber, start_daemon):
     camstat("reset", *config, "lamp", env=daemon.env)
     after = totals()
     assert after["totals.lamp.count"] < before and after["totals.lit.count"] == 1
+    subscriber.publish(BASE + "cmd/reset", "lump")
+    daemon.wait_log("ignoring cmd/reset: there are no totals named lump")
+    subscriber.publish(BASE + "cmd/reset", "lamp")
+    daemon.wait_log("set the totals of lamp to zero", 2)
+    assert totals()["totals.lit.count"] == 1
     subscriber.publish(BASE + "cmd/reset")
     wait_for(lambda: totals()["totals.lit.count"] == 0, "the reset")
     assert "totals.lit.count 0" in camstat("status", *config, env=daemon.env).stdout
@@ -89,14 +106,15 @@ def test_reset(tmp_path, broker, subscriber, start_daemon):
 
 @pytest.mark.parametrize("junk", [b"", b"junk", bytes(4096)], ids=["empty", "short", "zeros"])
 def test_a_damaged_file_is_set_aside(tmp_path, start_daemon, junk):
-    daemon = start_daemon(*configure(tmp_path, more=RULES))
+    daemon = start_daemon(*(config := configure(tmp_path, more=RULES)))
     wait_count(daemon, 1)
     daemon.stop()
-    (daemon.state / "porch/totals").write_bytes(junk)
+    (daemon.state / "porch/camstat.db").write_bytes(junk)
     daemon.start()
-    daemon.wait_log("it is set aside as")
-    assert (daemon.state / "porch/totals.damaged-1").read_bytes() == junk
+    daemon.wait_log("Lost: the totals")
+    assert (daemon.state / "porch/camstat.db.damaged-1").read_bytes() == junk
     wait_count(daemon, 2)
+    assert "the database was damaged" in camstat("status", *config, env=daemon.env).stdout
 
 
 def test_with_no_state_folder_it_counts_all_the_same(tmp_path, start_daemon):
@@ -105,3 +123,4 @@ def test_with_no_state_folder_it_counts_all_the_same(tmp_path, start_daemon):
     wait_count(daemon, 2)
     assert daemon.reload()
     assert lamp(daemon)["count"] >= 2
+    assert "totals.lamp.count" in camstat("status", *configure(tmp_path), env=unwritable).stdout

@@ -11,8 +11,7 @@ static bool is_confined(const struct config *config)
     bool confined = strcmp(config->name, "fuzzed") == 0 &&
                     strcmp(config->camera.source.path, "/dev/video0") == 0 &&
                     config->camera.source.command.count == 0 &&
-                    strcmp(config->sinks.mqtt.host, "localhost") == 0 &&
-                    !config->sinks.http.enabled;
+                    strcmp(config->mqtt.host, "localhost") == 0 && !config->http.enabled;
     for (int i = 0; i < config->camera.analyzers.classes.classifiers.count; i++) {
         confined &= config->camera.analyzers.classes.classifiers.items[i].in_state_folder;
     }

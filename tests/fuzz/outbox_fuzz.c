@@ -1,9 +1,8 @@
 // Whatever an earlier run left in the state folder, the outbox drains, each message in it is either
 // delivered or counted, and new messages come through after them.
-#include "mqtt/outbox/outbox.h"
-
 #include "base/hash.h"
-#include "store/store.h"
+#include "ledger/outbox/file.h"
+#include "support/outbox_rig.h"
 #include "support/scratch.h"
 
 #include <assert.h>
@@ -53,33 +52,29 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size < 3) {
         return 0;
     }
-    scratch_make();
-    struct store *folder = scratch_store();
+    const char *folder = scratch_make();
     const size_t split = MIN((size_t)(data[1] | data[2] << 8), size - 3);
     leave_file(0, data + 3, split);
     leave_file(1 + data[0], data + 3 + split, size - 3 - split);
 
-    struct telemetry telemetry = {0};
-    struct outbox *outbox = outbox_open(folder, MIB, &telemetry, &(struct error){0});
-    assert(outbox);
-    static const char fresh[] = "fresh";
-    outbox_add(outbox, OUTBOX_SUMMARY, fresh, sizeof fresh);
+    static struct outbox_rig rig;
+    outbox_rig_start(&rig, folder, MIB);
+    outbox_rig_add(&rig, OUTBOX_SUMMARY, "fresh");
     double now = 1e12;
-    outbox_tend(outbox, now, (struct outbox_outlook){0});
-    const uint64_t depth = outbox_depth(outbox) + telemetry.outbox_dropped;
+    outbox_rig_turn(&rig, now, false);
+    const uint64_t depth = outbox_depth(rig.outbox) + rig.telemetry.outbox_dropped;
 
     uint64_t delivered = 0;
     bool ends_fresh = false;
-    for (const struct outbox_record *record;
-         (record = outbox_take(outbox, OUTBOX_SUMMARY, ++now, true)); delivered++) {
-        ends_fresh = record->size == sizeof fresh && !memcmp(record->payload, fresh, sizeof fresh);
-        outbox_settle(outbox, OUTBOX_SUMMARY, OUTBOX_DONE, now);
+    for (struct outbox_payload payload;
+         outbox_take(rig.outbox, OUTBOX_SUMMARY, ++now, true, &payload); delivered++) {
+        ends_fresh = strcmp(payload.json, "fresh") == 0;
+        outbox_settle(rig.outbox, OUTBOX_SUMMARY, OUTBOX_DONE, now);
+        outbox_rig_turn(&rig, now, false);
     }
-    outbox_save(outbox);
-    assert(ends_fresh && outbox_depth(outbox) == 0);
-    assert(delivered + telemetry.outbox_dropped == depth);
-    outbox_close(outbox);
-    store_close(folder);
+    assert(ends_fresh && outbox_depth(rig.outbox) == 0);
+    assert(delivered + rig.telemetry.outbox_dropped == depth);
+    outbox_rig_close(&rig);
     scratch_remove();
     return 0;
 }

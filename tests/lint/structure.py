@@ -26,8 +26,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "camera": {"source", "pipeline", "analyzer", "gpu", "metric", "store"},
     "report": set(),
     "render": set(),
-    "mqtt": {"report", "render", "store"},
-    "web": {"report", "render", "store"},
+    "ledger": {"report", "store"},
+    "mqtt": {"report", "render", "ledger", "store"},
+    "web": {"report", "render"},
 }
 MAY_INCLUDE["daemon"] = set(MAY_INCLUDE)
 MAY_INCLUDE["cli"] = set(MAY_INCLUDE)

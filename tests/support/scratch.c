@@ -30,11 +30,8 @@ const char *scratch_path(const char *name)
 
 struct store *scratch_store(void)
 {
-    char root[sizeof folder];
-    const char *name = basename(folder);
-    snprintf(root, sizeof root, "%.*s", (int)(name - folder), folder);
-    setenv("STATE_DIRECTORY", root, 1);
-    struct store *store = store_open(name, &(struct error){0});
+    const struct store_request request = {.folder = folder};
+    struct store *store = store_open(&request, &(struct error){0});
     if (!store) {
         abort();
     }

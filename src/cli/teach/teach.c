@@ -140,6 +140,7 @@ static bool teach(const struct invocation *invocation, const struct config *conf
         review_answers(&lessons);
     } else if (done) {
         done = learn(&lessons, error);
+        folder_mark(&config->folder);
     }
     lessons_free(&lessons);
     return done;

@@ -227,7 +227,6 @@ static void the_default_name_is_stable_and_differs_by_source(void **state)
         struct config *config = config_load(&origins[i], &error);
         assert_non_null(config);
         memcpy(names[i], config->name, sizeof names[i]);
-        assert_string_equal(config->alias, names[0]);
         config_free(config);
     }
     assert_string_equal(names[0], names[1]);

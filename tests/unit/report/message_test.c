@@ -59,6 +59,24 @@ static int forget(void **state)
 
 static char buffer[4 * KIB];
 
+// These two put a message together as the daemon does.
+static void write_summary(struct text *text, const struct summary *summary)
+{
+    message_head(text, 1, 2, 3);
+    text_add(text, ",");
+    message_summary_members(text, summary);
+    text_add(text, "}");
+}
+
+static void write_event(struct text *text, uint64_t run, uint64_t seq, double time,
+                        struct event event)
+{
+    message_head(text, run, seq, time);
+    text_add(text, ",");
+    message_event_members(text, &event);
+    text_add(text, "}");
+}
+
 static bool next_point(const void *owner, size_t *cursor, struct point *point)
 {
     (void)owner;
@@ -96,8 +114,7 @@ static void a_summary_averages_only_gauges(void **state)
     (void)state;
     const double gauges[VALUES] = {1, 2, 3, 4, 5}, last[VALUES] = {[5] = 41, NAN, 0, 1};
     struct text text = text_over(buffer, sizeof buffer);
-    message_summary(&text,
-                    &(struct summary){&schema, 1, 2, 3, 4, 5, 6, gauges, gauges, gauges, last});
+    write_summary(&text, &(struct summary){&schema, 4, 5, 6, gauges, gauges, gauges, last});
 #define GAUGES                                                                                     \
     "{\"edges\":{\"count\":1},\"blobs\":{\"count\":2,\"by_scale\":[3,4]},\"zones\":{\"bay\":{"     \
     "\"blobs\":{\"count\":5}}}}"
@@ -112,13 +129,12 @@ static void an_event_has_its_time_to_the_millisecond(void **state)
 {
     (void)state;
     struct text text = text_over(buffer, sizeof buffer);
-    message_event(&text, &(struct numbered_event){9007199254740991, 4, 1767225600.12345,
-                                                  .event = schema_event(&schema, 8, STATE_OFF)});
+    write_event(&text, 9007199254740991, 4, 1767225600.12345, schema_event(&schema, 8, STATE_OFF));
     assert_string_equal(buffer, "{\"run\":9007199254740991,\"seq\":4,\"time\":1767225600.123,"
                                 "\"state\":\"full\",\"value\":0}");
     text_clear(&text);
-    message_event(&text, &(struct numbered_event){.event = schema_event(&schema, 5, 42)});
-    message_event(&text, &(struct numbered_event){.event = schema_event(&schema, 6, 1)});
+    write_event(&text, 0, 0, 0, schema_event(&schema, 5, 42));
+    write_event(&text, 0, 0, 0, schema_event(&schema, 6, 1));
     assert_string_equal(buffer,
                         "{\"run\":0,\"seq\":0,\"time\":0,\"line\":\"gate\",\"direction\":\"in\","
                         "\"total\":42}{\"run\":0,\"seq\":0,\"time\":0,\"zone\":\"door\","
@@ -148,8 +164,7 @@ static void an_event_of_any_type_follows_from_its_table_and_fits(void **state)
     struct schema own = {0};
     schema_add_event_type(&own, &stay);
     text = text_over(buffer, message_event_capacity(&own));
-    message_event(&text, &(struct numbered_event){UINT64_MAX, UINT64_MAX, -1.23456789012345e300,
-                                                  .event = event});
+    write_event(&text, UINT64_MAX, UINT64_MAX, -1.23456789012345e300, event);
     assert_false(text.overflowed);
 }
 
@@ -159,21 +174,14 @@ static void the_capacity_holds_the_longest_numbers(void **state)
     const double longest = -1.234567890123456e-308;
     const double numbers[] = {longest, longest, longest, longest, longest, longest, 1, NAN, NAN};
     const struct summary summary = {
-        &schema,
-        UINT64_MAX,
-        UINT64_MAX,
-        -1.23456789012345e300,
-        -1.23456789012345e300,
-        UINT64_MAX,
-        UINT64_MAX,
-        numbers,
-        numbers,
-        numbers,
-        numbers,
+        &schema, -1.23456789012345e300, UINT64_MAX, UINT64_MAX, numbers, numbers, numbers, numbers,
     };
     assert_in_range(message_capacity(&schema), 1, sizeof buffer);
     struct text text = text_over(buffer, message_capacity(&schema));
-    message_summary(&text, &summary);
+    message_head(&text, UINT64_MAX, UINT64_MAX, -1.23456789012345e300);
+    text_add(&text, ",");
+    message_summary_members(&text, &summary);
+    text_add(&text, "}");
     assert_false(text.overflowed);
 }
 

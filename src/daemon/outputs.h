@@ -1,0 +1,73 @@
+// All that leaves the daemon: reports become summaries, and they and the events go to the ledger,
+// the broker, the page and standard output. It lasts as long as the daemon, and a reload hands it a
+// new setup. The daemon's lock must be held for every call that takes the outputs, but for
+// outputs_prepare().
+#pragma once
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/writer.h"
+#include "daemon/config.h"
+#include "report/window.h"
+
+// What depends on the configuration.
+struct output_setup {
+    const struct config *config;
+    struct sink_context context;
+    struct ledger *ledger;
+    struct mqtt_setup *mqtt; // these two are NULL unless they are enabled
+    struct http *http;
+    struct window window;
+    double *values; // of the latest frame; NAN without a camera
+    struct camera_info camera;
+    struct text summary;            // the latest
+    struct outbox_message *message; // on its way to the ledger, with room for this much text:
+    size_t message_capacity;
+    struct arena arena;
+};
+
+struct outputs {
+    struct telemetry telemetry;
+    struct requests requests;
+    struct writer *printer; // of summaries on stdout, or NULL
+    struct mqtt *mqtt;
+    struct output_setup *setup; // NULL before the first commit, and after the close
+
+    bool online;
+    uint64_t run, summary_seq, event_seq;
+    struct log_repeat print_warning;
+};
+
+// Call outputs_close() whatever the result.
+bool outputs_open(struct outputs *outputs, struct writer *printer, struct error *error);
+// Sends the last summary, says goodbye, and has the ledger write all that it can.
+void outputs_close(struct outputs *outputs);
+
+// Does all that can fail, and nothing that shows, while the running setup goes on.
+struct output_setup *outputs_prepare(struct outputs *outputs, const struct config *config,
+                                     struct ledger *ledger, struct error *error);
+// Frees a setup that was never committed. Takes NULL.
+void outputs_discard(struct output_setup *setup);
+// Puts the setup to work, for a camera with this tally. The last one sends its summary, and is
+// freed.
+void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct tally *tally);
+// Before the first frame of each plan, which may be before the commit. It does nothing for a camera
+// that has not answered.
+bool outputs_layout(struct output_setup *setup, const struct camera_info *info,
+                    struct error *error);
+
+// Without a camera, every value is unknown.
+void outputs_camera(struct outputs *outputs, bool online);
+bool outputs_want_inspection(struct outputs *outputs);
+// It is held until the ledger's next exchange with the tally.
+void outputs_event(struct outputs *outputs, const struct event *event);
+// Gives the report its number in this run, its time in Unix seconds, and the totals that may be
+// published.
+void outputs_frame(struct outputs *outputs, struct report *report);
+void outputs_drop(struct outputs *outputs, uint64_t frames);
+// Ends the window now, and sends its summary if it has one.
+void outputs_summarise(struct outputs *outputs);
+// Sends a summary if it is due, and returns when the next will be.
+double outputs_poll(struct outputs *outputs);
+// No more frames will come. Returns how many messages are undelivered; if any, the error says so.
+uint64_t outputs_drain(struct outputs *outputs, struct error *error);

@@ -1,0 +1,164 @@
+#include "daemon/total_changes.h"
+
+#include "daemon/control.h"
+
+#include <string.h>
+
+// What Home Assistant's buttons send.
+#define BUTTON_PAYLOAD "PRESS"
+
+// For NULL, whether it is any total at all.
+static bool is_total_of(const struct schema_value *value, const char *name)
+{
+    return value->field->kind == VALUE_COUNTER &&
+           (!name || strcmp(schema_subject(value), name) == 0);
+}
+
+static bool has_totals(const struct schema *schema, const char *name)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        if (is_total_of(&schema->values[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns a new list, which is empty for all totals, or NULL if the request gives no such list.
+static json_t *names_in(const json_t *request, const struct schema *schema)
+{
+    const char *payload = json_string_value(json_object_get(request, "payload"));
+    if (payload) {
+        char name[OPTION_TEXT_SIZE] = "";
+        sscanf(payload, " %255[^\r\n]", name);
+        const bool all =
+            !name[0] || (strcmp(name, BUTTON_PAYLOAD) == 0 && !has_totals(schema, name));
+        return all ? json_array() : json_pack("[o]", json_from_text(name));
+    }
+    json_t *names = json_object_get(request, "names");
+    if (!names) {
+        return json_array();
+    }
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        if (!json_is_string(json_array_get(names, i))) {
+            return NULL;
+        }
+    }
+    return json_is_array(names) ? json_incref(names) : NULL;
+}
+
+// NULL stands for all, with those that are no longer configured.
+static bool reset_one(const struct instance *running, const char *name)
+{
+    const struct schema *schema = &running->config->schema;
+    bool known = name || ledger_reset(running->ledger, NULL);
+    for (int i = 0; name && i < schema->value_count; i++) {
+        if (is_total_of(&schema->values[i], name)) {
+            known &= ledger_reset(running->ledger, schema->values[i].path);
+        }
+    }
+    if (known) {
+        log_info("set the totals of %s to zero, as asked", name ? name : "every line and rule");
+    }
+    return known;
+}
+
+static json_t *reset_all_of(const struct instance *running, const json_t *names)
+{
+    // An empty list is one turn with NULL, which stands for all.
+    const size_t turns = MAX(json_array_size(names), 1);
+    for (size_t i = 0; i < turns; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!has_totals(&running->config->schema, name)) {
+            return control_refusal(EX_USAGE,
+                                   "there are no totals%s%.64s; lines have them, and rules with "
+                                   "totals = true",
+                                   name ? " named " : "", name ? name : "");
+        }
+    }
+    for (size_t i = 0; i < turns; i++) {
+        if (!reset_one(running, json_string_value(json_array_get(names, i)))) {
+            return control_refusal(EX_IOERR, "the stored totals cannot be read; see the log");
+        }
+    }
+    return json_object();
+}
+
+json_t *total_changes_reset(struct daemon_context *context, const struct instance *running,
+                            json_t *request)
+{
+    pthread_mutex_lock(&context->lock);
+    json_t *names = names_in(request, &running->config->schema);
+    json_t *reply = names ? reset_all_of(running, names)
+                          : control_refusal(EX_USAGE, "`names` must be a list of names");
+    pthread_mutex_unlock(&context->lock);
+    json_decref(names);
+    return reply;
+}
+
+// What is kept for one item: for each value, the text before its name and after it.
+struct item_paths {
+    int count;
+    struct {
+        const char *group, *field; // the field is NULL for a label
+    } items[8];
+};
+
+// Every item of a group has the same fields, so any that the schema has will show them.
+static struct item_paths paths_of_group(const struct schema *schema, const char *group)
+{
+    struct item_paths paths = {0};
+    const char *example = NULL;
+    for (int i = 0; i < schema->value_count && paths.count + 1 < (int)COUNT_OF(paths.items); i++) {
+        const struct schema_value *value = &schema->values[i];
+        if (is_total_of(value, example) && strncmp(value->path, group, strlen(group)) == 0 &&
+            value->path[strlen(group)] == '.') {
+            example = schema_subject(value);
+            paths.items[paths.count].group = group;
+            paths.items[paths.count++].field = value->field->name;
+        }
+    }
+    // Whether a rule was on decides whether it counts again, so that goes with its totals.
+    if (strcmp(group, "totals") == 0) {
+        paths.items[paths.count++].group = "states";
+    }
+    return paths;
+}
+
+static const char *path_of(const struct item_paths *paths, int index, const char *name,
+                           char path[SCHEMA_PATH_SIZE])
+{
+    const char *field = paths->items[index].field;
+    snprintf(path, SCHEMA_PATH_SIZE, "%s.%s%s%s", paths->items[index].group, name, field ? "." : "",
+             field ? field : "");
+    return path;
+}
+
+static void follow_change(struct ledger *ledger, const struct item_change *change,
+                          const struct item_paths *paths)
+{
+    char path[SCHEMA_PATH_SIZE], other[SCHEMA_PATH_SIZE];
+    if (change->kind == ITEM_REVERSED) {
+        if (paths->count == 2) {
+            ledger_swap(ledger, path_of(paths, 0, change->name, path),
+                        path_of(paths, 1, change->name, other));
+        }
+        return;
+    }
+    for (int i = 0; i < paths->count; i++) {
+        path_of(paths, i, change->name, path);
+        if (change->kind == ITEM_RENAMED) {
+            ledger_swap(ledger, path, path_of(paths, i, change->new_name, other));
+        }
+        ledger_forget(ledger, path);
+    }
+}
+
+void total_changes_follow(struct ledger *ledger, const struct edit *edit,
+                          const struct schema *schema)
+{
+    for (int i = 0; i < edit->change_count; i++) {
+        const struct item_paths paths = paths_of_group(schema, edit->changes[i].group);
+        follow_change(ledger, &edit->changes[i], &paths);
+    }
+}

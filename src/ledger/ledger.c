@@ -1,0 +1,304 @@
+#include "ledger/ledger.h"
+
+#include "base/clock.h"
+#include "ledger/old_totals.h"
+#include "ledger/outbox/outbox_disk.h"
+#include "ledger/totals_table.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Seconds from a write that failed to the next try.
+static const double RETRY_PERIOD = 1;
+
+struct ledger {
+    _Atomic(struct store *) store; // its thread may take a turn before this is set
+    struct outbox *outbox;
+    uint64_t run;
+    struct log_repeat loss_warning;
+
+    // The store's thread's own.
+    struct old_totals old_totals;
+    bool has_read;              // the totals of some database
+    unsigned database_openings; // as of when all totals were last given to be written
+    double retry_time;
+    struct log_repeat warning;
+    struct total_rows rows;
+
+    pthread_mutex_t lock; // over the rest
+    bool in_frame;        // events have been added whose totals are still to come
+    struct running_totals totals;
+};
+
+static void wake_store(void *context)
+{
+    struct store *store = ((struct ledger *)context)->store;
+    if (store) {
+        store_wake(store);
+    }
+}
+
+// With no database there is nothing to add, but one may turn up later, as when a disk is mounted.
+static void read_totals(struct ledger *ledger, const struct store_disk *disk, double now)
+{
+    ledger->rows.count = 0;
+    if (ledger->has_read || disk->unreadable ||
+        (disk->database && !totals_table_read(disk->database, disk->folder, &ledger->rows))) {
+        return;
+    }
+    ledger->has_read = disk->database;
+    pthread_mutex_lock(&ledger->lock);
+    if (disk->database || !ledger->totals.known) {
+        totals_add_stored(&ledger->totals, &ledger->rows, now);
+    }
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+// Copies what is due to be written. Returns false if nothing is, and gives the events' end.
+static bool begin_write(struct ledger *ledger, const struct store_disk *disk, double now,
+                        bool closing, uint64_t *end_of_events)
+{
+    struct running_totals *totals = &ledger->totals;
+    pthread_mutex_lock(&ledger->lock);
+    if (ledger->has_read && ledger->database_openings != disk->database_openings) {
+        ledger->database_openings = disk->database_openings;
+        ledger->retry_time = 0;
+        totals_rewrite(totals, now);
+    }
+    if (closing) {
+        totals_hurry(totals, now, true);
+    }
+    *end_of_events = outbox_disk_unwritten_events(ledger->outbox);
+    const bool due = *end_of_events > 0 || now >= totals->due || ledger->old_totals.present;
+    const bool begins = due && (closing || (!ledger->in_frame && now >= ledger->retry_time));
+    if (begins) {
+        totals_begin_write(totals, &ledger->rows, now);
+    }
+    pthread_mutex_unlock(&ledger->lock);
+    return begins;
+}
+
+static bool commit(struct ledger *ledger, struct database *database, uint64_t end_of_events)
+{
+    if (end_of_events > 0 || ledger->rows.count > 0) {
+        database_begin(database);
+    }
+    outbox_disk_write_events(ledger->outbox, database, end_of_events);
+    totals_table_write(database, ledger->run, &ledger->rows);
+    return database_end(database);
+}
+
+static bool write_clock(struct ledger *ledger, const char *folder)
+{
+    if (isnan(ledger->rows.watched) ||
+        totals_table_write_clock(folder, ledger->run, ledger->rows.watched)) {
+        ledger->warning = (struct log_repeat){0};
+        return true;
+    }
+    log_warning_once(&ledger->warning,
+                     "cannot write the totals of seconds in %s: %s; it is tried again each second",
+                     folder, strerror(errno));
+    return false;
+}
+
+// `database` is NULL if there is none to write to.
+static void write_changes(struct ledger *ledger, const struct store_disk *disk,
+                          struct database *database, double now, bool closing)
+{
+    uint64_t end_of_events;
+    if (!begin_write(ledger, disk, now, closing, &end_of_events)) {
+        return;
+    }
+    const bool committed = database && commit(ledger, database, end_of_events);
+    const bool written = committed && write_clock(ledger, disk->folder);
+    pthread_mutex_lock(&ledger->lock);
+    totals_end_write(&ledger->totals, written);
+    pthread_mutex_unlock(&ledger->lock);
+    outbox_disk_end_write(ledger->outbox, database, committed);
+    if (!written) {
+        ledger->retry_time = now + RETRY_PERIOD;
+    }
+    if (committed && ledger->old_totals.present) {
+        database_sync(database);
+        old_totals_retire(&ledger->old_totals, disk->folder);
+    }
+}
+
+static double take_turn(void *context, const struct store_disk *disk, bool closing)
+{
+    struct ledger *ledger = context;
+    const double now = clock_monotonic();
+    const bool writable = outbox_disk_begin(ledger->outbox, disk);
+    read_totals(ledger, disk, now);
+    // A new folder gets its database in the store's second turn.
+    if (ledger->store) {
+        write_changes(ledger, disk, writable && ledger->has_read ? disk->database : NULL, now,
+                      closing);
+    }
+    const double next = outbox_disk_finish(ledger->outbox, disk, now, closing);
+
+    pthread_mutex_lock(&ledger->lock);
+    const bool waits = ledger->in_frame || !ledger->store;
+    const double due = waits ? INFINITY : fmax(ledger->totals.due, ledger->retry_time);
+    pthread_mutex_unlock(&ledger->lock);
+    return fmin(next, due);
+}
+
+struct ledger *ledger_open(const struct ledger_request *request, struct error *error)
+{
+    // Most of it is room for the worst case, whose pages cost nothing until they are touched.
+    struct ledger *ledger = calloc(1, sizeof *ledger);
+    if (ledger) {
+        ledger->outbox = outbox_open(request->outbox_bytes, request->telemetry, wake_store, ledger);
+    }
+    if (!ledger || !ledger->outbox) {
+        free(ledger);
+        error_no_memory(error);
+        return NULL;
+    }
+    ledger->run = request->run;
+    pthread_mutex_init(&ledger->lock, NULL);
+    totals_init(&ledger->totals);
+    outbox_configure(ledger->outbox, request->outbox_bytes, request->publishing);
+    old_totals_read(&ledger->old_totals, request->folder, request->schema, &ledger->totals,
+                    ledger->outbox);
+
+    const struct store_request store = {
+        .folder = request->folder,
+        .of_another_user = request->of_another_user,
+        .job = {ledger, take_turn},
+    };
+    ledger->store = store_open(&store, error);
+    if (!ledger->store) {
+        ledger_close(ledger);
+        return NULL;
+    }
+    wake_store(ledger);
+    return ledger;
+}
+
+void ledger_finish(struct ledger *ledger)
+{
+    store_finish(ledger->store);
+    const uint64_t lost = outbox_unsaved(ledger->outbox);
+    if (lost > 0) {
+        log_warning_once(&ledger->loss_warning,
+                         "%llu undelivered messages are lost, since they could not be written to a "
+                         "state directory",
+                         (unsigned long long)lost);
+    }
+}
+
+void ledger_close(struct ledger *ledger)
+{
+    if (ledger && ledger->store) {
+        ledger_finish(ledger);
+    }
+    // A thread that the disk holds up keeps all that it uses.
+    if (ledger && store_close(ledger->store)) {
+        outbox_close(ledger->outbox);
+        free(ledger);
+    }
+}
+
+struct store *ledger_store(const struct ledger *ledger)
+{
+    return ledger->store;
+}
+
+struct outbox *ledger_outbox(const struct ledger *ledger)
+{
+    return ledger->outbox;
+}
+
+static struct running_totals *lock_totals(struct ledger *ledger)
+{
+    pthread_mutex_lock(&ledger->lock);
+    return &ledger->totals;
+}
+
+static void unlock_and_wake(struct ledger *ledger)
+{
+    pthread_mutex_unlock(&ledger->lock);
+    wake_store(ledger);
+}
+
+void ledger_bind(struct ledger *ledger, const struct schema *schema, struct tally *tally)
+{
+    totals_bind(lock_totals(ledger), schema, tally, clock_monotonic());
+    unlock_and_wake(ledger);
+}
+
+void ledger_add_event(struct ledger *ledger, const struct outbox_message *message)
+{
+    pthread_mutex_lock(&ledger->lock);
+    ledger->in_frame = true;
+    pthread_mutex_unlock(&ledger->lock);
+    outbox_add(ledger->outbox, message);
+}
+
+void ledger_exchange(struct ledger *ledger, struct tally *tally)
+{
+    struct running_totals *totals = lock_totals(ledger);
+    const double due = totals->due;
+    totals_exchange(totals, tally, clock_monotonic());
+    const bool news = ledger->in_frame || totals->due < due;
+    ledger->in_frame = false;
+    pthread_mutex_unlock(&ledger->lock);
+    if (news) {
+        wake_store(ledger);
+    }
+}
+
+void ledger_publish_totals(struct ledger *ledger, double *values)
+{
+    totals_publish(lock_totals(ledger), values, clock_monotonic(), OUTBOX_DISK_PATIENCE);
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+// False once all is written, or the disk has failed.
+static bool is_writing(struct ledger *ledger)
+{
+    const struct running_totals *totals = lock_totals(ledger);
+    const bool writing = isfinite(fmin(totals->due, totals->write_due));
+    pthread_mutex_unlock(&ledger->lock);
+    return writing;
+}
+
+void ledger_flush(struct ledger *ledger, double *values, double seconds)
+{
+    const double start = clock_monotonic();
+    totals_hurry(lock_totals(ledger), start, false);
+    unlock_and_wake(ledger);
+    while (is_writing(ledger) && clock_monotonic() < start + seconds) {
+        clock_sleep(-1, clock_monotonic() + 0.001);
+    }
+    totals_publish(lock_totals(ledger), values, clock_monotonic(), 0);
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+bool ledger_reset(struct ledger *ledger, const char *path)
+{
+    struct running_totals *totals = lock_totals(ledger);
+    const bool known = totals->known;
+    if (known) {
+        totals_reset(totals, path, clock_monotonic());
+    }
+    unlock_and_wake(ledger);
+    return known;
+}
+
+void ledger_forget(struct ledger *ledger, const char *path)
+{
+    totals_forget(lock_totals(ledger), path, clock_monotonic());
+    unlock_and_wake(ledger);
+}
+
+void ledger_swap(struct ledger *ledger, const char *path, const char *other_path)
+{
+    totals_swap(lock_totals(ledger), path, other_path, clock_monotonic());
+    unlock_and_wake(ledger);
+}

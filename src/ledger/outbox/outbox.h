@@ -1,0 +1,75 @@
+// Summaries and events that the broker has not acknowledged, within one size on the disk.
+//
+// A summary is sent first, and is written to the spool only if it has had to wait, so a prompt
+// broker costs no flash. An event is written to the database first, with its total, and then sent.
+//
+// The frame loop adds messages, and the MQTT thread sends them. Neither ever waits for the disk,
+// which is the business of the store's thread, in outbox_disk.h.
+#pragma once
+
+#include "base/text.h"
+#include "ledger/outbox/message.h"
+#include "report/telemetry.h"
+
+enum { OUTBOX_MAX_FLIGHT = 16 };
+
+// Seconds for which anything waits for the disk, before it is published unwritten.
+static const double OUTBOX_DISK_PATIENCE = 1;
+
+enum outbox_result {
+    OUTBOX_DONE,
+    OUTBOX_TOO_LARGE, // it is dropped, and counted
+    // The message, and all of its kind that were taken after it, will be taken again:
+    OUTBOX_REFUSED,
+    OUTBOX_UNHEARD,  // in a moment
+    OUTBOX_TOO_FAST, // at a slower pace
+};
+
+// What the sender knows of the broker.
+struct outbox_outlook {
+    double round_trip; // in seconds
+    bool no_broker;    // there seems to be none, so summaries are not worth the disk's wear
+};
+
+// A message as it is to be published.
+struct outbox_payload {
+    enum outbox_kind kind;
+    const char *json;
+    size_t size;
+};
+
+struct outbox;
+
+// The size that holds a day of summaries of at most `summary_bytes`, and an event a second.
+uint64_t outbox_day_bytes(size_t summary_bytes, double interval);
+
+// `wake_disk` asks the store's thread for a turn. It keeps the telemetry's depth and drops.
+struct outbox *outbox_open(uint64_t limit, struct telemetry *telemetry,
+                           void (*wake_disk)(void *context), void *context);
+// Takes NULL.
+void outbox_close(struct outbox *outbox);
+// Without `publishing`, events are only recorded, and what waits already goes on waiting.
+void outbox_configure(struct outbox *outbox, uint64_t limit, bool publishing);
+
+// The stamp for a message that is being made now.
+struct message_stamp outbox_stamp(struct outbox *outbox, uint64_t run, uint64_t seq);
+void outbox_add(struct outbox *outbox, const struct outbox_message *message);
+// How many wait for the broker, and how many of those only in memory.
+uint64_t outbox_depth(struct outbox *outbox);
+uint64_t outbox_unsaved(struct outbox *outbox);
+
+// The rest is for the sender. Its eventfd, or -1, is written whenever there may be more to take.
+void outbox_set_sender(struct outbox *outbox, int wake_fd);
+void outbox_set_outlook(struct outbox *outbox, struct outbox_outlook outlook);
+// Gives the next message, which lasts until the next call. False if none may go now. Events keep
+// their order. New summaries go ahead of a long backlog, which is left alone unless `replays`.
+// In the files of 0.1.0, events are among the summaries.
+bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool replays,
+                 struct outbox_payload *payload);
+// For the oldest message that was taken as this kind.
+void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,
+                   double now);
+// The connection is lost: what was taken will be taken again.
+void outbox_rewind(struct outbox *outbox);
+// When a take that has just been held back may succeed, or INFINITY.
+double outbox_wake_time(struct outbox *outbox);

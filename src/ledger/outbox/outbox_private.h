@@ -1,0 +1,52 @@
+// What the outbox's two sides share: outbox.c, in memory, and outbox_disk.c.
+#pragma once
+
+#include "ledger/outbox/event_table.h"
+#include "ledger/outbox/old_messages.h"
+#include "ledger/outbox/queue.h"
+#include "ledger/outbox/spool.h"
+
+// The store's thread's own. Times are monotonic.
+struct outbox_disk {
+    bool spool_is_open;
+    struct spool spool;
+    struct event_table events;
+    unsigned database_openings; // as of when `events` was read
+    uint64_t event_room; // the bytes of events that waited at the start, until they have gone
+    struct old_clock old_clock;
+    struct boots boots;
+    struct outbox_message *message;
+    uint64_t next_load[OUTBOX_KINDS];
+    uint64_t first_written, end_written; // the ids of the fresh events in the open transaction
+
+    double write_time, read_time; // the earliest to try again after a failure
+    double mark_time, sync_time, report_time;
+    double report_period;
+    uint64_t unreported_drops;
+    struct log_repeat warning;
+};
+
+struct outbox {
+    struct arena arena;
+    struct telemetry *telemetry;
+    void (*wake_disk)(void *context);
+    void *context;
+
+    pthread_mutex_t lock; // never held during a call to the disk
+    struct queue queues[OUTBOX_KINDS];
+    struct boots boots; // a copy of the disk's
+    uint64_t limit;
+    bool publishing;
+    struct outbox_outlook outlook;
+    int sender_fd;
+    uint64_t drops; // from memory, since the disk's side last counted them
+
+    // The sender's own.
+    struct outbox_message *taken;
+    struct text json;
+
+    struct outbox_disk disk;
+};
+
+// With the lock held: updates the telemetry and, if there is `news` for it, wakes the sender.
+void outbox_note_change(struct outbox *outbox, bool news);

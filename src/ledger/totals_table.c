@@ -1,0 +1,81 @@
+#include "ledger/totals_table.h"
+
+#include "base/envelope.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct envelope ENVELOPE = {"camstatW", 1};
+
+struct watched_clock {
+    uint64_t run;
+    double seconds;
+};
+
+enum { CLOCK_FILE_BYTES = ENVELOPE_BYTES + sizeof(struct watched_clock) };
+
+static const char *clock_path(const char *folder, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/watched", folder);
+    return path;
+}
+
+// Returns false only if the file may be readable later. One that is absent or damaged adds nothing.
+static bool read_clock(const char *folder, struct watched_clock *clock)
+{
+    char path[PATH_MAX];
+    uint8_t bytes[CLOCK_FILE_BYTES];
+    const ssize_t size = file_read(clock_path(folder, path), bytes, sizeof bytes);
+    if (size == sizeof bytes && !envelope_check(&ENVELOPE, bytes, sizeof bytes)) {
+        memcpy(clock, bytes + ENVELOPE_HEAD, sizeof *clock);
+    }
+    return size >= 0 || (errno != EIO && errno != EMFILE && errno != ENOMEM);
+}
+
+bool totals_table_read(struct database *database, const char *folder, struct total_rows *rows)
+{
+    struct watched_clock clock = {0};
+    if (!read_clock(folder, &clock)) {
+        return false;
+    }
+    rows->count = 0;
+    for (bool found = database_run(database, "SELECT key, value, run, since FROM totals", "");
+         found && rows->count < MAX_TOTALS; found = database_next(database)) {
+        double value = database_real(database, 1);
+        const double since = database_real(database, 3);
+        if ((uint64_t)database_integer(database, 2) == clock.run && clock.seconds > since) {
+            value += clock.seconds - since;
+        }
+        rows->items[rows->count++] = (struct total_row){
+            .key = (uint64_t)database_integer(database, 0),
+            .value = isfinite(value) && value >= 0 ? value : NAN,
+            .since = NAN,
+        };
+    }
+    return database_end(database);
+}
+
+void totals_table_write(struct database *database, uint64_t run, const struct total_rows *rows)
+{
+    for (const struct total_row *row = rows->items; row < rows->items + rows->count; row++) {
+        database_run(database,
+                     "INSERT INTO totals VALUES (?1, nullif(?2, ''), ?3, ?4, ?5) "
+                     "ON CONFLICT (key) DO UPDATE SET path = coalesce(excluded.path, path), "
+                     "value = ?3, run = ?4, since = ?5",
+                     "itfif", (int64_t)row->key, row->path, -1, row->value, (int64_t)run,
+                     row->since);
+    }
+}
+
+bool totals_table_write_clock(const char *folder, uint64_t run, double watched)
+{
+    char path[PATH_MAX];
+    uint8_t bytes[CLOCK_FILE_BYTES];
+    const struct watched_clock clock = {run, watched};
+    memcpy(bytes + ENVELOPE_HEAD, &clock, sizeof clock);
+    return file_overwrite(clock_path(folder, path), bytes,
+                          envelope_seal(&ENVELOPE, bytes, sizeof clock));
+}

@@ -1,0 +1,31 @@
+// All that the MQTT service needs of one configuration. The frame loop posts to it, and the
+// publisher sends from it. Each part says which of its calls are whose.
+#pragma once
+
+#include "base/ring.h"
+#include "ledger/outbox/outbox.h"
+#include "mqtt/retained_cleanup.h"
+#include "mqtt/sensor_values.h"
+#include "render/picture_mailbox.h"
+
+struct mqtt_setup {
+    struct arena arena;
+    const struct mqtt_settings *settings;
+    const struct sink_context *context;
+    struct outbox *outbox;
+    int wake_fd; // the publisher's
+
+    struct topics topics;
+    struct login login;
+    // For the publisher to take. NULL if the connection that it has will do.
+    struct connection *connection;
+
+    struct retained retained;
+    struct retained_cleanup *cleanup;
+    struct sensor_values sensor_values;
+    struct picture_mailbox mailbox;
+    atomic_bool has_snapshot;
+    struct ring frames;
+    struct text frame_in; // the frame loop's, for a report on its way into `frames`
+    char *frame_out;      // the publisher's, for one on its way out
+};
