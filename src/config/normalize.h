@@ -1,8 +1,13 @@
 // Rewrites text as people save and type it into the narrow form that libconfig reads faithfully,
 // line for line: every number becomes a float and every array a list.
 //
-// libconfig 1.5 wraps large integers, refuses [0, 0.5], joins the strings around a missing comma,
-// ignores all that follows an unclosed comment or quote, and can exit on an @include.
+// It builds no tree: libconfig does. But it must follow the brackets, and know a key from a value,
+// since libconfig by itself gives wrong answers that its tree no longer shows:
+// - It joins ("a" "b") into one item, where a comma was forgotten.
+// - It ignores all that follows an unclosed /*.
+// - Version 1.5 reads 4294967936 as 640, and version 1.7 reads 010 as 8.
+// It also refuses [0, 0.5], can exit on an @include, and calls nearly every mistake "syntax error".
+// Version 1.5 refuses a trailing comma, and leaks memory for each string that is out of place.
 #pragma once
 
 #include <stdbool.h>
