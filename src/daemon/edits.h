@@ -15,7 +15,7 @@ enum { EDITS_REVISION_SIZE = 17 };
 
 // A zeroed one is empty.
 struct edits {
-    char path[PATH_MAX];     // "" if there is no state folder
+    char path[PATH_MAX];     // "" if no file was looked for
     const struct edit *edit; // only from edits_read() to edits_merge()
     char *found;             // the file as it was read, or NULL if there was none
     size_t found_size;

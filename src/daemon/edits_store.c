@@ -47,6 +47,10 @@ static void hand_over(const struct edits *edits, struct store_file *file)
 
 void edits_keep(const struct edits *edits, struct store *store)
 {
+    // A file that was not looked for must not be taken for one that the user has removed.
+    if (!edits->path[0]) {
+        return;
+    }
     struct store_file *file = find_file(store);
     if (file) {
         hand_over(edits, file);
