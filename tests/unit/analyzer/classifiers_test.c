@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -21,15 +21,17 @@ static void pause_briefly(void)
     clock_sleep(-1, clock_monotonic() + 0.005);
 }
 
-// Takes the place of the C library's, as a disk that can stop answering.
-int stat(const char *restrict file, struct stat *restrict buf)
+// Takes the place of the C library's, as an empty disk that can stop answering.
+int fstatat(int fd, const char *restrict file, struct stat *restrict buf, int flag)
 {
+    (void)fd, (void)file, (void)buf, (void)flag;
     while (disk_stalled) {
         thread_stuck = true;
         pause_briefly();
     }
     thread_stuck = false;
-    return fstatat(AT_FDCWD, file, buf, 0);
+    errno = ENOENT;
+    return -1;
 }
 
 static void closing_does_not_wait_for_a_stalled_disk(void **state)
