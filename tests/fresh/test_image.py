@@ -22,7 +22,7 @@ SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 DEBIAN = os.environ["DEBIAN"]
 USER_ID = 10001
 # By default buildah raises these limits, which a machine that is itself confined may not allow.
-ISOLATION = ["--isolation=chroot", "--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096"]
+LIMITS = ["--ulimit=nofile=1024:1024", "--ulimit=nproc=4096:4096"]
 
 
 class Host:
@@ -44,7 +44,8 @@ class Host:
         self.buildah("commit", "--quiet", "--rm", "base", "localhost/base")
         for name, service in SERVICES.items():
             build = service["build"]
-            options = [*ISOLATION, "--layers", "--pull-never", "--build-arg=BASE=localhost/base"]
+            options = ["--isolation=chroot", *LIMITS, "--layers", "--pull-never"]
+            options += ["--build-arg=BASE=localhost/base"]
             options += [f"--file={build['dockerfile']}", f"--target={build['target']}"]
             self.buildah("build", *options, f"--tag=localhost/{name}", build["context"])
 
@@ -66,9 +67,12 @@ class Host:
     @contextlib.contextmanager
     def running(self, name, *arguments):
         """Runs the image's own command, and then `arguments`, in a new container."""
-        container = self.buildah("from", "--pull-never", f"localhost/{name}")
+        container = self.buildah("from", *LIMITS, "--pull-never", f"localhost/{name}")
         image = json.loads(self.buildah("inspect", container))["OCIv1"]["config"]
-        options = [*ISOLATION, "--add-host=broker:127.0.0.1", "--cap-drop=ALL"]
+        hosts = self.folder / "hosts"
+        hosts.write_text("127.0.0.1 localhost broker\n")
+        options = ["--isolation=chroot", "--cap-drop=ALL"]
+        options += ["--no-hosts", f"--volume={hosts}:/etc/hosts:ro"]
         options += [f"--volume={FOOTAGE}:/footage.avi:ro", *self.mounts(name, container)]
         command = [*image["Entrypoint"], *image.get("Cmd", []), *arguments]
         run = [*self.on_network, *self.program, "run", *options, container, *command]
