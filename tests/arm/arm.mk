@@ -18,5 +18,4 @@ test-arm-reports: packages-test
 ## Check that the armhf build knows the time after 2038
 test-2038: packages-test
 	@$(MAKE) cross ARCH=armhf
-	ARMHF_BUILD=$(abspath $(BUILD))/armhf PYTHONPATH=tests/e2e \
-	    $(PYTHON) -m pytest -q tests/arm/test_time.py
+	ARMHF_BUILD=$(abspath $(BUILD))/armhf $(PYTHON) -m pytest -q tests/arm/test_time.py

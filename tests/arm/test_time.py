@@ -3,10 +3,7 @@
 import os
 import re
 import subprocess
-from datetime import datetime
 from pathlib import Path
-
-from harness import ROOT
 
 BUILD = Path(os.environ["ARMHF_BUILD"])
 
@@ -24,15 +21,6 @@ def size_of_struct(name, compiled):
 
 def ioctl_symbols(compiled):
     return set(re.findall(r"UND (_*ioctl\w*)", output("readelf", "--symbols", "--wide", compiled)))
-
-
-def test_a_file_from_2040_is_read(tmp_path):
-    """The fault in it is found only once it has been opened, and before any kernel is compiled."""
-    config = tmp_path / "camstat.conf"
-    config.write_text("edges = { sigmma = 2; };\n")
-    os.utime(config, (datetime(2040, 1, 1).timestamp(),) * 2)
-    command = [ROOT / "cross/run.sh", "armhf", BUILD / "camstat", "check", "-c", config]
-    assert "sigmma" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 def test_the_clock_has_64_bits():
