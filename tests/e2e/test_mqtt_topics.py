@@ -4,7 +4,7 @@ import io
 import signal
 
 import pytest
-from harness import Broker, Subscriber, camstat, parse_json, sets, wait_for
+from harness import Broker, Subscriber, camstat, free_port, parse_json, sets, wait_for
 from mqtt_support import (
     ALWAYS,
     BASE,
@@ -195,3 +195,11 @@ def test_bad_settings_name_their_line(tmp_path, mqtt, words):
     result = camstat("check", *configure(tmp_path, mqtt), expect=78)
     assert "camstat.conf:3" in result.stderr and words in result.stderr
     assert "hunter2" not in result.stderr + result.stdout
+
+
+def test_check_and_run_agree_that_a_summary_is_too_long(tmp_path, start_daemon):
+    zones = ", ".join(f'{{ name = "bay_{number}"; }}' for number in range(256))
+    config = configure(tmp_path, more=f"zones = ({zones}); blobs = {{ enabled = true; }};")
+    refusal = camstat("check", *config, expect=78).stderr
+    daemon = start_daemon(*config, port=free_port())
+    assert daemon.wait() == 78 and refusal.splitlines()[-1] in daemon.log

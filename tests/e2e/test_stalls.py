@@ -69,15 +69,14 @@ def test_a_late_reader_gets_every_summary_of_a_file(tmp_path, full_pipe):
 
 
 @pytest.mark.no_sanitizer("both trace the process")
-def test_syncs_that_do_not_end(tmp_path, subscriber, relay, start_daemon):
+@pytest.mark.parametrize("names", ["fsync,fdatasync", "pwrite64"])
+def test_calls_that_do_not_end(tmp_path, subscriber, relay, start_daemon, names):
     calls = tmp_path / "calls"
-    stall = strace(
-        calls, "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=60s"
-    )
+    stall = strace(calls, "-e", f"trace={names}", "-e", f"inject={names}:delay_enter=60s")
     config = configure(tmp_path, more="health = { learn = 0; };")
     camstat("check", *config)  # a compile syncs too
     daemon = start_daemon(*config, port=relay.port, wrapper=stall)
-    wait_for(lambda: calls.exists() and "sync(" in calls.read_text(), "a sync")
+    wait_for(lambda: calls.exists() and "(" in calls.read_text(), "a stalled call")
     relay.fail("cut")
     daemon.process.send_signal(signal.SIGUSR1)
     daemon.wait_summaries(10)

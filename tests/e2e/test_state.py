@@ -1,4 +1,4 @@
-"""The state folder on a card that fails, is tidied by someone else, or was written by 0.1.0."""
+"""The state folder on a card that fails, is tidied by someone else, or is of an earlier release."""
 
 import os
 import random
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness import HEALTH_ONLY, camstat, sets, strace, wait_for, write_y4m
 from mqtt_support import EVENT, SUMMARY, configure, outbox_files, retained, wait_caught_up
+from released_state import LAYOUTS, assert_opened_whole, unpack
 
 pytest_plugins = ["mqtt_fixtures"]
 
@@ -123,3 +124,13 @@ def test_a_folder_of_the_first_release_opens_whole(tmp_path, broker, subscriber,
     assert "warning" not in daemon.log.replace("warning: the camera has moved", "")
     daemon.stop()
     assert similarity(start_daemon(*watching(tmp_path, 1), env=env)) > 0.8
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_folder_of_the_second_release_opens_whole(
+    tmp_path, broker, subscriber, start_daemon, layout
+):
+    state = unpack(tmp_path, layout)
+    daemon = start_daemon(*state.arguments, port=broker.port, env=state.env)
+    assert_opened_whole(state, daemon, subscriber)
+    assert "warning" not in daemon.log.replace("warning: the camera has moved", "")

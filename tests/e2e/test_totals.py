@@ -1,10 +1,25 @@
 """Totals in the daemon. tests/outage has them through many kills."""
 
+import contextlib
+import shutil
 import signal
+import sqlite3
+from pathlib import Path
 
 import pytest
 from harness import camstat, parse_json, wait_for
-from mqtt_support import ALWAYS, BASE, DISCOVERY, EVENT, LAMP, SUMMARY, configure, wait_caught_up
+from mqtt_support import (
+    ALWAYS,
+    BASE,
+    DISCOVERY,
+    EVENT,
+    LAMP,
+    SUMMARY,
+    configure,
+    query,
+    wait_caught_up,
+)
+from website import EditableWebsite
 
 COUNTED = LAMP.replace("}", "totals = true; }")
 STEADY = ALWAYS.replace("}", "totals = true; }")
@@ -102,6 +117,39 @@ def test_reset(tmp_path, broker, subscriber, start_daemon):
     assert "totals" in subscriber.objects(SUMMARY)[-1]
     seqs = [event["seq"] for event in subscriber.objects(EVENT)]
     assert seqs == list(range(len(seqs)))
+
+
+def test_a_reset_whose_names_are_no_list_clears_nothing(tmp_path):
+    with EditableWebsite(tmp_path, *configure(tmp_path, more=RULES)) as site:
+        wait_count(site.daemon, 2)
+        for names in "lamp", {"lamp": 1}, [1]:
+            assert site.ask("reset", names=names).status == 400
+        assert lamp(site.daemon)["count"] >= 2
+
+
+def test_totals_are_written_again_once_a_full_disk_has_room(tmp_path, start_daemon):
+    config, card = configure(tmp_path, more=RULES), tmp_path / "card"
+    card.mkdir()
+    script = (
+        f'mount -t tmpfs -o size=128k none {card} && ! cat /dev/zero > {card}/filler; exec "$@"'
+    )
+    on_full_card = ["unshare", "-Urm", "sh", "-c", script, "sh"]
+    daemon = start_daemon(*config, env={"STATE_DIRECTORY": str(card)}, wrapper=on_full_card)
+    wait_count(daemon, 3)
+    inside = Path(f"/proc/{daemon.process.pid}/root{card}")
+    (inside / "filler").unlink()
+
+    def count_after_a_kill():
+        """A copy of the files is what a kill would leave."""
+        shutil.rmtree(daemon.state / "porch", ignore_errors=True)
+        (daemon.state / "porch").mkdir()
+        with contextlib.suppress(OSError, sqlite3.Error, IndexError):
+            for name in "camstat.db", "camstat.db-wal":
+                shutil.copy(inside / "porch" / name, daemon.state / "porch")
+            return query(daemon, "SELECT value FROM totals WHERE path = 'totals.lamp.count'")[0]
+        return 0
+
+    daemon.wait_for(lambda: count_after_a_kill() >= 3, "the totals on the card")
 
 
 @pytest.mark.parametrize("junk", [b"", b"junk", bytes(4096)], ids=["empty", "short", "zeros"])

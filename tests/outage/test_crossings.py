@@ -8,7 +8,7 @@ import time
 
 from harness import sets
 from motion_stage import DOOR, LEARNING_FRAMES, MOTION_ONLY, clip, walk
-from mqtt_support import EVENT, SUMMARY, wait_caught_up
+from mqtt_support import EVENT, SUMMARY, query, wait_caught_up
 
 pytest_plugins = ["part_fixtures", "mqtt_fixtures"]
 
@@ -57,3 +57,7 @@ def test_totals_through_kills_and_outages(tmp_path, subscriber, relay, start_dae
     print(f"\n{kills} kills: {totals[-1]} crossings, of {least + WALKERS} to {most + WALKERS}")
     assert totals == sorted(totals) and least + WALKERS <= totals[-1] <= most + WALKERS
     assert sorted(told.values()) == list(range(1, totals[-1] + 1))
+
+    daemon.stop()
+    stored = query(daemon, "SELECT value FROM totals WHERE path = 'lines.door.out'")
+    assert stored == query(daemon, "SELECT count(*) FROM events WHERE members LIKE '%\"door\"%'")
