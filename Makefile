@@ -1,5 +1,5 @@
 # The build. Tests, cross builds and packages have their own *.mk beside their files.
-VERSION := 0.1.0
+VERSION := 0.3.0
 
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
