@@ -28,9 +28,8 @@ static void set_aside(const struct edits *edits, struct store_file *file)
     // The store judges its own copy, which is older if the damage came while the daemon ran.
     store_write(file, edits->found, edits->found_size);
     store_read(file, refuse_any, NULL);
-    notice_add(EDITS_FILE ", which holds what was made on the page, was damaged, and is set aside "
-                          "in the state folder as " EDITS_FILE ".damaged-N; %s",
-               edits->loss);
+    // The store's own notice says where the file is set aside.
+    notice_add(EDITS_FILE ", which holds what was made on the page, was damaged; %s", edits->loss);
 }
 
 static void hand_over(const struct edits *edits, struct store_file *file)

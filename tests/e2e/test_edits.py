@@ -273,7 +273,8 @@ def test_a_damaged_file_is_set_aside_by_the_daemon_alone(tmp_path):
 
     with EditableWebsite(tmp_path, *arguments) as site:
         assert (site.names("zones"), site.names("rules")) == (["first", "last"], [])
-        notice = site.get("/update.json").json["notices"][-1]["text"]
+        notices = site.get("/update.json").json["notices"]
+        [notice] = [each["text"] for each in notices if "lost" in each["text"]]
         assert "edits.conf" in notice and "lost, including fixed, lit" in notice
         assert notice in camstat("status", *sets("name=cam"), env=site.daemon.env).stdout
         wait_for(lambda: edits.exists() and edits.read_bytes() != damaged, "a sound file")

@@ -320,7 +320,8 @@ def test_any_key_is_set_in_a_form_and_notices_are_shown(browser, tmp_path):
     (tmp_path / "state/cam/edits.conf").write_text('zones = ({ name = "bay"; }, { name = "cut"; po')
     with EditableWebsite(tmp_path, *QUICK_PATTERN) as site:
         page = Page(browser, site.url, 390, 844)
-        assert "lost, including cut" in page.text(".daemon-notice")
+        page.wait_count(".daemon-notice", 2)
+        assert "lost, including cut" in page.text("#panel") and "damaged-1" in page.text("#panel")
         page.tap("#settings")
         page.screenshot("390-settings")
         page.tap(".card:has(.daemon-notice) button")
