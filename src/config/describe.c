@@ -41,8 +41,14 @@ const struct option_spec *describe_find(const struct option_table *table, const 
 static int key_distance(const char *typed, const char *name)
 {
     const bool related = strlen(typed) > 2 && (strstr(name, typed) || strstr(typed, name));
-    const int edits = strcasecmp(typed, name) == 0 ? 0 : spelling_distance(typed, name);
-    return related ? MIN(edits, 2) : edits;
+    if (strcasecmp(typed, name) == 0) {
+        return 0;
+    }
+    const int edits = spelling_distance(typed, name);
+    if (related) {
+        return MIN(edits, 2);
+    }
+    return edits;
 }
 
 void describe_unknown_key(struct text *text, const struct option_table *table,
@@ -100,7 +106,9 @@ void describe_allowed(struct text *text, const struct option_spec *option)
     case OPTION_INT:
     case OPTION_PAIR:
         describe_range(text, "whole number", option);
-        text_add(text, option->type == OPTION_PAIR ? ", or two as [x, y]" : "");
+        if (option->type == OPTION_PAIR) {
+            text_add(text, ", or two as [x, y]");
+        }
         break;
     case OPTION_REAL:
         describe_range(text, "number", option);

@@ -69,9 +69,11 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
     struct syntax_fault fault = {1, "this is not plain text, or is UTF-16; save it as UTF-8"};
     const bool parsed = text && parse_text(&document->tree, text, &fault);
     free(text);
-    return parsed ||
-           error_set(error, EX_CONFIG, "%s:%d: %s", document->path ? document->path : "the text",
-                     fault.line, fault.cause);
+    if (!parsed) {
+        const char *name = document->path ? document->path : "the text";
+        return error_set(error, EX_CONFIG, "%s:%d: %s", name, fault.line, fault.cause);
+    }
+    return true;
 }
 
 // Takes the next step of a path, in which "a.[2].b", "a[2].b" and "a.2.b" are the same.
@@ -91,8 +93,10 @@ static config_setting_t *child(const config_setting_t *parent, const char *step)
     }
     char *end = NULL;
     const long index = strtol(step, &end, 10);
-    const bool exists = !*end && index >= 0 && index < config_setting_length(parent);
-    return exists ? config_setting_get_elem(parent, index) : NULL;
+    if (*end || index < 0 || index >= config_setting_length(parent)) {
+        return NULL;
+    }
+    return config_setting_get_elem(parent, index);
 }
 
 const config_setting_t *document_nearest(const config_setting_t *group, const char *path)
@@ -212,7 +216,10 @@ bool document_override(struct document *document, const char *assignment, struct
                             config_setting_get_elem(config_root_setting(&value), 0));
     }
     config_destroy(&value);
-    return !cause || refuse_override(assignment, cause, error);
+    if (cause) {
+        return refuse_override(assignment, cause, error);
+    }
+    return true;
 }
 
 static config_setting_t *find_or_add_list(struct document *document, const char *key)
@@ -319,10 +326,15 @@ json_t *document_json(const config_setting_t *setting)
 // The override that made a setting or what holds it, or NULL if it is from a file.
 static const char *override_of(const config_setting_t *setting)
 {
-    while (setting && !config_setting_get_hook(setting)) {
-        setting = setting->file ? NULL : config_setting_parent(setting);
+    for (; setting; setting = config_setting_parent(setting)) {
+        if (config_setting_get_hook(setting)) {
+            return config_setting_get_hook(setting);
+        }
+        if (setting->file) {
+            break;
+        }
     }
-    return setting ? config_setting_get_hook(setting) : NULL;
+    return NULL;
 }
 
 bool document_refuse(const struct document *document, const config_setting_t *setting,

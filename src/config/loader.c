@@ -77,9 +77,14 @@ bool loader_refuse(const struct document *document, const config_setting_t *grou
     char buffer[sizeof error->message];
     struct text text = text_over(buffer, sizeof buffer);
     put_key(&text, group);
-    text_add(&text, text.length && problem->key[0] ? "." : "");
+    if (text.length > 0 && problem->key[0]) {
+        text_add(&text, ".");
+    }
+    // libconfig's "zones.[2]" is shown as "zones[2]".
     for (const char *c = problem->key; *c; c++) {
-        text_bytes(&text, c, c[0] != '.' || c[1] != '[');
+        if (c[0] != '.' || c[1] != '[') {
+            text_bytes(&text, c, 1);
+        }
     }
     return document_refuse(document, document_nearest(group, problem->key), error, "%s%s%s", buffer,
                            text.length ? ": " : "", problem->message);
@@ -161,9 +166,10 @@ static bool read_level(const struct option_spec *option, const config_setting_t 
 {
     const struct option_spec path = {.type = OPTION_TEXT, .size = sizeof level->path};
     level->number = 0;
-    return string_of(setting)
-               ? read_text(&path, setting, level->path) && isalpha((unsigned char)level->path[0])
-               : read_real(option, setting, &level->number);
+    if (!string_of(setting)) {
+        return read_real(option, setting, &level->number);
+    }
+    return read_text(&path, setting, level->path) && isalpha((unsigned char)level->path[0]);
 }
 
 // --- Lists and groups.
@@ -242,15 +248,21 @@ static bool read_keys(const struct loader *loader, const struct option_table *ta
 {
     for (size_t i = 0; i < table->count; i++) {
         const struct option_spec *option = &table->options[i];
-        if (option->type == OPTION_INLINE
-                ? !read_keys(loader, option->table, group, (char *)settings + option->offset)
-                : !read_key(loader, table, option, group, settings)) {
+        bool read = false;
+        if (option->type == OPTION_INLINE) {
+            read = read_keys(loader, option->table, group, (char *)settings + option->offset);
+        } else {
+            read = read_key(loader, table, option, group, settings);
+        }
+        if (!read) {
             return false;
         }
     }
     struct option_problem problem;
-    return !table->check || table->check(settings, &problem) ||
-           loader_refuse(loader->document, group, &problem, loader->error);
+    if (table->check && !table->check(settings, &problem)) {
+        return loader_refuse(loader->document, group, &problem, loader->error);
+    }
+    return true;
 }
 
 static bool read_group(const struct loader *loader, const struct option_table *table,
@@ -274,7 +286,10 @@ static bool read_value(struct loader loader, const struct option_spec *option,
                        const config_setting_t *setting, void *owner)
 {
     void *member = (char *)owner + option->offset;
-    loader.secret |= option->secret || (string_of(setting) && strstr(string_of(setting), "://"));
+    const bool is_address = string_of(setting) && strstr(string_of(setting), "://");
+    if (option->secret || is_address) {
+        loader.secret = true;
+    }
     bool allowed = false;
     switch (option->type) {
     case OPTION_BOOL:
@@ -318,7 +333,10 @@ static bool read_value(struct loader loader, const struct option_spec *option,
     case OPTION_MAP:
         return read_items(&loader, option, setting, member);
     }
-    return allowed || refuse_value(&loader, option, setting);
+    if (!allowed) {
+        return refuse_value(&loader, option, setting);
+    }
+    return true;
 }
 
 bool loader_fill(const struct document *document, const struct option_table *table, void *settings,

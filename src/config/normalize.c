@@ -79,7 +79,9 @@ static bool skip_block_comment(struct normalizer *normalizer)
         if (!*normalizer->at || another) {
             return refuse_at(normalizer, line, "this /* comment is never closed; end it with */");
         }
-        normalizer->at += !take_line_end(normalizer);
+        if (!take_line_end(normalizer)) {
+            normalizer->at++;
+        }
     }
     return true;
 }
@@ -186,7 +188,9 @@ static bool copy_list(struct normalizer *normalizer, int depth, const char *clos
             return refuse(normalizer, *closing == ')' ? "expected a comma, or ) to end the list"
                                                       : "expected a comma, or ] to end the list");
         }
-        fputs(count > 0 ? "," : "", normalizer->out);
+        if (count > 0) {
+            fputc(',', normalizer->out);
+        }
         if (!copy_value(normalizer, depth, true) || !skip_space(normalizer)) {
             return false;
         }
@@ -234,8 +238,11 @@ static bool copy_settings(struct normalizer *normalizer, int depth)
     const int line = normalizer->line;
     for (int keys = 0; skip_space(normalizer);) {
         if (!*normalizer->at) {
-            return depth == 0 ||
-                   refuse_at(normalizer, line, "the group that starts here is never closed; add }");
+            if (depth > 0) {
+                return refuse_at(normalizer, line,
+                                 "the group that starts here is never closed; add }");
+            }
+            return true;
         }
         if (depth > 0 && take(normalizer, "}")) {
             fputc('}', normalizer->out);
@@ -290,8 +297,10 @@ static bool copy_value(struct normalizer *normalizer, int depth, bool in_list)
     if (strchr("0123456789+-.", *normalizer->at) || match(normalizer->at, minus_signs)) {
         return copy_number(normalizer, in_list);
     }
-    return copy_boolean(normalizer, "true") || copy_boolean(normalizer, "false") ||
-           refuse(normalizer, "expected a number, true, false, or text in \"double quotes\"");
+    if (copy_boolean(normalizer, "true") || copy_boolean(normalizer, "false")) {
+        return true;
+    }
+    return refuse(normalizer, "expected a number, true, false, or text in \"double quotes\"");
 }
 
 bool normalize_text(const char *text, FILE *out, struct syntax_fault *fault)
