@@ -1,16 +1,17 @@
-// Cuts each zone's patch from the frame, with a work-group for each zone. Places are found with
+// Cuts patches of one size from the frame, with a work-group for each. Places are found with
 // integers, and every float is a plain product or sum, so all devices give the same bytes.
 #include "lib/frame.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
 
-#define PATCH_PIXELS (PATCH_SIDE * PATCH_SIDE)
+#define PATCH_PIXELS (PATCH_WIDTH * PATCH_HEIGHT)
 // Along each side of a patch's pixel.
 #define SAMPLES 4
-// A place in the zone runs from 0 to SPAN each way, and samples lie at the odd ones.
-#define SPAN (2 * SAMPLES * PATCH_SIDE)
-#define PLACE_PARTS (SPAN * PIXEL_PARTS)
-// Along each side of the zone, for the contrast that every frame is checked for.
+// In the patch, u runs from 0 to SPAN_U and v from 0 to SPAN_V. Samples lie at the odd ones.
+#define SPAN_U (2 * SAMPLES * PATCH_WIDTH)
+#define SPAN_V (2 * SAMPLES * PATCH_HEIGHT)
+#define PLACE_PARTS (SPAN_U * PIXEL_PARTS)
+// Along each side of the patch, for the contrast that every frame is checked for.
 #define PROBES 6
 
 // These match src/model/patch.h and src/ops/patch_map.h.
@@ -35,18 +36,18 @@ INLINE int2 corner(global const struct map_in *map, int index)
     return (int2)(map->corners[index][0], map->corners[index][1]);
 }
 
-// SPAN times the point that is `part` of the way.
-INLINE int2 between(int2 from, int2 to, int part)
+// `span` times the point that is `part` of `span` along the way.
+INLINE int2 between(int2 from, int2 to, int part, int span)
 {
-    return from * (SPAN - part) + to * part;
+    return from * (span - part) + to * part;
 }
 
 // In PLACE_PARTS of a pixel.
 INLINE int2 place_of(global const struct map_in *map, int2 shift, int u, int v)
 {
-    const int2 left = between(corner(map, 0), corner(map, 3), v) / SPAN;
-    const int2 right = between(corner(map, 1), corner(map, 2), v) / SPAN;
-    return between(left, right, u) + shift * PLACE_PARTS;
+    const int2 left = between(corner(map, 0), corner(map, 3), v, SPAN_V) / SPAN_V;
+    const int2 right = between(corner(map, 1), corner(map, 2), v, SPAN_V) / SPAN_V;
+    return between(left, right, u, SPAN_U) + shift * PLACE_PARTS;
 }
 
 INLINE int pixel_at(int place, int size)
@@ -65,12 +66,12 @@ INLINE int whole_sample(global const uchar *frame, int offset, int stride, int p
 #endif
 }
 
-// One of the PROBES by PROBES samples that are spread evenly over the zone, row by row.
+// One of the PROBES by PROBES samples that are spread evenly over the patch, row by row.
 INLINE int probe(global const uchar *frame, int offset, int stride, int width, int height,
                  global const struct map_in *map, int2 shift, int index)
 {
-    const int2 place = place_of(map, shift, (2 * (index % PROBES) + 1) * SPAN / (2 * PROBES),
-                                (2 * (index / PROBES) + 1) * SPAN / (2 * PROBES));
+    const int2 place = place_of(map, shift, (2 * (index % PROBES) + 1) * SPAN_U / (2 * PROBES),
+                                (2 * (index / PROBES) + 1) * SPAN_V / (2 * PROBES));
     return whole_sample(frame, offset, stride, 0, pixel_at(place.x, width),
                         pixel_at(place.y, height));
 }
@@ -87,11 +88,12 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
                    global const struct map_in *maps, global const struct request_in *requests,
                    global struct result_out *results)
 {
-    const int zone = get_group_id(0);
-    global const struct map_in *map = maps + zone;
-    global struct result_out *result = results + zone;
+    const int patch = get_group_id(0);
+    global const struct map_in *map = maps + patch;
+    global struct result_out *result = results + patch;
     // The requests for a first frame are left over from another input.
-    const int2 shift = frame_number ? (int2)(requests[zone].shift[0], requests[zone].shift[1]) : 0;
+    const int2 shift =
+        frame_number ? (int2)(requests[patch].shift[0], requests[patch].shift[1]) : 0;
 
     // The first probe is taken before the loop, so that the loop has no branch. Debian 13's PoCL
     // aborts ("did not reach a fixpoint") if `previous` is used on only one side of one.
@@ -102,7 +104,7 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
         contrast += max(value - previous, previous - value);
         previous = value;
     }
-    const bool fresh = frame_number == 0 || requests[zone].due || 2 * contrast < result->contrast;
+    const bool fresh = frame_number == 0 || requests[patch].due || 2 * contrast < result->contrast;
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (group_place() == 0) {
         result->fresh = fresh;
@@ -110,14 +112,18 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     }
 
     FOR_EACH_JOB (i, fresh ? PATCH_PIXELS : 0) {
-        const int u = 2 * SAMPLES * (map->sources[i] % PATCH_SIDE) + 1;
-        const int v = 2 * SAMPLES * (map->sources[i] / PATCH_SIDE) + 1;
+        const int u = 2 * SAMPLES * (map->sources[i] % PATCH_WIDTH) + 1;
+        const int v = 2 * SAMPLES * (map->sources[i] / PATCH_WIDTH) + 1;
         // Within one pixel of the patch, the samples are as good as evenly spaced.
         const int2 start = place_of(map, shift, u, v);
         const int2 across =
-            2 * between(corner(map, 1) - corner(map, 0), corner(map, 2) - corner(map, 3), v) / SPAN;
+            2 *
+            between(corner(map, 1) - corner(map, 0), corner(map, 2) - corner(map, 3), v, SPAN_V) /
+            SPAN_V;
         const int2 down =
-            2 * between(corner(map, 3) - corner(map, 0), corner(map, 2) - corner(map, 1), u) / SPAN;
+            2 *
+            between(corner(map, 3) - corner(map, 0), corner(map, 2) - corner(map, 1), u, SPAN_U) /
+            SPAN_V;
         int first = 0, second = 0, third = 0;
         for (int row = 0; row < SAMPLES; row++) {
             FOR_UNROLLED (int column = 0; column < SAMPLES; column++) {

@@ -34,6 +34,7 @@ struct analyzer_context {
     struct product_settings products;
     const struct schema *schema;
     int first_value; // the index of the first of the descriptor's `fields`; the others follow it
+    int first_patch; // where its own begin in report->patches
     const struct analyzer_output *output;
     void *resources;     // from load()
     struct store *store; // or NULL, to keep nothing
@@ -55,6 +56,10 @@ struct analyzer {
     // Adds the values that depend on its settings, and checks those against the zones and the
     // values so far. A refusal has a key such as "rules.[2].value".
     bool (*describe)(const void *settings, struct schema *schema, struct option_problem *problem);
+    // Adds the patches that the device is to cut for it. In a report they keep this order, from the
+    // context's `first_patch` on. Each is cut in the frames for which its request is due.
+    void (*list_patches)(const void *settings, const struct schema *schema,
+                         struct patch_list *patches);
     // The events that no field names, since they are about no value. Ends with NULL.
     const struct event_type *const *events;
 

@@ -22,6 +22,7 @@ static bool load(struct analyzers *analyzers, int index, const struct analyzers_
         .products = request->products,
         .schema = request->schema,
         .first_value = -1,
+        .first_patch = request->settings->first_patches[index],
         .output = &analyzers->output,
         .store = request->store,
         .arena = &analyzers->arena,

@@ -104,6 +104,28 @@ bool analyzers_describe(const struct analyzer_settings *settings,
     return true;
 }
 
+bool analyzers_list_patches(struct analyzer_settings *settings,
+                            const struct product_settings *products, const struct schema *schema,
+                            struct patch_list *patches, struct option_problem *problem)
+{
+    patches->count = 0;
+    patches->refused = false;
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        settings->first_patches[i] = patches->count;
+        const void *own = analyzer_settings_at(settings, products, i);
+        if (own && analyzer_table[i]->list_patches) {
+            analyzer_table[i]->list_patches(own, schema, patches);
+        }
+    }
+    if (patches->refused) {
+        return option_refuse(problem, "",
+                             "at most %d parts of a picture can be read, each of at most %d x %d "
+                             "pixels; watch fewer things with this camera",
+                             MAX_PATCHES, PATCH_MAX_SIDE, PATCH_MAX_SIDE);
+    }
+    return true;
+}
+
 void analyzers_warn(const struct analyzer_settings *settings,
                     const struct product_settings *products, int width, int height)
 {

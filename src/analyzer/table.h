@@ -21,6 +21,7 @@ enum { EACH_ANALYZER(ANALYZER_INDEX) ANALYZER_COUNT };
 #define ANALYZER_MEMBER(name, settings) struct settings name;
 struct analyzer_settings {
     EACH_ANALYZER(ANALYZER_MEMBER)
+    int first_patches[ANALYZER_COUNT]; // not a key: from analyzers_list_patches()
 };
 
 extern const struct analyzer *const analyzer_table[ANALYZER_COUNT];
@@ -37,6 +38,9 @@ unsigned analyzers_need(const struct analyzer_settings *settings,
 bool analyzers_describe(const struct analyzer_settings *settings,
                         const struct product_settings *products, struct schema *schema,
                         struct option_problem *problem);
+bool analyzers_list_patches(struct analyzer_settings *settings,
+                            const struct product_settings *products, const struct schema *schema,
+                            struct patch_list *patches, struct option_problem *problem);
 void analyzers_warn(const struct analyzer_settings *settings,
                     const struct product_settings *products, int width, int height);
 // This makes it on every analyzer.

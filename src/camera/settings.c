@@ -53,11 +53,8 @@ bool camera_describe(struct camera_settings *settings, struct schema *schema,
     if (schema->arena.failed) {
         return option_refuse(problem, "", "memory is short");
     }
-    struct zone_list *zones = &settings->pipeline.zones;
-    for (int i = 0; i < zones->count; i++) {
-        zones->items[i].has_patch = schema_find_class(schema, zones->items[i].name) >= 0;
-    }
-    return true;
+    return analyzers_list_patches(&settings->analyzers, &products, schema,
+                                  &settings->pipeline.patches, problem);
 }
 
 struct source_request camera_source_request(const struct camera_settings *settings,

@@ -73,7 +73,7 @@ struct report {
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
     struct view_status view;
-    struct patch_batch patches; // the zones' patches
+    struct patch_batch patches; // as the analyzers have listed them
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane;     // after the filters

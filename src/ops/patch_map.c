@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 // A box along one of the zone's sides replaces the upright one only if it is this much smaller, so
 // that a small edit of the zone does not turn its patch.
@@ -84,7 +85,9 @@ static struct quadrilateral clockwise_from_top_left(const struct quadrilateral *
         // Of two that are equally far from the frame's top left, the higher comes first.
         const double further =
             corners[i][0] - corners[first][0] + 1.000001 * (corners[i][1] - corners[first][1]);
-        first = further < 0 ? i : first;
+        if (further < 0) {
+            first = i;
+        }
     }
     struct quadrilateral ordered;
     for (int i = 0; i < 8; i++) {
@@ -94,13 +97,15 @@ static struct quadrilateral clockwise_from_top_left(const struct quadrilateral *
 }
 
 // Tries the pixel near each of its corners, where its outermost samples lie.
-static bool holds_pixel(const struct zone_shape *zone, const struct quadrilateral *span, int pixel)
+static bool holds_pixel(const struct zone_shape *zone, const struct quadrilateral *span,
+                        const struct patch_spec *spec, int pixel)
 {
-    const int column = pixel % PATCH_SIDE, row = pixel / PATCH_SIDE;
+    const int column = pixel % spec->width;
+    const int row = pixel / spec->width;
     const double(*corners)[2] = span->corners;
     for (int i = 0; i < 4; i++) {
-        const double u = (column + (i & 1 ? 0.875 : 0.125)) / PATCH_SIDE;
-        const double v = (row + (i & 2 ? 0.875 : 0.125)) / PATCH_SIDE;
+        const double u = (column + (i & 1 ? 0.875 : 0.125)) / spec->width;
+        const double v = (row + (i & 2 ? 0.875 : 0.125)) / spec->height;
         double point[2];
         for (int axis = 0; axis < 2; axis++) {
             point[axis] = (1 - v) * ((1 - u) * corners[0][axis] + u * corners[1][axis]) +
@@ -113,33 +118,54 @@ static bool holds_pixel(const struct zone_shape *zone, const struct quadrilatera
     return true;
 }
 
-static int nearest_held(const bool held[PATCH_PIXELS], int pixel)
+// A pixel that the zone holds is its own source. Of two that are equally near, the first is taken.
+// If the zone holds none, the answer is the pixel itself.
+static int nearest_held(const bool *held, const struct patch_spec *spec, int pixel)
 {
-    int nearest = pixel, least = held[pixel] ? 0 : INT_MAX;
-    for (int other = 0; other < PATCH_PIXELS && least > 0; other++) {
-        const int across = other % PATCH_SIDE - pixel % PATCH_SIDE;
-        const int down = other / PATCH_SIDE - pixel / PATCH_SIDE;
-        if (held[other] && across * across + down * down < least) {
-            least = across * across + down * down;
-            nearest = other;
+    if (held[pixel]) {
+        return pixel;
+    }
+    int nearest = pixel;
+    int least = INT_MAX;
+    for (int row = 0; row < spec->height; row++) {
+        const int down = row - pixel / spec->width;
+        for (int column = 0; column < spec->width && down * down < least; column++) {
+            const int across = column - pixel % spec->width;
+            const int other = row * spec->width + column;
+            if (held[other] && across * across + down * down < least) {
+                least = across * across + down * down;
+                nearest = other;
+            }
         }
     }
     return nearest;
 }
 
-void patch_map_make(struct patch_map *map, const struct zone_shape *zone, int width, int height)
+static struct quadrilateral find_span(const struct patch_spec *spec, const struct zone_shape *zone)
 {
-    const struct quadrilateral around = enclose(&zone->polygon);
-    const struct quadrilateral span = clockwise_from_top_left(&around);
+    if (zone) {
+        const struct quadrilateral around = enclose(&zone->polygon);
+        return clockwise_from_top_left(&around);
+    }
+    struct quadrilateral given;
+    memcpy(given.corners, spec->corners, sizeof given.corners);
+    return given;
+}
+
+void patch_map_make(struct patch_map *map, const struct patch_spec *spec,
+                    const struct zone_shape *zone, int frame_width, int frame_height)
+{
+    const struct quadrilateral span = find_span(spec, zone);
     for (int i = 0; i < 4; i++) {
-        map->corners[i][0] = (int32_t)lround(span.corners[i][0] * width * PATCH_PIXEL_PARTS);
-        map->corners[i][1] = (int32_t)lround(span.corners[i][1] * height * PATCH_PIXEL_PARTS);
+        map->corners[i][0] = (int32_t)lround(span.corners[i][0] * frame_width * PATCH_PIXEL_PARTS);
+        map->corners[i][1] = (int32_t)lround(span.corners[i][1] * frame_height * PATCH_PIXEL_PARTS);
     }
-    bool held[PATCH_PIXELS];
-    for (int i = 0; i < PATCH_PIXELS; i++) {
-        held[i] = holds_pixel(zone, &span, i);
+    const int pixels = spec->width * spec->height;
+    bool held[PATCH_MAX_SIDE * PATCH_MAX_SIDE] = {0};
+    for (int i = 0; i < pixels; i++) {
+        held[i] = !zone || holds_pixel(zone, &span, spec, i);
     }
-    for (int i = 0; i < PATCH_PIXELS; i++) {
-        map->sources[i] = (uint16_t)nearest_held(held, i);
+    for (int i = 0; i < pixels; i++) {
+        map->sources[i] = (uint16_t)nearest_held(held, spec, i);
     }
 }

@@ -1,4 +1,4 @@
-// Where the pixels of a zone's patch come from.
+// Where the pixels of a patch come from.
 #pragma once
 
 #include "model/patch.h"
@@ -12,7 +12,10 @@ struct patch_map {
     int32_t corners[4][2];
     // For each of the patch's pixels: itself or, if the zone does not hold it, the nearest that it
     // does. So nothing outside a zone shows in its patch.
-    uint16_t sources[PATCH_PIXELS];
+    uint16_t sources[];
 };
 
-void patch_map_make(struct patch_map *map, const struct zone_shape *zone, int width, int height);
+// `map` must have room for the patch's pixels. `zone` is the shape that the spec refers to, or
+// NULL.
+void patch_map_make(struct patch_map *map, const struct patch_spec *spec,
+                    const struct zone_shape *zone, int frame_width, int frame_height);

@@ -1,4 +1,4 @@
-// Cuts zones' patches straight from the frame, in colour where it has any.
+// Cuts patches straight from the frame, in colour where it has any.
 #pragma once
 
 #include "gpu/plan.h"
@@ -6,6 +6,8 @@
 #include "model/patch.h"
 #include "model/zone.h"
 
-// For at least one zone.
+// `zones` has the shapes that the list's items refer to. Each size takes one program and one
+// launch, however many patches have it.
 struct patch_batch patches_plan(struct gpu_plan *plan, const struct layout *layout,
-                                const struct zone_shape *const *shapes, int count);
+                                const struct patch_list *list,
+                                const struct zone_shape *const *zones);

@@ -117,6 +117,17 @@ static void add_motion(struct answers *answers, const struct report *report)
     }
 }
 
+static void add_patches(struct answers *answers, const struct report *report)
+{
+    uint64_t hash = HASH_START;
+    for (int i = 0; i < report->patches.count; i++) {
+        const struct patch_slot *patch = &report->patches.items[i];
+        const size_t pixel_bytes = sizeof patch->result->pixels[0] * patch->width * patch->height;
+        hash = hash_bytes(hash, patch->result, sizeof *patch->result + pixel_bytes);
+    }
+    add_checksum(answers, report, "the checksum of the patches", hash);
+}
+
 // Means, since they change little if a device has one keypoint more.
 static void add_points(struct answers *answers, const struct report *report,
                        const struct point_list *list)
@@ -147,7 +158,7 @@ static void add_points(struct answers *answers, const struct report *report,
     }
 }
 
-void answers_add_report(struct answers *answers, const struct report *report, int patch_count)
+void answers_add_report(struct answers *answers, const struct report *report)
 {
     for (int i = 0; i < report->schema->value_count; i++) {
         if (report->fresh[i]) {
@@ -162,10 +173,8 @@ void answers_add_report(struct answers *answers, const struct report *report, in
     if (report->motion) {
         add_motion(answers, report);
     }
-    if (patch_count > 0) {
-        const size_t bytes = patch_count * sizeof *report->patches.results;
-        add_checksum(answers, report, "the checksum of the zones' patches",
-                     hash_bytes(HASH_START, report->patches.results, bytes));
+    if (report->patches.count > 0) {
+        add_patches(answers, report);
     }
     for (int i = 0; i < report->point_list_count; i++) {
         add_points(answers, report, &report->point_lists[i]);

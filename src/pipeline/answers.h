@@ -20,8 +20,8 @@ struct answers {
     struct answer items[MAX_ANSWERS];
 };
 
-// Adds the report's fresh values and all that it points to. It has `patch_count` patches.
-void answers_add_report(struct answers *answers, const struct report *report, int patch_count);
+// Adds the report's fresh values and all that it points to.
+void answers_add_report(struct answers *answers, const struct report *report);
 // Fails, and names it, at the first answer that both have and on which they differ.
 bool answers_compare(const struct answers *given, const struct answers *expected,
                      struct error *error);

@@ -62,16 +62,13 @@ static struct compiler_job *make_job(const struct pipeline_request *request,
 static bool leave_out_plain_metrics(struct pipeline_settings *settings,
                                     const struct pipeline_request *request)
 {
-    bool any_left = false;
+    bool any_left = settings->patches.count > 0;
     for (int m = 0; m < METRIC_COUNT; m++) {
         struct metric_common *common = (void *)metric_settings_at(&settings->metrics, m);
         if (plain_answers_cover(request, m)) {
             common->enabled = false;
         }
         any_left |= common->enabled;
-    }
-    for (int z = 0; z < settings->zones.count; z++) {
-        any_left |= settings->zones.items[z].has_patch;
     }
     return any_left;
 }

@@ -256,7 +256,7 @@ bool plain_answers_add(struct answers *answers, const struct pipeline_request *r
     }
     const bool failed = sheet.arena.failed;
     if (!failed) {
-        answers_add_report(answers, &sheet.report, 0);
+        answers_add_report(answers, &sheet.report);
     }
     arena_free(&sheet.arena);
     if (failed) {

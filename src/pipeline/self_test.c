@@ -38,15 +38,6 @@ static const struct report *measure(struct pipeline *pipeline, const struct fram
     return pipeline_finish(pipeline, error);
 }
 
-static int count_patches(const struct zone_list *zones)
-{
-    int count = 0;
-    for (int z = 0; z < zones->count; z++) {
-        count += zones->items[z].has_patch;
-    }
-    return count;
-}
-
 static bool answer_frames(struct pipeline *pipeline, int count, struct answers *answers,
                           struct error *error)
 {
@@ -61,7 +52,7 @@ static bool answer_frames(struct pipeline *pipeline, int count, struct answers *
         }
         const bool last = number == count - 1;
         if (number == 0 || last) {
-            answers_add_report(answers, report, count_patches(&pipeline->request.settings->zones));
+            answers_add_report(answers, report);
         }
         // As the tracker would say once the background has been learned.
         if (report->motion && !last) {

@@ -98,12 +98,9 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
 {
     struct view views[MAX_VIEWS];
     const int count = view_find_all(settings, views);
-    bool colour = settings->editable;
+    bool colour = settings->editable || settings->patches.count > 0;
     for (int v = 0; v < count; v++) {
         colour |= views[v].channel != CHANNEL_LUMA;
-    }
-    for (int z = 0; z < settings->zones.count; z++) {
-        colour |= settings->zones.items[z].has_patch;
     }
     return colour;
 }

@@ -20,7 +20,6 @@ struct zone_settings {
     struct zone_shape shape;
     struct plane_settings plane;
     struct metric_choices metrics;
-    bool has_patch; // not a key: a classifier judges it
 };
 
 struct zone_list {
@@ -34,6 +33,7 @@ struct pipeline_settings {
     struct plane_settings plane;
     struct metric_settings metrics;
     struct zone_list zones;
+    struct patch_list patches; // not a key: what the analyzers ask to have cut
     bool editable; // not a key: the page shows colour, and adds zones, which must compile nothing
 };
 

@@ -182,17 +182,13 @@ static void plan_view(struct pipeline *pipeline, const struct view *view, bool w
 
 static struct patch_batch plan_patches(struct pipeline *pipeline)
 {
-    const struct zone_list *zones = &pipeline->request.settings->zones;
-    const struct zone_shape *shapes[MAX_ZONES];
-    int count = 0;
-    for (int z = 0; z < zones->count; z++) {
-        if (zones->items[z].has_patch) {
-            shapes[count++] = &zones->items[z].shape;
-        }
+    const struct pipeline_settings *settings = pipeline->request.settings;
+    const struct zone_shape *shapes[MAX_ZONES] = {0};
+    for (int z = 0; z < settings->zones.count; z++) {
+        shapes[z] = &settings->zones.items[z].shape;
     }
     gpu_stage(pipeline->plan, "patches", 1);
-    return count ? patches_plan(pipeline->plan, &pipeline->request.layout, shapes, count)
-                 : (struct patch_batch){0};
+    return patches_plan(pipeline->plan, &pipeline->request.layout, &settings->patches, shapes);
 }
 
 void stages_plan(struct pipeline *pipeline)

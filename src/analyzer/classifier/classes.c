@@ -45,6 +45,7 @@ struct classes {
     int first_counts[MAX_CLASSIFIERS]; // of each class, then of the unknown zones
     double time;                       // of the last frame
     float shift[2];                    // the last that health knew
+    int first_patch;
     int next_turn;
     int count;
     struct judged_zone zones[MAX_ZONES];
@@ -61,6 +62,18 @@ static bool describe(const void *values, struct schema *schema, struct option_pr
 {
     const struct classes_settings *settings = values;
     return class_fields_describe(&settings->classifiers, schema, problem);
+}
+
+// One for each zone that has a classifier, in the order of the zones.
+static void list_patches(const void *values, const struct schema *schema,
+                         struct patch_list *patches)
+{
+    const struct classes_settings *settings = values;
+    for (int zone = 0; zone < schema->zone_count; zone++) {
+        if (classifier_of(&settings->classifiers, schema->zones[zone].name) >= 0) {
+            patch_list_add(patches, (struct patch_spec){PATCH_SIDE, PATCH_SIDE, .zone = zone});
+        }
+    }
 }
 
 static void place_files(void *values, const char *folder)
@@ -95,6 +108,7 @@ static void *open_classes(const struct analyzer_context *context)
     classes->settings = &settings->classifiers;
     classes->schema = schema;
     classes->output = context->output;
+    classes->first_patch = context->first_patch;
     classes->classifiers = context->resources;
     for (int i = 0; i < classes->settings->count; i++) {
         classes->first_counts[i] =
@@ -151,6 +165,7 @@ static void judge(struct classes *classes, struct judged_zone *zone,
 {
     const struct classifier_settings *settings = &classes->settings->items[zone->classifier];
     const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
+    const struct zone_patch *patch = (const void *)result->pixels;
     struct verdict verdict = {0};
     if (result->fresh) {
         // Whoever has just taught it is waiting to see the effect.
@@ -159,8 +174,7 @@ static void judge(struct classes *classes, struct judged_zone *zone,
             zone->debounce.at_once = true;
         }
         zone->refits = refits;
-        verdict =
-            classifiers_judge(classes->classifiers, zone->classifier, zone->zone, &result->patch);
+        verdict = classifiers_judge(classes->classifiers, zone->classifier, zone->zone, patch);
     }
     if ((settings->needs_light && report->view.blocked) || report->view.misaligned ||
         has_left_frame(outline, classes->shift)) {
@@ -169,8 +183,8 @@ static void judge(struct classes *classes, struct judged_zone *zone,
         const bool occluded =
             occlusion_update(&zone->occlusion, outline, report->motion, report->time);
         class_debounce_feed(&zone->debounce, &verdict, occluded, report->time, settings->delay);
-        offer_for_review(classes, zone, occluded ? CERTAINTY_SURE : verdict.certainty,
-                         &result->patch, report->time);
+        offer_for_review(classes, zone, occluded ? CERTAINTY_SURE : verdict.certainty, patch,
+                         report->time);
     }
 }
 
@@ -209,7 +223,8 @@ static void request_patches(struct classes *classes, const struct report *report
     const int right = (int)lroundf(classes->shift[0] * (float)report->width);
     const int down = (int)lroundf(classes->shift[1] * (float)report->height);
     for (int i = 0; i < classes->count; i++) {
-        report->patches.requests[(classes->next_turn + i) % classes->count] =
+        const int place = (classes->next_turn + i) % classes->count;
+        *report->patches.items[classes->first_patch + place].request =
             (struct patch_request){i < turns, {right, down}};
     }
     classes->next_turn = (classes->next_turn + turns) % classes->count;
@@ -224,7 +239,8 @@ static void analyze(void *state, struct report *report)
         memcpy(classes->shift, report->view.shift, sizeof classes->shift);
     }
     for (int i = 0; i < classes->count; i++) {
-        judge(classes, &classes->zones[i], &report->patches.results[i], report);
+        judge(classes, &classes->zones[i], report->patches.items[classes->first_patch + i].result,
+              report);
     }
     publish(classes, report);
     request_patches(classes, report);
@@ -296,6 +312,7 @@ const struct analyzer classes_analyzer = {
     .options = {OPTION_TABLE(options)},
     .enabled = enabled,
     .describe = describe,
+    .list_patches = list_patches,
     .place_files = place_files,
     .load = load,
     .unload = unload,

@@ -26,7 +26,7 @@ static struct answers answers_of(double *numbers)
     memset(fresh, true, sizeof fresh);
     const struct report report = {.schema = &schema, .values = numbers, .fresh = fresh};
     struct answers answers = {0};
-    answers_add_report(&answers, &report, 0);
+    answers_add_report(&answers, &report);
     return answers;
 }
 
