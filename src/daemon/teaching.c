@@ -28,13 +28,12 @@ static bool find_patch(const struct instance *running, const char *zone, struct 
                        struct error *error)
 {
     const struct schema *schema = &running->config->schema;
-    const int value = zone ? schema_findf(schema, "zones.%s.confidence", zone) : -1;
-    if (value < 0) {
+    if (!zone || schema_find_class(schema, zone) < 0) {
         return error_set(error, EX_CONFIG, "the daemon has no classifier for this zone; reload it");
     }
     struct classifiers *classifiers =
         analyzers_resources(running->camera.analyzers, &classes_analyzer);
-    return classifiers_latest(classifiers, schema->values[value].zone, patch) ||
+    return classifiers_latest(classifiers, schema_find_zone(schema, zone), patch) ||
            error_set(error, EX_UNAVAILABLE,
                      "the daemon has no frame to teach from; see `camstat status`");
 }

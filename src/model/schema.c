@@ -111,6 +111,16 @@ void schema_add_event_type(struct schema *schema, const struct event_type *type)
     schema->event_types[schema->event_type_count++] = type;
 }
 
+int schema_find_zone(const struct schema *schema, const char *name)
+{
+    for (int zone = 0; zone < schema->zone_count; zone++) {
+        if (strcmp(schema->zones[zone].name, name) == 0) {
+            return zone;
+        }
+    }
+    return -1;
+}
+
 int schema_find(const struct schema *schema, const char *path)
 {
     for (int i = 0; i < schema->value_count; i++) {

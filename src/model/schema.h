@@ -122,6 +122,8 @@ struct schema_patterns {
 int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
 // The name of what a field with a `subject` is about: "door" in "lines.door.in" or "classes.door".
 const char *schema_subject(const struct schema_value *value);
+// The index of the zone with this name, or -1.
+int schema_find_zone(const struct schema *schema, const char *name);
 
 // Each of these gives the index of a value, or -1.
 
