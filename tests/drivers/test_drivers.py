@@ -3,6 +3,7 @@
 import motion_stage
 import pytest
 from harness import camstat, sets
+from painter import walk
 from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
@@ -15,7 +16,7 @@ def test_rusticl_gives_the_same_core_numbers(tmp_path):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_rusticl_gives_the_same_motion(family):
-    video = motion_stage.clip(3, motion_stage.walk((0, -10, 60), (3, 170, 60)))
+    video = motion_stage.clip(3, walk((0, -10, 60), (3, 170, 60)))
     arguments = ["analyze", "-", *motion_stage.MOTION_ONLY, *sets(motion_stage.DOOR)]
     reports = camstat(*arguments, *FAMILIES[family], stdin=video, env=RUSTICL).reports
     assert reports[-1]["lines"]["door"]["out"] == 1

@@ -7,6 +7,7 @@ import subprocess
 import motion_stage
 import pytest
 from harness import ROOT, camstat, parse_json, sets
+from painter import walk
 from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip, write_deep_picture
 
 RELEASE = os.environ["OTHER_RELEASE"]
@@ -58,7 +59,7 @@ def test_a_deep_picture_gives_the_same_report(family, tmp_path):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_same_crossing_is_counted(family, tmp_path):
-    video = motion_stage.clip(3, motion_stage.walk((0, -10, 60), (3, 170, 60)))
+    video = motion_stage.clip(3, walk((0, -10, 60), (3, 170, 60)))
     settings = [*motion_stage.MOTION_ONLY, *sets(motion_stage.DOOR), *FAMILIES[family]]
     assert same_reports(tmp_path, "-", *settings, stdin=video)[-1]["lines"]["door"]["out"] == 1
 

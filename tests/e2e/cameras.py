@@ -1,7 +1,6 @@
 """Network cameras on loopback. Each shows PICTURE, wants a login, and can be restarted."""
 
 import base64
-import io
 import ssl
 import subprocess
 import sys
@@ -15,14 +14,13 @@ from typing import Any
 
 import numpy as np
 from harness import Argument, Subscriber, free_port, is_listening, sets, wait_for
+from painter import colour_texture, encode
 from PIL import Image
 
 USER = "admin"
 PASSWORD = "Zq7 p@:/?#%41+&=[]\\\"'$é!"
 SIZE = (320, 180)
-PICTURE = Image.fromarray(np.random.default_rng(1).integers(0, 200, (9, 16, 3), np.uint8)).resize(
-    SIZE
-)
+PICTURE = colour_texture(SIZE, 1, 20, high=200)
 KINDS = ["h264", "h265", "mjpeg", "snapshot"]
 ENCODERS = {
     "h264": ["-c:v", "libx264", "-qp", "0"],
@@ -35,9 +33,7 @@ def ffmpeg(*arguments: Argument) -> None:
 
 
 def jpeg() -> bytes:
-    data = io.BytesIO()
-    PICTURE.save(data, "JPEG")
-    return data.getvalue()
+    return encode(PICTURE, "JPEG")
 
 
 class Camera:

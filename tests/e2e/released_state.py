@@ -1,12 +1,11 @@
 """State folders as 0.2.0 left them, and the check that one has opened whole.
 
-0.2.0 wrote state-0.2.0.tar.gz as the camera below, named porch, on scene 1. On its page a zone, a
+0.2.0 wrote state-0.2.0.tar.gz as the camera below, named porch. On its page a zone, a
 classifier and a rule were made, and two examples taught. Then its broker went away, and it was
 killed. `summaries` is what it printed from then on.
 """
 
 import json
-import random
 import shutil
 import struct
 import tarfile
@@ -14,28 +13,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Argument, Daemon, Json, Subscriber, camstat, sets, wait_for, write_y4m
+from mqtt_support import LAMP
+from painter import blocks, record
 
-RULE = '{ name = "lamp"; value = "stats.mean"; above = 0.5; on_delay = 0; off_delay = 0; totals = true; }'
+RULE = LAMP.replace("}", "totals = true; }")
 LAYOUTS = ("named", "renamed", "unnamed")
 GENERATED_NAME = "shed-0badcafe"
 
 
-def write_scene(path: Path, seed: int) -> Path:
-    """Blocks, which depend on the seed, under noise and a lamp that blinks twice a second."""
-    blocks, noise = random.Random(seed), random.Random(0)
-    levels = [blocks.randrange(40, 200) for _ in range(16 * 12)]
-    frames = (
-        bytes(
-            levels[i // 256 * 16 + i % 64 // 4] + lamp + noise.getrandbits(2)
-            for i in range(64 * 48)
-        )
-        for lamp in [-8] * 5 + [24] * 5
-    )
-    return write_y4m(path, 64, 48, frames, fps=20)
+def write_scene(path: Path) -> Path:
+    """Other blocks than 0.2.0 saw, under a lamp that blinks twice a second."""
+    scene = blocks((64, 48), 1, 4, 40, 200)
+    return write_y4m(path, 64, 48, record(scene + lamp for lamp in [-8] * 5 + [24] * 5), fps=20)
 
 
-def configure_camera(folder: Path, name: str, source: str, seed: int) -> list[Argument]:
-    write_scene(folder / "scene.y4m", seed)
+def configure_camera(folder: Path, name: str, source: str) -> list[Argument]:
+    write_scene(folder / "scene.y4m")
     (folder / "cam.conf").write_text(
         (f'name = "{name}";\n' if name else "")
         + f'source = {{ path = "{source}"; loop = true; }};\n'
@@ -77,7 +70,7 @@ class ReleasedState:
         return {"STATE_DIRECTORY": str(self.root)}
 
 
-def unpack(folder: Path, layout: str, seed: int = 2) -> ReleasedState:
+def unpack(folder: Path, layout: str) -> ReleasedState:
     """Lays the archive out for a camera that now sees another scene."""
     root, config, clip = folder / "released", folder / "cam.conf", str(folder / "scene.y4m")
     shutil.rmtree(root, ignore_errors=True)
@@ -93,12 +86,12 @@ def unpack(folder: Path, layout: str, seed: int = 2) -> ReleasedState:
         write_identity(shared, config, "", "pattern", generated=True)
         for part in "edits.conf", "examples":
             (camera / part).rename(shared / part)
-        arguments = [clip, *configure_camera(folder, "", "pattern", seed)]
+        arguments = [clip, *configure_camera(folder, "", "pattern")]
         return ReleasedState(root, GENERATED_NAME, arguments, printed)
 
     write_identity(root / "porch", config, "", clip, generated=False)
     name = "yard" if layout == "renamed" else "porch"
-    return ReleasedState(root, name, configure_camera(folder, name, clip, seed), printed)
+    return ReleasedState(root, name, configure_camera(folder, name, clip), printed)
 
 
 def assert_opened_whole(state: ReleasedState, daemon: Daemon, subscriber: Subscriber) -> None:

@@ -3,7 +3,8 @@
 import time
 
 from harness import sets, y4m_header
-from motion_stage import HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, frames, walk
+from motion_stage import HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, frames
+from painter import walk
 from website import EditableWebsite
 
 DOOR = {"name": "door", "from": [0.5, 0.2], "to": [0.5, 0.8]}

@@ -4,8 +4,6 @@ Every object that it has created, it releases.
 """
 
 import contextlib
-import io
-import random
 import re
 import urllib.request
 from collections import Counter
@@ -15,7 +13,7 @@ from pathlib import Path
 import motion_stage
 import pytest
 from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for, y4m_header
-from PIL import Image
+from painter import as_image, encode, texture, walk
 from yard import ppm, teach_doors, yard
 
 pytestmark = pytest.mark.no_sanitizer("it replaces malloc too")
@@ -34,15 +32,13 @@ EVERYTHING = sets(
 
 def scene(number):
     """Texture that shifts a little, and every fourth frame darkness."""
-    blocks = Image.frombytes("L", (24, 18), random.Random(1).randbytes(24 * 18))
-    picture = blocks.resize((WIDTH, HEIGHT), Image.BICUBIC).rotate(0, translate=(number % 2, 0))
+    picture = as_image(texture((WIDTH, HEIGHT), 1, WIDTH // 24))
+    picture = picture.rotate(0, translate=(number % 2, 0))
     return picture.point(lambda _: 0) if number % 4 == 3 else picture
 
 
 def jpeg(picture):
-    encoded = io.BytesIO()
-    picture.save(encoded, "JPEG")
-    return encoded.getvalue()
+    return encode(picture, "JPEG")
 
 
 def visit(port, page):
@@ -188,7 +184,7 @@ def test_reloads_and_a_stop_release_every_object(spy, tmp_path, start_daemon):
 
 
 def test_tracking_and_counting(spy, tmp_path):
-    video = motion_stage.clip(2, motion_stage.walk((0, -10, 60), (2, 170, 60)))
+    video = motion_stage.clip(2, walk((0, -10, 60), (2, 170, 60)))
     settings = [*motion_stage.MOTION_ONLY, *sets(motion_stage.DOOR)]
     notes = []
     for frames, crossings in ((1, 0), (70, 1)):

@@ -5,7 +5,8 @@ import time
 import pytest
 from cameras import ffmpeg
 from harness import STATS_ONLY, analyze, camstat, sets, y4m_header
-from motion_stage import DOOR, HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, clip, frames, walk
+from motion_stage import DOOR, HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, clip, frames
+from painter import walk
 
 RIGHTWARDS = walk((0, -10, 60), (3, 170, 60))
 CARD = ["-f", "lavfi", "-i", "testsrc2=size=64x48:rate=10:duration=2"]

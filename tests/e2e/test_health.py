@@ -5,28 +5,21 @@ import subprocess
 import numpy as np
 import pytest
 from harness import HEALTH_ONLY, ROOT, analyze, camstat, sets, write_y4m, y4m_header
+from painter import photograph, record
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
 WIDTH, HEIGHT = 320, 240
+SIZE = (WIDTH, HEIGHT)
 RANDOM = np.random.default_rng(1)
-
-
-def photograph(name):
-    picture = Image.open(f"/usr/lib/python3/dist-packages/skimage/data/{name}")
-    return np.asarray(picture.convert("L").resize((WIDTH, HEIGHT)), dtype=float)
-
-
-SCENE = photograph("camera.png")
+SCENE = photograph("camera.png", SIZE)
 GREY = np.full_like(SCENE, 120)
 
 
 def film(*shots, fps=2):
     """Each shot is (seconds, picture). Adds sensor noise."""
-    for seconds, picture in shots:
-        for _ in range(round(seconds * fps)):
-            noise = RANDOM.integers(-2, 3, picture.shape)
-            yield np.clip(picture + noise, 0, 255).astype(np.uint8).tobytes()
+    pictures = (picture for seconds, picture in shots for _ in range(round(seconds * fps)))
+    return record(pictures, noise=1.4, seed=RANDOM.integers(2**32))
 
 
 def clip(folder, *shots, fps=2):
@@ -113,7 +106,7 @@ def test_borders_masks_and_clocks_are_not_the_scene(tmp_path, state, picture):
     ("states", "picture"),
     [
         (set(), (230 - 0.7 * SCENE) * (0.5 + 0.5 * LAMP)),
-        (set(), np.where((abs(X - 160) < 130) & (Y > 50), photograph("coffee.png"), SCENE)),
+        (set(), np.where((abs(X - 160) < 130) & (Y > 50), photograph("coffee.png", SIZE), SCENE)),
         (set(), ndimage.gaussian_filter(SCENE, 1.2) * 0.4),
         ({"dark"}, 3 + SCENE * LAMP),
         ({"dark"}, GREY - 92),
@@ -229,10 +222,10 @@ def test_the_health_example_warns_of_a_soft_lens_and_ignores_a_short_cover(tmp_p
 
 
 def test_the_bay_example_tells_full_from_empty_and_from_night(tmp_path):
-    empty = photograph("coffee.png")
+    empty = photograph("coffee.png", SIZE)
     empty[110:, :205] = 100
     full = empty.copy()
-    full[130:230, 10:180] = photograph("astronaut.png")[20:120, 70:240]
+    full[130:230, 10:180] = photograph("astronaut.png", SIZE)[20:120, 70:240]
     shots = (12, empty), (2, full), (2, empty), (6, full), (8, full * 0.03), (10, full), (12, empty)
     reports = analyze("-c", ROOT / "config/bay.conf", clip(tmp_path, *shots))
     assert changes(reports, "bay_full") == [(0, 0), (19, 1), (27, None), (35, 1), (50, 0)]

@@ -1,7 +1,6 @@
 """The web server. Prometheus, a browser and crowds of viewers are in tests/web."""
 
 import io
-import random
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 from harness import analyze, camstat, free_port, is_listening, sets, write_y4m
+from painter import as_image, blocks
 from PIL import Image
 from website import SMALL_PATTERN, Website, credentials
 
@@ -23,8 +23,7 @@ SETTINGS = sets(
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     """One picture of blocks, so that every frame has the same numbers."""
-    blocks = np.frombuffer(random.Random(1).randbytes(30 * 40), np.uint8).reshape(30, 40)
-    pixels = blocks.repeat(8, 0).repeat(8, 1).tobytes()
+    pixels = as_image(blocks((320, 240), 1, 8)).tobytes()
     return write_y4m(tmp_path_factory.mktemp("clip") / "still.y4m", 320, 240, [pixels], fps=10)
 
 

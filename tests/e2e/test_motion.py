@@ -11,14 +11,13 @@ from motion_stage import (
     LEARNING_FRAMES,
     MOTION_ONLY,
     SCENERY,
+    WIDE,
     WIDTH,
     clip,
     frames,
-    put,
-    texture,
-    walk,
     watch,
 )
+from painter import put, texture, walk
 from PIL import Image
 
 RIGHTWARDS = walk((0, -10, 60), (3, 170, 60))
@@ -119,13 +118,13 @@ def shake(picture, now):
 
 def sunlight(picture, now):
     left = round(10 * max(now, 0))
-    patches = texture(3, 30, -1, 2).clip(0, 1)[:, left : left + WIDTH]
+    patches = texture(WIDE, 3, 30, -1, 2).clip(0, 1)[:, left : left + WIDTH]
     picture *= 1 + 0.35 * patches * np.clip(now, 0, 1)
 
 
 def leaves(picture, now):
     left = 8 + round(6 * np.sin(4 * now) * np.sin(0.7 * now))
-    picture[:36][texture(4, 4, 0, 1)[:36, left : left + WIDTH] > 0.6] = 25
+    picture[:36][texture(WIDE, 4, 4, 0, 1)[:36, left : left + WIDTH] > 0.6] = 25
 
 
 def rain(picture, now):
@@ -143,7 +142,7 @@ def test_only_the_mover_counts_among_nuisances(nuisance):
 
 def test_a_hard_shadow_neither_joins_movers_nor_is_part_of_them():
     def paving(picture, _):
-        picture[:] = texture(5, 4, 90, 210)[:, :WIDTH]
+        picture[:] = texture(WIDE, 5, 4, 90, 210)[:, :WIDTH]
 
     def pair(picture, now):
         x = max(now, 0) % 3 * 70 - 20

@@ -1,21 +1,20 @@
 """A drawn yard with two doors, for the tests of classifiers."""
 
-import io
-import random
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness import Argument, camstat
+from painter import colour_texture, encode
 from PIL import Image, ImageDraw
 
 WIDTH, HEIGHT, FPS = 192, 128, 5
 DOORS = {"left": (24, 32, 72, 96), "right": (120, 32, 168, 96)}
+WALL = colour_texture((WIDTH, HEIGHT), 1, 8)
 
 
 def yard(left: str = "shut", right: str = "shut", light: float = 1, seed: int = 0) -> Image.Image:
     """A shut door has slats, and an open one shows crates. The seed moves the noise."""
-    blocks = Image.frombytes("RGB", (24, 16), random.Random(1).randbytes(24 * 16 * 3))
-    picture = blocks.resize((WIDTH, HEIGHT), Image.BICUBIC)
+    picture = WALL.copy()
     draw = ImageDraw.Draw(picture)
     for (x0, y0, x1, y1), shows in zip(DOORS.values(), (left, right), strict=True):
         draw.rectangle((x0, y0, x1, y1), (170, 180, 200) if shows == "shut" else (70, 60, 50))
@@ -24,14 +23,12 @@ def yard(left: str = "shut", right: str = "shut", light: float = 1, seed: int = 
                 draw.rectangle((x0, y0 + step, x1, y0 + step + 2), (110, 115, 130))
             elif step < 40:
                 draw.rectangle((x0 + step + 4, y1 - 12 - step, x0 + step + 9, y1), (160, 110, 60))
-    noise = Image.frombytes("RGB", picture.size, random.Random(seed).randbytes(WIDTH * HEIGHT * 3))
+    noise = colour_texture(picture.size, 3 * seed, 1)
     return Image.blend(picture, noise, 0.03).point(lambda level: level * light)
 
 
 def ppm(picture: Image.Image) -> bytes:
-    encoded = io.BytesIO()
-    picture.save(encoded, "PPM")
-    return encoded.getvalue()
+    return encode(picture, "PPM")
 
 
 def write_clip(path: Path, pictures: Iterable[Image.Image]) -> Path:

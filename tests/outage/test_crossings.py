@@ -7,8 +7,9 @@ import signal
 import time
 
 from harness import sets
-from motion_stage import DOOR, LEARNING_FRAMES, MOTION_ONLY, clip, walk
+from motion_stage import DOOR, LEARNING_FRAMES, MOTION_ONLY, clip
 from mqtt_support import EVENT, SUMMARY, query, wait_caught_up
+from painter import walk
 
 pytest_plugins = ["part_fixtures", "mqtt_fixtures"]
 
