@@ -149,10 +149,7 @@ static bool choose(struct gpu *gpu, struct error *error)
 
 static bool create_queues(struct gpu *gpu, struct error *error)
 {
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)gpu->chosen.platform, 0};
-    cl_int status = CL_SUCCESS;
-    gpu->context = clCreateContext(properties, 1, &gpu->chosen.device, NULL, NULL, &status);
+    cl_int status = gpu_take_context(gpu);
     if (status == CL_SUCCESS) {
         gpu->queue = clCreateCommandQueue(gpu->context, gpu->chosen.device, 0, &status);
     }
@@ -202,12 +199,11 @@ void gpu_close(struct gpu *gpu)
     if (!gpu) {
         return;
     }
-    gpu_release_programs(gpu);
     const cl_command_queue queues[] = {gpu->queue, gpu->second_queue, gpu->upload_queue};
     for (size_t i = 0; i < COUNT_OF(queues) && queues[i]; i++) {
         clReleaseCommandQueue(queues[i]);
     }
-    if (gpu->context) {
+    if (gpu->context && gpu_leave_context(gpu)) {
         release_context_last(gpu->context);
     }
     arena_free(&gpu->arena);

@@ -28,6 +28,7 @@ struct gpu_survey {
 void gpu_survey(struct gpu_survey *survey);
 
 struct gpu {
+    struct gpu *next_open;
     struct gpu_settings settings;
     struct gpu_candidate chosen;
     cl_context context;
@@ -81,9 +82,15 @@ struct gpu_program {
 
 // What names it in the cache.
 uint64_t gpu_program_key(const struct gpu_plan *plan, const struct gpu_program *program);
-// Does nothing if it is built already.
+// The caller releases it. NULL after a failure.
+cl_program gpu_load_or_compile(struct gpu_plan *plan, const struct gpu_program *program);
+// Builds each program once for a device, however many have that open.
 bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program);
-void gpu_release_programs(struct gpu *gpu);
+
+// Sets `context`, to that of whoever else has the device open if there is one.
+cl_int gpu_take_context(struct gpu *gpu);
+// Releases its programs. Returns whether it was the context's last user, and so must release that.
+bool gpu_leave_context(struct gpu *gpu);
 
 // Handles are made when the plan is sealed, since scratch and results grow until then.
 struct gpu_memory {

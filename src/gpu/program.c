@@ -1,4 +1,4 @@
-// Builds the embedded kernels, each program once for a device.
+// Builds the embedded kernels.
 #include "base/asset.h"
 #include "base/hash.h"
 #include "base/log.h"
@@ -11,12 +11,6 @@
 #include <string.h>
 
 enum { MOST_BOUNDED_GROUPS = 128 };
-
-struct built_program {
-    struct built_program *next;
-    uint64_t key;
-    cl_program handle;
-};
 
 static struct text begin_define(struct gpu_defines *defines, const char *name)
 {
@@ -123,7 +117,7 @@ static void say_source_only(struct gpu *gpu)
     gpu->said_source_only = true;
 }
 
-static cl_program load_or_compile(struct gpu_plan *plan, const struct gpu_program *program)
+cl_program gpu_load_or_compile(struct gpu_plan *plan, const struct gpu_program *program)
 {
     struct gpu *gpu = plan->gpu;
     cl_program handle = NULL;
@@ -165,34 +159,6 @@ uint64_t gpu_program_key(const struct gpu_plan *plan, const struct gpu_program *
     return hash_bytes(key, text, strlen(text));
 }
 
-static cl_program find_or_build(struct gpu_plan *plan, const struct gpu_program *program)
-{
-    struct gpu *gpu = plan->gpu;
-    for (const struct built_program *built = gpu->programs; built; built = built->next) {
-        if (built->key == program->key) {
-            return built->handle;
-        }
-    }
-    struct built_program *built = arena_alloc(&gpu->arena, sizeof *built);
-    if (!built) {
-        gpu_fail(plan, EX_OSERR, "out of memory");
-        return NULL;
-    }
-    *built = (struct built_program){gpu->programs, program->key, load_or_compile(plan, program)};
-    if (built->handle) {
-        gpu->programs = built;
-    }
-    return built->handle;
-}
-
-bool gpu_build_program(struct gpu_plan *plan, struct gpu_program *program)
-{
-    if (!program->handle) {
-        program->handle = find_or_build(plan, program);
-    }
-    return program->handle;
-}
-
 // Mesa 25.0 sets aside a Mali's local memory for the whole launch on every core, with each side
 // rounded up to a power of two. A board's few cores are busy with far fewer groups than tiles.
 // A CPU uses images only to stand in for such a GPU.
@@ -228,21 +194,4 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
             .path = path, .defines = memcpy(text, all.text, all.length), .style = *style};
     }
     return program;
-}
-
-bool gpu_store_programs(const struct gpu *gpu, struct error *error)
-{
-    for (const struct built_program *built = gpu->programs; built; built = built->next) {
-        if (!gpu_cache_store(built->key, built->handle, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-void gpu_release_programs(struct gpu *gpu)
-{
-    for (; gpu->programs; gpu->programs = gpu->programs->next) {
-        clReleaseProgram(gpu->programs->handle);
-    }
 }

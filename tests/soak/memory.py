@@ -1,12 +1,16 @@
-"""What the daemon and its children hold at 1080p, from an empty cache through two compiles."""
+"""What the daemon and its children hold at 1080p, from an empty cache through two compiles, and
+whether that grows with saves from the page."""
 
 import tempfile
 import threading
 from pathlib import Path
 
 from harness import Broker, Daemon, sets
+from website import SMALL_PATTERN, EditableWebsite
 
 RESIDENT_MIB, ANONYMOUS_MIB = 40, 32
+# The first saves fill the allocator's pools. After them, it may move by a few pages.
+SAVES, FIRST_SAVES, GROWTH_KIB = 500, 100, 256
 
 
 def family(pid: int) -> list[int]:
@@ -33,7 +37,7 @@ def watch_peak(daemon: Daemon, peak: list[float], done: threading.Event) -> None
             continue
 
 
-def main(folder: Path) -> None:
+def check_size(folder: Path) -> None:
     broker = Broker(folder / "broker")
     broker.start()
     config = folder / "a.conf"
@@ -58,5 +62,23 @@ def main(folder: Path) -> None:
     assert resident <= RESIDENT_MIB and anonymous <= ANONYMOUS_MIB
 
 
+def check_saves(folder: Path) -> None:
+    kibibytes = []
+    with EditableWebsite(folder, *SMALL_PATTERN) as site:
+        site.wait_healthy()
+        for number in range(FIRST_SAVES + SAVES):
+            corner = 0.5 + number % 40 / 100
+            zone = f'{{ name = "bay"; polygon = ((0, 0), ({corner}, 0), (0.5, 1)); }}'
+            assert site.save(f"zones = ({zone});").status == 200
+            kibibytes.append(site.daemon.resident_kib())
+        site.wait_frames(10)
+        resident = mebibytes(site.daemon.process.pid, "VmRSS:")
+    # The old instance is freed a moment after a save, so the least of a few readings counts.
+    growth = min(kibibytes[-10:]) - min(kibibytes[FIRST_SAVES - 10 : FIRST_SAVES])
+    print(f"{SAVES} saves: memory grew by {growth} KiB, to {resident:.1f} MiB resident")
+    assert growth <= GROWTH_KIB and resident <= RESIDENT_MIB
+
+
 with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch))
+    check_size(Path(scratch))
+    check_saves(Path(scratch) / "saves")

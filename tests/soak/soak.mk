@@ -9,6 +9,6 @@ soak: packages-test $(BUILD)/camstat
 
 .PHONY: test-memory
 
-## Check what the whole daemon holds at 1080p, through two compiling reloads
+## Check what the whole daemon holds at 1080p, through two compiling reloads and 500 saves
 test-memory: packages-test $(BUILD)/camstat
 	CAMSTAT=$(abspath $(BUILD)/camstat) PYTHONPATH=tests/e2e $(PYTHON) tests/soak/memory.py
