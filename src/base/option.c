@@ -15,14 +15,23 @@ bool option_is_name(const char *text)
     return *text != '\0';
 }
 
+// Most of a long list is never used, and a page that is only read takes no memory. So only the
+// pieces that are not zero already are written.
+static void clear(char *bytes, size_t size)
+{
+    static const char zeros[4 * KIB];
+    for (size_t at = 0; at < size; at += sizeof zeros) {
+        const size_t length = MIN(sizeof zeros, size - at);
+        if (memcmp(bytes + at, zeros, length) != 0) {
+            memset(bytes + at, 0, length);
+        }
+    }
+}
+
 void option_reset(const struct option_spec *option, void *owner)
 {
     void *member = (char *)owner + option->offset;
-    // Most of a long list is never used, and a page that is only read takes no memory.
-    const char *bytes = member;
-    if (bytes[0] || memcmp(bytes, bytes + 1, option->size - 1) != 0) {
-        memset(member, 0, option->size);
-    }
+    clear(member, option->size);
     switch (option->type) {
     case OPTION_BOOL:
         *(bool *)member = option->initial != 0;
