@@ -28,8 +28,9 @@ static bool same_label(double a, double b)
 static void announce(const struct analyzer_output *output, int index, double value,
                      const struct event_value *details)
 {
+    const struct field *field = output->schema->values[index].field;
     struct announcement *last = &output->announcements[index];
-    if (same_label(value, last->value) || !output->schema->values[index].field->event) {
+    if (same_label(value, last->value) || !field->event) {
         return;
     }
     struct event event = schema_event(output->schema, index, value);
@@ -37,8 +38,12 @@ static void announce(const struct analyzer_output *output, int index, double val
         event.fields[i] = details[i - LABEL_EVENT_DETAILS];
     }
     // The run before this one has raised the alarm, and nothing has been said of it since.
-    const bool raised_before = event.alarm && !last->made && output->tally->values[index] == value;
+    const bool raised_before =
+        event.alarm && !last->made && tally_label_stands(output->tally, index, value);
     *last = (struct announcement){.made = true, .value = value};
+    if (field->kept && isnan(value)) {
+        tally_keep_label(output->tally, index, NAN);
+    }
     if (!raised_before) {
         output_raise(output, &event);
     }
@@ -50,7 +55,7 @@ void output_set_label(const struct analyzer_output *output, struct report *repor
     report_set(report, index, value);
     announce(output, index, value, details);
     if (output->schema->values[index].field->kept && !isnan(value)) {
-        output->tally->values[index] = value;
+        tally_keep_label(output->tally, index, value);
     }
 }
 

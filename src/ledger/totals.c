@@ -37,7 +37,8 @@ static double present_value(const struct running_totals *totals, const struct ru
     return total->row.value;
 }
 
-static void set_value(struct running_totals *totals, struct running_total *total, double value, double now)
+static void set_value(struct running_totals *totals, struct running_total *total, double value,
+                      double now)
 {
     total->row.value = value;
     if (is_running(total)) {
@@ -48,7 +49,8 @@ static void set_value(struct running_totals *totals, struct running_total *total
 }
 
 // For a change that the user has asked for, which need not wait for the disk.
-static void replace_value(struct running_totals *totals, struct running_total *total, double value, double now)
+static void replace_value(struct running_totals *totals, struct running_total *total, double value,
+                          double now)
 {
     set_value(totals, total, value, now);
     total->published = total->writing = value;
@@ -58,7 +60,8 @@ static void replace_value(struct running_totals *totals, struct running_total *t
 static struct running_total *find_or_add(struct running_totals *totals, uint64_t key)
 {
     struct running_total *place = NULL;
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (total->row.key == key) {
             return total;
         }
@@ -93,14 +96,16 @@ static double zero_if_none(double value)
     return isnan(value) ? 0 : value;
 }
 
-static void give_to_tally(const struct running_totals *totals, struct running_total *total, struct tally *tally)
+static void give_to_tally(const struct running_totals *totals, struct running_total *total,
+                          struct tally *tally)
 {
     const double value = present_value(totals, total);
     total->seen = total->is_label ? value : zero_if_none(value);
     tally->values[total->index] = total->seen;
 }
 
-static void set_running(struct running_totals *totals, struct running_total *total, bool running, double now)
+static void set_running(struct running_totals *totals, struct running_total *total, bool running,
+                        double now)
 {
     if (running != is_running(total)) {
         set_value(totals, total, zero_if_none(present_value(totals, total)), now);
@@ -111,7 +116,8 @@ static void set_running(struct running_totals *totals, struct running_total *tot
 void totals_bind(struct running_totals *totals, const struct schema *schema, struct tally *tally,
                  double now)
 {
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         set_running(totals, total, false, now);
         total->index = -1;
     }
@@ -129,8 +135,8 @@ void totals_bind(struct running_totals *totals, const struct schema *schema, str
 }
 
 // The clock has moved on by `elapsed`, and with it the counter, if that was running.
-static void take_counter(struct running_totals *totals, struct running_total *total, const struct tally *tally,
-                         double elapsed, double now)
+static void take_counter(struct running_totals *totals, struct running_total *total,
+                         const struct tally *tally, double elapsed, double now)
 {
     double unexplained = tally->values[total->index] - total->seen;
     if (is_running(total)) {
@@ -150,7 +156,8 @@ void totals_exchange(struct running_totals *totals, struct tally *tally, double 
     const double elapsed = tally->watched - totals->seen_clock;
     totals->seen_clock = tally->watched;
     totals->watched += elapsed;
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (total->index < 0) {
             continue;
         }
@@ -167,7 +174,8 @@ void totals_exchange(struct running_totals *totals, struct tally *tally, double 
 void totals_publish(struct running_totals *totals, double *values, double now, double patience)
 {
     const bool overdue = now >= fmin(totals->due, totals->write_due) + patience;
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (total->index < 0 || total->is_label) {
             continue;
         }
@@ -180,7 +188,8 @@ void totals_publish(struct running_totals *totals, double *values, double now, d
 
 void totals_reset(struct running_totals *totals, const char *path, double now)
 {
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (!total->is_label && (!path || total->row.key == totals_key(path))) {
             replace_value(totals, total, 0, now);
         }
@@ -196,7 +205,8 @@ void totals_forget(struct running_totals *totals, const char *path, double now)
     }
 }
 
-void totals_swap(struct running_totals *totals, const char *path, const char *other_path, double now)
+void totals_swap(struct running_totals *totals, const char *path, const char *other_path,
+                 double now)
 {
     struct running_total *a = find_path(totals, path), *b = find_path(totals, other_path);
     if (a && b) {
@@ -217,7 +227,8 @@ void totals_inherit(struct running_totals *totals, uint64_t key, double value)
 
 // Something may have been counted while the database could not be read. A label that has been seen
 // meanwhile is newer than the stored one.
-static void add_value(struct running_totals *totals, struct running_total *total, double stored, double now)
+static void add_value(struct running_totals *totals, struct running_total *total, double stored,
+                      double now)
 {
     const double counted = present_value(totals, total);
     if (isnan(counted)) {
@@ -237,7 +248,8 @@ void totals_add_stored(struct running_totals *totals, const struct total_rows *s
             add_value(totals, total, row->value, now);
         }
     }
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (!isnan(total->inherited)) {
             add_value(totals, total, total->inherited, now);
         }
@@ -248,7 +260,8 @@ void totals_add_stored(struct running_totals *totals, const struct total_rows *s
 
 void totals_rewrite(struct running_totals *totals, double now)
 {
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (!isnan(total->row.value)) {
             set_value(totals, total, present_value(totals, total), now);
         }
@@ -260,7 +273,8 @@ void totals_hurry(struct running_totals *totals, double now, bool settles)
     if (totals->due < INFINITY) {
         totals->due = fmin(totals->due, now);
     }
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (settles && is_running(total)) {
             set_value(totals, total, present_value(totals, total), now);
         }
@@ -275,7 +289,8 @@ void totals_begin_write(struct running_totals *totals, struct total_rows *rows, 
     }
     rows->watched = NAN;
     rows->count = 0;
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         total->writing = present_value(totals, total);
         total->in_write = total->changed;
         total->changed = false;
@@ -293,7 +308,8 @@ void totals_begin_write(struct running_totals *totals, struct total_rows *rows, 
 
 void totals_end_write(struct running_totals *totals, bool written)
 {
-    for (struct running_total *total = totals->items; total < totals->items + totals->count; total++) {
+    for (struct running_total *total = totals->items; total < totals->items + totals->count;
+         total++) {
         if (written) {
             total->published = total->writing;
         } else {

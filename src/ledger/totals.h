@@ -70,7 +70,8 @@ void totals_publish(struct running_totals *totals, double *values, double now, d
 void totals_reset(struct running_totals *totals, const char *path, double now);
 // Forgets the counter or the label that is kept for this path.
 void totals_forget(struct running_totals *totals, const char *path, double now);
-void totals_swap(struct running_totals *totals, const char *path, const char *other_path, double now);
+void totals_swap(struct running_totals *totals, const char *path, const char *other_path,
+                 double now);
 
 // A value from the file of 0.2.0. All come before totals_add_stored().
 void totals_inherit(struct running_totals *totals, uint64_t key, double value);

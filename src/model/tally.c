@@ -41,6 +41,37 @@ void tally_clear(struct tally *tally)
     tally->watched = 0;
 }
 
+// A label's values are whole numbers, so one stored number can also say that it has lapsed.
+static const double LAPSED = 0.5;
+
+void tally_keep_label(struct tally *tally, int index, double value)
+{
+    if (isnan(value)) {
+        value = tally_last_label(tally, index) + LAPSED;
+    }
+    tally->values[index] = value;
+}
+
+double tally_last_label(const struct tally *tally, int index)
+{
+    return floor(tally->values[index]);
+}
+
+bool tally_label_stands(const struct tally *tally, int index, double value)
+{
+    return tally->values[index] == value;
+}
+
+static void inherit_label(struct tally *tally, int index, const struct tally *previous, int from)
+{
+    const double last = tally_last_label(previous, from);
+    tally->values[index] =
+        field_carry(tally->schema->values[index].field, previous->schema->values[from].field, last);
+    if (!tally_label_stands(previous, from, last)) {
+        tally_keep_label(tally, index, NAN);
+    }
+}
+
 void tally_advance(struct tally *tally, double seconds)
 {
     tally->watched += seconds;
@@ -66,12 +97,13 @@ void tally_inherit(struct tally *tally, const struct tally *previous)
         const int index = tally->indexes[i];
         const struct schema_value *value = &tally->schema->values[index];
         const int from = schema_find(previous->schema, value->path);
-        if (from < 0) {
+        if (from < 0 || previous->schema->values[from].field->kind != value->field->kind) {
             continue;
         }
-        const struct field *earlier = previous->schema->values[from].field;
-        if (earlier->kind == value->field->kind) {
-            tally->values[index] = field_carry(value->field, earlier, previous->values[from]);
+        if (value->field->kind == VALUE_LABEL) {
+            inherit_label(tally, index, previous, from);
+        } else {
+            tally->values[index] = previous->values[from];
             tally->running[index] = previous->running[from];
         }
     }

@@ -13,7 +13,7 @@ struct tally {
     int count;
 
     // These two have an entry for every value of the schema, but only those in `indexes` count.
-    double *values; // a counter's total; a label's last known value, or NAN if it has had none
+    double *values; // a counter's total; for a label, what tally_keep_label() has put there
     bool *running;  // it is a counter of seconds, and grows by just what `watched` does
 
     double watched; // seconds of frames so far; the time without a camera is left out
@@ -27,6 +27,13 @@ struct tally *tally_create(const struct schema *schema);
 void tally_free(struct tally *tally);
 // Makes it as it was when it was created.
 void tally_clear(struct tally *tally);
+
+// Keeps a label's value. If that is NAN, it keeps the last one, and notes that it has lapsed.
+void tally_keep_label(struct tally *tally, int index, double value);
+// A label's last known value, or NAN if it has had none.
+double tally_last_label(const struct tally *tally, int index);
+// Whether that is this value, and has not lapsed since.
+bool tally_label_stands(const struct tally *tally, int index, double value);
 
 // Adds to the clock, and to each counter that is running.
 void tally_advance(struct tally *tally, double seconds);

@@ -135,7 +135,7 @@ static bool was_last_on(const struct rule *rule, const struct tally *tally)
     if (rule->latch.state != STATE_UNKNOWN) {
         return rule->latch.state == STATE_ON;
     }
-    return tally->values[rule->state] == STATE_ON;
+    return tally_last_label(tally, rule->state) == STATE_ON;
 }
 
 // While the visibility is in doubt, a rule that needs light keeps its state.

@@ -183,6 +183,21 @@ static void a_rule_that_was_on_before_a_restart_just_goes_on(void **state)
     assert_near(*kept(watch, "states.rule"), STATE_OFF, 0);
 }
 
+static void an_alarm_that_lapsed_before_a_restart_is_raised_again(void **state)
+{
+    struct watch *watch = with_slow_rule(state);
+    expect_story(watch, "999-", "--1-");
+    expect_events(watch, RULE_ON RULE_UNKNOWN);
+    watch_reload(watch);
+    const double stored = *kept(watch, "states.rule");
+
+    watch_open(watch);
+    *kept(watch, "states.rule") = stored;
+    expect_story(watch, "9", "1");
+    expect_events(watch, RULE_ON);
+    assert_near(*kept(watch, "totals.rule.count"), 0, 0);
+}
+
 static void a_running_total_follows_the_clock_and_can_be_reset(void **state)
 {
     struct watch *watch = with_slow_rule(state);
@@ -254,6 +269,7 @@ int main(void)
         WATCH_TEST(totals_count_activations_and_watched_time),
         WATCH_TEST(each_change_is_an_event_and_a_reload_is_none),
         WATCH_TEST(a_rule_that_was_on_before_a_restart_just_goes_on),
+        WATCH_TEST(an_alarm_that_lapsed_before_a_restart_is_raised_again),
         WATCH_TEST(a_running_total_follows_the_clock_and_can_be_reset),
         WATCH_TEST(bad_names_and_values_are_refused),
         WATCH_TEST(bad_levels_are_refused),
