@@ -95,11 +95,18 @@ siginfo_t process_await(pid_t pid, double seconds)
     return end;
 }
 
+static const double GROUP_END_SECONDS = 0.2;
+
 void process_kill(pid_t pid, int lifeline)
 {
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL); // it may have left its group
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    // Its own children take a moment to die, and may hold a device that is about to be opened.
+    const double deadline = clock_monotonic() + GROUP_END_SECONDS;
+    while (kill(-pid, 0) == 0 && clock_monotonic() < deadline) {
+        poll(NULL, 0, 1);
+    }
     close(lifeline);
 }
 
