@@ -12,6 +12,7 @@ from harness import (
     CAMSTAT,
     SMALL_AND_QUICK,
     STATS_ONLY,
+    STOP_SECONDS,
     camstat,
     environment,
     sets,
@@ -47,7 +48,7 @@ def test_a_stop_sends_the_unfinished_window(how, broker, subscriber, start_daemo
     settings = sets("name=a", "mqtt.interval=3600")
     daemon = start_daemon("pattern", *SMALL_AND_QUICK, *settings, port=broker.port)
     subscriber.wait_text("camstat/a/camera", "online")
-    assert daemon.stop(how) == 0
+    assert daemon.stop(how, STOP_SECONDS) == 0
     subscriber.wait_text("camstat/a/status", "offline")
     assert subscriber.objects("camstat/a/summary") == daemon.summaries
     assert len(daemon.summaries) == 1

@@ -1,5 +1,6 @@
 """What the page may change with http.edit, how that is saved, and the guards around it."""
 
+import contextlib
 import io
 import json
 import os
@@ -34,6 +35,12 @@ def configure(folder, text=""):
 
 def saved(site):
     return (site.daemon.state / "cam/edits.conf").read_text()
+
+
+def contents(path):
+    """None at the moment when it has been set aside."""
+    with contextlib.suppress(FileNotFoundError):
+        return path.read_bytes()
 
 
 def teach(site, zone, name, **more):
@@ -277,14 +284,14 @@ def test_a_damaged_file_is_set_aside_by_the_daemon_alone(tmp_path):
         [notice] = [each["text"] for each in notices if "lost" in each["text"]]
         assert "edits.conf" in notice and "lost, including fixed, lit" in notice
         assert notice in camstat("status", *sets("name=cam"), env=site.daemon.env).stdout
-        wait_for(lambda: edits.exists() and edits.read_bytes() != damaged, "a sound file")
+        wait_for(lambda: contents(edits) not in (None, damaged), "a sound file")
         assert edits.with_suffix(".conf.damaged-1").read_bytes() == damaged
 
         # Nothing is lost this time, so the store's own copy needs no change.
         sound = edits.read_bytes()
         edits.write_bytes(sound + b"\0")
         assert site.daemon.reload()
-        wait_for(lambda: edits.exists() and edits.read_bytes() == sound, "a sound file again")
+        wait_for(lambda: contents(edits) == sound, "a sound file again")
         assert edits.with_suffix(".conf.damaged-2").read_bytes() == sound + b"\0"
 
 

@@ -52,7 +52,9 @@ def visit(port, page):
 def live_objects(log):
     """How many of each kind have been created and not released."""
     live = Counter()
-    for verb, kind in re.findall(r"^cl(Create|Retain|Release)(\w+?)(?:With\w+)? ", log.read_text(), re.M):
+    for verb, kind in re.findall(
+        r"^cl(Create|Retain|Release)(\w+?)(?:With\w+)? ", log.read_text(), re.M
+    ):
         live[re.sub(r".*Buffer|Image", "MemObject", kind)] += -1 if verb == "Release" else 1
     assert {"Context", "CommandQueue", "Program", "Kernel", "MemObject"} <= set(live)
     return {kind: count for kind, count in live.items() if count}

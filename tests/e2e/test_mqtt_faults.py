@@ -6,7 +6,7 @@ import struct
 import time
 from pathlib import Path
 
-from harness import Subscriber, sets, wait_for
+from harness import STOP_SECONDS, Subscriber, sets, wait_for
 from mqtt_support import (
     ALWAYS,
     BASE,
@@ -39,7 +39,7 @@ def test_a_lookup_that_fails_or_hangs(tmp_path, broker, subscriber, start_daemon
     daemon.wait_summaries(10)
     assert daemon.reload()
     daemon.wait_summaries(2)
-    assert daemon.stop() == 0 and not subscriber.messages
+    assert daemon.stop(within=STOP_SECONDS) == 0 and not subscriber.messages
 
     daemon.start()
     daemon.wait_summaries(2)
@@ -106,7 +106,7 @@ def test_a_broker_that_never_reads(tmp_path, subscriber, relay, start_daemon):
 
     relay.fail("stalled")
     daemon.wait_summaries(5)
-    assert daemon.stop() == 0 and outbox_files(daemon)
+    assert daemon.stop(within=STOP_SECONDS) == 0 and outbox_files(daemon)
 
 
 def test_a_kill_on_a_dead_link_and_a_new_configuration(tmp_path, subscriber, relay, start_daemon):

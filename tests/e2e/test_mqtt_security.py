@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import camstat, free_port, sets
+from harness import STOP_SECONDS, camstat, free_port, sets
 from mqtt_support import SUMMARY, configure
 
 pytest_plugins = ["mqtt_fixtures"]
@@ -100,7 +100,7 @@ def test_a_stop_in_the_middle_of_a_tls_attempt(tmp_path, tls_broker, keys, world
     )
     try:
         daemon.wait_summaries(3)
-        assert daemon.stop() == 0
+        assert daemon.stop(within=STOP_SECONDS) == 0
     finally:
         feeder.kill()
         feeder.wait()

@@ -7,7 +7,7 @@ import signal
 import socket
 
 import pytest
-from harness import SMALL_AND_QUICK, STATS_ONLY, free_port, sets, y4m_header
+from harness import SMALL_AND_QUICK, STATS_ONLY, STOP_SECONDS, free_port, sets, y4m_header
 
 LIT = 'rules = ({ name = "lit"; value = "stats.mean"; above = 0.001; on_delay = 0; });\n'
 PATTERN = 'name = "a"; source = { path = "pattern"; };\n'
@@ -174,7 +174,7 @@ def test_the_old_configuration_measures_while_the_new_is_prepared(tmp_path, star
     config.write_text(command("sleep 600").replace("0.5", "60"))
     daemon.process.send_signal(signal.SIGHUP)
     assert_unbroken(daemon.wait_summaries(3))
-    assert daemon.stop() == 0
+    assert daemon.stop(within=STOP_SECONDS) == 0
 
 
 def test_what_did_not_change_is_not_touched(tmp_path, broker, subscriber, start_daemon):

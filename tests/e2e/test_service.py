@@ -5,7 +5,7 @@ import socket
 import time
 
 import pytest
-from harness import PATIENCE, SMALL_AND_QUICK, free_port, sets
+from harness import PATIENCE, SMALL_AND_QUICK, STOP_SECONDS, free_port, sets
 
 
 class Manager:
@@ -69,7 +69,7 @@ def test_a_hung_device_starves_the_watchdog_but_not_a_stop(
     (tmp_path / "hang").touch()
     assert manager.falls_silent()
 
-    assert daemon.stop() == 0
+    assert daemon.stop(within=STOP_SECONDS) == 0
     assert subscriber.wait_objects("camstat/a/summary")[0]["frames"] > 0
     subscriber.wait_text("camstat/a/status", "offline")
 

@@ -8,8 +8,9 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -static-
 SANITIZE_tsan := -fsanitize=thread -static-libtsan
 SANITIZED_asan ?= test
 # Only the daemon and live sources start threads.
+THREADED := backlog daemon discovery edit http mqtt reload service test_state totals
 SANITIZED_tsan ?= test C_TESTS=tests/unit/source/live_test.c \
-                  E2E='-k "daemon or discovery or http or mqtt or reload or service"'
+                  E2E='-k "$(subst $() , or ,$(THREADED))"'
 
 .PHONY: test-asan test-tsan
 
