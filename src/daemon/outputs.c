@@ -72,7 +72,7 @@ struct output_setup *outputs_prepare(struct outputs *outputs, const struct confi
         return NULL;
     }
     setup->config = config;
-    setup->context = (struct sink_context){
+    setup->context = (struct service_context){
         .name = config->name,
         .schema = &config->schema,
         .telemetry = &outputs->telemetry,

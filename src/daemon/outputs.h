@@ -13,7 +13,7 @@
 // What depends on the configuration.
 struct output_setup {
     const struct config *config;
-    struct sink_context context;
+    struct service_context context;
     struct ledger *ledger;
     struct mqtt_setup *mqtt; // these two are NULL unless they are enabled
     struct http *http;

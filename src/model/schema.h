@@ -1,5 +1,5 @@
 // What a report holds, derived once from the configuration and the field tables of the metrics and
-// the analyzers. It does not depend on the frame's size. Summaries, rules and every sink work from
+// the analyzers. It does not depend on the frame's size. Summaries, rules and the outputs work from
 // it alone.
 #pragma once
 

@@ -212,8 +212,8 @@ static void add_controls(json_t *entities, const struct mqtt_settings *settings,
     }
 }
 
-json_t *discovery_describe(const struct mqtt_settings *settings, const struct sink_context *context,
-                           const struct topics *topics)
+json_t *discovery_describe(const struct mqtt_settings *settings,
+                           const struct service_context *context, const struct topics *topics)
 {
     json_t *entities = json_object();
     add_values(entities, settings, context->schema, topics);

@@ -146,7 +146,7 @@ static bool open_parts(struct mqtt_setup *setup, const struct mqtt_setup *runnin
 }
 
 struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_settings *settings,
-                                const struct sink_context *context, struct ledger *ledger,
+                                const struct service_context *context, struct ledger *ledger,
                                 struct error *error)
 {
     struct mqtt_setup *setup = calloc(1, sizeof *setup);

@@ -3,7 +3,7 @@
 
 #include "base/option.h"
 #include "ledger/ledger.h"
-#include "report/sink.h"
+#include "report/service.h"
 
 struct mqtt_tls_settings {
     bool enabled;
@@ -58,7 +58,7 @@ void mqtt_close(struct mqtt *mqtt);
 // Does all that can fail, and nothing that shows, while the service goes on as it is. The settings,
 // the context and the ledger must outlive the result.
 struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_settings *settings,
-                                const struct sink_context *context, struct ledger *ledger,
+                                const struct service_context *context, struct ledger *ledger,
                                 struct error *error);
 // Frees a setup that was never committed. Takes NULL.
 void mqtt_discard(struct mqtt_setup *setup);

@@ -170,7 +170,7 @@ static void plan_messages(struct retained_cleanup *cleanup, const struct topics 
 }
 
 struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
-                                               const struct sink_context *context,
+                                               const struct service_context *context,
                                                struct store *store, const struct topics *topics,
                                                const struct retained *retained,
                                                const struct retained_cleanup *previous,

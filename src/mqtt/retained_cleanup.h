@@ -10,7 +10,7 @@ struct retained_cleanup;
 
 // `previous` is the one before a reload, or NULL.
 struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *settings,
-                                               const struct sink_context *context,
+                                               const struct service_context *context,
                                                struct store *store, const struct topics *topics,
                                                const struct retained *retained,
                                                const struct retained_cleanup *previous,

@@ -11,7 +11,7 @@
 struct mqtt_setup {
     struct arena arena;
     const struct mqtt_settings *settings;
-    const struct sink_context *context;
+    const struct service_context *context;
     struct outbox *outbox;
     int wake_fd; // the publisher's
 

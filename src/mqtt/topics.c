@@ -7,7 +7,7 @@
 #include <string.h>
 
 void topics_init(struct topics *topics, const struct mqtt_settings *settings,
-                 const struct sink_context *context)
+                 const struct service_context *context)
 {
     const struct {
         char *topic;

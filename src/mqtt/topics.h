@@ -16,7 +16,7 @@ struct topics {
 };
 
 void topics_init(struct topics *topics, const struct mqtt_settings *settings,
-                 const struct sink_context *context);
+                 const struct service_context *context);
 // Of a state or a class. Returns `topic`.
 const char *topics_label(const struct topics *topics, const struct field *label,
                          char topic[TOPIC_SIZE]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "report/sink.h"
+#include "report/service.h"
 
 // Both return a new object. A camera's members are null until its source has answered.
 json_t *facts_of_camera(const struct camera_info *info);

@@ -7,7 +7,7 @@
 
 enum { OVERDUE_SECONDS = 30 };
 
-void latest_init(struct latest *latest, const struct sink_context *context, struct arena *arena)
+void latest_init(struct latest *latest, const struct service_context *context, struct arena *arena)
 {
     const size_t count = context->schema->value_count;
     *latest = (struct latest){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -2,14 +2,14 @@
 // The frame loop never waits for a reader: it skips the update instead.
 #pragma once
 
-#include "report/sink.h"
+#include "report/service.h"
 
 #include <pthread.h>
 
 enum { LATEST_HISTORY_SECONDS = 300 };
 
 struct latest {
-    const struct sink_context *context;
+    const struct service_context *context;
     atomic_bool camera_online;
     atomic_bool current; // the values and states are of the camera that is online now
 
@@ -24,7 +24,7 @@ struct latest {
 };
 
 // Takes its memory from `arena`, and sets arena->failed if there is too little.
-void latest_init(struct latest *latest, const struct sink_context *context, struct arena *arena);
+void latest_init(struct latest *latest, const struct service_context *context, struct arena *arena);
 
 // From the frame loop. Only the first two may wait. History carries over by each value's path.
 void latest_inherit(struct latest *latest, const struct latest *previous);

@@ -140,7 +140,7 @@ static void join_origins(const struct http_origins *origins, char *buffer, size_
     }
 }
 
-static bool open_parts(struct http *http, const struct sink_context *context,
+static bool open_parts(struct http *http, const struct service_context *context,
                        const struct http *previous, struct error *error)
 {
     const struct http_settings *settings = http->settings;
@@ -167,8 +167,9 @@ static bool open_parts(struct http *http, const struct sink_context *context,
     return http->server;
 }
 
-struct http *http_prepare(const struct http_settings *settings, const struct sink_context *context,
-                          const struct http *running, struct error *error)
+struct http *http_prepare(const struct http_settings *settings,
+                          const struct service_context *context, const struct http *running,
+                          struct error *error)
 {
     struct http *http = malloc(sizeof *http);
     if (!http) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/option.h"
-#include "report/sink.h"
+#include "report/service.h"
 
 enum { HTTP_MAX_FRAME_ANCESTORS = 8 };
 
@@ -31,8 +31,9 @@ struct http;
 
 // Does all that can fail, and nothing that shows, while `running`, which may be NULL, goes on. The
 // settings and the context must outlive the result.
-struct http *http_prepare(const struct http_settings *settings, const struct sink_context *context,
-                          const struct http *running, struct error *error);
+struct http *http_prepare(const struct http_settings *settings,
+                          const struct service_context *context, const struct http *running,
+                          struct error *error);
 // Goes to work in place of `running`, and frees that. The server goes on unless its address has
 // changed, and so do the charts. Either may be NULL.
 void http_commit(struct http *http, struct http *running);

@@ -24,7 +24,7 @@ static json_t *value_json(const struct schema_value *value)
         labels, "subject", field->subject && !labels ? schema_subject(value) : NULL);
 }
 
-json_t *page_data_schema(const struct sink_context *context, bool editable)
+json_t *page_data_schema(const struct service_context *context, bool editable)
 {
     json_t *values = json_array();
     for (int i = 0; i < context->schema->value_count; i++) {

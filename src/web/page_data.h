@@ -6,6 +6,6 @@
 #include "report/latest.h"
 
 // What only a reload changes: the name, the setup and the values.
-json_t *page_data_schema(const struct sink_context *context, bool editable);
+json_t *page_data_schema(const struct service_context *context, bool editable);
 // Needs the lock of `latest`. The answers, one zone's values, and their history from row `since`.
 json_t *page_data_update(const struct latest *latest, int zone, uint64_t since);

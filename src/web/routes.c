@@ -95,9 +95,9 @@ static void answer_picture(struct http *http, struct http_request *request)
     }
 }
 
-static void send_picture(void *sink, struct http_request *request, bool late)
+static void send_picture(void *context, struct http_request *request, bool late)
 {
-    struct picture_mailbox *mailbox = &((struct http *)sink)->mailbox;
+    struct picture_mailbox *mailbox = &((struct http *)context)->mailbox;
     unsigned overlays = 0;
     read_overlays(request, &overlays);
     pthread_mutex_lock(&mailbox->lock);
@@ -140,9 +140,9 @@ static unsigned status_of(json_int_t exit_code)
     }
 }
 
-static bool send_reply(void *sink, struct http_request *request, uint64_t ticket)
+static bool send_reply(void *context, struct http_request *request, uint64_t ticket)
 {
-    struct http *http = sink;
+    struct http *http = context;
     json_t *reply = requests_take_reply(http->latest.context->requests, ticket);
     const char *refusal = json_string_value(json_object_get(reply, "error"));
     if (refusal) {
@@ -189,17 +189,17 @@ static const struct route {
     {"/update.json", answer_update},  {"/token", answer_token},
 };
 
-static void answer(void *sink, struct http_request *request)
+static void answer(void *context, struct http_request *request)
 {
     size_t size;
     const char *body = http_body(request, &size);
     if (body) {
-        answer_edit(sink, request, json_loadb(body, size, 0, NULL));
+        answer_edit(context, request, json_loadb(body, size, 0, NULL));
         return;
     }
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (strcmp(routes[i].path, http_path(request)) == 0) {
-            routes[i].answer(sink, request);
+            routes[i].answer(context, request);
             return;
         }
     }

@@ -12,7 +12,7 @@ struct passwords {
     char page[PASSWORD_SIZE], metrics[PASSWORD_SIZE];
 };
 
-// The sink.
+// The web service, under one configuration.
 struct http {
     struct arena arena;
     const struct http_settings *settings;
@@ -23,7 +23,7 @@ struct http {
     struct latest latest;
     struct picture_mailbox mailbox;
     struct text text;           // the server thread's
-    struct http_server *server; // NULL before the start, if the previous sink's will do
+    struct http_server *server; // NULL before the start, if the previous one's will do
 };
 
 struct http_handler routes_handler(struct http *http);

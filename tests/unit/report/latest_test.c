@@ -30,7 +30,7 @@ static struct world {
     struct field state;
     struct zone_shape shape;
     struct telemetry telemetry;
-    struct sink_context context;
+    struct service_context context;
     struct latest latest;
     double numbers[VALUES];
     struct report report;
@@ -56,7 +56,7 @@ static void start(const char *name)
         world.numbers[GAUGES + i] = 1;
     }
     world.context =
-        (struct sink_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
+        (struct service_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
     world.report = (struct report){&world.schema, .values = world.numbers};
     latest_init(&world.latest, &world.context, &world.arena);
     latest_camera(&world.latest, true);
@@ -175,7 +175,7 @@ static void history_follows_a_value_by_its_path(void **state)
     schema_add(&schema, WHOLE_FRAME, "new", &count, 0);
     schema_add(&schema, WHOLE_FRAME, "things", &sizes, 1);
     struct latest next;
-    latest_init(&next, &(struct sink_context){.schema = &schema}, &schema.arena);
+    latest_init(&next, &(struct service_context){.schema = &schema}, &schema.arena);
     latest_inherit(&next, &world.latest);
     assert_true(next.history_rows == 1 && isnan(next.history[0]) && next.history[1] == 2);
     arena_free(&schema.arena);

@@ -8,7 +8,7 @@
 #include "report/telemetry.h"
 
 // All that it points to outlives the service's use of the configuration.
-struct sink_context {
+struct service_context {
     const char *name;
     const struct schema *schema;
     struct telemetry *telemetry;
