@@ -24,8 +24,8 @@ ROOT = Path(__file__).resolve().parents[2]
 CAMSTAT = os.environ.get("CAMSTAT", str(ROOT / "build/camstat"))
 DATA = Path(os.environ.get("CAMSTAT_DATA", ""))  # for the tests that are marked outside_data
 PATIENCE = 120.0  # seconds: enough for a cold kernel compile on a loaded machine
-# For the tests of a stop, which is promised within a second. The rest is for a loaded machine, a leak
-# check or an emulator.
+# For the tests of a stop, which is promised within a second. The rest is for a loaded machine, a
+# leak check or an emulator.
 STOP_SECONDS = 30.0 if {"CAMSTAT_SANITIZER", "CAMSTAT_EMULATED"} & set(os.environ) else 2.0
 
 T = TypeVar("T")
