@@ -2,17 +2,10 @@
 #include "lib/frame.cl"
 #include "objects/sampling.cl"
 #include "objects/shared.h"
+#include "objects/tuning.h"
 
 #define LUMA 0
 #define CONTRAST_SAMPLES 4096
-// A place stands out if its contrast is this many times the channel's median, and some more levels.
-#define CLUTTER_FACTOR 2.5f
-#define LEAST_LEVELS 6.0f
-// Another channel takes over if its score is this many times as high, and some more places.
-#define LEAD_FACTOR 1.5f
-#define LEAD_PLACES 3.0f
-// The newest frame's share in the scores.
-#define SCORE_RATE 0.125f
 
 constant float mixes[4 * CHOICE_CHANNELS] = {MIXES};
 

@@ -2,16 +2,6 @@
 // polarity. Close up, each looks like an object in a crowd; these tests look further out.
 #include "objects/sides.cl"
 
-// In the spot's radii: how far inside a corner the flat area's centre is, and its own radius.
-#define FLAT_DEPTH 1.7f
-#define FLAT_RADIUS 1.53f
-// The nearest of three rings, each twice as wide as the last, on which the ground is read.
-#define GROUND_RING 2.5f
-#define GROUND_RINGS 3
-#define GROUND_SHARE 0.45f
-// Levels are alike within this share of the spot's deepest fall.
-#define ALIKE_SHARE 0.3f
-
 // For each suspect, how many places on a ring lack about its own level. Few spots are suspects, so
 // here the lanes are one spot's rays.
 INLINE floatn count_unlike(GREY_PARAMS, intn suspects, struct xy centre, floatn radius,

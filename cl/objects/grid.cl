@@ -1,6 +1,8 @@
 // The grid that holds the spots of all levels, at most one in each cell.
 #include "lib/plane.cl"
+#include "objects/cell.h"
 #include "objects/shared.h"
+#include "objects/tuning.h"
 
 // `taken` has a bit for each cell that holds a spot.
 #define GRID_PARAMS                                                                                \
@@ -8,16 +10,15 @@
         int grid_stride
 #define GRID taken, spots, cell_shift, columns, rows, grid_stride
 
-#define CELL_PARTS 256
-
 struct spot {
     float x, y, diameter;
     int strength;
     int contrast; // the mean fall on its sides, in grey levels
     int traits;
+    int level; // the number of the one that found it
 };
 
-// In 256ths of a cell, from the plane's corner.
+// In CELL_PARTS, from the plane's corner.
 INLINE uint in_parts(float place, int cell_shift)
 {
     return (int)((place + 0.5f) * CELL_PARTS) >> cell_shift;
@@ -32,28 +33,40 @@ INLINE uint cell_of(GRID_PARAMS, struct spot spot)
 INLINE void put_spot(GRID_PARAMS, struct spot spot)
 {
     const uint cell = cell_of(GRID, spot);
-    const uint x = in_parts(spot.x, cell_shift), y = in_parts(spot.y, cell_shift);
-    const uint strength = (uint)clamp(spot.strength, 1, 0xffff) << 16;
-    const uint size = min((int)(spot.diameter * SUBPIXELS + 0.5f), 0xffff);
-    const uint look = clamp(spot.contrast, 1, 255) << 8 | spot.traits;
-    if (atomic_max(&spots[cell].size, strength | size) >> 16 <= strength >> 16) {
-        atomic_max(&spots[cell].place, strength | y % CELL_PARTS << 8 | x % CELL_PARTS);
-        atomic_max(&spots[cell].look, strength | look);
-        atomic_or(taken + cell / GRID_WORD, 1u << cell % GRID_WORD);
+    const struct spot_cell packed = cell_pack((struct cell_fields){
+        .strength = clamp(spot.strength, 1, (1 << CELL_STRENGTH_BITS) - 1),
+        .level = spot.level,
+        .x = in_parts(spot.x, cell_shift) % CELL_PARTS,
+        .y = in_parts(spot.y, cell_shift) % CELL_PARTS,
+        .contrast = clamp(spot.contrast, 1, (1 << CELL_CONTRAST_BITS) - 1),
+        .size = min((int)(spot.diameter * SUBPIXELS + 0.5f), (1 << CELL_SIZE_BITS) - 1),
+        .traits = spot.traits,
+    });
+    if (atomic_max(spots[cell].words, packed.words[0]) > packed.words[0]) {
+        return; // a spot of a higher rank is there
     }
+    FOR_UNROLLED (int i = 1; i < CELL_WORDS; i++) {
+        atomic_max(spots[cell].words + i, packed.words[i]);
+    }
+    atomic_or(taken + cell / GRID_WORD, 1u << cell % GRID_WORD);
 }
 
 INLINE struct spot read_spot(GRID_PARAMS, int cell, int row)
 {
-    const uint place = spots[cell].place, size = spots[cell].size, look = spots[cell].look;
+    global const uint *words = spots[cell].words;
+    const struct cell_fields fields =
+        cell_unpack((struct spot_cell){.words = {words[0], words[1], words[2], words[3]}});
+    const int column = cell - row * grid_stride;
     const float part = (1 << cell_shift) * (1.0f / CELL_PARTS);
-    return (struct spot){((cell - row * grid_stride) * CELL_PARTS + (int)(place & 0xff)) * part -
-                             0.5f,
-                         (row * CELL_PARTS + (int)(place >> 8 & 0xff)) * part - 0.5f,
-                         (size & 0xffff) * (1.0f / SUBPIXELS),
-                         size >> 16,
-                         look >> 8 & 0xff,
-                         look & 0xff};
+    return (struct spot){
+        .x = (column * CELL_PARTS + (int)fields.x) * part - 0.5f,
+        .y = (row * CELL_PARTS + (int)fields.y) * part - 0.5f,
+        .diameter = fields.size * (1.0f / SUBPIXELS),
+        .strength = fields.strength,
+        .contrast = fields.contrast,
+        .traits = fields.traits,
+        .level = fields.level,
+    };
 }
 
 // The first cell with a spot from `cell` on, or `end` or more if there is none before that.

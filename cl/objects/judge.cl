@@ -5,31 +5,6 @@
 
 #define STRENGTH_OF_ONE 32768.0f
 
-// A fall that grain cannot make: so many of its deviations, or so many grey levels.
-#define SURE_FALL 16.0f
-#define SURE_FALL_LEVELS 76.0f
-// Replicating the border repeats its noise, and bends a slope.
-#define BORDER_PENALTY 2.0f
-// In deviations of the texture.
-#define TEXTURE_PEAK 4.0f
-
-// Of the rays: how many edges on a circle make a disc, and a distinct spot.
-#define DISC_RAYS 14
-#define DISTINCT_RAYS 10
-// The least fall as a share of the deepest, for a distinct spot and for a plain one.
-#define DISTINCT_EVENNESS 0.8f
-#define PLAIN_EVENNESS 0.7f
-#define DISTINCT_ROUNDNESS 0.9f
-#define PLAIN_FALL_LEVELS 20.0f
-// Close neighbours narrow a peak to as little as this share of its object.
-#define NARROWEST_SHARE 0.7f
-// Or widen it: the sides must bear out this share of the least diameter.
-#define SMALLEST_SHARE 0.9f
-// The radius to measure such a spot's sides at, in least diameters.
-#define NARROWED_RADIUS 0.65f
-// In a clump they can also widen it, so there its radius is cut to this many sigmas.
-#define CLUMPED_RADIUS 1.2f
-
 #define NOISE_PARAMS struct noise plane_noise, struct level_noise noise
 #define NOISE plane_noise, noise
 
@@ -51,7 +26,7 @@ INLINE intn is_strong(struct spot_level level, struct peak peak)
 // The tests that need only the peak.
 INLINE intn may_be_spot(struct spot_level level, struct level_noise noise, struct peak peak)
 {
-    const float narrowest = (level.finest ? NARROWEST_SHARE : 1.0f) * level.least_diameter;
+    const float narrowest = (level.number == 0 ? NARROWEST_SHARE : 1.0f) * level.least_diameter;
     const float sure = max(SURE_PEAK * noise.white, PEAK_PER_CONTRAST * level.threshold);
     return peak.roundness > LEAST_ROUNDNESS && 2.0f * peak.radius >= narrowest &&
            !(level.drop_clutter && peak.on_edge) &&
@@ -64,9 +39,10 @@ INLINE intn may_be_spot(struct spot_level level, struct level_noise noise, struc
 INLINE intn stands_out(struct spot_level level, struct peak peak, struct sides sides, float noise)
 {
     const intn strong = is_strong(level, peak);
-    return sides.free ? strong || sides.least_fall > 255.0f * (level.threshold + 2.0f * noise)
-                      : strong && (level.touching ||
-                                   (!peak.leans && 5.0f * sides.high <= RAYS - sides.unseen));
+    return sides.free
+               ? strong || sides.least_fall > 255.0f * (level.threshold + 2.0f * noise)
+               : strong && (level.touching ||
+                            (!peak.leans && sides.high <= MOST_HIGH_SHARE * (RAYS - sides.unseen)));
 }
 
 INLINE intn may_be_grain(struct spot_level level, NOISE_PARAMS, struct peak peak,
@@ -99,17 +75,19 @@ INLINE void judge_sides(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, stru
     const struct xy centre = verdict->centre;
     floatn radius = narrowed ? NARROWED_RADIUS * level.least_diameter : peak.radius;
     const struct sides sides = measure_sides(GREY, centre, radius, level.sign);
-    const intn circular = sides.on_circle >= DISTINCT_RAYS;
+    const intn distinct = sides.on_circle >= DISTINCT_RAYS;
     const intn disc = sides.high == 0.0f && sides.on_circle + sides.unseen >= DISC_RAYS;
-    const intn distinct = circular || (sides.least_fall > DISTINCT_EVENNESS * sides.most_fall &&
-                                       peak.roundness > DISTINCT_ROUNDNESS);
     const intn plain =
         sides.least_fall > larger(PLAIN_EVENNESS * sides.most_fall, PLAIN_FALL_LEVELS);
-    const float least = level.finest ? level.least_diameter : -INFINITY;
-    intn counts = verdict->counts && stands_out(level, peak, sides, plane_noise.white) &&
-                  (narrowed ? circular && 2.0f * sides.radius >= least
-                            : 2.0f * sides.radius >= SMALLEST_SHARE * least) &&
-                  (!level.oversized || disc);
+    intn counts = verdict->counts && stands_out(level, peak, sides, plane_noise.white);
+    counts &= !narrowed || distinct;
+    if (level.number == 0) {
+        const floatn share = narrowed ? (floatn)1.0f : SMALLEST_SHARE;
+        counts &= 2.0f * sides.radius >= share * level.least_diameter;
+    }
+    if (level.oversized) {
+        counts &= disc;
+    }
     if (level.drop_clutter) {
         const struct xy uphill = unit_vector(peak.slope);
         counts &= !may_be_grain(level, NOISE, peak, sides);
@@ -147,11 +125,16 @@ INLINE void judge_peak(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, struc
     }
 }
 
-INLINE struct spot spot_of_lane(const struct spot_verdict *verdict, const struct peak *peak,
-                                int lane)
+INLINE struct spot spot_of_lane(struct spot_level level, const struct spot_verdict *verdict,
+                                const struct peak *peak, int lane)
 {
     return (struct spot){
-        FLOAT_LANE(verdict->centre.x, lane),      FLOAT_LANE(verdict->centre.y, lane),
-        2.0f * FLOAT_LANE(verdict->radius, lane), STRENGTH_OF_ONE * FLOAT_LANE(peak->height, lane),
-        FLOAT_LANE(verdict->contrast, lane),      INT_LANE(verdict->traits, lane)};
+        .x = FLOAT_LANE(verdict->centre.x, lane),
+        .y = FLOAT_LANE(verdict->centre.y, lane),
+        .diameter = 2.0f * FLOAT_LANE(verdict->radius, lane),
+        .strength = STRENGTH_OF_ONE * FLOAT_LANE(peak->height, lane),
+        .contrast = FLOAT_LANE(verdict->contrast, lane),
+        .traits = INT_LANE(verdict->traits, lane),
+        .level = level.number,
+    };
 }

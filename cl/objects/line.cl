@@ -4,25 +4,6 @@
 #include "objects/grid.cl"
 #include "objects/peak.cl"
 
-// A line is followed in steps, of so many sigmas, for about 20 of the spot's diameters. Its sides
-// are read one step away.
-#define LINE_STEP 2.1f
-#define LINE_STEPS 27
-// The bend is tried this many sigmas to either side of where a step leads.
-#define TRIAL_OFFSET 0.3f
-// Shares of the spot's R: how much L must bend across a line, and how much of that a dim stretch
-// may lack in all.
-#define LINE_BEND 0.06f
-#define LINE_RESERVE 0.12f
-// Where the bend grows to one side by its own size in a sigma, a step turns that way by this sine,
-// and slides that way by this many sigmas. Each has a limit.
-#define TURN_RATE 0.29f
-#define MOST_TURN 0.27f
-#define SLIDE_RATE 0.75f
-#define MOST_SLIDE 0.84f
-// A line that leaves the frame is taken to be this many times as long as what is in view.
-#define UNSEEN_LENGTH 3
-
 // Places are in the level's pixels.
 struct lines {
     uint busy; // a bit for each lane

@@ -1,18 +1,15 @@
 // The noise of a frame, which both methods allow for.
 #include "objects/sampling.cl"
 #include "objects/shared.h"
+#include "objects/tuning.h"
 
 #define NOISE_SAMPLES 4096
 #define NOISE_BINS 256
-// Pixels this far apart hardly share their grain.
-#define GRAIN_SPACING 3
 #define PATCHES 512
 #define PATCH_SQUARES 4 // along each side, GRAIN_SPACING apart
 #define PATCH_SIDE (PATCH_SQUARES * GRAIN_SPACING)
 #define PATCH_BINS 1024
-// Grain is measured in the smoothest patches, which hold no objects even in a crowd.
-#define SMOOTHEST_SHARE 0.125f
-// The mean size of the squares in the last of those patches, for noise of deviation 1.
+// The mean size of the squares in the last of the smoothest patches, for noise of deviation 1.
 #define SMOOTHEST_MEAN 1.15f
 
 // At the corners of a square, a - b - c + d is blind to slopes and to upright edges.

@@ -1,13 +1,12 @@
 // The shape of R around its maxima on one level. The samples are L; spots.cl defines both.
 #include "objects/lanes.cl"
 #include "objects/level.cl"
+#include "objects/tuning.h"
 
+// R at the centre of a disc of contrast 1, at its own scale.
 #define PEAK_PER_CONTRAST 0.7358f
-#define LEAST_ROUNDNESS 0.3f
-// sigma |grad L| / R, which is 0 on a disc and 1 on an edge: the most for a spot on its own, and in
-// a clump.
-#define FREE_LEAN 0.2f
-#define MOST_LEAN 1.1f
+// In pixels. A peak stays within its own pixel, so two peaks of one level never share a cell.
+#define MOST_OFFSET 0.495f
 
 struct peak {
     struct xy place;  // in the level's pixels
@@ -59,8 +58,8 @@ INLINE void fit_peak(LEVEL_PARAMS, intn x, intn y, struct peak *peak)
     const floatn below = y < level.height - 1 ? gain * laplacian(l, 3, 2) : centre;
     const struct xy rise = {0.5f * (right - left), 0.5f * (below - above)};
     const struct xy bend = {2.0f * centre - (right + left), 2.0f * centre - (below + above)};
-    const struct xy offset = {within(rise.x * inverses(bend.x + 1e-6f), -0.5f, 0.5f),
-                              within(rise.y * inverses(bend.y + 1e-6f), -0.5f, 0.5f)};
+    const struct xy offset = {within(rise.x * inverses(bend.x + 1e-6f), -0.5f, MOST_OFFSET),
+                              within(rise.y * inverses(bend.y + 1e-6f), -0.5f, MOST_OFFSET)};
     const floatn height = centre + 0.5f * dot_product(rise, offset);
     const floatn u = larger(4.0f - variance * (bend.x + bend.y) * inverses(centre), 1e-6f);
 

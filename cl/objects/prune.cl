@@ -3,29 +3,6 @@
 #include "objects/list.cl"
 #include "objects/sampling.cl"
 
-// Objects are of one size if this share of the free ones are discs, and if those are within this
-// ratio of each other, but for this share at either end.
-#define DISC_SHARE 0.46f
-#define SIZE_RATIO 1.45f
-#define ODD_SHARE 0.15f
-// Among such objects, a spot that is no disc is likely a clump. In usual diameters: the size above
-// which it gives way to smaller spots, the most that it prunes, and the size of
-// a mere fragment.
-#define CLUMP_DIAMETER 0.8f
-#define CLUMP_COVER 0.66f
-#define FRAGMENT_DIAMETER 0.3f
-// The least share of its strength that a clump keeps.
-#define CLUMP_STRENGTH 0.4f
-
-// An oval reaches beyond its radius. So a spot also prunes those that are not distinct, are below
-// this share of its size, and lie within this many of its radii.
-#define TIP_SHARE 0.55f
-#define TIP_REACH 1.35f
-
-// The automatic threshold, as shares of the typical contrast.
-#define FAINTEST_SHARE 0.25f
-#define FAINTEST_SHARE_IN_TEXTURE 0.35f
-
 // --- The usual size.
 
 // Spots weigh as much as their contrast, so that specks have little say.
@@ -70,11 +47,6 @@ INLINE bool may_be_clump(struct spot spot, float usual)
     return usual > 0.0f && !(spot.traits & (SPOT_DISC | SPOT_TOO_LARGE));
 }
 
-INLINE bool is_fragment(struct spot spot, float usual)
-{
-    return !(spot.traits & SPOT_DISTINCT) && spot.diameter < FRAGMENT_DIAMETER * usual;
-}
-
 // --- Pruning.
 
 #define PAIRS_PARAMS                                                                               \
@@ -96,9 +68,6 @@ INLINE void settle(global struct spot_cell *spots, struct spot_pair pair, int ro
 
 INLINE int priority(struct spot spot, float usual)
 {
-    if (is_fragment(spot, usual)) {
-        return 0;
-    }
     if (!may_be_clump(spot, usual) || spot.diameter <= CLUMP_DIAMETER * usual) {
         return spot.strength;
     }
@@ -106,15 +75,15 @@ INLINE int priority(struct spot spot, float usual)
     return (int)(spot.strength * max(2.0f * fit - 1.0f, CLUMP_STRENGTH));
 }
 
-// Settles every pair of this spot and one whose centre it covers, or misses by under `slack`.
-INLINE void compare_overlapping(GRID_PARAMS, PAIRS_PARAMS, int cell, float slack, int round)
+// Settles every pair of this spot and one whose centre it covers.
+INLINE void compare_overlapping(GRID_PARAMS, PAIRS_PARAMS, int cell, int round)
 {
     const float usual = census->usual_diameter;
     const struct spot spot = read_spot(GRID, cell, cell / grid_stride);
     const int own_priority = priority(spot, usual);
     const float cover = may_be_clump(spot, usual) ? CLUMP_COVER * usual : INFINITY;
-    const float radius = 0.5f * spot.diameter + slack;
-    const float covered = 0.5f * min(spot.diameter, cover) + slack;
+    const float radius = 0.5f * spot.diameter;
+    const float covered = 0.5f * min(spot.diameter, cover);
     const float reach = max(TIP_REACH * covered, radius);
     const float x = spot.x + 0.5f, y = spot.y + 0.5f; // from the plane's corner
     const int left = max((int)(x - reach) >> cell_shift, 0);
@@ -147,11 +116,11 @@ INLINE void compare_overlapping(GRID_PARAMS, PAIRS_PARAMS, int cell, float slack
 // A spot loses a round to a stronger, overlapping one that did not lose the round before. So one
 // that is itself pruned, such as the blur of a group of objects, takes no other with it. The first
 // round lists the pairs, which spares the others the search if they all fit.
-KERNEL prune_spots(GRID_PARAMS, PAIRS_PARAMS, float slack, int round)
+KERNEL prune_spots(GRID_PARAMS, PAIRS_PARAMS, int round)
 {
     if (round == 1 || census->pairs > pair_capacity) {
         EACH_SPOT_OF_ITEM (cell) {
-            compare_overlapping(GRID, PAIRS, cell, slack, round);
+            compare_overlapping(GRID, PAIRS, cell, round);
         }
         return;
     }
@@ -165,9 +134,9 @@ KERNEL prune_spots(GRID_PARAMS, PAIRS_PARAMS, float slack, int round)
 // --- Counting.
 
 // Spots that are too large go only now, having pruned what lay inside them.
-INLINE bool survives(struct spot spot, float usual)
+INLINE bool survives(global const struct spot_cell *cell, struct spot spot, int last_round)
 {
-    return !(spot.traits & SPOT_TOO_LARGE) && !is_fragment(spot, usual);
+    return !lost(cell, last_round) && !(spot.traits & SPOT_TOO_LARGE);
 }
 
 // Weighted by contrast, so that neither many faint specks nor a few glints decide the median.
@@ -175,7 +144,7 @@ KERNEL tally_contrasts(GRID_PARAMS, int last_round, global struct spot_census *c
 {
     EACH_SPOT_OF_ITEM (cell) {
         const struct spot spot = read_spot(GRID, cell, cell / grid_stride);
-        if (!lost(spots + cell, last_round) && survives(spot, census->usual_diameter)) {
+        if (survives(spots + cell, spot, last_round)) {
             atomic_add(census->contrasts + spot.contrast, spot.contrast);
         }
     }
@@ -208,8 +177,7 @@ KERNEL count_spots(GRID_PARAMS, int last_round, global const struct spot_census 
     const int2 part = launch_place() * grid_stride + part_of_row(columns, GRID_WORD);
     EACH_SPOT (cell, part.x, part.y) {
         const struct spot spot = read_spot(GRID, cell, launch_place());
-        if (!lost(spots + cell, last_round) && survives(spot, census->usual_diameter) &&
-            !is_faint(spot, census->typical_contrast)) {
+        if (survives(spots + cell, spot, last_round) && !is_faint(spot, census->typical_contrast)) {
             add_object(LIST, (struct object){spot.x, spot.y, spot.diameter}, &place);
         }
     }

@@ -5,9 +5,7 @@
 // Green's theorem that gives its area and centre, holes included, with no memory and no atomics.
 #include "lib/float_plane.cl"
 #include "objects/list.cl"
-
-// In deviations. The vote removes white noise that passes the margin, but not grain in clumps.
-#define CLUMP_MARGIN 5.0f
+#include "objects/tuning.h"
 
 #define LEVEL_PARAMS                                                                               \
     global const float *ground, int ground_stride, global const struct noise *noise, float sign,   \
@@ -38,7 +36,7 @@ KERNEL min_or_max(INPUT_PARAMS, global float *out, int out_width, int out_height
 // troughs, about half a deviation below the true ground.
 INLINE float margin(LEVEL_PARAMS)
 {
-    const float clumped = CLUMP_MARGIN * (noise->grain - noise->white);
+    const float clumped = REGION_MARGIN * (noise->grain - noise->white);
     return 255.0f * (max(max(threshold, clumped), 2.0f * noise->white) + 0.5f * noise->white);
 }
 

@@ -4,8 +4,7 @@
 enum { GROUND_BLOCK = 4 }; // the side of the blocks that the ground is known in
 enum { MASK_MARGIN = 64 }; // the zeros between two rows of the regions' mask
 enum { SUBPIXELS = 8 };
-enum { GRID_WORD = 32 };  // the cells whose bits share a word
-enum { LARGE_SIGMA = 3 }; // in the plane's pixels: from here on, a spot's sides tell its size best
+enum { GRID_WORD = 32 }; // the cells whose bits share a word
 
 enum { CHOICE_CHANNELS = 4 }; // luma, red, green and blue
 
@@ -60,7 +59,7 @@ struct spot_level {
     float threshold;                  // the least contrast, on the scale 0..1
     float weakest;                    // the same, for a spot whose sides must then prove it
     float least_diameter, most_diameter;
-    int finest;    // whether no level is finer
+    int number;    // from 0 for the finest
     int oversized; // whether it only looks for discs that are too large
     int touching, drop_clutter;
 };
@@ -68,7 +67,7 @@ struct spot_level {
 enum {
     SPOT_FREE = 1,        // it falls away on every side
     SPOT_DISC = 2,        // nearly all its outline is a circle
-    SPOT_DISTINCT = 4,    // most of its outline is, or it is round and falls evenly
+    SPOT_DISTINCT = 4,    // most of its outline is
     SPOT_PLAIN = 8,       // it falls evenly and far, so it counts whatever else is in the frame
     SPOT_IN_TEXTURE = 16, // its peak is no higher than the frame's texture can raise
     SPOT_TOO_LARGE = 32,  // it prunes what lies inside it, but does not count
@@ -83,15 +82,6 @@ struct spot_census {
     unsigned pairs;       // of spots that overlap, whether or not there is room to list them
     // Sums of contrasts: of the free discs by size, of the other free spots, and of all survivors.
     unsigned sizes[SIZE_BINS], others, contrasts[CONTRAST_BINS];
-};
-
-// The strongest spot whose centre is in one cell of the grid. The high half of each word is its
-// strength, so that atomic maxima keep all its parts together. All is 0 between frames.
-struct spot_cell {
-    unsigned place;             // x and y in the cell, each in 256ths
-    unsigned size;              // the diameter, in 1 / SUBPIXELS
-    unsigned look;              // the contrast and the traits
-    unsigned char last_lost[2]; // the last even and odd rounds of pruning that it lost
 };
 
 // Two spots that overlap, as the numbers of their cells.

@@ -1,16 +1,9 @@
 // What the plane does on rays from a spot's centre: where it falls, and by how much.
 #include "objects/lanes.cl"
+#include "objects/tuning.h"
 
 #define RAYS 16
 #define RAY_STEPS 6
-// In the spot's radii: where its own level is read, and where the rays start and end.
-#define TOP_RING 0.4f
-#define RAY_START 0.6f
-#define RAY_END 1.75f
-// A ray that falls by less than this share of the deepest stays high.
-#define HIGH_SHARE 0.3f
-// Edges lie on one circle if their distances are within this ratio.
-#define CIRCLE_RATIO 1.18f
 
 // A turn and a quarter, so that the rays' y is their x a quarter further on.
 constant float cosines[RAYS + RAYS / 4] = {1,         0.92388f,  0.70711f,  0.38268f, 0,

@@ -126,17 +126,17 @@ KERNEL find_spots(LEVELS_PARAMS, global const struct noise *plane_noise, global 
         judge_peak(GREY, level, *plane_noise, noise, peak, &verdict);
         for (uint lanes = lane_bits(verdict.counts); lanes;) {
             const int lane = take_lane(&lanes);
-            fetch_soon(spots + cell_of(GRID, spot_of_lane(&verdict, &peak, lane)));
+            fetch_soon(spots + cell_of(GRID, spot_of_lane(level, &verdict, &peak, lane)));
         }
         for (uint lanes = lane_bits(verdict.counts && verdict.may_be_rim); lanes;) {
             const int lane = take_lane(&lanes);
-            start_line(&lines, spot_of_lane(&verdict, &peak, lane), &peak, lane);
+            start_line(&lines, spot_of_lane(level, &verdict, &peak, lane), &peak, lane);
             while (lines.busy == ALL_LANES) {
                 follow_lines(LEVEL, GRID, &lines);
             }
         }
         for (uint lanes = lane_bits(verdict.counts && !verdict.may_be_rim); lanes;) {
-            put_spot(GRID, spot_of_lane(&verdict, &peak, take_lane(&lanes)));
+            put_spot(GRID, spot_of_lane(level, &verdict, &peak, take_lane(&lanes)));
         }
     }
     while (LANES > 1 && lines.busy) {

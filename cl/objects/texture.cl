@@ -4,15 +4,6 @@
 
 // R's deviation is this times that of white noise, over sigma.
 #define WHITE_RESPONSE 0.399f
-// For grain in clumps of up to about 2 pixels it is below this times the clumped part's deviation,
-// over sqrt(sigma^2 + CLUMP_VARIANCE).
-#define CLUMP_RESPONSE 6.0f
-#define CLUMP_VARIANCE 6.0f
-// No camera's grain is stronger. What measures more is a frame packed with objects.
-#define MOST_GRAIN 0.05f
-// In R's deviations: a peak that grain cannot raise, and the lowest that is looked at.
-#define SURE_PEAK 6.0f
-#define DOUBTFUL_PEAK 1.5f
 #define TEXTURE_SAMPLES 2048
 #define TEXTURE_BINS 1024
 #define TEXTURE_BINS_IN_ONE 8192
@@ -20,6 +11,8 @@
 #define NORMAL_QUARTILE 0.3186f
 
 // The texture is all grain on an empty plate, but a crowd raises it beyond what grain could.
+// For grain in clumps of up to about 2 pixels, R's deviation is below CLUMP_RESPONSE times the
+// clumped part's, over sqrt(sigma^2 + CLUMP_VARIANCE).
 INLINE struct level_noise noise_on_level(struct spot_level level, struct noise plane, float texture)
 {
     const float sigma = level.sigma * (1 << level.octave);

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "cl/objects/shared.h"
+#include "cl/objects/tuning.h"
 #include "metric/objects/objects.h"
 #include "ops/float_plane.h"
-
-// Diameters are estimates: an object of exactly a limit's size must still count.
-#define OBJECTS_SIZE_TOLERANCE 1.1
 
 // So many work-items of a tile kernel share the counting of a row.
 enum { OBJECTS_ROW_PARTS = 64 };

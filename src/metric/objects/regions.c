@@ -5,9 +5,6 @@
 
 enum morph_operation { ERODE = -1, DILATE = 1 };
 
-// About 20 grey levels. The kernels raise it where noise could reach it.
-static const double usual_threshold = 0.08;
-
 static int disc_area(double diameter)
 {
     return (int)ceil(M_PI_4 * diameter * diameter);
@@ -50,7 +47,7 @@ void objects_plan_regions(const struct objects_planner *planner)
     const struct plane *grey = &planner->grey;
     struct gpu_program *program = objects_program(planner, "cl/objects/regions.cl");
     const double threshold =
-        settings->threshold == OBJECTS_THRESHOLD_AUTO ? usual_threshold : settings->threshold;
+        settings->threshold == OBJECTS_THRESHOLD_AUTO ? REGION_THRESHOLD : settings->threshold;
     const struct plane ground = plan_ground(planner, program);
     const struct plane marks = scratch_bytes(stage->plan, "regions, marked", grey);
     // Not scratch memory: its border must stay 0.
@@ -66,7 +63,6 @@ void objects_plan_regions(const struct objects_planner *planner)
                  GPU_MEMORY(marks.pixels));
     FLOAT_LAUNCH(stage, program, "vote", grey, GPU_INPUT(&marks), GPU_MEMORY(mask));
     OBJECTS_COUNT(planner, program, "count_regions", grey->height, GPU_INPUT(grey), GPU_LEVELS,
-                  GPU_MEMORY(mask),
-                  GPU_INT(disc_area(settings->min_diameter / OBJECTS_SIZE_TOLERANCE)),
-                  GPU_INT(disc_area(settings->max_diameter * OBJECTS_SIZE_TOLERANCE)))
+                  GPU_MEMORY(mask), GPU_INT(disc_area(settings->min_diameter / SIZE_TOLERANCE)),
+                  GPU_INT(disc_area(settings->max_diameter * SIZE_TOLERANCE)))
 }

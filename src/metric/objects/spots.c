@@ -1,40 +1,20 @@
 // Plans cl/objects/spots.cl, which explains the method.
+#include "cl/objects/cell.h"
 #include "metric/objects/planner.h"
 #include "model/taps.h"
 
 #include <math.h>
 
 enum {
-    LEVELS_PER_OCTAVE = 3,
-    OVERSIZED_LEVELS = 2,                                   // half an octave apart
     MAX_LEVELS = 12 * LEVELS_PER_OCTAVE + OVERSIZED_LEVELS, // up to FRAME_MAX_SIDE
     TILE_LANES = 4,                                         // with NARROW_TILES in cl/lib/strip.cl
     CELLS_PER_PAIR = 8,                                     // of room in the list of pairs
-    PRUNING_ROUNDS = 5,                                     // odd, so that no two survivors overlap
 };
+
+_Static_assert(MAX_LEVELS <= 1 << CELL_LEVEL_BITS, "a cell must tell all levels apart");
 
 // A disc answers most strongly at a sigma of its diameter over this.
 static const double diameter_per_sigma = 2 * M_SQRT2;
-// Below this, pixels are too coarse for derivatives.
-static const double finest_diameter = 3;
-// The plane is halved for as long as that leaves a sigma of this many pixels.
-static const double halving_sigma = 1.25;
-// What pixels and their differences blur by themselves, as a variance.
-static const double pixel_variance = 0.25;
-// In sigmas: the taps from here on are too small to matter.
-static const double blur_reach = 4;
-// How far beyond its estimated radius a free spot still prunes what noise raises on its rim.
-static const double rim_slack = 1.5;
-// In sigmas. Anything smaller is for a finer level to find.
-static const double least_diameter_of_level = 2.2;
-// Blur and glow widen an object by up to this many pixels.
-static const double blur_allowance = 3;
-// The automatic threshold is never lower: about 10 grey levels.
-static const double least_threshold = 0.04;
-// Bright neighbours weaken a large object's peak, to as little as this share of its contrast.
-static const double weakest_share = 0.35;
-// The same share of the automatic threshold, which few objects are near.
-static const double weakest_automatic_share = 0.6;
 
 // At most one spot for each cell, whichever level found it.
 struct grid {
@@ -56,7 +36,7 @@ struct batch {
 
 static int octave_of(double sigma)
 {
-    return MAX(0, (int)floor(log2(sigma / halving_sigma)));
+    return MAX(0, (int)floor(log2(sigma / HALVING_SIGMA)));
 }
 
 // Two maxima are never neighbours, so cells of 2 x 2 pixels of the finest level keep them apart.
@@ -74,27 +54,39 @@ static struct grid plan_grid(const struct objects_planner *planner, int first_oc
 }
 
 static struct spot_level describe_level(const struct objects_planner *planner, double sigma,
-                                        bool finest, bool oversized)
+                                        int number, bool oversized)
 {
     const struct objects_settings *settings = planner->settings;
     const bool automatic = settings->threshold == OBJECTS_THRESHOLD_AUTO;
-    const double threshold = automatic ? least_threshold : settings->threshold;
-    const double share = automatic ? weakest_automatic_share : weakest_share;
-    return (struct spot_level){
+    struct spot_level level = {
         .octave = octave_of(sigma),
         .sigma = (float)ldexp(sigma, -octave_of(sigma)),
         .sign = (float)planner->sign,
-        .threshold = (float)threshold,
-        .weakest = (float)(sigma >= LARGE_SIGMA ? share * threshold : threshold),
-        .least_diameter = (float)MAX(settings->min_diameter / OBJECTS_SIZE_TOLERANCE,
-                                     finest ? 0 : least_diameter_of_level * sigma),
-        .most_diameter = (float)(settings->max_diameter * OBJECTS_SIZE_TOLERANCE +
-                                 (settings->touching ? blur_allowance : 0)),
-        .finest = finest,
+        .number = number,
         .oversized = oversized,
         .drop_clutter = settings->drop_clutter,
         .touching = settings->touching,
     };
+
+    const double threshold = automatic ? LEAST_SPOT_THRESHOLD : settings->threshold;
+    double weakest = threshold;
+    if (sigma >= LARGE_SIGMA) {
+        weakest *= automatic ? WEAKEST_AUTOMATIC_SHARE : WEAKEST_SHARE;
+    }
+    level.threshold = (float)threshold;
+    level.weakest = (float)weakest;
+
+    double least = settings->min_diameter / SIZE_TOLERANCE;
+    if (number > 0) {
+        least = MAX(least, LEAST_DIAMETER_OF_LEVEL * sigma);
+    }
+    double most = settings->max_diameter * SIZE_TOLERANCE;
+    if (settings->touching) {
+        most += BLUR_ALLOWANCE;
+    }
+    level.least_diameter = (float)least;
+    level.most_diameter = (float)most;
+    return level;
 }
 
 // The length of a row of work-groups whose work-items take `each` of so many things.
@@ -122,8 +114,8 @@ static void plan_level(const struct float_stage *stage, const struct plane *base
     batch->samples = level.start + level.stride * level.height;
     batch->maxima_words += level.maxima_stride * divide_up(level.height, MAXIMA_ROWS);
 
-    const double sigma = sqrt(level.sigma * level.sigma - pixel_variance);
-    const int radius = (int)(blur_reach * sigma);
+    const double sigma = sqrt(level.sigma * level.sigma - PIXEL_VARIANCE);
+    const int radius = (int)(BLUR_REACH * sigma);
     int taps[TAPS_MAX_RADIUS + 1];
     taps_gauss_fixed(sigma, radius, taps);
     struct gpu_defines defines = {0};
@@ -191,8 +183,7 @@ static void plan_count(const struct objects_planner *planner, const struct grid 
     }
     for (int round = 1; round <= PRUNING_ROUNDS; round++) {
         GPU_LAUNCH(plan, program, "prune_spots", groups, 1, GPU_GRID(grid), GPU_MEMORY(census),
-                   GPU_MEMORY(pairs), GPU_INT(pair_capacity),
-                   GPU_FLOAT(settings->touching ? 0 : rim_slack), GPU_INT(round));
+                   GPU_MEMORY(pairs), GPU_INT(pair_capacity), GPU_INT(round));
     }
     if (settings->threshold == OBJECTS_THRESHOLD_AUTO) {
         GPU_LAUNCH(plan, program, "tally_contrasts", groups, 1, GPU_GRID(grid),
@@ -207,8 +198,8 @@ static void plan_count(const struct objects_planner *planner, const struct grid 
 void objects_plan_spots(const struct objects_planner *planner)
 {
     const struct objects_settings *settings = planner->settings;
-    const double first = MAX(settings->min_diameter, finest_diameter) / diameter_per_sigma;
-    const double last = MAX(settings->max_diameter, finest_diameter) / diameter_per_sigma;
+    const double first = MAX(settings->min_diameter, FINEST_DIAMETER) / diameter_per_sigma;
+    const double last = MAX(settings->max_diameter, FINEST_DIAMETER) / diameter_per_sigma;
     const int steps = (int)ceil(LEVELS_PER_OCTAVE * log2(last / first) - 1e-6);
     const struct grid grid = plan_grid(planner, octave_of(first));
 
@@ -221,7 +212,7 @@ void objects_plan_spots(const struct objects_planner *planner)
     for (int i = 0; i <= steps + oversized_levels; i++) {
         const double sigma = i > steps ? last * pow(M_SQRT2, i - steps)
                                        : first * pow(last / first, (double)i / MAX(steps, 1));
-        const struct spot_level level = describe_level(planner, sigma, i == 0, i > steps);
+        const struct spot_level level = describe_level(planner, sigma, i, i > steps);
         while (octave < level.octave) {
             base = objects_halve(planner, &base, ++octave);
         }
