@@ -13,15 +13,7 @@ enum {
     MARGIN = REACH * (SCENE_COLUMNS + 1),
 };
 
-static const float LEVER = 80;            // cells from the centre to a corner
-static const float FINEST_STEP = 0.06F;   // in cells
-static const float TWIST_COST = 0.02F;    // of the score, for each cell of turn or zoom at a corner
-static const float CLEARLY_BETTER = 1.1F; // than the guess
-
-static const float CHANCE = 0.04F; // the most that the best of unrelated poses scores
-
-// The energy of a tile that has half the say of the richest.
-static const float CLEAR_TILE = 0.01F * RUN * RUN * OUTLINE_UNIT * OUTLINE_UNIT;
+static const float LEVER = 80; // cells from the centre to a corner
 
 struct pose pose_compose(struct pose first, struct pose second)
 {
@@ -140,43 +132,55 @@ static float tile_product(const struct products *products, int tile, struct pose
     return cubic(rows[0], rows[1], rows[2], rows[3], y - (float)top);
 }
 
-// A scene in one strip of the picture leaves turn and zoom open, so they come at a cost.
 static float merit(const struct products *products, struct pose pose)
 {
     float sum = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
         sum += tile_product(products, tile, pose);
     }
-    return sum * (1 - TWIST_COST * LEVER * (fabsf(pose.turn) + fabsf(pose.zoom)));
+    return sum;
 }
 
-// Climbs along one axis at a time, with ever smaller steps. The long ones jump to other peaks.
+struct scored_pose {
+    struct pose pose;
+    float merit;
+};
+
+static void try_pose(const struct products *products, struct pose pose, struct scored_pose *best)
+{
+    const float value = merit(products, pose);
+    if (value > best->merit) {
+        *best = (struct scored_pose){pose, value};
+    }
+}
+
+// Starts at the best whole shift, and climbs along one axis at a time with ever smaller steps. The
+// long steps can jump to other peaks.
 static struct pose climb(const struct products *products)
 {
-    struct pose best = {0};
-    float highest = merit(products, best);
+    struct scored_pose best = {.merit = merit(products, (struct pose){0})};
     for (int y = 1 - REACH; y < REACH; y++) {
         for (int x = 1 - REACH; x < REACH; x++) {
-            const struct pose pose = {.x = (float)x * products->aspect, .y = (float)y};
-            const float value = merit(products, pose);
-            best = value > highest ? pose : best;
-            highest = fmaxf(value, highest);
+            try_pose(products, (struct pose){.x = (float)x * products->aspect, .y = (float)y},
+                     &best);
         }
     }
     for (float step = 2; step > FINEST_STEP;) {
-        const struct pose from = best;
-        const float before = highest;
-        for (int move = 0; move < 8; move++) {
-            struct pose pose = from;
-            float *const axes[] = {&pose.x, &pose.y, &pose.turn, &pose.zoom};
-            *axes[move / 2] += (move & 1 ? step : -step) / (move < 4 ? 1 : LEVER);
-            const float value = merit(products, pose);
-            best = value > highest ? pose : best;
-            highest = fmaxf(value, highest);
+        const struct scored_pose from = best;
+        const float steps[] = {step, step, step / LEVER, step / LEVER};
+        for (size_t axis = 0; axis < COUNT_OF(steps); axis++) {
+            for (int sign = -1; sign <= 1; sign += 2) {
+                struct pose pose = from.pose;
+                float *const axes[] = {&pose.x, &pose.y, &pose.turn, &pose.zoom};
+                *axes[axis] += (float)sign * steps[axis];
+                try_pose(products, pose, &best);
+            }
         }
-        step /= highest > before ? 1 : 2;
+        if (best.merit <= from.merit) {
+            step /= 2;
+        }
     }
-    return best;
+    return best.pose;
 }
 
 struct match align_near(const struct scene_view *reference, const struct scene_view *current,
@@ -203,7 +207,8 @@ struct match align_near(const struct scene_view *reference, const struct scene_v
         const float before = multiply(a, a, RUN, SCENE_COLUMNS),
                     now = multiply(b, b, RUN, SCENE_COLUMNS);
         lengths[tile] = 1 + sqrtf(before * now);
-        match.weights[tile] = before / (before + CLEAR_TILE);
+        match.weights[tile] =
+            before / (before + CLEAR_TILE * RUN * RUN * OUTLINE_UNIT * OUTLINE_UNIT);
         unmoved += products.at[tile][REACH][REACH];
         all_before += before;
         all_now += now;
@@ -211,7 +216,7 @@ struct match align_near(const struct scene_view *reference, const struct scene_v
     struct pose pose = climb(&products);
     const float length = sqrtf(all_before * all_now);
     if (pose_reach(pose, current->aspect) > 1 &&
-        merit(&products, pose) < CLEARLY_BETTER * unmoved + CHANCE * length) {
+        merit(&products, pose) < CLEARLY_BETTER * unmoved + CHANCE_SCORE * length) {
         pose = (struct pose){0};
     }
     for (int tile = 0; tile < SCENE_TILES; tile++) {
@@ -222,18 +227,6 @@ struct match align_near(const struct scene_view *reference, const struct scene_v
     match.pose = pose_compose(pose, guess);
     return match;
 }
-
-enum {
-    TURNS = 90,
-    SLIGHT_TURNS = 5, // either way; beyond these, only short shifts are tried
-    ZOOMS = 5,        // either way
-    GUESSES = 3,
-    SHORT_SHIFT = 2, // in the places of the scale that is searched
-    LONG_SHIFT = 11,
-};
-
-static const float ZOOM_STEP = 1.08F;
-static const float CONCLUSIVE = 0.15F; // a score
 
 struct guess {
     struct pose pose;
@@ -264,44 +257,35 @@ static struct guess best_shift(const struct scene_view *reference, const struct 
     return best;
 }
 
-static void rank(struct guess best[GUESSES], struct guess guess)
+static void keep_better(struct guess *best, struct guess guess)
 {
-    for (int i = 0; i < GUESSES; i++) {
-        if (guess.product > best[i].product) {
-            const struct guess displaced = best[i];
-            best[i] = guess;
-            guess = displaced;
-        }
+    if (guess.product > best->product) {
+        *best = guess;
     }
 }
 
 static struct match search_at(const struct scene_view *reference, const struct scene_view *current,
                               enum view_scale scale)
 {
-    struct guess guesses[GUESSES] = {0};
-    for (int turn = 1 - TURNS / 2; turn <= TURNS / 2; turn++) {
-        const float angle = 2 * (float)M_PI * (float)turn / TURNS;
+    struct guess best = {0};
+    for (int turn = 1 - SEARCH_TURNS / 2; turn <= SEARCH_TURNS / 2; turn++) {
+        const float angle = 2 * (float)M_PI * (float)turn / SEARCH_TURNS;
         const struct pose twist = {.turn = sinf(angle), .zoom = cosf(angle) - 1};
-        rank(guesses, best_shift(reference, current, scale, twist,
-                                 abs(turn) <= SLIGHT_TURNS ? LONG_SHIFT : SHORT_SHIFT));
+        const int reach = abs(turn) <= SLIGHT_TURNS ? LONG_SHIFT : SHORT_SHIFT;
+        keep_better(&best, best_shift(reference, current, scale, twist, reach));
     }
-    for (int zoom = -ZOOMS; zoom <= ZOOMS; zoom++) {
+    for (int zoom = -SEARCH_ZOOMS; zoom <= SEARCH_ZOOMS; zoom++) {
         const struct pose twist = {.zoom = powf(ZOOM_STEP, (float)zoom) - 1};
-        rank(guesses, best_shift(reference, current, scale, twist, SHORT_SHIFT));
+        keep_better(&best, best_shift(reference, current, scale, twist, SHORT_SHIFT));
     }
-    struct match best = {0};
-    for (int i = 0; i < GUESSES; i++) {
-        const struct match match = align_near(reference, current, guesses[i].pose);
-        best = match.score > best.score ? match : best;
-    }
-    return best;
+    return align_near(reference, current, best.pose);
 }
 
 // A fine texture, or a scene in another light, shows only at the finer scale.
 struct match align_search(const struct scene_view *reference, const struct scene_view *current)
 {
     const struct match coarse = search_at(reference, current, VIEW_COARSE);
-    if (coarse.score >= CONCLUSIVE) {
+    if (coarse.score >= CONCLUSIVE_SCORE) {
         return coarse;
     }
     const struct match fine = search_at(reference, current, VIEW_BLOCKS);

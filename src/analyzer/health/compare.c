@@ -6,31 +6,6 @@
 
 enum { SIDE = SCENE_TILE_SIDE / 2, AREA = SIDE * SIDE }; // of a tile, in blocks
 
-// A tile's scores.
-static const float LOST_TILE = 0.2F, WHOLE_TILE = 0.5F;
-// Correlations of slopes.
-static const float SAME_TILE = 0.8F, SAME_LAYOUT = 0.8F;
-
-// Fine detail, in grey levels squared.
-static const float LEAST_DETAIL = 0.5F; // compression adds this much to a blank picture
-static const float CLEAR_DETAIL = 8;    // a tile with this much has half the say of the richest
-static const float SHARP = 3;           // times what a tile's slopes alone would give
-// Times the noise in it: for one tile, for one that is to be measured against, and for all votes.
-static const float ABOVE_NOISE = 2.5F, RELIABLE = 4, MEASURABLE = 6;
-enum { LEAST_VOTES = 6 };
-static const float QUORUM = 0.4F; // of the tiles that could vote
-
-// Ratios of levels.
-static const float MUCH_DARKER = 0.65F, SAME_LIGHT = 1.25F;
-// The spread between the quartiles of the tiles' levels, as a share of their median.
-static const float UNIFORM = 0.1F, SHADED = 0.3F, BLOTCHY = 0.7F;
-// The share of the contrast that is left, exposure aside.
-static const float BLURRED_CONTRAST = 0.4F, PLAIN_CONTRAST = 0.3F, FAINT_CONTRAST = 0.15F;
-static const float BLURRED_SLOPES = 0.7F;     // the fine slopes that are left, over the coarse ones
-static const float FEW = 0.3F, STRAY = 0.05F; // of the tiles
-static const float FINE_GRAIN = 0.05F; // the share of the slopes' energy that outlasts smoothing
-enum { BLUR_STEPS = 5 };
-
 float compare_similarity(const struct match *match)
 {
     float found = 0, all = 0;
@@ -66,30 +41,21 @@ static float exposure_of(const struct scene_view *reference, const struct scene_
     return fminf(scene_mean(&current->scene) / (1 + scene_mean(&reference->scene)), 1);
 }
 
-// A tile's opinion of the focus.
-struct vote {
-    float focus, weight;
-    float expected; // the detail that it would have in focus
-};
-
-// Only a tile that still shows the same thing has a say, and more so the more detail it should
-// have. The light is whatever has become of its slopes.
-static struct vote tile_vote(const struct scene_view *reference, const struct scene_view *current,
+// The fine detail that a tile would have in focus, in the light that its slopes now show. NAN if it
+// no longer shows the same thing.
+static float expected_detail(const struct scene_view *reference, const struct scene_view *current,
                              int tile)
 {
     const float before = product(reference->slopes.x, reference->slopes.x, tile);
     const float now = product(current->slopes.x, current->slopes.x, tile);
     const float both = product(reference->slopes.x, current->slopes.x, tile);
-    if (!(both > SAME_TILE * sqrtf(before * now) && both > FAINT_CONTRAST * before)) {
-        return (struct vote){0};
+    if (both <= SAME_TILE * sqrtf(before * now) || both <= FAINT_CONTRAST * before) {
+        return NAN;
     }
-    const float detail = reference->scene.detail[tile];
-    const float expected = detail * both / before * sqrtf(now / before),
-                least = MIN(expected, detail);
-    return (struct vote){current->scene.detail[tile] / expected, least / (least + CLEAR_DETAIL),
-                         expected};
+    return reference->scene.detail[tile] * both / before * sqrtf(now / before);
 }
 
+// Each tile that still shows the same thing has a vote, and the median wins.
 float compare_focus(const struct scene_view *reference, const struct scene_view *current)
 {
     const struct scene *before = &reference->scene; // whose fine detail is measured in its pixels
@@ -97,35 +63,29 @@ float compare_focus(const struct scene_view *reference, const struct scene_view 
         exposure_of(reference, current) < MUCH_DARKER) {
         return NAN;
     }
-    struct vote votes[SCENE_TILES];
-    float total = 0, expected = 0;
+    float votes[SCENE_TILES];
+    float all_expected = 0;
     int count = 0, voters = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
         if (reference->masked[tile] ||
-            before->detail[tile] < RELIABLE * before->noise + LEAST_DETAIL) {
+            before->detail[tile] < RELIABLE_DETAIL * before->noise + LEAST_DETAIL) {
             continue;
         }
         voters++;
-        const struct vote vote = tile_vote(reference, current, tile);
-        if (vote.weight > 0) {
-            int place = count++;
-            for (; place > 0 && votes[place - 1].focus > vote.focus; place--) {
-                votes[place] = votes[place - 1];
-            }
-            votes[place] = vote;
-            total += vote.weight;
-            expected += vote.weight * vote.expected;
+        const float expected = expected_detail(reference, current, tile);
+        if (!isnan(expected)) {
+            votes[count++] = current->scene.detail[tile] / expected;
+            all_expected += expected;
         }
     }
-    if (count < LEAST_VOTES || (float)count < QUORUM * (float)voters ||
-        expected / total * sqrtf((float)count) < MEASURABLE * current->scene.noise) {
+    if (count < LEAST_VOTES || (float)count < QUORUM * (float)voters) {
         return NAN;
     }
-    int median = 0;
-    for (float below = votes[0].weight; below < total / 2;) {
-        below += votes[++median].weight;
+    // The noise of a sum grows with the root of its terms' number.
+    if (all_expected < MEASURABLE_DETAIL * current->scene.noise * sqrtf((float)count)) {
+        return NAN;
     }
-    return fmaxf(votes[median].focus, 0);
+    return fmaxf(median_of(votes, count), 0);
 }
 
 struct tile_set {
@@ -152,7 +112,8 @@ static float sharp_share(const struct scene_view *view, const struct tile_set *s
         const int tile = set->tiles[i];
         const float from_slopes = product(view->slopes.x, view->slopes.x, tile) / (lags * lags);
         all += !view->masked[tile];
-        sharp += !view->masked[tile] && view->scene.detail[tile] > SHARP * from_slopes + doubt;
+        sharp +=
+            !view->masked[tile] && view->scene.detail[tile] > SHARP_DETAIL * from_slopes + doubt;
     }
     return (float)sharp / (float)MAX(all, 1);
 }
@@ -207,18 +168,21 @@ static enum loss_kind explain(const struct scene_view *reference, const struct s
     const bool lit = exposure >= MUCH_DARKER;
     const float sharp_before = sharp_share(reference, lost, noise);
 
-    // Haze takes as much from the coarse slopes as from the fine ones.
-    if (lit && sharp < FEW * sharp_before && coarse > BLURRED_CONTRAST &&
-        fine < BLURRED_SLOPES * coarse) {
+    if (lit && sharp < FEW_SHARP * sharp_before && coarse > BLURRED_CONTRAST) {
         return LOSS_BLURRED;
     }
     if (fabsf(fine) > (coarse > 0 ? FAINT_CONTRAST : PLAIN_CONTRAST)) {
         return LOSS_FAINT;
     }
-    if (sharp < FEW && spread < (lit && sharp < FEW * sharp_before + STRAY ? BLOTCHY : SHADED)) {
+    // A hand is blotchy, but so is a soft scene. It counts only where sharp edges have gone.
+    const bool lost_edges = lit && sharp < FEW_SHARP * sharp_before + STRAY_SHARP;
+    if (sharp < FEW_SHARP && spread < (lost_edges ? BLOTCHY_SPREAD : SHADED_SPREAD)) {
         return LOSS_BLANK;
     }
-    return spread < UNIFORM && grain_of(now, lost) < FINE_GRAIN ? LOSS_WEAVE : LOSS_SCENERY;
+    if (spread < UNIFORM_SPREAD && grain_of(now, lost) < FINE_GRAIN) {
+        return LOSS_WEAVE;
+    }
+    return LOSS_SCENERY;
 }
 
 static bool is_within(float a, float b, float ratio)

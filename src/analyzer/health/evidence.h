@@ -35,10 +35,10 @@ struct lead {
 // What one weighing leaves for the next.
 struct evidence_memory {
     struct appearance recent; // follows any light, and is held while a fault lasts
-    bool has_recent, recent_placed, steady;
-    float usual_score; // the best since it was taken
-    double followed;
-    struct lead stored_lead, recent_lead;
+    bool has_recent;
+    bool recent_placed; // its pose against the reference is known
+    double followed;    // when it was taken, or last held
+    struct lead lead;
 };
 
 void evidence_forget(struct evidence_memory *memory);

@@ -7,21 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    BAND_CELLS = SCENE_CELLS / FREEZE_BANDS,
-    CLOCK_BANDS = 3, // a running clock changes no more than these
-    STALE_BURSTS = 3,
-};
-
-// In seconds.
-static const double LONGEST_BURST = 3, MOST_PATIENCE = 30;
-static const double SPARE_PATIENCE = 1.5; // times the longest rest
-
-// A live key frame has fresh noise. A dead one differs only as the encoder's quality does, by less
-// than this share of that.
-static const float STALE = 0.5F;
-static const float NOISE_STEP = 1.05F;  // the most that one burst moves the estimate
-static const float ANOTHER_PICTURE = 4; // times the noise, after which that is to be found anew
+enum { BAND_CELLS = SCENE_CELLS / FREEZE_BANDS };
 
 // This runs on every frame, so it takes four cells at a time, and the bands side by side.
 static void hash_bands(const uint16_t *cells, uint32_t hashes[FREEZE_BANDS])
@@ -86,24 +72,34 @@ static float typical_difference(const struct scene *a, const struct scene *b)
     return median_of(means, SCENE_TILES);
 }
 
+static void track_burst_noise(struct freeze *freeze, float change)
+{
+    const float noise = freeze->noise;
+    if (noise == 0) {
+        freeze->noise = change;
+    } else if (change > ANOTHER_PICTURE * noise) {
+        freeze->noise = 0; // the next burst sets it
+    } else {
+        freeze->noise = CLAMP(change, noise / BURST_NOISE_STEP, noise * BURST_NOISE_STEP);
+    }
+}
+
 // `rests` says that the encoder has nothing more to add. Otherwise the burst is just too long.
 static void end_burst(struct freeze *freeze, const struct scene *scene, double time, bool rests)
 {
     const float change = typical_difference(scene, &freeze->before), noise = freeze->noise;
-    if (rests && change < STALE * noise && typical_difference(scene, &freeze->alive) < noise) {
+    if (rests && change < STALE_SHARE * noise &&
+        typical_difference(scene, &freeze->alive) < noise) {
         freeze->stale_bursts += freeze->whole;
     } else {
-        if (change > ANOTHER_PICTURE * noise) {
-            freeze->noise = noise > 0 ? 0 : change;
-        } else {
-            freeze->noise = CLAMP(change, noise / NOISE_STEP, noise * NOISE_STEP);
-        }
+        track_burst_noise(freeze, change);
         freeze->alive = *scene;
         freeze->stale_bursts = 0;
         freeze->renewed = time;
     }
     if (rests && freeze->stale_bursts < STALE_BURSTS) {
-        freeze->patience = CLAMP(SPARE_PATIENCE * freeze->rest, freeze->patience, MOST_PATIENCE);
+        freeze->timeout =
+            CLAMP(TIMEOUT_MARGIN * freeze->rest, freeze->timeout, FREEZE_MOST_TIMEOUT);
     }
     freeze->before = *scene;
     freeze->in_burst = freeze->whole = false;
@@ -122,13 +118,15 @@ enum state freeze_feed(struct freeze *freeze, const struct scene *scene, double 
             freeze->rest = time - freeze->renewed;
         }
         freeze->whole |= new_bands >= FREEZE_BANDS - CLOCK_BANDS;
-        freeze->renewed = freeze->stale_bursts < STALE_BURSTS ? time : freeze->renewed;
+        if (freeze->stale_bursts < STALE_BURSTS) {
+            freeze->renewed = time;
+        }
     }
     if (freeze->in_burst &&
         (new_bands == 0 || has_lasted(freeze->burst_began, time, LONGEST_BURST))) {
         end_burst(freeze, scene, time, new_bands == 0);
     }
-    if (has_lasted(freeze->renewed, time, MAX(freeze->patience, FREEZE_LEAST_PATIENCE))) {
+    if (has_lasted(freeze->renewed, time, MAX(freeze->timeout, FREEZE_LEAST_TIMEOUT))) {
         return STATE_ON;
     }
     return freeze->count > 1 ? STATE_OFF : STATE_UNKNOWN;

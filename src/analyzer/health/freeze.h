@@ -1,20 +1,18 @@
 // Whether a stream still brings new pictures, or only old ones: repeated, looped or encoded again.
 #pragma once
 
+#include "analyzer/health/tuning.h"
 #include "model/report.h"
 #include "model/scene.h"
 
 enum { FREEZE_BANDS = 12, FREEZE_MEMORY = 512 };
-
-// In seconds. Some cameras repeat frames to keep up their rate.
-static const double FREEZE_LEAST_PATIENCE = 1;
 
 // A zeroed one is ready for use.
 struct freeze {
     uint32_t hashes[FREEZE_BANDS][FREEZE_MEMORY]; // of the latest new frames, band by band
     unsigned count;                               // of new frames
     double renewed;                               // when the stream last showed that it is live
-    double patience; // how long it has been seen to rest between two new pictures, and some more
+    double timeout; // how long it has been seen to rest between two new pictures, and some more
 
     // An encoder repeats a still picture exactly, but for a burst of new frames at each key frame.
     struct scene before; // the burst

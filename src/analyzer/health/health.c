@@ -7,9 +7,6 @@
 
 #include <math.h>
 
-// Seconds that a camera may take to find its exposure.
-static const double SETTLING = 2;
-
 const struct field fault_fields[FAULT_COUNT] = {
     [FAULT_COVERED] = {STATE_FIELD("covered"), .fault = true, .device_class = "tamper"},
     [FAULT_DARK] = {STATE_FIELD("dark"), .fault = true, .device_class = "problem"},
@@ -20,12 +17,12 @@ const struct field fault_fields[FAULT_COUNT] = {
 };
 
 // One cause raises one state: each fault is unknown while any of these is on.
-#define UNLIT (1U << FAULT_DARK | 1U << FAULT_OVEREXPOSED)
+#define NO_PICTURE (1U << FAULT_DARK | 1U << FAULT_OVEREXPOSED)
 static const unsigned hidden_by[FAULT_COUNT] = {
-    [FAULT_COVERED] = UNLIT,
-    [FAULT_FROZEN] = UNLIT | 1U << FAULT_COVERED,
-    [FAULT_MOVED] = UNLIT | 1U << FAULT_COVERED,
-    [FAULT_BLURRED] = UNLIT | 1U << FAULT_COVERED | 1U << FAULT_MOVED,
+    [FAULT_COVERED] = NO_PICTURE,
+    [FAULT_FROZEN] = NO_PICTURE | 1U << FAULT_COVERED,
+    [FAULT_MOVED] = NO_PICTURE | 1U << FAULT_COVERED,
+    [FAULT_BLURRED] = NO_PICTURE | 1U << FAULT_COVERED | 1U << FAULT_MOVED,
 };
 
 // What a reload hands on.
@@ -101,7 +98,7 @@ static void judge_scene(struct health *health, const struct scene *scene, double
     if (!follows) {
         history->started = time;
     }
-    history->settling = !has_lasted(history->started, time, SETTLING) &&
+    history->settling = !has_lasted(history->started, time, SETTLING_TIME) &&
                         light_is_settling(scene, follows ? &history->previous : NULL);
     history->previous = *scene;
 
@@ -130,7 +127,7 @@ static void judge_scene(struct health *health, const struct scene *scene, double
     for (int i = 0; i < FAULT_COUNT; i++) {
         struct latch_delays delays = health->delays;
         if (i == FAULT_FROZEN) {
-            delays.on -= FREEZE_LEAST_PATIENCE; // which has passed already
+            delays.on -= FREEZE_LEAST_TIMEOUT; // which has passed already
         }
         latch_feed(&latches[i], readings[i], time, &delays);
     }
@@ -215,9 +212,9 @@ static void analyze(void *state, struct report *report)
 static void interrupt(void *state)
 {
     struct health *health = state;
-    const double patience = health->history.freeze.patience; // the same encoder will be back
+    const double timeout = health->history.freeze.timeout; // the same encoder will be back
     health->history =
-        (struct history){.dim = LATCH_UNKNOWN, .freeze.patience = patience, .change = NAN};
+        (struct history){.dim = LATCH_UNKNOWN, .freeze.timeout = timeout, .change = NAN};
     for (int i = 0; i < FAULT_COUNT; i++) {
         health->history.latches[i] = LATCH_UNKNOWN;
     }

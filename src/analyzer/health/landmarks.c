@@ -1,18 +1,13 @@
 #include "analyzer/health/landmarks.h"
 
+#include "analyzer/health/tuning.h"
 #include "base/util.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    WHOLE = 1 << 16,
-    NEAR = WHOLE / 50,
-    // Descriptors have a length of 512. Those of one point lie within about 200 of each other, and
-    // those of unrelated points about 500 apart.
-    ALIKE = 280,
-};
+enum { WHOLE = 1 << 16 }; // a side of the picture, in a landmark's units
 
 const struct point_list *landmarks_source(const struct report *report)
 {
@@ -54,7 +49,8 @@ void landmarks_learn(struct landmarks *landmarks, const struct report *report)
 
 static bool is_at(const struct landmark *landmark, int x, int y, const uint8_t *descriptor)
 {
-    if (!landmark->present || abs(landmark->x - x) > NEAR || abs(landmark->y - y) > NEAR) {
+    if (!landmark->present || abs(landmark->x - x) > LANDMARK_REACH ||
+        abs(landmark->y - y) > LANDMARK_REACH) {
         return false;
     }
     int distance = 0;
@@ -62,7 +58,7 @@ static bool is_at(const struct landmark *landmark, int x, int y, const uint8_t *
         const int16_t difference = (int16_t)(landmark->descriptor[i] - descriptor[i]);
         distance += difference * difference;
     }
-    return distance < ALIKE * ALIKE;
+    return distance < LANDMARK_DISTANCE * LANDMARK_DISTANCE;
 }
 
 double landmarks_match(const struct landmarks *landmarks, const struct report *report)
@@ -72,9 +68,10 @@ double landmarks_match(const struct landmarks *landmarks, const struct report *r
     struct point point;
     for (size_t cursor = 0; list->next(list->owner, &cursor, &point);) {
         const int x = position(point.x, report->width), y = position(point.y, report->height);
-        for (int row = part(y - NEAR, LANDMARK_ROWS); row <= part(y + NEAR, LANDMARK_ROWS); row++) {
-            for (int i = row * LANDMARK_COLUMNS + part(x - NEAR, LANDMARK_COLUMNS);
-                 i <= row * LANDMARK_COLUMNS + part(x + NEAR, LANDMARK_COLUMNS); i++) {
+        for (int row = part(y - LANDMARK_REACH, LANDMARK_ROWS);
+             row <= part(y + LANDMARK_REACH, LANDMARK_ROWS); row++) {
+            for (int i = row * LANDMARK_COLUMNS + part(x - LANDMARK_REACH, LANDMARK_COLUMNS);
+                 i <= row * LANDMARK_COLUMNS + part(x + LANDMARK_REACH, LANDMARK_COLUMNS); i++) {
                 seen[i] = seen[i] || is_at(&landmarks->items[i], x, y, point.descriptor);
             }
         }

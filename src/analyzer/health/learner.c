@@ -7,15 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-// A sample is like the median with this score, within this many cells, and at most this much
-// sharper. A higher focus means that the others are out of focus.
-static const float LIKE_SCORE = 0.2F, LIKE_REACH = 1.7F, LIKE_FOCUS = 2.5F;
-// In tiles. Noise alone does not match itself.
-static const float LEAST_TEXTURE = 10, MATCHED_TILE = 0.2F;
-
-// A card that says "no signal" has this share of its cells within some grey levels of its ground.
-static const float CARD_GROUND = 0.85F, CARD_LEVELS = 2;
-
 static void take_median(const struct learner *learner, struct scene *scene)
 {
     float values[LEARNER_SAMPLES] = {0};
@@ -38,12 +29,7 @@ static void take_median(const struct learner *learner, struct scene *scene)
 static bool is_like(const struct scene_view *median, const struct scene_view *sample)
 {
     const struct match match = align_near(median, sample, (struct pose){0});
-    float texture = 0;
-    for (int tile = 0; tile < SCENE_TILES; tile++) {
-        texture += match.tiles[tile] > MATCHED_TILE ? match.weights[tile] : 0;
-    }
-    return match.score > LIKE_SCORE && texture > LEAST_TEXTURE &&
-           pose_reach(match.pose, median->aspect) < LIKE_REACH &&
+    return match.score > LIKE_SCORE && pose_reach(match.pose, median->aspect) < LIKE_REACH &&
            !(compare_focus(median, sample) > LIKE_FOCUS);
 }
 
@@ -96,8 +82,12 @@ const struct scene *learner_feed(struct learner *learner, const struct scene *sc
         return NULL;
     }
     const int unsteady = count_unsteady(learner);
-    learner->count -= unsteady ? unsteady : learner->count;
+    if (unsteady == 0) {
+        learner->count = 0;
+        return &learner->median.scene;
+    }
+    learner->count -= unsteady;
     memmove(learner->samples, learner->samples + unsteady, learner->count * sizeof *scene);
     memmove(learner->times, learner->times + unsteady, learner->count * sizeof time);
-    return unsteady ? NULL : &learner->median.scene;
+    return NULL;
 }

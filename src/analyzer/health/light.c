@@ -1,39 +1,9 @@
 #include "analyzer/health/light.h"
 
+#include "analyzer/health/tuning.h"
 #include "base/util.h"
 
 #include <math.h>
-
-enum { CAPTION_ROWS = SCENE_ROWS / 8 };
-
-// Grey levels.
-enum {
-    DARK_HIGHLIGHT = 28,
-    DIM_HIGHLIGHT = 80,
-    WHITE_SHADOW = 230,
-    HOLD = 4, // by which those three give way
-
-    BLACK = 8,
-    VISIBLE = 20,
-    LIT = 24,
-    LIT_GROUND = 40,
-    MIDDLING = 80,
-    WHITE_GROUND = 200,
-    WHITE = 245,
-
-    EXPOSED_HIGHLIGHT = 120,
-
-    NARROW_SPREAD = 4,
-    STRETCHED_MEAN = 128,
-    STRETCHED_SPREAD = 32,
-};
-
-// Shares of the cells.
-static const float LAMPS = 0.005F, CAPTIONS = 0.08F, BRIGHTEST = 0.05F, NIGHTFALL = 0.3F;
-static const float MOSTLY_WHITE = 0.6F, ALL_WHITE = 0.9F, HOLD_SHARE = 0.005F;
-
-static const float DIM_EXPOSURE = 0.45F, STEADY_EXPOSURE = 0.03F;
-static const float MOST_GAIN = 64; // leaves a sensor's noise at a few grey levels
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS])
 {
@@ -71,40 +41,59 @@ static int level_of(const struct light *light, float share)
     return level;
 }
 
+static int median_level(const struct light *light)
+{
+    return level_of(light, 0.5F);
+}
+
 // A few bright points are the scene itself on a black ground, but only lamps in one that was lit.
 bool light_is_dark(const struct light *light, const struct light *usual, bool was)
 {
-    if (light->highlight < DARK_HIGHLIGHT + was * HOLD || light->above[VISIBLE + was * HOLD] == 0) {
+    const int slack = was ? LEVEL_HYSTERESIS : 0;
+    if (light->highlight < DARK_HIGHLIGHT + slack || light->above[VISIBLE_LEVEL + slack] == 0) {
         return true;
     }
-    const float most_lit = level_of(light, 0.5F) < BLACK + was ? CAPTIONS : LAMPS;
-    return usual && level_of(usual, 0.5F) >= LIT_GROUND &&
-           light->above[LIT] < most_lit + (was ? HOLD_SHARE : 0);
+    if (!usual || median_level(usual) < LIT_GROUND) {
+        return false;
+    }
+    const bool black =
+        median_level(light) < BLACK_LEVEL || (was && median_level(light) == BLACK_LEVEL);
+    float most_lit = black ? CAPTIONS_SHARE : LAMPS_SHARE;
+    if (was) {
+        most_lit += SHARE_HYSTERESIS;
+    }
+    return light->above[LIT_LEVEL] < most_lit;
 }
 
 // Likewise for dark things on a white ground. A glare leaves more of them than night leaves lamps:
 // it has washed the picture out once even what was middling is white.
 bool light_is_overexposed(const struct light *light, const struct light *usual, bool was)
 {
-    if (light->shadow > WHITE_SHADOW - was * HOLD) {
+    const int slack = was ? LEVEL_HYSTERESIS : 0;
+    if (light->shadow > WHITE_SHADOW - slack) {
         return true;
     }
-    const float white = light->above[WHITE - was * HOLD];
-    return usual && level_of(usual, 0.5F) < WHITE_GROUND && white > MOSTLY_WHITE &&
-           white > fminf(ALL_WHITE, usual->above[MIDDLING] + 2 * HOLD_SHARE);
+    if (!usual || median_level(usual) >= WHITE_GROUND) {
+        return false;
+    }
+    const float white = light->above[WHITE_LEVEL - slack];
+    const float middling = usual->above[MIDDLING_LEVEL] + 2 * SHARE_HYSTERESIS;
+    return white > MOSTLY_WHITE && white > fminf(ALL_WHITE, middling);
 }
 
 bool light_is_dim(const struct light *light, const struct light *usual, bool was)
 {
+    const int slack = was ? LEVEL_HYSTERESIS : 0;
     if (!usual) {
-        return light->highlight < DIM_HIGHLIGHT + was * HOLD ||
-               light->above[(DIM_HIGHLIGHT + was * HOLD) / 2] == 0;
+        const int least = DIM_HIGHLIGHT + slack;
+        return light->highlight < least || light->above[least / 2] == 0;
     }
-    const int bright = level_of(light, BRIGHTEST) - was * HOLD;
-    return level_of(usual, 0.5F) >= LIT_GROUND &&
-           (float)bright < DIM_EXPOSURE * (float)level_of(usual, BRIGHTEST) &&
-           (float)level_of(light, 0.5F) <
-               DIM_EXPOSURE * (float)(level_of(usual, 0.5F) + was * HOLD);
+    if (median_level(usual) < LIT_GROUND) {
+        return false;
+    }
+    const int bright = level_of(light, BRIGHTEST_SHARE) - slack;
+    return (float)bright < DIM_EXPOSURE * (float)level_of(usual, BRIGHTEST_SHARE) &&
+           (float)median_level(light) < DIM_EXPOSURE * (float)(median_level(usual) + slack);
 }
 
 bool light_is_settling(const struct scene *scene, const struct scene *previous)
@@ -116,12 +105,12 @@ bool light_is_settling(const struct scene *scene, const struct scene *previous)
 
 bool light_is_like(const struct light *a, const struct light *b)
 {
-    return fabsf(a->above[LIT_GROUND] - b->above[LIT_GROUND]) < NIGHTFALL;
+    return fabsf(a->above[LIT_GROUND] - b->above[LIT_GROUND]) < NIGHTFALL_SHARE;
 }
 
 bool light_is_narrow(const struct scene *scene)
 {
-    return scene->deep && scene->shadow >= VISIBLE && scene_spread(scene) < NARROW_SPREAD;
+    return scene->deep && scene->shadow >= VISIBLE_LEVEL && scene_spread(scene) < NARROW_SPREAD;
 }
 
 void light_stretch(struct scene *scene)

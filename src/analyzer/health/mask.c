@@ -1,20 +1,10 @@
 #include "analyzer/health/mask.h"
 
+#include "analyzer/health/tuning.h"
 #include "base/util.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    ROUNDING = 3, // between cells of different areas
-    BLACK = 12 * SCENE_LEVEL,
-    CLIPPED = 254 * SCENE_LEVEL, // a white sky has no noise either, but is part of the scene
-    DIFFERENT = 4 * SCENE_LEVEL,
-    PATCH_RADIUS = 2,
-
-    LEAST_LOST_ROWS = SCENE_ROWS / 6,
-    RAGGED_ROWS = 8, // a decoder stops somewhere within a row of its blocks
-};
 
 // Gives `value` to each cell that has a neighbour with it.
 static void spread(bool cells[SCENE_CELLS], bool value)
@@ -43,11 +33,12 @@ void mask_find(const struct scene *scene, bool blank[SCENE_CELLS])
         const int level = scene->cells[i];
         const int beside = scene->cells[i ^ 1],
                   below = scene->cells[(i + SCENE_COLUMNS) % SCENE_CELLS];
-        blank[i] = level < BLACK || (level < CLIPPED && abs(level - beside) <= ROUNDING &&
-                                     abs(level - below) <= ROUNDING);
+        blank[i] = level < MASK_BLACK * SCENE_LEVEL ||
+                   (level < MASK_CLIPPED * SCENE_LEVEL && abs(level - beside) <= CELL_ROUNDING &&
+                    abs(level - below) <= CELL_ROUNDING);
     }
-    for (int pass = 0; pass < 2 * PATCH_RADIUS; pass++) {
-        spread(blank, pass >= PATCH_RADIUS);
+    for (int pass = 0; pass < 2 * MASK_RADIUS; pass++) {
+        spread(blank, pass >= MASK_RADIUS);
     }
 }
 
@@ -57,8 +48,8 @@ void mask_hide(const struct scene *learned, const bool blank[SCENE_CELLS],
     uint8_t found[SCENE_CELLS];
     for (int i = 0; i < SCENE_CELLS; i++) {
         // As bytes and with no branch, this vectorises.
-        found[i] =
-            ((const uint8_t *)blank)[i] & (abs(scene->cells[i] - learned->cells[i]) < DIFFERENT);
+        found[i] = ((const uint8_t *)blank)[i] &
+                   (abs(scene->cells[i] - learned->cells[i]) < MASK_TOLERANCE * SCENE_LEVEL);
     }
     memcpy(hidden, found, sizeof found);
     spread(hidden, true);
@@ -78,12 +69,12 @@ bool mask_is_cut_short(const struct scene *scene, const bool blank[SCENE_CELLS])
 {
     const int level = scene->cells[SCENE_CELLS - 1];
     int row = SCENE_ROWS, lost = 0;
-    while (row > 0 &&
-           count_near(scene->cells + (row - 1) * SCENE_COLUMNS, level, ROUNDING) == SCENE_COLUMNS) {
+    while (row > 0 && count_near(scene->cells + (row - 1) * SCENE_COLUMNS, level, CELL_ROUNDING) ==
+                          SCENE_COLUMNS) {
         row--;
         lost += !blank[row * SCENE_COLUMNS + SCENE_COLUMNS / 2];
     }
-    return lost >= LEAST_LOST_ROWS && row >= RAGGED_ROWS && level < CLIPPED &&
-           count_near(scene->cells + (row - RAGGED_ROWS) * SCENE_COLUMNS, level, DIFFERENT) <
-               SCENE_COLUMNS / 2;
+    return lost >= LEAST_LOST_ROWS && row >= RAGGED_ROWS && level < MASK_CLIPPED * SCENE_LEVEL &&
+           count_near(scene->cells + (row - RAGGED_ROWS) * SCENE_COLUMNS, level,
+                      MASK_TOLERANCE * SCENE_LEVEL) < SCENE_COLUMNS / 2;
 }

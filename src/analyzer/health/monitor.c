@@ -7,17 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-// In seconds. The file is for flash that must last for years.
-static const double LOOK_EVERY = 0.5, ADMIT_AFTER = 300, SAVE_EVERY = 24 * 3600;
-enum { MAX_SPARE_LOOKS = 4 };
-
-// A jump is a change of some grey levels, plus a share of the picture's contrast.
-static const float LEAST_JUMP = 2, JUMP_SHARE = 0.3F;
-static const float NOISE_RATE = 0.25F, NOISE_JUMP = 4;
-static const float FAMILIAR = 0.5F;    // a similarity
-static const float SOUND_FOCUS = 0.8F; // well short of a fault
-static const double SAME_SHAPE = 0.02;
-
 void monitor_pause(struct monitor *monitor)
 {
     monitor->evidence = (struct health_evidence){.similarity = NAN, .focus = NAN};
@@ -91,8 +80,7 @@ static void track_noise(struct monitor *monitor, const float before[SCENE_TILES]
     for (int i = 0; i < SCENE_TILES; i++) {
         steps[i] = fabsf(monitor->scene.detail[i] - before[i]);
     }
-    // One jump of the picture must not pass for noise.
-    const float step = fminf(median_of(steps, SCENE_TILES), NOISE_JUMP * monitor->noise + 1);
+    const float step = median_of(steps, SCENE_TILES);
     if (step > 0) { // a repeated frame still has the noise of the first
         monitor->noise += NOISE_RATE * (step - monitor->noise);
     }
@@ -170,29 +158,40 @@ static bool is_sound(const struct monitor *monitor)
            !(evidence->focus < SOUND_FOCUS);
 }
 
+// The first appearance always stays.
+static int least_recently_fitted(const struct monitor *monitor)
+{
+    int least = 1;
+    for (int i = 2; i < monitor->reference.count; i++) {
+        if (monitor->fitted[i] < monitor->fitted[least]) {
+            least = i;
+        }
+    }
+    return least;
+}
+
 // Adds a picture that has been sound but unfamiliar for long, in place of the one least in use.
 static void admit(struct monitor *monitor, double time)
 {
     struct reference *reference = &monitor->reference;
     const struct health_evidence *evidence = &monitor->evidence;
     monitor->fitted[evidence->appearance] = time;
-    if (isnan(monitor->familiar) || evidence->similarity >= FAMILIAR || !is_sound(monitor)) {
+    if (isnan(monitor->familiar) || evidence->similarity >= FAMILIAR_SIMILARITY ||
+        !is_sound(monitor)) {
         monitor->familiar = time;
     }
     if (!evidence->steady || !has_lasted(monitor->familiar, time, ADMIT_AFTER)) {
         return;
     }
-    int place = 1;
-    for (int i = 2; i < reference->count; i++) {
-        place = monitor->fitted[i] < monitor->fitted[place] ? i : place;
-    }
     const bool grows = reference->count < REFERENCE_APPEARANCES;
-    place = grows ? reference->count++ : place;
+    const int place = grows ? reference->count : least_recently_fitted(monitor);
     reference->appearances[place] = monitor->seen;
     reference->appearances[place].focus = fminf(monitor->seen.focus, 1); // 1 if it is unknown
-    monitor->fitted[place] = monitor->familiar = time;
+    monitor->fitted[place] = time;
+    monitor->familiar = time;
     monitor->unsaved = true;
     if (grows) {
+        reference->count++;
         save(monitor, time);
     }
 }
@@ -213,7 +212,8 @@ static void look(struct monitor *monitor, double time, bool live)
                                        &monitor->evidence, time);
     if (!scene_same_size(&first->view.scene, &view->scene)) {
         // At another size the outlines are still good, and guard the learning of the fine detail.
-        learn(monitor, time, live && is_sound(monitor) && monitor->evidence.similarity >= FAMILIAR);
+        learn(monitor, time,
+              live && is_sound(monitor) && monitor->evidence.similarity >= FAMILIAR_SIMILARITY);
     } else if (live) {
         admit(monitor, time);
     }
@@ -274,7 +274,7 @@ void monitor_seek_landmarks(struct monitor *monitor, const struct report *report
     monitor->landmarks_sought = report->time;
     struct landmarks *landmarks = &monitor->reference.landmarks;
     monitor->matched = landmarks_match(landmarks, report);
-    if (isnan(monitor->matched) && is_sound(monitor) && similarity >= FAMILIAR &&
+    if (isnan(monitor->matched) && is_sound(monitor) && similarity >= FAMILIAR_SIMILARITY &&
         !monitor->outdated) {
         landmarks_learn(landmarks, report);
         monitor->matched = landmarks_match(landmarks, report);

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-// A slope of the levels' logarithm that gives half a unit of outline.
-static const float FAINT_SLOPE = 0.02F;
-
 // A grid is handled as one long row, which vectorises. Its first and last columns are left empty,
 // so nothing of one side reaches the other.
 enum { MARGIN = 2 * SCENE_COLUMNS };

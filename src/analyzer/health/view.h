@@ -1,6 +1,7 @@
 // A scene in the forms that survive a change of light, for comparing it with another.
 #pragma once
 
+#include "analyzer/health/tuning.h"
 #include "model/scene.h"
 
 // A block is 2 x 2 cells.
@@ -9,9 +10,6 @@ enum {
     BLOCK_ROWS = SCENE_ROWS / 2,
     BLOCK_COUNT = BLOCK_COLUMNS * BLOCK_ROWS,
 };
-
-// Grey levels that are added before two are divided, so that noise in the shadows is not magnified.
-enum { VIEW_PEDESTAL = 16 };
 
 // Each scale has half the columns and rows of the one before.
 enum view_scale { VIEW_CELLS, VIEW_BLOCKS, VIEW_COARSE, VIEW_SCALES };
