@@ -1,19 +1,19 @@
 """Keypoints on photographs, against Lowe's own program and OpenCV's SIFT."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 import pytest
-import skimage
 from harness import DATA, analyze, camstat, sets
+from keypoint_matching import (
+    MATCHED_PHOTOGRAPHS,
+    PHOTOGRAPHS,
+    correct_matches,
+    opencv,
+    photograph,
+    reported,
+    warps,
+)
 from scipy.spatial import cKDTree
-
-PHOTOGRAPHS = Path(skimage.__file__).parent / "data"
-
-
-def photograph(name):
-    return cv2.imread(str(PHOTOGRAPHS / name), cv2.IMREAD_GRAYSCALE)
 
 
 def only_keypoints(*settings):
@@ -26,42 +26,8 @@ def ours(folder, pictures, *settings):
     paths = [folder / f"{index}.pgm" for index in range(len(pictures))]
     for path, picture in zip(paths, pictures, strict=True):
         cv2.imwrite(str(path), picture)
-    found = []
-    for report in analyze("--points", *only_keypoints("descriptors=true", *settings), *paths):
-        points = report["keypoints"]["points"]
-        assert report["keypoints"]["count"] == len(points)
-        places = np.array([[p["x"], p["y"], p["size"], p["angle"]] for p in points])
-        found.append((places, np.float32([p["descriptor"] for p in points])))
-    return found
-
-
-def opencv(picture, **settings):
-    points, descriptors = cv2.SIFT_create(**settings).detectAndCompute(picture, None)
-    return np.array([(*p.pt, p.size, p.angle) for p in points]), descriptors
-
-
-def correct_matches(before, after, warp):
-    """Those that pass Lowe's ratio test and land within 3 pixels of the truth."""
-    pairs = cv2.BFMatcher().knnMatch(before[1], after[1], k=2)
-    matches = [best for best, second in pairs if best.distance < 0.8 * second.distance]
-    truth = cv2.perspectiveTransform(before[0][None, [m.queryIdx for m in matches], :2], warp)[0]
-    errors = np.linalg.norm(truth - after[0][[m.trainIdx for m in matches], :2], axis=1)
-    return np.count_nonzero(errors < 3)
-
-
-def warps(width, height):
-    def turn(degrees, scale):
-        rows = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, scale)
-        return np.vstack([rows, [0, 0, 1]])
-
-    corners = np.float32([[0, 0], [1, 0], [1, 1], [0, 1]]) * np.float32([width, height])
-    tilted = np.float32([[0.2, 0.15], [0.8, 0.05], [1, 1], [0, 0.9]]) * np.float32([width, height])
-    return {
-        "rotated": turn(30, 1),
-        "shrunk": turn(0, 0.6),
-        "enlarged and rotated": turn(-110, 1.5),
-        "tilted": cv2.getPerspectiveTransform(corners, tilted),
-    }
+    reports = analyze("--points", *only_keypoints("descriptors=true", *settings), *paths)
+    return [reported(report) for report in reports]
 
 
 @pytest.mark.outside_data
@@ -74,7 +40,7 @@ def test_finds_the_keypoints_of_lowes_program(tmp_path):
     assert len(places) == pytest.approx(len(rows), rel=0.05)
 
 
-@pytest.mark.parametrize("name", ["camera.png", "astronaut.png", "coffee.png"])
+@pytest.mark.parametrize("name", MATCHED_PHOTOGRAPHS)
 def test_matches_warped_photographs_as_well_as_opencv(tmp_path, name):
     picture = photograph(name)
     size = picture.shape[::-1]
