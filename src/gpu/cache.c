@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Of binaries. What PoCL unpacks from them takes about as much again.
+// The most bytes of binaries to keep. What PoCL unpacks from them takes about as much again.
 static const uint64_t capacity = 128 * MIB;
 
 static const struct envelope envelope = {"camstatK", 1};
@@ -45,8 +45,12 @@ static char *unpacked_path(const char *folder, const struct entry *entry, char p
 static void *read_whole(const char *path, size_t *size)
 {
     struct stat status;
-    *size = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-    void *bytes = *size ? malloc(*size) : NULL;
+    *size = 0;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        return NULL;
+    }
+    *size = status.st_size;
+    void *bytes = malloc(*size);
     if (bytes && file_read(path, bytes, *size) != (ssize_t)*size) {
         free(bytes);
         return NULL;
@@ -67,24 +71,29 @@ static struct entry *read_entry(const char *path, size_t *size)
 // PoCL trusts the files that it finds, and aborts or runs them if they are damaged.
 static uint64_t checksum_unpacked(const char *folder, const struct entry *entry)
 {
+    if (!entry->unpacked[0]) {
+        return 0;
+    }
     char path[PATH_MAX];
     char *roots[] = {unpacked_path(folder, entry, path), NULL};
-    FTS *tree = entry->unpacked[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     if (!tree) {
         return 0;
     }
-    uint64_t sum = 0; // in any order
+    uint64_t sum = 0; // a sum does not depend on the order of the files
     for (const FTSENT *file = fts_read(tree); file; file = fts_read(tree)) {
         size_t size = 0;
         void *bytes = read_whole(file->fts_path, &size);
-        sum += bytes ? hash_bytes(HASH_START, bytes, size) : 0;
+        if (bytes) {
+            sum += hash_bytes(HASH_START, bytes, size);
+        }
         free(bytes);
     }
     fts_close(tree);
     return sum;
 }
 
-static struct entry *read_sound_entry(const char *path, size_t *size)
+static struct entry *read_intact_entry(const char *path, size_t *size)
 {
     struct entry *entry = read_entry(path, size);
     if (entry && entry->unpacked_checksum != checksum_unpacked(gpu_cache_folder(), entry)) {
@@ -111,11 +120,11 @@ enum gpu_stored gpu_cache_load(const struct gpu *gpu, uint64_t key, const char *
 {
     char path[PATH_MAX];
     size_t size = 0;
-    struct entry *entry = read_sound_entry(entry_path(gpu_cache_folder(), key, path), &size);
+    struct entry *entry = read_intact_entry(entry_path(gpu_cache_folder(), key, path), &size);
     if (!entry) {
         return STORED_NOTHING;
     }
-    utimensat(AT_FDCWD, path, NULL, 0); // the longest unused go first
+    utimensat(AT_FDCWD, path, NULL, 0); // eviction takes the least recently used first
     enum gpu_stored stored = STORED_SOURCE_ONLY;
     if (size > ENTRY_OVERHEAD) {
         *program = load_binary(gpu, entry->binary, size - ENTRY_OVERHEAD, options);
@@ -128,17 +137,17 @@ enum gpu_stored gpu_cache_load(const struct gpu *gpu, uint64_t key, const char *
 // PoCL's binary holds the name of its folder.
 static void find_unpacked(struct entry *entry, size_t binary_size)
 {
-    const char *workshop = gpu_cache_workshop();
+    const char *build_dir = gpu_cache_build_dir();
     glob_t found;
-    gpu_cache_list(workshop, "[A-Z][A-Z]/*", &found);
+    gpu_cache_list(build_dir, "[A-Z][A-Z]/*", &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *name = found.gl_pathv[i] + strlen(workshop) + 1;
+        const char *name = found.gl_pathv[i] + strlen(build_dir) + 1;
         if (memmem(entry->binary, binary_size, name, strlen(name))) {
             snprintf(entry->unpacked, sizeof entry->unpacked, "%s", name);
         }
     }
     globfree(&found);
-    entry->unpacked_checksum = checksum_unpacked(workshop, entry);
+    entry->unpacked_checksum = checksum_unpacked(build_dir, entry);
 }
 
 // A driver need not give a binary, and then the entry has none. NULL if memory is short.
@@ -187,7 +196,7 @@ void gpu_cache_mark_source_only(uint64_t key)
     file_replace(path, file, envelope_seal(&envelope, file, ENTRY_OVERHEAD - ENVELOPE_BYTES));
 }
 
-// Returns whether the cache was too full, and the longest unused program has gone.
+// If the cache is too full, removes the least recently used program. Returns whether it did.
 static bool evict(void)
 {
     glob_t found;
@@ -209,12 +218,12 @@ static bool evict(void)
     return evicted;
 }
 
-// The file goes first: a folder that none names would never be evicted.
+// The file is moved first, because a folder that no file names would never be evicted.
 static bool move_in(uint64_t key, const struct entry *entry, size_t size)
 {
     char from[PATH_MAX];
     char to[PATH_MAX];
-    if (!file_replace(entry_path(gpu_cache_workshop(), key, from), entry, size) ||
+    if (!file_replace(entry_path(gpu_cache_build_dir(), key, from), entry, size) ||
         rename(from, entry_path(gpu_cache_folder(), key, to)) != 0) {
         return false;
     }
@@ -223,16 +232,30 @@ static bool move_in(uint64_t key, const struct entry *entry, size_t size)
     }
     gpu_cache_remove(unpacked_path(gpu_cache_folder(), entry, to));
     return file_make_folders(to) &&
-           rename(unpacked_path(gpu_cache_workshop(), entry, from), to) == 0;
+           rename(unpacked_path(gpu_cache_build_dir(), entry, from), to) == 0;
 }
 
 static bool is_stored(uint64_t key)
 {
     char path[PATH_MAX];
     size_t size = 0;
-    struct entry *entry = read_sound_entry(entry_path(gpu_cache_folder(), key, path), &size);
+    struct entry *entry = read_intact_entry(entry_path(gpu_cache_folder(), key, path), &size);
     const bool stored = entry;
     free(entry);
+    return stored;
+}
+
+static bool store_entry(uint64_t key, const struct entry *entry, size_t size)
+{
+    const int lock = gpu_cache_lock(".", LOCK_EX);
+    if (lock < 0) {
+        return false;
+    }
+    while (evict()) {
+    }
+    // If another process was quicker, its files stay, since they may be in use.
+    const bool stored = is_stored(key) || move_in(key, entry, size);
+    close(lock);
     return stored;
 }
 
@@ -243,15 +266,11 @@ bool gpu_cache_store(uint64_t key, cl_program program, struct error *error)
     }
     size_t size = 0;
     struct entry *entry = make_entry(program, &size);
-    const int lock = entry ? gpu_cache_lock(".", LOCK_EX) : -1;
-    while (lock >= 0 && evict()) {
-    }
-    // If another process was quicker, its files stay, since they may be in use.
-    const bool stored =
-        (lock >= 0 && (is_stored(key) || move_in(key, entry, size))) ||
+    const bool stored = entry && store_entry(key, entry, size);
+    if (!stored) {
         error_set(error, EX_CANTCREAT, "cannot store a kernel in %s: %s; delete that folder",
                   gpu_cache_folder(), strerror(errno));
-    close(lock);
+    }
     free(entry);
     return stored;
 }

@@ -3,16 +3,16 @@
 //   KEY.bin    a program's binary, taken after its kernels have passed the self-test
 //   KEY.failed why a device could not build or run some set of programs
 //   XX/HASH/   the same as PoCL runs it; KEY.bin holds the name and a checksum
-//   work/      a workshop for each compile under way, from which only whole programs move out
+//   work/      a build directory for each running compile; only complete programs move out
 #pragma once
 
 #include "gpu/device.h"
 
 // Valid once a device has been opened.
 const char *gpu_cache_folder(void);
-// Makes this process one that compiles for `folder`, in a workshop. Call it before gpu_open().
-bool gpu_cache_open_workshop(const char *folder, struct error *error);
-// From the workshop, stores each of the device's programs that the cache lacks.
+// Makes this process compile for `folder`, in a new build directory. Call it before gpu_open().
+bool gpu_cache_open_build_dir(const char *folder, struct error *error);
+// Moves each of the device's programs that the cache lacks from the build directory into it.
 bool gpu_store_programs(const struct gpu *gpu, struct error *error);
 // Removes what compiles have left behind, unless one is under way.
 void gpu_cache_sweep(void);

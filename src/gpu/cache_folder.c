@@ -13,9 +13,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+enum { MAX_OPEN_FOLDERS = 8 }; // descriptors that nftw() may hold
+
 // Both are set once, and leave room in a path for any name in the cache.
 static char folder[PATH_MAX / 4];
-static char workshop[PATH_MAX / 2];
+static char build_dir[PATH_MAX / 2];
 
 // PoCL runs code from the folder, so it must allow that, and belong to nobody else.
 static bool make_folder(void)
@@ -34,18 +36,18 @@ static bool try_folder(const char *parent, const char *name)
            make_folder();
 }
 
-// If none will do, the last stays, and gpu_cache_open() refuses it.
+// If no candidate is usable, `folder` keeps the last one, and gpu_cache_open() reports it.
 static void locate(void)
 {
     char shared_name[32];
     snprintf(shared_name, sizeof shared_name, "camstat-kernels-%u", (unsigned)geteuid());
-    const bool found = workshop[0] || try_folder(getenv("CACHE_DIRECTORY"), "kernels") ||
+    const bool found = build_dir[0] || try_folder(getenv("CACHE_DIRECTORY"), "kernels") ||
                        try_folder(getenv("XDG_CACHE_HOME"), "camstat") ||
                        try_folder(getenv("HOME"), ".cache/camstat") ||
                        try_folder(getenv("TMPDIR"), shared_name) ||
                        try_folder("/var/tmp", shared_name) || try_folder("/tmp", shared_name);
     if (found) {
-        setenv("POCL_CACHE_DIR", workshop[0] ? workshop : folder, 1);
+        setenv("POCL_CACHE_DIR", build_dir[0] ? build_dir : folder, 1);
         setenv("POCL_KERNEL_CACHE", "1", 1);
     }
 }
@@ -54,12 +56,14 @@ bool gpu_cache_open(struct error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, locate);
-    return make_folder() ||
-           error_set(
-               error, EX_CANTCREAT,
-               "cannot keep compiled kernels in %s: set CACHE_DIRECTORY to a folder that this "
-               "user may write, on a volume that is neither full nor mounted noexec",
-               folder);
+    if (!make_folder()) {
+        return error_set(
+            error, EX_CANTCREAT,
+            "cannot keep compiled kernels in %s: set CACHE_DIRECTORY to a folder that this "
+            "user may write, on a volume that is neither full nor mounted noexec",
+            folder);
+    }
+    return true;
 }
 
 const char *gpu_cache_folder(void)
@@ -67,9 +71,9 @@ const char *gpu_cache_folder(void)
     return folder;
 }
 
-const char *gpu_cache_workshop(void)
+const char *gpu_cache_build_dir(void)
 {
-    return workshop[0] ? workshop : NULL;
+    return build_dir[0] ? build_dir : NULL;
 }
 
 int gpu_cache_lock(const char *name, int how)
@@ -85,23 +89,27 @@ int gpu_cache_lock(const char *name, int how)
     return lock;
 }
 
-bool gpu_cache_open_workshop(const char *cache, struct error *error)
+bool gpu_cache_open_build_dir(const char *cache, struct error *error)
 {
     snprintf(folder, sizeof folder, "%s", cache);
-    snprintf(workshop, sizeof workshop, "%s/work/XXXXXX", folder);
+    snprintf(build_dir, sizeof build_dir, "%s/work/XXXXXX", folder);
     // The lock lasts as long as the process, however that ends.
-    return (make_folder() && gpu_cache_lock("work", LOCK_SH) >= 0 && mkdtemp(workshop)) ||
-           error_set(error, EX_CANTCREAT, "cannot compile in %s/work: %s; delete it", folder,
-                     strerror(errno));
+    if (!make_folder() || gpu_cache_lock("work", LOCK_SH) < 0 || !mkdtemp(build_dir)) {
+        return error_set(error, EX_CANTCREAT, "cannot compile in %s/work: %s; delete it", folder,
+                         strerror(errno));
+    }
+    return true;
 }
 
 void gpu_cache_list(const char *parent, const char *pattern, glob_t *found)
 {
-    // Nothing in the parent's own name is a wildcard.
+    // Escape the wildcards in the parent's name.
     char path[PATH_MAX];
     char *end = path;
     for (const char *c = parent; *c; c++) {
-        end = strchr("*?[\\", *c) ? stpcpy(end, "\\") : end;
+        if (strchr("*?[\\", *c)) {
+            *end++ = '\\';
+        }
         *end++ = *c;
     }
     snprintf(end, path + sizeof path - end, "/%s", pattern);
@@ -111,14 +119,16 @@ void gpu_cache_list(const char *parent, const char *pattern, glob_t *found)
 
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status;
+    (void)kind;
+    (void)place;
     remove(path);
     return 0;
 }
 
 void gpu_cache_remove(const char *path)
 {
-    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_one, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 static void remove_all(const char *pattern)

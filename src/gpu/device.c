@@ -7,12 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    STRIP_ALIGNMENT = 64, // pixels
+    SMALL_GROUP = 64,     // work-items
+    LARGE_GROUP = 256,    // work-items
+    RELEASE_TIMEOUT_MS = 200,
+};
+
 static bool check_settings(const void *values, struct option_problem *problem)
 {
     const struct gpu_settings *settings = values;
-    if (settings->strip_width % 64 != 0) {
+    if (settings->strip_width % STRIP_ALIGNMENT != 0) {
         return option_refuse(problem, "strip_width", "must be a multiple of 64, such as %d",
-                             round_up(settings->strip_width, 64));
+                             round_up(settings->strip_width, STRIP_ALIGNMENT));
     }
     return true;
 }
@@ -74,7 +81,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 
 // libmali's driver version is always "3.0", but its platform's changes. A CPU's version names its
 // instruction set, which is all that matters of it. A stored program has passed the self-test, so
-// those that were spared it are kept apart.
+// programs built with the self-test off get other keys.
 static uint64_t identify(const struct gpu *gpu)
 {
     const struct gpu_candidate *chosen = &gpu->chosen;
@@ -106,7 +113,9 @@ void gpu_start_planning(struct gpu *gpu, enum gpu_programs source)
 {
     const struct gpu_traits *traits = &gpu->chosen.traits;
     // Larger groups pay on a discrete GPU; a board's has few cores, and few registers.
-    gpu->default_group = MIN(traits->shares_memory || traits->cpu ? 64 : 256, traits->max_group);
+    const bool discrete = !traits->shares_memory && !traits->cpu;
+    const size_t wanted = discrete ? LARGE_GROUP : SMALL_GROUP;
+    gpu->default_group = MIN(wanted, traits->max_group);
     gpu->source = source;
     gpu->lacks_programs = false;
 }
@@ -131,7 +140,7 @@ static bool choose(struct gpu *gpu, struct error *error)
     if (!best) {
         return refuse(&survey, gpu->settings.device, error);
     }
-    for (int i = 0; i < survey.count && best->traits.cpu && !gpu_cache_workshop(); i++) {
+    for (int i = 0; i < survey.count && best->traits.cpu && !gpu_cache_build_dir(); i++) {
         const struct gpu_candidate *candidate = &survey.candidates[i];
         if (candidate->rejection && is_wanted(candidate, gpu->settings.device)) {
             log_warning("passing over %s: %s", candidate->traits.name, candidate->rejection);
@@ -183,7 +192,7 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
 // reference, they would tear the compiler down while the process exits.
 static void release_context_last(cl_context context)
 {
-    for (int waited_ms = 0; waited_ms < 200; waited_ms++) {
+    for (int waited_ms = 0; waited_ms < RELEASE_TIMEOUT_MS; waited_ms++) {
         cl_uint references = 0;
         clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
         if (references <= 1) {

@@ -43,7 +43,7 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error);
 // Every plan on the device must be freed first. Takes NULL.
 void gpu_close(struct gpu *gpu);
 const struct gpu_traits *gpu_traits(const struct gpu *gpu);
-// Those that it was opened with.
+// The settings that it was opened with.
 const struct gpu_settings *gpu_opened_with(const struct gpu *gpu);
 
 enum { GPU_MAX_DEVICES = 32 };

@@ -31,12 +31,13 @@ static void *extension_call(const struct gpu *gpu, const char *name)
 static struct gpu_import import_arm(const struct gpu *gpu, int dmabuf, size_t bytes)
 {
     const import_arm_call import = (import_arm_call)extension_call(gpu, "clImportMemoryARM");
+    if (!import) {
+        return (struct gpu_import){0};
+    }
     const intptr_t properties[] = {IMPORT_TYPE_ARM, IMPORT_TYPE_DMA_BUF_ARM, 0};
     cl_int status = CL_SUCCESS;
     return (struct gpu_import){
-        .handle = import
-                      ? import(gpu->context, CL_MEM_READ_ONLY, properties, &dmabuf, bytes, &status)
-                      : NULL,
+        .handle = import(gpu->context, CL_MEM_READ_ONLY, properties, &dmabuf, bytes, &status),
     };
 }
 
@@ -48,9 +49,11 @@ static struct gpu_import import_khr(const struct gpu *gpu, int dmabuf, size_t by
         .acquire = (gpu_handover)extension_call(gpu, "clEnqueueAcquireExternalMemObjectsKHR"),
         .release = (gpu_handover)extension_call(gpu, "clEnqueueReleaseExternalMemObjectsKHR"),
     };
+    if (!create || !import.acquire || !import.release) {
+        return import;
+    }
     // A successful import takes the descriptor over, so it gets one of its own.
-    const int copy =
-        create && import.acquire && import.release ? fcntl(dmabuf, F_DUPFD_CLOEXEC, 0) : -1;
+    const int copy = fcntl(dmabuf, F_DUPFD_CLOEXEC, 0);
     if (copy >= 0) {
         const cl_ulong properties[] = {EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, copy, 0};
         cl_int status = CL_SUCCESS;

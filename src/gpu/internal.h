@@ -8,7 +8,8 @@
 #include <glob.h>
 #include <limits.h>
 
-enum { GPU_LONGEST_TEXT = 16 * KIB }; // that a driver may answer a query with
+enum { GPU_LONGEST_TEXT = 16 * KIB }; // bytes in a driver's answer to a query
+enum { PIXELS_PER_TEXEL = 4 };        // an 8-bit plane is stored as an RGBA image
 
 struct gpu_candidate {
     cl_platform_id platform;
@@ -34,12 +35,12 @@ struct gpu {
     cl_context context;
     cl_command_queue queue;
     cl_command_queue upload_queue; // only on a device with memory of its own
-    cl_command_queue second_queue; // there, and on a CPU with several cores
+    cl_command_queue second_queue; // on such a device, and on a CPU with several cores
     size_t default_group;          // in work-items; it shrinks to what every kernel allows
     uint64_t identity;             // a hash of all that a binary depends on, besides its text
     enum gpu_programs source;
     bool lacks_programs;
-    bool said_source_only;
+    bool logged_source_only;
     uint64_t wanted_programs; // a hash of the set that the last plan needed
     struct built_program *programs;
     struct arena arena;
@@ -48,7 +49,7 @@ struct gpu {
 // Finds the cache's folder and tells PoCL, the first time; later, makes it again if it has gone.
 bool gpu_cache_open(struct error *error);
 // NULL in a process that stores no programs.
-const char *gpu_cache_workshop(void);
+const char *gpu_cache_build_dir(void);
 // Takes a flock() on a folder in the cache. Returns the descriptor that holds it, or -1.
 int gpu_cache_lock(const char *name, int how);
 // The caller calls globfree().
@@ -59,7 +60,7 @@ void gpu_cache_remove(const char *path);
 enum gpu_stored {
     STORED_NOTHING,
     STORED_BINARY,
-    STORED_REFUSED,     // a sound binary that the driver will not take
+    STORED_REFUSED,     // an intact binary that the driver refuses
     STORED_SOURCE_ONLY, // it has been tested, but the driver builds it only from its source
 };
 
@@ -75,7 +76,7 @@ struct gpu_program {
     const char *path;
     const char *defines;
     struct gpu_style style;
-    uint64_t launches; // a hash of the set
+    uint64_t launches; // a hash of the set of its launches
     uint64_t key;      // 0 until the plan is sealed
     cl_program handle;
 };
@@ -109,7 +110,7 @@ void gpu_create_memory(struct gpu_plan *plan);
 void gpu_release_memory(struct gpu_plan *plan);
 cl_int gpu_enqueue_clear(cl_command_queue queue, const struct gpu_memory *memory);
 cl_int gpu_results_read(const struct gpu_plan *plan);
-// Once that has finished: hands out the words, and moves on to a block that is all zero.
+// After that read has finished: publishes the words, and moves on to a zeroed block.
 void gpu_results_turn(struct gpu_plan *plan);
 
 struct gpu_step {

@@ -21,8 +21,10 @@ static bool fits_device(struct gpu_plan *plan, const char *label, size_t bytes)
 
 struct gpu_memory *gpu_buffer(struct gpu_plan *plan, const char *label, size_t bytes)
 {
-    struct gpu_memory *memory =
-        fits_device(plan, label, bytes) ? gpu_host(plan, sizeof *memory) : NULL;
+    if (!fits_device(plan, label, bytes)) {
+        return NULL;
+    }
+    struct gpu_memory *memory = gpu_host(plan, sizeof *memory);
     if (!memory) {
         return NULL;
     }
@@ -31,7 +33,8 @@ struct gpu_memory *gpu_buffer(struct gpu_plan *plan, const char *label, size_t b
     while (*end) {
         end = &(*end)->next;
     }
-    return *end = memory;
+    *end = memory;
+    return memory;
 }
 
 struct gpu_memory *gpu_scratch(struct gpu_plan *plan, const char *label, size_t bytes)
@@ -39,7 +42,10 @@ struct gpu_memory *gpu_scratch(struct gpu_plan *plan, const char *label, size_t 
     for (struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
         if (memory->scratch && strcmp(memory->label, label) == 0) {
             memory->bytes = MAX(memory->bytes, bytes);
-            return fits_device(plan, label, bytes) ? memory : NULL;
+            if (!fits_device(plan, label, bytes)) {
+                return NULL;
+            }
+            return memory;
         }
     }
     struct gpu_memory *memory = gpu_buffer(plan, label, bytes);
@@ -67,9 +73,11 @@ bool gpu_uses_images(const struct gpu_plan *plan)
 {
     const struct gpu_traits *traits = gpu_plan_traits(plan);
     const int storage = plan->gpu->settings.storage;
+    if (storage != STORAGE_AUTO) {
+        return storage == STORAGE_IMAGE;
+    }
     // A discrete GPU reads buffers as fast, and takes longer to launch a kernel on an image.
-    return storage == STORAGE_AUTO ? traits->images && !traits->cpu && traits->shares_memory
-                                   : storage == STORAGE_IMAGE;
+    return traits->images && !traits->cpu && traits->shares_memory;
 }
 
 struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stride, int height)
@@ -79,12 +87,13 @@ struct gpu_memory *gpu_pixels(struct gpu_plan *plan, const char *label, int stri
         return memory;
     }
     const struct gpu_traits *traits = gpu_plan_traits(plan);
-    memory->image_width = stride / 4;
+    memory->image_width = stride / PIXELS_PER_TEXEL;
     if (memory->image_width > traits->max_image_sides[0] ||
         (size_t)height > traits->max_image_sides[1]) {
         gpu_fail(plan, EX_CONFIG,
                  "the images of %s hold at most %zu x %zu pixels: set opencl.storage = \"buffer\"",
-                 traits->name, 4 * traits->max_image_sides[0], traits->max_image_sides[1]);
+                 traits->name, PIXELS_PER_TEXEL * traits->max_image_sides[0],
+                 traits->max_image_sides[1]);
     }
     return memory;
 }
@@ -142,9 +151,13 @@ cl_int gpu_results_read(const struct gpu_plan *plan)
     const cl_int status = clEnqueueReadBuffer(queue, plan->results->handle, CL_FALSE,
                                               plan->result_block * block_bytes(plan),
                                               block_bytes(plan), host_block(plan), 0, NULL, NULL);
-    return status || plan->result_block < RESULT_BLOCKS - 1
-               ? status
-               : gpu_enqueue_clear(queue, plan->results);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    if (plan->result_block == RESULT_BLOCKS - 1) {
+        return gpu_enqueue_clear(queue, plan->results);
+    }
+    return CL_SUCCESS;
 }
 
 void gpu_results_turn(struct gpu_plan *plan)
@@ -175,7 +188,10 @@ void *gpu_read_target(struct gpu_plan *plan, size_t bytes)
                                memory->bytes, 0, NULL, NULL, &status);
     }
     gpu_plan_check(plan, status, "pinning memory");
-    return memory->mapped ? memset(memory->mapped, 0, bytes) : NULL;
+    if (memory->mapped) {
+        memset(memory->mapped, 0, bytes);
+    }
+    return memory->mapped;
 }
 
 static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)
@@ -185,17 +201,20 @@ static cl_int create(const struct gpu *gpu, struct gpu_memory *memory)
         const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                      .image_width = memory->image_width,
-                                     .image_height = memory->bytes / (4 * memory->image_width)};
+                                     .image_height =
+                                         memory->bytes / (PIXELS_PER_TEXEL * memory->image_width)};
         memory->handle =
             clCreateImage(gpu->context, CL_MEM_READ_WRITE, &format, &shape, NULL, &status);
         return status;
     }
     memory->handle = clCreateBuffer(gpu->context, CL_MEM_READ_WRITE, memory->bytes, NULL, &status);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     // Drivers allocate lazily; filling makes a shortage show now, and not at the first frame.
     const cl_uchar zero = 0;
-    return status ? status
-                  : clEnqueueFillBuffer(gpu->queue, memory->handle, &zero, sizeof zero, 0,
-                                        memory->bytes, 0, NULL, NULL);
+    return clEnqueueFillBuffer(gpu->queue, memory->handle, &zero, sizeof zero, 0, memory->bytes, 0,
+                               NULL, NULL);
 }
 
 void gpu_create_memory(struct gpu_plan *plan)

@@ -18,7 +18,10 @@ void gpu_fail(struct gpu_plan *plan, int code, const char *format, ...)
 
 void *gpu_host(struct gpu_plan *plan, size_t bytes)
 {
-    void *memory = plan->failed ? NULL : arena_alloc(&plan->arena, bytes);
+    if (plan->failed) {
+        return NULL;
+    }
+    void *memory = arena_alloc(&plan->arena, bytes);
     if (!memory) {
         gpu_fail(plan, EX_OSERR,
                  "the plan needs over %zu MiB of memory, which cannot be had: use smaller frames "

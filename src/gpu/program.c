@@ -99,7 +99,8 @@ static cl_program compile(struct gpu_plan *plan, const struct gpu_program *progr
     if (!gpu_plan_check(plan, status, "creating a program")) {
         return NULL;
     }
-    const struct build_options options = options_for(plan, gpu_cache_workshop() ? program->key : 0);
+    const uint64_t stored_key = gpu_cache_build_dir() ? program->key : 0;
+    const struct build_options options = options_for(plan, stored_key);
     if (clBuildProgram(handle, 0, NULL, options.text, NULL, NULL) != CL_SUCCESS) {
         fail_with_log(plan, handle, program->path);
         clReleaseProgram(handle);
@@ -108,13 +109,13 @@ static cl_program compile(struct gpu_plan *plan, const struct gpu_program *progr
     return handle;
 }
 
-static void say_source_only(struct gpu *gpu)
+static void log_source_only(struct gpu *gpu)
 {
-    if (!gpu->said_source_only && !gpu_cache_workshop()) {
+    if (!gpu->logged_source_only && !gpu_cache_build_dir()) {
         log_info("the driver of %s cannot keep compiled kernels, so each start compiles them",
                  gpu->chosen.traits.name);
     }
-    gpu->said_source_only = true;
+    gpu->logged_source_only = true;
 }
 
 cl_program gpu_load_or_compile(struct gpu_plan *plan, const struct gpu_program *program)
@@ -131,11 +132,11 @@ cl_program gpu_load_or_compile(struct gpu_plan *plan, const struct gpu_program *
         stored = STORED_SOURCE_ONLY;
     }
     if (stored == STORED_SOURCE_ONLY) {
-        say_source_only(gpu);
+        log_source_only(gpu);
         return compile(plan, program);
     }
     if (stored == STORED_REFUSED) {
-        gpu_cache_forget(program->key); // it is sound, so nothing else would replace it
+        gpu_cache_forget(program->key); // it is intact, so nothing else would replace it
     }
     if (gpu->source == GPU_COMPILE_IF_MISSING) {
         return compile(plan, program);
@@ -170,17 +171,23 @@ static bool bounds_rows(const struct gpu_plan *plan)
 
 int gpu_tile_rows(const struct gpu_plan *plan, int columns, int rows)
 {
+    if (!bounds_rows(plan)) {
+        return rows;
+    }
     int most_rows = MOST_BOUNDED_GROUPS;
     for (int side = 1; side < columns && most_rows > 1; side *= 2) {
         most_rows /= 2;
     }
-    return bounds_rows(plan) ? MIN(rows, most_rows) : rows;
+    return MIN(rows, most_rows);
 }
 
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines)
 {
-    struct gpu_defines all = defines ? *defines : (struct gpu_defines){0};
+    struct gpu_defines all = {0};
+    if (defines) {
+        all = *defines;
+    }
     gpu_define(&all, "TILE", style->tile);
     gpu_define(&all, "GROUP_X", style->group[0]);
     gpu_define(&all, "GROUP_Y", style->group[1]);

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEADING_STEPS = 3, DRIVER_MARGIN = 16 * MIB };
+enum {
+    LEADING_STEPS = 3,        // enqueued before the next frame's upload, on a discrete GPU
+    DRIVER_MARGIN = 16 * MIB, // bytes of host memory left for the driver itself
+};
 
 struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
 {
@@ -23,12 +26,14 @@ struct gpu_plan *gpu_plan_create(struct gpu *gpu, size_t frame_bytes)
     return plan;
 }
 
-// Of all the memory with this label, or of all there is.
+// The size of the device memory with this label, or of all of it if `label` is NULL.
 static uint64_t device_bytes(const struct gpu_plan *plan, const char *label)
 {
     uint64_t bytes = 0;
     for (const struct gpu_memory *memory = plan->memories; memory; memory = memory->next) {
-        bytes += !label || strcmp(memory->label, label) == 0 ? memory->bytes : 0;
+        if (!label || strcmp(memory->label, label) == 0) {
+            bytes += memory->bytes;
+        }
     }
     return bytes;
 }
@@ -37,9 +42,11 @@ static uint64_t device_bytes(const struct gpu_plan *plan, const char *label)
 static void require_host_memory(struct gpu_plan *plan)
 {
     const struct gpu_traits *traits = gpu_plan_traits(plan);
-    const uint64_t to_take = (traits->shares_memory || traits->cpu ? device_bytes(plan, NULL) : 0) +
-                             (uint64_t)COUNT_OF(plan->uploader.slots) * plan->uploader.bytes +
-                             DRIVER_MARGIN;
+    uint64_t to_take =
+        (uint64_t)COUNT_OF(plan->uploader.slots) * plan->uploader.bytes + DRIVER_MARGIN;
+    if (traits->shares_memory || traits->cpu) {
+        to_take += device_bytes(plan, NULL);
+    }
     const uint64_t spare = process_spare_memory();
     if (to_take > spare) {
         gpu_fail(plan, EX_OSERR,
@@ -96,8 +103,12 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
 {
     cl_int status = clFinish(plan->gpu->queue);
     const double start = clock_monotonic();
-    status = status ? status : gpu_enqueue_step(plan, plan->gpu->queue, step);
-    status = status ? status : clFinish(plan->gpu->queue);
+    if (status == CL_SUCCESS) {
+        status = gpu_enqueue_step(plan, plan->gpu->queue, step);
+    }
+    if (status == CL_SUCCESS) {
+        status = clFinish(plan->gpu->queue);
+    }
     watcher->step_done(watcher->context, step->stage, clock_monotonic() - start);
     return status;
 }
@@ -106,12 +117,22 @@ static cl_int enqueue_step(struct gpu_plan *plan, const struct gpu_step *step)
 {
     struct frame_run *run = &plan->run;
     const bool second = run->forks && step->queue >= GPU_SECOND_QUEUE;
-    const cl_int status = second && run->preparing ? clFinish(plan->gpu->queue) : CL_SUCCESS;
-    run->preparing = !second && (run->preparing || step->queue == GPU_IN_ORDER);
+    cl_command_queue queue = plan->gpu->queue;
+    cl_int status = CL_SUCCESS;
+    if (second) {
+        if (run->preparing) {
+            status = clFinish(plan->gpu->queue);
+        }
+        run->preparing = false;
+        queue = plan->gpu->second_queue;
+    } else if (step->queue == GPU_IN_ORDER) {
+        run->preparing = true;
+    }
     run->unflushed[second] = true;
-    return status
-               ? status
-               : gpu_enqueue_step(plan, second ? plan->gpu->second_queue : plan->gpu->queue, step);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return gpu_enqueue_step(plan, queue, step);
 }
 
 static bool flush_queues(struct gpu_plan *plan, struct error *error)
@@ -119,7 +140,9 @@ static bool flush_queues(struct gpu_plan *plan, struct error *error)
     const cl_command_queue queues[] = {plan->gpu->queue, plan->gpu->second_queue};
     cl_int status = CL_SUCCESS;
     for (size_t i = 0; i < COUNT_OF(queues) && !status; i++) {
-        status = plan->run.unflushed[i] ? clFlush(queues[i]) : CL_SUCCESS;
+        if (plan->run.unflushed[i]) {
+            status = clFlush(queues[i]);
+        }
         plan->run.unflushed[i] = false;
     }
     return gpu_check(status, "starting a frame", error);
@@ -132,9 +155,17 @@ static bool read_results(struct gpu_plan *plan, struct error *error)
         return true;
     }
     plan->run.read = true;
-    cl_int status = plan->run.forks ? clFinish(plan->gpu->second_queue) : CL_SUCCESS;
-    status = status ? status : gpu_uploader_after_kernels(plan);
-    return gpu_check(status ? status : gpu_results_read(plan), "measuring a frame", error);
+    cl_int status = CL_SUCCESS;
+    if (plan->run.forks) {
+        status = clFinish(plan->gpu->second_queue);
+    }
+    if (status == CL_SUCCESS) {
+        status = gpu_uploader_after_kernels(plan);
+    }
+    if (status == CL_SUCCESS) {
+        status = gpu_results_read(plan);
+    }
+    return gpu_check(status, "measuring a frame", error);
 }
 
 // Enqueues at most `limit` more steps of the frame under way. Without `transfers`, it stops at the
@@ -152,7 +183,12 @@ static bool enqueue_steps(struct gpu_plan *plan, int limit, bool transfers,
         if (step->host && !transfers) {
             return true;
         }
-        const cl_int status = watcher ? watch_step(plan, step, watcher) : enqueue_step(plan, step);
+        cl_int status;
+        if (watcher) {
+            status = watch_step(plan, step, watcher);
+        } else {
+            status = enqueue_step(plan, step);
+        }
         if (!gpu_check(status, "running a stage", error)) {
             return error_prefix(error, "%s", step->stage);
         }
@@ -169,8 +205,13 @@ bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *
     if (!gpu_awaits_upload(plan)) {
         return true;
     }
-    return enqueue_steps(plan, INT_MAX, false, NULL, error) && flush_queues(plan, error) &&
-           (plan->run.next_step || read_results(plan, error));
+    if (!enqueue_steps(plan, INT_MAX, false, NULL, error) || !flush_queues(plan, error)) {
+        return false;
+    }
+    if (plan->run.next_step) {
+        return true; // the results are read once the remaining steps are enqueued
+    }
+    return read_results(plan, error);
 }
 
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
@@ -181,18 +222,24 @@ bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
     // An upload on its own queue is waited for in any case. To wait for another costs a discrete
     // GPU more than the second queue saves.
     const bool waited_for = plan->uploader.upload_queued;
-    plan->run =
-        (struct frame_run){plan->steps,
-                           frame,
-                           inspecting,
-                           .under_way = true,
-                           .holds_back = holds_back,
-                           .forks = gpu->upload_queue ? waited_for : gpu->second_queue != NULL,
-                           .preparing = !waited_for};
-    return gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error) &&
-           enqueue_steps(plan, holds_back ? LEADING_STEPS : INT_MAX, watcher != NULL, watcher,
-                         error) &&
-           flush_queues(plan, error);
+    const bool forks = gpu->upload_queue ? waited_for : gpu->second_queue != NULL;
+    plan->run = (struct frame_run){
+        .next_step = plan->steps,
+        .frame = frame,
+        .inspecting = inspecting,
+        .under_way = true,
+        .holds_back = holds_back,
+        .forks = forks,
+        .preparing = !waited_for,
+    };
+    if (!gpu_check(gpu_uploader_before_kernels(plan), "uploading a frame", error)) {
+        return false;
+    }
+    const int limit = holds_back ? LEADING_STEPS : INT_MAX;
+    if (!enqueue_steps(plan, limit, watcher != NULL, watcher, error)) {
+        return false;
+    }
+    return flush_queues(plan, error);
 }
 
 bool gpu_awaits_upload(const struct gpu_plan *plan)

@@ -46,17 +46,19 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
 uint8_t *gpu_staging(struct gpu_plan *plan);
 bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error);
 
-// Told of each step as it ends. Watching makes the host wait for every step.
+// Called after each step. Watching makes the host wait for every step.
 struct gpu_watcher {
     void (*step_done)(void *context, const char *stage, double seconds);
     void *context;
 };
 
-// Goes only as far as leaves the last frame's host memory alone, unless there is a `watcher`.
+// Starts a frame. Without a `watcher`, it stops before the first step that uses host memory, so the
+// last frame's results stay valid.
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,
                const struct gpu_watcher *watcher, struct error *error);
-// Enqueueing takes a discrete GPU's host as long as an upload takes its bus. So a start there gives
-// the device just enough to do, and the next frame's upload, if there is one, goes on from that.
+// On a discrete GPU, enqueueing a frame takes about as long as uploading one. To overlap the two,
+// gpu_start() enqueues only the first steps, and the next frame's gpu_upload() enqueues more.
+// Returns whether the frame is waiting for that upload.
 bool gpu_awaits_upload(const struct gpu_plan *plan);
 // Enqueues the rest. Unless the frame awaits the next upload, this must come before that.
 bool gpu_continue(struct gpu_plan *plan, struct error *error);

@@ -21,6 +21,9 @@ static const char *explain(cl_int status)
 
 bool gpu_check(cl_int status, const char *action, struct error *error)
 {
-    return status == CL_SUCCESS || error_set(error, EX_UNAVAILABLE, "OpenCL error %d while %s: %s",
-                                             status, action, explain(status));
+    if (status == CL_SUCCESS) {
+        return true;
+    }
+    return error_set(error, EX_UNAVAILABLE, "OpenCL error %d while %s: %s", status, action,
+                     explain(status));
 }

@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <string.h>
 
+enum { MAX_PRIVATE_BYTES = 4 * MIB }; // for one work-group on a CPU
+
 static void check_device_limits(struct gpu_plan *plan, const struct gpu_style *style)
 {
     const struct gpu_traits *traits = gpu_plan_traits(plan);
@@ -26,9 +28,12 @@ struct gpu_style gpu_style(struct gpu_plan *plan, const int work_group[2], const
     const struct gpu_traits *traits = gpu_plan_traits(plan);
     const struct gpu_settings *settings = &plan->gpu->settings;
     const bool given = work_group[0] > 0;
+    bool tile = settings->kernels == FAMILY_TILE;
+    if (settings->kernels == FAMILY_AUTO) {
+        tile = given || !traits->likes_strips;
+    }
     struct gpu_style style = {
-        .tile = settings->kernels == FAMILY_AUTO ? given || !traits->likes_strips
-                                                 : settings->kernels == FAMILY_TILE,
+        .tile = tile,
         .group = {1, 1},
         .strip_width = settings->strip_width,
         .key = given ? key : NULL,
@@ -74,12 +79,15 @@ static struct gpu_step *add_step(struct gpu_plan *plan, struct gpu_step values)
     step->stage = plan->stage;
     step->every = plan->every;
     step->queue = plan->queue;
-    step->when = plan->inspection ? GPU_IF_INSPECTING : step->when;
+    if (plan->inspection) {
+        step->when = GPU_IF_INSPECTING;
+    }
     struct gpu_step **end = &plan->steps;
     while (*end) {
         end = &(*end)->next;
     }
-    return *end = step;
+    *end = step;
+    return step;
 }
 
 static void check_kernel_limits(struct gpu_plan *plan, const struct gpu_step *step)
@@ -120,7 +128,7 @@ void gpu_require_local_memory(struct gpu_plan *plan, size_t bytes)
 // PoCL keeps a whole work-group's private arrays on one thread's stack, and crashes past its end.
 void gpu_require_private_memory(struct gpu_plan *plan, const struct gpu_style *style, size_t bytes)
 {
-    const size_t limit = 4 * MIB / bytes;
+    const size_t limit = MAX_PRIVATE_BYTES / bytes;
     if (gpu_plan_traits(plan)->cpu && style->key &&
         (size_t)style->group[0] * style->group[1] > limit) {
         gpu_fail(plan, EX_CONFIG,
@@ -140,7 +148,9 @@ static void note_launch(const struct gpu_plan *plan, struct gpu_step *step)
     while (first->program != step->program || first->variant != step->variant) {
         first = first->next;
     }
-    step->program->launches += first == step ? step->variant : 0;
+    if (first == step) {
+        step->program->launches += step->variant;
+    }
 }
 
 void gpu_launch(struct gpu_plan *plan, struct gpu_program *program, const char *kernel, int columns,
@@ -232,11 +242,21 @@ static bool varies(const struct gpu_plan *plan, const struct gpu_argument *argum
            argument->kind == GPU_ARGUMENT_INSPECTING || argument->memory == &plan->uploader.frame;
 }
 
+// Wraps the count to fit an int. Both constants are multiples of 6, so rings of 2 or 3 frames stay
+// in step, and the count never returns to 0.
 static cl_int frame_number(uint64_t runs)
 {
     const uint64_t restart = 6 * 0x1000;
     const uint64_t period = 6 * 0x8000000;
-    return (cl_int)(runs < restart ? runs : restart + (runs - restart) % period);
+    if (runs < restart) {
+        return (cl_int)runs;
+    }
+    return (cl_int)(restart + (runs - restart) % period);
+}
+
+static cl_int bind_memory(cl_kernel kernel, cl_uint index, const struct gpu_memory *memory)
+{
+    return clSetKernelArg(kernel, index, sizeof(cl_mem), memory ? &memory->handle : NULL);
 }
 
 // Sets either the arguments that vary from frame to frame, or the others.
@@ -248,11 +268,12 @@ static cl_int bind(const struct gpu_plan *plan, const struct gpu_step *step, boo
         if (varies(plan, argument) != varying) {
             continue;
         }
-        if (argument->kind == GPU_ARGUMENT_MEMORY || argument->kind == GPU_ARGUMENT_RESULTS) {
-            const struct gpu_memory *memory =
-                argument->kind == GPU_ARGUMENT_RESULTS ? plan->results : argument->memory;
-            status =
-                clSetKernelArg(step->kernel, i, sizeof(cl_mem), memory ? &memory->handle : NULL);
+        if (argument->kind == GPU_ARGUMENT_RESULTS) {
+            status = bind_memory(step->kernel, i, plan->results);
+            continue;
+        }
+        if (argument->kind == GPU_ARGUMENT_MEMORY) {
+            status = bind_memory(step->kernel, i, argument->memory);
             continue;
         }
         cl_int value = argument->integer;
@@ -295,8 +316,14 @@ void gpu_alternate_queues(struct gpu_plan *plan)
 {
     bool after_first = false;
     for (struct gpu_step **place = &plan->steps; *place; place = &(*place)->next) {
-        if ((after_first || !bring_forward(place, GPU_FIRST_QUEUE)) &&
-            !bring_forward(place, GPU_SECOND_QUEUE)) {
+        bool moved = false;
+        if (!after_first) {
+            moved = bring_forward(place, GPU_FIRST_QUEUE);
+        }
+        if (!moved) {
+            moved = bring_forward(place, GPU_SECOND_QUEUE);
+        }
+        if (!moved) {
             bring_forward(place, GPU_SECOND_QUEUE_LAST);
         }
         after_first = (*place)->queue < GPU_SECOND_QUEUE;
@@ -311,7 +338,8 @@ static cl_int enqueue_read(cl_command_queue queue, const struct gpu_step *step)
                                    NULL, NULL);
     }
     const size_t origin[3] = {0};
-    const size_t region[3] = {memory->image_width, step->bytes / (4 * memory->image_width), 1};
+    const size_t region[3] = {memory->image_width,
+                              step->bytes / (PIXELS_PER_TEXEL * memory->image_width), 1};
     return clEnqueueReadImage(queue, memory->handle, CL_FALSE, origin, region, 0, 0, step->host, 0,
                               NULL, NULL);
 }
@@ -329,7 +357,9 @@ cl_int gpu_enqueue_step(struct gpu_plan *plan, cl_command_queue queue, const str
                                     step->host, 0, NULL, NULL);
     }
     const cl_int status = bind(plan, step, true);
-    return status ? status
-                  : clEnqueueNDRangeKernel(queue, step->kernel, 2, NULL, step->global, step->local,
-                                           0, NULL, NULL);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return clEnqueueNDRangeKernel(queue, step->kernel, 2, NULL, step->global, step->local, 0, NULL,
+                                  NULL);
 }

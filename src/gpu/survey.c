@@ -9,7 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-// A value that the driver will not give keeps its zero.
+enum { FIRST_MESA_FOR_MALI = 23 }; // a major version
+
+// If the query fails, the value is left unchanged.
 #define QUERY(device, name, value) clGetDeviceInfo(device, name, sizeof(value), &(value), NULL)
 
 // A driver gives nothing at all if its text does not fit, so this asks for the whole and cuts it.
@@ -52,7 +54,8 @@ static const char *find_rejection(const struct gpu_candidate *candidate)
 {
     // It builds programs, and crashes on the first launch of any.
     if (strcmp(candidate->platform_name, "rusticl") == 0 &&
-        strstr(candidate->traits.name, "Mali") && strtol(candidate->driver, NULL, 10) < 23) {
+        strstr(candidate->traits.name, "Mali") &&
+        strtol(candidate->driver, NULL, 10) < FIRST_MESA_FOR_MALI) {
         return "Mesa 22 crashes when a Mali runs a kernel; install Mesa 25 or later";
     }
     cl_device_id device = candidate->device;
@@ -68,7 +71,10 @@ static const char *find_rejection(const struct gpu_candidate *candidate)
     if (!compiler) {
         return "its driver has no compiler";
     }
-    return strcmp(language, "OpenCL C 1.2") < 0 ? "it is older than OpenCL C 1.2" : NULL;
+    if (strcmp(language, "OpenCL C 1.2") < 0) {
+        return "it is older than OpenCL C 1.2";
+    }
+    return NULL;
 }
 
 static void add_platform(struct gpu_survey *survey, cl_platform_id platform)
@@ -106,8 +112,8 @@ static void advise(struct gpu_survey *survey)
         "pocl-opencl-icd. Mesa shows a GPU only once RUSTICL_ENABLE names it.");
 }
 
-// Khronos's loader cuts this list up where it lies, and the child that compiles would then see only
-// the first driver.
+// Khronos's loader splits OCL_ICD_FILENAMES in place, so the compiler process would inherit only
+// the first driver. This puts the separators back.
 static cl_int list_platforms(cl_platform_id *platforms, cl_uint room, cl_uint *count)
 {
     char *drivers = getenv("OCL_ICD_FILENAMES");

@@ -33,16 +33,21 @@ void gpu_uploader_create(struct gpu_plan *plan)
         cl_int status = CL_SUCCESS;
         slot->staging = clCreateBuffer(plan->gpu->context, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR,
                                        uploader->bytes, NULL, &status);
-        status = status ? status : map_staging(plan, slot, CL_TRUE);
+        if (status == CL_SUCCESS) {
+            status = map_staging(plan, slot, CL_TRUE);
+        }
         if (!gpu_plan_check(plan, status, "taking memory for frames")) {
             return;
         }
         memset(slot->mapped, 0, uploader->bytes);
         if (plan->gpu->upload_queue) {
             const int stride = uploader->plane_stride;
-            slot->copy = stride ? gpu_pixels(plan, "uploaded frames", stride,
-                                             (int)(uploader->bytes / stride))
-                                : gpu_buffer(plan, "uploaded frames", uploader->bytes);
+            if (stride) {
+                slot->copy =
+                    gpu_pixels(plan, "uploaded frames", stride, (int)(uploader->bytes / stride));
+            } else {
+                slot->copy = gpu_buffer(plan, "uploaded frames", uploader->bytes);
+            }
         }
     }
 }
@@ -73,8 +78,10 @@ static void release_buffers(struct gpu_plan *plan)
     clFinish(plan->gpu->queue);
     for (size_t i = 0; i < COUNT_OF(plan->uploader.buffers); i++) {
         struct driver_buffer *buffer = &plan->uploader.buffers[i];
-        if (buffer->import.handle || buffer->wrapped) {
-            clReleaseMemObject(buffer->wrapped ? buffer->wrapped : buffer->import.handle);
+        if (buffer->wrapped) {
+            clReleaseMemObject(buffer->wrapped);
+        } else if (buffer->import.handle) {
+            clReleaseMemObject(buffer->import.handle);
         }
         *buffer = (struct driver_buffer){0};
     }
@@ -110,7 +117,10 @@ void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers
 
 struct gpu_memory *gpu_frame(struct gpu_plan *plan)
 {
-    return plan->uploader.replacement ? plan->uploader.replacement : &plan->uploader.frame;
+    if (plan->uploader.replacement) {
+        return plan->uploader.replacement;
+    }
+    return &plan->uploader.frame;
 }
 
 void gpu_replace_frame(struct gpu_plan *plan, struct gpu_memory *buffer)
@@ -125,7 +135,7 @@ bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
     if (gpu_uses_images(plan) && gpu->upload_queue && !gpu->chosen.traits.cpu &&
         !gpu->settings.zero_copy && !plan->uploader.replacement) {
         plan->uploader.plane_stride = stride;
-        plan->uploader.frame.image_width = stride / 4;
+        plan->uploader.frame.image_width = stride / PIXELS_PER_TEXEL;
     }
     return !gpu_uses_images(plan) || plan->uploader.plane_stride;
 }
@@ -150,15 +160,20 @@ static cl_int write_frame(struct gpu_uploader *uploader, cl_command_queue queue,
         status =
             clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, uploader->bytes, data, 0, NULL, NULL);
     }
-    return status ? status : clFlush(queue);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return clFlush(queue);
 }
 
 cl_int gpu_uploader_take(struct gpu_plan *plan, const struct frame *frame)
 {
     struct gpu_uploader *uploader = &plan->uploader;
     const struct gpu *gpu = plan->gpu;
-    const struct driver_buffer *buffer =
-        frame->buffer >= 0 ? &uploader->buffers[frame->buffer] : NULL;
+    const struct driver_buffer *buffer = NULL;
+    if (frame->buffer >= 0) {
+        buffer = &uploader->buffers[frame->buffer];
+    }
     uploader->latest = (struct upload){0};
     if (buffer && buffer->import.handle) {
         uploader->latest = (struct upload){buffer->import.handle, .imported = &buffer->import};

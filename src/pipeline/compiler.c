@@ -51,7 +51,7 @@ int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answer
         return EX_USAGE;
     }
     static struct compiler_reply reply;
-    if (gpu_cache_open_workshop(job.cache, &reply.error) &&
+    if (gpu_cache_open_build_dir(job.cache, &reply.error) &&
         compile(&job, &reply.answers, &reply.error)) {
         reply.error.code = 0;
     }

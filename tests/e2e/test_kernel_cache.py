@@ -62,7 +62,7 @@ def daemon(cache, config, start_daemon):
 
 def compiler_of(daemon, cache):
     """The child's number, once it has begun to write."""
-    daemon.wait_for(lambda: list(cache.glob("kernels/work/*/*")), "a workshop")
+    daemon.wait_for(lambda: list(cache.glob("kernels/work/*/*")), "a build directory")
     tasks = Path(f"/proc/{daemon.process.pid}/task")
     (child,) = " ".join(path.read_text() for path in tasks.glob("*/children")).split()
     return int(child)
