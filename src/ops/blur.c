@@ -4,6 +4,14 @@
 
 #include <math.h>
 
+enum {
+    STEPS_PER_LEVEL = 128,    // fixed-point steps in one grey level
+    LARGE_GROUP = 256,        // work-items
+    SMALL_BUDGET = 16 * KIB,  // bytes of local memory
+    LARGE_BUDGET = 40 * KIB,  // bytes of local memory
+    DRIVER_LOCAL_BYTES = 256, // left for the driver's own use
+};
+
 int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
                 double sigma, int kernel_size)
 {
@@ -19,7 +27,7 @@ int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu
 
 int blur_threshold(double threshold)
 {
-    return (int)floor(threshold * UINT8_MAX * 128);
+    return (int)floor(threshold * UINT8_MAX * STEPS_PER_LEVEL);
 }
 
 int blur_strip_width(const struct gpu_style *style, int width)
@@ -29,7 +37,7 @@ int blur_strip_width(const struct gpu_style *style, int width)
 
 size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style)
 {
-    // A little is left for what a driver keeps there itself.
-    const size_t wanted = style->group[0] * style->group[1] >= 256 ? 40 * KIB : 16 * KIB;
-    return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - 256;
+    const int work_items = style->group[0] * style->group[1];
+    const size_t wanted = work_items >= LARGE_GROUP ? LARGE_BUDGET : SMALL_BUDGET;
+    return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - DRIVER_LOCAL_BYTES;
 }

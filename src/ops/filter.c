@@ -28,7 +28,10 @@ static bool has_stencils(const struct filter_settings *filter)
 
 static int count_halves(const struct filter_settings *filter)
 {
-    return filter->type == FILTER_OPEN || filter->type == FILTER_CLOSE ? 2 : 1;
+    if (filter->type == FILTER_OPEN || filter->type == FILTER_CLOSE) {
+        return 2; // an erosion and a dilation
+    }
+    return 1;
 }
 
 static int count_passes(const struct filter_settings *filter)
@@ -46,13 +49,18 @@ static int reach_of(const struct filter_settings *filter, int axis)
         return is_otsu(filter) ? FRAME_MAX_SIDE : 0;
     }
     if (has_stencils(filter)) {
-        const int side = !filter->taps.count ? 3 : axis ? filter->height : filter->width;
+        int side = ELEMENT_SIDE;
+        if (filter->taps.count) {
+            side = axis ? filter->height : filter->width;
+        }
         return side / 2 * filter->iterations * count_halves(filter);
     }
-    // A flow's walk ends on a direction that comes from blurred gradients.
-    const int beyond =
-        filter->type == FILTER_FLOW ? taps_radius(filter_tensor_sigma(filter), 0) + 1 : 0;
-    return filter_gaussians(filter).radius[axis] + beyond;
+    int reach = filter_gaussians(filter).radius[axis];
+    if (filter->type == FILTER_FLOW) {
+        // The direction at the end of the walk comes from blurred gradients, which reach further.
+        reach += taps_radius(filter_tensor_sigma(filter), 0) + 1;
+    }
+    return reach;
 }
 
 int filter_reach(const struct filter_chain *chain, int axis)
@@ -84,13 +92,20 @@ static void begin_pass(struct chain_planner *planner, bool deep)
         result->deep = gpu_buffer(plan, "filtered plane, deep", sizeof(float) * plane_area(result));
     }
     planner->out = (struct plane){result->width, result->height, result->stride, NULL, NULL};
+    if (between) {
+        if (bytes) {
+            planner->out.pixels = scratch_bytes(plan, "between filters", result).pixels;
+        }
+        if (deep) {
+            planner->out.deep = scratch_floats(plan, "between filters, deep", result).deep;
+        }
+        return;
+    }
     if (bytes) {
-        planner->out.pixels =
-            between ? scratch_bytes(plan, "between filters", result).pixels : result->pixels;
+        planner->out.pixels = result->pixels;
     }
     if (deep) {
-        planner->out.deep =
-            between ? scratch_floats(plan, "between filters, deep", result).deep : result->deep;
+        planner->out.deep = result->deep;
     }
 }
 
@@ -122,8 +137,10 @@ static void plan_filter(struct chain_planner *planner, const struct filter_setti
         break;
     case FILTER_THRESHOLD:
         begin_pass(planner, false);
-        // Otsu's level divides the rounded values that it is chosen on.
-        planner->in.deep = is_otsu(filter) ? NULL : planner->in.deep;
+        // Otsu's level is chosen on the rounded values, so it must be applied to those too.
+        if (is_otsu(filter)) {
+            planner->in.deep = NULL;
+        }
         pass_threshold(&planner->stage, filter->level, &planner->in, &planner->out);
         break;
     case FILTER_CONVOLVE:
@@ -172,8 +189,12 @@ struct plane filter_plan(struct gpu_plan *plan, const struct filter_chain *chain
     }
     for (int i = 0; i < chain->count; i++) {
         planner.stage = stage_of(plan, &chain->items[i]);
-        const bool rounded = i + 1 < chain->count ? is_otsu(&chain->items[i + 1]) : !wanted.full;
-        planner.rounding_pass = rounded ? planner.passes_left - count_passes(&chain->items[i]) : -1;
+        const bool last = i + 1 == chain->count;
+        const bool rounded = last ? !wanted.full : is_otsu(&chain->items[i + 1]);
+        planner.rounding_pass = -1;
+        if (rounded) {
+            planner.rounding_pass = planner.passes_left - count_passes(&chain->items[i]);
+        }
         plan_filter(&planner, &chain->items[i]);
     }
     if (gpu_uses_images(plan) && planner.out.pixels) {

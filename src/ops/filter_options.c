@@ -27,7 +27,10 @@ struct filter_gaussians filter_gaussians(const struct filter_settings *filter)
         result.sigma_a = filter->sigma_b / usual_sigma_ratio;
     }
     if (result.difference) {
-        result.sigma_b = filter->sigma_b > 0 ? filter->sigma_b : result.sigma_a * usual_sigma_ratio;
+        result.sigma_b = result.sigma_a * usual_sigma_ratio;
+        if (filter->sigma_b > 0) {
+            result.sigma_b = filter->sigma_b;
+        }
     }
     for (int axis = 0; axis < 2; axis++) {
         if (filter->axis < 0 || filter->axis == axis) {
@@ -41,8 +44,11 @@ struct filter_gaussians filter_gaussians(const struct filter_settings *filter)
 // A direction must be known as far out as the kernel reaches.
 double filter_tensor_sigma(const struct filter_settings *filter)
 {
-    return filter->tensor_sigma > 0 ? filter->tensor_sigma
-                                    : MAX(2, filter_gaussians(filter).sigma_a);
+    const double least_sigma = 2; // pixels
+    if (filter->tensor_sigma > 0) {
+        return filter->tensor_sigma;
+    }
+    return MAX(least_sigma, filter_gaussians(filter).sigma_a);
 }
 
 static bool check_gaussians(const struct filter_settings *filter, struct option_problem *problem)
@@ -50,9 +56,12 @@ static bool check_gaussians(const struct filter_settings *filter, struct option_
     const struct filter_gaussians gaussians = filter_gaussians(filter);
     const int radius = MAX(gaussians.radius[0], gaussians.radius[1]);
     if (radius > TAPS_MAX_RADIUS) {
-        const char *key = filter->sigma_b > filter->sigma_a ? "sigma_b"
-                          : filter->sigma_a > 0             ? "sigma_a"
-                                                            : "sigma";
+        const char *key = "sigma";
+        if (filter->sigma_b > filter->sigma_a) {
+            key = "sigma_b";
+        } else if (filter->sigma_a > 0) {
+            key = "sigma_a";
+        }
         return option_refuse(problem, key,
                              "a sigma of %g needs a kernel of %d taps, and the limit is %d; lower "
                              "it, or cut the kernel short with kernel_size",
@@ -68,8 +77,12 @@ static bool check_gaussians(const struct filter_settings *filter, struct option_
 
 static bool check_taps(const struct filter_settings *filter, struct option_problem *problem)
 {
-    const int cells = filter->width * filter->height * (filter->dims == 3 ? 3 : 1);
-    const char *frames = filter->dims == 3 ? " x 3 frames" : "";
+    int cells = filter->width * filter->height;
+    const char *frames = "";
+    if (filter->dims == 3) {
+        cells *= 3;
+        frames = " x 3 frames";
+    }
     if (cells > FILTER_MAX_TAPS) {
         return option_refuse(problem, "width",
                              "a kernel of %d x %d%s has %d taps, and the limit is %d; use a "
@@ -92,8 +105,10 @@ static bool check_taps(const struct filter_settings *filter, struct option_probl
 static bool check_stencil(const struct filter_settings *filter, struct option_problem *problem)
 {
     if (!filter->width && !filter->height && !filter->taps.count) {
-        return filter->element >= 0 || filter->type != FILTER_CONVOLVE ||
-               option_refuse(problem, "type",
+        if (filter->element >= 0 || filter->type != FILTER_CONVOLVE) {
+            return true;
+        }
+        return option_refuse(problem, "type",
                              "convolve needs a kernel; give width, height and taps, or an element");
     }
     if (filter->element >= 0) {
@@ -101,9 +116,11 @@ static bool check_stencil(const struct filter_settings *filter, struct option_pr
                              "give either an element or width, height and taps, not both");
     }
     if (!filter->width || !filter->height) {
-        return option_refuse(problem, filter->taps.count ? "taps" : "type",
+        const char *key = filter->taps.count ? "taps" : "type";
+        const char *missing = filter->width ? "height" : "width";
+        return option_refuse(problem, key,
                              "%s is missing; a kernel of your own needs width, height and taps",
-                             filter->width ? "height" : "width");
+                             missing);
     }
     return check_taps(filter, problem);
 }
@@ -114,7 +131,10 @@ static bool check(const void *settings, struct option_problem *problem)
     if (1 << filter->type & STENCIL) {
         return check_stencil(filter, problem);
     }
-    return filter->type == FILTER_THRESHOLD || check_gaussians(filter, problem);
+    if (filter->type == FILTER_THRESHOLD) {
+        return true;
+    }
+    return check_gaussians(filter, problem);
 }
 
 static const char *const types[] = {"gauss",  "dog",  "convolve", "flow",      "erode",

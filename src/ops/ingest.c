@@ -2,7 +2,18 @@
 
 #include <math.h>
 
-enum { FIXED_ONE = 1 << 16, STRIP_ROWS = 32 };
+enum {
+    FIXED_ONE = 1 << 16,
+    STRIP_ROWS = 32,
+};
+
+// In 8-bit levels, from ITU-R BT.601.
+enum {
+    VIDEO_BLACK = 16,
+    VIDEO_LUMA_SPAN = 219,
+    VIDEO_CHROMA_SPAN = 224,
+    CHROMA_ZERO = 128,
+};
 
 // Every conversion is a weighted sum of the three raw samples, plus a bias, on the scale 0..1.
 struct mix {
@@ -10,11 +21,20 @@ struct mix {
     double bias;
 };
 
+// The shares of red and blue in luma. Green has the rest.
+struct luma_shares {
+    double red, blue;
+};
+
+static const struct luma_shares BT601_SHARES = {0.299, 0.114};
+static const struct luma_shares BT709_SHARES = {0.2126, 0.0722};
+
 // Weights on luma in 0..1 and chroma in -0.5..0.5, from ITU-R BT.601 and BT.709.
 static struct mix mix_from_yuv(enum channel channel, bool bt709)
 {
-    const double red = bt709 ? 0.2126 : 0.299;
-    const double blue = bt709 ? 0.0722 : 0.114;
+    const struct luma_shares shares = bt709 ? BT709_SHARES : BT601_SHARES;
+    const double red = shares.red;
+    const double blue = shares.blue;
     const double green = 1 - red - blue;
     const struct mix mixes[] = {
         [CHANNEL_LUMA] = {.weights = {1, 0, 0}},
@@ -44,10 +64,17 @@ static struct mix find_mix(const struct layout *layout, enum channel channel)
     const double level = (layout->white + 1) / 256.0; // one 8-bit step, in raw units
     for (int i = 0; i < 3; i++) {
         const bool chroma = layout->model == COLOUR_YUV && i > 0;
-        const double video_span = (chroma ? 224 : 219) * level;
-        const double black = layout->limited ? 16 * level : 0;
-        mix.weights[i] /= layout->limited ? video_span : layout->white;
-        mix.bias -= mix.weights[i] * (chroma ? 128 * level : black);
+        double span = layout->white;
+        double zero = 0;
+        if (layout->limited) {
+            span = (chroma ? VIDEO_CHROMA_SPAN : VIDEO_LUMA_SPAN) * level;
+            zero = VIDEO_BLACK * level;
+        }
+        if (chroma) {
+            zero = CHROMA_ZERO * level;
+        }
+        mix.weights[i] /= span;
+        mix.bias -= mix.weights[i] * zero;
     }
     return mix;
 }
@@ -140,8 +167,12 @@ struct plane ingest_plan(struct gpu_plan *plan, const struct layout *layout, enu
     gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
 
     const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);
-    const int columns = style.tile ? divide_up(width, 4 * style.group[0]) : 1;
-    const int rows = divide_up(height, style.tile ? style.group[1] : STRIP_ROWS);
+    int columns = 1;
+    int rows = divide_up(height, STRIP_ROWS);
+    if (style.tile) {
+        columns = divide_up(width, 4 * style.group[0]);
+        rows = divide_up(height, style.group[1]);
+    }
     GPU_LAUNCH(plan, gpu_program(plan, "cl/ingest.cl", &style, &defines), "ingest", columns, rows,
                GPU_FRAME(plan, layout), GPU_INT((int)layout->bytes), GPU_PLANE(&plane),
                GPU_MEMORY(plane.deep));

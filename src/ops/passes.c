@@ -6,23 +6,38 @@
 
 _Static_assert(TERM_TAPS == TAPS_MAX_RADIUS + 1, "a term holds the widest kernel");
 
+static int count_terms(const struct filter_gaussians *gaussians)
+{
+    if (!gaussians->difference) {
+        return 1;
+    }
+    if (gaussians->sensitivity == 1) {
+        return 2; // the box has no weight
+    }
+    return 3;
+}
+
 // Taking the mean tap from A - s B leaves A - s B - (1 - s) Box: three separable terms, of which
 // the box is a Gaussian of infinite sigma.
 void pass_gaussians(const struct float_stage *stage, const struct filter_gaussians *gaussians,
                     const struct plane *in, const struct plane *out)
 {
     const double sigmas[MAX_TERMS] = {gaussians->sigma_a, gaussians->sigma_b, INFINITY};
-    const int count = !gaussians->difference ? 1 : gaussians->sensitivity == 1 ? 2 : 3;
+    const int count = count_terms(gaussians);
     struct term terms[MAX_TERMS] = {0};
     for (int i = 0; i < count; i++) {
         taps_gauss_floats(sigmas[i], gaussians->radius[0], terms[i].across);
         taps_gauss_floats(sigmas[i], gaussians->radius[1], terms[i].down);
     }
     struct gpu_plan *plan = stage->plan;
-    const bool tile = stage->style.tile;
+    int block_width = SEPARABLE_STRIP_WIDTH;
+    int block_height = MAX_TERMS / count;
+    if (stage->style.tile) {
+        block_width = SEPARABLE_TILE_WIDTH;
+        block_height = SEPARABLE_TILE_HEIGHT;
+    }
     GPU_LAUNCH(plan, gpu_program(plan, "cl/filters/separable.cl", &stage->style, NULL), "separable",
-               divide_up(in->width, tile ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH),
-               divide_up(in->height, tile ? SEPARABLE_TILE_HEIGHT : MAX_TERMS / count),
+               divide_up(in->width, block_width), divide_up(in->height, block_height),
                GPU_INPUT(in), GPU_OUTPUT(out),
                GPU_MEMORY(gpu_constant(plan, "filter taps", terms, count * sizeof terms[0])),
                GPU_INT(count), GPU_INT(gaussians->radius[0]), GPU_INT(gaussians->radius[1]),
@@ -66,11 +81,31 @@ static int list_cells(const struct stencil *stencil, int stride, bool tall, bool
             listed[i + j * width] = true;
         }
         const int x = (i % width - width / 2) * stencil->spacing[0];
-        const int y = (row + (tall ? below - 1 : 0) - stencil->height / 2) * stencil->spacing[1];
+        int centre_row = row;
+        if (tall) {
+            centre_row += below - 1;
+        }
+        const int y = (centre_row - stencil->height / 2) * stencil->spacing[1];
         cells[count++] = (struct stencil_cell){x, y, stencil->frames - 1 - i / area, y * stride + x,
                                                (float)weights[i]};
     }
     return count;
+}
+
+// The rows that one work-item takes. On a CPU, that is as many as it has registers for.
+static int stencil_rows(const struct float_stage *stage, int operation, const struct plane *in)
+{
+    enum {
+        FLOAT_ROWS = 4,
+        BYTE_ROWS = 8,
+    };
+    if (stage->style.tile) {
+        return 1;
+    }
+    if (in->deep || operation == STENCIL_SUM) {
+        return FLOAT_ROWS;
+    }
+    return BYTE_ROWS;
 }
 
 void pass_stencil(const struct float_stage *stage, const struct stencil *stencil, int operation,
@@ -78,21 +113,25 @@ void pass_stencil(const struct float_stage *stage, const struct stencil *stencil
 {
     struct stencil_cell cells[FILTER_MAX_TAPS];
     bool listed[FILTER_MAX_TAPS] = {0};
-    const int tall_count =
-        operation == STENCIL_SUM ? 0 : list_cells(stencil, in->stride, true, listed, cells);
+    int tall_count = 0;
+    if (operation != STENCIL_SUM) {
+        tall_count = list_cells(stencil, in->stride, true, listed, cells);
+    }
     const int count =
         tall_count + list_cells(stencil, in->stride, false, listed, cells + tall_count);
 
     struct gpu_plan *plan = stage->plan;
     const bool timed = stencil->frames > 1;
-    const size_t ring_bytes = 3 * plane_area(in) * (in->deep ? sizeof(float) : 1);
-    struct gpu_memory *ring = timed ? gpu_buffer(plan, "earlier frames", ring_bytes) : NULL;
+    struct gpu_memory *ring = NULL;
+    if (timed) {
+        const size_t sample_bytes = in->deep ? sizeof(float) : 1;
+        ring = gpu_buffer(plan, "earlier frames", 3 * plane_area(in) * sample_bytes);
+    }
     struct gpu_defines defines = {0};
     gpu_define(&defines, "OPERATION", operation);
     gpu_define(&defines, "DEEP", in->deep != NULL);
     gpu_define(&defines, "TIMED", timed);
-    // As many as a CPU has registers for.
-    const int rows = stage->style.tile ? 1 : in->deep || operation == STENCIL_SUM ? 4 : 8;
+    const int rows = stencil_rows(stage, operation, in);
     gpu_define(&defines, "ROWS", rows);
     const int pitch = tall_count ? stencil->spacing[1] : 1;
     const struct plane bands = {.width = in->width,
@@ -158,10 +197,9 @@ static struct gpu_memory *otsu(const struct float_stage *stage, struct gpu_progr
     struct gpu_memory *counts = gpu_scratch(plan, "histogram", GREY_LEVELS * sizeof(uint32_t));
     struct gpu_memory *level = gpu_scratch(plan, "Otsu's level", sizeof(uint32_t));
     gpu_clear(plan, counts);
-    GPU_LAUNCH(
-        plan, program, "histogram", 1,
-        divide_up(in->height, stage->style.tile ? HISTOGRAM_TILE_ROWS : HISTOGRAM_STRIP_ROWS),
-        GPU_SAMPLES(in->pixels, in), GPU_MEMORY(counts));
+    const int band_rows = stage->style.tile ? HISTOGRAM_TILE_ROWS : HISTOGRAM_STRIP_ROWS;
+    GPU_LAUNCH(plan, program, "histogram", 1, divide_up(in->height, band_rows),
+               GPU_SAMPLES(in->pixels, in), GPU_MEMORY(counts));
     GPU_LAUNCH(plan, program, "otsu", 1, 1, GPU_MEMORY(counts), GPU_MEMORY(level));
     return level;
 }
@@ -186,8 +224,12 @@ void pass_threshold(const struct float_stage *stage, double level, const struct 
                      GPU_MEMORY(out->pixels), GPU_FLOAT(level));
         return;
     }
-    const struct gpu_memory *grey =
-        level == FILTER_LEVEL_OTSU ? otsu(stage, program, in) : grey_level(plan, level);
+    const struct gpu_memory *grey = NULL;
+    if (level == FILTER_LEVEL_OTSU) {
+        grey = otsu(stage, program, in);
+    } else {
+        grey = grey_level(plan, level);
+    }
     FLOAT_LAUNCH(stage, program, "threshold_bytes", in, GPU_SAMPLES(in->pixels, in),
                  GPU_MEMORY(out->pixels), GPU_MEMORY(grey));
 }

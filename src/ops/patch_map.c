@@ -10,6 +10,11 @@
 // that a small edit of the zone does not turn its patch.
 static const double TURNED_BOX_SHARE = 0.7;
 
+// Slightly above 1, to break a tie between two corners in favour of the higher one.
+static const double VERTICAL_WEIGHT = 1.000001;
+// In patch pixels: how far a pixel's outermost samples lie from its sides.
+static const double SAMPLE_INSET = 0.125;
+
 // In 0..1 coordinates of the frame.
 struct quadrilateral {
     double corners[4][2];
@@ -24,12 +29,16 @@ static double turn(const double *a, const double *b, const double *c)
 static bool is_convex_quadrilateral(const struct polygon *polygon)
 {
     const struct vertex *points = polygon->items;
-    int clockwise = 0;
-    for (int i = 0; polygon->count == 4 && i < 4; i++) {
-        clockwise +=
-            turn(points[i].items, points[(i + 1) % 4].items, points[(i + 2) % 4].items) > 0;
+    if (polygon->count != 4) {
+        return false;
     }
-    return polygon->count == 4 && clockwise % 4 == 0;
+    int clockwise = 0;
+    for (int i = 0; i < 4; i++) {
+        if (turn(points[i].items, points[(i + 1) % 4].items, points[(i + 2) % 4].items) > 0) {
+            clockwise++;
+        }
+    }
+    return clockwise == 0 || clockwise == 4;
 }
 
 // The smallest box at this angle around the polygon. Returns its area.
@@ -43,9 +52,11 @@ static double box_around(const struct polygon *polygon, double angle, struct qua
         low[i % 2] = fmin(low[i % 2], place);
         high[i % 2] = fmax(high[i % 2], place);
     }
+    const double ends[4][2] = {
+        {low[0], low[1]}, {high[0], low[1]}, {high[0], high[1]}, {low[0], high[1]}};
     for (int i = 0; i < 4; i++) {
-        const double along = i == 1 || i == 2 ? high[0] : low[0];
-        const double across = i >= 2 ? high[1] : low[1];
+        const double along = ends[i][0];
+        const double across = ends[i][1];
         box->corners[i][0] = along * axes[0][0] + across * axes[1][0];
         box->corners[i][1] = along * axes[0][1] + across * axes[1][1];
     }
@@ -61,7 +72,10 @@ static struct quadrilateral enclose(const struct polygon *polygon)
         }
         return best;
     }
-    double least = polygon->count ? TURNED_BOX_SHARE * box_around(polygon, 0, &best) : 0;
+    if (polygon->count == 0) {
+        return best;
+    }
+    double least = TURNED_BOX_SHARE * box_around(polygon, 0, &best);
     for (int i = 0; i < polygon->count; i++) {
         const double *a = polygon->items[i].items;
         const double *b = polygon->items[(i + 1) % polygon->count].items;
@@ -83,8 +97,8 @@ static struct quadrilateral clockwise_from_top_left(const struct quadrilateral *
     int first = 0;
     for (int i = 1; i < 4; i++) {
         // Of two that are equally far from the frame's top left, the higher comes first.
-        const double further =
-            corners[i][0] - corners[first][0] + 1.000001 * (corners[i][1] - corners[first][1]);
+        const double further = corners[i][0] - corners[first][0] +
+                               VERTICAL_WEIGHT * (corners[i][1] - corners[first][1]);
         if (further < 0) {
             first = i;
         }
@@ -103,9 +117,10 @@ static bool holds_pixel(const struct zone_shape *zone, const struct quadrilatera
     const int column = pixel % spec->width;
     const int row = pixel / spec->width;
     const double(*corners)[2] = span->corners;
+    const double offsets[2] = {SAMPLE_INSET, 1 - SAMPLE_INSET};
     for (int i = 0; i < 4; i++) {
-        const double u = (column + (i & 1 ? 0.875 : 0.125)) / spec->width;
-        const double v = (row + (i & 2 ? 0.875 : 0.125)) / spec->height;
+        const double u = (column + offsets[i % 2]) / spec->width;
+        const double v = (row + offsets[i / 2]) / spec->height;
         double point[2];
         for (int axis = 0; axis < 2; axis++) {
             point[axis] = (1 - v) * ((1 - u) * corners[0][axis] + u * corners[1][axis]) +

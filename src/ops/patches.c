@@ -77,8 +77,10 @@ struct patch_batch patches_plan(struct gpu_plan *plan, const struct layout *layo
                                 const struct patch_list *list,
                                 const struct zone_shape *const *zones)
 {
-    struct patch_slot *patches =
-        list->count > 0 ? gpu_host(plan, list->count * sizeof *patches) : NULL;
+    if (list->count <= 0) {
+        return (struct patch_batch){0};
+    }
+    struct patch_slot *patches = gpu_host(plan, list->count * sizeof *patches);
     if (!patches) {
         return (struct patch_batch){0};
     }

@@ -12,7 +12,8 @@ static struct layout planar_layout(struct layout layout, const struct framing *f
     layout.height = framing->height;
     layout.orientation = (struct frame_orientation){0};
     layout.bytes = 0;
-    for (int i = 0; i < (layout.model == COLOUR_GREY ? 1 : 3); i++) {
+    const int components = layout.model == COLOUR_GREY ? 1 : 3;
+    for (int i = 0; i < components; i++) {
         layout.components[i] = (struct component){
             .offset = (int)layout.bytes, .step = layout_sample_bytes(&layout), .stride = stride};
         layout.bytes += (size_t)stride * layout.height;
@@ -42,9 +43,13 @@ struct layout reframe_plan(struct gpu_plan *plan, const struct layout *layout,
     gpu_define_ints(&defines, "ACROSS", framing.across, 2);
     gpu_define_ints(&defines, "DOWN", framing.down, 2);
     gpu_define(&defines, "STRIP_ROWS", STRIP_ROWS);
-    GPU_LAUNCH(plan, gpu_program(plan, "cl/reframe.cl", &style, &defines), "reframe",
-               style.tile ? divide_up(result.width, style.group[0]) : 1,
-               divide_up(result.height, style.tile ? style.group[1] : STRIP_ROWS),
+    int columns = 1;
+    int rows = divide_up(result.height, STRIP_ROWS);
+    if (style.tile) {
+        columns = divide_up(result.width, style.group[0]);
+        rows = divide_up(result.height, style.group[1]);
+    }
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/reframe.cl", &style, &defines), "reframe", columns, rows,
                GPU_FRAME(plan, layout), GPU_INT((int)layout->bytes), GPU_INT(framing.origin[0]),
                GPU_INT(framing.origin[1]), GPU_MEMORY(memory), GPU_INT(result.width),
                GPU_INT(result.height), GPU_INT(plane_stride(result.width)));

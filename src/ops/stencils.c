@@ -6,11 +6,12 @@
 
 static bool is_box(const struct stencil *stencil)
 {
-    bool full = true;
     for (int i = 0; i < stencil->width * stencil->height * stencil->frames; i++) {
-        full &= stencil->weights[i] != 0;
+        if (stencil->weights[i] == 0) {
+            return false;
+        }
     }
-    return full;
+    return true;
 }
 
 // Three boxes of radius r cover a radius of up to 3r + 1. In time it grows by a frame each pass.
@@ -27,8 +28,10 @@ static void add_box(struct stencil_list *list, const struct stencil *box, int it
             done[axis] += step[axis];
         }
         const int frames = list->count < timed_passes ? 3 : 1;
-        list->items[list->count++] = (struct stencil){
-            step[0] ? 3 : 1, step[1] ? 3 : 1, frames, {step[0], step[1]}, list->element};
+        const int width = step[0] ? ELEMENT_SIDE : 1;
+        const int height = step[1] ? ELEMENT_SIDE : 1;
+        list->items[list->count++] =
+            (struct stencil){width, height, frames, {step[0], step[1]}, list->element};
     } while (done[0] < radius[0] || done[1] < radius[1] || list->count < timed_passes);
 }
 
@@ -48,7 +51,8 @@ void stencils_find(const struct filter_settings *filter, struct stencil_list *li
     if (!filter->taps.count) {
         element_weights(filter->element < 0 ? ELEMENT_CUBE : filter->element, filter->dims,
                         list->element);
-        stencil = (struct stencil){3, 3, stencil.frames, {1, 1}, list->element};
+        stencil =
+            (struct stencil){ELEMENT_SIDE, ELEMENT_SIDE, stencil.frames, {1, 1}, list->element};
     }
     list->count = 0;
     if (filter->type != FILTER_CONVOLVE && is_box(&stencil)) {

@@ -3,6 +3,8 @@
 
 #include "ops/filter.h"
 
+enum { ELEMENT_SIDE = 3 }; // cells on each side of a ready-made kernel
+
 struct stencil {
     int width, height;
     int frames;            // 1, or 3 for the last three inputs
@@ -14,7 +16,7 @@ struct stencil {
 struct stencil_list {
     int count;
     struct stencil items[FILTER_MAX_ITERATIONS];
-    double element[3 * 3 * 3];
+    double element[ELEMENT_SIDE * ELEMENT_SIDE * ELEMENT_SIDE];
 };
 
 // With all the iterations; for `open` and `close`, those of either half.

@@ -28,7 +28,8 @@ static void draw_band(struct band *band, struct zone_map *map,
     }
 }
 
-// Of the cell of `width` x `height` pixels from column `left`. Appends its masks to `masks`.
+// Finds the zones that hold all or part of the cell of `width` x `height` pixels that starts at
+// column `left`. Appends the masks of the partial ones to `masks`.
 static struct zone_cell classify(const struct band *band, struct zone_map *map, int left, int width,
                                  int height, FILE *masks)
 {
@@ -69,13 +70,16 @@ struct zone_map zone_map_plan(struct gpu_plan *plan, const struct zone_shape *co
     struct band *band = calloc(1, sizeof *band);
     char *masks = NULL;
     size_t mask_bytes = 0;
-    FILE *out = cell && band ? open_memstream(&masks, &mask_bytes) : NULL;
+    FILE *out = NULL;
+    if (cell && band) {
+        out = open_memstream(&masks, &mask_bytes);
+    }
     int from[2] = {width, height}, to[2] = {0, 0};
     for (int top = 0; out && top < height; top += CELL_HEIGHT) {
         draw_band(band, &map, shapes, frame, area, top);
         for (int left = 0; left < width; left += CELL_WIDTH) {
-            const int right = MIN(left + CELL_WIDTH, width),
-                      bottom = MIN(top + CELL_HEIGHT, height);
+            const int right = MIN(left + CELL_WIDTH, width);
+            const int bottom = MIN(top + CELL_HEIGHT, height);
             *cell = classify(band, &map, left, right - left, bottom - top, out);
             if (cell->inside || cell->partly) {
                 from[0] = MIN(from[0], left);
