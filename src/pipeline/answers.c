@@ -14,6 +14,9 @@ static const double ROUNDING = 1e-4;
 // Devices round divisions and roots differently, which now and then adds or drops a keypoint.
 static const double KEYPOINT_ROUNDING = 0.02;
 
+// Means of keypoints are compared only if that share of them is at least this many keypoints.
+static const double LEAST_ROUNDED_KEYPOINTS = 4;
+
 // Stands for null in a sum.
 static const double NO_VALUE = -1;
 
@@ -42,9 +45,11 @@ static struct answer *add(struct answers *answers, const struct report *report, 
         *answer = (struct answer){.frame = (int)report->frame};
         snprintf(answer->name, sizeof answer->name, "%s", name);
     }
-    answer->value += isfinite(value) ? value : NO_VALUE;
     if (isfinite(value)) {
+        answer->value += value;
         answer->tolerance += share * fabs(value);
+    } else {
+        answer->value += NO_VALUE;
     }
     return answer;
 }
@@ -145,7 +150,8 @@ static void add_points(struct answers *answers, const struct report *report,
         }
     }
     // Among few keypoints, even a mean is moved by one.
-    if (count == 0 || (is_keypoints(list->metric) && count * KEYPOINT_ROUNDING < 4)) {
+    if (count == 0 ||
+        (is_keypoints(list->metric) && count * KEYPOINT_ROUNDING < LEAST_ROUNDED_KEYPOINTS)) {
         return;
     }
     const char *const titles[] = {"place", "size", "descriptor"};

@@ -18,8 +18,9 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_SECONDS = 3600, // a slow board needs minutes
-    NEARLY_FULL = 8 * MIB,
+    TIMEOUT_SECONDS = 3600, // a slow board needs minutes
+    NEARLY_FULL = 8 * MIB,  // free bytes on the cache's volume
+    PROGRESS_PERIOD_MS = 1000,
 };
 
 // It must fit in the socket's buffer, since the parent reads it only once the child has ended.
@@ -44,7 +45,7 @@ int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answer
                                    struct error *error))
 {
     prctl(PR_SET_NAME, "camstat-compile");
-    alarm(PATIENCE_SECONDS);
+    alarm(TIMEOUT_SECONDS);
     static struct compiler_job job;
     if (send(STDIN_FILENO, "", 1, 0) != 1 ||
         recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
@@ -55,7 +56,10 @@ int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answer
         compile(&job, &reply.answers, &reply.error)) {
         reply.error.code = 0;
     }
-    return send(STDIN_FILENO, &reply, sizeof reply, 0) == sizeof reply ? 0 : EX_IOERR;
+    if (send(STDIN_FILENO, &reply, sizeof reply, 0) != sizeof reply) {
+        return EX_IOERR;
+    }
+    return 0;
 }
 
 static void send_job(int channel, const struct compiler_job *job)
@@ -80,7 +84,7 @@ static void follow(pid_t child, int output, void (*progress)(void), struct text 
             progress();
         }
         before = now;
-        if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, 1000) > 0) {
+        if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, PROGRESS_PERIOD_MS) > 0) {
             char bytes[512];
             count = read(output, bytes, sizeof bytes);
             text_bytes(said, bytes, MAX(count, 0));
@@ -89,8 +93,8 @@ static void follow(pid_t child, int output, void (*progress)(void), struct text 
 }
 
 // `channel` and `output` are this side's ends.
-static bool attend(pid_t child, int channel, int output, void (*progress)(void),
-                   struct answers *answers, struct error *error)
+static bool await_reply(pid_t child, int channel, int output, void (*progress)(void),
+                        struct answers *answers, struct error *error)
 {
     char buffer[600];
     struct text said = text_over(buffer, sizeof buffer);
@@ -107,7 +111,7 @@ static bool attend(pid_t child, int channel, int output, void (*progress)(void),
     }
     const siginfo_t end = process_await(child, 1);
     if (end.si_code == CLD_EXITED && !began) {
-        enabled = false; // an emulator reports a failed exec only so
+        enabled = false; // under an emulator, this is the only sign of a failed exec
     }
     return error_set(
         error, EX_UNAVAILABLE,
@@ -128,14 +132,17 @@ static bool run_child(const struct compiler_job *job, void (*progress)(void),
     char *const arguments[] = {"camstat", COMPILER_ARGUMENT, NULL};
     const int streams[] = {channel[1], output[1], output[1]};
     int lifeline = -1;
-    const pid_t child = piped ? process_start("/proc/self/exe", arguments, streams, &lifeline) : 0;
+    pid_t child = 0;
+    if (piped) {
+        child = process_start("/proc/self/exe", arguments, streams, &lifeline);
+    }
     const int cause = errno;
     close(channel[1]);
     close(output[1]);
     bool done = false;
     if (child) {
         send_job(channel[0], job);
-        done = attend(child, channel[0], output[0], progress, answers, error);
+        done = await_reply(child, channel[0], output[0], progress, answers, error);
         process_kill(child, lifeline);
     } else {
         enabled = cause != ENOENT && cause != ENOEXEC;

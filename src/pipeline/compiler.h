@@ -27,7 +27,7 @@ void compiler_enable(void);
 // False too once the program has proved unable to run itself, as under qemu-user.
 bool compiler_enabled(void);
 
-// Waits for the child. Calls `progress`, which may be NULL, each second in which that has worked.
+// Waits for the child. Calls `progress`, which may be NULL, each second that it uses the CPU.
 // Fills `answers` if the job wants them.
 bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct answers *answers,
                   struct error *error);

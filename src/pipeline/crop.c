@@ -39,9 +39,10 @@ static struct demand demand_of(const struct pipeline_settings *settings, const s
                                const struct layout *frame, int zone, int metric)
 {
     const struct metric *type = metric_table[metric];
-    const struct metric_reach reach =
-        type->reach ? type->reach(metric_settings_at(&settings->metrics, metric))
-                    : (struct metric_reach){FRAME_MAX_SIDE, 1};
+    struct metric_reach reach = {FRAME_MAX_SIDE, 1};
+    if (type->reach) {
+        reach = type->reach(metric_settings_at(&settings->metrics, metric));
+    }
     // Whole cells keep the sums of deep planes, and the chroma samples, as they are in the frame.
     struct demand demand = {.grid = common_multiple(reach.grid, CELL_WIDTH)};
     demand.zones[metric] = 1U << zone;
@@ -70,7 +71,9 @@ static double cost_of(const struct demand *demand, const struct layout *frame)
     const struct rectangle area = area_of(demand, frame);
     int stages = 1;
     for (int m = 0; m < METRIC_COUNT; m++) {
-        stages += demand->zones[m] != 0;
+        if (demand->zones[m]) {
+            stages++;
+        }
     }
     return stages * ((double)area.width * area.height + LAUNCH_PIXELS);
 }
@@ -89,8 +92,12 @@ static int place(struct demand *demands, int count, const struct demand *demand,
             least = more;
         }
     }
-    demands[best] = best < count ? joined(demands[best], demand) : *demand;
-    return MAX(count, best + 1);
+    if (best == count) {
+        demands[count] = *demand;
+        return count + 1;
+    }
+    demands[best] = joined(demands[best], demand);
+    return count;
 }
 
 // Placing one at a time can end worse than one crop for all. Returns the new count.
@@ -117,7 +124,9 @@ struct crop crop_whole(const struct pipeline_settings *settings, const struct vi
         const bool measured =
             metric_settings_at(&settings->metrics, m)->enabled && !metric_table[m]->judges_camera;
         for (int z = 0; measured && z < view->zone_count; z++) {
-            crop.zones[m] |= (uint32_t)zone_wants(&settings->zones.items[view->zones[z]], m) << z;
+            if (zone_wants(&settings->zones.items[view->zones[z]], m)) {
+                crop.zones[m] |= 1U << z;
+            }
         }
     }
     return crop;
@@ -137,7 +146,9 @@ int crop_find_all(const struct pipeline_settings *settings, const struct view *v
             }
         }
     }
-    count = count > 1 ? join_if_cheaper(demands, count, frame) : count;
+    if (count > 1) {
+        count = join_if_cheaper(demands, count, frame);
+    }
     for (int i = 0; i < count; i++) {
         crops[i].area = area_of(&demands[i], frame);
         memcpy(crops[i].zones, demands[i].zones, sizeof crops[i].zones);

@@ -33,7 +33,7 @@ bool device_choice_open(struct device_choice *choice, const struct gpu_settings 
         return choice->gpu;
     }
     if (choice->gpu) {
-        choice->may_give_way = !gpu_traits(choice->gpu)->cpu && has_device("cpu");
+        choice->may_fall_back = !gpu_traits(choice->gpu)->cpu && has_device("cpu");
     } else if (error->code == EX_UNAVAILABLE && has_device("gpu") && has_device("cpu")) {
         log_warning("using the CPU, since the GPU cannot be opened: %s", error->message);
         choice->gpu = open_cpu(settings, error);
@@ -47,17 +47,17 @@ void device_choice_close(struct device_choice *choice)
     *choice = (struct device_choice){0};
 }
 
-// The kernels passed the thorough test when they were compiled. The quick one finds a device that
-// has gone wrong since, which a CPU will not have; there it is worth only the warming.
+// The kernels passed the thorough test when they were compiled. The quick test finds a GPU that has
+// gone wrong since. On a CPU it runs only to warm the kernels up.
 static struct pipeline *plan_and_test(struct device_choice *choice,
                                       const struct pipeline_request *request,
                                       const struct device_demands *demands, struct error *error)
 {
-    const bool trusts_failures = !demands->retry_failures && choice->may_give_way;
+    const bool trusts_failures = !demands->retry_failures && choice->may_fall_back;
     struct pipeline *pipeline = loader_plan(
         choice->gpu, request, trusts_failures ? LOADER_TRUST_FAILURES : LOADER_TRY_AGAIN, error);
-    const bool doubted = !choice->tested && !gpu_traits(choice->gpu)->cpu;
-    if (!pipeline || !(demands->warm || doubted)) {
+    const bool needs_test = !choice->tested && !gpu_traits(choice->gpu)->cpu;
+    if (!pipeline || !(demands->warm || needs_test)) {
         return pipeline;
     }
     if (!self_test_run(pipeline, request, PLAIN_QUICK, NULL, error)) {
@@ -123,7 +123,7 @@ static struct pipeline *replace_slow_gpu(struct device_choice *choice, struct pi
     return on_cpu;
 }
 
-// For a GPU that may give way.
+// For a GPU that may fall back to the CPU.
 static struct pipeline *plan_on_gpu_or_cpu(struct device_choice *choice,
                                            const struct pipeline_request *request,
                                            const struct device_demands *demands,
@@ -150,9 +150,12 @@ struct pipeline *device_choice_plan(struct device_choice *choice,
                                     const struct pipeline_request *request,
                                     const struct device_demands *demands, struct error *error)
 {
-    struct pipeline *pipeline = choice->may_give_way
-                                    ? plan_on_gpu_or_cpu(choice, request, demands, error)
-                                    : plan_and_test(choice, request, demands, error);
+    struct pipeline *pipeline = NULL;
+    if (choice->may_fall_back) {
+        pipeline = plan_on_gpu_or_cpu(choice, request, demands, error);
+    } else {
+        pipeline = plan_and_test(choice, request, demands, error);
+    }
     choice->fps = demands->fps;
     pipeline_warn(request->settings, &request->layout, gpu_traits(choice->gpu));
     return pipeline;
@@ -160,5 +163,5 @@ struct pipeline *device_choice_plan(struct device_choice *choice,
 
 bool device_choice_suits(const struct device_choice *choice, double fps)
 {
-    return fps <= choice->fps || !choice->may_give_way;
+    return fps <= choice->fps || !choice->may_fall_back;
 }

@@ -1,4 +1,4 @@
-// Settles which device measures a camera. With opencl.device = "auto", a GPU gives way to the CPU
+// Settles which device measures a camera. With opencl.device = "auto", a GPU falls back to the CPU
 // if it cannot be opened, cannot build or run the kernels, gets the known frame wrong, or is too
 // slow where the CPU is not. The log says why. A device that was named is never swapped.
 #pragma once
@@ -8,9 +8,9 @@
 // A zeroed choice is closed.
 struct device_choice {
     struct gpu *gpu;
-    bool may_give_way; // it is a GPU that "auto" took, and there is a CPU
-    bool tested;       // it has measured the known frame in this process
-    double fps;        // the rate that the last plan was for
+    bool may_fall_back; // it is a GPU that "auto" took, and there is a CPU
+    bool tested;        // it has measured the known frame in this process
+    double fps;         // the rate that the last plan was for
 };
 
 // What a device must do, besides measuring rightly.

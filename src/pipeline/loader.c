@@ -14,7 +14,10 @@ static bool test_kernels(const struct compiler_job *job, struct pipeline *pipeli
     if (!self_test_run(pipeline, request, PLAIN_THOROUGH, cpu_answers, error)) {
         return false;
     }
-    return !job->wants_answers || self_test_answer(pipeline, answers, error);
+    if (!job->wants_answers) {
+        return true;
+    }
+    return self_test_answer(pipeline, answers, error);
 }
 
 bool loader_compile(const struct compiler_job *job, struct answers *answers, struct error *error)
@@ -68,14 +71,16 @@ static bool leave_out_plain_metrics(struct pipeline_settings *settings,
         if (plain_answers_cover(request, m)) {
             common->enabled = false;
         }
-        any_left |= common->enabled;
+        if (common->enabled) {
+            any_left = true;
+        }
     }
     return any_left;
 }
 
 // The CPU has another compiler, and runs the other family of kernels, so it will not share a GPU's
 // mistakes. It is asked only for what plain C cannot answer, which by default is nothing. Without
-// its answers the GPU is still held to the others.
+// its answers the GPU is still checked against plain C.
 static void ask_cpu(const struct pipeline_request *request, struct answers *answers)
 {
     struct gpu_traits cpus[GPU_MAX_DEVICES];

@@ -1,5 +1,5 @@
-// Gets a plan's kernels from the cache. Those that it lacks, a child compiles, and stores only if
-// they measure the known frames rightly. So whatever is in the cache has passed that test.
+// Gets a plan's kernels from the cache. A child process compiles the missing ones, and stores them
+// only if they measure the known frames correctly. So everything in the cache has passed that test.
 #pragma once
 
 #include "pipeline/compiler.h"

@@ -24,7 +24,10 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
     if (!gpu_plan_seal(plan, error)) {
         const bool again = gpu_plan_worth_retrying(plan);
         gpu_plan_free(plan);
-        return again ? pipeline_plan(gpu, request, error) : NULL;
+        if (again) {
+            return pipeline_plan(gpu, request, error);
+        }
+        return NULL;
     }
     gpu_use_buffers(plan, request->buffers, request->buffer_count);
     return pipeline;
@@ -124,9 +127,11 @@ struct report *pipeline_finish(struct pipeline *pipeline, struct error *error)
     report->frame = pipeline->next_frame++;
     report->time = pipeline->started_time;
     report->scene = NULL;
-    report->plane = pipeline->inspecting ? pipeline->plane : (struct picture){0};
-    for (int i = 0; i < 3; i++) {
-        report->colour[i] = pipeline->inspecting ? pipeline->colour[i] : (struct picture){0};
+    report->plane = (struct picture){0};
+    memset(report->colour, 0, sizeof report->colour);
+    if (pipeline->inspecting) {
+        report->plane = pipeline->plane;
+        memcpy(report->colour, pipeline->colour, sizeof report->colour);
     }
     report->edges = (struct picture){0};
     report->point_list_count = 0;

@@ -38,7 +38,8 @@ static bool measures_plain_luma(const struct pipeline_request *request, bool zon
 {
     struct view views[MAX_VIEWS];
     const int count = view_find_all(request->settings, views);
-    for (int v = 0; v < (zones_too ? count : 1); v++) {
+    const int checked = zones_too ? count : 1;
+    for (int v = 0; v < checked; v++) {
         const bool luma = views[v].channel == CHANNEL_LUMA || views[v].channel == CHANNEL_AUTO;
         if (!luma || views[v].filters->count > 0) {
             return false;
@@ -66,9 +67,12 @@ bool plain_answers_cover(const struct pipeline_request *request, int metric)
 static void set(struct worksheet *sheet, int zone, const char *path, double value)
 {
     const struct schema *schema = sheet->report.schema;
-    const int index = zone == WHOLE_FRAME
-                          ? schema_find(schema, path)
-                          : schema_findf(schema, "zones.%s.%s", schema->zones[zone].name, path);
+    int index;
+    if (zone == WHOLE_FRAME) {
+        index = schema_find(schema, path);
+    } else {
+        index = schema_findf(schema, "zones.%s.%s", schema->zones[zone].name, path);
+    }
     if (index >= 0) {
         report_set(&sheet->report, index, value);
     }
@@ -111,7 +115,9 @@ static void set_blobs(struct worksheet *sheet, int zone, const bool *inside)
             const struct point *blob = &sheet->blobs[i];
             if (blob->scale == scale && inside[(int)blob->y * sheet->plane.width + (int)blob->x]) {
                 count++;
-                bright += blob->polarity > 0;
+                if (blob->polarity > 0) {
+                    bright++;
+                }
             }
         }
         char path[32];
@@ -131,7 +137,9 @@ static void measure_region(struct worksheet *sheet, int zone, const bool *inside
     for (int i = 0; i < plane.width * plane.height; i++) {
         if (inside[i]) {
             histogram[plane.pixels[i]]++;
-            edge_count += sheet->edges && sheet->edges[i];
+            if (sheet->edges && sheet->edges[i]) {
+                edge_count++;
+            }
         }
     }
     set_stats(sheet, zone, histogram);

@@ -5,7 +5,11 @@
 #include "pipeline/known_frame.h"
 #include "pipeline/stages.h"
 
-enum { ANSWERED_FRAMES = 3, FEWEST_TIMED_FRAMES = 2, MOST_TIMED_FRAMES = 8 };
+enum {
+    ANSWERED_FRAMES = 3,
+    FEWEST_TIMED_FRAMES = 2,
+    MOST_TIMED_FRAMES = 8,
+};
 
 // Seconds. A very slow device is not timed for longer than it must be.
 static const double TIMING_LIMIT = 0.5;
@@ -98,7 +102,10 @@ bool self_test_time(struct pipeline *pipeline, double enough, double *seconds, s
 {
     const double deadline = clock_monotonic() + TIMING_LIMIT;
     *seconds = INFINITY;
-    for (int number = 0; number<MOST_TIMED_FRAMES && * seconds> enough; number++) {
+    for (int number = 0; number < MOST_TIMED_FRAMES; number++) {
+        if (*seconds <= enough) {
+            break;
+        }
         if (number >= FEWEST_TIMED_FRAMES && clock_monotonic() > deadline) {
             break;
         }

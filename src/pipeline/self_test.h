@@ -8,9 +8,9 @@
 // pipeline is then fit only to be freed.
 bool self_test_answer(struct pipeline *pipeline, struct answers *answers, struct error *error);
 
-// Launches every kernel, and holds the device to plain C's answers, unless opencl.self_test is off.
-// `request` is what it was planned with. With `cpu_answers`, which may be NULL, it is held to those
-// too, and is then fit only to be freed.
+// Launches every kernel and, unless opencl.self_test is off, compares the results with plain C's.
+// `request` is what the pipeline was planned with. If `cpu_answers` is not NULL, the results are
+// compared with those too, and afterwards the pipeline may only be freed.
 bool self_test_run(struct pipeline *pipeline, const struct pipeline_request *request,
                    enum plain_effort effort, const struct answers *cpu_answers,
                    struct error *error);

@@ -100,18 +100,24 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
     const int count = view_find_all(settings, views);
     bool colour = settings->editable || settings->patches.count > 0;
     for (int v = 0; v < count; v++) {
-        colour |= views[v].channel != CHANNEL_LUMA;
+        if (views[v].channel != CHANNEL_LUMA) {
+            colour = true;
+        }
     }
     return colour;
 }
 
 bool zone_wants(const struct zone_settings *zone, int metric)
 {
-    bool wanted = zone->metrics.count < 0;
-    for (int i = 0; i < zone->metrics.count; i++) {
-        wanted |= zone->metrics.items[i] == metric;
+    if (zone->metrics.count < 0) {
+        return true;
     }
-    return wanted;
+    for (int i = 0; i < zone->metrics.count; i++) {
+        if (zone->metrics.items[i] == metric) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pipeline_check_zones(const struct pipeline_settings *settings, struct option_problem *problem)

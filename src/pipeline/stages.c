@@ -59,11 +59,16 @@ static void plan_metric(struct pipeline *pipeline, int index, const struct metri
         .region_count = zone_map_regions(input->zones),
     };
     const struct schema *schema = pipeline->request.schema;
-    measurement->first_value[0] =
-        input->whole_frame ? find_first_value(schema, metric, WHOLE_FRAME) : -1;
+    for (int region = 0; region < measurement->region_count; region++) {
+        measurement->first_value[region] = -1;
+    }
+    if (input->whole_frame) {
+        measurement->first_value[0] = find_first_value(schema, metric, WHOLE_FRAME);
+    }
     for (int z = 0; z < input->zones->count; z++) {
-        measurement->first_value[1 + z] =
-            zones >> z & 1 ? find_first_value(schema, metric, view->zones[z]) : -1;
+        if (zones >> z & 1) {
+            measurement->first_value[1 + z] = find_first_value(schema, metric, view->zones[z]);
+        }
     }
     struct measurement **end = &pipeline->measurements;
     while (*end) {
@@ -133,8 +138,14 @@ static void plan_crop(struct pipeline *pipeline, const struct view *view, const 
     for (int m = 0; m < METRIC_COUNT; m++) {
         wanted[m] = (whole_frame || crop->zones[m]) && !metric_table[m]->judges_camera &&
                     metric_settings_at(&pipeline->request.settings->metrics, m)->enabled;
-        depths.full |= wanted[m] && metric_table[m]->full_depth;
-        depths.bytes |= wanted[m] && !metric_table[m]->full_depth;
+        if (!wanted[m]) {
+            continue;
+        }
+        if (metric_table[m]->full_depth) {
+            depths.full = true;
+        } else {
+            depths.bytes = true;
+        }
     }
     const bool automatic = view->channel == CHANNEL_AUTO;
     struct plane plane =

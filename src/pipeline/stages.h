@@ -12,13 +12,13 @@ struct measurement {
     int every;
     int value_count;
     int region_count;
-    int first_value[1 +
-                    MAP_MAX_ZONES]; // each region's place in the report; -1 if it is not reported
+    // Each region's place in the report, or -1 if it is not reported.
+    int first_value[1 + MAP_MAX_ZONES];
 };
 
 struct pipeline {
     struct gpu_plan *plan;
-    struct pipeline_request request; // with the layout that source.rotate and its like leave
+    struct pipeline_request request; // its layout is the one after reframing
     struct layout source_layout;
     struct plane channels[CHANNEL_BLUE + 1]; // unfiltered, each planned when first needed
     struct measurement *measurements;

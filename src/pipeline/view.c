@@ -39,7 +39,9 @@ int view_find_all(const struct pipeline_settings *settings, struct view views[MA
         while (!same_plane(view, &views[count]) || view->zone_count == MAP_MAX_ZONES) {
             view++;
         }
-        count += view == &views[count];
+        if (view == &views[count]) {
+            count++;
+        }
         view->zones[view->zone_count++] = z;
     }
     return count;

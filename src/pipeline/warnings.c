@@ -9,7 +9,9 @@ static void warn_of_grey(const struct pipeline_settings *settings, const struct 
     const int count = view_find_all(settings, views);
     bool lacking = false;
     for (int v = 0; v < count; v++) {
-        lacking |= view_lacks_colour(&views[v], layout);
+        if (view_lacks_colour(&views[v], layout)) {
+            lacking = true;
+        }
     }
     if (lacking) {
         log_warning(
@@ -42,7 +44,9 @@ static void warn_of_work_groups(const struct gpu_traits *device,
     bool shaped = false;
     for (int v = 0; v < count; v++) {
         for (int i = 0; i < views[v].filters->count; i++) {
-            shaped |= views[v].filters->items[i].work_group[0] > 0;
+            if (views[v].filters->items[i].work_group[0] > 0) {
+                shaped = true;
+            }
         }
     }
     if (shaped) {
