@@ -9,9 +9,9 @@
 // Seconds. A live frame that is decoded ahead ages by one frame's work, so a slow pipeline does not
 // decode ahead.
 static const double LOOK_AHEAD_LIMIT = 0.1;
-// A gap between live frames was watched if it is within source.timeout, or this many of the last.
+// A gap between live frames counts in full up to source.timeout, or this many times the last gap.
 static const double LONGEST_GAP_RATIO = 3;
-// Seconds. A gap that is shorter is not worth asking whether the process was suspended.
+// Seconds. Only after a longer gap do we check whether the process was suspended.
 static const double SHORTEST_SUSPENSION = 0.5;
 
 static bool open_analyzers(struct camera *camera, struct error *error)
@@ -36,8 +36,10 @@ static bool open_analyzers(struct camera *camera, struct error *error)
 bool camera_open(struct camera *camera, const struct camera_request *request, struct error *error)
 {
     *camera = (struct camera){.request = *request};
-    return device_choice_open(&camera->device, &request->settings->pipeline.opencl, error) &&
-           open_analyzers(camera, error);
+    if (!device_choice_open(&camera->device, &request->settings->pipeline.opencl, error)) {
+        return false;
+    }
+    return open_analyzers(camera, error);
 }
 
 void camera_close(struct camera *camera)
@@ -63,7 +65,9 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
                     struct error *error)
 {
     camera_release_source(camera);
-    camera->time = camera->source_time = camera->gap = 0;
+    camera->time = 0;
+    camera->source_time = 0;
+    camera->gap = 0;
     if (camera->frames > 0) {
         tally_clear(camera->tally);
         if (!analyzers_restart(camera->analyzers, error)) {
@@ -139,7 +143,7 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
 }
 
 // The daemon's analyzers outlast any one source, and count only the time that was watched. So their
-// time adds up the gaps between frames, but for those in which the process did not run.
+// time adds up the gaps between frames, except those in which the process did not run.
 static double watched_time(struct camera *camera, double source_time)
 {
     const double gap = MAX(source_time - camera->source_time, 0);
@@ -175,8 +179,11 @@ static bool take_report(struct camera *camera, struct error *error)
         return true;
     }
     camera->under_way = false;
-    if (!analyze_report(camera, error) ||
-        !(camera->report = pipeline_finish(camera->pipeline, error))) {
+    if (!analyze_report(camera, error)) {
+        return false;
+    }
+    camera->report = pipeline_finish(camera->pipeline, error);
+    if (!camera->report) {
         return false;
     }
     camera->report->frame = camera->number;
@@ -203,18 +210,27 @@ bool camera_submit(struct camera *camera, const struct frame *frame, struct erro
     camera->read_at = read_at;
     camera->number = camera->frames++;
     camera->under_way = pipeline_start_watched(camera->pipeline, inspect, camera->watcher, error);
-    // The device works on this frame while the host does on the last.
-    return camera->under_way &&
-           (pipeline_awaits_upload(camera->pipeline) ||
-            (analyze_report(camera, error) && pipeline_continue(camera->pipeline, error)));
+    if (!camera->under_way) {
+        return false;
+    }
+    if (pipeline_awaits_upload(camera->pipeline)) {
+        return true;
+    }
+    // The device works on this frame while the host analyzes the previous one.
+    if (!analyze_report(camera, error)) {
+        return false;
+    }
+    return pipeline_continue(camera->pipeline, error);
 }
 
 // Whether to read a frame that is waiting while the kernels run on this one.
 static bool looks_ahead(const struct camera *camera)
 {
-    return !camera->input.request.realtime ||
-           (camera->latency < LOOK_AHEAD_LIMIT &&
-            strstr(source_info(camera->input.source)->format, "JPEG"));
+    if (!camera->input.request.realtime) {
+        return true;
+    }
+    return camera->latency < LOOK_AHEAD_LIMIT &&
+           strstr(source_info(camera->input.source)->format, "JPEG");
 }
 
 bool camera_step(struct camera *camera, double deadline, enum source_status *status,
@@ -223,14 +239,21 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
     struct frame frame;
     *status = SOURCE_WAITING;
     if (!camera->under_way || looks_ahead(camera)) {
+        uint8_t *staging = NULL;
+        if (camera->input.has_layout) {
+            staging = pipeline_staging(camera->pipeline);
+        }
         // An idle source must not hold back the report that is under way.
-        uint8_t *staging = camera->input.has_layout ? pipeline_staging(camera->pipeline) : NULL;
-        *status =
-            input_read(&camera->input, staging, camera->under_way ? 0 : deadline, &frame, error);
+        const double read_deadline = camera->under_way ? 0 : deadline;
+        *status = input_read(&camera->input, staging, read_deadline, &frame, error);
     }
-    camera->frames += *status == SOURCE_CORRUPT;
-    return *status == SOURCE_FRAME ? camera_submit(camera, &frame, error)
-                                   : camera_finish(camera, error);
+    if (*status == SOURCE_FRAME) {
+        return camera_submit(camera, &frame, error);
+    }
+    if (*status == SOURCE_CORRUPT) {
+        camera->frames++;
+    }
+    return camera_finish(camera, error);
 }
 
 void camera_inherit(struct camera *camera, const struct camera *previous)

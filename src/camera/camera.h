@@ -56,11 +56,11 @@ void camera_close(struct camera *camera);
 // Starts on another input, and forgets all that it has seen and counted.
 bool camera_restart(struct camera *camera, const struct source_request *request,
                     struct error *error);
-// Closes the source. A live one that can be is opened again by a later step.
+// Closes the source. If it is reopenable, a later step opens it again.
 void camera_release_source(struct camera *camera);
 // Plans for a source, unless the plan that it has will do. This may compile for minutes.
 bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error);
-// With `input`, which is its own or is about to be. Zeroed while that has not answered.
+// `input` is the camera's own, or is about to be. The result is zeroed until it has a layout.
 struct camera_info camera_info(const struct camera *camera, const struct input *input);
 
 // Reads once, until a monotonic deadline, and keeps the pipeline moving. `*status` is the source's,

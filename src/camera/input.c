@@ -7,7 +7,7 @@
 
 // Seconds. A command or connection that is lost sooner after opening does not fill the log.
 static const double SETTLING_TIME = 10;
-// Seconds between looks at the password file, while a refused login rests.
+// Seconds between checks of the password file, while waiting to retry a refused login.
 static const double PASSWORD_CHECK_PERIOD = 1;
 
 bool input_open(struct input *input, const struct source_request *request, struct error *error)
@@ -27,7 +27,8 @@ void input_close(struct input *input)
 {
     source_close(input->source);
     input->source = NULL;
-    input->has_layout = input->delivered = false;
+    input->has_layout = false;
+    input->delivered = false;
 }
 
 void input_move(struct input *to, struct input *from, const struct source_request *request)
@@ -35,7 +36,7 @@ void input_move(struct input *to, struct input *from, const struct source_reques
     *to = *from;
     *from = (struct input){0};
     to->request = *request;
-    // Whoever reloads may have mended the login on the camera's side.
+    // Retry at once: before reloading, the user may have fixed the login on the camera.
     to->retry.at = 0;
     if (to->source) {
         source_update(to->source, request);
@@ -81,8 +82,11 @@ enum source_status input_read(struct input *input, uint8_t *staging, double dead
         return input->source ? SOURCE_WAITING : SOURCE_FAILED;
     }
     const enum source_status status = source_read(input->source, staging, deadline, frame, error);
-    input->has_layout |= status == SOURCE_LAYOUT;
-    input->delivered |= status == SOURCE_FRAME;
+    if (status == SOURCE_LAYOUT) {
+        input->has_layout = true;
+    } else if (status == SOURCE_FRAME) {
+        input->delivered = true;
+    }
     return status;
 }
 

@@ -21,7 +21,7 @@ struct input {
     struct log_repeat repeat;
 };
 
-// Opens at once only a source that cannot come later.
+// A reopenable source is opened by the first read. Any other is opened here.
 bool input_open(struct input *input, const struct source_request *request, struct error *error);
 // If the input is reopenable, a later read opens it again.
 void input_close(struct input *input);

@@ -2,6 +2,12 @@
 
 #include "model/pixel_format.h"
 
+// In pixels: the size that is assumed for a source that has not answered.
+enum {
+    GUESSED_WIDTH = 1920,
+    GUESSED_HEIGHT = 1080,
+};
+
 static const struct option_spec options[] = {
     {OPTION(struct camera_settings, source, GROUP), .table = &source_options},
     {OPTION(struct camera_settings, pipeline, INLINE), .table = &pipeline_options},
@@ -72,8 +78,8 @@ struct source_request camera_source_request(const struct camera_settings *settin
 
 struct source_info camera_guess_source(const struct camera_settings *settings)
 {
-    const int width = settings->source.width ? settings->source.width : 1920;
-    const int height = settings->source.height ? settings->source.height : 1080;
+    const int width = settings->source.width ? settings->source.width : GUESSED_WIDTH;
+    const int height = settings->source.height ? settings->source.height : GUESSED_HEIGHT;
     const struct pixel_format *format = pixel_format_named(settings->source.format);
     if (!format) {
         format = pixel_format_named("YUYV");
@@ -82,8 +88,11 @@ struct source_info camera_guess_source(const struct camera_settings *settings)
     struct source_info info = {0};
     snprintf(info.format, sizeof info.format, "%s", format->name);
     if (format->coding != CODING_PLAIN) {
-        info.layout =
-            colour ? pixel_format_packed("RGB24", width, height) : layout_grey(width, height);
+        if (colour) {
+            info.layout = pixel_format_packed("RGB24", width, height);
+        } else {
+            info.layout = layout_grey(width, height);
+        }
         return info;
     }
     const struct pixel_planes planes = pixel_format_planes(format, width, height, 0);
