@@ -84,10 +84,14 @@ static void plan_strips(struct gpu_plan *plan, struct gpu_program *program,
                GPU_INT(strip_width));
     for (int first = 1, last = 0; first <= blobs->scales + 1; first = last + 1) {
         const struct level *level = &blobs->levels[first];
-        const bool top = level->width * level->height <= STRIP_TOP_PIXELS;
-        last = top ? blobs->scales + 1 : first;
-        GPU_LAUNCH(plan, program, "blobs_levels_strip", 1,
-                   top ? 1 : divide_up(level->height, BLUR_BAND), GPU_PYRAMID(blobs),
+        last = first;
+        int bands = divide_up(level->height, BLUR_BAND);
+        if (level->width * level->height <= STRIP_TOP_PIXELS) {
+            // One work-item takes this level and all the smaller ones.
+            last = blobs->scales + 1;
+            bands = 1;
+        }
+        GPU_LAUNCH(plan, program, "blobs_levels_strip", 1, bands, GPU_PYRAMID(blobs),
                    GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(first), GPU_INT(last));
     }
 }
@@ -107,15 +111,21 @@ static void plan_search(const struct metric_input *input, struct gpu_program *pr
     for (int i = 1; i <= blobs->scales; i++) {
         bands += divide_up(blobs->levels[i].height, BLUR_BAND);
     }
-    const int groups = divide_up(places, 4 * style->group[0] * style->group[1]);
+    const char *kernel = "blobs_search_strip";
+    int columns = 1;
+    int rows = bands;
+    if (style->tile) {
+        kernel = "blobs_search_tile";
+        columns = divide_up(places, 4 * style->group[0] * style->group[1]);
+        rows = 1;
+    }
     const struct rectangle whole = {0, 0, input->plane->width, input->plane->height};
     const struct rectangle area = input->whole_frame ? whole : input->zones->bounds;
-    GPU_LAUNCH(plan, program, style->tile ? "blobs_search_tile" : "blobs_search_strip",
-               style->tile ? groups : 1, style->tile ? 1 : bands, GPU_PLANE(input->plane),
-               GPU_PYRAMID(blobs), GPU_ZONES(input->zones), GPU_RESULTS(blobs->results),
-               GPU_INT(blobs->scales), GPU_INT(blur_threshold(threshold)), GPU_INSPECTING,
-               GPU_MEMORY(marks), GPU_INT(area.left), GPU_INT(area.top),
-               GPU_INT(area.left + area.width), GPU_INT(area.top + area.height));
+    GPU_LAUNCH(plan, program, kernel, columns, rows, GPU_PLANE(input->plane), GPU_PYRAMID(blobs),
+               GPU_ZONES(input->zones), GPU_RESULTS(blobs->results), GPU_INT(blobs->scales),
+               GPU_INT(blur_threshold(threshold)), GPU_INSPECTING, GPU_MEMORY(marks),
+               GPU_INT(area.left), GPU_INT(area.top), GPU_INT(area.left + area.width),
+               GPU_INT(area.top + area.height));
     if (input->inspectable) {
         blobs->marks = gpu_read(plan, marks, mark_bytes, GPU_IF_INSPECTING);
     }

@@ -29,6 +29,8 @@ struct edges {
     uint8_t *picture;
 };
 
+enum { MIN_STRIP_BANDS = 4 }; // rows of cells in each piece of a strip
+
 struct tile {
     int width, height;
 };
@@ -69,7 +71,10 @@ static void *plan_edges(const struct metric_input *input, const void *values)
     *edges = (struct edges){*plane, *input->zones, .results = gpu_results(plan, regions)};
     const int bands = divide_up(plane->height, CELL_HEIGHT);
     const size_t map_bytes = sizeof(uint16_t) * plane->stride * bands;
-    struct gpu_memory *map = input->inspectable ? gpu_buffer(plan, "edge map", map_bytes) : NULL;
+    struct gpu_memory *map = NULL;
+    if (input->inspectable) {
+        map = gpu_buffer(plan, "edge map", map_bytes);
+    }
 
     gpu_choose_queue(plan, GPU_SECOND_QUEUE);
     const struct gpu_style style = gpu_style(plan, settings->common.work_group, "edges.work_group");
@@ -92,7 +97,7 @@ static void *plan_edges(const struct metric_input *input, const void *values)
         const int strips = divide_up(plane->width, strip_width);
         const int cores = gpu_plan_traits(plan)->compute_units;
         int pieces = 1;
-        while (strips * pieces % cores != 0 && bands / (pieces + 1) >= 4) {
+        while (strips * pieces % cores != 0 && bands / (pieces + 1) >= MIN_STRIP_BANDS) {
             pieces++;
         }
         const int strip_height = divide_up(bands, pieces) * CELL_HEIGHT;

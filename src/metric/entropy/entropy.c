@@ -23,7 +23,10 @@ struct entropy {
 
 static uint32_t fixed_term(int count, double one)
 {
-    return count ? (uint32_t)llround(count * log2(count) * one) : 0;
+    if (count == 0) {
+        return 0;
+    }
+    return (uint32_t)llround(count * log2(count) * one);
 }
 
 static struct gpu_memory *plan_table(struct gpu_plan *plan, int pixels, double one)
@@ -47,7 +50,7 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
         return NULL;
     }
     const int block = settings->block;
-    // As fine as lets a tile's blocks, at 8 bits a pixel, add up within 32 bits.
+    // The finest fixed-point scale at which a tile's blocks, at 8 bits a pixel, sum within 32 bits.
     entropy->one = ldexp(1, ilogb(0x1p31 / (8.0 * TILE_BLOCKS * block * block)));
     entropy->results = gpu_results(plan, ENTROPY_WORDS * zone_map_regions(input->zones));
 
@@ -57,13 +60,19 @@ static void *plan_entropy(const struct metric_input *input, const void *values)
     struct gpu_defines defines = {0};
     gpu_define(&defines, "BLOCK", block);
     zone_map_define(input->zones, &defines);
-    struct gpu_program *program = gpu_program(
-        plan, style.tile ? "cl/entropy/tile.cl" : "cl/entropy/strip.cl", &style, &defines);
-    const int columns = style.tile ? divide_up(plane->width, TILE_BLOCKS * block) : 1;
-    const int rows = divide_up(plane->height, block);
-    GPU_LAUNCH(plan, program, style.tile ? "entropy_tile" : "entropy_strip", columns,
-               style.tile ? gpu_tile_rows(plan, columns, rows) : rows, GPU_PLANE(plane),
-               GPU_ZONES(input->zones), GPU_RESULTS(entropy->results),
+    const char *path = "cl/entropy/strip.cl";
+    const char *kernel = "entropy_strip";
+    int columns = 1;
+    int rows = divide_up(plane->height, block);
+    if (style.tile) {
+        path = "cl/entropy/tile.cl";
+        kernel = "entropy_tile";
+        columns = divide_up(plane->width, TILE_BLOCKS * block);
+        rows = gpu_tile_rows(plan, columns, rows);
+    }
+    struct gpu_program *program = gpu_program(plan, path, &style, &defines);
+    GPU_LAUNCH(plan, program, kernel, columns, rows, GPU_PLANE(plane), GPU_ZONES(input->zones),
+               GPU_RESULTS(entropy->results),
                GPU_MEMORY(plan_table(plan, block * block, entropy->one)));
     return entropy;
 }
@@ -72,7 +81,11 @@ static void collect(void *state, int region, double *values)
 {
     const struct entropy *entropy = state;
     const uint32_t *words = entropy->results->words + ENTROPY_WORDS * region;
-    values[0] = words[PIXELS] ? (double)gpu_wide(words + BITS) / entropy->one / words[PIXELS] : NAN;
+    if (words[PIXELS] == 0) {
+        values[0] = NAN;
+        return;
+    }
+    values[0] = (double)gpu_wide(words + BITS) / entropy->one / words[PIXELS];
 }
 
 static struct metric_reach reach(const void *values)

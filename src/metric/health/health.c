@@ -78,10 +78,16 @@ static void *plan(const struct metric_input *input, const void *untyped)
                    GPU_INT(lag), GPU_RESULTS(state->results));
         return state;
     }
-    struct gpu_program *program = gpu_program(
-        input->plan, style.tile ? "cl/health/tile.cl" : "cl/health/strip.cl", &style, NULL);
-    GPU_LAUNCH(input->plan, program, "health", style.tile ? SCENE_TILE_COLUMNS : 1,
-               style.tile ? SCENE_ROWS : SCENE_TILE_ROWS, GPU_PLANE(plane), GPU_INT(lag),
+    const char *path = "cl/health/strip.cl";
+    int columns = 1;
+    int rows = SCENE_TILE_ROWS;
+    if (style.tile) {
+        path = "cl/health/tile.cl";
+        columns = SCENE_TILE_COLUMNS;
+        rows = SCENE_ROWS;
+    }
+    struct gpu_program *program = gpu_program(input->plan, path, &style, NULL);
+    GPU_LAUNCH(input->plan, program, "health", columns, rows, GPU_PLANE(plane), GPU_INT(lag),
                GPU_RESULTS(state->results));
     return state;
 }

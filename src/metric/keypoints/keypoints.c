@@ -73,23 +73,29 @@ static bool next_point(const void *owner, size_t *cursor, struct point *point)
         .y = keypoint->y,
         .size = keypoint->size,
         .angle = keypoint->angle,
-        .descriptor = list->descriptors ? list->descriptors + index * DESCRIPTOR_LENGTH : NULL,
     };
+    if (list->descriptors) {
+        point->descriptor = list->descriptors + index * DESCRIPTOR_LENGTH;
+    }
     return true;
 }
 
 static void attach(void *state, bool inspected, struct report *report)
 {
     const struct keypoint_list *list = state;
-    if (inspected || list->descriptors) {
-        report_add_points(report, (struct point_list){
-                                      .metric = keypoints_metric.name,
-                                      .keys = POINT_SIZE | POINT_ANGLE |
-                                              (list->descriptors ? POINT_DESCRIPTOR : 0),
-                                      .owner = list,
-                                      .next = next_point,
-                                  });
+    if (!inspected && !list->descriptors) {
+        return;
     }
+    struct point_list points = {
+        .metric = keypoints_metric.name,
+        .keys = POINT_SIZE | POINT_ANGLE,
+        .owner = list,
+        .next = next_point,
+    };
+    if (list->descriptors) {
+        points.keys |= POINT_DESCRIPTOR;
+    }
+    report_add_points(report, points);
 }
 
 const struct metric keypoints_metric = {

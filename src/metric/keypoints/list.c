@@ -2,6 +2,8 @@
 
 enum { SUM_VECTOR = 16 }; // the counts that keypoints_sum takes at a time
 
+enum { DESCRIBE_GROUP_SIDE = 8 }; // work-items
+
 struct list_planner {
     struct gpu_plan *plan;
     const struct scale_space *space;
@@ -18,8 +20,8 @@ static void plan_programs(struct list_planner *planner)
     // A work-group takes one keypoint, which has too few samples to keep a large one busy.
     struct gpu_style style = planner->space->style;
     if (style.tile && !planner->settings->common.work_group[0]) {
-        style.group[0] = MIN(style.group[0], 8);
-        style.group[1] = MIN(style.group[1], 8);
+        style.group[0] = MIN(style.group[0], DESCRIBE_GROUP_SIDE);
+        style.group[1] = MIN(style.group[1], DESCRIBE_GROUP_SIDE);
     }
     planner->describe = gpu_program(planner->plan, "cl/keypoints/describe.cl", &style, NULL);
 

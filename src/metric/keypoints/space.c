@@ -22,8 +22,12 @@ static const double least_blur = 0.1;
 double scale_space_blur(const struct keypoints_settings *settings, int layer)
 {
     const double to = settings->sigma * exp2((double)layer / settings->layers);
-    const double from = layer ? settings->sigma * exp2((layer - 1.0) / settings->layers)
-                              : camera_sigma * (settings->upscale ? 2 : 1);
+    double from = camera_sigma;
+    if (layer > 0) {
+        from = settings->sigma * exp2((layer - 1.0) / settings->layers);
+    } else if (settings->upscale) {
+        from *= 2;
+    }
     return sqrt(fmax(to * to - from * from, least_blur * least_blur));
 }
 
@@ -36,9 +40,12 @@ void scale_space_lay_out(struct scale_space *space, struct gpu_plan *plan, int w
         .layers = settings->layers,
         .sigma = settings->sigma,
         .style = style,
-        .block = {style.tile ? TILE_COLUMNS : MIN(style.strip_width, STRIP_MAX_COLUMNS),
-                  style.tile ? TILE_ROWS : STRIP_ROWS},
+        .block = {MIN(style.strip_width, STRIP_MAX_COLUMNS), STRIP_ROWS},
     };
+    if (style.tile) {
+        space->block[0] = TILE_COLUMNS;
+        space->block[1] = TILE_ROWS;
+    }
     const int zoom = settings->upscale ? 2 : 1;
     struct octave octave = {.width = width * zoom, .height = height * zoom, .step = 1.0F / zoom};
     while (MIN(octave.width, octave.height) > 2 * BORDER) {

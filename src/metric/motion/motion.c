@@ -137,7 +137,8 @@ static void *plan(const struct metric_input *input, const void *untyped)
 
 static void collect(void *state, int region, double *values)
 {
-    (void)state, (void)region;
+    (void)state;
+    (void)region;
     for (int i = 0; i < MOTION_FIELD_COUNT; i++) {
         values[i] = NAN;
     }

@@ -5,7 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LIMIT = 16320 };
+enum {
+    STEPS_PER_LEVEL = 128,                   // fixed-point steps in one grey level
+    LIMIT = UINT8_MAX * STEPS_PER_LEVEL / 2, // the value of white; black is its negative
+};
 
 struct fixed_plane {
     int width, height;
@@ -31,7 +34,7 @@ static struct fixed_plane to_fixed(struct arena *arena, struct plain_plane plane
 {
     const struct fixed_plane grid = new_grid(arena, plane.width, plane.height);
     for (int i = 0; i < plane.width * plane.height; i++) {
-        grid.values[i] = (int16_t)(128 * plane.pixels[i] - LIMIT);
+        grid.values[i] = (int16_t)(STEPS_PER_LEVEL * plane.pixels[i] - LIMIT);
     }
     return grid;
 }
@@ -44,8 +47,10 @@ static struct fixed_plane pass(struct arena *arena, struct fixed_plane in, const
         for (int x = 0; x < in.width; x++) {
             int sum = 0;
             for (int k = 0; k <= radius; k++) {
-                const int pair =
-                    at(in, x + k * dx, y + k * dy) + (k ? at(in, x - k * dx, y - k * dy) : 0);
+                int pair = at(in, x + k * dx, y + k * dy);
+                if (k > 0) {
+                    pair += at(in, x - k * dx, y - k * dy);
+                }
                 sum += (pair * taps[k] + TAPS_FIXED_ONE / 2) >> 15;
             }
             out.values[y * in.width + x] = (int16_t)sum;
@@ -128,15 +133,22 @@ void plain_edges(struct plain_plane plane, const struct edges_settings *settings
         blur(&arena, to_fixed(&arena, plane), settings->sigma, settings->kernel_size);
     const struct fixed_plane difference =
         subtract(&arena, blur(&arena, once, settings->sigma, settings->kernel_size), once);
-    const double threshold = settings->threshold * 255 * 128;
+    const double threshold = settings->threshold * UINT8_MAX * STEPS_PER_LEVEL;
     for (int i = 0; i < plane.width * plane.height; i++) {
         bool below = false;
         bool above = false;
         for (int k = 0; k < 9; k++) {
+            if (k == 4) {
+                continue; // the pixel itself
+            }
             const int value =
                 at(difference, i % plane.width + k % 3 - 1, i / plane.width + k / 3 - 1);
-            below |= k != 4 && value < -threshold;
-            above |= k != 4 && value > threshold;
+            if (value < -threshold) {
+                below = true;
+            }
+            if (value > threshold) {
+                above = true;
+            }
         }
         map[i] = below && above ? 255 : 0;
     }
@@ -181,7 +193,7 @@ int plain_blobs(struct plain_plane plane, const struct blobs_settings *settings,
             const int x = i % layer->width;
             const int y = i / layer->width;
             const int sign = layer->values[i] > 0 ? 1 : -1;
-            if (abs(layer->values[i]) > settings->threshold * 255 * 128 &&
+            if (abs(layer->values[i]) > settings->threshold * UINT8_MAX * STEPS_PER_LEVEL &&
                 is_extreme(layer, x, y, sign)) {
                 points[count++] = (struct point){.x = (float)(x << scale),
                                                  .y = (float)(y << scale),

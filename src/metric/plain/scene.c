@@ -2,7 +2,7 @@
 
 #include "base/util.h"
 
-enum { STEEPEST = 181 };
+enum { STEEPEST = 181 }; // grey levels; its square just fits in a signed 16-bit number
 
 static int start_of(int part, int parts, int side)
 {

@@ -37,15 +37,21 @@ static void plan_bytes(const struct metric_input *input, const struct gpu_style 
 {
     struct gpu_plan *plan = input->plan;
     const struct plane *plane = input->plane;
+    const char *path = "cl/stats/strip.cl";
+    const char *kernel = "stats_strip";
     const int bands = divide_up(plane->height, CELL_HEIGHT);
-    const int groups =
-        divide_up(divide_up(plane->width, 4) * bands, style->group[0] * style->group[1]);
+    int columns = divide_up(plane->width, STRIP_SPAN);
+    int rows = bands;
+    if (style->tile) {
+        path = "cl/stats/tile.cl";
+        kernel = "stats_tile";
+        columns = divide_up(divide_up(plane->width, 4) * bands, style->group[0] * style->group[1]);
+        rows = 1;
+    }
     stats->results = gpu_results(plan, STATS_WORDS * zone_map_regions(input->zones));
-    struct gpu_program *program =
-        gpu_program(plan, style->tile ? "cl/stats/tile.cl" : "cl/stats/strip.cl", style, defines);
-    GPU_LAUNCH(plan, program, style->tile ? "stats_tile" : "stats_strip",
-               style->tile ? groups : divide_up(plane->width, STRIP_SPAN), style->tile ? 1 : bands,
-               GPU_PLANE(plane), GPU_ZONES(input->zones), GPU_RESULTS(stats->results));
+    struct gpu_program *program = gpu_program(plan, path, style, defines);
+    GPU_LAUNCH(plan, program, kernel, columns, rows, GPU_PLANE(plane), GPU_ZONES(input->zones),
+               GPU_RESULTS(stats->results));
 }
 
 static void plan_deep(const struct metric_input *input, const struct gpu_style *style,
@@ -128,10 +134,16 @@ static void merge(struct moments *all, const struct partial *part)
 static struct moments moments_of_deep(const struct stats *stats, int region)
 {
     struct moments all = {.least = INFINITY, .greatest = -INFINITY};
-    const uint32_t zone = region ? 1U << (region - 1) : 0;
+    if (region == 0) {
+        for (int i = 0; i < stats->cell_count; i++) {
+            merge(&all, &stats->partials[i]);
+        }
+        return all;
+    }
+    const uint32_t zone = 1U << (region - 1);
     for (int i = 0; i < stats->cell_count; i++) {
-        const struct zone_cell *cell = region ? &stats->zones.host_cells[i] : NULL;
-        if (!cell || cell->inside & zone) {
+        const struct zone_cell *cell = &stats->zones.host_cells[i];
+        if (cell->inside & zone) {
             merge(&all, &stats->partials[i]);
         } else if (cell->partly & zone) {
             const int mask =
@@ -145,16 +157,24 @@ static struct moments moments_of_deep(const struct stats *stats, int region)
 static void collect(void *state, int region, double *values)
 {
     const struct stats *stats = state;
-    const struct moments moments =
-        stats->partials ? moments_of_deep(stats, region)
-                        : moments_of_bytes(stats->results->words + STATS_WORDS * region);
-    const bool any = moments.count > 0;
+    struct moments moments;
+    if (stats->partials) {
+        moments = moments_of_deep(stats, region);
+    } else {
+        moments = moments_of_bytes(stats->results->words + STATS_WORDS * region);
+    }
     values[COUNT] = moments.count;
-    values[SUM] = any ? moments.sum : NAN;
-    values[MINIMUM] = any ? moments.least : NAN;
-    values[MAXIMUM] = any ? moments.greatest : NAN;
-    values[MEAN] = any ? moments.sum / moments.count : NAN;
-    values[VARIANCE] = any ? moments.spread / moments.count : NAN;
+    if (moments.count == 0) {
+        for (int field = SUM; field <= STD; field++) {
+            values[field] = NAN;
+        }
+        return;
+    }
+    values[SUM] = moments.sum;
+    values[MINIMUM] = moments.least;
+    values[MAXIMUM] = moments.greatest;
+    values[MEAN] = moments.sum / moments.count;
+    values[VARIANCE] = moments.spread / moments.count;
     values[STD] = sqrt(values[VARIANCE]);
 }
 
