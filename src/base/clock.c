@@ -33,10 +33,13 @@ double clock_unix(void)
 
 enum clock_trust clock_trust(void)
 {
-    const double year_2020 = 1577836800;
+    const double year_2020 = 1577836800; // Unix seconds
     const bool awaited = access("/run/systemd/timesync", F_OK) == 0 &&
                          access("/run/systemd/timesync/synchronized", F_OK) != 0;
-    return clock_unix() < year_2020 ? CLOCK_UNSET : awaited ? CLOCK_DOUBTED : CLOCK_TRUSTED;
+    if (clock_unix() < year_2020) {
+        return CLOCK_UNSET;
+    }
+    return awaited ? CLOCK_DOUBTED : CLOCK_TRUSTED;
 }
 
 int clock_poll_timeout(double deadline)

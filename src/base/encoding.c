@@ -25,8 +25,10 @@ static bool decode(const char *bytes, size_t size, char *text)
 char *encoding_to_utf8(const char *bytes, size_t size)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    const size_t skipped =
-        size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    size_t skipped = 0;
+    if (size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0) {
+        skipped = strlen(mark);
+    }
     char *text = calloc(2 * size + 1, 1);
     if (text && !decode(bytes + skipped, size - skipped, text)) {
         free(text);

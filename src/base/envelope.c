@@ -25,6 +25,8 @@ const char *envelope_check(const struct envelope *envelope, const uint8_t *file,
         return "it is damaged, or from a later version of camstat";
     }
     const uint64_t checksum = htole64(hash_bytes(HASH_START, file, size - sizeof checksum));
-    const bool whole = memcmp(file + size - sizeof checksum, &checksum, sizeof checksum) == 0;
-    return whole ? NULL : "it is damaged: its checksum is wrong";
+    if (memcmp(file + size - sizeof checksum, &checksum, sizeof checksum) != 0) {
+        return "it is damaged: its checksum is wrong";
+    }
+    return NULL;
 }

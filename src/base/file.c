@@ -40,7 +40,9 @@ ssize_t file_read(const char *path, void *buffer, size_t capacity)
     ssize_t count = 1;
     while (count > 0 && size < capacity) {
         count = TEMP_FAILURE_RETRY(read(fd, (char *)buffer + size, capacity - size));
-        size += count > 0 ? count : 0;
+        if (count > 0) {
+            size += count;
+        }
     }
     char extra;
     if (count > 0 && read(fd, &extra, 1) > 0) {
@@ -118,16 +120,20 @@ static bool commit_draft(int fd, char *draft, const char *path, const void *data
 bool file_replace(const char *path, const void *data, size_t size)
 {
     char draft[PATH_MAX];
-    return join(draft, path, ".XXXXXX") &&
-           commit_draft(mkostemp(draft, O_CLOEXEC), draft, path, data, size);
+    if (!join(draft, path, ".XXXXXX")) {
+        return false;
+    }
+    return commit_draft(mkostemp(draft, O_CLOEXEC), draft, path, data, size);
 }
 
 bool file_replace_alone(const char *path, const void *data, size_t size)
 {
     const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
     char draft[PATH_MAX];
-    return join(draft, path, FILE_DRAFT_ENDING) &&
-           commit_draft(open(draft, flags, 0600), draft, path, data, size);
+    if (!join(draft, path, FILE_DRAFT_ENDING)) {
+        return false;
+    }
+    return commit_draft(open(draft, flags, 0600), draft, path, data, size);
 }
 
 bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX])

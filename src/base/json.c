@@ -6,10 +6,13 @@
 
 json_t *json_from_text(const char *text)
 {
+    if (!text) {
+        return json_null();
+    }
     char buffer[4 * KIB];
     struct text clean = text_over(buffer, sizeof buffer);
-    text_escape(&clean, text ? text : "", NULL);
-    return text ? json_string(buffer) : json_null();
+    text_escape(&clean, text, NULL);
+    return json_string(buffer);
 }
 
 json_t *json_from_number(double number)
@@ -17,6 +20,8 @@ json_t *json_from_number(double number)
     if (!isfinite(number)) {
         return json_null();
     }
-    return fabs(number) < 0x1p53 && number == floor(number) ? json_integer((json_int_t)number)
-                                                            : json_real(number);
+    if (fabs(number) < TEXT_EXACT_INTEGER_LIMIT && number == floor(number)) {
+        return json_integer((json_int_t)number);
+    }
+    return json_real(number);
 }

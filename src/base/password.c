@@ -13,7 +13,10 @@ static const char *trim(char *line, size_t size)
     if (memchr(line, '\0', size)) {
         return "is UTF-16 or binary; save it as UTF-8 text";
     }
-    const size_t start = strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0;
+    size_t start = 0;
+    if (strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) == 0) {
+        start = strlen(UTF8_BOM);
+    }
     const size_t length = strcspn(line + start, "\r\n");
     const char *rest = line + start + length;
     if (rest[strspn(rest, " \t\r\n")] != '\0') {
@@ -37,8 +40,12 @@ bool password_read(const char *path, char password[PASSWORD_SIZE], struct error 
                          "daemon's user can read",
                          path, strerror(errno));
     }
-    const char *fault =
-        size < 0 ? "is 4 KiB or more; put only the password in it" : trim(password, size);
+    const char *fault;
+    if (size < 0) {
+        fault = "is 4 KiB or more; put only the password in it";
+    } else {
+        fault = trim(password, size);
+    }
     if (fault) {
         explicit_bzero(password, PASSWORD_SIZE);
         return error_set(error, EX_CONFIG, "the password file %s %s", path, fault);

@@ -142,7 +142,10 @@ static uint64_t read_number(const char *path, const char *label)
 // A limit of 0 is one that could not be read.
 static uint64_t left_of(uint64_t limit, uint64_t used)
 {
-    return limit ? limit - MIN(used, limit) : UINT64_MAX;
+    if (limit == 0) {
+        return UINT64_MAX;
+    }
+    return limit - MIN(used, limit);
 }
 
 uint64_t process_spare_memory(void)
@@ -181,8 +184,8 @@ void process_trim_memory(void)
         } else if (is_zero(line, "Rss:")) {
             library = false; // qemu-user gives 0 for every figure, which says nothing of the rest
         } else if (library && is_zero(line, "Anonymous:")) {
-            // Only where nothing was written: relocated pages are read-only too, but not the
-            // file's.
+            // Only a mapping that was never written to can be read again from its file. Relocated
+            // pages are read-only too, but differ from the file.
             madvise(start, (char *)end - (char *)start, MADV_DONTNEED);
         }
     }

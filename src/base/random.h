@@ -11,6 +11,7 @@ static inline uint64_t random_number(void)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() returns addresses as integers
     const void *seed = (const void *)getauxval(AT_RANDOM);
+    enum { SEED_BYTES = 16 };
     const double now = clock_monotonic() + clock_unix();
-    return hash_bytes(hash_bytes(HASH_START, &now, sizeof now), seed, 16);
+    return hash_bytes(hash_bytes(HASH_START, &now, sizeof now), seed, SEED_BYTES);
 }

@@ -39,7 +39,9 @@ static void remove_oldest(struct ring *ring)
     copy_out(ring, 0, &entry, sizeof entry);
     ring->start = (ring->start + sizeof entry + entry.size) % ring->capacity;
     ring->used -= sizeof entry + entry.size;
-    ring->start = ring->used > 0 ? ring->start : 0; // so that most of it stays untouched
+    if (ring->used == 0) {
+        ring->start = 0; // so that most of the ring's pages are never touched
+    }
     ring->first++;
 }
 

@@ -11,7 +11,7 @@ enum { SHOWN_SIZE = 256 };
 
 struct secret {
     struct secret *next;
-    size_t telling_length; // a quotation that is this long gives away part of the password
+    size_t revealing_length; // a quotation that is this long gives away part of the password
     char shown[SHOWN_SIZE];
     char text[];
 };
@@ -42,10 +42,10 @@ void secrets_note(const char *text)
     }
     memcpy(secret->text, text, size);
     url_public(text, secret->shown, sizeof secret->shown);
-    secret->telling_length = password - text + 1;
+    secret->revealing_length = password - text + 1;
     if (password == text) {
         // With nothing before the password to know it by, one letter would match everywhere.
-        secret->telling_length = strcspn(text, "@=") + 1;
+        secret->revealing_length = strcspn(text, "@=") + 1;
     }
     secret->next = secrets;
     while (!atomic_compare_exchange_weak(&secrets, &secret->next, secret)) {
@@ -68,7 +68,7 @@ static const struct secret *find_quoted(const char *text, size_t *quoted_length)
     *quoted_length = 0;
     for (const struct secret *secret = secrets; secret; secret = secret->next) {
         const size_t length = common_length(text, secret->text);
-        if (length >= secret->telling_length && length > *quoted_length) {
+        if (length >= secret->revealing_length && length > *quoted_length) {
             quoted = secret;
             *quoted_length = length;
         }

@@ -70,7 +70,9 @@ void text_printf(struct text *text, const char *format, ...)
 void text_blank_controls(char *string)
 {
     for (; *string; string++) {
-        *string = iscntrl((unsigned char)*string) ? ' ' : *string;
+        if (iscntrl((unsigned char)*string)) {
+            *string = ' ';
+        }
     }
 }
 
@@ -78,7 +80,7 @@ void text_json_number(struct text *text, double value)
 {
     if (!isfinite(value)) {
         text_add(text, "null");
-    } else if (fabs(value) < 0x1p53 && value == floor(value)) {
+    } else if (fabs(value) < TEXT_EXACT_INTEGER_LIMIT && value == floor(value)) {
         text_printf(text, "%lld", (long long)value);
     } else {
         text_printf(text, "%.12g", value);
@@ -96,7 +98,12 @@ static size_t utf8_length(const char *string)
     if (bytes[0] < 0xc0 || bytes[0] >= 0xf8) {
         return 0;
     }
-    const size_t length = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+    size_t length = 2;
+    if (bytes[0] >= 0xf0) {
+        length = 4;
+    } else if (bytes[0] >= 0xe0) {
+        length = 3;
+    }
     uint32_t code = bytes[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80) {
@@ -105,7 +112,10 @@ static size_t utf8_length(const char *string)
         code = code << 6 | (bytes[i] & 0x3f);
     }
     const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+    if (code < smallest[length] || code > 0x10ffff || surrogate) {
+        return 0;
+    }
+    return length;
 }
 
 void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char))
@@ -125,7 +135,11 @@ void text_escape(struct text *text, const char *string, void (*escape)(struct te
 
 static void escape_for_json(struct text *text, char c)
 {
-    text_printf(text, c < ' ' ? "\\u%04x" : "\\%c", c);
+    if (c < ' ') {
+        text_printf(text, "\\u%04x", c);
+    } else {
+        text_printf(text, "\\%c", c);
+    }
 }
 
 void text_json_string(struct text *text, const char *string)

@@ -26,6 +26,8 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
 // So that a file's or a device's name cannot forge a line or drive a terminal.
 void text_blank_controls(char *string);
+// A double holds every whole number below this exactly.
+#define TEXT_EXACT_INTEGER_LIMIT 0x1p53
 // Whole numbers in full, others to 12 digits, and `null` for what is not finite.
 void text_json_number(struct text *text, double value);
 // Quoted and escaped.

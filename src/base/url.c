@@ -47,7 +47,11 @@ static const char *after_login(const char *url)
 
 const char *url_host(const char *url)
 {
-    return strchr(after_login(url), '@') ? NULL : after_login(url);
+    const char *host = after_login(url);
+    if (strchr(host, '@')) {
+        return NULL;
+    }
+    return host;
 }
 
 bool url_has_login(const char *url)
@@ -176,7 +180,10 @@ const char *url_secret(const char *text)
     if (mark && (!secret || mark < secret)) {
         secret = mark + 1;
     }
-    return secret && *secret ? secret : NULL;
+    if (!secret || !*secret) {
+        return NULL;
+    }
+    return secret;
 }
 
 void url_public(const char *text, char *shown, size_t size)
@@ -199,7 +206,11 @@ void url_public(const char *text, char *shown, size_t size)
 static void add_escaped(struct text *text, const char *word)
 {
     for (const unsigned char *c = (const unsigned char *)word; *c; c++) {
-        text_printf(text, isgraph(*c) && !strchr("%@/?#+[]", *c) ? "%c" : "%%%02X", *c);
+        if (isgraph(*c) && !strchr("%@/?#+[]", *c)) {
+            text_printf(text, "%c", *c);
+        } else {
+            text_printf(text, "%%%02X", *c);
+        }
     }
 }
 

@@ -23,8 +23,14 @@ static void *run(void *argument)
 
         poll(&(struct pollfd){writer->fd, POLLOUT, 0}, 1, -1); // it may be non-blocking
         const ssize_t written = write(writer->fd, bytes, size);
-        writer->failure = written < 0 ? errno : 0;
-        const size_t done = written < 0 ? size : (size_t)written;
+        size_t done;
+        if (written < 0) {
+            writer->failure = errno;
+            done = size; // what cannot be written is dropped
+        } else {
+            writer->failure = 0;
+            done = (size_t)written;
+        }
 
         pthread_mutex_lock(&writer->lock);
         writer->start = (writer->start + done) % writer->capacity;
@@ -43,9 +49,11 @@ bool writer_start(struct writer *writer, int fd, size_t capacity, struct error *
         .bytes = malloc(capacity),
         .capacity = capacity,
     };
+    if (!writer->bytes) {
+        return error_no_memory(error);
+    }
     pthread_t thread;
-    return writer->bytes ? thread_start(&thread, "writer", run, writer, error)
-                         : error_no_memory(error);
+    return thread_start(&thread, "writer", run, writer, error);
 }
 
 bool writer_add_line(struct writer *writer, const char *line, size_t length)
