@@ -37,7 +37,14 @@ const struct option_spec *describe_find(const struct option_table *table, const 
     }
 }
 
-// How unlike a key's name the typed one is. One that holds the other is near.
+enum {
+    SUBSTRING_DISTANCE = 2, // edits
+    // A key is suggested if it is fewer edits away than this, with more allowed for a long name.
+    SUGGESTION_DISTANCE = 3,
+    CHARACTERS_PER_EXTRA_EDIT = 8,
+};
+
+// The edit distance from the typed name to a key's. If one contains the other, they count as close.
 static int key_distance(const char *typed, const char *name)
 {
     const bool related = strlen(typed) > 2 && (strstr(name, typed) || strstr(typed, name));
@@ -46,7 +53,7 @@ static int key_distance(const char *typed, const char *name)
     }
     const int edits = spelling_distance(typed, name);
     if (related) {
-        return MIN(edits, 2);
+        return MIN(edits, SUBSTRING_DISTANCE);
     }
     return edits;
 }
@@ -55,7 +62,7 @@ void describe_unknown_key(struct text *text, const struct option_table *table,
                           const struct option_table *root, const char *key)
 {
     const struct option_spec *option, *nearest = NULL, *group = NULL;
-    int least = 3 + (int)strlen(key) / 8;
+    int least = SUGGESTION_DISTANCE + (int)strlen(key) / CHARACTERS_PER_EXTRA_EDIT;
     for (int i = 0; (option = describe_key(table, i)); i++) {
         if (key_distance(key, option->name) < least) {
             least = key_distance(key, option->name);
@@ -84,8 +91,10 @@ void describe_unknown_key(struct text *text, const struct option_table *table,
 static void describe_choices(struct text *text, const char *const *choices, bool after_another)
 {
     for (size_t i = 0; choices && choices[i]; i++) {
-        const char *separator = choices[i + 1] ? ", " : " or ";
-        text_printf(text, "%s\"%s\"", i > 0 || after_another ? separator : "", choices[i]);
+        if (i > 0 || after_another) {
+            text_add(text, choices[i + 1] ? ", " : " or ");
+        }
+        text_printf(text, "\"%s\"", choices[i]);
     }
 }
 

@@ -48,7 +48,9 @@ static bool parse_text(config_t *tree, const char *text, struct syntax_fault *fa
         return false;
     }
     bool parsed = normalize_text(text, out, fault);
-    parsed = fclose(out) == 0 && parsed;
+    if (fclose(out) != 0) {
+        parsed = false;
+    }
     if (parsed && !config_read_string(tree, normalized)) {
         *fault = (struct syntax_fault){config_error_line(tree), config_error_text(tree)};
         if (strstr(fault->cause, "duplicate")) {

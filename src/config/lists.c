@@ -127,7 +127,9 @@ static void put_value(json_t *value, FILE *out)
     } else if (json_is_array(value)) {
         fputc('(', out);
         for (size_t i = 0; i < json_array_size(value); i++) {
-            fputs(i > 0 ? ", " : "", out);
+            if (i > 0) {
+                fputs(", ", out);
+            }
             put_value(json_array_get(value, i), out);
         }
         fputc(')', out);
@@ -144,7 +146,10 @@ static void put_list(const char *key, const json_t *items, FILE *out)
 {
     fprintf(out, "%s = (", key);
     for (size_t i = 0; i < json_array_size(items); i++) {
-        fputs(i > 0 ? ",\n  " : "\n  ", out);
+        if (i > 0) {
+            fputc(',', out);
+        }
+        fputs("\n  ", out);
         put_value(json_array_get(items, i), out);
     }
     fputs("\n);\n", out);

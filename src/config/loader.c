@@ -23,7 +23,10 @@ static void put_key(struct text *text, const config_setting_t *setting)
     }
     put_key(text, config_setting_parent(setting));
     if (config_setting_name(setting)) {
-        text_printf(text, "%s%s", text->length ? "." : "", config_setting_name(setting));
+        if (text->length > 0) {
+            text_add(text, ".");
+        }
+        text_add(text, config_setting_name(setting));
     } else {
         text_printf(text, "[%d]", config_setting_index(setting));
     }
@@ -110,7 +113,10 @@ static bool read_real(const struct option_spec *option, const config_setting_t *
         *real = -1 - choice;
         return true;
     }
-    *real = config_setting_is_number(setting) ? config_setting_get_float(setting) : NAN;
+    *real = NAN;
+    if (config_setting_is_number(setting)) {
+        *real = config_setting_get_float(setting);
+    }
     return *real >= option->min && *real <= option->max;
 }
 
@@ -327,7 +333,7 @@ static bool read_value(struct loader loader, const struct option_spec *option,
         if (config_setting_is_group(setting)) {
             return read_group(&loader, option->table, setting, member);
         }
-        loader.secret = true; // what was meant for one of its keys may be one
+        loader.secret = true; // the value may have been meant for a secret key in the group
         break;
     case OPTION_LIST:
     case OPTION_MAP:

@@ -184,9 +184,11 @@ static bool copy_list(struct normalizer *normalizer, int depth, const char *clos
         if (!*normalizer->at) {
             return refuse_at(normalizer, line, "the list that starts here is never closed");
         }
+        if (!separated && *closing == ')') {
+            return refuse(normalizer, "expected a comma, or ) to end the list");
+        }
         if (!separated) {
-            return refuse(normalizer, *closing == ')' ? "expected a comma, or ) to end the list"
-                                                      : "expected a comma, or ] to end the list");
+            return refuse(normalizer, "expected a comma, or ] to end the list");
         }
         if (count > 0) {
             fputc(',', normalizer->out);

@@ -56,8 +56,10 @@ void printer_put_string(const char *string, FILE *out)
     for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
         if (iscntrl(*c)) {
             fprintf(out, "\\x%02x", *c);
+        } else if (*c == '"' || *c == '\\') {
+            fprintf(out, "\\%c", *c);
         } else {
-            fprintf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+            fputc(*c, out);
         }
     }
     fputc('"', out);
@@ -137,7 +139,9 @@ static void put_items(const struct option_spec *option, const void *list, int de
         if (option->type == OPTION_MAP) {
             put_setting(item, option->item, item, depth + 1, out);
         } else {
-            fputs(i > 0 ? ", " : "", out);
+            if (i > 0) {
+                fputs(", ", out);
+            }
             put_value(option->item, item, depth, out);
         }
     }
