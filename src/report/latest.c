@@ -20,10 +20,17 @@ void latest_inherit(struct latest *latest, const struct latest *previous)
     const struct schema *schema = latest->context->schema, *old = previous->context->schema;
     for (int i = 0; i < schema->value_count; i++) {
         const int from = schema_find(old, schema->values[i].path);
-        latest->values[i] = from < 0 ? NAN : previous->values[from];
+        if (from < 0) {
+            latest->values[i] = NAN;
+            for (size_t row = 0; row < LATEST_HISTORY_SECONDS; row++) {
+                latest->history[row * schema->value_count + i] = NAN;
+            }
+            continue;
+        }
+        latest->values[i] = previous->values[from];
         for (size_t row = 0; row < LATEST_HISTORY_SECONDS; row++) {
             latest->history[row * schema->value_count + i] =
-                from < 0 ? NAN : previous->history[row * old->value_count + from];
+                previous->history[row * old->value_count + from];
         }
     }
     memcpy(latest->history_times, previous->history_times, sizeof latest->history_times);
@@ -50,7 +57,10 @@ void latest_camera(struct latest *latest, bool online)
 static double last_recorded(const struct latest *latest)
 {
     const uint64_t rows = latest->history_rows;
-    return rows > 0 ? latest->history_times[(rows - 1) % LATEST_HISTORY_SECONDS] : -INFINITY;
+    if (rows == 0) {
+        return -INFINITY;
+    }
+    return latest->history_times[(rows - 1) % LATEST_HISTORY_SECONDS];
 }
 
 static void record(struct latest *latest, size_t count)
@@ -79,7 +89,10 @@ void latest_frame(struct latest *latest, const struct report *report)
 
 bool latest_stalled(const struct latest *latest)
 {
-    const double period = latest->camera.fps > 0 ? 1 / latest->camera.fps : 0;
+    double period = 0;
+    if (latest->camera.fps > 0) {
+        period = 1 / latest->camera.fps;
+    }
     return latest->current && clock_monotonic() > last_recorded(latest) + period + OVERDUE_SECONDS;
 }
 

@@ -10,11 +10,16 @@ enum { GAUGES = 1 << VALUE_GAUGE, ALL_KINDS = ~0 };
 // Room for the numbers that start a message, such as its time and its sequence number.
 enum { HEADING_BYTES = 160 };
 
+// The precision of times and of a point's members.
+static const double MILLISECONDS_PER_SECOND = 1e3;
+static const double MICROSECONDS_PER_SECOND = 1e6;
+static const double POINT_STEPS_PER_UNIT = 1e4;
+
 // Some of a schema's values, nested as their paths say.
 struct tree {
     const struct schema *schema;
     int kinds;                   // a bit for each that is wanted
-    const double *numbers;       // NULL for the longest that there can be
+    const double *numbers;       // NULL to write the longest possible text, for sizing buffers
     const bool *fresh;           // NULL if all are
     const struct report *points; // whose point lists to add, or NULL
 };
@@ -49,13 +54,17 @@ static void put_point(struct text *text, unsigned keys, const struct point *poin
         if (members[i].wanted) {
             text_add(text, members[i].start);
             // Cut, not rounded, so that an angle stays below 360.
-            text_json_number(text, trunc(members[i].number * 1e4) / 1e4);
+            text_json_number(text, trunc(members[i].number * POINT_STEPS_PER_UNIT) /
+                                       POINT_STEPS_PER_UNIT);
         }
     }
     if (keys & POINT_DESCRIPTOR && point->descriptor) {
         text_add(text, ",\"descriptor\":[");
         for (int i = 0; i < DESCRIPTOR_LENGTH; i++) {
-            text_printf(text, "%s%d", i ? "," : "", point->descriptor[i]);
+            if (i > 0) {
+                text_add(text, ",");
+            }
+            text_printf(text, "%d", point->descriptor[i]);
         }
         text_add(text, "]");
     }
@@ -73,7 +82,9 @@ static void put_points(struct text *text, const struct report *report, const cha
         size_t cursor = 0;
         struct point point = {0};
         for (bool first = true; list->next(list->owner, &cursor, &point); first = false) {
-            text_add(text, first ? "" : ",");
+            if (!first) {
+                text_add(text, ",");
+            }
             put_point(text, list->keys, &point);
         }
         text_add(text, "]");
@@ -134,14 +145,20 @@ static void put_key(struct text *text, char path[SCHEMA_PATH_SIZE],
     if (value->field->list) {
         *strrchr(path, '.') = '\0';
     }
-    text_add(text, first ? "\"" : ",\"");
+    if (!first) {
+        text_add(text, ",");
+    }
+    text_add(text, "\"");
     const char *key = path + shared;
     for (const char *dot; (dot = strchr(key, '.')); key = dot + 1) {
         text_bytes(text, key, dot - key);
         text_add(text, "\":{\"");
     }
     text_add(text, key);
-    text_add(text, value->field->list ? "\":[" : "\":");
+    text_add(text, "\":");
+    if (value->field->list) {
+        text_add(text, "[");
+    }
 }
 
 // Adds to an object that is already open, and is `empty` so far or not.
@@ -151,7 +168,10 @@ static void put_tree(struct text *text, const struct tree *tree, bool empty)
     char path[SCHEMA_PATH_SIZE] = "";
     for (int i = 0; i < tree->schema->value_count; i++) {
         const struct schema_value *value = &values[i];
-        const struct schema_value *next = i + 1 < tree->schema->value_count ? value + 1 : NULL;
+        const struct schema_value *next = NULL;
+        if (i + 1 < tree->schema->value_count) {
+            next = value + 1;
+        }
         if (!(tree->kinds & 1 << value->field->kind) || (tree->kinds == GAUGES && value->omitted)) {
             continue;
         }
@@ -160,7 +180,8 @@ static void put_tree(struct text *text, const struct tree *tree, bool empty)
         }
         put_value(text, tree, i);
         if (value->field->list) {
-            text_add(text, next && next->element > 0 ? "," : "]");
+            const bool list_goes_on = next && next->element > 0;
+            text_add(text, list_goes_on ? "," : "]");
         }
         if (tree->points && value->zone == WHOLE_FRAME &&
             !(next && next->zone == WHOLE_FRAME && strcmp(next->metric, value->metric) == 0)) {
@@ -180,7 +201,7 @@ void message_report(struct text *text, const struct report *report, const char *
         text_add(text, ",");
     }
     text_printf(text, "\"frame\":%" PRIu64 ",\"time\":", report->frame);
-    put_seconds(text, report->time, 1e6);
+    put_seconds(text, report->time, MICROSECONDS_PER_SECOND);
     text_printf(text, ",\"width\":%d,\"height\":%d", report->width, report->height);
     const struct tree tree = {report->schema, ALL_KINDS, report->values, report->fresh,
                               with_points ? report : NULL};
@@ -191,13 +212,13 @@ void message_report(struct text *text, const struct report *report, const char *
 void message_head(struct text *text, uint64_t run, uint64_t seq, double time)
 {
     text_printf(text, "{\"run\":%" PRIu64 ",\"seq\":%" PRIu64 ",\"time\":", run, seq);
-    put_seconds(text, time, 1e3);
+    put_seconds(text, time, MILLISECONDS_PER_SECOND);
 }
 
 void message_summary_members(struct text *text, const struct summary *summary)
 {
     text_add(text, "\"window\":");
-    put_seconds(text, summary->window, 1e6);
+    put_seconds(text, summary->window, MICROSECONDS_PER_SECOND);
     text_printf(text, ",\"frames\":%" PRIu64 ",\"dropped\":%" PRIu64, summary->frames,
                 summary->dropped);
     const char *const names[] = {"mean", "min", "max"};
@@ -215,7 +236,10 @@ void message_event_members(struct text *text, const struct event *event)
     for (int i = 0; i < event->type->field_count; i++) {
         const struct event_field *field = &event->type->fields[i];
         const struct event_value *value = &event->fields[i];
-        text_printf(text, "%s\"%s\":", i > 0 ? "," : "", field->name);
+        if (i > 0) {
+            text_add(text, ",");
+        }
+        text_printf(text, "\"%s\":", field->name);
         if (field->kind == EVENT_NUMBER) {
             text_json_number(text, value->number);
         } else if (value->name) {

@@ -11,15 +11,20 @@ struct scrape {
 
 size_t prometheus_capacity(const struct schema *schema)
 {
-    // A sample with two names in its labels, every byte escaped, and its family's two comments.
-    const size_t sample = 2 * 3 * OPTION_NAME_SIZE + 384;
+    enum {
+        ESCAPED_NAME_BYTES = 3 * OPTION_NAME_SIZE, // if every byte is escaped
+        SAMPLE_TEXT_BYTES = 384, // the rest of a sample, and its HELP and TYPE lines
+        DAEMON_BYTES = 16 * KIB, // the daemon's own metrics
+    };
+    // A sample has at most two names in its labels.
+    const size_t sample = 2 * ESCAPED_NAME_BYTES + SAMPLE_TEXT_BYTES;
     size_t samples = schema->value_count;
     for (int i = 0; i < schema->value_count; i++) {
         for (const char *const *label = schema->values[i].field->labels; label && *label; label++) {
             samples++;
         }
     }
-    return 16 * KIB + sample * samples;
+    return DAEMON_BYTES + sample * samples;
 }
 
 static void add_family(struct text *text, const char *name, const char *type, const char *help)

@@ -13,8 +13,9 @@ uint64_t requests_add(struct requests *requests, enum command_origin origin, jso
 {
     pthread_mutex_lock(&requests->lock);
     const bool fits = requests->last_added - requests->last_answered < REQUESTS_WAITING;
-    const uint64_t ticket = fits ? ++requests->last_added : 0;
+    uint64_t ticket = 0;
     if (fits) {
+        ticket = ++requests->last_added;
         put(requests, ticket, request);
         requests->origins[ticket % REQUESTS_KEPT] = origin;
         pthread_cond_signal(&requests->added);

@@ -1,5 +1,4 @@
-// What the two services that carry results out of the daemon, MQTT and HTTP, are told of a
-// configuration.
+// The parts of a configuration that the MQTT and HTTP services need.
 #pragma once
 
 #include "base/error.h"
