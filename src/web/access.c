@@ -8,7 +8,9 @@
 
 bool http_address_parse(const char *host, int port, union http_address *address)
 {
-    host = strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host;
+    if (strcasecmp(host, "localhost") == 0) {
+        host = "127.0.0.1";
+    }
     address->v4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port)};
     if (inet_pton(AF_INET, host, &address->v4.sin_addr) == 1) {
         return true;
@@ -28,13 +30,19 @@ bool http_address_is_loopback(const union http_address *address)
 bool http_host_is_loopback(const char *header)
 {
     const bool bracketed = header[0] == '[';
-    const char *name = header + bracketed;
+    const char *name = header;
+    if (bracketed) {
+        name++;
+    }
     const size_t length = strcspn(name, bracketed ? "]" : ":");
     char host[INET6_ADDRSTRLEN];
     if (length >= sizeof host || (bracketed && name[length] != ']')) {
         return false;
     }
-    const char *port = name + length + bracketed;
+    const char *port = name + length;
+    if (bracketed) {
+        port++;
+    }
     if (*port && (*port != ':' || port[1 + strspn(port + 1, "0123456789")])) {
         return false;
     }
@@ -64,9 +72,9 @@ bool http_is_origin(const char *text)
     return strcmp(end, "") == 0 || strcmp(end, "/") == 0;
 }
 
-// A browser's own word comes first, but it gives that only to HTTPS and loopback. Elsewhere the
-// origin must be the host or, since a proxy may have changed the host, the page must know the
-// token.
+// Sec-Fetch-Site decides if it is there, but browsers send it only to HTTPS and loopback addresses.
+// Otherwise Origin must match Host. A proxy may have changed Host, so a request that has the token
+// is accepted too.
 bool http_is_own_page(const struct http_provenance *request, const char *token)
 {
     if (request->site) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool opens(const struct http_handler *handler, const char *path, const char *guess)
+static bool password_opens(const struct http_handler *handler, const char *path, const char *guess)
 {
     const bool of_metrics = strcmp(path, "/metrics") == 0 || strcmp(path, "/healthz") == 0;
     return (handler->password[0] && http_password_matches(handler->password, guess)) ||
@@ -20,9 +20,10 @@ static unsigned check_guess(struct http_request *request, const char *guess)
                                            request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
                                            ->client_addr;
     const double now = clock_monotonic();
-    const double turn = request->reserved
-                            ? now
-                            : throttle_reserve(&server->throttle, client, now, HTTP_HOLD_SECONDS);
+    double turn = now;
+    if (!request->reserved) {
+        turn = throttle_reserve(&server->throttle, client, now, HTTP_HOLD_SECONDS);
+    }
     if (turn == INFINITY) {
         return MHD_HTTP_TOO_MANY_REQUESTS;
     }
@@ -32,7 +33,7 @@ static unsigned check_guess(struct http_request *request, const char *guess)
         MHD_suspend_connection(request->connection);
         return 0;
     }
-    if (!opens(&server->handler, request->path, guess)) {
+    if (!password_opens(&server->handler, request->path, guess)) {
         return MHD_HTTP_UNAUTHORIZED;
     }
     throttle_refund(&server->throttle, client);
@@ -84,8 +85,10 @@ static struct http_verdict admit_post(struct http_request *request)
     }
     request->body_capacity = strtoul(length, NULL, 10);
     request->body = malloc(request->body_capacity + 1);
-    return (struct http_verdict){request->body ? MHD_HTTP_OK : MHD_HTTP_INTERNAL_SERVER_ERROR,
-                                 "Memory is short.\n"};
+    if (!request->body) {
+        return (struct http_verdict){MHD_HTTP_INTERNAL_SERVER_ERROR, "Memory is short.\n"};
+    }
+    return (struct http_verdict){.status = MHD_HTTP_OK};
 }
 
 struct http_verdict http_admit(struct http_request *request, const char *method)
@@ -97,11 +100,15 @@ struct http_verdict http_admit(struct http_request *request, const char *method)
             "This server answers only to the names localhost, 127.0.0.1 and [::1].\n"};
     }
     const unsigned status = check_password(request);
-    if (status != MHD_HTTP_OK || strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0) {
+    if (status == MHD_HTTP_UNAUTHORIZED) {
         return (struct http_verdict){
-            status, status == MHD_HTTP_UNAUTHORIZED
-                        ? "Give the password in http.password_file, with any user name.\n"
-                        : "Too many wrong passwords; wait a few seconds.\n"};
+            status, "Give the password in http.password_file, with any user name.\n"};
+    }
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS) {
+        return (struct http_verdict){status, "Too many wrong passwords; wait a few seconds.\n"};
+    }
+    if (status != MHD_HTTP_OK || strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0) {
+        return (struct http_verdict){.status = status};
     }
     const bool edits = request->server->handler.edits && strcmp(request->path, HTTP_EDIT_PATH) == 0;
     const bool previews = strcmp(request->path, HTTP_PREVIEW_PATH) == 0;

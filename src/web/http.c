@@ -10,9 +10,11 @@
 #include <string.h>
 
 // These bound what viewers can cost a small board, however many there are.
-enum { MAX_SIDE = 1280, MAX_PICTURES_PER_SECOND = 10 };
+enum { MAX_SIDE = 1280 }; // pixels
+enum { MAX_PICTURES_PER_SECOND = 10 };
 
-enum { SHORTEST_PASSWORD = 8 }; // on a network
+enum { SHORTEST_PASSWORD = 8 }; // characters, unless the server listens on loopback
+enum { ID_BITS = 53 };          // the most that a number in JavaScript holds exactly
 
 static const struct option_spec origin = {
     .type = OPTION_TEXT, .size = OPTION_TEXT_SIZE, .help = "A site's scheme, host and port."};
@@ -73,10 +75,12 @@ static bool check(const void *data, struct option_problem *problem)
     if (!check_frame_ancestors(&settings->frame_ancestors, problem)) {
         return false;
     }
-    return !settings->edit || settings->password_file[0] ||
-           option_refuse(problem, "edit",
-                         "anyone who can reach the page could change the camera's answers; set "
-                         "http.password_file");
+    if (settings->edit && !settings->password_file[0]) {
+        return option_refuse(problem, "edit",
+                             "anyone who can reach the page could change the camera's answers; set "
+                             "http.password_file");
+    }
+    return true;
 }
 
 const struct option_table http_options = {OPTION_TABLE(options), .check = check};
@@ -84,20 +88,28 @@ const struct option_table http_options = {OPTION_TABLE(options), .check = check}
 static bool read_password(const struct http_settings *settings, const char *path, char *password,
                           struct error *error)
 {
-    if (!path[0] || !password_read(path, password, error)) {
-        return !path[0];
+    if (!path[0]) {
+        return true;
+    }
+    if (!password_read(path, password, error)) {
+        return false;
     }
     size_t characters = 0;
     for (const char *byte = password; *byte; byte++) {
-        characters += (*byte & 0xc0) != 0x80;
+        const bool is_utf8_continuation = (*byte & 0xc0) == 0x80;
+        if (!is_utf8_continuation) {
+            characters++;
+        }
     }
     union http_address address;
     http_address_parse(settings->bind, settings->port, &address);
-    return characters >= SHORTEST_PASSWORD || http_address_is_loopback(&address) ||
-           error_set(error, EX_CONFIG,
-                     "the password in %s is too short to face the network; use at least %d "
-                     "characters",
-                     path, SHORTEST_PASSWORD);
+    if (characters < SHORTEST_PASSWORD && !http_address_is_loopback(&address)) {
+        return error_set(error, EX_CONFIG,
+                         "the password in %s is too short to face the network; use at least %d "
+                         "characters",
+                         path, SHORTEST_PASSWORD);
+    }
+    return true;
 }
 
 static bool read_passwords(const struct http_settings *settings, struct passwords *passwords,
@@ -109,10 +121,13 @@ static bool read_passwords(const struct http_settings *settings, struct password
     if (!read_password(settings, settings->metrics_password_file, passwords->metrics, error)) {
         return error_prefix(error, "http.metrics_password_file");
     }
-    return !passwords->page[0] || strcmp(passwords->page, passwords->metrics) != 0 ||
-           error_set(error, EX_CONFIG,
-                     "http.metrics_password_file: it has the page's password, and so would open "
-                     "the picture; choose another");
+    if (passwords->page[0] && strcmp(passwords->page, passwords->metrics) == 0) {
+        return error_set(
+            error, EX_CONFIG,
+            "http.metrics_password_file: it has the page's password, and so would open "
+            "the picture; choose another");
+    }
+    return true;
 }
 
 bool http_verify(const struct http_settings *settings, struct error *error)
@@ -176,7 +191,8 @@ struct http *http_prepare(const struct http_settings *settings,
         error_no_memory(error);
         return NULL;
     }
-    *http = (struct http){.settings = settings, .id = (json_int_t)(random_number() >> 11)};
+    *http =
+        (struct http){.settings = settings, .id = (json_int_t)(random_number() >> (64 - ID_BITS))};
     if (!open_parts(http, context, running, error)) {
         http_close(http);
         return NULL;
@@ -186,9 +202,11 @@ struct http *http_prepare(const struct http_settings *settings,
 
 static void announce(const struct http_settings *settings)
 {
-    const bool v6 = strchr(settings->bind, ':') != NULL;
-    log_info("the live page is at http://%s%s%s:%d/", v6 ? "[" : "", settings->bind, v6 ? "]" : "",
-             settings->port);
+    if (strchr(settings->bind, ':') != NULL) {
+        log_info("the live page is at http://[%s]:%d/", settings->bind, settings->port);
+    } else {
+        log_info("the live page is at http://%s:%d/", settings->bind, settings->port);
+    }
 }
 
 static void start(struct http *http, struct http *running)

@@ -29,13 +29,13 @@ bool http_verify(const struct http_settings *settings, struct error *error);
 // The service under one configuration.
 struct http;
 
-// Does all that can fail, and nothing that shows, while `running`, which may be NULL, goes on. The
-// settings and the context must outlive the result.
+// Does every step that can fail, with no visible effect: `running`, which may be NULL, keeps
+// serving. The settings and the context must outlive the result.
 struct http *http_prepare(const struct http_settings *settings,
                           const struct service_context *context, const struct http *running,
                           struct error *error);
-// Goes to work in place of `running`, and frees that. The server goes on unless its address has
-// changed, and so do the charts. Either may be NULL.
+// Starts serving in place of `running`, and frees it. The charts' history is kept, and so is the
+// listening server unless its address has changed. Either argument may be NULL.
 void http_commit(struct http *http, struct http *running);
 // Takes NULL.
 void http_close(struct http *http);

@@ -12,16 +12,22 @@ static bool is_answer(const struct schema_value *value)
 static json_t *value_json(const struct schema_value *value)
 {
     const struct field *field = value->field;
-    json_t *labels = field->labels ? json_array() : NULL;
+    json_t *labels = NULL;
+    const char *subject = NULL;
+    if (field->labels) {
+        labels = json_array();
+    } else if (field->subject) {
+        subject = schema_subject(value);
+    }
     for (int i = 0; labels && field->labels[i]; i++) {
         json_array_append_new(labels, json_from_text(field->labels[i]));
     }
-    return json_pack(
-        "{ss ss ss* ss si so sb sb sb sb so* ss*}", "path", value->path, "metric", value->metric,
-        "label", field->title, "unit", field->unit ? field->unit : "", "zone", value->zone,
-        "element", json_from_number(field->list ? value->element : NAN), "whole", field->whole,
-        "headline", field->headline, "fault", field->fault, "answer", is_answer(value), "labels",
-        labels, "subject", field->subject && !labels ? schema_subject(value) : NULL);
+    return json_pack("{ss ss ss* ss si so sb sb sb sb so* ss*}", "path", value->path, "metric",
+                     value->metric, "label", field->title, "unit", field->unit ? field->unit : "",
+                     "zone", value->zone, "element",
+                     json_from_number(field->list ? value->element : NAN), "whole", field->whole,
+                     "headline", field->headline, "fault", field->fault, "answer", is_answer(value),
+                     "labels", labels, "subject", subject);
 }
 
 json_t *page_data_schema(const struct service_context *context, bool editable)

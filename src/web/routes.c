@@ -53,11 +53,12 @@ static void answer_schema(struct http *http, struct http_request *request)
 
 static void answer_update(struct http *http, struct http_request *request)
 {
-    const char *zone = http_argument(request, "zone"), *since = http_argument(request, "since");
+    const char *zone_text = http_argument(request, "zone");
+    const char *since_text = http_argument(request, "since");
+    const int zone = zone_text ? (int)strtol(zone_text, NULL, 10) : WHOLE_FRAME;
+    const uint64_t since = since_text ? strtoull(since_text, NULL, 10) : 0;
     pthread_mutex_lock(&http->latest.lock);
-    json_t *update =
-        page_data_update(&http->latest, zone ? (int)strtol(zone, NULL, 10) : WHOLE_FRAME,
-                         since ? strtoull(since, NULL, 10) : 0);
+    json_t *update = page_data_update(&http->latest, zone, since);
     pthread_mutex_unlock(&http->latest.lock);
     send_json(http, request, update);
 }
@@ -66,8 +67,13 @@ static void answer_update(struct http *http, struct http_request *request)
 static bool read_overlays(const struct http_request *request, unsigned *overlays)
 {
     const char *list = http_argument(request, "show");
-    *overlays = (list ? 0 : OVERLAY_ALL) | (http_argument(request, "colour") ? PICTURE_COLOUR : 0) |
-                (http_argument(request, "full") ? PICTURE_FULL_SIZE : 0);
+    *overlays = list ? 0 : OVERLAY_ALL;
+    if (http_argument(request, "colour")) {
+        *overlays |= PICTURE_COLOUR;
+    }
+    if (http_argument(request, "full")) {
+        *overlays |= PICTURE_FULL_SIZE;
+    }
     while (list && *list) {
         const size_t length = strcspn(list, ",");
         const unsigned overlay = overlay_find(list, length);
@@ -75,7 +81,10 @@ static bool read_overlays(const struct http_request *request, unsigned *overlays
             return false;
         }
         *overlays |= overlay;
-        list += length + (list[length] == ',');
+        list += length;
+        if (*list == ',') {
+            list++;
+        }
     }
     return true;
 }
@@ -101,7 +110,10 @@ static void send_picture(void *context, struct http_request *request, bool late)
     unsigned overlays = 0;
     read_overlays(request, &overlays);
     pthread_mutex_lock(&mailbox->lock);
-    const struct annotation *picture = late ? NULL : picture_mailbox_picture(mailbox, overlays);
+    const struct annotation *picture = NULL;
+    if (!late) {
+        picture = picture_mailbox_picture(mailbox, overlays);
+    }
     if (picture) {
         http_reply(request, MHD_HTTP_OK, "image/jpeg", picture->jpeg, picture->size);
     } else {
@@ -115,15 +127,16 @@ static void answer_edit(struct http *http, struct http_request *request, json_t 
     if (strcmp(http_path(request), HTTP_PREVIEW_PATH) == 0) {
         json_object_set_new(command, "command", json_string("preview"));
     }
-    const uint64_t ticket =
-        command ? requests_add(http->latest.context->requests, FROM_PAGE, command) : 0;
+    if (!command) {
+        http_reply_text(request, MHD_HTTP_BAD_REQUEST, "Send a JSON object.\n");
+        return;
+    }
+    const uint64_t ticket = requests_add(http->latest.context->requests, FROM_PAGE, command);
     if (ticket) {
         http_hold(request, ticket);
-    } else if (command) {
+    } else {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE,
                         "The daemon is busy with other edits; try again.\n");
-    } else {
-        http_reply_text(request, MHD_HTTP_BAD_REQUEST, "Send a JSON object.\n");
     }
 }
 
@@ -161,7 +174,10 @@ static void answer_file(struct http_request *request)
                                            {".css", "text/css"},
                                            {".js", "text/javascript"},
                                            {".svg", "image/svg+xml"}};
-    const char *path = strcmp(http_path(request), "/") == 0 ? "/index.html" : http_path(request);
+    const char *path = http_path(request);
+    if (strcmp(path, "/") == 0) {
+        path = "/index.html";
+    }
     char name[128];
     snprintf(name, sizeof name, "src/web/page%s", path);
     const char *file = asset_find(name);
@@ -217,6 +233,6 @@ struct http_handler routes_handler(struct http *http)
         .wake_fd = http->latest.context->requests->answered_fd,
         .answer = answer,
         .resume = send_picture,
-        .redeem = send_reply,
+        .reply_to_ticket = send_reply,
     };
 }

@@ -62,8 +62,8 @@ static bool is_crowded(const struct http_server *server)
     return server->connections == HTTP_MAX_CONNECTIONS;
 }
 
-// A mapping goes back to the system at once. Pictures of ever-changing sizes would leave the heap
-// as large as the worst crowd had made it.
+// Bodies are mapped, since unmapping returns memory to the system at once. With malloc(), pictures
+// of varying sizes would leave the heap at its peak size.
 struct body {
     size_t mapped;
     char bytes[];
@@ -216,17 +216,23 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 {
     (void)unused;
     struct http_server *server = context;
-    const bool started = change == MHD_CONNECTION_NOTIFY_STARTED;
-    struct http_request *request = find_request(server, started ? NULL : connection);
-    if (request) {
-        *request = (struct http_request){.connection = started ? connection : NULL,
-                                         .server = server,
-                                         .since = clock_monotonic()};
-        server->connections += started ? 1 : -1;
+    if (change == MHD_CONNECTION_NOTIFY_STARTED) {
+        struct http_request *slot = find_request(server, NULL);
+        if (slot) {
+            *slot = (struct http_request){
+                .connection = connection, .server = server, .since = clock_monotonic()};
+            server->connections++;
+        }
+        return;
     }
-    // Once full, the library listens again only in the run after the one that made room, and its
-    // timeout does not ask for that run.
-    server->run_again |= !started;
+    struct http_request *request = find_request(server, connection);
+    if (request) {
+        *request = (struct http_request){.server = server, .since = clock_monotonic()};
+        server->connections--;
+    }
+    // After reaching its connection limit, libmicrohttpd accepts again only in the run after the
+    // one that closed a connection, and its timeout does not ask for that run.
+    server->run_again = true;
 }
 
 static double deadline(const struct http_request *request)
@@ -237,11 +243,16 @@ static double deadline(const struct http_request *request)
     if (request->turn > 0) {
         return request->turn;
     }
-    if (request->held) {
-        return request->ticket ? INFINITY : request->since + HTTP_HOLD_SECONDS;
+    if (request->held && request->ticket) {
+        return INFINITY;
     }
-    return request->since +
-           (is_crowded(request->server) ? HTTP_CROWDED_SECONDS : HTTP_REQUEST_SECONDS);
+    if (request->held) {
+        return request->since + HTTP_HOLD_SECONDS;
+    }
+    if (is_crowded(request->server)) {
+        return request->since + HTTP_CROWDED_SECONDS;
+    }
+    return request->since + HTTP_REQUEST_SECONDS;
 }
 
 // Whether a held request has now had its reply.
@@ -249,7 +260,7 @@ static bool resume(struct http_request *request, bool woken, double now)
 {
     const struct http_handler *handler = &request->server->handler;
     if (request->ticket) {
-        return handler->redeem(handler->owner, request, request->ticket);
+        return handler->reply_to_ticket(handler->owner, request, request->ticket);
     }
     if (woken || now >= deadline(request)) {
         handler->resume(handler->owner, request, !woken);
@@ -258,7 +269,7 @@ static bool resume(struct http_request *request, bool woken, double now)
     return false;
 }
 
-static void tend_requests(struct http_server *server, bool woken)
+static void poll_requests(struct http_server *server, bool woken)
 {
     const double now = clock_monotonic();
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
@@ -280,9 +291,10 @@ static void tend_requests(struct http_server *server, bool woken)
 static double next_deadline(const struct http_server *server)
 {
     MHD_UNSIGNED_LONG_LONG milliseconds = 0;
-    double next = MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES
-                      ? clock_monotonic() + milliseconds / 1e3
-                      : INFINITY;
+    double next = INFINITY;
+    if (MHD_get_timeout(server->daemon, &milliseconds) == MHD_YES) {
+        next = clock_monotonic() + milliseconds / 1e3;
+    }
     for (int i = 0; i < HTTP_MAX_CONNECTIONS; i++) {
         next = MIN(next, deadline(&server->requests[i]));
     }
@@ -301,14 +313,20 @@ static void *serve(void *context)
     pthread_mutex_lock(&server->lock);
     while (!server->stopping) {
         const int timeout = server->run_again ? 0 : clock_poll_timeout(next_deadline(server));
-        waits[2].fd = server->handler.owner ? server->handler.wake_fd : -1;
-        const nfds_t count = server->handler.owner ? COUNT_OF(waits) : 1;
+
+        // Until there is a handler, only the wake-up is watched.
+        nfds_t count = 1;
+        waits[2].fd = -1;
+        if (server->handler.owner) {
+            count = COUNT_OF(waits);
+            waits[2].fd = server->handler.wake_fd;
+        }
         pthread_mutex_unlock(&server->lock);
         poll(waits, count, timeout);
         pthread_mutex_lock(&server->lock);
         eventfd_read(server->wake, &(eventfd_t){0});
         eventfd_read(waits[2].fd, &(eventfd_t){0});
-        tend_requests(server, atomic_exchange(&server->woken, false));
+        poll_requests(server, atomic_exchange(&server->woken, false));
         server->run_again = false;
         if (server->handler.owner) {
             MHD_run(server->daemon);
@@ -369,14 +387,18 @@ static bool start(struct http_server *server, const char *host, int port, int pr
                   struct error *error)
 {
     union http_address address;
-    const int listener = server->listener =
-        http_address_parse(host, port, &address) ? listen_on(&address, previous) : -1;
+    int listener = -1;
+    if (http_address_parse(host, port, &address)) {
+        listener = listen_on(&address, previous);
+    }
+    server->listener = listener;
     if (listener < 0) {
+        const char *cure = "set http.bind to an address of this machine";
+        if (errno == EADDRINUSE || errno == EACCES) {
+            cure = "choose another http.port";
+        }
         return error_set(error, EX_UNAVAILABLE, "cannot serve HTTP on %s port %d: %s; %s", host,
-                         port, strerror(errno),
-                         errno == EADDRINUSE || errno == EACCES
-                             ? "choose another http.port"
-                             : "set http.bind to an address of this machine");
+                         port, strerror(errno), cure);
     }
     server->loopback = http_address_is_loopback(&address);
     server->daemon = MHD_start_daemon(
@@ -389,7 +411,8 @@ static bool start(struct http_server *server, const char *host, int port, int pr
         return error_set(error, EX_OSERR,
                          "cannot start the HTTP server; raise the limits on files or memory");
     }
-    return server->running = thread_start(&server->thread, "http", serve, server, error);
+    server->running = thread_start(&server->thread, "http", serve, server, error);
+    return server->running;
 }
 
 struct http_server *http_server_open(const char *host, int port, const struct http_server *previous,

@@ -34,7 +34,7 @@ struct http_handler {
     // Replies to a request held with no ticket: after http_server_wake(), or `late` without one.
     void (*resume)(void *owner, struct http_request *request, bool late);
     // Replies to a request held with a ticket, or returns false if it cannot yet.
-    bool (*redeem)(void *owner, struct http_request *request, uint64_t ticket);
+    bool (*reply_to_ticket)(void *owner, struct http_request *request, uint64_t ticket);
 };
 
 struct http_server;

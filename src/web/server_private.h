@@ -13,15 +13,16 @@ struct http_request {
     struct MHD_Connection *connection; // NULL in a free slot
     struct http_server *server;
     const char *path;
-    // When the present wait began, on the client or, if held, on us. The library's own timeout is
-    // for silence, so a byte now and then would put it off for ever.
+    // When the current wait began: for the client or, if the request is held, for our reply. The
+    // library's own timeout only measures silence, so a client could defeat it with an occasional
+    // byte.
     double since;
     bool held;
     uint64_t ticket;
     char *body; // allocated once a POST is admitted
     size_t body_size, body_capacity;
     bool admitted;
-    double turn;   // while its guess at the password has to wait: until when; or else 0
+    double turn;   // when the throttle lets its password be checked; 0 if not waiting
     bool reserved; // the throttle has counted its guess
 };
 
@@ -42,8 +43,8 @@ struct http_server {
 };
 
 struct http_verdict {
-    unsigned status; // 200, a refusal's, or 0 if it has been suspended until its `turn`
-    const char *cause;
+    unsigned status;   // 200, a refusal's, or 0 if it has been suspended until its `turn`
+    const char *cause; // the text of a refusal
 };
 
 // Makes room for the body of a POST that it admits.
