@@ -9,14 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-// In seconds. Each delay is cut by up to half at random, so that a fleet does not return as one.
-// Only a connection that has lasted starts them afresh.
-static const double FIRST_DELAY = 0.25, LONGEST_DELAY = 8, STABLE_AFTER = 10;
+// The delay before reconnecting doubles with each failure. It is cut by up to half at random, so
+// that many cameras do not reconnect at once, and is reset once a connection has proved stable.
+static const double FIRST_DELAY = 0.25; // seconds
+static const double LONGEST_DELAY = 8;  // seconds
+static const double STABLE_AFTER = 10;  // seconds
+static const double MAX_JITTER = 0.5;   // as a share of the delay
+static const double POLLS_PER_KEEPALIVE = 4;
 
 static void on_log(struct mosquitto *client, void *context, int level, const char *message)
 {
     (void)client;
-    mqtt_note_log(((struct connection *)context)->trouble, level, message);
+    mqtt_note_log(((struct connection *)context)->failure, level, message);
 }
 
 static void on_connect(struct mosquitto *client, void *context, int code)
@@ -44,10 +48,10 @@ static void on_message(struct mosquitto *client, void *context,
                     message->retain);
 }
 
-static void enter(struct connection *connection, enum connection_phase phase, double patience)
+static void enter(struct connection *connection, enum connection_phase phase, double timeout)
 {
     connection->phase = phase;
-    connection->due = clock_monotonic() + patience;
+    connection->due = clock_monotonic() + timeout;
     connection->state.up = phase == UP;
     connection->telemetry->broker_connected = phase == UP;
 }
@@ -74,31 +78,35 @@ static const char *cure(const struct connection *connection)
     if (!connection->reached) {
         return "mqtt.host and mqtt.port, and that the broker runs";
     }
-    return connection->login.tls.enabled ? "mqtt.tls, this machine's clock and the broker's log"
-                                         : "the broker's log, and whether it needs mqtt.tls";
+    if (connection->login.tls.enabled) {
+        return "mqtt.tls, this machine's clock and the broker's log";
+    }
+    return "the broker's log, and whether it needs mqtt.tls";
 }
 
 static void warn(struct connection *connection)
 {
     const struct login *login = &connection->login;
-    char *trouble = connection->trouble;
-    if (trouble[0] && trouble[strlen(trouble) - 1] == '.') {
-        trouble[strlen(trouble) - 1] = '\0';
+    char *failure = connection->failure;
+    if (failure[0] && failure[strlen(failure) - 1] == '.') {
+        failure[strlen(failure) - 1] = '\0';
     }
     if (connection->phase != UP) {
         log_warning_once(&connection->warning,
                          "cannot connect to the broker at %s:%d: %s; check %s; retrying",
-                         login->host, login->port, trouble, cure(connection));
+                         login->host, login->port, failure, cure(connection));
     } else if (connection->unstable) {
+        const char *hint = "";
+        if (login->client_id[0]) {
+            hint = ", and that no other client has this mqtt.client_id";
+        }
         log_warning_once(&connection->warning,
                          "the broker at %s:%d keeps dropping the connection: %s; check its log%s; "
                          "retrying more slowly",
-                         login->host, login->port, trouble,
-                         login->client_id[0] ? ", and that no other client has this mqtt.client_id"
-                                             : "");
+                         login->host, login->port, failure, hint);
     } else {
         log_warning_once(&connection->warning, "lost the broker at %s:%d: %s; retrying",
-                         login->host, login->port, trouble);
+                         login->host, login->port, failure);
     }
 }
 
@@ -115,10 +123,10 @@ static void close_client(struct connection *connection, double wait)
     enter(connection, BACKING_OFF, wait);
 }
 
-// The first trouble that was noted is the one that is logged.
-static void fail(struct connection *connection, const char *trouble)
+// The first failure that was noted is the one that is logged.
+static void fail(struct connection *connection, const char *failure)
 {
-    mqtt_note_log(connection->trouble, MOSQ_LOG_ERR, trouble);
+    mqtt_note_log(connection->failure, MOSQ_LOG_ERR, failure);
     warn(connection);
     connection->state.starting = false;
     if (connection->phase == UP) {
@@ -127,7 +135,7 @@ static void fail(struct connection *connection, const char *trouble)
     const double delay = MIN(connection->delay, connection->longest_delay);
     const uint16_t noise = random_number() >> 32;
     connection->delay = 2 * delay;
-    close_client(connection, delay * (1 - 0.5 * noise / UINT16_MAX));
+    close_client(connection, delay * (1 - MAX_JITTER * noise / UINT16_MAX));
 }
 
 static void take_attempt(struct connection *connection)
@@ -140,10 +148,10 @@ static void take_attempt(struct connection *connection)
     connection->reached = attempt.client || attempt.result == MOSQ_ERR_TLS;
     connection->connack = -1;
     connection->disconnect = 0;
-    connection->trouble[0] = '\0';
+    connection->failure[0] = '\0';
     if (!connection->client) {
         connection->negotiation = (struct negotiation){0};
-        fail(connection, attempt.trouble);
+        fail(connection, attempt.failure);
         return;
     }
     mosquitto_user_data_set(connection->client, connection);
@@ -164,21 +172,23 @@ static int pump(struct connection *connection)
     if (connection->phase == UP && clock_monotonic() < connection->sending_until) {
         // A ping would wait behind the rest, and the library would give up on it.
         result = mosquitto_loop_read(client, 1);
-        result = result == MOSQ_ERR_SUCCESS ? mosquitto_loop_write(client, 1) : result;
+        if (result == MOSQ_ERR_SUCCESS) {
+            result = mosquitto_loop_write(client, 1);
+        }
     } else {
         result = mosquitto_loop(client, 0, 1);
     }
-    // The end of a TLS handshake frees the CONNECT to go.
+    // If that finished a TLS handshake, a second run sends the CONNECT.
     if (result == MOSQ_ERR_SUCCESS && connection->connack < 0) {
         result = mosquitto_loop(client, 0, 1);
     }
     if (connection->disconnect != 0) {
-        snprintf(connection->trouble, sizeof connection->trouble, "it said \"%s\"",
+        snprintf(connection->failure, sizeof connection->failure, "it said \"%s\"",
                  mosquitto_reason_string(connection->disconnect));
         return MOSQ_ERR_CONN_LOST;
     }
     if (result != MOSQ_ERR_SUCCESS && connection->connack <= 0) {
-        mqtt_note_result(connection->trouble, result);
+        mqtt_note_result(connection->failure, result);
     }
     return result;
 }
@@ -192,14 +202,20 @@ static void come_up(struct connection *connection)
         connection->warning = (struct log_repeat){0};
     }
     if (!v5 || connection->negotiation.no_retain) {
+        const char *limitation;
+        if (v5) {
+            limitation = "retains no messages, so a subscriber learns a state only when it "
+                         "changes";
+        } else {
+            limitation = "takes only MQTT 3.1.1, in which a message that it refuses is lost "
+                         "unseen; MQTT 5 is tried again at the next connection";
+        }
         log_warning_once(&connection->fallback_warning, "the broker at %s:%d %s", login->host,
-                         login->port,
-                         v5 ? "retains no messages, so a subscriber learns a state only when it "
-                              "changes"
-                            : "takes only MQTT 3.1.1, in which a message that it refuses is lost "
-                              "unseen; MQTT 5 is tried again at the next connection");
+                         login->port, limitation);
     }
-    connection->telemetry->reconnects += connection->was_up;
+    if (connection->was_up) {
+        connection->telemetry->reconnects++;
+    }
     connection->was_up = true;
     connection->settled_any = false;
     connection->bytes_acknowledged = 0;
@@ -220,9 +236,10 @@ static void await_connack(struct connection *connection, bool hung_up)
     }
     if (negotiation_advance(&connection->negotiation, code)) {
         connection_hang_up(connection);
+    } else if (code >= MQTT_RC_UNSPECIFIED) {
+        fail(connection, mosquitto_reason_string(code));
     } else if (code > 0) {
-        fail(connection, code < MQTT_RC_UNSPECIFIED ? mosquitto_connack_string(code)
-                                                    : mosquitto_reason_string(code));
+        fail(connection, mosquitto_connack_string(code));
     } else if (ended) {
         fail(connection, "it closed the connection");
     } else {
@@ -245,7 +262,7 @@ static void exchange(struct connection *connection)
         connection->delay = FIRST_DELAY;
     }
     if (result != MOSQ_ERR_SUCCESS) {
-        flight_blame(connection);
+        flight_note_hang_up(connection);
         fail(connection, "");
     }
 }
@@ -275,8 +292,8 @@ static double next_deadline(const struct connection *connection)
         return 0;
     }
     // libmosquitto sends its pings only when it is run.
-    const double ping = clock_monotonic() + connection->login.keepalive / 4.0;
-    return fmin(fmin(connection->due, ping), parking_deadline(&connection->parking));
+    const double ping = clock_monotonic() + connection->login.keepalive / POLLS_PER_KEEPALIVE;
+    return fmin(fmin(connection->due, ping), topic_backoff_deadline(&connection->backoff));
 }
 
 void connection_turn(struct connection *connection, int wake_fd, double deadline)
@@ -334,8 +351,8 @@ struct connection *connection_open(const struct login *login, struct telemetry *
 void connection_set_handlers(struct connection *connection, struct connection_handlers handlers)
 {
     connection->handlers = handlers;
-    // A reload may have mended what the broker minded.
-    connection->parking = (struct parking){0};
+    // A reload may have fixed whatever made the broker refuse a topic.
+    connection->backoff = (struct topic_backoff){0};
     connection->refusals_logged = 0;
     if (connection->phase == UP) {
         handlers.connected(handlers.context);

@@ -10,7 +10,7 @@ enum connection_verdict {
     CONNECTION_DELIVERED,
     CONNECTION_UNHEARD,    // delivered, and the broker says that nobody subscribes to it
     CONNECTION_TOO_LARGE,  // this broker will never take it
-    CONNECTION_OVER_QUOTA, // this and the next park the topic
+    CONNECTION_OVER_QUOTA, // with this and the next, the topic backs off
     CONNECTION_REFUSED,
 };
 
@@ -49,7 +49,7 @@ struct connection;
 // The telemetry must outlive it. The will is a retained "offline".
 struct connection *connection_open(const struct login *login, struct telemetry *telemetry,
                                    struct error *error);
-// Before the first turn. If the connection is up, the new handlers are told at once.
+// Before the first turn. If the connection is up, the new `connected` is called at once.
 void connection_set_handlers(struct connection *connection, struct connection_handlers handlers);
 // Takes NULL. Unless connection_hang_up() came first, the broker sends the will.
 void connection_close(struct connection *connection);

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "mqtt/connection.h"
 #include "mqtt/negotiation.h"
-#include "mqtt/parking.h"
+#include "mqtt/topic_backoff.h"
 
 struct flight {
     char topic[TOPIC_SIZE];
@@ -34,24 +34,24 @@ struct connection {
     int connack;    // the CONNACK's code, or -1
     int disconnect; // the reason in the broker's DISCONNECT, or 0
     bool was_up;
-    bool unstable; // the last connection did not last, and nor has this one yet
-    char trouble[MQTT_TROUBLE_SIZE];
+    bool unstable; // the last connection ended early, and this one is still new
+    char failure[MQTT_FAILURE_SIZE];
     struct log_repeat warning, fallback_warning;
 
     struct flight flight[CONNECTION_MAX_FLIGHT]; // oldest first
     bool settled_any;
     uint64_t bytes_acknowledged; // by TCP
     double sending_until;        // until then, the socket counts as slowly sending
-    struct parking parking;
+    struct topic_backoff backoff;
     uint64_t refusals_logged; // a bit for each topic's hash
 };
 
 // libmosquitto's callback for an answer.
 void flight_answer(struct mosquitto *client, void *context, int id, int reason,
                    const mosquitto_property *properties);
-// Gives the verdicts that are in.
+// Calls the `settled` handler for the oldest messages that have been answered.
 void flight_settle(struct connection *connection);
 // Puts off the wait for an answer while the socket is still sending.
 void flight_watch_progress(struct connection *connection);
-// The connection has just been closed on us, perhaps over what is in flight.
-void flight_blame(struct connection *connection);
+// The broker has closed the connection. Backs off a topic that seems to be the cause.
+void flight_note_hang_up(struct connection *connection);

@@ -51,29 +51,35 @@ static void start_library(void)
     mosquitto_lib_init();
 }
 
-void mqtt_note_log(char trouble[MQTT_TROUBLE_SIZE], int level, const char *message)
+void mqtt_note_log(char failure[MQTT_FAILURE_SIZE], int level, const char *message)
 {
-    if (level == MOSQ_LOG_ERR && !trouble[0]) {
-        snprintf(trouble, MQTT_TROUBLE_SIZE, "%s", message);
+    if (level == MOSQ_LOG_ERR && !failure[0]) {
+        snprintf(failure, MQTT_FAILURE_SIZE, "%s", message);
     }
 }
 
-void mqtt_note_result(char trouble[MQTT_TROUBLE_SIZE], int result)
+void mqtt_note_result(char failure[MQTT_FAILURE_SIZE], int result)
 {
-    mqtt_note_log(trouble, MOSQ_LOG_ERR,
-                  result == MOSQ_ERR_EAI ? "its name was not found" : mosquitto_strerror(result));
+    if (result == MOSQ_ERR_EAI) {
+        mqtt_note_log(failure, MOSQ_LOG_ERR, "its name was not found");
+    } else {
+        mqtt_note_log(failure, MOSQ_LOG_ERR, mosquitto_strerror(result));
+    }
 }
 
-static void on_log(struct mosquitto *client, void *trouble, int level, const char *message)
+static void on_log(struct mosquitto *client, void *failure, int level, const char *message)
 {
     (void)client;
-    mqtt_note_log(trouble, level, message);
+    mqtt_note_log(failure, level, message);
 }
 
 // Without this, OpenSSL would ask for an encrypted key's passphrase on the terminal.
 static int refuse_passphrase(char *buffer, int size, int writing, void *context)
 {
-    (void)buffer, (void)size, (void)writing, (void)context;
+    (void)buffer;
+    (void)size;
+    (void)writing;
+    (void)context;
     return 0;
 }
 
@@ -107,7 +113,7 @@ static int connect_client(struct connector *connector, struct mosquitto *client)
     }
     if (result == MOSQ_ERR_SUCCESS && login->tls.enabled &&
         set_tls(client, &login->tls) != MOSQ_ERR_SUCCESS) {
-        mqtt_note_log(connector->attempt.trouble, MOSQ_LOG_ERR,
+        mqtt_note_log(connector->attempt.failure, MOSQ_LOG_ERR,
                       "a file in mqtt.tls cannot be read");
         result = MOSQ_ERR_TLS;
     }
@@ -122,10 +128,14 @@ static void attempt_connection(struct connector *connector)
 {
     const char *id = connector->login.client_id[0] ? connector->login.client_id : process_id;
     struct attempt *attempt = &connector->attempt;
-    attempt->client = mosquitto_new(id, true, attempt->trouble);
-    attempt->result = attempt->client ? connect_client(connector, attempt->client) : MOSQ_ERR_NOMEM;
+    attempt->client = mosquitto_new(id, true, attempt->failure);
+    if (attempt->client) {
+        attempt->result = connect_client(connector, attempt->client);
+    } else {
+        attempt->result = MOSQ_ERR_NOMEM;
+    }
     if (attempt->result != MOSQ_ERR_SUCCESS) {
-        mqtt_note_result(attempt->trouble, attempt->result);
+        mqtt_note_result(attempt->failure, attempt->result);
         mosquitto_destroy(attempt->client);
         attempt->client = NULL;
     }
@@ -172,9 +182,11 @@ bool login_read(struct login *login, const struct mqtt_settings *settings, const
     login->qos = settings->qos;
     login->keepalive = settings->keepalive;
     login->tls = settings->tls;
-    return !settings->password_file[0] ||
-           password_read(settings->password_file, login->password, error) ||
-           error_prefix(error, "mqtt.password_file");
+    if (settings->password_file[0] &&
+        !password_read(settings->password_file, login->password, error)) {
+        return error_prefix(error, "mqtt.password_file");
+    }
+    return true;
 }
 
 struct connector *connector_open(const struct login *login, struct error *error)

@@ -7,7 +7,7 @@
 
 #include <mosquitto.h>
 
-enum { MQTT_TROUBLE_SIZE = 256 };
+enum { MQTT_FAILURE_SIZE = 256 };
 
 // All that a connection is made with. A reload that leaves it the same keeps the connection.
 struct __attribute__((packed)) login {
@@ -26,7 +26,7 @@ bool login_read(struct login *login, const struct mqtt_settings *settings, const
 struct attempt {
     struct mosquitto *client; // with its CONNECT queued, for the caller to destroy; or NULL
     int result;
-    char trouble[MQTT_TROUBLE_SIZE];
+    char failure[MQTT_FAILURE_SIZE];
 };
 
 struct connector;
@@ -42,6 +42,6 @@ int connector_fd(const struct connector *connector);
 // False while the attempt is under way.
 bool connector_finish(struct connector *connector, struct attempt *attempt);
 
-// Both keep the first reason in `trouble`: from libmosquitto's log, or from a result and errno.
-void mqtt_note_log(char trouble[MQTT_TROUBLE_SIZE], int level, const char *message);
-void mqtt_note_result(char trouble[MQTT_TROUBLE_SIZE], int result);
+// Both keep the first reason in `failure`: from libmosquitto's log, or from a result and errno.
+void mqtt_note_log(char failure[MQTT_FAILURE_SIZE], int level, const char *message);
+void mqtt_note_result(char failure[MQTT_FAILURE_SIZE], int result);

@@ -8,26 +8,44 @@
 #include <stdio.h>
 #include <string.h>
 
-// Seconds for which a topic is parked. A refusal costs a message, so a long one waits longer; a
-// hang-up costs the connection.
-static const double QUOTA_WAIT = 1;
-static const double SHORTEST_REFUSAL_WAIT = 0.5, LONGEST_REFUSAL_WAIT = 8, WAIT_A_BYTE = 0.002;
-static const double SHORTEST_HANG_UP_WAIT = 60, LONGEST_HANG_UP_WAIT = 3600;
+// How long a topic backs off. Each refusal wastes a whole message, so a large message waits longer.
+// A hang-up loses the connection, so it waits longest.
+static const double QUOTA_WAIT = 1;              // seconds
+static const double SHORTEST_REFUSAL_WAIT = 0.5; // seconds
+static const double LONGEST_REFUSAL_WAIT = 8;    // seconds
+static const double WAIT_PER_BYTE = 0.002;       // seconds
+static const double SHORTEST_HANG_UP_WAIT = 60;  // seconds
+static const double LONGEST_HANG_UP_WAIT = 3600; // seconds
 enum { HANG_UPS_TO_BLAME = 2 };
 
 static void expect_answer(struct connection *connection)
 {
-    connection->due = connection->state.flight_count > 0
-                          ? clock_monotonic() + connection->login.keepalive
-                          : INFINITY;
+    if (connection->state.flight_count > 0) {
+        connection->due = clock_monotonic() + connection->login.keepalive;
+    } else {
+        connection->due = INFINITY;
+    }
 }
 
-// After a connection that did not last, one message at a time shows which one the broker minds.
+// After a connection that did not last, one message at a time shows which one causes the hang-up.
 bool connection_accepts(const struct connection *connection, const char *topic)
 {
     const int window = connection->unstable ? 1 : CONNECTION_MAX_FLIGHT - 1;
     return connection->state.up && connection->state.flight_count < window &&
-           !parking_holds(&connection->parking, topic);
+           !topic_backoff_holds(&connection->backoff, topic);
+}
+
+// The MQTT 5 reason code that stands for one of libmosquitto's own errors.
+static int reason_for_error(int result)
+{
+    switch (result) {
+    case MOSQ_ERR_OVERSIZE_PACKET:
+        return MQTT_RC_PACKET_TOO_LARGE;
+    case MOSQ_ERR_QOS_NOT_SUPPORTED:
+        return MQTT_RC_QOS_NOT_SUPPORTED;
+    default:
+        return MQTT_RC_UNSPECIFIED;
+    }
 }
 
 void connection_publish(struct connection *connection, const struct connection_message *message)
@@ -45,9 +63,7 @@ void connection_publish(struct connection *connection, const struct connection_m
                                          message->retain && !connection->negotiation.no_retain);
     if (result != MOSQ_ERR_SUCCESS) {
         flight->answered = true;
-        flight->reason = result == MOSQ_ERR_OVERSIZE_PACKET     ? MQTT_RC_PACKET_TOO_LARGE
-                         : result == MOSQ_ERR_QOS_NOT_SUPPORTED ? MQTT_RC_QOS_NOT_SUPPORTED
-                                                                : MQTT_RC_UNSPECIFIED;
+        flight->reason = reason_for_error(result);
     }
 }
 
@@ -60,7 +76,8 @@ void connection_subscribe(struct connection *connection, const char *filter, boo
 void flight_answer(struct mosquitto *client, void *context, int id, int reason,
                    const mosquitto_property *properties)
 {
-    (void)client, (void)properties;
+    (void)client;
+    (void)properties;
     struct connection *connection = context;
     struct connection_state *state = &connection->state;
     for (struct flight *flight = connection->flight;
@@ -90,21 +107,22 @@ static enum connection_verdict verdict_for(int reason)
 static void note_refusal(struct connection *connection, const struct flight *flight,
                          enum connection_verdict verdict)
 {
-    struct parked_topic *entry = parking_entry(&connection->parking, flight->topic);
+    struct backoff_entry *entry = topic_backoff_entry(&connection->backoff, flight->topic);
     if (verdict == CONNECTION_OVER_QUOTA) {
-        parking_park(entry, QUOTA_WAIT, QUOTA_WAIT);
+        topic_backoff_extend(entry, QUOTA_WAIT, QUOTA_WAIT);
     } else if (verdict == CONNECTION_REFUSED) {
-        parking_park(entry, SHORTEST_REFUSAL_WAIT,
-                     LONGEST_REFUSAL_WAIT + WAIT_A_BYTE * (double)flight->size);
+        topic_backoff_extend(entry, SHORTEST_REFUSAL_WAIT,
+                             LONGEST_REFUSAL_WAIT + WAIT_PER_BYTE * (double)flight->size);
     }
     const uint64_t bit = UINT64_C(1) << entry->hash % 64;
     if (!(connection->refusals_logged & bit)) {
         connection->refusals_logged |= bit;
+        const char *cure = "it is kept and tried again; check the broker's access rules and limits";
+        if (verdict == CONNECTION_TOO_LARGE) {
+            cure = "raise its size limit, or shorten the message with mqtt.values";
+        }
         log_warning("the broker refuses %s: %s; %s", flight->topic,
-                    mosquitto_reason_string(flight->reason),
-                    verdict == CONNECTION_TOO_LARGE
-                        ? "raise its size limit, or shorten the message with mqtt.values"
-                        : "it is kept and tried again; check the broker's access rules and limits");
+                    mosquitto_reason_string(flight->reason), cure);
     }
 }
 
@@ -121,7 +139,7 @@ void flight_settle(struct connection *connection)
         connection->settled_any = true;
         expect_answer(connection);
         if (verdict <= CONNECTION_UNHEARD) {
-            parking_clear(&connection->parking, oldest.topic);
+            topic_backoff_clear(&connection->backoff, oldest.topic);
         } else {
             note_refusal(connection, &oldest, verdict);
         }
@@ -146,16 +164,17 @@ void flight_watch_progress(struct connection *connection)
     connection->bytes_acknowledged = info.tcpi_bytes_acked;
 }
 
-// Some brokers refuse a topic or a size only so, and newer libraries take some refusals so.
-void flight_blame(struct connection *connection)
+// Some brokers refuse a topic or a size only by closing the connection, and newer versions of
+// libmosquitto close it themselves on some refusals.
+void flight_note_hang_up(struct connection *connection)
 {
     if (!connection->unstable || !connection->settled_any || connection->state.flight_count != 1) {
         return;
     }
     const struct flight *flight = &connection->flight[0];
-    struct parked_topic *entry = parking_entry(&connection->parking, flight->topic);
+    struct backoff_entry *entry = topic_backoff_entry(&connection->backoff, flight->topic);
     if (++entry->hang_ups >= HANG_UPS_TO_BLAME &&
-        parking_park(entry, SHORTEST_HANG_UP_WAIT, LONGEST_HANG_UP_WAIT)) {
+        topic_backoff_extend(entry, SHORTEST_HANG_UP_WAIT, LONGEST_HANG_UP_WAIT)) {
         log_warning(
             "the connection ends whenever %s is sent (%zu bytes); it is held back and tried "
             "now and then; check the broker's access rules and size limit",

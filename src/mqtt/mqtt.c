@@ -1,4 +1,4 @@
-// Makes the MQTT service's setups, and is the frame loop's side of them.
+// Prepares the MQTT service for each configuration, and has the calls that the frame loop makes.
 #include "mqtt/mqtt.h"
 
 #include "base/file.h"
@@ -11,7 +11,12 @@
 #include <sys/eventfd.h>
 
 // A flood of commands or a flapping state cannot make snapshots faster than this.
-enum { SNAPSHOT_SIDE = 1920, SNAPSHOT_GAP_SECONDS = 1 };
+enum { SNAPSHOT_GAP_SECONDS = 1 };
+enum { SNAPSHOT_SIDE = 1920 }; // pixels
+
+// The least room in the queue of frames' reports.
+enum { FRAME_QUEUE_BYTES = 256 * KIB };
+enum { FRAME_QUEUE_REPORTS = 8 };
 
 struct mqtt {
     struct publisher publisher;
@@ -38,7 +43,10 @@ static bool verify_pem(const char *key, const char *path, const char *kind, stru
         fault = "has a passphrase; remove it with `openssl pkey`";
     }
     explicit_bzero(start, sizeof start);
-    return !fault || error_set(error, EX_CONFIG, "mqtt.tls.%s: %s %s", key, path, fault);
+    if (fault) {
+        return error_set(error, EX_CONFIG, "mqtt.tls.%s: %s %s", key, path, fault);
+    }
+    return true;
 }
 
 bool mqtt_verify(const struct mqtt_settings *settings, const struct schema *schema,
@@ -57,9 +65,12 @@ bool mqtt_verify(const struct mqtt_settings *settings, const struct schema *sche
         return false;
     }
     explicit_bzero(&login, sizeof login);
-    return !tls->enabled || (verify_pem("ca_file", tls->ca_file, "CERTIFICATE-----", error) &&
-                             verify_pem("cert_file", tls->cert_file, "CERTIFICATE-----", error) &&
-                             verify_pem("key_file", tls->key_file, "PRIVATE KEY-----", error));
+    if (!tls->enabled) {
+        return true;
+    }
+    return verify_pem("ca_file", tls->ca_file, "CERTIFICATE-----", error) &&
+           verify_pem("cert_file", tls->cert_file, "CERTIFICATE-----", error) &&
+           verify_pem("key_file", tls->key_file, "PRIVATE KEY-----", error);
 }
 
 uint64_t mqtt_outbox_bytes(const struct mqtt_settings *settings, const struct schema *schema)
@@ -113,7 +124,11 @@ static bool plan_memory(struct mqtt_setup *setup, struct error *error)
     const size_t capacity = message_capacity(schema);
     char *buffer = arena_alloc(&setup->arena, capacity);
     setup->frame_out = arena_alloc(&setup->arena, capacity);
-    ring_init(&setup->frames, &setup->arena, settings->frames ? MAX(256 * KIB, 8 * capacity) : 0);
+    size_t queue_bytes = 0;
+    if (settings->frames) {
+        queue_bytes = MAX(FRAME_QUEUE_BYTES, FRAME_QUEUE_REPORTS * capacity);
+    }
+    ring_init(&setup->frames, &setup->arena, queue_bytes);
     retained_init(&setup->retained, &setup->topics, schema, mqtt_outbox_bytes(settings, schema),
                   &setup->arena);
     sensor_values_init(&setup->sensor_values, schema, settings->home_assistant_interval,

@@ -55,8 +55,8 @@ struct mqtt *mqtt_open(struct error *error);
 // Says goodbye to the broker, within half a second. Takes NULL.
 void mqtt_close(struct mqtt *mqtt);
 
-// Does all that can fail, and nothing that shows, while the service goes on as it is. The settings,
-// the context and the ledger must outlive the result.
+// Does every step that can fail, with no visible effect on the running service. The settings, the
+// context and the ledger must outlive the result.
 struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_settings *settings,
                                 const struct service_context *context, struct ledger *ledger,
                                 struct error *error);
@@ -65,7 +65,7 @@ void mqtt_discard(struct mqtt_setup *setup);
 // The service takes the setup over, and frees its last. It keeps the connection if it can. NULL
 // turns MQTT off.
 void mqtt_commit(struct mqtt *mqtt, struct mqtt_setup *setup);
-// No more will come, so it should hurry to deliver the rest.
+// Says that no more messages will come, so the service reconnects quickly to deliver the rest.
 void mqtt_drain(struct mqtt *mqtt);
 
 // The rest are for the frame loop, also before the commit, and do nothing for NULL. Summaries and

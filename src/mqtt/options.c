@@ -15,10 +15,13 @@ static bool check_tls(const void *group, struct option_problem *problem)
 {
     const struct mqtt_tls_settings *tls = group;
     if (!tls->enabled && (tls->ca_file[0] || tls->cert_file[0] || tls->key_file[0])) {
-        return option_refuse(problem,
-                             tls->ca_file[0]     ? "ca_file"
-                             : tls->cert_file[0] ? "cert_file"
-                                                 : "key_file",
+        const char *key = "key_file";
+        if (tls->ca_file[0]) {
+            key = "ca_file";
+        } else if (tls->cert_file[0]) {
+            key = "cert_file";
+        }
+        return option_refuse(problem, key,
                              "needs enabled = true, or else all would be sent in clear; to do "
                              "without TLS, remove its files");
     }
@@ -46,8 +49,10 @@ static const struct option_table tls_options = {OPTION_TABLE(tls_rows), .check =
 
 static bool check_text(const char *key, const char *text, struct option_problem *problem)
 {
-    return mosquitto_validate_utf8(text, (int)strlen(text)) == MOSQ_ERR_SUCCESS ||
-           option_refuse(problem, key, "must be UTF-8 text with no control characters");
+    if (mosquitto_validate_utf8(text, (int)strlen(text)) != MOSQ_ERR_SUCCESS) {
+        return option_refuse(problem, key, "must be UTF-8 text with no control characters");
+    }
+    return true;
 }
 
 static bool check_prefix(const char *key, const char *prefix, struct option_problem *problem)

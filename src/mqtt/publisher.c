@@ -13,15 +13,19 @@
 static const double STOP_WAIT = 0.2;
 static const double GOODBYE_WAIT = 0.15;
 static const double FRAME_LIFE = 5;
-// After an outage, subscribers are coming back too. Where the broker cannot say whether one is
-// there, a backlog just waits.
-static const double SUBSCRIBER_WAIT = 15, BLIND_WAIT = 3;
-// A board that has just got its network back is about to get the time too.
+// After an outage, subscribers are reconnecting too. A backlog is held for up to SUBSCRIBER_WAIT
+// while the broker reports none, or for BLIND_WAIT if the broker cannot report that.
+static const double SUBSCRIBER_WAIT = 15;
+static const double BLIND_WAIT = 3;
+// How long messages wait for the wall clock to be set, which usually follows the network's return.
 static const double CLOCK_WAIT = 60;
 
 // Pictures and frames' reports go only while little is in flight, so that on a slow link little
 // stands ahead of the next summary.
-enum { EXTRAS_FLIGHT = 8, EXTRAS_BYTES = 32 * 1024 };
+enum { EXTRAS_FLIGHT = 8 }; // messages
+enum { EXTRAS_BYTES = 32 * 1024 };
+// By this many keepalive periods, the broker has sent the will of any earlier connection.
+static const double LATE_WILL_KEEPALIVES = 3;
 
 enum tag { TAG_OTHER, TAG_RETAINED, TAG_CLEANUP, TAG_SUMMARY, TAG_EVENT };
 
@@ -35,10 +39,11 @@ static void on_connected(void *context)
     publisher->after_outage =
         setup->context->telemetry->reconnects > 0 || outbox_depth(setup->outbox) > 0;
 
-    // The will of a process that died on a dead link comes late, after our "online". We put the
-    // status right on hearing it, and once more when it must be past, in case we may not read.
+    // The will of a process that died on a dead link comes late, after our "online". So "online" is
+    // sent again on hearing the will, and once more when the will must have passed, in case the
+    // broker does not let us subscribe.
     connection_subscribe(publisher->connection, setup->topics.status, false);
-    publisher->status_check = clock_monotonic() + 3.0 * setup->settings->keepalive;
+    publisher->status_check = clock_monotonic() + LATE_WILL_KEEPALIVES * setup->settings->keepalive;
     if (setup->settings->commands) {
         connection_subscribe(publisher->connection, setup->topics.any_command, true);
     }
@@ -66,8 +71,10 @@ static enum outbox_result result_of(const struct publisher *publisher,
 {
     switch (verdict) {
     case CONNECTION_UNHEARD:
-        return publisher->after_outage && may_wait(publisher, SUBSCRIBER_WAIT) ? OUTBOX_UNHEARD
-                                                                               : OUTBOX_DONE;
+        if (publisher->after_outage && may_wait(publisher, SUBSCRIBER_WAIT)) {
+            return OUTBOX_UNHEARD;
+        }
+        return OUTBOX_DONE;
     case CONNECTION_OVER_QUOTA:
         return OUTBOX_TOO_FAST;
     case CONNECTION_REFUSED:
@@ -151,7 +158,10 @@ static bool send_from_outbox(struct publisher *publisher, enum outbox_kind kind,
 {
     struct mqtt_setup *setup = publisher->setup;
     const struct connection_state *state = connection_state(publisher->connection);
-    const enum clock_trust trust = may_wait(publisher, CLOCK_WAIT) ? clock_trust() : CLOCK_TRUSTED;
+    enum clock_trust trust = CLOCK_TRUSTED;
+    if (may_wait(publisher, CLOCK_WAIT)) {
+        trust = clock_trust();
+    }
     const bool replays = (state->reports_unheard || !may_wait(publisher, BLIND_WAIT)) &&
                          (trust == CLOCK_TRUSTED || kind == OUTBOX_EVENT);
     struct outbox_payload payload;
@@ -188,9 +198,10 @@ static bool send_sensor_values(struct publisher *publisher, double now)
 {
     struct mqtt_setup *setup = publisher->setup;
     const char *topic = setup->topics.values;
-    const struct text *text = connection_accepts(publisher->connection, topic)
-                                  ? sensor_values_take(&setup->sensor_values, now)
-                                  : NULL;
+    if (!connection_accepts(publisher->connection, topic)) {
+        return false;
+    }
+    const struct text *text = sensor_values_take(&setup->sensor_values, now);
     if (text) {
         connection_publish(publisher->connection,
                            &(struct connection_message){topic, text->data, .size = text->length});
@@ -212,7 +223,7 @@ static bool send_snapshot(struct publisher *publisher)
                            &(struct connection_message){setup->topics.snapshot, picture->jpeg,
                                                         .size = picture->size});
     } else {
-        setup->mailbox.wanted = true; // a new plan has come between
+        setup->mailbox.wanted = true; // the mailbox was planned anew, and lost its picture
     }
     pthread_mutex_unlock(&setup->mailbox.lock);
     return true;
@@ -235,15 +246,20 @@ static bool send_frame(struct publisher *publisher, double now)
     return true;
 }
 
-// False if nothing can go now. A backlog leaves room in the flight for what comes after it here.
+// Sends the most important message that is ready, and returns false if none can go now. A backlog
+// leaves some room in flight, so the messages of lower priority are not starved.
 static bool send_next(struct publisher *publisher, double now)
 {
     const struct connection_state *state = connection_state(publisher->connection);
-    return send_retained(publisher, now) || send_from_outbox(publisher, OUTBOX_EVENT, now) ||
-           send_from_outbox(publisher, OUTBOX_SUMMARY, now) || send_cleanup(publisher) ||
-           send_sensor_values(publisher, now) ||
-           (state->flight_count < EXTRAS_FLIGHT && state->flight_bytes < EXTRAS_BYTES &&
-            (send_snapshot(publisher) || send_frame(publisher, now)));
+    if (send_retained(publisher, now) || send_from_outbox(publisher, OUTBOX_EVENT, now) ||
+        send_from_outbox(publisher, OUTBOX_SUMMARY, now) || send_cleanup(publisher) ||
+        send_sensor_values(publisher, now)) {
+        return true;
+    }
+    if (state->flight_count >= EXTRAS_FLIGHT || state->flight_bytes >= EXTRAS_BYTES) {
+        return false;
+    }
+    return send_snapshot(publisher) || send_frame(publisher, now);
 }
 
 // A new installation names no broker, and may never get one.
@@ -324,7 +340,8 @@ static void disconnect(struct publisher *publisher, const struct mqtt_setup *nex
 {
     struct connection *connection = publisher->connection;
     flush(publisher);
-    // Hanging up cancels the will. Without a goodbye that has arrived, the will says it for us.
+    // Hanging up cancels the will. If our "offline" has not arrived, the will must be left to say
+    // it.
     if (keeps_status(&publisher->setup->login, next) ||
         (connection_state(connection)->up && say_goodbye(publisher))) {
         connection_hang_up(connection);

@@ -11,7 +11,7 @@
 struct publisher {
     pthread_t thread;
     int wake_fd;
-    atomic_bool drains; // no more will come, so it does not back off
+    atomic_bool drains; // no more messages will come, so it reconnects quickly
     atomic_bool closing;
 
     // A change of setup: the caller sets the first two, and the thread posts the third.

@@ -19,7 +19,9 @@ void retained_init(struct retained *retained, const struct topics *topics,
 {
     size_t count = RETAINED_LABELS;
     for (int i = 0; i < schema->value_count; i++) {
-        count += schema->values[i].field->kind == VALUE_LABEL;
+        if (schema->values[i].field->kind == VALUE_LABEL) {
+            count++;
+        }
     }
     *retained = (struct retained){
         .topics = arena_alloc(arena, count * sizeof(struct retained_topic)),

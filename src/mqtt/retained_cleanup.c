@@ -36,8 +36,11 @@ static char *keep(struct arena *arena, const char *text)
 {
     static char none[1];
     char *copy = text ? arena_alloc(arena, strlen(text) + 1) : NULL;
-    arena->failed |= !copy;
-    return copy ? memcpy(copy, text, strlen(text) + 1) : none;
+    if (!copy) {
+        arena->failed = true;
+        return none;
+    }
+    return memcpy(copy, text, strlen(text) + 1);
 }
 
 static const char *parse_list(void *lines, const uint8_t *bytes, size_t size)
@@ -47,8 +50,10 @@ static const char *parse_list(void *lines, const uint8_t *bytes, size_t size)
          line = end + 1) {
         json_object_setn_new(lines, line, end - line, json_null());
     }
-    return size > strlen(TITLE) && memcmp(bytes, TITLE, strlen(TITLE)) == 0 ? NULL
-                                                                            : "it is damaged";
+    if (size <= strlen(TITLE) || memcmp(bytes, TITLE, strlen(TITLE)) != 0) {
+        return "it is damaged";
+    }
+    return NULL;
 }
 
 static const char *format_list(struct arena *arena, json_t *lines)
@@ -59,11 +64,15 @@ static const char *format_list(struct arena *arena, json_t *lines)
     json_object_foreach (lines, line, unused) {
         size += strlen(line) + 1;
     }
-    char *list = arena_alloc(arena, size), *end = list;
-    json_object_foreach (list ? lines : NULL, line, unused) {
+    char *list = arena_alloc(arena, size);
+    if (!list) {
+        return "";
+    }
+    char *end = list;
+    json_object_foreach (lines, line, unused) {
         end = stpcpy(stpcpy(end, line), "\n");
     }
-    return list ? list : "";
+    return list;
 }
 
 // Whether the list's first topic, the status, bears this name. What a camera had under another name
@@ -183,8 +192,10 @@ struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *setti
         return NULL;
     }
     struct arena *arena = &cleanup->arena;
-    json_t *description =
-        settings->home_assistant ? discovery_describe(settings, context, topics) : NULL;
+    json_t *description = NULL;
+    if (settings->home_assistant) {
+        description = discovery_describe(settings, context, topics);
+    }
     json_t *lines = list_current(retained, topics, description);
     cleanup->current = format_list(arena, lines);
     json_object_update_missing_new(lines, list_held(cleanup, previous, context->name));
@@ -235,7 +246,9 @@ void retained_cleanup_begin(struct retained_cleanup *cleanup)
 {
     for (size_t i = 0; i < cleanup->count; i++) {
         struct retained_message *message = &cleanup->messages[i];
-        message->progress = message->progress == SENT ? UNSENT : message->progress;
+        if (message->progress == SENT) {
+            message->progress = UNSENT;
+        }
     }
     retained_cleanup_describe_again(cleanup);
     save_list(cleanup);
@@ -265,7 +278,9 @@ void retained_cleanup_settle(struct retained_cleanup *cleanup, const char *topic
             message->progress = again ? UNSENT : ANSWERED;
             found = true;
         }
-        cleared &= i >= cleanup->clearing_count || message->progress == ANSWERED;
+        if (i < cleanup->clearing_count && message->progress != ANSWERED) {
+            cleared = false;
+        }
     }
     if (cleared && cleanup->merged != cleanup->current) {
         cleanup->merged = cleanup->current;

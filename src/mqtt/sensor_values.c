@@ -77,7 +77,11 @@ const struct text *sensor_values_take(struct sensor_values *values, double now)
     const bool known = values->known;
     if (known) {
         write_message(values);
-        values->due = now + fmin(values->interval, values->repeats ? REPEAT_SECONDS : INFINITY);
+        double wait = values->interval;
+        if (values->repeats) {
+            wait = fmin(wait, REPEAT_SECONDS);
+        }
+        values->due = now + wait;
         values->repeats = false;
     }
     pthread_mutex_unlock(&values->lock);
