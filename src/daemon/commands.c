@@ -11,7 +11,8 @@
 
 static json_t *stop(struct daemon_context *context, const struct instance *running, json_t *request)
 {
-    (void)running, (void)request;
+    (void)running;
+    (void)request;
     context_ask(context, &context->stopping);
     return json_object();
 }
@@ -19,7 +20,8 @@ static json_t *stop(struct daemon_context *context, const struct instance *runni
 static json_t *reload(struct daemon_context *context, const struct instance *running,
                       json_t *request)
 {
-    (void)running, (void)request;
+    (void)running;
+    (void)request;
     context_ask(context, &context->reloads);
     return json_object();
 }
@@ -27,7 +29,8 @@ static json_t *reload(struct daemon_context *context, const struct instance *run
 static json_t *relearn(struct daemon_context *context, const struct instance *running,
                        json_t *request)
 {
-    (void)running, (void)request;
+    (void)running;
+    (void)request;
     context_ask(context, &context->relearns);
     return json_object();
 }
@@ -39,7 +42,10 @@ static json_t *snapshot(struct daemon_context *context, const struct instance *r
     pthread_mutex_lock(&context->lock);
     const bool asked = mqtt_ask_snapshot(running->setup->mqtt);
     pthread_mutex_unlock(&context->lock);
-    return asked ? json_object() : control_refusal(EX_CONFIG, "mqtt.snapshots is off");
+    if (!asked) {
+        return control_refusal(EX_CONFIG, "mqtt.snapshots is off");
+    }
+    return json_object();
 }
 
 static const struct command {

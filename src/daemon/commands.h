@@ -1,4 +1,4 @@
-// The one table of what a running daemon can be told, by a signal, through its socket, over MQTT
+// The table of commands that a running daemon takes: from a signal, through its socket, over MQTT
 // or from the page. A request is a JSON object with "command" and any arguments. A reply is an
 // object, which has "error" and "code" if the command failed.
 #pragma once

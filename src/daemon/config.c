@@ -35,8 +35,10 @@ static bool replace_source(struct source_settings *source, const char *path, str
     strncpy(source->path, path, sizeof source->path);
     memset(&source->command, 0, sizeof source->command);
     struct option_problem problem;
-    return source_options.check(source, &problem) ||
-           error_set(error, EX_NOINPUT, "the address %s", problem.message);
+    if (!source_options.check(source, &problem)) {
+        return error_set(error, EX_NOINPUT, "the address %s", problem.message);
+    }
+    return true;
 }
 
 static void place_examples(struct analyzer_settings *analyzers, const char *folder)
@@ -52,11 +54,14 @@ static bool choose_values(struct config *config, struct option_problem *problem)
 {
     const struct schema_patterns *patterns = &config->mqtt.values;
     const int unused = schema_choose(&config->schema, patterns);
-    return unused < 0 ||
-           option_refuse(problem, "mqtt.values",
-                         "\"%s\" names no value; give a path such as \"edges.count\", \"stats\" or "
-                         "\"zones.*.stats.mean\", of a metric that is enabled",
-                         patterns->items[unused]);
+    if (unused >= 0) {
+        return option_refuse(
+            problem, "mqtt.values",
+            "\"%s\" names no value; give a path such as \"edges.count\", \"stats\" or "
+            "\"zones.*.stats.mean\", of a metric that is enabled",
+            patterns->items[unused]);
+    }
+    return true;
 }
 
 // The command's program is a path if it has a slash, and is otherwise looked for in $PATH.
@@ -65,8 +70,10 @@ static bool anchor_program(const struct document *document, struct source_comman
 {
     const config_setting_t *setting =
         document_nearest(config_root_setting(&document->tree), "source.command");
-    return !strchr(command->items[0], '/') ||
-           document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
+    if (!strchr(command->items[0], '/')) {
+        return true;
+    }
+    return document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
 }
 
 static bool read_settings(struct config_draft *draft, struct error *error)
@@ -77,7 +84,10 @@ static bool read_settings(struct config_draft *draft, struct error *error)
         return false;
     }
     draft->configured_source = *source;
-    return !draft->origin->source || replace_source(source, draft->origin->source, error);
+    if (draft->origin->source) {
+        return replace_source(source, draft->origin->source, error);
+    }
+    return true;
 }
 
 static void free_draft(struct config_draft *draft)
@@ -171,7 +181,13 @@ static bool add_edits(struct config_draft *draft, struct error *error)
         return false;
     }
     config->setup = edits_merge(&config->edits, &draft->document, &config_options, error);
-    return config->setup && (!config->edits.text || read_settings(draft, error));
+    if (!config->setup) {
+        return false;
+    }
+    if (config->edits.text) {
+        return read_settings(draft, error);
+    }
+    return true;
 }
 
 static bool complete(struct config_draft *draft, struct error *error)

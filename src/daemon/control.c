@@ -15,12 +15,14 @@
 #include <unistd.h>
 
 // For each read and write. A client that stalls must not hold up a stop.
-static const struct timeval SERVER_PATIENCE = {.tv_usec = 200000}, CLIENT_PATIENCE = {.tv_sec = 5};
+static const struct timeval SERVER_TIMEOUT = {.tv_usec = 200000};
+static const struct timeval CLIENT_TIMEOUT = {.tv_sec = 5};
+enum { LISTEN_BACKLOG = 16 }; // connections
 
-static void set_patience(int fd, const struct timeval *patience)
+static void set_timeout(int fd, const struct timeval *timeout)
 {
-    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, patience, sizeof *patience);
-    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, patience, sizeof *patience);
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, timeout, sizeof *timeout);
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, timeout, sizeof *timeout);
 }
 
 // Returns a socket that listens or is connected, or -1 with errno set.
@@ -30,10 +32,14 @@ static int open_address(const struct sockaddr_un *address, bool listens)
     if (fd < 0) {
         return -1;
     }
-    set_patience(fd, &CLIENT_PATIENCE);
+    set_timeout(fd, &CLIENT_TIMEOUT);
     const struct sockaddr *place = (const struct sockaddr *)address;
-    const bool opened = listens ? bind(fd, place, sizeof *address) == 0 && listen(fd, 16) == 0
-                                : connect(fd, place, sizeof *address) == 0;
+    bool opened;
+    if (listens) {
+        opened = bind(fd, place, sizeof *address) == 0 && listen(fd, LISTEN_BACKLOG) == 0;
+    } else {
+        opened = connect(fd, place, sizeof *address) == 0;
+    }
     if (!opened) {
         const int cause = errno;
         close(fd);
@@ -82,7 +88,8 @@ static bool peer_is(int fd, uid_t user)
            peer.uid == user;
 }
 
-// Anyone can listen at an abstract address, so only those who could have the folder are believed.
+// Anyone can listen at an abstract address, so the peer must be root, this user or the folder's
+// owner.
 static int connect_to(const char *folder)
 {
     int fd = open_in_folder(folder, false);
@@ -133,7 +140,9 @@ void control_listen(struct control_socket *control, const char *folder, unsigned
     control_close(control);
     control->claim = claim;
     snprintf(control->folder, sizeof control->folder, "%s", folder);
-    control->fd = claim ? open_in_folder(folder, true) : -1;
+    if (claim) {
+        control->fd = open_in_folder(folder, true);
+    }
     if (control->fd < 0) {
         control->fd = open_abstract(folder, true);
     }
@@ -151,7 +160,7 @@ void control_serve(const struct control_socket *control, json_t *(*answer)(json_
         return;
     }
     if (peer_is(fd, 0) || peer_is(fd, geteuid())) {
-        set_patience(fd, &SERVER_PATIENCE);
+        set_timeout(fd, &SERVER_TIMEOUT);
         char bytes[64 * KIB];
         const ssize_t size = recv(fd, bytes, sizeof bytes, MSG_WAITALL);
         json_t *request = json_loadb(bytes, MAX(size, 0), 0, NULL);
@@ -186,7 +195,7 @@ static json_t *ask(const char *folder, json_t *request)
 }
 
 // The daemons that answer, under every root.
-struct census {
+struct daemon_search {
     const struct camera_folder *wanted;
     struct text names;
     int matches; // those that may be the wanted one
@@ -196,21 +205,21 @@ struct census {
 // The wanted camera may have a folder under each root, or may have been given a SOURCE.
 static void count_daemon(void *context, const char *path)
 {
-    struct census *census = context;
+    struct daemon_search *search = context;
     const int fd = connect_to(path);
     if (fd < 0) {
         return;
     }
     close(fd);
     const char *name = strrchr(path, '/') + 1;
-    text_printf(&census->names, "%s%s", census->names.length > 0 ? ", " : "", name);
-    const struct identity *wanted = &census->wanted->identity;
+    text_printf(&search->names, "%s%s", search->names.length > 0 ? ", " : "", name);
+    const struct identity *wanted = &search->wanted->identity;
     struct identity other;
-    if (strcmp(name, census->wanted->name) == 0 ||
+    if (strcmp(name, search->wanted->name) == 0 ||
         (wanted->generated && identity_read(path, &other) && other.generated &&
          other.configuration == wanted->configuration)) {
-        census->matches++;
-        snprintf(census->match, sizeof census->match, "%s", path);
+        search->matches++;
+        snprintf(search->match, sizeof search->match, "%s", path);
     }
 }
 
@@ -218,22 +227,25 @@ static json_t *ask_elsewhere(const struct camera_folder *folder, json_t *request
                              struct error *error)
 {
     char names[512], roots[FOLDER_MAX_ROOTS][STORE_PATH_SIZE];
-    struct census census = {.wanted = folder, .names = text_over(names, sizeof names)};
+    struct daemon_search search = {.wanted = folder, .names = text_over(names, sizeof names)};
     for (int i = 0, count = folder_roots(roots); i < count; i++) {
-        folder_list(roots[i], count_daemon, &census);
+        folder_list(roots[i], count_daemon, &search);
     }
-    if (census.matches > 1) {
+    if (search.matches > 1) {
         error_set(error, EX_USAGE,
                   "%d daemons run on this configuration; add --set name=NAME for the one you mean. "
                   "These are running: %s",
-                  census.matches, names);
+                  search.matches, names);
         return NULL;
     }
     error_set(error, EX_UNAVAILABLE,
               "no daemon named %s is running; give the same -c and --set as the daemon has, and "
               "use sudo for a system service%s%s",
               folder->name, names[0] ? ". These are running: " : "", names);
-    return census.matches == 1 ? ask(census.match, request) : NULL;
+    if (search.matches == 0) {
+        return NULL;
+    }
+    return ask(search.match, request);
 }
 
 json_t *control_ask(const struct config *config, json_t *request, struct error *error)

@@ -24,6 +24,8 @@ static const double FRAME_THREAD_WAIT = 0.25;
 static const double PRINT_WAIT = 0.1;
 // Seconds between looks at whether the state folder, and with it the socket, has been made again.
 static const double SOCKET_CHECK_PERIOD = 0.5;
+enum { PRINT_QUEUE_BYTES = 4 * MIB };
+enum { MMAP_THRESHOLD_BYTES = 128 * KIB };
 
 static const struct {
     int number;
@@ -137,13 +139,15 @@ static bool open_context(bool prints, struct error *error)
 {
     struct daemon_context *context = &self.loop.context;
     if (!open_signals(error) || !log_queue(error) ||
-        (prints && !writer_start(&self.printer, STDOUT_FILENO, 4 * MIB, error))) {
+        (prints && !writer_start(&self.printer, STDOUT_FILENO, PRINT_QUEUE_BYTES, error))) {
         return false;
     }
     context->wake_fd = thread_event(error);
     context->stop_fd = thread_event(error);
-    return context->wake_fd >= 0 && context->stop_fd >= 0 &&
-           outputs_open(&context->outputs, prints ? &self.printer : NULL, error);
+    if (context->wake_fd < 0 || context->stop_fd < 0) {
+        return false;
+    }
+    return outputs_open(&context->outputs, prints ? &self.printer : NULL, error);
 }
 
 static bool start(bool prints, struct error *error)
@@ -168,10 +172,10 @@ static bool start(bool prints, struct error *error)
 
 static void tune_memory(void)
 {
-    // Left to itself, glibc raises this at the first large free; the heap then keeps the large
-    // blocks of each old plan and stream.
-    mallopt(M_MMAP_THRESHOLD, 128 * KIB);
-    // One thread frees what another has allocated, which a heap for each would keep.
+    // Unless the threshold is set, glibc raises it at the first large free. The heap would then
+    // keep the large blocks of each old plan and stream.
+    mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_BYTES);
+    // Threads free each other's memory, and with an arena for each thread it would not be reused.
     mallopt(M_ARENA_MAX, 1);
     // Else the kernel, over time, rounds the heap and the stacks up to pages of 2 MiB.
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);

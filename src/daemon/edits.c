@@ -223,8 +223,9 @@ static bool has_seen(const struct edits *edits, const json_t *stored,
     return strcmp(edits->edit->revision, before) == 0 || strcmp(edits->edit->revision, after) == 0;
 }
 
-// An item that the edit leaves as it was may give way to the configuration file's, as it does when
-// the export has just been pasted there. One that the edit adds or changes must not vanish.
+// The configuration file's item replaces an unchanged item of the same name, as when the export has
+// just been pasted there. An item that the edit adds or changes is refused instead, so that the
+// change is not silently lost.
 static bool check_names_are_free(const struct edits *edits, const json_t *stored,
                                  const json_t *proposed, const struct option_table *table,
                                  struct error *error)

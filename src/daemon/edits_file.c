@@ -30,7 +30,7 @@ static bool states_later_version(const char *bytes, size_t size)
     return strtol(digits, &end, 10) > VERSION && *end == ';';
 }
 
-static bool blame_damage(struct error *error)
+static bool report_as_damage(struct error *error)
 {
     if (error->code == EX_CONFIG) {
         error->code = EX_DATAERR;
@@ -59,7 +59,7 @@ static bool check_list(const struct document *document, const struct option_spec
             return refuse_key(document, item, protected_key, error);
         }
         if (!loader_check_item(document, list, item, error)) {
-            return blame_damage(error);
+            return report_as_damage(error);
         }
     }
     return true;
@@ -81,7 +81,7 @@ static bool check_setting(const struct document *document, const struct option_t
     }
     refuse_key(document, setting, key, error);
     if (list || !describe_find(table, key)) {
-        return blame_damage(error);
+        return report_as_damage(error);
     }
     return false;
 }
@@ -93,7 +93,7 @@ bool edits_file_parse(struct document *document, const struct option_table *tabl
         return error_set(error, EX_CONFIG, "%s: %s", document->path, LATER_VERSION);
     }
     if (!document_parse(document, bytes, size, error)) {
-        return blame_damage(error);
+        return report_as_damage(error);
     }
     const config_setting_t *root = config_root_setting(&document->tree);
     for (int i = 0; i < config_setting_length(root); i++) {

@@ -7,13 +7,17 @@ static const double POLL_SECONDS = 0.002;
 
 static const char *accept_any(void *context, const uint8_t *bytes, size_t size)
 {
-    (void)context, (void)bytes, (void)size;
+    (void)context;
+    (void)bytes;
+    (void)size;
     return NULL;
 }
 
 static const char *refuse_any(void *context, const uint8_t *bytes, size_t size)
 {
-    (void)context, (void)bytes, (void)size;
+    (void)context;
+    (void)bytes;
+    (void)size;
     return "it is damaged";
 }
 

@@ -44,7 +44,10 @@ int folder_roots(char roots[FOLDER_MAX_ROOTS][STORE_PATH_SIZE])
     if (looks_at_service()) {
         snprintf(roots[count++], STORE_PATH_SIZE, SERVICE_ROOT);
     }
-    return count + find_own_root(roots[count]);
+    if (find_own_root(roots[count])) {
+        count++;
+    }
+    return count;
 }
 
 static const char *join(const char *root, const char *name, char path[STORE_PATH_SIZE])
@@ -111,7 +114,8 @@ struct folder_search {
 static enum folder_fit fit_for_command(const struct folder_search *search,
                                        const struct identity *other, const char *path)
 {
-    // Daemons with no file have nothing in common.
+    // Without a configuration file, equal `configuration` hashes do not show that it is the same
+    // camera.
     if (other->configuration != search->identity->configuration ||
         (!search->query->address.config_path && other->origin != search->identity->origin)) {
         return FITS_NOT;
@@ -122,7 +126,10 @@ static enum folder_fit fit_for_command(const struct folder_search *search,
     if (!other->has_run) {
         return FITS_TAUGHT;
     }
-    return other->origin == search->identity->origin ? FITS_ORIGIN : FITS_CONFIGURATION;
+    if (other->origin == search->identity->origin) {
+        return FITS_ORIGIN;
+    }
+    return FITS_CONFIGURATION;
 }
 
 // For a camera with no name, and a folder whose name was generated.
@@ -141,7 +148,8 @@ static enum folder_fit fit_unnamed(const struct folder_search *search, const str
     } else if (other->configuration == own->configuration && !other->has_run) {
         fit = FITS_TAUGHT;
     }
-    // A daemon that is started by hand takes over the service's folder only on better grounds.
+    // A matching source alone does not let a daemon that is started by hand take the service's
+    // folder.
     if (fit == FITS_NOT && other->source == own->source &&
         !(query->starts && search->in_service_root)) {
         fit = FITS_BY_SOURCE;

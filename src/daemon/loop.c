@@ -9,6 +9,7 @@
 static const double FIRST_LAYOUT_WAIT = 2; // a slower source does not hold up the start
 static const double CORRUPT_WARNING_INTERVAL = 60;
 static const double DRAIN_WAIT = 10; // with no progress
+static const double DRAIN_POLL_PERIOD = 0.01;
 
 // If this thread is late for a stop, the main thread closes the outputs, keeps the lock and exits.
 static struct outputs *lock_outputs(struct loop *loop)
@@ -59,7 +60,7 @@ void loop_init(struct loop *loop)
     };
 }
 
-// For the source's layout or, until it has one, for a guess.
+// Plans the pipeline for the source's layout or, until the source has one, for a guessed layout.
 static bool plan(struct loop *loop, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
@@ -68,8 +69,11 @@ static bool plan(struct loop *loop, struct error *error)
     outputs_summarise(lock_outputs(loop));
     unlock_outputs(loop);
     const struct source_info guess = camera_guess_source(camera->request.settings);
-    if (camera->input.has_layout ? !camera_take_layout(camera, error)
-                                 : !camera_plan(camera, &guess, error)) {
+    if (camera->input.has_layout) {
+        if (!camera_take_layout(camera, error)) {
+            return false;
+        }
+    } else if (!camera_plan(camera, &guess, error)) {
         return false;
     }
     const struct camera_info info = camera_info(camera, &camera->input);
@@ -98,7 +102,7 @@ static void go_offline(struct loop *loop)
 static bool lose_source(struct loop *loop, enum source_status status, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
-    // Waiting cures an absent camera, but not a wrong setting.
+    // An absent camera may come back, but a wrong setting will not fix itself.
     const bool misconfigured =
         status == SOURCE_FAILED && error->code == EX_CONFIG && !camera->pipeline;
     if (!camera->input.reopenable || misconfigured) {
@@ -117,7 +121,7 @@ static bool lose_source(struct loop *loop, enum source_status status, struct err
 }
 
 // Returns when something is next due.
-static double keep_time(struct loop *loop)
+static double poll_timers(struct loop *loop)
 {
     const double now = clock_monotonic();
     service_beat(&loop->service, now);
@@ -136,7 +140,7 @@ static bool step(struct loop *loop, struct error *error)
         return false;
     }
     enum source_status status;
-    if (!camera_step(&loop->instance.camera, keep_time(loop), &status, error)) {
+    if (!camera_step(&loop->instance.camera, poll_timers(loop), &status, error)) {
         return false;
     }
     if (status == SOURCE_CORRUPT && clock_monotonic() >= loop->next_corrupt_warning) {
@@ -148,10 +152,13 @@ static bool step(struct loop *loop, struct error *error)
         go_offline(loop);
     }
     if (status == SOURCE_END || status == SOURCE_FAILED) {
-        keep_time(loop); // to count the source's last drops
+        poll_timers(loop); // to count the source's last drops
         return lose_source(loop, status, error);
     }
-    return status != SOURCE_LAYOUT || plan(loop, error);
+    if (status == SOURCE_LAYOUT) {
+        return plan(loop, error);
+    }
+    return true;
 }
 
 static bool obey_commands(struct loop *loop, struct error *error)
@@ -192,7 +199,7 @@ static bool drain(struct loop *loop, struct error *error)
             return left == 0;
         }
         service_beat(&loop->service, now);
-        clock_sleep(-1, now + 0.01);
+        clock_sleep(-1, now + DRAIN_POLL_PERIOD);
     }
     return true;
 }
@@ -206,7 +213,9 @@ bool loop_run(struct loop *loop, struct error *error)
         if (loop->context.stopping) {
             break;
         }
-        working = working && step(loop, error);
+        if (working) {
+            working = step(loop, error);
+        }
     }
     struct error undelivered;
     if (loop->ended && loop->context.outputs.telemetry.frames > 0 && !drain(loop, &undelivered) &&

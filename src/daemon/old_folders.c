@@ -38,7 +38,9 @@ static void empty_former(void *context, const char *former)
         char from[PATH_MAX], to[PATH_MAX];
         if (strcmp(entry->d_name, "identity") != 0 &&
             !exists(join(folder->path, entry->d_name, to))) {
-            moved_all &= rename(join(former, entry->d_name, from), to) == 0;
+            if (rename(join(former, entry->d_name, from), to) != 0) {
+                moved_all = false;
+            }
         }
     }
     if (files) {
@@ -97,8 +99,15 @@ static void consider_shared(void *context, const char *path)
     if (!identity_read(path, &other) || !other.generated) {
         return;
     }
-    const int likeness =
-        2 * (other.origin == search->configuration) + (other.source == search->source);
+
+    // The same configuration counts for more than the same source.
+    int likeness = 0;
+    if (other.origin == search->configuration) {
+        likeness += 2;
+    }
+    if (other.source == search->source) {
+        likeness += 1;
+    }
     if (likeness > search->best) {
         search->best = likeness;
         snprintf(search->path, sizeof search->path, "%s", path);
@@ -120,7 +129,7 @@ static void take_shared_setup(const struct folder_query *query, const struct cam
         identity_generate_name(query->configured, 0, name);
         snprintf(search.path, sizeof search.path, "%.3900s/%s", root, name);
     }
-    // What a later version has marked is one camera's alone.
+    // A folder with a version 2 identity belongs to one camera only, and is not shared.
     struct identity other;
     if (has_run || identity_read(search.path, &other) < 2) {
         share_part(search.path, folder->path, EDITS_FILE);
@@ -130,8 +139,11 @@ static void take_shared_setup(const struct folder_query *query, const struct cam
 
 void old_folders_gather(const struct folder_query *query, const struct camera_folder *folder)
 {
+    if (!folder->path[0]) {
+        return;
+    }
     struct identity stored;
-    const int version = folder->path[0] ? identity_read(folder->path, &stored) : 2;
+    const int version = identity_read(folder->path, &stored);
     if (version == 2 || !store_is_free(folder->path, &(struct error){0})) {
         return;
     }

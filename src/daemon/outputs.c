@@ -12,13 +12,15 @@
 
 // Seconds for which the last summary waits for its totals to be written.
 static const double LAST_TOTALS_WAIT = 0.1;
+// JSON's numbers are exact up to this many bits.
+enum { RUN_ID_BITS = 53 };
 
 bool outputs_open(struct outputs *outputs, struct writer *printer, struct error *error)
 {
     *outputs = (struct outputs){
         .requests = REQUESTS_EMPTY,
         .printer = printer,
-        .run = random_number() >> 11, // JSON's numbers are exact up to 53 bits
+        .run = random_number() >> (64 - RUN_ID_BITS),
     };
     outputs->requests.answered_fd = thread_event(error);
     if (outputs->requests.answered_fd < 0) {
@@ -109,8 +111,11 @@ static void carry_over(struct output_setup *setup, const struct output_setup *la
 {
     const struct schema *schema = setup->context.schema;
     for (int i = 0; i < schema->value_count; i++) {
-        const int from = last ? schema_find(last->context.schema, schema->values[i].path) : -1;
         setup->values[i] = NAN;
+        if (!last) {
+            continue;
+        }
+        const int from = schema_find(last->context.schema, schema->values[i].path);
         if (from >= 0) {
             setup->values[i] =
                 field_carry(schema->values[i].field, last->context.schema->values[from].field,
@@ -152,7 +157,10 @@ bool outputs_layout(struct output_setup *setup, const struct camera_info *info, 
     if (info->width == 0) {
         return true;
     }
-    return http_layout(setup->http, info, error) && mqtt_layout(setup->mqtt, info, error);
+    if (!http_layout(setup->http, info, error)) {
+        return false;
+    }
+    return mqtt_layout(setup->mqtt, info, error);
 }
 
 void outputs_camera(struct outputs *outputs, bool online)

@@ -43,7 +43,7 @@ bool outputs_open(struct outputs *outputs, struct writer *printer, struct error 
 // Sends the last summary, says goodbye, and has the ledger write all that it can.
 void outputs_close(struct outputs *outputs);
 
-// Does all that can fail, and nothing that shows, while the running setup goes on.
+// Does every step that can fail, with no visible effect on the running setup.
 struct output_setup *outputs_prepare(struct outputs *outputs, const struct config *config,
                                      struct ledger *ledger, struct error *error);
 // Frees a setup that was never committed. Takes NULL.

@@ -17,8 +17,8 @@ static bool await_first_frame(struct reload *reload, struct error *error)
 {
     struct camera *camera = &reload->next.camera;
     const struct source_request request = instance_source_request(&reload->next, reload->context);
-    const double patience = source_first_frame_patience(request.settings);
-    double deadline = clock_monotonic() + patience;
+    const double timeout = source_first_frame_patience(request.settings);
+    double deadline = clock_monotonic() + timeout;
     enum source_status status = SOURCE_WAITING;
     bool working = camera_restart(camera, &request, error);
     while (working && status != SOURCE_FRAME) {
@@ -29,7 +29,7 @@ static bool await_first_frame(struct reload *reload, struct error *error)
         }
         if (working && status == SOURCE_LAYOUT) {
             working = camera_take_layout(camera, error);
-            deadline = clock_monotonic() + patience;
+            deadline = clock_monotonic() + timeout;
         } else if (working && status != SOURCE_FRAME &&
                    (status == SOURCE_END || clock_monotonic() >= deadline || reload->cancelled)) {
             working = error_set(error, EX_IOERR,
@@ -53,8 +53,10 @@ static bool prepare_to_reopen(struct reload *reload, const struct source_request
             pixel_format_packed("RGB24", expected.layout.width, expected.layout.height);
         expected.layout.orientation = reload->source.layout.orientation;
     }
-    return camera_restart(&reload->next.camera, request, error) &&
-           camera_plan(&reload->next.camera, &expected, error);
+    if (!camera_restart(&reload->next.camera, request, error)) {
+        return false;
+    }
+    return camera_plan(&reload->next.camera, &expected, error);
 }
 
 // Whether a new source may have failed only because the old one is open.
@@ -158,7 +160,7 @@ static void *prepare(void *argument)
     return NULL;
 }
 
-static void conclude(const struct reload *reload, bool taken)
+static void report_outcome(const struct reload *reload, bool taken)
 {
     if (taken) {
         log_info("reloaded the configuration%s",
@@ -188,7 +190,7 @@ void reload_begin(struct reload *reload, const struct instance *running,
     };
     reload->active = thread_start(&reload->thread, "reload", prepare, reload, &reload->refusal);
     if (!reload->active) {
-        conclude(reload, false);
+        report_outcome(reload, false);
     }
 }
 
@@ -260,5 +262,5 @@ void reload_end(struct reload *reload, struct instance *running)
         instance_close(&reload->next, running);
     }
     process_trim_memory();
-    conclude(reload, taken);
+    report_outcome(reload, taken);
 }

@@ -7,13 +7,17 @@
 #include <stdio.h>
 #include <systemd/sd-daemon.h>
 
+static const double MICROSECONDS_PER_SECOND = 1e6;
+static const double HEARTBEATS_PER_TIMEOUT = 4;
+
 struct service service_make(void)
 {
     uint64_t microseconds = 0;
     if (sd_watchdog_enabled(0, &microseconds) <= 0) {
         return (struct service){.next_heartbeat = INFINITY};
     }
-    return (struct service){.heartbeat = (double)microseconds / 1e6 / 4};
+    return (struct service){.heartbeat = (double)microseconds / MICROSECONDS_PER_SECOND /
+                                         HEARTBEATS_PER_TIMEOUT};
 }
 
 void service_beat(struct service *service, double now)
@@ -26,7 +30,7 @@ void service_beat(struct service *service, double now)
 
 void service_busy(void)
 {
-    sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000");
+    sd_notify(0, "EXTEND_TIMEOUT_USEC=600000000"); // ten minutes
 }
 
 void service_ready(void)
@@ -36,7 +40,7 @@ void service_ready(void)
 
 void service_reloading(void)
 {
-    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%.0f", clock_monotonic() * 1e6);
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%.0f", clock_monotonic() * MICROSECONDS_PER_SECOND);
 }
 
 void service_stopping(void)

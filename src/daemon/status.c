@@ -58,7 +58,8 @@ static json_t *describe(struct outputs *outputs)
 json_t *status_describe(struct daemon_context *context, const struct instance *running,
                         json_t *request)
 {
-    (void)running, (void)request;
+    (void)running;
+    (void)request;
     pthread_mutex_lock(&context->lock);
     json_t *status = describe(&context->outputs);
     pthread_mutex_unlock(&context->lock);

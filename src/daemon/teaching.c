@@ -16,7 +16,7 @@ enum { PAGE_LENGTH = 12 };
 // A request, with copies of what a reload could take away.
 struct teaching {
     const char *zone, *class, *name, *to;
-    json_int_t doubt;
+    json_int_t review_id; // of an item in the review queue, or 0
     json_t *from, *reply;
     struct review_queue *review_queue;
     struct classifier_settings classifier;
@@ -33,9 +33,11 @@ static bool find_patch(const struct instance *running, const char *zone, struct 
     }
     struct classifiers *classifiers =
         analyzers_resources(running->camera.analyzers, &classes_analyzer);
-    return classifiers_latest(classifiers, schema_find_zone(schema, zone), patch) ||
-           error_set(error, EX_UNAVAILABLE,
-                     "the daemon has no frame to teach from; see `camstat status`");
+    if (!classifiers_latest(classifiers, schema_find_zone(schema, zone), patch)) {
+        return error_set(error, EX_UNAVAILABLE,
+                         "the daemon has no frame to teach from; see `camstat status`");
+    }
+    return true;
 }
 
 static json_t *patch_json(const struct zone_patch *patch)
@@ -56,13 +58,13 @@ static int find_class(const struct teaching *teaching, const char *name, struct 
     return class;
 }
 
-static bool find_doubt(const struct teaching *teaching, struct review_item *doubt,
-                       struct error *error)
+static bool find_review_item(const struct teaching *teaching, struct review_item *item,
+                             struct error *error)
 {
     for (int age = 0; age < REVIEW_QUEUE_LENGTH; age++) {
-        if (review_queue_get(teaching->review_queue, age, doubt) &&
-            doubt->id == (uint64_t)teaching->doubt &&
-            classifier_takes(&teaching->classifier, doubt->zone)) {
+        if (review_queue_get(teaching->review_queue, age, item) &&
+            item->id == (uint64_t)teaching->review_id &&
+            classifier_takes(&teaching->classifier, item->zone)) {
             return true;
         }
     }
@@ -71,29 +73,29 @@ static bool find_doubt(const struct teaching *teaching, struct review_item *doub
 
 static bool teach(struct teaching *teaching, struct error *error)
 {
-    struct review_item doubt;
+    struct review_item item;
     struct new_example example = {.class = find_class(teaching, teaching->class, error),
-                                  .patch = teaching->doubt ? &doubt.patch : &teaching->patch};
-    if (example.class < 0 || (teaching->doubt && !find_doubt(teaching, &doubt, error))) {
+                                  .patch = teaching->review_id ? &item.patch : &teaching->patch};
+    if (example.class < 0 || (teaching->review_id && !find_review_item(teaching, &item, error))) {
         return false;
     }
-    if (!teaching->doubt && teaching->no_patch.code) {
+    if (!teaching->review_id && teaching->no_patch.code) {
         *error = teaching->no_patch;
         return false;
     }
-    example_writer_name(&example, NULL, teaching->doubt ? doubt.zone : teaching->zone);
+    example_writer_name(&example, NULL, teaching->review_id ? item.zone : teaching->zone);
     if (!example_writer_add(&teaching->classifier, 1, &example, 1, &(struct example_counts){0},
                             error)) {
         return false;
     }
-    review_queue_remove(teaching->review_queue, teaching->doubt);
+    review_queue_remove(teaching->review_queue, teaching->review_id);
     return true;
 }
 
 static bool dismiss(struct teaching *teaching, struct error *error)
 {
     (void)error;
-    review_queue_remove(teaching->review_queue, teaching->doubt);
+    review_queue_remove(teaching->review_queue, teaching->review_id);
     return true;
 }
 
@@ -112,10 +114,13 @@ static bool relabel(struct teaching *teaching, struct error *error)
     examples_path(classifier, class, teaching->name, path);
     examples_path(classifier, to, "", folder);
     examples_path(classifier, to, teaching->name, target);
-    const bool done = teaching->to
-                          ? example_writer_make_folder(classifier, folder) &&
-                                renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0
-                          : unlink(path) == 0;
+    bool done;
+    if (teaching->to) {
+        done = example_writer_make_folder(classifier, folder) &&
+               renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) == 0;
+    } else {
+        done = unlink(path) == 0;
+    }
     if (!done) {
         return error_set(error, errno == ENOENT ? EX_TEMPFAIL : EX_CANTCREAT,
                          "cannot change the example %s: %s", teaching->name, strerror(errno));
@@ -151,7 +156,10 @@ static void list_example(void *context, const char *name)
 static int newest_first(const void *first, const void *second)
 {
     const struct listed_example *a = first, *b = second;
-    return a->time == b->time ? strcmp(a->name, b->name) : a->time < b->time ? 1 : -1;
+    if (a->time == b->time) {
+        return strcmp(a->name, b->name);
+    }
+    return a->time < b->time ? 1 : -1;
 }
 
 // A damaged example has no patch, and can still be deleted.
@@ -174,20 +182,19 @@ static json_t *page_json(struct example_listing *listing, json_int_t from)
                      "count", listing->count, "from", first, "page", PAGE_LENGTH, "items", items);
 }
 
-static json_t *doubts_json(const struct teaching *teaching)
+static json_t *review_queue_json(const struct teaching *teaching)
 {
-    json_t *doubts = json_array();
-    struct review_item doubt;
+    json_t *items = json_array();
+    struct review_item item;
     for (int age = 0; age < REVIEW_QUEUE_LENGTH; age++) {
-        if (review_queue_get(teaching->review_queue, age, &doubt) &&
-            classifier_takes(&teaching->classifier, doubt.zone)) {
-            json_array_append_new(doubts,
-                                  json_pack("{sI ss sf ss so}", "id", (json_int_t)doubt.id, "zone",
-                                            doubt.zone, "time", doubt.time, "reason", doubt.reason,
-                                            "patch", patch_json(&doubt.patch)));
+        if (review_queue_get(teaching->review_queue, age, &item) &&
+            classifier_takes(&teaching->classifier, item.zone)) {
+            json_array_append_new(items, json_pack("{sI ss sf ss so}", "id", (json_int_t)item.id,
+                                                   "zone", item.zone, "time", item.time, "reason",
+                                                   item.reason, "patch", patch_json(&item.patch)));
         }
     }
-    return doubts;
+    return items;
 }
 
 static bool list(struct teaching *teaching, struct error *error)
@@ -207,7 +214,7 @@ static bool list(struct teaching *teaching, struct error *error)
     }
     free(listing);
     json_object_set_new(teaching->reply, "classes", classes);
-    json_object_set_new(teaching->reply, "doubts", doubts_json(teaching));
+    json_object_set_new(teaching->reply, "doubts", review_queue_json(teaching));
     return true;
 }
 
@@ -223,8 +230,10 @@ static bool look_up(struct teaching *teaching, struct daemon_context *context,
         find_patch(running, teaching->zone, &teaching->patch, &teaching->no_patch);
     }
     pthread_mutex_unlock(&context->lock);
-    return judged ||
-           error_set(error, EX_USAGE, "no zone \"%.64s\" has a classifier", teaching->zone);
+    if (!judged) {
+        return error_set(error, EX_USAGE, "no zone \"%.64s\" has a classifier", teaching->zone);
+    }
+    return true;
 }
 
 static json_t *answer(struct daemon_context *context, const struct instance *running,
@@ -233,7 +242,7 @@ static json_t *answer(struct daemon_context *context, const struct instance *run
     struct teaching teaching = {.class = "", .name = "", .review_queue = context->review_queue};
     if (json_unpack(request, "{ss s?s s?s s?s s?I s?o}", "zone", &teaching.zone, "class",
                     &teaching.class, "name", &teaching.name, "to", &teaching.to, "doubt",
-                    &teaching.doubt, "from", &teaching.from) != 0) {
+                    &teaching.review_id, "from", &teaching.from) != 0) {
         return control_refusal(EX_USAGE, "the request lacks its zone; load the page again");
     }
     struct error error;

@@ -7,7 +7,7 @@
 // What Home Assistant's buttons send.
 #define BUTTON_PAYLOAD "PRESS"
 
-// For NULL, whether it is any total at all.
+// A name of NULL matches every total.
 static bool is_total_of(const struct schema_value *value, const char *name)
 {
     return value->field->kind == VALUE_COUNTER &&
@@ -44,17 +44,24 @@ static json_t *names_in(const json_t *request, const struct schema *schema)
             return NULL;
         }
     }
-    return json_is_array(names) ? json_incref(names) : NULL;
+    if (!json_is_array(names)) {
+        return NULL;
+    }
+    return json_incref(names);
 }
 
-// NULL stands for all, with those that are no longer configured.
+// A name of NULL resets all totals, including those that are no longer configured.
 static bool reset_one(const struct instance *running, const char *name)
 {
     const struct schema *schema = &running->config->schema;
-    bool known = name || ledger_reset(running->ledger, NULL);
+    bool known = true;
+    if (!name) {
+        known = ledger_reset(running->ledger, NULL);
+    }
     for (int i = 0; name && i < schema->value_count; i++) {
-        if (is_total_of(&schema->values[i], name)) {
-            known &= ledger_reset(running->ledger, schema->values[i].path);
+        if (is_total_of(&schema->values[i], name) &&
+            !ledger_reset(running->ledger, schema->values[i].path)) {
+            known = false;
         }
     }
     if (known) {
@@ -89,8 +96,12 @@ json_t *total_changes_reset(struct daemon_context *context, const struct instanc
 {
     pthread_mutex_lock(&context->lock);
     json_t *names = names_in(request, &running->config->schema);
-    json_t *reply = names ? reset_all_of(running, names)
-                          : control_refusal(EX_USAGE, "`names` must be a list of names");
+    json_t *reply;
+    if (names) {
+        reply = reset_all_of(running, names);
+    } else {
+        reply = control_refusal(EX_USAGE, "`names` must be a list of names");
+    }
     pthread_mutex_unlock(&context->lock);
     json_decref(names);
     return reply;
@@ -129,8 +140,11 @@ static const char *path_of(const struct item_paths *paths, int index, const char
                            char path[SCHEMA_PATH_SIZE])
 {
     const char *field = paths->items[index].field;
-    snprintf(path, SCHEMA_PATH_SIZE, "%s.%s%s%s", paths->items[index].group, name, field ? "." : "",
-             field ? field : "");
+    if (field) {
+        snprintf(path, SCHEMA_PATH_SIZE, "%s.%s.%s", paths->items[index].group, name, field);
+    } else {
+        snprintf(path, SCHEMA_PATH_SIZE, "%s.%s", paths->items[index].group, name);
+    }
     return path;
 }
 
