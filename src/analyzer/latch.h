@@ -21,8 +21,10 @@ struct latch {
 void latch_feed(struct latch *latch, enum state reading, double time,
                 const struct latch_delays *delays);
 
+#define TIME_ROUNDING_SECONDS 1e-6
+
 // Whether `delay` seconds lie between two times, allowing for the rounding in a frame's time.
 static inline bool has_lasted(double since, double time, double delay)
 {
-    return time - since >= delay - 1e-6;
+    return time - since >= delay - TIME_ROUNDING_SECONDS;
 }

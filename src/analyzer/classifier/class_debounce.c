@@ -45,8 +45,10 @@ void class_debounce_feed(struct class_debounce *debounce, const struct verdict *
     }
     debounce->at_once = false;
     if (debounce->class != NO_CLASS) {
-        const bool judged = verdict->certainty <= CERTAINTY_DOUBT;
-        debounce->confidence = judged ? CLAMP(verdict->leads[debounce->class], 0, 1) : 0;
+        debounce->confidence = 0;
+        if (verdict->certainty <= CERTAINTY_DOUBT) {
+            debounce->confidence = CLAMP(verdict->leads[debounce->class], 0, 1);
+        }
         debounce->last_known = debounce->class;
     }
 }

@@ -7,8 +7,9 @@
 
 #include <string.h>
 
-// Zones take turns: this many in each frame, or as many as judge each within LONGEST_TURN seconds.
-enum { ZONES_A_FRAME = 12 };
+// Zones are classified in rotation: this many in each frame, or more if that is needed to reach
+// every zone within LONGEST_TURN seconds.
+enum { ZONES_PER_FRAME = 12 };
 static const double LONGEST_TURN = 0.5;
 // Seconds for which a zone must be uncertain before its patch is offered for review.
 static const double REVIEW_AFTER = 1;
@@ -219,7 +220,7 @@ static void publish(const struct classes *classes, struct report *report)
 static void request_patches(struct classes *classes, const struct report *report)
 {
     const double share = CLAMP((report->time - classes->time) / LONGEST_TURN, 0, 1);
-    const int turns = MAX(ZONES_A_FRAME, (int)ceil(share * classes->count));
+    const int turns = MAX(ZONES_PER_FRAME, (int)ceil(share * classes->count));
     const int right = (int)lroundf(classes->shift[0] * (float)report->width);
     const int down = (int)lroundf(classes->shift[1] * (float)report->height);
     for (int i = 0; i < classes->count; i++) {

@@ -11,12 +11,12 @@
 #include <unistd.h>
 
 // Seconds. A change is taken up once the folders have been still for as long.
-static const double LOOK_PERIOD = 0.2;
+static const double POLL_PERIOD = 0.2;
 // Seconds. A thread that takes longer to stop is stuck on the disk, and is left to end by itself.
 static const double STOP_TIMEOUT = 0.1;
-// By the time of so many looks, a reload that was refused is closed, and the page has put aside the
+// After this many polls, a reload that was refused is closed, and the page has put aside the
 // examples of a classifier that it deleted. Only then is it known which examples are unused.
-enum { LOOKS_UNTIL_SETTLED = 5 };
+enum { POLLS_UNTIL_SETTLED = 5 };
 
 struct classifier {
     struct model *model; // under the lock
@@ -52,8 +52,10 @@ static int fit(struct classifiers *classifiers, int index)
     classifier->watches_contents = set.skipped > 0;
     classifier->fitted_stamp = classifier->watches_contents ? contents_stamp : names_stamp;
     classifier->seen_stamp = classifier->fitted_stamp;
-    struct model *model =
-        read && !classifiers->closing ? model_fit(&set, settings->strict, 0, 0) : NULL;
+    struct model *model = NULL;
+    if (read && !classifiers->closing) {
+        model = model_fit(&set, settings->strict, 0, 0);
+    }
     free(set.items);
     if (!model) {
         return -1;
@@ -61,13 +63,15 @@ static int fit(struct classifiers *classifiers, int index)
     pthread_mutex_lock(&classifiers->lock);
     struct model *old = classifier->model;
     classifier->model = model;
-    classifier->refits += old != NULL;
+    if (old) {
+        classifier->refits++;
+    }
     pthread_mutex_unlock(&classifiers->lock);
     free(old);
     return set.count;
 }
 
-static void look_at_examples(struct classifiers *classifiers, int index)
+static void poll_examples(struct classifiers *classifiers, int index)
 {
     const struct classifier_settings *settings = &classifiers->settings.items[index];
     struct classifier *classifier = &classifiers->items[index];
@@ -102,15 +106,18 @@ static void release(struct classifiers *classifiers)
 static void *follow_examples(void *argument)
 {
     struct classifiers *classifiers = argument;
-    int looks = 0;
+    int polls = 0;
     while (!classifiers->closing) {
-        if (classifiers->judging && looks < LOOKS_UNTIL_SETTLED && ++looks == LOOKS_UNTIL_SETTLED) {
-            unused_examples_report(&classifiers->settings);
+        if (classifiers->judging && polls < POLLS_UNTIL_SETTLED) {
+            polls++;
+            if (polls == POLLS_UNTIL_SETTLED) {
+                unused_examples_report(&classifiers->settings);
+            }
         }
         for (int i = 0; i < classifiers->settings.count; i++) {
-            look_at_examples(classifiers, i);
+            poll_examples(classifiers, i);
         }
-        clock_sleep(classifiers->wake_fd, clock_monotonic() + LOOK_PERIOD);
+        clock_sleep(classifiers->wake_fd, clock_monotonic() + POLL_PERIOD);
     }
     release(classifiers);
     return NULL;

@@ -180,7 +180,9 @@ static bool check_room(const struct example_batch *batch, struct error *error)
 {
     int more = -batch->outdated_count;
     for (int i = 0; i < batch->draft_count; i++) {
-        more += !batch->drafts[i].known;
+        if (!batch->drafts[i].known) {
+            more++;
+        }
     }
     if (more > 0 && batch->stored_count + more > MAX_EXAMPLES) {
         return error_set(error, EX_DATAERR,
@@ -305,7 +307,9 @@ static struct example_counts commit_batch(const struct example_batch *batch)
         } else if (rename(hidden, path) == 0) {
             counts.added++;
         }
-        counts.moved += draft->moves;
+        if (draft->moves) {
+            counts.moved++;
+        }
     }
     const bool complete = counts.known + counts.added == batch->draft_count;
     for (int i = 0; complete && i < batch->outdated_count; i++) {

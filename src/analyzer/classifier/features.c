@@ -19,6 +19,16 @@ enum {
     MEDIAN_SPAN = 1100, // the samples of a grid differ by less
 };
 
+// The weight of each group of features.
+static const float EDGE_AMOUNT_WEIGHT = 1.1F;
+static const float EDGE_SHARE_WEIGHT = 113;
+static const float TEXTURE_WEIGHT = 250;
+static const float HUE_WEIGHT = 80;
+static const float LIGHT_CELL_WEIGHT = 2.5F;
+static const float CHROMA_CELL_WEIGHT = 6.5F;
+// Subtracted from the mean of the `light` plane, in its units, to bring that near zero.
+static const float MIDDLE_LIGHT = 1536;
+
 // A square of samples.
 struct sample_grid {
     int side;
@@ -137,8 +147,13 @@ static struct slope slope_at(const struct sample_grid *grid, int x, int y)
 {
     const int side = grid->side;
     const int16_t *at = grid->samples + y * side + x;
-    return (struct slope){at[x < side - 1] - at[-(x > 0)],
-                          at[y < side - 1 ? side : 0] - at[y > 0 ? -side : 0]};
+
+    // At the border, the sample itself stands in for its missing neighbour.
+    const int left = MAX(x - 1, 0) - x;
+    const int right = MIN(x + 1, side - 1) - x;
+    const int up = MAX(y - 1, 0) - y;
+    const int down = MIN(y + 1, side - 1) - y;
+    return (struct slope){at[right] - at[left], at[down * side] - at[up * side]};
 }
 
 static float steepness(struct slope slope)
@@ -182,8 +197,8 @@ static void put_edges(int16_t **next, const struct sample_grid *light)
             cell_total += sums[cell][i];
         }
         for (int i = 0; i < DIRECTIONS; i++) {
-            put(next, 1.1F * sqrtf(sums[cell][i]));
-            put(next, 113 * sqrtf(sums[cell][i] / (cell_total + FAINT_CELL)));
+            put(next, EDGE_AMOUNT_WEIGHT * sqrtf(sums[cell][i]));
+            put(next, EDGE_SHARE_WEIGHT * sqrtf(sums[cell][i] / (cell_total + FAINT_CELL)));
         }
     }
 }
@@ -201,7 +216,7 @@ static void put_texture(int16_t **next, const struct sample_grid *light)
         }
     }
     for (int i = 0; i < STRENGTHS; i++) {
-        put(next, 250 * sqrtf((float)shares[i] / total_centre_weight(light->side)));
+        put(next, TEXTURE_WEIGHT * sqrtf((float)shares[i] / total_centre_weight(light->side)));
     }
 }
 
@@ -230,7 +245,7 @@ static void put_hues(int16_t **next, const struct sample_grid chroma[2])
             MAX(excess, 0) * (float)centre_weight(i % HALF_SIDE, i / HALF_SIDE, HALF_SIDE);
     }
     for (int i = 0; i < HUES; i++) {
-        put(next, 80 * sqrtf(sums[i] / total_centre_weight(HALF_SIDE)));
+        put(next, HUE_WEIGHT * sqrtf(sums[i] / total_centre_weight(HALF_SIDE)));
     }
 }
 
@@ -255,7 +270,7 @@ void features_find(struct features *features, const struct zone_patch *patch, fl
     }
     // Only these three follow the light itself. They tell apart zones that are all one colour.
     int16_t *next = features->values;
-    put(&next, (mean_of(light) - 1536) / 4);
+    put(&next, (mean_of(light) - MIDDLE_LIGHT) / 4);
     put(&next, mean_of(&chroma[0]) / 2);
     put(&next, mean_of(&chroma[1]) / 2);
     subtract_median(light);
@@ -268,8 +283,8 @@ void features_find(struct features *features, const struct zone_patch *patch, fl
         put_texture(&next, light);
     }
     features->gradients[1] = mean_steepness(light);
-    put_cells(&next, light, 2.5F);
+    put_cells(&next, light, LIGHT_CELL_WEIGHT);
     put_hues(&next, chroma);
-    put_cells(&next, &chroma[0], 6.5F);
-    put_cells(&next, &chroma[1], 6.5F);
+    put_cells(&next, &chroma[0], CHROMA_CELL_WEIGHT);
+    put_cells(&next, &chroma[1], CHROMA_CELL_WEIGHT);
 }

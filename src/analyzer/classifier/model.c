@@ -6,16 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A verdict is sure only if the best score is this far ahead of the second best.
 static const float LEAST_LEAD = 0.08F;
-// Against the darkest example, with a few levels added to each for the noise.
-static const float DARK_RATIO = 0.15F, NOISE_LEVELS = 2;
+// A patch is too dark below this share of the darkest example's luma. A few levels are added to
+// both, to allow for noise.
+static const float DARK_RATIO = 0.15F;
+static const float NOISE_LEVELS = 2; // grey levels
 // The more stops of light that a patch lies outside its class's range, the clearer it must be.
-static const float FREE_STOPS = 0.75F, MOST_STOPS = 2, LEAD_A_STOP = 0.3F;
-// Against the flattest example of the class.
-static const float FLAT_RATIO = 0.35F, NOISE_GRADIENT = 2;
+static const float FREE_STOPS = 0.75F;
+static const float MOST_STOPS = 2;
+static const float LEAD_PER_STOP = 0.3F;
+// A patch is too flat below this share of the gradient of its class's flattest example.
+static const float FLAT_RATIO = 0.35F;
+static const float NOISE_GRADIENT = 2;
 // A patch with less saturation has no colour at all, as under infrared light.
-static const float GREY_SATURATION = 0.25F, COLOUR_SATURATION = 1;
-// From the nearest example of the class, in the features' units.
+static const float GREY_SATURATION = 0.25F; // grey levels
+static const float COLOUR_SATURATION = 1;   // grey levels
+// How far a strict classifier lets a patch be from the nearest example, in the features' units.
 enum { STRICT_DISTANCE = 400 };
 
 const char *const certainty_reasons[CERTAINTY_COUNT] = {
@@ -127,7 +134,7 @@ static enum certainty find_certainty(const struct model *model, const struct fea
     const float stops = log2f(
         fmaxf((range->darkest + NOISE_LEVELS) / luma, luma / (range->brightest + NOISE_LEVELS)));
     if (stops > MOST_STOPS ||
-        (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_A_STOP * (stops - FREE_STOPS)) ||
+        (stops > FREE_STOPS && lead < LEAST_LEAD + LEAD_PER_STOP * (stops - FREE_STOPS)) ||
         (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
         return CERTAINTY_ODD_LIGHT;
     }
@@ -146,8 +153,10 @@ struct verdict model_judge(const struct model *model, const struct features *fea
     float scores[MAX_CLASSES];
     float best = -INFINITY, second = -INFINITY;
     for (int class = 0; class < MAX_CLASSES; class ++) {
-        scores[class] =
-            model->ranges[class].count ? ridge_score(&model->ridge, class, features) : -INFINITY;
+        scores[class] = -INFINITY;
+        if (model->ranges[class].count > 0) {
+            scores[class] = ridge_score(&model->ridge, class, features);
+        }
         second = fmaxf(second, fminf(best, scores[class]));
         if (scores[class] > best) {
             best = scores[class];

@@ -3,7 +3,7 @@
 #include "analyzer/latch.h"
 #include "analyzer/tracks/box.h"
 
-// Of the box around a zone, for a mover to count as in it.
+// A mover is in a zone if it covers this share of the zone's bounding box.
 static const float CROSSED_SHARE = 0.1F;
 // A mover has stopped if it goes less than this share of its size in this many seconds.
 static const float STEP_SHARE = 0.1F;
@@ -16,7 +16,11 @@ static struct box box_around_zone(const struct polygon *zone, const struct motio
         const float x = (float)(zone->items[i].items[0] * motion->width);
         const float y = (float)(zone->items[i].items[1] * motion->height);
         const struct box corner = {x, y, x, y};
-        around = i > 0 ? box_union(around, corner) : corner;
+        if (i == 0) {
+            around = corner;
+        } else {
+            around = box_union(around, corner);
+        }
     }
     return around;
 }
@@ -29,7 +33,11 @@ bool occlusion_update(struct occlusion *occlusion, const struct polygon *zone,
     for (int i = 0; motion && i < motion->mover_count; i++) {
         const struct box around = box_around_zone(zone, motion);
         if (box_overlap(around, motion->movers[i]) > CROSSED_SHARE * box_area(around)) {
-            movers = count > 0 ? box_union(movers, motion->movers[i]) : motion->movers[i];
+            if (count == 0) {
+                movers = motion->movers[i];
+            } else {
+                movers = box_union(movers, motion->movers[i]);
+            }
             count++;
         }
     }

@@ -86,7 +86,11 @@ static void factorise(struct regression *fit)
         double *row = fit->matrix[i];
         for (int j = 0; j <= i; j++) {
             const double rest = row[j] - dot(row, fit->matrix[j], j);
-            row[j] = j < i ? rest / fit->matrix[j][j] : sqrt(rest);
+            if (j < i) {
+                row[j] = rest / fit->matrix[j][j];
+            } else {
+                row[j] = sqrt(rest);
+            }
         }
     }
 }
@@ -112,7 +116,11 @@ bool ridge_fit(struct ridge *ridge, const struct example *const *examples, int c
         return false;
     }
     for (int i = 0; i < count; i++) {
-        fit->classes += fit->counts[examples[i]->class]++ == 0;
+        const int class = examples[i]->class;
+        if (fit->counts[class] == 0) {
+            fit->classes++;
+        }
+        fit->counts[class]++;
     }
     for (int first = 0, end = 1; first < count; end++) {
         if (end == count || end - first == BLOCK_EXAMPLES ||

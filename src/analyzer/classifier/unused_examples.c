@@ -41,7 +41,9 @@ static int count_examples(const char *path)
     folder_open(&folder, path);
     int count = 0;
     for (const char *name; (name = folder_next(&folder));) {
-        count += examples_allow_name(name);
+        if (examples_allow_name(name)) {
+            count++;
+        }
     }
     folder_close(&folder);
     return count;

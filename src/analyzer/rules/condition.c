@@ -152,9 +152,15 @@ static enum state compare(const struct condition *condition, const struct report
         most += report->values[condition->unknown];
     }
     // Every comparison with NAN is false, which leaves the state unknown.
-    const bool rising = is_rising(condition->settings);
-    const bool surely_on = rising ? least > level : most < level;
-    const bool surely_off = rising ? most <= level : least >= level;
+    bool surely_on;
+    bool surely_off;
+    if (is_rising(condition->settings)) {
+        surely_on = least > level;
+        surely_off = most <= level;
+    } else {
+        surely_on = most < level;
+        surely_off = least >= level;
+    }
     if (surely_on) {
         return STATE_ON;
     }

@@ -30,7 +30,8 @@ static void find_runs(struct components *components, const struct motion *motion
 static int root_of(int16_t *parents, int run)
 {
     while (parents[run] != run) {
-        run = parents[run] = parents[parents[run]];
+        parents[run] = parents[parents[run]]; // path halving
+        run = parents[run];
     }
     return run;
 }
@@ -60,7 +61,11 @@ static void add_run(struct component_shape *shape, const struct motion *motion,
                     const struct pixel_run *run, int area)
 {
     const struct box box = {run->left, run->y, run->right, run->y + 1};
-    shape->box = shape->area ? box_union(shape->box, box) : box;
+    if (shape->area == 0) {
+        shape->box = box;
+    } else {
+        shape->box = box_union(shape->box, box);
+    }
     shape->area = area;
     evidence_add_run(&shape->evidence, motion, run->y, run->left, run->right, area);
 }

@@ -3,20 +3,24 @@
 #include <math.h>
 #include <stdlib.h>
 
-// A step is taken between a pixel outside the outline and one inside it, past its blur. Larger
-// things are nearer and faster, and so more blurred: the depth is a part of their side.
-enum { STEP_OUTSIDE = 2, SIDE_PER_DEPTH = 12, MOST_DEPTH = 6 };
+// An outline's strength is the difference between a pixel outside it and one far enough inside to
+// be past its blur. Larger objects are nearer and faster, and so more blurred, so that depth grows
+// with the object's side.
+enum {
+    STEP_OUTSIDE = 2,    // pixels
+    SIDE_PER_DEPTH = 12, // pixels of side for each pixel of depth
+    MOST_DEPTH = 6,      // pixels
+};
 
 enum {
-    // Probes are this far apart, or more in a large component, and differ from the background by
-    // more than this.
-    PROBE_SPACING = 4,
-    PROBE_CHANGE = 24,
-    // Each looks so many steps of so many pixels in every direction, for a level this near its own.
-    SEARCH_STEPS = 2,
-    SEARCH_STEP = 6,
-    SAME_LEVEL = 20,
-    RESTLESS_MARGIN = 8,
+    // Probes are sample pixels that test whether a change is only swaying background.
+    PROBE_SPACING = 4, // pixels, and more in a large component
+    PROBE_CHANGE = 24, // grey levels by which a probe must differ from the background
+    // Each probe searches the restless background around it for a level close to its own.
+    SEARCH_STEPS = 2,    // in each direction
+    SEARCH_STEP = 6,     // pixels
+    SAME_LEVEL = 20,     // grey levels
+    RESTLESS_MARGIN = 8, // grey levels
 };
 
 // (x, y) is set, and the outline may lie between it and (x + dx, y + dy).
@@ -72,7 +76,9 @@ void evidence_add_run(struct evidence *evidence, const struct motion *motion, in
         const int at = y * motion->stride + x;
         if (abs(motion->picture[at] - motion->background[at]) > PROBE_CHANGE) {
             evidence->probes++;
-            evidence->swaying += is_swaying(motion, x, y);
+            if (is_swaying(motion, x, y)) {
+                evidence->swaying++;
+            }
         }
     }
 }

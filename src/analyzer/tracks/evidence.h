@@ -7,7 +7,7 @@
 // Sums, over the places where its outline was crossed and over some of its pixels.
 struct evidence {
     int steps;
-    int picture, background, difference; // steps in grey level; the last is in one less the other
+    int picture, background, difference; // steps in grey level, and how much the two differ
     int margins;                         // just outside
     int probes;
     int swaying; // probes whose level a restless part of the background has, close by

@@ -4,12 +4,19 @@
 
 // Edges are sought on a grid of pixels, as steps in grey level to the next ones. The picture is cut
 // into tiles, of which those with enough edges have a vote.
-enum { EDGE_GRID = 4, EDGE_STEP = 20, TILES_ACROSS = 4, LEAST_EDGES = 8, LEAST_TILES = 6 };
+enum {
+    EDGE_GRID = 4,  // pixels
+    EDGE_STEP = 20, // grey levels
+    TILES_ACROSS = 4,
+    LEAST_EDGES = 8, // for a tile to vote
+    LEAST_TILES = 6, // for a verdict
+};
 
 // A blank picture has less than this share of the background's edges.
 static const float BLANK_EDGES = 0.1F;
-// A different one has this share of its pixels marked or, in this share of the tiles, this share of
-// the background's edges. A mover leaves some tiles alone, and rain most edges.
+// A picture shows something else if DIFFERENT_PIXELS of its pixels are marked, or if in
+// DIFFERENT_TILES of the tiles DIFFERENT_EDGES of the background's edges are. All three are shares.
+// A mover leaves some tiles unmarked, and rain leaves most edges unmarked.
 static const float DIFFERENT_PIXELS = 0.7F;
 static const float DIFFERENT_TILES = 0.75F;
 static const float DIFFERENT_EDGES = 0.4F;
@@ -54,7 +61,9 @@ enum background_fit fit_judge(const struct motion *motion, int marked)
         background += counts.background;
         if (counts.background >= LEAST_EDGES) {
             voters++;
-            votes += counts.marked >= DIFFERENT_EDGES * counts.background;
+            if (counts.marked >= DIFFERENT_EDGES * counts.background) {
+                votes++;
+            }
         }
     }
     if (voters >= LEAST_TILES && picture < BLANK_EDGES * background) {

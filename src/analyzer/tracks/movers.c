@@ -6,7 +6,7 @@
 static const double TICK = 0.1;
 enum { MOST_TICKS = 4 };
 
-// Of a mover's least area: anything smaller is not even a fragment.
+// Components smaller than this share of a mover's least area are ignored.
 static const float SMALLEST_COMPONENT = 0.25F;
 // Pixels around a track's box that are held or absorbed with it.
 static const float GUIDE_REACH = 2;
@@ -78,8 +78,10 @@ bool movers_find(struct movers *movers, struct motion *motion,
     components_find(&movers->components, motion, (int)(SMALLEST_COMPONENT * least_area));
     struct motion_guide *guide = motion->guide;
     const bool learning = guide->age < MOTION_LEARNING_FRAMES;
-    const enum background_fit fit =
-        learning ? FIT_GOOD : fit_judge(motion, movers->components.area);
+    enum background_fit fit = FIT_GOOD;
+    if (!learning) {
+        fit = fit_judge(motion, movers->components.area);
+    }
     if (fit != movers->fit) {
         movers->fit = fit;
         movers->fit_since = time;

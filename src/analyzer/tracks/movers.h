@@ -12,7 +12,7 @@ struct movers {
     struct repeats repeats;
     struct shade shade;
     double time;       // of the last frame
-    double spare_time; // less than a tick, which the background has not been told of
+    double spare_time; // less than a tick, carried over to the next frame
     enum background_fit fit;
     double fit_since;
 };

@@ -1,11 +1,11 @@
 #include "analyzer/tracks/pairing.h"
 
-// How fast a track may stray from where it is expected, in pictures a second, once its velocity is
-// known and before. Longer gaps between frames than this widen the search no further.
-static const float STRAY_SPEED = 0.1F;
-static const float FIRST_STRAY_SPEED = 0.4F;
+// How fast the search area around a track's predicted box grows, in pictures a second. It grows
+// faster while the track's velocity is unknown, and stops growing after LONGEST_GAP seconds.
+static const float SEARCH_SPEED = 0.1F;
+static const float FIRST_SEARCH_SPEED = 0.4F;
 static const float LONGEST_GAP = 0.25F;
-static const float LEAST_FIT = 0.05F;
+static const float LEAST_FIT = 0.05F; // intersection over union
 
 // A track has merged into a component that covers this much of it. It is followed there if it has
 // lasted so many seconds.
@@ -16,14 +16,14 @@ static const float LEAST_MERGING_AGE = 0.3F;
 static const float SAME_PLACE = 0.6F;
 static const float SAME_VELOCITY = 0.4F;
 
-// A fragment has this much of itself within so many pixels of where its track was expected. If it
-// is large, the two must also fill this much of the box around both, and it becomes a thing of its
-// own after so many seconds apart.
+// A component is a fragment of a track if FRAGMENT_SHARE of it is within FRAGMENT_REACH pixels of
+// the track's predicted box. A large fragment and the track must also fill FRAGMENT_FILL of the box
+// around both, and it becomes a separate object after LONGEST_APART seconds.
 static const float FRAGMENT_SHARE = 0.5F;
 static const float FRAGMENT_REACH = 2;
 static const float FRAGMENT_FILL = 0.5F;
 static const float LONGEST_APART = 0.2F;
-// Of the main piece's area.
+// A fragment is large from this share of the main piece's area.
 static const float LARGE_FRAGMENT = 0.08F;
 
 struct candidate {
@@ -36,7 +36,7 @@ struct candidate {
 static struct candidate best_for(const struct track *track, const struct pairing *pairing,
                                  const struct track_frame *frame, float elapsed)
 {
-    const float speed = track->sightings > 1 ? STRAY_SPEED : FIRST_STRAY_SPEED;
+    const float speed = track->sightings > 1 ? SEARCH_SPEED : FIRST_SEARCH_SPEED;
     const float margin = speed * MAX(frame->width, frame->height) * MIN(elapsed, LONGEST_GAP) / 2;
     const struct box expected = box_grown(track->box, margin);
     struct candidate best = {NO_COMPONENT, LEAST_FIT};
@@ -88,7 +88,7 @@ static void pair_singly(struct pairing *pairing, const struct track *tracks, int
     }
 }
 
-static bool are_one(const struct track *a, const struct track *b)
+static bool are_same_object(const struct track *a, const struct track *b)
 {
     const float speed = MAX(vector_length(a->velocity), vector_length(b->velocity));
     return box_overlap(a->box, b->box) > SAME_PLACE * MIN(box_area(a->box), box_area(b->box)) &&
@@ -111,7 +111,7 @@ static void pair_merged(struct pairing *pairing, const struct track *tracks, int
         return;
     }
     if (track->mover && track->seen - track->born >= LEAST_MERGING_AGE &&
-        !are_one(track, &tracks[pairing->owners[best.component]])) {
+        !are_same_object(track, &tracks[pairing->owners[best.component]])) {
         pairing->chosen[index] = best.component;
         pairing->claims[best.component]++;
     } else {

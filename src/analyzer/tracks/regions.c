@@ -60,7 +60,9 @@ void region_measure(const struct zone_shape *zone, struct region_size *size,
     if (size->width != motion->width || size->height != motion->height) {
         *size = find_size(zone, motion->width, motion->height);
     }
-    values[MOTION_SHARE] =
-        size->pixels ? (double)count_pixels(zone, size, motion) / size->pixels : NAN;
+    values[MOTION_SHARE] = NAN;
+    if (size->pixels > 0) {
+        values[MOTION_SHARE] = (double)count_pixels(zone, size, motion) / size->pixels;
+    }
     values[MOTION_TRACKS] = count_movers(zone, motion);
 }

@@ -4,20 +4,26 @@
 
 // An edge is a step in the background between neighbours on a grid, of so many levels and this part
 // of its level. Where the margin is wider than that step, the edge may not be where it was.
-enum { SHADE_GRID = 3, LEAST_STEP = 12, LEVELS_PER_STEP = 8 };
+enum {
+    SHADE_GRID = 3,      // pixels
+    LEAST_STEP = 12,     // grey levels
+    LEVELS_PER_STEP = 8, // the least step grows by one for each so many grey levels
+};
 
-// Darker than the one, nothing shows through. Lighter than the other is a soft shadow.
+// The range of a shadow's brightness, as a share of the background's. No pattern shows through a
+// darker one, and a lighter one is only a soft shadow.
 static const float DARKEST_SHADE = 0.2F;
 static const float LIGHTEST_SHADE = 0.78F;
 // An edge shows if its step is dimmed like its level, to within this much.
 static const float STEP_ERROR = 0.4F;
-// So many of an object's own edges agree by chance, with room to spare.
+// A generous estimate of the share of an object's own edges that match by chance.
 static const float CHANCE_SHARE = 0.5F;
-// Beyond that, it takes so many edges, each seen for a second, within about so many seconds.
+// A shadow needs LEAST_SHOWN more matching edges than chance gives, each seen for a second. The
+// counts decay with a time constant of SHADE_MEMORY seconds.
 static const float LEAST_SHOWN = 2;
 static const float SHADE_MEMORY = 30;
-// Leaves that shift agree too, but more at each lighter ratio. Shadows make a peak: this many times
-// as high as what is so many bins lighter.
+// Shifting leaves match too, but their count rises steadily with brightness. Shadows make a peak: a
+// bin that is PEAK_RATIO times as high as the one PEAK_WIDTH bins lighter.
 static const float PEAK_RATIO = 1.5F;
 enum { PEAK_WIDTH = 3 };
 

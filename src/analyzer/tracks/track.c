@@ -10,7 +10,8 @@ static const float MARGIN_WEIGHT = 0.7F;
 static const float SIZE_WEIGHT = 4;
 static const float LARGEST_SIZE = 8;
 
-// A track becomes a mover above the one contrast, and is no longer one below the other.
+// Grey levels. A track can become a mover from MOVER_CONTRAST, and stops being one below
+// LOST_CONTRAST.
 static const float MOVER_CONTRAST = 11;
 static const float LOST_CONTRAST = -5;
 // At a full contrast it must travel this much of its narrower side, within limits in pixels and as
@@ -24,15 +25,16 @@ static const float MOST_TRAVEL = 0.05F;
 static const float STEADY_OVERLAP = 0.4F;
 static const float STEADY_SIGHTINGS = 4;
 
-// A branch goes some way too. What seems wholly swaying background must go this share of the
-// picture, and what seems less so less, down to nothing at this share of its probes.
+// A swaying branch travels too. A track whose probes all look like swaying background must travel
+// LONGEST_SWAY, as a share of the picture. The distance falls with the share of such probes, to
+// zero at LEAST_SWAY_SHARE.
 static const float LONGEST_SWAY = 0.1F;
 static const float LEAST_SWAY_SHARE = 0.35F;
-// A gust runs on from branch to branch, and so adds to that way above this share of the probes.
+// A gust passes from branch to branch, so above GUST_SWAY_SHARE up to LONGEST_GUST is added.
 static const float LONGEST_GUST = 0.15F;
 static const float GUST_SWAY_SHARE = 0.75F;
 static const float LOST_SWAY_SHARE = 0.85F;
-// A track has crumbled at this much of its greatest area of late.
+// A track has broken up once its area is below this share of its recent maximum.
 static const float CRUMBLED = 0.33F;
 
 // Time constants, in seconds.
@@ -40,6 +42,8 @@ static const float VELOCITY_MEMORY = 0.3F;
 static const float CONTRAST_MEMORY = 0.3F;
 static const float TRAVEL_MEMORY = 3;
 static const float AREA_MEMORY = 2;
+// Seconds. It keeps a velocity finite if two frames have the same time.
+static const double SHORTEST_GAP = 1e-3;
 // How far a place in a shared component is trusted, against a sighting.
 static const float SHARED_TRUST = 0.5F;
 
@@ -100,7 +104,7 @@ static float newest_weight(float gap, float memory, int count)
 
 static void move(struct track *track, struct box box, double time, float trust)
 {
-    const float gap = (float)MAX(time - track->seen, 1e-3);
+    const float gap = (float)MAX(time - track->seen, SHORTEST_GAP);
     const struct vector expected = box_centre(track->box), centre = box_centre(box);
     const struct vector error = {centre.x - expected.x, centre.y - expected.y};
     const bool steady =
@@ -124,8 +128,8 @@ static void move(struct track *track, struct box box, double time, float trust)
     }
 }
 
-// How far both ends of an interval agree that it has moved. One that began at the border has no
-// say.
+// The distance that both ends of an interval have moved in the same direction. An end that began at
+// the picture's border is ignored.
 static float rigid_shift(float low, float high, float new_low, float new_high, int size)
 {
     const float a = new_low - low, b = new_high - high;
@@ -139,7 +143,7 @@ static float rigid_shift(float low, float high, float new_low, float new_high, i
 }
 
 // As a share of the picture.
-static float way_from_origin(const struct track *track, const struct track_frame *frame)
+static float distance_from_origin(const struct track *track, const struct track_frame *frame)
 {
     const struct box from = track->origin, to = track->box;
     const struct vector shift = {
@@ -153,7 +157,7 @@ static bool has_outrun_swaying(const struct track *track, const struct track_fra
 {
     const float doubt = (track->sway_share - LEAST_SWAY_SHARE) / (1 - LEAST_SWAY_SHARE);
     const float gust = MAX(track->sway_share - GUST_SWAY_SHARE, 0) / (1 - GUST_SWAY_SHARE);
-    return way_from_origin(track, frame) >= doubt * LONGEST_SWAY + gust * LONGEST_GUST;
+    return distance_from_origin(track, frame) >= doubt * LONGEST_SWAY + gust * LONGEST_GUST;
 }
 
 static bool has_travelled(const struct track *track, const struct track_frame *frame)
@@ -183,7 +187,7 @@ static bool has_lapsed(const struct track *track, const struct track_frame *fram
 
 static void judge(struct track *track, const struct track_frame *frame)
 {
-    if (way_from_origin(track, frame) >= LONGEST_SWAY) {
+    if (distance_from_origin(track, frame) >= LONGEST_SWAY) {
         track->came_far = true;
     }
     if (!track->mover) {

@@ -87,8 +87,10 @@ static void end_tracks(struct tracker *tracker, const struct pairing *pairing)
     int kept = 0;
     for (int t = 0; t < tracker->count; t++) {
         const struct track *track = &tracker->tracks[t];
-        const double timeout =
-            track->mover ? COAST_SECONDS : MIN(track->seen - track->born, COAST_SECONDS);
+        double timeout = COAST_SECONDS;
+        if (!track->mover) {
+            timeout = MIN(track->seen - track->born, COAST_SECONDS);
+        }
         if (!pairing->swallowed[t] && tracker->time - track->seen <= timeout) {
             tracker->tracks[kept++] = *track;
         }

@@ -147,8 +147,8 @@ static void follow(struct tracks *tracks, struct report *report, bool sees)
         }
     }
     const bool overflow = tracks->movers.tracker.overflow || tracks->movers.components.overflow;
-    report->values[tracks->regions[0].first_value + MOTION_OVERFLOW] =
-        known ? (double)overflow : NAN;
+    double *frame_values = report->values + tracks->regions[0].first_value;
+    frame_values[MOTION_OVERFLOW] = known ? (double)overflow : NAN;
 }
 
 static void analyze(void *state, struct report *report)
@@ -226,7 +226,10 @@ static bool enabled(const void *values, const struct product_settings *products)
 static const struct field *motion_fields(const struct schema *schema)
 {
     const int share = schema_find(schema, "motion.share");
-    return share < 0 ? NULL : schema->values[share].field - MOTION_SHARE;
+    if (share < 0) {
+        return NULL;
+    }
+    return schema->values[share].field - MOTION_SHARE;
 }
 
 static bool describe(const void *values, struct schema *schema, struct option_problem *problem)
