@@ -80,9 +80,12 @@ export STATE_DIRECTORY=$scratch
 serve "$page_port" "$camstat" run -c "$scratch/demo.conf" "${watched[@]}"
 daemon=$!
 
-# Once the broker has had a summary, all is at work.
+# Once the broker has had a summary, all is at work. A slow board may compile for many minutes.
 subscriber=(mosquitto_sub -h 127.0.0.1 -p "$broker_port")
-"${subscriber[@]}" -t camstat/demo/summary -C 1 -W 120 > /dev/null
+until "${subscriber[@]}" -t camstat/demo/summary -C 1 -W 5 &> /dev/null; do
+    kill -0 "$daemon"
+    sleep 0.2
+done
 cat << END
 
 Draw zones and lines, teach it and make rules at
