@@ -17,7 +17,7 @@ static bool await_first_frame(struct reload *reload, struct error *error)
 {
     struct camera *camera = &reload->next.camera;
     const struct source_request request = instance_source_request(&reload->next, reload->context);
-    const double timeout = source_first_frame_patience(request.settings);
+    const double timeout = source_first_frame_timeout(request.settings);
     double deadline = clock_monotonic() + timeout;
     enum source_status status = SOURCE_WAITING;
     bool working = camera_restart(camera, &request, error);

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <time.h>
 
+static const double default_video_fps = 30;
+static const double default_picture_fps = 1;
+
 bool source_poll(struct pollfd *fds, int count, double deadline)
 {
     int ready;
@@ -23,8 +26,10 @@ bool source_poll(struct pollfd *fds, int count, double deadline)
 bool source_sleep(const struct source *source, double due, double deadline)
 {
     struct pollfd wake = {.fd = source->request.wake_fd, .events = POLLIN};
-    return !source_poll(&wake, 1, fmin(due, deadline)) &&
-           (due <= deadline || due <= clock_monotonic());
+    if (source_poll(&wake, 1, fmin(due, deadline))) {
+        return false;
+    }
+    return due <= deadline || due <= clock_monotonic();
 }
 
 double source_next_due(const struct source *source, double due)
@@ -35,15 +40,15 @@ double source_next_due(const struct source *source, double due)
 
 double source_fps(const struct source_settings *settings)
 {
-    return settings->fps > 0 ? settings->fps : 30;
+    return settings->fps > 0 ? settings->fps : default_video_fps;
 }
 
 double source_picture_fps(const struct source_settings *settings)
 {
-    return settings->fps > 0 ? settings->fps : 1;
+    return settings->fps > 0 ? settings->fps : default_picture_fps;
 }
 
-double source_first_frame_patience(const struct source_settings *settings)
+double source_first_frame_timeout(const struct source_settings *settings)
 {
     return fmax(FIRST_FRAME_TIMEOUTS * settings->timeout,
                 TIMEOUT_MIN_FRAMES / source_fps(settings));
@@ -54,7 +59,9 @@ const char *source_address_problem(const char *path)
     static const char *const schemes[] = {"rtsp", "rtsps", "http", "https"};
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(schemes); i++) {
-        known |= url_has_scheme(path, schemes[i]);
+        if (url_has_scheme(path, schemes[i])) {
+            known = true;
+        }
     }
     if (!known && strstr(path, "://")) {
         return "must start with rtsp://, rtsps://, http:// or https://; read any other with "
@@ -65,7 +72,10 @@ const char *source_address_problem(const char *path)
         return "has an @ after a / ? or #; give a login as source.username and "
                "source.password_file, and write any other @ as %40";
     }
-    return known && strcspn(url_host(path), ":/?#") == 0 ? "names no host" : NULL;
+    if (known && strcspn(url_host(path), ":/?#") == 0) {
+        return "names no host";
+    }
+    return NULL;
 }
 
 bool source_check_size(long long width, long long height, struct error *error)

@@ -20,9 +20,9 @@ struct source {
     struct frame_clock clock;
     uint64_t dropped;
     double waiting_since; // for the next frame; NAN until it is asked for
-    bool silent;          // and that has been said
-    bool restarts;        // for each frame, which therefore takes as long as a first one
-    bool delivered;       // any frame
+    bool silent;          // SOURCE_SILENT has been reported
+    bool restarts;        // the command runs anew for each frame, which slows them all
+    bool delivered;       // at least one frame has been delivered
 };
 
 // The functions are those of source.h. A driver counts its own dropped frames.

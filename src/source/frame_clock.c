@@ -56,7 +56,9 @@ double frame_clock_interval(const struct frame_clock *clock)
     for (int i = 0; i < FRAME_CLOCK_INTERVALS; i++) {
         int at_most = 0;
         for (int j = 0; j < FRAME_CLOCK_INTERVALS; j++) {
-            at_most += clock->intervals[j] <= clock->intervals[i];
+            if (clock->intervals[j] <= clock->intervals[i]) {
+                at_most++;
+            }
         }
         if (at_most > FRAME_CLOCK_INTERVALS / 2) {
             median = MIN(median, clock->intervals[i]);

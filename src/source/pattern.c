@@ -61,7 +61,9 @@ static bool pattern_open(struct source *source, struct error *error)
         pattern->noise[i] = __builtin_popcount(hash(i + 1) & 0xffff);
     }
     source->info.layout = layout_grey(width, height);
-    source->info.frames = source->request.realtime || settings->loop ? 0 : PATTERN_FRAMES;
+    if (!source->request.realtime && !settings->loop) {
+        source->info.frames = PATTERN_FRAMES;
+    }
     source->info.bytes = pattern->arena.bytes;
     snprintf(source->info.format, sizeof source->info.format, "GREY");
     return true;

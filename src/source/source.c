@@ -21,7 +21,10 @@ static const char *path_of(const struct source_request *request)
     if (request->path) {
         return request->path;
     }
-    return request->settings->command.count > 0 ? NULL : request->settings->path;
+    if (request->settings->command.count > 0) {
+        return NULL;
+    }
+    return request->settings->path;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -37,7 +40,10 @@ static bool is_camera(const char *path)
     }
     // An unplugged camera is a missing node, or a link to one.
     char target[OPTION_PATH_SIZE] = "";
-    const char *node = readlink(path, target, sizeof target - 1) > 0 ? target : path;
+    const char *node = path;
+    if (readlink(path, target, sizeof target - 1) > 0) {
+        node = target;
+    }
     return starts_with(node, "/dev/") && !starts_with(node, "/dev/shm/") &&
            !starts_with(node, "/dev/fd/");
 }
@@ -45,8 +51,10 @@ static bool is_camera(const char *path)
 static bool is_pipe(const char *path)
 {
     struct stat status;
-    const int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status);
-    return result == 0 && !S_ISREG(status.st_mode);
+    if (strcmp(path, "-") == 0) {
+        return fstat(STDIN_FILENO, &status) == 0 && !S_ISREG(status.st_mode);
+    }
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
 static const struct source_driver *driver_for(const struct source_request *request)
@@ -58,8 +66,10 @@ static const struct source_driver *driver_for(const struct source_request *reque
     if (path && is_camera(path)) {
         return &capture_driver;
     }
-    return request->realtime && (!path || url_is(path) || is_pipe(path)) ? &live_driver
-                                                                         : &file_driver;
+    if (request->realtime && (!path || url_is(path) || is_pipe(path))) {
+        return &live_driver;
+    }
+    return &file_driver;
 }
 
 bool source_is_reopenable(const struct source_request *request)
@@ -78,7 +88,7 @@ static bool same_file(const char *a, const char *b)
                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
-// Whether the one may fail for as long as the other is open. Either path is NULL for a command.
+// Whether opening one source may fail while the other is open. A command's path is NULL.
 static bool may_share_device(const char *a, const char *b, bool same_program)
 {
     // Any command may be reading any camera, but two programs are taken to have their own.
@@ -99,7 +109,10 @@ enum source_relation source_compare(const struct source_request *before,
 {
     const struct source_settings *a = before->settings, *b = after->settings;
     const char *path = path_of(before), *new_path = path_of(after);
-    const bool same_origin = path && new_path ? same_file(path, new_path) : SAME(a, b, command);
+    bool same_origin = SAME(a, b, command);
+    if (path && new_path) {
+        same_origin = same_file(path, new_path);
+    }
     const bool same_frames = a->width == b->width && a->height == b->height &&
                              a->stride == b->stride && SAME(a, b, format);
     const bool is_stream = driver_for(before) == &live_driver && !(path && url_is(path));
@@ -128,9 +141,11 @@ enum source_relation source_compare(const struct source_request *before,
 
 bool source_verify(const struct source_settings *settings, struct error *error)
 {
+    if (!url_is(settings->path) || !settings->password_file[0]) {
+        return true;
+    }
     char password[PASSWORD_SIZE];
-    const bool read = !url_is(settings->path) || !settings->password_file[0] ||
-                      password_read(settings->password_file, password, error);
+    const bool read = password_read(settings->password_file, password, error);
     explicit_bzero(password, sizeof password);
     return read;
 }
@@ -194,8 +209,8 @@ const struct source_info *source_info(const struct source *source)
     return &source->info;
 }
 
-// How long the next frame may take.
-static double patience(const struct source *source)
+// How many seconds the next frame may take.
+static double frame_timeout(const struct source *source)
 {
     const struct source_request *request = &source->request;
     const bool may_fall_silent = request->realtime && source->delivered && !source->silent &&
@@ -203,24 +218,29 @@ static double patience(const struct source *source)
     if (!source->reopenable && !may_fall_silent) {
         return INFINITY;
     }
-    const double timeout = request->settings->timeout;
-    return fmax(source->delivered && !source->restarts ? timeout : FIRST_FRAME_TIMEOUTS * timeout,
-                TIMEOUT_MIN_FRAMES / source->info.fps);
+    double timeout = request->settings->timeout;
+    if (!source->delivered || source->restarts) {
+        timeout *= FIRST_FRAME_TIMEOUTS;
+    }
+    return fmax(timeout, TIMEOUT_MIN_FRAMES / source->info.fps);
 }
 
-// What cannot be opened again is listened to further.
-static enum source_status give_up(struct source *source, enum source_status status,
-                                  struct error *error)
+// A source that cannot be reopened does not fail: it is reported as silent, and reading goes on.
+static enum source_status report_timeout(struct source *source, enum source_status status,
+                                         struct error *error)
 {
     if (status == SOURCE_CORRUPT) {
-        error_prefix(error, "no whole frame came for %g s", patience(source));
+        error_prefix(error, "no whole frame came for %g s", frame_timeout(source));
     } else {
         error_set(error, EX_IOERR,
                   "no frame came for %g s; check the connection, or raise source.timeout",
-                  patience(source));
+                  frame_timeout(source));
     }
     source->silent = !source->reopenable;
-    return source->silent ? SOURCE_SILENT : SOURCE_FAILED;
+    if (source->silent) {
+        return SOURCE_SILENT;
+    }
+    return SOURCE_FAILED;
 }
 
 enum source_status source_read(struct source *source, uint8_t *staging, double deadline,
@@ -230,19 +250,21 @@ enum source_status source_read(struct source *source, uint8_t *staging, double d
     if (isnan(source->waiting_since)) {
         source->waiting_since = clock_monotonic();
     }
-    deadline = fmin(deadline, source->waiting_since + patience(source));
+    deadline = fmin(deadline, source->waiting_since + frame_timeout(source));
     *frame = (struct frame){.data = staging, .buffer = -1};
     enum source_status status = source->driver->read(source, staging, deadline, frame, error);
 
     if (status == SOURCE_FRAME || status == SOURCE_LAYOUT) {
         source->waiting_since = NAN;
-        source->delivered |= status == SOURCE_FRAME;
+        if (status == SOURCE_FRAME) {
+            source->delivered = true;
+        }
         source->silent = false;
     } else if (status == SOURCE_CORRUPT && error->code == EX_TEMPFAIL) {
         source->waiting_since = NAN; // the stream arrives, and only its next key frame is awaited
     } else if ((status == SOURCE_WAITING || status == SOURCE_CORRUPT) &&
-               clock_monotonic() >= source->waiting_since + patience(source)) {
-        status = give_up(source, status, error);
+               clock_monotonic() >= source->waiting_since + frame_timeout(source)) {
+        status = report_timeout(source, status, error);
     }
     if (status == SOURCE_CORRUPT || status == SOURCE_SILENT || status == SOURCE_FAILED) {
         error_prefix(error, "%s", source->info.name);

@@ -7,7 +7,10 @@
 
 #include <stdio.h>
 
-enum { SOURCE_MAX_WORDS = 64, SOURCE_MAX_CONTROLS = 32 };
+enum {
+    SOURCE_MAX_WORDS = 64,
+    SOURCE_MAX_CONTROLS = 32,
+};
 
 enum source_range { RANGE_AUTO, RANGE_LIMITED, RANGE_FULL };
 enum source_matrix { MATRIX_AUTO, MATRIX_BT601, MATRIX_BT709 };
@@ -100,8 +103,8 @@ enum source_relation {
 
 enum source_relation source_compare(const struct source_request *before,
                                     const struct source_request *after);
-// In seconds.
-double source_first_frame_patience(const struct source_settings *settings);
+// How many seconds the first frame may take.
+double source_first_frame_timeout(const struct source_settings *settings);
 
 // Checks what the settings name, as far as that needs no camera.
 bool source_verify(const struct source_settings *settings, struct error *error);

@@ -60,8 +60,10 @@ bool bitstream_jpeg_has_hole(const uint8_t *bytes, size_t size)
     while (at + JPEG_SEGMENT_HEAD_BYTES <= size && bytes[at] == JPEG_MARK) {
         if (bytes[at + 1] == JPEG_SCAN) {
             const uint8_t *end = memmem(bytes + at, size - at, "\xff\xd9", 2);
-            return memmem(bytes + at, end ? (size_t)(end - bytes) - at : size - at, zeros,
-                          sizeof zeros);
+            if (!end) {
+                end = bytes + size;
+            }
+            return memmem(bytes + at, (size_t)(end - bytes) - at, zeros, sizeof zeros);
         }
         const size_t body = at + JPEG_SEGMENT_HEAD_BYTES;
         const size_t next = at + 2 + (bytes[at + 2] << 8 | bytes[at + 3]);
@@ -79,7 +81,7 @@ bool bitstream_ends_in_zeros(const uint8_t *bytes, size_t size)
     return size > 0 && bytes[size - 1] == 0;
 }
 
-static bool is_beside_picture(uint8_t unit_head)
+static bool is_non_picture_unit(uint8_t unit_head)
 {
     const int type = unit_head & H264_TYPE_MASK;
     return type >= H264_SEI && type <= H264_FILLER;
@@ -90,7 +92,7 @@ static bool delimited_units_lack_picture(const uint8_t *at, const uint8_t *end)
     bool found = false;
     while ((at = memmem(at, end - at, "\0\0\1", START_CODE_BYTES))) {
         at += START_CODE_BYTES;
-        if (at == end || !is_beside_picture(*at)) {
+        if (at == end || !is_non_picture_unit(*at)) {
             return false;
         }
         found = true;
@@ -109,7 +111,7 @@ bool bitstream_h264_lacks_picture(const uint8_t *bytes, size_t size, int length_
         for (int i = 0; i < length_bytes; i++) {
             length = length << 8 | bytes[at++];
         }
-        if (length > size - at || !is_beside_picture(bytes[at])) {
+        if (length > size - at || !is_non_picture_unit(bytes[at])) {
             return false;
         }
         at += length;

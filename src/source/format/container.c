@@ -20,13 +20,16 @@ struct packet packet_plain(const struct pixel_format *format, int width, int hei
 
 static void swap_bytes(const struct layout *layout, void *pixels)
 {
-    uint16_t *shorts = pixels;
-    for (size_t i = 0; layout->sample == SAMPLE_U16 && i < layout->bytes / 2; i++) {
-        shorts[i] = be16toh(shorts[i]);
-    }
-    uint32_t *words = pixels;
-    for (size_t i = 0; layout->sample == SAMPLE_F32 && i < layout->bytes / 4; i++) {
-        words[i] = be32toh(words[i]);
+    if (layout->sample == SAMPLE_U16) {
+        uint16_t *shorts = pixels;
+        for (size_t i = 0; i < layout->bytes / sizeof *shorts; i++) {
+            shorts[i] = be16toh(shorts[i]);
+        }
+    } else if (layout->sample == SAMPLE_F32) {
+        uint32_t *words = pixels;
+        for (size_t i = 0; i < layout->bytes / sizeof *words; i++) {
+            words[i] = be32toh(words[i]);
+        }
     }
 }
 
@@ -75,5 +78,8 @@ enum scan_status scanner_seek(struct scanner *scanner, const void *magic, size_t
         }
     }
     scanner->skip = next - scanner->bytes;
-    return scanner->skip > 0 ? SCAN_SKIP : SCAN_MORE;
+    if (scanner->skip == 0) {
+        return SCAN_MORE;
+    }
+    return SCAN_SKIP;
 }

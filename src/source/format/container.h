@@ -49,7 +49,7 @@ struct scanner {
     bool in_video;                // among the boxes of an MP4 that follows a JPEG
     size_t box_left;              // of the present one
     char codec[OPTION_NAME_SIZE]; // as camstat-video names it
-    bool pictures_follow;         // camstat-video has said so, and is no more to be heard from
+    bool pictures_follow;         // camstat-video now relays pictures, and sends no records
     struct packet packet;
     size_t skip;
 

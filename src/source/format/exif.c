@@ -4,7 +4,12 @@
 
 #include <string.h>
 
-enum { HEADER_BYTES = 8, ENTRY_BYTES = 12, VALUE_AT = 8, ORIENTATION_TAG = 0x0112 };
+enum {
+    HEADER_BYTES = 8,
+    ENTRY_BYTES = 12,
+    VALUE_AT = 8,
+    ORIENTATION_TAG = 0x0112,
+};
 
 static const struct frame_orientation orientations[] = {
     [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
@@ -24,8 +29,14 @@ static uint32_t number_at(const uint8_t *bytes, size_t at, int length)
 
 struct frame_orientation exif_orientation(const uint8_t *bytes, size_t size)
 {
-    size_t at = size >= HEADER_BYTES ? number_at(bytes, 4, 4) : size;
-    uint32_t entries = at < size && size - at >= 2 ? number_at(bytes, at, 2) : 0;
+    if (size < HEADER_BYTES) {
+        return (struct frame_orientation){0};
+    }
+    size_t at = number_at(bytes, 4, 4);
+    if (at >= size || size - at < 2) {
+        return (struct frame_orientation){0};
+    }
+    uint32_t entries = number_at(bytes, at, 2);
     for (at += 2; entries > 0 && at + ENTRY_BYTES <= size; entries--, at += ENTRY_BYTES) {
         const uint32_t value = number_at(bytes, at + VALUE_AT, 2);
         if (number_at(bytes, at, 2) == ORIENTATION_TAG && value < COUNT_OF(orientations)) {

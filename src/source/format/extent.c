@@ -15,7 +15,7 @@ enum {
     FLV_TAG_TAIL_BYTES = 4,
     TS_PACKET_BYTES = 188,
     TS_SYNC = 0x47,
-    TS_TELLING_PACKETS = 4,
+    TS_PROBE_PACKETS = 4,
 };
 
 #define EBML_HEADER_ID "\x1a\x45\xdf\xa3"
@@ -61,7 +61,7 @@ static bool is_known_box(const uint8_t *type)
 }
 
 // Whether the boxes in a fragment's head, and those in each of its tracks, follow one another.
-static bool is_sound_fragment(FILE *file, uint64_t at, uint64_t end)
+static bool is_valid_fragment(FILE *file, uint64_t at, uint64_t end)
 {
     while (at + BOX_HEAD_BYTES <= end) {
         const struct head head = read_head(file, at);
@@ -69,7 +69,11 @@ static bool is_sound_fragment(FILE *file, uint64_t at, uint64_t end)
         if (length < BOX_HEAD_BYTES || length > end - at || head.bytes[7] == 0) {
             return false;
         }
-        at += is(head.bytes + 4, "traf") ? BOX_HEAD_BYTES : length;
+        if (is(head.bytes + 4, "traf")) {
+            at += BOX_HEAD_BYTES; // go into the track's own boxes
+        } else {
+            at += length;
+        }
     }
     return true;
 }
@@ -99,7 +103,7 @@ static enum extent check_mp4(FILE *file, uint64_t size)
             break; // cameras append data of their own
         }
         if (is(type, "moof")) {
-            if (!is_sound_fragment(file, at + BOX_HEAD_BYTES, at + length)) {
+            if (!is_valid_fragment(file, at + BOX_HEAD_BYTES, at + length)) {
                 return EXTENT_BROKEN;
             }
             in_fragments = awaits_data = true;
@@ -112,7 +116,10 @@ static enum extent check_mp4(FILE *file, uint64_t size)
         }
         at += length;
     }
-    return indexed && !awaits_data ? EXTENT_WHOLE : EXTENT_CUT;
+    if (!indexed || awaits_data) {
+        return EXTENT_CUT;
+    }
+    return EXTENT_WHOLE;
 }
 
 static enum extent check_matroska(FILE *file, uint64_t size)
@@ -148,7 +155,7 @@ static enum extent check_riff(FILE *file, uint64_t size)
         const uint8_t reversed[] = {head.bytes[7], head.bytes[6], head.bytes[5], head.bytes[4]};
         const uint64_t length = big_endian(reversed, 4);
         if (!is(head.bytes, "RIFF") || length == UINT32_MAX) {
-            break; // the latter was written as a stream
+            break; // a file that was written as a stream has no length
         }
         // Some writers count the head in the length, so its bytes may be missing.
         if (length > size - at) {
@@ -164,7 +171,10 @@ static double stated_flv_size(FILE *file)
 {
     static const char key[] = "\0\10filesize"; // its terminator is the type of a number
     uint8_t start[4 * KIB];
-    const size_t count = fseeko(file, 0, SEEK_SET) == 0 ? fread(start, 1, sizeof start, file) : 0;
+    if (fseeko(file, 0, SEEK_SET) != 0) {
+        return 0;
+    }
+    const size_t count = fread(start, 1, sizeof start, file);
     const uint8_t *found = memmem(start, count, key, sizeof key);
     double stated = 0;
     if (found && found + sizeof key + sizeof stated <= start + count) {
@@ -201,14 +211,17 @@ static enum extent check_transport_stream(FILE *file, uint64_t size)
     for (int prefix = 0; prefix <= 4; prefix += 4) {
         const uint64_t stride = prefix + TS_PACKET_BYTES;
         int synced = 0;
-        while (synced < TS_TELLING_PACKETS &&
+        while (synced < TS_PROBE_PACKETS &&
                read_head(file, synced * stride).bytes[prefix] == TS_SYNC) {
             synced++;
         }
-        if (synced == TS_TELLING_PACKETS) {
+        if (synced == TS_PROBE_PACKETS) {
             const bool ends_well =
                 read_head(file, size - MIN(size, stride)).bytes[prefix] == TS_SYNC;
-            return ends_well && size % stride == 0 ? EXTENT_WHOLE : EXTENT_CUT;
+            if (!ends_well || size % stride != 0) {
+                return EXTENT_CUT;
+            }
+            return EXTENT_WHOLE;
         }
     }
     return EXTENT_UNKNOWN;
@@ -216,7 +229,10 @@ static enum extent check_transport_stream(FILE *file, uint64_t size)
 
 enum extent extent_check(FILE *file)
 {
-    const off_t size = fseeko(file, 0, SEEK_END) == 0 ? ftello(file) : 0;
+    if (fseeko(file, 0, SEEK_END) != 0) {
+        return EXTENT_UNKNOWN;
+    }
+    const off_t size = ftello(file);
     if (size <= 0) {
         return EXTENT_UNKNOWN;
     }

@@ -11,8 +11,8 @@ enum {
     BLOCK = 8,
     BLANK = 128,
     NO_CHROMA = 128,
-    USUAL_SPARE_BYTES = 32, // that sound webcams leave before a marker
-    READ_AHEAD_BYTES = 8,   // that the decoder may count among them
+    USUAL_SPARE_BYTES = 32, // how many a healthy webcam may leave before a marker
+    READ_AHEAD_BYTES = 8,   // how many of the spare bytes may be the decoder's read-ahead
 };
 
 // libturbojpeg gives its warnings no numbers.
@@ -35,7 +35,10 @@ static bool prepare(struct jpeg *jpeg, struct error *error)
     if (!jpeg->handle) {
         jpeg->handle = tjInitDecompress();
     }
-    return jpeg->handle || error_set(error, EX_OSERR, "out of memory");
+    if (!jpeg->handle) {
+        return error_set(error, EX_OSERR, "out of memory");
+    }
+    return true;
 }
 
 // After an error a handle may be stuck halfway through a header, and refuse every later picture.
@@ -57,9 +60,11 @@ static struct layout planar_layout(int width, int height, int sampling)
             .offset = (int)layout.bytes,
             .step = 1,
             .stride = stride,
-            .shift_x = i > 0 ? __builtin_ctz(tjMCUWidth[sampling] / BLOCK) : 0,
-            .shift_y = i > 0 ? __builtin_ctz(tjMCUHeight[sampling] / BLOCK) : 0,
         };
+        if (i > 0) {
+            layout.components[i].shift_x = __builtin_ctz(tjMCUWidth[sampling] / BLOCK);
+            layout.components[i].shift_y = __builtin_ctz(tjMCUHeight[sampling] / BLOCK);
+        }
         layout.bytes += (size_t)stride * tjPlaneHeight(i, height, sampling);
     }
     return layout;
@@ -92,8 +97,10 @@ bool jpeg_describe(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool co
     int space = -1;
     // It also reports failure for a warning, or for an unusual sampling, which both decode.
     tjDecompressHeader3(jpeg->handle, bytes, size, &width, &height, &sampling, &space);
-    // For the latter, version 3 leaves the colour space untold.
-    space = space < 0 && sampling < 0 && width > 0 ? TJCS_YCbCr : space;
+    // For an unusual sampling, libturbojpeg 3 does not report the colour space.
+    if (space < 0 && sampling < 0 && width > 0) {
+        space = TJCS_YCbCr;
+    }
     if (space < 0) {
         return fail(jpeg, error);
     }
@@ -196,7 +203,10 @@ static bool left_data_over(const char *warning, const uint8_t *bytes, size_t siz
 {
     const bool at_end = strstr(warning, "marker 0xd9");
     const char *digits = warning + strcspn(warning, "0123456789");
-    const size_t spare = strstr(warning, "extraneous") ? strtoul(digits, NULL, 10) : 0;
+    if (!strstr(warning, "extraneous")) {
+        return false;
+    }
+    const size_t spare = strtoul(digits, NULL, 10);
     if (spare <= USUAL_SPARE_BYTES || spare + 2 > size) {
         return false;
     }
@@ -231,7 +241,7 @@ bool jpeg_decode(struct jpeg *jpeg, const uint8_t *bytes, size_t size, bool has_
         return error_set(error, EX_DATAERR,
                          "the JPEG is damaged: its picture ends before its data");
     }
-    // Only the first warning is told, so one before the end marker may hide a loss of data.
+    // Only the first warning is reported, so one before the end marker may hide a loss of data.
     if (!strstr(warning, "marker 0xd9") && ends_blank(layout, pixels)) {
         return error_set(error, EX_DATAERR, "the JPEG is cut short");
     }

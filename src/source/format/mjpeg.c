@@ -25,8 +25,14 @@ static size_t box_length(const uint8_t *bytes)
     length = be32toh(length);
     const bool named =
         isalnum(bytes[4]) && isalnum(bytes[5]) && isalnum(bytes[6]) && bytes[0] != 0xff;
-    // A shorter length stands for one that is very long.
-    return !named ? 0 : length < BOX_HEAD_BYTES ? SIZE_MAX : length;
+    if (!named) {
+        return 0;
+    }
+    // A length shorter than the head means a 64-bit length, or a box that runs to the end.
+    if (length < BOX_HEAD_BYTES) {
+        return SIZE_MAX;
+    }
+    return length;
 }
 
 // A phone's motion photograph has an MP4 video after it, whose bytes can look like a JPEG's start.
@@ -58,7 +64,10 @@ static enum scan_status pass_gap(struct scanner *scanner)
     }
     if (gap == scanner->size && !scanner->ended) { // its last bytes may start a box
         scanner->skip = gap - MIN(gap, BOX_HEAD_BYTES - 1);
-        return scanner->skip > 0 ? SCAN_SKIP : SCAN_MORE;
+        if (scanner->skip == 0) {
+            return SCAN_MORE;
+        }
+        return SCAN_SKIP;
     }
     return status;
 }
@@ -86,8 +95,7 @@ static enum scan_status mjpeg_scan(struct scanner *scanner, struct error *error)
     *packet = (struct packet){
         .body = parser->at,
         .decode = decode,
-        .largest_body =
-            parser->width > 0 ? (size_t)parser->width * parser->height * WORST_PIXEL_BYTES : 0,
+        .largest_body = (size_t)parser->width * parser->height * WORST_PIXEL_BYTES,
         .has_tables = parser->has_tables,
         .last = parser->has_attachments,
     };

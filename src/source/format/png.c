@@ -7,6 +7,8 @@
 #include <png.h>
 #include <string.h>
 
+static const uint32_t crc32_polynomial = 0xedb88320; // with its bits reversed
+
 enum {
     CHUNK_FRAMING = 12, // a length and a name before the data, and a checksum after it
     CHUNK_NAME = 4,
@@ -81,20 +83,28 @@ static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t
     png_infop info = png_create_info_struct(png);
     struct png_bytes input = {body, body + packet->body};
     png_set_read_fn(png, &input, give_bytes);
-    const bool decoded = info ? read_pixels(png, info, &packet->layout, pixels)
-                              : error_set(error, EX_OSERR, "out of memory");
+    bool decoded = false;
+    if (info) {
+        decoded = read_pixels(png, info, &packet->layout, pixels);
+    } else {
+        error_set(error, EX_OSERR, "out of memory");
+    }
     png_destroy_read_struct(&png, &info, NULL);
     return decoded;
 }
 
-// libpng checks it only while decoding, by when a wrong size has been planned for.
-static bool has_sound_header(const uint8_t *bytes)
+// libpng checks the header's CRC only while decoding, after memory has been planned for its size.
+static bool has_valid_header(const uint8_t *bytes)
 {
     uint32_t crc = UINT32_MAX;
     for (int at = WIDTH_AT - CHUNK_NAME; at < CHECKSUM_AT; at++) {
         crc ^= bytes[at];
         for (int bit = 0; bit < 8; bit++) {
-            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+            const bool carry = crc & 1;
+            crc >>= 1;
+            if (carry) {
+                crc ^= crc32_polynomial;
+            }
         }
     }
     return ~crc == png_get_uint_32(bytes + CHECKSUM_AT) &&
@@ -168,7 +178,10 @@ static enum scan_status scan_chunks(struct scanner *scanner, struct error *error
         }
         progress->at = end;
     }
-    return scanner->ended ? damaged(scanner, error) : SCAN_MORE;
+    if (scanner->ended) {
+        return damaged(scanner, error);
+    }
+    return SCAN_MORE;
 }
 
 static enum scan_status png_scan(struct scanner *scanner, struct error *error)
@@ -180,10 +193,13 @@ static enum scan_status png_scan(struct scanner *scanner, struct error *error)
     if (scanner->size < CHECKSUM_AT + sizeof(uint32_t)) {
         return SCAN_MORE;
     }
-    if (!has_sound_header(scanner->bytes)) {
+    if (!has_valid_header(scanner->bytes)) {
         return damaged(scanner, error);
     }
-    return describe(scanner, error) ? scan_chunks(scanner, error) : SCAN_FAILED;
+    if (!describe(scanner, error)) {
+        return SCAN_FAILED;
+    }
+    return scan_chunks(scanner, error);
 }
 
 static bool png_matches(const uint8_t *magic)

@@ -7,7 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_HEADER = 64 * KIB, MAX_WORD = 40, DECIMAL_SAMPLE_BYTES = 7 };
+// A number is refused once it has reached this and has another digit, so that it cannot overflow.
+enum { NUMBER_LIMIT = 100000000 };
+
+enum {
+    MAX_HEADER_BYTES = 64 * KIB,
+    MAX_WORD_BYTES = 40,
+    DECIMAL_SAMPLE_BYTES = 7,
+};
 
 static const struct kind {
     const char *name;
@@ -62,7 +69,7 @@ static int whole_word(const struct cursor *cursor)
 {
     int value = 0;
     for (const uint8_t *digit = cursor->word; digit < cursor->at; digit++) {
-        if (!isdigit(*digit) || value >= 100000000) {
+        if (!isdigit(*digit) || value >= NUMBER_LIMIT) {
             return -1;
         }
         value = value * 10 + *digit - '0';
@@ -73,12 +80,15 @@ static int whole_word(const struct cursor *cursor)
 // The last word's value, or 0 if it is not a number.
 static double real_word(const struct cursor *cursor)
 {
-    char text[MAX_WORD];
+    char text[MAX_WORD_BYTES];
     snprintf(text, sizeof text, "%.*s", (int)(cursor->at - cursor->word),
              (const char *)cursor->word);
     char *rest;
     const double value = strtod(text, &rest);
-    return *rest == '\0' && isfinite(value) ? value : 0;
+    if (*rest != '\0' || !isfinite(value)) {
+        return 0;
+    }
+    return value;
 }
 
 static size_t sample_count(const struct layout *layout)
@@ -121,8 +131,12 @@ static enum scan_status scan_decimal(struct scanner *scanner, struct error *erro
     };
     for (; progress->samples < samples; progress->samples++) {
         if (!pass_word(&cursor) && (!scanner->ended || cursor.word == cursor.at)) {
-            error_set(error, EX_DATAERR, "two samples are more than %d bytes apart", MAX_HEADER);
-            return scanner->size - progress->at > MAX_HEADER ? SCAN_FAILED : SCAN_MORE;
+            error_set(error, EX_DATAERR, "two samples are more than %d bytes apart",
+                      MAX_HEADER_BYTES);
+            if (scanner->size - progress->at > MAX_HEADER_BYTES) {
+                return SCAN_FAILED;
+            }
+            return SCAN_MORE;
         }
         if (*cursor.word == 'P') {
             scanner->skip = cursor.word - scanner->bytes;
@@ -164,18 +178,26 @@ static enum scan_status scan_picture(struct scanner *scanner, const struct kind 
 {
     struct cursor cursor = {
         .at = scanner->bytes + 2,
-        .end = scanner->bytes + MIN(scanner->size, MAX_HEADER),
+        .end = scanner->bytes + MIN(scanner->size, MAX_HEADER_BYTES),
     };
     struct cursor words[3];
     if (!pass_header(&cursor, words)) {
         error_set(error, EX_DATAERR, "the %s header is longer than %d bytes", kind->name,
-                  MAX_HEADER);
-        return scanner->size < MAX_HEADER ? SCAN_MORE : SCAN_FAILED;
+                  MAX_HEADER_BYTES);
+        if (scanner->size < MAX_HEADER_BYTES) {
+            return SCAN_MORE;
+        }
+        return SCAN_FAILED;
     }
     const int width = whole_word(&words[0]);
     const int height = whole_word(&words[1]);
-    const int white = kind->floating ? 1 : whole_word(&words[2]);
-    const double scale = kind->floating ? real_word(&words[2]) : 1; // its sign is the byte order
+    int white = 1;
+    double scale = 1; // its sign is the byte order
+    if (kind->floating) {
+        scale = real_word(&words[2]);
+    } else {
+        white = whole_word(&words[2]);
+    }
     if (width < 0 || height < 0 || white < 1 || white > UINT16_MAX || scale == 0) {
         error_set(error, EX_DATAERR, "the %s header must give a width, a height and %s", kind->name,
                   kind->floating ? "a scale other than 0" : "a maximum from 1 to 65535");
@@ -185,7 +207,13 @@ static enum scan_status scan_picture(struct scanner *scanner, const struct kind 
         return SCAN_FAILED;
     }
     struct pixel_format format = *pixel_format_named(kind->channels == 1 ? "GREY" : "RGB24");
-    format.bits = kind->floating ? 32 : white > UINT8_MAX ? 16 : 8;
+    if (kind->floating) {
+        format.bits = 32;
+    } else if (white > UINT8_MAX) {
+        format.bits = 16;
+    } else {
+        format.bits = 8;
+    }
     scanner->format = kind->name;
     struct packet *packet = &scanner->packet;
     *packet = packet_plain(&format, width, height, 0, true);
@@ -193,7 +221,10 @@ static enum scan_status scan_picture(struct scanner *scanner, const struct kind 
     packet->head = cursor.at - scanner->bytes;
     packet->big_endian = scale > 0;
     packet->bottom_up = kind->floating;
-    return kind->decimal ? scan_decimal(scanner, error) : SCAN_PACKET;
+    if (kind->decimal) {
+        return scan_decimal(scanner, error);
+    }
+    return SCAN_PACKET;
 }
 
 static enum scan_status pnm_scan(struct scanner *scanner, struct error *error)
@@ -206,7 +237,10 @@ static enum scan_status pnm_scan(struct scanner *scanner, struct error *error)
     }
     const struct kind *kind = find_kind(scanner->bytes);
     scanner->skip = 1;
-    return kind ? scan_picture(scanner, kind, error) : SCAN_SKIP;
+    if (!kind) {
+        return SCAN_SKIP;
+    }
+    return scan_picture(scanner, kind, error);
 }
 
 static bool pnm_matches(const uint8_t *magic)
@@ -219,7 +253,13 @@ static bool pnm_may_follow(const uint8_t *bytes, size_t size)
     struct cursor cursor = {.at = bytes, .end = bytes + size};
     pass_word(&cursor);
     const size_t left = cursor.end - cursor.word;
-    return left == 0 || (left < 3 ? *cursor.word == 'P' : pnm_matches(cursor.word));
+    if (left == 0) {
+        return true;
+    }
+    if (left < 3) {
+        return *cursor.word == 'P';
+    }
+    return pnm_matches(cursor.word);
 }
 
 const struct container pnm_container = {

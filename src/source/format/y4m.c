@@ -45,9 +45,15 @@ static long long whole_number(const char *text, char end)
 static double frame_rate(const char *ratio)
 {
     const char *colon = strchr(ratio, ':');
+    if (!colon) {
+        return 0;
+    }
     const long long frames = whole_number(ratio, ':');
-    const long long seconds = colon ? whole_number(colon + 1, '\0') : 0;
-    return frames > 0 && seconds > 0 ? (double)frames / (double)seconds : 0;
+    const long long seconds = whole_number(colon + 1, '\0');
+    if (frames <= 0 || seconds <= 0) {
+        return 0;
+    }
+    return (double)frames / (double)seconds;
 }
 
 static struct tags parse_tags(char *line)
@@ -81,7 +87,12 @@ static const struct colour_space *find_colour_space(const char *name, int *bits)
             continue;
         }
         const char *depth = name + length;
-        const long long value = *depth ? whole_number(depth + (*depth == 'p'), '\0') : 8;
+        long long value = 8;
+        if (*depth == 'p') {
+            value = whole_number(depth + 1, '\0');
+        } else if (*depth) {
+            value = whole_number(depth, '\0');
+        }
         if (value >= 8 && value <= 16) {
             *bits = (int)value;
             return &colour_spaces[i];

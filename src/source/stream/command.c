@@ -11,7 +11,10 @@
 
 static const double grace_seconds = 0.25;
 
-enum { SHORTEST_SECRET = 3, FULL_PIPE_READS = 16 };
+enum {
+    SHORTEST_SECRET = 3,
+    FULL_PIPE_READS = 16,
+};
 
 void command_name(const struct source_command *words, char *name, size_t size)
 {
@@ -25,7 +28,10 @@ int command_spawn(struct running_command *command, char *const arguments[], int 
     int messages[2] = {-1, -1};
     const bool piped = pipe2(output, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0;
     const int streams[] = {input, output[1], messages[1]};
-    command->pid = piped ? process_start(arguments[0], arguments, streams, &command->lifeline) : 0;
+    command->pid = 0;
+    if (piped) {
+        command->pid = process_start(arguments[0], arguments, streams, &command->lifeline);
+    }
     const int cause = errno;
     close(output[1]);
     close(messages[1]);
@@ -50,10 +56,11 @@ int command_start(struct running_command *command, const struct source_command *
     }
     const int output = command_spawn(command, arguments, -1);
     if (output < 0) {
-        error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(errno),
-                  strchr(words->items[0], ' ')
-                      ? "there is no shell, so make each word a string of its own in the list"
-                      : "install the program, or give its full path");
+        const char *advice = "install the program, or give its full path";
+        if (strchr(words->items[0], ' ')) {
+            advice = "there is no shell, so make each word a string of its own in the list";
+        }
+        error_set(error, EX_NOINPUT, "cannot run source.command: %s; %s", strerror(errno), advice);
     }
     return output;
 }

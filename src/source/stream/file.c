@@ -62,7 +62,7 @@ static bool loops(const struct file *file)
     return file->source.request.realtime && file->source.request.settings->loop;
 }
 
-// Another program may be writing the file again, so a loop outlasts what it finds there.
+// Another program may be rewriting the file, so a loop goes on even if the file is unreadable now.
 static enum source_status play_again(struct file *file, double deadline, struct error *error)
 {
     // Opened any sooner, a picture would be old by the time that it is measured.
@@ -71,14 +71,18 @@ static enum source_status play_again(struct file *file, double deadline, struct 
         return SOURCE_WAITING;
     }
     file->retry_at = 0;
-    return stream_restart(&file->stream, error) ? stream_next(&file->stream, deadline, error)
-                                                : SOURCE_FAILED;
+    if (!stream_restart(&file->stream, error)) {
+        return SOURCE_FAILED;
+    }
+    return stream_next(&file->stream, deadline, error);
 }
 
 static enum source_status next_packet(struct file *file, double deadline, struct error *error)
 {
-    enum source_status status =
-        file->retry_at > 0 ? SOURCE_END : stream_next(&file->stream, deadline, error);
+    enum source_status status = SOURCE_END;
+    if (file->retry_at <= 0) {
+        status = stream_next(&file->stream, deadline, error);
+    }
     if (status == SOURCE_END && !file->source.delivered) {
         error_set(error, EX_DATAERR, "holds no whole frame");
         return SOURCE_FAILED;
@@ -97,7 +101,9 @@ static enum source_status next_packet(struct file *file, double deadline, struct
     if (status == SOURCE_LAYOUT) {
         file->start = NAN; // planning takes time, which is no reason to drop frames
         stream_describe(&file->stream, &file->source.info);
-        file->source.info.frames *= !loops(file);
+        if (loops(file)) {
+            file->source.info.frames = 0;
+        }
     }
     return status;
 }
@@ -126,7 +132,10 @@ static enum source_status await_newest(struct file *file, double deadline, struc
         }
         if (!is_overtaken(file, now)) {
             const double due = file->start + file->time;
-            return source_sleep(&file->source, due, deadline) ? SOURCE_FRAME : SOURCE_WAITING;
+            if (!source_sleep(&file->source, due, deadline)) {
+                return SOURCE_WAITING;
+            }
+            return SOURCE_FRAME;
         }
         status = stream_take(&file->stream, NULL, deadline, error);
         if (status != SOURCE_FRAME) {
@@ -158,15 +167,21 @@ static enum source_status file_read(struct source *source, uint8_t *staging, dou
                                     struct frame *frame, struct error *error)
 {
     struct file *file = (struct file *)source;
-    enum source_status status = source->request.realtime ? await_newest(file, deadline, error)
-                                                         : next_packet(file, deadline, error);
+    enum source_status status;
+    if (source->request.realtime) {
+        status = await_newest(file, deadline, error);
+    } else {
+        status = next_packet(file, deadline, error);
+    }
     if (status == SOURCE_FRAME) {
         status = take_pixels(file, staging, deadline, error);
     }
     if (status == SOURCE_FRAME || status == SOURCE_CORRUPT) {
         frame->time = file->time;
         pass_frame(file);
-        source->dropped += status == SOURCE_CORRUPT;
+    }
+    if (status == SOURCE_CORRUPT) {
+        source->dropped++;
     }
     return status;
 }

@@ -66,5 +66,8 @@ const struct container *identify_container(const struct reader *reader,
     if (has_path && !raw && (!format || looks_like_video(magic))) {
         return &video_container;
     }
-    return format && format->coding == CODING_JPEG ? &mjpeg_container : &raw_container;
+    if (format && format->coding == CODING_JPEG) {
+        return &mjpeg_container;
+    }
+    return &raw_container;
 }

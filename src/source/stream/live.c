@@ -15,7 +15,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-// What the thread has to tell, besides its frames.
+// What the reading thread reports, besides its frames.
 struct live_status {
     bool corrupt;
     uint64_t dropped;
@@ -265,11 +265,16 @@ static enum source_status live_read(struct source *source, uint8_t *staging, dou
         }
     } else {
         status = stream_next(&live->stream, deadline, error);
-        source->dropped += status == SOURCE_CORRUPT;
+        if (status == SOURCE_CORRUPT) {
+            source->dropped++;
+        }
     }
     if (status == SOURCE_LAYOUT) {
         describe(live);
-        return start_thread(live, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
+        if (!start_thread(live, error)) {
+            return SOURCE_FAILED;
+        }
+        return SOURCE_LAYOUT;
     }
     if (live->stream.repeats) {
         source->info.fps = source_picture_fps(source->request.settings);
@@ -294,8 +299,10 @@ static bool live_open(struct source *source, struct error *error)
     live->pending_fd = thread_event(error);
     live->room_fd = thread_event(error);
     live->stop_fd = thread_event(error);
-    return live->pending_fd >= 0 && live->room_fd >= 0 && live->stop_fd >= 0 &&
-           stream_open(&live->stream, &source->request, error);
+    if (live->pending_fd < 0 || live->room_fd < 0 || live->stop_fd < 0) {
+        return false;
+    }
+    return stream_open(&live->stream, &source->request, error);
 }
 
 static void update_depth(struct live_stream *live)

@@ -12,14 +12,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_CAPACITY = 128 * KIB, PIPE_BYTES = MIB };
+enum {
+    FIRST_CAPACITY = 128 * KIB,
+    PIPE_BYTES = MIB,
+};
 
 static int open_path(const char *path, struct error *error)
 {
     // Without O_NONBLOCK, opening a named pipe would wait for its writer.
-    const int fd = strcmp(path, "-") == 0
-                       ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                       : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd;
+    if (strcmp(path, "-") == 0) {
+        fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else {
+        fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    }
     if (fd < 0 && url_is_mistyped(path)) {
         error_set(error, EX_NOINPUT,
                   "there is no such file; an address must start with rtsp://, rtsps://, http:// "
@@ -76,8 +82,10 @@ static void close_input(struct reader *reader)
 bool reader_open(struct reader *reader, const struct source_request *request, struct error *error)
 {
     *reader = (struct reader){.fd = -1, .wake_fd = request->wake_fd};
-    return reader_reserve(reader, FIRST_CAPACITY, error) &&
-           open_input(reader, request, request->path && url_is(request->path), error);
+    if (!reader_reserve(reader, FIRST_CAPACITY, error)) {
+        return false;
+    }
+    return open_input(reader, request, request->path && url_is(request->path), error);
 }
 
 bool reader_reopen(struct reader *reader, const struct source_request *request, bool decoded,
@@ -89,8 +97,13 @@ bool reader_reopen(struct reader *reader, const struct source_request *request, 
 
 bool reader_finish(struct reader *reader, struct error *error)
 {
-    return reader->command.pid == 0 || (reader->decoded ? decoder_finish(&reader->command, error)
-                                                        : command_finish(&reader->command, error));
+    if (reader->command.pid == 0) {
+        return true;
+    }
+    if (reader->decoded) {
+        return decoder_finish(&reader->command, error);
+    }
+    return command_finish(&reader->command, error);
 }
 
 void reader_close(struct reader *reader)
@@ -143,8 +156,12 @@ static enum reader_status read_some(struct reader *reader, uint8_t *to, size_t m
         if (!reader->seekable && !await_bytes(reader, deadline)) {
             return READER_WAITING;
         }
-        const ssize_t result = reader->seekable ? pread(reader->fd, to, most, reader->offset)
-                                                : read(reader->fd, to, most);
+        ssize_t result;
+        if (reader->seekable) {
+            result = pread(reader->fd, to, most, reader->offset);
+        } else {
+            result = read(reader->fd, to, most);
+        }
         if (result > 0) {
             *count = result;
             reader->offset += result;
@@ -200,8 +217,12 @@ enum reader_status reader_take(struct reader *reader, uint8_t *to, size_t *left,
     enum reader_status status = READER_OK;
     while (*left > 0 && status == READER_OK) {
         size_t count = 0;
-        status = read_some(reader, to ? to + done : reader->buffer,
-                           to ? *left : MIN(*left, FIRST_CAPACITY), &count, deadline, error);
+        if (to) {
+            status = read_some(reader, to + done, *left, &count, deadline, error);
+        } else {
+            status = read_some(reader, reader->buffer, MIN(*left, FIRST_CAPACITY), &count, deadline,
+                               error);
+        }
         done += count;
         *left -= count;
     }

@@ -63,8 +63,10 @@ static enum scan_status scan(struct stream *stream, struct error *error)
         stream->container = identify_container(&stream->reader, scanner);
     }
     if (stream->container == &video_container && !stream->reader.decoded) {
-        return reader_reopen(&stream->reader, scanner->request, true, error) ? SCAN_MORE
-                                                                             : SCAN_FAILED;
+        if (!reader_reopen(&stream->reader, scanner->request, true, error)) {
+            return SCAN_FAILED;
+        }
+        return SCAN_MORE;
     }
     const enum scan_status status = stream->container->scan(scanner, error);
     if (status == SCAN_MORE &&
@@ -85,12 +87,15 @@ static enum scan_status scan(struct stream *stream, struct error *error)
 size_t stream_largest_body(const struct stream *stream)
 {
     const struct packet *packet = &stream->packet;
-    return packet->decode ? MAX(packet->largest_body, packet->body) + USUAL_METADATA : packet->body;
+    if (packet->decode) {
+        return MAX(packet->largest_body, packet->body) + USUAL_METADATA;
+    }
+    return packet->body;
 }
 
 // A recorder that has lost its camera shows a small card instead, of which source.crop may leave
 // too little to measure. That must not end a daemon, since the real pictures will be back.
-static bool is_stand_in(const struct stream *stream, struct error *error)
+static bool is_placeholder(const struct stream *stream, struct error *error)
 {
     const struct source_request *request = stream->scanner.request;
     struct framing framing;
@@ -104,7 +109,7 @@ static bool is_stand_in(const struct stream *stream, struct error *error)
 
 static enum source_status accept_packet(struct stream *stream, struct error *error)
 {
-    if (is_stand_in(stream, error)) {
+    if (is_placeholder(stream, error)) {
         const struct packet *refused = &stream->scanner.packet;
         advance(stream, refused->head);
         stream->refused_left = refused->body + refused->tail;
@@ -120,11 +125,17 @@ static enum source_status accept_packet(struct stream *stream, struct error *err
     if (layout_equal(&before, &stream->packet.layout)) {
         return SOURCE_FRAME;
     }
-    size_t room = stream->packet.decode ? stream_largest_body(stream) + CHUNK_BYTES : 0;
+    size_t room = 0;
+    if (stream->packet.decode) {
+        room = stream_largest_body(stream) + CHUNK_BYTES;
+    }
     if (stream->reader.seekable && (off_t)room > stream->reader.size) {
         room = stream->reader.size + 1; // one more, to find the end
     }
-    return reader_reserve(&stream->reader, room, error) ? SOURCE_LAYOUT : SOURCE_FAILED;
+    if (!reader_reserve(&stream->reader, room, error)) {
+        return SOURCE_FAILED;
+    }
+    return SOURCE_LAYOUT;
 }
 
 // A command that prints one picture and ends well is a slow camera. Once it is known as one, a
@@ -146,7 +157,10 @@ static enum source_status run_again(struct stream *stream, double deadline, stru
     if (source_poll(&wake, 1, fmin(due, deadline)) || clock_monotonic() < due) {
         return SOURCE_WAITING;
     }
-    return stream_restart(stream, error) ? SOURCE_FRAME : SOURCE_FAILED;
+    if (!stream_restart(stream, error)) {
+        return SOURCE_FAILED;
+    }
+    return SOURCE_FRAME;
 }
 
 // Returns SOURCE_FRAME if the stream goes on after all.
@@ -216,7 +230,7 @@ enum source_status stream_next(struct stream *stream, double deadline, struct er
 }
 
 // Looks only at what has come already: a whole frame is never held back for the next one.
-static bool is_followed_well(struct stream *stream)
+static bool next_bytes_are_valid(struct stream *stream)
 {
     struct reader *reader = &stream->reader;
     if (!stream->container->may_follow) {
@@ -246,14 +260,15 @@ enum source_status stream_take(struct stream *stream, uint8_t *to, double deadli
     stream->pending = false;
     if (status == READER_END) {
         const size_t size = packet->body + packet->tail;
+        const char *advice = "";
+        if (stream->container == &raw_container) {
+            advice = "; check source.format, width, height and stride";
+        }
         error_set(error, EX_DATAERR, "the last frame is cut short, at %zu of %zu bytes%s",
-                  size - stream->body_left - stream->tail_left, size,
-                  stream->container == &raw_container
-                      ? "; check source.format, width, height and stride"
-                      : "");
+                  size - stream->body_left - stream->tail_left, size, advice);
         return SOURCE_CORRUPT;
     }
-    if (!is_followed_well(stream)) {
+    if (!next_bytes_are_valid(stream)) {
         error_set(error, EX_DATAERR,
                   "a frame does not end where its header says: it is cut short or damaged");
         return SOURCE_CORRUPT;
@@ -263,7 +278,7 @@ enum source_status stream_take(struct stream *stream, uint8_t *to, double deadli
     return SOURCE_FRAME;
 }
 
-// The frames of a file, where its size gives them away at the first.
+// The number of frames in a file, if its size and its first frame show that; otherwise 0.
 static uint64_t count_frames(const struct stream *stream)
 {
     const struct packet *packet = &stream->packet;
@@ -272,10 +287,13 @@ static uint64_t count_frames(const struct stream *stream)
     if (!stream->reader.seekable || stream->whole > 0) {
         return 0;
     }
-    if (packet->decode) {
-        return all == each || packet->last;
+    if (packet->decode && (all == each || packet->last)) {
+        return 1;
     }
-    return all % each == 0 ? all / each : 0;
+    if (packet->decode || all % each != 0) {
+        return 0;
+    }
+    return all / each;
 }
 
 static double rate_of(const struct scanner *scanner)

@@ -42,12 +42,14 @@ static bool start_streaming(struct capture *capture, struct error *error)
         return capture_fail(error, "start streaming");
     }
     const char *driver = (const char *)capture->device.about.driver;
+    const char *advice = "link the sensor to this node with media-ctl, and give source.format, "
+                         "width and height as its pipeline carries them";
+    if (strstr(driver, "unicam") || strstr(driver, "rp1-cfe")) {
+        advice = "a Raspberry Pi's camera needs libcamera: run rpicam-vid as "
+                 "source.command, or link it with media-ctl";
+    }
     return error_set(error, EX_IOERR, "the camera cannot start streaming: %s; %s", strerror(errno),
-                     strstr(driver, "unicam") || strstr(driver, "rp1-cfe")
-                         ? "a Raspberry Pi's camera needs libcamera: run rpicam-vid as "
-                           "source.command, or link it with media-ctl"
-                         : "link the sensor to this node with media-ctl, and give source.format, "
-                           "width and height as its pipeline carries them");
+                     advice);
 }
 
 static void describe(struct capture *capture)
@@ -199,7 +201,9 @@ static enum source_status drain(struct capture *capture, struct error *error)
             capture_fail(error, "go on streaming");
             return SOURCE_FAILED;
         }
-        corrupt |= !accept_buffer(capture, &filled, error);
+        if (!accept_buffer(capture, &filled, error)) {
+            corrupt = true;
+        }
     }
     // With every buffer full the driver has been throwing frames away, so even the last is old.
     const double now = clock_monotonic();
@@ -270,8 +274,11 @@ static enum source_status deliver(struct capture *capture, uint8_t *staging, str
     const bool decoded =
         capture_picture_decode(&capture->decoder, &capture->pending, staging, error);
     capture_release(source, index);
-    source->dropped += !decoded;
-    return decoded ? SOURCE_FRAME : SOURCE_CORRUPT;
+    if (!decoded) {
+        source->dropped++;
+        return SOURCE_CORRUPT;
+    }
+    return SOURCE_FRAME;
 }
 
 static enum source_status capture_read(struct source *source, uint8_t *staging, double deadline,

@@ -40,15 +40,18 @@ bool capture_fail(struct error *error, const char *action)
 static bool check_capabilities(struct capture_device *device, struct error *error)
 {
     // `capabilities` covers all the nodes of a device, such as a webcam's video and its metadata.
-    const uint32_t can = device->about.capabilities & V4L2_CAP_DEVICE_CAPS
-                             ? device->about.device_caps
-                             : device->about.capabilities;
+    uint32_t can = device->about.capabilities;
+    if (can & V4L2_CAP_DEVICE_CAPS) {
+        can = device->about.device_caps;
+    }
     device->in_pipeline = can & V4L2_CAP_IO_MC;
     const char *problem = NULL;
     if (can & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE)) {
         problem = "is a codec or a scaler, not a camera";
     } else if (can & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) {
-        problem = can & V4L2_CAP_STREAMING ? NULL : "cannot stream to mapped buffers";
+        if (!(can & V4L2_CAP_STREAMING)) {
+            problem = "cannot stream to mapped buffers";
+        }
     } else if (can & V4L2_CAP_META_CAPTURE) {
         problem = "is a camera's metadata node, and its pictures are usually on the node before";
     } else if (can & (V4L2_CAP_VIDEO_OUTPUT | V4L2_CAP_VIDEO_OUTPUT_MPLANE)) {
@@ -56,10 +59,15 @@ static bool check_capabilities(struct capture_device *device, struct error *erro
     } else {
         problem = "does not capture video";
     }
-    device->type = can & V4L2_CAP_VIDEO_CAPTURE ? V4L2_BUF_TYPE_VIDEO_CAPTURE
-                                                : V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
-    return !problem ||
-           error_set(error, EX_NOINPUT, "%s; `camstat probe` lists the cameras", problem);
+    if (can & V4L2_CAP_VIDEO_CAPTURE) {
+        device->type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
+    } else {
+        device->type = V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
+    }
+    if (problem) {
+        return error_set(error, EX_NOINPUT, "%s; `camstat probe` lists the cameras", problem);
+    }
+    return true;
 }
 
 bool capture_device_open(struct capture_device *device, const char *path, struct error *error)

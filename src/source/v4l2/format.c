@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { RATE_SCALE = 1000 }; // a rate is asked for in thousandths of a frame a second
+
 // 29.97 is as good as 30.
 static const double rate_tolerance = 0.99;
 
@@ -25,8 +27,12 @@ static struct v4l2_format as_format(const struct capture_device *device,
     // Unless asked for full range, i.MX8's ISI calls even grey and RGB limited.
     const struct pixel_format *pixels = pixel_format_coded(wanted->fourcc);
     const bool full = pixels && pixels->coding == CODING_PLAIN && pixels->model != COLOUR_YUV;
-    const uint32_t space = full ? V4L2_COLORSPACE_SRGB : V4L2_COLORSPACE_DEFAULT;
-    const uint32_t range = full ? V4L2_QUANTIZATION_FULL_RANGE : V4L2_QUANTIZATION_DEFAULT;
+    uint32_t space = V4L2_COLORSPACE_DEFAULT;
+    uint32_t range = V4L2_QUANTIZATION_DEFAULT;
+    if (full) {
+        space = V4L2_COLORSPACE_SRGB;
+        range = V4L2_QUANTIZATION_FULL_RANGE;
+    }
     struct v4l2_format format = {.type = device->type};
     if (capture_is_multiplanar(device)) {
         format.fmt.pix_mp = (struct v4l2_pix_format_mplane){
@@ -109,11 +115,15 @@ static struct format_cost try_format(const struct capture_device *device,
     const bool taken = capture_ioctl(device, VIDIOC_TRY_FMT, &format) || errno == ENOTTY;
     const struct v4l2_pix_format got = picture_of(&format);
     const double rate = capture_best_rate(device, wanted.fourcc, got.width, got.height);
+    double rate_shortfall = 0;
+    if (rate > 0) {
+        rate_shortfall = fmax(source_fps(request->settings) * rate_tolerance - rate, 0);
+    }
     return (struct format_cost){
         .refused = !taken || got.pixelformat != wanted.fourcc,
         .size = fabs((double)got.width - wanted.width) + fabs((double)got.height - wanted.height),
         .colour = request->colour && pixels->coding == CODING_PLAIN && pixels->model == COLOUR_GREY,
-        .rate = rate > 0 ? fmax(source_fps(request->settings) * rate_tolerance - rate, 0) : 0,
+        .rate = rate_shortfall,
     };
 }
 
@@ -125,7 +135,10 @@ static bool is_better(const struct format_cost *a, const struct format_cost *b)
     if (a->size != b->size) {
         return a->size < b->size;
     }
-    return a->colour != b->colour ? a->colour < b->colour : a->rate < b->rate;
+    if (a->colour != b->colour) {
+        return a->colour < b->colour;
+    }
+    return a->rate < b->rate;
 }
 
 // The format that libv4l2 would convert from, or 0.
@@ -165,7 +178,10 @@ static uint32_t choose_format(const struct capture_device *device,
             least = cost;
         }
     }
-    return best || capture_is_multiplanar(device) ? best : convertible_format(device, wanted);
+    if (best || capture_is_multiplanar(device)) {
+        return best;
+    }
+    return convertible_format(device, wanted);
 }
 
 // An HDMI bridge captures nothing until it is told to follow its input.
@@ -181,14 +197,17 @@ static double set_rate(const struct capture_device *device, double fps)
 {
     struct v4l2_streamparm parameters = {
         .type = device->type,
-        .parm.capture.timeperframe = {1000, (uint32_t)lround(fps * 1000)},
+        .parm.capture.timeperframe = {RATE_SCALE, (uint32_t)lround(fps * RATE_SCALE)},
     };
     if (!capture_ioctl(device, VIDIOC_S_PARM, &parameters) &&
         !capture_ioctl(device, VIDIOC_G_PARM, &parameters)) {
         return 0;
     }
     const struct v4l2_fract interval = parameters.parm.capture.timeperframe;
-    return interval.numerator > 0 ? (double)interval.denominator / interval.numerator : 0;
+    if (interval.numerator == 0) {
+        return 0;
+    }
+    return (double)interval.denominator / interval.numerator;
 }
 
 static bool check_strides(struct capture_format *format, int stride, struct error *error)
@@ -226,8 +245,13 @@ static bool read_agreed_format(const struct v4l2_format *agreed, int stride,
         format->picture.bytesperline = stride;
     }
     format->strides[0] = (int)format->picture.bytesperline;
-    return source_check_size(format->picture.width, format->picture.height, error) &&
-           (format->coding != CODING_PLAIN || check_strides(format, stride, error));
+    if (!source_check_size(format->picture.width, format->picture.height, error)) {
+        return false;
+    }
+    if (format->coding != CODING_PLAIN) {
+        return true;
+    }
+    return check_strides(format, stride, error);
 }
 
 bool capture_format_negotiate(const struct capture_device *device,
@@ -240,15 +264,29 @@ bool capture_format_negotiate(const struct capture_device *device,
     if (!capture_ioctl(device, VIDIOC_G_FMT, &agreed)) {
         return capture_fail(error, "say its format");
     }
+    const struct v4l2_pix_format present = picture_of(&agreed);
     struct wanted_format wanted = {
-        .fourcc = picture_of(&agreed).pixelformat,
-        .width = settings->width ? (uint32_t)settings->width : picture_of(&agreed).width,
-        .height = settings->height ? (uint32_t)settings->height : picture_of(&agreed).height,
-        .field = device->in_pipeline ? picture_of(&agreed).field : V4L2_FIELD_NONE,
+        .fourcc = present.pixelformat,
+        .width = present.width,
+        .height = present.height,
+        .field = V4L2_FIELD_NONE,
         .stride = settings->stride,
     };
+    if (settings->width) {
+        wanted.width = (uint32_t)settings->width;
+    }
+    if (settings->height) {
+        wanted.height = (uint32_t)settings->height;
+    }
+    if (device->in_pipeline) {
+        wanted.field = present.field;
+    }
     const struct pixel_format *named = pixel_format_named(settings->format);
-    wanted.fourcc = named ? named->fourcc : choose_format(device, request, wanted);
+    if (named) {
+        wanted.fourcc = named->fourcc;
+    } else {
+        wanted.fourcc = choose_format(device, request, wanted);
+    }
     if (!is_offered(device, wanted.fourcc)) {
         return refuse(device, named ? named->name : "format that can be measured", error);
     }

@@ -16,8 +16,13 @@ static bool place_planes(const struct capture_format *format, const size_t *begi
         if (memory > 0 && format->strides[i] >= plane->row_bytes) {
             plane->stride = format->strides[i];
         }
-        plane->offset = (int)begin[memory] + (memory > 0 ? 0 : plane->offset);
-        fit &= pixel_plane_end(plane) <= end[memory];
+        if (memory > 0) {
+            plane->offset = 0;
+        }
+        plane->offset += (int)begin[memory];
+        if (pixel_plane_end(plane) > end[memory]) {
+            fit = false;
+        }
     }
     return fit;
 }
@@ -37,7 +42,9 @@ bool capture_decoder_open(struct capture_decoder *decoder, struct error *error)
     }
     if (format->coding == CODING_CONVERTED) {
         decoder->converter = v4lconvert_create(buffers->device->fd);
-        return decoder->converter || error_set(error, EX_OSERR, "libv4l2 cannot start a converter");
+        if (!decoder->converter) {
+            return error_set(error, EX_OSERR, "libv4l2 cannot start a converter");
+        }
     }
     return true;
 }
@@ -77,9 +84,10 @@ static bool inspect_plain(const struct capture_decoder *decoder, struct capture_
     } else if (from->colorspace == V4L2_COLORSPACE_JPEG) {
         layout->limited = false;
     }
-    const uint32_t matrix = from->ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT
-                                ? from->ycbcr_enc
-                                : (uint32_t)V4L2_MAP_YCBCR_ENC_DEFAULT(from->colorspace);
+    uint32_t matrix = from->ycbcr_enc;
+    if (matrix == V4L2_YCBCR_ENC_DEFAULT) {
+        matrix = (uint32_t)V4L2_MAP_YCBCR_ENC_DEFAULT(from->colorspace);
+    }
     layout->bt709 = layout->model == COLOUR_YUV &&
                     (matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709);
     return true;

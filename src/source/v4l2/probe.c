@@ -59,8 +59,10 @@ static void print_formats(const struct capture_device *device, FILE *out)
 static bool check_free(const struct capture_device *device, struct error *error)
 {
     struct v4l2_requestbuffers none = {.type = device->type, .memory = V4L2_MEMORY_MMAP};
-    return capture_ioctl(device, VIDIOC_REQBUFS, &none) || errno != EBUSY ||
-           capture_fail(error, "allocate buffers");
+    if (!capture_ioctl(device, VIDIOC_REQBUFS, &none) && errno == EBUSY) {
+        return capture_fail(error, "allocate buffers");
+    }
+    return true;
 }
 
 static void print_camera(const char *path, FILE *out)

@@ -36,9 +36,12 @@ static bool write_address(const struct source_request *request, struct video_job
     if (fits && strncasecmp(job->address, "rtsp", strlen("rtsp")) == 0) {
         fits = strcspn(strstr(job->address, "://") + strlen("://"), "@") <= RTSP_LOGIN_BYTES;
     }
-    return fits || error_set(error, EX_CONFIG,
-                             "source.username and the password are too long for FFmpeg; give the "
-                             "camera a shorter password");
+    if (!fits) {
+        return error_set(error, EX_CONFIG,
+                         "source.username and the password are too long for FFmpeg; give the "
+                         "camera a shorter password");
+    }
+    return true;
 }
 
 // Returns a pipe that holds the job, or -1. No other user can read that, as they can an argument.
@@ -54,7 +57,7 @@ static int pack_job(const struct source_request *request, struct error *error)
         .wanted_fps = settings->fps,
         .repeat = request->realtime || request->limited,
         .snapshot_fps = source_picture_fps(settings),
-        .first_timeout = source_first_frame_patience(settings),
+        .first_timeout = source_first_frame_timeout(settings),
         .timeout = fmax(settings->timeout, TIMEOUT_MIN_FRAMES / source_picture_fps(settings)),
     };
     _Static_assert(sizeof job <= PIPE_BUF, "the job is written before anything reads it");

@@ -35,7 +35,7 @@ static enum challenge read_challenge(const char *offer, char *name, size_t size)
     return md5 ? CHALLENGE_MD5_DIGEST : CHALLENGE_OTHER_DIGEST;
 }
 
-static bool hear_challenge(struct dialogue *dialogue, const char *offer)
+static bool note_challenge(struct dialogue *dialogue, const char *offer)
 {
     char name[sizeof dialogue->challenge_name];
     const enum challenge challenge = read_challenge(offer, name, sizeof name);
@@ -59,7 +59,10 @@ bool dialogue_hear(struct dialogue *dialogue, const char *line)
         snprintf(dialogue->redirect, sizeof dialogue->redirect, "%s", location);
     }
     const char *offer = after(line, "WWW-Authenticate:");
-    return !offer || hear_challenge(dialogue, offer);
+    if (!offer) {
+        return true;
+    }
+    return note_challenge(dialogue, offer);
 }
 
 bool dialogue_is_answerable(const struct dialogue *dialogue)

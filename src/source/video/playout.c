@@ -8,7 +8,7 @@ static const double max_late_seconds = 1;
 static const double max_late_seconds_when_full = 0.25;
 // Stamps run back by up to this where frames are reordered. Beyond it, their clock was set anew.
 static const double max_reordering_seconds = 1;
-// And so it was if they leap forward by more than this.
+// A forward jump of more than this also means that their clock was reset.
 static const double max_step_seconds = 10;
 // A packet may be held for this many pauses, since pieces differ in length.
 static const double pauses_held = 2;
@@ -37,7 +37,10 @@ static double advance_stamp(struct playout *playout, double stamp)
         return 0;
     }
     playout->latest_stamp = stamp;
-    return step > 0 && step <= max_step_seconds ? step : 0;
+    if (step > 0 && step <= max_step_seconds) {
+        return step;
+    }
+    return 0;
 }
 
 static double schedule(struct playout *playout, double stamp, double now)
@@ -73,7 +76,10 @@ int playout_add(struct playout *playout, double stamp, bool key, double now)
 
 double playout_next_due(const struct playout *playout)
 {
-    return playout->count > 0 ? playout->slots[playout->first].due : INFINITY;
+    if (playout->count == 0) {
+        return INFINITY;
+    }
+    return playout->slots[playout->first].due;
 }
 
 // Skipping starts only once there is a key frame to skip to, so that frames never stop for as long
