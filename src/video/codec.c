@@ -43,7 +43,10 @@ int codec_use_software(struct codec *codec, int threads)
 int codec_open(struct codec *codec, const struct video_input *input)
 {
     *codec = (struct codec){.input = input, .on_device = av_frame_alloc()};
-    return codec->on_device ? codec_use_software(codec, 1) : AVERROR(ENOMEM);
+    if (!codec->on_device) {
+        return AVERROR(ENOMEM);
+    }
+    return codec_use_software(codec, 1);
 }
 
 void codec_close(struct codec *codec)
@@ -106,8 +109,13 @@ int codec_try_hardware(struct codec *codec, const AVPacket *key)
             decoder->id != codec->input->video->codecpar->codec_id) {
             continue;
         }
-        const bool self_contained = decoder->capabilities & AV_CODEC_CAP_HARDWARE;
-        if (self_contained ? decodes_in_hardware(codec, key) : find_device(codec, key)) {
+        bool works;
+        if (decoder->capabilities & AV_CODEC_CAP_HARDWARE) {
+            works = decodes_in_hardware(codec, key);
+        } else {
+            works = find_device(codec, key);
+        }
+        if (works) {
             return reopen(codec);
         }
     }
@@ -132,7 +140,10 @@ bool codec_finds_no_picture(const struct codec *codec, const AVPacket *packet)
     // Extra data that starts with a 1 is a record whose fifth byte gives the size of a length.
     const AVCodecContext *context = codec->context;
     const bool has_lengths = context->extradata_size > 4 && context->extradata[0] == 1;
-    const int length_bytes = has_lengths ? (context->extradata[4] & 3) + 1 : 0;
+    int length_bytes = 0;
+    if (has_lengths) {
+        length_bytes = (context->extradata[4] & 3) + 1;
+    }
     return context->codec_id == AV_CODEC_ID_H264 &&
            bitstream_h264_lacks_picture(packet->data, packet->size, length_bytes);
 }

@@ -81,8 +81,8 @@ static void lose_frames(struct decoding *decoding, int count, enum video_loss lo
 static void lose_dependent_frame(struct decoding *decoding)
 {
     const double waited = clock_monotonic() - decoding->last_frame_at;
-    const bool hopeful = decoding->receiver && waited < max_key_wait_seconds;
-    lose_frames(decoding, 1, hopeful ? LOSS_AWAITING_KEY : LOSS_DAMAGED);
+    const bool expects_key = decoding->receiver && waited < max_key_wait_seconds;
+    lose_frames(decoding, 1, expects_key ? LOSS_AWAITING_KEY : LOSS_DAMAGED);
 }
 
 // The frames that the decoder holds back are lost too, since any of them may be built on the fault.
@@ -268,7 +268,9 @@ static void take_dependent_packet(struct decoding *decoding, const AVPacket *pac
         decoding->keys_only = key_frames_suffice(&decoding->key_frames, decoding->job->wanted_fps);
     } else if (!decoding->awaiting_key || !decoding->keys_marked) {
         // A recording that starts with such a frame has lost its beginning.
-        decoding->recovering |= decoding->awaiting_key && shown;
+        if (decoding->awaiting_key && shown) {
+            decoding->recovering = true;
+        }
         feed(decoding, packet, shown);
     } else if (shown) {
         lose_dependent_frame(decoding);
@@ -278,8 +280,10 @@ static void take_dependent_packet(struct decoding *decoding, const AVPacket *pac
 static void follow_stamps(struct decoding *decoding, const AVPacket *packet)
 {
     // A container that gives no times for showing, such as AVI, only counts its packets.
-    const double stamp =
-        packet->pts == AV_NOPTS_VALUE ? NAN : packets_stamp(&decoding->packets, packet);
+    double stamp = NAN;
+    if (packet->pts != AV_NOPTS_VALUE) {
+        stamp = packets_stamp(&decoding->packets, packet);
+    }
     const double step = fabs(stamp - decoding->last_stamp);
     decoding->stamps_rule_out_gap = step < gap_steps * decoding->last_step;
     decoding->last_stamp = stamp;
@@ -364,8 +368,10 @@ static bool decode_to_end(struct decoding *decoding, struct error *error)
     if (!is_file && code != AVERROR_EOF) {
         return failure_explain(decoding->job, code, error);
     }
-    return !input_is_recording(decoding->input) ||
-           ending_check(&decoding->packets, &decoding->sender, decoding->had_gap, error);
+    if (!input_is_recording(decoding->input)) {
+        return true;
+    }
+    return ending_check(&decoding->packets, &decoding->sender, decoding->had_gap, error);
 }
 
 // FFmpeg gives each tile as a stream of its own, and does not say which way up the whole is.

@@ -76,16 +76,16 @@ static bool explain_refusal(const struct video_job *job, int code, struct error 
 
 static bool explain_connection(int code, struct error *error)
 {
-    const struct connection_news *news = messages_connection();
-    if (strcasestr(news->tls_problem, "certificate")) {
+    const struct connection_log *connection = messages_connection();
+    if (strcasestr(connection->tls_problem, "certificate")) {
         return error_set(error, EX_IOERR,
                          "the camera's certificate is not trusted (%s); use the host name that it "
                          "bears, and give it or its issuer as source.ca_file",
-                         news->tls_problem);
+                         connection->tls_problem);
     }
     return error_set(error, EX_IOERR,
                      "the connection failed: %s; check the address, and that the camera is on",
-                     news->tls_problem[0] ? news->tls_problem : av_err2str(code));
+                     connection->tls_problem[0] ? connection->tls_problem : av_err2str(code));
 }
 
 bool failure_explain(const struct video_job *job, int code, struct error *error)

@@ -9,6 +9,11 @@
 #include "video/output.h"
 #include "video/pictures.h"
 
+enum {
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_SERVER_ERROR_CLASS = 5, // the first digit of the status
+};
+
 // The most that is left between a failed fetch and the next try.
 static const double retry_seconds = 1;
 // A snapshot that has taken this share of the timeout is given up, to leave time for another.
@@ -42,7 +47,10 @@ static bool send_input(struct fetching *fetching, struct video_input *input, str
         }
         return pictures_relay(input, error);
     }
-    const int code = fetching->relayed ? AVERROR_INVALIDDATA : input_find_video(input);
+    if (fetching->relayed) {
+        return failure_explain(job, AVERROR_INVALIDDATA, error);
+    }
+    const int code = input_find_video(input);
     if (code < 0) {
         return failure_explain(job, code, error);
     }
@@ -54,8 +62,12 @@ static bool fetch(struct fetching *fetching, struct error *error)
 {
     struct video_input input;
     const int code = input_open(&input, fetching->job);
-    const bool done = code >= 0 ? send_input(fetching, &input, error)
-                                : failure_explain(fetching->job, code, error);
+    bool done = false;
+    if (code >= 0) {
+        done = send_input(fetching, &input, error);
+    } else {
+        failure_explain(fetching->job, code, error);
+    }
     input_close(&input);
     return done;
 }
@@ -63,7 +75,7 @@ static bool fetch(struct fetching *fetching, struct error *error)
 static bool was_busy(void)
 {
     const int status = messages_connection()->dialogue.status;
-    return status == 429 || status / 100 == 5;
+    return status == HTTP_TOO_MANY_REQUESTS || status / 100 == HTTP_SERVER_ERROR_CLASS;
 }
 
 // A fetch that fails costs only itself. Returns when camstat would give up before the next, so that

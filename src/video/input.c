@@ -7,7 +7,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
-// For how much of a live stream FFmpeg may look into it. By itself it would wait for 90 s for the
+// How much of a live stream FFmpeg may probe. By default it would wait for 90 s for the
 // audio that an FLV camera promises and never sends.
 static const int64_t live_analysis_microseconds = 1000000;
 // Playing starts this many of a playlist's segments from its end: one to play, and one in hand.
@@ -45,7 +45,11 @@ void input_close(struct video_input *input)
 static int refuse_part(AVFormatContext *streams, AVIOContext **bytes, const char *url, int flags,
                        AVDictionary **options)
 {
-    (void)streams, (void)bytes, (void)url, (void)flags, (void)options;
+    (void)streams;
+    (void)bytes;
+    (void)url;
+    (void)flags;
+    (void)options;
     return AVERROR(EPERM);
 }
 
@@ -72,12 +76,15 @@ static int open_streams(struct video_input *input)
     return code;
 }
 
-static int look_into_streams(struct video_input *input)
+static int probe_streams(struct video_input *input)
 {
     AVFormatContext *streams = input->streams;
     // Reading adds to an index, so this must be counted first.
     const int best = av_find_best_stream(streams, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
-    const int listed = best >= 0 ? avformat_index_get_entries_count(streams->streams[best]) : 0;
+    int listed = 0;
+    if (best >= 0) {
+        listed = avformat_index_get_entries_count(streams->streams[best]);
+    }
     if (streams->nb_streams > 0 && (input_is(input, "avi") || input_is(input, "mp4"))) {
         input->listed_packets = listed;
     }
@@ -98,7 +105,7 @@ int input_find_video(struct video_input *input)
     if (input->bytes) {
         int code = open_streams(input);
         if (code >= 0) {
-            code = look_into_streams(input);
+            code = probe_streams(input);
         }
         if (code < 0) {
             return code;
@@ -183,7 +190,10 @@ double input_fps(const struct video_input *input)
 
 enum extent input_extent(const struct video_job *job)
 {
-    FILE *file = url_is(job->address) ? NULL : fopen(job->address, "rbe");
+    if (url_is(job->address)) {
+        return EXTENT_UNKNOWN;
+    }
+    FILE *file = fopen(job->address, "rbe");
     if (!file) {
         return EXTENT_UNKNOWN;
     }

@@ -7,7 +7,7 @@
 
 enum { MAX_GAPS = 64 };
 
-static struct connection_news connection;
+static struct connection_log connection;
 
 // FFmpeg reads ahead while it looks into a file, so a gap is kept until the packets reach it.
 static struct {
@@ -28,7 +28,7 @@ static bool starts_with(const char *format, const char *start)
 // FFmpeg logs each line of an answer's head from its own buffer, just before it parses the line.
 // It has no option to choose among digests, so an offer that would displace MD5 is struck out
 // there. With an FFmpeg that does otherwise, this does nothing.
-static void hear_head(const char *format, va_list arguments)
+static void parse_header_log(const char *format, va_list arguments)
 {
     if (strcmp(format, "header='%s'\n") == 0 || strcmp(format, "line='%s'\n") == 0) {
         char *line = va_arg(arguments, char *);
@@ -36,11 +36,13 @@ static void hear_head(const char *format, va_list arguments)
             line[0] = 'X'; // which makes it a header that means nothing
         }
     } else if (starts_with(format, "Sending:\n%s")) {
-        connection.transport_requested |= starts_with(va_arg(arguments, const char *), "SETUP ");
+        if (starts_with(va_arg(arguments, const char *), "SETUP ")) {
+            connection.transport_requested = true;
+        }
     }
 }
 
-static void hear_tls(int level, const char *format, va_list arguments)
+static void parse_tls_log(int level, const char *format, va_list arguments)
 {
     char *problem = connection.tls_problem;
     if (level <= AV_LOG_ERROR && !problem[0]) {
@@ -50,7 +52,7 @@ static void hear_tls(int level, const char *format, va_list arguments)
     }
 }
 
-static void hear_demuxer(int level, const char *format)
+static void parse_demuxer_log(int level, const char *format)
 {
     // Faults in FLV's metadata and in the marking of key frames cost no frame.
     const bool harmless = av_stristr(format, "AMF") || av_stristr(format, "keyframe");
@@ -61,7 +63,7 @@ static void hear_demuxer(int level, const char *format)
 }
 
 // Decoders also complain of much that spoils no picture, so only these messages count.
-static void hear_codec(const char *format, va_list arguments)
+static void parse_codec_log(const char *format, va_list arguments)
 {
     static const char *const signs_of_damage[] = {
         "concealing ",                 // H.264, MPEG-2 and MPEG-4
@@ -86,31 +88,34 @@ static void hear_codec(const char *format, va_list arguments)
     }
 }
 
-static void hear(void *speaker, int level, const char *format, va_list arguments)
+static void on_log(void *context, int level, const char *format, va_list arguments)
 {
-    const AVClass *class = speaker ? *(const AVClass **)speaker : NULL;
+    if (!context) {
+        return;
+    }
+    const AVClass *class = *(const AVClass **)context;
     if (!class) {
         return;
     }
     if (class == avcodec_get_class()) {
-        if (((const AVCodecContext *)speaker)->opaque == &complaints) {
-            hear_codec(format, arguments);
+        if (((const AVCodecContext *)context)->opaque == &complaints) {
+            parse_codec_log(format, arguments);
         }
     } else if (level == AV_LOG_TRACE) {
-        hear_head(format, arguments);
-    } else if (class == avformat_get_class() && speaker == gaps.streams) {
-        hear_demuxer(level, format);
-    } else if (class->item_name && strcmp(class->item_name(speaker), "tls") == 0) {
-        hear_tls(level, format, arguments);
+        parse_header_log(format, arguments);
+    } else if (class == avformat_get_class() && context == gaps.streams) {
+        parse_demuxer_log(level, format);
+    } else if (class->item_name && strcmp(class->item_name(context), "tls") == 0) {
+        parse_tls_log(level, format, arguments);
     }
 }
 
 void messages_listen(void)
 {
-    av_log_set_callback(hear);
+    av_log_set_callback(on_log);
 }
 
-struct connection_news *messages_connection(void)
+struct connection_log *messages_connection(void)
 {
     return &connection;
 }

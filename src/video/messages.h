@@ -11,13 +11,13 @@
 void messages_listen(void);
 
 // What has been heard of the latest connection. For the one thread at a time that reads the input.
-struct connection_news {
+struct connection_log {
     struct dialogue dialogue;
     bool transport_requested; // an RTSP camera has been asked to send its stream
     char tls_problem[256];
 };
 
-struct connection_news *messages_connection(void);
+struct connection_log *messages_connection(void);
 
 // From now on, notes where this demuxer loses data. For the same thread.
 void messages_watch_demuxer(const AVFormatContext *streams);

@@ -78,19 +78,19 @@ static void complete_redirect(struct dialogue *dialogue, const char *from)
 int network_open_bytes(const struct video_job *job, const char *address, const AVDictionary *given,
                        AVIOContext **bytes)
 {
-    struct connection_news *news = messages_connection();
+    struct connection_log *connection = messages_connection();
     char prepared[ADDRESS_SIZE];
     prepare_address(job, address, prepared);
     for (int redirects = 0; redirects < MAX_REDIRECTS; redirects++) {
-        *news = (struct connection_news){0};
+        *connection = (struct connection_log){0};
         AVDictionary *options = NULL;
         av_dict_copy(&options, given, 0);
         add_options(job, &options);
         const AVIOInterruptCB interrupt = {.callback = is_overdue};
         const int code = avio_open2(bytes, prepared, AVIO_FLAG_READ, &interrupt, &options);
         av_dict_free(&options);
-        complete_redirect(&news->dialogue, prepared);
-        const char *redirect = news->dialogue.redirect;
+        complete_redirect(&connection->dialogue, prepared);
+        const char *redirect = connection->dialogue.redirect;
         if (code != AVERROR_HTTP_UNAUTHORIZED || !url_has_login(job->address) ||
             !url_may_share_login(job->address, redirect) || url_has_login(redirect)) {
             return code;
@@ -188,24 +188,25 @@ static int play_over_any_transport(const struct video_job *job, const char *addr
 
 int network_open_rtsp(const struct video_job *job, AVFormatContext **streams, AVPacket *first)
 {
-    struct connection_news *news = messages_connection();
+    struct connection_log *connection = messages_connection();
     char address[ADDRESS_SIZE];
     prepare_address(job, job->address, address);
     for (int redirects = 0; redirects < MAX_REDIRECTS && network_is_rtsp(address); redirects++) {
-        *news = (struct connection_news){0};
+        *connection = (struct connection_log){0};
         const int code = play_over_any_transport(job, address, streams, first);
         if (code >= 0) {
             return code;
         }
-        if (!news->dialogue.redirect[0]) {
+        if (!connection->dialogue.redirect[0]) {
             if (redirects > 0) {
                 // So that a refusal is put down to the right host.
-                url_public(address, news->dialogue.redirect, sizeof news->dialogue.redirect);
+                url_public(address, connection->dialogue.redirect,
+                           sizeof connection->dialogue.redirect);
             }
             return code;
         }
-        complete_redirect(&news->dialogue, address);
-        prepare_address(job, news->dialogue.redirect, address);
+        complete_redirect(&connection->dialogue, address);
+        prepare_address(job, connection->dialogue.redirect, address);
     }
     return AVERROR(ELOOP);
 }

@@ -9,6 +9,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+enum { DRAIN_POLL_MILLISECONDS = 10 };
+
 enum { PLANES = 4 };
 
 static struct SwsContext *converter;
@@ -18,8 +20,12 @@ static AVFrame *lent; // its pages may still be in the pipe
 static void send_bytes(struct iovec bytes, bool lend)
 {
     while (bytes.iov_len > 0) {
-        const ssize_t count = TEMP_FAILURE_RETRY(lend ? vmsplice(STDOUT_FILENO, &bytes, 1, 0)
-                                                      : writev(STDOUT_FILENO, &bytes, 1));
+        ssize_t count;
+        if (lend) {
+            count = TEMP_FAILURE_RETRY(vmsplice(STDOUT_FILENO, &bytes, 1, 0));
+        } else {
+            count = TEMP_FAILURE_RETRY(writev(STDOUT_FILENO, &bytes, 1));
+        }
         if (count < 0 && lend) {
             // A container may forbid the call, and a hardware decoder's pages cannot be lent.
             lend = false;
@@ -52,7 +58,9 @@ bool output_needs_no_conversion(const AVFrame *frame)
     bool plain = !(format->flags & ~usual) && depth >= 8 && depth <= 16;
     for (int i = 0; i < MIN(format->nb_components, 3); i++) {
         const AVComponentDescriptor *part = &format->comp[i];
-        plain &= part->depth == depth && part->shift == 0 && part->offset % size == 0;
+        if (part->depth != depth || part->shift != 0 || part->offset % size != 0) {
+            plain = false;
+        }
     }
     return plain && frame->linesize[0] > 0;
 }
@@ -80,11 +88,20 @@ static void describe(const AVFrame *frame, bool colour, struct layout *layout,
     const bool yuv = !rgb && format->nb_components >= 3;
     layout->width = frame->width;
     layout->height = frame->height;
-    layout->model = rgb ? COLOUR_RGB : yuv && colour ? COLOUR_YUV : COLOUR_GREY;
+    if (rgb) {
+        layout->model = COLOUR_RGB;
+    } else if (yuv && colour) {
+        layout->model = COLOUR_YUV;
+    } else {
+        layout->model = COLOUR_GREY;
+    }
     layout->sample = format->comp[0].depth > 8 ? SAMPLE_U16 : SAMPLE_U8;
     layout->white = (1 << format->comp[0].depth) - 1;
-    layout->limited = yuv ? frame->color_range != AVCOL_RANGE_JPEG
-                          : !rgb && frame->color_range == AVCOL_RANGE_MPEG;
+    if (yuv) {
+        layout->limited = frame->color_range != AVCOL_RANGE_JPEG;
+    } else {
+        layout->limited = !rgb && frame->color_range == AVCOL_RANGE_MPEG;
+    }
     // BT.2020's matrix is the nearer to BT.709's.
     layout->bt709 = layout->model == COLOUR_YUV && (frame->colorspace == AVCOL_SPC_BT709 ||
                                                     frame->colorspace == AVCOL_SPC_BT2020_NCL);
@@ -107,17 +124,23 @@ static void describe(const AVFrame *frame, bool colour, struct layout *layout,
             .offset = starts[part->plane] + part->offset,
             .step = part->step,
             .stride = frame->linesize[part->plane],
-            .shift_x = i > 0 ? format->log2_chroma_w : 0,
-            .shift_y = i > 0 ? format->log2_chroma_h : 0,
         };
+        if (i > 0) {
+            layout->components[i].shift_x = format->log2_chroma_w;
+            layout->components[i].shift_y = format->log2_chroma_h;
+        }
     }
 }
 
 bool output_frame(struct video_record record, const AVFrame *frame, bool colour,
                   struct error *error)
 {
-    AVFrame *own =
-        output_needs_no_conversion(frame) ? av_frame_clone(frame) : convert_to_rgb(frame);
+    AVFrame *own;
+    if (output_needs_no_conversion(frame)) {
+        own = av_frame_clone(frame);
+    } else {
+        own = convert_to_rgb(frame);
+    }
     if (!own) {
         return error_set(error, EX_DATAERR, "FFmpeg cannot convert its pixel format, %s",
                          av_get_pix_fmt_name(frame->format));
@@ -142,7 +165,7 @@ void output_close(void)
     struct pollfd reader_gone = {.fd = STDOUT_FILENO};
     int unread = 0;
     while (lent && ioctl(STDOUT_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
-           poll(&reader_gone, 1, 10) == 0) {
+           poll(&reader_gone, 1, DRAIN_POLL_MILLISECONDS) == 0) {
     }
     av_frame_free(&lent);
     sws_freeContext(converter);

@@ -91,7 +91,7 @@ static void follow_avi_index(struct packets *packets, struct video_packet *packe
 }
 
 // Where one clip is joined to another, the container's counters start again as if data was lost.
-static void excuse_join(struct packets *packets)
+static void clear_errors_at_join(struct packets *packets)
 {
     for (int i = 0; i < packets->held; i++) {
         packets->window[i].data->flags &= ~AV_PKT_FLAG_CORRUPT;
@@ -120,7 +120,7 @@ static void read_ahead(struct packets *packets)
 
     const double stamp = input_stamp(packets->input, data->pts);
     if (data->flags & AV_PKT_FLAG_KEY && stamp <= packets->last_stamp) {
-        excuse_join(packets);
+        clear_errors_at_join(packets);
     }
     packets->last_stamp = stamp;
 }
@@ -154,8 +154,12 @@ int packets_read(struct packets *packets, struct video_packet *packet)
     // A parser gives out a frame only when the next one starts, so a loss in that next one is
     // reported a frame early.
     const bool early_report = input_is_parsed(packets->input) && (flagged || oldest->after_gap);
-    oldest->damaged |= flagged || early_report || packets->suspect || starts_hole(packets);
-    oldest->after_gap |= early_report;
+    if (flagged || early_report || packets->suspect || starts_hole(packets)) {
+        oldest->damaged = true;
+    }
+    if (early_report) {
+        oldest->after_gap = true;
+    }
     packets->suspect = early_report;
 
     packets_move(packet, oldest);

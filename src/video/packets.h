@@ -10,7 +10,8 @@ struct video_packet {
     bool skipped;   // to catch up with live video
 };
 
-// A fault can show up to two packets after the one that it spoils, and so can its excuse.
+// An error can show up to two packets after the one that it spoils, and so can the join between
+// two recordings that explains it.
 enum { PACKETS_WINDOW = 3 };
 
 // One thread at a time may use it. A zeroed one is closed.

@@ -11,7 +11,9 @@ bool pictures_found(const struct video_input *input)
     avio_seek(input->bytes, 0, SEEK_SET);
     bool found = input_has_type(input, "multipart/");
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        found |= memcmp(start, starts[i], sizeof start) == 0;
+        if (memcmp(start, starts[i], sizeof start) == 0) {
+            found = true;
+        }
     }
     return found;
 }

@@ -57,7 +57,10 @@ static double allowed_hold(const struct video_input *input)
     if (input_is_recording(input)) {
         return INFINITY;
     }
-    return input_is(input, "hls") || input_is(input, "dash") ? playlist_hold_seconds : 0;
+    if (input_is(input, "hls") || input_is(input, "dash")) {
+        return playlist_hold_seconds;
+    }
+    return 0;
 }
 
 struct receiver *receiver_start(struct packets *packets, struct error *error)

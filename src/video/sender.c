@@ -62,7 +62,10 @@ void sender_add_losses(struct sender *sender, int64_t count, enum video_loss los
 
 void sender_add_losses_until(struct sender *sender, double stamp, enum video_loss loss)
 {
-    const double interval = sender->record.fps > 0 ? 1 / sender->record.fps : sender->last_interval;
+    double interval = sender->last_interval;
+    if (sender->record.fps > 0) {
+        interval = 1 / sender->record.fps;
+    }
     // With no frame before it, a loss runs from the start of the video.
     double since = sender->last_stamp + interval;
     if (sender->frames == 0) {
@@ -77,8 +80,10 @@ void sender_add_losses_until(struct sender *sender, double stamp, enum video_los
 
 void sender_add_frame(struct sender *sender, AVFrame *frame)
 {
-    const double stamp =
-        sender->stamped ? input_stamp(sender->input, frame->best_effort_timestamp) : NAN;
+    double stamp = NAN;
+    if (sender->stamped) {
+        stamp = input_stamp(sender->input, frame->best_effort_timestamp);
+    }
     // A live stream's stamps may leap for other reasons, and are no count of its frames.
     if (sender->gap_since_frame && input_is_recording(sender->input)) {
         sender_add_losses_until(sender, stamp, LOSS_DAMAGED);

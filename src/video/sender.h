@@ -13,7 +13,7 @@ struct sender {
     struct error error;
 
     int64_t frames, lost;
-    int64_t unseen; // of the lost, those that had no packet and were told from the stamps
+    int64_t unseen; // lost frames that had no packet, and were inferred from the stamps
     int64_t lost_since_frame;
     bool gap_since_frame;             // in the container
     double last_stamp, last_interval; // seconds, or NAN

@@ -68,8 +68,12 @@ static bool try_ending(struct codec *codec, const AVPacket *last, uint8_t ending
 
 bool truncation_found(struct codec *codec, const AVPacket *last)
 {
+    if (codec->context->codec_id != AV_CODEC_ID_HEVC || codec->hardware) {
+        return false;
+    }
     uint64_t first, second;
-    return codec->context->codec_id == AV_CODEC_ID_HEVC && !codec->hardware &&
-           try_ending(codec, last, 0x55, &first) && try_ending(codec, last, 0xaa, &second) &&
-           first != second;
+    if (!try_ending(codec, last, 0x55, &first) || !try_ending(codec, last, 0xaa, &second)) {
+        return false;
+    }
+    return first != second;
 }
