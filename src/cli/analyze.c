@@ -43,9 +43,13 @@ static bool print_report(void *context, struct report *report, struct error *err
     text_flush(&text);
     const struct source_info *source = source_info(analysis->camera.input.source);
     progress_update(&analysis->progress, report->frame + 1, source->frames);
-    return command_flush(error) &&
-           (!analysis->masks.path ||
-            mask_video_add(&analysis->masks, report->motion, source->fps, error));
+    if (!command_flush(error)) {
+        return false;
+    }
+    if (!analysis->masks.path) {
+        return true;
+    }
+    return mask_video_add(&analysis->masks, report->motion, source->fps, error);
 }
 
 static enum outcome assess_input(const struct analysis *analysis, struct error *error)
@@ -54,10 +58,13 @@ static enum outcome assess_input(const struct analysis *analysis, struct error *
     if (analysis->corrupt > 0) {
         error_set(error, EX_DATAERR, "%s: dropped %" PRIu64 " of %" PRIu64 " frames as corrupt",
                   analysis->path, analysis->corrupt, frames);
-    } else if (frames == 0) {
-        error_set(error, EX_DATAERR, "%s: there is no frame in it", analysis->path);
+        return OUTCOME_BAD_INPUT;
     }
-    return analysis->corrupt > 0 || frames == 0 ? OUTCOME_BAD_INPUT : OUTCOME_GOOD;
+    if (frames == 0) {
+        error_set(error, EX_DATAERR, "%s: there is no frame in it", analysis->path);
+        return OUTCOME_BAD_INPUT;
+    }
+    return OUTCOME_GOOD;
 }
 
 // After planning, all has been loaded. A single picture is not worth the time.
@@ -94,7 +101,9 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
         }
         if (status == SOURCE_LAYOUT) {
             const struct layout *layout = &source_info(camera->input.source)->layout;
-            analysis->last = layout_equal(layout, &camera->layout) ? analysis->last : NULL;
+            if (!layout_equal(layout, &camera->layout)) {
+                analysis->last = NULL;
+            }
             if (!camera_take_layout(camera, error)) {
                 error_prefix(error, "%s", analysis->path);
                 return OUTCOME_BAD_INPUT;
@@ -102,7 +111,10 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
             trim_once(analysis);
         }
     }
-    return camera_finish(camera, error) ? assess_input(analysis, error) : OUTCOME_FATAL;
+    if (!camera_finish(camera, error)) {
+        return OUTCOME_FATAL;
+    }
+    return assess_input(analysis, error);
 }
 
 static bool write_pictures(const struct analysis *analysis, const char *const *paths,
@@ -144,8 +156,10 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
         return false;
     }
     *error = first;
-    return bad == 0 ||
-           (count > 1 && error_set(error, first.code, "%d of %d inputs were bad", bad, count));
+    if (bad > 0 && count > 1) {
+        return error_set(error, first.code, "%d of %d inputs were bad", bad, count);
+    }
+    return bad == 0;
 }
 
 static bool read_flags(struct analysis *analysis, const struct invocation *invocation,
@@ -157,7 +171,9 @@ static bool read_flags(struct analysis *analysis, const struct invocation *invoc
         return error_set(error, EX_USAGE, "--edges needs edges.enabled = true");
     }
     for (int kind = 0; kind < PICTURE_KINDS; kind++) {
-        analysis->inspects |= flags[kind] != NULL;
+        if (flags[kind]) {
+            analysis->inspects = true;
+        }
         if (flags[kind] && !pictures_check_path(flags[kind], invocation->operands,
                                                 invocation->operand_count, error)) {
             return false;
@@ -172,8 +188,12 @@ static bool read_flags(struct analysis *analysis, const struct invocation *invoc
         return false;
     }
     const char *limit = flags[FLAG_FRAMES];
-    analysis->frame_limit = limit ? strtoull(limit, NULL, 10) : UINT64_MAX;
-    if (limit && (limit[strspn(limit, "0123456789")] || analysis->frame_limit == 0)) {
+    if (!limit) {
+        analysis->frame_limit = UINT64_MAX;
+        return true;
+    }
+    analysis->frame_limit = strtoull(limit, NULL, 10);
+    if (limit[strspn(limit, "0123456789")] || analysis->frame_limit == 0) {
         return error_set(error, EX_USAGE, "--frames takes a whole number from 1, not \"%s\"",
                          limit);
     }

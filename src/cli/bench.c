@@ -4,11 +4,18 @@
 
 enum { FLAG_JSON, FLAG_SECONDS };
 
+static const char default_seconds[] = "0.5";
+
 struct figures {
     struct gpu_traits device;
     size_t plan_bytes;
     struct stage_times stages;
     double latency[2], rate[2]; // by enum trial_origin
+};
+
+static const char *const origin_titles[] = {
+    [FROM_STAGING] = "from a capture buffer",
+    [FROM_HEAP] = "from ordinary memory",
 };
 
 static void print_table(const struct clip *clip, const struct figures *figures)
@@ -22,9 +29,8 @@ static void print_table(const struct clip *clip, const struct figures *figures)
     }
     printf("\n%-24s %10s %16s\n", "whole frame", "ms", "frames a second");
     for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
-        printf("%-24s %10.3f %16.1f\n",
-               origin == FROM_STAGING ? "from a capture buffer" : "from ordinary memory",
-               1e3 * figures->latency[origin], figures->rate[origin]);
+        printf("%-24s %10.3f %16.1f\n", origin_titles[origin], 1e3 * figures->latency[origin],
+               figures->rate[origin]);
     }
 }
 
@@ -72,16 +78,20 @@ static bool bench(const struct invocation *invocation, const struct config *conf
                   struct error *error)
 {
     const char *given = invocation->flags[FLAG_SECONDS];
+    if (!given) {
+        given = default_seconds;
+    }
+    const char *path = invocation->operand_count ? invocation->operands[0] : NULL;
     double seconds = 0;
     struct clip clip = {0};
     struct figures figures = {0};
-    const bool done =
-        command_parse_seconds("--seconds", given ? given : "0.5", 0, &seconds, error) &&
-        clip_load(&clip, config, invocation->operand_count ? invocation->operands[0] : NULL,
-                  error) &&
-        take_figures(config, &clip, seconds, &figures, error);
-    if (done) {
-        (invocation->flags[FLAG_JSON] ? print_json : print_table)(&clip, &figures);
+    const bool done = command_parse_seconds("--seconds", given, 0, &seconds, error) &&
+                      clip_load(&clip, config, path, error) &&
+                      take_figures(config, &clip, seconds, &figures, error);
+    if (done && invocation->flags[FLAG_JSON]) {
+        print_json(&clip, &figures);
+    } else if (done) {
+        print_table(&clip, &figures);
     }
     clip_free(&clip);
     return done;

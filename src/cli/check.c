@@ -21,7 +21,10 @@ static bool read_info(const struct source_request *request, struct source_info *
                       struct error *error)
 {
     struct source *source = source_open(request, error);
-    enum source_status status = source ? SOURCE_WAITING : SOURCE_FAILED;
+    if (!source) {
+        return false;
+    }
+    enum source_status status = SOURCE_WAITING;
     while (status == SOURCE_WAITING || status == SOURCE_CORRUPT) {
         struct frame frame;
         status = source_read(source, NULL, INFINITY, &frame, error);
@@ -48,7 +51,11 @@ static bool print_plan(const struct pipeline *pipeline, struct error *error)
     fclose(out);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
-        printf("#%s%s\n", *line ? " " : "", line);
+        if (*line) {
+            printf("# %s\n", line);
+        } else {
+            puts("#");
+        }
     }
     free(text);
     return true;

@@ -5,6 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+// The size of the pattern in pixels, unless the configuration gives one.
+enum {
+    DEFAULT_WIDTH = 1920,
+    DEFAULT_HEIGHT = 1080,
+};
+
 #define MAX_CLIP_BYTES (128 * MIB)
 
 static bool read_frames(struct clip *clip, struct source *source, struct error *error)
@@ -36,8 +42,10 @@ static bool read_frames(struct clip *clip, struct source *source, struct error *
             return error_no_memory(error);
         }
     }
-    return clip->count > 0 ||
-           error_set(error, EX_DATAERR, "%s: there is no frame in it", clip->name);
+    if (clip->count == 0) {
+        return error_set(error, EX_DATAERR, "%s: there is no frame in it", clip->name);
+    }
+    return true;
 }
 
 bool clip_load(struct clip *clip, const struct config *config, const char *path,
@@ -48,8 +56,8 @@ bool clip_load(struct clip *clip, const struct config *config, const char *path,
     url_public(input, clip->name, sizeof clip->name);
     struct source_settings settings = config->camera.source;
     if (!path && !settings.width && !settings.height) {
-        settings.width = 1920;
-        settings.height = 1080;
+        settings.width = DEFAULT_WIDTH;
+        settings.height = DEFAULT_HEIGHT;
     }
     struct source_request request = camera_source_request(&config->camera, input);
     request.settings = &settings;

@@ -7,7 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_CONFIG = 'c', KEY_HELP = 'h', KEY_SET = 0x100, KEY_FIRST_FLAG };
+enum {
+    HELP_COLUMN = 22, // where the description of an option starts
+    MAX_SECONDS = 3600,
+};
+
+enum {
+    KEY_CONFIG = 'c',
+    KEY_HELP = 'h',
+    KEY_SET = 0x100,
+    KEY_FIRST_FLAG,
+};
 
 static const struct flag common_flags[] = {
     {"config", "FILE", "Read this configuration (also -c); else the defaults apply."},
@@ -56,9 +66,10 @@ static bool take_flag(int key, const char *word, struct invocation *invocation, 
             return error_set(error, EX_USAGE, "there is no option -%c", optopt);
         }
         // What follows an equals sign may be a secret.
-        return error_set(error, EX_USAGE,
-                         optopt ? "%.*s takes no value" : "there is no option %.*s",
-                         (int)strcspn(word, "="), word);
+        if (optopt) {
+            return error_set(error, EX_USAGE, "%.*s takes no value", (int)strcspn(word, "="), word);
+        }
+        return error_set(error, EX_USAGE, "there is no option %.*s", (int)strcspn(word, "="), word);
     default:
         invocation->flags[key - KEY_FIRST_FLAG] = optarg ? optarg : "";
         return true;
@@ -104,21 +115,25 @@ bool command_parse(const struct subcommand *command, int argc, char **argv,
             return false;
         }
     }
-    return invocation->help ||
-           take_operands(command, argc - optind, argv + optind, invocation, error);
+    if (invocation->help) {
+        return true;
+    }
+    return take_operands(command, argc - optind, argv + optind, invocation, error);
 }
 
 static void print_flag(const struct flag *flag, FILE *out)
 {
     const int width = fprintf(out, "  --%s %s", flag->name, flag->value ? flag->value : "");
-    fprintf(out, "%*s%s\n", MAX(22 - width, 1), "", flag->help);
+    fprintf(out, "%*s%s\n", MAX(HELP_COLUMN - width, 1), "", flag->help);
 }
 
 void command_print_help(const struct subcommand *command, FILE *out)
 {
-    fprintf(out, "Usage: camstat %s [OPTION]...%s%s\n%s\n\nOptions:\n", command->name,
-            command->operands ? " " : "", command->operands ? command->operands : "",
-            command->help);
+    fprintf(out, "Usage: camstat %s [OPTION]...", command->name);
+    if (command->operands) {
+        fprintf(out, " %s", command->operands);
+    }
+    fprintf(out, "\n%s\n\nOptions:\n", command->help);
     for (int i = 0; i < flag_count(command); i++) {
         print_flag(&command->flags[i], out);
     }
@@ -132,13 +147,18 @@ bool command_parse_seconds(const char *name, const char *text, double least, dou
 {
     char *end = NULL;
     *seconds = strtod(text, &end);
-    return (end != text && !*end && *seconds >= least && *seconds <= 3600) ||
-           error_set(error, EX_USAGE, "%s takes a number from %g to 3600, not \"%s\"", name, least,
-                     text);
+    const bool in_range = *seconds >= least && *seconds <= MAX_SECONDS;
+    if (end == text || *end || !in_range) {
+        return error_set(error, EX_USAGE, "%s takes a number from %g to %d, not \"%s\"", name,
+                         least, MAX_SECONDS, text);
+    }
+    return true;
 }
 
 bool command_flush(struct error *error)
 {
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set(error, EX_IOERR, "cannot write to standard output: %s", strerror(errno));
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        return error_set(error, EX_IOERR, "cannot write to standard output: %s", strerror(errno));
+    }
+    return true;
 }

@@ -42,7 +42,10 @@ static bool execute(const struct subcommand *command, int argc, char **argv, str
         return command->run(&invocation, NULL, error);
     }
     struct config *config = config_load(&invocation.origin, error);
-    const bool done = config && command->run(&invocation, config, error);
+    if (!config) {
+        return false;
+    }
+    const bool done = command->run(&invocation, config, error);
     config_free(config);
     return done;
 }
@@ -67,9 +70,12 @@ static bool dispatch(int argc, char **argv, struct error *error)
             return execute(commands[i], argc - 1, argv + 1, error);
         }
     }
+    const char *advice = "";
+    if (word[0] == '-') {
+        advice = ", and options come after the command";
+    }
     return error_set(error, EX_USAGE, "\"%.*s\" is not a command%s; see `camstat --help`",
-                     (int)strcspn(word, "="), word,
-                     word[0] == '-' ? ", and options come after the command" : "");
+                     (int)strcspn(word, "="), word, advice);
 }
 
 // An address may hold a password, which `ps` would show. The copies last as long as the process.
@@ -79,8 +85,16 @@ static void hide_addresses(int argc, char **argv)
         secrets_note(argv[i]);
         // Some cameras take a token in the path, so all of a plain address is hidden.
         const char *separator = strstr(argv[i], "://");
-        const char *secret = separator ? separator + strlen("://") : url_secret(argv[i]);
-        char *copy = secret ? strdup(argv[i]) : NULL;
+        const char *secret;
+        if (separator) {
+            secret = separator + strlen("://");
+        } else {
+            secret = url_secret(argv[i]);
+        }
+        if (!secret) {
+            continue;
+        }
+        char *copy = strdup(argv[i]);
         if (copy) {
             memset(argv[i] + (secret - argv[i]), '*', strlen(secret));
             argv[i] = copy;
@@ -96,7 +110,7 @@ int main(int argc, char **argv)
     compiler_enable();
     hide_addresses(argc, argv);
 
-    // Else the first report would allocate one.
+    // Without a buffer of its own, stdout would allocate one at the first report.
     static char buffer[64 * KIB];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 
@@ -105,6 +119,7 @@ int main(int argc, char **argv)
     if (!done) {
         fflush(stdout);
         log_error("%s", error.message);
+        return error.code;
     }
-    return done ? 0 : error.code;
+    return 0;
 }

@@ -11,8 +11,10 @@ static bool start(struct mask_video *video, const struct motion *motion, double 
     video->file = fopen(video->path, "wbe");
     video->width = motion->width;
     video->height = motion->height;
-    return video->file &&
-           fprintf(video->file, "YUV4MPEG2 W%d H%d F%ld:%d Ip A1:1 Cmono\n", video->width,
+    if (!video->file) {
+        return false;
+    }
+    return fprintf(video->file, "YUV4MPEG2 W%d H%d F%ld:%d Ip A1:1 Cmono\n", video->width,
                    video->height, MAX(lround(fps * RATE_DENOMINATOR), 1), RATE_DENOMINATOR) > 0;
 }
 
@@ -33,8 +35,11 @@ static bool write_frame(const struct mask_video *video, const struct motion *mot
 bool mask_video_add(struct mask_video *video, const struct motion *motion, double fps,
                     struct error *error)
 {
-    return ((video->file || start(video, motion, fps)) && write_frame(video, motion)) ||
-           error_set(error, EX_CANTCREAT, "cannot write %s: %s", video->path, strerror(errno));
+    const bool started = video->file || start(video, motion, fps);
+    if (!started || !write_frame(video, motion)) {
+        return error_set(error, EX_CANTCREAT, "cannot write %s: %s", video->path, strerror(errno));
+    }
+    return true;
 }
 
 void mask_video_close(struct mask_video *video)

@@ -22,12 +22,19 @@ bool pictures_check_path(const char *path, char *const *inputs, int input_count,
     if (stat(path, &output) != 0) {
         char folder[PATH_MAX];
         snprintf(folder, sizeof folder, "%s", path);
-        return (*path && access(dirname(folder), W_OK) == 0) || refuse_path(path, errno, error);
+        if (!*path || access(dirname(folder), W_OK) != 0) {
+            return refuse_path(path, errno, error);
+        }
+        return true;
     }
     for (int i = 0; i < input_count; i++) {
         struct stat input;
-        const int found =
-            strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input);
+        int found;
+        if (strcmp(inputs[i], "-") == 0) {
+            found = fstat(STDIN_FILENO, &input);
+        } else {
+            found = stat(inputs[i], &input);
+        }
         if (found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
             return error_set(error, EX_USAGE, "%s is an input; write the picture elsewhere", path);
         }
@@ -35,7 +42,10 @@ bool pictures_check_path(const char *path, char *const *inputs, int input_count,
     if (S_ISDIR(output.st_mode)) {
         return refuse_path(path, EISDIR, error);
     }
-    return access(path, W_OK) == 0 || refuse_path(path, errno, error);
+    if (access(path, W_OK) != 0) {
+        return refuse_path(path, errno, error);
+    }
+    return true;
 }
 
 static bool write_rows(const char *path, const char *header, const struct picture *rows,
@@ -50,16 +60,22 @@ static bool write_rows(const char *path, const char *header, const struct pictur
         fwrite(rows->pixels + y * rows->stride, 1, width, file);
     }
     const bool failed = ferror(file);
-    return (fclose(file) == 0 && !failed) || refuse_path(path, errno, error);
+    if (fclose(file) != 0 || failed) {
+        return refuse_path(path, errno, error);
+    }
+    return true;
 }
 
 static bool write_annotated(const char *path, const struct report *report, struct error *error)
 {
     struct annotator *annotator =
         annotator_open(report->schema, report->width, report->height, FRAME_MAX_SIDE, false, error);
+    if (!annotator) {
+        return false;
+    }
     struct annotation annotation;
     const bool written =
-        annotator && annotator_capture(annotator, report) &&
+        annotator_capture(annotator, report) &&
         annotator_render(annotator, OVERLAY_ALL, &annotation, error) &&
         write_rows(path, "", &(struct picture){annotation.jpeg, 0}, annotation.size, 1, error);
     annotator_close(annotator);

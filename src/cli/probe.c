@@ -18,10 +18,12 @@ static bool try_device(const struct config *config, const struct camera_settings
     if (!works) {
         return false;
     }
-    printf("    %s; %.2f ms for a frame of %d x %d %s",
-           settings->pipeline.opencl.self_test ? "measures the known frame rightly"
-                                               : "runs the kernels",
-           1e3 * seconds, source.layout.width, source.layout.height, source.format);
+    const char *verdict = "runs the kernels";
+    if (settings->pipeline.opencl.self_test) {
+        verdict = "measures the known frame rightly";
+    }
+    printf("    %s; %.2f ms for a frame of %d x %d %s", verdict, 1e3 * seconds, source.layout.width,
+           source.layout.height, source.format);
     if (seconds * source.fps > 1) {
         printf(", too slow for %.4g a second", source.fps);
     }

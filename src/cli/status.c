@@ -6,13 +6,27 @@
 #include <string.h>
 #include <time.h>
 
+enum { MIN_COLUMN_WIDTH = 7 }; // characters
+
+// From these magnitudes on, a value is printed without decimals, and with an exponent.
+static const double no_decimals_from = 100;
+static const double exponent_from = 1e7;
+
 enum { FLAG_JSON };
-enum { COLUMNS = 100, TITLE_WIDTH = 8, ROWS_A_HEADER = 20, STATES_WIDTH = 16 };
+enum {
+    COLUMNS = 100,
+    TITLE_WIDTH = 8,
+    ROWS_A_HEADER = 20,
+    STATES_WIDTH = 16,
+};
 
 // Each takes a member of `object`, or of its member `group`.
 static json_t *member(const json_t *object, const char *group, const char *key)
 {
-    return json_object_get(group ? json_object_get(object, group) : object, key);
+    if (group) {
+        object = json_object_get(object, group);
+    }
+    return json_object_get(object, key);
 }
 
 static double number(const json_t *object, const char *group, const char *key)
@@ -28,14 +42,29 @@ static const char *string(const json_t *object, const char *group, const char *k
 
 static const char *format_value(const json_t *value, char text[32])
 {
+    if (json_is_string(value)) {
+        return json_string_value(value);
+    }
+    if (!json_is_number(value)) {
+        return "-";
+    }
     const double real = json_number_value(value);
-    const bool whole = json_is_integer(value) || fabs(real) >= 100;
-    snprintf(text, 32,
-             fabs(real) >= 1e7 && !json_is_integer(value) ? "%.1e"
-             : whole                                      ? "%.0f"
-                                                          : "%.3f",
-             real);
-    return json_is_number(value) ? text : json_is_string(value) ? json_string_value(value) : "-";
+    if (!json_is_integer(value) && fabs(real) >= exponent_from) {
+        snprintf(text, 32, "%.1e", real);
+    } else if (json_is_integer(value) || fabs(real) >= no_decimals_from) {
+        snprintf(text, 32, "%.0f", real);
+    } else {
+        snprintf(text, 32, "%.3f", real);
+    }
+    return text;
+}
+
+static const char *state_word(const json_t *value)
+{
+    if (json_is_null(value)) {
+        return "unknown";
+    }
+    return json_integer_value(value) ? "ON" : "off";
 }
 
 static const char *broker_word(const json_t *status, const char *up, const char *down)
@@ -67,17 +96,17 @@ static void print_members(const char *title, json_t *object, bool are_states)
     json_t *value;
     json_object_foreach (object, key, value) {
         char digits[32];
-        const char *state = json_is_null(value)         ? "unknown"
-                            : json_integer_value(value) ? "ON"
-                                                        : "off";
-        const char *word = are_states ? state : format_value(value, digits);
+        const char *word = are_states ? state_word(value) : format_value(value, digits);
         if (line.length > 0 &&
             line.length + strlen(key) + strlen(word) + 4 > COLUMNS - TITLE_WIDTH) {
             print_line(title, "%s", buffer);
             title = "";
             text_clear(&line);
         }
-        text_printf(&line, "%s%s %s", line.length ? "   " : "", key, word);
+        if (line.length > 0) {
+            text_add(&line, "   ");
+        }
+        text_printf(&line, "%s %s", key, word);
     }
     if (line.length > 0) {
         print_line(title, "%s", buffer);
@@ -154,15 +183,19 @@ static void add_answers(struct status_table *table, json_t *answers)
     json_object_foreach (answers, path, value) {
         char top[SCHEMA_PATH_SIZE], digits[32];
         const char *first_dot = strchr(path, '.'), *last_dot = strrchr(path, '.');
-        snprintf(top, sizeof top, "%.*s",
-                 first_dot < last_dot ? (int)(last_dot - first_dot - 1) : 0,
-                 first_dot ? first_dot + 1 : "");
+        top[0] = '\0';
+        if (first_dot != last_dot) {
+            snprintf(top, sizeof top, "%.*s", (int)(last_dot - first_dot - 1), first_dot + 1);
+        }
         const char *bottom = last_dot ? last_dot + 1 : path;
-        const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), 7);
-        snprintf(digits, width < 32 ? width + 1 : 32, "%s", format_value(value, (char[32]){0}));
+        const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), MIN_COLUMN_WIDTH);
+        snprintf(digits, MIN((size_t)width + 1, sizeof digits), "%s",
+                 format_value(value, (char[32]){0}));
         if (table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
-            add_column(table, width, top, bottom,
-                       json_is_number(value) ? format_value(value, digits) : digits);
+            if (json_is_number(value)) {
+                format_value(value, digits); // unlike a word, a number is never cut to the width
+            }
+            add_column(table, width, top, bottom, digits);
         }
     }
 }
@@ -176,8 +209,11 @@ static void add_values(struct status_table *table, json_t *values)
     json_object_foreach (values, path, value) {
         char metric[SCHEMA_PATH_SIZE], digits[32];
         snprintf(metric, sizeof metric, "%.*s", (int)strcspn(path, "."), path);
-        const char *field = path + strlen(metric) + (path[strlen(metric)] == '.');
-        const size_t width = MAX(MAX(strlen(metric), strlen(field)), 7);
+        const char *field = path + strlen(metric);
+        if (*field == '.') {
+            field++;
+        }
+        const size_t width = MAX(MAX(strlen(metric), strlen(field)), MIN_COLUMN_WIDTH);
         if (strcmp(metric, last) != 0 && strcmp(metric, "zones") != 0 &&
             table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
             add_column(table, (int)width, metric, field, format_value(value, digits));
@@ -198,7 +234,9 @@ static void add_states(struct status_table *table, json_t *states)
             text_printf(&table->lines[2], " %s", name);
         }
     }
-    text_add(&table->lines[2], table->lines[2].length == start ? " -" : "");
+    if (table->lines[2].length == start) {
+        text_add(&table->lines[2], " -");
+    }
     if (table->lines[2].overflowed) {
         memcpy(table->buffers[2] + COLUMNS - 3, "...", 4);
     }
@@ -214,13 +252,18 @@ static void print_row(json_t *status, const json_t *before, char header[COLUMNS 
     char clock[16];
     strftime(clock, sizeof clock, "%T", localtime(&(time_t){time(NULL)}));
     const bool follows = before && number(before, NULL, "pid") == number(status, NULL, "pid");
-    const double seconds = follows ? number(status, NULL, "now") - number(before, NULL, "now")
-                                   : number(status, "summary", "window");
+    double seconds = number(status, "summary", "window");
+    if (follows) {
+        seconds = number(status, NULL, "now") - number(before, NULL, "now");
+    }
     const char *const counted[] = {"frames", "dropped"};
     double counts[2];
     for (size_t i = 0; i < COUNT_OF(counted); i++) {
-        counts[i] = follows ? number(status, NULL, counted[i]) - number(before, NULL, counted[i])
-                            : number(status, "summary", counted[i]);
+        if (follows) {
+            counts[i] = number(status, NULL, counted[i]) - number(before, NULL, counted[i]);
+        } else {
+            counts[i] = number(status, "summary", counted[i]);
+        }
     }
     add_column(&table, 8, "", "time", clock);
     add_column(&table, 6, "", "camera",
@@ -265,7 +308,9 @@ static bool status(const struct invocation *invocation, const struct config *con
         json_decref(before);
         before = now;
         working = now && command_flush(error);
-        clock_sleep(-1, working ? next : 0);
+        if (working) {
+            clock_sleep(-1, next);
+        }
     }
     json_decref(before);
     return working;

@@ -7,14 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIN_FRAMES = 3, MAX_SAMPLES = 4096, FINGERPRINT_FRAMES = 4, FRAMES_A_SECOND = 30 };
+enum {
+    MIN_FRAMES = 3,
+    MAX_SAMPLES = 4096,
+    FINGERPRINT_FRAMES = 4,
+    FRAMES_A_SECOND = 30,
+};
 
 static bool take_report(void *context, struct report *report, struct error *error)
 {
     (void)error;
     struct trial *trial = context;
-    const size_t size = trial->hashing ? report->schema->value_count * sizeof(double) : 0;
-    trial->fingerprint = hash_bytes(trial->fingerprint, report->values, size);
+    if (trial->hashing) {
+        const size_t size = report->schema->value_count * sizeof(double);
+        trial->fingerprint = hash_bytes(trial->fingerprint, report->values, size);
+    }
     return true;
 }
 
@@ -51,12 +58,16 @@ static const uint8_t *stage_next_frame(const struct trial *trial)
 static void submit(struct trial *trial, const uint8_t *data)
 {
     const struct frame frame = {data, -1, (double)trial->camera.frames / FRAMES_A_SECOND};
-    trial->failed = trial->failed || !camera_submit(&trial->camera, &frame, &trial->error);
+    if (!trial->failed) {
+        trial->failed = !camera_submit(&trial->camera, &frame, &trial->error);
+    }
 }
 
 static void finish(struct trial *trial)
 {
-    trial->failed = trial->failed || !camera_finish(&trial->camera, &trial->error);
+    if (!trial->failed) {
+        trial->failed = !camera_finish(&trial->camera, &trial->error);
+    }
 }
 
 static void measure(struct trial *trial, const uint8_t *data)
@@ -91,13 +102,19 @@ double trial_latency(struct trial *trial, enum trial_origin origin)
     int count = 0;
     for (const double started = clock_monotonic();
          count < MAX_SAMPLES && goes_on(trial, started, count);) {
-        const uint8_t *data = origin == FROM_STAGING ? stage_next_frame(trial) : next_frame(trial);
+        const uint8_t *data = next_frame(trial);
+        if (origin == FROM_STAGING) {
+            data = stage_next_frame(trial);
+        }
         const double before = clock_monotonic();
         measure(trial, data);
         samples[count++] = clock_monotonic() - before;
     }
     qsort(samples, count, sizeof samples[0], compare_seconds);
-    return count ? samples[count / 2] : NAN;
+    if (count == 0) {
+        return NAN;
+    }
+    return samples[count / 2];
 }
 
 double trial_rate(struct trial *trial, enum trial_origin origin)
@@ -110,8 +127,11 @@ double trial_rate(struct trial *trial, enum trial_origin origin)
     const double started = clock_monotonic();
     int count = 0;
     for (; goes_on(trial, started, count); count++) {
-        submit(trial, origin == FROM_STAGING ? pipeline_staging(trial->camera.pipeline)
-                                             : next_frame(trial));
+        if (origin == FROM_STAGING) {
+            submit(trial, pipeline_staging(trial->camera.pipeline));
+        } else {
+            submit(trial, next_frame(trial));
+        }
     }
     finish(trial);
     return count / (clock_monotonic() - started);

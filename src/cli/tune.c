@@ -12,6 +12,14 @@
 
 enum { FLAG_SECONDS };
 
+static const char default_seconds[] = "0.5";
+
+// The range of strip widths that are tried, in pixels.
+enum {
+    MIN_STRIP_WIDTH = 128,
+    MAX_STRIP_WIDTH = 2048,
+};
+
 // A smaller gain may be noise, and is not worth leaving a default for.
 #define WORTHWHILE 0.98
 
@@ -165,8 +173,9 @@ static void try_families(struct tuning *tuning)
 static void try_strip_widths(struct tuning *tuning)
 {
     struct choice choice = tuning->best;
-    const int widest = MIN(2 * tuning->clip.info.layout.width - 1, 2048);
-    for (choice.strip_width = 128; choice.strip_width <= widest; choice.strip_width *= 2) {
+    const int widest = MIN(2 * tuning->clip.info.layout.width - 1, MAX_STRIP_WIDTH);
+    for (choice.strip_width = MIN_STRIP_WIDTH; choice.strip_width <= widest;
+         choice.strip_width *= 2) {
         char title[64];
         snprintf(title, sizeof title, "strips of %d", choice.strip_width);
         try_choice(tuning, &choice, title);
@@ -276,9 +285,14 @@ static bool search(struct tuning *tuning, struct error *error)
     } else if (tuning->best.kernels == FAMILY_STRIP) {
         try_strip_widths(tuning);
     }
-    return trial_close(&configured, error) &&
-           (tuning->best.kernels != FAMILY_AUTO ||
-            error_set(error, EX_UNAVAILABLE, "no candidate ran; keep the configuration as it is"));
+    if (!trial_close(&configured, error)) {
+        return false;
+    }
+    if (tuning->best.kernels == FAMILY_AUTO) {
+        return error_set(error, EX_UNAVAILABLE,
+                         "no candidate ran; keep the configuration as it is");
+    }
+    return true;
 }
 
 static bool tune(const struct invocation *invocation, const struct config *config,
@@ -292,10 +306,12 @@ static bool tune(const struct invocation *invocation, const struct config *confi
     tuning->settings = config->camera;
     tuning->best_seconds = INFINITY;
     const char *given = invocation->flags[FLAG_SECONDS];
+    if (!given) {
+        given = default_seconds;
+    }
     const char *path = invocation->operand_count ? invocation->operands[0] : NULL;
-    const bool done =
-        command_parse_seconds("--seconds", given ? given : "0.5", 0, &tuning->seconds, error) &&
-        clip_load(&tuning->clip, config, path, error) && search(tuning, error);
+    const bool done = command_parse_seconds("--seconds", given, 0, &tuning->seconds, error) &&
+                      clip_load(&tuning->clip, config, path, error) && search(tuning, error);
     if (done) {
         apply(&tuning->best, &tuning->settings.pipeline);
         print_winners(tuning);

@@ -34,8 +34,13 @@ static char find_separator(const char *text)
     int counts[sizeof separators] = {0}, best = 0;
     bool quoted = false;
     for (; *text && (quoted || counts[best] == 0 || !strchr("\r\n", *text)); text++) {
-        quoted ^= *text == '"';
-        const char *found = quoted ? NULL : strchr(separators, *text);
+        if (*text == '"') {
+            quoted = !quoted;
+        }
+        if (quoted) {
+            continue;
+        }
+        const char *found = strchr(separators, *text);
         if (found && ++counts[found - separators] > counts[best]) {
             best = (int)(found - separators);
         }
@@ -49,7 +54,10 @@ static int space_length(const char *at, char separator)
     if (strncmp(at, "\u00a0", 2) == 0) {
         return 2;
     }
-    return *at != separator && (*at == ' ' || *at == '\t');
+    if (*at != separator && (*at == ' ' || *at == '\t')) {
+        return 1;
+    }
+    return 0;
 }
 
 // Leaves the reader after the character that ended the cell, which goes in `*ending`. NULL if a
@@ -63,22 +71,34 @@ static const char *read_cell(struct csv_reader *reader, char *ending)
     char *const cell = in;
     char *out = cell, *end = cell;
     bool quoted = *in == '"';
-    in += quoted;
+    if (quoted) {
+        in++;
+    }
     while (*in && (quoted || (*in != reader->separator && *in != '\r' && *in != '\n'))) {
         const int space = space_length(in, reader->separator);
         if (quoted && *in == '"' && *++in != '"') {
             quoted = false;
         } else if (space) {
-            out = (char *)memmove(out, in, space) + (out > cell ? space : 0);
+            memmove(out, in, space);
+            if (out > cell) { // leading spaces are dropped
+                out += space;
+            }
             in += space;
         } else {
-            reader->line += *in == '\n';
+            if (*in == '\n') {
+                reader->line++;
+            }
             *out++ = *in++;
             end = out;
         }
     }
     *ending = *in;
-    reader->at = in + (*in != '\0') + (in[0] == '\r' && in[1] == '\n');
+    if (in[0] == '\r' && in[1] == '\n') {
+        in += 2;
+    } else if (*in != '\0') {
+        in++;
+    }
+    reader->at = in;
     *end = '\0';
     return quoted ? NULL : cell;
 }

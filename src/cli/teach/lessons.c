@@ -66,7 +66,10 @@ static bool refuse_class(const struct lessons *lessons, const struct lesson *les
     char list[sizeof error->message];
     struct text text = text_over(list, sizeof list);
     for (int i = 0; i < classes->count; i++) {
-        text_printf(&text, "%s%s", i > 0 ? ", " : "", classes->items[i]);
+        if (i > 0) {
+            text_add(&text, ", ");
+        }
+        text_printf(&text, "%s", classes->items[i]);
     }
     return error_set(error, refusal_code(lessons),
                      "the zone \"%s\" has no class \"%.100s\"; its classes are %s",
@@ -137,7 +140,10 @@ static void find_picture(const char *file, const char *picture, char path[PATH_M
 {
     const char *slash = strrchr(file, '/');
     const char *folder = slash ? file : "./";
-    const int length = picture[0] == '/' ? 0 : (int)(strrchr(folder, '/') + 1 - folder);
+    int length = 0;
+    if (picture[0] != '/') {
+        length = (int)(strrchr(folder, '/') + 1 - folder);
+    }
     snprintf(path, PATH_MAX, "%.*s%s", length, folder, picture);
     if (access(path, F_OK) != 0) {
         for (char *c = path; (c = strchr(c, '\\'));) {

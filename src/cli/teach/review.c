@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FOLDS = 10, ENOUGH_EXAMPLES = 5 };
+enum {
+    FOLDS = 10,
+    ENOUGH_EXAMPLES = 5,
+};
 
 struct class_tally {
     int right, wrong, unknown;

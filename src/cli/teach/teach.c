@@ -13,9 +13,10 @@ enum { FLAG_LABELS, FLAG_TEST };
 static bool check_usage(const struct invocation *invocation, const struct config *config,
                         struct error *error)
 {
-    const int ways = (invocation->operand_count > 0) + (invocation->flags[FLAG_LABELS] != NULL) +
-                     (invocation->flags[FLAG_TEST] != NULL);
-    if (ways > 1) {
+    const bool has_operands = invocation->operand_count > 0;
+    const bool has_labels = invocation->flags[FLAG_LABELS];
+    const bool has_test = invocation->flags[FLAG_TEST];
+    if ((has_operands && (has_labels || has_test)) || (has_labels && has_test)) {
         return error_set(error, EX_USAGE, "give only one of ZONE CLASS, --labels and --test");
     }
     if (invocation->operand_count == 1) {
