@@ -12,7 +12,9 @@ int element_weights(enum element element, int dims, double *weights)
     for (int cell = 0; cell < count; cell++) {
         int off_centre = 0;
         for (int stride = 1; stride < count; stride *= 3) {
-            off_centre += cell / stride % 3 != 1;
+            if (cell / stride % 3 != 1) {
+                off_centre++;
+            }
         }
         const double of_element[] = {
             [ELEMENT_CUBE] = 1,

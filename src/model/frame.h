@@ -7,7 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FRAME_MIN_SIDE = 16, FRAME_MAX_SIDE = 8192, CAPTURE_MAX_BUFFERS = 8 };
+enum {
+    FRAME_MIN_SIDE = 16,
+    FRAME_MAX_SIDE = 8192,
+    CAPTURE_MAX_BUFFERS = 8,
+};
 
 enum colour_model { COLOUR_GREY, COLOUR_YUV, COLOUR_RGB };
 enum sample_type { SAMPLE_U8, SAMPLE_U16, SAMPLE_F32 }; // in host byte order

@@ -7,7 +7,8 @@ bool framing_find(const struct framing_settings *settings, const struct layout *
 {
     const struct frame_orientation turn =
         orientation_turned(layout->orientation, settings->rotate / 90);
-    const double *crop = settings->crop.count ? settings->crop.items : (const double[]){0, 0, 1, 1};
+    static const double whole_picture[] = {0, 0, 1, 1};
+    const double *crop = settings->crop.count ? settings->crop.items : whole_picture;
     const int reduce = MAX(settings->reduce, 1);
     *framing = (struct framing){.reduce = reduce, .changes = turn.transposed};
     int sizes[2];
@@ -17,9 +18,14 @@ bool framing_find(const struct framing_settings *settings, const struct layout *
         const bool mirrored = axis ? turn.mirrored_y : turn.mirrored_x;
         const int start = (int)lround(crop[axis] * length);
         sizes[axis] = ((int)lround(crop[2 + axis] * length) - start) / reduce;
-        framing->origin[stored_axis] = mirrored ? length - start - reduce : start;
         int *step = axis ? framing->down : framing->across;
-        step[stored_axis] = mirrored ? -reduce : reduce;
+        if (mirrored) {
+            framing->origin[stored_axis] = length - start - reduce;
+            step[stored_axis] = -reduce;
+        } else {
+            framing->origin[stored_axis] = start;
+            step[stored_axis] = reduce;
+        }
         if (mirrored || sizes[axis] != length) {
             framing->changes = true;
         }

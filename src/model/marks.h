@@ -6,7 +6,10 @@
 
 #include <stdint.h>
 
-enum { MAX_MARKS = 512, MARK_TEXT_SIZE = 72 };
+enum {
+    MAX_MARKS = 512,
+    MARK_TEXT_SIZE = 72,
+};
 
 enum mark_shape {
     MARK_BOX,      // between two corners, with its text above it

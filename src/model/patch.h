@@ -61,7 +61,10 @@ struct patch_batch {
 
 // --- The size that zones are classified at, which their examples have too
 
-enum { PATCH_SIDE = 32, PATCH_PIXELS = PATCH_SIDE * PATCH_SIDE };
+enum {
+    PATCH_SIDE = 32,
+    PATCH_PIXELS = PATCH_SIDE * PATCH_SIDE,
+};
 
 struct zone_patch {
     uint8_t pixels[PATCH_PIXELS][3]; // red, green and blue, row by row

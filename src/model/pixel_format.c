@@ -99,6 +99,18 @@ static int sample_bytes(const struct pixel_format *format)
     return divide_up(format->bits, 8);
 }
 
+static enum sample_type sample_type_of_size(int bytes)
+{
+    switch (bytes) {
+    case 1:
+        return SAMPLE_U8;
+    case 2:
+        return SAMPLE_U16;
+    default:
+        return SAMPLE_F32;
+    }
+}
+
 static int component_count(enum colour_model model)
 {
     return model == COLOUR_GREY ? 1 : 3;
@@ -111,8 +123,12 @@ struct pixel_planes pixel_format_planes(const struct pixel_format *format, int w
     struct pixel_planes planes = {0};
     for (int i = 0; i < component_count(format->model); i++) {
         const struct pixel_component *component = &format->components[i];
-        const int across = i > 0 ? 1 << format->shift_x : 1;
-        const int down = i > 0 ? 1 << format->shift_y : 1;
+        int across = 1;
+        int down = 1;
+        if (i > 0) {
+            across = 1 << format->shift_x;
+            down = 1 << format->shift_y;
+        }
         struct pixel_plane *plane = &planes.items[component->plane];
         plane->rows = divide_up(height, down);
         plane->row_bytes = divide_up(width, across) * component->step * size;
@@ -145,13 +161,14 @@ struct layout pixel_format_layout(const struct pixel_format *format, int width, 
     struct layout layout = {
         .width = width,
         .height = height,
-        .model = format->model == COLOUR_YUV && !colour ? COLOUR_GREY : format->model,
-        .sample = size == 1   ? SAMPLE_U8
-                  : size == 2 ? SAMPLE_U16
-                              : SAMPLE_F32,
+        .model = format->model,
+        .sample = sample_type_of_size(size),
         .white = size <= 2 ? (1 << format->bits) - 1 : 1,
         .limited = format->model == COLOUR_YUV,
     };
+    if (format->model == COLOUR_YUV && !colour) {
+        layout.model = COLOUR_GREY;
+    }
     for (int i = 0; i < component_count(layout.model); i++) {
         const struct pixel_component *component = &format->components[i];
         const struct pixel_plane *plane = &planes->items[component->plane];
@@ -159,9 +176,11 @@ struct layout pixel_format_layout(const struct pixel_format *format, int width, 
             .offset = plane->offset + component->offset * size,
             .step = component->step * size,
             .stride = plane->stride,
-            .shift_x = i > 0 ? format->shift_x : 0,
-            .shift_y = i > 0 ? format->shift_y : 0,
         };
+        if (i > 0) {
+            layout.components[i].shift_x = format->shift_x;
+            layout.components[i].shift_y = format->shift_y;
+        }
         layout.bytes = MAX(layout.bytes, pixel_plane_end(plane));
     }
     return layout;

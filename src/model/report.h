@@ -11,7 +11,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { REPORT_MAX_POINT_LISTS = 16, DESCRIPTOR_LENGTH = 128 };
+enum {
+    REPORT_MAX_POINT_LISTS = 16,
+    DESCRIPTOR_LENGTH = 128,
+};
 
 static inline enum state state_from_value(double value)
 {

@@ -5,9 +5,11 @@
 #include <math.h>
 #include <string.h>
 
+enum { WIDTH_PER_LAG = 1000 }; // the lag grows by one pixel for each this many of the frame's width
+
 int scene_lag(int width, int height)
 {
-    return MIN(1 + width / 1000, height / 2);
+    return MIN(1 + width / WIDTH_PER_LAG, height / 2);
 }
 
 // These run on every frame, so their loops are shaped for the compiler to vectorise.
@@ -88,5 +90,8 @@ double scene_sharpness(const struct scene *scene)
     for (int y = 0; y < SCENE_ROWS; y += 2) {
         coarse += block_steps(scene->cells + y * SCENE_COLUMNS) * 4 / SCENE_CELLS;
     }
-    return coarse > 0 ? scene_lags_in_block(scene) * sqrt(fmax(fine, 0) / coarse) : NAN;
+    if (coarse > 0) {
+        return scene_lags_in_block(scene) * sqrt(fmax(fine, 0) / coarse);
+    }
+    return NAN;
 }

@@ -16,11 +16,13 @@ static const struct event_field state_event_fields[] = {
 const struct event_type state_event = {"state", EVENT_FIELDS(state_event_fields)};
 
 // How many keys two paths have in common at their start.
-static int shared_keys(const char *a, const char *b)
+static int count_shared_keys(const char *a, const char *b)
 {
     int count = 0;
     for (; *a && *a == *b; a++, b++) {
-        count += *a == '.';
+        if (*a == '.') {
+            count++;
+        }
     }
     return count;
 }
@@ -30,7 +32,7 @@ static void insert(struct schema *schema, const struct schema_value *value)
     int place = schema->value_count;
     int most = 0;
     for (int i = schema->value_count; i > 0; i--) {
-        const int shared = shared_keys(schema->values[i - 1].path, value->path);
+        const int shared = count_shared_keys(schema->values[i - 1].path, value->path);
         if (shared > most) {
             place = i;
             most = shared;
@@ -62,7 +64,10 @@ void schema_add(struct schema *schema, int zone, const char *metric, const struc
     if (zone != WHOLE_FRAME) {
         text_printf(&path, "zones.%s.", schema->zones[zone].name);
     }
-    text_printf(&path, "%s%s%s", metric, *metric ? "." : "", field->name);
+    if (*metric) {
+        text_printf(&path, "%s.", metric);
+    }
+    text_printf(&path, "%s", field->name);
     if (field->list) {
         text_printf(&path, ".%d", element);
     }

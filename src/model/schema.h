@@ -8,7 +8,11 @@
 #include "model/event.h"
 #include "model/zone.h"
 
-enum { SCHEMA_PATH_SIZE = 128, SCHEMA_MAX_EVENT_TYPES = 32, WHOLE_FRAME = -1 };
+enum {
+    SCHEMA_PATH_SIZE = 128,
+    SCHEMA_MAX_EVENT_TYPES = 32,
+    WHOLE_FRAME = -1,
+};
 
 // Every value is a double, and NAN if it is unknown. A summary has a gauge's mean and extremes, and
 // the last value of the others.

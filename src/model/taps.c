@@ -4,7 +4,10 @@
 
 int taps_radius(double sigma, int kernel_size)
 {
-    return kernel_size ? kernel_size / 2 : (int)ceil(sigma * sqrt(2 * log(1000)));
+    if (kernel_size) {
+        return kernel_size / 2;
+    }
+    return (int)ceil(sigma * sqrt(2 * log(1000)));
 }
 
 void taps_gauss(double sigma, int radius, double *taps)

@@ -3,7 +3,11 @@
 
 #include <stdint.h>
 
-enum { TAPS_MAX_RADIUS = 63, TAPS_MAX_SIZE = 2 * TAPS_MAX_RADIUS + 1, TAPS_FIXED_ONE = 1 << 15 };
+enum {
+    TAPS_MAX_RADIUS = 63,
+    TAPS_MAX_SIZE = 2 * TAPS_MAX_RADIUS + 1,
+    TAPS_FIXED_ONE = 1 << 15,
+};
 
 // Half of `kernel_size` or, if that is 0, where the Gaussian falls to a thousandth of its peak.
 int taps_radius(double sigma, int kernel_size);

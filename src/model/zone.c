@@ -11,8 +11,12 @@ static double side_crossing(const struct polygon *polygon, int side, double v)
     const double *from = polygon->items[side].items;
     const double *to = polygon->items[(side + 1) % polygon->count].items;
     // It is always worked out from the top, so that two zones agree on a side that they share.
-    const double *top = from[1] < to[1] ? from : to;
-    const double *bottom = from[1] < to[1] ? to : from;
+    const double *top = to;
+    const double *bottom = from;
+    if (from[1] < to[1]) {
+        top = from;
+        bottom = to;
+    }
     if (v < top[1] || v >= bottom[1]) {
         return NAN;
     }

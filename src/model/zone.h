@@ -3,7 +3,11 @@
 
 #include <stdbool.h>
 
-enum { MAX_ZONES = 256, POLYGON_MAX_POINTS = 64, ZONE_MAX_EXCLUSIONS = 8 };
+enum {
+    MAX_ZONES = 256,
+    POLYGON_MAX_POINTS = 64,
+    ZONE_MAX_EXCLUSIONS = 8,
+};
 
 struct vertex {
     int count;
