@@ -11,10 +11,25 @@
 #include <string.h>
 #include <turbojpeg.h>
 
-enum { JPEG_QUALITY = 88, MIN_DETECTIONS = 16384, PIXELS_PER_DETECTION = 32, LABEL_SIZE = 144 };
+enum {
+    JPEG_QUALITY = 88,
+    MIN_DETECTIONS = 16384,
+    PIXELS_PER_DETECTION = 32,
+    LABEL_SIZE = 144,
+};
 enum { FULL_SIDE = 4096 }; // in pixels
 
 static const float MASK_OPACITY = 0.4F;
+
+// An edge's opacity starts at the minimum, and would gain 1 over this many grey levels.
+static const float EDGE_MIN_OPACITY = 0.4F;
+static const float EDGE_LEVELS_PER_OPACITY = 640;
+
+// Labels grow by one step of zoom for each ZOOM_STEP pixels of canvas, ZOOM_LEAD pixels early.
+enum {
+    ZOOM_STEP = 640,
+    ZOOM_LEAD = 200,
+};
 
 enum {
     BLACK = 0x101418,
@@ -101,7 +116,7 @@ static void size_canvas(struct annotator *annotator, bool full)
         divide_up(MAX(annotator->width, annotator->height), full ? FULL_SIDE : annotator->max_side);
     canvas->width = divide_up(annotator->width, annotator->reduction);
     canvas->height = divide_up(annotator->height, annotator->reduction);
-    canvas->zoom = MAX((MIN(canvas->width, 2 * canvas->height) + 200) / 640, 1);
+    canvas->zoom = MAX((MIN(canvas->width, 2 * canvas->height) + ZOOM_LEAD) / ZOOM_STEP, 1);
 }
 
 struct annotator *annotator_open(const struct schema *schema, int width, int height, int max_side,
@@ -133,7 +148,9 @@ struct annotator *annotator_open(const struct schema *schema, int width, int hei
         planned.motion = arena_alloc(&arena, sizeof *planned.motion);
     }
     planned.jpeg = arena_alloc(&arena, tjBufSize(canvas.width, canvas.height, TJSAMP_420));
-    planned.encoder = arena.failed ? NULL : tjInitCompress();
+    if (!arena.failed) {
+        planned.encoder = tjInitCompress();
+    }
     if (!planned.encoder) {
         arena_free(&arena);
         error_set(error, EX_OSERR,
@@ -267,7 +284,8 @@ static void draw_edges(const struct annotator *annotator)
         for (int x = 0; x < canvas->width; x++) {
             const int share = block_mean(annotator, annotator->edges, x, y);
             if (share > 0) {
-                canvas_blend(canvas, x, y, layers[EDGES].pen.colour, 0.4F + share / 640.0F);
+                canvas_blend(canvas, x, y, layers[EDGES].pen.colour,
+                             EDGE_MIN_OPACITY + share / EDGE_LEVELS_PER_OPACITY);
             }
         }
     }
@@ -440,7 +458,11 @@ static void add_states(struct legend *legend, const struct annotator *annotator,
         char label[LABEL_SIZE];
         if (raised && value == STATE_ON) {
             snprintf(label, sizeof label, "%s ON", state->name);
-            add_label(legend, label, state->fault ? WHITE : BLACK, state->fault ? RED : WHITE);
+            if (state->fault) {
+                add_label(legend, label, WHITE, RED);
+            } else {
+                add_label(legend, label, BLACK, WHITE);
+            }
         } else if (!raised && value != STATE_ON) {
             snprintf(label, sizeof label, "%s %s", state->name, value == STATE_OFF ? "off" : "?");
             add_label(legend, label, layers[LEGEND].pen.colour, BLACK);

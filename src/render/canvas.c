@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+static const float PLATE_OPACITY = 0.85F;
+
 enum { LABEL_MARGIN = 2 };
 
 void canvas_blend(const struct canvas *canvas, int x, int y, uint32_t colour, float opacity)
@@ -32,16 +34,26 @@ void canvas_line(const struct canvas *canvas, struct pen pen, float x0, float y0
 {
     // Steps along u, the longer axis, and covers the stroke's width along the other, v.
     const bool steep = fabsf(y1 - y0) > fabsf(x1 - x0);
-    const float u0 = steep ? y0 : x0, u1 = steep ? y1 : x1;
-    const float v0 = steep ? x0 : y0, v1 = steep ? x1 : y1;
+    float u0 = x0, u1 = x1;
+    float v0 = y0, v1 = y1;
+    if (steep) {
+        u0 = y0;
+        u1 = y1;
+        v0 = x0;
+        v1 = x1;
+    }
     const float slope = u1 == u0 ? 0 : (v1 - v0) / (u1 - u0);
     const float stretch = sqrtf(1 + slope * slope);
     for (int u = (int)roundf(MIN(u0, u1)); u <= (int)roundf(MAX(u0, u1)); u++) {
         const float middle = v0 + (u - u0) * slope;
         const float half = reach(pen) * stretch;
         for (int v = (int)ceilf(middle - half); v <= (int)floorf(middle + half); v++) {
-            canvas_blend(canvas, steep ? v : u, steep ? u : v, pen.colour,
-                         reach(pen) - fabsf(v - middle) / stretch);
+            const float opacity = reach(pen) - fabsf(v - middle) / stretch;
+            if (steep) {
+                canvas_blend(canvas, v, u, pen.colour, opacity);
+            } else {
+                canvas_blend(canvas, u, v, pen.colour, opacity);
+            }
         }
     }
 }
@@ -88,7 +100,7 @@ void canvas_label(const struct canvas *canvas, int x, int y, const char *string,
 {
     const int zoom = canvas->zoom;
     fill(canvas, x, y, canvas_label_width(canvas, string), canvas_label_height(canvas), plate,
-         0.85F);
+         PLATE_OPACITY);
     y += LABEL_MARGIN * zoom;
     for (x += LABEL_MARGIN * zoom; *string; string++, x += FONT_WIDTH * zoom) {
         for (int row = 0; row < FONT_HEIGHT; row++) {

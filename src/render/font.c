@@ -80,7 +80,10 @@ static const char glyphs[][GLYPHS_PER_BAND * FONT_WIDTH + 1] = {
 
 bool font_ink(unsigned char character, int x, int y)
 {
-    const int glyph = (character >= ' ' && character <= '~' ? character : '?') - ' ';
+    if (character < ' ' || character > '~') {
+        character = '?';
+    }
+    const int glyph = character - ' ';
     const char *row = glyphs[glyph / GLYPHS_PER_BAND * FONT_HEIGHT + y];
     return row[glyph % GLYPHS_PER_BAND * FONT_WIDTH + x] == '#';
 }
