@@ -2,6 +2,7 @@
 
 #include "base/url.h"
 #include "source/format/bitstream.h"
+#include "source/format/ts_join.h"
 #include "video/messages.h"
 
 bool packets_open(struct packets *packets, struct video_input *input)
@@ -99,6 +100,23 @@ static void clear_errors_at_join(struct packets *packets)
     packets->window[packets->held - 1].after_gap = false;
 }
 
+// Stamps that run back show a join in any container. Where they leap forward, as they also do after
+// a loss, only the packets of an MPEG-TS file can show it.
+static bool starts_recording(const struct packets *packets, const AVPacket *data, double stamp)
+{
+    if (!(data->flags & AV_PKT_FLAG_KEY)) {
+        return false;
+    }
+    if (stamp <= packets->last_stamp) {
+        return true;
+    }
+    const char *address = packets->input->job->address;
+    if (url_is(address) || !input_is(packets->input, "mpegts")) {
+        return false;
+    }
+    return ts_join_found(address, data->pos);
+}
+
 static void read_ahead(struct packets *packets)
 {
     struct video_packet *packet = &packets->window[packets->held];
@@ -119,7 +137,7 @@ static void read_ahead(struct packets *packets)
     }
 
     const double stamp = input_stamp(packets->input, data->pts);
-    if (data->flags & AV_PKT_FLAG_KEY && stamp <= packets->last_stamp) {
+    if (starts_recording(packets, data, stamp)) {
         clear_errors_at_join(packets);
     }
     packets->last_stamp = stamp;

@@ -67,6 +67,21 @@ def test_a_join_is_no_damage(tmp_path, name):
     assert len(analyze(clip, *STATS_ONLY)) == 2 * FRAMES
 
 
+def test_a_join_to_a_later_recording_is_no_damage(tmp_path):
+    first = film(tmp_path / "a.ts", H264).read_bytes()
+    later = film(tmp_path / "b.ts", f"{H264} -output_ts_offset 20").read_bytes()
+    clip = tmp_path / "joined.ts"
+    clip.write_bytes(first + later)
+    times = [report["time"] for report in analyze(clip, *STATS_ONLY)]
+    assert len(times) == 2 * FRAMES and times == sorted(set(times))
+
+    # Whole packets are missing, up to the tables before a key frame, so that it looks like a join.
+    packets = [first[at : at + 188] for at in range(0, len(first), 188)]
+    keys = [i for i, packet in enumerate(packets) if packet[1:3] == b"A\0" and packet[5] & 0x40]
+    clip.write_bytes(b"".join(packets[: keys[2] - 7] + packets[keys[2] - 2 :]) + later)
+    camstat("analyze", clip, *STATS_ONLY, expect=65)
+
+
 def test_a_packet_with_only_a_note_is_no_damage(tmp_path):
     data = film(tmp_path / "a.flv", H264).read_bytes()
     at = 13
