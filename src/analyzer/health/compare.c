@@ -55,7 +55,22 @@ static float expected_detail(const struct scene_view *reference, const struct sc
     return reference->scene.detail[tile] * both / before * sqrtf(now / before);
 }
 
-// Each tile that still shows the same thing has a vote, and the median wins.
+struct vote {
+    float focus, weight;
+};
+
+// Keeps the votes in the order of their focus.
+static void insert_vote(struct vote *votes, int count, struct vote vote)
+{
+    int place = count;
+    for (; place > 0 && votes[place - 1].focus > vote.focus; place--) {
+        votes[place] = votes[place - 1];
+    }
+    votes[place] = vote;
+}
+
+// Each tile that still shows the same thing has a vote, which weighs more the more detail it should
+// have. The median wins.
 float compare_focus(const struct scene_view *reference, const struct scene_view *current)
 {
     const struct scene *before = &reference->scene; // whose fine detail is measured in its pixels
@@ -63,8 +78,8 @@ float compare_focus(const struct scene_view *reference, const struct scene_view 
         exposure_of(reference, current) < MUCH_DARKER) {
         return NAN;
     }
-    float votes[SCENE_TILES];
-    float all_expected = 0;
+    struct vote votes[SCENE_TILES];
+    float all_weight = 0, all_expected = 0;
     int count = 0, voters = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
         if (reference->masked[tile] ||
@@ -74,18 +89,27 @@ float compare_focus(const struct scene_view *reference, const struct scene_view 
         voters++;
         const float expected = expected_detail(reference, current, tile);
         if (!isnan(expected)) {
-            votes[count++] = current->scene.detail[tile] / expected;
-            all_expected += expected;
+            const float least = fminf(expected, before->detail[tile]);
+            const float weight = least / (least + CLEAR_DETAIL);
+            insert_vote(votes, count++,
+                        (struct vote){current->scene.detail[tile] / expected, weight});
+            all_weight += weight;
+            all_expected += weight * expected;
         }
     }
     if (count < LEAST_VOTES || (float)count < QUORUM * (float)voters) {
         return NAN;
     }
-    // The noise of a sum grows with the root of its terms' number.
-    if (all_expected < MEASURABLE_DETAIL * current->scene.noise * sqrtf((float)count)) {
+    // The noise of a mean falls with the root of its terms' number.
+    if (all_expected / all_weight * sqrtf((float)count) <
+        MEASURABLE_DETAIL * current->scene.noise) {
         return NAN;
     }
-    return fmaxf(median_of(votes, count), 0);
+    int median = 0;
+    for (float below = votes[0].weight; below < all_weight / 2;) {
+        below += votes[++median].weight;
+    }
+    return fmaxf(votes[median].focus, 0);
 }
 
 struct tile_set {

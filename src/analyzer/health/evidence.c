@@ -225,7 +225,8 @@ static void find_obstruction(struct health_evidence *evidence, const struct surv
             evidence->blurred = true;
             evidence->focus = 0;
         }
-    } else if (loss->kind == LOSS_BLANK || (loss->kind == LOSS_WEAVE && (traceless || is_sudden))) {
+    } else if (loss->kind == LOSS_BLANK || loss->level > GLARE_LEVEL ||
+               (loss->kind == LOSS_WEAVE && (traceless || is_sudden))) {
         evidence->obstruction = name_loss(loss);
     } else if (loss->kind != LOSS_FAINT && traceless) {
         evidence->obstruction = OBSTRUCTION_OTHER_VIEW;

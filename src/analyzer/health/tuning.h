@@ -82,6 +82,7 @@
 
 // Focus. Fine detail is in grey levels squared.
 #define LEAST_DETAIL      0.5F  // detail that compression adds to a blank picture
+#define CLEAR_DETAIL      8.0F  // detail at which a tile has half a say
 #define SAME_TILE         0.8F  // correlation of slopes, for a tile that shows the same thing
 #define RELIABLE_DETAIL   4.0F  // times its noise, for a tile to be measured against
 #define MEASURABLE_DETAIL 6.0F  // times their noise, for all the votes together
