@@ -60,6 +60,9 @@ static int open_streams(struct video_input *input)
         return AVERROR(ENOMEM);
     }
     input->streams->pb = input->bytes;
+    // FFmpeg would take a join to an earlier recording for a wrap of the stamps, and add 26 hours.
+    // The frame clock carries on over both.
+    input->streams->correct_ts_overflow = 0;
     AVDictionary *options = NULL;
     // A file goes unnamed, so that its contents decide: by its name, any text passes for video.
     const char *name = "";

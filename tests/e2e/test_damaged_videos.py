@@ -1,5 +1,6 @@
 """A recording that is cut or damaged never passes as whole, and a whole one always does."""
 
+import itertools
 import random
 import struct
 
@@ -80,6 +81,16 @@ def test_a_join_to_a_later_recording_is_no_damage(tmp_path):
     keys = [i for i, packet in enumerate(packets) if packet[1:3] == b"A\0" and packet[5] & 0x40]
     clip.write_bytes(b"".join(packets[: keys[2] - 7] + packets[keys[2] - 2 :]) + later)
     camstat("analyze", clip, *STATS_ONLY, expect=65)
+
+
+@pytest.mark.parametrize("offsets", [(100, 0), (95441,)], ids=["earlier", "wrapping"])
+def test_stamps_that_fall_far_back_make_no_gap(tmp_path, offsets):
+    """MPEG's stamps wrap round after 95443.7 s, and FFmpeg's muxer starts them at 1.4."""
+    parts = [film(tmp_path / f"{at}.ts", f"{H264} -output_ts_offset {at}") for at in offsets]
+    (clip := tmp_path / "whole.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    times = [report["time"] for report in analyze(clip, *STATS_ONLY)]
+    steps = [later - earlier for earlier, later in itertools.pairwise(times)]
+    assert steps == pytest.approx([steps[0]] * (len(parts) * FRAMES - 1), abs=0.01)
 
 
 def test_a_packet_with_only_a_note_is_no_damage(tmp_path):
