@@ -103,15 +103,13 @@ def assert_opened_whole(state: ReleasedState, daemon: Daemon, subscriber: Subscr
 
     wait_for(lambda: all(each in heard("summary") for each in state.printed), "the backlog")
     before = state.printed[0]["totals"]["lamp"]["count"]
-    activations = last["totals"]["lamp"]["count"] - before
+    activations: int = last["totals"]["lamp"]["count"] - before
     assert activations > 2
-    wait_for(
-        lambda: (
-            len({e["seq"] for e in heard("event") if (e["state"], e["value"]) == ("lamp", 1)})
-            >= activations
-        ),
-        "the events",
-    )
+
+    def alarms() -> set[int]:
+        return {e["seq"] for e in heard("event") if (e["state"], e["value"]) == ("lamp", 1)}
+
+    wait_for(lambda: len(alarms()) >= activations, "the events")
 
     def sees_another_scene() -> bool:
         similarities = (each["min"]["health"]["similarity"] for each in daemon.summaries)

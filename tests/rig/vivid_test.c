@@ -163,11 +163,12 @@ static void a_camera_is_thinned_out_to_a_rate_that_it_lacks(void **state)
     struct playback *playback = on_camera(state, VIVID);
     playback->settings.fps = 7; // vivid has 5 and 10
     expect_first_frame(playback);
-    const double start = playback->frame.time;
+    // A frame's own time is that of its exposure, which may be well before it is delivered.
+    const double start = clock_monotonic();
     for (int i = 0; i < 7; i++) {
         assert_int_equal(playback_read(playback), SOURCE_FRAME);
     }
-    assert_true(playback->frame.time - start >= 6.5 / 7);
+    assert_true(clock_monotonic() - start >= 6.5 / 7);
 }
 
 static void twenty_bad_frames_do_not_use_up_four_buffers(void **state)

@@ -10,7 +10,7 @@ from website import SMALL_PATTERN, EditableWebsite
 
 RESIDENT_MIB, ANONYMOUS_MIB = 40, 32
 # The first saves fill the allocator's pools. After them, it may move by a few pages.
-SAVES, FIRST_SAVES, GROWTH_KIB = 500, 100, 256
+SAVES, FIRST_SAVES, GROWTH_KIB = 500, 50, 256
 
 
 def family(pid: int) -> list[int]:
@@ -65,7 +65,7 @@ def check_size(folder: Path) -> None:
 def check_saves(folder: Path) -> None:
     kibibytes = []
     with EditableWebsite(folder, *SMALL_PATTERN) as site:
-        site.wait_healthy()
+        site.daemon.wait_log("learned the scene")  # storing that touches new pages
         for number in range(FIRST_SAVES + SAVES):
             corner = 0.5 + number % 40 / 100
             zone = f'{{ name = "bay"; polygon = ((0, 0), ({corner}, 0), (0.5, 1)); }}'
