@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,6 +49,9 @@ time_t time(time_t *result)
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): as above
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
-    __typeof__(&clock_gettime) real = (__typeof__(&clock_gettime))dlsym(RTLD_NEXT, "clock_gettime");
-    return real(clock == CLOCK_REALTIME && fault() == 'u' ? CLOCK_MONOTONIC : clock, now);
+    if (clock == CLOCK_REALTIME && fault() == 'u') {
+        clock = CLOCK_MONOTONIC;
+    }
+    // A sanitizer's allocator reads the clock under its lock, where dlsym() would deadlock.
+    return (int)syscall(SYS_clock_gettime, clock, now);
 }
