@@ -1,6 +1,7 @@
 """A kill at any point while a state folder of 0.2.0 is taken over loses nothing."""
 
 import itertools
+import os
 import signal
 from contextlib import ExitStack
 
@@ -29,7 +30,7 @@ def is_killed_during_migration(folder, state, call, number):
     return killed
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", os.environ.get("LAYOUTS", "").split() or LAYOUTS)
 def test_a_kill_at_each_point(tmp_path, layout):
     state = unpack(tmp_path, layout)
     camstat("check", *state.arguments, env=state.env)  # so that no compile is killed
