@@ -45,6 +45,7 @@ def test_frames_that_are_larger_than_the_pipe_come_whole(tmp_path):
     assert_as_y4m(clip, *STATS_ONLY)
 
 
+@pytest.mark.no_sanitizer("both trace the process")
 def test_large_frames_come_where_vmsplice_is_forbidden(tmp_path):
     clip = film(tmp_path / "a.mp4", "-preset", "ultrafast", size="1400x900", frames=3)
     forbid = strace(tmp_path / "calls", "-e", "trace=vmsplice", "-e", "inject=vmsplice:error=EPERM")
