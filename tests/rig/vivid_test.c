@@ -165,10 +165,11 @@ static void a_camera_is_thinned_out_to_a_rate_that_it_lacks(void **state)
     expect_first_frame(playback);
     // A frame's own time is that of its exposure, which may be well before it is delivered.
     const double start = clock_monotonic();
-    for (int i = 0; i < 7; i++) {
+    for (int i = 0; i < 21; i++) {
         assert_int_equal(playback_read(playback), SOURCE_FRAME);
     }
-    assert_true(clock_monotonic() - start >= 6.5 / 7);
+    // The first of them falls due half an interval after a moment that was just before the start.
+    assert_true(clock_monotonic() - start >= 20.0 / 7);
 }
 
 static void twenty_bad_frames_do_not_use_up_four_buffers(void **state)
