@@ -7,8 +7,9 @@ struct analyzers {
     void *states[ANALYZER_COUNT];                     // NULL if it is not enabled
     struct arena arena;                               // of the states
     struct analyzer_output output;
-    double time;        // of the last frame, or NAN if the next one does not follow it
-    struct marks marks; // of the last frame that was inspected
+    double time;          // of the last frame, or NAN if the next one does not follow it
+    struct marks marks;   // of the last frame that was inspected
+    const char **reasons; // for the report; in the arena
     struct announcement announcements[];
 };
 
@@ -78,6 +79,11 @@ bool analyzers_restart(struct analyzers *analyzers, struct error *error)
     analyzers->arena = (struct arena){0};
     analyzers->time = NAN;
     output_clear(&analyzers->output);
+    const size_t value_count = analyzers->output.schema->value_count;
+    analyzers->reasons = arena_alloc(&analyzers->arena, value_count * sizeof(const char *));
+    if (analyzers->arena.failed) {
+        return error_no_memory(error);
+    }
     for (int i = 0; i < ANALYZER_COUNT; i++) {
         if (!analyzers->contexts[i].settings) {
             continue;
@@ -111,18 +117,29 @@ static void collect_marks(struct analyzers *analyzers, struct report *report)
     report->marks = &analyzers->marks;
 }
 
+static void clear_outdated_reasons(struct report *report)
+{
+    for (int i = 0; i < report->schema->value_count; i++) {
+        if (!isnan(report->values[i])) {
+            report->reasons[i] = NULL;
+        }
+    }
+}
+
 void analyzers_frame(struct analyzers *analyzers, struct report *report)
 {
     if (!isnan(analyzers->time)) {
         tally_advance(analyzers->output.tally, report->time - analyzers->time);
     }
     analyzers->time = report->time;
+    report->reasons = analyzers->reasons;
     output_begin_frame(&analyzers->output, report);
     for (int i = 0; i < ANALYZER_COUNT; i++) {
         if (analyzers->states[i]) {
             analyzer_table[i]->analyze(analyzers->states[i], report);
         }
     }
+    clear_outdated_reasons(report);
     report->marks = NULL;
     if (report->plane.pixels) {
         collect_marks(analyzers, report);
@@ -133,6 +150,9 @@ static void interrupt_each(struct analyzers *analyzers)
 {
     analyzers->time = NAN;
     tally_stop(analyzers->output.tally);
+    for (int i = 0; i < analyzers->output.schema->value_count; i++) {
+        analyzers->reasons[i] = NULL;
+    }
     for (int i = 0; i < ANALYZER_COUNT; i++) {
         if (analyzers->states[i] && analyzer_table[i]->interrupt) {
             analyzer_table[i]->interrupt(analyzers->states[i]);

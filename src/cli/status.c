@@ -113,6 +113,34 @@ static void print_members(const char *title, json_t *object, bool are_states)
     }
 }
 
+// A line for each reason, which names the first value that it is given for.
+static void print_reasons(json_t *reasons)
+{
+    json_t *paths_by_reason = json_object();
+    const char *path;
+    json_t *reason;
+    json_object_foreach (reasons, path, reason) {
+        const char *text = json_string_value(reason);
+        if (!json_object_get(paths_by_reason, text)) {
+            json_object_set_new(paths_by_reason, text, json_array());
+        }
+        json_array_append_new(json_object_get(paths_by_reason, text), json_string(path));
+    }
+    const char *title = "unknown";
+    const char *text;
+    json_t *paths;
+    json_object_foreach (paths_by_reason, text, paths) {
+        const char *first = json_string_value(json_array_get(paths, 0));
+        if (json_array_size(paths) > 1) {
+            print_line(title, "%s and %zu more: %s", first, json_array_size(paths) - 1, text);
+        } else {
+            print_line(title, "%s: %s", first, text);
+        }
+        title = "";
+    }
+    json_decref(paths_by_reason);
+}
+
 // A notice is printed in full, however long: its end says what to do.
 static void print_notices(const json_t *notices)
 {
@@ -149,6 +177,7 @@ static void print_overview(json_t *status)
     print_members("classes", json_object_get(status, "classes"), false);
     print_members("totals", json_object_get(status, "totals"), false);
     print_members("values", json_object_get(status, "values"), false);
+    print_reasons(json_object_get(status, "reasons"));
     print_notices(json_object_get(status, "notices"));
 }
 

@@ -38,6 +38,7 @@ static bool plan_memory(struct output_setup *setup, struct error *error)
     setup->message = arena_alloc(&setup->arena, sizeof *setup->message + capacity);
     setup->message_capacity = capacity;
     setup->values = arena_alloc(&setup->arena, schema->value_count * sizeof(double));
+    setup->reasons = arena_alloc(&setup->arena, schema->value_count * sizeof(const char *));
     window_init(&setup->window, schema, setup->config->mqtt.interval, &setup->arena);
     if (setup->arena.failed) {
         return error_no_memory(error);
@@ -79,6 +80,7 @@ struct output_setup *outputs_prepare(struct outputs *outputs, const struct confi
         .schema = &config->schema,
         .telemetry = &outputs->telemetry,
         .requests = &outputs->requests,
+        .has_broker = config->mqtt.enabled,
         .setup = config->setup,
     };
     setup->ledger = ledger;
@@ -174,6 +176,7 @@ void outputs_camera(struct outputs *outputs, bool online)
     mqtt_camera(setup->mqtt, online);
     for (int i = 0; !online && i < setup->context.schema->value_count; i++) {
         setup->values[i] = NAN;
+        setup->reasons[i] = NULL;
     }
 }
 
@@ -218,6 +221,7 @@ void outputs_frame(struct outputs *outputs, struct report *report)
     outputs_camera(outputs, true);
     ledger_publish_totals(setup->ledger, report->values);
     memcpy(setup->values, report->values, report->schema->value_count * sizeof(double));
+    memcpy(setup->reasons, report->reasons, report->schema->value_count * sizeof(const char *));
     window_add(&setup->window, report, now);
     report->time = clock_unix() - latency;
     report->frame = outputs->telemetry.frames++;

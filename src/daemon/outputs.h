@@ -18,7 +18,8 @@ struct output_setup {
     struct mqtt_setup *mqtt; // these two are NULL unless they are enabled
     struct http *http;
     struct window window;
-    double *values; // of the latest frame; NAN without a camera
+    double *values;       // of the latest frame; NAN without a camera
+    const char **reasons; // why those are unknown, as in a report
     struct camera_info camera;
     struct text summary;            // the latest
     struct outbox_message *message; // on its way to the ledger, with room for this much text:

@@ -30,6 +30,18 @@ static void add_values(json_t *status, const struct output_setup *setup)
     json_object_set_new(status, "values", values);
 }
 
+static json_t *describe_reasons(const struct output_setup *setup)
+{
+    json_t *reasons = json_object();
+    const struct schema *schema = setup->context.schema;
+    for (int i = 0; i < schema->value_count; i++) {
+        if (setup->reasons[i]) {
+            json_object_set_new(reasons, schema->values[i].path, json_string(setup->reasons[i]));
+        }
+    }
+    return reasons;
+}
+
 static json_t *describe(struct outputs *outputs)
 {
     const struct output_setup *setup = outputs->setup;
@@ -49,6 +61,7 @@ static json_t *describe(struct outputs *outputs)
                   (int)getpid(), "camera", camera, "broker", broker, "outbox", outbox);
     json_object_update_new(status, facts_of_frames(telemetry));
     add_values(status, setup);
+    json_object_set_new(status, "reasons", describe_reasons(setup));
     json_object_set_new(status, "notices", notice_list());
     json_t *summary = json_loads(setup->summary.data, 0, NULL);
     json_object_set_new(status, "summary", summary ? summary : json_null());

@@ -38,4 +38,6 @@ struct view_status {
     bool misaligned; // the camera has moved in a way that no shift describes
     // From the scene as learned, to the right and down, as shares of the frame. NAN if unknown.
     float shift[2];
+    // What is wrong, as a reason for report_explain(). NULL if the view is clear and in place.
+    const char *reason;
 };

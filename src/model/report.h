@@ -72,6 +72,9 @@ struct report {
     // summaries.
     double *values;
     bool *fresh;
+    // Why each value is unknown, or NULL; see report_explain(). The analyzers own the array, so
+    // there is none before they have run.
+    const char **reasons;
 
     const struct scene *scene; // what health is judged on, or NULL
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
@@ -99,6 +102,14 @@ static inline void report_set(struct report *report, int index, double value)
 {
     report->values[index] = value;
     report->fresh[index] = true;
+}
+
+// Says why a value is unknown, for the page and `camstat status`. The reason is a string literal
+// that can follow "unknown: ", such as "it is too dark". It stands until another is given or the
+// value ends a frame known, so giving one for a value that is known does no harm.
+static inline void report_explain(struct report *report, int index, const char *reason)
+{
+    report->reasons[index] = reason;
 }
 
 // A window of reports. Each array has one entry for every value of the schema; NAN is null.

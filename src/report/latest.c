@@ -12,6 +12,7 @@ void latest_init(struct latest *latest, const struct service_context *context, s
     const size_t count = context->schema->value_count;
     *latest = (struct latest){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
     latest->values = arena_alloc(arena, count * sizeof(double));
+    latest->reasons = arena_alloc(arena, count * sizeof(const char *));
     latest->history = arena_alloc(arena, count * LATEST_HISTORY_SECONDS * sizeof(float));
 }
 
@@ -28,6 +29,7 @@ void latest_inherit(struct latest *latest, const struct latest *previous)
             continue;
         }
         latest->values[i] = previous->values[from];
+        latest->reasons[i] = previous->reasons[from];
         for (size_t row = 0; row < LATEST_HISTORY_SECONDS; row++) {
             latest->history[row * schema->value_count + i] =
                 previous->history[row * old->value_count + from];
@@ -81,6 +83,7 @@ void latest_frame(struct latest *latest, const struct report *report)
     if (pthread_mutex_trylock(&latest->lock) == 0) {
         const size_t count = report->schema->value_count;
         memcpy(latest->values, report->values, count * sizeof(double));
+        memcpy(latest->reasons, report->reasons, count * sizeof(const char *));
         record(latest, count);
         latest->current = true;
         pthread_mutex_unlock(&latest->lock);
@@ -99,4 +102,9 @@ bool latest_stalled(const struct latest *latest)
 double latest_value(const struct latest *latest, int index)
 {
     return latest->current ? latest->values[index] : NAN;
+}
+
+const char *latest_reason(const struct latest *latest, int index)
+{
+    return latest->current ? latest->reasons[index] : NULL;
 }

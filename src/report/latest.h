@@ -16,6 +16,7 @@ struct latest {
     pthread_mutex_t lock; // over the rest
     struct camera_info camera;
     double *values;
+    const char **reasons; // as in a report
 
     // A ring of one frame's values from each second. Row n of all time is at n % its length.
     float *history;
@@ -36,3 +37,5 @@ void latest_frame(struct latest *latest, const struct report *report);
 bool latest_stalled(const struct latest *latest);
 // Unknown while there is no camera.
 double latest_value(const struct latest *latest, int index);
+// Why it is unknown. NULL if it is known, if there is no camera, or if no reason was given.
+const char *latest_reason(const struct latest *latest, int index);

@@ -12,5 +12,6 @@ struct service_context {
     const struct schema *schema;
     struct telemetry *telemetry;
     struct requests *requests; // for the commands that come through the service
+    bool has_broker;           // whether MQTT is enabled
     json_t *setup;             // as daemon/edits.h describes it; read only
 };

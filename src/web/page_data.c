@@ -67,6 +67,31 @@ static json_t *history_json(const struct latest *latest, int zone, uint64_t sinc
     return rows;
 }
 
+// By path.
+static json_t *reasons_json(const struct latest *latest)
+{
+    const struct schema *schema = latest->context->schema;
+    json_t *reasons = json_object();
+    for (int i = 0; i < schema->value_count; i++) {
+        const char *reason = latest_reason(latest, i);
+        if (reason) {
+            json_object_set_new(reasons, schema->values[i].path, json_string(reason));
+        }
+    }
+    return reasons;
+}
+
+static json_t *broker_json(const struct service_context *context)
+{
+    if (!context->has_broker) {
+        return json_null();
+    }
+    const struct telemetry *telemetry = context->telemetry;
+    return json_pack("{sb sI sI}", "connected", (int)telemetry->broker_connected, "waiting",
+                     (json_int_t)telemetry->outbox_depth, "lost",
+                     (json_int_t)telemetry->outbox_dropped);
+}
+
 json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
@@ -84,6 +109,8 @@ json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
                                "history", history_json(latest, zone, since));
     json_object_update_new(update, facts_of_frames(latest->context->telemetry));
     json_object_update_new(update, facts_of_camera(&latest->camera));
+    json_object_set_new(update, "reasons", reasons_json(latest));
+    json_object_set_new(update, "broker", broker_json(latest->context));
     json_object_set_new(update, "notices", notice_list());
     // The source's name may tell more than a viewer needs to know.
     json_object_del(update, "source");

@@ -161,8 +161,27 @@ static void offer_for_review(const struct classes *classes, struct judged_zone *
     }
 }
 
+static const char *explain_blindness(const struct view_status *view)
+{
+    if (view->reason) {
+        return view->reason;
+    }
+    return "the camera has moved, and the zone has left the picture";
+}
+
+static const char *explain_verdict(const struct verdict *verdict, bool occluded)
+{
+    if (occluded && verdict->certainty != CERTAINTY_UNTAUGHT) {
+        return "something is moving through the zone";
+    }
+    if (verdict->certainty == CERTAINTY_SURE) {
+        return "it has not shown one class for long enough";
+    }
+    return certainty_reasons[verdict->certainty];
+}
+
 static void judge(struct classes *classes, struct judged_zone *zone,
-                  const struct patch_result *result, const struct report *report)
+                  const struct patch_result *result, struct report *report)
 {
     const struct classifier_settings *settings = &classes->settings->items[zone->classifier];
     const struct polygon *outline = &classes->schema->zones[zone->zone].shape->polygon;
@@ -180,10 +199,12 @@ static void judge(struct classes *classes, struct judged_zone *zone,
     if ((settings->needs_light && report->view.blocked) || report->view.misaligned ||
         has_left_frame(outline, classes->shift)) {
         class_debounce_lose(&zone->debounce);
+        report_explain(report, zone->class_value, explain_blindness(&report->view));
     } else if (result->fresh) {
         const bool occluded =
             occlusion_update(&zone->occlusion, outline, report->motion, report->time);
         class_debounce_feed(&zone->debounce, &verdict, occluded, report->time, settings->delay);
+        report_explain(report, zone->class_value, explain_verdict(&verdict, occluded));
         offer_for_review(classes, zone, occluded ? CERTAINTY_SURE : verdict.certainty, patch,
                          report->time);
     }

@@ -25,6 +25,16 @@ static const unsigned hidden_by[FAULT_COUNT] = {
     [FAULT_BLURRED] = NO_PICTURE | 1U << FAULT_COVERED | 1U << FAULT_MOVED,
 };
 
+// What each fault means, as the reason why something else is unknown.
+static const char *const fault_reasons[FAULT_COUNT] = {
+    [FAULT_COVERED] = "the lens is covered",
+    [FAULT_DARK] = "it is too dark",
+    [FAULT_OVEREXPOSED] = "the picture is overexposed",
+    [FAULT_BLURRED] = "the picture is out of focus",
+    [FAULT_FROZEN] = "the picture is frozen",
+    [FAULT_MOVED] = "the camera has moved",
+};
+
 // What a reload hands on.
 struct history {
     struct latch latches[FAULT_COUNT];
@@ -133,6 +143,36 @@ static void judge_scene(struct health *health, const struct scene *scene, double
     }
 }
 
+// The reason of the first of some faults that is on, or is about to be. NULL if there is none.
+static const char *first_fault_reason(const struct health *health, unsigned faults)
+{
+    for (int i = 0; i < FAULT_COUNT; i++) {
+        const struct latch *latch = &health->history.latches[i];
+        if ((faults & 1U << i) && (latch->state == STATE_ON || reads_on(latch))) {
+            return fault_reasons[i];
+        }
+    }
+    return NULL;
+}
+
+static const char *explain_fault(const struct health *health, int fault)
+{
+    const char *hidden = first_fault_reason(health, hidden_by[fault]);
+    if (hidden) {
+        return hidden;
+    }
+    if (reads_on(&health->history.latches[fault])) {
+        return "the fault has not lasted long enough to be sure";
+    }
+    if (isnan(health->monitor.evidence.similarity)) {
+        return "the scene is still being learned";
+    }
+    if (fault == FAULT_BLURRED) {
+        return "the picture has too little detail to judge its focus";
+    }
+    return "the picture cannot be compared with the learned scene";
+}
+
 static void publish(const struct health *health, struct report *report,
                     enum state states[FAULT_COUNT])
 {
@@ -150,6 +190,9 @@ static void publish(const struct health *health, struct report *report,
     hide(states);
     for (int i = 0; i < FAULT_COUNT; i++) {
         output_set_state(health->output, report, health->first_state + i, states[i]);
+        if (states[i] == STATE_UNKNOWN) {
+            report_explain(report, health->first_state + i, explain_fault(health, i));
+        }
     }
 }
 
@@ -189,6 +232,25 @@ static enum visibility find_visibility(const struct health *health,
     return doubtful ? VISIBILITY_DOUBTFUL : VISIBILITY_CLEAR;
 }
 
+static const char *explain_view(const struct health *health, const struct view_status *view)
+{
+    const struct history *history = &health->history;
+    if (view->blocked) {
+        const char *darkness = first_fault_reason(health, 1U << FAULT_DARK);
+        return darkness ? darkness : fault_reasons[FAULT_COVERED];
+    }
+    if (history->dim.state == STATE_ON || reads_on(&history->dim)) {
+        return "the light is too dim";
+    }
+    if (history->latches[FAULT_MOVED].state == STATE_ON) {
+        return fault_reasons[FAULT_MOVED];
+    }
+    if (view->visibility != VISIBILITY_CLEAR) {
+        return "the picture has not settled yet";
+    }
+    return NULL;
+}
+
 static void analyze(void *state, struct report *report)
 {
     struct health *health = state;
@@ -207,6 +269,7 @@ static void analyze(void *state, struct report *report)
 
     report->view = find_view_status(health, states);
     report->view.visibility = find_visibility(health, states);
+    report->view.reason = explain_view(health, &report->view);
 }
 
 static void interrupt(void *state)

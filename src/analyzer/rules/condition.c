@@ -227,6 +227,42 @@ double condition_reading(const struct condition *condition, const struct report 
     return condition->settings->value[0] ? report->values[condition->value] : NAN;
 }
 
+// The first of some values that is unknown, or -1. An index of -1 is skipped.
+static int find_unknown(const int *indexes, int count, const double *values)
+{
+    for (int i = 0; i < count; i++) {
+        if (indexes[i] >= 0 && isnan(values[indexes[i]])) {
+            return indexes[i];
+        }
+    }
+    return -1;
+}
+
+const char *condition_explain(const struct condition *condition, const struct report *report)
+{
+    const struct rule_settings *settings = condition->settings;
+    const struct {
+        const int *indexes;
+        int count;
+    } inputs[] = {
+        {&condition->value, 1},
+        {&condition->other, 1},
+        {condition->all, settings->all.count},
+        {condition->any, settings->any.count},
+        {condition->none, settings->none.count},
+    };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const int unknown = find_unknown(inputs[i].indexes, inputs[i].count, report->values);
+        if (unknown >= 0 && report->reasons[unknown]) {
+            return report->reasons[unknown];
+        }
+        if (unknown >= 0) {
+            return "the value that it watches is unknown";
+        }
+    }
+    return "too many of the zones that it counts have no class";
+}
+
 uint64_t condition_identity(const struct rule_settings *settings)
 {
     const char *const words[] = {settings->name,       settings->value, settings->above.path,

@@ -22,5 +22,7 @@ enum state condition_read(const struct condition *condition, const struct report
                           bool was_on);
 // The value that it compares with a level, or NAN for another kind of rule.
 double condition_reading(const struct condition *condition, const struct report *report);
+// Why condition_read() gives an unknown state, for report_explain().
+const char *condition_explain(const struct condition *condition, const struct report *report);
 // It is the same for two rules that have the same name and inputs.
 uint64_t condition_identity(const struct rule_settings *settings);

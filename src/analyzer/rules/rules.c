@@ -161,6 +161,17 @@ static void run_timer(const struct rule *rule, const struct analyzer_output *out
     }
 }
 
+static const char *explain(const struct rule *rule, const struct report *report)
+{
+    if (rule->condition.needs_light && report->view.visibility != VISIBILITY_CLEAR) {
+        return report->view.reason;
+    }
+    if (rule->latch.reading == STATE_ON) {
+        return "its condition holds, but not yet for as long as its delay";
+    }
+    return condition_explain(&rule->condition, report);
+}
+
 static void update(struct rule *rule, const struct analyzer_output *output, struct report *report)
 {
     const bool was_on = was_last_on(rule, output->tally);
@@ -168,6 +179,8 @@ static void update(struct rule *rule, const struct analyzer_output *output, stru
     const enum state state = rule->latch.state;
     if (state != STATE_UNKNOWN) {
         rule->redefined = false;
+    } else {
+        report_explain(report, rule->state, explain(rule, report));
     }
 
     // Neither a spell of unknown nor a restart adds another activation.

@@ -167,6 +167,8 @@ static void analyze(void *state, struct report *report)
         tracks->latch = LATCH_UNKNOWN;
     }
     output_set_state(tracks->output, report, tracks->state, tracks->latch.state);
+    report_explain(report, tracks->state,
+                   sees ? "the background is still being learned" : report->view.reason);
 }
 
 static struct mark_point line_end(struct vertex vertex)

@@ -33,6 +33,7 @@ static struct world {
     struct service_context context;
     struct latest latest;
     double numbers[VALUES];
+    const char *reasons[VALUES];
     struct report report;
 } world;
 
@@ -57,7 +58,8 @@ static void start(const char *name)
     }
     world.context =
         (struct service_context){name, .schema = &world.schema, .telemetry = &world.telemetry};
-    world.report = (struct report){&world.schema, .values = world.numbers};
+    world.report =
+        (struct report){&world.schema, .values = world.numbers, .reasons = world.reasons};
     latest_init(&world.latest, &world.context, &world.arena);
     latest_camera(&world.latest, true);
 }
@@ -120,6 +122,29 @@ static void nothing_outlives_the_camera(void **state)
     latest_camera(&world.latest, true);
     assert_null(strstr(scrape(), "camstat_things{"));
     assert_null(strstr(scrape(), "camstat_state{"));
+}
+
+static const char *reason_on_page(const char *path)
+{
+    static char reason[64];
+    json_t *update = page_data_update(&world.latest, WHOLE_FRAME, 0);
+    const char *text = json_string_value(json_object_get(json_object_get(update, "reasons"), path));
+    snprintf(reason, sizeof reason, "%s", text ? text : "");
+    json_decref(update);
+    return reason;
+}
+
+static void a_reason_reaches_the_page_while_the_camera_is_there(void **state)
+{
+    (void)state;
+    start("a");
+    const int door_index = schema_find(&world.schema, "others.door");
+    world.numbers[door_index] = NAN;
+    report_explain(&world.report, door_index, "it is too dark");
+    latest_frame(&world.latest, &world.report);
+    assert_string_equal(reason_on_page("others.door"), "it is too dark");
+    latest_camera(&world.latest, false);
+    assert_string_equal(reason_on_page("others.door"), "");
 }
 
 static void a_reader_does_not_hold_up_a_frame(void **state)
@@ -187,6 +212,7 @@ int main(void)
         cmocka_unit_test_teardown(labels_tell_zones_and_elements_apart, stop),
         cmocka_unit_test_teardown(a_name_stays_text, stop),
         cmocka_unit_test_teardown(nothing_outlives_the_camera, stop),
+        cmocka_unit_test_teardown(a_reason_reaches_the_page_while_the_camera_is_there, stop),
         cmocka_unit_test_teardown(a_reader_does_not_hold_up_a_frame, stop),
         cmocka_unit_test_teardown(an_overdue_frame_is_a_stall, stop),
         cmocka_unit_test_teardown(history_follows_a_value_by_its_path, stop),
