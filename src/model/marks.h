@@ -33,6 +33,10 @@ struct mark {
     int zone;        // of a MARK_ZONE: an index into the schema's zones
     uint32_t colour; // 0xRRGGBB, or 0 for that of its layer
     char text[MARK_TEXT_SIZE];
+
+    // An event's picture shows only the marks that belong to it. These two say which those are.
+    const char *subject; // the name, in the configuration, of the line or other thing; or NULL
+    uint64_t track;      // the number of the mover, as in an event's field `track`; or 0
 };
 
 struct marks {

@@ -2,6 +2,7 @@
 // frame starts.
 #pragma once
 
+#include "model/framing.h"
 #include "model/health.h"
 #include "model/marks.h"
 #include "model/patch.h"
@@ -60,12 +61,21 @@ struct picture {
     size_t stride;
 };
 
+// A frame as its source gave it, and the part of it that is measured.
+struct source_frame {
+    const uint8_t *data; // NULL if it has not been kept
+    const struct layout *layout;
+    const struct framing_settings *framing;
+};
+
 struct report {
     const struct schema *schema;
     uint64_t frame;
     double time;    // seconds
     double read_at; // when the frame was read, on the monotonic clock
     int width, height;
+    double unix_time;           // when it is analyzed; NAN if the machine's clock has not been set
+    struct source_frame source; // kept if the settings ask for events' pictures
 
     // One of each for every value of the schema. NAN is null. A metric that sat this frame out
     // keeps its last values, with `fresh` false: they are null in the JSON and skipped in

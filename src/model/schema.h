@@ -39,6 +39,8 @@ struct field {
     const char *label_key;     // what one of those words is, unless it is a state: "class"
     const char *device_class;  // Home Assistant's word for it, or NULL
     const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
+    // Of a rule's state: the paths of all the values that can turn it on. Ends with NULL. Or NULL.
+    const char *const *causes;
     // In a group such as "lines.door", what the name after the dot is of: "line".
     const char *subject;
     // If the field's own name is data too, what it is: "direction".

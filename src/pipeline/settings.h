@@ -35,6 +35,7 @@ struct pipeline_settings {
     struct zone_list zones;
     struct patch_list patches; // not a key: what the analyzers ask to have cut
     bool editable; // not a key: the page shows colour, and adds zones, which must compile nothing
+    bool keeps_frames; // not a key: each report comes with its frame, in colour, for pictures
 };
 
 // Its keys stand at the top level of the configuration.

@@ -215,6 +215,15 @@ void message_head(struct text *text, uint64_t run, uint64_t seq, double time)
     put_seconds(text, time, MILLISECONDS_PER_SECOND);
 }
 
+void message_event_id(struct text *text, uint64_t id)
+{
+    if (id == 0) {
+        text_add(text, ",\"id\":null");
+    } else {
+        text_printf(text, ",\"id\":%" PRIu64, id);
+    }
+}
+
 void message_summary_members(struct text *text, const struct summary *summary)
 {
     text_add(text, "\"window\":");

@@ -10,6 +10,8 @@ void message_report(struct text *text, const struct report *report, const char *
                     bool with_points);
 // The start of a summary or an event, up to its `time`. A comma, its members and a brace follow.
 void message_head(struct text *text, uint64_t run, uint64_t seq, double time);
+// What follows an event's head: a comma and its `id`, which is null for 0.
+void message_event_id(struct text *text, uint64_t id);
 void message_summary_members(struct text *text, const struct summary *summary);
 // What an event says, with no braces and no outer commas: "line":"door","direction":"in","total":7
 void message_event_members(struct text *text, const struct event *event);

@@ -8,6 +8,7 @@
 struct telemetry {
     // The frame loop's.
     _Atomic uint64_t frames, dropped, frame_nanoseconds;
+    atomic_bool paused; // the camera has been closed on request
     // The outbox's.
     _Atomic uint64_t outbox_depth, outbox_dropped;
     // The MQTT thread's.

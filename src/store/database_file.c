@@ -26,6 +26,8 @@ static const struct table {
      "id INTEGER PRIMARY KEY, run INTEGER, seq INTEGER, boot INTEGER, since_boot REAL, time REAL, "
      "members TEXT, for_broker INTEGER",
      "events"},
+    {"pictures", "event INTEGER PRIMARY KEY, jpeg BLOB", "events' pictures"},
+    {"alarm_pictures", "event INTEGER PRIMARY KEY, jpeg BLOB", "pictures that wait for the broker"},
     {"boots", "id INTEGER PRIMARY KEY, boot INTEGER UNIQUE, clock_offset REAL",
      "corrections of the clock"},
     {"records", "name TEXT PRIMARY KEY, value", "notes of what the broker has"},

@@ -4,7 +4,7 @@
 
 #include <sys/eventfd.h>
 
-enum { HEAD_BYTES = 128 }; // hold a message's run, seq and time as JSON
+enum { HEAD_BYTES = 192 }; // hold the JSON that comes before a message's own text
 
 uint64_t outbox_day_bytes(size_t summary_bytes, double interval)
 {
@@ -164,20 +164,32 @@ static bool take_message(struct outbox *outbox, struct queue *queue, double now,
     return false;
 }
 
+// The id of the event that was taken last, or 0 if it is not in the database.
+static uint64_t taken_event_id(const struct queue *queue)
+{
+    const struct ticket *ticket = &queue->flight[queue->flight_count - 1];
+    return queue->kind == OUTBOX_EVENT && ticket->stored ? ticket->number : 0;
+}
+
 bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool replays,
                  struct outbox_payload *payload)
 {
     const struct outbox_message *message = outbox->taken;
     pthread_mutex_lock(&outbox->lock);
-    const bool taken = take_message(outbox, &outbox->queues[kind], now, replays);
-    const double time = taken ? boots_date(&outbox->boots, &message->stamp) : NAN;
-    pthread_mutex_unlock(&outbox->lock);
-    if (!taken) {
+    if (!take_message(outbox, &outbox->queues[kind], now, replays)) {
+        pthread_mutex_unlock(&outbox->lock);
         return false;
     }
+    const double time = boots_date(&outbox->boots, &message->stamp);
+    const uint64_t id = taken_event_id(&outbox->queues[kind]);
+    pthread_mutex_unlock(&outbox->lock);
+
     text_clear(&outbox->json);
     if (!isnan(time)) {
         message_head(&outbox->json, message->stamp.run, message->stamp.seq, time);
+        if (message->kind == OUTBOX_EVENT) {
+            message_event_id(&outbox->json, id);
+        }
     }
     text_bytes(&outbox->json, message->text, message->length);
     *payload = (struct outbox_payload){message->kind, outbox->json.data, outbox->json.length};

@@ -260,7 +260,7 @@ static void the_messages_of_0_2_0_keep_their_corrections(void **state)
         assert_string_equal(take_any(OUTBOX_SUMMARY, after(1)).json,
                             "{\"run\":7,\"seq\":0,\"time\":4600.5,\"frames\":1}");
         assert_string_equal(take_any(OUTBOX_EVENT, after(1)).json,
-                            "{\"run\":7,\"seq\":0,\"time\":4601,\"value\":1}");
+                            "{\"run\":7,\"seq\":0,\"time\":4601,\"id\":1,\"value\":1}");
         assert_int_equal(list_files().count, 1);
     }
 }
