@@ -68,6 +68,14 @@ static int open_read_only(struct database *database)
                            NULL);
 }
 
+// Garbage can give a row a size of gigabytes. SQLite then says that memory is short.
+static bool asked_for_impossible_memory(const struct database *database)
+{
+    sqlite3_int64 unused, largest_request;
+    sqlite3_status64(SQLITE_STATUS_MALLOC_SIZE, &unused, &largest_request, true);
+    return database->failure == SQLITE_NOMEM && largest_request > HEAP_LIMIT;
+}
+
 // Returns the file's version, and notes any damage. Every file of ours has had a version from the
 // start, so one without it is damaged too.
 static int64_t examine(struct database *database)
@@ -88,7 +96,7 @@ static int64_t examine(struct database *database)
                      tables[i].name, -1, tables[i].columns, -1);
         database->damaged |= !database->failure && database_integer(database, 0) != 1;
     }
-    database->damaged |= database->failure == SQLITE_ERROR;
+    database->damaged |= database->failure == SQLITE_ERROR || asked_for_impossible_memory(database);
     return version;
 }
 
