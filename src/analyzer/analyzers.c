@@ -2,11 +2,15 @@
 
 #include <stdlib.h>
 
+// A frame's report has room for a change of every value, and for this many other events.
+enum { SPARE_EVENTS = 1024 };
+
 struct analyzers {
     struct analyzer_context contexts[ANALYZER_COUNT]; // with no settings if it is not enabled
     void *states[ANALYZER_COUNT];                     // NULL if it is not enabled
     struct arena arena;                               // of the states
     struct analyzer_output output;
+    struct event_list events;
     double time;          // of the last frame, or NAN if the next one does not follow it
     struct marks marks;   // of the last frame that was inspected
     const char **reasons; // for the report; in the arena
@@ -47,7 +51,14 @@ struct analyzers *analyzers_open(const struct analyzers_request *request, struct
         return NULL;
     }
     analyzers->output = (struct analyzer_output){request->schema, request->tally, request->listener,
-                                                 analyzers->announcements};
+                                                 analyzers->announcements, &analyzers->events};
+    analyzers->events.capacity = request->schema->value_count + SPARE_EVENTS;
+    analyzers->events.items = calloc(analyzers->events.capacity, sizeof(struct event));
+    if (!analyzers->events.items) {
+        error_no_memory(error);
+        analyzers_close(analyzers);
+        return NULL;
+    }
     bool loaded = true;
     for (int i = 0; loaded && i < ANALYZER_COUNT; i++) {
         loaded = load(analyzers, i, request, error);
@@ -70,6 +81,7 @@ void analyzers_close(struct analyzers *analyzers)
         }
     }
     arena_free(&analyzers->arena);
+    free(analyzers->events.items);
     free(analyzers);
 }
 
@@ -140,6 +152,7 @@ void analyzers_frame(struct analyzers *analyzers, struct report *report)
         }
     }
     clear_outdated_reasons(report);
+    report->events = analyzers->events;
     report->marks = NULL;
     if (report->plane.pixels) {
         collect_marks(analyzers, report);

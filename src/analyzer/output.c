@@ -2,6 +2,10 @@
 
 void output_raise(const struct analyzer_output *output, const struct event *event)
 {
+    struct event_list *events = output->events;
+    if (events->count < events->capacity) {
+        events->items[events->count++] = *event;
+    }
     if (output->listener.on_event) {
         output->listener.on_event(output->listener.context, event);
     }
@@ -74,6 +78,7 @@ void output_clear(const struct analyzer_output *output)
 
 void output_begin_frame(const struct analyzer_output *output, struct report *report)
 {
+    output->events->count = 0;
     const struct tally *tally = output->tally;
     for (int i = 0; i < tally->count; i++) {
         const int index = tally->indexes[i];

@@ -21,6 +21,7 @@ struct analyzer_output {
     struct tally *tally;
     struct event_listener listener;
     struct announcement *announcements; // one for each value of the schema
+    struct event_list *events;          // raised since the frame began
 };
 
 // --- For an analyzer
@@ -43,7 +44,8 @@ void output_set_state(const struct analyzer_output *output, struct report *repor
 
 // Forgets what has been announced.
 void output_clear(const struct analyzer_output *output);
-// Puts the totals into a frame's report, before any analyzer reads it.
+// Puts the totals into a frame's report before any analyzer reads it, and empties the list of
+// events.
 void output_begin_frame(const struct analyzer_output *output, struct report *report);
 // Announces that every label is unknown.
 void output_announce_unknown(const struct analyzer_output *output);

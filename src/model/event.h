@@ -34,9 +34,15 @@ struct event_value {
 struct event {
     const struct event_type *type;
     int index;    // of the schema's value that it is about, or -1
-    double value; // what that value has become
     bool alarm;   // a state has turned on
+    double value; // what that value has become
     struct event_value fields[EVENT_MAX_FIELDS];
+};
+
+// The events of one frame, in the order in which they were raised.
+struct event_list {
+    struct event *items;
+    int count, capacity;
 };
 
 // An event that is about no value. All its fields are null.

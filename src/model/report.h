@@ -90,6 +90,7 @@ struct report {
     struct motion *motion;     // as of the last frame in which it was measured, or NULL
     struct view_status view;
     struct patch_batch patches; // as the analyzers have listed them
+    struct event_list events;   // that the analyzers have raised in this frame
 
     // Filled for an inspected frame. A list with descriptors is there whenever its metric ran.
     struct picture plane;     // after the filters

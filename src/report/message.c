@@ -9,6 +9,8 @@
 enum { GAUGES = 1 << VALUE_GAUGE, ALL_KINDS = ~0 };
 // Room for the numbers that start a message, such as its time and its sequence number.
 enum { HEADING_BYTES = 160 };
+// A report in a fixed buffer has room for at least this many events.
+enum { LEAST_LISTED_EVENTS = 16 };
 
 // The precision of times and of a point's members.
 static const double MILLISECONDS_PER_SECOND = 1e3;
@@ -191,6 +193,28 @@ static void put_tree(struct text *text, const struct tree *tree, bool empty)
     close_objects(text, path);
 }
 
+// A fixed buffer gets as many as it has room for, so that its JSON stays whole.
+static void put_events(struct text *text, const struct report *report)
+{
+    if (report->events.count == 0) {
+        return;
+    }
+    const size_t longest = message_event_capacity(report->schema);
+    text_add(text, ",\"events\":[");
+    for (int i = 0; i < report->events.count; i++) {
+        if (!text->drain && text->capacity - text->length < longest) {
+            break;
+        }
+        if (i > 0) {
+            text_add(text, ",");
+        }
+        text_add(text, "{");
+        message_event_members(text, &report->events.items[i]);
+        text_add(text, "}");
+    }
+    text_add(text, "]");
+}
+
 void message_report(struct text *text, const struct report *report, const char *input,
                     bool with_points)
 {
@@ -206,6 +230,7 @@ void message_report(struct text *text, const struct report *report, const char *
     const struct tree tree = {report->schema, ALL_KINDS, report->values, report->fresh,
                               with_points ? report : NULL};
     put_tree(text, &tree, false);
+    put_events(text, report);
     text_add(text, "}");
 }
 
@@ -287,5 +312,6 @@ size_t message_capacity(const struct schema *schema)
 {
     struct text text = text_over((char[1]){0}, 1);
     message_report(&text, &(struct report){.schema = schema}, NULL, false);
-    return MAX(text.overflowed + HEADING_BYTES, message_summary_capacity(schema));
+    const size_t event_bytes = LEAST_LISTED_EVENTS * message_event_capacity(schema);
+    return MAX(text.overflowed + HEADING_BYTES + event_bytes, message_summary_capacity(schema));
 }

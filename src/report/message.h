@@ -20,5 +20,6 @@ void message_event_members(struct text *text, const struct event *event);
 size_t message_event_capacity(const struct schema *schema);
 // One that holds any summary or event.
 size_t message_summary_capacity(const struct schema *schema);
-// One that holds any of the three, given no input and no points.
+// One that holds any of the three, given no input and no points. A report that has very many
+// events then lists only the first.
 size_t message_capacity(const struct schema *schema);

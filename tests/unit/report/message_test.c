@@ -57,7 +57,7 @@ static int forget(void **state)
     return 0;
 }
 
-static char buffer[4 * KIB];
+static char buffer[16 * KIB];
 
 // These two put a message together as the daemon does.
 static void write_summary(struct text *text, const struct summary *summary)
@@ -107,6 +107,29 @@ static void a_report_has_nulls_for_what_is_stale_or_not_finite(void **state)
                 "{\"x\":1.5,\"y\":1,\"scale\":2,\"polarity\":-1}]},\"zones\":{\"bay\":{\"blobs\":"
                 "{\"count\":null}}},\"lines\":{\"gate\":{\"in\":41}},"
                 "\"classes\":{\"door\":\"a\\\"jar\"},\"states\":{\"dark\":null,\"full\":1}}");
+}
+
+static void a_report_lists_the_events_that_it_has_room_for(void **state)
+{
+    (void)state;
+    static struct event events[1000];
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        events[i] = schema_event(&schema, 5, 42 + i);
+    }
+    struct report report = {
+        .schema = &schema, .values = (double[VALUES]){0}, .events = {events, .count = 2}};
+    struct text text = text_over(buffer, message_capacity(&schema));
+    message_report(&text, &report, NULL, false);
+    assert_non_null(strstr(buffer, "\"events\""));
+    assert_string_equal(strstr(buffer, "\"events\""),
+                        "\"events\":[{\"line\":\"gate\",\"direction\":\"in\",\"total\":42},"
+                        "{\"line\":\"gate\",\"direction\":\"in\",\"total\":43}]}");
+
+    report.events.count = COUNT_OF(events);
+    text_clear(&text);
+    message_report(&text, &report, NULL, false);
+    assert_false(text.overflowed);
+    assert_string_equal(buffer + text.length - 3, "}]}");
 }
 
 static void a_summary_averages_only_gauges(void **state)
@@ -189,6 +212,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_report_has_nulls_for_what_is_stale_or_not_finite),
+        cmocka_unit_test(a_report_lists_the_events_that_it_has_room_for),
         cmocka_unit_test(a_summary_averages_only_gauges),
         cmocka_unit_test(an_event_has_its_time_to_the_millisecond),
         cmocka_unit_test(an_event_of_any_type_follows_from_its_table_and_fits),
