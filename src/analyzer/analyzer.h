@@ -6,6 +6,7 @@
 #include "analyzer/output.h"
 #include "base/option.h"
 #include "model/health.h"
+#include "model/learner.h"
 #include "model/marks.h"
 #include "model/motion.h"
 #include "store/store.h"
@@ -66,6 +67,7 @@ struct analyzer {
     // Fills in the paths that the configuration has left out. `folder` holds what this camera has
     // been taught, and is "" if there is no such place.
     void (*place_files)(void *settings, const char *folder);
+    const struct learner *learner; // if it can be taught
     // For `camstat check`: logs what is unlikely to work on frames of this size.
     void (*warn)(const void *settings, int width, int height);
 

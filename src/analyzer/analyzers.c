@@ -202,3 +202,14 @@ void analyzers_relearn(struct analyzers *analyzers)
         }
     }
 }
+
+bool analyzers_observe(const struct analyzers *analyzers, const struct report *report,
+                       struct lesson *lesson, struct error *error)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzer_table[i]->learner == lesson->learner && lesson->learner->observe) {
+            return lesson->learner->observe(analyzers->states[i], report, lesson, error);
+        }
+    }
+    return true;
+}

@@ -34,3 +34,6 @@ void analyzers_interrupt(struct analyzers *analyzers);
 void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous,
                        bool same_frames);
 void analyzers_relearn(struct analyzers *analyzers);
+// Shows a lesson the report that was analyzed last, if its learner is an analyzer's.
+bool analyzers_observe(const struct analyzers *analyzers, const struct report *report,
+                       struct lesson *lesson, struct error *error);

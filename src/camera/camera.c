@@ -55,6 +55,7 @@ void camera_close(struct camera *camera)
 
 void camera_release_source(struct camera *camera)
 {
+    camera->analyzed = NULL;
     if (camera->pipeline) {
         pipeline_use_buffers(camera->pipeline, NULL, 0);
     }
@@ -80,6 +81,7 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
 
 bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error)
 {
+    camera->analyzed = NULL;
     const struct device_demands demands = {
         .fps = camera->request.keeps_pace ? info->fps : 0,
         .warm = camera->request.warm,
@@ -168,6 +170,7 @@ static bool analyze_report(struct camera *camera, struct error *error)
         report->time = watched_time(camera, report->time);
     }
     analyzers_frame(camera->analyzers, report);
+    camera->analyzed = report;
     camera->latency = clock_monotonic() - report->read_at;
     return camera->request.on_report(camera->request.context, report, error);
 }
@@ -196,6 +199,18 @@ static bool take_report(struct camera *camera, struct error *error)
 bool camera_finish(struct camera *camera, struct error *error)
 {
     return take_report(camera, error) && analyze_report(camera, error);
+}
+
+bool camera_observe(const struct camera *camera, struct lesson *lessons, int count,
+                    struct error *error)
+{
+    for (int i = 0; i < count; i++) {
+        lessons[i].answer = camera->analyzed->values[lessons[i].index];
+        if (!analyzers_observe(camera->analyzers, camera->analyzed, &lessons[i], error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)

@@ -43,8 +43,9 @@ struct camera {
     struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;
     double read_at;
-    struct report *report; // of the frame before, until it is analyzed
-    double latency;        // of the last live frame, in seconds
+    struct report *report;         // of the frame before, until it is analyzed
+    const struct report *analyzed; // the last that was, or NULL if the camera now sees nothing
+    double latency;                // of the last live frame, in seconds
     // In real time, of the last frame: the analyzers' time, the source's, and the gap before it.
     double time, source_time, gap;
 };
@@ -74,6 +75,9 @@ bool camera_take_layout(struct camera *camera, struct error *error);
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error);
 // Reports every frame that has been submitted.
 bool camera_finish(struct camera *camera, struct error *error);
+// After that, if the camera has `analyzed` a frame: shows it to the lessons, and answers them.
+bool camera_observe(const struct camera *camera, struct lesson *lessons, int count,
+                    struct error *error);
 
 // For a reload: takes over the tally, the analyzers' state and their time. It raises no event.
 void camera_inherit(struct camera *camera, const struct camera *previous);

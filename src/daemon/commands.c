@@ -48,25 +48,53 @@ static json_t *snapshot(struct daemon_context *context, const struct instance *r
     return json_object();
 }
 
+// The main thread answers the socket, and must not wait. So a slow `request` is queued, and its
+// client asks for the reply by its ticket; see control_ask_queued().
+static json_t *queue(struct daemon_context *context, const struct instance *running,
+                     json_t *request)
+{
+    (void)running;
+    json_t *slow = json_deep_copy(json_object_get(request, "request"));
+    const uint64_t ticket = requests_add(&context->outputs.requests, FROM_SOCKET_QUEUED, slow);
+    if (ticket == 0) {
+        return control_refusal(EX_TEMPFAIL, "the daemon is busy with other commands; try again");
+    }
+    return json_pack("{sI}", "ticket", (json_int_t)ticket);
+}
+
+static json_t *take_reply(struct daemon_context *context, const struct instance *running,
+                          json_t *request)
+{
+    (void)running;
+    const json_int_t ticket = json_integer_value(json_object_get(request, "ticket"));
+    json_t *reply = requests_take_reply(&context->outputs.requests, ticket);
+    if (!reply) {
+        return json_pack("{sI}", "ticket", ticket);
+    }
+    return reply;
+}
+
 static const struct command {
     const char *name;
     unsigned origins; // of enum command_origin
     json_t *(*run)(struct daemon_context *context, const struct instance *running, json_t *request);
 } commands[] = {
     {"stop", FROM_SIGNAL, stop},
-    {"reload", FROM_SIGNAL, reload},
+    {"reload", FROM_SIGNAL | FROM_SOCKET, reload},
     {"relearn", FROM_SIGNAL | FROM_SOCKET | FROM_MQTT | FROM_PAGE, relearn},
     {"reset", FROM_SOCKET | FROM_MQTT | FROM_PAGE, total_changes_reset},
     {"snapshot", FROM_MQTT, snapshot},
     {"status", FROM_SOCKET, status_describe},
-    {"patch", FROM_SOCKET, teaching_patch},
+    {"queue", FROM_SOCKET, queue},
+    {"reply", FROM_SOCKET, take_reply},
+    {"observe", FROM_SOCKET_QUEUED, teaching_observe},
     {"edit", FROM_PAGE, editing_edit},
     {"preview", FROM_PAGE, editing_preview},
     {"save", FROM_PAGE, editing_save},
     {"teach", FROM_PAGE, teaching_teach},
-    {"dismiss", FROM_PAGE, teaching_dismiss},
-    {"examples", FROM_PAGE, teaching_list},
-    {"relabel", FROM_PAGE, teaching_relabel},
+    {"dismiss", FROM_PAGE, teaching_gallery},
+    {"examples", FROM_PAGE, teaching_gallery},
+    {"relabel", FROM_PAGE, teaching_gallery},
 };
 
 static const char *name_of(const json_t *request)

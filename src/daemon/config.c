@@ -41,13 +41,13 @@ static bool replace_source(struct source_settings *source, const char *path, str
     return true;
 }
 
-static void place_examples(struct analyzer_settings *analyzers, const char *folder)
+static void place_examples(struct config *config)
 {
-    char examples[STORE_PATH_SIZE + sizeof "/" FOLDER_EXAMPLES] = "";
-    if (folder[0]) {
-        snprintf(examples, sizeof examples, "%s/" FOLDER_EXAMPLES, folder);
+    if (config->folder.path[0]) {
+        snprintf(config->examples, sizeof config->examples, "%s/" FOLDER_EXAMPLES,
+                 config->folder.path);
     }
-    analyzers_place_files(analyzers, examples);
+    analyzers_place_files(&config->camera.analyzers, config->examples);
 }
 
 static bool choose_values(struct config *config, struct option_problem *problem)
@@ -197,7 +197,7 @@ static bool complete(struct config_draft *draft, struct error *error)
         return false;
     }
     memcpy(config->name, config->folder.name, sizeof config->name);
-    place_examples(&config->camera.analyzers, config->folder.path);
+    place_examples(config);
     config->camera.pipeline.editable = config->http.enabled && config->http.edit;
     struct option_problem problem;
     if (!camera_describe(&config->camera, &config->schema, &problem) ||
@@ -267,7 +267,7 @@ bool config_inspects(const struct config *config)
 
 void config_free(struct config *config)
 {
-    if (config) {
+    if (config && atomic_fetch_sub(&config->holders, 1) == 0) {
         arena_free(&config->schema.arena);
         edits_free(&config->edits);
         json_decref(config->setup);

@@ -7,6 +7,8 @@
 #include "mqtt/mqtt.h"
 #include "web/http.h"
 
+#include <stdatomic.h>
+
 enum { CONFIG_MAX_SETS = 256 };
 
 // Where a configuration comes from. Each part overrides those before it.
@@ -26,9 +28,12 @@ struct config {
 
     // Derived from the settings above.
     struct camera_folder folder;
+    char examples[STORE_PATH_SIZE + sizeof "/" FOLDER_EXAMPLES]; // for all that is taught, or ""
     struct schema schema;
     struct edits edits;
     json_t *setup; // from edits_merge()
+
+    atomic_int holders; // besides its owner; each calls config_free(), and the last one frees it
 };
 
 // The keys at the top level of the file.

@@ -1,5 +1,6 @@
 #include "daemon/control.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -17,6 +18,9 @@
 // For each read and write. A client that stalls must not hold up a stop.
 static const struct timeval SERVER_TIMEOUT = {.tv_usec = 200000};
 static const struct timeval CLIENT_TIMEOUT = {.tv_sec = 5};
+// In seconds, for the reply to a queued command.
+static const double QUEUED_TIMEOUT = 600;
+static const double QUEUED_POLL_PERIOD = 0.02;
 enum { LISTEN_BACKLOG = 16 }; // connections
 
 static void set_timeout(int fd, const struct timeval *timeout)
@@ -263,6 +267,26 @@ json_t *control_ask(const struct config *config, json_t *request, struct error *
         error_set(error, (int)json_integer_value(json_object_get(reply, "code")), "%s", refusal);
         json_decref(reply);
         return NULL;
+    }
+    return reply;
+}
+
+json_t *control_ask_queued(const struct config *config, json_t *request, struct error *error)
+{
+    const double deadline = clock_monotonic() + QUEUED_TIMEOUT;
+    json_t *reply =
+        control_ask(config, json_pack("{ss so}", "command", "queue", "request", request), error);
+    // Until the command is done, the daemon replies with its ticket.
+    while (json_object_get(reply, "ticket")) {
+        if (clock_monotonic() > deadline) {
+            json_decref(reply);
+            error_set(error, EX_UNAVAILABLE, "the daemon named %s takes too long; see its log",
+                      config->name);
+            return NULL;
+        }
+        clock_sleep(-1, clock_monotonic() + QUEUED_POLL_PERIOD);
+        json_object_set_new(reply, "command", json_string("reply"));
+        reply = control_ask(config, reply, error);
     }
     return reply;
 }

@@ -23,3 +23,5 @@ void control_close(struct control_socket *control);
 // Asks the running daemon of a configuration. Takes the request over. Returns a new object, or
 // NULL.
 json_t *control_ask(const struct config *config, json_t *request, struct error *error);
+// The same, for a command that the daemon queues, since it may take minutes.
+json_t *control_ask_queued(const struct config *config, json_t *request, struct error *error);

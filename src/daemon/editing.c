@@ -64,7 +64,9 @@ static json_t *save(struct daemon_context *context, const struct instance *runni
         pthread_mutex_lock(&context->lock);
         json_t *folders_after = example_folders_list(running->config);
         pthread_mutex_unlock(&context->lock);
-        example_folders_follow(folders_before, folders_after, edit);
+        if (example_folders_follow(folders_before, folders_after, edit)) {
+            context_ask(context, &context->reloads);
+        }
         json_decref(folders_after);
         reply = json_object();
     }

@@ -2,28 +2,42 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "camera/learners.h"
 
 #include <string.h>
 
-static const char LIST_KEY[] = "classifiers";
+static json_t *list_folders(const struct config *config, const struct learner_entry *entry)
+{
+    const char *key = entry->learner->list_key;
+    const json_t *items = json_object_get(config->edits.setup->lists, key);
+    const json_int_t fixed = json_integer_value(json_object_get(config->edits.setup->fixed, key));
+    json_t *folders = json_object();
+    for (int i = 0; i < (int)json_array_size(items); i++) {
+        const char *name = json_string_value(json_object_get(json_array_get(items, i), "name"));
+        const char *folder = i < fixed ? "" : entry->learner->item_folder(entry->settings, i);
+        json_object_set_new(folders, name, json_string_nocheck(folder));
+    }
+    return json_pack("{so sb}", "folders", folders, "reloads", entry->learner->reloads);
+}
 
 json_t *example_folders_list(const struct config *config)
 {
-    const struct classifier_list *list = &config->camera.analyzers.classes.classifiers;
-    const json_t *fixed = json_object_get(config->edits.setup->fixed, LIST_KEY);
-    json_t *folders = json_object();
-    for (int i = 0; i < list->count; i++) {
-        const char *folder = i < json_integer_value(fixed) ? "" : list->items[i].examples;
-        json_object_set_new(folders, list->items[i].name, json_string_nocheck(folder));
+    const struct learner_list learners = learners_list(&config->camera);
+    json_t *lists = json_object();
+    for (int i = 0; i < learners.count; i++) {
+        const char *key = learners.items[i].learner->list_key;
+        if (key) {
+            json_object_set_new(lists, key, list_folders(config, &learners.items[i]));
+        }
     }
-    return folders;
+    return lists;
 }
 
-static const char *name_after(const struct edit *edit, const char *name)
+static const char *name_after(const struct edit *edit, const char *key, const char *name)
 {
     for (int i = 0; i < edit->change_count; i++) {
         const struct item_change *change = &edit->changes[i];
-        if (change->kind == ITEM_RENAMED && strcmp(change->group, LIST_KEY) == 0 &&
+        if (change->kind == ITEM_RENAMED && strcmp(change->group, key) == 0 &&
             strcmp(change->name, name) == 0) {
             name = change->new_name;
         }
@@ -31,23 +45,26 @@ static const char *name_after(const struct edit *edit, const char *name)
     return name;
 }
 
-// A later classifier of the same name must not start with these, but nothing is lost.
+// A later item of the same name must not start with these, but nothing is lost.
 static void set_aside(const char *name, const char *folder)
 {
     char aside[PATH_MAX];
     snprintf(aside, sizeof aside, "%s.deleted-%.0f", folder, clock_unix());
     if (rename(folder, aside) == 0) {
-        log_info("the examples of the deleted classifier %s are now in %s", name, aside);
+        log_info("the examples of %s, which was deleted, are now in %s", name, aside);
     }
 }
 
-void example_folders_follow(const json_t *before, const json_t *after, const struct edit *edit)
+// Returns whether a folder has moved to a new name.
+static bool follow_list(const char *key, const json_t *before, const json_t *after,
+                        const struct edit *edit)
 {
+    bool moved = false;
     const char *name;
     const json_t *value;
     json_object_foreach ((json_t *)before, name, value) {
         const char *folder = json_string_value(value);
-        const char *new_name = name_after(edit, name);
+        const char *new_name = name_after(edit, key, name);
         const char *new_folder = json_string_value(json_object_get(after, new_name));
         if (!folder[0]) {
             continue;
@@ -56,7 +73,26 @@ void example_folders_follow(const json_t *before, const json_t *after, const str
             set_aside(name, folder);
         } else if (new_folder[0] && strcmp(new_name, name) != 0) {
             set_aside(new_name, new_folder);
-            rename(folder, new_folder);
+            if (rename(folder, new_folder) == 0) {
+                moved = true;
+            }
         }
     }
+    return moved;
+}
+
+bool example_folders_follow(const json_t *before, const json_t *after, const struct edit *edit)
+{
+    bool needs_reload = false;
+    const char *key;
+    const json_t *list;
+    json_object_foreach ((json_t *)before, key, list) {
+        const json_t *old_folders = json_object_get(list, "folders");
+        const json_t *new_folders = json_object_get(json_object_get(after, key), "folders");
+        if (follow_list(key, old_folders, new_folders, edit) &&
+            json_is_true(json_object_get(list, "reloads"))) {
+            needs_reload = true;
+        }
+    }
+    return needs_reload;
 }

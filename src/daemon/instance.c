@@ -94,6 +94,15 @@ void instance_close(struct instance *instance, const struct instance *other)
     *instance = (struct instance){0};
 }
 
+struct config *instance_hold_config(const struct instance *running, struct daemon_context *context)
+{
+    pthread_mutex_lock(&context->lock);
+    struct config *config = running->config;
+    config->holders++;
+    pthread_mutex_unlock(&context->lock);
+    return config;
+}
+
 struct source_request instance_source_request(const struct instance *instance,
                                               const struct daemon_context *context)
 {

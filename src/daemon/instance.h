@@ -20,7 +20,8 @@ struct pending_edit {
 struct daemon_context {
     const struct config_origin *origin;
     struct outputs outputs;
-    _Atomic(struct pending_edit *) edit; // for the next reload to take, or NULL
+    _Atomic(struct pending_edit *) edit;       // for the next reload to take, or NULL
+    _Atomic(struct observation *) observation; // for the frame loop to answer, or NULL
     struct review_queue *review_queue;
 
     // What the frame loop is asked to do; see context_ask().
@@ -52,6 +53,9 @@ bool instance_open(struct instance *instance, struct daemon_context *context, st
 void instance_commit(struct instance *instance, struct daemon_context *context);
 // Frees all that `other`, which may be NULL, does not share. Safe on a half-open instance.
 void instance_close(struct instance *instance, const struct instance *other);
+
+// From another thread: the running configuration, which then outlasts a reload until config_free().
+struct config *instance_hold_config(const struct instance *running, struct daemon_context *context);
 
 struct source_request instance_source_request(const struct instance *instance,
                                               const struct daemon_context *context);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "daemon/observation.h"
 
 #include <sys/eventfd.h>
 
@@ -95,6 +96,7 @@ static bool plan(struct loop *loop, struct error *error)
 static void go_offline(struct loop *loop)
 {
     analyzers_interrupt(loop->instance.camera.analyzers);
+    loop->instance.camera.analyzed = NULL;
     outputs_camera(lock_outputs(loop), false);
     unlock_outputs(loop);
 }
@@ -129,7 +131,7 @@ static double poll_timers(struct loop *loop)
     ledger_exchange(loop->instance.ledger, loop->instance.camera.tally);
     struct outputs *outputs = lock_outputs(loop);
     outputs_drop(outputs, source ? source_take_dropped(source) : 0);
-    const double due = outputs_poll(outputs);
+    const double due = fmin(outputs_poll(outputs), observation_due(&loop->context));
     unlock_outputs(loop);
     return fmin(fmin(due, loop->service.next_heartbeat), loop->plan_by);
 }
@@ -170,6 +172,9 @@ static bool obey_commands(struct loop *loop, struct error *error)
     }
     if (loop->reload.prepared) {
         reload_end(&loop->reload, &loop->instance);
+    }
+    if (!observation_serve(&loop->context, &loop->instance, error)) {
+        return false;
     }
     if (atomic_exchange(&loop->context.relearns, false)) {
         log_info("learning the scene again, as asked");

@@ -1,18 +1,17 @@
-// The commands that teach a zone's classifier, and look after its examples. Each takes a `zone`.
+// The commands that teach from the daemon's present frame. Each takes a `name` and a `value`, as
+// `camstat teach` does, and may wait for a frame and for the disk.
 #pragma once
 
 #include "daemon/instance.h"
 
-// For `camstat teach`: the zone's latest patch.
-json_t *teaching_patch(struct daemon_context *context, const struct instance *running,
-                       json_t *request);
-
-// For the page. These may wait for the disk.
+// For the page: learns it. The reply has `said`, which is what the learner has to say.
 json_t *teaching_teach(struct daemon_context *context, const struct instance *running,
                        json_t *request);
-json_t *teaching_dismiss(struct daemon_context *context, const struct instance *running,
+// For `camstat teach`, which stores the lessons itself. The reply has `samples`: in hexadecimal,
+// under the paths of their values.
+json_t *teaching_observe(struct daemon_context *context, const struct instance *running,
                          json_t *request);
-json_t *teaching_list(struct daemon_context *context, const struct instance *running,
-                      json_t *request);
-json_t *teaching_relabel(struct daemon_context *context, const struct instance *running,
+
+// The page's commands in analyzer/classifier/gallery.h.
+json_t *teaching_gallery(struct daemon_context *context, const struct instance *running,
                          json_t *request);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/frame.h"
+#include "model/learner.h"
 #include "model/report.h"
 #include "ops/plane.h"
 #include "ops/zone_map.h"
@@ -50,6 +51,7 @@ struct metric {
     bool judges_camera;
     // It measures a deep plane's floats and not its bytes, so filters must keep them.
     bool full_depth;
+    const struct learner *learner; // if it can be taught
 
     // May be NULL, and then a zone's numbers need the whole plane.
     struct metric_reach (*reach)(const void *settings);

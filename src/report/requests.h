@@ -15,6 +15,7 @@ enum command_origin {
     FROM_SOCKET = 1 << 1,
     FROM_MQTT = 1 << 2,
     FROM_PAGE = 1 << 3,
+    FROM_SOCKET_QUEUED = 1 << 4, // its client asks for the reply later, so it may take long
 };
 
 struct requests {

@@ -135,7 +135,7 @@ def test_a_body_of_no_bounded_size_is_refused_before_it_is_sent(unchanged, heade
 @pytest.mark.parametrize(
     "body",
     [b"", b"[]", b"{", b"[" * 100000, b'{"command": 1}', b'{"command": "save"}', b"\xff"]
-    + [json.dumps({"command": name, "zone": "drawn"}).encode() for name in ("status", "patch")],
+    + [json.dumps({"command": name, "zone": "drawn"}).encode() for name in ("status", "observe")],
     ids=range(9),
 )
 def test_what_is_no_command_of_the_page_is_refused(unchanged, body):

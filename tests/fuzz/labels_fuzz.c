@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     for (int i = 0; i < labels.count; i++) {
         const struct label *label = &labels.items[i];
-        if (!strlen(label->picture) || !strlen(label->zone) || !strlen(label->class) ||
+        if (!strlen(label->picture) || !strlen(label->name) || !strlen(label->value) ||
             label->line <= (i > 0 ? label[-1].line : 0)) {
             abort();
         }

@@ -1,9 +1,11 @@
 #include "analyzer/classifier/classes.h"
 
 #include "analyzer/classifier/class_debounce.h"
+#include "analyzer/classifier/class_lessons.h"
 #include "analyzer/classifier/classifiers.h"
 #include "analyzer/classifier/fields.h"
 #include "analyzer/classifier/occlusion.h"
+#include "analyzer/classifier/review.h"
 
 #include <string.h>
 
@@ -90,7 +92,7 @@ static void *load(const struct analyzer_context *context, struct error *error)
 {
     const struct classes_settings *settings = context->settings;
     const bool follows = context->store != NULL;
-    return classifiers_open(&settings->classifiers, context->schema->zone_count, follows, error);
+    return classifiers_open(&settings->classifiers, follows, error);
 }
 
 static void unload(void *classifiers)
@@ -194,7 +196,7 @@ static void judge(struct classes *classes, struct judged_zone *zone,
             zone->debounce.at_once = true;
         }
         zone->refits = refits;
-        verdict = classifiers_judge(classes->classifiers, zone->classifier, zone->zone, patch);
+        verdict = classifiers_judge(classes->classifiers, zone->classifier, patch);
     }
     if ((settings->needs_light && report->view.blocked) || report->view.misaligned ||
         has_left_frame(outline, classes->shift)) {
@@ -291,7 +293,6 @@ static void interrupt(void *state)
     for (int i = 0; i < classes->count; i++) {
         classes->zones[i].debounce = CLASS_DEBOUNCE_START;
     }
-    classifiers_forget(classes->classifiers);
 }
 
 // The classes may have been reordered or removed. A zone whose class is gone starts again.
@@ -330,12 +331,47 @@ static void inherit(void *state, const void *previous_state)
     }
 }
 
+// A patch that was not due in this frame still has the pixels of its last turn.
+static bool observe(const void *state, const struct report *report, struct lesson *lesson,
+                    struct error *error)
+{
+    (void)error;
+    const struct classes *classes = state;
+    for (int i = 0; i < classes->count; i++) {
+        const struct judged_zone *zone = &classes->zones[i];
+        if (zone->class_value != lesson->index) {
+            continue;
+        }
+        const struct patch_result *result = report->patches.items[classes->first_patch + i].result;
+        memcpy(lesson->sample, result->pixels, sizeof(struct zone_patch));
+        const struct verdict verdict =
+            classifiers_judge(classes->classifiers, zone->classifier, lesson->sample);
+        lesson->reason = certainty_reasons[verdict.certainty];
+    }
+    return true;
+}
+
+// It needs no reload, since a daemon follows the folders of examples.
+static const struct learner learner = {
+    .noun = "zone",
+    .name = class_lessons_name,
+    .parse = class_lessons_parse,
+    .sample_size = sizeof(struct zone_patch),
+    .observe = observe,
+    .learn = class_lessons_learn,
+    .review = review_examples,
+    .score = review_answers,
+    .list_key = "classifiers",
+    .item_folder = class_lessons_folder,
+};
+
 const struct analyzer classes_analyzer = {
     .options = {OPTION_TABLE(options)},
     .enabled = enabled,
     .describe = describe,
     .list_patches = list_patches,
     .place_files = place_files,
+    .learner = &learner,
     .load = load,
     .unload = unload,
     .open = open_classes,

@@ -5,8 +5,4 @@
 #include "analyzer/analyzer.h"
 #include "analyzer/classifier/settings.h"
 
-struct classes_settings {
-    struct classifier_list classifiers;
-};
-
 extern const struct analyzer classes_analyzer;

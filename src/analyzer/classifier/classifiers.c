@@ -6,7 +6,6 @@
 #include "base/thread.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -36,8 +35,6 @@ struct classifiers {
     atomic_int owners; // the camera, and the thread while it runs; the last to leave frees all
 
     pthread_mutex_t lock; // never held during a fit or a call to the disk
-    bool seen[MAX_ZONES];
-    struct zone_patch latest[]; // of each zone
 };
 
 // Returns how many examples there are, or -1 if the model is left as it was.
@@ -150,11 +147,10 @@ static bool start_following(struct classifiers *classifiers, struct error *error
     return classifiers->follows;
 }
 
-struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
-                                     bool follows, struct error *error)
+struct classifiers *classifiers_open(const struct classifier_list *settings, bool follows,
+                                     struct error *error)
 {
-    struct classifiers *classifiers =
-        calloc(1, sizeof *classifiers + zone_count * sizeof(struct zone_patch));
+    struct classifiers *classifiers = calloc(1, sizeof *classifiers);
     if (!classifiers) {
         error_no_memory(error);
         return NULL;
@@ -203,7 +199,7 @@ unsigned classifiers_refits(struct classifiers *classifiers, int classifier)
     return classifiers->items[classifier].refits;
 }
 
-struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
+struct verdict classifiers_judge(struct classifiers *classifiers, int classifier,
                                  const struct zone_patch *patch)
 {
     struct features features;
@@ -211,24 +207,6 @@ struct verdict classifiers_judge(struct classifiers *classifiers, int classifier
     classifiers->judging = true;
     pthread_mutex_lock(&classifiers->lock);
     const struct verdict verdict = model_judge(classifiers->items[classifier].model, &features);
-    classifiers->latest[zone] = *patch;
-    classifiers->seen[zone] = true;
     pthread_mutex_unlock(&classifiers->lock);
     return verdict;
-}
-
-bool classifiers_latest(struct classifiers *classifiers, int zone, struct zone_patch *patch)
-{
-    pthread_mutex_lock(&classifiers->lock);
-    const bool seen = classifiers->seen[zone];
-    *patch = classifiers->latest[zone];
-    pthread_mutex_unlock(&classifiers->lock);
-    return seen;
-}
-
-void classifiers_forget(struct classifiers *classifiers)
-{
-    pthread_mutex_lock(&classifiers->lock);
-    memset(classifiers->seen, 0, sizeof classifiers->seen);
-    pthread_mutex_unlock(&classifiers->lock);
 }

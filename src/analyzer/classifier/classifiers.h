@@ -9,8 +9,8 @@ struct classifiers;
 
 // Reads the examples and fits each model. If it `follows`, a thread of its own fits a model again
 // whenever its examples change.
-struct classifiers *classifiers_open(const struct classifier_list *settings, int zone_count,
-                                     bool follows, struct error *error);
+struct classifiers *classifiers_open(const struct classifier_list *settings, bool follows,
+                                     struct error *error);
 // Takes NULL. It does not wait for a stalled disk.
 void classifiers_close(struct classifiers *classifiers);
 
@@ -22,9 +22,6 @@ struct review_queue *classifiers_review_queue(const struct classifiers *classifi
 
 // How often a classifier's model has been replaced.
 unsigned classifiers_refits(struct classifiers *classifiers, int classifier);
-// Also keeps the patch as the zone's latest. It never waits for a fit.
-struct verdict classifiers_judge(struct classifiers *classifiers, int classifier, int zone,
+// It never waits for a fit.
+struct verdict classifiers_judge(struct classifiers *classifiers, int classifier,
                                  const struct zone_patch *patch);
-// False if the zone has not been seen since classifiers_forget().
-bool classifiers_latest(struct classifiers *classifiers, int zone, struct zone_patch *patch);
-void classifiers_forget(struct classifiers *classifiers);

@@ -1,22 +1,11 @@
 #include "analyzer/classifier/example_file.h"
 
+#include "base/png_reader.h"
+
 #include <errno.h>
-#include <png.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static void on_error(png_structp png, png_const_charp message)
-{
-    error_set(png_get_error_ptr(png), EX_DATAERR, "%s", message);
-    png_longjmp(png, 1);
-}
-
-static void ignore_warning(png_structp png, png_const_charp message)
-{
-    (void)png;
-    (void)message;
-}
 
 static bool decode(png_structp png, png_infop info, struct zone_patch *patch, struct error *error)
 {
@@ -53,8 +42,7 @@ bool example_file_read(const char *path, struct zone_patch *patch, struct error 
     if (!file) {
         return error_set(error, EX_DATAERR, "%s", strerror(errno));
     }
-    png_structp png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, ignore_warning);
+    png_structp png = png_reader_create(error);
     png_infop info = png_create_info_struct(png);
     bool read = false;
     if (info) {

@@ -3,18 +3,17 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/hash.h"
+#include "base/owner.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/file.h>
-#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,23 +82,6 @@ static void draft_path(const struct example_batch *batch, const struct draft *dr
     examples_path(batch->classifier, draft->example->class, name, path);
 }
 
-// Under sudo, the files must belong to the user whose folder they are in: the service's.
-static void act_as_owner(const char *folder)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", folder);
-    setfsuid(geteuid());
-    struct stat status = {0};
-    char *nearest = path;
-    while (stat(nearest, &status) != 0 && strlen(nearest) > 1) {
-        nearest = dirname(nearest);
-    }
-    if (geteuid() == 0) {
-        setfsgid(status.st_gid);
-        setfsuid(status.st_uid);
-    }
-}
-
 // Examples are told apart by their pixels, since a file's name changes with its zone's or
 // picture's.
 static void compare_with_drafts(void *context, const char *name)
@@ -161,6 +143,7 @@ static bool plan_batch(struct example_batch *batch, int classifier,
     if (batch->draft_count == 0) {
         return true;
     }
+    owner_adopt(batch->classifier->examples);
     if (!examples_check_format(batch->classifier, error)) {
         return false;
     }
@@ -273,7 +256,7 @@ static bool write_drafts(struct example_batch *batch, struct error *error)
     if (batch->draft_count == 0) {
         return true;
     }
-    act_as_owner(batch->classifier->examples);
+    owner_adopt(batch->classifier->examples);
     if (!lock_folder(batch, error)) {
         return false;
     }
@@ -294,7 +277,7 @@ static bool write_drafts(struct example_batch *batch, struct error *error)
 // Each syncfs() is for all the files at once: a sync of each would take minutes on an SD card.
 static struct example_counts commit_batch(const struct example_batch *batch)
 {
-    act_as_owner(batch->classifier->examples);
+    owner_adopt(batch->classifier->examples);
     syncfs(batch->lock);
     struct example_counts counts = {0};
     char hidden[PATH_MAX], path[PATH_MAX];
@@ -324,7 +307,7 @@ static struct example_counts commit_batch(const struct example_batch *batch)
 static void close_batch(struct example_batch *batch)
 {
     if (batch->lock >= 0) {
-        act_as_owner(batch->classifier->examples);
+        owner_adopt(batch->classifier->examples);
         for (int i = 0; i < batch->draft_count; i++) {
             char path[PATH_MAX];
             draft_path(batch, &batch->drafts[i], path);
@@ -358,7 +341,6 @@ bool example_writer_add(const struct classifier_settings *classifiers, int class
         }
         close_batch(&batches[i]);
     }
-    setfsuid(geteuid());
-    setfsgid(getegid());
+    owner_restore();
     return written;
 }

@@ -122,6 +122,11 @@ bool class_fields_describe(const struct classifier_list *classifiers, struct sch
     return true;
 }
 
+bool class_fields_is_class(const struct field *field)
+{
+    return field->original == &class_field;
+}
+
 int class_fields_first_count(const struct schema *schema, const char *classifier)
 {
     return schema_index(schema, &count_field, WHOLE_FRAME, classifier);

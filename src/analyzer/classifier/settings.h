@@ -32,6 +32,10 @@ struct classifier_list {
     struct classifier_settings items[MAX_CLASSIFIERS];
 };
 
+struct classes_settings {
+    struct classifier_list classifiers;
+};
+
 extern const struct option_spec classifier_option;
 
 // If `examples` is not set, it becomes the classifier's own folder within `folder`, unless that is

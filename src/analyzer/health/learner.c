@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static void take_median(const struct learner *learner, struct scene *scene)
+static void take_median(const struct view_learner *learner, struct scene *scene)
 {
     float values[LEARNER_SAMPLES] = {0};
     *scene = learner->samples[learner->count - 1];
@@ -46,7 +46,7 @@ static bool is_card(const struct scene_view *view)
 }
 
 // How many of the oldest samples stand in the way of learning.
-static int count_unsteady(struct learner *learner)
+static int count_unsteady(struct view_learner *learner)
 {
     const struct scene *median = &learner->median.scene;
     take_median(learner, &learner->median.scene);
@@ -68,8 +68,8 @@ static int count_unsteady(struct learner *learner)
     return 0;
 }
 
-const struct scene *learner_feed(struct learner *learner, const struct scene *scene, double time,
-                                 double seconds)
+const struct scene *learner_feed(struct view_learner *learner, const struct scene *scene,
+                                 double time, double seconds)
 {
     const double spacing = seconds / (LEARNER_SAMPLES - 1);
     if (learner->count > 0 &&

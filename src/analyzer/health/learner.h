@@ -6,7 +6,7 @@
 enum { LEARNER_SAMPLES = 9 };
 
 // A zeroed learner is ready for use.
-struct learner {
+struct view_learner {
     int count; // set it to 0 to start afresh
     struct scene samples[LEARNER_SAMPLES];
     double times[LEARNER_SAMPLES];
@@ -15,5 +15,5 @@ struct learner {
 
 // Takes a lit scene. Returns the learned one once those of the last `seconds` are alike and
 // textured, and NULL until then.
-const struct scene *learner_feed(struct learner *learner, const struct scene *scene, double time,
-                                 double seconds);
+const struct scene *learner_feed(struct view_learner *learner, const struct scene *scene,
+                                 double time, double seconds);

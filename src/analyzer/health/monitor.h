@@ -13,7 +13,7 @@ struct monitor {
     bool awaits_file;        // it could not be read yet, so nothing is learned in its place
     bool unsaved;
     struct reference reference;
-    struct learner learner;
+    struct view_learner learner;
     struct evidence_memory memory;
 
     // The latest frame.

@@ -1,6 +1,5 @@
 #include "cli/teach/gather.h"
 
-#include "analyzer/classifier/classifiers.h"
 #include "camera/camera.h"
 #include "cli/progress.h"
 #include "daemon/control.h"
@@ -8,26 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct gathering {
-    struct camera camera;
-    struct lesson *first, *end; // those of the picture being read
-};
-
-static bool take_patches(void *context, struct report *report, struct error *error)
+static bool ignore_report(void *context, struct report *report, struct error *error)
 {
+    (void)context;
+    (void)report;
     (void)error;
-    const struct gathering *gathering = context;
-    struct classifiers *classifiers =
-        analyzers_resources(gathering->camera.analyzers, &classes_analyzer);
-    for (struct lesson *lesson = gathering->first; lesson < gathering->end; lesson++) {
-        classifiers_latest(classifiers, lesson->zone, &lesson->patch);
-        const char *zone = report->schema->zones[lesson->zone].name;
-        const double class = report->values[schema_find_class(report->schema, zone)];
-        lesson->answer = isnan(class) ? NO_CLASS : (int)class;
-        const struct verdict verdict =
-            classifiers_judge(classifiers, lesson->classifier, lesson->zone, &lesson->patch);
-        lesson->reason = certainty_reasons[verdict.certainty];
-    }
     return true;
 }
 
@@ -60,53 +44,71 @@ static int compare_lessons(const void *first, const void *second)
     if (order != 0) {
         return order;
     }
-    if (a->zone != b->zone) {
-        return a->zone - b->zone;
-    }
     return a->line - b->line;
+}
+
+// How many of the lessons, from this one on, have its picture.
+static int count_alike(const struct lessons *lessons, int first)
+{
+    int end = first;
+    while (end < lessons->count &&
+           strcmp(lessons->items[end].picture, lessons->items[first].picture) == 0) {
+        end++;
+    }
+    return end - first;
 }
 
 bool gather_from_pictures(struct lessons *lessons, struct error *error)
 {
     qsort(lessons->items, lessons->count, sizeof *lessons->items, compare_lessons);
-    const struct lesson *last = lessons->items + lessons->count;
-    struct gathering gathering = {.end = lessons->items};
     const struct camera_request request = {&lessons->config->camera, &lessons->config->schema,
-                                           .context = &gathering, .on_report = take_patches};
+                                           .on_report = ignore_report};
     struct progress progress = progress_make(1);
     progress_next_input(&progress);
-    bool working = camera_open(&gathering.camera, &request, error);
-    while (working && gathering.end < last) {
-        const struct lesson *first = gathering.first = gathering.end;
-        while (gathering.end < last && strcmp(gathering.end->picture, first->picture) == 0) {
-            gathering.end++;
-        }
-        working = read_picture(&gathering.camera, first->picture, error);
+    struct camera camera;
+    bool working = camera_open(&camera, &request, error);
+    for (int done = 0; working && done < lessons->count;) {
+        struct lesson *first = &lessons->items[done];
+        const int count = count_alike(lessons, done);
+        working = read_picture(&camera, first->picture, error) &&
+                  camera_observe(&camera, first, count, error);
         if (!working) {
             lessons_blame(lessons, first->line, error);
         }
-        progress_update(&progress, gathering.end - lessons->items, lessons->count);
+        done += count;
+        progress_update(&progress, done, lessons->count);
     }
     progress_clear(&progress);
-    camera_close(&gathering.camera);
+    camera_close(&camera);
     return working;
 }
 
-bool gather_from_daemon(struct lessons *lessons, struct error *error)
+static bool take_samples(struct lessons *lessons, const json_t *samples, struct error *error)
 {
-    bool working = true;
-    for (struct lesson *lesson = lessons->items;
-         working && lesson < lessons->items + lessons->count; lesson++) {
-        const char *zone = lessons->config->schema.zones[lesson->zone].name;
-        json_t *reply = control_ask(lessons->config,
-                                    json_pack("{ss ss}", "command", "patch", "zone", zone), error);
-        const char *digits = json_string_value(json_object_get(reply, "patch"));
-        for (size_t i = 0; digits && i < MIN(strlen(digits) / 2, sizeof lesson->patch); i++) {
-            const char level[] = {digits[2 * i], digits[2 * i + 1], '\0'};
-            lesson->patch.pixels[i / 3][i % 3] = (uint8_t)strtoul(level, NULL, 16);
+    for (int i = 0; i < lessons->count; i++) {
+        const struct lesson *lesson = &lessons->items[i];
+        const char *path = lessons->config->schema.values[lesson->index].path;
+        if (!json_to_bytes(json_object_get(samples, path), lesson->sample,
+                           lesson->learner->sample_size)) {
+            return error_set(error, EX_CONFIG, "the daemon does not have %s; reload it", path);
         }
-        working = reply;
-        json_decref(reply);
     }
-    return working;
+    return true;
+}
+
+bool gather_from_daemon(struct lessons *lessons, const char *name, const char *value,
+                        struct error *error)
+{
+    if (!lessons_need_picture(lessons)) {
+        return true;
+    }
+    json_t *request = json_pack("{ss so so}", "command", "observe", "name", json_from_text(name),
+                                "value", json_from_text(value));
+    json_t *reply = control_ask_queued(lessons->config, request, error);
+    if (!reply) {
+        return false;
+    }
+    const bool taken = take_samples(lessons, json_object_get(reply, "samples"), error);
+    json_decref(reply);
+    return taken;
 }

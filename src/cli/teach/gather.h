@@ -1,9 +1,11 @@
-// Gets each lesson's patch.
+// Shows each lesson its picture, which fills in its sample.
 #pragma once
 
-#include "cli/teach/lessons.h"
+#include "daemon/lessons.h"
 
-// From the first frame of each picture, which is judged too. Sorts the lessons by their pictures.
+// From the first frame of each picture, which is answered too. Sorts the lessons by their pictures.
 bool gather_from_pictures(struct lessons *lessons, struct error *error);
-// From the running daemon's present frame.
-bool gather_from_daemon(struct lessons *lessons, struct error *error);
+// From the running daemon's present frame, for the lessons that this name and value have given.
+// If none of them needs a picture, no daemon need run.
+bool gather_from_daemon(struct lessons *lessons, const char *name, const char *value,
+                        struct error *error);

@@ -2,17 +2,21 @@
 
 #include "base/encoding.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { COLUMN_PICTURE, COLUMN_ZONE, COLUMN_CLASS, COLUMN_COUNT, MAX_CELLS = 64 };
+enum { COLUMN_PICTURE, COLUMN_NAME, COLUMN_VALUE, COLUMN_COUNT, MAX_CELLS = 64 };
 
 static const char *const headings[COLUMN_COUNT][6] = {
     [COLUMN_PICTURE] = {"file", "picture", "image", "path", "filename"},
-    [COLUMN_ZONE] = {"zone"},
-    [COLUMN_CLASS] = {"class", "state", "label"},
+    [COLUMN_NAME] = {"zone", "name", "reading"},
+    [COLUMN_VALUE] = {"class", "state", "label", "value", "count"},
 };
+static const char *const column_words[COLUMN_COUNT] = {"the file", "the name or the zone",
+                                                       "the value or the class"};
+static const char separators[] = ",;\t";
 
 // Cuts the text into cells, in place.
 struct csv_reader {
@@ -30,7 +34,6 @@ struct csv_row {
 // The one that is commonest, outside quotes, in the first row that has any.
 static char find_separator(const char *text)
 {
-    static const char separators[] = ",;\t";
     int counts[sizeof separators] = {0}, best = 0;
     bool quoted = false;
     for (; *text && (quoted || counts[best] == 0 || !strchr("\r\n", *text)); text++) {
@@ -142,14 +145,40 @@ static bool read_header(const struct csv_row *row, int places[COLUMN_COUNT])
     return true;
 }
 
+// The line of the first header, if cells are cut at this separator; or 0.
+static int find_header(const char *text, char separator)
+{
+    char *copy = strdup(text);
+    struct csv_reader reader = {copy, separator, .line = 1};
+    struct csv_row row;
+    int line = 0;
+    while (copy && line == 0 && *reader.at && read_row(&reader, &row, &(struct error){0})) {
+        if (read_header(&row, (int[COLUMN_COUNT]){0})) {
+            line = row.line;
+        }
+    }
+    free(copy);
+    return line;
+}
+
+// Whether a row above the first header is a title or a note. It may also be the row of a file with
+// no header that was joined to this one, and then it starts with a name such as "monday.jpg".
+static bool is_title(const struct csv_row *row)
+{
+    if (row->count == 1 || !row->cells[COLUMN_PICTURE]) {
+        return true;
+    }
+    const char *dot = strrchr(row->cells[COLUMN_PICTURE], '.');
+    return !dot || !isalpha((unsigned char)dot[1]);
+}
+
 static bool add_label(struct labels *labels, const struct csv_row *row,
                       const int places[COLUMN_COUNT], struct error *error)
 {
     for (int column = 0; column < COLUMN_COUNT; column++) {
         if (!row->cells[places[column]]) {
-            return error_set(error, EX_DATAERR,
-                             "line %d: the %s is missing; a row is file,zone,class", row->line,
-                             headings[column][0]);
+            return error_set(error, EX_DATAERR, "line %d: %s is missing; a row is file,name,value",
+                             row->line, column_words[column]);
         }
     }
     // The list doubles whenever its length reaches a power of two.
@@ -162,7 +191,7 @@ static bool add_label(struct labels *labels, const struct csv_row *row,
     }
     labels->items[labels->count++] =
         (struct label){row->line, row->cells[places[COLUMN_PICTURE]],
-                       row->cells[places[COLUMN_ZONE]], row->cells[places[COLUMN_CLASS]]};
+                       row->cells[places[COLUMN_NAME]], row->cells[places[COLUMN_VALUE]]};
     return true;
 }
 
@@ -173,21 +202,29 @@ bool labels_parse(struct labels *labels, const char *bytes, size_t size, struct 
         return error_set(error, EX_DATAERR, "line 1: this is not plain text; save it as CSV");
     }
     struct csv_reader reader = {labels->text, find_separator(labels->text), .line = 1};
-    int places[COLUMN_COUNT] = {COLUMN_PICTURE, COLUMN_ZONE, COLUMN_CLASS};
+    // A title may hold any character, so a header knows better which one separates the cells.
+    int header_line = 0;
+    for (const char *separator = separators; *separator && header_line == 0; separator++) {
+        header_line = find_header(labels->text, *separator);
+        if (header_line > 0) {
+            reader.separator = *separator;
+        }
+    }
+    int places[COLUMN_COUNT] = {COLUMN_PICTURE, COLUMN_NAME, COLUMN_VALUE};
     bool has_header = false;
     for (struct csv_row row; *reader.at;) {
         const bool names_separator = reader.line == 1 && strncasecmp(reader.at, "sep=", 4) == 0;
         if (!read_row(&reader, &row, error)) {
             return false;
         }
-        if (row.count == 0 || names_separator) {
+        if (row.count == 0 || names_separator || (row.line < header_line && is_title(&row))) {
             continue;
         }
         if (read_header(&row, places)) { // anywhere, since files that were joined have one each
             has_header = true;
         } else if (!has_header && row.count > COLUMN_COUNT) {
             return error_set(error, EX_DATAERR,
-                             "line %d: there are %d cells; a row is file,zone,class, with quotes "
+                             "line %d: there are %d cells; a row is file,name,value, with quotes "
                              "around a name that has a \"%c\"",
                              row.line, row.count, reader.separator);
         } else if (!add_label(labels, &row, places, error)) {
@@ -195,7 +232,7 @@ bool labels_parse(struct labels *labels, const char *bytes, size_t size, struct 
         }
     }
     if (labels->count == 0) {
-        return error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,zone,class",
+        return error_set(error, EX_DATAERR, "line %d: there are no rows; a row is file,name,value",
                          reader.line);
     }
     return true;

@@ -1,4 +1,4 @@
-// A labels file: rows of picture, zone and class, as a spreadsheet saves them.
+// A labels file: rows of picture, name and value, as a spreadsheet saves them.
 #pragma once
 
 #include "base/error.h"
@@ -9,7 +9,7 @@ enum { LABELS_MAX_BYTES = 16 * MIB };
 
 struct label {
     int line;
-    const char *picture, *zone, *class; // none is empty
+    const char *picture, *name, *value; // none is empty
 };
 
 struct labels {

@@ -1,10 +1,10 @@
 // PNG, through libpng. What is transparent is laid on white, and gamma is ignored.
+#include "base/png_reader.h"
 #include "source/driver.h"
 #include "source/format/container.h"
 #include "source/format/exif.h"
 
 #include <ctype.h>
-#include <png.h>
 #include <string.h>
 
 static const uint32_t crc32_polynomial = 0xedb88320; // with its bits reversed
@@ -34,19 +34,6 @@ static void give_bytes(png_structp png, png_bytep to, size_t count)
     }
     memcpy(to, input->at, count);
     input->at += count;
-}
-
-static void on_error(png_structp png, png_const_charp message)
-{
-    error_set(png_get_error_ptr(png), EX_DATAERR, "the PNG is damaged: %s", message);
-    png_longjmp(png, 1);
-}
-
-// Warnings concern colour profiles and other chunks that are not used.
-static void on_warning(png_structp png, png_const_charp message)
-{
-    (void)png;
-    (void)message;
 }
 
 static bool read_pixels(png_structp png, png_infop info, const struct layout *layout,
@@ -79,15 +66,17 @@ static bool decode(const struct packet *packet, struct jpeg *jpeg, const uint8_t
                    uint8_t *pixels, struct error *error)
 {
     (void)jpeg;
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
+    png_structp png = png_reader_create(error);
     png_infop info = png_create_info_struct(png);
     struct png_bytes input = {body, body + packet->body};
     png_set_read_fn(png, &input, give_bytes);
     bool decoded = false;
-    if (info) {
-        decoded = read_pixels(png, info, &packet->layout, pixels);
-    } else {
+    if (!info) {
         error_set(error, EX_OSERR, "out of memory");
+    } else if (read_pixels(png, info, &packet->layout, pixels)) {
+        decoded = true;
+    } else {
+        error_prefix(error, "the PNG is damaged");
     }
     png_destroy_read_struct(&png, &info, NULL);
     return decoded;

@@ -42,7 +42,7 @@ static void closing_does_not_wait_for_a_stalled_disk(void **state)
     assert_non_null(settings);
     settings->items[settings->count++] = (struct classifier_settings){
         "door", .classes = {2, {"shut", "open"}}, .examples = "/nonexistent"};
-    struct classifiers *classifiers = classifiers_open(settings, 1, true, &(struct error){0});
+    struct classifiers *classifiers = classifiers_open(settings, true, &(struct error){0});
     assert_non_null(classifiers);
     disk_stalled = true;
     while (!thread_stuck) {
