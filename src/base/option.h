@@ -8,6 +8,7 @@
 
 enum {
     OPTION_NAME_SIZE = 64,
+    OPTION_TITLE_SIZE = 128,
     OPTION_TEXT_SIZE = 256,
     OPTION_PATH_SIZE = 1024,
 };
@@ -49,7 +50,9 @@ struct option_spec {
     double min, max;
     bool odd;
     bool required;
-    bool secret; // never printed or quoted in a message
+    bool secret;     // never printed or quoted in a message
+    bool in_seconds; // so the page also takes it in minutes and hours
+    bool on_page;    // the page may set this key of a top-level group; see config/page_keys.h
 
     // The page edits each top-level list of groups that have a `name`. These say how such items
     // refer to each other, so that a reference follows when the page renames what it refers to.
@@ -89,6 +92,11 @@ struct option_table {
 #define OPTION_ITEMS(list, item_option)                                                            \
     .item = (item_option), .items_offset = offsetof(list, items),                                  \
     .item_size = sizeof(((list *)0)->items[0]), .max = (int)COUNT_OF(((list *)0)->items)
+
+// The key `title` of a named item. Its member is a char[OPTION_TITLE_SIZE].
+#define OPTION_TITLE(owner)                                                                        \
+    OPTION(owner, title, TEXT),                                                                    \
+        .help = "What the page calls it, if not by its name. Any text will do."
 
 #define OPTION_TABLE(array) .options = (array), .count = COUNT_OF(array)
 

@@ -301,6 +301,16 @@ void document_add(struct document *document, const config_setting_t *setting)
              setting->file);
 }
 
+bool document_add_json(struct document *document, const char *group, const char *key, json_t *value)
+{
+    config_setting_t *root = config_root_setting(&document->tree);
+    config_setting_t *parent = child(root, group);
+    if (!parent) {
+        parent = config_setting_add(root, group, CONFIG_TYPE_GROUP);
+    }
+    return add_json(parent, key, value);
+}
+
 json_t *document_json(const config_setting_t *setting)
 {
     switch (config_setting_type(setting)) {

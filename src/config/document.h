@@ -32,6 +32,9 @@ void document_append(struct document *document, const char *key, const struct do
 bool document_append_json(struct document *document, const char *key, json_t *item);
 // Adds a copy of another document's top-level setting. That one's path must outlive this.
 void document_add(struct document *document, const config_setting_t *setting);
+// Adds a key that a top-level group lacks, and the group if need be. False if the value has a null.
+bool document_add_json(struct document *document, const char *group, const char *key,
+                       json_t *value);
 // A setting as it was written, as a new object.
 json_t *document_json(const config_setting_t *setting);
 

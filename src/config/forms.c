@@ -2,6 +2,7 @@
 
 #include "config/describe.h"
 #include "config/lists.h"
+#include "config/page_keys.h"
 
 #include <float.h>
 
@@ -57,6 +58,9 @@ static json_t *describe_field(const struct option_spec *option)
     if (option->required) {
         json_object_set_new(field, "required", json_true());
     }
+    if (option->in_seconds) {
+        json_object_set_new(field, "seconds", json_true());
+    }
     const bool has_range = (option->max > option->min || option->item) && option->max < DBL_MAX;
     if (has_range) {
         json_object_set_new(field, "min", json_from_number(option->min));
@@ -87,6 +91,18 @@ json_t *forms_describe(const struct option_table *table)
     const struct option_spec *list;
     for (int i = 0; (list = lists_at(table, i)); i++) {
         json_array_append_new(forms, describe_field(list));
+    }
+    return forms;
+}
+
+json_t *forms_describe_keys(const struct option_table *table)
+{
+    json_t *forms = json_array();
+    struct page_key key;
+    for (int i = 0; page_keys_at(table, i, &key); i++) {
+        json_t *field = describe_field(key.option);
+        json_object_set_new(field, "key", json_string(key.path));
+        json_array_append_new(forms, field);
     }
     return forms;
 }

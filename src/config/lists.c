@@ -1,6 +1,7 @@
 #include "config/lists.h"
 
 #include "config/describe.h"
+#include "config/page_keys.h"
 #include "config/printer.h"
 
 #include <stdlib.h>
@@ -155,6 +156,19 @@ static void put_list(const char *key, const json_t *items, FILE *out)
     fputs("\n);\n", out);
 }
 
+static void put_keys(const struct option_table *table, const json_t *keys, FILE *out)
+{
+    json_t *groups = page_keys_by_group(table, keys);
+    const char *name;
+    json_t *group;
+    json_object_foreach (groups, name, group) {
+        fprintf(out, "%s = ", name);
+        put_value(group, out);
+        fputs(";\n", out);
+    }
+    json_decref(groups);
+}
+
 char *lists_to_text(const struct option_table *table, const json_t *lists)
 {
     char *text = NULL;
@@ -170,6 +184,7 @@ char *lists_to_text(const struct option_table *table, const json_t *lists)
             put_list(list->name, items, out);
         }
     }
+    put_keys(table, json_object_get(lists, "keys"), out);
     const bool failed = ferror(out);
     if (fclose(out) != 0 || failed) {
         free(text);

@@ -1,7 +1,8 @@
 // The lists that the page edits: each top-level list of groups that must have a `name`.
 //
 // Their items are handled as JSON, with the keys that were written and no defaults. A `lists`
-// object has an array of items under the key of each list. Its other members are ignored.
+// object has an array of items under the key of each list. It may have a `keys` object too, as
+// config/page_keys.h describes it. Its other members are ignored.
 #pragma once
 
 #include "base/json.h"
@@ -31,6 +32,6 @@ bool lists_is_protected(const struct option_spec *option);
 // The first key within an item that the page may not set, or NULL.
 const char *lists_find_protected(const struct option_spec *list, json_t *item);
 
-// Writes the lists that have items as configuration text, with each item on a line of its own.
-// Returns text to free(), or NULL if memory is short.
+// Writes the lists that have items as configuration text, with each item on a line of its own, and
+// then any `keys`. Returns text to free(), or NULL if memory is short.
 char *lists_to_text(const struct option_table *table, const json_t *lists);

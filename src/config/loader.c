@@ -353,16 +353,16 @@ bool loader_fill(const struct document *document, const struct option_table *tab
     return read_group(&loader, table, config_root_setting(&document->tree), settings);
 }
 
-bool loader_check_item(const struct document *document, const struct option_spec *list,
-                       const config_setting_t *item, struct error *error)
+bool loader_check_value(const struct document *document, const struct option_spec *option,
+                        const config_setting_t *setting, struct error *error)
 {
-    void *settings = calloc(1, list->item_size);
+    void *settings = calloc(1, option->offset + option->size);
     if (!settings) {
         return error_no_memory(error);
     }
-    option_reset(list->item, settings);
-    const struct loader loader = {.document = document, .root = list->item->table, .error = error};
-    const bool allowed = read_value(loader, list->item, item, settings);
+    option_reset(option, settings);
+    const struct loader loader = {.document = document, .root = option->table, .error = error};
+    const bool allowed = read_value(loader, option, setting, settings);
     free(settings);
     return allowed;
 }

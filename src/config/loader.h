@@ -7,9 +7,9 @@
 // Every error is EX_CONFIG, and names the file and the line.
 bool loader_fill(const struct document *document, const struct option_table *table, void *settings,
                  struct error *error);
-// Checks one item of a list of groups by itself, whatever it refers to.
-bool loader_check_item(const struct document *document, const struct option_spec *list,
-                       const config_setting_t *item, struct error *error);
+// Checks one setting by itself, whatever it refers to.
+bool loader_check_value(const struct document *document, const struct option_spec *option,
+                        const config_setting_t *setting, struct error *error);
 // Turns the objection of a check on `group` into such an error. Returns false.
 bool loader_refuse(const struct document *document, const config_setting_t *group,
                    const struct option_problem *problem, struct error *error);

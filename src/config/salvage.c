@@ -58,7 +58,7 @@ static bool fits(const struct document *document, const struct option_spec *list
     json_t *json = document_json(item);
     const bool is_protected = lists_find_protected(list, json);
     json_decref(json);
-    return !is_protected && loader_check_item(document, list, item, &(struct error){0});
+    return !is_protected && loader_check_value(document, list->item, item, &(struct error){0});
 }
 
 // The last heading may be that of an earlier list, if the item's own was lost.

@@ -95,7 +95,7 @@ static char *apply_to_text(struct setup *setup, const json_t *operations, struct
         return NULL;
     }
     json_t *own = setup_own_lists(setup);
-    char *text = lists_to_text(&camera_options, own);
+    char *text = lists_to_text(&config_options, own);
     json_decref(own);
     if (!text) {
         error_no_memory(error);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config/forms.h"
 #include "config/lists.h"
+#include "config/page_keys.h"
 #include "config/salvage.h"
 #include "daemon/edits_file.h"
 
@@ -89,6 +90,7 @@ static json_t *lists_of(const struct document *own, const struct option_table *t
             json_object_set_new(lists, list->name, document_json(items));
         }
     }
+    json_object_set_new(lists, "keys", page_keys_of(table, own));
     return lists;
 }
 
@@ -113,6 +115,22 @@ static bool is_taken_over(const struct setup *setup, const struct option_spec *l
 {
     const int index = lists_item_index(setup_items(setup, list), lists_item_name(item));
     return index >= 0 && index < setup_fixed_count(setup, list);
+}
+
+// Adds the keys that the configuration file has not taken over. Returns how many it has.
+static int add_keys(struct setup *setup, json_t *keys)
+{
+    int taken_over = 0;
+    const char *path;
+    json_t *value;
+    json_object_foreach (keys, path, value) {
+        if (json_object_get(setup->fixed_keys, path)) {
+            taken_over++;
+        } else {
+            json_object_set(setup->keys, path, value);
+        }
+    }
+    return taken_over;
 }
 
 // Appends the items that the configuration file has not taken over. Returns how many those are.
@@ -214,6 +232,7 @@ static bool has_seen(const struct edits *edits, const json_t *stored,
         return false;
     }
     add_to_setup(merged, stored, table);
+    add_keys(merged, json_object_get(stored, "keys"));
     json_t *remaining = setup_own_lists(merged);
     char before[EDITS_REVISION_SIZE], after[EDITS_REVISION_SIZE];
     hash_lists(stored, before);
@@ -307,6 +326,23 @@ static int merge_items(struct edits *edits, const struct document *own,
     return taken_over;
 }
 
+// The same for the page's keys.
+static int merge_keys(struct edits *edits, const struct document *own,
+                      const struct option_table *table, struct document *document)
+{
+    json_t *keys = page_keys_of(table, own);
+    const int taken_over = add_keys(edits->setup, keys);
+    json_decref(keys);
+    struct page_key key;
+    for (int i = 0; page_keys_at(table, i, &key); i++) {
+        json_t *value = json_object_get(edits->setup->keys, key.path);
+        if (value) {
+            document_add_json(document, key.group->name, key.option->name, value);
+        }
+    }
+    return taken_over;
+}
+
 // A file that needs no change stays as it is, with any comments of the user's.
 static bool settle_text(struct edits *edits, const struct option_table *table, bool changed,
                         struct error *error)
@@ -335,6 +371,7 @@ json_t *edits_merge(struct edits *edits, struct document *document,
         error_no_memory(error);
         return NULL;
     }
+    json_object_update_new(edits->setup->fixed_keys, page_keys_of(table, document));
     struct document own;
     document_init(&own, edits->path);
     bool merged = parse_found(edits, table, &own, error);
@@ -342,7 +379,8 @@ json_t *edits_merge(struct edits *edits, struct document *document,
         merged = parse_edit(edits, table, &own, error);
     }
     if (merged) {
-        const int taken_over = merge_items(edits, &own, table, document);
+        int taken_over = merge_items(edits, &own, table, document);
+        taken_over += merge_keys(edits, &own, table, document);
         merged = settle_text(edits, table, edits->text || taken_over > 0, error);
     }
     document_destroy(&own);
@@ -357,6 +395,7 @@ json_t *edits_merge(struct edits *edits, struct document *document,
     }
     json_object_set_new(description, "revision", json_string(edits->revision));
     json_object_set_new(description, "forms", forms_describe(table));
+    json_object_set_new(description, "key_forms", forms_describe_keys(table));
     return description;
 }
 

@@ -1,6 +1,6 @@
-// What the page has added to a configuration's lists of named items, in a libconfig file of its
-// own. The page's items follow the main file's, and give way to any of the same name there.
-// Nothing here writes to the disk: daemon/edits_store.h does.
+// What the page has added to a configuration's lists of named items, and the keys that it has set,
+// in a libconfig file of its own. The page's items follow the main file's, and give way to any of
+// the same name there. Nothing here writes to the disk: daemon/edits_store.h does.
 #pragma once
 
 #include "base/notice.h"
@@ -34,7 +34,7 @@ bool edits_read(struct edits *edits, const char *folder, const struct edit *edit
 // Adds the page's items to a valid document that `table` describes. From a damaged file it takes
 // what can be read, and logs a warning. The error is EX_TEMPFAIL if the file is no longer what the
 // edit's page has seen. Returns a new object for the page, or NULL: that of setup_describe(), with
-// `revision` and `forms`.
+// `revision`, `forms` and `key_forms`.
 json_t *edits_merge(struct edits *edits, struct document *document,
                     const struct option_table *table, struct error *error);
 void edits_free(struct edits *edits);

@@ -3,6 +3,7 @@
 #include "config/describe.h"
 #include "config/lists.h"
 #include "config/loader.h"
+#include "config/page_keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,10 +42,11 @@ static bool report_as_damage(struct error *error)
 static bool refuse_key(const struct document *document, const config_setting_t *setting,
                        const char *key, struct error *error)
 {
-    return document_refuse(document, setting, error,
-                           "`%s` cannot be set here: the page has only lists of named items, such "
-                           "as zones, with no path. Set it in the configuration file",
-                           key);
+    return document_refuse(
+        document, setting, error,
+        "`%s` cannot be set here: the page has only lists of named items, such "
+        "as zones, with no path, and a few other keys. Set it in the configuration file",
+        key);
 }
 
 static bool check_list(const struct document *document, const struct option_spec *list,
@@ -58,7 +60,7 @@ static bool check_list(const struct document *document, const struct option_spec
         if (protected_key) {
             return refuse_key(document, item, protected_key, error);
         }
-        if (!loader_check_item(document, list, item, error)) {
+        if (!loader_check_value(document, list->item, item, error)) {
             return report_as_damage(error);
         }
     }
@@ -79,7 +81,14 @@ static bool check_setting(const struct document *document, const struct option_t
     if (list && config_setting_is_list(setting)) {
         return check_list(document, list, setting, error);
     }
-    refuse_key(document, setting, key, error);
+    const config_setting_t *protected_key = page_keys_find_protected(table, setting);
+    if (!protected_key) {
+        if (!loader_check_value(document, describe_find(table, key), setting, error)) {
+            return report_as_damage(error);
+        }
+        return true;
+    }
+    refuse_key(document, protected_key, config_setting_name(protected_key), error);
     if (list || !describe_find(table, key)) {
         return report_as_damage(error);
     }

@@ -2,7 +2,9 @@
 
 #include "camera/settings.h"
 #include "config/lists.h"
+#include "config/page_keys.h"
 #include "config/references.h"
+#include "daemon/config.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -291,10 +293,37 @@ static bool find_item(struct operation *operation, const struct operation_type *
     return true;
 }
 
+static bool set_key(struct setup *setup, const char *path, json_t *value, struct error *error)
+{
+    struct page_key key;
+    if (!page_keys_find(&config_options, path, &key)) {
+        return error_set(error, EX_USAGE,
+                         "the page cannot set `%.64s`; set it in the configuration file", path);
+    }
+    if (json_object_get(setup->fixed_keys, path)) {
+        return error_set(error, EX_CONFIG, "`%s` is in the configuration file; change it there",
+                         path);
+    }
+    if (json_is_null(value)) {
+        json_object_del(setup->keys, path);
+        return true;
+    }
+    if (!page_keys_check(&key, value, error)) {
+        return false;
+    }
+    json_object_set_new(setup->keys, path, json_deep_copy(value));
+    return true;
+}
+
 static bool apply_one(struct operation operation, json_t *request, struct error *error)
 {
     const char *op = "", *key = "";
     json_t *item = NULL, *seen = NULL;
+    json_t *value = NULL;
+    if (json_unpack(request, "{ss ss so}", "op", &op, "key", &key, "value", &value) == 0 &&
+        strcmp(op, "set") == 0) {
+        return set_key(operation.setup, key, value, error);
+    }
     operation.name = operation.to = operation.from = "";
     const bool unpacked = json_unpack(request, "{ss ss s?s s?s s?s s?o s?o}", "op", &op, "list",
                                       &key, "name", &operation.name, "to", &operation.to, "from",

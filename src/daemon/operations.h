@@ -9,6 +9,9 @@
 //   delete    removes the item, and all that cannot do without it
 //   deselect  takes the item out of the patterns in the list `from`, and removes all that cannot do
 //             without that. This is how a zone leaves its classifier.
+//
+// The operation `set` has no list. It gives the `key` with a path such as "motion.absorb" a
+// `value`, or returns it to its default if that is null.
 #pragma once
 
 #include "daemon/edit.h"

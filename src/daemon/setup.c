@@ -40,6 +40,8 @@ static struct setup *make_setup(json_t *lists, json_t *fixed, const struct docum
     }
     setup->lists = lists;
     setup->fixed = fixed;
+    setup->keys = json_object();
+    setup->fixed_keys = json_object();
     copy_rest(&setup->rest, document);
     return setup;
 }
@@ -62,7 +64,13 @@ struct setup *setup_from_document(const struct document *document)
 
 struct setup *setup_copy(const struct setup *setup)
 {
-    return make_setup(json_deep_copy(setup->lists), json_deep_copy(setup->fixed), &setup->rest);
+    struct setup *copy =
+        make_setup(json_deep_copy(setup->lists), json_deep_copy(setup->fixed), &setup->rest);
+    if (copy) {
+        json_object_update_new(copy->keys, json_deep_copy(setup->keys));
+        json_object_update_new(copy->fixed_keys, json_deep_copy(setup->fixed_keys));
+    }
+    return copy;
 }
 
 void setup_free(struct setup *setup)
@@ -70,6 +78,8 @@ void setup_free(struct setup *setup)
     if (setup) {
         json_decref(setup->lists);
         json_decref(setup->fixed);
+        json_decref(setup->keys);
+        json_decref(setup->fixed_keys);
         document_destroy(&setup->rest);
         free(setup);
     }
@@ -95,6 +105,7 @@ json_t *setup_own_lists(const struct setup *setup)
             json_array_append(json_object_get(own, list->name), json_array_get(items, at));
         }
     }
+    json_object_set(own, "keys", setup->keys);
     return own;
 }
 
@@ -223,6 +234,8 @@ json_t *setup_describe(const struct setup *setup)
     json_t *description = json_copy(setup->lists);
     char *text = lists_to_text(&camera_options, setup->lists);
     json_object_set(description, "fixed", setup->fixed);
+    json_object_set(description, "keys", setup->keys);
+    json_object_set(description, "fixed_keys", setup->fixed_keys);
     json_object_set_new(description, "export", json_string(text));
     json_object_set_new(description, "uses", describe_uses(setup));
     free(text);

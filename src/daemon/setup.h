@@ -9,11 +9,14 @@ struct setup {
     // As config/lists.h describes them. Each list starts with the configuration file's items, which
     // the page cannot change, and `fixed` says how many those are under the list's key.
     json_t *lists, *fixed;
+    // As config/page_keys.h describes them: the page's, and the configuration file's. No key is in
+    // both.
+    json_t *keys, *fixed_keys;
     struct document rest; // the camera's other settings, which decide what the items may refer to
 };
 
-// Takes all of a document's items as fixed. Its path and its overrides must outlive the setup.
-// Both functions return NULL if memory is short.
+// Takes all of a document's items as fixed, and has no keys. The document's path and its overrides
+// must outlive the setup. Both functions return NULL if memory is short.
 struct setup *setup_from_document(const struct document *document);
 struct setup *setup_copy(const struct setup *setup);
 // Takes NULL.
@@ -22,7 +25,7 @@ void setup_free(struct setup *setup);
 // The array itself.
 json_t *setup_items(const struct setup *setup, const struct option_spec *list);
 int setup_fixed_count(const struct setup *setup, const struct option_spec *list);
-// Returns a new `lists` object with only the page's items.
+// Returns a new `lists` object with only the page's items and keys.
 json_t *setup_own_lists(const struct setup *setup);
 
 // Checks the items as the configuration's would be checked.
@@ -31,6 +34,7 @@ bool setup_check(const struct setup *setup, struct error *error);
 // and appends its `list` and `name` to `removed`. Fails if the check refuses anything else.
 bool setup_prune(struct setup *setup, json_t *removed, struct error *error);
 
-// Returns a new object for the page: each list, `fixed`, `export` (all the lists as configuration
-// text) and `uses`, in which uses.rules.NAME.zones is the names of the zones that a rule refers to.
+// Returns a new object for the page: each list, `fixed`, `keys`, `fixed_keys`, `export` (all the
+// lists as configuration text) and `uses`, in which uses.rules.NAME.zones is the names of the zones
+// that a rule refers to.
 json_t *setup_describe(const struct setup *setup);

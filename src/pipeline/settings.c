@@ -58,6 +58,7 @@ static const struct option_spec metric_choice = {
 static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, name, NAME), .required = true,
      .help = "The zone's key in reports."},
+    {OPTION_TITLE(struct zone_settings)},
     {OPTION(struct zone_settings, shape, INLINE), .table = &shape},
     {OPTION(struct zone_settings, plane, INLINE), .table = &zone_plane},
     {OPTION(struct zone_settings, metrics, LIST),

@@ -17,6 +17,7 @@ struct metric_choices {
 
 struct zone_settings {
     char name[OPTION_NAME_SIZE];
+    char title[OPTION_TITLE_SIZE];
     struct zone_shape shape;
     struct plane_settings plane;
     struct metric_choices metrics;

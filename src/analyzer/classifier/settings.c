@@ -27,6 +27,7 @@ static const struct option_spec options[] = {
     {OPTION(struct classifier_settings, examples, PATH),
      .help = "The folder of its examples. If not set, it is in the state folder."},
     {OPTION(struct classifier_settings, delay, REAL), .initial = 3, .max = 86400,
+     .in_seconds = true,
      .help = "Seconds that a zone must show another class before its class changes."},
     {OPTION(struct classifier_settings, strict, BOOL),
      .help = "Whether a zone is unknown unless it is close to some example."},

@@ -13,6 +13,7 @@ struct state_names {
 // It has the keys of one kind.
 struct rule_settings {
     char name[OPTION_NAME_SIZE];
+    char title[OPTION_TITLE_SIZE];
 
     char value[OPTION_TEXT_SIZE];
     struct option_level above, below;

@@ -20,6 +20,7 @@ static const struct option_spec coordinate = {.type = OPTION_REAL,
 static const struct option_spec options[] = {
     {OPTION(struct line_settings, name, NAME), .required = true,
      .help = "The line's key in reports."},
+    {OPTION_TITLE(struct line_settings)},
     {END(from), .help = "One end, as (x, y) in 0..1 from the top left."},
     {END(to), .help = "The other end. `in` is from the left to the right of someone who walks "
                       "from `from` to `to`."},

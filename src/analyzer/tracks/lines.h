@@ -8,6 +8,7 @@ enum { MAX_LINES = 16 };
 
 struct line_settings {
     char name[OPTION_NAME_SIZE];
+    char title[OPTION_TITLE_SIZE];
     struct vertex from, to;
 };
 

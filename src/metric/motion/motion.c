@@ -6,12 +6,15 @@
 
 static const struct option_spec tracking_rows[] = {
     {OPTION(struct tracking_settings, min_size, REAL), .initial = 0.001, .min = 0, .max = 1,
-     .help = "The least share of the picture that a mover covers."},
+     .on_page = true, .help = "The least share of the picture that a mover covers."},
     {OPTION(struct tracking_settings, on_delay, REAL), .initial = 0.2, .min = 0, .max = 86400,
+     .in_seconds = true, .on_page = true,
      .help = "Seconds that there must be a mover before the state turns on."},
     {OPTION(struct tracking_settings, off_delay, REAL), .initial = 10, .min = 0, .max = 86400,
+     .in_seconds = true, .on_page = true,
      .help = "Seconds that there must be none before the state turns off."},
     {OPTION(struct tracking_settings, absorb, REAL), .initial = 60, .min = 1, .max = 86400,
+     .in_seconds = true, .on_page = true,
      .help = "Seconds until what has stopped becomes background."},
 };
 

@@ -20,7 +20,8 @@ static struct box square_at(float x, float y)
 // --- Crossing
 
 // Up the middle from y = 200 to y = 100, so that `in` is to the right.
-static const struct line_list gate = {1, {{"gate", {2, {0.5, 2 / 3.0}}, {2, {0.5, 1 / 3.0}}}}};
+static const struct line_list gate = {
+    1, {{"gate", .from = {2, {0.5, 2 / 3.0}}, .to = {2, {0.5, 1 / 3.0}}}}};
 
 static struct tracker tracker;
 static struct crossings crossings;

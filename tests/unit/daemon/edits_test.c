@@ -258,6 +258,61 @@ static void a_later_version_is_refused_even_if_it_cannot_be_parsed(void **state)
     assert_holds(error.message, "edits.conf: this is from a later version");
 }
 
+// Writes what the page has to the file, as a save does, and reads that beside a main file.
+static void save_and_load(const char *main_file)
+{
+    json_t *own = setup_own_lists(edits.setup);
+    char *lists_text = lists_to_text(&config_options, own);
+    char *text = edits_file_wrap(lists_text);
+    assert_true(load_with(main_file, text, strlen(text)));
+    free(text);
+    free(lists_text);
+    json_decref(own);
+}
+
+static double absorb_of(const json_t *keys)
+{
+    return json_number_value(json_object_get(keys, "motion.absorb"));
+}
+
+static void a_key_is_kept_until_the_main_file_sets_it(void **state)
+{
+    (void)state;
+    load(OLD_FILE);
+    assert_true(apply("[{'op': 'set', 'key': 'motion.absorb', 'value': 600},"
+                      " {'op': 'set', 'key': 'motion.on_delay', 'value': 1},"
+                      " {'op': 'set', 'key': 'motion.on_delay', 'value': null}]"));
+    save_and_load(MAIN_FILE);
+    assert_holds(edits.text, "\nmotion = { absorb = 600; };\n");
+    assert_true(absorb_of(edits.setup->keys) == 600);
+    assert_string_equal(names(), ALL_NAMES);
+
+    save_and_load("zones = ({ name = \"gate\"; }); motion = { absorb = 5; };");
+    assert_null(strstr(edits.text, "absorb"));
+    assert_true(absorb_of(edits.setup->fixed_keys) == 5);
+    assert_false(apply("[{'op': 'set', 'key': 'motion.absorb', 'value': 600}]"));
+    assert_holds(error.message, "is in the configuration file");
+}
+
+static void only_the_keys_of_the_page_can_be_set(void **state)
+{
+    (void)state;
+    load(OLD_FILE);
+    assert_false(apply("[{'op': 'set', 'key': 'motion.absorb', 'value': 0}]"));
+    assert_holds(error.message, "from 1 to 86400");
+    assert_false(apply("[{'op': 'set', 'key': 'source.path', 'value': 'other'}]"));
+    assert_holds(error.message, "cannot set `source.path`");
+
+    static const char protected_key[] = "motion = { absorb = 5; enabled = true; };";
+    assert_false(load_with(MAIN_FILE, protected_key, strlen(protected_key)));
+    assert_holds(error.message, "`enabled` cannot be set here");
+
+    // A value that no save could have written is damage, and costs only itself.
+    load("zones = ({ name = \"bay\"; });\nmotion = { absorb = -5; };");
+    assert_string_equal(names(), "gate bay ");
+    assert_int_equal(json_object_size(edits.setup->keys), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -269,6 +324,8 @@ int main(void)
         cmocka_unit_test(damage_costs_only_what_it_touches_and_what_needs_that),
         cmocka_unit_test(a_cut_at_any_place_is_noticed_and_keeps_the_items_before_it),
         cmocka_unit_test(a_later_version_is_refused_even_if_it_cannot_be_parsed),
+        cmocka_unit_test(a_key_is_kept_until_the_main_file_sets_it),
+        cmocka_unit_test(only_the_keys_of_the_page_can_be_set),
     };
     if (!mkdtemp(folder)) {
         return 1;
