@@ -13,6 +13,7 @@ static const struct option_spec options[] = {
      .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
              "made once from the host name and a hash, and kept in the state folder."},
     {OPTION(struct config, camera, INLINE), .table = &camera_options},
+    {OPTION(struct config, history, GROUP), .table = &history_options},
     {OPTION(struct config, http, GROUP), .table = &http_options},
     {OPTION(struct config, mqtt, GROUP), .table = &mqtt_options},
 };

@@ -4,6 +4,7 @@
 #include "camera/settings.h"
 #include "daemon/edits.h"
 #include "daemon/folder.h"
+#include "ledger/history/settings.h"
 #include "mqtt/mqtt.h"
 #include "web/http.h"
 
@@ -23,6 +24,7 @@ struct config_origin {
 struct config {
     char name[OPTION_NAME_SIZE];
     struct camera_settings camera;
+    struct history_settings history;
     struct http_settings http;
     struct mqtt_settings mqtt;
 

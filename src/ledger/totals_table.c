@@ -62,7 +62,7 @@ void totals_table_write(struct database *database, uint64_t run, const struct to
 {
     for (const struct total_row *row = rows->items; row < rows->items + rows->count; row++) {
         database_run(database,
-                     "INSERT INTO totals VALUES (?1, nullif(?2, ''), ?3, ?4, ?5) "
+                     "INSERT INTO totals VALUES (?1, nullif(?2, ''), ?3, ?4, ?5, NULL) "
                      "ON CONFLICT (key) DO UPDATE SET path = coalesce(excluded.path, path), "
                      "value = ?3, run = ?4, since = ?5",
                      "itfif", (int64_t)row->key, row->path, -1, row->value, (int64_t)run,

@@ -244,6 +244,15 @@ int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
     return -1;
 }
 
+bool schema_is_answer(const struct schema_value *value)
+{
+    const struct field *field = value->field;
+    if (field->answer_in_zones) {
+        return value->zone != WHOLE_FRAME;
+    }
+    return !field->fault && (field->answer || field->subject || field->kind != VALUE_GAUGE);
+}
+
 const char *schema_subject(const struct schema_value *value)
 {
     const char *dot = strchr(value->metric, '.');

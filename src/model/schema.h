@@ -31,6 +31,9 @@ struct field {
     bool headline;          // worth showing by default
     bool sums_up;           // so much so that each zone gets a sensor for it
     bool redundant;         // a headline that says no more than another does, and gets no sensor
+    bool answer;            // see schema_is_answer()
+    bool answer_in_zones;   // the same, but the whole frame's is only a measurement
+    bool meter;             // a gauge that never falls, so that the history gives its rise
     bool list;              // a JSON array; only a metric's last field may be one
     bool fault;             // a state that means trouble, as opposed to a user's rule
     bool kept;              // a label whose last known value outlasts a restart
@@ -126,6 +129,10 @@ struct schema_patterns {
 
 // Omits the gauges that no pattern names. Returns the index of one that names nothing, or -1.
 int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
+// Whether a value answers a question that the user has asked of the camera, as opposed to a raw
+// measurement or a fault. Counters, labels and values with a `subject` do, and any whose field says
+// so. The history records them, and the page and Home Assistant put them first.
+bool schema_is_answer(const struct schema_value *value);
 // The name of what a field with a `subject` is about: "door" in "lines.door.in" or "classes.door".
 const char *schema_subject(const struct schema_value *value);
 // The index of the zone with this name, or -1.

@@ -21,7 +21,8 @@ static const struct table {
     const char *name, *columns;
     const char *contents; // for people
 } tables[] = {
-    {"totals", "key INTEGER PRIMARY KEY, path TEXT, value REAL, run INTEGER, since REAL", "totals"},
+    {"totals", "key INTEGER PRIMARY KEY, path TEXT, value REAL, run INTEGER, since REAL, time REAL",
+     "totals"},
     {"events",
      "id INTEGER PRIMARY KEY, run INTEGER, seq INTEGER, boot INTEGER, since_boot REAL, time REAL, "
      "members TEXT, for_broker INTEGER",
@@ -31,12 +32,23 @@ static const struct table {
     {"boots", "id INTEGER PRIMARY KEY, boot INTEGER UNIQUE, clock_offset REAL",
      "corrections of the clock"},
     {"records", "name TEXT PRIMARY KEY, value", "notes of what the broker has"},
+    {"series",
+     "id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind INTEGER, answer INTEGER, place INTEGER, "
+     "ended REAL, reading REAL",
+     "names of the history's values"},
+    {"quarters", "start INTEGER PRIMARY KEY, cells BLOB", "hours of the history"},
+    {"minutes", "start INTEGER PRIMARY KEY, cells BLOB", "minutes of the history"},
+    {"doubted_minutes", "start INTEGER PRIMARY KEY, cells BLOB",
+     "notes of what was recorded before the clock was set"},
 };
 
-// Small pages keep small what one event writes to a flash card.
+static const char INDEXES[] = "CREATE INDEX events_by_time ON events (time)";
+
+// Small pages keep small what one event writes to a flash card. The vacuum lets the file shrink
+// when `history.mib` is lowered.
 static const char NEW_FILE_SETTINGS[] =
-    "PRAGMA page_size = 1024; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-    "PRAGMA cache_size = -256; PRAGMA user_version = 1; BEGIN";
+    "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
+    "PRAGMA synchronous = OFF; PRAGMA cache_size = -256; PRAGMA user_version = 1; BEGIN";
 // With a write-ahead log, a commit is then safe from a kill and waits for no sync. A power cut may
 // lose the last commits, but damages nothing.
 static const char SETTINGS[] =
@@ -211,9 +223,12 @@ static int write_draft(const char *path, sqlite3 *from, struct text *losses)
         code = sqlite3_exec(draft, NEW_FILE_SETTINGS, NULL, NULL, NULL);
     }
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(tables); i++) {
-        char sql[256];
+        char sql[512];
         snprintf(sql, sizeof sql, "CREATE TABLE %s (%s)", tables[i].name, tables[i].columns);
         code = sqlite3_exec(draft, sql, NULL, NULL, NULL);
+    }
+    if (code == SQLITE_OK) {
+        code = sqlite3_exec(draft, INDEXES, NULL, NULL, NULL);
     }
     if (code == SQLITE_OK && from) {
         copy_tables(from, draft, losses);
@@ -248,7 +263,7 @@ static void retire(struct database *database, const char *losses)
 // The file gets its name only when it is whole, so a kill cannot leave half a database.
 bool database_rebuild(struct database *database, const char *folder)
 {
-    char draft[PATH_MAX], buffer[256];
+    char draft[PATH_MAX], buffer[NOTICE_TEXT_BYTES];
     struct text losses = text_over(buffer, sizeof buffer);
     snprintf(database->path, sizeof database->path, "%s/" DATABASE_FILE, folder);
     const int code = write_draft(with_ending(database->path, FILE_DRAFT_ENDING, draft),

@@ -30,7 +30,7 @@ const struct option_table motion_options = {OPTION_TABLE(options)};
 static const struct field fields[MOTION_FIELD_COUNT] = {
     [MOTION_SHARE] = {"share", "Moving share", NULL, "motion_share", .headline = true},
     [MOTION_TRACKS] = {"tracks", "Movers", NULL, "motion_tracks", .whole = true, .headline = true,
-                       .sums_up = true},
+                       .sums_up = true, .answer_in_zones = true},
     [MOTION_OVERFLOW] = {"overflow", "Too many movers", NULL, "motion_overflow", .whole = true},
 };
 

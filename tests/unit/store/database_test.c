@@ -18,7 +18,7 @@ enum { EVENTS = 300, PAGE = 1024 };
 
 static const char *folder;
 static struct database database;
-static uint8_t whole[64 * PAGE];
+static uint8_t whole[96 * PAGE];
 static size_t whole_size;
 
 static int set_up(void **state)
@@ -28,7 +28,8 @@ static int set_up(void **state)
     assert_true(database_rebuild(&database, folder));
     assert_int_equal(database_open(&database, folder, true), DATABASE_OPEN);
     database_begin(&database);
-    database_run(&database, "INSERT INTO totals VALUES (1, 'lines.door.in', 41, 0, NULL)", "");
+    database_run(&database, "INSERT INTO totals VALUES (1, 'lines.door.in', 41, 0, NULL, NULL)",
+                 "");
     for (int64_t id = 1; id <= EVENTS; id++) {
         database_run(&database,
                      "INSERT INTO events VALUES (?1, 1, ?1, 0, 0, 0, hex(zeroblob(20)), 1)", "i",
@@ -90,7 +91,7 @@ static bool last_notice_says(const char *words)
 static void a_zeroed_page_of_events_costs_only_its_own(void **state)
 {
     (void)state;
-    memset(whole + 12 * PAGE, 0, PAGE);
+    memset(whole + 24 * PAGE, 0, PAGE);
     assert_true(open_and_mend(whole, whole_size));
     assert_int_equal(number("SELECT value FROM totals"), 41);
     assert_in_range(number("SELECT count(*) FROM events"), EVENTS - 20, EVENTS - 1);
@@ -100,9 +101,9 @@ static void a_zeroed_page_of_events_costs_only_its_own(void **state)
 static void a_file_that_is_cut_short_keeps_its_start(void **state)
 {
     (void)state;
-    assert_true(open_and_mend(whole, whole_size / 2 / PAGE * PAGE));
+    assert_true(open_and_mend(whole, whole_size * 2 / 3 / PAGE * PAGE));
     assert_int_equal(number("SELECT value FROM totals"), 41);
-    assert_in_range(number("SELECT count(*) FROM events"), 1, EVENTS / 2);
+    assert_in_range(number("SELECT count(*) FROM events"), 1, EVENTS * 2 / 3);
 }
 
 static void a_file_that_is_empty_or_blank_is_damaged(void **state)
