@@ -55,7 +55,7 @@ static const struct key_example {
               "#      channel = \"red\"; filters = (); metrics = [\"stats\"]; }\n"
               "#)"},
     {"lines", "(\n"
-              "#    { name = \"door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
+              "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
               "#)"},
     {"classifiers",
      "(\n"
