@@ -85,9 +85,10 @@ static bool bench(const struct invocation *invocation, const struct config *conf
     double seconds = 0;
     struct clip clip = {0};
     struct figures figures = {0};
-    const bool done = command_parse_seconds("--seconds", given, 0, &seconds, error) &&
-                      clip_load(&clip, config, path, error) &&
-                      take_figures(config, &clip, seconds, &figures, error);
+    const bool done =
+        command_parse_seconds("--seconds", given, 0, COMMAND_MAX_SECONDS, &seconds, error) &&
+        clip_load(&clip, config, path, error) &&
+        take_figures(config, &clip, seconds, &figures, error);
     if (done && invocation->flags[FLAG_JSON]) {
         print_json(&clip, &figures);
     } else if (done) {

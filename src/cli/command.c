@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    HELP_COLUMN = 22, // where the description of an option starts
-    MAX_SECONDS = 3600,
-};
+enum { HELP_COLUMN = 22 }; // where the description of an option starts
 
 enum {
     KEY_CONFIG = 'c',
@@ -20,7 +17,7 @@ enum {
 };
 
 static const struct flag common_flags[] = {
-    {"config", "FILE", "Read this configuration (also -c); else the defaults apply."},
+    {"config", "FILE", "Read this configuration (also -c). Repeatable: later keys win."},
     {"set", "KEY=VALUE", "Override one setting, as in edges.sigma=3. Repeatable."},
     {"help", NULL, "Show this help."},
 };
@@ -45,10 +42,10 @@ static bool take_flag(int key, const char *word, struct invocation *invocation, 
     struct config_origin *origin = &invocation->origin;
     switch (key) {
     case KEY_CONFIG:
-        if (origin->path) {
-            return error_set(error, EX_USAGE, "give -c once, and use --set for overrides");
+        if (origin->path_count == CONFIG_MAX_FILES) {
+            return error_set(error, EX_USAGE, "at most %d -c; merge some files", CONFIG_MAX_FILES);
         }
-        origin->path = optarg;
+        origin->paths[origin->path_count++] = optarg;
         return true;
     case KEY_SET:
         if (origin->set_count == CONFIG_MAX_SETS) {
@@ -142,15 +139,15 @@ void command_print_help(const struct subcommand *command, FILE *out)
     }
 }
 
-bool command_parse_seconds(const char *name, const char *text, double least, double *seconds,
-                           struct error *error)
+bool command_parse_seconds(const char *name, const char *text, double least, double most,
+                           double *seconds, struct error *error)
 {
     char *end = NULL;
     *seconds = strtod(text, &end);
-    const bool in_range = *seconds >= least && *seconds <= MAX_SECONDS;
+    const bool in_range = *seconds >= least && *seconds <= most;
     if (end == text || *end || !in_range) {
-        return error_set(error, EX_USAGE, "%s takes a number from %g to %d, not \"%s\"", name,
-                         least, MAX_SECONDS, text);
+        return error_set(error, EX_USAGE, "%s takes a number from %g to %.0f, not \"%s\"", name,
+                         least, most, text);
     }
     return true;
 }

@@ -5,7 +5,10 @@
 
 #include <stdio.h>
 
-enum { COMMAND_MAX_FLAGS = 8 };
+enum {
+    COMMAND_MAX_FLAGS = 12,
+    COMMAND_MAX_SECONDS = 3600, // that a command may be told to wait or to work for
+};
 
 struct flag {
     const char *name;  // without its dashes
@@ -43,9 +46,9 @@ extern const struct subcommand analyze_command, bench_command, tune_command, che
 bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error);
 void command_print_help(const struct subcommand *command, FILE *out);
-// Reads the value of a flag or an operand that is called `name`: from `least` to an hour.
-bool command_parse_seconds(const char *name, const char *text, double least, double *seconds,
-                           struct error *error);
+// Reads the value of a flag or an operand that is called `name`: from `least` to `most`.
+bool command_parse_seconds(const char *name, const char *text, double least, double most,
+                           double *seconds, struct error *error);
 
 // Flushes stdout. False if anything written there so far was lost.
 bool command_flush(struct error *error);

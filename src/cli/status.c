@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/status_all.h"
 #include "daemon/control.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ enum { MIN_COLUMN_WIDTH = 7 }; // characters
 static const double no_decimals_from = 100;
 static const double exponent_from = 1e7;
 
-enum { FLAG_JSON };
+enum { FLAG_JSON, FLAG_ALL };
 enum {
     COLUMNS = 100,
     TITLE_WIDTH = 8,
@@ -315,9 +316,16 @@ static void print_row(json_t *status, const json_t *before, char header[COLUMNS 
 static bool status(const struct invocation *invocation, const struct config *config,
                    struct error *error)
 {
+    if (invocation->flags[FLAG_ALL]) {
+        if (invocation->operand_count > 0) {
+            return error_set(error, EX_USAGE, "--all takes no SECONDS; repeat it with `watch`");
+        }
+        return status_all(&config->mqtt, invocation->flags[FLAG_JSON], error);
+    }
     double period = 0;
     if (invocation->operand_count > 0 &&
-        !command_parse_seconds("SECONDS", invocation->operands[0], 0.01, &period, error)) {
+        !command_parse_seconds("SECONDS", invocation->operands[0], 0.01, COMMAND_MAX_SECONDS,
+                               &period, error)) {
         return false;
     }
     char header[COLUMNS + 1] = "";
@@ -350,6 +358,10 @@ const struct subcommand status_command = {
     .operands = "[SECONDS]",
     .help = "Show how the running daemon is doing; with SECONDS, a row at a time.",
     .max_operands = 1,
-    .flags = {[FLAG_JSON] = {"json", NULL, "Print one JSON object for each answer."}},
+    .flags =
+        {
+            [FLAG_JSON] = {"json", NULL, "Print one JSON object for each answer."},
+            [FLAG_ALL] = {"all", NULL, "Show every camera that the configured broker knows."},
+        },
     .run = status,
 };

@@ -310,7 +310,8 @@ static bool tune(const struct invocation *invocation, const struct config *confi
         given = default_seconds;
     }
     const char *path = invocation->operand_count ? invocation->operands[0] : NULL;
-    const bool done = command_parse_seconds("--seconds", given, 0, &tuning->seconds, error) &&
+    const bool done = command_parse_seconds("--seconds", given, 0, COMMAND_MAX_SECONDS,
+                                            &tuning->seconds, error) &&
                       clip_load(&tuning->clip, config, path, error) && search(tuning, error);
     if (done) {
         apply(&tuning->best, &tuning->settings.pipeline);

@@ -117,6 +117,9 @@ static config_setting_t *add_copy(config_setting_t *parent, const char *name,
     if (!copy) {
         return NULL;
     }
+    if (value->file) {
+        file = value->file;
+    }
     copy->file = file;
     copy->line = file ? value->line : 0;
     config_setting_set_hook(copy, config_setting_get_hook(value));
@@ -137,6 +140,29 @@ static config_setting_t *add_copy(config_setting_t *parent, const char *name,
         }
     }
     return copy;
+}
+
+static void merge_group(config_setting_t *group, const config_setting_t *later, const char *file)
+{
+    for (int i = 0; i < config_setting_length(later); i++) {
+        const config_setting_t *setting = config_setting_get_elem(later, i);
+        const char *key = config_setting_name(setting);
+        config_setting_t *earlier = child(group, key);
+        if (earlier && config_setting_is_group(earlier) && config_setting_is_group(setting)) {
+            merge_group(earlier, setting, file);
+            continue;
+        }
+        if (earlier) {
+            config_setting_remove_elem(group, config_setting_index(earlier));
+        }
+        add_copy(group, key, setting, file);
+    }
+}
+
+void document_merge(struct document *document, const struct document *later)
+{
+    merge_group(config_root_setting(&document->tree), config_root_setting(&later->tree),
+                later->path);
 }
 
 // Returns what is wrong with the key, or NULL.
@@ -349,6 +375,11 @@ static const char *override_of(const config_setting_t *setting)
     return NULL;
 }
 
+const char *document_file_of(const struct document *document, const config_setting_t *setting)
+{
+    return setting->file ? setting->file : document->path;
+}
+
 bool document_refuse(const struct document *document, const config_setting_t *setting,
                      struct error *error, const char *format, ...)
 {
@@ -365,7 +396,7 @@ bool document_refuse(const struct document *document, const config_setting_t *se
     if (assignment) {
         return refuse_override(assignment, message, error);
     }
-    const char *file = setting->file ? setting->file : document->path;
+    const char *file = document_file_of(document, setting);
     if (config_setting_is_root(setting) || !file || setting->line == 0) {
         return error_set(error, EX_CONFIG, "%s", message);
     }
@@ -380,8 +411,8 @@ bool document_anchor(const struct document *document, const config_setting_t *se
     }
     char file[PATH_MAX] = "";
     char folder[PATH_MAX];
-    if (document->path && !override_of(setting)) {
-        snprintf(file, sizeof file, "%s", document->path);
+    if (document_file_of(document, setting) && !override_of(setting)) {
+        snprintf(file, sizeof file, "%s", document_file_of(document, setting));
     }
     if (!realpath(dirname(file), folder)) {
         return document_refuse(document, setting, error,

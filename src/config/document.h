@@ -1,5 +1,5 @@
-// A configuration as a libconfig tree: a file's settings with the overrides merged in. It holds
-// only groups, lists, floats, strings and booleans, and knows where each came from.
+// A configuration as a libconfig tree: a file's settings, with later files and the overrides merged
+// in. It holds only groups, lists, floats, strings and booleans, and knows where each came from.
 #pragma once
 
 #include "base/error.h"
@@ -11,7 +11,7 @@ enum { DOCUMENT_MAX_BYTES = 1 << 20 };
 
 struct document {
     config_t tree;
-    const char *path; // of the file, or NULL
+    const char *path; // of the first file, or NULL
     // If not NULL, document_refuse() leaves here the setting that it objects to.
     const config_setting_t **refused;
 };
@@ -22,6 +22,9 @@ void document_destroy(struct document *document);
 
 // Reads the file's contents: UTF-8, or UTF-16 with its mark. Call it at most once, and first.
 bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error);
+// Each key of the later document replaces this one's; groups are merged key by key. That one's path
+// must outlive this.
+void document_merge(struct document *document, const struct document *later);
 // Applies "key=value".
 bool document_override(struct document *document, const char *assignment, struct error *error);
 
@@ -38,7 +41,9 @@ bool document_add_json(struct document *document, const char *group, const char 
 // A setting as it was written, as a new object.
 json_t *document_json(const config_setting_t *setting);
 
-// Makes a setting's path absolute in its buffer: from the file's folder or, for an override, from
+// The file that a setting was read from, if it is no override; or NULL.
+const char *document_file_of(const struct document *document, const config_setting_t *setting);
+// Makes a setting's path absolute in its buffer: from its file's folder or, for an override, from
 // the current one.
 bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
                      size_t size, struct error *error);

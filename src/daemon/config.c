@@ -23,6 +23,7 @@ const struct option_table config_options = {OPTION_TABLE(options)};
 struct config_draft {
     const struct config_origin *origin;
     struct document document;
+    const char *own_file; // of the origin's files, the one that the camera is known by; or NULL
     struct config *config;
     struct source_settings configured_source; // before the origin has replaced it
 };
@@ -98,9 +99,63 @@ static void free_draft(struct config_draft *draft)
     free(draft);
 }
 
+// Returns the file's contents, which the caller frees, or NULL.
+static char *read_file(const char *path, size_t *size, struct error *error)
+{
+    char *bytes = malloc(DOCUMENT_MAX_BYTES);
+    const ssize_t count = bytes ? file_read(path, bytes, DOCUMENT_MAX_BYTES) : -1;
+    if (count >= 0) {
+        *size = count;
+        return bytes;
+    }
+    if (errno == EFBIG) {
+        error_set(error, EX_CONFIG,
+                  "%s: a configuration has at most 1 MiB; check the path after -c", path);
+    } else {
+        error_set(error, EX_CONFIG,
+                  "cannot read %s: %s; give -c a configuration file that this user may read", path,
+                  strerror(errno));
+    }
+    free(bytes);
+    return NULL;
+}
+
+static bool merge_file(struct document *document, const char *path, struct error *error)
+{
+    size_t size = 0;
+    char *bytes = read_file(path, &size, error);
+    if (!bytes) {
+        return false;
+    }
+    struct document later;
+    document_init(&later, path);
+    const bool parsed = document_parse(&later, bytes, size, error);
+    if (parsed) {
+        document_merge(document, &later);
+    }
+    document_destroy(&later);
+    free(bytes);
+    return parsed;
+}
+
+// A camera is known by the file that names it or its source, so that it stays the same camera
+// whichever shared files come before or after that one.
+static const char *find_own_file(const struct config_draft *draft)
+{
+    static const char *const keys[] = {"name", "source.path", "source.command"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const config_setting_t *setting = config_lookup(&draft->document.tree, keys[i]);
+        if (setting) {
+            return document_file_of(&draft->document, setting);
+        }
+    }
+    return draft->origin->paths[MAX(draft->origin->path_count - 1, 0)];
+}
+
 static bool fill_draft(struct config_draft *draft, const char *bytes, size_t size,
                        struct error *error)
 {
+    const struct config_origin *origin = draft->origin;
     draft->config = calloc(1, sizeof *draft->config);
     if (!draft->config) {
         return error_no_memory(error);
@@ -108,14 +163,21 @@ static bool fill_draft(struct config_draft *draft, const char *bytes, size_t siz
     if (!document_parse(&draft->document, bytes, size, error)) {
         return false;
     }
-    for (int i = 0; i < draft->origin->set_count; i++) {
-        if (!document_override(&draft->document, draft->origin->sets[i], error)) {
+    for (int i = 1; i < origin->path_count; i++) {
+        if (!merge_file(&draft->document, origin->paths[i], error)) {
+            return false;
+        }
+    }
+    draft->own_file = find_own_file(draft);
+    for (int i = 0; i < origin->set_count; i++) {
+        if (!document_override(&draft->document, origin->sets[i], error)) {
             return false;
         }
     }
     return read_settings(draft, error);
 }
 
+// The bytes are those of the first file.
 static struct config_draft *parse_draft(const char *bytes, size_t size,
                                         const struct config_origin *origin, struct error *error)
 {
@@ -125,7 +187,7 @@ static struct config_draft *parse_draft(const char *bytes, size_t size,
         return NULL;
     }
     draft->origin = origin;
-    document_init(&draft->document, origin->path);
+    document_init(&draft->document, origin->paths[0]);
     if (!fill_draft(draft, bytes, size, error)) {
         free_draft(draft);
         return NULL;
@@ -135,23 +197,15 @@ static struct config_draft *parse_draft(const char *bytes, size_t size,
 
 struct config_draft *config_begin(const struct config_origin *origin, struct error *error)
 {
-    if (!origin->path) {
+    if (origin->path_count == 0) {
         return parse_draft("", 0, origin, error);
     }
-    struct config_draft *draft = NULL;
-    char *bytes = malloc(DOCUMENT_MAX_BYTES);
-    const ssize_t size = bytes ? file_read(origin->path, bytes, DOCUMENT_MAX_BYTES) : -1;
-    if (size >= 0) {
-        draft = parse_draft(bytes, size, origin, error);
-    } else if (errno == EFBIG) {
-        error_set(error, EX_CONFIG,
-                  "%s: a configuration has at most 1 MiB; check the path after -c", origin->path);
-    } else {
-        error_set(error, EX_CONFIG,
-                  "cannot read %s: %s; give -c a configuration file that this "
-                  "user may read",
-                  origin->path, strerror(errno));
+    size_t size = 0;
+    char *bytes = read_file(origin->paths[0], &size, error);
+    if (!bytes) {
+        return NULL;
     }
+    struct config_draft *draft = parse_draft(bytes, size, origin, error);
     free(bytes);
     return draft;
 }
@@ -160,7 +214,7 @@ struct folder_query config_query(const struct config_draft *draft)
 {
     const struct config_origin *origin = draft->origin;
     return (struct folder_query){
-        .address = {origin->path, origin->sets, origin->set_count, origin->source},
+        .address = {draft->own_file, origin->sets, origin->set_count, origin->source},
         .name = draft->config->name,
         .configured = &draft->configured_source,
         .used = &draft->config->camera.source,

@@ -10,11 +10,12 @@
 
 #include <stdatomic.h>
 
-enum { CONFIG_MAX_SETS = 256 };
+enum { CONFIG_MAX_FILES = 16, CONFIG_MAX_SETS = 256 };
 
 // Where a configuration comes from. Each part overrides those before it.
 struct config_origin {
-    const char *path;                  // NULL for the built-in defaults
+    const char *paths[CONFIG_MAX_FILES]; // with none, the built-in defaults apply
+    int path_count;
     const char *sets[CONFIG_MAX_SETS]; // "key=value"
     int set_count;
     const char *source;      // a path that replaces the source, or NULL
@@ -53,7 +54,7 @@ struct config *config_finish(struct config_draft *draft, const struct camera_fol
 
 // Both steps, with the folder that a command finds.
 struct config *config_load(const struct config_origin *origin, struct error *error);
-// The same, given the contents of the origin's file.
+// The same, given the contents of the origin's first file.
 struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
                             struct error *error);
 // Checks the files that the settings name.

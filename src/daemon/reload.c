@@ -109,12 +109,14 @@ static bool prepare_source(struct reload *reload, struct error *error)
 static bool load_config(struct reload *reload, struct error *error)
 {
     // A pipe that has been read is empty, and would pass for the defaults.
-    const char *path = reload->context->origin->path;
-    struct stat status;
-    if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
-        return error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
-    }
     struct config_origin origin = *reload->context->origin;
+    for (int i = 0; i < origin.path_count; i++) {
+        const char *path = origin.paths[i];
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+            return error_set(error, EX_CONFIG, "%s is a pipe, and cannot be read again", path);
+        }
+    }
     origin.edit = reload->edit ? &reload->edit->edit : NULL;
     struct config_draft *draft = config_begin(&origin, error);
     if (!draft) {

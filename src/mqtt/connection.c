@@ -91,7 +91,11 @@ static void warn(struct connection *connection)
     if (failure[0] && failure[strlen(failure) - 1] == '.') {
         failure[strlen(failure) - 1] = '\0';
     }
-    if (connection->phase != UP) {
+    if (login->visiting) {
+        error_set(&connection->visit_error, EX_UNAVAILABLE,
+                  "cannot ask the broker at %s:%d: %s; check %s", login->host, login->port, failure,
+                  cure(connection));
+    } else if (connection->phase != UP) {
         log_warning_once(&connection->warning,
                          "cannot connect to the broker at %s:%d: %s; check %s; retrying",
                          login->host, login->port, failure, cure(connection));
@@ -197,7 +201,9 @@ static void come_up(struct connection *connection)
 {
     const struct login *login = &connection->login;
     const bool v5 = negotiation_uses_v5(&connection->negotiation);
-    if (!connection->was_up || (connection->warning.last != 0 && !connection->unstable)) {
+    const bool is_news =
+        !connection->was_up || (connection->warning.last != 0 && !connection->unstable);
+    if (is_news && !login->visiting) {
         log_info("connected to the broker at %s:%d", login->host, login->port);
         connection->warning = (struct log_repeat){0};
     }
@@ -346,6 +352,11 @@ struct connection *connection_open(const struct login *login, struct telemetry *
         return NULL;
     }
     return connection;
+}
+
+const struct error *connection_visit_error(const struct connection *connection)
+{
+    return connection->visit_error.code != 0 ? &connection->visit_error : NULL;
 }
 
 void connection_set_handlers(struct connection *connection, struct connection_handlers handlers)

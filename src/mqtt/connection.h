@@ -61,6 +61,8 @@ void connection_turn(struct connection *connection, int wake_fd, double deadline
 // From now on, retries with the shortest delay.
 void connection_hurry(struct connection *connection);
 const struct connection_state *connection_state(const struct connection *connection);
+// For a login that is `visiting`: why it has failed, or NULL if it has not.
+const struct error *connection_visit_error(const struct connection *connection);
 
 // Whether a message on this topic may be published now. It leaves room for one more, a goodbye.
 bool connection_accepts(const struct connection *connection, const char *topic);

@@ -35,6 +35,7 @@ struct connection {
     int disconnect; // the reason in the broker's DISCONNECT, or 0
     bool was_up;
     bool unstable; // the last connection ended early, and this one is still new
+    struct error visit_error;
     char failure[MQTT_FAILURE_SIZE];
     struct log_repeat warning, fallback_warning;
 

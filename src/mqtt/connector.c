@@ -106,8 +106,11 @@ static int connect_client(struct connector *connector, struct mosquitto *client)
     mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, connector->protocol);
     mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
 
-    int result = mosquitto_will_set(client, login->will_topic, strlen("offline"), "offline",
+    int result = MOSQ_ERR_SUCCESS;
+    if (!login->visiting) {
+        result = mosquitto_will_set(client, login->will_topic, strlen("offline"), "offline",
                                     login->qos, connector->retain_will);
+    }
     if (result == MOSQ_ERR_SUCCESS && login->username[0]) {
         result = mosquitto_username_pw_set(client, login->username, or_null(login->password));
     }

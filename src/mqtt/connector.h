@@ -15,6 +15,7 @@ struct __attribute__((packed)) login {
     char host[OPTION_TEXT_SIZE], client_id[OPTION_TEXT_SIZE], username[OPTION_TEXT_SIZE];
     char password[PASSWORD_SIZE];
     char will_topic[TOPIC_SIZE];
+    bool visiting; // for a command that only listens: it leaves no will, and gives up at a failure
     struct mqtt_tls_settings tls;
 };
 

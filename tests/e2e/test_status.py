@@ -109,3 +109,38 @@ def test_another_user_gets_no_answer_even_from_an_open_socket(start_daemon):
     )
     heard = subprocess.check_output(["/usr/bin/python3", "-c", client], cwd=daemon.state / "a")
     assert heard == b"b''\n"
+
+
+def test_all_shows_each_camera_of_the_broker_and_disturbs_none(broker, subscriber, start_daemon):
+    login = sets("mqtt.client_id=fixed", "mqtt.host=127.0.0.1", f"mqtt.port={broker.port}")
+    daemon = start_daemon("pattern", *SMALL_AND_QUICK, *NAMED, *sets(LIT), *login, port=broker.port)
+    left_behind = {
+        "cam10/status": "offline",
+        "cam10/state/covered": "ON",
+        "cam9/status": "online",
+        "cam9/camera": "offline",
+        "cam9/class/gate": "\x1b[2Jopen",
+    }
+    for topic, payload in left_behind.items():
+        subscriber.publish(f"camstat/{topic}", payload, retain=True)
+    subscriber.wait_text("camstat/cam9/class/gate", left_behind["cam9/class/gate"])
+    subscriber.wait_text("camstat/a/state/lit", "ON")
+
+    table = camstat("status", "--all", *NAMED, *login).stdout.splitlines()
+    version = camstat("--version").stdout.split()[1]
+    assert [line.split() for line in table] == [
+        ["name", "daemon", "camera", "version", "on", "answers"],
+        ["a", "online", "online", version, "lit", "-"],
+        ["cam9", "online", "offline", "-", "-", "gate", "[2Jopen"],
+        ["cam10", "offline", "-", "-", "-", "-"],
+    ]
+    first = camstat("status", "--all", "--json", *login).reports[0]
+    assert (first["name"], first["state/lit"], first["info"]["version"]) == ("a", "ON", version)
+    assert set(subscriber.texts("camstat/a/status")) == {"online"}
+    assert "lost the broker" not in daemon.log
+
+
+def test_all_says_why_the_broker_cannot_be_asked():
+    absent = sets("mqtt.host=127.0.0.1", f"mqtt.port={free_port()}")
+    result = camstat("status", "--all", *absent, expect=69)
+    assert "refused" in result.stderr and "retrying" not in result.stderr

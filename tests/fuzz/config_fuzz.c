@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static char *effect_of(const char *bytes, size_t size, const char *set)
 {
-    const struct config_origin origin = {.path = "/my.conf", .sets = {set}, .set_count = !!set};
+    const struct config_origin origin = {
+        .paths = {"/my.conf"}, .path_count = 1, .sets = {set}, .set_count = !!set};
     struct error error = {0};
     struct config *config = config_parse(bytes, size, &origin, &error);
     if (!config) {

@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char file[] = "name = \"fuzzed\"; zones = ({ name = \"fixed\"; });";
     setenv("STATE_DIRECTORY", "/nonexistent", 1);
     char *text = strndup((const char *)data, size);
-    const struct config_origin origin = {.path = "/my.conf",
+    const struct config_origin origin = {.paths = {"/my.conf"},
+                                         .path_count = 1,
                                          .edit = &(struct edit){.text = text, .revision = ""}};
     struct error error = {0};
     struct config *config = config_parse(file, strlen(file), &origin, &error);

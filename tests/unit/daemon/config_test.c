@@ -16,7 +16,8 @@ static struct error error;
 // The settings in effect, which the caller frees, or NULL with `error` filled.
 static char *effect_of_bytes(const char *bytes, size_t size, const char *set)
 {
-    const struct config_origin origin = {.path = "/my.conf", .sets = {set}, .set_count = !!set};
+    const struct config_origin origin = {
+        .paths = {"/my.conf"}, .path_count = 1, .sets = {set}, .set_count = !!set};
     struct config *config = config_parse(bytes, size, &origin, &error);
     if (!config) {
         return NULL;
@@ -184,7 +185,8 @@ static void a_path_starts_from_where_it_was_written(void **state)
     assert_holds(word, "path = \"pattern\"");
     const char text[] = "source = {command = [\"bin/camera\", \"a/b\"];};";
     struct config *config =
-        config_parse(text, strlen(text), &(struct config_origin){.path = "/my.conf"}, &error);
+        config_parse(text, strlen(text),
+                     &(struct config_origin){.paths = {"/my.conf"}, .path_count = 1}, &error);
     assert_non_null(config);
     assert_string_equal(config->camera.source.command.items[0], "/bin/camera");
     assert_string_equal(config->camera.source.command.items[1], "a/b");
@@ -218,7 +220,7 @@ static void the_default_name_is_stable_and_differs_by_source(void **state)
 {
     (void)state;
     const struct config_origin origins[] = {
-        {0},
+        {.path_count = 0},
         {.sets = {"edges.sigma=3"}, .set_count = 1},
         {.source = "/dev/video1"},
     };
