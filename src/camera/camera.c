@@ -69,6 +69,8 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
     camera->time = 0;
     camera->source_time = 0;
     camera->gap = 0;
+    camera->continues = false;
+    camera->input_start = 0;
     if (camera->frames > 0) {
         tally_clear(camera->tally);
         if (!analyzers_restart(camera->analyzers, error)) {
@@ -76,6 +78,15 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
         }
     }
     camera->frames = 0;
+    return input_open(&camera->input, request, error);
+}
+
+bool camera_continue(struct camera *camera, const struct source_request *request,
+                     struct error *error)
+{
+    camera_release_source(camera);
+    camera->continues = true;
+    camera->input_start = camera->recording_end;
     return input_open(&camera->input, request, error);
 }
 
@@ -90,7 +101,9 @@ bool camera_plan(struct camera *camera, const struct source_info *info, struct e
     if (camera->pipeline && layout_equal(&camera->layout, &info->layout) &&
         device_choice_suits(&camera->device, demands.fps)) {
         pipeline_use_buffers(camera->pipeline, info->buffers, info->buffer_count);
-        pipeline_rewind(camera->pipeline);
+        if (!camera->continues) {
+            pipeline_rewind(camera->pipeline);
+        }
         return true;
     }
     const struct pipeline_request request = {
@@ -263,6 +276,8 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
         *status = input_read(&camera->input, staging, read_deadline, &frame, error);
     }
     if (*status == SOURCE_FRAME) {
+        frame.time += camera->input_start;
+        camera->recording_end = frame.time + 1 / source_info(camera->input.source)->fps;
         return camera_submit(camera, &frame, error);
     }
     if (*status == SOURCE_CORRUPT) {

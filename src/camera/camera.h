@@ -39,6 +39,10 @@ struct camera {
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
 
     uint64_t frames; // read from this input, corrupt ones included
+    // Of a recording in parts: whether this input follows another, and the time of its start and of
+    // the last frame's end, in seconds.
+    bool continues;
+    double input_start, recording_end;
     bool under_way;
     struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;
@@ -57,6 +61,9 @@ void camera_close(struct camera *camera);
 // Starts on another input, and forgets all that it has seen and counted.
 bool camera_restart(struct camera *camera, const struct source_request *request,
                     struct error *error);
+// Goes on with the next part of a recording, as if its frames followed in the same input.
+bool camera_continue(struct camera *camera, const struct source_request *request,
+                     struct error *error);
 // Closes the source. If it is reopenable, a later step opens it again.
 void camera_release_source(struct camera *camera);
 // Plans for a source, unless the plan that it has will do. This may compile for minutes.

@@ -1,4 +1,4 @@
-#include "cli/mask_video.h"
+#include "cli/analyze/mask_video.h"
 
 #include <errno.h>
 #include <math.h>

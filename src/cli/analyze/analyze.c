@@ -1,9 +1,12 @@
+#include "base/log.h"
 #include "base/process.h"
 #include "base/url.h"
 #include "camera/camera.h"
+#include "cli/analyze/inputs.h"
+#include "cli/analyze/mask_video.h"
+#include "cli/analyze/pictures.h"
+#include "cli/analyze/table.h"
 #include "cli/command.h"
-#include "cli/mask_video.h"
-#include "cli/pictures.h"
 #include "cli/progress.h"
 #include "report/message.h"
 
@@ -12,18 +15,26 @@
 #include <string.h>
 
 // The flags for pictures come first, in the order of their kinds.
-enum { FLAG_POINTS = PICTURE_KINDS, FLAG_FRAMES, FLAG_MOTION_MASK };
+enum { FLAG_POINTS = PICTURE_KINDS, FLAG_FRAMES, FLAG_MOTION_MASK, FLAG_JOIN, FLAG_CSV, FLAG_BY };
 
 enum { CORRUPT_FRAMES_NAMED = 5 };
 
+// The limits of --by, in seconds.
+static const double SHORTEST_SPAN = 0.001;
+static const double LONGEST_SPAN = 366 * 24 * 3600;
+
 struct analysis {
     const struct config *config;
-    bool points, inspects, trimmed;
+    struct input_list inputs;
+    bool points, inspects, trimmed, joins, as_csv;
     uint64_t frame_limit;
+    double span; // of a row, in seconds; 0 for a frame
     struct camera camera;
     char path[PATH_MAX];       // of the input being measured, with no password
+    uint64_t first_frame;      // its number, which is 0 unless inputs are joined
     uint64_t corrupt;          // of its frames
     const struct report *last; // while the pipeline still holds it
+    struct report_table table;
     struct mask_video masks;
     struct progress progress;
 };
@@ -31,18 +42,27 @@ struct analysis {
 // A bad input spoils only itself; a failure of the device or of the output spoils all.
 enum outcome { OUTCOME_GOOD, OUTCOME_BAD_INPUT, OUTCOME_FATAL };
 
-static bool print_report(void *context, struct report *report, struct error *error)
+static void print_json(const struct analysis *analysis, const struct report *report)
 {
-    struct analysis *analysis = context;
-    analysis->last = report;
     char buffer[4 * KIB];
     struct text text = text_over(buffer, sizeof buffer);
     text.drain = stdout;
     message_report(&text, report, analysis->path, analysis->points);
     text_add(&text, "\n");
     text_flush(&text);
+}
+
+static bool take_report(void *context, struct report *report, struct error *error)
+{
+    struct analysis *analysis = context;
+    analysis->last = report;
+    if (analysis->as_csv) {
+        table_add(&analysis->table, report, analysis->path);
+    } else {
+        print_json(analysis, report);
+    }
     const struct source_info *source = source_info(analysis->camera.input.source);
-    progress_update(&analysis->progress, report->frame + 1, source->frames);
+    progress_update(&analysis->progress, report->frame + 1 - analysis->first_frame, source->frames);
     if (!command_flush(error)) {
         return false;
     }
@@ -54,7 +74,7 @@ static bool print_report(void *context, struct report *report, struct error *err
 
 static enum outcome assess_input(const struct analysis *analysis, struct error *error)
 {
-    const uint64_t frames = analysis->camera.frames;
+    const uint64_t frames = analysis->camera.frames - analysis->first_frame;
     if (analysis->corrupt > 0) {
         error_set(error, EX_DATAERR, "%s: dropped %" PRIu64 " of %" PRIu64 " frames as corrupt",
                   analysis->path, analysis->corrupt, frames);
@@ -76,7 +96,7 @@ static void trim_once(struct analysis *analysis)
     }
 }
 
-static enum outcome analyze_input(struct analysis *analysis, const char *path, struct error *error)
+static bool open_input(struct analysis *analysis, const char *path, struct error *error)
 {
     struct camera *camera = &analysis->camera;
     struct source_request request = camera_source_request(&analysis->config->camera, path);
@@ -84,7 +104,17 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
     progress_next_input(&analysis->progress);
     url_public(path, analysis->path, sizeof analysis->path);
     analysis->corrupt = 0;
-    if (!camera_restart(camera, &request, error)) {
+    if (analysis->joins && camera->frames > 0) {
+        analysis->first_frame = camera->frames;
+        return camera_continue(camera, &request, error);
+    }
+    return camera_restart(camera, &request, error);
+}
+
+static enum outcome analyze_input(struct analysis *analysis, const char *path, struct error *error)
+{
+    struct camera *camera = &analysis->camera;
+    if (!open_input(analysis, path, error)) {
         return OUTCOME_BAD_INPUT;
     }
     enum source_status status = SOURCE_WAITING;
@@ -133,11 +163,17 @@ static bool write_pictures(const struct analysis *analysis, const char *const *p
 static bool analyze_inputs(struct analysis *analysis, const struct invocation *invocation,
                            struct error *error)
 {
-    const int count = invocation->operand_count;
+    const int count = analysis->inputs.count;
     struct error first = {0};
     int bad = 0;
     for (int i = 0; i < count; i++) {
-        const enum outcome outcome = analyze_input(analysis, invocation->operands[i], error);
+        if (analysis->joins && analysis->camera.frames >= analysis->frame_limit) {
+            break;
+        }
+        const enum outcome outcome = analyze_input(analysis, analysis->inputs.paths[i], error);
+        if (!analysis->joins) {
+            table_end_recording(&analysis->table);
+        }
         if (outcome != OUTCOME_GOOD) {
             progress_clear(&analysis->progress);
         }
@@ -152,6 +188,7 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
         }
     }
     progress_clear(&analysis->progress);
+    table_end_recording(&analysis->table);
     if (!write_pictures(analysis, invocation->flags, error)) {
         return false;
     }
@@ -162,32 +199,34 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
     return bad == 0;
 }
 
-static bool read_flags(struct analysis *analysis, const struct invocation *invocation,
-                       struct error *error)
+static bool read_output_flags(struct analysis *analysis, const char *const *flags,
+                              struct error *error)
 {
-    const char *const *flags = invocation->flags;
-    analysis->points = analysis->inspects = flags[FLAG_POINTS];
-    if (flags[PICTURE_EDGES] && !analysis->config->camera.pipeline.metrics.edges.common.enabled) {
+    const struct metric_settings *metrics = &analysis->config->camera.pipeline.metrics;
+    if (flags[PICTURE_EDGES] && !metrics->edges.common.enabled) {
         return error_set(error, EX_USAGE, "--edges needs edges.enabled = true");
     }
+    if (flags[FLAG_MOTION_MASK] && !metrics->motion.common.enabled) {
+        return error_set(error, EX_USAGE, "--motion-mask needs motion.enabled = true");
+    }
     for (int kind = 0; kind < PICTURE_KINDS; kind++) {
-        if (flags[kind]) {
-            analysis->inspects = true;
+        if (!flags[kind]) {
+            continue;
         }
-        if (flags[kind] && !pictures_check_path(flags[kind], invocation->operands,
-                                                invocation->operand_count, error)) {
+        analysis->inspects = true;
+        if (!pictures_check_path(flags[kind], &analysis->inputs, error)) {
             return false;
         }
     }
-    const char *masks = analysis->masks.path = flags[FLAG_MOTION_MASK];
-    if (masks && !analysis->config->camera.pipeline.metrics.motion.common.enabled) {
-        return error_set(error, EX_USAGE, "--motion-mask needs motion.enabled = true");
+    analysis->masks.path = flags[FLAG_MOTION_MASK];
+    if (analysis->masks.path) {
+        return pictures_check_path(analysis->masks.path, &analysis->inputs, error);
     }
-    if (masks &&
-        !pictures_check_path(masks, invocation->operands, invocation->operand_count, error)) {
-        return false;
-    }
-    const char *limit = flags[FLAG_FRAMES];
+    return true;
+}
+
+static bool read_frame_limit(struct analysis *analysis, const char *limit, struct error *error)
+{
     if (!limit) {
         analysis->frame_limit = UINT64_MAX;
         return true;
@@ -200,30 +239,76 @@ static bool read_flags(struct analysis *analysis, const struct invocation *invoc
     return true;
 }
 
+static bool read_flags(struct analysis *analysis, const char *const *flags, struct error *error)
+{
+    analysis->points = analysis->inspects = flags[FLAG_POINTS];
+    analysis->joins = flags[FLAG_JOIN];
+    analysis->as_csv = flags[FLAG_CSV] || flags[FLAG_BY];
+    if (analysis->as_csv && analysis->points) {
+        return error_set(error, EX_USAGE, "a row has no place for --points; leave out one of them");
+    }
+    if (flags[FLAG_BY] && !command_parse_seconds("--by", flags[FLAG_BY], SHORTEST_SPAN,
+                                                 LONGEST_SPAN, &analysis->span, error)) {
+        return false;
+    }
+    return read_frame_limit(analysis, flags[FLAG_FRAMES], error) &&
+           read_output_flags(analysis, flags, error);
+}
+
+// A mover that is in view where a recording was split is lost to the count, unless it is joined.
+static void advise_joining(const struct analysis *analysis)
+{
+    int videos = 0;
+    for (int i = 0; i < analysis->inputs.count; i++) {
+        if (media_kind_of(analysis->inputs.paths[i]) == MEDIA_VIDEO) {
+            videos++;
+        }
+    }
+    const bool follows_movers = analysis->config->camera.pipeline.metrics.motion.common.enabled;
+    if (videos > 1 && follows_movers && !analysis->joins) {
+        log_warning("each of these %d videos is counted afresh; if they are parts of one "
+                    "recording, add --join",
+                    videos);
+    }
+}
+
+static bool run_analysis(struct analysis *analysis, const struct invocation *invocation,
+                         struct error *error)
+{
+    const struct config *config = analysis->config;
+    if (!input_list_make(&analysis->inputs, invocation->operands, invocation->operand_count,
+                         error) ||
+        !read_flags(analysis, invocation->flags, error)) {
+        return false;
+    }
+    if (!table_open(&analysis->table, &config->schema, analysis->span)) {
+        return error_no_memory(error);
+    }
+    advise_joining(analysis);
+    analysis->progress = progress_make(analysis->inputs.count);
+    const struct camera_request request = {&config->camera, &config->schema,
+                                           .inspectable = analysis->inspects, .context = analysis,
+                                           .on_report = take_report};
+    return camera_open(&analysis->camera, &request, error) &&
+           analyze_inputs(analysis, invocation, error);
+}
+
 static bool analyze(const struct invocation *invocation, const struct config *config,
                     struct error *error)
 {
-    struct analysis analysis = {
-        .config = config,
-        .progress = progress_make(invocation->operand_count),
-    };
-    if (!read_flags(&analysis, invocation, error)) {
-        return false;
-    }
-    const struct camera_request request = {&config->camera, &config->schema,
-                                           .inspectable = analysis.inspects, .context = &analysis,
-                                           .on_report = print_report};
-    const bool done = camera_open(&analysis.camera, &request, error) &&
-                      analyze_inputs(&analysis, invocation, error);
+    struct analysis analysis = {.config = config};
+    const bool done = run_analysis(&analysis, invocation, error);
     camera_close(&analysis.camera);
     mask_video_close(&analysis.masks);
+    table_close(&analysis.table);
+    input_list_free(&analysis.inputs);
     return done;
 }
 
 const struct subcommand analyze_command = {
     .name = "analyze",
     .operands = "INPUT...",
-    .help = "Measure every frame of some files, and print one JSON report for each.",
+    .help = "Measure every frame of some files or folders, and print a report for each.",
     .min_operands = 1,
     .max_operands = INT_MAX,
     .flags =
@@ -234,6 +319,9 @@ const struct subcommand analyze_command = {
             [FLAG_POINTS] = {"points", NULL, "Add the positions of blobs, keypoints and objects."},
             [FLAG_FRAMES] = {"frames", "N", "Read only the first N frames of each input."},
             [FLAG_MOTION_MASK] = {"motion-mask", "OUT.y4m", "Write what moves in every frame."},
+            [FLAG_JOIN] = {"join", NULL, "Read the inputs as the parts of one recording."},
+            [FLAG_CSV] = {"csv", NULL, "Print a header and flat rows, in place of JSON."},
+            [FLAG_BY] = {"by", "SECONDS", "Print CSV, with one row for each such span."},
         },
     .run = analyze,
 };

@@ -1,4 +1,4 @@
-#include "cli/pictures.h"
+#include "cli/analyze/pictures.h"
 
 #include "render/annotate.h"
 
@@ -15,8 +15,7 @@ static bool refuse_path(const char *path, int cause, struct error *error)
     return error_set(error, EX_CANTCREAT, "cannot write %s: %s", path, strerror(cause));
 }
 
-bool pictures_check_path(const char *path, char *const *inputs, int input_count,
-                         struct error *error)
+bool pictures_check_path(const char *path, const struct input_list *inputs, struct error *error)
 {
     struct stat output;
     if (stat(path, &output) != 0) {
@@ -27,13 +26,13 @@ bool pictures_check_path(const char *path, char *const *inputs, int input_count,
         }
         return true;
     }
-    for (int i = 0; i < input_count; i++) {
+    for (int i = 0; i < inputs->count; i++) {
         struct stat input;
         int found;
-        if (strcmp(inputs[i], "-") == 0) {
+        if (strcmp(inputs->paths[i], "-") == 0) {
             found = fstat(STDIN_FILENO, &input);
         } else {
-            found = stat(inputs[i], &input);
+            found = stat(inputs->paths[i], &input);
         }
         if (found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
             return error_set(error, EX_USAGE, "%s is an input; write the picture elsewhere", path);
