@@ -10,6 +10,19 @@ static const float PLATE_OPACITY = 0.85F;
 
 enum { LABEL_MARGIN = 2 };
 
+// Labels grow by one step of zoom for each ZOOM_STEP pixels of canvas, ZOOM_LEAD pixels early.
+enum {
+    ZOOM_STEP = 640,
+    ZOOM_LEAD = 200,
+};
+
+void canvas_set_size(struct canvas *canvas, int width, int height)
+{
+    canvas->width = width;
+    canvas->height = height;
+    canvas->zoom = MAX((MIN(width, 2 * height) + ZOOM_LEAD) / ZOOM_STEP, 1);
+}
+
 void canvas_blend(const struct canvas *canvas, int x, int y, uint32_t colour, float opacity)
 {
     if (x < 0 || y < 0 || x >= canvas->width || y >= canvas->height || opacity <= 0) {

@@ -10,10 +10,15 @@ struct canvas {
     int zoom; // of labels
 };
 
+enum { CANVAS_BLACK = 0x101418, CANVAS_WHITE = 0xffffff };
+
 struct pen {
     uint32_t colour;
     float width;
 };
+
+// Also chooses the zoom that suits that size. The pixels must have room for it.
+void canvas_set_size(struct canvas *canvas, int width, int height);
 
 void canvas_blend(const struct canvas *canvas, int x, int y, uint32_t colour, float opacity);
 void canvas_line(const struct canvas *canvas, struct pen pen, float x0, float y0, float x1,

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { TEXT_INK = 0x101418 };
-
 // In pixels, at a zoom of 1.
 static const float ARROW_LENGTH = 24;
 static const float ARROW_HEAD = 6;
@@ -31,7 +29,7 @@ static void draw_text(const struct canvas *canvas, struct pen pen, const char *t
     }
     const int x = MIN((int)left, canvas->width - canvas_label_width(canvas, text));
     const int y = MIN((int)top, canvas->height - canvas_label_height(canvas));
-    canvas_label(canvas, MAX(x, 0), MAX(y, 0), text, TEXT_INK, pen.colour);
+    canvas_label(canvas, MAX(x, 0), MAX(y, 0), text, CANVAS_BLACK, pen.colour);
 }
 
 static void draw_box(const struct canvas *canvas, struct pen pen, struct canvas_point from,
@@ -67,7 +65,7 @@ static void draw_arrow(const struct canvas *canvas, struct pen pen, struct canva
               tip.y + (way.y * (height + head) - height) / 2);
 }
 
-void draw_mark(const struct canvas *canvas, struct pen pen, const struct mark *mark)
+static void draw_mark(const struct canvas *canvas, struct pen pen, const struct mark *mark)
 {
     if (mark->colour != 0) {
         pen.colour = mark->colour;
@@ -88,5 +86,14 @@ void draw_mark(const struct canvas *canvas, struct pen pen, const struct mark *m
         break;
     case MARK_ZONE:
         break;
+    }
+}
+
+void draw_marks(const struct canvas *canvas, const struct marks *marks, enum layer layer)
+{
+    for (int i = 0; i < marks->count; i++) {
+        if (layer_of_mark(&marks->items[i]) == layer) {
+            draw_mark(canvas, layer_pen(canvas, layer), &marks->items[i]);
+        }
     }
 }

@@ -1,8 +1,7 @@
 // Draws the shapes that analyzers ask for.
 #pragma once
 
-#include "model/marks.h"
-#include "render/canvas.h"
+#include "render/layers.h"
 
-// With the pen of the mark's layer. A MARK_ZONE is left to whoever draws the zones.
-void draw_mark(const struct canvas *canvas, struct pen pen, const struct mark *mark);
+// Draws those of one layer. A MARK_ZONE is left to draw_zones().
+void draw_marks(const struct canvas *canvas, const struct marks *marks, enum layer layer);

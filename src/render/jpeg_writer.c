@@ -1,0 +1,43 @@
+#include "render/jpeg_writer.h"
+
+#include <turbojpeg.h>
+
+bool jpeg_writer_open(struct jpeg_writer *writer, int width, int height, struct arena *arena)
+{
+    *writer = (struct jpeg_writer){
+        .encoder = tjInitCompress(),
+        .bytes = arena_reserve(arena, tjBufSize(width, height, TJSAMP_420)),
+    };
+    return writer->encoder && writer->bytes;
+}
+
+void jpeg_writer_close(struct jpeg_writer *writer)
+{
+    if (writer->encoder) {
+        tjDestroy(writer->encoder);
+    }
+    *writer = (struct jpeg_writer){0};
+}
+
+bool jpeg_writer_encode(struct jpeg_writer *writer, const struct canvas *canvas,
+                        struct jpeg_style style, struct error *error)
+{
+    int flags = TJFLAG_NOREALLOC;
+    if (style.progressive) {
+        flags |= TJFLAG_PROGRESSIVE;
+    }
+    // Each step takes about a sixth off the size.
+    for (int quality = style.quality; quality > 0; quality = quality * 3 / 4) {
+        unsigned long size = 0;
+        if (tjCompress2(writer->encoder, canvas->pixels, canvas->width, 0, canvas->height, TJPF_RGB,
+                        &writer->bytes, &size, TJSAMP_420, quality, flags) != 0) {
+            return error_set(error, EX_SOFTWARE, "cannot encode the picture: %s",
+                             tjGetErrorStr2(writer->encoder));
+        }
+        if (style.max_bytes == 0 || size <= style.max_bytes) {
+            writer->size = size;
+            return true;
+        }
+    }
+    return error_set(error, EX_SOFTWARE, "cannot encode the picture in %zu bytes", style.max_bytes);
+}
