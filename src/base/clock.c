@@ -31,14 +31,20 @@ double clock_unix(void)
     return read_clock(CLOCK_REALTIME);
 }
 
-enum clock_trust clock_trust(void)
+double clock_unix_if_set(void)
 {
     const double year_2020 = 1577836800; // Unix seconds
-    const bool awaited = access("/run/systemd/timesync", F_OK) == 0 &&
-                         access("/run/systemd/timesync/synchronized", F_OK) != 0;
-    if (clock_unix() < year_2020) {
+    const double now = clock_unix();
+    return now < year_2020 ? NAN : now;
+}
+
+enum clock_trust clock_trust(void)
+{
+    if (isnan(clock_unix_if_set())) {
         return CLOCK_UNSET;
     }
+    const bool awaited = access("/run/systemd/timesync", F_OK) == 0 &&
+                         access("/run/systemd/timesync/synchronized", F_OK) != 0;
     return awaited ? CLOCK_DOUBTED : CLOCK_TRUSTED;
 }
 

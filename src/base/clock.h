@@ -9,6 +9,8 @@ double clock_monotonic(void);
 double clock_since_boot(void);
 // Seconds since 1970: only to label what is published.
 double clock_unix(void);
+// The same, or NAN while the wall clock is plainly wrong.
+double clock_unix_if_set(void);
 // Whether the wall clock is plainly wrong, or systemd's time service has yet to set it, or neither.
 enum clock_trust { CLOCK_UNSET, CLOCK_DOUBTED, CLOCK_TRUSTED };
 enum clock_trust clock_trust(void);

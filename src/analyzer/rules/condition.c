@@ -126,6 +126,24 @@ bool condition_bind(struct condition *condition, const struct rule_settings *set
            bind_states(condition->none, &settings->none, schema, "none", problem);
 }
 
+int condition_causes(const struct condition *condition, int indexes[CONDITION_MAX_CAUSES])
+{
+    int count = 0;
+    if (condition->value >= 0) {
+        indexes[count++] = condition->value;
+    }
+    if (condition->other >= 0) {
+        indexes[count++] = condition->other;
+    }
+    for (int i = 0; i < condition->settings->all.count; i++) {
+        indexes[count++] = condition->all[i];
+    }
+    for (int i = 0; i < condition->settings->any.count; i++) {
+        indexes[count++] = condition->any[i];
+    }
+    return count;
+}
+
 // What the value is compared with.
 static double find_level(const struct condition *condition, const struct report *report,
                          bool was_on)

@@ -14,9 +14,13 @@ struct condition {
     int all[RULE_MAX_STATES], any[RULE_MAX_STATES], none[RULE_MAX_STATES];
 };
 
+enum { CONDITION_MAX_CAUSES = 2 * RULE_MAX_STATES };
+
 // Finds the rule's inputs. A refusal has the rule's own key, such as "value".
 bool condition_bind(struct condition *condition, const struct rule_settings *settings,
                     const struct schema *schema, struct option_problem *problem);
+// Gives the indexes of the inputs that can turn it on, and returns how many they are.
+int condition_causes(const struct condition *condition, int indexes[CONDITION_MAX_CAUSES]);
 // `was_on` decides between the threshold and the release level.
 enum state condition_read(const struct condition *condition, const struct report *report,
                           bool was_on);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static const struct option_spec options[] = {
     {OPTION(struct rules_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
@@ -34,6 +35,7 @@ static const struct field total_fields[TOTAL_FIELD_COUNT] = {
 
 struct rule {
     struct condition condition;
+    struct schedule schedule;
     uint64_t identity;
     int state;       // an index into the report's values
     int first_total; // likewise, or -1 if it has no totals
@@ -71,12 +73,29 @@ static bool check_name(const char *name, const struct schema *schema,
     return true;
 }
 
-static void add_values(const struct rule_settings *rule, struct schema *schema)
+// The values that can turn a rule on, by their paths, since indexes change until the schema is
+// complete.
+static const char *const *list_causes(const struct condition *condition, struct schema *schema)
 {
+    int indexes[CONDITION_MAX_CAUSES];
+    const int count = condition_causes(condition, indexes);
+    const char **causes = arena_alloc(&schema->arena, (count + 1) * sizeof *causes);
+    char *paths = arena_alloc(&schema->arena, (size_t)count * SCHEMA_PATH_SIZE);
+    for (int i = 0; causes && paths && i < count; i++) {
+        char *path = paths + (size_t)i * SCHEMA_PATH_SIZE;
+        causes[i] = memcpy(path, schema->values[indexes[i]].path, SCHEMA_PATH_SIZE);
+    }
+    return causes;
+}
+
+static void add_values(const struct condition *condition, struct schema *schema)
+{
+    const struct rule_settings *rule = condition->settings;
     struct field *state = schema_copy_field(schema, &state_field, rule->name);
     if (!state) {
         return;
     }
+    state->causes = list_causes(condition, schema);
     if (rule->value[0]) {
         state->watched = rule->value;
         state->event = &threshold_event;
@@ -100,7 +119,7 @@ static bool describe(const void *values, struct schema *schema, struct option_pr
             snprintf(problem->key, sizeof problem->key, "rules.[%d].%.32s", i, own.key);
             return false;
         }
-        add_values(rule, schema);
+        add_values(&condition, schema);
     }
     return true;
 }
@@ -124,8 +143,11 @@ static void *open_rules(const struct analyzer_context *context)
             .first_total = schema_index(schema, total_fields, WHOLE_FRAME, rule->name),
             .latch = LATCH_UNKNOWN,
         };
-        condition_bind(&rules->items[i].condition, rule, schema, &(struct option_problem){0});
+        struct option_problem none; // describe() has found none
+        condition_bind(&rules->items[i].condition, rule, schema, &none);
+        rule_read_schedule(rule, &rules->items[i].schedule, &none);
     }
+    tzset(); // here, so that no frame waits for the time zone's file
     return rules;
 }
 
@@ -154,6 +176,18 @@ static void follow_condition(struct rule *rule, const struct report *report, boo
     }
 }
 
+// Whether the rule may be on now. That is unknown while the machine's clock has not been set.
+static enum state read_schedule(const struct rule *rule, const struct report *report)
+{
+    if (rule->schedule.count == 0) {
+        return STATE_ON;
+    }
+    if (isnan(report->unix_time)) {
+        return STATE_UNKNOWN;
+    }
+    return schedule_includes(&rule->schedule, report->unix_time) ? STATE_ON : STATE_OFF;
+}
+
 static void run_timer(const struct rule *rule, const struct analyzer_output *output)
 {
     if (rule->first_total >= 0) {
@@ -163,6 +197,9 @@ static void run_timer(const struct rule *rule, const struct analyzer_output *out
 
 static const char *explain(const struct rule *rule, const struct report *report)
 {
+    if (read_schedule(rule, report) == STATE_UNKNOWN) {
+        return "it has a schedule, and the clock has not been set";
+    }
     if (rule->condition.needs_light && report->view.visibility != VISIBILITY_CLEAR) {
         return report->view.reason;
     }
@@ -175,7 +212,12 @@ static const char *explain(const struct rule *rule, const struct report *report)
 static void update(struct rule *rule, const struct analyzer_output *output, struct report *report)
 {
     const bool was_on = was_last_on(rule, output->tally);
-    follow_condition(rule, report, was_on && !rule->redefined);
+    const enum state scheduled = read_schedule(rule, report);
+    if (scheduled == STATE_ON) {
+        follow_condition(rule, report, was_on && !rule->redefined);
+    } else {
+        rule->latch = (struct latch){.state = scheduled, .reading = scheduled};
+    }
     const enum state state = rule->latch.state;
     if (state != STATE_UNKNOWN) {
         rule->redefined = false;

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #define ANY_NUMBER .initial = NAN, .min = -DBL_MAX, .max = DBL_MAX
 #define STATES(member)                                                                             \
@@ -9,6 +10,9 @@
 
 static const struct option_spec state_name = {
     .type = OPTION_NAME, .size = OPTION_NAME_SIZE, .refers_to = "rules", .help = "A state's name."};
+
+static const struct option_spec span_text = {
+    .type = OPTION_TEXT, .size = OPTION_NAME_SIZE, .help = "Days, times or both."};
 
 static const struct option_spec options[] = {
     {OPTION(struct rule_settings, name, NAME), .required = true,
@@ -32,6 +36,9 @@ static const struct option_spec options[] = {
      .help = "In place of `value`: built-in states or earlier rules that must all be on."},
     {STATES(any), .help = "Such states, of which at least one must be on."},
     {STATES(none), .help = "Such states, which must all be off."},
+    {OPTION(struct rule_settings, during, LIST), OPTION_ITEMS(struct span_texts, &span_text),
+     .help = "The local times at which it may be on, such as [\"Mon-Fri 22:00-06:00\", \"Sun\"]; "
+             "always if not set."},
     {OPTION(struct rule_settings, on_delay, REAL), .max = 86400, .in_seconds = true,
      .help = "Seconds that the condition must hold, without a break, before the state turns on."},
     {OPTION(struct rule_settings, off_delay, REAL), .max = 86400, .in_seconds = true,
@@ -63,14 +70,33 @@ static bool check_levels(const struct rule_settings *rule, struct option_problem
     return true;
 }
 
-static bool check_kind(const void *settings, struct option_problem *problem)
+bool rule_read_schedule(const struct rule_settings *rule, struct schedule *schedule,
+                        struct option_problem *problem)
 {
-    const struct rule_settings *rule = settings;
+    schedule->count = rule->during.count;
+    for (int i = 0; i < rule->during.count; i++) {
+        const char *text = rule->during.items[i];
+        struct error error;
+        if (!schedule_parse_span(text, &schedule->spans[i], &error)) {
+            char key[32];
+            snprintf(key, sizeof key, "during.[%d]", i);
+            return option_refuse(problem, key,
+                                 "\"%s\" is not a schedule: %s. Write it like \"Mon-Fri "
+                                 "22:00-06:00\", \"Sat,Sun\" or \"08:30-17:00\"",
+                                 text, error.message);
+        }
+    }
+    return true;
+}
+
+static bool check_kind(const struct rule_settings *rule, struct option_problem *problem)
+{
     const bool on_value = rule->value[0] || !isnan(rule->above.number) ||
                           !isnan(rule->below.number) || !isnan(rule->release);
     const bool on_class = rule->zone[0] || rule->is[0];
     const bool on_states = rule->all.count + rule->any.count + rule->none.count > 0;
-    if (on_value + on_class + on_states != 1) {
+    const int kinds = on_value + on_class + on_states;
+    if (kinds > 1 || (kinds == 0 && rule->during.count == 0)) {
         return option_refuse(problem, "name",
                              "rule \"%s\" needs just one of: `value` with a level; `zone` with "
                              "`is`; or lists in `all`, `any` and `none`",
@@ -89,7 +115,13 @@ static bool check_kind(const void *settings, struct option_problem *problem)
     return true;
 }
 
-static const struct option_table table = {OPTION_TABLE(options), .check = check_kind};
+static bool check(const void *settings, struct option_problem *problem)
+{
+    struct schedule schedule;
+    return check_kind(settings, problem) && rule_read_schedule(settings, &schedule, problem);
+}
+
+static const struct option_table table = {OPTION_TABLE(options), .check = check};
 
 const struct option_spec rule_option = {.type = OPTION_GROUP,
                                         .size = sizeof(struct rule_settings),

@@ -1,6 +1,7 @@
 // A rule turns a value, a zone's class or other states into a state.
 #pragma once
 
+#include "analyzer/rules/schedule.h"
 #include "base/option.h"
 
 enum { MAX_RULES = 256, RULE_MAX_STATES = 32 };
@@ -10,7 +11,12 @@ struct state_names {
     char items[RULE_MAX_STATES][OPTION_NAME_SIZE];
 };
 
-// It has the keys of one kind.
+struct span_texts {
+    int count;
+    char items[SCHEDULE_MAX_SPANS][OPTION_NAME_SIZE];
+};
+
+// It has the keys of one kind, or only a schedule.
 struct rule_settings {
     char name[OPTION_NAME_SIZE];
     char title[OPTION_TITLE_SIZE];
@@ -23,6 +29,7 @@ struct rule_settings {
 
     struct state_names all, any, none;
 
+    struct span_texts during;
     double on_delay, off_delay;
     bool needs_light;
     bool totals;
@@ -34,3 +41,7 @@ struct rule_list {
 };
 
 extern const struct option_spec rule_option;
+
+// Reads the rule's `during`. The schedule has no span if the rule has none.
+bool rule_read_schedule(const struct rule_settings *rule, struct schedule *schedule,
+                        struct option_problem *problem);
