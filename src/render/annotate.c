@@ -35,6 +35,9 @@ unsigned overlay_find(const char *name, size_t length)
             return 1U << layer;
         }
     }
+    if (length == strlen("movers") && memcmp(name, "movers", length) == 0) {
+        return OVERLAY_MOVERS;
+    }
     return 0;
 }
 
@@ -202,6 +205,8 @@ static void draw_overlays(const struct annotator *annotator, unsigned overlays)
     }
     if (overlays & OVERLAY_MOTION) {
         draw_motion_mask(annotator);
+    } else if (overlays & OVERLAY_MOVERS) {
+        draw_marks(&annotator->canvas, frame->marks, LAYER_MOTION);
     }
     for (int layer = LAYER_MOTION; layer <= LAYER_ANSWERS; layer++) {
         if (!(overlays & 1U << layer)) {

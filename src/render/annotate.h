@@ -22,6 +22,8 @@ enum overlay {
     // What lies under them, if the annotator is `detailed`.
     PICTURE_COLOUR = 1 << 9, // the frame, in place of its plane
     PICTURE_FULL_SIZE = 1 << 10,
+    // A part of OVERLAY_MOTION: the tracks, without the mask that would hide them.
+    OVERLAY_MOVERS = 1 << 11,
 };
 
 // The overlay with a name such as "edges", or 0. The name need not be terminated.

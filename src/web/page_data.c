@@ -1,33 +1,58 @@
 #include "web/page_data.h"
 
+#include "base/clock.h"
 #include "base/notice.h"
 #include "report/facts.h"
 
-// States, classes, their counts and totals: every update has them, whichever zone is charted.
-static bool is_answer(const struct schema_value *value)
+#include <time.h>
+
+// Answers and faults are in every update, whichever zone is charted.
+static bool is_always_sent(const struct schema_value *value)
 {
-    return value->field->labels || value->field->subject;
+    return schema_is_answer(value) || value->field->fault;
+}
+
+// NULL unless the field is a label.
+static json_t *labels_json(const struct field *field)
+{
+    if (!field->labels) {
+        return NULL;
+    }
+    json_t *labels = json_array();
+    for (int i = 0; field->labels[i]; i++) {
+        json_array_append_new(labels, json_from_text(field->labels[i]));
+    }
+    return labels;
 }
 
 static json_t *value_json(const struct schema_value *value)
 {
     const struct field *field = value->field;
-    json_t *labels = NULL;
-    const char *subject = NULL;
-    if (field->labels) {
-        labels = json_array();
-    } else if (field->subject) {
-        subject = schema_subject(value);
+    json_t *json = json_pack(
+        "{ss ss ss ss ss si so so*}", "path", value->path, "metric", value->metric, "name",
+        field->name, "label", field->title ? field->title : field->name, "unit",
+        field->unit ? field->unit : "", "zone", value->zone, "element",
+        json_from_number(field->list ? value->element : NAN), "labels", labels_json(field));
+    const struct {
+        const char *key;
+        bool is_set;
+    } flags[] = {
+        {"whole", field->whole},
+        {"headline", field->headline},
+        {"fault", field->fault},
+        {"answer", schema_is_answer(value)},
+        {"state", field_is_state(field)},
+        {"counter", field->kind == VALUE_COUNTER},
+        {"meter", field->meter},
+        {"in_series", field->name_key != NULL}, // such as a line's `in`, beside its `out`
+        {"raises_events", field->event != NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (flags[i].is_set) {
+            json_object_set_new(json, flags[i].key, json_true());
+        }
     }
-    for (int i = 0; labels && field->labels[i]; i++) {
-        json_array_append_new(labels, json_from_text(field->labels[i]));
-    }
-    return json_pack("{ss ss ss* ss si so sb sb sb sb so* ss*}", "path", value->path, "metric",
-                     value->metric, "label", field->title, "unit", field->unit ? field->unit : "",
-                     "zone", value->zone, "element",
-                     json_from_number(field->list ? value->element : NAN), "whole", field->whole,
-                     "headline", field->headline, "fault", field->fault, "answer", is_answer(value),
-                     "labels", labels, "subject", subject);
+    return json;
 }
 
 json_t *page_data_schema(const struct service_context *context, bool editable)
@@ -92,12 +117,21 @@ static json_t *broker_json(const struct service_context *context)
                      (json_int_t)telemetry->outbox_dropped);
 }
 
+// The page shows the camera's own time of day, as the history has it.
+static json_t *time_json(void)
+{
+    const time_t now = (time_t)clock_unix();
+    struct tm local = {0};
+    localtime_r(&now, &local);
+    return json_pack("{sI sI}", "time", (json_int_t)now, "utc_offset", (json_int_t)local.tm_gmtoff);
+}
+
 json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
 {
     const struct schema *schema = latest->context->schema;
     json_t *answers = json_array(), *values = json_array();
     for (int i = 0; i < schema->value_count; i++) {
-        if (is_answer(&schema->values[i])) {
+        if (is_always_sent(&schema->values[i])) {
             json_array_append_new(answers, json_from_number(latest_value(latest, i)));
         }
         if (is_charted(&schema->values[i], zone)) {
@@ -109,6 +143,7 @@ json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
                                "history", history_json(latest, zone, since));
     json_object_update_new(update, facts_of_frames(latest->context->telemetry));
     json_object_update_new(update, facts_of_camera(&latest->camera));
+    json_object_update_new(update, time_json());
     json_object_set_new(update, "reasons", reasons_json(latest));
     json_object_set_new(update, "broker", broker_json(latest->context));
     json_object_set_new(update, "notices", notice_list());

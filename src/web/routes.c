@@ -94,8 +94,8 @@ static void answer_picture(struct http *http, struct http_request *request)
     unsigned overlays = 0;
     if (!read_overlays(request, &overlays)) {
         http_reply_text(request, MHD_HTTP_BAD_REQUEST,
-                        "`show` is a list of edges, blobs, keypoints, objects, motion, lines, "
-                        "zones, legend.\n");
+                        "`show` is a list of edges, blobs, keypoints, objects, motion, movers, "
+                        "lines, zones, answers, legend.\n");
     } else if (!http->latest.camera_online) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {

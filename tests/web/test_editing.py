@@ -132,8 +132,9 @@ def test_from_nothing_to_a_working_sensor(browser, tmp_path, street, broker, sub
         Player(site.daemon, street[TAKEN])
         site.__enter__().wait_healthy()
         page = Page(browser, site.url, *screen)
-        page.wait_text(".zones .pill", "taken")
+        page.wait_text("#now .pill.tinted", "taken")
         page.wait_text("[data-state=crowded]", "on")
+        page.tap("#setup")
         assert site.setup == setup and site.daemon.wait_summaries()[-1]["lines"] == totals
         assert page.text("#panel .totals") == "{in} in{out} out".format(**totals["line_1"])
 
@@ -141,7 +142,7 @@ def test_from_nothing_to_a_working_sensor(browser, tmp_path, street, broker, sub
         page.tap("#reset")
         page.tap("#confirm")
         page.wait_text("#panel .totals", "0 in0 out")
-        page.tap("#back")
+        page.tap("#day")
         page.tap("#health summary")
         page.tap("#relearn")
         page.tap("#confirm")
@@ -207,6 +208,7 @@ def test_shapes_are_moved_copied_and_deleted(browser, tmp_path, screen):
         page.wait_saved()
         assert (site.names("zones"), site.names("rules")) == (["bay2"], [])
 
+        page.tap("#setup")
         page.tap("#draw-line")
         for end in (0.8, 0.2), (0.8, 0.8):
             page.tap("#stage", end)
@@ -254,6 +256,7 @@ def test_examples_are_reviewed_and_doubts_labelled(browser, tmp_path):
 
         show(site, player, [ppm(yard("shut", light=0.2))])
         page.wait_text("#class", "unknown")
+        page.wait_text("#why", "It is much darker than any example")
         page.tap("#doubts button")
         page.screenshot("doubt")
         page.tap("#dialog [data-class=shut]")
@@ -307,7 +310,9 @@ def test_what_the_file_has_is_shown_locked_and_exported(browser, tmp_path):
         page.wait_saved()
         assert corners(site, "gate") == box(0.1, 0.1, 0.3, 0.5, 0)
 
+        page.tap("#setup")
         page.tap("#export")
+        assert "examples that you have taught are not in it" in page.text("#dialog")
         check = ["check", *QUICK_PATTERN, "-c", config]
         before = camstat(*check, env=site.daemon.env).stdout
         config.write_text(page.text("#snippet"))
@@ -321,9 +326,10 @@ def test_any_key_is_set_in_a_form_and_notices_are_shown(browser, tmp_path):
     with EditableWebsite(tmp_path, *QUICK_PATTERN) as site:
         page = Page(browser, site.url, 390, 844)
         page.wait_count(".daemon-notice", 2)
-        assert "lost, including cut" in page.text("#panel") and "damaged-1" in page.text("#panel")
-        page.tap("#settings")
-        page.screenshot("390-settings")
+        assert "lost, including cut" in page.text("#warnings")
+        assert "damaged-1" in page.text("#warnings")
+        page.tap("#setup")
+        page.screenshot("390-setup")
         page.tap(".card:has(.daemon-notice) button")
         page.wait_count(".daemon-notice", 0)
 
@@ -341,13 +347,13 @@ def test_any_key_is_set_in_a_form_and_notices_are_shown(browser, tmp_path):
         assert site.setup["classifiers"] == [added | {"delay": 7.5}]
 
         page.tap("[data-item='zones.bay']")
+        page.tap("#more")
         page.type("#key-polygon", "[[0, 0], [1, 0], [0.5, 1]]")
         page.type("#key-name", "yard\n")
         page.wait_saved()
         assert site.setup["zones"] == [{"name": "yard", "polygon": [[0, 0], [1, 0], [0.5, 1]]}]
         assert site.setup["classifiers"][0]["zones"] == ["yard"]
 
-        page.tap("#answers")
         page.tap("#panel [data-zone=yard]")
         page.tap("#stop")
         page.tap("#confirm")

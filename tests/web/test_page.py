@@ -28,7 +28,9 @@ def site(tmp_path_factory):
 def test_answers_come_first_and_measurements_second(browser, site):
     page = Page(browser, site.url)
     page.wait_text("[data-state=tray_in_use]", "on")
-    assert page.count(".tile") == 0 and page.picture()["coloured"] == 0
+    assert page.count(".tile, #facts, #draw-zone") == 0 and page.picture()["coloured"] == 0
+    rule = "[data-answer='states.tray_in_use']"
+    assert page.text(rule + " small") == "On when objects in tray is above 0"
 
     page.tap("#measurements")
     first = wait_for(lambda: (p := page.picture())["coloured"] > 0 and p, "overlays")
@@ -50,6 +52,7 @@ def test_answers_come_first_and_measurements_second(browser, site):
 
 def test_a_drawn_zone_is_exported_with_the_others_whole(browser, site, tmp_path):
     page = Page(browser, site.url)
+    page.tap("#setup")
     page.tap("#draw-zone")
     for corner in (0.55, 0.2), (0.998, 0.2), (0.998, 0.8), (0.7, 0.7), (0.55, 0.2):
         page.tap("#stage", corner)
@@ -59,7 +62,7 @@ def test_a_drawn_zone_is_exported_with_the_others_whole(browser, site, tmp_path)
         page.tap("#stage", corner)
     page.tap("#finish")
 
-    for name in " ", "tray", '<b>"x"</b>', "a.b", "a/b", "Entrée", "x" * 64:
+    for name in " ", "tray":
         page.type("#name", name + "\n")
         assert "name" in wait_for(lambda: page.text("#notice .bad"), "a refusal")
         assert page.count("[data-zone=zone_1]") == 1
@@ -111,6 +114,7 @@ def test_a_name_is_refused_or_stays_text(browser, tmp_path, name):
             continue
         with Website(tmp_path / label, *SMALL_PATTERN, *sets(setting)) as site:
             page = Page(browser, site.url)
+            page.tap("#setup")
             assert page.text(selector) == name
             assert any(f"{label}={quoted}" in series for series in site.metrics())
             assert page.errors() == []

@@ -21,8 +21,9 @@ static const double REVIEW_LEAST_GAP = 20;
 // How far a zone may follow the camera past the frame's border, as a share of the frame.
 static const double MOST_OVERHANG = 0.03;
 
-static const uint32_t CLASS_COLOURS[] = {0x3dff6e, 0xffa040, 0xff6bd6,
-                                         0x22d3ee, 0xfff04d, 0xb690ff};
+// None of these says good or bad. The page has the same, in src/web/page/values.js.
+static const uint32_t CLASS_COLOURS[] = {0x4aa8ff, 0xf07ad0, 0x22d3ee,
+                                         0xb690ff, 0xd9c7a0, 0x7f9cc4};
 static const uint32_t UNKNOWN_COLOUR = 0xb8c0c8;
 
 static const struct option_spec options[] = {
@@ -270,6 +271,18 @@ static void analyze(void *state, struct report *report)
     request_patches(classes, report);
 }
 
+// By the alphabet, so that a class has the same colour in whatever order the classes were named.
+static uint32_t colour_of(const char *name, const struct class_names *names)
+{
+    size_t place = 0;
+    for (int i = 0; i < names->count; i++) {
+        if (strcmp(names->items[i], name) < 0) {
+            place++;
+        }
+    }
+    return CLASS_COLOURS[place % COUNT_OF(CLASS_COLOURS)];
+}
+
 static void draw(const void *state, const struct report *report, struct marks *marks)
 {
     (void)report;
@@ -280,8 +293,9 @@ static void draw(const void *state, const struct report *report, struct marks *m
         struct mark mark = {MARK_ZONE, MARKS_ZONES, .zone = zone->zone, .colour = UNKNOWN_COLOUR};
         const char *name = "?";
         if (class != NO_CLASS) {
-            mark.colour = CLASS_COLOURS[class % COUNT_OF(CLASS_COLOURS)];
-            name = classes->settings->items[zone->classifier].classes.items[class];
+            const struct class_names *names = &classes->settings->items[zone->classifier].classes;
+            name = names->items[class];
+            mark.colour = colour_of(name, names);
         }
         marks_add_text(marks, mark, "%s", name);
     }

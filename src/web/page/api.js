@@ -2,22 +2,33 @@
 
 import { notify } from "./state.js";
 
+// fetch() refuses an address that has a password in it, so the page's own is rebuilt.
+export const address = (path) => new URL(path, location.origin + location.pathname).href;
+
+// A path with arguments. Those that are "" are left out, and a list is joined by commas.
+export function query(path, values) {
+  const given = Object.entries(values).filter(([, value]) => value !== "");
+  return `${path}?${new URLSearchParams(given)}`;
+}
+
 async function send(path, options) {
-  // fetch() refuses an address that has a password in it, so the page's own is rebuilt.
-  const response = await fetch(new URL(path, location.origin + location.pathname), options);
+  const response = await fetch(address(path), options);
   if (response.ok) return response;
   throw Object.assign(new Error(await response.text()), { status: response.status });
 }
 
 export const get = (path) => send(path, { signal: AbortSignal.timeout(15000) });
 
-export async function post(path, request) {
+async function postAs(type, path, body) {
   // Behind a proxy, only the token may show the daemon that this is its own page.
   const token = await (await get("token")).text();
-  const headers = { "Content-Type": "application/json", "Camstat-Token": token };
-  const body = JSON.stringify(request);
+  const headers = { "Content-Type": type, "Camstat-Token": token };
   return (await send(path, { method: "POST", headers, body })).json();
 }
+
+export const post = (path, request) => postAs("application/json", path, JSON.stringify(request));
+
+export const postBytes = (path, blob) => postAs("application/octet-stream", path, blob);
 
 export const ask = (command, details) => post("edit", { command, ...details });
 

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { state } from "./state.js";
-import { duration, format, latest, title } from "./values.js";
+import { duration, format, latest, title, whyUnknown } from "./values.js";
 
 // In seconds. Frames further apart than the first are not joined, and a young history is stretched
 // over no less than the second.
@@ -56,6 +56,6 @@ export function tile(value, onclick) {
     h("span", {}, title(value)),
     h("span", {}, h("b", {}, format(value.number, value.whole)), " ", value.unit),
     curve(value, [low - margin, high + margin]),
-    h("small", {}, ends[0] === ends[1] ? "steady" : ends.join(" to ")),
+    h("small", {}, whyUnknown(value.path) || (ends[0] === ends[1] ? "steady" : ends.join(" to "))),
   );
 }

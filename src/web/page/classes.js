@@ -3,14 +3,16 @@
 import { button, card, confirmOperation, field, form, hint } from "./controls.js";
 import { h } from "./dom.js";
 import { classButton, examplesCards, teach } from "./examples.js";
+import { openForm } from "./forms.js";
+import { labelOf, toName, words } from "./names.js";
 import { newRule } from "./rule.js";
 import { add, change, classifierOf, freeName, isFixed } from "./setup.js";
 import { redraw, set, state } from "./state.js";
-import { latest, numberAt, zoneAnswer } from "./values.js";
+import { latest, numberAt, whyUnknown, zoneAnswer } from "./values.js";
 
 const ENOUGH_EXAMPLES = 5;
 
-const typed = (key) => (state.form[key] ?? "").trim();
+const typed = (key) => toName(state.form[key] ?? "");
 
 function startCard(zone) {
   const start = () => {
@@ -49,11 +51,11 @@ function startCard(zone) {
 function advice(classes) {
   const counts = state.form.examples?.classes;
   const fewest = counts?.toSorted((a, b) => a.count - b.count)[0];
-  if (state.paused) return "It learns from the live picture, so end the pause to teach it.";
+  if (state.held) return "It learns from the live picture, so end the hold to teach it.";
   if (!fewest) return "";
   if (counts.filter(({ count }) => count > 0).length < 2) {
     const next = counts.some(({ count }) => count > 0) ? fewest.name : classes.join(" or ");
-    return `Press a button while the picture shows ${next}.`;
+    return `Press a button while the picture shows ${words(next)}.`;
   }
   return fewest.count < ENOUGH_EXAMPLES
     ? "Give it about five of each, in different light."
@@ -82,8 +84,8 @@ function teachingCard(zone, classifier) {
   const ready = latest().has(`classes.${zone}`);
   const confidence = numberAt(`zones.${zone}.confidence`);
   const leave = { op: "deselect", list: "zones", name: zone, from: "classifiers" };
-  const stop = () => confirmOperation(`Stop judging ${zone}?`, "Stop", leave);
-  const teacher = (name, index) => classButton(name, index, () => teach(zone, name));
+  const stop = () => confirmOperation(`Stop judging ${labelOf("zones", zone)}?`, "Stop", leave);
+  const teacher = (name) => classButton(name, classifier.classes, () => teach(zone, name));
   const rule = () => newRule({ zone, is: classifier.classes[0] });
   return card(
     null,
@@ -92,6 +94,7 @@ function teachingCard(zone, classifier) {
       "div",
       { class: "verdict", style: { "--tint": tint } },
       h("b", { id: "class" }, ready ? text : "…"),
+      h("span", { id: "why" }, whyUnknown(`classes.${zone}`)),
       confidence !== null && [
         h("span", {}, "Confidence ", h("span", { id: "confidence" }, confidence.toFixed(2))),
         h("i", { style: { "--share": confidence } }),
@@ -100,7 +103,7 @@ function teachingCard(zone, classifier) {
     state.schema.editable && [
       h(
         "fieldset",
-        { class: "classes", disabled: !ready || state.paused },
+        { class: "classes", disabled: !ready || state.held },
         classifier.classes.map(teacher),
       ),
       hint(advice(classifier.classes)),
@@ -111,6 +114,10 @@ function teachingCard(zone, classifier) {
       button("Make a rule", rule, { id: "class-rule", class: "quiet" }),
       !isFixed("classifiers", classifier) && [
         newClass(classifier),
+        button("Delay and strictness", () => openForm("classifiers", classifier), {
+          id: "classifier-settings",
+          class: "quiet",
+        }),
         button("Stop judging", stop, { id: "stop", class: "quiet" }),
       ],
     ),

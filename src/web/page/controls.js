@@ -2,7 +2,8 @@
 
 import { command, report } from "./api.js";
 import { h } from "./dom.js";
-import { isFixed, operationOn, perform, removedBy } from "./setup.js";
+import { itemLabel, labelOf, named, singular } from "./names.js";
+import { change, isFixed, operationOn, perform, removedBy } from "./setup.js";
 import { redraw, select, set, state } from "./state.js";
 import { numberAt } from "./values.js";
 
@@ -84,7 +85,7 @@ export async function confirmOperation(question, verb, operation) {
   };
   try {
     const removed = (await removedBy(operation)).map(
-      ({ list, name }) => `the ${list.replace(/s$/, "")} ${name}`,
+      ({ list, name }) => `the ${singular(list)} ${labelOf(list, name)}`,
     );
     const also = removed.length ? `This also removes ${removed.join("; ")}. ` : "";
     confirm(question, `${also}It cannot be undone.`, verb, go);
@@ -95,14 +96,19 @@ export async function confirmOperation(question, verb, operation) {
 
 export function deleteButton(list, item) {
   const ask = () =>
-    confirmOperation(`Delete ${item.name}?`, "Delete", operationOn("delete", list, item));
+    confirmOperation(`Delete ${itemLabel(item)}?`, "Delete", operationOn("delete", list, item));
   return !isFixed(list, item) && button("Delete", ask, { id: "delete", class: "danger" });
 }
 
-export function resetButton(name) {
-  const reset = () => command("reset", { names: [name] }, "The totals start again from zero");
+export function resetButton(item) {
+  const reset = () => command("reset", { names: [item.name] }, "The totals start again from zero");
   const ask = () =>
-    confirm(`Reset the totals of ${name}?`, "They start again from zero.", "Reset", reset);
+    confirm(
+      `Reset the totals of ${itemLabel(item)}?`,
+      "They start again from zero. The history stays.",
+      "Reset",
+      reset,
+    );
   return state.schema.editable && button("Reset totals", ask, { id: "reset" });
 }
 
@@ -114,15 +120,15 @@ export const fixedNote = (list, item) =>
 
 // A zone's or a line's name, which is saved when the field is left. Refused text stays in it.
 export function nameField(list, item) {
-  if (isFixed(list, item)) return h("h2", { class: "title" }, item.name);
+  if (isFixed(list, item)) return h("h2", { class: "title" }, itemLabel(item));
   const { selection, form } = state;
   const onchange = async () => {
-    const name = form.name?.trim() ?? item.name;
-    if (name === item.name) return;
-    const saved = perform(operationOn("rename", list, item, { to: name }));
-    if (!state.setup[list].some((other) => other.name === item.name)) selection.name = name;
+    const renamed = named(list, item, form.name ?? itemLabel(item));
+    if (renamed === item) return;
+    const saved = change(list, item, renamed);
+    if (state.setup[list].includes(renamed)) selection.name = renamed.name;
     if (!(await saved)) selection.name = item.name;
     redraw();
   };
-  return field("name", item.name, { class: "title", "aria-label": "Name", onchange });
+  return field("name", itemLabel(item), { class: "title", "aria-label": "Name", onchange });
 }

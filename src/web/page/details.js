@@ -5,11 +5,12 @@ import { backButton, button, card, deleteButton, fixedNote, hint } from "./contr
 import { nameField, resetButton } from "./controls.js";
 import { h } from "./dom.js";
 import { copyShape, startDrawing } from "./editing.js";
+import { openForm } from "./forms.js";
 import { valuesCard } from "./measurements.js";
 import { ruleRow } from "./rule.js";
 import { change, formOf, isFixed, namesUsedBy, operationOn, perform } from "./setup.js";
 import { state } from "./state.js";
-import { format, numberAt } from "./values.js";
+import { format, numberAt, whyUnknown } from "./values.js";
 
 function headCard(list, item, ...actions) {
   return card(
@@ -22,6 +23,7 @@ function headCard(list, item, ...actions) {
       { class: "row" },
       button("Copy", () => copyShape(list, item), { id: "copy" }),
       !isFixed(list, item) && actions,
+      button("More settings", () => openForm(list, item), { id: "more" }),
       deleteButton(list, item),
     ),
   );
@@ -69,9 +71,10 @@ export function linePanel(line) {
   return [
     headCard("lines", line, button("Swap in and out", flip, { id: "flip" })),
     card(
-      "Crossings",
-      resetButton(line.name),
+      "Crossings since the last reset",
+      resetButton(line),
       lineTotals(line.name),
+      hint(whyUnknown("states.motion") && `${whyUnknown("states.motion")}, so nothing is counted.`),
       hint("Draw it across the way, with room for a whole mover on each side."),
     ),
     rulesCard("lines", line),

@@ -7,7 +7,8 @@ const SVG = "http://www.w3.org/2000/svg";
 export const byId = (id) => document.getElementById(id);
 
 // Describes an element. A child may be a list, or false for none. `style` maps properties to
-// values, and `paint` is called with a new element. One with another `key` is never reused.
+// values, and `paint` is called with a new element. One with a `key` keeps its element even if it
+// moves among its siblings, and one with another key is never reused.
 export const h = (tag, attributes, ...children) => ({ tag, attributes, children });
 
 function setAttribute(element, name, value) {
@@ -46,7 +47,12 @@ function match(node, wanted, parent) {
 export function render(parent, ...children) {
   // An absent child keeps its place, so that those after it keep their elements.
   const wanted = children.flat(Infinity).map((child) => (child || child === 0 ? child : ""));
+  const keyed = new Map([...parent.children].map((element) => [element.key, element]));
+  keyed.delete(undefined);
   wanted.forEach((child, i) => {
+    const own = keyed.get(child.attributes?.key);
+    keyed.delete(own?.key);
+    if (own && own !== parent.childNodes[i]) parent.insertBefore(own, parent.childNodes[i] ?? null);
     const old = parent.childNodes[i];
     const node = match(old, child, parent);
     if (!old) parent.append(node);

@@ -61,7 +61,7 @@ export function commitPreview(merges = false) {
 export function startDrawing(kind) {
   const zone = selected("zones");
   if (kind !== "exclusion") select(null);
-  set({ tool: { kind, points: [], zone } });
+  set({ tab: "setup", tool: { kind, points: [], zone } });
 }
 
 export const canFinish = () => state.tool?.points.length >= (state.tool?.kind === "line" ? 2 : 3);
@@ -88,7 +88,8 @@ export function copyShape(list, original) {
   const axis = list === "lines" && width > height ? 1 : 0;
   const step = list === "lines" ? 0.05 : width;
   const moved = shifted(rings, [0, 0].with(axis, high[axis] + step > 1 ? -step : step));
-  const item = withRings(list, { ...original, name: freeName(list, original.name) }, moved);
+  const { title: _, ...keys } = original;
+  const item = withRings(list, { ...keys, name: freeName(list, original.name) }, moved);
   perform({ op: "copy", list, name: original.name, item });
   select(list, item.name);
 }

@@ -3,6 +3,7 @@
 import { ask, command } from "./api.js";
 import { button, card, closeDialog, hint } from "./controls.js";
 import { h } from "./dom.js";
+import { labelOf, words } from "./names.js";
 import { redraw, selected, set, state } from "./state.js";
 import { classTint, latest } from "./values.js";
 
@@ -24,7 +25,9 @@ export function fetchExamples() {
 }
 
 export const teach = (zone, name, more = {}) =>
-  command("teach", { zone, class: name, ...more }, `Learned: this is ${name}`).then(fetchExamples);
+  command("teach", { zone, class: name, ...more }, `Learned: this is ${words(name)}`).then(
+    fetchExamples,
+  );
 
 function thumbnail(digits = "") {
   const paint = (canvas) => {
@@ -39,9 +42,13 @@ function thumbnail(digits = "") {
   return h("canvas", { key: digits, paint });
 }
 
-export function classButton(name, index, onclick) {
-  const more = { class: "class", "data-class": name, style: { "--tint": classTint(index) } };
-  return button(`This is ${name}`, onclick, more);
+export function classButton(name, classes, onclick) {
+  const more = {
+    class: "class",
+    "data-class": name,
+    style: { "--tint": classTint(name, classes) },
+  };
+  return button(`This is ${words(name)}`, onclick, more);
 }
 
 // Shows one patch large, and asks what it is.
@@ -50,14 +57,14 @@ function review(patch, caption, current, relabel, [verb, discard]) {
     closeDialog();
     action();
   };
-  const choice = ({ name }, index) =>
+  const classes = state.form.examples.classes.map(({ name }) => name);
+  const choice = (name) =>
     name !== current &&
     classButton(
       name,
-      index,
+      classes,
       then(() => relabel(name)),
     );
-  const { classes } = state.form.examples;
   const dialog = () => [
     h("div", { class: "large" }, thumbnail(patch)),
     hint(caption),
@@ -89,7 +96,10 @@ function doubtButton({ id, zone, time, reason, patch }) {
   const dismiss = () => command("dismiss", { zone, doubt: id }, "Dismissed").then(fetchExamples);
   const label = (name) => teach(zone, name, { doubt: id });
   const open = () =>
-    review(patch, `${zone}, ${when}: ${reason}.`, null, label, ["Dismiss", dismiss]);
+    review(patch, `${labelOf("zones", zone)}, ${when}: ${reason}.`, null, label, [
+      "Dismiss",
+      dismiss,
+    ]);
   return button(thumbnail(patch), open, { title: when, "aria-label": `Unsure at ${when}` });
 }
 
@@ -108,14 +118,19 @@ function pager({ name, count, from, page }) {
 
 export function examplesCards(zone) {
   const { classes = [], doubts = [] } = state.form.examples ?? {};
-  const row = (group, index) =>
+  const names = classes.map(({ name }) => name);
+  const row = (group) =>
     h(
       "div",
-      { class: "examples", "data-class": group.name, style: { "--tint": classTint(index) } },
+      {
+        class: "examples",
+        "data-class": group.name,
+        style: { "--tint": classTint(group.name, names) },
+      },
       h(
         "div",
         { class: "row" },
-        h("h3", {}, group.name, h("small", {}, group.count)),
+        h("h3", {}, words(group.name), h("small", {}, group.count)),
         pager(group),
       ),
       h(

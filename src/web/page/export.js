@@ -1,9 +1,16 @@
 // The whole setup as text, for the configuration file.
 
+import { backupLink } from "./backup.js";
 import { button, closeDialog, hint } from "./controls.js";
 import { byId, h } from "./dom.js";
 import { hasDraft } from "./setup.js";
 import { set, state } from "./state.js";
+
+function omissions() {
+  const keys = Object.entries(state.setup.keys).map(([key, value]) => `${key} = ${value}`);
+  const settings = keys.length > 0 ? ` Nor are these settings: ${keys.join(", ")}.` : "";
+  return `The examples that you have taught are not in it.${settings} A backup has everything.`;
+}
 
 function open() {
   let copied = false;
@@ -16,12 +23,12 @@ function open() {
   const dialog = () => [
     h("h2", {}, "Configuration"),
     hint("Put this in the configuration file, in place of any such lists there, and reload."),
-    state.setup.classifiers.length > 0 &&
-      hint("The examples that you have taught are not in it. They stay in the state folder."),
+    hint(omissions()),
     h("pre", { id: "snippet", tabindex: 0 }, state.setup.export),
     h(
       "div",
       { class: "row end" },
+      state.schema.editable && backupLink({ class: "button first" }),
       button("Close", closeDialog, { id: "close" }),
       button(copied ? "Copied" : "Copy", copy, { id: "copy-text", class: "primary" }),
     ),

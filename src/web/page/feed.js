@@ -56,8 +56,7 @@ function pictureAddress() {
   const measuring = isMeasuring();
   const shown = (layer) => !state.hiddenLayers.has(layer);
   const all = ["edges", "blobs", "keypoints", "objects", "motion"];
-  const movers = state.selection?.list === "lines" ? ["motion"] : [];
-  const layers = measuring ? all.filter(shown) : movers;
+  const layers = measuring ? all.filter(shown) : ["movers"];
   const colour = !measuring || shown("colour") ? "&colour=1" : "";
   return `picture.jpg?show=${[...layers, "answers"]}${colour}${view.zoom > 1.2 ? "&full=1" : ""}`;
 }
@@ -67,8 +66,8 @@ let shownAddress = null;
 // The daemon answers with its next frame, so this runs at the pace of the slower side.
 async function refreshPicture() {
   const address = pictureAddress();
-  const frozen = () => state.paused && address === shownAddress;
-  if (frozen()) return sleep(0.2);
+  const frozen = () => state.held && address === shownAddress;
+  if (frozen() || !state.update?.online) return sleep(0.2);
   const jpeg = await (await get(address)).blob();
   if (frozen()) return;
   const picture = byId("picture");

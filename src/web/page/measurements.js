@@ -3,7 +3,8 @@
 import { chartable, spanText, tile } from "./charts.js";
 import { card, chooser, hint, toggle } from "./controls.js";
 import { h } from "./dom.js";
-import { WHOLE_FRAME, refreshNumbers } from "./feed.js";
+import { WHOLE_FRAME, growth, refreshNumbers } from "./feed.js";
+import { labelOf } from "./names.js";
 import { newRule } from "./rule.js";
 import { redraw, set, state } from "./state.js";
 
@@ -45,6 +46,18 @@ function layerToggle([layer, text]) {
   return toggle(text, !state.hiddenLayers.has(layer), flip, { "data-metric": layer });
 }
 
+function facts() {
+  const { width, height, format, dropped, device } = state.update;
+  const frames = growth("frames");
+  const texts = [
+    width && `${width} × ${height} ${format}`,
+    frames > 0 && `${(frames / growth("now")).toFixed(1)} fps`,
+    frames > 0 && `${((growth("seconds") / frames) * 1000).toFixed(1)} ms/frame`,
+    `${dropped} dropped`,
+  ];
+  return h("p", { id: "facts", class: "hint", title: device }, texts.filter(Boolean).join(" · "));
+}
+
 export function measurementsPanel() {
   const measured = ([name]) => state.schema.values.some((value) => value.metric === name);
   const layers = [...Object.entries(DETECTIONS).filter(measured), ["shapes", "Zones and lines"]];
@@ -55,12 +68,13 @@ export function measurementsPanel() {
     set({ region: name || null });
     refreshNumbers();
   };
-  const options = [["", "Whole frame"], ...names.map((name) => [name, name])];
+  const options = [["", "Whole frame"], ...names.map((name) => [name, labelOf("zones", name)])];
   return [
     card(
       "On the picture",
       false,
       h("div", { id: "layers", class: "row" }, layers.map(layerToggle)),
+      facts(),
     ),
     valuesCard(
       region,

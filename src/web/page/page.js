@@ -1,65 +1,90 @@
 // Puts the page together.
 
-import { answersPanel } from "./answers.js";
-import { button, closeDialog, toggle } from "./controls.js";
+import { command } from "./api.js";
+import { button, closeDialog, confirm, toggle } from "./controls.js";
+import { dayPanel } from "./day.js";
 import { linePanel, zonePanel } from "./details.js";
 import { byId, h, render } from "./dom.js";
 import { movable } from "./editing.js";
 import { exportFooter } from "./export.js";
-import { growth, startFeed } from "./feed.js";
+import { startFeed } from "./feed.js";
+import { formPanel } from "./forms.js";
 import { listenForGestures } from "./gestures.js";
+import { hasHistory } from "./history.js";
+import { itemsPanel } from "./items.js";
 import { measurementsPanel } from "./measurements.js";
-import { noticesCard } from "./notices.js";
+import { warnings } from "./notices.js";
+import { nowPanel } from "./now.js";
 import { rulePanel } from "./rule.js";
-import { formPanel, settingsPanel } from "./settings.js";
+import { settingsPanel } from "./settings.js";
+import { hasDraft } from "./setup.js";
 import { shapes } from "./shapes.js";
-import { redraw, selected, set, state } from "./state.js";
+import { redraw, select, selected, set, state } from "./state.js";
 import { toolbar } from "./toolbar.js";
+import { topics } from "./topics.js";
 import { showView, view } from "./viewport.js";
 
 const TABS = {
-  answers: { text: "Answers", cards: answersPanel },
+  day: { text: "Today", cards: nowPanel },
+  setup: { text: "Setup", cards: itemsPanel },
   measurements: { text: "Measurements", cards: measurementsPanel },
   settings: { text: "Settings", cards: settingsPanel },
 };
 
-function facts() {
-  const { width, height, format, dropped } = state.update;
-  const frames = growth("frames");
-  return [
-    width && `${width} × ${height} ${format}`,
-    frames > 0 && `${(frames / growth("now")).toFixed(1)} fps`,
-    frames > 0 && `${((growth("seconds") / frames) * 1000).toFixed(1)} ms/frame`,
-    `${dropped} dropped`,
-  ].filter(Boolean);
-}
+// The panel of a selected item, by its list.
+const ITEM_PANELS = {
+  zones: zonePanel,
+  lines: linePanel,
+};
 
 function status() {
   if (!state.connected) return ["No connection", "bad"];
   if (!state.update) return ["Connecting", ""];
+  if (state.update.paused) return ["Paused", "on"];
   return state.update.online ? ["Live", "good"] : ["Camera offline", "bad"];
+}
+
+function tabButton([id, { text }]) {
+  const open = () => {
+    // Like a site's logo, the first tab also leads back from wherever one has browsed to.
+    if (id === "day" && state.tab === "day" && !state.selection) {
+      state.day = { ...state.day, span: "day", date: null, slot: null };
+    }
+    select(null);
+    set({ tab: id });
+  };
+  return toggle(text, state.tab === id, open, { id });
+}
+
+function pauseButton() {
+  const ask = () =>
+    confirm(
+      "Pause the camera?",
+      "It is closed, and sees and counts nothing until you resume it, even after a restart.",
+      "Pause",
+      () => command("pause", {}, "Paused"),
+    );
+  return state.schema?.editable && !state.update.paused && button("Pause", ask, { id: "pause" });
 }
 
 function header() {
   const [text, kind] = status();
-  const fact = (words) => h("span", {}, words);
   return [
     h("img", { src: "icon.svg", alt: "", width: 28, height: 28 }),
     h("h1", { id: "camera" }, state.schema?.name ?? "camstat"),
     h("span", { id: "status", class: `pill ${kind}`, role: "status" }, text),
-    state.update && h("p", { id: "facts", title: state.update.device }, facts().map(fact)),
+    pauseButton(),
+    h("nav", { class: "tabs" }, Object.entries(TABS).map(tabButton)),
   ];
 }
 
 function panel() {
-  if (selected("zones")) return ["zone", zonePanel(selected("zones"))];
-  if (selected("lines")) return ["line", linePanel(selected("lines"))];
+  for (const [list, itemPanel] of Object.entries(ITEM_PANELS)) {
+    if (selected(list)) return [list, itemPanel(selected(list))];
+  }
   if (state.selection?.list === "form") return ["form", formPanel()];
   if (state.form.rule) return ["rule", rulePanel()];
-  const tab = ([id, { text }]) =>
-    toggle(text, state.tab === id, () => set({ tab: id, selection: null }), { id });
-  const tabs = h("nav", { class: "tabs" }, Object.entries(TABS).map(tab));
-  return [state.tab, [tabs, TABS[state.tab].cards()]];
+  return [state.tab, TABS[state.tab].cards()];
 }
 
 function notice() {
@@ -76,14 +101,29 @@ function showDialog() {
   if (!state.dialog) dialog.close();
 }
 
+function drawViews() {
+  const [key, cards] = panel();
+  // On the day itself, all that edits is out of the way.
+  const isDaily = key === "day" && topics().length > 0;
+  const showsHistory = isDaily && hasHistory();
+  document.body.classList.toggle("daily", showsHistory);
+  render(byId("warnings"), warnings());
+  render(
+    byId("panel"),
+    h("div", { key, class: "stack" }, cards),
+    (!isDaily || hasDraft()) && exportFooter(),
+  );
+  render(byId("history"), showsHistory && dayPanel());
+  render(byId("tools"), toolbar(!isDaily));
+}
+
 function draw() {
   render(byId("header"), header());
   document.body.classList.toggle("stale", status()[1] === "bad");
+  document.body.classList.toggle("paused", Boolean(state.update?.paused));
   if (!state.setup) return;
   document.title = `${state.schema.name} · camstat`;
-  const [key, cards] = panel();
-  render(byId("panel"), noticesCard(), h("div", { key, class: "stack" }, cards), exportFooter());
-  render(byId("tools"), toolbar());
+  drawViews();
   render(byId("shapes"), shapes());
   render(byId("notice"), state.notice && notice());
   // Otherwise a finger on the picture scrolls the page.

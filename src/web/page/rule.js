@@ -1,12 +1,25 @@
 // A rule's panel. It works on a copy, state.form.rule, until that is saved.
 
 import { chartable, curve, extremes, spanText } from "./charts.js";
-import { backButton, card, chooser, deleteButton, field, fixedNote } from "./controls.js";
+import {
+  backButton,
+  button,
+  card,
+  chooser,
+  closeDialog,
+  deleteButton,
+  field,
+  fixedNote,
+} from "./controls.js";
 import { form, hint, labelled, resetButton, statePill, toggle } from "./controls.js";
 import { h } from "./dom.js";
-import { add, change, classifierOf, freeName, isFixed } from "./setup.js";
-import { redraw, select, state } from "./state.js";
-import { describeRule, duration, format, latest, numberAt, title } from "./values.js";
+import { durationField, typedSeconds } from "./durations.js";
+import { openForm } from "./forms.js";
+import { itemLabel, labelOf, named, words } from "./names.js";
+import { add, change, classifierOf, formOf, freeName, isFixed } from "./setup.js";
+import { redraw, select, set, state } from "./state.js";
+import { describeCondition, describeRule, duration, format, fullTitle, latest } from "./values.js";
+import { numberAt, title, whyUnknown } from "./values.js";
 import { clamp } from "./viewport.js";
 
 // So that a value which hovers at its level does not flood the broker.
@@ -17,6 +30,38 @@ export function newRule(condition) {
   select("rules", null, { rule: { ...condition, ...level, ...DELAYS } });
 }
 
+function conditionOn(value) {
+  if (value.state) return { all: [value.name] };
+  if (value.labels) return { zone: value.name, is: value.labels[0] };
+  return { value: value.path };
+}
+
+// The first step to a new rule.
+export function askWhatToWatch() {
+  const choice = (text, begin, more) => {
+    const go = () => {
+      closeDialog();
+      begin();
+    };
+    return button(text, go, { class: "item", ...more });
+  };
+  const watch = (value) =>
+    choice(fullTitle(value), () => newRule(conditionOn(value)), { "data-watch": value.path });
+  const answers = state.schema.values.filter((value) => value.answer);
+  const dialog = () => [
+    h("h2", {}, "What should the rule watch?"),
+    h(
+      "div",
+      { class: "items" },
+      answers.map(watch),
+      choice("A raw measurement…", () => set({ tab: "measurements" })),
+      choice("Something else…", () => openForm("rules"), { id: "other-rule" }),
+    ),
+    h("div", { class: "row end" }, button("Cancel", closeDialog)),
+  ];
+  set({ dialog });
+}
+
 export function openRule(rule) {
   select("rules", rule.name, { rule: structuredClone(rule), seen: rule });
 }
@@ -25,7 +70,7 @@ export function ruleRow(rule) {
   return h(
     "button",
     { class: "item", "data-rule": rule.name, onclick: () => openRule(rule) },
-    h("span", {}, h("b", {}, rule.name), h("small", {}, describeRule(rule))),
+    h("span", {}, h("b", {}, itemLabel(rule)), h("small", {}, describeRule(rule))),
     statePill(rule.name),
   );
 }
@@ -48,7 +93,8 @@ function setLevel(rule, level) {
 function setSide(rule, side) {
   const old = sideOf(rule);
   if (side === old) return;
-  rule[side] = rule[old];
+  // A level that was only proposed is proposed again, for the new side.
+  rule[side] = rule[old] === state.form.proposed ? null : rule[old];
   delete rule[old];
   if ("release" in rule) rule.release = Number((2 * rule[side] - rule.release).toPrecision(12));
   redraw();
@@ -61,13 +107,21 @@ function rangeOf(value, level) {
   return [low >= 0 ? Math.max(low - margin, -margin / 4) : low - margin, high + margin];
 }
 
+// Between the extremes so far. Comparisons are strict, so a count that is 0 or 1 gets "above 0" or
+// "below 1": with the other number the rule would never be on.
+function proposedLevel(value, side) {
+  const middle = (extremes(value)[0] + extremes(value)[1]) / 2;
+  if (value.whole) {
+    const under = Math.max(Math.ceil(middle) - 1, 0);
+    return side === "above" ? under : under + 1;
+  }
+  const [low, high] = rangeOf(value, middle);
+  return rounded(middle, high - low, false);
+}
+
 function levelChart(rule, value, locked) {
   const side = sideOf(rule);
-  if (rule[side] === null) {
-    const middle = (extremes(value)[0] + extremes(value)[1]) / 2;
-    const [low, high] = rangeOf(value, middle);
-    rule[side] = rounded(middle, high - low, value.whole);
-  }
+  if (rule[side] === null) rule[side] = state.form.proposed = proposedLevel(value, side);
   // The scale stands still under the pointer.
   const [low, high] = state.form.range ?? rangeOf(value, rule[side]);
   const y = (high - rule[side]) / (high - low);
@@ -104,10 +158,15 @@ function levelChart(rule, value, locked) {
   );
 }
 
+function conditionText(rule) {
+  const text = describeCondition(rule);
+  return text && h("p", {}, `On when ${text}`);
+}
+
 function valueCondition(rule, locked) {
   const value = latest().get(rule.value);
   const side = sideOf(rule);
-  if (!value?.column || typeof rule[side] === "string") return hint(describeRule(rule));
+  if (!value?.column || typeof rule[side] === "string") return conditionText(rule);
   const chart = levelChart(rule, value, locked);
   const options = chartable(value.zone).map((other) => [other.path, title(other)]);
   const choose = (path) => {
@@ -125,7 +184,7 @@ function valueCondition(rule, locked) {
   const zone = state.schema.setup.zones[value.zone]?.name;
   return [
     labelled(
-      zone ? `On when, in ${zone},` : "On when",
+      zone ? `On when, in ${labelOf("zones", zone)},` : "On when",
       chooser("value", options, rule.value, choose),
     ),
     h(
@@ -151,60 +210,109 @@ function classCondition(rule) {
     rule.is = name;
     redraw();
   };
-  const options = classes.map((name) => [name, name]);
-  return labelled(`On when ${rule.zone} is`, chooser("is", options, rule.is, choose));
+  const options = classes.map((name) => [name, words(name)]);
+  return labelled(
+    `On when ${labelOf("zones", rule.zone)} is`,
+    chooser("is", options, rule.is, choose),
+  );
+}
+
+function condition(rule, locked) {
+  if (rule.value) return valueCondition(rule, locked);
+  return rule.zone ? classCondition(rule) : conditionText(rule);
+}
+
+// A field for each span of time, since a span may have commas in it.
+function schedule(rule) {
+  const spans = rule.during ?? [];
+  const update = (changed) => {
+    rule.during = changed;
+    redraw();
+  };
+  const row = (span, index) => {
+    const oninput = ({ target }) => update(spans.with(index, target.value));
+    const more = { placeholder: "Mon-Fri 22:00-06:00", "aria-label": "Days and times", oninput };
+    return h(
+      "div",
+      { class: "row" },
+      field(`during-${index}`, span, more, {}),
+      button("Remove", () => update(spans.toSpliced(index, 1)), { class: "quiet" }),
+    );
+  };
+  const addSpan = button(
+    spans.length > 0 ? "Add more" : "Only at certain times",
+    () => update([...spans, ""]),
+    {
+      id: "add-during",
+      class: "quiet",
+      disabled: spans.length >= formOf("rules", "during")?.max,
+    },
+  );
+  return h(
+    "div",
+    { id: "during" },
+    spans.length > 0 && h("small", {}, "Only during"),
+    spans.map(row),
+    spans.length > 0 && hint("Days, times or both, such as Sat,Sun or 08:30-17:00."),
+    addSpan,
+  );
 }
 
 function suggestedName(rule) {
   if (rule.zone) return freeName("rules", `${rule.zone}_${rule.is}`);
-  const words = rule.value.replace(/^(zones|lines|classifiers|totals)\./, "").split(".");
-  const stem = rule.value.startsWith("zones.") ? words[0] : words.join("_");
+  if (!rule.value) return freeName("rules", `${rule.all[0]}_alert`);
+  const parts = rule.value.replace(/^(zones|lines|classifiers|totals|readings)\./, "").split(".");
+  const stem = rule.value.startsWith("zones.") ? parts[0] : parts.join("_");
   return freeName("rules", `${stem}_${sideOf(rule) === "above" ? "high" : "low"}`);
 }
 
-async function save(name) {
+function typedRule(form) {
+  const { during = [], ...rule } = form.rule;
+  for (const key in DELAYS) {
+    const seconds = typedSeconds(key, form);
+    if (seconds !== undefined) rule[key] = seconds ?? 0;
+  }
+  const spans = during.map((span) => span.trim()).filter(Boolean);
+  if (spans.length > 0) rule.during = spans;
+  return named("rules", rule, form.name);
+}
+
+async function save() {
   const { form } = state;
-  const { seen } = form;
-  const rule = { name, ...form.rule };
-  rule.name = name;
-  for (const key in DELAYS) if (key in form) rule[key] = Number(form[key]);
-  const taken = await (seen ? change("rules", seen, rule) : add("rules", rule));
+  const rule = typedRule(form);
+  const taken = await (form.seen ? change("rules", form.seen, rule) : add("rules", rule));
   if (taken && state.form === form) select(null);
 }
 
-function totalsCard({ name, totals }) {
-  const total = (key) => numberAt(`totals.${name}.${key}`);
-  if (!totals || total("count") === null) return false;
+function totalsCard(rule) {
+  const total = (key) => numberAt(`totals.${rule.name}.${key}`);
+  if (!rule.totals || total("count") === null) return false;
   const text = `On ${format(total("count"), true)} times, for ${duration(total("seconds"))} in all.`;
-  return card("Totals", resetButton(name), hint(text));
+  return card("Since the last reset", resetButton(rule), hint(text));
 }
 
 export function rulePanel() {
   const { rule, seen } = state.form;
   const locked = Boolean(seen) && isFixed("rules", seen);
-  const name = state.form.name ?? seen?.name ?? suggestedName(rule);
-  const delay = (key, text) =>
-    labelled(text, field(key, rule[key] ?? 0, { type: "number", min: 0, step: "any" }));
+  const name = state.form.name ?? (seen ? itemLabel(seen) : words(suggestedName(rule)));
+  const delay = (key, text) => labelled(text, durationField(key, rule[key] ?? 0, state.form));
   const flipTotals = () => {
     rule.totals = !rule.totals;
     redraw();
   };
   const submit = () => {
     state.form.name = name;
-    save(name.trim());
+    save();
   };
   const fields = [
-    rule.value
-      ? valueCondition(rule, locked)
-      : rule.zone
-        ? classCondition(rule)
-        : hint(describeRule(rule)),
+    condition(rule, locked),
     h(
       "div",
       { class: "row fields" },
-      delay("on_delay", "Seconds before on"),
-      delay("off_delay", "Seconds before off"),
+      delay("on_delay", "Wait before on"),
+      delay("off_delay", "Wait before off"),
     ),
+    schedule(rule),
     labelled("Name", field("name", name)),
     h(
       "label",
@@ -220,6 +328,7 @@ export function rulePanel() {
   ];
   const actions = [
     seen && deleteButton("rules", seen),
+    seen && button("More settings", () => openForm("rules", seen), { id: "more" }),
     h("button", { id: "save", class: "primary" }, state.schema.editable ? "Save rule" : "Add rule"),
   ];
   return [
@@ -230,9 +339,10 @@ export function rulePanel() {
         "div",
         { class: "row" },
         backButton(),
-        h("h2", { class: "title" }, seen?.name ?? "New rule"),
+        h("h2", { class: "title" }, seen ? itemLabel(seen) : "New rule"),
         seen && statePill(seen.name),
       ),
+      seen && hint(whyUnknown(`states.${seen.name}`)),
       seen && fixedNote("rules", seen),
       form(
         submit,

@@ -27,6 +27,14 @@ export function isFixed(list, item) {
   return state.schema.editable && index >= 0 && index < state.setup.fixed[list];
 }
 
+// Of a single key, such as "motion.absorb".
+export const isFixedKey = (key) => key in state.setup.fixed_keys;
+
+export function keyValue(key) {
+  const form = state.schema.setup.key_forms.find((other) => other.key === key);
+  return state.setup.fixed_keys[key] ?? state.setup.keys[key] ?? form?.default;
+}
+
 // The names in another list that an item refers to. One that is still on its way refers to none.
 export const namesUsedBy = (list, item, other) => state.setup.uses[list][item.name]?.[other] ?? [];
 
@@ -37,13 +45,14 @@ export const classifierOf = (zone) =>
 
 // How an operation's own item will look, so that a shape does not jump back while it is saved.
 // What follows for other items is shown once the daemon has said it.
-function anticipate(items, { op, seen, item, to }) {
+function anticipate(items, { op, seen, item }) {
   const isFree = (name) => !items.some((other) => other.name === name);
   if (op === "add" || op === "copy") return isFree(item.name) ? [...items, item] : items;
   const index = items.findIndex((other) => JSON.stringify(other) === JSON.stringify(seen));
   if (index < 0) return items;
-  if (op === "change") return items.with(index, item);
-  if (op === "rename" && isFree(to)) return items.with(index, { ...seen, name: to });
+  if (op === "change" && (item.name === seen.name || isFree(item.name))) {
+    return items.with(index, item);
+  }
   if (op === "reverse") return items.with(index, { ...seen, from: seen.to, to: seen.from });
   if (op === "delete") return items.toSpliced(index, 1);
   return items;
@@ -53,7 +62,8 @@ function show() {
   if (state.schema.editable) draft = null;
   const setup = { ...(draft ?? state.schema.setup) };
   for (const operation of pending) {
-    setup[operation.list] = anticipate(setup[operation.list], operation);
+    if (operation.op === "set") setup.keys = { ...setup.keys, [operation.key]: operation.value };
+    else setup[operation.list] = anticipate(setup[operation.list], operation);
   }
   set({ setup });
 }
@@ -135,6 +145,9 @@ export const operationOn = (op, list, seen, more = {}) => ({
 export const add = (list, item) => perform({ op: "add", list, item });
 
 export const change = (list, seen, item) => perform(operationOn("change", list, seen, { item }));
+
+// Null returns the key to its default.
+export const setKey = (key, value) => perform({ op: "set", key, value });
 
 // A name to suggest: the stem itself if that is free, or else the stem with the next number.
 export function freeName(list, stem) {

@@ -3,14 +3,15 @@
 import { h } from "./dom.js";
 import { handlesOf, movable } from "./editing.js";
 import { area, between, bounds, distance, ringsOf } from "./geometry.js";
+import { itemLabel } from "./names.js";
 import { isMeasuring, selected, state } from "./state.js";
-import { format, numberAt, zoneAnswer } from "./values.js";
+import { zoneAnswer } from "./values.js";
 import { clamp, placeOf, view } from "./viewport.js";
 
 const TAG = { height: 18, padding: 6, font: "600 11px system-ui, sans-serif" };
 const ARROW = 22;
-// Zones smaller than this, in square pixels, are known by their fill more than by their outline.
-const SMALL = 1500;
+// With more zones than this, a tag beside its zone would hide another.
+const FEW_ZONES = 6;
 
 const ruler = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: TAG.font });
 const tagWidth = (text) => ruler.measureText(text).width + 2 * TAG.padding;
@@ -38,39 +39,40 @@ function tag(text, [x, y], tint) {
 const isInView = ([low, high]) =>
   [0, 1].every((axis) => high[axis] > 0 && low[axis] < view.size[axis]);
 
-// The longest text that leaves most of the zone to be seen. The selected one's stands above it.
+// It stands above its zone, so as to hide none of it. Among many zones it stands inside, and has
+// the longest text that leaves most of the zone to be seen.
 function zoneTag(zone, outline, { text, tint }) {
   const [low, high] = bounds(outline);
-  const whole = text ? `${zone.name} · ${text}` : zone.name;
+  const label = itemLabel(zone);
+  const whole = text ? `${label} · ${text}` : label;
   if (!isInView([low, high])) return false;
   if (zone === selected("zones")) return tag(whole, [low[0], low[1] - TAG.height - 7], tint);
-  const fits = (words) =>
-    words && tagWidth(words) < high[0] - low[0] && 3 * tagWidth(words) * TAG.height < area(outline);
-  const few = state.setup.zones.length <= 6;
-  const words = [whole, text, zone.name].find(fits);
-  if (!words) return few && tag(text || zone.name, [low[0], low[1] - TAG.height - 3], tint);
+  const isNarrower = (words) => words && tagWidth(words) < high[0] - low[0];
+  if (state.setup.zones.length <= FEW_ZONES) {
+    const words = isNarrower(whole) ? whole : text || label;
+    return tag(words, [low[0] - 1, low[1] - TAG.height - 3], tint);
+  }
+  const fits = (words) => isNarrower(words) && 3 * tagWidth(words) * TAG.height < area(outline);
+  const words = [whole, text, label].find(fits);
+  if (!words) return false;
   return tag(words, [(low[0] + high[0] - tagWidth(words)) / 2, Math.max(low[1], 0) + 4], tint);
 }
 
+// Only its outline has colour, so that what it watches is seen as it is.
 function drawZone(zone) {
   const [outline, ...exclusions] = placesOf("zones", zone);
   const answer = zoneAnswer(zone.name);
-  const kinds = [
-    "zone",
-    answer.text && "answered",
-    area(outline) < SMALL && "small",
-    zone === selected("zones") && "selected",
-  ];
   const shape = h(
     "g",
     { "data-zone": zone.name, style: { "--tint": answer.tint } },
-    h("path", { class: kinds.filter(Boolean).join(" "), d: path(outline) }),
+    h("path", { class: "casing", d: path(outline) }),
+    h("path", { class: zone === selected("zones") ? "zone selected" : "zone", d: path(outline) }),
     exclusions.map((ring) => h("path", { class: "exclusion", d: path(ring) })),
   );
   return [shape, zoneTag(zone, outline, answer)];
 }
 
-// An arrow to each side, with its total. `in` is to the right of someone who walks along the line.
+// An arrow to each side, with its name. `in` is to the right of someone who walks along the line.
 function drawLine(line) {
   const [[from, to]] = placesOf("lines", line);
   const length = distance(from, to) || 1;
@@ -80,14 +82,13 @@ function drawLine(line) {
     const foot = between(from, to);
     const [x, y] = [foot[0] + ARROW * dx, foot[1] + ARROW * dy];
     const barbs = [-1, 1].map((side) => [x - 7 * dx + 5 * side * dy, y - 7 * dy - 5 * side * dx]);
-    const text = `${word} ${format(numberAt(`lines.${line.name}.${word}`), true)}`;
-    const width = tagWidth(text);
+    const width = tagWidth(word);
     const corner = [
       x + (dx * (width + 8) - width) / 2,
       y + (dy * (TAG.height + 8) - TAG.height) / 2,
     ];
     const arrow = path([foot, [x, y]], false) + path([barbs[0], [x, y], barbs[1]], false);
-    return { arrow, tag: isInView([foot, foot]) && tag(text, corner, "var(--line)") };
+    return { arrow, tag: isInView([foot, foot]) && tag(word, corner, "var(--line)") };
   });
   const d = path([from, to], false) + directions.map(({ arrow }) => arrow).join("");
   const shape = h(

@@ -1,5 +1,7 @@
 // All that the page shows. Whoever changes it calls redraw().
 
+export const FIRST_EVENTS = 24; // in the timeline, until the user asks for more
+
 export const state = {
   schema: null, // what only a reload changes
   update: null, // the latest numbers
@@ -7,13 +9,21 @@ export const state = {
   connected: true,
   setup: null, // its lists, such as the zones, with the changes that are on their way
 
-  tab: "answers",
-  selection: null, // { list, name }; a new rule has no name, and the list "form" is for settings.js
+  tab: "day",
+  day: {
+    span: "day", // or "week"
+    date: null, // any in that span, or null for today
+    topic: null, // the key of the one that is charted, or null for the first
+    slot: null, // the time of the chosen bar
+    events: null, // the path that the timeline shows, "" for all, or null for the topic's own
+    limit: FIRST_EVENTS,
+  },
+  selection: null, // { list, name }; a new rule has no name, and the list "form" is for forms.js
   form: {}, // what has been typed for the selection
   region: null, // the zone that the measurements are of, or null for the whole frame
   allValues: false,
   hiddenLayers: new Set(["colour"]),
-  paused: false,
+  held: false, // the picture stands still, so that a shape can be drawn on it
   dismissed: new Set(), // the daemon's notices that this tab no longer shows
 
   tool: null, // while drawing: { kind, points, pointer, zone }
@@ -38,6 +48,8 @@ export function set(changes) {
   Object.assign(state, changes);
   redraw();
 }
+
+export const setDay = (changes) => set({ day: { ...state.day, limit: FIRST_EVENTS, ...changes } });
 
 export function select(list, name, form = {}) {
   set({ selection: list && { list, name }, form, tool: null, preview: null });

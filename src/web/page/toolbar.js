@@ -33,7 +33,8 @@ function zoomButtons() {
   );
 }
 
-export function toolbar() {
+// `edits` says whether to offer the tools that change the setup.
+export function toolbar(edits) {
   if (state.tool) {
     return [
       h("span", { id: "prompt" }, PROMPTS[state.tool.kind]),
@@ -42,12 +43,14 @@ export function toolbar() {
       zoomButtons(),
     ];
   }
+  if (!edits) return view.zoom > 1 && zoomButtons();
   return [
     button("+ Zone", () => startDrawing("zone"), { id: "draw-zone", class: "primary" }),
     button("+ Line", () => startDrawing("line"), { id: "draw-line", class: "primary" }),
-    toggle("Pause", state.paused, () => set({ paused: !state.paused }), {
-      key: "pause",
-      id: "pause",
+    toggle("Hold", state.held, () => set({ held: !state.held }), {
+      key: "hold",
+      id: "hold",
+      title: "Hold the picture still, to draw on it. The camera goes on.",
     }),
     zoomButtons(),
   ];

@@ -1,12 +1,19 @@
 // Reads the latest numbers, and puts them in words and colours.
 
+import { capitalized, labelOf, listOf, words } from "./names.js";
 import { namesUsedBy } from "./setup.js";
 import { state } from "./state.js";
 
-const CLASS_HUES = [145, 28, 320, 190, 52, 265, 0, 90];
+// None of these says good or bad: amber is kept for a rule that is on. The daemon's pictures have
+// the same, in src/analyzer/classifier/classes.c.
+const TINTS = ["#4aa8ff", "#f07ad0", "#22d3ee", "#b690ff", "#d9c7a0", "#7f9cc4"];
+
+export const MINUTE = 60; // seconds
+export const HOUR = 3600;
 
 const wholeFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const exactFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
 
 let cache = {};
 
@@ -17,7 +24,9 @@ export function latest() {
     const values = new Map();
     let [answer, column] = [0, 0];
     for (const value of schema.values) {
-      if (value.answer) values.set(value.path, { ...value, number: update.answers[answer++] });
+      if (value.answer || value.fault) {
+        values.set(value.path, { ...value, number: update.answers[answer++] });
+      }
       if (value.zone === update.zone && !value.labels) {
         values.set(value.path, { ...value, number: update.values[column++], column });
       }
@@ -29,32 +38,73 @@ export function latest() {
 
 export const numberAt = (path) => latest().get(path)?.number ?? null;
 
+// Why a value is unknown, as a sentence with no full stop. "" if it is known, or nobody has said.
+export function whyUnknown(path) {
+  if (numberAt(path) !== null) return "";
+  if (state.update.paused) return "The camera is paused";
+  if (!state.update.online) return "The camera is offline";
+  return capitalized(state.update.reasons[path] ?? "");
+}
+
 export function format(number, whole = false) {
   if (number === null) return "–";
   return (whole || Math.abs(number) >= 100 ? wholeFormat : realFormat).format(number);
 }
 
 export function duration(seconds) {
-  if (seconds < 90) return `${format(seconds, seconds >= 10)} s`;
-  return seconds < 5400 ? `${format(seconds / 60, true)} min` : `${format(seconds / 3600)} h`;
+  if (seconds < 90 && seconds !== MINUTE) return `${format(seconds, seconds >= 10)} s`;
+  const minutes = Math.round(seconds / MINUTE);
+  if (minutes < 60) return `${minutes} min`;
+  const hours = `${format(Math.floor(minutes / 60), true)} h`;
+  return minutes % 60 ? `${hours} ${minutes % 60} min` : hours;
 }
 
+// A number with its unit. A meter keeps all its digits, since only the last ones move.
+export function amount(number, { unit, whole, meter }) {
+  if (number === null) return "–";
+  if (unit === "s") return duration(number);
+  return `${meter ? exactFormat.format(number) : format(number, whole)} ${unit}`.trim();
+}
+
+// What a value is about, as the list and the name of an item, and the rest of its path.
+export function subjectOf({ path }) {
+  const [group, name, ...rest] = path.split(".");
+  const list = listOf(group);
+  return Array.isArray(state.setup[list]) ? { list, name, rest } : null;
+}
+
+// Its name among the values of one zone, or of the whole frame.
 export function title(value) {
-  const name = value.subject ? `${value.subject}: ${value.label}` : value.label;
-  return value.element === null ? name : `${name} ${value.element}`;
+  const subject = value.zone < 0 && subjectOf(value);
+  if (!subject) return value.element === null ? value.label : `${value.label} ${value.element}`;
+  const label = labelOf(subject.list, subject.name);
+  if (subject.rest.length === 0) return label;
+  const kind = subject.rest.length > 1 ? `${words(subject.rest.at(-2))} ` : "";
+  return `${label}: ${kind}${words(value.label).toLowerCase()}`;
 }
 
-export function classTint(index) {
-  return `hsl(${CLASS_HUES[index % CLASS_HUES.length]} 85% ${index < CLASS_HUES.length ? 58 : 78}%)`;
+// Its name among all values.
+export function fullTitle(value) {
+  if (value.zone < 0) return title(value);
+  return `${labelOf("zones", subjectOf(value).name)}: ${title(value).toLowerCase()}`;
 }
+
+export const seriesTint = (index) => TINTS[index % TINTS.length];
+
+// By the alphabet, so that a class has the same colour in whatever order the classes were named.
+export const classTint = (name, classes) => seriesTint(classes.toSorted().indexOf(name));
 
 // A zone's class, or else a rule on it that is on.
 export function zoneAnswer(name) {
   const value = latest().get(`classes.${name}`);
   if (value?.number === null) return { text: "unknown", tint: "var(--unknown)" };
-  if (value) return { text: value.labels[value.number], tint: classTint(value.number) };
   const rule = rulesOn().find((rule) => namesUsedBy("rules", rule, "zones").includes(name));
-  return { text: rule?.name ?? "", tint: rule ? "var(--raised)" : "var(--zone)" };
+  if (value) {
+    const label = value.labels[value.number];
+    return { text: words(label), tint: rule ? "var(--raised)" : classTint(label, value.labels) };
+  }
+  if (rule) return { text: labelOf("rules", rule.name), tint: "var(--raised)" };
+  return { text: "", tint: "var(--zone)" };
 }
 
 function rulesOn() {
@@ -62,14 +112,41 @@ function rulesOn() {
   return (cache.rulesOn ??= state.setup.rules.filter(({ name }) => numberAt(`states.${name}`)));
 }
 
+function pathTitle(path) {
+  const value = state.schema.values.find((other) => other.path === path);
+  if (!value) return path;
+  if (value.zone < 0) return subjectOf(value) ? title(value) : title(value).toLowerCase();
+  return `${title(value).toLowerCase()} in ${labelOf("zones", subjectOf(value).name)}`;
+}
+
+function describeStates(rule) {
+  const join = (names, word) => names.map((name) => labelOf("rules", name)).join(` ${word} `);
+  const are = (names) => (names.length > 1 ? "are" : "is");
+  const { all = [], any = [], none = [] } = rule;
+  const clauses = [
+    all.length > 0 && `${join(all, "and")} ${are(all)} on`,
+    any.length > 0 && `${join(any, "or")} is on`,
+    none.length > 0 && `${join(none, "and")} ${are(none)} off`,
+  ];
+  return clauses.filter(Boolean).join(", and ");
+}
+
+// "" for a rule that has only a schedule.
+export function describeCondition(rule) {
+  if (rule.zone) return `${labelOf("zones", rule.zone)} is ${words(rule.is)}`;
+  if (!rule.value) return describeStates(rule);
+  const side = "above" in rule ? "above" : "below";
+  const level = typeof rule[side] === "string" ? pathTitle(rule[side]) : rule[side];
+  return `${pathTitle(rule.value)} is ${side} ${level}`;
+}
+
+// It starts with "On", so that it cannot be read as what is so now.
 export function describeRule(rule) {
-  if (rule.zone) return `${rule.zone} is ${rule.is}`;
-  if (!rule.value) {
-    const keys = ["all", "any", "none"].filter((key) => rule[key]?.length);
-    return keys.map((key) => `${key} of ${rule[key].join(", ")}`).join("; ");
-  }
-  const value = state.schema.values.find(({ path }) => path === rule.value);
-  const zone = state.schema.setup.zones[value?.zone]?.name;
-  const what = value ? `${zone ? `${zone}: ` : ""}${title(value).toLowerCase()}` : rule.value;
-  return `${what} ${"above" in rule ? `above ${rule.above}` : `below ${rule.below}`}`;
+  const condition = describeCondition(rule);
+  const parts = [
+    condition ? `On when ${condition}` : "On",
+    rule.on_delay > 1 && `for ${duration(rule.on_delay)}`,
+    rule.during?.length > 0 && `during ${rule.during.join("; ")}`,
+  ];
+  return parts.filter(Boolean).join(" ");
 }

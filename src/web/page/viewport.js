@@ -36,7 +36,7 @@ export function showView() {
   const [x, y] = view.corner.map((value) => `${-100 * value}%`);
   byId("picture").style.transform = `scale(${view.zoom}) translate(${x}, ${y})`;
   byId("picture").classList.toggle("pixels", view.zoom * view.size[0] > 6 * width);
-  if (width) byId("stage").style.setProperty("--shape", width / height);
+  if (width) document.body.style.setProperty("--shape", width / height);
 }
 
 new ResizeObserver(([{ contentRect }]) => {
