@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct text text_over(char *buffer, size_t capacity)
@@ -76,12 +77,39 @@ void text_blank_controls(char *string)
     }
 }
 
+// Writes `scaled` over 10 to the power of `decimals`, with no zeros at the end of a fraction.
+static void add_decimal(struct text *text, int64_t scaled, int decimals)
+{
+    uint64_t digits = (uint64_t)llabs(scaled);
+    for (; decimals > 0 && digits % 10 == 0; decimals--) {
+        digits /= 10;
+    }
+    char buffer[24];
+    char *start = buffer + sizeof buffer;
+    for (int place = 0; digits > 0 || place <= decimals; place++) {
+        if (place == decimals && place > 0) {
+            *--start = '.';
+        }
+        *--start = (char)('0' + digits % 10);
+        digits /= 10;
+    }
+    if (scaled < 0) {
+        *--start = '-';
+    }
+    text_bytes(text, start, (size_t)(buffer + sizeof buffer - start));
+}
+
+// Most numbers are short. printf() would give the same text for those, but takes most of the time
+// of a long table.
 void text_json_number(struct text *text, double value)
 {
+    const double size = fabs(value), millionths = round(value * 1e6);
     if (!isfinite(value)) {
         text_add(text, "null");
-    } else if (fabs(value) < TEXT_EXACT_INTEGER_LIMIT && value == floor(value)) {
-        text_printf(text, "%lld", (long long)value);
+    } else if (size < TEXT_EXACT_INTEGER_LIMIT && value == floor(value)) {
+        add_decimal(text, (int64_t)value, 0);
+    } else if (size >= 1e-4 && size < 1e6 && millionths / 1e6 == value) {
+        add_decimal(text, (int64_t)millionths, 6);
     } else {
         text_printf(text, "%.12g", value);
     }
@@ -121,6 +149,16 @@ static size_t utf8_length(const char *string)
 void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char))
 {
     while (*string) {
+        size_t plain = 0;
+        while (string[plain] >= ' ' && string[plain] <= '~' && string[plain] != '"' &&
+               string[plain] != '\\') {
+            plain++;
+        }
+        if (plain > 0) {
+            text_bytes(text, string, plain);
+            string += plain;
+            continue;
+        }
         const size_t length = utf8_length(string);
         if (length == 0) {
             text_add(text, "\uFFFD");

@@ -19,6 +19,7 @@ struct flag {
 // What the user typed. It points into argv.
 struct invocation {
     struct config_origin origin;
+    char *const *command_line; // all of it, from the program's name to NULL
     char **operands;
     int operand_count;
     // In the order of the command's flags: NULL if not given, "" if given and it takes no value.
@@ -40,7 +41,8 @@ struct subcommand {
 };
 
 extern const struct subcommand analyze_command, bench_command, tune_command, check_command,
-    probe_command, relearn_command, reset_command, run_command, status_command, teach_command;
+    probe_command, relearn_command, reset_command, run_command, status_command, teach_command,
+    history_command, backup_command, restore_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
 bool command_parse(const struct subcommand *command, int argc, char **argv,

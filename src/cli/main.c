@@ -9,8 +9,9 @@
 #include <string.h>
 
 static const struct subcommand *const commands[] = {
-    &run_command,   &status_command,  &analyze_command, &check_command, &probe_command,
-    &teach_command, &relearn_command, &reset_command,   &bench_command, &tune_command,
+    &run_command,     &status_command, &history_command, &analyze_command, &check_command,
+    &probe_command,   &teach_command,  &relearn_command, &reset_command,   &backup_command,
+    &restore_command, &bench_command,  &tune_command,
 };
 
 static void print_help(FILE *out)
@@ -29,11 +30,12 @@ static void print_help(FILE *out)
 static bool execute(const struct subcommand *command, int argc, char **argv, struct error *error)
 {
     struct invocation invocation;
-    if (!command_parse(command, argc, argv, &invocation, error)) {
+    if (!command_parse(command, argc - 1, argv + 1, &invocation, error)) {
         const struct error cause = *error;
         return error_set(error, cause.code, "%s; see `camstat %s --help`", cause.message,
                          command->name);
     }
+    invocation.command_line = argv;
     if (invocation.help) {
         command_print_help(command, stdout);
         return true;
@@ -67,7 +69,7 @@ static bool dispatch(int argc, char **argv, struct error *error)
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(word, commands[i]->name) == 0) {
-            return execute(commands[i], argc - 1, argv + 1, error);
+            return execute(commands[i], argc, argv, error);
         }
     }
     const char *advice = "";

@@ -7,7 +7,8 @@ static bool run(const struct invocation *invocation, const struct config *config
                 struct error *error)
 {
     (void)config;
-    return daemon_run(&invocation->origin, invocation->flags[FLAG_PRINT], error);
+    return daemon_run(&invocation->origin, invocation->command_line, invocation->flags[FLAG_PRINT],
+                      error);
 }
 
 const struct subcommand run_command = {

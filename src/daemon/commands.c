@@ -2,6 +2,7 @@
 
 #include "base/thread.h"
 #include "daemon/control.h"
+#include "daemon/downloads.h"
 #include "daemon/editing.h"
 #include "daemon/status.h"
 #include "daemon/teaching.h"
@@ -95,6 +96,14 @@ static const struct command {
     {"dismiss", FROM_PAGE, teaching_gallery},
     {"examples", FROM_PAGE, teaching_gallery},
     {"relabel", FROM_PAGE, teaching_gallery},
+    {"flush", FROM_SOCKET, downloads_flush},
+    {"/history.json", FROM_DOWNLOAD, downloads_history},
+    {"/history.csv", FROM_DOWNLOAD, downloads_history},
+    {"/events.json", FROM_DOWNLOAD, downloads_events},
+    {"/events.csv", FROM_DOWNLOAD, downloads_events},
+    {"/event.jpg", FROM_DOWNLOAD, downloads_picture},
+    {"/backup", FROM_DOWNLOAD, downloads_backup},
+    {"/restore", FROM_DOWNLOAD, downloads_restore},
 };
 
 static const char *name_of(const json_t *request)
@@ -124,12 +133,13 @@ json_t *commands_run(struct daemon_context *context, const struct instance *runn
 struct command_server {
     struct daemon_context *context;
     const struct instance *running;
+    struct requests *requests;
 };
 
 static void *serve_queue(void *argument)
 {
     const struct command_server *server = argument;
-    struct requests *requests = &server->context->outputs.requests;
+    struct requests *requests = server->requests;
     struct log_repeat warning = {0};
     for (;;) {
         enum command_origin origin;
@@ -145,15 +155,22 @@ static void *serve_queue(void *argument)
     return NULL;
 }
 
-bool commands_start(struct daemon_context *context, const struct instance *running,
-                    struct error *error)
+static bool start_server(struct command_server *server, const char *name, struct error *error)
 {
-    static struct command_server server;
-    server = (struct command_server){context, running};
     pthread_t thread;
-    if (!thread_start(&thread, "commands", serve_queue, &server, error)) {
+    if (!thread_start(&thread, name, serve_queue, server, error)) {
         return false;
     }
     pthread_detach(thread);
     return true;
+}
+
+bool commands_start(struct daemon_context *context, const struct instance *running,
+                    struct error *error)
+{
+    static struct command_server command_server, download_server;
+    command_server = (struct command_server){context, running, &context->outputs.requests};
+    download_server = (struct command_server){context, running, &context->outputs.downloads};
+    return start_server(&command_server, "commands", error) &&
+           start_server(&download_server, "downloads", error);
 }

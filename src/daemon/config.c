@@ -92,7 +92,7 @@ static bool read_settings(struct config_draft *draft, struct error *error)
     return true;
 }
 
-static void free_draft(struct config_draft *draft)
+void config_abandon(struct config_draft *draft)
 {
     document_destroy(&draft->document);
     config_free(draft->config);
@@ -189,7 +189,7 @@ static struct config_draft *parse_draft(const char *bytes, size_t size,
     draft->origin = origin;
     document_init(&draft->document, origin->paths[0]);
     if (!fill_draft(draft, bytes, size, error)) {
-        free_draft(draft);
+        config_abandon(draft);
         return NULL;
     }
     return draft;
@@ -272,7 +272,7 @@ struct config *config_finish(struct config_draft *draft, const struct camera_fol
         config = draft->config;
         draft->config = NULL;
     }
-    free_draft(draft);
+    config_abandon(draft);
     return config;
 }
 

@@ -52,6 +52,9 @@ struct folder_query config_query(const struct config_draft *draft);
 struct config *config_finish(struct config_draft *draft, const struct camera_folder *folder,
                              struct error *error);
 
+// For a draft that is not to be finished.
+void config_abandon(struct config_draft *draft);
+
 // Both steps, with the folder that a command finds.
 struct config *config_load(const struct config_origin *origin, struct error *error);
 // The same, given the contents of the origin's first file.

@@ -9,6 +9,7 @@
 #include "daemon/edits_store.h"
 #include "daemon/loop.h"
 #include "daemon/old_folders.h"
+#include "daemon/restore.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -24,6 +25,8 @@ static const double FRAME_THREAD_WAIT = 0.25;
 static const double PRINT_WAIT = 0.1;
 // Seconds between looks at whether the state folder, and with it the socket, has been made again.
 static const double SOCKET_CHECK_PERIOD = 0.5;
+// Seconds in which the page gets its reply to a restore, before the daemon starts again.
+static const double RESTART_DELAY = 0.5;
 enum { PRINT_QUEUE_BYTES = 4 * MIB };
 enum { MMAP_THRESHOLD_BYTES = 128 * KIB };
 
@@ -100,9 +103,18 @@ static void *run_frames(void *unused)
     return NULL;
 }
 
-static void serve(void)
+// Returns whether the daemon is to start again.
+static bool serve(void)
 {
+    double restart_time = INFINITY;
     while (!self.loop.context.stopping) {
+        if (self.loop.context.restoring) {
+            restart_time = fmin(restart_time, clock_monotonic() + RESTART_DELAY);
+        }
+        if (clock_monotonic() >= restart_time) {
+            context_ask(&self.loop.context, &self.loop.context.stopping);
+            return true;
+        }
         keep_socket();
         struct pollfd fds[] = {
             {.fd = self.control.fd, .events = POLLIN},
@@ -117,6 +129,7 @@ static void serve(void)
             control_serve(&self.control, answer_socket);
         }
     }
+    return false;
 }
 
 // The camera's folder is found here, once. It holds part of the configuration: the page's edits.
@@ -181,7 +194,29 @@ static void tune_memory(void)
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
-bool daemon_run(const struct config_origin *origin, bool prints, struct error *error)
+// Every analyzer holds something of the old folder, so a new process is the sure way to take up the
+// restored one. It keeps this one's id, so systemd or a container sees only a reload.
+static void finish_restore(char *const *command_line, bool restarts)
+{
+    const struct daemon_context *context = &self.loop.context;
+    if (!context->restoring) {
+        return;
+    }
+    struct error error;
+    if (!restore_commit(context->restored_folder, &error)) {
+        log_error("%s", error.message);
+    }
+    if (restarts) {
+        log_flush();
+        execvp(command_line[0], command_line);
+        self.succeeded =
+            error_set(&self.error, EX_OSERR, "cannot run %s again: %s; start it by hand",
+                      command_line[0], strerror(errno));
+    }
+}
+
+bool daemon_run(const struct config_origin *origin, char *const *command_line, bool prints,
+                struct error *error)
 {
     tune_memory();
     struct daemon_context *context = &self.loop.context;
@@ -195,10 +230,12 @@ bool daemon_run(const struct config_origin *origin, bool prints, struct error *e
     pthread_t frames;
     const bool started =
         start(prints, error) && thread_start(&frames, "frames", run_frames, NULL, error);
-    if (started) {
-        serve();
+    const bool restarts = started && serve();
+    if (restarts) {
+        service_reloading();
+    } else {
+        service_stopping();
     }
-    service_stopping();
     control_close(&self.control);
     const bool stuck = started && !thread_join_within(frames, FRAME_THREAD_WAIT);
 
@@ -211,10 +248,12 @@ bool daemon_run(const struct config_origin *origin, bool prints, struct error *e
     writer_flush(&self.printer, PRINT_WAIT);
     if (stuck) {
         // It is in a compile or a hung device. The exit ends the children too.
+        finish_restore(command_line, restarts);
         log_flush();
-        _exit(0);
+        _exit(restarts ? EX_OSERR : 0);
     }
     instance_close(&self.loop.instance, NULL);
+    finish_restore(command_line, restarts);
     if (started && !self.succeeded) {
         *error = self.error;
     }

@@ -246,6 +246,20 @@ void folder_find(const struct folder_query *query, struct camera_folder *folder)
     }
 }
 
+bool folder_check(const struct camera_folder *folder, struct error *error)
+{
+    if (folder->rivals > 0) {
+        return error_set(error, EX_USAGE,
+                         "%d cameras have this configuration; add --set name=NAME for the one you "
+                         "mean",
+                         folder->rivals + 1);
+    }
+    if (!folder->path[0]) {
+        return error_set(error, EX_CONFIG, "there is no state folder; set STATE_DIRECTORY");
+    }
+    return true;
+}
+
 bool folder_find_next(const struct folder_query *query, const struct camera_folder *running,
                       struct camera_folder *folder)
 {

@@ -36,6 +36,8 @@ int folder_roots(char roots[FOLDER_MAX_ROOTS][STORE_PATH_SIZE]);
 void folder_list(const char *root, void (*visit)(void *context, const char *path), void *context);
 
 void folder_find(const struct folder_query *query, struct camera_folder *folder);
+// For a command that cannot do without the folder: fails if none was found for it.
+bool folder_check(const struct camera_folder *folder, struct error *error);
 // For a reload of a daemon that has `running`. Returns whether it is the same camera, whose `path`
 // is then the running one's.
 bool folder_find_next(const struct folder_query *query, const struct camera_folder *running,

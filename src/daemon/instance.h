@@ -24,6 +24,11 @@ struct daemon_context {
     _Atomic(struct observation *) observation; // for the frame loop to answer, or NULL
     struct review_queue *review_queue;
 
+    // A backup from the page waits in this folder until the daemon has stopped, and is then started
+    // with. The flag is set once the path is there.
+    char restored_folder[STORE_PATH_SIZE];
+    atomic_bool restoring;
+
     // What the frame loop is asked to do; see context_ask().
     atomic_bool stopping, reloads, relearns;
     int wake_fd; // readable while it has something to look at

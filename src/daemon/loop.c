@@ -41,7 +41,7 @@ static bool on_report(void *context, struct report *report, struct error *error)
 {
     (void)error;
     struct loop *loop = context;
-    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally);
+    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally, report->values);
     outputs_frame(lock_outputs(loop), report);
     unlock_outputs(loop);
     return true;
@@ -128,7 +128,7 @@ static double poll_timers(struct loop *loop)
     const double now = clock_monotonic();
     service_beat(&loop->service, now);
     struct source *source = loop->instance.camera.input.source;
-    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally);
+    ledger_exchange(loop->instance.ledger, loop->instance.camera.tally, NULL);
     struct outputs *outputs = lock_outputs(loop);
     outputs_drop(outputs, source ? source_take_dropped(source) : 0);
     const double due = fmin(outputs_poll(outputs), observation_due(&loop->context));

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/thread.h"
 #include "report/message.h"
+#include "web/server.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,6 +20,7 @@ bool outputs_open(struct outputs *outputs, struct writer *printer, struct error 
 {
     *outputs = (struct outputs){
         .requests = REQUESTS_EMPTY,
+        .downloads = REQUESTS_EMPTY,
         .printer = printer,
         .run = random_number() >> (64 - RUN_ID_BITS),
     };
@@ -26,6 +28,9 @@ bool outputs_open(struct outputs *outputs, struct writer *printer, struct error 
     if (outputs->requests.answered_fd < 0) {
         return false;
     }
+    // A page asks for many pictures at once, and each connection may wait its turn.
+    outputs->downloads.answered_fd = outputs->requests.answered_fd;
+    outputs->downloads.max_waiting = HTTP_MAX_CONNECTIONS;
     outputs->mqtt = mqtt_open(error);
     return outputs->mqtt;
 }
@@ -80,6 +85,7 @@ struct output_setup *outputs_prepare(struct outputs *outputs, const struct confi
         .schema = &config->schema,
         .telemetry = &outputs->telemetry,
         .requests = &outputs->requests,
+        .downloads = &outputs->downloads,
         .has_broker = config->mqtt.enabled,
         .setup = config->setup,
     };
@@ -139,7 +145,7 @@ void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct 
     }
     carry_over(setup, last);
     window_restart(&setup->window, clock_monotonic());
-    ledger_bind(setup->ledger, &config->schema, tally);
+    ledger_bind(setup->ledger, tally, &config->history);
     ledger_publish_totals(setup->ledger, setup->values);
 
     http_camera(setup->http, outputs->online);

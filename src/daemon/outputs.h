@@ -29,8 +29,8 @@ struct output_setup {
 
 struct outputs {
     struct telemetry telemetry;
-    struct requests requests;
-    struct writer *printer; // of summaries on stdout, or NULL
+    struct requests requests, downloads; // as in a service_context
+    struct writer *printer;              // of summaries on stdout, or NULL
     struct mqtt *mqtt;
     struct output_setup *setup; // NULL before the first commit, and after the close
 

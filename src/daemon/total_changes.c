@@ -168,11 +168,49 @@ static void follow_change(struct ledger *ledger, const struct item_change *chang
     }
 }
 
+// The groups under which the history has the values of an item of each list, and the key under
+// which events have its name. A list that is not here has only its own group.
+static const struct history_group {
+    const char *item_group, *group, *event_key;
+} history_groups[] = {
+    {"lines", "lines", "line"}, {"totals", "totals", NULL}, {"totals", "states", "state"},
+    {"zones", "zones", "zone"}, {"zones", "classes", NULL},
+};
+
+static void change_history(struct ledger *ledger, const struct item_change *item, const char *group,
+                           const char *event_key)
+{
+    struct history_change change = {HISTORY_SET_ASIDE, group, .event_key = event_key};
+    if (item->kind == ITEM_RENAMED) {
+        change.kind = HISTORY_RENAME;
+    } else if (item->kind == ITEM_REVERSED) {
+        change.kind = HISTORY_REVERSE;
+    }
+    memcpy(change.name, item->name, sizeof change.name);
+    memcpy(change.new_name, item->new_name, sizeof change.new_name);
+    ledger_change_history(ledger, &change);
+}
+
+static void follow_in_history(struct ledger *ledger, const struct item_change *item)
+{
+    bool listed = false;
+    for (size_t i = 0; i < COUNT_OF(history_groups); i++) {
+        if (strcmp(history_groups[i].item_group, item->group) == 0) {
+            change_history(ledger, item, history_groups[i].group, history_groups[i].event_key);
+            listed = true;
+        }
+    }
+    if (!listed) {
+        change_history(ledger, item, item->group, NULL);
+    }
+}
+
 void total_changes_follow(struct ledger *ledger, const struct edit *edit,
                           const struct schema *schema)
 {
     for (int i = 0; i < edit->change_count; i++) {
         const struct item_paths paths = paths_of_group(schema, edit->changes[i].group);
         follow_change(ledger, &edit->changes[i], &paths);
+        follow_in_history(ledger, &edit->changes[i]);
     }
 }

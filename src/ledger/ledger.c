@@ -1,6 +1,9 @@
 #include "ledger/ledger.h"
 
 #include "base/clock.h"
+#include "ledger/history/history_table.h"
+#include "ledger/history/recorder.h"
+#include "ledger/history/retention.h"
 #include "ledger/old_totals.h"
 #include "ledger/outbox/outbox_disk.h"
 #include "ledger/totals_table.h"
@@ -17,7 +20,8 @@ static const double RETRY_PERIOD = 1;
 struct ledger {
     _Atomic(struct store *) store; // its thread may take a turn before this is set
     struct outbox *outbox;
-    uint64_t run;
+    uint64_t run, boot;
+    atomic_bool clock_doubted; // finding that out takes system calls, so the store's thread does
     struct log_repeat loss_warning;
 
     // The store's thread's own.
@@ -27,10 +31,18 @@ struct ledger {
     double retry_time;
     struct log_repeat warning;
     struct total_rows rows;
+    bool writes_history; // the batch is part of the write that is under way
+    bool has_recovered;  // the history has what the last run's totals have
+    struct history_batch batch;
+    struct history_workspace workspace;
+    struct retention retention;
 
     pthread_mutex_t lock; // over the rest
     bool in_frame;        // events have been added whose totals are still to come
     struct running_totals totals;
+    struct history_settings history; // all zero until the first binding
+    bool history_awaited;
+    struct history_recorder recorder;
 };
 
 static void wake_store(void *context)
@@ -39,6 +51,19 @@ static void wake_store(void *context)
     if (store) {
         store_wake(store);
     }
+}
+
+// With the lock held, so that the recorder sees the readings in their order.
+static void read_clock(struct ledger *ledger)
+{
+    const double since_boot = clock_since_boot(), time = clock_unix();
+    const struct history_clock clock = {
+        .boot = ledger->boot,
+        .since_boot = since_boot,
+        .offset = time - since_boot,
+        .doubted = ledger->clock_doubted || isnan(clock_unix_if_set()),
+    };
+    recorder_set_clock(&ledger->recorder, &clock);
 }
 
 // With no database there is nothing to add, but one may turn up later, as when a disk is mounted.
@@ -67,28 +92,45 @@ static bool begin_write(struct ledger *ledger, const struct store_disk *disk, do
         ledger->database_openings = disk->database_openings;
         ledger->retry_time = 0;
         totals_rewrite(totals, now);
+        recorder_rewrite(&ledger->recorder);
     }
-    if (closing) {
-        totals_hurry(totals, now, true);
-    }
+    read_clock(ledger);
     *end_of_events = outbox_disk_unwritten_events(ledger->outbox);
-    const bool due = *end_of_events > 0 || now >= totals->due || ledger->old_totals.present;
+    const bool commits =
+        closing || *end_of_events > 0 || ledger->recorder.due || totals_have_changed(totals);
+    const bool due = commits || now >= totals->due || ledger->old_totals.present;
     const bool begins = due && (closing || (!ledger->in_frame && now >= ledger->retry_time));
     if (begins) {
+        // Each commit has the history and all the totals as of one moment. After a kill, both then
+        // lack the same seconds.
+        totals_hurry(totals, now, commits);
         totals_begin_write(totals, &ledger->rows, now);
+        ledger->writes_history = commits || ledger->rows.count > 0;
+    }
+    if (begins && ledger->writes_history) {
+        recorder_begin_write(&ledger->recorder, &ledger->batch);
     }
     pthread_mutex_unlock(&ledger->lock);
     return begins;
 }
 
-static bool commit(struct ledger *ledger, struct database *database, uint64_t end_of_events)
+static bool commit(struct ledger *ledger, const char *folder, struct database *database,
+                   uint64_t end_of_events)
 {
-    if (end_of_events > 0 || ledger->rows.count > 0) {
-        database_begin(database);
+    if (!ledger->writes_history) {
+        return true;
+    }
+    database_begin(database);
+    struct watched_clock last_run = {0};
+    if (!ledger->has_recovered && totals_table_read_clock(folder, &last_run)) {
+        history_table_recover(&ledger->workspace, database, &last_run);
     }
     outbox_disk_write_events(ledger->outbox, database, end_of_events);
-    totals_table_write(database, ledger->run, &ledger->rows);
-    return database_end(database);
+    totals_table_write(database, ledger->run, &ledger->rows, ledger->batch.frame_time);
+    history_table_write(&ledger->workspace, database, &ledger->batch, ledger->run);
+    const bool committed = database_end(database);
+    ledger->has_recovered |= committed;
+    return committed;
 }
 
 static bool write_clock(struct ledger *ledger, const char *folder)
@@ -112,10 +154,16 @@ static void write_changes(struct ledger *ledger, const struct store_disk *disk,
     if (!begin_write(ledger, disk, now, closing, &end_of_events)) {
         return;
     }
-    const bool committed = database && commit(ledger, database, end_of_events);
+    const bool committed = database && commit(ledger, disk->folder, database, end_of_events);
     const bool written = committed && write_clock(ledger, disk->folder);
     pthread_mutex_lock(&ledger->lock);
     totals_end_write(&ledger->totals, written);
+    if (ledger->writes_history) {
+        recorder_end_write(&ledger->recorder, &ledger->batch, committed);
+    }
+    if (!committed || !ledger->recorder.due) {
+        ledger->history_awaited = false;
+    }
     pthread_mutex_unlock(&ledger->lock);
     outbox_disk_end_write(ledger->outbox, database, committed);
     if (!written) {
@@ -127,24 +175,46 @@ static void write_changes(struct ledger *ledger, const struct store_disk *disk,
     }
 }
 
+// Returns whether there is more to delete.
+static bool delete_old_history(struct ledger *ledger, struct database *database)
+{
+    pthread_mutex_lock(&ledger->lock);
+    const struct history_settings settings = ledger->history;
+    const struct history_clock clock = ledger->recorder.pending.clock;
+    const bool written = ledger->has_recovered && !ledger->recorder.due;
+    pthread_mutex_unlock(&ledger->lock);
+    // What was recorded before the clock was set must get its right age first.
+    if (!database || !written || settings.mib == 0) {
+        return false;
+    }
+    return retention_run(&ledger->retention, database, &settings, &clock);
+}
+
 static double take_turn(void *context, const struct store_disk *disk, bool closing)
 {
     struct ledger *ledger = context;
     const double now = clock_monotonic();
     const bool writable = outbox_disk_begin(ledger->outbox, disk);
     read_totals(ledger, disk, now);
+    ledger->clock_doubted = clock_trust() != CLOCK_TRUSTED;
+    struct database *database = writable && ledger->has_read ? disk->database : NULL;
     // A new folder gets its database in the store's second turn.
     if (ledger->store) {
-        write_changes(ledger, disk, writable && ledger->has_read ? disk->database : NULL, now,
-                      closing);
+        write_changes(ledger, disk, database, now, closing);
     }
     const double next = outbox_disk_finish(ledger->outbox, disk, now, closing);
+    if (!closing && delete_old_history(ledger, database)) {
+        return now;
+    }
 
     pthread_mutex_lock(&ledger->lock);
     const bool waits = ledger->in_frame || !ledger->store;
-    const double due = waits ? INFINITY : fmax(ledger->totals.due, ledger->retry_time);
+    const double due = ledger->recorder.due ? now : ledger->totals.due;
     pthread_mutex_unlock(&ledger->lock);
-    return fmin(next, due);
+    if (waits) {
+        return next;
+    }
+    return fmin(next, fmax(due, ledger->retry_time));
 }
 
 struct ledger *ledger_open(const struct ledger_request *request, struct error *error)
@@ -160,6 +230,8 @@ struct ledger *ledger_open(const struct ledger_request *request, struct error *e
         return NULL;
     }
     ledger->run = request->run;
+    ledger->boot = outbox_stamp(ledger->outbox, ledger->run, 0).boot;
+    ledger->clock_doubted = clock_trust() != CLOCK_TRUSTED;
     pthread_mutex_init(&ledger->lock, NULL);
     totals_init(&ledger->totals);
     outbox_configure(ledger->outbox, request->outbox_bytes, request->publishing);
@@ -226,9 +298,11 @@ static void unlock_and_wake(struct ledger *ledger)
     wake_store(ledger);
 }
 
-void ledger_bind(struct ledger *ledger, const struct schema *schema, struct tally *tally)
+void ledger_bind(struct ledger *ledger, struct tally *tally, const struct history_settings *history)
 {
-    totals_bind(lock_totals(ledger), schema, tally, clock_monotonic());
+    totals_bind(lock_totals(ledger), tally->schema, tally, clock_monotonic());
+    ledger->history = *history;
+    recorder_bind(&ledger->recorder, tally, history->enabled);
     unlock_and_wake(ledger);
 }
 
@@ -240,12 +314,17 @@ void ledger_add_event(struct ledger *ledger, const struct outbox_message *messag
     outbox_add(ledger->outbox, message);
 }
 
-void ledger_exchange(struct ledger *ledger, struct tally *tally)
+void ledger_exchange(struct ledger *ledger, struct tally *tally, const double *values)
 {
     struct running_totals *totals = lock_totals(ledger);
+    struct history_recorder *recorder = &ledger->recorder;
     const double due = totals->due;
+    const bool history_was_due = recorder->due;
+    read_clock(ledger);
+    recorder_take(recorder, tally, values);
     totals_exchange(totals, tally, clock_monotonic());
-    const bool news = ledger->in_frame || totals->due < due;
+    recorder_see_tally(recorder, tally);
+    const bool news = ledger->in_frame || totals->due < due || recorder->due != history_was_due;
     ledger->in_frame = false;
     pthread_mutex_unlock(&ledger->lock);
     if (news) {
@@ -301,4 +380,28 @@ void ledger_swap(struct ledger *ledger, const char *path, const char *other_path
 {
     totals_swap(lock_totals(ledger), path, other_path, clock_monotonic());
     unlock_and_wake(ledger);
+}
+
+void ledger_change_history(struct ledger *ledger, const struct history_change *change)
+{
+    pthread_mutex_lock(&ledger->lock);
+    read_clock(ledger);
+    recorder_change(&ledger->recorder, change);
+    unlock_and_wake(ledger);
+}
+
+void ledger_hurry_history(struct ledger *ledger)
+{
+    pthread_mutex_lock(&ledger->lock);
+    ledger->recorder.due = true;
+    ledger->history_awaited = true;
+    unlock_and_wake(ledger);
+}
+
+bool ledger_is_writing_history(struct ledger *ledger)
+{
+    pthread_mutex_lock(&ledger->lock);
+    const bool awaited = ledger->history_awaited;
+    pthread_mutex_unlock(&ledger->lock);
+    return awaited;
 }

@@ -1,10 +1,13 @@
-// All that a camera records: its store, its totals, and its events and summaries on their way to
-// the broker. It lasts through every reload that keeps the camera's folder.
+// All that a camera records: its store, its totals, its history, and its events and summaries on
+// their way to the broker. It lasts through every reload that keeps the camera's folder.
 //
-// An event and the total that it counts towards are one transaction, which the store's thread
-// makes. No call but ledger_open() and ledger_close() waits for the disk without saying so.
+// An event, the total that it counts towards and its minute in the history are one transaction,
+// which the store's thread makes. No call but ledger_open() and ledger_close() waits for the disk
+// without saying so.
 #pragma once
 
+#include "ledger/history/batch.h"
+#include "ledger/history/settings.h"
 #include "ledger/outbox/outbox.h"
 #include "model/schema.h"
 #include "model/tally.h"
@@ -33,11 +36,13 @@ struct outbox *ledger_outbox(const struct ledger *ledger);
 
 // The tally is the frame loop's, and so are these three calls.
 // From now on it keeps the totals of a new tally, and gives that their values.
-void ledger_bind(struct ledger *ledger, const struct schema *schema, struct tally *tally);
+void ledger_bind(struct ledger *ledger, struct tally *tally,
+                 const struct history_settings *history);
 // The event is held until the next exchange, which has its total.
 void ledger_add_event(struct ledger *ledger, const struct outbox_message *message);
 // Takes what has been counted, and gives the tally any total that has been reset or read since.
-void ledger_exchange(struct ledger *ledger, struct tally *tally);
+// `values` are those of a new frame, for the history, or NULL if there is none.
+void ledger_exchange(struct ledger *ledger, struct tally *tally, const double *values);
 
 // Replaces the counters among the bound schema's values with the totals that may be published.
 void ledger_publish_totals(struct ledger *ledger, double *values);
@@ -48,3 +53,8 @@ void ledger_flush(struct ledger *ledger, double *values, double seconds);
 bool ledger_reset(struct ledger *ledger, const char *path);
 void ledger_forget(struct ledger *ledger, const char *path);
 void ledger_swap(struct ledger *ledger, const char *path, const char *other_path);
+
+void ledger_change_history(struct ledger *ledger, const struct history_change *change);
+// Has the history's present minute written now. The second call says whether that is still awaited.
+void ledger_hurry_history(struct ledger *ledger);
+bool ledger_is_writing_history(struct ledger *ledger);

@@ -268,6 +268,16 @@ void totals_rewrite(struct running_totals *totals, double now)
     }
 }
 
+bool totals_have_changed(const struct running_totals *totals)
+{
+    for (int i = 0; i < totals->count; i++) {
+        if (totals->items[i].changed) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void totals_hurry(struct running_totals *totals, double now, bool settles)
 {
     if (totals->due < INFINITY) {

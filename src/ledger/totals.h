@@ -79,6 +79,8 @@ void totals_inherit(struct running_totals *totals, uint64_t key, double value);
 void totals_add_stored(struct running_totals *totals, const struct total_rows *stored, double now);
 // Has everything written again, to a database that may lack it.
 void totals_rewrite(struct running_totals *totals, double now);
+// Whether any row is to be written, and not only the clock.
+bool totals_have_changed(const struct running_totals *totals);
 // Puts off nothing that has changed. With `settles`, rows that are running are brought up to date.
 void totals_hurry(struct running_totals *totals, double now, bool settles);
 // Gives out the rows that have changed, and the clock.

@@ -10,11 +10,6 @@
 
 static const struct envelope ENVELOPE = {"camstatW", 1};
 
-struct watched_clock {
-    uint64_t run;
-    double seconds;
-};
-
 enum { CLOCK_FILE_BYTES = ENVELOPE_BYTES + sizeof(struct watched_clock) };
 
 static const char *clock_path(const char *folder, char path[PATH_MAX])
@@ -23,8 +18,7 @@ static const char *clock_path(const char *folder, char path[PATH_MAX])
     return path;
 }
 
-// Returns false only if the file may be readable later. One that is absent or damaged adds nothing.
-static bool read_clock(const char *folder, struct watched_clock *clock)
+bool totals_table_read_clock(const char *folder, struct watched_clock *clock)
 {
     char path[PATH_MAX];
     uint8_t bytes[CLOCK_FILE_BYTES];
@@ -38,7 +32,7 @@ static bool read_clock(const char *folder, struct watched_clock *clock)
 bool totals_table_read(struct database *database, const char *folder, struct total_rows *rows)
 {
     struct watched_clock clock = {0};
-    if (!read_clock(folder, &clock)) {
+    if (!totals_table_read_clock(folder, &clock)) {
         return false;
     }
     rows->count = 0;
@@ -58,15 +52,16 @@ bool totals_table_read(struct database *database, const char *folder, struct tot
     return database_end(database);
 }
 
-void totals_table_write(struct database *database, uint64_t run, const struct total_rows *rows)
+void totals_table_write(struct database *database, uint64_t run, const struct total_rows *rows,
+                        double time)
 {
     for (const struct total_row *row = rows->items; row < rows->items + rows->count; row++) {
         database_run(database,
-                     "INSERT INTO totals VALUES (?1, nullif(?2, ''), ?3, ?4, ?5, NULL) "
+                     "INSERT INTO totals VALUES (?1, nullif(?2, ''), ?3, ?4, ?5, ?6) "
                      "ON CONFLICT (key) DO UPDATE SET path = coalesce(excluded.path, path), "
-                     "value = ?3, run = ?4, since = ?5",
-                     "itfif", (int64_t)row->key, row->path, -1, row->value, (int64_t)run,
-                     row->since);
+                     "value = ?3, run = ?4, since = ?5, time = ?6",
+                     "itfiff", (int64_t)row->key, row->path, -1, row->value, (int64_t)run,
+                     row->since, time);
     }
 }
 

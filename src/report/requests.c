@@ -12,7 +12,7 @@ static void put(struct requests *requests, uint64_t ticket, json_t *object)
 uint64_t requests_add(struct requests *requests, enum command_origin origin, json_t *request)
 {
     pthread_mutex_lock(&requests->lock);
-    const bool fits = requests->last_added - requests->last_answered < REQUESTS_WAITING;
+    const bool fits = requests->last_added - requests->last_answered < requests->max_waiting;
     uint64_t ticket = 0;
     if (fits) {
         ticket = ++requests->last_added;

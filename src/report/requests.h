@@ -16,10 +16,12 @@ enum command_origin {
     FROM_MQTT = 1 << 2,
     FROM_PAGE = 1 << 3,
     FROM_SOCKET_QUEUED = 1 << 4, // its client asks for the reply later, so it may take long
+    FROM_DOWNLOAD = 1 << 5,      // one of the web server's paths for the history and backups
 };
 
 struct requests {
     int answered_fd; // an eventfd, written at each reply
+    unsigned max_waiting;
     pthread_mutex_t lock;
     pthread_cond_t added;
     uint64_t last_added, last_answered; // tickets, from 1
@@ -29,7 +31,7 @@ struct requests {
 
 #define REQUESTS_EMPTY                                                                             \
     {                                                                                              \
-        -1, .lock = PTHREAD_MUTEX_INITIALIZER, .added = PTHREAD_COND_INITIALIZER                   \
+        -1, REQUESTS_WAITING, .lock = PTHREAD_MUTEX_INITIALIZER, .added = PTHREAD_COND_INITIALIZER \
     }
 
 // Takes the request over. Returns its ticket, or 0 if too many are waiting.

@@ -13,5 +13,7 @@ struct service_context {
     struct telemetry *telemetry;
     struct requests *requests; // for the commands that come through the service
     bool has_broker;           // whether MQTT is enabled
-    json_t *setup;             // as daemon/edits.h describes it; read only
+    // For the history and backups. They read the disk, and must not hold up those commands.
+    struct requests *downloads;
+    json_t *setup; // as daemon/edits.h describes it; read only
 };

@@ -81,6 +81,11 @@ const void *database_bytes(const struct database *database, int column, size_t *
     return bytes ? bytes : "";
 }
 
+const char *database_cause(const struct database *database)
+{
+    return sqlite3_errstr(database->failure);
+}
+
 void database_begin(struct database *database)
 {
     database_run(database, "BEGIN", "");

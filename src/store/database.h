@@ -1,5 +1,5 @@
-// A connection to a camera's SQLite database, with one statement under way at a time. Only the
-// store's thread uses it.
+// A connection to a camera's SQLite database, with one statement under way at a time. Only one
+// thread uses a connection, and only the store's writes to a camera's folder.
 //
 // The first failure is remembered, and the calls after it do nothing. So a caller makes all its
 // calls, and then asks database_end() whether they worked.
@@ -32,6 +32,9 @@ bool database_next(struct database *database);
 int64_t database_integer(const struct database *database, int column);
 double database_real(const struct database *database, int column);
 const void *database_bytes(const struct database *database, int column, size_t *size);
+
+// Of the failure that is remembered.
+const char *database_cause(const struct database *database);
 
 void database_begin(struct database *database);
 // Commits the transaction, if there is one, and returns true. After a failure it rolls back

@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "store/database_tables.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,33 +18,8 @@ enum { VERSION = 1 };
 // Bytes that SQLite may allocate in all. It usually holds a tenth of this.
 static const int64_t HEAP_LIMIT = 4 * MIB;
 
-// docs/development/stored-formats.md explains the columns.
-static const struct table {
-    const char *name, *columns;
-    const char *contents; // for people
-} tables[] = {
-    {"totals", "key INTEGER PRIMARY KEY, path TEXT, value REAL, run INTEGER, since REAL, time REAL",
-     "totals"},
-    {"events",
-     "id INTEGER PRIMARY KEY, run INTEGER, seq INTEGER, boot INTEGER, since_boot REAL, time REAL, "
-     "members TEXT, for_broker INTEGER",
-     "events"},
-    {"pictures", "event INTEGER PRIMARY KEY, jpeg BLOB", "events' pictures"},
-    {"alarm_pictures", "event INTEGER PRIMARY KEY, jpeg BLOB", "pictures that wait for the broker"},
-    {"boots", "id INTEGER PRIMARY KEY, boot INTEGER UNIQUE, clock_offset REAL",
-     "corrections of the clock"},
-    {"records", "name TEXT PRIMARY KEY, value", "notes of what the broker has"},
-    {"series",
-     "id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind INTEGER, answer INTEGER, place INTEGER, "
-     "ended REAL, reading REAL",
-     "names of the history's values"},
-    {"quarters", "start INTEGER PRIMARY KEY, cells BLOB", "hours of the history"},
-    {"minutes", "start INTEGER PRIMARY KEY, cells BLOB", "minutes of the history"},
-    {"doubted_minutes", "start INTEGER PRIMARY KEY, cells BLOB",
-     "notes of what was recorded before the clock was set"},
-};
-
-static const char INDEXES[] = "CREATE INDEX events_by_time ON events (time)";
+// A reader waits this long while the daemon opens or closes the file.
+enum { BUSY_MILLISECONDS = 2000 };
 
 // Small pages keep small what one event writes to a flash card. The vacuum lets the file shrink
 // when `history.mib` is lowered.
@@ -103,10 +80,8 @@ static int64_t examine(struct database *database)
         database->damaged |= version < 1 || size != 2 || memcmp(verdict, "ok", 2) != 0;
     }
     // Text that is garbled in the list of tables shows only when one is looked for.
-    for (size_t i = 0; version <= VERSION && i < COUNT_OF(tables); i++) {
-        database_run(database, "SELECT 1 FROM sqlite_schema WHERE name = ? AND instr(sql, ?)", "tt",
-                     tables[i].name, -1, tables[i].columns, -1);
-        database->damaged |= !database->failure && database_integer(database, 0) != 1;
+    if (version <= VERSION && !database_has_all_tables(database) && !database->failure) {
+        database->damaged = true;
     }
     database->damaged |= database->failure == SQLITE_ERROR || asked_for_impossible_memory(database);
     return version;
@@ -146,6 +121,8 @@ enum database_status database_open(struct database *database, const char *folder
 
 void database_close(struct database *database)
 {
+    sqlite3_finalize(database->statement);
+    database->statement = NULL;
     sqlite3_close(database->connection);
     database->connection = NULL;
     database->damaged = false;
@@ -159,85 +136,106 @@ bool database_has_vanished(const struct database *database)
     return moved;
 }
 
-static int insert_row(sqlite3 *to, const struct table *table, sqlite3_stmt *row)
-{
-    const int count = sqlite3_column_count(row);
-    char buffer[256];
-    struct text sql = text_over(buffer, sizeof buffer);
-    text_printf(&sql, "INSERT OR IGNORE INTO %s VALUES (?", table->name);
-    for (int i = 1; i < count; i++) {
-        text_add(&sql, ", ?");
-    }
-    text_add(&sql, ")");
+// --- Reading beside the store.
 
-    sqlite3_stmt *insert = NULL;
-    sqlite3_prepare_v2(to, buffer, -1, &insert, NULL);
-    for (int i = 0; insert && i < count; i++) {
-        sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
+void database_open_foreign(struct database *database, const char *path)
+{
+    *database = (struct database){.read_only = true};
+    snprintf(database->path, sizeof database->path, "%s", path);
+    sqlite3_hard_heap_limit64(HEAP_LIMIT);
+    database->failure = open_read_only(database);
+    if (database->failure) {
+        return;
     }
-    const int code = sqlite3_step(insert);
-    sqlite3_finalize(insert);
-    return code;
+    sqlite3 *connection = database->connection;
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_busy_timeout(connection, BUSY_MILLISECONDS);
+    database_run(database, "PRAGMA cell_size_check = ON", "");
+    database_run(database, "PRAGMA cache_size = -256", "");
+    database_begin(database);
 }
 
-// Copies rows in one order, up to the end or to the first that is damaged. Returns whether it got
-// to the end.
-static bool copy_rows(sqlite3 *from, sqlite3 *to, const struct table *table, const char *order)
+bool database_is_later(struct database *database)
 {
-    char sql[128];
-    snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY rowid %s", table->name, order);
-    sqlite3_stmt *rows = NULL;
-    int code = sqlite3_prepare_v2(from, sql, -1, &rows, NULL);
-    while (code == SQLITE_OK && (code = sqlite3_step(rows)) == SQLITE_ROW) {
-        if (insert_row(to, table, rows) == SQLITE_DONE) {
-            code = SQLITE_OK;
+    if (!database_run(database, "PRAGMA user_version", "")) {
+        return false;
+    }
+    return database_integer(database, 0) > VERSION;
+}
+
+bool database_open_snapshot(struct database *database, const char *folder, struct error *error)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" DATABASE_FILE, folder);
+    if (access(path, R_OK) != 0) {
+        if (errno == ENOENT) {
+            return error_set(error, EX_NOINPUT,
+                             "nothing has been recorded in %s; give the same -c and --set as the "
+                             "daemon has, and use sudo for a system service",
+                             folder);
         }
+        return error_set(error, EX_NOPERM, "cannot read %s: %s; for a system service, use sudo",
+                         path, strerror(errno));
     }
-    sqlite3_finalize(rows);
-    return code == SQLITE_DONE;
+    database_open_foreign(database, path);
+    if (database_is_later(database)) {
+        database_close(database);
+        return error_set(error, EX_DATAERR, "%s is from a later version of camstat; upgrade", path);
+    }
+    if (database->failure) {
+        return database_close_snapshot(database, error);
+    }
+    return true;
 }
 
-// Lists in `losses` what could not be copied whole.
-static void copy_tables(sqlite3 *from, sqlite3 *to, struct text *losses)
+bool database_close_snapshot(struct database *database, struct error *error)
 {
-    // This lets SQLite read a file that is shorter than its header says.
-    sqlite3_db_config(from, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
-    for (const struct table *table = tables; table < tables + COUNT_OF(tables); table++) {
-        const int before = sqlite3_total_changes(to);
-        if (!copy_rows(from, to, table, "ASC")) {
-            copy_rows(from, to, table, "DESC");
-            const bool any_kept = sqlite3_total_changes(to) > before;
-            text_printf(losses, "%s%s %s", losses->length > 0 ? ", " : "",
-                        any_kept ? "some of the" : "the", table->contents);
-        }
+    const bool failed = database->failure;
+    if (failed) {
+        error_set(error, EX_IOERR,
+                  "cannot read %s: %s; if it is damaged, the daemon mends it when it starts",
+                  database->path, database_cause(database));
     }
+    database_close(database);
+    return !failed;
 }
 
-// Returns SQLite's code.
-static int write_draft(const char *path, sqlite3 *from, struct text *losses)
+// --- Making one.
+
+void database_create(struct database *database, const char *path)
 {
+    *database = (struct database){0};
+    snprintf(database->path, sizeof database->path, "%s", path);
+    sqlite3_hard_heap_limit64(HEAP_LIMIT);
+    // SQLite would let other users read it.
     unlink(path);
-    sqlite3 *draft = NULL;
-    int code = sqlite3_open_v2(path, &draft, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
-    if (code == SQLITE_OK) {
-        code = sqlite3_exec(draft, NEW_FILE_SETTINGS, NULL, NULL, NULL);
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd >= 0) {
+        close(fd);
     }
-    for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(tables); i++) {
-        char sql[512];
-        snprintf(sql, sizeof sql, "CREATE TABLE %s (%s)", tables[i].name, tables[i].columns);
-        code = sqlite3_exec(draft, sql, NULL, NULL, NULL);
+    database->failure = sqlite3_open_v2(path, &database->connection, SQLITE_OPEN_READWRITE, NULL);
+    if (!database->failure) {
+        database->failure = sqlite3_exec(database->connection, NEW_FILE_SETTINGS, NULL, NULL, NULL);
     }
-    if (code == SQLITE_OK) {
-        code = sqlite3_exec(draft, INDEXES, NULL, NULL, NULL);
+    database_create_tables(database);
+}
+
+bool database_finish_new(struct database *database, bool with_log, struct error *error)
+{
+    database_run(database, "COMMIT", "");
+    if (with_log) {
+        database_run(database, "PRAGMA journal_mode = WAL", "");
     }
-    if (code == SQLITE_OK && from) {
-        copy_tables(from, draft, losses);
+    const bool failed = database->failure;
+    if (failed) {
+        error_set(error, EX_CANTCREAT, "cannot make %s: %s", database->path,
+                  database_cause(database));
     }
-    if (code == SQLITE_OK) {
-        code = sqlite3_exec(draft, "COMMIT; PRAGMA journal_mode = WAL", NULL, NULL, NULL);
-    }
-    sqlite3_close(draft);
-    return code;
+    database_close(database);
+    file_sync(database->path);
+    return !failed;
 }
 
 // The old file's log must not be taken for the new one's. If the file is damaged, both are kept.
@@ -266,18 +264,20 @@ bool database_rebuild(struct database *database, const char *folder)
     char draft[PATH_MAX], buffer[NOTICE_TEXT_BYTES];
     struct text losses = text_over(buffer, sizeof buffer);
     snprintf(database->path, sizeof database->path, "%s/" DATABASE_FILE, folder);
-    const int code = write_draft(with_ending(database->path, FILE_DRAFT_ENDING, draft),
-                                 database->connection, &losses);
-    if (code != SQLITE_OK) {
+    struct database new;
+    database_create(&new, with_ending(database->path, FILE_DRAFT_ENDING, draft));
+    if (database->connection && !new.failure) {
+        database_salvage_tables(database, &new, &losses);
+    }
+    struct error error;
+    if (!database_finish_new(&new, true, &error)) {
         unlink(draft);
         log_warning_once(&database->warning,
-                         "cannot make %s: %s; it is tried again each second, but a restart before "
-                         "then loses the totals and undelivered events",
-                         database->path, sqlite3_errstr(code));
+                         "%s; it is tried again each second, but a restart before then loses the "
+                         "totals and undelivered events",
+                         error.message);
         return false;
     }
-    chmod(draft, 0600);
-    file_sync(draft);
     retire(database, buffer);
     rename(draft, database->path);
     file_sync(folder);

@@ -71,14 +71,24 @@ static struct http_verdict admit_post(struct http_request *request)
     if (!http_is_own_page(&provenance, request->server->token)) {
         return (struct http_verdict){MHD_HTTP_FORBIDDEN, "Only camstat's own page may edit.\n"};
     }
-    // No form can send this type, and another site's script must first ask with OPTIONS.
-    if (!type || strcmp(type, "application/json") != 0) {
+    // No form can send these types, and another site's script must first ask with OPTIONS.
+    const bool restores = strcmp(request->path, HTTP_RESTORE_PATH) == 0;
+    if (restores && (!type || strcmp(type, "application/octet-stream") != 0)) {
+        return (struct http_verdict){MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                                     "Send application/octet-stream.\n"};
+    }
+    if (!restores && (!type || strcmp(type, "application/json") != 0)) {
         return (struct http_verdict){MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "Send application/json.\n"};
     }
     if (!length || header(request, "Transfer-Encoding")) {
         return (struct http_verdict){MHD_HTTP_LENGTH_REQUIRED, "Send a Content-Length.\n"};
     }
-    if (strtoull(length, NULL, 10) > HTTP_MAX_BODY) {
+    const bool too_large = strtoull(length, NULL, 10) > HTTP_MAX_BODY;
+    if (too_large && restores) {
+        return (struct http_verdict){MHD_HTTP_CONTENT_TOO_LARGE,
+                                     "Send a backup in pieces of at most 512 KiB.\n"};
+    }
+    if (too_large) {
         return (struct http_verdict){MHD_HTTP_CONTENT_TOO_LARGE,
                                      "An edit has at most 512 KiB; use fewer corners, or move "
                                      "some zones to the configuration file.\n"};
@@ -110,12 +120,15 @@ struct http_verdict http_admit(struct http_request *request, const char *method)
     if (status != MHD_HTTP_OK || strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0) {
         return (struct http_verdict){.status = status};
     }
-    const bool edits = request->server->handler.edits && strcmp(request->path, HTTP_EDIT_PATH) == 0;
+    const bool edits =
+        request->server->handler.edits && (strcmp(request->path, HTTP_EDIT_PATH) == 0 ||
+                                           strcmp(request->path, HTTP_RESTORE_PATH) == 0);
     const bool previews = strcmp(request->path, HTTP_PREVIEW_PATH) == 0;
     if (strcmp(method, "POST") == 0 && (edits || previews)) {
         return admit_post(request);
     }
     return (struct http_verdict){
         MHD_HTTP_METHOD_NOT_ALLOWED,
-        "Only GET and HEAD are served, and with http.edit a POST to " HTTP_EDIT_PATH ".\n"};
+        "Only GET and HEAD are served, and with http.edit a POST to " HTTP_EDIT_PATH
+        " or " HTTP_RESTORE_PATH ".\n"};
 }

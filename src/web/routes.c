@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "report/prometheus.h"
+#include "web/download_routes.h"
 #include "web/page_data.h"
 
 #include <microhttpd.h>
@@ -156,6 +157,9 @@ static unsigned status_of(json_int_t exit_code)
 static bool send_reply(void *context, struct http_request *request, uint64_t ticket)
 {
     struct http *http = context;
+    if (download_routes_has(request)) {
+        return download_routes_reply(http->latest.context->downloads, request, ticket);
+    }
     json_t *reply = requests_take_reply(http->latest.context->requests, ticket);
     const char *refusal = json_string_value(json_object_get(reply, "error"));
     if (refusal) {
@@ -207,6 +211,11 @@ static const struct route {
 
 static void answer(void *context, struct http_request *request)
 {
+    const struct http *http = context;
+    if (download_routes_has(request)) {
+        download_routes_answer(http->latest.context->downloads, request, http->settings->edit);
+        return;
+    }
     size_t size;
     const char *body = http_body(request, &size);
     if (body) {

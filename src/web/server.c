@@ -13,6 +13,7 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *http_path(const struct http_request *request)
@@ -105,8 +106,9 @@ static void add_policy(struct MHD_Response *response, const char *frame_ancestor
     MHD_add_response_header(response, "Content-Security-Policy", policy);
 }
 
-void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
-                size_t size)
+// Takes the response over, which is NULL if memory was short.
+static void send_response(struct http_request *request, unsigned status, const char *type,
+                          struct MHD_Response *response)
 {
     const char *const headers[][2] = {
         {"Content-Type", type},
@@ -114,7 +116,6 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
         {"X-Content-Type-Options", "nosniff"},
         {"Cross-Origin-Resource-Policy", "same-origin"},
     };
-    struct MHD_Response *response = copy_body(body, size);
     if (!response) {
         hang_up(request);
         return;
@@ -134,6 +135,28 @@ void http_reply(struct http_request *request, unsigned status, const char *type,
     }
     MHD_queue_response(request->connection, status, response);
     MHD_destroy_response(response);
+}
+
+void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
+                size_t size)
+{
+    send_response(request, status, type, copy_body(body, size));
+}
+
+void http_reply_file(struct http_request *request, const char *type, const char *name, int fd)
+{
+    struct stat status = {0};
+    fstat(fd, &status);
+    struct MHD_Response *response = MHD_create_response_from_fd64(status.st_size, fd);
+    if (!response) {
+        close(fd);
+    } else if (name) {
+        char disposition[256];
+        snprintf(disposition, sizeof disposition, "attachment; filename=\"%s\"", name);
+        MHD_add_response_header(response, "Content-Disposition", disposition);
+    }
+    request->download_seconds = (double)status.st_size / HTTP_SLOWEST_DOWNLOAD;
+    send_response(request, MHD_HTTP_OK, type, response);
 }
 
 void http_reply_text(struct http_request *request, unsigned status, const char *text)
@@ -205,6 +228,7 @@ static void on_answered(void *context, struct MHD_Connection *connection, void *
     struct http_request *request = find_request(context, connection);
     if (request) {
         forget_body(request);
+        request->download_seconds = 0;
     }
     if (request && ending == MHD_REQUEST_TERMINATED_COMPLETED_OK) {
         request->since = clock_monotonic();
@@ -252,7 +276,7 @@ static double deadline(const struct http_request *request)
     if (is_crowded(request->server)) {
         return request->since + HTTP_CROWDED_SECONDS;
     }
-    return request->since + HTTP_REQUEST_SECONDS;
+    return request->since + HTTP_REQUEST_SECONDS + request->download_seconds;
 }
 
 // Whether a held request has now had its reply.

@@ -9,13 +9,15 @@
 
 enum {
     HTTP_MAX_CONNECTIONS = 32,
-    HTTP_REQUEST_SECONDS = 15, // to send a request and read all of its answer
-    HTTP_CROWDED_SECONDS = 2,  // the same, while every connection is taken
-    HTTP_HOLD_SECONDS = 5,     // the longest that a picture or a guess is put off
+    HTTP_REQUEST_SECONDS = 15,        // to send a request and read all of its answer
+    HTTP_CROWDED_SECONDS = 2,         // the same, while every connection is taken
+    HTTP_HOLD_SECONDS = 5,            // the longest that a picture or a guess is put off
+    HTTP_SLOWEST_DOWNLOAD = 64 * KIB, // bytes a second, for which a file gets more time
     HTTP_MAX_BODY = 512 * KIB,
 };
 
 #define HTTP_EDIT_PATH "/edit"
+#define HTTP_RESTORE_PATH "/restore"
 // Takes a POST even with editing off, since its one command changes nothing.
 #define HTTP_PREVIEW_PATH "/preview"
 
@@ -27,7 +29,7 @@ struct http_handler {
     // The second opens only /metrics and /healthz. If both are empty, none is asked for.
     const char *password, *metrics_password;
     const char *frame_ancestors; // origins with spaces between them, or ""
-    bool edits;  // whether it takes a POST to HTTP_EDIT_PATH, of JSON and from its own page
+    bool edits;  // whether it takes its own page's POSTs to HTTP_EDIT_PATH and HTTP_RESTORE_PATH
     int wake_fd; // an eventfd, written when a ticket's reply may have come
     // Ends with http_reply() or http_hold().
     void (*answer)(void *owner, struct http_request *request);
@@ -60,6 +62,8 @@ void http_hold(struct http_request *request, uint64_t ticket);
 // Copies the body.
 void http_reply(struct http_request *request, unsigned status, const char *type, const void *body,
                 size_t size);
+// Takes the file over, and sends all of it. With a `name`, the browser saves it.
+void http_reply_file(struct http_request *request, const char *type, const char *name, int fd);
 void http_reply_text(struct http_request *request, unsigned status, const char *text);
 // With the secret that shows an edit to be from the server's own page. See http_is_own_page().
 void http_reply_token(struct http_request *request);

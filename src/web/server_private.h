@@ -17,6 +17,7 @@ struct http_request {
     // library's own timeout only measures silence, so a client could defeat it with an occasional
     // byte.
     double since;
+    double download_seconds; // how much longer the client may take to read this reply
     bool held;
     uint64_t ticket;
     char *body; // allocated once a POST is admitted

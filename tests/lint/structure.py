@@ -27,6 +27,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "report": set(),
     "render": set(),
     "ledger": {"report", "store"},
+    "history": {"ledger", "store"},
     "mqtt": {"report", "render", "ledger", "store"},
     "web": {"report", "render"},
 }

@@ -3,9 +3,7 @@
 #include <string.h>
 
 enum {
-    EVENTS_KEPT = 10000, // besides those that wait for the broker
-    PRUNE_EVERY = 1000,  // events
-    ROW_BYTES = 48,      // about what a row takes besides its text
+    ROW_BYTES = 48, // about what a row takes besides its text
     DROPPED_SHARE = 16,
 };
 
@@ -44,7 +42,9 @@ bool event_table_open(struct event_table *table, struct database *database)
 {
     const uint64_t saved =
         read_number(database, "SELECT value FROM records WHERE name = " CURSOR_NAME);
-    const uint64_t next_id = read_number(database, "SELECT max(id) + 1 FROM events");
+    const uint64_t next_id =
+        read_number(database, "SELECT max(next) FROM (SELECT max(id) + 1 AS next FROM events "
+                              "UNION SELECT value FROM records WHERE name = 'next event')");
     const uint64_t cursor = MAX(table->cursor, saved);
     struct event_count waiting;
     if (!count_range(database, cursor, next_id, &waiting)) {
@@ -133,18 +133,12 @@ uint64_t event_table_drop_oldest(struct event_table *table, struct database *dat
 // A cursor that cannot be stored costs only repeats.
 void event_table_mark(struct event_table *table, struct database *database)
 {
-    const bool prunes = table->next_id >= table->pruned_at + PRUNE_EVERY;
-    if (table->cursor == table->saved_cursor && !prunes) {
+    if (table->cursor == table->saved_cursor) {
         return;
     }
     database_begin(database);
     database_run(database, "REPLACE INTO records VALUES (" CURSOR_NAME ", ?)", "i",
                  (int64_t)table->cursor);
-    if (prunes) {
-        database_run(database, "DELETE FROM events WHERE id < ? AND (id < ? OR NOT for_broker)",
-                     "ii", (int64_t)table->next_id - EVENTS_KEPT, (int64_t)table->cursor);
-        table->pruned_at = table->next_id;
-    }
     if (database_end(database)) {
         table->saved_cursor = table->cursor;
     }

@@ -12,8 +12,7 @@ struct event_table {
     uint64_t depth; // how many they are
     uint64_t bytes;
 
-    uint64_t next_id;   // of any event
-    uint64_t pruned_at; // `next_id` when old events were last deleted
+    uint64_t next_id; // of any event
 };
 
 // Takes up a database that has been opened. The cursor and the ids never go back.
@@ -31,5 +30,5 @@ bool event_table_read(struct database *database, uint64_t *id, struct outbox_mes
 void event_table_release(struct event_table *table, struct database *database, uint64_t id);
 // Passes over the oldest events that wait, a sixteenth of them, and returns how many.
 uint64_t event_table_drop_oldest(struct event_table *table, struct database *database);
-// Stores the cursor, and now and then deletes old events that the broker does not need.
+// Stores the cursor. The history deletes events, once they are before it.
 void event_table_mark(struct event_table *table, struct database *database);

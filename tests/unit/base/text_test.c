@@ -16,6 +16,20 @@ static void numbers_are_json(void **state)
     assert_string_equal(buffer, "9007199254740991 0 0.25 1e+300 null null ");
 }
 
+static void short_numbers_are_as_printf_has_them(void **state)
+{
+    (void)state;
+    char buffer[64], expected[64];
+    for (int64_t size = 1; size < 10000000000000; size += size / 100 + 1) {
+        for (int divisor = -10000000; divisor * (int64_t)divisor > 100; divisor /= -10) {
+            struct text text = text_over(buffer, sizeof buffer);
+            text_json_number(&text, (double)size / divisor);
+            snprintf(expected, sizeof expected, "%.12g", (double)size / divisor);
+            assert_string_equal(buffer, expected);
+        }
+    }
+}
+
 static void strings_stay_text(void **state)
 {
     (void)state;
@@ -60,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_json),
+        cmocka_unit_test(short_numbers_are_as_printf_has_them),
         cmocka_unit_test(strings_stay_text),
         cmocka_unit_test(a_full_buffer_cuts_and_says_so),
         cmocka_unit_test(a_drain_loses_nothing),

@@ -2,6 +2,7 @@
 #include "base/envelope.h"
 #include "base/file.h"
 #include "base/ring.h"
+#include "ledger/history/retention.h"
 #include "ledger/outbox/old_messages.h"
 #include "ledger/outbox/spool.h"
 #include "support/near.h"
@@ -328,18 +329,18 @@ static void events_made_while_mqtt_is_off_are_only_recorded(void **state)
     database_end(&rig.database);
 }
 
-static void old_events_are_deleted_once_they_are_delivered(void **state)
+static void events_that_wait_for_the_broker_are_not_deleted(void **state)
 {
     (void)state;
     kind = OUTBOX_EVENT;
     outbox_configure(rig.outbox, ROOMY, true);
     store(0, 3);
     outbox_configure(rig.outbox, ROOMY, false);
-    for (int batch = 0; batch < 15; batch++) {
-        store(0, 1000);
-    }
+    store(0, 100);
+    const struct history_settings off = {.days = 1, .mib = 1};
+    retention_run(&(struct retention){0}, &rig.database, &off, &(struct history_clock){0});
     assert_true(database_run(&rig.database, "SELECT count(*) FROM events", ""));
-    assert_in_range(database_integer(&rig.database, 0), 10003, 11003);
+    assert_int_equal(database_integer(&rig.database, 0), 3);
     database_end(&rig.database);
     deliver(0, 3);
 }
@@ -679,7 +680,7 @@ int main(void)
         TEST(an_event_waits_for_the_disk_but_not_for_ever),
         TEST(a_disk_that_stalls_with_a_backlog_holds_up_nothing_new),
         TEST(events_made_while_mqtt_is_off_are_only_recorded),
-        TEST(old_events_are_deleted_once_they_are_delivered),
+        TEST(events_that_wait_for_the_broker_are_not_deleted),
         TEST(events_alone_keep_within_the_size),
         TEST(a_file_of_a_later_version_is_left_alone),
         TEST(the_oldest_go_and_are_counted),

@@ -99,7 +99,7 @@ static void write_due(enum write how)
     totals_begin_write(&totals, &rows, now);
     if (how != WRITE_FAILS) {
         database_begin(&database);
-        totals_table_write(&database, run, &rows);
+        totals_table_write(&database, run, &rows, NAN);
         assert_true(database_end(&database));
         rows_written += rows.count;
     }

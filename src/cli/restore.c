@@ -1,0 +1,25 @@
+#include "daemon/restore.h"
+#include "cli/command.h"
+
+static bool restore(const struct invocation *invocation, const struct config *config,
+                    struct error *error)
+{
+    (void)config;
+    const char *path = invocation->operands[0];
+    char unpacked[STORE_PATH_SIZE];
+    if (!restore_prepare(&invocation->origin, NULL, path, unpacked, error)) {
+        return error_prefix(error, "%s is not restored", path);
+    }
+    return restore_commit(unpacked, error);
+}
+
+// It loads its own configuration, so that it works even if what the page has saved no longer does.
+const struct subcommand restore_command = {
+    .name = "restore",
+    .operands = "FILE",
+    .help = "Put a backup in the place of all that is stored for a stopped daemon.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .loads_own_config = true,
+    .run = restore,
+};
