@@ -15,6 +15,7 @@ INSTALLED_FILES = \
     systemd/60-camstat.rules:$(UDEVDIR)/60-camstat.rules \
     packaging/camstat.1:$(DATADIR)/man/man1/camstat.1 \
     packaging/camstat-video.1:$(DATADIR)/man/man1/camstat-video.1 \
+    packaging/camstat-ntfy.1:$(DATADIR)/man/man1/camstat-ntfy.1 \
     packaging/camstat.bash:$(DATADIR)/bash-completion/completions/camstat
 RELOCATE = sed 's|/usr/bin/camstat|$(BINDIR)/camstat|g; s|/etc/camstat|$(SYSCONFDIR)/camstat|g; \
                 s|/usr/share/doc|$(DATADIR)/doc|g'
@@ -27,6 +28,7 @@ INSTALLED_DOCS = $(DESTDIR)$(DATADIR)/doc/camstat
 install: $(BUILD)/camstat
 	install -D $< '$(DESTDIR)$(BINDIR)/camstat'
 	$(if $(VIDEO_PROGRAM),install $(VIDEO_PROGRAM) '$(DESTDIR)$(BINDIR)',@echo '$(NO_VIDEO)' >&2)
+	install packaging/camstat-ntfy.sh '$(DESTDIR)$(BINDIR)/camstat-ntfy'
 	@for pair in $(INSTALLED_FILES); do \
 	    $(RELOCATE) "$${pair%%:*}" | install -D -m 644 /dev/stdin '$(DESTDIR)'"$${pair#*:}" || exit; \
 	done
@@ -39,5 +41,6 @@ install: $(BUILD)/camstat
 ## Remove what was installed, but keep the configuration
 uninstall:
 	@for pair in $(INSTALLED_FILES); do rm -f '$(DESTDIR)'"$${pair#*:}"; done
+	rm -f '$(DESTDIR)$(BINDIR)/camstat-ntfy'
 	rm -rf '$(DESTDIR)$(BINDIR)/camstat' '$(DESTDIR)$(BINDIR)/camstat-video' '$(INSTALLED_DOCS)'
 	@echo 'The configuration in $(SYSCONFDIR)/camstat is kept.'

@@ -11,7 +11,7 @@ groups:
           summary: "camstat at {{ $labels.instance }} does not answer"
 
       - alert: CamstatCameraOffline
-        expr: camstat_camera_online == 0
+        expr: camstat_camera_online == 0 unless camstat_camera_paused == 1
         for: 2m
         labels:
           severity: critical

@@ -54,9 +54,15 @@ static const struct key_example {
               "#    { name = \"lamp\"; polygon = ((0.8, 0), (1, 0), (1, 0.2));\n"
               "#      channel = \"red\"; filters = (); metrics = [\"stats\"]; }\n"
               "#)"},
-    {"lines", "(\n"
-              "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
-              "#)"},
+    {"lines",
+     "(\n"
+     "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
+     "#)"},
+    {"actions",
+     "(\n"
+     "#    { name = \"phone\"; on = [\"covered\", \"moved\"]; picture = true; timeout = 30.0;\n"
+     "#      command = [\"camstat-ntfy\", \"https://ntfy.example.org/porch\"]; }\n"
+     "#)"},
     {"classifiers",
      "(\n"
      "#    { name = \"bays\"; zones = [\"bay*\"]; classes = [\"empty\", \"full\"];\n"
@@ -69,7 +75,8 @@ static const struct key_example {
               "#      below = 0.3; needs_light = false; totals = true; },\n"
               "#    { name = \"bay_free\"; zone = \"bay\"; is = \"empty\"; },\n"
               "#    { name = \"attend\"; all = [\"lamp_off\"]; any = [\"bay_full\", \"moved\"]; "
-              "none = [\"dark\"]; }\n"
+              "none = [\"dark\"];\n"
+              "#      during = [\"Mon-Fri 22:00-06:00\", \"Sun\"]; }\n"
               "#)"},
 };
 

@@ -118,7 +118,7 @@ void *analyzers_resources(const struct analyzers *analyzers, const struct analyz
     return NULL;
 }
 
-static void collect_marks(struct analyzers *analyzers, struct report *report)
+void analyzers_draw(struct analyzers *analyzers, struct report *report)
 {
     analyzers->marks.count = 0;
     for (int i = 0; i < ANALYZER_COUNT; i++) {
@@ -155,7 +155,7 @@ void analyzers_frame(struct analyzers *analyzers, struct report *report)
     report->events = analyzers->events;
     report->marks = NULL;
     if (report->plane.pixels) {
-        collect_marks(analyzers, report);
+        analyzers_draw(analyzers, report);
     }
 }
 

@@ -33,6 +33,8 @@ void analyzers_interrupt(struct analyzers *analyzers);
 // false, and all is judged anew. It raises no event: the next frame raises those that are due.
 void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *previous,
                        bool same_frames);
+// Gives the report that has just been analyzed its marks. An inspected one has them already.
+void analyzers_draw(struct analyzers *analyzers, struct report *report);
 void analyzers_relearn(struct analyzers *analyzers);
 // Shows a lesson the report that was analyzed last, if its learner is an analyzer's.
 bool analyzers_observe(const struct analyzers *analyzers, const struct report *report,

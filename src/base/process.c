@@ -23,8 +23,8 @@ enum {
     LIFELINE_FD = 30, // above those that shell scripts redirect
 };
 
-static int spawn(pid_t *pid, const char *program, char *const arguments[], const int streams[3],
-                 int lifeline)
+static int spawn(pid_t *pid, char *const environment[], const char *program,
+                 char *const arguments[], const int streams[3], int lifeline)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -52,7 +52,7 @@ static int spawn(pid_t *pid, const char *program, char *const arguments[], const
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                               POSIX_SPAWN_SETSIGDEF);
-    const int cause = posix_spawnp(pid, program, &actions, &attributes, arguments, environ);
+    const int cause = posix_spawnp(pid, program, &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
@@ -61,12 +61,18 @@ static int spawn(pid_t *pid, const char *program, char *const arguments[], const
 pid_t process_start(const char *program, char *const arguments[], const int streams[3],
                     int *lifeline)
 {
+    return process_start_in(environ, program, arguments, streams, lifeline);
+}
+
+pid_t process_start_in(char *const environment[], const char *program, char *const arguments[],
+                       const int streams[3], int *lifeline)
+{
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return 0;
     }
     pid_t pid = 0;
-    const int cause = spawn(&pid, program, arguments, streams, ends[0]);
+    const int cause = spawn(&pid, environment, program, arguments, streams, ends[0]);
     if (cause != 0) {
         close(ends[0]);
         close(ends[1]);

@@ -10,6 +10,9 @@
 // Returns 0 after a failure, whose cause is in errno. Any thread may call it.
 pid_t process_start(const char *program, char *const arguments[], const int streams[3],
                     int *lifeline);
+// The same, with another environment than camstat's own.
+pid_t process_start_in(char *const environment[], const char *program, char *const arguments[],
+                       const int streams[3], int *lifeline);
 // Waits at most `seconds` for its end, and says how that came. si_pid is 0 if it still runs.
 siginfo_t process_await(pid_t pid, double seconds);
 // Kills the whole group, reaps the program, and closes the lifeline.

@@ -81,6 +81,24 @@ bool ring_peek(struct ring *ring, uint64_t id, struct ring_entry *entry, void *p
     return found;
 }
 
+size_t ring_copy_tagged(struct ring *ring, uint64_t tag, void *payload, size_t capacity)
+{
+    size_t size = 0;
+    pthread_mutex_lock(&ring->lock);
+    for (size_t offset = 0; offset < ring->used && size == 0;) {
+        struct ring_entry entry;
+        copy_out(ring, offset, &entry, sizeof entry);
+        offset += sizeof entry;
+        if (entry.tag == tag && entry.size <= capacity) {
+            size = entry.size;
+            copy_out(ring, offset, payload, size);
+        }
+        offset += entry.size;
+    }
+    pthread_mutex_unlock(&ring->lock);
+    return size;
+}
+
 void ring_release(struct ring *ring, uint64_t id)
 {
     pthread_mutex_lock(&ring->lock);

@@ -33,6 +33,8 @@ bool ring_init(struct ring *ring, struct arena *arena, size_t capacity);
 uint64_t ring_push(struct ring *ring, uint64_t tag, const void *payload, size_t size);
 // Copies the oldest message with an id of at least `id`. `payload` may be NULL.
 bool ring_peek(struct ring *ring, uint64_t id, struct ring_entry *entry, void *payload);
+// Copies the oldest message with this tag, and returns its size; 0 if there is none that fits.
+size_t ring_copy_tagged(struct ring *ring, uint64_t tag, void *payload, size_t capacity);
 // Removes the messages up to and including `id`.
 void ring_release(struct ring *ring, uint64_t id);
 struct ring_level ring_level(struct ring *ring);

@@ -172,6 +172,11 @@ static double watched_time(struct camera *camera, double source_time)
     return camera->time;
 }
 
+static bool keeps_frames(const struct camera *camera)
+{
+    return camera->request.settings->pipeline.keeps_frames;
+}
+
 static bool analyze_report(struct camera *camera, struct error *error)
 {
     struct report *report = camera->report;
@@ -186,7 +191,12 @@ static bool analyze_report(struct camera *camera, struct error *error)
     analyzers_frame(camera->analyzers, report);
     camera->analyzed = report;
     camera->latency = clock_monotonic() - report->read_at;
-    return camera->request.on_report(camera->request.context, report, error);
+    const bool reported = camera->request.on_report(camera->request.context, report, error);
+    if (keeps_frames(camera)) {
+        report->source.data = NULL;
+        source_release(camera->input.source, &camera->reported_frame);
+    }
+    return reported;
 }
 
 // Waits for the frame that is under way, if any, and keeps its report for the analyzers.
@@ -206,7 +216,12 @@ static bool take_report(struct camera *camera, struct error *error)
     camera->report->frame = camera->number;
     camera->report->time = camera->frame.time;
     camera->report->read_at = camera->read_at;
-    source_release(camera->input.source, &camera->frame);
+    if (keeps_frames(camera)) {
+        camera->reported_frame = camera->frame;
+        camera->report->source = pipeline_finished_frame(camera->pipeline, &camera->frame);
+    } else {
+        source_release(camera->input.source, &camera->frame);
+    }
     return true;
 }
 
@@ -242,7 +257,8 @@ bool camera_submit(struct camera *camera, const struct frame *frame, struct erro
     if (!camera->under_way) {
         return false;
     }
-    if (pipeline_awaits_upload(camera->pipeline)) {
+    // The next frame would be read over the one that is kept for its report.
+    if (pipeline_awaits_upload(camera->pipeline) && !keeps_frames(camera)) {
         return true;
     }
     // The device works on this frame while the host analyzes the previous one.
@@ -267,6 +283,10 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
 {
     struct frame frame;
     *status = SOURCE_WAITING;
+    if (camera->paused && camera->input.reopenable) {
+        clock_sleep(camera->input.request.wake_fd, deadline);
+        return true;
+    }
     if (!camera->under_way || looks_ahead(camera)) {
         uint8_t *staging = NULL;
         if (camera->input.has_layout) {
@@ -275,6 +295,10 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
         // An idle source must not hold back the report that is under way.
         const double read_deadline = camera->under_way ? 0 : deadline;
         *status = input_read(&camera->input, staging, read_deadline, &frame, error);
+    }
+    if (*status == SOURCE_FRAME && camera->paused) {
+        source_release(camera->input.source, &frame);
+        *status = SOURCE_WAITING;
     }
     if (*status == SOURCE_FRAME) {
         frame.time += camera->input_start;
@@ -285,6 +309,26 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
         camera->frames++;
     }
     return camera_finish(camera, error);
+}
+
+bool camera_pause(struct camera *camera, struct error *error)
+{
+    if (!camera_finish(camera, error)) {
+        return false;
+    }
+    camera->paused = true;
+    if (camera->input.reopenable) {
+        camera_release_source(camera);
+    }
+    return true;
+}
+
+void camera_resume(struct camera *camera)
+{
+    camera->paused = false;
+    if (camera->pipeline) {
+        pipeline_rewind(camera->pipeline);
+    }
 }
 
 void camera_inherit(struct camera *camera, const struct camera *previous)

@@ -36,6 +36,7 @@ struct camera {
     struct tally *tally;       // what the analyzers have counted
     struct analyzers *analyzers;
     struct input input;
+    bool paused;
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
 
     uint64_t frames; // read from this input, corrupt ones included
@@ -47,6 +48,7 @@ struct camera {
     struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;
     double read_at;
+    struct frame reported_frame;   // that of `report`, if the settings keep frames
     struct report *report;         // of the frame before, until it is analyzed
     const struct report *analyzed; // the last that was, or NULL if the camera now sees nothing
     double latency;                // of the last live frame, in seconds
@@ -85,6 +87,11 @@ bool camera_finish(struct camera *camera, struct error *error);
 // After that, if the camera has `analyzed` a frame: shows it to the lessons, and answers them.
 bool camera_observe(const struct camera *camera, struct lesson *lessons, int count,
                     struct error *error);
+
+// Reports the frames that are under way, and closes the source until camera_resume(). A source that
+// could not be opened again, such as a pipe, is still read, and its frames are thrown away unseen.
+bool camera_pause(struct camera *camera, struct error *error);
+void camera_resume(struct camera *camera);
 
 // For a reload: takes over the tally, the analyzers' state and their time. It raises no event.
 void camera_inherit(struct camera *camera, const struct camera *previous);

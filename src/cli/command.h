@@ -42,7 +42,7 @@ struct subcommand {
 
 extern const struct subcommand analyze_command, bench_command, tune_command, check_command,
     probe_command, relearn_command, reset_command, run_command, status_command, teach_command,
-    history_command, backup_command, restore_command;
+    history_command, backup_command, restore_command, pause_command, resume_command;
 
 // argv[0] is the command's name. Every command takes -c, --set and --help.
 bool command_parse(const struct subcommand *command, int argc, char **argv,

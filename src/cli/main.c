@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const struct subcommand *const commands[] = {
-    &run_command,     &status_command, &history_command, &analyze_command, &check_command,
-    &probe_command,   &teach_command,  &relearn_command, &reset_command,   &backup_command,
-    &restore_command, &bench_command,  &tune_command,
+    &run_command,    &status_command, &history_command, &analyze_command, &check_command,
+    &probe_command,  &teach_command,  &relearn_command, &reset_command,   &pause_command,
+    &resume_command, &backup_command, &restore_command, &bench_command,   &tune_command,
 };
 
 static void print_help(FILE *out)

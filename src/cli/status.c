@@ -150,13 +150,34 @@ static void print_notices(const json_t *notices)
     }
 }
 
+static void print_actions(const json_t *actions)
+{
+    for (size_t i = 0; i < json_array_size(actions); i++) {
+        const json_t *action = json_array_get(actions, i);
+        print_line("action", "%s: %.0f runs, %.0f failed, %.0f waiting, %.0f dropped",
+                   string(action, NULL, "name"), number(action, NULL, "runs"),
+                   number(action, NULL, "failures"), number(action, NULL, "waiting"),
+                   number(action, NULL, "dropped"));
+        if (number(action, NULL, "failures") > 0) {
+            print_line("", "last failure: %s", string(action, "last_failure", "cause"));
+        }
+    }
+}
+
+static const char *camera_word(const json_t *status, const char *up, const char *down)
+{
+    if (json_is_true(member(status, "camera", "paused"))) {
+        return "paused";
+    }
+    return json_is_true(member(status, "camera", "online")) ? up : down;
+}
+
 static void print_overview(json_t *status)
 {
     const json_t *camera = json_object_get(status, "camera");
-    const bool online = json_is_true(member(camera, NULL, "online"));
     const double frames = number(status, NULL, "frames");
     print_line("name", "%s", string(status, NULL, "name"));
-    print_line("camera", "%s", online ? "online" : "offline");
+    print_line("camera", "%s", camera_word(status, "online", "offline"));
     if (number(camera, NULL, "width") > 0) {
         char rate[32] = "";
         if (number(camera, NULL, "fps") > 0) {
@@ -174,6 +195,7 @@ static void print_overview(json_t *status)
                string(status, "broker", "host"), number(status, "broker", "port"));
     print_line("outbox", "%.0f waiting, %.0f lost", number(status, "outbox", "waiting"),
                number(status, "outbox", "dropped"));
+    print_actions(json_object_get(status, "actions"));
     print_members("states", json_object_get(status, "states"), true);
     print_members("classes", json_object_get(status, "classes"), false);
     print_members("totals", json_object_get(status, "totals"), false);
@@ -296,8 +318,7 @@ static void print_row(json_t *status, const json_t *before, char header[COLUMNS 
         }
     }
     add_column(&table, 8, "", "time", clock);
-    add_column(&table, 6, "", "camera",
-               json_is_true(member(status, "camera", "online")) ? "up" : "down");
+    add_column(&table, 6, "", "camera", camera_word(status, "up", "down"));
     add_number(&table, 5, "", "fps", counts[0] / seconds, 1);
     add_number(&table, 4, "", "drop", counts[1], 0);
     add_column(&table, 6, "", "broker", broker_word(status, "up", "down"));

@@ -7,9 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The page could never make such an item. An action, which must have a command, is one.
+static bool needs_protected_key(const struct option_table *table)
+{
+    const struct option_spec *option;
+    for (int i = 0; (option = describe_key(table, i)); i++) {
+        if (option->required && lists_is_protected(option)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_named_items(const struct option_spec *option)
 {
-    if (option->type != OPTION_LIST || option->item->type != OPTION_GROUP) {
+    if (option->type != OPTION_LIST || option->item->type != OPTION_GROUP ||
+        needs_protected_key(option->item->table)) {
         return false;
     }
     const struct option_spec *name = describe_find(option->item->table, "name");

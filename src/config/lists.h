@@ -1,4 +1,5 @@
-// The lists that the page edits: each top-level list of groups that must have a `name`.
+// The lists that the page edits: each top-level list of groups that must have a `name`, and need
+// no key that is for the configuration file alone.
 //
 // Their items are handled as JSON, with the keys that were written and no defaults. A `lists`
 // object has an array of items under the key of each list. It may have a `keys` object too, as

@@ -4,6 +4,7 @@
 #include "daemon/control.h"
 #include "daemon/downloads.h"
 #include "daemon/editing.h"
+#include "daemon/pause.h"
 #include "daemon/status.h"
 #include "daemon/teaching.h"
 #include "daemon/total_changes.h"
@@ -85,6 +86,8 @@ static const struct command {
     {"relearn", FROM_SIGNAL | FROM_SOCKET | FROM_MQTT | FROM_PAGE, relearn},
     {"reset", FROM_SOCKET | FROM_MQTT | FROM_PAGE, total_changes_reset},
     {"snapshot", FROM_MQTT, snapshot},
+    {"pause", FROM_SOCKET | FROM_MQTT | FROM_PAGE, pause_request_pause},
+    {"resume", FROM_SOCKET | FROM_PAGE, pause_request_resume},
     {"status", FROM_SOCKET, status_describe},
     {"queue", FROM_SOCKET, queue},
     {"reply", FROM_SOCKET, take_reply},

@@ -13,6 +13,8 @@ static const struct option_spec options[] = {
      .help = "The camera's name in topics, dashboards and the state folder. If not set, it is "
              "made once from the host name and a hash, and kept in the state folder."},
     {OPTION(struct config, camera, INLINE), .table = &camera_options},
+    {OPTION(struct config, actions, LIST), OPTION_ITEMS(struct action_list, &action_option),
+     .help = "Commands to run for events. Only the configuration file can have them."},
     {OPTION(struct config, history, GROUP), .table = &history_options},
     {OPTION(struct config, http, GROUP), .table = &http_options},
     {OPTION(struct config, mqtt, GROUP), .table = &mqtt_options},
@@ -67,22 +69,36 @@ static bool choose_values(struct config *config, struct option_problem *problem)
 }
 
 // The command's program is a path if it has a slash, and is otherwise looked for in $PATH.
-static bool anchor_program(const struct document *document, struct source_command *command,
-                           struct error *error)
+static bool anchor_program(const struct document *document, const char *key,
+                           char program[OPTION_PATH_SIZE], struct error *error)
 {
-    const config_setting_t *setting =
-        document_nearest(config_root_setting(&document->tree), "source.command");
-    if (!strchr(command->items[0], '/')) {
+    if (!strchr(program, '/')) {
         return true;
     }
-    return document_anchor(document, setting, command->items[0], sizeof command->items[0], error);
+    const config_setting_t *setting = document_nearest(config_root_setting(&document->tree), key);
+    return document_anchor(document, setting, program, OPTION_PATH_SIZE, error);
+}
+
+static bool anchor_programs(struct config_draft *draft, struct error *error)
+{
+    struct config *config = draft->config;
+    for (int i = 0; i < config->actions.count; i++) {
+        char key[32];
+        snprintf(key, sizeof key, "actions.[%d].command", i);
+        if (!anchor_program(&draft->document, key, config->actions.items[i].command.items[0],
+                            error)) {
+            return false;
+        }
+    }
+    return anchor_program(&draft->document, "source.command",
+                          config->camera.source.command.items[0], error);
 }
 
 static bool read_settings(struct config_draft *draft, struct error *error)
 {
     struct source_settings *source = &draft->config->camera.source;
     if (!loader_fill(&draft->document, &config_options, draft->config, error) ||
-        !anchor_program(&draft->document, &source->command, error)) {
+        !anchor_programs(draft, error)) {
         return false;
     }
     draft->configured_source = *source;
@@ -254,9 +270,13 @@ static bool complete(struct config_draft *draft, struct error *error)
     memcpy(config->name, config->folder.name, sizeof config->name);
     place_examples(config);
     config->camera.pipeline.editable = config->http.enabled && config->http.edit;
+    config->camera.pipeline.keeps_frames = config_publishes_pictures(config) ||
+                                           config_keeps_pictures(config) ||
+                                           actions_want_pictures(&config->actions);
     struct option_problem problem;
     if (!camera_describe(&config->camera, &config->schema, &problem) ||
-        !choose_values(config, &problem)) {
+        !choose_values(config, &problem) ||
+        !actions_check(&config->actions, &config->schema, &problem)) {
         return loader_refuse(&draft->document, config_root_setting(&draft->document.tree), &problem,
                              error);
     }
@@ -315,9 +335,25 @@ bool config_verify(const struct config *config, struct error *error)
     return source_verify(&config->camera.source, error);
 }
 
+bool config_publishes_pictures(const struct config *config)
+{
+    return config->mqtt.enabled && config->mqtt.snapshots;
+}
+
+bool config_keeps_pictures(const struct config *config)
+{
+    return config->history.enabled && config->history.pictures;
+}
+
+bool config_marks_objects(const struct config *config)
+{
+    const struct pipeline_settings *pipeline = &config->camera.pipeline;
+    return pipeline->keeps_frames && pipeline->metrics.objects.common.enabled;
+}
+
 bool config_inspects(const struct config *config)
 {
-    return config->http.enabled || (config->mqtt.enabled && config->mqtt.snapshots);
+    return config->http.enabled || config_marks_objects(config);
 }
 
 void config_free(struct config *config)

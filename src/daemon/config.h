@@ -1,6 +1,7 @@
 // The whole configuration, read and checked. It does not change afterwards.
 #pragma once
 
+#include "actions/settings.h"
 #include "camera/settings.h"
 #include "daemon/edits.h"
 #include "daemon/folder.h"
@@ -25,6 +26,7 @@ struct config_origin {
 struct config {
     char name[OPTION_NAME_SIZE];
     struct camera_settings camera;
+    struct action_list actions;
     struct history_settings history;
     struct http_settings http;
     struct mqtt_settings mqtt;
@@ -62,7 +64,12 @@ struct config *config_parse(const char *bytes, size_t size, const struct config_
                             struct error *error);
 // Checks the files that the settings name.
 bool config_verify(const struct config *config, struct error *error);
-// Whether the page or MQTT may ask for pictures or points.
+// Whether alarms' pictures go to the broker, and whether events' pictures go into the history.
+bool config_publishes_pictures(const struct config *config);
+bool config_keeps_pictures(const struct config *config);
+// Whether pictures are to show the objects that are counted, so that every frame is inspected.
+bool config_marks_objects(const struct config *config);
+// Whether any frame may be inspected.
 bool config_inspects(const struct config *config);
 // Takes NULL.
 void config_free(struct config *config);

@@ -4,6 +4,8 @@
 
 #include <sys/eventfd.h>
 
+static const char PAUSE_TEXT[] = "The camera is paused. `camstat resume` removes this file.\n";
+
 void context_ask(struct daemon_context *context, atomic_bool *flag)
 {
     *flag = true;
@@ -59,11 +61,43 @@ bool instance_open(struct instance *instance, struct daemon_context *context, st
     if (!instance->ledger || !open_camera(instance, context, error)) {
         return false;
     }
+    instance->pause_file = store_file(ledger_store(instance->ledger), "paused", KIB);
+    if (!instance->pause_file) {
+        return error_no_memory(error);
+    }
     identity_prepare(ledger_store(instance->ledger));
     pthread_mutex_lock(&context->preparing);
     instance->setup = outputs_prepare(&context->outputs, instance->config, instance->ledger, error);
     pthread_mutex_unlock(&context->preparing);
     return instance->setup;
+}
+
+void instance_set_pause(const struct instance *running, struct daemon_context *context, bool paused)
+{
+    store_write(running->pause_file, PAUSE_TEXT, paused ? sizeof PAUSE_TEXT - 1 : 0);
+    context->wants_pause = paused;
+    eventfd_write(context->wake_fd, 1);
+}
+
+static const char *accept_any_text(void *context, const uint8_t *bytes, size_t size)
+{
+    (void)context;
+    (void)bytes;
+    (void)size;
+    return NULL;
+}
+
+// A pause outlasts a restart, and also a reload that changes the camera's folder.
+static void keep_pause(const struct instance *instance, struct daemon_context *context)
+{
+    if (context->wants_pause ||
+        store_read(instance->pause_file, accept_any_text, NULL) == STORE_FOUND) {
+        instance_set_pause(instance, context, true);
+    }
+    // At the start nothing is open yet, and the broker is not to hear that the camera is offline.
+    if (!context->outputs.setup) {
+        context->outputs.telemetry.paused = context->wants_pause;
+    }
 }
 
 void instance_commit(struct instance *instance, struct daemon_context *context)
@@ -74,6 +108,7 @@ void instance_commit(struct instance *instance, struct daemon_context *context)
         store_move(store, folder->path);
     }
     identity_save(&folder->identity, store);
+    keep_pause(instance, context);
     outputs_commit(&context->outputs, instance->setup, instance->camera.tally);
     instance->committed = true;
 }
@@ -114,6 +149,12 @@ struct source_request instance_source_request(const struct instance *instance,
 
 void instance_announce(const struct instance *instance)
 {
+    if (instance->camera.paused) {
+        static const char paused[] = "the camera is paused, until `camstat resume`";
+        log_info("%s", paused);
+        service_status(paused);
+        return;
+    }
     const struct camera_info info = camera_info(&instance->camera, &instance->camera.input);
     if (info.width == 0) {
         return;

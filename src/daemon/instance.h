@@ -31,8 +31,9 @@ struct daemon_context {
 
     // What the frame loop is asked to do; see context_ask().
     atomic_bool stopping, reloads, relearns;
-    int wake_fd; // readable while it has something to look at
-    int stop_fd; // readable once the daemon is stopping, for the main thread
+    atomic_bool wants_pause; // see instance_set_pause()
+    int wake_fd;             // readable while it has something to look at
+    int stop_fd;             // readable once the daemon is stopping, for the main thread
 
     // The frame loop's, with `context`.
     struct camera_request callbacks;
@@ -44,7 +45,8 @@ struct instance {
     struct config *config;
     struct ledger *ledger; // it outlasts the instance, unless the next is another camera
     struct camera camera;
-    struct output_setup *setup; // the outputs take it over at the commit
+    struct output_setup *setup;    // the outputs take it over at the commit
+    struct store_file *pause_file; // it is there while the camera is paused
     bool committed;
 };
 
@@ -56,6 +58,10 @@ bool instance_open(struct instance *instance, struct daemon_context *context, st
 // Makes it the one whose results go out. The lock must be held, unless there is no other thread
 // yet.
 void instance_commit(struct instance *instance, struct daemon_context *context);
+// With the lock held: asks the frame loop to pause or to resume, and stores that for the next
+// start.
+void instance_set_pause(const struct instance *running, struct daemon_context *context,
+                        bool paused);
 // Frees all that `other`, which may be NULL, does not share. Safe on a half-open instance.
 void instance_close(struct instance *instance, const struct instance *other);
 
@@ -64,5 +70,6 @@ struct config *instance_hold_config(const struct instance *running, struct daemo
 
 struct source_request instance_source_request(const struct instance *instance,
                                               const struct daemon_context *context);
-// Tells the log and systemd what is being measured, if the source has answered.
+// Tells the log and systemd what is being measured, if the source has answered, or that it is
+// paused.
 void instance_announce(const struct instance *instance);

@@ -42,7 +42,11 @@ static bool on_report(void *context, struct report *report, struct error *error)
     (void)error;
     struct loop *loop = context;
     ledger_exchange(loop->instance.ledger, loop->instance.camera.tally, report->values);
-    outputs_frame(lock_outputs(loop), report);
+    struct outputs *outputs = lock_outputs(loop);
+    if (outputs_want_marks(outputs) && !report->marks) {
+        analyzers_draw(loop->instance.camera.analyzers, report);
+    }
+    outputs_frame(outputs, report);
     unlock_outputs(loop);
     return true;
 }
@@ -80,7 +84,7 @@ static bool plan(struct loop *loop, struct error *error)
     const struct camera_info info = camera_info(camera, &camera->input);
     struct output_setup *setup = lock_outputs(loop)->setup;
     window_restart(&setup->window, clock_monotonic());
-    const bool planned = outputs_layout(setup, &info, error);
+    const bool planned = outputs_layout(setup, &info, camera->layout.bytes, error);
     unlock_outputs(loop);
     loop->plan_by = INFINITY;
     if (planned) {
@@ -163,6 +167,52 @@ static bool step(struct loop *loop, struct error *error)
     return true;
 }
 
+static bool pause_camera(struct loop *loop, struct error *error)
+{
+    struct camera *camera = &loop->instance.camera;
+    if (!camera->paused) {
+        if (!camera_pause(camera, error)) {
+            return false;
+        }
+        if (!camera->pipeline && camera->input.reopenable) {
+            loop->plan_by = 0; // no layout will come to plan for
+        }
+        instance_announce(&loop->instance);
+    }
+    // A reload that began before the pause may have a camera open too, until it ends.
+    if (!loop->reload.active || loop->reload.paused) {
+        outputs_pause(lock_outputs(loop), true);
+        unlock_outputs(loop);
+    }
+    go_offline(loop);
+    return true;
+}
+
+static void resume_camera(struct loop *loop)
+{
+    if (loop->instance.camera.paused) {
+        log_info("resuming, as asked");
+        camera_resume(&loop->instance.camera);
+        instance_announce(&loop->instance);
+    }
+    outputs_pause(lock_outputs(loop), false);
+    unlock_outputs(loop);
+}
+
+static bool follow_pause(struct loop *loop, struct error *error)
+{
+    const bool wanted = loop->context.wants_pause;
+    if (wanted == loop->instance.camera.paused &&
+        wanted == loop->context.outputs.telemetry.paused) {
+        return true;
+    }
+    if (wanted) {
+        return pause_camera(loop, error);
+    }
+    resume_camera(loop);
+    return true;
+}
+
 static bool obey_commands(struct loop *loop, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
@@ -173,7 +223,7 @@ static bool obey_commands(struct loop *loop, struct error *error)
     if (loop->reload.prepared) {
         reload_end(&loop->reload, &loop->instance);
     }
-    if (!observation_serve(&loop->context, &loop->instance, error)) {
+    if (!follow_pause(loop, error) || !observation_serve(&loop->context, &loop->instance, error)) {
         return false;
     }
     if (atomic_exchange(&loop->context.relearns, false)) {
@@ -187,20 +237,23 @@ static bool obey_commands(struct loop *loop, struct error *error)
     return true;
 }
 
-// Waits for the broker while it makes progress, and for a reader of stdout however slow.
+// Waits for the broker while it makes progress, for the actions, and for a reader of stdout however
+// slow.
 static bool drain(struct loop *loop, struct error *error)
 {
     const struct writer *printer = loop->context.outputs.printer;
     uint64_t before = UINT64_MAX;
     for (double deadline = 0; !loop->context.stopping;) {
-        const uint64_t left = outputs_drain(lock_outputs(loop), error);
+        struct outputs *outputs = lock_outputs(loop);
+        const uint64_t left = outputs_drain(outputs, error);
+        const bool busy = alerts_are_busy(outputs->setup->alerts) || (printer && printer->used > 0);
         unlock_outputs(loop);
         const double now = clock_monotonic();
         if (left < before) {
             deadline = now + DRAIN_WAIT;
         }
         before = left;
-        if ((left == 0 || now >= deadline) && !(printer && printer->used > 0)) {
+        if ((left == 0 || now >= deadline) && !busy) {
             return left == 0;
         }
         service_beat(&loop->service, now);

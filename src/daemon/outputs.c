@@ -13,6 +13,9 @@
 
 // Seconds for which the last summary waits for its totals to be written.
 static const double LAST_TOTALS_WAIT = 0.1;
+// Seconds for which a stop waits for the actions that are under way.
+static const double LAST_ACTIONS_WAIT = 0.3;
+static const double ACTIONS_CHECK_PERIOD = 0.005;
 // JSON's numbers are exact up to this many bits.
 enum { RUN_ID_BITS = 53 };
 
@@ -56,6 +59,12 @@ static bool prepare_services(struct outputs *outputs, struct output_setup *setup
                              struct error *error)
 {
     const struct config *config = setup->config;
+    const struct alerts *running_alerts = outputs->setup ? outputs->setup->alerts : NULL;
+    setup->alerts =
+        alerts_open(config, ledger_outbox(setup->ledger), running_alerts, &setup->context, error);
+    if (!setup->alerts) {
+        return false;
+    }
     if (config->http.enabled) {
         const struct http *running = outputs->setup ? outputs->setup->http : NULL;
         setup->http = http_prepare(&config->http, &setup->context, running, error);
@@ -100,6 +109,7 @@ struct output_setup *outputs_prepare(struct outputs *outputs, const struct confi
 static void free_setup(struct output_setup *setup)
 {
     if (setup) {
+        alerts_close(setup->alerts);
         arena_free(&setup->arena);
         free(setup);
     }
@@ -141,6 +151,7 @@ void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct 
     struct output_setup *last = outputs->setup;
     const struct config *config = setup->config;
     if (last) {
+        alerts_flush(last->alerts);
         outputs_summarise(outputs);
     }
     carry_over(setup, last);
@@ -148,6 +159,7 @@ void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct 
     ledger_bind(setup->ledger, tally, &config->history);
     ledger_publish_totals(setup->ledger, setup->values);
 
+    alerts_commit(setup->alerts, setup->mqtt, setup->values);
     http_camera(setup->http, outputs->online);
     http_commit(setup->http, last ? last->http : NULL);
     mqtt_camera(setup->mqtt, outputs->online);
@@ -159,7 +171,8 @@ void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct 
     free_setup(last);
 }
 
-bool outputs_layout(struct output_setup *setup, const struct camera_info *info, struct error *error)
+bool outputs_layout(struct output_setup *setup, const struct camera_info *info, size_t frame_bytes,
+                    struct error *error)
 {
     setup->camera = *info;
     if (info->width == 0) {
@@ -168,7 +181,8 @@ bool outputs_layout(struct output_setup *setup, const struct camera_info *info, 
     if (!http_layout(setup->http, info, error)) {
         return false;
     }
-    return mqtt_layout(setup->mqtt, info, error);
+    mqtt_layout(setup->mqtt, info);
+    return alerts_layout(setup->alerts, info, frame_bytes, error);
 }
 
 void outputs_camera(struct outputs *outputs, bool online)
@@ -186,10 +200,17 @@ void outputs_camera(struct outputs *outputs, bool online)
     }
 }
 
+void outputs_pause(struct outputs *outputs, bool paused)
+{
+    if (atomic_exchange(&outputs->telemetry.paused, paused) != paused) {
+        mqtt_camera(outputs->setup->mqtt, outputs->online && !paused);
+    }
+}
+
 bool outputs_want_inspection(struct outputs *outputs)
 {
     return http_wants_inspection(outputs->setup->http) ||
-           mqtt_wants_inspection(outputs->setup->mqtt);
+           config_marks_objects(outputs->setup->config);
 }
 
 // Returns the text that is to fill the setup's message.
@@ -209,15 +230,18 @@ void outputs_event(struct outputs *outputs, const struct event *event)
     message_event_members(&text, event);
     text_add(&text, "}");
     setup->message->length = (uint32_t)text.length;
+    alerts_event(setup->alerts, event, setup->message);
     // One that only says that a value is unknown has no total to wait for.
     if (event->index >= 0 && isnan(event->value)) {
         outbox_add(ledger_outbox(setup->ledger), setup->message);
     } else {
         ledger_add_event(setup->ledger, setup->message);
     }
-    if (event->alarm) {
-        mqtt_ask_snapshot(setup->mqtt);
-    }
+}
+
+bool outputs_want_marks(struct outputs *outputs)
+{
+    return alerts_want_frame(outputs->setup->alerts);
 }
 
 void outputs_frame(struct outputs *outputs, struct report *report)
@@ -232,6 +256,7 @@ void outputs_frame(struct outputs *outputs, struct report *report)
     report->time = clock_unix() - latency;
     report->frame = outputs->telemetry.frames++;
     outputs->telemetry.frame_nanoseconds += (uint64_t)(latency * 1e9);
+    alerts_frame(setup->alerts, report);
     http_frame(setup->http, report);
     mqtt_frame(setup->mqtt, report);
 }
@@ -280,6 +305,7 @@ void outputs_summarise(struct outputs *outputs)
 
 double outputs_poll(struct outputs *outputs)
 {
+    alerts_frame(outputs->setup->alerts, NULL);
     if (clock_monotonic() >= window_deadline(&outputs->setup->window)) {
         outputs_summarise(outputs);
     }
@@ -296,6 +322,7 @@ uint64_t outputs_drain(struct outputs *outputs, struct error *error)
 {
     const struct mqtt_settings *settings = &outputs->setup->config->mqtt;
     struct outbox *outbox = ledger_outbox(outputs->setup->ledger);
+    alerts_frame(outputs->setup->alerts, NULL);
     send_last_summary(outputs);
     if (!settings->enabled) {
         return 0;
@@ -310,15 +337,25 @@ uint64_t outputs_drain(struct outputs *outputs, struct error *error)
     return left;
 }
 
+static void await_actions(const struct alerts *alerts)
+{
+    const double deadline = clock_monotonic() + LAST_ACTIONS_WAIT;
+    while (alerts_are_busy(alerts) && clock_monotonic() < deadline) {
+        clock_sleep(-1, clock_monotonic() + ACTIONS_CHECK_PERIOD);
+    }
+}
+
 void outputs_close(struct outputs *outputs)
 {
     struct output_setup *setup = outputs->setup;
     if (setup) {
+        alerts_flush(setup->alerts);
         send_last_summary(outputs);
         http_close(setup->http);
     }
     mqtt_close(outputs->mqtt);
     if (setup) {
+        await_actions(setup->alerts);
         ledger_finish(setup->ledger);
     }
     free_setup(setup);

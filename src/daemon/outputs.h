@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/writer.h"
-#include "daemon/config.h"
+#include "daemon/alerts.h"
 #include "report/window.h"
 
 // What depends on the configuration.
@@ -17,6 +17,7 @@ struct output_setup {
     struct ledger *ledger;
     struct mqtt_setup *mqtt; // these two are NULL unless they are enabled
     struct http *http;
+    struct alerts *alerts;
     struct window window;
     double *values;       // of the latest frame; NAN without a camera
     const char **reasons; // why those are unknown, as in a report
@@ -54,14 +55,18 @@ void outputs_discard(struct output_setup *setup);
 void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct tally *tally);
 // Before the first frame of each plan, which may be before the commit. It does nothing for a camera
 // that has not answered.
-bool outputs_layout(struct output_setup *setup, const struct camera_info *info,
+bool outputs_layout(struct output_setup *setup, const struct camera_info *info, size_t frame_bytes,
                     struct error *error);
 
 // Without a camera, every value is unknown.
 void outputs_camera(struct outputs *outputs, bool online);
+// Says that the camera has been closed on request, or no longer is.
+void outputs_pause(struct outputs *outputs, bool paused);
 bool outputs_want_inspection(struct outputs *outputs);
 // It is held until the ledger's next exchange with the tally.
 void outputs_event(struct outputs *outputs, const struct event *event);
+// Once for each frame, before outputs_frame(): whether its report must have its marks.
+bool outputs_want_marks(struct outputs *outputs);
 // Gives the report its number in this run, its time in Unix seconds, and the totals that may be
 // published.
 void outputs_frame(struct outputs *outputs, struct report *report);

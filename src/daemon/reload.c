@@ -86,6 +86,10 @@ static bool prepare_source(struct reload *reload, struct error *error)
                          "daemon");
     }
     reload->outcome = RELOAD_NEW_SOURCE;
+    // A paused camera must not be opened, not even to try it.
+    if (reload->paused) {
+        return camera_restart(camera, &new, error) && camera_plan(camera, &reload->source, error);
+    }
     if (relation == SOURCES_SAME_REOPENED) {
         return prepare_to_reopen(reload, &new, error);
     }
@@ -189,6 +193,7 @@ void reload_begin(struct reload *reload, const struct instance *running,
         .source.layout = running->camera.layout,
         .source.fps = running->camera.device.fps,
         .online = running->camera.input.delivered,
+        .paused = running->camera.paused,
     };
     reload->active = thread_start(&reload->thread, "reload", prepare, reload, &reload->refusal);
     if (!reload->active) {
@@ -213,7 +218,7 @@ static bool hand_over_source(struct reload *reload, struct instance *running, st
         return false;
     }
     const struct camera_info info = camera_info(&next->camera, input);
-    if (!outputs_layout(next->setup, &info, error)) {
+    if (!outputs_layout(next->setup, &info, next->camera.layout.bytes, error)) {
         return false;
     }
     if (adopts && input->delivered && next->camera.pipeline && running->camera.pipeline) {
@@ -232,6 +237,7 @@ static void commit(struct reload *reload, struct instance *running)
     camera_inherit(&reload->next.camera, &old.camera);
     pthread_mutex_lock(&reload->context->lock);
     *running = reload->next;
+    running->camera.paused = reload->paused && old.camera.paused;
     if (reload->edit) {
         total_changes_follow(running->ledger, &reload->edit->edit, &running->config->schema);
     }

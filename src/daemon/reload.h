@@ -16,6 +16,7 @@ struct reload {
     struct pending_edit *edit; // or NULL
     struct source_info source; // what the running instance was planned for at the start
     bool online;               // whether its source was delivering then
+    bool paused;
 
     // The thread's until `prepared`.
     struct instance next;

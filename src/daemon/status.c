@@ -49,7 +49,8 @@ static json_t *describe(struct outputs *outputs)
     const struct config *config = setup->config;
     const struct mqtt_settings *mqtt = &config->mqtt;
     const struct telemetry *telemetry = setup->context.telemetry;
-    json_t *camera = json_pack("{sb}", "online", outputs->online);
+    json_t *camera =
+        json_pack("{sb sb}", "online", outputs->online, "paused", (int)telemetry->paused);
     json_object_update_new(camera, facts_of_camera(&setup->camera));
     json_t *broker = json_pack("{sb sb so si}", "enabled", mqtt->enabled, "connected",
                                (int)telemetry->broker_connected, "host", json_from_text(mqtt->host),
@@ -62,6 +63,9 @@ static json_t *describe(struct outputs *outputs)
     json_object_update_new(status, facts_of_frames(telemetry));
     add_values(status, setup);
     json_object_set_new(status, "reasons", describe_reasons(setup));
+    json_object_set_new(
+        status, "actions",
+        action_counts_describe(setup->context.actions, setup->context.action_count));
     json_object_set_new(status, "notices", notice_list());
     json_t *summary = json_loads(setup->summary.data, 0, NULL);
     json_object_set_new(status, "summary", summary ? summary : json_null());

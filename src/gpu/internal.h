@@ -179,6 +179,7 @@ struct gpu_uploader {
         const struct gpu_import *imported;
     } latest, measured;
     bool upload_queued;
+    bool keeps_frames; // the host reads a frame again after the device has
 };
 
 void gpu_uploader_create(struct gpu_plan *plan);

@@ -44,6 +44,10 @@ void gpu_plan_print(const struct gpu_plan *plan, FILE *out);
 // Lets the device read the driver's buffers in place, where it can.
 void gpu_use_buffers(struct gpu_plan *plan, const struct capture_buffer *buffers, int count);
 uint8_t *gpu_staging(struct gpu_plan *plan);
+// From now on a staging buffer keeps its frame when the device gives it back.
+void gpu_keep_frames(struct gpu_plan *plan);
+// Between a frame's finish and the next one's start: where the host can read that frame.
+const uint8_t *gpu_finished_frame(const struct gpu_plan *plan, const struct frame *frame);
 bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *error);
 
 // Called after each step. Watching makes the host wait for every step.

@@ -11,10 +11,11 @@
 
 static cl_int map_staging(struct gpu_plan *plan, struct staging_slot *slot, cl_bool wait)
 {
+    const cl_map_flags access =
+        plan->uploader.keeps_frames ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
     cl_int status = CL_SUCCESS;
-    slot->mapped =
-        clEnqueueMapBuffer(plan->gpu->queue, slot->staging, wait, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                           plan->uploader.bytes, 0, NULL, NULL, &status);
+    slot->mapped = clEnqueueMapBuffer(plan->gpu->queue, slot->staging, wait, access, 0,
+                                      plan->uploader.bytes, 0, NULL, NULL, &status);
     return status;
 }
 
@@ -143,6 +144,18 @@ bool gpu_frame_as_plane(struct gpu_plan *plan, int stride)
 uint8_t *gpu_staging(struct gpu_plan *plan)
 {
     return plan->uploader.slots[plan->uploader.turn].mapped;
+}
+
+void gpu_keep_frames(struct gpu_plan *plan)
+{
+    plan->uploader.keeps_frames = true;
+}
+
+// A staging buffer that is mapped again may be at another address.
+const uint8_t *gpu_finished_frame(const struct gpu_plan *plan, const struct frame *frame)
+{
+    const struct staging_slot *slot = plan->uploader.measured.unmapped;
+    return slot ? slot->mapped : frame->data;
 }
 
 static cl_int write_frame(struct gpu_uploader *uploader, cl_command_queue queue, cl_mem buffer,

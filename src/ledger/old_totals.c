@@ -58,7 +58,7 @@ static bool write_members(struct text *text, const struct schema_value *value,
 static void repeat_event(const struct old_record *record, const struct schema *schema,
                          struct outbox *outbox)
 {
-    struct outbox_message *message = malloc(sizeof *message + EVENT_TEXT_BYTES);
+    struct outbox_message *message = calloc(1, sizeof *message + EVENT_TEXT_BYTES);
     for (int i = 0; message && i < schema->value_count; i++) {
         struct text text = text_over(message->text, EVENT_TEXT_BYTES);
         if (totals_key(schema->values[i].path) == record->key &&

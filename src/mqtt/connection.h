@@ -66,6 +66,8 @@ const struct error *connection_visit_error(const struct connection *connection);
 
 // Whether a message on this topic may be published now. It leaves room for one more, a goodbye.
 bool connection_accepts(const struct connection *connection, const char *topic);
+// Whether the broker has refused this topic of late, so that it is held back for a while.
+bool connection_backs_off(const struct connection *connection, const char *topic);
 // Both need a connection that is up.
 void connection_publish(struct connection *connection, const struct connection_message *message);
 // With `as_published`, a message that was sent as retained says so even when it comes live.

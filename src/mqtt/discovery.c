@@ -27,13 +27,58 @@ static bool is_watched(const struct schema *schema, const struct schema_value *v
     return false;
 }
 
+// What a camera is used for, which decides how much is made of its raw measurements.
+struct camera_use {
+    bool has_answers;          // of its own: lines, classes, rules and the like
+    bool watches_measurements; // some rule does
+};
+
+static struct camera_use find_use(const struct schema *schema)
+{
+    struct camera_use use = {0};
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct schema_value *value = &schema->values[i];
+        if (schema_is_answer(value)) {
+            use.has_answers = true;
+        } else if (is_watched(schema, value)) {
+            use.watches_measurements = true;
+        }
+    }
+    return use;
+}
+
+// Whether a value counts the zones of a class, for a classifier that has only one zone. That
+// zone's class says the same.
+static bool counts_a_single_zone(const struct schema *schema, const struct schema_value *value)
+{
+    if (!value->field->undecided) {
+        return false;
+    }
+    // The first count is named by the very string that is the first label of each of the zones.
+    const int first =
+        schema_index(schema, value->field->original, WHOLE_FRAME, schema_subject(value));
+    int zones = 0;
+    for (int i = 0; i < schema->value_count; i++) {
+        const char *const *labels = schema->values[i].field->labels;
+        if (labels && labels[0] == schema->values[first].field->name) {
+            zones++;
+        }
+    }
+    return zones == 1;
+}
+
 // Each enabled sensor costs rows in Home Assistant's database, and zones multiply them.
 static bool is_likely_wanted(const struct mqtt_settings *settings, const struct schema *schema,
-                             const struct schema_value *value)
+                             const struct schema_value *value, struct camera_use use)
 {
-    if (settings->values.count >= 0 || value->field->kind == VALUE_COUNTER ||
-        is_watched(schema, value)) {
+    if (settings->values.count >= 0 || is_watched(schema, value)) {
         return true;
+    }
+    if (schema_is_answer(value)) {
+        return !counts_a_single_zone(schema, value);
+    }
+    if (use.has_answers && !use.watches_measurements) {
+        return false;
     }
     const struct field *field = value->field;
     if (value->zone == WHOLE_FRAME) {
@@ -60,22 +105,17 @@ static json_t *sensor_name(const struct schema *schema, const struct schema_valu
     return json_string(buffer);
 }
 
-static json_t *sensor(const struct mqtt_settings *settings, const struct schema *schema,
-                      const struct schema_value *value, const struct topics *topics)
+static json_t *sensor(const struct schema *schema, const struct schema_value *value,
+                      const struct topics *topics)
 {
     const struct field *field = value->field;
     const bool total = field->kind == VALUE_COUNTER;
     json_t *template = json_sprintf("{{ value_json.get('%s') }}", value->path);
-    json_t *entity =
-        json_pack("{ss so ss so ss* ss* ss si}", "p", "sensor", "name", sensor_name(schema, value),
-                  "state_topic", topics->values, "value_template", template, "unit_of_measurement",
-                  field->unit, "device_class", field->device_class, "state_class",
-                  total ? "total_increasing" : "measurement", "suggested_display_precision",
-                  field->whole || total ? 0 : 3);
-    if (!is_likely_wanted(settings, schema, value)) {
-        json_object_set_new(entity, "enabled_by_default", json_false());
-    }
-    return entity;
+    return json_pack("{ss so ss so ss* ss* ss si}", "p", "sensor", "name",
+                     sensor_name(schema, value), "state_topic", topics->values, "value_template",
+                     template, "unit_of_measurement", field->unit, "device_class",
+                     field->device_class, "state_class", total ? "total_increasing" : "measurement",
+                     "suggested_display_precision", field->whole || total ? 0 : 3);
 }
 
 static json_t *class_sensor(const struct field *field, const struct topics *topics)
@@ -140,27 +180,37 @@ static void make_key(const struct schema_value *value, const json_t *counts, cha
 }
 
 static json_t *value_entity(const struct mqtt_settings *settings, const struct schema *schema,
-                            const struct schema_value *value, const struct topics *topics)
+                            const struct schema_value *value, const struct topics *topics,
+                            struct camera_use use)
 {
+    json_t *entity;
     if (field_is_state(value->field)) {
-        return binary_sensor(value->field, topics);
+        entity = binary_sensor(value->field, topics);
+    } else if (value->field->labels) {
+        entity = class_sensor(value->field, topics);
+    } else {
+        entity = sensor(schema, value, topics);
     }
-    if (value->field->labels) {
-        return class_sensor(value->field, topics);
+    if (!value->field->labels && !is_likely_wanted(settings, schema, value, use)) {
+        json_object_set_new(entity, "enabled_by_default", json_false());
     }
-    return sensor(settings, schema, value, topics);
+    if (use.has_answers && !schema_is_answer(value)) {
+        json_object_set_new(entity, "entity_category", json_string("diagnostic"));
+    }
+    return entity;
 }
 
 static void add_values(json_t *entities, const struct mqtt_settings *settings,
                        const struct schema *schema, const struct topics *topics)
 {
+    const struct camera_use use = find_use(schema);
     json_t *counts = count_plain_keys(schema);
     for (int i = 0; i < schema->value_count; i++) {
         const struct schema_value *value = &schema->values[i];
         if (!value->omitted) {
             char key[KEY_SIZE];
             make_key(value, counts, key);
-            json_object_set_new(entities, key, value_entity(settings, schema, value, topics));
+            json_object_set_new(entities, key, value_entity(settings, schema, value, topics, use));
         }
     }
     json_decref(counts);
@@ -170,9 +220,14 @@ static void add_values(json_t *entities, const struct mqtt_settings *settings,
 // over by the time that it is delivered, and whether or not the camera is still there.
 static void add_alarm(json_t *entities, const struct schema *schema, const struct topics *topics)
 {
+    // A `repeat` is dropped unless it is newer than the entity's last alarm, which Home Assistant
+    // keeps through a restart. See missed_alarms.h.
     static const char template[] =
-        "{{ (dict(value_json, event_type=value_json.state) if value_json.get('value') == 1 "
-        "else {}) | tojson }}";
+        "{% set last = (this.attributes.get('time', 0), this.attributes.get('seq', 0)) %}"
+        "{% set is_alarm = 'state' in value_json and value_json.get('value') == 1 %}"
+        "{% set is_old = 'repeat' in value_json and (value_json.time, value_json.seq) <= last %}"
+        "{{ (dict(value_json, event_type=value_json.state) if is_alarm and not is_old else {}) "
+        "| tojson }}";
     json_t *types = json_array();
     for (int i = 0; i < schema->value_count; i++) {
         if (field_is_state(schema->values[i].field)) {
@@ -182,17 +237,27 @@ static void add_alarm(json_t *entities, const struct schema *schema, const struc
     if (json_array_size(types) > 0) {
         json_object_set_new(entities, "alarm",
                             json_pack("{ss ss ss ss sO s[{ss}]}", "p", "event", "name", "Alarm",
-                                      "state_topic", topics->event, "value_template", template,
+                                      "state_topic", topics->any_event, "value_template", template,
                                       "event_types", types, "availability", "topic",
                                       topics->status));
     }
     json_decref(types);
 }
 
+// It must be available while the camera is not, or it could never be turned off.
+static json_t *pause_switch(const struct topics *topics)
+{
+    return json_pack("{ss ss ss ss ss ss s[{ss}]}", "p", "switch", "name", "Pause", "command_topic",
+                     topics->pause_command, "state_topic", topics->camera, "value_template",
+                     "{{ 'ON' if value == 'paused' else 'OFF' }}", "icon", "mdi:cctv-off",
+                     "availability", "topic", topics->status);
+}
+
 static void add_controls(json_t *entities, const struct mqtt_settings *settings,
                          const struct topics *topics)
 {
     if (settings->commands) {
+        json_object_set_new(entities, "pause", pause_switch(topics));
         json_object_set_new(entities, "relearn",
                             json_pack("{ss ss ss ss}", "p", "button", "name", "Relearn scene",
                                       "command_topic", topics->relearn_command, "entity_category",
@@ -204,11 +269,12 @@ static void add_controls(json_t *entities, const struct mqtt_settings *settings,
                                       "command_topic", topics->snapshot_command, "icon",
                                       "mdi:camera"));
     }
+    // Like the alarm that it goes with, it may come after the camera has gone.
     if (settings->snapshots) {
         json_object_set_new(entities, "snapshot",
-                            json_pack("{ss ss ss ss}", "p", "image", "name", "Snapshot",
-                                      "image_topic", topics->snapshot, "content_type",
-                                      "image/jpeg"));
+                            json_pack("{ss ss ss ss s[{ss}]}", "p", "image", "name", "Snapshot",
+                                      "image_topic", topics->snapshot, "content_type", "image/jpeg",
+                                      "availability", "topic", topics->status));
     }
 }
 
@@ -229,7 +295,8 @@ json_t *discovery_describe(const struct mqtt_settings *settings,
                                "model", "camstat", "sw_version", CAMSTAT_VERSION);
     json_t *origin = json_pack("{ss ss}", "name", "camstat", "sw_version", CAMSTAT_VERSION);
     json_t *availability =
-        json_pack("[{ss} {ss}]", "topic", topics->status, "topic", topics->camera);
+        json_pack("[{ss} {ss ss}]", "topic", topics->status, "topic", topics->camera,
+                  "value_template", "{{ 'offline' if value == 'paused' else value }}");
     return json_pack("{so so ss so so}", "dev", device, "o", origin, "availability_mode", "all",
                      "availability", availability, "cmps", entities);
 }

@@ -27,12 +27,17 @@ static void expect_answer(struct connection *connection)
     }
 }
 
+bool connection_backs_off(const struct connection *connection, const char *topic)
+{
+    return topic_backoff_holds(&connection->backoff, topic);
+}
+
 // After a connection that did not last, one message at a time shows which one causes the hang-up.
 bool connection_accepts(const struct connection *connection, const char *topic)
 {
     const int window = connection->unstable ? 1 : CONNECTION_MAX_FLIGHT - 1;
     return connection->state.up && connection->state.flight_count < window &&
-           !topic_backoff_holds(&connection->backoff, topic);
+           !connection_backs_off(connection, topic);
 }
 
 // The MQTT 5 reason code that stands for one of libmosquitto's own errors.

@@ -1,6 +1,7 @@
 // Prepares the MQTT service for each configuration, and has the calls that the frame loop makes.
 #include "mqtt/mqtt.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "mqtt/publisher.h"
 #include "report/message.h"
@@ -9,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-
-// A flood of commands or a flapping state cannot make snapshots faster than this.
-enum { SNAPSHOT_GAP_SECONDS = 1 };
-enum { SNAPSHOT_SIDE = 1920 }; // pixels
 
 // The least room in the queue of frames' reports.
 enum { FRAME_QUEUE_BYTES = 256 * KIB };
@@ -111,7 +108,6 @@ void mqtt_discard(struct mqtt_setup *setup)
     }
     connection_close(setup->connection);
     retained_cleanup_close(setup->cleanup);
-    picture_mailbox_free(&setup->mailbox);
     arena_free(&setup->arena);
     explicit_bzero(&setup->login, sizeof setup->login);
     free(setup);
@@ -133,6 +129,7 @@ static bool plan_memory(struct mqtt_setup *setup, struct error *error)
                   &setup->arena);
     sensor_values_init(&setup->sensor_values, schema, settings->home_assistant_interval,
                        &setup->arena);
+    snapshots_init(&setup->snapshots, settings->snapshot_interval, &setup->arena);
     if (setup->arena.failed) {
         return error_no_memory(error);
     }
@@ -146,6 +143,10 @@ static bool open_parts(struct mqtt_setup *setup, const struct mqtt_setup *runnin
     if (!plan_memory(setup, error) ||
         !login_read(&setup->login, setup->settings, setup->topics.status, error)) {
         return false;
+    }
+    setup->missed_alarms = store_record(store, "missed alarms", MISSED_ALARMS_RECORD_BYTES);
+    if (!setup->missed_alarms) {
+        return error_no_memory(error);
     }
     setup->cleanup =
         retained_cleanup_open(setup->settings, setup->context, store, &setup->topics,
@@ -174,8 +175,6 @@ struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_setti
     setup->outbox = ledger_outbox(ledger);
     setup->wake_fd = mqtt->publisher.wake_fd;
     topics_init(&setup->topics, settings, context);
-    picture_mailbox_init(&setup->mailbox, SNAPSHOT_SIDE, SNAPSHOT_GAP_SECONDS,
-                         settings->snapshot_interval > 0 ? settings->snapshot_interval : INFINITY);
     if (!open_parts(setup, mqtt->setup, ledger_store(ledger), error)) {
         mqtt_discard(setup);
         return NULL;
@@ -201,18 +200,12 @@ static void wake_publisher(const struct mqtt_setup *setup)
     eventfd_write(setup->wake_fd, 1);
 }
 
-bool mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info, struct error *error)
+void mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info)
 {
-    if (!setup) {
-        return true;
+    if (setup) {
+        retained_post_info(&setup->retained, info);
+        wake_publisher(setup);
     }
-    retained_post_info(&setup->retained, info);
-    wake_publisher(setup);
-    if (!setup->settings->snapshots) {
-        return true;
-    }
-    return picture_mailbox_plan(&setup->mailbox, setup->context->schema, info->width, info->height,
-                                error);
 }
 
 void mqtt_camera(struct mqtt_setup *setup, bool online)
@@ -220,7 +213,7 @@ void mqtt_camera(struct mqtt_setup *setup, bool online)
     if (!setup) {
         return;
     }
-    retained_post_camera(&setup->retained, online);
+    retained_post_camera(&setup->retained, online, setup->context->telemetry->paused);
     if (!online) {
         sensor_values_post(&setup->sensor_values, NULL);
     }
@@ -234,21 +227,12 @@ void mqtt_labels(struct mqtt_setup *setup, const double *values)
     }
 }
 
-bool mqtt_wants_inspection(struct mqtt_setup *setup)
-{
-    return setup && picture_mailbox_wants_frame(&setup->mailbox);
-}
-
 void mqtt_frame(struct mqtt_setup *setup, const struct report *report)
 {
     if (!setup) {
         return;
     }
     mqtt_labels(setup, report->values);
-    if (picture_mailbox_offer(&setup->mailbox, report)) {
-        setup->has_snapshot = true;
-        wake_publisher(setup);
-    }
     if (setup->settings->frames) {
         text_clear(&setup->frame_in);
         message_report(&setup->frame_in, report, NULL, false);
@@ -272,6 +256,21 @@ bool mqtt_ask_snapshot(struct mqtt_setup *setup)
     if (!setup || !setup->settings->snapshots) {
         return false;
     }
-    setup->mailbox.wanted = true;
+    setup->snapshots.asked = true;
     return true;
+}
+
+bool mqtt_claims_snapshot(struct mqtt_setup *setup)
+{
+    return setup && snapshots_claim_frame(&setup->snapshots, clock_monotonic());
+}
+
+void mqtt_snapshot(struct mqtt_setup *setup, const uint8_t *jpeg, size_t size)
+{
+    if (size == 0) {
+        setup->snapshots.asked = true;
+        return;
+    }
+    snapshots_post(&setup->snapshots, jpeg, size);
+    wake_publisher(setup);
 }

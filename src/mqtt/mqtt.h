@@ -69,13 +69,17 @@ void mqtt_commit(struct mqtt *mqtt, struct mqtt_setup *setup);
 void mqtt_drain(struct mqtt *mqtt);
 
 // The rest are for the frame loop, also before the commit, and do nothing for NULL. Summaries and
-// events reach the broker through the ledger. Only the first may wait or allocate.
-bool mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info, struct error *error);
+// events reach the broker through the ledger, and so do the pictures of alarms.
+void mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info);
+// It also publishes whether the telemetry says that the camera is paused.
 void mqtt_camera(struct mqtt_setup *setup, bool online);
 // The states and classes among a schema's values.
 void mqtt_labels(struct mqtt_setup *setup, const double *values);
-bool mqtt_wants_inspection(struct mqtt_setup *setup);
 void mqtt_frame(struct mqtt_setup *setup, const struct report *report);
 void mqtt_summary(struct mqtt_setup *setup, const struct summary *summary);
 // Returns false if snapshots are off.
 bool mqtt_ask_snapshot(struct mqtt_setup *setup);
+// Whether a snapshot is to be made of this frame. If so, any thread must then give it, with a size
+// of 0 if that has failed.
+bool mqtt_claims_snapshot(struct mqtt_setup *setup);
+void mqtt_snapshot(struct mqtt_setup *setup, const uint8_t *jpeg, size_t size);

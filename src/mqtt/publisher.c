@@ -19,6 +19,8 @@ static const double SUBSCRIBER_WAIT = 15;
 static const double BLIND_WAIT = 3;
 // How long messages wait for the wall clock to be set, which usually follows the network's return.
 static const double CLOCK_WAIT = 60;
+// How long the topic of a state that has turned on waits for its picture, behind a backlog.
+static const double PICTURE_WAIT = 30;
 
 // Pictures and frames' reports go only while little is in flight, so that on a slow link little
 // stands ahead of the next summary.
@@ -27,7 +29,15 @@ enum { EXTRAS_BYTES = 32 * 1024 };
 // By this many keepalive periods, the broker has sent the will of any earlier connection.
 static const double LATE_WILL_KEEPALIVES = 3;
 
-enum tag { TAG_OTHER, TAG_RETAINED, TAG_CLEANUP, TAG_SUMMARY, TAG_EVENT };
+enum tag {
+    TAG_OTHER,
+    TAG_RETAINED,
+    TAG_CLEANUP,
+    TAG_SUMMARY,
+    TAG_EVENT,
+    TAG_ALARM_PICTURE,
+    TAG_MISSED_ALARM,
+};
 
 static void on_connected(void *context)
 {
@@ -56,7 +66,10 @@ static void on_lost(void *context)
 {
     struct publisher *publisher = context;
     outbox_rewind(publisher->setup->outbox);
+    event_sender_abandon(&publisher->sender);
+    missed_alarms_lose_track(&publisher->missed);
     publisher->status_check = INFINITY;
+    publisher->alarm_deadline = INFINITY;
 }
 
 // Whether something that may take this long after connecting is still worth waiting for.
@@ -94,6 +107,10 @@ static void on_settled(void *context, int tag, const char *topic, enum connectio
     if (tag == TAG_SUMMARY || tag == TAG_EVENT) {
         outbox_settle(setup->outbox, tag == TAG_EVENT ? OUTBOX_EVENT : OUTBOX_SUMMARY,
                       result_of(publisher, verdict), clock_monotonic());
+    } else if (tag == TAG_ALARM_PICTURE) {
+        event_sender_settle_picture(&publisher->sender, verdict <= CONNECTION_UNHEARD);
+    } else if (tag == TAG_MISSED_ALARM) {
+        missed_alarms_settle(&publisher->missed, clock_monotonic());
     } else if (tag == TAG_CLEANUP) {
         retained_cleanup_settle(setup->cleanup, topic, again);
     } else if (tag == TAG_RETAINED && again) {
@@ -112,17 +129,27 @@ static void pass_command_on(struct publisher *publisher, const char *topic, cons
     }
 }
 
+static void hear_home_assistant(struct publisher *publisher, const char *status)
+{
+    if (strcmp(status, "online") == 0) {
+        retained_cleanup_describe_again(publisher->setup->cleanup);
+        missed_alarms_hear_birth(&publisher->missed, clock_monotonic());
+    } else if (strcmp(status, "offline") == 0) {
+        missed_alarms_hear_will(&publisher->missed, clock_monotonic());
+    }
+}
+
 static void on_heard(void *context, const char *topic, const char *payload, bool retained)
 {
     struct publisher *publisher = context;
     struct mqtt_setup *setup = publisher->setup;
-    const bool is_status = strcmp(topic, setup->topics.status) == 0;
-    if (is_status || strcmp(topic, setup->topics.home_assistant_status) == 0) {
-        if (!retained && is_status && strcmp(payload, "offline") == 0) {
+    if (strcmp(topic, setup->topics.status) == 0) {
+        if (!retained && strcmp(payload, "offline") == 0) {
             publisher->status_check = 0;
         }
-        if (!retained && !is_status && strcmp(payload, "online") == 0) {
-            retained_cleanup_describe_again(setup->cleanup);
+    } else if (strcmp(topic, setup->topics.home_assistant_status) == 0) {
+        if (!retained) {
+            hear_home_assistant(publisher, payload);
         }
     } else if (setup->settings->commands && !retained) {
         pass_command_on(publisher, topic, payload);
@@ -130,6 +157,23 @@ static void on_heard(void *context, const char *topic, const char *payload, bool
         log_warning_once(&publisher->command_warning,
                          "ignoring the retained %s: send commands without the retain flag", topic);
     }
+}
+
+// Whether the states that have turned on must wait, since their pictures may not have been sent. An
+// event is in the outbox before its state is posted.
+static bool holds_alarms(struct publisher *publisher, double now)
+{
+    struct mqtt_setup *setup = publisher->setup;
+    if (!retained_note_alarms(&setup->retained)) {
+        publisher->alarm_deadline = INFINITY;
+        return false;
+    }
+    publisher->alarm_deadline = fmin(publisher->alarm_deadline, now + PICTURE_WAIT);
+    if (!setup->settings->snapshots || now >= publisher->alarm_deadline ||
+        connection_backs_off(publisher->connection, setup->topics.event)) {
+        return false;
+    }
+    return publisher->sender.phase != SENDER_IDLE || outbox_has_events(setup->outbox);
 }
 
 static bool send_retained(struct publisher *publisher, double now)
@@ -140,7 +184,7 @@ static bool send_retained(struct publisher *publisher, double now)
         retained_resend(&setup->retained, setup->topics.status);
     }
     struct connection_message message;
-    if (!retained_take(&setup->retained, publisher->connection,
+    if (!retained_take(&setup->retained, publisher->connection, holds_alarms(publisher, now),
                        setup->context->telemetry->outbox_dropped, &message)) {
         return false;
     }
@@ -154,7 +198,8 @@ static const char *topic_of(const struct mqtt_setup *setup, enum outbox_kind kin
     return kind == OUTBOX_EVENT ? setup->topics.event : setup->topics.summary;
 }
 
-static bool send_from_outbox(struct publisher *publisher, enum outbox_kind kind, double now)
+static bool take_from_outbox(struct publisher *publisher, enum outbox_kind kind, double now,
+                             struct outbox_payload *payload)
 {
     struct mqtt_setup *setup = publisher->setup;
     const struct connection_state *state = connection_state(publisher->connection);
@@ -164,16 +209,65 @@ static bool send_from_outbox(struct publisher *publisher, enum outbox_kind kind,
     }
     const bool replays = (state->reports_unheard || !may_wait(publisher, BLIND_WAIT)) &&
                          (trust == CLOCK_TRUSTED || kind == OUTBOX_EVENT);
+    if (trust == CLOCK_UNSET || !connection_accepts(publisher->connection, topic_of(setup, kind))) {
+        return false;
+    }
+    return outbox_take(setup->outbox, kind, now, replays, payload);
+}
+
+// Gives the idle sender an alarm that Home Assistant has missed, or else the next event, if any.
+static void begin_event(struct publisher *publisher, double now)
+{
+    const struct mqtt_setup *setup = publisher->setup;
+    const struct mqtt_settings *settings = setup->settings;
+    struct outbox_payload event;
+    const bool is_repeat = settings->home_assistant &&
+                           connection_accepts(publisher->connection, setup->topics.missed_event) &&
+                           missed_alarms_take(&publisher->missed, now, &event);
+    if (!is_repeat && !take_from_outbox(publisher, OUTBOX_EVENT, now, &event)) {
+        return;
+    }
+    if (!settings->snapshots) {
+        event.picture_size = 0; // they have been turned off since it was made
+    }
+    if (!is_repeat && settings->home_assistant) {
+        missed_alarms_note(&publisher->missed, &event, now);
+    }
+    event_sender_begin(&publisher->sender, &event, is_repeat);
+}
+
+static bool send_event(struct publisher *publisher, double now)
+{
+    const struct topics *topics = &publisher->setup->topics;
+    if (publisher->sender.phase == SENDER_IDLE) {
+        begin_event(publisher, now);
+    }
+    struct connection_message message;
+    if (!event_sender_take(&publisher->sender, publisher->connection, topics, now, &message)) {
+        return false;
+    }
+    if (message.topic == topics->snapshot) {
+        message.tag = TAG_ALARM_PICTURE;
+    } else if (message.topic == topics->missed_event) {
+        message.tag = TAG_MISSED_ALARM;
+    } else {
+        message.tag = TAG_EVENT;
+    }
+    connection_publish(publisher->connection, &message);
+    return true;
+}
+
+static bool send_summary(struct publisher *publisher, double now)
+{
     struct outbox_payload payload;
-    if (trust == CLOCK_UNSET || !connection_accepts(publisher->connection, topic_of(setup, kind)) ||
-        !outbox_take(setup->outbox, kind, now, replays, &payload)) {
+    if (!take_from_outbox(publisher, OUTBOX_SUMMARY, now, &payload)) {
         return false;
     }
     const struct connection_message message = {
-        .topic = topic_of(setup, payload.kind),
+        .topic = topic_of(publisher->setup, payload.kind),
         .payload = payload.json,
         .size = payload.size,
-        .tag = kind == OUTBOX_EVENT ? TAG_EVENT : TAG_SUMMARY,
+        .tag = TAG_SUMMARY,
     };
     connection_publish(publisher->connection, &message);
     return true;
@@ -209,23 +303,20 @@ static bool send_sensor_values(struct publisher *publisher, double now)
     return text;
 }
 
-static bool send_snapshot(struct publisher *publisher)
+static bool send_snapshot(struct publisher *publisher, double now)
 {
     struct mqtt_setup *setup = publisher->setup;
-    if (!connection_accepts(publisher->connection, setup->topics.snapshot) ||
-        !atomic_exchange(&setup->has_snapshot, false)) {
+    if (!event_sender_allows_snapshot(&publisher->sender, now) ||
+        !connection_accepts(publisher->connection, setup->topics.snapshot)) {
         return false;
     }
-    pthread_mutex_lock(&setup->mailbox.lock);
-    const struct annotation *picture = picture_mailbox_picture(&setup->mailbox, OVERLAY_ALL);
-    if (picture) {
-        connection_publish(publisher->connection,
-                           &(struct connection_message){setup->topics.snapshot, picture->jpeg,
-                                                        .size = picture->size});
-    } else {
-        setup->mailbox.wanted = true; // the mailbox was planned anew, and lost its picture
+    const size_t size = snapshots_take(&setup->snapshots);
+    if (size == 0) {
+        return false;
     }
-    pthread_mutex_unlock(&setup->mailbox.lock);
+    connection_publish(
+        publisher->connection,
+        &(struct connection_message){setup->topics.snapshot, setup->snapshots.jpeg, .size = size});
     return true;
 }
 
@@ -251,15 +342,15 @@ static bool send_frame(struct publisher *publisher, double now)
 static bool send_next(struct publisher *publisher, double now)
 {
     const struct connection_state *state = connection_state(publisher->connection);
-    if (send_retained(publisher, now) || send_from_outbox(publisher, OUTBOX_EVENT, now) ||
-        send_from_outbox(publisher, OUTBOX_SUMMARY, now) || send_cleanup(publisher) ||
+    if (send_retained(publisher, now) || send_event(publisher, now) ||
+        send_summary(publisher, now) || send_cleanup(publisher) ||
         send_sensor_values(publisher, now)) {
         return true;
     }
     if (state->flight_count >= EXTRAS_FLIGHT || state->flight_bytes >= EXTRAS_BYTES) {
         return false;
     }
-    return send_snapshot(publisher) || send_frame(publisher, now);
+    return send_snapshot(publisher, now) || send_frame(publisher, now);
 }
 
 // A new installation names no broker, and may never get one.
@@ -277,11 +368,18 @@ static double dispatch(struct publisher *publisher)
     const double now = clock_monotonic();
     while (state->up && send_next(publisher, now)) {
     }
-    outbox_set_outlook(setup->outbox,
-                       (struct outbox_outlook){state->round_trip, lacks_broker(publisher)});
+    outbox_set_outlook(setup->outbox, (struct outbox_outlook){state->round_trip,
+                                                              lacks_broker(publisher), state->up});
     double next = outbox_wake_time(setup->outbox);
-    const double moments[] = {publisher->status_check, setup->sensor_values.due,
-                              state->up_since + BLIND_WAIT};
+    const double moments[] = {
+        publisher->status_check,
+        setup->sensor_values.due,
+        state->up_since + BLIND_WAIT,
+        publisher->alarm_deadline,
+        publisher->sender.picture_time,
+        publisher->missed.repeat_time,
+        missed_alarms_poll(&publisher->missed, setup->missed_alarms, now),
+    };
     for (size_t i = 0; i < COUNT_OF(moments); i++) {
         if (moments[i] > now) {
             next = fmin(next, moments[i]);
@@ -348,7 +446,10 @@ static void disconnect(struct publisher *publisher, const struct mqtt_setup *nex
     }
     connection_close(connection);
     publisher->connection = NULL;
-    outbox_rewind(publisher->setup->outbox);
+    missed_alarms_save(&publisher->missed, publisher->setup->missed_alarms);
+    on_lost(publisher);
+    outbox_set_outlook(publisher->setup->outbox,
+                       (struct outbox_outlook){.no_broker = lacks_broker(publisher)});
     outbox_set_sender(publisher->setup->outbox, -1);
 }
 
@@ -358,9 +459,13 @@ static void change_setup(struct publisher *publisher)
     if (publisher->connection && (!next || next->connection)) {
         disconnect(publisher, next);
     }
+    const struct mqtt_setup *last = publisher->setup;
     publisher->setup = next;
     if (!next) {
         return;
+    }
+    if (!last || last->missed_alarms != next->missed_alarms) {
+        missed_alarms_load(&publisher->missed, next->missed_alarms);
     }
     if (next->connection) {
         publisher->connection = next->connection;
@@ -403,16 +508,21 @@ static void *run(void *argument)
 
 bool publisher_open(struct publisher *publisher, struct error *error)
 {
-    *publisher = (struct publisher){.wake_fd = thread_event(error)};
+    *publisher = (struct publisher){.wake_fd = thread_event(error), .alarm_deadline = INFINITY};
     if (publisher->wake_fd < 0) {
         return false;
     }
     sem_init(&publisher->changed, 0, 0);
-    if (!thread_start(&publisher->thread, "mqtt", run, publisher, error)) {
-        close(publisher->wake_fd);
-        return false;
+    event_sender_init(&publisher->sender, &publisher->arena);
+    missed_alarms_init(&publisher->missed, &publisher->arena);
+    if (publisher->arena.failed) {
+        error_no_memory(error);
+    } else if (thread_start(&publisher->thread, "mqtt", run, publisher, error)) {
+        return true;
     }
-    return true;
+    arena_free(&publisher->arena);
+    close(publisher->wake_fd);
+    return false;
 }
 
 void publisher_change(struct publisher *publisher, struct mqtt_setup *setup)
@@ -428,5 +538,6 @@ void publisher_close(struct publisher *publisher)
     publisher->closing = true;
     eventfd_write(publisher->wake_fd, 1);
     pthread_join(publisher->thread, NULL);
+    arena_free(&publisher->arena);
     close(publisher->wake_fd);
 }

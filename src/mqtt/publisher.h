@@ -1,9 +1,11 @@
 // The MQTT thread. It sends to the broker what the frame loop leaves for it, in order of worth: the
-// retained topics, events, summaries, what is for Home Assistant, a snapshot, the frames' reports.
-// It never touches the disk.
+// retained topics, events with their pictures, summaries, what is for Home Assistant, a snapshot,
+// the frames' reports. It never touches the disk.
 #pragma once
 
 #include "base/log.h"
+#include "mqtt/event_sender.h"
+#include "mqtt/missed_alarms.h"
 #include "mqtt/setup.h"
 
 #include <semaphore.h>
@@ -24,9 +26,13 @@ struct publisher {
     struct connection *connection;
     bool broker_known; // one has taken this camera's messages, now or in an earlier run
     bool draining;
-    bool after_outage;   // this connection follows one
-    double status_check; // when to say "online" once more
+    bool after_outage;     // this connection follows one
+    double status_check;   // when to say "online" once more
+    double alarm_deadline; // when to stop holding back the states that have turned on, or INFINITY
     struct log_repeat command_warning;
+    struct event_sender sender;
+    struct missed_alarms missed;
+    struct arena arena;
 };
 
 // Starts the thread, which has nothing to do until it is given a setup.

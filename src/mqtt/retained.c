@@ -43,9 +43,15 @@ void retained_init(struct retained *retained, const struct topics *topics,
     }
 }
 
-void retained_post_camera(struct retained *retained, bool online)
+void retained_post_camera(struct retained *retained, bool online, bool paused)
 {
-    retained->topics[RETAINED_CAMERA].word = online ? "online" : "offline";
+    const char *word = "offline";
+    if (online) {
+        word = "online";
+    } else if (paused) {
+        word = "paused";
+    }
+    retained->topics[RETAINED_CAMERA].word = word;
     for (int i = RETAINED_LABELS; !online && i < retained->count; i++) {
         retained->topics[i].word = UNKNOWN;
     }
@@ -75,6 +81,7 @@ void retained_resend_all(struct retained *retained)
 {
     for (int i = 0; i < retained->count; i++) {
         retained->topics[i].sent = NULL;
+        retained->topics[i].alarm_waits = false;
     }
     retained->info_sent = false;
 }
@@ -106,14 +113,51 @@ static size_t write_info(struct retained *retained)
     return size;
 }
 
+static bool is_news(const struct retained_topic *topic, const char *word)
+{
+    return !topic->sent || strcmp(word, topic->sent) != 0;
+}
+
+static bool is_alarm(const struct retained_topic *topic, const char *word)
+{
+    return topic->field && field_is_state(topic->field) && word == state_labels[STATE_ON];
+}
+
+bool retained_note_alarms(struct retained *retained)
+{
+    bool any_waits = false;
+    for (int i = RETAINED_LABELS; i < retained->count; i++) {
+        struct retained_topic *topic = &retained->topics[i];
+        const char *word = topic->word;
+        if (is_alarm(topic, word) && is_news(topic, word)) {
+            topic->alarm_waits = true;
+        }
+        any_waits |= topic->alarm_waits;
+    }
+    return any_waits;
+}
+
+// NULL if there is nothing to send now. An alarm that was held is sent even if it is over by now.
+static const char *word_to_send(const struct retained_topic *topic, bool holds_alarms)
+{
+    if (topic->alarm_waits) {
+        return holds_alarms ? NULL : state_labels[STATE_ON];
+    }
+    const char *word = topic->word;
+    if (!is_news(topic, word) || is_alarm(topic, word)) {
+        return NULL; // such an alarm has come since they were last noted
+    }
+    return word;
+}
+
 bool retained_take(struct retained *retained, const struct connection *connection,
-                   uint64_t outbox_drops, struct connection_message *message)
+                   bool holds_alarms, uint64_t outbox_drops, struct connection_message *message)
 {
     for (int i = 0; i < retained->count; i++) {
         struct retained_topic *topic = &retained->topics[i];
-        const char *word = topic->word;
-        if ((!topic->sent || strcmp(word, topic->sent) != 0) &&
-            connection_accepts(connection, topic->name)) {
+        const char *word = word_to_send(topic, holds_alarms);
+        if (word && connection_accepts(connection, topic->name)) {
+            topic->alarm_waits = false;
             topic->sent = word;
             *message = (struct connection_message){topic->name, word, strlen(word), .retain = true};
             return true;

@@ -14,6 +14,7 @@ struct retained_topic {
     int value;
     _Atomic(const char *) word; // a string literal, or one of the field's labels
     const char *sent;           // the MQTT thread's
+    bool alarm_waits;           // likewise: the state has turned on, and that has not been sent
 };
 
 enum { RETAINED_STATUS, RETAINED_CAMERA, RETAINED_LABELS };
@@ -35,7 +36,7 @@ void retained_init(struct retained *retained, const struct topics *topics,
                    const struct schema *schema, uint64_t outbox_bytes, struct arena *arena);
 
 // A camera that goes makes every state and class unknown.
-void retained_post_camera(struct retained *retained, bool online);
+void retained_post_camera(struct retained *retained, bool online, bool paused);
 // Returns whether any has changed.
 bool retained_post_labels(struct retained *retained, const double *values);
 void retained_post_info(struct retained *retained, const struct camera_info *camera);
@@ -43,6 +44,9 @@ void retained_post_info(struct retained *retained, const struct camera_info *cam
 // The rest is for the MQTT thread.
 void retained_resend_all(struct retained *retained);
 void retained_resend(struct retained *retained, const char *topic);
+// A state that turns on must not be published before its picture. So the caller first has such
+// alarms noted, and only then finds out whether they must be held. Returns whether any waits.
+bool retained_note_alarms(struct retained *retained);
 // The next message that the connection accepts. It counts as sent, and lasts until the next call.
 bool retained_take(struct retained *retained, const struct connection *connection,
-                   uint64_t outbox_drops, struct connection_message *message);
+                   bool holds_alarms, uint64_t outbox_drops, struct connection_message *message);

@@ -6,7 +6,7 @@
 #include "ledger/outbox/outbox.h"
 #include "mqtt/retained_cleanup.h"
 #include "mqtt/sensor_values.h"
-#include "render/picture_mailbox.h"
+#include "mqtt/snapshots.h"
 
 struct mqtt_setup {
     struct arena arena;
@@ -23,8 +23,8 @@ struct mqtt_setup {
     struct retained retained;
     struct retained_cleanup *cleanup;
     struct sensor_values sensor_values;
-    struct picture_mailbox mailbox;
-    atomic_bool has_snapshot;
+    struct snapshots snapshots;
+    struct store_file *missed_alarms; // their record
     struct ring frames;
     struct text frame_in; // the frame loop's, for a report on its way into `frames`
     char *frame_out;      // the publisher's, for one on its way out

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "gpu/plan.h"
-
-enum channel {
-    CHANNEL_LUMA,
-    CHANNEL_RED,
-    CHANNEL_GREEN,
-    CHANNEL_BLUE,
-    CHANNEL_AUTO, // a setting, and no plane: luma, except that objects choose for themselves
-};
+#include "model/colour_mix.h"
 
 struct plane {
     int width, height;

@@ -14,6 +14,9 @@ struct pipeline *pipeline_plan(struct gpu *gpu, const struct pipeline_request *r
         error_no_memory(error);
         return NULL;
     }
+    if (request->settings->keeps_frames) {
+        gpu_keep_frames(plan);
+    }
     struct pipeline *pipeline = gpu_host(plan, sizeof *pipeline);
     if (pipeline) {
         *pipeline =
@@ -139,6 +142,16 @@ struct report *pipeline_finish(struct pipeline *pipeline, struct error *error)
         collect(each, pipeline->inspecting, report);
     }
     return report;
+}
+
+struct source_frame pipeline_finished_frame(const struct pipeline *pipeline,
+                                            const struct frame *frame)
+{
+    return (struct source_frame){
+        .data = gpu_finished_frame(pipeline->plan, frame),
+        .layout = &pipeline->source_layout,
+        .framing = &pipeline->request.framing,
+    };
 }
 
 size_t pipeline_bytes(const struct pipeline *pipeline)

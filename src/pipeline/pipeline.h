@@ -59,6 +59,10 @@ bool pipeline_awaits_upload(const struct pipeline *pipeline);
 bool pipeline_continue(struct pipeline *pipeline, struct error *error);
 // Waits for the frame. The caller may fill the report's states and change its time.
 struct report *pipeline_finish(struct pipeline *pipeline, struct error *error);
+// Right after that, if the settings keep frames: the frame that was uploaded for it. It lasts until
+// its source releases it, or puts the frame after the next into a staging buffer.
+struct source_frame pipeline_finished_frame(const struct pipeline *pipeline,
+                                            const struct frame *frame);
 
 // The memory plan, capture buffers (the staging buffers among them) aside.
 size_t pipeline_bytes(const struct pipeline *pipeline);

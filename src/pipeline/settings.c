@@ -99,7 +99,7 @@ bool pipeline_needs_colour(const struct pipeline_settings *settings)
 {
     struct view views[MAX_VIEWS];
     const int count = view_find_all(settings, views);
-    bool colour = settings->editable || settings->patches.count > 0;
+    bool colour = settings->editable || settings->keeps_frames || settings->patches.count > 0;
     for (int v = 0; v < count; v++) {
         if (views[v].channel != CHANNEL_LUMA) {
             colour = true;

@@ -6,7 +6,9 @@
 #include "render/canvas.h"
 
 struct jpeg_writer {
-    void *encoder;
+    // An encoder that has made a progressive picture keeps its Huffman tables, and
+    // libjpeg-turbo 2.1 would garble the next plain one with them.
+    void *plain_encoder, *progressive_encoder;
     uint8_t *bytes; // of the last picture
     size_t size;
 };

@@ -284,6 +284,19 @@ void message_event_members(struct text *text, const struct event *event)
     }
 }
 
+void message_add_flag(struct text *json, const char *name)
+{
+    json->length--; // the closing brace
+    text_printf(json, ",\"%s\":true}", name);
+}
+
+// A name can hold no quote, so neither key can be part of one.
+bool message_is_alarm(const char *json)
+{
+    return strstr(json, "\"state\":") &&
+           (strstr(json, "\"value\":1,") || strstr(json, "\"value\":1}"));
+}
+
 size_t message_event_capacity(const struct schema *schema)
 {
     size_t longest = 0;

@@ -15,6 +15,10 @@ void message_event_id(struct text *text, uint64_t id);
 void message_summary_members(struct text *text, const struct summary *summary);
 // What an event says, with no braces and no outer commas: "line":"door","direction":"in","total":7
 void message_event_members(struct text *text, const struct event *event);
+// Adds a last member that is true to the whole JSON of an event.
+void message_add_flag(struct text *json, const char *name);
+// Whether the JSON of an event says that a state has turned on.
+bool message_is_alarm(const char *json);
 
 // A capacity that holds any event of this schema.
 size_t message_event_capacity(const struct schema *schema);

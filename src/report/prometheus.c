@@ -14,7 +14,7 @@ size_t prometheus_capacity(const struct schema *schema)
     enum {
         ESCAPED_NAME_BYTES = 3 * OPTION_NAME_SIZE, // if every byte is escaped
         SAMPLE_TEXT_BYTES = 384, // the rest of a sample, and its HELP and TYPE lines
-        DAEMON_BYTES = 16 * KIB, // the daemon's own metrics
+        DAEMON_BYTES = 32 * KIB, // the daemon's own metrics
     };
     // A sample has at most two names in its labels.
     const size_t sample = 2 * ESCAPED_NAME_BYTES + SAMPLE_TEXT_BYTES;
@@ -164,6 +164,7 @@ static void add_daemon(const struct scrape *scrape)
         double value;
     } rows[] = {
         {"camera_online", "gauge", "Whether the camera delivers frames.", latest->camera_online},
+        {"camera_paused", "gauge", "Whether the camera has been paused.", telemetry->paused},
         {"frames_total", "counter", "Frames measured.", telemetry->frames},
         {"dropped_frames_total", "counter", "Frames that were corrupt, or skipped for a newer one.",
          telemetry->dropped},
@@ -193,9 +194,32 @@ static void add_daemon(const struct scrape *scrape)
     end_sample(scrape->text, 1);
 }
 
+static void add_actions(const struct scrape *scrape)
+{
+    static const struct {
+        const char *name, *help;
+    } families[] = {
+        {"action_runs_total", "Runs of the action's command that have ended."},
+        {"action_failures_total", "Runs that could not start, failed or took too long."},
+        {"action_dropped_events_total", "Events that were lost to the action's full queue."},
+    };
+    const struct service_context *context = scrape->latest->context;
+    for (size_t family = 0; context->action_count > 0 && family < COUNT_OF(families); family++) {
+        add_family(scrape->text, families[family].name, "counter", families[family].help);
+        for (int i = 0; i < context->action_count; i++) {
+            const struct action_counts *action = context->actions[i];
+            const uint64_t counts[] = {action->runs, action->failures, action->dropped};
+            start_sample(scrape, families[family].name);
+            add_label(scrape->text, ",action", action->name);
+            end_sample(scrape->text, (double)counts[family]);
+        }
+    }
+}
+
 void prometheus_write(struct text *text, const struct latest *latest)
 {
     const struct scrape scrape = {text, latest};
     add_daemon(&scrape);
+    add_actions(&scrape);
     add_values(&scrape);
 }

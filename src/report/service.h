@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/report.h"
+#include "report/action_counts.h"
 #include "report/requests.h"
 #include "report/telemetry.h"
 
@@ -15,5 +16,7 @@ struct service_context {
     bool has_broker;           // whether MQTT is enabled
     // For the history and backups. They read the disk, and must not hold up those commands.
     struct requests *downloads;
+    struct action_counts *const *actions; // one for each action
+    int action_count;
     json_t *setup; // as daemon/edits.h describes it; read only
 };

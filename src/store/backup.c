@@ -70,6 +70,6 @@ void backup_detach(struct database *copy)
     database_run(copy, "UPDATE events SET for_broker = 0 WHERE for_broker", "");
     database_run(copy,
                  "DELETE FROM records WHERE name IN ('announced', 'delivered events', "
-                 "'doubted clock')",
+                 "'doubted clock', 'missed alarms')",
                  "");
 }

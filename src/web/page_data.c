@@ -146,6 +146,10 @@ json_t *page_data_update(const struct latest *latest, int zone, uint64_t since)
     json_object_update_new(update, time_json());
     json_object_set_new(update, "reasons", reasons_json(latest));
     json_object_set_new(update, "broker", broker_json(latest->context));
+    json_object_set_new(update, "paused", json_boolean(latest->context->telemetry->paused));
+    json_object_set_new(
+        update, "actions",
+        action_counts_describe(latest->context->actions, latest->context->action_count));
     json_object_set_new(update, "notices", notice_list());
     // The source's name may tell more than a viewer needs to know.
     json_object_del(update, "source");

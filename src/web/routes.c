@@ -40,6 +40,8 @@ static void answer_health(struct http *http, struct http_request *request)
     pthread_mutex_unlock(&http->latest.lock);
     if (stalled) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "Measuring has stalled.\n");
+    } else if (http->latest.context->telemetry->paused) {
+        http_reply_text(request, MHD_HTTP_OK, "paused\n");
     } else if (!http->latest.current) {
         http_reply_text(request, MHD_HTTP_SERVICE_UNAVAILABLE, "The camera is offline.\n");
     } else {

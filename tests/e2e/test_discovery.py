@@ -39,7 +39,7 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     start_daemon(*configure(tmp_path, more=more), port=broker.port)
     device = subscriber.wait_objects(DISCOVERY)[0]
     assert device["dev"]["ids"] == ["camstat_porch"] and device["o"]["name"] == "camstat"
-    assert device["availability"] == [{"topic": STATUS}, {"topic": CAMERA}]
+    assert [each["topic"] for each in device["availability"]] == [STATUS, CAMERA]
     assert device["availability_mode"] == "all"
 
     sensors = platforms(device, "sensor")
@@ -54,9 +54,8 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     assert states["state_covered"]["device_class"] == "tamper"
     assert states["state_dark"]["device_class"] == "problem"
     alarm = device["cmps"]["alarm"]
-    assert alarm["state_topic"] == EVENT and {"state_" + t for t in alarm["event_types"]} == set(
-        states
-    )
+    assert alarm["state_topic"] == EVENT + "/#"
+    assert {"state_" + name for name in alarm["event_types"]} == set(states)
     assert len(device["cmps"]) == len(sensors) + len(states) + 1
     assert len({part["unique_id"] for part in device["cmps"].values()}) == len(device["cmps"])
 
@@ -77,6 +76,12 @@ def test_paths_that_differ_only_in_a_dot_are_two_sensors(
     assert all(re.fullmatch(r"[\w-]+", key) for key in sensors)
     assert names["bay: full"] == "classifiers_bay_full"
     assert names["bay_left: full"] == "classifiers_bay_left_full"
+
+    # The camera has answers, so they are all that is enabled, and all the rest is diagnostic.
+    enabled = {key for key, sensor in sensors.items() if "enabled_by_default" not in sensor}
+    assert enabled == {"classes_x", "classes_y"}
+    for key, sensor in sensors.items():
+        assert (sensor.get("entity_category") == "diagnostic") != key.startswith("class")
 
 
 def test_sensors_get_rounded_values_at_their_own_pace(tmp_path, broker, subscriber, start_daemon):
@@ -117,7 +122,7 @@ def test_a_removed_zone_is_removed_once(tmp_path, broker, subscriber, start_daem
     else:
         assert daemon.reload()
     removal, after = (device["cmps"] for device in subscriber.wait_objects(DISCOVERY, 3)[1:3])
-    gone = {key: {"p": before[key]["p"]} for key in before if "bay" in key or key == "relearn"}
+    gone = {key: {"p": before[key]["p"]} for key in before if re.search("bay|relearn|pause", key)}
     assert len(gone) > 1 and removal == after | gone and set(after) == set(before) - set(gone)
 
     wait_for(lambda: "bay" not in announced(daemon), "the list to forget")

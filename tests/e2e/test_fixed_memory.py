@@ -121,6 +121,7 @@ def test_the_daemon(everything, spy, tmp_path, broker, subscriber, start_daemon)
     if everything:
         settings += EVERYTHING + sets("http.enabled=true", f"http.port={port}")
         settings += sets("mqtt.frames=true", "mqtt.commands=true", "mqtt.snapshots=true")
+        settings += sets("history.pictures=true")
     log = tmp_path / "spy"
     env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
     daemon = start_daemon("-", *settings, port=broker.port, env=env)

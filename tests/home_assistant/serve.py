@@ -6,6 +6,7 @@ Each line of stdin is a JSON request, and gets a line on stdout. The end of stdi
 """
 
 import asyncio
+import base64
 import json
 import logging
 import sys
@@ -22,6 +23,7 @@ from homeassistant.util import yaml
 
 LOOPBACK = "127.0.0.1"
 NOTICES: list[str] = []
+ATTACHMENTS: list[str | None] = []  # of each message to ntfy, in base 64
 
 
 def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
@@ -39,6 +41,16 @@ def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
 async def own_address(_hass: core.HomeAssistant) -> str:
     """In place of asking the kernel for a route to the internet."""
     return LOOPBACK
+
+
+async def publish_to_ntfy(call: core.ServiceCall) -> None:
+    """In place of the ntfy integration, which asks the internet for updates. Like that, it takes
+    the image that the entity has when it is called."""
+    attachment = None
+    if file := call.data.get("attach_file"):
+        entity = file["media_content_id"].removeprefix("media-source://image/")
+        attachment = base64.b64encode((await image.async_get_image(call.hass, entity)).content)
+    ATTACHMENTS.append(attachment.decode() if attachment else None)
 
 
 async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssistant:
@@ -77,6 +89,7 @@ async def start(folder: str, broker_port: int, http_port: int) -> core.HomeAssis
     hass.services.async_register(
         "notify", "notify", lambda call: NOTICES.append(call.data["message"])
     )
+    hass.services.async_register("ntfy", "publish", publish_to_ntfy)
     manual = yaml.parse_yaml(Path(folder, "configuration.yaml").read_text())
     assert await setup.async_setup_component(hass, "automation", manual)
     await hass.async_start()
@@ -92,15 +105,23 @@ def survey(hass: core.HomeAssistant) -> dict[str, Any]:
             "state": state and state.state,
             "class": entry.original_device_class,
             "disabled": entry.disabled,
+            "category": entry.entity_category,
             "attributes": state and state.attributes,
         }
         devices.add(device_registry.async_get(hass).async_get(entry.device_id).name)
-    return {"devices": sorted(devices), "entities": entities, "notices": NOTICES}
+    return {
+        "devices": sorted(devices),
+        "entities": entities,
+        "notices": NOTICES,
+        "attachments": ATTACHMENTS,
+    }
 
 
 async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str, Any]:
     if "press" in request:
         await hass.services.async_call("button", "press", {"entity_id": request["press"]}, True)
+    if "toggle" in request:
+        await hass.services.async_call("switch", "toggle", {"entity_id": request["toggle"]}, True)
     if "enable" in request:
         entity_registry.async_get(hass).async_update_entity(request["enable"], disabled_by=None)
     if "commit" in request:

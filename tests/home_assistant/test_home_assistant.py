@@ -1,7 +1,9 @@
 """A real Home Assistant learns a camera from discovery alone."""
 
+import base64
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -11,12 +13,14 @@ from pathlib import Path
 
 import pytest
 import yard
+from alert_support import DIM, MINT, PINK, SKY, colour_of, show
 from harness import (
     PATIENCE,
     ROOT,
     Broker,
     Daemon,
     Subscriber,
+    camstat,
     free_port,
     sets,
     wait_for,
@@ -37,8 +41,9 @@ class HomeAssistant:
     def __init__(self, folder, broker_port):
         folder.mkdir()
         manual = (ROOT / "docs/guide/home-assistant.md").read_text()
-        automations = manual.split("```yaml")[1].split("```")[0]
-        (folder / "configuration.yaml").write_text(automations.replace("'moved'", "'lamp'"))
+        examples = re.findall(r"(?s)```yaml\nautomation:\n(.*?)```", manual)
+        automations = re.sub("'moved'|'left_open'", "'lamp'", "".join(examples))
+        (folder / "configuration.yaml").write_text("automation:\n" + automations)
         self.log = folder / "log"
         self.database = folder / "home-assistant_v2.db"
         python = Path(os.environ["HOME_ASSISTANT"]) / "bin/python"
@@ -70,6 +75,11 @@ class HomeAssistant:
 
     def state(self, entity):
         return self.entities().get(entity, {}).get("state")
+
+    def attached(self, count):
+        """Waits for that many messages to the phone, and gives the colours of their pictures."""
+        wait_for(lambda: len(self.ask()["attachments"]) >= count, f"{count} messages")
+        return [each and colour_of(base64.b64decode(each)) for each in self.ask()["attachments"]]
 
     def rows(self):
         """The times of the rows in the recorder's table of states."""
@@ -125,7 +135,7 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
     daemon = start_daemon(*config, "-")
     daemon.feed(y4m_header(32, 32))
 
-    def show(level):
+    def show_grey(level):
         daemon.feed(b"FRAME\n" + bytes([level] * 1024))
         daemon.wait_for(
             lambda: (
@@ -135,13 +145,13 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
             "the frame",
         )
 
-    show(64)
+    show_grey(64)
     home.wait_state("binary_sensor.porch_lamp", "off")
     assert home.state("event.porch_alarm") == "unknown"
     relay.fail("cut")
     home.wait_state("event.porch_alarm", "unavailable")
-    show(192)
-    show(64)
+    show_grey(192)
+    show_grey(64)
     relay.mend()
     wait_for(lambda: home.state("event.porch_alarm").startswith("20"), "the event")
     alarm = home.entities()["event.porch_alarm"]["attributes"]
@@ -154,6 +164,81 @@ def test_an_alarm_during_an_outage_is_an_event(tmp_path, parts):
     home.wait_state("binary_sensor.porch_lamp", "off")
     assert home.ask()["notices"] == ["The porch camera is lamp."]
     assert home.log.read_text() == ""
+
+
+def test_each_alarm_reaches_the_phone_once_with_its_picture(tmp_path, parts):
+    broker, relay, home, start_daemon = parts
+    status = Subscriber(broker.port, "homeassistant/status")
+    config = configure(tmp_path, EXTRAS, f"rules = ({LAMP});")
+    daemon = start_daemon(*config, "-", *sets("source.timeout=600"))
+    show(daemon, DIM)
+    home.wait_state("binary_sensor.porch_lamp", "off")
+    status.wait_text("homeassistant/status", "online")
+    show(daemon, PINK)
+    assert home.attached(1) == [PINK]
+
+    # A backlog comes all at once.
+    relay.fail("cut")
+    home.wait_state("event.porch_alarm", "unavailable")
+    show(daemon, DIM, MINT, DIM, SKY)
+    relay.mend()
+    assert home.attached(3) == [PINK, MINT, SKY]
+
+    # Home Assistant is down. It has had the first three, which are sent again too.
+    home.stop()
+    status.wait_text("homeassistant/status", "offline")
+    show(daemon, DIM, MINT, DIM, PINK)
+    home.start()
+    assert home.attached(2) == [MINT, PINK]
+
+    # It is down, and camstat restarts too.
+    home.stop()
+    status.wait_text("homeassistant/status", "offline")
+    show(daemon, DIM, SKY, DIM)
+    wait_for(
+        lambda: '"waiting":0' in camstat("status", "--json", *config, env=daemon.env).stdout,
+        "the delivery",
+    )
+    daemon.stop()
+    daemon.start()
+    show(daemon, DIM)
+    home.start()
+    assert home.attached(1) == [None]
+    show(daemon, MINT)
+    assert home.attached(2) == [None, MINT]
+    status.stop()
+
+    home.ask(toggle="switch.porch_pause")
+    home.wait_state("switch.porch_pause", "on")
+    home.wait_state("binary_sensor.porch_lamp", "unavailable")
+    home.ask(toggle="switch.porch_pause")
+    home.wait_state("switch.porch_pause", "off")
+    show(daemon, DIM)
+    home.wait_state("binary_sensor.porch_lamp", "off")
+    assert home.log.read_text() == ""
+
+
+def test_one_door_gives_few_entities(tmp_path, parts):
+    _, _, home, start_daemon = parts
+    door = """zones = ({ name = "door"; });
+        classifiers = ({ name = "doors"; zones = ["door"]; classes = ["open", "shut"]; });
+        rules = ({ name = "left_open"; zone = "door"; is = "open"; });"""
+    start_daemon(*configure(tmp_path, EXTRAS, f"{METRICS} {door}"))
+    home.wait_state("switch.porch_pause", "off")
+    home.wait_state("sensor.porch_door", "unknown")
+    entities = {name: entry for name, entry in home.entities().items() if "porch" in name}
+    enabled = {name: entry for name, entry in entities.items() if not entry["disabled"]}
+    print(f"\none door: {len(entities)} entities, {len(enabled)} enabled")
+    assert {name for name, entry in enabled.items() if not entry["category"]} == {
+        "sensor.porch_door",
+        "binary_sensor.porch_left_open",
+        "event.porch_alarm",
+        "image.porch_snapshot",
+        "switch.porch_pause",
+        "button.porch_take_snapshot",
+    }
+    assert [name for name in enabled if name.startswith("sensor.")] == ["sensor.porch_door"]
+    assert entities["sensor.porch_brightness"]["category"] == "diagnostic"
 
 
 def test_classes_motion_and_totals(tmp_path, parts):

@@ -29,6 +29,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "ledger": {"report", "store"},
     "history": {"ledger", "store"},
     "mqtt": {"report", "render", "ledger", "store"},
+    "actions": {"report", "ledger"},
     "web": {"report", "render"},
 }
 MAY_INCLUDE["daemon"] = set(MAY_INCLUDE)

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from alert_support import Ntfy
 from harness import Subscriber, wait_for
 from machine import Unit, forget_installed_files, plug, run, set_control, unplug
 from website import Client
@@ -190,6 +191,30 @@ def test_the_page_sets_a_camera_up_inside_the_sandbox(heard):
     assert summary["classes"] == {"left": "dim", "right": "bright"} and "door" in summary["lines"]
     assert "sides has 2 examples" in run("camstat", "teach", "-c", CONFIG.with_stem("edited"))
     unit.do("stop")
+
+
+def test_an_action_sends_its_picture_from_inside_the_sandbox(heard):
+    with Ntfy() as ntfy:
+        configure(
+            'name = "yard"; rules = ({ name = "lit"; value = "stats.mean"; above = 0.1; });\n'
+            'actions = ({ name = "phone"; on = ["lit"]; picture = true;\n'
+            f'             command = ["camstat-ntfy", "{ntfy.url}yard"]; }});',
+            CONFIG.with_stem("yard"),
+            "/dev/video1",
+        )
+        Unit("camstat@yard").do("restart")
+        (sent,) = wait_for(lambda: ntfy.publications, "the picture", COMPILING)
+    assert sent.body.startswith(b"\xff\xd8") and sent.headers["Message"] == "lit"
+
+    def camera_is_open():
+        descriptors = Path(f"/proc/{Unit('camstat@yard')['MainPID']}/fd")
+        return any(os.path.realpath(fd) == "/dev/video1" for fd in descriptors.iterdir())
+
+    assert camera_is_open()
+    run("camstat", "pause", "-c", CONFIG.with_stem("yard"))
+    assert not camera_is_open()
+    run("camstat", "resume", "-c", CONFIG.with_stem("yard"))
+    fresh_summary(heard, "yard")
 
 
 def test_the_sandbox_lets_gpus_in_and_other_devices_not():

@@ -11,6 +11,8 @@ tests:
       - { series: 'camstat_camera_online{camera="unplugged"}', values: 0x30 }
       - { series: 'camstat_frames_total{camera="unplugged"}', values: 500x30 }
 
+      - { series: 'camstat_camera_online{camera="paused"}', values: 0x30 }
+      - { series: 'camstat_camera_paused{camera="paused"}', values: 1x30 }
       - { series: 'camstat_camera_online{camera="hung"}', values: 1x30 }
       - { series: 'camstat_frames_total{camera="hung"}', values: 500x30 }
 

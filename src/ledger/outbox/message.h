@@ -18,8 +18,9 @@ struct message_stamp {
 };
 
 struct outbox_message {
-    uint32_t kind;   // enum outbox_kind
-    uint32_t length; // of the text
+    uint32_t kind;         // enum outbox_kind
+    uint32_t length;       // of the text
+    uint32_t picture_size; // of an alarm's JPEG, which follows the text on its way to the sender
     struct message_stamp stamp;
     char text[]; // the JSON after `time`, from its comma to the closing brace
 };
@@ -28,5 +29,5 @@ enum { OUTBOX_MESSAGE_BYTES = sizeof(struct outbox_message) + OUTBOX_MAX_PAYLOAD
 
 static inline size_t outbox_message_bytes(const struct outbox_message *message)
 {
-    return sizeof *message + message->length;
+    return sizeof *message + message->length + message->picture_size;
 }

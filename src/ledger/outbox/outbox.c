@@ -38,6 +38,7 @@ struct outbox *outbox_open(uint64_t limit, struct telemetry *telemetry,
     char *json = arena_reserve(&arena, HEAD_BYTES + OUTBOX_MAX_PAYLOAD);
     queue_init(&outbox->queues[OUTBOX_SUMMARY], OUTBOX_SUMMARY, CLAMP(limit, MIB, 4 * MIB), &arena);
     queue_init(&outbox->queues[OUTBOX_EVENT], OUTBOX_EVENT, MIB, &arena);
+    event_pictures_init(&outbox->pictures, &arena);
     if (arena.failed) {
         arena_free(&arena);
         return NULL;
@@ -121,6 +122,35 @@ void outbox_add(struct outbox *outbox, const struct outbox_message *message)
     pthread_mutex_unlock(&outbox->lock);
 }
 
+void outbox_expect_picture(struct outbox *outbox, enum outbox_picture kind,
+                           const struct message_stamp *stamp)
+{
+    outbox->pictures.run = stamp->run;
+    picture_shelf_expect(&outbox->pictures.shelves[kind], stamp->seq);
+}
+
+void outbox_add_picture(struct outbox *outbox, enum outbox_picture kind, uint64_t seq,
+                        const uint8_t *jpeg, size_t size)
+{
+    picture_shelf_put(&outbox->pictures.shelves[kind], seq, jpeg, size);
+    pthread_mutex_lock(&outbox->lock);
+    outbox_note_change(outbox, true);
+    outbox->wake_disk(outbox->context);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+uint64_t outbox_event_id(struct outbox *outbox, const struct message_stamp *stamp)
+{
+    pthread_mutex_lock(&outbox->lock);
+    const struct id_range written = outbox->written;
+    pthread_mutex_unlock(&outbox->lock);
+    if (stamp->run != written.run || stamp->seq < written.first_seq ||
+        stamp->seq >= written.first_seq + written.count) {
+        return 0;
+    }
+    return written.first_id + (stamp->seq - written.first_seq);
+}
+
 uint64_t outbox_depth(struct outbox *outbox)
 {
     pthread_mutex_lock(&outbox->lock);
@@ -151,8 +181,21 @@ void outbox_set_outlook(struct outbox *outbox, struct outbox_outlook outlook)
     pthread_mutex_unlock(&outbox->lock);
 }
 
+// A stored event is loaded only once it has its picture, but one that is sent unwritten must wait
+// here.
+static bool awaits_picture(struct outbox *outbox, struct queue *queue)
+{
+    struct ring_entry entry;
+    return queue->kind == OUTBOX_EVENT &&
+           ring_peek(&queue->fresh, queue->next_id, &entry, outbox->taken) &&
+           event_pictures_awaited(&outbox->pictures, outbox->taken);
+}
+
 static bool take_message(struct outbox *outbox, struct queue *queue, double now, bool replays)
 {
+    if (awaits_picture(outbox, queue)) {
+        return false;
+    }
     while (queue_take(queue, now, replays, outbox->taken)) {
         if (outbox->taken->kind == queue->kind || !queue->probing) {
             return true;
@@ -174,7 +217,7 @@ static uint64_t taken_event_id(const struct queue *queue)
 bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool replays,
                  struct outbox_payload *payload)
 {
-    const struct outbox_message *message = outbox->taken;
+    struct outbox_message *message = outbox->taken;
     pthread_mutex_lock(&outbox->lock);
     if (!take_message(outbox, &outbox->queues[kind], now, replays)) {
         pthread_mutex_unlock(&outbox->lock);
@@ -184,6 +227,9 @@ bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool 
     const uint64_t id = taken_event_id(&outbox->queues[kind]);
     pthread_mutex_unlock(&outbox->lock);
 
+    if (kind == OUTBOX_EVENT && id == 0) {
+        event_pictures_attach(&outbox->pictures, message);
+    }
     text_clear(&outbox->json);
     if (!isnan(time)) {
         message_head(&outbox->json, message->stamp.run, message->stamp.seq, time);
@@ -192,8 +238,23 @@ bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool 
         }
     }
     text_bytes(&outbox->json, message->text, message->length);
-    *payload = (struct outbox_payload){message->kind, outbox->json.data, outbox->json.length};
+    *payload = (struct outbox_payload){
+        .kind = message->kind,
+        .json = outbox->json.data,
+        .size = outbox->json.length,
+        .time = time,
+        .picture = (const uint8_t *)message->text + message->length,
+        .picture_size = message->picture_size,
+    };
     return true;
+}
+
+bool outbox_has_events(struct outbox *outbox)
+{
+    pthread_mutex_lock(&outbox->lock);
+    const bool has_events = queue_has_more(&outbox->queues[OUTBOX_EVENT]);
+    pthread_mutex_unlock(&outbox->lock);
+    return has_events;
 }
 
 void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,

@@ -29,6 +29,7 @@ enum outbox_result {
 struct outbox_outlook {
     double round_trip; // in seconds
     bool no_broker;    // there seems to be none, so summaries are not worth the disk's wear
+    bool connected;
 };
 
 // A message as it is to be published.
@@ -36,6 +37,16 @@ struct outbox_payload {
     enum outbox_kind kind;
     const char *json;
     size_t size;
+    double time;            // Unix seconds, or NAN
+    const uint8_t *picture; // an alarm's JPEG, which is to be published before it
+    size_t picture_size;    // 0 if it has none
+};
+
+// The pictures that an event may have.
+enum outbox_picture {
+    OUTBOX_ALARM_PICTURE,   // it goes to the broker, and to the disk only if it has to wait
+    OUTBOX_HISTORY_PICTURE, // it goes to the table `pictures`
+    OUTBOX_PICTURE_KINDS,
 };
 
 struct outbox;
@@ -54,6 +65,14 @@ void outbox_configure(struct outbox *outbox, uint64_t limit, bool publishing);
 // The stamp for a message that is being made now.
 struct message_stamp outbox_stamp(struct outbox *outbox, uint64_t run, uint64_t seq);
 void outbox_add(struct outbox *outbox, const struct outbox_message *message);
+// Before an event is added: says that its picture will follow. Any thread may then give that, with
+// a size of 0 if there is none after all. The event is not sent before its alarm picture has come.
+void outbox_expect_picture(struct outbox *outbox, enum outbox_picture kind,
+                           const struct message_stamp *stamp);
+void outbox_add_picture(struct outbox *outbox, enum outbox_picture kind, uint64_t seq,
+                        const uint8_t *jpeg, size_t size);
+// The id of a recent event of this run, or 0 if it has not been written.
+uint64_t outbox_event_id(struct outbox *outbox, const struct message_stamp *stamp);
 // How many wait for the broker, and how many of those only in memory.
 uint64_t outbox_depth(struct outbox *outbox);
 uint64_t outbox_unsaved(struct outbox *outbox);
@@ -66,6 +85,8 @@ void outbox_set_outlook(struct outbox *outbox, struct outbox_outlook outlook);
 // In the files of 0.1.0, events are among the summaries.
 bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool replays,
                  struct outbox_payload *payload);
+// Whether some event has still to be taken.
+bool outbox_has_events(struct outbox *outbox);
 // For the oldest message that was taken as this kind.
 void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,
                    double now);

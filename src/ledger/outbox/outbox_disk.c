@@ -143,15 +143,27 @@ uint64_t outbox_disk_unwritten_events(struct outbox *outbox)
     return level.next > level.first ? level.next : 0;
 }
 
+// Extends the range by an event, or starts it again there.
+static void note_id(struct id_range *range, const struct message_stamp *stamp, uint64_t id)
+{
+    if (stamp->run != range->run || stamp->seq != range->first_seq + range->count ||
+        id != range->first_id + range->count) {
+        *range = (struct id_range){.run = stamp->run, .first_seq = stamp->seq, .first_id = id};
+    }
+    range->count++;
+}
+
 void outbox_disk_write_events(struct outbox *outbox, struct database *database, uint64_t end_id)
 {
     struct outbox_disk *own = &outbox->disk;
     struct ring *fresh = &outbox->queues[OUTBOX_EVENT].fresh;
     own->first_written = own->end_written = ring_level(fresh).first;
+    own->writing = outbox->written;
     struct ring_entry entry;
     while (ring_peek(fresh, own->end_written, &entry, own->message) && entry.id < end_id) {
         const uint64_t id = own->events.next_id + (entry.id - own->first_written);
         event_table_insert(database, id, own->message, entry.tag);
+        note_id(&own->writing, &own->message->stamp, id);
         own->end_written = entry.id + 1;
     }
 }
@@ -171,6 +183,7 @@ void outbox_disk_end_write(struct outbox *outbox, struct database *database, boo
     pthread_mutex_lock(&outbox->lock);
     queue->unwritable = !committed;
     if (count > 0) {
+        outbox->written = own->writing;
         queue_note_stored(queue, own->first_written, own->end_written, first_id);
         show_backlogs(outbox);
     }
@@ -255,15 +268,26 @@ static bool spill(struct outbox *outbox, const struct store_disk *disk, double n
     return true;
 }
 
+// An event whose picture is still being made is left until that has come.
+static bool read_event(struct outbox *outbox, struct database *database, uint64_t *id)
+{
+    struct outbox_disk *own = &outbox->disk;
+    *id = MAX(*id, own->events.cursor);
+    if (!database || *id >= own->events.end || !event_table_read(database, id, own->message) ||
+        event_pictures_awaited(&outbox->pictures, own->message)) {
+        return false;
+    }
+    event_pictures_load(&outbox->pictures, database, *id, own->message);
+    return true;
+}
+
 static bool read_stored(struct outbox *outbox, const struct store_disk *disk, enum outbox_kind kind,
                         uint64_t *serial, double now)
 {
     struct outbox_disk *own = &outbox->disk;
+    own->message->picture_size = 0;
     if (kind == OUTBOX_EVENT) {
-        struct database *database = events_database(outbox, disk);
-        *serial = MAX(*serial, own->events.cursor);
-        return database && *serial < own->events.end &&
-               event_table_read(database, serial, own->message);
+        return read_event(outbox, events_database(outbox, disk), serial);
     }
     if (now < own->read_time) {
         return false;
@@ -327,6 +351,23 @@ static double mark_and_sync(struct outbox *outbox, struct database *database, do
     return fmin(next, own->sync_time);
 }
 
+// Returns when it is next due.
+static double write_pictures(struct outbox *outbox, struct database *database, double now,
+                             bool closing)
+{
+    if (!database || database->read_only) {
+        return INFINITY;
+    }
+    struct picture_turn turn = {database, &outbox->disk.events, .now = now, .closing = closing};
+    pthread_mutex_lock(&outbox->lock);
+    if (outbox->written.run == outbox->pictures.run) {
+        turn.written_end = outbox->written.first_seq + outbox->written.count;
+    }
+    turn.outlook = outbox->outlook;
+    pthread_mutex_unlock(&outbox->lock);
+    return event_pictures_write(&outbox->pictures, &turn);
+}
+
 // Returns whether there were any.
 static bool report_losses(struct outbox *outbox, const struct store_disk *disk, double now)
 {
@@ -375,5 +416,6 @@ double outbox_disk_finish(struct outbox *outbox, const struct store_disk *disk, 
     show_backlogs(outbox);
     outbox_note_change(outbox, news);
     pthread_mutex_unlock(&outbox->lock);
-    return fmin(mark_and_sync(outbox, database, now, closing), spill_time(outbox));
+    const double next = fmin(mark_and_sync(outbox, database, now, closing), spill_time(outbox));
+    return fmin(next, write_pictures(outbox, database, now, closing));
 }

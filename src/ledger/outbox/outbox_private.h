@@ -1,10 +1,16 @@
 // What the outbox's two sides share: outbox.c, in memory, and outbox_disk.c.
 #pragma once
 
+#include "ledger/outbox/event_pictures.h"
 #include "ledger/outbox/event_table.h"
 #include "ledger/outbox/old_messages.h"
 #include "ledger/outbox/queue.h"
 #include "ledger/outbox/spool.h"
+
+// Events of one run that follow each other, in their `seq` and in their ids.
+struct id_range {
+    uint64_t run, first_seq, first_id, count;
+};
 
 // The store's thread's own. Times are monotonic.
 struct outbox_disk {
@@ -18,6 +24,7 @@ struct outbox_disk {
     struct outbox_message *message;
     uint64_t next_load[OUTBOX_KINDS];
     uint64_t first_written, end_written; // the ids of the fresh events in the open transaction
+    struct id_range writing;             // what `written` will be, if that is committed
 
     double write_time, read_time; // the earliest to try again after a failure
     double mark_time, sync_time, report_time;
@@ -31,10 +38,12 @@ struct outbox {
     struct telemetry *telemetry;
     void (*wake_disk)(void *context);
     void *context;
+    struct event_pictures pictures;
 
     pthread_mutex_t lock; // never held during a call to the disk
     struct queue queues[OUTBOX_KINDS];
-    struct boots boots; // a copy of the disk's
+    struct boots boots;      // a copy of the disk's
+    struct id_range written; // the latest events in the database
     uint64_t limit;
     bool publishing;
     struct outbox_outlook outlook;

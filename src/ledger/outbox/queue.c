@@ -58,6 +58,12 @@ static bool has_stored_to_take(const struct queue *queue)
            MAX(queue->next_serial, queue->released) < queue->backlog.end;
 }
 
+bool queue_has_more(struct queue *queue)
+{
+    struct ring_entry entry;
+    return has_stored_to_take(queue) || ring_peek(&queue->fresh, queue->next_id, &entry, NULL);
+}
+
 // Returns whether the time has come. If not, the sender is to wake then.
 static bool has_come(struct queue *queue, double time, double now)
 {

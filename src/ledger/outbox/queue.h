@@ -48,6 +48,8 @@ bool queue_init(struct queue *queue, enum outbox_kind kind, size_t fresh_bytes,
 
 // For the sender, as in outbox.h. A take copies the message.
 bool queue_take(struct queue *queue, double now, bool replays, struct outbox_message *message);
+// Whether some message has still to be taken, now or later.
+bool queue_has_more(struct queue *queue);
 void queue_settle(struct queue *queue, enum outbox_result result, double now);
 void queue_rewind(struct queue *queue);
 // When a take that was held back may succeed, or INFINITY. It says so once.
