@@ -26,6 +26,19 @@ def test_a_class_changes_after_its_delay_and_is_counted(doors, tmp_path):
     assert reports[2]["zones"]["left"] == {"confidence": 0}
 
 
+def test_a_rule_can_ask_for_blinking(doors, tmp_path):
+    settings = sets(
+        'classifiers[0].classes=["open", "shut", "blinking_open"]',
+        'rules=({name="flaps"; zone="left"; is="blinking_open"})',
+    )
+    clip = write_clip(tmp_path / "clip.ppm", [*[yard()] * 2, *[yard("open")] * 2] * 4)
+    reports = analyze(*doors, clip, *settings)
+    assert story(reports) == "s" * 13 + "bbb" and reports[-1]["states"]["flaps"] == 1
+    assert story(analyze(*doors, clip)) == "s" * 13 + "---"
+    said = camstat("teach", *doors, *settings, "left", "blinking_open", clip, expect=64).stderr
+    assert "teach the two classes" in said
+
+
 def test_it_is_unknown_and_not_a_guess(doors, tmp_path):
     blind = {
         "night": yard(light=0.04),

@@ -3,7 +3,7 @@
 
 #include "analyzer/classifier/model.h"
 
-enum { NO_CLASS = -1 };
+#include <math.h>
 
 struct class_debounce {
     int class;      // or NO_CLASS
@@ -11,12 +11,13 @@ struct class_debounce {
     int candidate;  // what the verdicts have said since `since`
     double since;
     double occluded_at; // when something last moved through the zone
+    double disputed_at; // when a verdict first went against the class since one bore it out, or NAN
     bool at_once;       // the next verdict needs no delay
     float confidence;
 };
 
 #define CLASS_DEBOUNCE_START                                                                       \
-    ((struct class_debounce){NO_CLASS, NO_CLASS, NO_CLASS, .at_once = true})
+    ((struct class_debounce){NO_CLASS, NO_CLASS, NO_CLASS, .disputed_at = NAN, .at_once = true})
 
 // `occluded` says that something moves through the zone.
 void class_debounce_feed(struct class_debounce *debounce, const struct verdict *verdict,

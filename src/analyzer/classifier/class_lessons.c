@@ -55,6 +55,11 @@ bool class_lessons_parse(const struct learner_context *context, const char *valu
     const struct classifier_settings *classifier =
         &classifiers_in(context->settings)->items[class_lessons_classifier(context, lesson)];
     lesson->truth = classifier_find_class(classifier, value);
+    if (lesson->truth >= 0 && classifier_is_blinking(classifier, (int)lesson->truth)) {
+        return error_set(error, EX_USAGE,
+                         "no one picture shows \"%s\"; teach the two classes that it goes between",
+                         value);
+    }
     if (lesson->truth >= 0) {
         return true;
     }

@@ -1,5 +1,6 @@
 #include "analyzer/classifier/classes.h"
 
+#include "analyzer/classifier/blink.h"
 #include "analyzer/classifier/class_debounce.h"
 #include "analyzer/classifier/class_lessons.h"
 #include "analyzer/classifier/classifiers.h"
@@ -36,6 +37,7 @@ struct judged_zone {
     int zone, classifier;
     int class_value, confidence_value; // indexes into a report's values
     struct class_debounce debounce;
+    struct blink blink;
     struct occlusion occlusion;
     unsigned refits; // of its classifier, at its last verdict
     double sure_at, offered_at;
@@ -128,6 +130,7 @@ static void *open_classes(const struct analyzer_context *context)
                 .class_value = schema_find_class(schema, name),
                 .confidence_value = class_fields_confidence(schema, zone),
                 .debounce = CLASS_DEBOUNCE_START,
+                .blink = BLINK_START,
                 .sure_at = INFINITY,
                 .offered_at = -INFINITY,
             };
@@ -206,10 +209,13 @@ static void judge(struct classes *classes, struct judged_zone *zone,
     } else if (result->fresh) {
         const bool occluded =
             occlusion_update(&zone->occlusion, outline, report->motion, report->time);
-        class_debounce_feed(&zone->debounce, &verdict, occluded, report->time, settings->delay);
-        report_explain(report, zone->class_value, explain_verdict(&verdict, occluded));
         offer_for_review(classes, zone, occluded ? CERTAINTY_SURE : verdict.certainty, patch,
                          report->time);
+        if (!occluded) {
+            verdict = blink_filter(&zone->blink, &verdict, settings, report->time);
+        }
+        class_debounce_feed(&zone->debounce, &verdict, occluded, report->time, settings->delay);
+        report_explain(report, zone->class_value, explain_verdict(&verdict, occluded));
     }
 }
 
@@ -306,6 +312,7 @@ static void interrupt(void *state)
     struct classes *classes = state;
     for (int i = 0; i < classes->count; i++) {
         classes->zones[i].debounce = CLASS_DEBOUNCE_START;
+        classes->zones[i].blink = BLINK_START;
     }
 }
 
@@ -313,6 +320,10 @@ static void interrupt(void *state)
 static void inherit_class(struct judged_zone *zone, const struct field *field,
                           const struct judged_zone *old, const struct field *earlier)
 {
+    if (field_carry(field, earlier, old->blink.class) == old->blink.class &&
+        field_carry(field, earlier, old->blink.previous) == old->blink.previous) {
+        zone->blink = old->blink;
+    }
     const double class = field_carry(field, earlier, old->debounce.class);
     if (isnan(class)) {
         return;

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    CELLS_ACROSS = 4,
-    CELLS = CELLS_ACROSS * CELLS_ACROSS,
     DIRECTIONS = 8,
     STRENGTHS = 7,
     HUES = 12,
@@ -249,13 +247,14 @@ static void put_hues(int16_t **next, const struct sample_grid chroma[2])
     }
 }
 
-// Each cell's mean.
-static void put_cells(int16_t **next, struct sample_grid *grid, float factor)
+// Each cell's mean, which also goes into `means` as it is.
+static void put_cells(int16_t **next, struct sample_grid *grid, float factor, int16_t means[CELLS])
 {
     while (grid->side > CELLS_ACROSS) {
         halve(grid, grid);
     }
     for (int cell = 0; cell < CELLS; cell++) {
+        means[cell] = grid->samples[cell];
         put(next, factor * signed_root(grid->samples[cell]));
     }
 }
@@ -283,8 +282,8 @@ void features_find(struct features *features, const struct zone_patch *patch, fl
         put_texture(&next, light);
     }
     features->gradients[1] = mean_steepness(light);
-    put_cells(&next, light, LIGHT_CELL_WEIGHT);
+    put_cells(&next, light, LIGHT_CELL_WEIGHT, features->cells.planes[0]);
     put_hues(&next, chroma);
-    put_cells(&next, &chroma[0], CHROMA_CELL_WEIGHT);
-    put_cells(&next, &chroma[1], CHROMA_CELL_WEIGHT);
+    put_cells(&next, &chroma[0], CHROMA_CELL_WEIGHT, features->cells.planes[1]);
+    put_cells(&next, &chroma[1], CHROMA_CELL_WEIGHT, features->cells.planes[2]);
 }

@@ -1,10 +1,10 @@
 #include "analyzer/classifier/model.h"
 
+#include "analyzer/classifier/likeness.h"
 #include "analyzer/classifier/ridge.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // A verdict is sure only if the best score is this far ahead of the second best.
 static const float LEAST_LEAD = 0.08F;
@@ -22,28 +22,23 @@ static const float NOISE_GRADIENT = 2;
 // A patch with less saturation has no colour at all, as under infrared light.
 static const float GREY_SATURATION = 0.25F; // grey levels
 static const float COLOUR_SATURATION = 1;   // grey levels
-// How far a strict classifier lets a patch be from the nearest example, in the features' units.
-enum { STRICT_DISTANCE = 400 };
 
 const char *const certainty_reasons[CERTAINTY_COUNT] = {
     [CERTAINTY_SURE] = "the camera cannot see",
     [CERTAINTY_DOUBT] = "it lies between two classes",
     [CERTAINTY_ODD_LIGHT] = "its light is unlike any example's",
     [CERTAINTY_FAR] = "it is not close to any example",
+    [CERTAINTY_BLINKING] = "it is blinking",
     [CERTAINTY_DARK] = "it is much darker than any example",
     [CERTAINTY_FLAT] = "it has much less detail than the examples",
     [CERTAINTY_UNTAUGHT] = "fewer than two classes have examples",
-};
-
-struct kept_example {
-    int class;
-    int16_t values[FEATURE_COUNT];
 };
 
 // The extremes of one class's examples.
 struct class_range {
     int count;
     float darkest, brightest, flattest[GRADIENT_SCALES];
+    int cell_tolerance; // if the classifier is strict
 };
 
 struct model {
@@ -73,8 +68,7 @@ static void note_example(struct model *model, const struct example *example, boo
     model->greyest = fminf(model->greyest, seen->saturation);
     if (strict) {
         struct kept_example *kept = &model->kept[model->kept_count++];
-        kept->class = example->class;
-        memcpy(kept->values, seen->values, sizeof kept->values);
+        *kept = (struct kept_example){example->class, *seen};
     }
 }
 
@@ -94,27 +88,15 @@ struct model *model_fit(const struct example_set *set, bool strict, int first, i
             note_example(model, &set->items[i], strict);
         }
     }
+    for (int class = 0; strict && class < MAX_CLASSES; class ++) {
+        model->ranges[class].cell_tolerance =
+            likeness_tolerance(model->kept, model->kept_count, class);
+    }
     if (model->classes >= 2 && !ridge_fit(&model->ridge, used, count)) {
         free(model);
         return NULL;
     }
     return model;
-}
-
-static bool is_near_example(const struct model *model, int class, const struct features *features)
-{
-    for (const struct kept_example *kept = model->kept; kept < model->kept + model->kept_count;
-         kept++) {
-        int32_t sum = 0;
-        for (int i = 0; i < FEATURE_COUNT; i++) {
-            const int16_t difference = (int16_t)(kept->values[i] - features->values[i]);
-            sum += difference * difference;
-        }
-        if (kept->class == class && sum <= STRICT_DISTANCE * STRICT_DISTANCE) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static enum certainty find_certainty(const struct model *model, const struct features *features,
@@ -138,7 +120,8 @@ static enum certainty find_certainty(const struct model *model, const struct fea
         (features->saturation < GREY_SATURATION && model->greyest > COLOUR_SATURATION)) {
         return CERTAINTY_ODD_LIGHT;
     }
-    if (model->kept_count > 0 && !is_near_example(model, class, features)) {
+    if (model->kept_count > 0 && !likeness_is_close(model->kept, model->kept_count, class,
+                                                    range->cell_tolerance, features)) {
         return CERTAINTY_FAR;
     }
     return lead < LEAST_LEAD ? CERTAINTY_DOUBT : CERTAINTY_SURE;
@@ -146,7 +129,7 @@ static enum certainty find_certainty(const struct model *model, const struct fea
 
 struct verdict model_judge(const struct model *model, const struct features *features)
 {
-    struct verdict verdict = {CERTAINTY_UNTAUGHT, .class = -1};
+    struct verdict verdict = {CERTAINTY_UNTAUGHT, .class = NO_CLASS};
     if (model->classes < 2) {
         return verdict;
     }

@@ -3,12 +3,15 @@
 
 #include "analyzer/classifier/examples.h"
 
+enum { NO_CLASS = -1 };
+
 enum certainty {
     CERTAINTY_SURE,
     CERTAINTY_DOUBT, // it lies between two classes
     // It is unlike the examples, and so has no class.
     CERTAINTY_ODD_LIGHT,
-    CERTAINTY_FAR, // only if the classifier is strict
+    CERTAINTY_FAR,      // only if the classifier is strict
+    CERTAINTY_BLINKING, // from blink.h
     // There is nothing to judge.
     CERTAINTY_DARK,
     CERTAINTY_FLAT,
@@ -21,7 +24,7 @@ extern const char *const certainty_reasons[CERTAINTY_COUNT];
 
 struct verdict {
     enum certainty certainty;
-    int class; // with the highest score, or -1 if it is untaught
+    int class; // with the highest score, or NO_CLASS if there are no scores
     // How far each class's score is ahead of all the others: 1 for a usual example of it.
     float leads[MAX_CLASSES];
 };

@@ -1,7 +1,7 @@
 #include "analyzer/classifier/review.h"
 
-#include "analyzer/classifier/class_debounce.h"
 #include "analyzer/classifier/class_lessons.h"
+#include "analyzer/classifier/model.h"
 #include "analyzer/classifier/unused_examples.h"
 
 #include <math.h>
@@ -89,7 +89,7 @@ static void print_review(const struct learner_context *context,
         }
     }
     for (int i = 0; i < classes->count; i++) {
-        if (total_of(&tallies[i]) < ENOUGH_EXAMPLES) {
+        if (total_of(&tallies[i]) < ENOUGH_EXAMPLES && !classifier_is_blinking(classifier, i)) {
             learner_say(context, "  teach more of %s: at least %d, in different light",
                         classes->items[i], ENOUGH_EXAMPLES);
         }

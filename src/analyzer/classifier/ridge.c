@@ -19,10 +19,21 @@ struct regression {
     int16_t block[FEATURE_COUNT][BLOCK_ROWS];
 };
 
-// Few examples say little of how a class varies, so they are trusted less. It is in the features'
-// units, squared.
-static double penalty(int count)
+// Few examples say little of how a class varies, so they are trusted less. Many of one class do not
+// make up for few of another, and so no class counts for more than twice the smallest. The result
+// is in the features' units, squared.
+static double penalty(const struct regression *fit)
 {
+    int fewest = MAX_EXAMPLES;
+    for (int class = 0; class < MAX_CLASSES; class ++) {
+        if (fit->counts[class] > 0) {
+            fewest = MIN(fewest, fit->counts[class]);
+        }
+    }
+    int count = 0;
+    for (int class = 0; class < MAX_CLASSES; class ++) {
+        count += MIN(fit->counts[class], 2 * fewest);
+    }
     return 256 * 256 * fmin(0.02 + 2.0 / count, 0.25);
 }
 
@@ -129,7 +140,7 @@ bool ridge_fit(struct ridge *ridge, const struct example *const *examples, int c
             first = end;
         }
     }
-    centre(fit, penalty(count));
+    centre(fit, penalty(fit));
     factorise(fit);
 
     double weights[MAX_CLASSES][FEATURE_COUNT];

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define BLINKING "blinking"
+
 static const struct option_spec zone_pattern = {.type = OPTION_TEXT,
                                                 .size = OPTION_NAME_SIZE,
                                                 .refers_to = "zones",
@@ -23,7 +25,8 @@ static const struct option_spec options[] = {
      .help = "The zones that it judges, with * for any part of a name. They share its examples."},
     {OPTION(struct classifier_settings, classes, LIST),
      OPTION_ITEMS(struct class_names, &class_name), .min = 2, .required = true,
-     .help = "What a zone can show, such as \"open\" and \"closed\"."},
+     .help = "What a zone can show, such as \"open\" and \"closed\". \"blinking\" and "
+             "\"blinking_CLASS\" need no examples."},
     {OPTION(struct classifier_settings, examples, PATH),
      .help = "The folder of its examples. If not set, it is in the state folder."},
     {OPTION(struct classifier_settings, delay, REAL), .initial = 3, .max = 86400,
@@ -111,4 +114,31 @@ int classifier_find_class(const struct classifier_settings *classifier, const ch
         }
     }
     return -1;
+}
+
+// The class that the name of another says is blinking, or -1.
+static int find_blinker(const struct classifier_settings *classifier, int class)
+{
+    const char *name = classifier->classes.items[class];
+    if (strncasecmp(name, BLINKING "_", strlen(BLINKING "_")) != 0) {
+        return -1;
+    }
+    return classifier_find_class(classifier, name + strlen(BLINKING "_"));
+}
+
+bool classifier_is_blinking(const struct classifier_settings *classifier, int class)
+{
+    return class == classifier_find_class(classifier, BLINKING) ||
+           find_blinker(classifier, class) >= 0;
+}
+
+int classifier_find_blinking(const struct classifier_settings *classifier, int first, int second)
+{
+    for (int i = 0; i < classifier->classes.count; i++) {
+        const int blinker = find_blinker(classifier, i);
+        if (blinker == first || blinker == second) {
+            return i;
+        }
+    }
+    return classifier_find_class(classifier, BLINKING);
 }

@@ -44,5 +44,9 @@ void classifier_place_examples(struct classifier_settings *classifier, const cha
 bool classifier_takes(const struct classifier_settings *classifier, const char *zone);
 // The index of a zone's classifier, or -1.
 int classifier_of(const struct classifier_list *classifiers, const char *zone);
+// A class named "blinking", or "blinking_" and another class, has no examples; see blink.h.
+bool classifier_is_blinking(const struct classifier_settings *classifier, int class);
+// The class that stands for going back and forth between these two, or -1.
+int classifier_find_blinking(const struct classifier_settings *classifier, int first, int second);
 // The index of the class with this name, in whatever letter case, or -1.
 int classifier_find_class(const struct classifier_settings *classifier, const char *name);
