@@ -150,21 +150,32 @@ KERNEL tally_contrasts(GRID_PARAMS, int last_round, global struct spot_census *c
     }
 }
 
-// One work-group.
-KERNEL find_typical_contrast(global struct spot_census *census)
+// One work-group. A ground that is rough at a scale finer than the objects, as tissue is, has lumps
+// of their size too. The rougher it is, the more contrast a spot needs.
+KERNEL find_typical_contrast(global const struct noise *noise, float told_share, float told_least,
+                             global struct spot_census *census)
 {
     local uint contrasts[CONTRAST_BINS];
     copy_to_local(contrasts, census->contrasts, CONTRAST_BINS);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (group_place() == 0) {
         census->typical_contrast = (int)quantile(contrasts, CONTRAST_BINS, 0.5f);
+        census->told_contrast =
+            (int)max(told_share * census->typical_contrast, 255.0f * told_least);
+        census->lump_contrast = (int)min(255.0f * LUMP_CONTRAST * noise->roughness,
+                                         MOST_LUMP_SHARE * census->typical_contrast);
     }
 }
 
-INLINE bool is_faint(struct spot spot, int typical_contrast)
+INLINE bool is_faint(struct spot spot, global const struct spot_census *census)
 {
+    if (spot.contrast <= census->told_contrast) {
+        return true;
+    }
     const float share = spot.traits & SPOT_IN_TEXTURE ? FAINTEST_SHARE_IN_TEXTURE : FAINTEST_SHARE;
-    return !(spot.traits & SPOT_PLAIN) && spot.contrast <= share * typical_contrast;
+    const bool lump = !(spot.traits & SPOT_DISTINCT) && spot.contrast <= census->lump_contrast;
+    return !(spot.traits & SPOT_PLAIN) &&
+           (lump || spot.contrast <= share * census->typical_contrast);
 }
 
 KERNEL count_spots(GRID_PARAMS, int last_round, global const struct spot_census *census,
@@ -177,7 +188,7 @@ KERNEL count_spots(GRID_PARAMS, int last_round, global const struct spot_census 
     const int2 part = launch_place() * grid_stride + part_of_row(columns, GRID_WORD);
     EACH_SPOT (cell, part.x, part.y) {
         const struct spot spot = read_spot(GRID, cell, launch_place());
-        if (survives(spots + cell, spot, last_round) && !is_faint(spot, census->typical_contrast)) {
+        if (survives(spots + cell, spot, last_round) && !is_faint(spot, census)) {
             add_object(LIST, (struct object){spot.x, spot.y, spot.diameter}, &place);
         }
     }

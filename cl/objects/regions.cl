@@ -3,8 +3,8 @@
 //
 // No pixel is labelled. A component is measured by tracing its outline from its first pixel: by
 // Green's theorem that gives its area and centre, holes included, with no memory and no atomics.
-#include "lib/float_plane.cl"
 #include "objects/list.cl"
+#include "objects/sampling.cl"
 #include "objects/tuning.h"
 
 #define LEVEL_PARAMS                                                                               \
@@ -32,12 +32,42 @@ KERNEL min_or_max(INPUT_PARAMS, global float *out, int out_width, int out_height
     }
 }
 
+#define SWELL_SAMPLES 4096
+#define SWELL_BINS 256
+#define SWELL_ZERO 128 // the bin of a pixel that is level with the ground
+
+// One work-group. Grain in clumps as large as objects leaves no trace between neighbouring pixels,
+// but it shows in how unevenly the lowest pixels lie above the ground.
+KERNEL measure_swell(INPUT_PARAMS, global const float *ground, int ground_stride, float sign,
+                     global struct noise *noise)
+{
+    local uint rises[SWELL_BINS];
+    clear_local(rises, SWELL_BINS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_JOB (i, SWELL_SAMPLES) {
+        const int2 at = scatter(i, width, height);
+        const float under = ground[at.y / GROUND_BLOCK * ground_stride + at.x / GROUND_BLOCK];
+        const int rise = (int)(sign * (bytes[at.y * stride + at.x] - under));
+        tally(rises + clamp(rise + SWELL_ZERO, 0, SWELL_BINS - 1), 1);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (group_place() == 0) {
+        const float low = quantile(rises, SWELL_BINS, LOW_SHARE);
+        const float spread = low - quantile(rises, SWELL_BINS, LOWEST_SHARE);
+        const float white = 255.0f * WHITE_SPREAD * noise->white;
+        const float coarse = max(spread * spread - white * white, 1e-6f);
+        const float deviation = coarse * inverse_root(coarse) * (1.0f / GRAIN_SPREAD / 255);
+        noise->swell = (low - SWELL_ZERO) * (1.0f / 255) + SWELL_REACH * min(deviation, MOST_GRAIN);
+    }
+}
+
 // How far beyond the ground a pixel must be, in grey levels. An opening follows the noise's
 // troughs, about half a deviation below the true ground.
 INLINE float margin(LEVEL_PARAMS)
 {
     const float clumped = REGION_MARGIN * (noise->grain - noise->white);
-    return 255.0f * (max(max(threshold, clumped), 2.0f * noise->white) + 0.5f * noise->white);
+    const float least = max(max(threshold, clumped), 2.0f * noise->white) + 0.5f * noise->white;
+    return 255.0f * max(least, noise->swell);
 }
 
 INLINE global const float *ground_at(LEVEL_PARAMS, int x, int y)

@@ -1,8 +1,9 @@
 // The layout of the objects' memory, for the host and the kernels alike.
 #pragma once
 
-enum { GROUND_BLOCK = 4 }; // the side of the blocks that the ground is known in
-enum { MASK_MARGIN = 64 }; // the zeros between two rows of the regions' mask
+enum { GROUND_BLOCK = 4 };  // the side of the blocks that the ground is known in
+enum { MASK_MARGIN = 64 };  // the zeros between two rows of the regions' mask
+enum { PATCH_SQUARES = 4 }; // along each side of a patch in which noise is measured
 enum { SUBPIXELS = 8 };
 enum { GRID_WORD = 32 }; // the cells whose bits share a word
 
@@ -18,10 +19,12 @@ struct object {
     float x, y, diameter;
 };
 
-// Standard deviations, on the scale 0..1.
+// On the scale 0..1. The first two are standard deviations.
 struct noise {
-    float white; // what neighbouring pixels do not share
-    float grain; // the same, with the clumps that demosaicing and noise filters make of it
+    float white;     // what neighbouring pixels do not share
+    float grain;     // the same, with the clumps that demosaicing and noise filters make of it
+    float roughness; // detail that is finer than any object, in the rougher parts of the frame
+    float swell;     // for regions: how far coarse grain can rise above the ground, or 0
 };
 
 enum {
@@ -79,6 +82,8 @@ enum { SIZE_BINS = 1024, CONTRAST_BINS = 256 };
 struct spot_census {
     float usual_diameter; // 0 unless they are discs of about one size
     int typical_contrast; // in grey levels; 0 if the threshold is given
+    int lump_contrast;    // likewise: what the lumps of a rough ground can have
+    int told_contrast;    // likewise: what every spot must pass, by the counts that were told
     unsigned pairs;       // of spots that overlap, whether or not there is room to list them
     // Sums of contrasts: of the free discs by size, of the other free spots, and of all survivors.
     unsigned sizes[SIZE_BINS], others, contrasts[CONTRAST_BINS];

@@ -57,6 +57,19 @@
 #define REGION_MARGIN    5.0f   // deviations of the grain in clumps, which the regions' vote cannot
                                 // remove
 
+// Rough ground, for spots.
+#define ROUGH_SPACING   0.2    // least diameters, at which roughness is measured
+#define ROUGHEST_SHARE  0.125f // of the patches, which are rougher than the frame's roughness
+#define LUMP_CONTRAST   2.5f   // times the roughness, which a spot must pass unless it is distinct,
+#define MOST_LUMP_SHARE 0.6f   // but no more than this share of the frame's typical contrast
+
+// Coarse grain, for regions. The pixels that rise least above the ground belong to no object.
+#define LOWEST_SHARE 0.1f  // of the pixels, and
+#define LOW_SHARE    0.25f // another share, between whose rises lie
+#define GRAIN_SPREAD 0.52f // so many deviations of coarse grain,
+#define WHITE_SPREAD 0.75f // and at most so many of white noise
+#define SWELL_REACH  4.8f  // deviations, by which coarse grain can rise above the second
+
 // The shape of a peak.
 #define LEAST_ROUNDNESS 0.3f // on a scale from 0 on a line to 1 on a disc
 #define FREE_LEAN       0.2f // sigma |grad L| / R, which is 0 on a disc and 1 on an edge, for a
@@ -114,5 +127,16 @@
 #define LEAD_FACTOR    1.5f   // times the held channel's score, at which another takes over,
 #define LEAD_PLACES    3.0f   // and so many places more
 #define SCORE_RATE     0.125f // the newest frame's share in the scores
+
+// Fitting to the counts that a user has told. The stored surveys depend on the first four.
+#define LEAST_TOLD_THRESHOLD 0.02 // of the full range
+#define MOST_TOLD_THRESHOLD  0.8  // likewise
+#define LEAST_TOLD_SHARE     0.35 // of the frame's typical contrast
+#define MOST_TOLD_SHARE      0.95 // likewise
+#define SHARE_FLOOR          0.5  // of the best fixed threshold, below which a share never goes
+#define FEW_OBJECTS          10   // an error is a share of the count, or of so many if that is less
+#define GOOD_ERROR           0.015// at which a plain fit stands
+#define ADAPTIVE_LEAD        0.04 // by which an adaptive fit's error may otherwise be greater
+#define LARGE_ERROR          0.25 // which the user is told of
 
 // clang-format on

@@ -4,6 +4,7 @@
 #include "base/process.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Seconds. A live frame that is decoded ahead ages by one frame's work, so a slow pipeline does not
@@ -242,10 +243,22 @@ bool camera_observe(const struct camera *camera, struct lesson *lessons, int cou
     return true;
 }
 
+static void copy_frame(struct camera *camera, const struct frame *frame)
+{
+    *camera->copy = (struct frame_copy){true, camera->layout, malloc(camera->layout.bytes)};
+    if (camera->copy->data) {
+        memcpy(camera->copy->data, frame->data, camera->layout.bytes);
+    }
+    camera->copy = NULL;
+}
+
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error)
 {
     const struct camera_request *request = &camera->request;
     const double read_at = clock_monotonic();
+    if (camera->copy) {
+        copy_frame(camera, frame);
+    }
     if (!pipeline_upload(camera->pipeline, frame, error) || !take_report(camera, error)) {
         return false;
     }

@@ -28,6 +28,13 @@ struct camera_request {
     bool (*on_report)(void *context, struct report *report, struct error *error);
 };
 
+// A frame that outlasts its source.
+struct frame_copy {
+    bool taken;
+    struct layout layout;
+    uint8_t *data; // to free(); NULL if memory was short
+};
+
 struct camera {
     struct camera_request request;
     struct device_choice device;
@@ -38,6 +45,8 @@ struct camera {
     struct input input;
     bool paused;
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
+    struct frame_copy
+        *copy; // where to copy the next frame, or NULL; it is cleared once that is done
 
     uint64_t frames; // read from this input, corrupt ones included
     // Of a recording in parts: whether this input follows another, and the time of its start and of

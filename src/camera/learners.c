@@ -1,5 +1,7 @@
 #include "camera/learners.h"
 
+#include <stdlib.h>
+
 struct learner_list learners_list(const struct camera_settings *settings)
 {
     struct learner_list list = {0};
@@ -17,4 +19,40 @@ struct learner_list learners_list(const struct camera_settings *settings)
         }
     }
     return list;
+}
+
+void learners_recall(struct camera_settings *settings, const char *folder,
+                     const struct given_keys *given)
+{
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        const struct learner *learner = metric_table[i]->learner;
+        struct metric_common *own = metric_settings_to_change(&settings->pipeline.metrics, i);
+        if (own->enabled && learner && learner->recall) {
+            learner->recall(own, folder, given);
+        }
+    }
+}
+
+static int compare_lessons(const void *first, const void *second, void *learner)
+{
+    const struct lesson *a = first, *b = second;
+    if ((a->learner == learner) != (b->learner == learner)) {
+        return a->learner == learner ? -1 : 1;
+    }
+    if (a->line != b->line) {
+        return a->line - b->line;
+    }
+    return a->index - b->index;
+}
+
+int learners_bring_to_front(const struct learner *learner, struct lesson *lessons, int count)
+{
+    if (count > 0) {
+        qsort_r(lessons, count, sizeof *lessons, compare_lessons, (void *)learner);
+    }
+    int own = 0;
+    while (own < count && lessons[own].learner == learner) {
+        own++;
+    }
+    return own;
 }

@@ -18,3 +18,8 @@ struct learner_list {
 
 // Lists those that are enabled. The list points into the settings.
 struct learner_list learners_list(const struct camera_settings *settings);
+// Adds what each metric has been taught to its settings. `folder` is as in a learner's context.
+void learners_recall(struct camera_settings *settings, const char *folder,
+                     const struct given_keys *given);
+// Puts one learner's lessons first, in the order of the labels file. Returns how many it has.
+int learners_bring_to_front(const struct learner *learner, struct lesson *lessons, int count);

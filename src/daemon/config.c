@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "camera/learners.h"
 #include "config/loader.h"
 
 #include <errno.h>
@@ -52,6 +53,11 @@ static void place_examples(struct config *config)
                  config->folder.path);
     }
     analyzers_place_files(&config->camera.analyzers, config->examples);
+}
+
+static bool has_key(const struct given_keys *given, const char *key)
+{
+    return config_lookup(given->configuration, key) != NULL;
 }
 
 static bool choose_values(struct config *config, struct option_problem *problem)
@@ -269,6 +275,8 @@ static bool complete(struct config_draft *draft, struct error *error)
     }
     memcpy(config->name, config->folder.name, sizeof config->name);
     place_examples(config);
+    learners_recall(&config->camera, config->examples,
+                    &(struct given_keys){has_key, &draft->document.tree});
     config->camera.pipeline.editable = config->http.enabled && config->http.edit;
     config->camera.pipeline.keeps_frames = config_publishes_pictures(config) ||
                                            config_keeps_pictures(config) ||

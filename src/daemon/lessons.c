@@ -193,39 +193,13 @@ bool lessons_need_picture(const struct lessons *lessons)
 
 // --- Giving each learner its lessons
 
-static int compare_lessons(const void *first, const void *second, void *learner)
-{
-    const struct lesson *a = first, *b = second;
-    if ((a->learner == learner) != (b->learner == learner)) {
-        return a->learner == learner ? -1 : 1;
-    }
-    if (a->line != b->line) {
-        return a->line - b->line;
-    }
-    return a->index - b->index;
-}
-
-// Puts one learner's lessons first, in the order of the labels file. Returns how many it has.
-static int bring_to_front(struct lessons *lessons, const struct learner *learner)
-{
-    if (lessons->count > 0) {
-        qsort_r(lessons->items, lessons->count, sizeof *lessons->items, compare_lessons,
-                (void *)learner);
-    }
-    int count = 0;
-    while (count < lessons->count && lessons->items[count].learner == learner) {
-        count++;
-    }
-    return count;
-}
-
 bool lessons_learn(struct lessons *lessons, struct error *error)
 {
     const struct learner_list learners = learners_list(&lessons->config->camera);
     for (int i = 0; i < learners.count; i++) {
         const struct learner *learner = learners.items[i].learner;
         const struct learner_context context = context_for(lessons, &learners.items[i]);
-        const int count = bring_to_front(lessons, learner);
+        const int count = learners_bring_to_front(learner, lessons->items, lessons->count);
         if (count == 0) {
             continue;
         }
@@ -268,7 +242,7 @@ bool lessons_review(struct lessons *lessons, struct error *error)
     for (int i = 0; i < learners.count; i++) {
         const struct learner *learner = learners.items[i].learner;
         const struct learner_context context = context_for(lessons, &learners.items[i]);
-        const int count = bring_to_front(lessons, learner);
+        const int count = learners_bring_to_front(learner, lessons->items, lessons->count);
         const bool wanted = learner->review && (count > 0 || lessons->count == 0);
         if (wanted && !learner->review(&context, lessons->items, count, error)) {
             return false;
@@ -307,7 +281,7 @@ void lessons_score(struct lessons *lessons)
     for (int i = 0; i < learners.count; i++) {
         const struct learner *learner = learners.items[i].learner;
         const struct learner_context context = context_for(lessons, &learners.items[i]);
-        const int count = bring_to_front(lessons, learner);
+        const int count = learners_bring_to_front(learner, lessons->items, lessons->count);
         if (count > 0 && learner->score) {
             learner->score(&context, lessons->items, count);
         } else {

@@ -1,8 +1,11 @@
 #include "daemon/observation.h"
 
 #include "base/clock.h"
+#include "base/process.h"
+#include "camera/survey.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -13,7 +16,8 @@ static const double FRAME_WAIT_GAPS = 2;
 
 struct observation {
     struct lessons *lessons;
-    double deadline; // the frame loop's own; 0 until it has seen the request
+    double deadline;         // the frame loop's own; 0 until it has seen the request
+    struct frame_copy frame; // for a survey, which must wait for the next frame to copy it
     sem_t done;
     bool made;
     struct error refusal;
@@ -28,20 +32,29 @@ bool observation_make(struct daemon_context *context, struct lessons *lessons, s
     TEMP_FAILURE_RETRY(sem_wait(&observation.done));
     sem_destroy(&observation.done);
     *error = observation.refusal;
-    return observation.made;
+    bool made = observation.made;
+    if (made && observation.frame.taken) {
+        made = survey_frame(&lessons->config->camera, &lessons->config->schema, &observation.frame,
+                            lessons->items, lessons->count, error);
+        process_trim_memory();
+    }
+    free(observation.frame.data);
+    return made;
 }
 
 // Returns whether the request has its answer.
-static bool try_to_answer(struct observation *observation, const struct instance *running)
+static bool try_to_answer(struct observation *observation, struct instance *running)
 {
-    const struct camera *camera = &running->camera;
+    struct camera *camera = &running->camera;
     struct lessons *lessons = observation->lessons;
     if (lessons->config != running->config) {
         error_set(&observation->refusal, EX_TEMPFAIL,
                   "the configuration has changed meanwhile; try again");
         return true;
     }
-    if (camera->analyzed) {
+    if (survey_is_needed(lessons->items, lessons->count) && !observation->frame.taken) {
+        camera->copy = &observation->frame;
+    } else if (camera->analyzed) {
         observation->made =
             camera_observe(camera, lessons->items, lessons->count, &observation->refusal);
         return true;
@@ -68,6 +81,7 @@ bool observation_serve(struct daemon_context *context, struct instance *running,
         return false;
     }
     if (try_to_answer(observation, running)) {
+        running->camera.copy = NULL;
         context->observation = NULL;
         sem_post(&observation->done);
     }

@@ -16,6 +16,11 @@ const struct metric_common *metric_settings_at(const struct metric_settings *set
     return (const void *)((const char *)settings + groups[index].offset);
 }
 
+struct metric_common *metric_settings_to_change(struct metric_settings *settings, int index)
+{
+    return (void *)((char *)settings + groups[index].offset);
+}
+
 int metric_value_count(const struct metric_settings *settings, int index)
 {
     const struct metric *metric = metric_table[index];

@@ -37,5 +37,6 @@ extern const struct option_table metric_options;
 
 // The settings of the metric with this index, which start with their common part.
 const struct metric_common *metric_settings_at(const struct metric_settings *settings, int index);
+struct metric_common *metric_settings_to_change(struct metric_settings *settings, int index);
 // How many values the metric reports for one region.
 int metric_value_count(const struct metric_settings *settings, int index);

@@ -33,6 +33,18 @@ struct learner_context {
     FILE *out;               // for learner_say()
 };
 
+// Measures a lesson's picture once more, with other settings for the learner's own metric. The
+// report lasts until the next call, and is NULL on failure.
+struct rerun {
+    const struct report *(*measure)(struct rerun *rerun, const void *settings, struct error *error);
+};
+
+// Whether the configuration itself has set a key, such as "objects.threshold".
+struct given_keys {
+    bool (*has)(const struct given_keys *given, const char *key);
+    const void *configuration;
+};
+
 // Only observe() runs in the frame loop. The others run in `camstat teach` or on the daemon's
 // `commands` thread, and may wait for the disk. Any may be NULL, but parse() and learn() go with
 // name().
@@ -53,6 +65,9 @@ struct learner {
     // `reason`.
     bool (*observe)(const void *state, const struct report *report, struct lesson *lesson,
                     struct error *error);
+    // For a metric: fills in the samples of the lessons of one picture, by trying other settings.
+    bool (*survey)(const void *settings, struct rerun *rerun, struct lesson *lessons, int count,
+                   struct error *error);
 
     // --- Learning. Each is given only its own lessons.
 
@@ -62,6 +77,8 @@ struct learner {
     // The same for `teach --event`, with the event as the history has it.
     bool (*learn_event)(const struct learner_context *context, const json_t *event,
                         const char *value, struct error *error);
+    // For a metric, whenever a configuration is loaded: adds what has been stored to its settings.
+    void (*recall)(void *settings, const char *folder, const struct given_keys *given);
     // A running daemon takes up what has been stored by a reload.
     bool reloads;
 

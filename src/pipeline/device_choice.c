@@ -157,7 +157,9 @@ struct pipeline *device_choice_plan(struct device_choice *choice,
         pipeline = plan_and_test(choice, request, demands, error);
     }
     choice->fps = demands->fps;
-    pipeline_warn(request->settings, &request->layout, gpu_traits(choice->gpu));
+    if (!demands->quiet) {
+        pipeline_warn(request->settings, &request->layout, gpu_traits(choice->gpu));
+    }
     return pipeline;
 }
 

@@ -18,6 +18,7 @@ struct device_demands {
     double fps;          // keep up with this many frames a second; 0 if frames will wait for it
     bool warm;           // launch each kernel now, so that no frame waits for that
     bool retry_failures; // try a GPU even if it has failed lately
+    bool quiet;          // give no warnings about the settings, since they have been given before
 };
 
 bool device_choice_open(struct device_choice *choice, const struct gpu_settings *settings,

@@ -67,7 +67,7 @@ static bool leave_out_plain_metrics(struct pipeline_settings *settings,
 {
     bool any_left = settings->patches.count > 0;
     for (int m = 0; m < METRIC_COUNT; m++) {
-        struct metric_common *common = (void *)metric_settings_at(&settings->metrics, m);
+        struct metric_common *common = metric_settings_to_change(&settings->metrics, m);
         if (plain_answers_cover(request, m)) {
             common->enabled = false;
         }

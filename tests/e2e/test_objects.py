@@ -81,6 +81,21 @@ def test_grain_in_clumps_is_not_counted(method, clip):
     assert counts(*diameters(4, 24, f"method={method}"), frames) == [0, len(SPREAD)]
 
 
+def test_regions_pass_over_coarse_grain_but_not_a_packed_tray(clip):
+    coarse = 70 + grain(8, 2.5)
+    packed = 60 + 40 * (9 - np.hypot(X % 20 - 10, Y % 20 - 10)).clip(0, 1) + grain(2)
+    frames = clip(coarse, coarse + 100 * discs(SPREAD, 14), packed)
+    assert counts(*diameters(4, 24, "method=regions"), frames) == [0, len(SPREAD), 16 * 12]
+
+
+def test_the_lumps_of_a_rough_ground_are_not_counted(clip):
+    """Tissue fills the right half. Its lumps would be objects on a smooth ground."""
+    lumpy = 100 + (X > 160) * grain(14, 4) + 130 * discs(SPREAD, 22)
+    frames = clip(lumpy + grain(1), lumpy + (X > 160) * grain(18, 1, seed=2))
+    smooth, rough = counts(*diameters(15, 40), frames)
+    assert smooth > rough == len(SPREAD)
+
+
 def test_a_glinting_rim_and_dark_corners_are_not_counted(clip):
     rims = (np.exp(-((FROM_MIDDLE - r) ** 2) / 4) * (1 + grain(0.2, 3, r)) for r in (102, 108, 115))
     dish = (70 + 70 * sum(rims)) * (1 - 0.6 * (FROM_MIDDLE / 200) ** 2) + grain(2)

@@ -1,6 +1,6 @@
 #include "cli/teach/gather.h"
 
-#include "camera/camera.h"
+#include "camera/survey.h"
 #include "cli/progress.h"
 #include "daemon/control.h"
 
@@ -58,7 +58,26 @@ static int count_alike(const struct lessons *lessons, int first)
     return end - first;
 }
 
-bool gather_from_pictures(struct lessons *lessons, struct error *error)
+// The lessons all have the same picture.
+static bool show_picture(struct camera *camera, struct lesson *lessons, int count,
+                         enum gather_purpose purpose, struct error *error)
+{
+    struct frame_copy frame = {0};
+    if (purpose == GATHER_TO_LEARN && survey_is_needed(lessons, count)) {
+        camera->copy = &frame;
+    }
+    bool shown = read_picture(camera, lessons->picture, error) &&
+                 camera_observe(camera, lessons, count, error);
+    camera->copy = NULL;
+    if (shown && frame.taken) {
+        shown = survey_frame(camera->request.settings, camera->request.schema, &frame, lessons,
+                             count, error);
+    }
+    free(frame.data);
+    return shown;
+}
+
+bool gather_from_pictures(struct lessons *lessons, enum gather_purpose purpose, struct error *error)
 {
     qsort(lessons->items, lessons->count, sizeof *lessons->items, compare_lessons);
     const struct camera_request request = {&lessons->config->camera, &lessons->config->schema,
@@ -70,8 +89,7 @@ bool gather_from_pictures(struct lessons *lessons, struct error *error)
     for (int done = 0; working && done < lessons->count;) {
         struct lesson *first = &lessons->items[done];
         const int count = count_alike(lessons, done);
-        working = read_picture(&camera, first->picture, error) &&
-                  camera_observe(&camera, first, count, error);
+        working = show_picture(&camera, first, count, purpose, error);
         if (!working) {
             lessons_blame(lessons, first->line, error);
         }

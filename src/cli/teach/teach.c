@@ -23,7 +23,7 @@ static bool check_usage(const struct invocation *invocation, const struct config
     if (learners_list(&config->camera).count == 0) {
         return error_set(error, EX_CONFIG,
                          "there is nothing to teach; give -c a configuration with something that "
-                         "learns, such as `classifiers`");
+                         "learns, such as `classifiers` or `objects`");
     }
     return true;
 }
@@ -31,12 +31,13 @@ static bool check_usage(const struct invocation *invocation, const struct config
 static bool read_lessons(struct lessons *lessons, const struct invocation *invocation,
                          struct error *error)
 {
-    const char *file = invocation->flags[FLAG_TEST];
-    if (!file) {
-        file = invocation->flags[FLAG_LABELS];
+    if (invocation->flags[FLAG_TEST]) {
+        return labels_file_read(lessons, invocation->flags[FLAG_TEST], error) &&
+               gather_from_pictures(lessons, GATHER_TO_TEST, error);
     }
-    if (file) {
-        return labels_file_read(lessons, file, error) && gather_from_pictures(lessons, error);
+    if (invocation->flags[FLAG_LABELS]) {
+        return labels_file_read(lessons, invocation->flags[FLAG_LABELS], error) &&
+               gather_from_pictures(lessons, GATHER_TO_LEARN, error);
     }
     if (invocation->operand_count == 0) {
         return true;
@@ -52,7 +53,7 @@ static bool read_lessons(struct lessons *lessons, const struct invocation *invoc
             return false;
         }
     }
-    return gather_from_pictures(lessons, error);
+    return gather_from_pictures(lessons, GATHER_TO_LEARN, error);
 }
 
 // If no daemon answers, it finds what was stored when it starts.

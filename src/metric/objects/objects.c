@@ -1,5 +1,6 @@
 #include "metric/objects/objects.h"
 
+#include "metric/objects/count_lessons.h"
 #include "metric/objects/planner.h"
 #include "model/frame.h"
 
@@ -38,7 +39,8 @@ static const struct option_spec options[] = {
      .help = "The largest object, in pixels. One up to a tenth larger still counts."},
     {KEY(threshold, REAL), .initial = OBJECTS_THRESHOLD_AUTO, .min = 0.001, .max = 1,
      .choices = automatic,
-     .help = "The least contrast with the ground, from 0 to 1; \"auto\" finds it in each frame."},
+     .help = "The least contrast with the ground, from 0 to 1; \"auto\" finds it in each frame, or "
+             "from the counts that `camstat teach` has been told."},
     {KEY(touching, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
      .help = "Split clumps into spots; if false, only spots that stand free count."},
     {KEY(drop_clutter, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
@@ -49,6 +51,29 @@ static const struct option_spec options[] = {
 };
 
 const struct option_table objects_options = {OPTION_TABLE(options), .check = check};
+
+static struct objects_settings with_fit(const struct objects_settings *settings)
+{
+    struct objects_settings fitted = *settings;
+    if (settings->fit.threshold > 0 && settings->threshold == OBJECTS_THRESHOLD_AUTO) {
+        fitted.threshold = settings->fit.threshold;
+    }
+    if (settings->fit.split_diameter > 0) {
+        // In a clump, neighbours make an object's peak narrower than the object.
+        const double narrowest = MAX(NARROWEST_SHARE * settings->min_diameter, FINEST_DIAMETER);
+        fitted.min_diameter = MIN(settings->min_diameter, narrowest);
+        fitted.max_diameter = settings->fit.split_diameter;
+        fitted.drop_clutter = false;
+    }
+    return fitted;
+}
+
+// The side of the squares in which roughness is measured. A patch of them must fit in the plane.
+static int rough_spacing(const struct objects_settings *settings, const struct plane *plane)
+{
+    const int most = (MIN(plane->width, plane->height) - 1) / PATCH_SQUARES;
+    return MIN(MAX((int)lround(ROUGH_SPACING * settings->min_diameter), 1), most);
+}
 
 static void *plan_objects(const struct metric_input *input, const void *group)
 {
@@ -72,7 +97,11 @@ static void *plan_objects(const struct metric_input *input, const void *group)
         planner.grey = objects_plan_channel(&planner, input->colour_frame);
     }
     GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/noise.cl", &planner.stage.style, NULL),
-               "measure_noise", 1, 1, GPU_INPUT(&planner.grey), GPU_MEMORY(planner.noise));
+               "measure_noise", 1, 1, GPU_INPUT(&planner.grey),
+               GPU_INT(rough_spacing(settings, &planner.grey)), GPU_MEMORY(planner.noise));
+    // The channel is chosen for the configured sizes, so that a fit does not change it.
+    const struct objects_settings fitted = with_fit(settings);
+    planner.settings = &fitted;
     if (settings->method == OBJECTS_SPOTS) {
         objects_plan_spots(&planner);
     } else {
@@ -135,6 +164,7 @@ static const struct field fields[] = {
 const struct metric objects_metric = {
     .name = "objects",
     METRIC_FIELDS(fields),
+    .learner = &count_learner,
     .plan = plan_objects,
     .collect = collect,
     .attach = attach,

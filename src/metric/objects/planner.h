@@ -3,7 +3,7 @@
 
 #include "cl/objects/shared.h"
 #include "cl/objects/tuning.h"
-#include "metric/objects/objects.h"
+#include "metric/objects/settings.h"
 #include "ops/float_plane.h"
 
 // So many work-items of a tile kernel share the counting of a row.

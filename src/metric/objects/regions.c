@@ -37,7 +37,13 @@ static struct plane plan_ground(const struct objects_planner *planner, struct gp
     ground = morph(planner, program, ground, ERODE, columns, 1);
     ground = morph(planner, program, ground, ERODE, 1, rows);
     ground = morph(planner, program, ground, DILATE, columns, 1);
-    return morph(planner, program, ground, DILATE, 1, rows);
+    ground = morph(planner, program, ground, DILATE, 1, rows);
+    if (planner->settings->threshold == OBJECTS_THRESHOLD_AUTO) {
+        GPU_LAUNCH(planner->stage.plan, program, "measure_swell", 1, 1, GPU_INPUT(&planner->grey),
+                   GPU_MEMORY(ground.deep), GPU_INT(ground.stride), GPU_FLOAT(planner->sign),
+                   GPU_MEMORY(planner->noise));
+    }
+    return ground;
 }
 
 void objects_plan_regions(const struct objects_planner *planner)

@@ -188,7 +188,9 @@ static void plan_count(const struct objects_planner *planner, const struct grid 
     if (settings->threshold == OBJECTS_THRESHOLD_AUTO) {
         GPU_LAUNCH(plan, program, "tally_contrasts", groups, 1, GPU_GRID(grid),
                    GPU_INT(PRUNING_ROUNDS), GPU_MEMORY(census));
-        GPU_LAUNCH(plan, program, "find_typical_contrast", 1, 1, GPU_MEMORY(census));
+        GPU_LAUNCH(plan, program, "find_typical_contrast", 1, 1, GPU_MEMORY(planner->noise),
+                   GPU_FLOAT(settings->fit.share), GPU_FLOAT(settings->fit.least_contrast),
+                   GPU_MEMORY(census));
     }
     OBJECTS_COUNT(planner, program, "count_spots", grid->rows, GPU_GRID(grid),
                   GPU_INT(PRUNING_ROUNDS), GPU_MEMORY(census))
