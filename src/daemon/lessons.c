@@ -3,6 +3,7 @@
 #include "base/owner.h"
 #include "base/spelling.h"
 #include "camera/learners.h"
+#include "history/events.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -216,7 +217,7 @@ bool lessons_learn(struct lessons *lessons, struct error *error)
     return true;
 }
 
-bool lessons_learn_event(struct lessons *lessons, const json_t *event, const char *value,
+bool lessons_learn_event(struct lessons *lessons, int64_t id, const char *value,
                          struct error *error)
 {
     const struct learner_list learners = learners_list(&lessons->config->camera);
@@ -226,9 +227,14 @@ bool lessons_learn_event(struct lessons *lessons, const json_t *event, const cha
             continue;
         }
         const struct learner_context context = context_for(lessons, &learners.items[i]);
+        json_t *event = history_find_event(lessons->config->folder.path, id, error);
+        if (!event) {
+            return false;
+        }
         owner_adopt(context.folder);
         const bool learned = learner->learn_event(&context, event, value, error);
         owner_restore();
+        json_decref(event);
         lessons->needs_reload = learned && learner->reloads;
         return learned;
     }

@@ -33,5 +33,5 @@ bool lessons_review(struct lessons *lessons, struct error *error);
 void lessons_score(struct lessons *lessons);
 
 // Teaches what an event of the history was.
-bool lessons_learn_event(struct lessons *lessons, const json_t *event, const char *value,
+bool lessons_learn_event(struct lessons *lessons, int64_t id, const char *value,
                          struct error *error);

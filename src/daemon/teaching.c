@@ -4,6 +4,8 @@
 #include "daemon/control.h"
 #include "daemon/observation.h"
 
+enum { MOST_ATTEMPTS = 3 };
+
 // As in a labels file, a classifier's lesson may call its name a zone, and its value a class.
 static const char *text_at(const json_t *request, const char *key, const char *other_key)
 {
@@ -14,8 +16,8 @@ static const char *text_at(const json_t *request, const char *key, const char *o
     return text;
 }
 
-static bool gather(struct daemon_context *context, struct lessons *lessons, const json_t *request,
-                   struct error *error)
+static bool gather_once(struct daemon_context *context, struct lessons *lessons,
+                        const json_t *request, struct error *error)
 {
     const char *name = text_at(request, "name", "zone");
     const char *value = text_at(request, "value", "class");
@@ -29,6 +31,48 @@ static bool gather(struct daemon_context *context, struct lessons *lessons, cons
         return true;
     }
     return observation_make(context, lessons, error);
+}
+
+// Starts lessons on the running configuration, which they hold until end_lessons().
+static void begin_lessons(struct daemon_context *context, const struct instance *running,
+                          struct lessons *lessons, FILE *out)
+{
+    *lessons = (struct lessons){.config = instance_hold_config(running, context), .out = out};
+}
+
+static void end_lessons(struct lessons *lessons)
+{
+    lessons_free(lessons);
+    config_free((struct config *)lessons->config);
+}
+
+// One lesson may bring about a reload, which then overtakes the next. That is no reason to refuse
+// it.
+static bool gather(struct daemon_context *context, const struct instance *running,
+                   struct lessons *lessons, const json_t *request, struct error *error)
+{
+    for (int attempt = 1; !gather_once(context, lessons, request, error); attempt++) {
+        if (error->code != EX_TEMPFAIL || attempt == MOST_ATTEMPTS) {
+            return false;
+        }
+        end_lessons(lessons);
+        begin_lessons(context, running, lessons, lessons->out);
+    }
+    return true;
+}
+
+static bool learn(struct daemon_context *context, const struct instance *running,
+                  struct lessons *lessons, const json_t *request, struct error *error)
+{
+    const json_t *event = json_object_get(request, "event");
+    if (!event) {
+        return gather(context, running, lessons, request, error) && lessons_learn(lessons, error);
+    }
+    const char *value = json_string_value(json_object_get(request, "value"));
+    if (!json_is_integer(event) || !value) {
+        return error_set(error, EX_USAGE, "give the `event` as its id, and the `value` as text");
+    }
+    return lessons_learn_event(lessons, json_integer_value(event), value, error);
 }
 
 json_t *teaching_gallery(struct daemon_context *context, const struct instance *running,
@@ -56,16 +100,14 @@ json_t *teaching_teach(struct daemon_context *context, const struct instance *ru
     if (!out) {
         return control_refusal(EX_OSERR, "memory is short");
     }
-    struct config *config = instance_hold_config(running, context);
-    struct lessons lessons = {.config = config, .out = out};
+    struct lessons lessons;
+    begin_lessons(context, running, &lessons, out);
     struct error error;
-    const bool learned =
-        gather(context, &lessons, request, &error) && lessons_learn(&lessons, &error);
+    const bool learned = learn(context, running, &lessons, request, &error);
     if (lessons.needs_reload) {
         context_ask(context, &context->reloads);
     }
-    lessons_free(&lessons);
-    config_free(config);
+    end_lessons(&lessons);
     fclose(out);
     if (!learned) {
         return control_refusal(error.code, "%s", error.message);
@@ -87,11 +129,11 @@ static json_t *samples_json(const struct lessons *lessons)
 json_t *teaching_observe(struct daemon_context *context, const struct instance *running,
                          json_t *request)
 {
-    struct config *config = instance_hold_config(running, context);
-    struct lessons lessons = {.config = config};
+    struct lessons lessons;
+    begin_lessons(context, running, &lessons, NULL);
     struct error error;
     json_t *reply;
-    if (gather(context, &lessons, request, &error)) {
+    if (gather(context, running, &lessons, request, &error)) {
         reply = json_pack("{so}", "samples", samples_json(&lessons));
     } else if (lessons.count == 0) {
         // `camstat teach` has checked the name and the value against the configuration's file.
@@ -100,7 +142,6 @@ json_t *teaching_observe(struct daemon_context *context, const struct instance *
     } else {
         reply = control_refusal(error.code, "%s", error.message);
     }
-    lessons_free(&lessons);
-    config_free(config);
+    end_lessons(&lessons);
     return reply;
 }

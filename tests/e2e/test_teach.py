@@ -280,3 +280,15 @@ def test_a_running_daemon_is_taught_and_remembers(tmp_path, broker, subscriber, 
     configure(tmp_path, "delay = 0;", "mqtt = { interval = 0.05; };")
     daemon.start()
     expect_following()
+
+
+@pytest.mark.parametrize(
+    "words, code, cause",
+    [
+        (["--event", "7"], 64, "give one kind"),
+        (["--event", "7th", "car"], 64, "takes an id"),
+        (["--event", "7", "car"], 78, "learns from events"),
+    ],
+)
+def test_an_event_that_cannot_be_taught_is_refused(tmp_path, words, code, cause):
+    assert cause in camstat("teach", *configure(tmp_path), *words, expect=code).stderr

@@ -135,7 +135,8 @@ def test_a_running_daemon_is_told_on_the_page_and_by_the_command(tmp_path):
         wait_count(12)
         assert site.ask("teach", name="objects", value="auto").status == 200
         wait_count(18)
-        camstat("teach", *bench.words, "objects", "12", env=site.daemon.env)
+        for count in "13", "12":  # the second meets the reload that the first has caused
+            camstat("teach", *bench.words, "objects", count, env=site.daemon.env)
         wait_count(12)
         stored = json.loads((site.daemon.state / "tray/examples/objects.json").read_text())
         assert stored["version"] == 1 and [each["count"] for each in stored["counts"]] == [12]

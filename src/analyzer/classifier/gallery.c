@@ -178,6 +178,9 @@ static bool list(struct gallery_request *asked, struct error *error)
     json_t *classes = json_array();
     listing->classifier = asked->classifier;
     for (listing->class = 0; listing->class < asked->classifier->classes.count; listing->class ++) {
+        if (classifier_is_blinking(asked->classifier, listing->class)) {
+            continue;
+        }
         const json_t *from =
             json_object_get(asked->from, asked->classifier->classes.items[listing->class]);
         listing->count = 0;

@@ -5,7 +5,9 @@
 #include "cli/teach/labels_file.h"
 #include "daemon/control.h"
 
-enum { FLAG_LABELS, FLAG_TEST };
+#include <stdlib.h>
+
+enum { FLAG_LABELS, FLAG_TEST, FLAG_EVENT };
 
 static bool check_usage(const struct invocation *invocation, const struct config *config,
                         struct error *error)
@@ -13,10 +15,16 @@ static bool check_usage(const struct invocation *invocation, const struct config
     const bool has_operands = invocation->operand_count > 0;
     const bool has_labels = invocation->flags[FLAG_LABELS];
     const bool has_test = invocation->flags[FLAG_TEST];
-    if ((has_operands && (has_labels || has_test)) || (has_labels && has_test)) {
-        return error_set(error, EX_USAGE, "give only one of NAME VALUE, --labels and --test");
+    const bool has_event = invocation->flags[FLAG_EVENT];
+    if ((has_operands || has_event) + has_labels + has_test > 1) {
+        return error_set(error, EX_USAGE,
+                         "give only one of NAME VALUE, --event, --labels and --test");
     }
-    if (invocation->operand_count == 1) {
+    if (has_event && invocation->operand_count != 1) {
+        return error_set(error, EX_USAGE,
+                         "give one kind after the event, as in `camstat teach --event 812 car`");
+    }
+    if (!has_event && invocation->operand_count == 1) {
         return error_set(error, EX_USAGE,
                          "give the value after the name, as in `camstat teach gate open`");
     }
@@ -67,14 +75,44 @@ static void reload_daemon(const struct config *config)
     json_decref(reply);
 }
 
-// With no lessons, it only reviews.
-static bool learn(struct lessons *lessons, struct error *error)
+// For whatever has been stored, even if not all could be.
+static void finish_storing(const struct lessons *lessons)
 {
-    const bool learned = lessons_learn(lessons, error);
     folder_mark(&lessons->config->folder);
     if (lessons->needs_reload) {
         reload_daemon(lessons->config);
     }
+}
+
+static bool teach_event(struct lessons *lessons, const struct invocation *invocation,
+                        struct error *error)
+{
+    const char *text = invocation->flags[FLAG_EVENT];
+    char *end = NULL;
+    const int64_t id = strtoll(text, &end, 10);
+    if (*end || id < 1) {
+        return error_set(error, EX_USAGE,
+                         "--event takes an id that `camstat history --events` lists, not \"%s\"",
+                         text);
+    }
+    const bool learned = lessons_learn_event(lessons, id, invocation->operands[0], error);
+    finish_storing(lessons);
+    return learned;
+}
+
+// With no lessons, it only reviews.
+static bool teach_lessons(struct lessons *lessons, const struct invocation *invocation,
+                          struct error *error)
+{
+    if (!read_lessons(lessons, invocation, error)) {
+        return false;
+    }
+    if (invocation->flags[FLAG_TEST]) {
+        lessons_score(lessons);
+        return true;
+    }
+    const bool learned = lessons_learn(lessons, error);
+    finish_storing(lessons);
     if (!learned) {
         return false;
     }
@@ -84,12 +122,15 @@ static bool learn(struct lessons *lessons, struct error *error)
 static bool teach(const struct invocation *invocation, const struct config *config,
                   struct error *error)
 {
+    if (!check_usage(invocation, config, error)) {
+        return false;
+    }
     struct lessons lessons = {.config = config, .out = stdout};
-    bool done = check_usage(invocation, config, error) && read_lessons(&lessons, invocation, error);
-    if (done && invocation->flags[FLAG_TEST]) {
-        lessons_score(&lessons);
-    } else if (done) {
-        done = learn(&lessons, error);
+    bool done;
+    if (invocation->flags[FLAG_EVENT]) {
+        done = teach_event(&lessons, invocation, error);
+    } else {
+        done = teach_lessons(&lessons, invocation, error);
     }
     lessons_free(&lessons);
     return done;
@@ -104,6 +145,7 @@ const struct subcommand teach_command = {
         {
             [FLAG_LABELS] = {"labels", "FILE.csv", "Teach each row of file,name,value."},
             [FLAG_TEST] = {"test", "FILE.csv", "Teach nothing, and score such rows."},
+            [FLAG_EVENT] = {"event", "ID", "Say what kind of mover an event was; give only KIND."},
         },
     .run = teach,
 };

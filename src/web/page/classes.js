@@ -48,6 +48,10 @@ function startCard(zone) {
   );
 }
 
+// The daemon lists no examples for a class that stands for blinking.
+const takesExamples = (name) =>
+  state.form.examples?.classes.some((listed) => listed.name === name) ?? true;
+
 function advice(classes) {
   const counts = state.form.examples?.classes;
   const fewest = counts?.toSorted((a, b) => a.count - b.count)[0];
@@ -104,7 +108,7 @@ function teachingCard(zone, classifier) {
       h(
         "fieldset",
         { class: "classes", disabled: !ready || state.held },
-        classifier.classes.map(teacher),
+        classifier.classes.filter(takesExamples).map(teacher),
       ),
       hint(advice(classifier.classes)),
     ],

@@ -3,6 +3,7 @@
 import { classesCard, reviewCards } from "./classes.js";
 import { backButton, button, card, deleteButton, fixedNote, hint } from "./controls.js";
 import { nameField, resetButton } from "./controls.js";
+import { countCard } from "./counts.js";
 import { h } from "./dom.js";
 import { copyShape, startDrawing } from "./editing.js";
 import { openForm } from "./forms.js";
@@ -49,6 +50,7 @@ export function zonePanel(zone) {
       exclusions > 0 && button("Include all", restore),
     ),
     classesCard(zone.name),
+    countCard(zone.name),
     rulesCard("zones", zone),
     h("div", { class: "stack" }, reviewCards(zone.name)),
     valuesCard(zone.name),

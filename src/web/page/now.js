@@ -3,6 +3,7 @@
 import { command } from "./api.js";
 import { moment } from "./calendar.js";
 import { button, card, confirm, hint, statePill } from "./controls.js";
+import { countCard } from "./counts.js";
 import { h } from "./dom.js";
 import { startDrawing } from "./editing.js";
 import { FAULTS } from "./events.js";
@@ -150,6 +151,7 @@ export function nowPanel() {
     healthCard(),
     !values.some(({ answer }) => answer) && welcomeCard(),
     rows.length > 0 && card("Now", false, h("div", { id: "now", class: "items" }, rows)),
+    countCard(null),
     state.setup.classifiers.map(crowdCard),
   ];
 }
