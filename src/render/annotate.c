@@ -2,6 +2,7 @@
 
 #include "render/draw_marks.h"
 #include "render/draw_zones.h"
+#include "render/frame_scaler.h"
 #include "render/inspection.h"
 #include "render/jpeg_writer.h"
 #include "render/legend.h"
@@ -176,6 +177,12 @@ static void draw_legend(const struct annotator *annotator, unsigned shown)
     const struct inspection *frame = &annotator->frame;
     struct legend legend = {.canvas = &annotator->canvas};
     legend_add_raised_states(&legend, frame->schema, frame->values);
+    if (shown & OVERLAY_TOTALS) {
+        legend_add_totals(&legend, frame->schema, frame->values);
+    }
+    if (!(shown & OVERLAY_LEGEND)) {
+        return;
+    }
     for (int layer = LAYER_MOTION; layer >= LAYER_BLOBS; layer--) {
         const struct findings *findings = &frame->findings[layer];
         if (shown & 1U << layer) {
@@ -195,6 +202,11 @@ static void draw_legend(const struct annotator *annotator, unsigned shown)
 static void draw_overlays(const struct annotator *annotator, unsigned overlays)
 {
     const struct inspection *frame = &annotator->frame;
+    for (int layer = LAYER_EDGES; layer <= LAYER_MOTION; layer++) {
+        if (!frame->findings[layer].measured) {
+            overlays &= ~(1U << layer);
+        }
+    }
     if (overlays & OVERLAY_EDGES) {
         draw_edges(annotator);
     }
@@ -217,7 +229,7 @@ static void draw_overlays(const struct annotator *annotator, unsigned overlays)
         }
         draw_marks(&annotator->canvas, frame->marks, layer);
     }
-    if (overlays & OVERLAY_LEGEND) {
+    if (overlays & (OVERLAY_LEGEND | OVERLAY_TOTALS)) {
         draw_legend(annotator, overlays);
     }
 }
@@ -225,11 +237,6 @@ static void draw_overlays(const struct annotator *annotator, unsigned overlays)
 bool annotator_render(struct annotator *annotator, unsigned overlays, struct annotation *annotation,
                       struct error *error)
 {
-    for (int layer = LAYER_EDGES; layer <= LAYER_MOTION; layer++) {
-        if (!annotator->frame.findings[layer].measured) {
-            overlays &= ~(1U << layer);
-        }
-    }
     const bool detailed = annotator->frame.colour[0];
     size_canvas(annotator, detailed && overlays & PICTURE_FULL_SIZE);
     draw_picture(annotator, detailed && overlays & PICTURE_COLOUR);
@@ -242,4 +249,18 @@ bool annotator_render(struct annotator *annotator, unsigned overlays, struct ann
     }
     *annotation = (struct annotation){.jpeg = writer->bytes, .size = writer->size};
     return true;
+}
+
+const struct canvas *annotator_draw_on(struct annotator *annotator,
+                                       const struct source_frame *source, unsigned overlays,
+                                       struct error *error)
+{
+    struct framing framing;
+    if (!framing_find(source->framing, source->layout, &framing, error)) {
+        return NULL;
+    }
+    size_canvas(annotator, false);
+    frame_scale(source->data, source->layout, &framing, &annotator->canvas);
+    draw_overlays(annotator, overlays);
+    return &annotator->canvas;
 }

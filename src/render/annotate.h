@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "model/frame.h"
 #include "model/report.h"
+#include "render/canvas.h"
 
 enum overlay {
     OVERLAY_EDGES = 1 << 0,
@@ -24,6 +25,8 @@ enum overlay {
     PICTURE_FULL_SIZE = 1 << 10,
     // A part of OVERLAY_MOTION: the tracks, without the mask that would hide them.
     OVERLAY_MOVERS = 1 << 11,
+    // The states that are on, and what has been counted. It suits a recording, which starts at 0.
+    OVERLAY_TOTALS = 1 << 12,
 };
 
 // The overlay with a name such as "edges", or 0. The name need not be terminated.
@@ -50,3 +53,8 @@ bool annotator_capture(struct annotator *annotator, const struct report *report)
 // Draws the last capture with a set of overlays.
 bool annotator_render(struct annotator *annotator, unsigned overlays, struct annotation *annotation,
                       struct error *error);
+// The same, but on a frame as its source gave it, and not as a JPEG. The annotator owns the canvas,
+// until it draws again.
+const struct canvas *annotator_draw_on(struct annotator *annotator,
+                                       const struct source_frame *source, unsigned overlays,
+                                       struct error *error);

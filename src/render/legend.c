@@ -21,6 +21,20 @@ void legend_add(struct legend *legend, const char *label, uint32_t ink, uint32_t
     legend->x += gap + width;
 }
 
+void legend_add_totals(struct legend *legend, const struct schema *schema, const double *values)
+{
+    for (int i = 0; i < schema->value_count; i++) {
+        const struct schema_value *total = &schema->values[i];
+        if (total->field->kind != VALUE_COUNTER || !total->field->event) {
+            continue;
+        }
+        char label[LEGEND_LABEL_BYTES];
+        snprintf(label, sizeof label, "%s %s %.0f", schema_subject(total), total->field->name,
+                 values[i]);
+        legend_add(legend, label, CANVAS_WHITE, CANVAS_BLACK);
+    }
+}
+
 void legend_add_raised_states(struct legend *legend, const struct schema *schema,
                               const double *values)
 {

@@ -1,5 +1,6 @@
 // camstat-video: the only program here that links FFmpeg. See source/video/protocol.h.
 #include "base/url.h"
+#include "video/encode.h"
 #include "video/fetch.h"
 #include "video/messages.h"
 
@@ -31,12 +32,20 @@ static bool check_ca_file(const struct video_job *job, struct error *error)
     return true;
 }
 
+static bool do_job(const struct video_job *job, struct error *error)
+{
+    if (job->encode) {
+        return encode_all(job, error);
+    }
+    return check_ca_file(job, error) && fetch_all(job, error);
+}
+
 int main(void)
 {
     static struct video_job job;
     struct error error = {0};
     messages_listen();
-    if (!read_job(&job, &error) || !check_ca_file(&job, &error) || !fetch_all(&job, &error)) {
+    if (!read_job(&job, &error) || !do_job(&job, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return error.code;
     }

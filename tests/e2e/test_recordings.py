@@ -1,10 +1,12 @@
-"""`camstat analyze` on a folder of recordings: their order, joining them, and CSV."""
+"""`camstat analyze` on a folder of recordings: their order, joining them, CSV and video."""
 
 import csv
 
+import cv2
+import numpy as np
 import pytest
 from harness import STATS_ONLY, analyze, camstat, sets, write_pgm, write_y4m
-from motion_stage import DOOR, HEIGHT, MOTION_ONLY, WIDTH, frames
+from motion_stage import DOOR, HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, frames
 from painter import walk
 
 LIT = 'rules=({name="lit"; value="stats.mean"; above=0.5; needs_light=false; totals=true})'
@@ -76,3 +78,48 @@ def test_an_unknown_value_is_an_empty_cell(tmp_path):
     clip = write_y4m(tmp_path / "clip.y4m", 32, 16, [flat(51)] * 2)
     header, *body = rows(*STATS_ONLY, *sets("stats.every=2"), "--csv", clip)
     assert [row[header.index("stats.mean")] for row in body] == ["0.2", ""]
+
+
+def read_video(path):
+    video = cv2.VideoCapture(str(path))
+    pictures = []
+    while (picture := video.read()[1]) is not None:
+        pictures.append(picture.astype(int))
+    return pictures, video.get(cv2.CAP_PROP_FPS)
+
+
+def test_an_annotated_video_has_every_frame_with_its_movers_and_counts(tmp_path):
+    pictures = list(frames(3, walk((0, -10, 60), (2, 170, 60))))
+    clip = write_y4m(tmp_path / "clip.y4m", WIDTH, HEIGHT, pictures, fps=10)
+    settings = [*MOTION_ONLY, *sets(DOOR)]
+    result = camstat("analyze", *settings, "--annotate", "a:b.mp4", clip, clip, cwd=tmp_path)
+    assert result.reports == analyze(*settings, clip, clip)
+
+    drawn, fps = read_video(tmp_path / "a:b.mp4")
+    assert (len(drawn), fps) == (2 * len(pictures), pytest.approx(10))
+    coloured = [np.ptp(picture, axis=2) > 40 for picture in drawn]
+    assert coloured[0].sum() > HEIGHT / 2, "the line"
+    assert (coloured[LEARNING_FRAMES + 15] & ~coloured[0]).sum() > 40, "the mover"
+    assert abs(drawn[-1] - drawn[LEARNING_FRAMES])[-HEIGHT // 4 :].max() > 100, "the count"
+
+
+def test_an_annotated_video_keeps_the_colours_of_pictures_of_any_size(tmp_path):
+    cv2.imwrite(str(tmp_path / "1.png"), np.full((71, 97, 3), (200, 30, 30), np.uint8))
+    cv2.imwrite(str(tmp_path / "2.png"), np.full((48, 64, 3), (30, 30, 200), np.uint8))
+    analyze(*STATS_ONLY, "--annotate", tmp_path / "out.mkv", *sorted(tmp_path.glob("*.png")))
+    first, second = read_video(tmp_path / "out.mkv")[0]
+    assert first[20, 20] == pytest.approx([200, 30, 30], abs=8)
+    assert second[20, 20] == pytest.approx([30, 30, 200], abs=8)
+
+
+def test_an_annotation_that_cannot_be_written_is_refused(tmp_path):
+    clip = write_y4m(tmp_path / "clip.y4m", 32, 16, [flat(51)] * 2)
+
+    def refusal(name, code):
+        options = [*STATS_ONLY, "--annotate", tmp_path / name, clip]
+        return camstat("analyze", *options, expect=code).stderr
+
+    assert "in .jpg or .mp4" in refusal("out.png", 64)
+    assert "try .mp4" in refusal("out.dav", 73)
+    (tmp_path / "full.mkv").symlink_to("/dev/full")
+    assert "No space left" in refusal("full.mkv", 73)

@@ -2,6 +2,7 @@
 #include "base/process.h"
 #include "base/url.h"
 #include "camera/camera.h"
+#include "cli/analyze/annotated_video.h"
 #include "cli/analyze/inputs.h"
 #include "cli/analyze/mask_video.h"
 #include "cli/analyze/pictures.h"
@@ -24,7 +25,7 @@ static const double SHORTEST_SPAN = 0.001;
 static const double LONGEST_SPAN = 366 * 24 * 3600;
 
 struct analysis {
-    const struct config *config;
+    struct config *config;
     struct input_list inputs;
     bool points, inspects, trimmed, joins, as_csv;
     uint64_t frame_limit;
@@ -35,6 +36,8 @@ struct analysis {
     uint64_t corrupt;          // of its frames
     const struct report *last; // while the pipeline still holds it
     struct report_table table;
+    const char *pictures[PICTURE_KINDS]; // the paths to write, or NULL
+    struct annotated_video video;
     struct mask_video masks;
     struct progress progress;
 };
@@ -64,6 +67,10 @@ static bool take_report(void *context, struct report *report, struct error *erro
     const struct source_info *source = source_info(analysis->camera.input.source);
     progress_update(&analysis->progress, report->frame + 1 - analysis->first_frame, source->frames);
     if (!command_flush(error)) {
+        return false;
+    }
+    if (analysis->video.writer.path &&
+        !annotated_video_add(&analysis->video, report, source->fps, error)) {
         return false;
     }
     if (!analysis->masks.path) {
@@ -147,9 +154,9 @@ static enum outcome analyze_input(struct analysis *analysis, const char *path, s
     return assess_input(analysis, error);
 }
 
-static bool write_pictures(const struct analysis *analysis, const char *const *paths,
-                           struct error *error)
+static bool write_pictures(const struct analysis *analysis, struct error *error)
 {
+    const char *const *paths = analysis->pictures;
     for (int kind = 0; kind < PICTURE_KINDS; kind++) {
         if (paths[kind] && !analysis->last) {
             log_warning("%s was not written, since the last input gave no frame", paths[kind]);
@@ -160,8 +167,7 @@ static bool write_pictures(const struct analysis *analysis, const char *const *p
     return true;
 }
 
-static bool analyze_inputs(struct analysis *analysis, const struct invocation *invocation,
-                           struct error *error)
+static bool analyze_inputs(struct analysis *analysis, struct error *error)
 {
     const int count = analysis->inputs.count;
     struct error first = {0};
@@ -173,6 +179,7 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
         const enum outcome outcome = analyze_input(analysis, analysis->inputs.paths[i], error);
         if (!analysis->joins) {
             table_end_recording(&analysis->table);
+            annotated_video_end_recording(&analysis->video);
         }
         if (outcome != OUTCOME_GOOD) {
             progress_clear(&analysis->progress);
@@ -189,7 +196,7 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
     }
     progress_clear(&analysis->progress);
     table_end_recording(&analysis->table);
-    if (!write_pictures(analysis, invocation->flags, error)) {
+    if (!annotated_video_finish(&analysis->video, error) || !write_pictures(analysis, error)) {
         return false;
     }
     *error = first;
@@ -197,6 +204,23 @@ static bool analyze_inputs(struct analysis *analysis, const struct invocation *i
         return error_set(error, first.code, "%d of %d inputs were bad", bad, count);
     }
     return bad == 0;
+}
+
+// The name after --annotate says whether it is a picture or a video.
+static bool choose_annotation(struct analysis *analysis, struct error *error)
+{
+    const char *path = analysis->pictures[PICTURE_ANNOTATED];
+    const enum media_kind kind = path ? media_kind_of(path) : MEDIA_OTHER;
+    if (kind == MEDIA_PICTURE) {
+        return error_set(error, EX_USAGE,
+                         "--annotate writes a JPEG or a video; end %s in .jpg or .mp4", path);
+    }
+    if (kind == MEDIA_VIDEO) {
+        analysis->video.writer.path = path;
+        analysis->pictures[PICTURE_ANNOTATED] = NULL;
+    }
+    analysis->config->camera.pipeline.keeps_frames = kind == MEDIA_VIDEO;
+    return true;
 }
 
 static bool read_output_flags(struct analysis *analysis, const char *const *flags,
@@ -214,6 +238,7 @@ static bool read_output_flags(struct analysis *analysis, const char *const *flag
             continue;
         }
         analysis->inspects = true;
+        analysis->pictures[kind] = flags[kind];
         if (!pictures_check_path(flags[kind], &analysis->inputs, error)) {
             return false;
         }
@@ -252,7 +277,7 @@ static bool read_flags(struct analysis *analysis, const char *const *flags, stru
         return false;
     }
     return read_frame_limit(analysis, flags[FLAG_FRAMES], error) &&
-           read_output_flags(analysis, flags, error);
+           read_output_flags(analysis, flags, error) && choose_annotation(analysis, error);
 }
 
 // A mover that is in view where a recording was split is lost to the count, unless it is joined.
@@ -289,33 +314,43 @@ static bool run_analysis(struct analysis *analysis, const struct invocation *inv
     const struct camera_request request = {&config->camera, &config->schema,
                                            .inspectable = analysis->inspects, .context = analysis,
                                            .on_report = take_report};
-    return camera_open(&analysis->camera, &request, error) &&
-           analyze_inputs(analysis, invocation, error);
+    return camera_open(&analysis->camera, &request, error) && analyze_inputs(analysis, error);
 }
 
 static bool analyze(const struct invocation *invocation, const struct config *config,
                     struct error *error)
 {
-    struct analysis analysis = {.config = config};
+    (void)config;
+    struct analysis analysis = {.config = config_load(&invocation->origin, error)};
+    if (!analysis.config) {
+        return false;
+    }
     const bool done = run_analysis(&analysis, invocation, error);
     camera_close(&analysis.camera);
+    // After a failure, the frames so far still make a video that plays.
+    annotated_video_finish(&analysis.video, &(struct error){0});
     mask_video_close(&analysis.masks);
     table_close(&analysis.table);
     input_list_free(&analysis.inputs);
+    config_free(analysis.config);
     return done;
 }
 
+// It loads its own configuration, since its flags say whether frames are kept for drawing on.
 const struct subcommand analyze_command = {
     .name = "analyze",
     .operands = "INPUT...",
     .help = "Measure every frame of some files or folders, and print a report for each.",
     .min_operands = 1,
     .max_operands = INT_MAX,
+    .loads_own_config = true,
     .flags =
         {
             [PICTURE_PLANE] = {"plane", "OUT.pgm", "Write the last frame's filtered plane."},
             [PICTURE_EDGES] = {"edges", "OUT.pgm", "Write the last frame's edge map."},
-            [PICTURE_ANNOTATED] = {"annotate", "OUT.jpg", "Draw what was found in the last frame."},
+            [PICTURE_ANNOTATED] =
+                {"annotate", "OUT.jpg",
+                 "Draw the last frame's findings; or, as OUT.mp4, every frame's."},
             [FLAG_POINTS] = {"points", NULL, "Add the positions of blobs, keypoints and objects."},
             [FLAG_FRAMES] = {"frames", "N", "Read only the first N frames of each input."},
             [FLAG_MOTION_MASK] = {"motion-mask", "OUT.y4m", "Write what moves in every frame."},

@@ -75,7 +75,7 @@ static bool write_annotated(const char *path, const struct report *report, struc
     struct annotation annotation;
     const bool written =
         annotator_capture(annotator, report) &&
-        annotator_render(annotator, OVERLAY_ALL, &annotation, error) &&
+        annotator_render(annotator, OVERLAY_ALL | OVERLAY_TOTALS, &annotation, error) &&
         write_rows(path, "", &(struct picture){annotation.jpeg, 0}, annotation.size, 1, error);
     annotator_close(annotator);
     return written;

@@ -101,7 +101,7 @@ bool reader_finish(struct reader *reader, struct error *error)
         return true;
     }
     if (reader->decoded) {
-        return decoder_finish(&reader->command, error);
+        return video_program_finish(&reader->command, error);
     }
     return command_finish(&reader->command, error);
 }

@@ -74,13 +74,8 @@ static int pack_job(const struct source_request *request, struct error *error)
     return ends[0];
 }
 
-int decoder_start(struct running_command *command, const struct source_request *request,
-                  struct error *error)
+int video_program_start(struct running_command *command, int job, struct error *error)
 {
-    const int job = pack_job(request, error);
-    if (job < 0) {
-        return -1;
-    }
     char own[PATH_MAX] = "";
     char program[PATH_MAX + sizeof VIDEO_PROGRAM];
     const bool found = readlink("/proc/self/exe", own, sizeof own - 1) > 0;
@@ -88,19 +83,34 @@ int decoder_start(struct running_command *command, const struct source_request *
     *command = (struct running_command){0};
     const int output = command_spawn(command, (char *const[]){program, NULL}, job);
     if (output < 0) {
-        error_set(
-            error, EX_UNAVAILABLE,
-            "video and network cameras need %s: %s; build camstat again with libavformat-dev and "
-            "libswscale-dev of FFmpeg 5 or later or, where FFmpeg is older, run ffmpeg as "
-            "source.command%s",
-            program, strerror(errno),
-            url_is(request->path) ? "" : "; for raw frames set source.format, width and height");
+        error_set(error, EX_UNAVAILABLE,
+                  "video and network cameras need %s: %s; build camstat again with "
+                  "libavformat-dev and libswscale-dev of FFmpeg 5 or later",
+                  program, strerror(errno));
+    }
+    return output;
+}
+
+int decoder_start(struct running_command *command, const struct source_request *request,
+                  struct error *error)
+{
+    const int job = pack_job(request, error);
+    if (job < 0) {
+        return -1;
+    }
+    struct error cause;
+    const int output = video_program_start(command, job, &cause);
+    if (output < 0) {
+        error_set(error, cause.code, "%s or, where FFmpeg is older, run ffmpeg as source.command%s",
+                  cause.message,
+                  url_is(request->path) ? ""
+                                        : "; for raw frames set source.format, width and height");
     }
     close(job);
     return output;
 }
 
-bool decoder_finish(struct running_command *command, struct error *error)
+bool video_program_finish(struct running_command *command, struct error *error)
 {
     const siginfo_t end = command_await(command);
     if (end.si_pid == 0 || (end.si_code == CLD_EXITED && end.si_status == 0)) {

@@ -7,5 +7,7 @@
 // For the request's path or address. Returns its stdout, which the caller closes, or -1.
 int decoder_start(struct running_command *command, const struct source_request *request,
                   struct error *error);
+// For any job, which it reads from the descriptor `job`. Returns the same.
+int video_program_start(struct running_command *command, int job, struct error *error);
 // As command_finish().
-bool decoder_finish(struct running_command *command, struct error *error);
+bool video_program_finish(struct running_command *command, struct error *error);

@@ -1,5 +1,7 @@
 // What camstat and camstat-video say to each other. The job is the program's stdin, and records are
 // its stdout. If it fails, it exits with the error's code, and its last line is the message.
+// For a job that is to `encode`, records follow the job on stdin, each with its pixels as packed
+// RGB.
 #pragma once
 
 #include "base/hash.h"
@@ -11,6 +13,7 @@
 struct video_job {
     uint32_t magic;
     char address[2 * OPTION_PATH_SIZE]; // with its login; or a file's path
+    bool encode;                        // the file is to be written, and not read
     char ca_file[OPTION_PATH_SIZE];
     bool tls_verify;
     bool colour;
