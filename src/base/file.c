@@ -136,7 +136,7 @@ bool file_replace_alone(const char *path, const void *data, size_t size)
     return commit_draft(open(draft, flags, 0600), draft, path, data, size);
 }
 
-bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX])
+static bool find_free_name(const char *path, const char *reason, char aside[PATH_MAX])
 {
     for (int number = 1; number <= MAX_SET_ASIDE; number++) {
         char ending[64];
@@ -145,11 +145,21 @@ bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX])
             return false;
         }
         if (access(aside, F_OK) != 0) {
-            return rename(path, aside) == 0;
+            return true;
         }
     }
     errno = EEXIST;
     return false;
+}
+
+bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX])
+{
+    return find_free_name(path, reason, aside) && rename(path, aside) == 0;
+}
+
+bool file_link_aside(const char *path, const char *reason, char aside[PATH_MAX])
+{
+    return find_free_name(path, reason, aside) && link(path, aside) == 0;
 }
 
 bool file_make_folders(const char *path)

@@ -16,6 +16,8 @@ bool file_replace(const char *path, const void *data, size_t size);
 bool file_replace_alone(const char *path, const void *data, size_t size);
 // Renames a file or a folder to PATH.REASON-N, with the first N that is free, and gives that path.
 bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX]);
+// The same, but the file also keeps its name, so that it is never absent before it is replaced.
+bool file_link_aside(const char *path, const char *reason, char aside[PATH_MAX]);
 // Keeps the file's place on the disk, and leaves it to the kernel when to write it out.
 bool file_overwrite(const char *path, const void *data, size_t size);
 // For root, who has made something in another user's folder: gives it the owner of `model`.

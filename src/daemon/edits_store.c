@@ -13,35 +13,20 @@ static const char *accept_any(void *context, const uint8_t *bytes, size_t size)
     return NULL;
 }
 
-static const char *refuse_any(void *context, const uint8_t *bytes, size_t size)
-{
-    (void)context;
-    (void)bytes;
-    (void)size;
-    return "it is damaged";
-}
-
 // NULL if memory is short.
 static struct store_file *find_file(struct store *store)
 {
     return store_file(store, EDITS_FILE, DOCUMENT_MAX_BYTES);
 }
 
-static void set_aside(const struct edits *edits, struct store_file *file)
-{
-    // The store judges its own copy, which is older if the damage came while the daemon ran.
-    store_write(file, edits->found, edits->found_size);
-    store_read(file, refuse_any, NULL);
-    // The store's own notice says where the file is set aside.
-    notice_add(EDITS_FILE ", which holds what was made on the page, was damaged; %s", edits->loss);
-}
-
 static void hand_over(const struct edits *edits, struct store_file *file)
 {
     if (edits->loss[0]) {
-        set_aside(edits, file);
-    }
-    if (edits->text) {
+        store_write_over_damage(file, edits->text, edits->size);
+        // The store's own notice says where the file is set aside.
+        notice_add(EDITS_FILE ", which holds what was made on the page, was damaged; %s",
+                   edits->loss);
+    } else if (edits->text) {
         store_write(file, edits->text, edits->size);
     } else if (store_read(file, accept_any, NULL) == STORE_FOUND) {
         store_write(file, "", 0); // the user has removed the file, so it must not come back

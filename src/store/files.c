@@ -102,10 +102,15 @@ static void read_record(struct store_file *file)
     }
 }
 
-static bool set_aside(struct store_file *file, const char *damage)
+// A file that has a replacement stays in its place until that is written. Otherwise a kill or a
+// full disk would leave nothing to salvage at the next start.
+static bool set_aside(struct store_file *file, const char *damage, bool has_replacement)
 {
     char path[PATH_MAX], aside[PATH_MAX];
-    if (file_set_aside(path_of(file, path), "damaged", aside)) {
+    path_of(file, path);
+    const bool kept = has_replacement ? file_link_aside(path, "damaged", aside)
+                                      : file_set_aside(path, "damaged", aside);
+    if (kept) {
         notice_add("cannot use %s: %s; it is set aside as %s", path, damage, aside);
         return true;
     }
@@ -166,7 +171,7 @@ static void write_changes(struct store_file *file)
     }
     pthread_mutex_unlock(&store->lock);
 
-    const bool cleared = !damage || set_aside(file, damage);
+    const bool cleared = !damage || set_aside(file, damage, unsaved && size > 0);
     const bool saved = cleared && (!unsaved || save(file, size));
     if (!saved) {
         file->retry_at = clock_monotonic() + RETRY_PERIOD;
@@ -300,18 +305,31 @@ store_read(struct store_file *file,
     return status;
 }
 
+static void set_contents(struct store_file *file, const void *bytes, size_t size)
+{
+    memcpy(file->bytes, bytes, size);
+    file->size = size;
+    file->unread = false;
+    file->unsaved = true;
+    file->progress = STORE_WRITING;
+    eventfd_write(file->store->wake_fd, 1);
+}
+
 void store_write(struct store_file *file, const void *bytes, size_t size)
 {
     pthread_mutex_lock(&file->store->lock);
     size = MIN(size, file->capacity);
     if (file->unread || size != file->size || memcmp(file->bytes, bytes, size) != 0) {
-        memcpy(file->bytes, bytes, size);
-        file->size = size;
-        file->unread = false;
-        file->unsaved = true;
-        file->progress = STORE_WRITING;
-        eventfd_write(file->store->wake_fd, 1);
+        set_contents(file, bytes, size);
     }
+    pthread_mutex_unlock(&file->store->lock);
+}
+
+void store_write_over_damage(struct store_file *file, const void *bytes, size_t size)
+{
+    pthread_mutex_lock(&file->store->lock);
+    file->damage = "it is damaged";
+    set_contents(file, bytes, MIN(size, file->capacity));
     pthread_mutex_unlock(&file->store->lock);
 }
 

@@ -74,6 +74,8 @@ store_read(struct store_file *file,
            const char *(*decode)(void *context, const uint8_t *bytes, size_t size), void *context);
 // Copies at most the file's capacity. With no bytes, removes the file.
 void store_write(struct store_file *file, const void *bytes, size_t size);
+// The same, but first the file on the disk is set aside as damaged.
+void store_write_over_damage(struct store_file *file, const void *bytes, size_t size);
 
 // Of the last store_write(). What is written is safe from the end of this process.
 enum store_progress { STORE_WRITTEN, STORE_WRITING, STORE_FAILING };

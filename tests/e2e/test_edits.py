@@ -295,6 +295,21 @@ def test_a_damaged_file_is_set_aside_by_the_daemon_alone(tmp_path):
         assert edits.with_suffix(".conf.damaged-2").read_bytes() == sound + b"\0"
 
 
+@pytest.mark.no_sanitizer("both trace the process")
+def test_a_damaged_file_stays_until_what_was_salvaged_is_written(tmp_path):
+    arguments = (*CAMERA, *configure(tmp_path))
+    with EditableWebsite(tmp_path, *arguments) as site:
+        site.save(zones("first", "fixed"))
+    edits = site.daemon.state / "cam/edits.conf"
+    edits.write_bytes(edits.read_bytes().replace(b'"fixed"; polygon', b'"fixed"; \0\0\0\0'))
+
+    full = strace(tmp_path / "calls", "-P", f"{edits}.draft", "-einject=write:error=ENOSPC")
+    with EditableWebsite(tmp_path, *arguments, wrapper=full) as site:
+        site.daemon.wait_log("edits.conf: No space left")
+    with EditableWebsite(tmp_path, *arguments) as site:
+        assert site.names("zones") == ["first"]
+
+
 def test_a_state_folder_that_is_made_again_has_the_edits(tmp_path):
     with EditableWebsite(tmp_path, *CAMERA, *configure(tmp_path)) as site:
         site.save(zones("drawn"))
