@@ -1,4 +1,5 @@
-// What server.c shares with admission.c, which decides whether a request is answered.
+// What server.c shares with admission.c, which decides whether a request is answered, and with
+// replies.c.
 #pragma once
 
 #include "web/server.h"
@@ -42,6 +43,15 @@ struct http_server {
     struct throttle throttle;
     struct http_request requests[HTTP_MAX_CONNECTIONS];
 };
+
+// Ends the connection with no reply.
+void http_hang_up(struct http_request *request);
+
+// Whether others may be waiting to connect. Idle viewers must not lock out a scrape then.
+static inline bool http_is_crowded(const struct http_server *server)
+{
+    return server->connections == HTTP_MAX_CONNECTIONS;
+}
 
 struct http_verdict {
     unsigned status;   // 200, a refusal's, or 0 if it has been suspended until its `turn`
