@@ -23,6 +23,14 @@ static bool join(char path[PATH_MAX], const char *start, const char *end)
     return true;
 }
 
+const char *file_path_in(const char *folder, const char *name, char path[PATH_MAX])
+{
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX) {
+        path[0] = '\0';
+    }
+    return path;
+}
+
 static void close_keeping_errno(int fd)
 {
     const int cause = errno;

@@ -7,6 +7,9 @@
 
 #define FILE_DRAFT_ENDING ".draft"
 
+// Fills `path` with FOLDER/NAME, and returns it. If that is too long, the path is left empty, so
+// that using it fails and cannot reach another file.
+const char *file_path_in(const char *folder, const char *name, char path[PATH_MAX]);
 // Returns the file's size, or -1: EFBIG if it is larger than `capacity`.
 ssize_t file_read(const char *path, void *buffer, size_t capacity);
 // After a crash or a power cut the file holds either all the old bytes or all the new.

@@ -115,17 +115,11 @@ void identity_generate_name(const struct source_settings *source, uint64_t salt,
              (unsigned)(hash ^ hash >> 32));
 }
 
-static const char *path_in(const char *folder, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%.4050s/" IDENTITY_FILE, folder);
-    return path;
-}
-
 int identity_read(const char *folder, struct identity *identity)
 {
     char path[PATH_MAX];
     uint8_t bytes[FILE_BYTES];
-    const ssize_t size = file_read(path_in(folder, path), bytes, sizeof bytes);
+    const ssize_t size = file_read(file_path_in(folder, IDENTITY_FILE, path), bytes, sizeof bytes);
     if (size == FILE_BYTES && !envelope_check(&ENVELOPE, bytes, size)) {
         memcpy(identity, bytes + ENVELOPE_HEAD, sizeof *identity);
         return 2;
@@ -164,7 +158,7 @@ void identity_write(const struct identity *identity, const char *folder)
 {
     char path[PATH_MAX];
     uint8_t bytes[FILE_BYTES];
-    if (file_replace(path_in(folder, path), bytes, encode(identity, bytes))) {
+    if (file_replace(file_path_in(folder, IDENTITY_FILE, path), bytes, encode(identity, bytes))) {
         file_give_to_owner_of(path, folder);
     }
 }

@@ -11,12 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *join(const char *folder, const char *name, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%.3800s/%.255s", folder, name);
-    return path;
-}
-
 static bool exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -37,8 +31,8 @@ static void empty_former(void *context, const char *former)
     for (const struct dirent *entry; files && (entry = readdir(files));) {
         char from[PATH_MAX], to[PATH_MAX];
         if (strcmp(entry->d_name, "identity") != 0 &&
-            !exists(join(folder->path, entry->d_name, to))) {
-            if (rename(join(former, entry->d_name, from), to) != 0) {
+            !exists(file_path_in(folder->path, entry->d_name, to))) {
+            if (rename(file_path_in(former, entry->d_name, from), to) != 0) {
                 moved_all = false;
             }
         }
@@ -65,8 +59,8 @@ static bool link_tree(const char *from, const char *to)
     for (const struct dirent *entry; linked && (entry = readdir(files));) {
         char inner_from[PATH_MAX], inner_to[PATH_MAX];
         if (entry->d_name[0] != '.') {
-            linked =
-                link_tree(join(from, entry->d_name, inner_from), join(to, entry->d_name, inner_to));
+            linked = link_tree(file_path_in(from, entry->d_name, inner_from),
+                               file_path_in(to, entry->d_name, inner_to));
         }
     }
     closedir(files);
@@ -76,7 +70,7 @@ static bool link_tree(const char *from, const char *to)
 static void share_part(const char *shared, const char *folder, const char *name)
 {
     char from[PATH_MAX], to[PATH_MAX], draft[PATH_MAX];
-    if (!exists(join(shared, name, from)) || exists(join(folder, name, to))) {
+    if (!exists(file_path_in(shared, name, from)) || exists(file_path_in(folder, name, to))) {
         return;
     }
     snprintf(draft, sizeof draft, "%.4000s" FILE_DRAFT_ENDING, to);

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define TOTALS_FILE "totals"
+
 static const struct envelope ENVELOPE = {"camstatT", 1};
 
 struct __attribute__((packed)) old_record {
@@ -96,18 +98,13 @@ const char *old_totals_decode(const uint8_t *bytes, size_t size, const struct sc
     return damage;
 }
 
-static const char *path_in(const char *folder, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/totals", folder);
-    return path;
-}
-
 void old_totals_read(struct old_totals *old, const char *folder, const struct schema *schema,
                      struct running_totals *totals, struct outbox *outbox)
 {
     char path[PATH_MAX];
     uint8_t *bytes = malloc(FILE_BYTES);
-    const ssize_t size = bytes ? file_read(path_in(folder, path), bytes, FILE_BYTES) : -1;
+    const ssize_t size =
+        bytes ? file_read(file_path_in(folder, TOTALS_FILE, path), bytes, FILE_BYTES) : -1;
     if (size >= 0) {
         old->present = true;
         old->damage = old_totals_decode(bytes, size, schema, totals, outbox);
@@ -122,8 +119,8 @@ void old_totals_retire(struct old_totals *old, const char *folder)
 {
     char path[PATH_MAX], aside[PATH_MAX];
     if (!old->damage) {
-        unlink(path_in(folder, path));
-    } else if (file_set_aside(path_in(folder, path), "damaged", aside)) {
+        unlink(file_path_in(folder, TOTALS_FILE, path));
+    } else if (file_set_aside(file_path_in(folder, TOTALS_FILE, path), "damaged", aside)) {
         notice_add("cannot use all of %s: %s; it is set aside as %s, and the totals in it that are "
                    "whole are kept",
                    path, old->damage, aside);

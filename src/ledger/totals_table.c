@@ -8,21 +8,17 @@
 #include <stdio.h>
 #include <string.h>
 
+#define WATCHED_FILE "watched"
+
 static const struct envelope ENVELOPE = {"camstatW", 1};
 
 enum { CLOCK_FILE_BYTES = ENVELOPE_BYTES + sizeof(struct watched_clock) };
-
-static const char *clock_path(const char *folder, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/watched", folder);
-    return path;
-}
 
 bool totals_table_read_clock(const char *folder, struct watched_clock *clock)
 {
     char path[PATH_MAX];
     uint8_t bytes[CLOCK_FILE_BYTES];
-    const ssize_t size = file_read(clock_path(folder, path), bytes, sizeof bytes);
+    const ssize_t size = file_read(file_path_in(folder, WATCHED_FILE, path), bytes, sizeof bytes);
     if (size == sizeof bytes && !envelope_check(&ENVELOPE, bytes, sizeof bytes)) {
         memcpy(clock, bytes + ENVELOPE_HEAD, sizeof *clock);
     }
@@ -71,6 +67,6 @@ bool totals_table_write_clock(const char *folder, uint64_t run, double watched)
     uint8_t bytes[CLOCK_FILE_BYTES];
     const struct watched_clock clock = {run, watched};
     memcpy(bytes + ENVELOPE_HEAD, &clock, sizeof clock);
-    return file_overwrite(clock_path(folder, path), bytes,
+    return file_overwrite(file_path_in(folder, WATCHED_FILE, path), bytes,
                           envelope_seal(&ENVELOPE, bytes, sizeof clock));
 }

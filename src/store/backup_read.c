@@ -5,6 +5,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,21 +103,13 @@ void backup_close(struct backup *backup)
     }
 }
 
-static bool join(char path[PATH_MAX], const char *folder, const char *name)
-{
-    errno = ENAMETOOLONG;
-    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
-}
-
 // Failure leaves its cause in errno.
-static bool write_part(char *path, bool is_first, const void *bytes, size_t size)
+static bool write_part(const char *path, bool is_first, const void *bytes, size_t size)
 {
-    char *slash = strrchr(path, '/');
-    *slash = '\0';
-    const bool has_folder = file_make_folders(path);
-    *slash = '/';
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
     FILE *file = NULL;
-    if (has_folder) {
+    if (file_make_folders(dirname(folder))) {
         file = fopen(path, is_first ? "wxe" : "ae");
     }
     if (!file) {
@@ -136,8 +129,9 @@ static bool unpack_files(struct database *database, const char *folder, struct e
         size_t size;
         const void *bytes = database_bytes(database, 2, &size);
         errno = EINVAL;
-        if (!read_name(database, name) || !join(path, folder, name) ||
-            !write_part(path, database_integer(database, 1) == 0, bytes, size)) {
+        if (!read_name(database, name) ||
+            !write_part(file_path_in(folder, name, path), database_integer(database, 1) == 0, bytes,
+                        size)) {
             return error_set(error, EX_CANTCREAT, "cannot write the backup's %.200s in %s: %s",
                              name, folder, strerror(errno));
         }
@@ -167,8 +161,7 @@ static bool unpack_tables(struct database *database, const char *folder, const c
 {
     char path[PATH_MAX];
     struct database restored;
-    join(path, folder, DATABASE_FILE);
-    database_create(&restored, path);
+    database_create(&restored, file_path_in(folder, DATABASE_FILE, path));
     database_copy_tables(database, &restored);
     backup_detach(&restored);
     keep_announced_topics(&restored, old_folder);
@@ -180,12 +173,10 @@ static void keep_files(const char *folder, const char *old_folder)
     for (size_t i = 0; i < COUNT_OF(kept_files); i++) {
         char old[PATH_MAX], new[PATH_MAX];
         uint8_t bytes[KIB];
-        if (!join(old, old_folder, kept_files[i]) || !join(new, folder, kept_files[i])) {
-            continue;
-        }
-        const ssize_t size = file_read(old, bytes, sizeof bytes);
+        const ssize_t size =
+            file_read(file_path_in(old_folder, kept_files[i], old), bytes, sizeof bytes);
         if (size >= 0) {
-            file_replace_alone(new, bytes, size);
+            file_replace_alone(file_path_in(folder, kept_files[i], new), bytes, size);
         }
     }
 }

@@ -41,7 +41,7 @@ struct store_file {
 static const char *path_of(const struct store_file *file, char path[PATH_MAX])
 {
     pthread_mutex_lock(&file->store->lock);
-    snprintf(path, PATH_MAX, "%s/%s", file->store->path, file->name);
+    file_path_in(file->store->path, file->name, path);
     pthread_mutex_unlock(&file->store->lock);
     return path;
 }

@@ -185,16 +185,11 @@ static bool refuse_write(const char *path, struct error *error)
                      path, strerror(errno));
 }
 
-static void format_path(const struct classifier_settings *classifier, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/" EXAMPLES_FORMAT_FILE, classifier->examples);
-}
-
 bool example_writer_make_folder(const struct classifier_settings *classifier, const char *folder)
 {
     // The file of the version gives way to a class with its name. Without it, version 1 is assumed.
     char format[PATH_MAX];
-    format_path(classifier, format);
+    file_path_in(classifier->examples, EXAMPLES_FORMAT_FILE, format);
     if (strcasecmp(folder, format) == 0) {
         unlink(folder);
     }
@@ -266,7 +261,7 @@ static bool write_drafts(struct example_batch *batch, struct error *error)
         }
     }
     char path[PATH_MAX];
-    format_path(batch->classifier, path);
+    file_path_in(batch->classifier->examples, EXAMPLES_FORMAT_FILE, path);
     if (access(path, F_OK) != 0 &&
         !example_file_write_bytes(path, EXAMPLES_FORMAT, strlen(EXAMPLES_FORMAT))) {
         return refuse_write(path, error);

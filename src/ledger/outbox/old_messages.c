@@ -9,22 +9,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#define CLOCK_FILE "clock"
+
 static const struct envelope ENVELOPE = {"camstatC", 1};
 
 enum { HEAD_BYTES = 96 }; // hold a message's run, seq and time
-
-static const char *clock_path(const char *folder, char path[PATH_MAX])
-{
-    snprintf(path, PATH_MAX, "%s/clock", folder);
-    return path;
-}
 
 // Without it, messages go with the times that they were given.
 void old_clock_read(struct old_clock *clock, const char *folder, struct boots *boots)
 {
     char path[PATH_MAX];
     uint8_t bytes[ENVELOPE_BYTES + sizeof clock->epochs];
-    const ssize_t size = file_read(clock_path(folder, path), bytes, sizeof bytes);
+    const ssize_t size = file_read(file_path_in(folder, CLOCK_FILE, path), bytes, sizeof bytes);
     if (size < 0 || envelope_check(&ENVELOPE, bytes, size)) {
         return;
     }
@@ -38,7 +34,7 @@ void old_clock_read(struct old_clock *clock, const char *folder, struct boots *b
 void old_clock_remove(const char *folder)
 {
     char path[PATH_MAX];
-    unlink(clock_path(folder, path));
+    unlink(file_path_in(folder, CLOCK_FILE, path));
 }
 
 // Moves past `key` if the text starts with it, and otherwise to the end.

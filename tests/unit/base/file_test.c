@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void a_file_is_replaced_and_read_whole(void **state)
@@ -25,8 +26,20 @@ static void a_file_is_replaced_and_read_whole(void **state)
     assert_int_equal(unlink("a/b/data") | rmdir("a/b") | rmdir("a") | rmdir(folder), 0);
 }
 
+static void a_path_that_is_too_long_is_left_empty(void **state)
+{
+    (void)state;
+    char folder[PATH_MAX - 2] = {0}, path[PATH_MAX];
+    memset(folder, 'a', sizeof folder - 1);
+    assert_int_equal(strlen(file_path_in(folder, "b", path)), PATH_MAX - 1);
+    assert_string_equal(file_path_in(folder, "bc", path), "");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_file_is_replaced_and_read_whole)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_is_replaced_and_read_whole),
+        cmocka_unit_test(a_path_that_is_too_long_is_left_empty),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
