@@ -63,6 +63,24 @@ static bool read_records(const json_t *file, struct count_records *records)
     return true;
 }
 
+bool count_file_parse(FILE *stream, const char *path, struct count_records *records,
+                      struct error *error)
+{
+    json_t *file = json_loadf(stream, 0, NULL);
+    const json_int_t version = json_integer_value(json_object_get(file, "version"));
+    const bool read = version == FORMAT_VERSION && read_records(file, records);
+    json_decref(file);
+    if (version > FORMAT_VERSION) {
+        return error_set(error, EX_DATAERR, "%s is from a later camstat; upgrade, or delete it",
+                         path);
+    }
+    if (!read) {
+        return error_set(error, EX_DATAERR, "%s is damaged; delete it, and tell the counts again",
+                         path);
+    }
+    return true;
+}
+
 bool count_file_read(const char *folder, struct count_records *records, struct error *error)
 {
     records->count = 0;
@@ -79,20 +97,9 @@ bool count_file_read(const char *folder, struct count_records *records, struct e
         return error_set(error, EX_NOINPUT, "cannot read %s: %s; use sudo for a system service",
                          path, strerror(errno));
     }
-    json_t *file = json_loadf(stream, 0, NULL);
+    const bool parsed = count_file_parse(stream, path, records, error);
     fclose(stream);
-    const json_int_t version = json_integer_value(json_object_get(file, "version"));
-    const bool read = version == FORMAT_VERSION && read_records(file, records);
-    json_decref(file);
-    if (version > FORMAT_VERSION) {
-        return error_set(error, EX_DATAERR, "%s is from a later camstat; upgrade, or delete it",
-                         path);
-    }
-    if (!read) {
-        return error_set(error, EX_DATAERR, "%s is damaged; delete it, and tell the counts again",
-                         path);
-    }
-    return true;
+    return parsed;
 }
 
 static json_t *counts_json(const int32_t *counts, int length)

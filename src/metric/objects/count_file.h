@@ -4,6 +4,7 @@
 #include "metric/objects/fit.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 enum { MAX_TOLD_COUNTS = 200 }; // a further one pushes out the oldest
 
@@ -20,6 +21,9 @@ struct count_records {
     struct count_record items[MAX_TOLD_COUNTS];
 };
 
+// `path` is only for messages.
+bool count_file_parse(FILE *stream, const char *path, struct count_records *records,
+                      struct error *error);
 // `folder` is that of a learner's context. A file that is absent has no records.
 bool count_file_read(const char *folder, struct count_records *records, struct error *error);
 // Replaces the file as a whole.
