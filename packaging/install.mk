@@ -16,6 +16,7 @@ INSTALLED_FILES = \
     packaging/camstat.1:$(DATADIR)/man/man1/camstat.1 \
     packaging/camstat-video.1:$(DATADIR)/man/man1/camstat-video.1 \
     packaging/camstat-ntfy.1:$(DATADIR)/man/man1/camstat-ntfy.1 \
+    packaging/camstat-detect.1:$(DATADIR)/man/man1/camstat-detect.1 \
     packaging/camstat.bash:$(DATADIR)/bash-completion/completions/camstat
 RELOCATE = sed 's|/usr/bin/camstat|$(BINDIR)/camstat|g; s|/etc/camstat|$(SYSCONFDIR)/camstat|g; \
                 s|/usr/share/doc|$(DATADIR)/doc|g'
@@ -29,6 +30,7 @@ install: $(BUILD)/camstat
 	install -D $< '$(DESTDIR)$(BINDIR)/camstat'
 	$(if $(VIDEO_PROGRAM),install $(VIDEO_PROGRAM) '$(DESTDIR)$(BINDIR)',@echo '$(NO_VIDEO)' >&2)
 	install packaging/camstat-ntfy.sh '$(DESTDIR)$(BINDIR)/camstat-ntfy'
+	install packaging/camstat-detect.py '$(DESTDIR)$(BINDIR)/camstat-detect'
 	@for pair in $(INSTALLED_FILES); do \
 	    $(RELOCATE) "$${pair%%:*}" | install -D -m 644 /dev/stdin '$(DESTDIR)'"$${pair#*:}" || exit; \
 	done
@@ -41,6 +43,6 @@ install: $(BUILD)/camstat
 ## Remove what was installed, but keep the configuration
 uninstall:
 	@for pair in $(INSTALLED_FILES); do rm -f '$(DESTDIR)'"$${pair#*:}"; done
-	rm -f '$(DESTDIR)$(BINDIR)/camstat-ntfy'
+	rm -f '$(DESTDIR)$(BINDIR)/camstat-ntfy' '$(DESTDIR)$(BINDIR)/camstat-detect'
 	rm -rf '$(DESTDIR)$(BINDIR)/camstat' '$(DESTDIR)$(BINDIR)/camstat-video' '$(INSTALLED_DOCS)'
 	@echo 'The configuration in $(SYSCONFDIR)/camstat is kept.'

@@ -5,7 +5,7 @@
 // These match src/model/motion.h.
 enum { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
 struct guidance {
-    int age, ticks, shade, inherited;
+    int age, ticks, inherited;
     uchar cells[CELLS_ACROSS][CELLS_ACROSS];
 };
 
@@ -32,19 +32,23 @@ enum {
     MARGIN_FALL_CHANCE = 72,
     MOST_MARGIN = 120,
     SAMPLE_CHANCE = 64,
+    // Where the margin is below this, a change is more likely to be something than wind or water,
+    // and is learned at one turn in so many. So a slow mover is not learned as fast as it comes.
+    CALM_MARGIN = 12,
+    CALM_TURNS = 4,
     FOLLOW_SHIFT = 3, // the usual level goes an eighth of the way to an unmarked one
+
+    // When the learning ends, samples within so many levels of each other are of one thing.
+    MODE_WIDTH = 7,
+    MODE_REACH = 12, // rows
+    // Pixels by which leaves and waves are taken to move.
+    SWAY_REACH = 4,
 
     // Light may change a level by this much of the brighter, and its slopes by this many levels
     // and a quarter of themselves. Slopes are taken between the pixels this far on either side.
     LIGHT_CHANGE = 96,
     LIGHT_SLOPE = 16,
     SLOPE_REACH = 3,
-
-    // A hard shadow is within this much of the scene's shade and so many levels, and no rougher
-    // than the ground by more than so many.
-    SHADE_SPREAD = 42,
-    SHADE_LEVELS = 2,
-    SHADE_ROUGHNESS = 20,
 };
 
 INLINE int age_of(GUIDE_PARAMS)
@@ -59,6 +63,12 @@ INLINE uint hashed(int frame, int x, int y)
     bits = (bits ^ bits >> 16) * 0x7feb352dU;
     bits = (bits ^ bits >> 15) * 0x846ca68bU;
     return bits ^ bits >> 16;
+}
+
+// The margin below which marked pixels sit out this turn of learning.
+INLINE int calm_margin(uint bits)
+{
+    return (bits >> 28) % CALM_TURNS == 0 ? 0 : CALM_MARGIN;
 }
 
 // A vector spans two cells.
@@ -110,7 +120,40 @@ INLINE uchar16 scaled(uchar16 levels, int gain)
     return CONVERT(uchar16, LESSER(product, (int16)UCHAR_MAX));
 }
 
-// Brings the picture and the model to one exposure. A first frame becomes the model.
+INLINE uchar16 difference(uchar16 a, uchar16 b)
+{
+    return GREATER(a, b) - LESSER(a, b);
+}
+
+// How far a level is from each sample of a pixel, counted up to MODE_WIDTH and added up.
+INLINE uchar16 spread_around(MODEL_PARAMS, int x, int y, uchar16 level)
+{
+    uchar16 spread = 0;
+    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+        spread += LESSER(difference(level, VECTOR_AT(plane, x, y)), (uchar16)MODE_WIDTH);
+    }
+    return spread;
+}
+
+// The sample that most others are near. So the background is found even where it is hidden for most
+// of the time, as on a busy belt. The pixels some way above and below have a smaller say.
+INLINE uchar16 mode_of_samples(MODEL_PARAMS, int x, int y)
+{
+    const int above = max(y - MODE_REACH, 0), below = min(y + MODE_REACH, rows - 1);
+    uchar16 mode = 0, least_spread = UCHAR_MAX;
+    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+        const uchar16 level = VECTOR_AT(plane, x, y);
+        const uchar16 around =
+            spread_around(MODEL, x, above, level) + spread_around(MODEL, x, below, level);
+        const uchar16 spread = spread_around(MODEL, x, y, level) + (around >> (uchar)2);
+        mode = spread < least_spread ? level : mode;
+        least_spread = LESSER(spread, least_spread);
+    }
+    return mode;
+}
+
+// Brings the picture and the model to one exposure. A first frame becomes the model, and the
+// last frame of the learning finds each pixel's usual level.
 KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
 {
     const int gain = *found_gain;
@@ -123,6 +166,8 @@ KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
             for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
                 VECTOR_AT(plane, x, y) = picture;
             }
+        } else if (age_of(GUIDE) == LEARNING_FRAMES - 1) {
+            VECTOR_AT(PLANE_BACKGROUND, x, y) = mode_of_samples(MODEL, x, y);
         } else if (rebases(gain, frame)) {
             const int inverse = ONE * ONE / gain;
             VECTOR_AT(PLANE_BACKGROUND, x, y) = scaled(VECTOR_AT(PLANE_BACKGROUND, x, y), inverse);
@@ -170,31 +215,11 @@ INLINE short16 is_only_light(MODEL_PARAMS, int x, int y)
            (change < (short)LIGHT_SLOPE + (texture >> 2));
 }
 
-INLINE short16 roughness(global const uchar *centre, int pitch)
-{
-    return magnitude(slope(centre, 1)) + magnitude(slope(centre, pitch));
-}
-
-INLINE short16 dimmed(short16 levels, int share)
-{
-    return as_short16(as_ushort16(levels) * (ushort)share >> 8);
-}
-
-// Where the ground is as dark as the scene's shadows make it, and shows no new edge.
-INLINE short16 is_shaded(MODEL_PARAMS, int x, int y, int shade)
-{
-    global const uchar *now = AT(PLANE_PICTURE, x, y), *usual = AT(PLANE_BACKGROUND, x, y);
-    const short16 expected = dimmed(load_wide(usual), shade);
-    const short16 spread = dimmed(expected, SHADE_SPREAD) + (short)SHADE_LEVELS;
-    return (magnitude(load_wide(now) - expected) <= spread) &
-           (roughness(now, pitch) <= roughness(usual, pitch) + (short)SHADE_ROUGHNESS);
-}
-
 // Marks the pixels that the background does not explain, and adapts the margins.
 KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
 {
     const short white = min(BRIGHTEST * (rebases(*gain, frame) ? ONE : *gain) / ONE, UCHAR_MAX);
-    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks, shade = guide->shade;
+    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks;
     EACH_VECTOR_OF_BAND(x, y)
     {
         const short16 action = CONVERT(short16, actions_at(guide, x, y));
@@ -208,20 +233,27 @@ KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
                               (action == (short)CELL_HOLD ? margin >> 1 : margin);
         short16 changed =
             (apart > limit) & (LESSER(now, usual) < white) & (action != (short)CELL_ABSORB);
-        short16 shaded = 0;
         if (any_lane(changed)) {
             changed &= ~is_only_light(MODEL, x, y);
-            shaded = shade ? changed & is_shaded(MODEL, x, y, shade) : (short16)0;
         }
-        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, shaded ? (short16)1 : changed);
+        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, changed);
 
-        const short fall = hashed(~frame, x, y) % ONE < MARGIN_FALL_CHANCE * ticks;
+        const uint bits = hashed(~frame, x, y);
+        const short fall = bits % ONE < MARGIN_FALL_CHANCE * ticks;
+        const short16 waits = changed & (margin < (short)calm_margin(bits));
         const short16 next =
             apart > margin ? LESSER(margin, (short16)MOST_MARGIN) + (short)(MARGIN_RISE * ticks)
                            : GREATER(margin - fall, (short16)0);
         VECTOR_AT(PLANE_MARGINS, x, y) =
-            CONVERT(uchar16, (action == (short)CELL_LEARN) & ~shaded ? next : margin);
+            CONVERT(uchar16, (action == (short)CELL_LEARN) & ~waits ? next : margin);
     }
+}
+
+// The levels a little way off. Where that is in the border, which is all zeros, a pixel's own.
+INLINE uchar16 levels_near(MODEL_PARAMS, int plane, int x, int y, int dx, int dy)
+{
+    const uchar16 near = LOAD(AT(plane, x + dx, y + dy));
+    return near == (uchar)0 ? VECTOR_AT(plane, x, y) : near;
 }
 
 // Now and then a sample is replaced by the pixel or, half the time, by one of its neighbours. While
@@ -236,15 +268,51 @@ INLINE void replace_sample(MODEL_PARAMS, GUIDE_PARAMS, int x, int y, uchar16 act
         const int reach = bits >> 31;
         const int dx = reach * ((int)(bits >> 12 & 0xff) % 3 - 1);
         const int dy = reach * ((int)(bits >> 20 & 0xff) % 3 - 1);
-        const uchar16 fresh = LOAD(AT(PLANE_PICTURE, x + dx, clamp(y + dy, 0, rows - 1)));
-        VECTOR_AT(plane, x, y) =
-            action == (uchar)CELL_LEARN ? trimmed(fresh, x, columns) : VECTOR_AT(plane, x, y);
+        const uchar16 fresh = levels_near(MODEL, PLANE_PICTURE, x, y, dx, dy);
+        const uchar calm = young ? 0 : calm_margin(bits);
+        const char16 waits =
+            (VECTOR_AT(PLANE_MARKS, x, y) != (uchar)0) & (VECTOR_AT(PLANE_MARGINS, x, y) < calm);
+        VECTOR_AT(plane, x, y) = (action == (uchar)CELL_LEARN) & ~waits ? trimmed(fresh, x, columns)
+                                                                        : VECTOR_AT(plane, x, y);
     }
+}
+
+// Ends the learning, so that whoever passed during it is not left in the background. A sample
+// stays only if it is in the range of the usual levels nearby, as are those of leaves and waves.
+// The margin starts from how much those differ.
+INLINE void drop_outliers(MODEL_PARAMS, int x, int y)
+{
+    const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
+    uchar16 low = usual, high = usual;
+    for (int dy = -SWAY_REACH; dy <= SWAY_REACH; dy += SWAY_REACH) {
+        for (int dx = -SWAY_REACH; dx <= SWAY_REACH; dx += SWAY_REACH) {
+            const uchar16 near = levels_near(MODEL, PLANE_BACKGROUND, x, y, dx, dy);
+            low = LESSER(low, near);
+            high = GREATER(high, near);
+        }
+    }
+    short16 spread = 0;
+    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
+        const uchar16 sample = VECTOR_AT(plane, x, y);
+        const uchar16 outside = difference(sample, LESSER(GREATER(sample, low), high));
+        const uchar16 kept = outside <= (uchar)(2 * MODE_WIDTH) ? sample : usual;
+        VECTOR_AT(plane, x, y) = kept;
+        spread += CONVERT(short16, difference(kept, usual));
+    }
+    const short16 mean = spread / (short)MOTION_SAMPLES;
+    VECTOR_AT(PLANE_MARGINS, x, y) = CONVERT(uchar16, LESSER(mean, (short16)MOST_MARGIN));
 }
 
 KERNEL learn(MODEL_PARAMS, GUIDE_PARAMS)
 {
     if (age_of(GUIDE) == 0) {
+        return;
+    }
+    if (age_of(GUIDE) == LEARNING_FRAMES - 1) {
+        EACH_VECTOR_OF_BAND(x, y)
+        {
+            drop_outliers(MODEL, x, y);
+        }
         return;
     }
     EACH_VECTOR_OF_BAND(x, y)

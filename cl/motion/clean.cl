@@ -3,8 +3,7 @@
 
 enum { VOTE_RADIUS = 2, VOTE_MAJORITY = 13, CLOSING_RADIUS = 3 };
 
-// The votes of one row of a neighbourhood. A shadow votes against, which takes its rim away with
-// it.
+// The votes of one row of a neighbourhood.
 INLINE uchar16 row_votes(MODEL_PARAMS, int x, int y)
 {
     uchar16 votes = 0;

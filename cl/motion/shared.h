@@ -16,7 +16,7 @@ enum motion_plane {
     PLANE_BACKGROUND,
     PLANE_MARGINS,
     PLANE_MASK,
-    PLANE_MARKS, // the mask before it is cleaned: -1 where marked, 1 in a hard shadow
+    PLANE_MARKS, // the mask before it is cleaned
     PLANE_SPARE,
     PLANE_SAMPLES,
     PLANE_COUNT = PLANE_SAMPLES + MOTION_SAMPLES,

@@ -29,6 +29,8 @@ static const struct key_example {
     {"source.controls", "{ auto_exposure = 1; exposure_time_absolute = 150; }"},
     {"work_group", "[16, 16]"},
     {"kernel_size", "17"},
+    {"motion.kinds", "[\"person\", \"car\"]"},
+    {"detector.command", "[\"camstat-detect\", \"yolo.onnx\"]"},
     {"mqtt.client_id", "\"porch\""},
     {"mqtt.username", "\"porch\""},
     {"mqtt.password_file", "\"mqtt.pass\""},

@@ -48,6 +48,7 @@ void camera_close(struct camera *camera)
     // The pipeline goes first: a frame may be under way, in the source's memory.
     pipeline_free(camera->pipeline);
     input_close(&camera->input);
+    lead_in_free(&camera->lead_in);
     analyzers_close(camera->analyzers);
     tally_free(camera->tally);
     device_choice_close(&camera->device);
@@ -60,6 +61,7 @@ void camera_release_source(struct camera *camera)
     if (camera->pipeline) {
         pipeline_use_buffers(camera->pipeline, NULL, 0);
     }
+    lead_in_free(&camera->lead_in);
     input_close(&camera->input);
 }
 
@@ -79,6 +81,8 @@ bool camera_restart(struct camera *camera, const struct source_request *request,
         }
     }
     camera->frames = 0;
+    camera->reads_ahead =
+        !request->realtime && camera->request.settings->pipeline.metrics.motion.common.enabled;
     return input_open(&camera->input, request, error);
 }
 
@@ -291,6 +295,30 @@ static bool looks_ahead(const struct camera *camera)
            strstr(source_info(camera->input.source)->format, "JPEG");
 }
 
+static bool read_lead_in(struct camera *camera, struct error *error)
+{
+    camera->reads_ahead = false;
+    if (!lead_in_read(&camera->lead_in, &camera->input, error)) {
+        return false;
+    }
+    const int every = camera->request.settings->pipeline.metrics.motion.common.every;
+    return lead_in_teach(&camera->lead_in, camera->pipeline, every, error);
+}
+
+static enum source_status read_frame(struct camera *camera, double deadline, struct frame *frame,
+                                     struct error *error)
+{
+    uint8_t *staging = NULL;
+    if (camera->input.has_layout) {
+        staging = pipeline_staging(camera->pipeline);
+    }
+    if (lead_in_is_pending(&camera->lead_in)) {
+        return lead_in_next(&camera->lead_in, staging, frame, error);
+    }
+    // An idle source must not hold back the report that is under way.
+    return input_read(&camera->input, staging, camera->under_way ? 0 : deadline, frame, error);
+}
+
 bool camera_step(struct camera *camera, double deadline, enum source_status *status,
                  struct error *error)
 {
@@ -300,14 +328,11 @@ bool camera_step(struct camera *camera, double deadline, enum source_status *sta
         clock_sleep(camera->input.request.wake_fd, deadline);
         return true;
     }
+    if (camera->reads_ahead && camera->input.has_layout && !read_lead_in(camera, error)) {
+        return false;
+    }
     if (!camera->under_way || looks_ahead(camera)) {
-        uint8_t *staging = NULL;
-        if (camera->input.has_layout) {
-            staging = pipeline_staging(camera->pipeline);
-        }
-        // An idle source must not hold back the report that is under way.
-        const double read_deadline = camera->under_way ? 0 : deadline;
-        *status = input_read(&camera->input, staging, read_deadline, &frame, error);
+        *status = read_frame(camera, deadline, &frame, error);
     }
     if (*status == SOURCE_FRAME && camera->paused) {
         source_release(camera->input.source, &frame);

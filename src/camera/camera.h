@@ -4,6 +4,7 @@
 
 #include "analyzer/analyzers.h"
 #include "camera/input.h"
+#include "camera/lead_in.h"
 #include "camera/settings.h"
 #include "pipeline/device_choice.h"
 
@@ -43,6 +44,8 @@ struct camera {
     struct tally *tally;       // what the analyzers have counted
     struct analyzers *analyzers;
     struct input input;
+    struct lead_in lead_in; // of a recording
+    bool reads_ahead;       // that is still to be read
     bool paused;
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
     struct frame_copy

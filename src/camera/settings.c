@@ -44,6 +44,11 @@ static void enable_products(struct camera_settings *settings)
     if (needs & NEEDS_TRACKS) {
         settings->pipeline.metrics.motion.common.enabled = true;
     }
+    struct tracks_settings *tracks = &settings->analyzers.tracks;
+    tracks_choose_kinds(tracks, &settings->pipeline.metrics.motion.tracking);
+    if (tracks->detector.command.count > 0) {
+        settings->pipeline.keeps_frames = true;
+    }
 }
 
 bool camera_describe(struct camera_settings *settings, struct schema *schema,

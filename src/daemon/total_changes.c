@@ -64,6 +64,14 @@ static bool reset_one(const struct instance *running, const char *name)
             known = false;
         }
     }
+    // How many are inside follows from a line's totals, so it goes back to zero with them.
+    for (int i = 0; known && i < schema->value_count; i++) {
+        const struct schema_value *value = &schema->values[i];
+        if (strncmp(value->path, "lines.", strlen("lines.")) == 0 && value->field->kept &&
+            (!name || strcmp(schema_subject(value), name) == 0)) {
+            ledger_forget(running->ledger, value->path);
+        }
+    }
     if (known) {
         log_info("set the totals of %s to zero, as asked", name ? name : "every line and rule");
     }
@@ -112,7 +120,7 @@ struct item_paths {
     int count;
     struct {
         const char *group, *field; // the field is NULL for a label
-    } items[8];
+    } items[2 * (1 + MAX_KINDS) + 1];
 };
 
 // Every item of a group has the same fields, so any that the schema has will show them.
@@ -126,8 +134,13 @@ static struct item_paths paths_of_group(const struct schema *schema, const char 
             value->path[strlen(group)] == '.') {
             example = schema_subject(value);
             paths.items[paths.count].group = group;
-            paths.items[paths.count++].field = value->field->name;
+            paths.items[paths.count++].field = value->path + strlen(group) + strlen(example) + 2;
         }
+    }
+    // Only some lines have this.
+    if (strcmp(group, "lines") == 0) {
+        paths.items[paths.count].group = group;
+        paths.items[paths.count++].field = "inside";
     }
     // Whether a rule was on decides whether it counts again, so that goes with its totals.
     if (strcmp(group, "totals") == 0) {
@@ -153,10 +166,12 @@ static void follow_change(struct ledger *ledger, const struct item_change *chang
 {
     char path[SCHEMA_PATH_SIZE], other[SCHEMA_PATH_SIZE];
     if (change->kind == ITEM_REVERSED) {
-        if (paths->count == 2) {
-            ledger_swap(ledger, path_of(paths, 0, change->name, path),
-                        path_of(paths, 1, change->name, other));
+        // A line's counters come in pairs, and are followed by how many are inside.
+        for (int i = 0; i + 1 < paths->count; i += 2) {
+            ledger_swap(ledger, path_of(paths, i, change->name, path),
+                        path_of(paths, i + 1, change->name, other));
         }
+        ledger_forget(ledger, path_of(paths, paths->count - 1, change->name, path));
         return;
     }
     for (int i = 0; i < paths->count; i++) {

@@ -127,7 +127,7 @@ void totals_bind(struct running_totals *totals, const struct schema *schema, str
             field_is_kept(field) ? find_path(totals, schema->values[i].path) : NULL;
         if (total) {
             total->index = i;
-            total->is_label = field->kind == VALUE_LABEL;
+            total->is_label = field->kind != VALUE_COUNTER; // a kept gauge is stored as one is
             give_to_tally(totals, total, tally);
         }
     }

@@ -14,11 +14,23 @@ enum {
     MOTION_CELLS_ACROSS = MOTION_MAX_SIDE / MOTION_CELL,
     MOTION_LEARNING_FRAMES = 32,
     MAX_TRACKS = 64,
+    MAX_KINDS = 16,
+    KIND_NAME_SIZE = 32,
+};
+
+// What a crossing is taught to be if it was no mover, and to forget what it was taught to be.
+#define KIND_NONE "none"
+#define KIND_UNKNOWN "unknown"
+
+struct kind_list {
+    int count; // -1 if it is not given
+    char items[MAX_KINDS][KIND_NAME_SIZE];
 };
 
 struct tracking_settings {
     double min_size;                    // a share of the picture
     double on_delay, off_delay, absorb; // seconds
+    struct kind_list kinds;
 };
 
 // The metric's fields, in order. The analyzer fills them all; a zone has those before the overflow.
@@ -36,10 +48,16 @@ enum cell_action { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
 struct motion_guide {
     int32_t age;   // frames since it began to learn, up to MOTION_LEARNING_FRAMES; 0 starts again
     int32_t ticks; // tenths of a second that the frame stands for; 0 learns nothing
-    int32_t shade; // the share of the light that a shadow leaves, in 256ths; 0 if not known
     int32_t inherited; // `age` holds even for an input's first frame
     uint8_t cells[MOTION_CELLS_ACROSS][MOTION_CELLS_ACROSS];
 };
+
+// After a frame of a background that is still being learned.
+static inline void motion_guide_learn(struct motion_guide *guide)
+{
+    guide->age++;
+    guide->ticks = 1;
+}
 
 struct motion {
     // From the metric. The four planes have one shape.

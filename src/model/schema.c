@@ -255,6 +255,9 @@ bool schema_is_answer(const struct schema_value *value)
 
 const char *schema_subject(const struct schema_value *value)
 {
+    if (value->field->subject_name) {
+        return value->field->subject_name;
+    }
     const char *dot = strchr(value->metric, '.');
     return dot ? dot + 1 : value->field->name;
 }

@@ -36,7 +36,7 @@ struct field {
     bool meter;             // a gauge that never falls, so that the history gives its rise
     bool list;              // a JSON array; only a metric's last field may be one
     bool fault;             // a state that means trouble, as opposed to a user's rule
-    bool kept;              // a label whose last known value outlasts a restart
+    bool kept;              // a label or a gauge whose last known value outlasts a restart
     enum value_kind kind;
     const char *const *labels; // ends with NULL
     const char *label_key;     // what one of those words is, unless it is a state: "class"
@@ -46,6 +46,8 @@ struct field {
     const char *const *causes;
     // In a group such as "lines.door", what the name after the dot is of: "line".
     const char *subject;
+    // Of a counter of one kind of mover, in a group such as "lines.door.kinds.car": "door", "car".
+    const char *subject_name, *mover_kind;
     // If the field's own name is data too, what it is: "direction".
     const char *name_key;
     // What each change of a label raises, or each step of a counter; see schema_event(). Or NULL.
@@ -93,7 +95,8 @@ struct schema_value {
 struct schema_zone {
     const char *name;
     const struct zone_shape *shape;
-    bool skips_motion; // which an analyzer measures in the others
+    bool skips_motion;   // which an analyzer measures in the others
+    bool ignores_motion; // nothing in it is a mover
 };
 
 // Values are in the order of the JSON, so those of one object stand together. The schema points

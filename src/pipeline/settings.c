@@ -64,6 +64,9 @@ static const struct option_spec zone_rows[] = {
     {OPTION(struct zone_settings, metrics, LIST),
      OPTION_ITEMS(struct metric_choices, &metric_choice), .initial = -1,
      .help = "The metrics to measure in it, or [] for none. If not set, all that are enabled."},
+    {OPTION(struct zone_settings, ignore_motion, BOOL),
+     .help =
+         "Whether to leave what moves in it out of motion and lines, as for a tree or a screen."},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
 static const struct option_spec zone_option = {
@@ -163,7 +166,8 @@ void pipeline_describe(const struct pipeline_settings *settings, struct schema *
     for (int z = 0; schema->zones && z < settings->zones.count; z++) {
         const struct zone_settings *item = &settings->zones.items[z];
         schema->zones[schema->zone_count++] = (struct schema_zone){
-            item->name, &item->shape, .skips_motion = !zone_wants(item, METRIC_motion)};
+            item->name, &item->shape, .skips_motion = !zone_wants(item, METRIC_motion),
+            .ignores_motion = item->ignore_motion};
         describe_region(settings, schema, z);
     }
 }

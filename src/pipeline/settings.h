@@ -21,6 +21,7 @@ struct zone_settings {
     struct zone_shape shape;
     struct plane_settings plane;
     struct metric_choices metrics;
+    bool ignore_motion;
 };
 
 struct zone_list {

@@ -16,8 +16,8 @@ size_t prometheus_capacity(const struct schema *schema)
         SAMPLE_TEXT_BYTES = 384, // the rest of a sample, and its HELP and TYPE lines
         DAEMON_BYTES = 32 * KIB, // the daemon's own metrics
     };
-    // A sample has at most two names in its labels.
-    const size_t sample = 2 * ESCAPED_NAME_BYTES + SAMPLE_TEXT_BYTES;
+    // A sample has at most three names in its labels.
+    const size_t sample = 3 * ESCAPED_NAME_BYTES + SAMPLE_TEXT_BYTES;
     size_t samples = schema->value_count;
     for (int i = 0; i < schema->value_count; i++) {
         for (const char *const *label = schema->values[i].field->labels; label && *label; label++) {
@@ -83,6 +83,9 @@ static void start_value(const struct scrape *scrape, const struct schema_value *
         text_add(scrape->text, ",");
         add_label(scrape->text, field->name_key, field->name);
     }
+    if (field->mover_kind) {
+        add_label(scrape->text, ",kind", field->mover_kind);
+    }
     if (field_is_state(field)) {
         add_label(scrape->text, ",state", field->name);
         add_label(scrape->text, ",kind", field->fault ? "fault" : "rule");
@@ -113,6 +116,8 @@ static void add_field_family(struct text *text, const struct field *field)
     struct text help = text_over(buffer, sizeof buffer);
     if (field_is_state(field)) {
         text_add(&help, "Whether a fault of the picture or a rule is on.");
+    } else if (field->mover_kind) {
+        text_printf(&help, "The number for each %s, %s and kind.", field->subject, field->name_key);
     } else if (field->name_key) {
         text_printf(&help, "The number for each %s and %s.", field->subject, field->name_key);
     } else if (field->labels) {

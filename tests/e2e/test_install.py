@@ -38,6 +38,7 @@ def test_install_follows_the_prefix_and_never_touches_a_configuration(tmp_path):
     prefix = stage / "opt/cam"
     assert os.access(prefix / "bin/camstat", os.X_OK)
     assert os.access(prefix / "bin/camstat-ntfy", os.X_OK)
+    assert os.access(prefix / "bin/camstat-detect", os.X_OK)
     unit = (prefix / "lib/systemd/system/camstat@.service").read_text()
     assert "ExecStart=/opt/cam/bin/camstat run $OPTIONS -c /opt/cam/etc/camstat/%i.conf\n" in unit
     assert (prefix / "share/doc/camstat/docs/guide/install.md").is_file()

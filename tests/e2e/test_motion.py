@@ -41,12 +41,20 @@ def test_crossings_have_a_direction_at_any_frame_rate(fps):
     assert [states(reports)[n] for n in (0, fps, -1)] == [0, 1, 0]
 
 
-def test_a_line_turns_motion_on_and_nothing_is_known_while_it_learns():
+def test_a_line_turns_motion_on_and_a_recording_is_counted_from_its_first_frame():
     settings = [*MOTION_ONLY, *sets("motion.enabled=false", DOOR)]
-    reports = camstat("analyze", "-", *settings, stdin=clip(0)).reports
-    assert reports[0]["motion"] == {"share": None, "tracks": None, "overflow": None}
-    assert (states(reports)[0], counts(reports[:1])) == (None, (0, 0))
+    at_once = walk((-5, 50, 60), (-3, 170, 60))
+    reports = camstat("analyze", "-", *settings, stdin=clip(1, at_once)).reports
+    assert len(reports) == LEARNING_FRAMES + 10
+    assert counts(reports[:10]) == counts(reports) == (0, 1)
     assert reports[-1]["motion"] == {"share": 0, "tracks": 0, "overflow": 0}
+
+
+def test_nothing_is_known_of_a_recording_too_short_to_learn_from():
+    video = y4m_header(WIDTH, HEIGHT) + 5 * (b"FRAME\n" + next(frames(0)))
+    reports = camstat("analyze", "-", *MOTION_ONLY, *sets(DOOR), stdin=video).reports
+    assert reports[4]["motion"] == {"share": None, "tracks": None, "overflow": None}
+    assert (states(reports)[4], counts(reports)) == (None, (0, 0))
 
 
 @pytest.mark.parametrize("reach", [2, 7])
@@ -81,8 +89,12 @@ def test_zones_have_their_own_share_and_tracks():
     last = watch(2, walk((0, -10, 60), (1, 40, 60)), more=(zones,))[-1]
     share = last["motion"]["share"]
     assert share == pytest.approx(16 * 16 / (WIDTH * HEIGHT), rel=0.1)
-    assert last["zones"]["left"]["motion"] == {"share": pytest.approx(2 * share, 1e-3), "tracks": 1}
-    assert last["zones"]["rest"]["motion"] == {"share": 0, "tracks": 0}
+    assert last["zones"]["left"]["motion"] == {
+        "share": pytest.approx(2 * share, 1e-3),
+        "tracks": 1,
+        "dwell": pytest.approx(1.5, abs=0.4),
+    }
+    assert last["zones"]["rest"]["motion"] == {"share": 0, "tracks": 0, "dwell": 0}
 
 
 def test_a_faint_plain_mover_is_whole():
@@ -140,28 +152,13 @@ def test_only_the_mover_counts_among_nuisances(nuisance):
     assert counts(reports) == (0, 1)
 
 
-def test_a_hard_shadow_neither_joins_movers_nor_is_part_of_them():
-    def paving(picture, _):
-        picture[:] = texture(WIDE, 5, 4, 90, 210)[:, :WIDTH]
-
-    def pair(picture, now):
-        x = max(now, 0) % 3 * 70 - 20
-        picture[38:82, max(round(x) - 8, 0) : max(round(x) + 8, 0)] *= 0.45
-        put(picture, x, 30, 15)
-        put(picture, x, 90, 15)
-
-    reports = watch(5, paving, pair)
-    assert reports[-1]["motion"]["tracks"] == 2
-    assert reports[-1]["motion"]["share"] == pytest.approx(2 * 16 * 16 / (WIDTH * HEIGHT), rel=0.2)
-
-
 def test_what_crumbles_before_it_has_come_far_is_not_held():
     def glint(picture, now):
         if now > 0:
             put(picture, 40 + 12 * min(now, 0.8), 60, size=16 if now < 1.2 else 8)
 
     seen = states(watch(6, glint))
-    assert (seen[10], set(seen[15:])) == (1, {0})
+    assert (seen[10], set(seen[35:])) == (1, {0})  # it has two seconds in which to go on
 
 
 def test_a_gust_that_runs_through_a_tree_is_no_mover():

@@ -160,20 +160,28 @@ static void cells_are_held_learned_or_absorbed_as_guided(void **state)
     }
 }
 
-static void only_the_guides_shade_is_left_unmarked(void **state)
+// Each pixel is covered in three frames out of eight, by a level that is never the same.
+static void what_passes_during_the_learning_is_not_learned(void **state)
 {
     (void)state;
-    const int shades[] = {0, 64, 128};
-    for (size_t i = 0; i < COUNT_OF(shades); i++) {
-        memset(pixels, BRIGHT, sizeof pixels);
-        const struct motion *motion = learn(families[0]);
-        memset(pixels, BRIGHT / 2, (size_t)WIDTH * MOTION_CELL);
-        motion->guide->shade = shades[i];
-        motion->guide->ticks = 1;
-        measure_frame(families[0], pixels);
-        assert_int_equal(mask_area(motion) > 0, shades[i] != 128);
-        assert_int_equal(motion->background[3 * motion->stride + WIDTH / 2], BRIGHT);
+    measure_plan(families[0], layout_grey(WIDTH, HEIGHT));
+    const struct motion *motion = NULL;
+    for (int frame = 0; frame < MOTION_LEARNING_FRAMES; frame++) {
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            const bool covered = (i % WIDTH / MOTION_CELL + frame) % 8 < 3;
+            pixels[i] = covered && frame > 0 ? BRIGHT - 3 * frame : GROUND;
+        }
+        motion = measure_frame(families[0], pixels)->motion;
+        motion_guide_learn(motion->guide);
     }
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        assert_in_range(motion->background[i / WIDTH * motion->stride + i % WIDTH], GROUND - 2,
+                        GROUND + 2);
+    }
+    memset(pixels, GROUND, sizeof pixels);
+    memset(pixels, BRIGHT - 3 * MOTION_LEARNING_FRAMES / 2, (size_t)WIDTH * MOTION_CELL);
+    measure_frame(families[0], pixels);
+    assert_in_range(mask_area(motion), WIDTH * (MOTION_CELL - 1), WIDTH * MOTION_CELL);
 }
 
 static uint64_t hash_of_a_random_history(struct measure *measure)
@@ -185,7 +193,6 @@ static uint64_t hash_of_a_random_history(struct measure *measure)
     for (int frame = 1; frame < 70; frame++) {
         motion->guide->age = MIN(frame, MOTION_LEARNING_FRAMES);
         motion->guide->ticks = random_between(&seed, 0, 4);
-        motion->guide->shade = frame % 3 * 100;
         motion->guide->cells[frame % 5][frame % 9] = random_between(&seed, CELL_LEARN, CELL_ABSORB);
         fill_with_noise(frame, WIDTH * HEIGHT, 60 + frame / 2, 100 + frame);
         memset(pixels + frame % 30 * WIDTH, UINT8_MAX, (size_t)5 * WIDTH);
@@ -212,7 +219,7 @@ int main(void)
         cmocka_unit_test(the_mask_is_a_vote_and_a_closing),
         cmocka_unit_test(a_change_of_exposure_marks_nothing),
         cmocka_unit_test(cells_are_held_learned_or_absorbed_as_guided),
-        cmocka_unit_test(only_the_guides_shade_is_left_unmarked),
+        cmocka_unit_test(what_passes_during_the_learning_is_not_learned),
         cmocka_unit_test(the_families_agree_bit_for_bit),
     };
     return cmocka_run_group_tests(tests, open_families, close_families);

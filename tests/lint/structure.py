@@ -22,7 +22,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "ops": {"gpu", "cl"},
     "metric": {"gpu", "ops", "cl"},
     "pipeline": {"gpu", "ops", "metric"},
-    "analyzer": {"store"},
+    "analyzer": {"store", "render"},
     "camera": {"source", "pipeline", "analyzer", "gpu", "metric", "store"},
     "report": set(),
     "render": set(),

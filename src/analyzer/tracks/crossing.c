@@ -1,9 +1,8 @@
 #include "analyzer/tracks/crossing.h"
 
-// The dead band on each side of a line, as a share of the mover's extent across the line.
-static const float DEAD_BAND = 0.25F;
-// Once counted, the band is this many times as wide until it is left, so dithering counts once.
-static const float RETURN_BANDS = 2.5F;
+#include "analyzer/tracks/tuning.h"
+
+#include <string.h>
 
 // A line in the reduced plane's pixels.
 struct segment {
@@ -11,10 +10,12 @@ struct segment {
     float length;
 };
 
-static struct segment segment_of(const struct line_settings *line, int width, int height)
+static struct segment segment_of(const struct line_map *map, int index)
 {
-    const struct vector from = {line->from.items[0] * width, line->from.items[1] * height};
-    const struct vector to = {line->to.items[0] * width, line->to.items[1] * height};
+    const struct line_settings *line = &map->lines->items[index];
+    const struct vector from = {line->from.items[0] * map->width,
+                                line->from.items[1] * map->height};
+    const struct vector to = {line->to.items[0] * map->width, line->to.items[1] * map->height};
     const float length = vector_distance(from, to);
     return (struct segment){from, {(to.x - from.x) / length, (to.y - from.y) / length}, length};
 }
@@ -32,54 +33,106 @@ static int side_at(struct vector place)
     return place.y > 0 ? 1 : -1;
 }
 
-// Whether the track has now come through the line and clear of it. Going round an end changes its
-// side too, but is no crossing.
-static bool has_crossed(const struct track *track, struct line_memory *memory,
-                        const struct segment *segment, int longer_side)
+// How far a target's own travel has taken it towards one side.
+static float depth_towards(const struct target *target, const struct segment *segment, int side)
 {
-    const struct vector now = place_on(segment, box_centre(track->box));
-    const struct vector before = place_on(segment, track->last_centre);
+    return side * (target->travel.y * segment->along.x - target->travel.x * segment->along.y);
+}
+
+static float dead_band(const struct target *target, const struct segment *segment,
+                       const struct line_map *map)
+{
+    const struct vector size = box_size(target->box);
+    const float extent = fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
+    const int longer_side = MAX(map->width, map->height);
+    return CLAMP(DEAD_BAND * extent, NARROWEST_DEAD_BAND * longer_side,
+                 WIDEST_DEAD_BAND * longer_side);
+}
+
+static struct line_memory memory_on_side(const struct target *target, const struct segment *segment,
+                                         int side)
+{
+    return (struct line_memory){.side = (int8_t)side,
+                                .deepest = depth_towards(target, segment, side)};
+}
+
+// Whether the target has now come through the line and clear of it. Going round an end changes its
+// side too, but is no crossing. Nor is a jump of its box, so it must also have travelled that way.
+static bool has_crossed(const struct target *target, struct line_memory *memory,
+                        const struct segment *segment, const struct line_map *map)
+{
+    const float band = dead_band(target, segment, map);
+    const struct vector now = place_on(segment, box_centre(target->box));
+    const struct vector before = place_on(segment, target->last_centre);
     if (memory->side == 0) {
-        *memory = (struct line_memory){.side = side_at(now)};
+        *memory = memory_on_side(target, segment, side_at(now));
         return false;
     }
     if (side_at(now) != side_at(before)) {
         const float at = before.x + (now.x - before.x) * before.y / (before.y - now.y);
         memory->through = at >= 0 && at <= segment->length;
     }
-    const struct vector size = box_size(track->box);
-    const float extent = fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
-    const float band = CLAMP(DEAD_BAND * extent, NARROWEST_DEAD_BAND * longer_side,
-                             WIDEST_DEAD_BAND * longer_side);
     if (fabsf(now.y) >= RETURN_BANDS * band) {
         memory->lingering = false;
     }
-    if (!track->mover || side_at(now) == memory->side || fabsf(now.y) < band || memory->lingering) {
+    const float depth = depth_towards(target, segment, memory->side);
+    memory->deepest = MAX(memory->deepest, depth);
+    if (side_at(now) == memory->side || fabsf(now.y) < band || memory->deepest - depth < band ||
+        memory->lingering) {
         return false;
     }
-    memory->side = side_at(now);
-    memory->lingering = memory->through;
-    return memory->through && !track->part;
+    if (target->standing == TARGET_ON_TRIAL &&
+        fabsf(now.y) < LONGEST_TRIAL * MAX(map->width, map->height)) {
+        return false;
+    }
+    // A part that is clear of the line has crossed for good, even if it is on its own later.
+    const bool through = memory->through;
+    *memory = memory_on_side(target, segment, side_at(now));
+    memory->through = through;
+    memory->lingering = through;
+    return through && target->standing == TARGET_COUNTED;
 }
 
-void crossings_count(struct crossings *crossings, struct tracker *tracker,
-                     const struct line_list *lines, int width, int height)
+void crossing_follow(struct target *target, const struct line_map *map,
+                     enum direction crossed[MAX_LINES])
 {
-    for (struct track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (track->seen != tracker->time) {
-            continue;
+    for (int i = 0; i < map->lines->count; i++) {
+        const struct segment segment = segment_of(map, i);
+        struct line_memory *memory = &target->lines[i];
+        crossed[i] = NO_CROSSING;
+        if (has_crossed(target, memory, &segment, map)) {
+            crossed[i] = memory->side > 0 ? DIRECTION_IN : DIRECTION_OUT;
         }
-        for (int i = 0; i < lines->count; i++) {
-            const struct segment segment = segment_of(&lines->items[i], width, height);
-            if (has_crossed(track, &track->lines[i], &segment, MAX(width, height))) {
-                const enum direction direction =
-                    track->lines[i].side > 0 ? DIRECTION_IN : DIRECTION_OUT;
-                crossings->counts[i][direction]++;
-                crossings->total++;
-            }
-        }
-        track->last_centre = box_centre(track->box);
     }
+    target->last_centre = box_centre(target->box);
+}
+
+struct line_span crossing_span(const struct target *target, const struct line_map *map, int line)
+{
+    const struct segment segment = segment_of(map, line);
+    const struct vector size = box_size(target->box);
+    const float extent = fabsf(segment.along.x) * size.x + fabsf(segment.along.y) * size.y;
+    const float middle = place_on(&segment, box_centre(target->box)).x;
+    return (struct line_span){middle - extent / 2, middle + extent / 2};
+}
+
+void crossing_take_over(struct target *target, const struct target *earlier,
+                        const struct line_map *map)
+{
+    const struct vector centre = box_centre(target->box);
+    for (int i = 0; i < map->lines->count; i++) {
+        const struct segment segment = segment_of(map, i);
+        const struct vector place = place_on(&segment, centre);
+        const struct vector ahead = place_on(&segment, vector_sum(centre, target->velocity));
+        const int side = side_at(place);
+        const bool leaving = side * (ahead.y - place.y) > 0;
+        target->lines[i] = memory_on_side(target, &segment, side);
+        if (leaving && earlier->lines[i].side == -side) {
+            target->lines[i] = memory_on_side(target, &segment, -side);
+            target->lines[i].through = place.x >= 0 && place.x <= segment.length;
+        }
+    }
+    target->last_centre = centre;
 }
 
 static bool same_place(struct vertex a, struct vertex b)
@@ -87,15 +140,17 @@ static bool same_place(struct vertex a, struct vertex b)
     return a.items[0] == b.items[0] && a.items[1] == b.items[1];
 }
 
-void crossings_change_lines(struct tracker *tracker, const struct line_list *before,
-                            const struct line_list *after)
+void crossing_change_lines(struct target *target, const struct line_list *before,
+                           const struct line_list *after)
 {
+    struct line_memory memories[MAX_LINES] = {0};
     for (int i = 0; i < after->count; i++) {
-        const bool kept = i < before->count &&
-                          same_place(before->items[i].from, after->items[i].from) &&
-                          same_place(before->items[i].to, after->items[i].to);
-        for (int t = 0; !kept && t < tracker->count; t++) {
-            tracker->tracks[t].lines[i] = (struct line_memory){0};
+        for (int old = 0; old < before->count; old++) {
+            if (same_place(before->items[old].from, after->items[i].from) &&
+                same_place(before->items[old].to, after->items[i].to)) {
+                memories[i] = target->lines[old];
+            }
         }
     }
+    memcpy(target->lines, memories, sizeof memories);
 }

@@ -1,5 +1,7 @@
 #include "analyzer/tracks/evidence.h"
 
+#include "analyzer/tracks/tuning.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,8 +15,9 @@ enum {
 };
 
 enum {
-    // Probes are sample pixels that test whether a change is only swaying background.
-    PROBE_SPACING = 4, // pixels, and more in a large component
+    SAMPLE_SPACING = 4, // pixels along a row, unless that would give more than MOST_SAMPLES
+    MOST_SAMPLES = 100,
+    // Probes are the samples that test whether a change is only swaying background.
     PROBE_CHANGE = 24, // grey levels by which a probe must differ from the background
     // Each probe searches the restless background around it for a level close to its own.
     SEARCH_STEPS = 2,    // in each direction
@@ -42,6 +45,7 @@ static inline void add_step(struct evidence *evidence, const struct motion *moti
     evidence->picture += abs(picture);
     evidence->background += abs(background);
     evidence->difference += abs(picture - background);
+    evidence->soft += (float)abs(picture - background) < evidence->soft_step;
     evidence->margins += motion->margins[outer];
 }
 
@@ -61,24 +65,61 @@ static bool is_swaying(const struct motion *motion, int x, int y)
     return false;
 }
 
-void evidence_add_run(struct evidence *evidence, const struct motion *motion, int y, int left,
-                      int right, int area)
+static void add_outline(struct evidence *evidence, const struct motion *motion,
+                        struct pixel_run run, int depth)
 {
-    const int depth = CLAMP((int)sqrtf(area) / SIDE_PER_DEPTH, 1, MOST_DEPTH);
-    add_step(evidence, motion, left, y, -1, 0, depth);
-    add_step(evidence, motion, right - 1, y, 1, 0, depth);
-    for (int x = left; x < right; x++) {
-        add_step(evidence, motion, x, y, 0, -1, depth);
-        add_step(evidence, motion, x, y, 0, 1, depth);
-    }
-    const int spacing = PROBE_SPACING * depth;
-    for (int x = left + y % spacing; x < right; x += spacing) {
-        const int at = y * motion->stride + x;
-        if (abs(motion->picture[at] - motion->background[at]) > PROBE_CHANGE) {
-            evidence->probes++;
-            if (is_swaying(motion, x, y)) {
-                evidence->swaying++;
-            }
+    add_step(evidence, motion, run.left, run.y, -1, 0, depth);
+    add_step(evidence, motion, run.right - 1, run.y, 1, 0, depth);
+    // The mask has a border of rows, so there is one above and one below.
+    const uint8_t *above = motion->mask + (run.y - 1) * motion->stride;
+    const uint8_t *below = motion->mask + (run.y + 1) * motion->stride;
+    for (int x = run.left; x < run.right; x++) {
+        if (!above[x]) {
+            add_step(evidence, motion, x, run.y, 0, -1, depth);
+        }
+        if (!below[x]) {
+            add_step(evidence, motion, x, run.y, 0, 1, depth);
         }
     }
+}
+
+// Takes each `spacing`th pixel, after skipping some. Returns how many to skip in the next run.
+static int add_samples(struct evidence *evidence, const struct motion *motion, struct pixel_run run,
+                       int skipped, int spacing)
+{
+    int x = run.left + skipped;
+    for (; x < run.right; x += spacing) {
+        const int at = run.y * motion->stride + x;
+        const int excess = motion->picture[at] - motion->background[at];
+        evidence->samples++;
+        evidence->brighter += excess > 0;
+        evidence->excess += excess;
+        const float light = (float)motion->picture[at] / (float)MAX(motion->background[at], 1);
+        evidence->light += light;
+        evidence->light_squares += light * light;
+        if (abs(excess) > PROBE_CHANGE) {
+            evidence->probes++;
+            evidence->swaying += is_swaying(motion, x, run.y);
+        }
+    }
+    return x - run.right;
+}
+
+struct evidence evidence_gather(const struct motion *motion, const struct pixel_run *runs,
+                                int run_count, int area)
+{
+    const int depth = CLAMP((int)sqrtf(area) / SIDE_PER_DEPTH, 1, MOST_DEPTH);
+    const int spacing = MAX(area / MOST_SAMPLES, SAMPLE_SPACING);
+    struct evidence evidence = {0};
+    int skipped = 0;
+    // The samples come first, since they say what a soft step is.
+    for (int i = 0; i < run_count; i++) {
+        skipped = add_samples(&evidence, motion, runs[i], skipped, spacing);
+    }
+    const float mean_change = (float)abs(evidence.excess) / (float)MAX(evidence.samples, 1);
+    evidence.soft_step = MIN(SOFT_STEP * mean_change, STEEPEST_SOFT_STEP);
+    for (int i = 0; i < run_count; i++) {
+        add_outline(&evidence, motion, runs[i], depth);
+    }
+    return evidence;
 }

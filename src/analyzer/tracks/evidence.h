@@ -4,15 +4,28 @@
 
 #include "model/motion.h"
 
-// Sums, over the places where its outline was crossed and over some of its pixels.
+// Set pixels of one row of the mask, from `left` to before `right`.
+struct pixel_run {
+    int16_t y, left, right;
+};
+
 struct evidence {
+    // Sums over the places where its outline was crossed.
     int steps;
     int picture, background, difference; // steps in grey level, and how much the two differ
-    int margins;                         // just outside
-    int probes;
+    int soft;                            // steps that differ by less than `soft_step`
+    float soft_step;
+    int margins; // just outside
+
+    // Sums over a grid of its pixels.
+    int samples;
+    int brighter;               // those that are brighter than the background
+    int excess;                 // by how many levels they all are
+    float light, light_squares; // the picture's level over the background's, and its square
+    int probes;                 // those that differ much from it
     int swaying; // probes whose level a restless part of the background has, close by
 };
 
-// Adds a run of the mask, from `left` to before `right`, of a component of `area` pixels.
-void evidence_add_run(struct evidence *evidence, const struct motion *motion, int y, int left,
-                      int right, int area);
+// For a component of `area` pixels.
+struct evidence evidence_gather(const struct motion *motion, const struct pixel_run *runs,
+                                int run_count, int area);

@@ -10,6 +10,9 @@ enum {
     TILES_ACROSS = 4,
     LEAST_EDGES = 8, // for a tile to vote
     LEAST_TILES = 6, // for a verdict
+    // The tiles that say that the picture is different must lie in so many columns. In fewer, they
+    // may all be of one car that was parked on plain ground.
+    LEAST_COLUMNS = 3,
 };
 
 // A blank picture has less than this share of the background's edges.
@@ -54,6 +57,7 @@ static struct edge_counts count_edges(const struct motion *motion, int column, i
 enum background_fit fit_judge(const struct motion *motion, int marked)
 {
     int picture = 0, background = 0, voters = 0, votes = 0;
+    unsigned voting_columns = 0; // a bit for each
     for (int tile = 0; tile < TILES_ACROSS * TILES_ACROSS; tile++) {
         const struct edge_counts counts =
             count_edges(motion, tile % TILES_ACROSS, tile / TILES_ACROSS);
@@ -63,13 +67,19 @@ enum background_fit fit_judge(const struct motion *motion, int marked)
             voters++;
             if (counts.marked >= DIFFERENT_EDGES * counts.background) {
                 votes++;
+                voting_columns |= 1U << tile % TILES_ACROSS;
             }
         }
     }
     if (voters >= LEAST_TILES && picture < BLANK_EDGES * background) {
         return FIT_BLANK;
     }
-    const bool different = marked >= DIFFERENT_PIXELS * motion->width * motion->height ||
-                           (votes >= LEAST_TILES && votes >= DIFFERENT_TILES * voters);
-    return different ? FIT_DIFFERENT : FIT_GOOD;
+    if (marked >= DIFFERENT_PIXELS * motion->width * motion->height) {
+        return FIT_DIFFERENT;
+    }
+    if (votes >= LEAST_TILES && votes >= DIFFERENT_TILES * voters &&
+        __builtin_popcount(voting_columns) >= LEAST_COLUMNS) {
+        return FIT_DIFFERENT;
+    }
+    return FIT_GOOD;
 }

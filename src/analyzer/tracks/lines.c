@@ -1,6 +1,8 @@
 #include "analyzer/tracks/lines.h"
 
-#include "analyzer/tracks/crossing.h"
+#include "analyzer/tracks/tuning.h"
+
+#include <math.h>
 
 // As a share of the picture.
 static const double SHORTEST_LINE = 0.001;
@@ -24,6 +26,16 @@ static const struct option_spec options[] = {
     {END(from), .help = "One end, as (x, y) in 0..1 from the top left."},
     {END(to), .help = "The other end. `in` is from the left to the right of someone who walks "
                       "from `from` to `to`."},
+    {OPTION(struct line_settings, in_name, NAME),
+     .help = "What the page and Home Assistant call the direction `in`, such as \"northbound\"."},
+    {OPTION(struct line_settings, out_name, NAME), .help = "The same for `out`."},
+    {OPTION(struct line_settings, metres, REAL), .min = 0.001, .max = 100000,
+     .help = "The ground that the picture's whole width spans at the line. It gives each crossing "
+             "its `kmh`."},
+    {OPTION(struct line_settings, inside, BOOL),
+     .help = "Whether to report how many have gone in and not yet come out."},
+    {OPTION(struct line_settings, reset_hour, INT), .initial = 3, .min = -1, .max = 23,
+     .help = "The hour of the local day at which `inside` goes back to zero, or -1 for never."},
 };
 
 static bool check_length(const void *settings, struct option_problem *problem)

@@ -10,6 +10,10 @@ struct line_settings {
     char name[OPTION_NAME_SIZE];
     char title[OPTION_TITLE_SIZE];
     struct vertex from, to;
+    char in_name[OPTION_NAME_SIZE], out_name[OPTION_NAME_SIZE]; // "" if not given
+    double metres;                                              // 0 if not given
+    bool inside;
+    int reset_hour; // -1 for never
 };
 
 struct line_list {

@@ -1,13 +1,15 @@
 #include "analyzer/tracks/movers.h"
 
+#include "analyzer/tracks/glare.h"
+#include "analyzer/tracks/necks.h"
+#include "analyzer/tracks/tuning.h"
+
 #include <string.h>
 
 // Seconds. The background learns by the clock, so that the frame rate does not matter.
 static const double TICK = 0.1;
 enum { MOST_TICKS = 4 };
 
-// Components smaller than this share of a mover's least area are ignored.
-static const float SMALLEST_COMPONENT = 0.25F;
 // Pixels around a track's box that are held or absorbed with it.
 static const float GUIDE_REACH = 2;
 
@@ -23,9 +25,9 @@ static int take_ticks(struct movers *movers, double time)
     return ticks;
 }
 
-static void set_cells(struct motion *motion, const struct track *track, enum cell_action action)
+static void set_cells(struct motion *motion, struct box around, enum cell_action action)
 {
-    const struct box box = box_grown(track->box, GUIDE_REACH);
+    const struct box box = box_grown(around, GUIDE_REACH);
     const int left = (int)CLAMP(box.left, 0, motion->width) / MOTION_CELL;
     const int top = (int)CLAMP(box.top, 0, motion->height) / MOTION_CELL;
     const int right = divide_up((int)CLAMP(box.right, 0, motion->width), MOTION_CELL);
@@ -35,21 +37,39 @@ static void set_cells(struct motion *motion, const struct track *track, enum cel
     }
 }
 
-// A track that is absorbed ends. Where one is held too, holding wins.
-static void guide_cells(struct tracker *tracker, struct motion *motion, double absorb)
+// The background takes back the place of a mover that had become part of it, as the mover leaves.
+static void clear_vacated(struct track *track, struct motion *motion)
 {
-    int kept = 0;
-    for (int t = 0; t < tracker->count; t++) {
-        if (track_is_absorbed(&tracker->tracks[t], absorb)) {
-            set_cells(motion, &tracker->tracks[t], CELL_ABSORB);
-        } else {
-            tracker->tracks[kept++] = tracker->tracks[t];
-        }
+    if (box_area(track->vacated) == 0) {
+        return;
     }
-    tracker->count = kept;
+    set_cells(motion, track->vacated, CELL_ABSORB);
+    if (box_overlap(box_grown(track->vacated, MOTION_CELL), track->target.box) == 0) {
+        track->vacated = (struct box){0};
+    }
+}
+
+// A track that is absorbed ends, or goes dormant. Where one is held too, holding wins.
+static void guide_cells(struct movers *movers, struct motion *motion,
+                        const struct track_frame *frame, double absorb)
+{
+    struct tracker *tracker = &movers->tracker;
+    for (int t = tracker->count - 1; t >= 0; t--) {
+        struct track *track = &tracker->tracks[t];
+        clear_vacated(track, motion);
+        const bool ghost = trial_is_ghost(&track->trial);
+        if (!ghost && frame->time - track->trial.rested < absorb) {
+            continue;
+        }
+        if (!ghost && track->trial.mover) {
+            dormant_add(&movers->dormant, track, frame);
+        }
+        set_cells(motion, track->target.box, CELL_ABSORB);
+        tracker_remove(tracker, t);
+    }
     for (int t = 0; t < tracker->count; t++) {
-        if (track_is_held(&tracker->tracks[t])) {
-            set_cells(motion, &tracker->tracks[t], CELL_HOLD);
+        if (trial_is_held(&tracker->tracks[t].trial, frame->time)) {
+            set_cells(motion, tracker->tracks[t].target.box, CELL_HOLD);
         }
     }
 }
@@ -59,10 +79,8 @@ static void guide_cells(struct tracker *tracker, struct motion *motion, double a
 static void guide_without_tracks(struct motion_guide *guide, enum background_fit fit,
                                  double seconds)
 {
-    guide->shade = 0;
     if (guide->age < MOTION_LEARNING_FRAMES) {
-        guide->age++;
-        guide->ticks = 1;
+        motion_guide_learn(guide);
     } else if (fit != FIT_GOOD) {
         guide->ticks = 0;
         if (seconds >= FIT_TIMEOUTS[fit]) {
@@ -71,44 +89,62 @@ static void guide_without_tracks(struct motion_guide *guide, enum background_fit
     }
 }
 
-bool movers_find(struct movers *movers, struct motion *motion,
-                 const struct tracking_settings *settings, double time, bool sees)
+// Returns whether the background has been learned, and is that of the picture.
+static bool judge_fit(struct movers *movers, const struct motion *motion, double time)
 {
-    const int least_area = MAX((int)(settings->min_size * motion->width * motion->height), 1);
-    components_find(&movers->components, motion, (int)(SMALLEST_COMPONENT * least_area));
-    struct motion_guide *guide = motion->guide;
-    const bool learning = guide->age < MOTION_LEARNING_FRAMES;
+    const bool learned = motion->guide->age >= MOTION_LEARNING_FRAMES;
     enum background_fit fit = FIT_GOOD;
-    if (!learning) {
+    if (learned) {
         fit = fit_judge(motion, movers->components.area);
     }
     if (fit != movers->fit) {
         movers->fit = fit;
         movers->fit_since = time;
     }
+    return learned && fit == FIT_GOOD;
+}
 
-    memset(motion->mask, 0, (size_t)motion->stride * motion->height);
-    motion->mover_count = 0;
+bool movers_find(struct movers *movers, struct motion *motion, const struct movers_request *request)
+{
+    const double time = request->time;
+    const double pixels = motion->width * motion->height;
+    const struct track_frame frame = {
+        .motion = motion,
+        .components = &movers->components,
+        .lines = request->lines,
+        .time = time,
+        .elapsed = (float)(time - movers->time),
+        .least_area = MAX((int)(request->settings->min_size * pixels), 1),
+    };
+    struct motion_guide *guide = motion->guide;
     memset(guide->cells, CELL_LEARN, sizeof guide->cells);
     guide->ticks = take_ticks(movers, time);
-    if (learning || fit != FIT_GOOD || !sees) {
-        guide_without_tracks(guide, fit, time - movers->fit_since);
-        movers_clear(movers);
-        return false;
+
+    components_find(&movers->components, motion, (int)(SMALLEST_COMPONENT * frame.least_area));
+    const bool known = judge_fit(movers, motion, time) && request->sees;
+    if (known) {
+        glare_find_vehicles(&movers->components, motion);
+        necks_cut(&movers->components, motion, frame.least_area);
+        tracker_update(&movers->tracker, &frame);
+        dormant_update(&movers->dormant, movers->tracker.tracks, movers->tracker.count, &frame);
+        guide_cells(movers, motion, &frame, request->settings->absorb);
+    } else {
+        guide_without_tracks(guide, movers->fit, time - movers->fit_since);
+        movers->tracker.count = 0;
+        // Those that stand can outlast a moment's blindness, but not a new background.
+        if (guide->age < MOTION_LEARNING_FRAMES) {
+            movers->dormant.count = 0;
+        }
     }
-    const struct track_frame frame = {&movers->components, time, motion->width, motion->height,
-                                      least_area};
-    repeats_look(&movers->repeats, &movers->tracker, motion, &frame);
-    tracker_update(&movers->tracker, &frame);
-    guide_cells(&movers->tracker, motion, settings->absorb);
-    guide->shade = shade_learn(&movers->shade, motion, (float)(guide->ticks * TICK));
-    return true;
+    memset(motion->mask, 0, (size_t)motion->stride * motion->height);
+    motion->mover_count = 0;
+    return known;
 }
 
 void movers_clear(struct movers *movers)
 {
     movers->tracker.count = 0;
-    repeats_forget(&movers->repeats);
+    movers->dormant.count = 0;
 }
 
 void movers_show(const struct movers *movers, struct motion *motion)
@@ -121,8 +157,32 @@ void movers_show(const struct movers *movers, struct motion *motion)
     }
     for (int t = 0; t < tracker->count; t++) {
         const struct track *track = &tracker->tracks[t];
-        if (track->mover && track->seen == tracker->time) {
-            motion->movers[motion->mover_count++] = track->box;
+        if (track->trial.mover && track->seen == tracker->time) {
+            motion->movers[motion->mover_count++] = track->target.box;
         }
+    }
+}
+
+bool movers_are_stirring(const struct movers *movers)
+{
+    const struct tracker *tracker = &movers->tracker;
+    for (int t = 0; t < tracker->count; t++) {
+        const struct track *track = &tracker->tracks[t];
+        if (trial_is_held(&track->trial, tracker->time) && track->moves > 0 &&
+            tracker->time - track->moved < TRIAL_SECONDS) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void movers_change_lines(struct movers *movers, const struct line_list *before,
+                         const struct line_list *after)
+{
+    for (int t = 0; t < movers->tracker.count; t++) {
+        crossing_change_lines(&movers->tracker.tracks[t].target, before, after);
+    }
+    for (int i = 0; i < movers->dormant.count; i++) {
+        crossing_change_lines(&movers->dormant.items[i].target, before, after);
     }
 }

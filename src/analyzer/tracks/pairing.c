@@ -1,69 +1,113 @@
 #include "analyzer/tracks/pairing.h"
 
-// How fast the search area around a track's predicted box grows, in pictures a second. It grows
-// faster while the track's velocity is unknown, and stops growing after LONGEST_GAP seconds.
-static const float SEARCH_SPEED = 0.1F;
-static const float FIRST_SEARCH_SPEED = 0.4F;
-static const float LONGEST_GAP = 0.25F;
-static const float LEAST_FIT = 0.05F; // intersection over union
+#include "analyzer/tracks/tuning.h"
 
-// A track has merged into a component that covers this much of it. It is followed there if it has
-// lasted so many seconds.
-static const float MERGED_SHARE = 0.4F;
-static const float LEAST_MERGING_AGE = 0.3F;
-// Two tracks are of one thing if they share this much of the smaller, and their velocities differ
-// by less than this much of the faster.
-static const float SAME_PLACE = 0.6F;
-static const float SAME_VELOCITY = 0.4F;
+// Pixels by which boxes are grown before they are compared, so that thin ones can fit.
+static const float FIT_MARGIN = 2;
+// Two components face each other if this share of the narrower lies opposite the other.
+static const float FACING_SHARE = 0.7F;
 
-// A component is a fragment of a track if FRAGMENT_SHARE of it is within FRAGMENT_REACH pixels of
-// the track's predicted box. A large fragment and the track must also fill FRAGMENT_FILL of the box
-// around both, and it becomes a separate object after LONGEST_APART seconds.
-static const float FRAGMENT_SHARE = 0.5F;
-static const float FRAGMENT_REACH = 2;
-static const float FRAGMENT_FILL = 0.5F;
-static const float LONGEST_APART = 0.2F;
-// A fragment is large from this share of the main piece's area.
-static const float LARGE_FRAGMENT = 0.08F;
+// The same box, with x and y exchanged.
+static struct box transposed(struct box box)
+{
+    return (struct box){box.top, box.left, box.bottom, box.right};
+}
+
+static bool is_just_above(struct box upper, struct box lower)
+{
+    const float opposite = MIN(upper.right, lower.right) - MAX(upper.left, lower.left);
+    const float narrower = MIN(box_size(upper).x, box_size(lower).x);
+    return upper.top < lower.top && upper.bottom < lower.bottom &&
+           opposite >= FACING_SHARE * narrower &&
+           lower.top - upper.bottom <= WIDEST_GAP * (lower.bottom - upper.top);
+}
+
+// Separate things taper towards each other. One that a rail or a post divides has broad ends there.
+static bool leads_on_to(const struct components *components, int first, int second)
+{
+    const struct box a = components->items[first].box;
+    const struct box b = components->items[second].box;
+    if (is_just_above(a, b)) {
+        return components_end_width(components, first, END_BOTTOM) >= BROAD_END &&
+               components_end_width(components, second, END_TOP) >= BROAD_END;
+    }
+    if (is_just_above(transposed(a), transposed(b))) {
+        return components_end_width(components, first, END_RIGHT) >= BROAD_END &&
+               components_end_width(components, second, END_LEFT) >= BROAD_END;
+    }
+    return false;
+}
+
+bool pairing_are_parts(const struct components *components, int first, int second)
+{
+    return box_shared(components->items[first].box, components->items[second].box) >=
+               INTERLOCKED_SHARE ||
+           leads_on_to(components, first, second) || leads_on_to(components, second, first);
+}
+
+static void claim(struct pairing *pairing, int track, int component)
+{
+    pairing->chosen[track] = component;
+    if (pairing->claims[component]++ == 0) {
+        pairing->owners[component] = track;
+    }
+}
 
 struct candidate {
     int component; // or NO_COMPONENT
     float fit;
 };
 
-// The unclaimed component with the greatest intersection over union. Both boxes are grown by how
-// far the track may have strayed. Any mover's fit is above any other track's.
-static struct candidate best_for(const struct track *track, const struct pairing *pairing,
-                                 const struct track_frame *frame, float elapsed)
+static struct candidate best_free_component(const struct track *track,
+                                            const struct pairing *pairing,
+                                            const struct track_frame *frame)
 {
-    const float speed = track->sightings > 1 ? SEARCH_SPEED : FIRST_SEARCH_SPEED;
-    const float margin = speed * MAX(frame->width, frame->height) * MIN(elapsed, LONGEST_GAP) / 2;
-    const struct box expected = box_grown(track->box, margin);
+    const struct components *components = frame->components;
+    // One that has gone behind something may come out sooner or later than it is due.
+    const float unseen = (float)(frame->time - track->seen) - frame->elapsed;
+    const float doubt = COASTING_DOUBT * unseen * vector_length(track->target.velocity);
+    const struct box expected = box_grown(track->target.box, FIT_MARGIN + doubt);
     struct candidate best = {NO_COMPONENT, LEAST_FIT};
-    for (int c = 0; c < frame->components->count; c++) {
-        if (pairing->claims[c] > 0) {
-            continue;
+    for (int c = 0; c < components->count; c++) {
+        if (pairing->owners[c] == NO_TRACK &&
+            components->items[c].area >= LEAST_REMNANT * track->target.area) {
+            const float fit = box_fit(expected, box_grown(components->items[c].box, FIT_MARGIN));
+            if (fit > best.fit) {
+                best = (struct candidate){c, fit};
+            }
         }
-        const struct box box = box_grown(frame->components->items[c].box, margin);
-        const float overlap = box_overlap(expected, box);
-        const float fit = overlap / (box_area(expected) + box_area(box) - overlap);
-        if (fit > best.fit) {
-            best = (struct candidate){c, fit};
-        }
-    }
-    if (track->mover) {
-        best.fit += 1;
     }
     return best;
 }
 
-// One to one, the best pairs first.
-static void pair_singly(struct pairing *pairing, const struct track *tracks, int count,
-                        const struct track_frame *frame, float elapsed)
+// An object breaks up where it matches the background, or where something stands before it.
+static void gather_pieces(struct pairing *pairing, int track, const struct target *target,
+                          const struct components *components)
+{
+    for (int c = 0; c < components->count; c++) {
+        if (pairing->owners[c] != NO_TRACK) {
+            continue;
+        }
+        const struct component_shape *piece = &components->items[c];
+        const bool scrap =
+            piece->area <= SCRAP_AREA * target->area &&
+            box_overlap(target->box, piece->box) >= WITHIN_SHARE * box_area(piece->box);
+        if (scrap || pairing_are_parts(components, pairing->chosen[track], c)) {
+            pairing->owners[c] = track;
+        }
+    }
+}
+
+// Pairs the movers, or else the other tracks, one to one. The best pairs go first.
+static void pair_singly(struct pairing *pairing, const struct track *tracks, int count, bool movers,
+                        const struct track_frame *frame)
 {
     struct candidate candidates[MAX_TRACKS];
     for (int t = 0; t < count; t++) {
-        candidates[t] = best_for(&tracks[t], pairing, frame, elapsed);
+        candidates[t] = (struct candidate){.component = NO_COMPONENT};
+        if (tracks[t].trial.mover == movers) {
+            candidates[t] = best_free_component(&tracks[t], pairing, frame);
+        }
     }
     for (;;) {
         int best = NO_TRACK;
@@ -77,94 +121,63 @@ static void pair_singly(struct pairing *pairing, const struct track *tracks, int
         if (best == NO_TRACK) {
             return;
         }
-        const int component = candidates[best].component;
-        if (pairing->claims[component]) {
-            candidates[best] = best_for(&tracks[best], pairing, frame, elapsed);
-        } else {
-            pairing->chosen[best] = component;
-            pairing->owners[component] = best;
-            pairing->claims[component] = 1;
+        if (pairing->owners[candidates[best].component] != NO_TRACK) {
+            candidates[best] = best_free_component(&tracks[best], pairing, frame);
+            continue;
+        }
+        claim(pairing, best, candidates[best].component);
+        if (!movers) {
+            gather_pieces(pairing, best, &tracks[best].target, frame->components);
         }
     }
 }
 
-static bool are_same_object(const struct track *a, const struct track *b)
-{
-    const float speed = MAX(vector_length(a->velocity), vector_length(b->velocity));
-    return box_overlap(a->box, b->box) > SAME_PLACE * MIN(box_area(a->box), box_area(b->box)) &&
-           vector_distance(a->velocity, b->velocity) < SAME_VELOCITY * MAX(speed, box_side(a->box));
-}
-
-// A track with no component of its own may have merged with another.
-static void pair_merged(struct pairing *pairing, const struct track *tracks, int index,
+// A mover with no component of its own may have merged with another.
+static void pair_merged(struct pairing *pairing, int track, struct box box,
                         const struct components *components)
 {
-    const struct track *track = &tracks[index];
-    struct candidate best = {NO_COMPONENT, MERGED_SHARE * box_area(track->box)};
+    struct candidate best = {NO_COMPONENT, MERGED_SHARE * box_area(box)};
     for (int c = 0; c < components->count; c++) {
-        const float overlap = box_overlap(track->box, components->items[c].box);
-        if (pairing->claims[c] > 0 && overlap > best.fit) {
+        const float overlap = box_overlap(box, components->items[c].box);
+        if (overlap > best.fit) {
             best = (struct candidate){c, overlap};
         }
     }
-    if (best.component == NO_COMPONENT) {
-        return;
-    }
-    if (track->mover && track->seen - track->born >= LEAST_MERGING_AGE &&
-        !are_same_object(track, &tracks[pairing->owners[best.component]])) {
-        pairing->chosen[index] = best.component;
-        pairing->claims[best.component]++;
-    } else {
-        pairing->swallowed[index] = true;
-    }
-}
-
-// An object breaks up where it matches the background.
-static void gather_fragments(struct pairing *pairing, const struct track *track, int index,
-                             const struct track_frame *frame)
-{
-    const struct components *components = frame->components;
-    const struct box expected = box_grown(track->box, FRAGMENT_REACH);
-    const struct component_shape *main_piece = &components->items[pairing->chosen[index]];
-    struct box whole = main_piece->box;
-    for (int c = 0; c < components->count; c++) {
-        const struct component_shape *piece = &components->items[c];
-        if (pairing->owners[c] != NO_TRACK ||
-            box_overlap(expected, piece->box) <= FRAGMENT_SHARE * box_area(piece->box)) {
-            continue;
-        }
-        const struct box both = box_union(whole, piece->box);
-        const bool large = piece->area >= MAX(frame->least_area, LARGE_FRAGMENT * main_piece->area);
-        if (!large || (frame->time - track->whole_at <= LONGEST_APART &&
-                       box_area(whole) + box_area(piece->box) > FRAGMENT_FILL * box_area(both))) {
-            pairing->owners[c] = index;
-            if (large) {
-                pairing->broken[index] = true;
-            }
-            whole = both;
-        }
+    if (best.component != NO_COMPONENT) {
+        claim(pairing, track, best.component);
     }
 }
 
 void pairing_find(struct pairing *pairing, const struct track *tracks, int count,
-                  const struct track_frame *frame, float elapsed)
+                  const struct track_frame *frame)
 {
-    *pairing = (struct pairing){0};
+    const struct components *components = frame->components;
     for (int t = 0; t < count; t++) {
         pairing->chosen[t] = NO_COMPONENT;
     }
-    for (int c = 0; c < frame->components->count; c++) {
+    for (int c = 0; c < components->count; c++) {
         pairing->owners[c] = NO_TRACK;
+        pairing->claims[c] = 0;
     }
-    pair_singly(pairing, tracks, count, frame, elapsed);
+    pair_singly(pairing, tracks, count, true, frame);
     for (int t = 0; t < count; t++) {
-        if (pairing->chosen[t] == NO_COMPONENT) {
-            pair_merged(pairing, tracks, t, frame->components);
+        if (tracks[t].trial.mover && pairing->chosen[t] == NO_COMPONENT) {
+            pair_merged(pairing, t, tracks[t].target.box, components);
         }
     }
     for (int t = 0; t < count; t++) {
-        if (pairing->chosen[t] != NO_COMPONENT && pairing->claims[pairing->chosen[t]] == 1) {
-            gather_fragments(pairing, &tracks[t], t, frame);
+        if (pairing->chosen[t] != NO_COMPONENT) {
+            gather_pieces(pairing, t, &tracks[t].target, components);
         }
     }
+    pair_singly(pairing, tracks, count, false, frame);
+}
+
+void pairing_add(struct pairing *pairing, int track, int component,
+                 const struct components *components)
+{
+    const struct component_shape *shape = &components->items[component];
+    claim(pairing, track, component);
+    gather_pieces(pairing, track, &(struct target){.box = shape->box, .area = shape->area},
+                  components);
 }

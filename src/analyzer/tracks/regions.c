@@ -66,3 +66,49 @@ void region_measure(const struct zone_shape *zone, struct region_size *size,
     }
     values[MOTION_TRACKS] = count_movers(zone, motion);
 }
+
+static void find_watched(struct watched_pixels *watched, const struct schema *schema, int width,
+                         int height)
+{
+    watched->width = width;
+    watched->height = height;
+    for (int y = 0; y < height; y++) {
+        memset(watched->kept[y], UINT8_MAX, width);
+        for (int zone = 0; zone < schema->zone_count; zone++) {
+            if (!schema->zones[zone].ignores_motion) {
+                continue;
+            }
+            bool inside[MOTION_MAX_SIDE];
+            zone_fill_row(schema->zones[zone].shape, width, height, y, inside);
+            for (int x = 0; x < width; x++) {
+                if (inside[x]) {
+                    watched->kept[y][x] = 0;
+                }
+            }
+        }
+    }
+}
+
+void region_leave_out(struct watched_pixels *watched, const struct schema *schema,
+                      struct motion *motion)
+{
+    if (watched->width != motion->width || watched->height != motion->height) {
+        find_watched(watched, schema, motion->width, motion->height);
+    }
+    for (int y = 0; y < watched->height; y++) {
+        uint8_t *row = motion->mask + y * motion->stride;
+        if (!memchr(row, UINT8_MAX, watched->width)) {
+            continue;
+        }
+        for (int x = 0; x < watched->width; x++) {
+            row[x] &= watched->kept[y][x];
+        }
+    }
+}
+
+bool region_is_watched(const struct watched_pixels *watched, float x, float y)
+{
+    const int column = CLAMP((int)x, 0, watched->width - 1);
+    const int row = CLAMP((int)y, 0, watched->height - 1);
+    return watched->kept[row][column] != 0;
+}

@@ -1,241 +1,266 @@
 #include "analyzer/tracks/track.h"
 
-enum { LEAST_SIGHTINGS = 3, MANY_SIGHTINGS = 100 };
+#include "analyzer/tracks/tuning.h"
 
-// Weights of the terms of a contrast, beside the picture's own step.
-static const float DIFFERENCE_WEIGHT = 0.3F;
-static const float BACKGROUND_WEIGHT = 0.8F;
-static const float MARGIN_WEIGHT = 0.7F;
-// Grey levels for each time that the side is that of the least mover, up to so many times.
-static const float SIZE_WEIGHT = 4;
-static const float LARGEST_SIZE = 8;
+enum { MANY_MOVES = 100 };
 
-// Grey levels. A track can become a mover from MOVER_CONTRAST, and stops being one below
-// LOST_CONTRAST.
-static const float MOVER_CONTRAST = 11;
-static const float LOST_CONTRAST = -5;
-// At a full contrast it must travel this much of its narrower side, within limits in pixels and as
-// a share of the picture. It needs less at a higher contrast, down to half, and more at a lower.
-static const float FULL_CONTRAST = 32;
-static const float TRAVEL = 0.5F;
-static const float LEAST_TRAVEL = 4;
-static const float MOST_TRAVEL = 0.05F;
-// A sighting is steady if the expected box and the seen one share this much of the larger. The
-// least mover needs so many; a larger one, which rain could not mimic, needs fewer.
-static const float STEADY_OVERLAP = 0.4F;
-static const float STEADY_SIGHTINGS = 4;
+// Seconds. They keep a velocity finite if two frames have the same time, and a search local.
+static const float SHORTEST_GAP = 1e-3F;
+static const float LONGEST_GAP = 0.25F;
+// Pixels.
+static const float LEAST_MOVE = 0.75F;
 
-// A swaying branch travels too. A track whose probes all look like swaying background must travel
-// LONGEST_SWAY, as a share of the picture. The distance falls with the share of such probes, to
-// zero at LEAST_SWAY_SHARE.
-static const float LONGEST_SWAY = 0.1F;
-static const float LEAST_SWAY_SHARE = 0.35F;
-// A gust passes from branch to branch, so above GUST_SWAY_SHARE up to LONGEST_GUST is added.
-static const float LONGEST_GUST = 0.15F;
-static const float GUST_SWAY_SHARE = 0.75F;
-static const float LOST_SWAY_SHARE = 0.85F;
-// A track has broken up once its area is below this share of its recent maximum.
-static const float CRUMBLED = 0.33F;
-
-// Time constants, in seconds.
-static const float VELOCITY_MEMORY = 0.3F;
-static const float CONTRAST_MEMORY = 0.3F;
-static const float TRAVEL_MEMORY = 3;
-static const float AREA_MEMORY = 2;
-// Seconds. It keeps a velocity finite if two frames have the same time.
-static const double SHORTEST_GAP = 1e-3;
-// How far a place in a shared component is trusted, against a sighting.
-static const float SHARED_TRUST = 0.5F;
-
-// A track is at rest while it stays within this much of its side.
-static const float REST_REACH = 0.25F;
-// One that looks like an object is held for so many seconds before it has travelled.
-static const float TRIAL_SECONDS = 2;
-static const float TRIAL_SWAY_SHARE = 0.65F;
-// A ghost's outline is this many times stronger in the background than in the picture.
-static const float GHOST_RATIO = 1.5F;
-static const float MOVER_GHOST_RATIO = 2.5F;
-static const float GHOST_SECONDS = 0.5F;
-
-static float relative_size(int area, const struct track_frame *frame)
+static struct trial_frame trial_frame_of(const struct track_frame *frame)
 {
-    return sqrtf((float)area / frame->least_area);
+    const float side = (float)MAX(frame->motion->width, frame->motion->height);
+    return (struct trial_frame){frame->time, frame->elapsed, side, frame->least_area};
 }
 
-// An object brings a sharp outline of its own. A patch of light has a soft one, and leaves, waves
-// and a shaken picture only shift the edges that the background has too.
-static float contrast_of(const struct component_shape *shape, const struct track_frame *frame)
+// --- Following its appearance
+
+static void add_start(struct appearance_search *search, struct vector shift)
 {
-    const struct evidence *sums = &shape->evidence;
-    const float own = sums->picture + DIFFERENCE_WEIGHT * sums->difference -
-                      BACKGROUND_WEIGHT * sums->background - MARGIN_WEIGHT * sums->margins;
-    return own / MAX(sums->steps, 1) +
-           SIZE_WEIGHT * (MIN(relative_size(shape->area, frame), LARGEST_SIZE) - 1);
+    if (search->start_count < (int)COUNT_OF(search->starts)) {
+        search->starts[search->start_count++] = shift;
+    }
 }
 
-// By the rule of succession, since there may be few probes.
-static float sway_share(const struct component_shape *shape)
+// The step that takes it on as it last moved. That is counted from its last move, and not from the
+// last frame, since a relay may have repeated a picture meanwhile.
+static struct vector expected_step(const struct track *track, double time)
 {
-    return (float)(shape->evidence.swaying + 1) / (shape->evidence.probes + 2);
+    const float since = (float)(time - track->moved);
+    const struct vector back = vector_difference(track->moved_to, track->target.travel);
+    if (since > LONGEST_REPEAT) {
+        return back;
+    }
+    return vector_sum(back, vector_scaled(track->target.velocity, since));
 }
 
-struct track track_start(const struct component_shape *shape, const struct track_frame *frame)
+// It may have gone on, or stayed, or be any component of its size within reach.
+static struct appearance_search plan_search(const struct track *track, struct vector step,
+                                            const struct track_frame *frame)
 {
-    return (struct track){
-        .box = shape->box,
-        .area = shape->area,
-        .born = frame->time,
-        .seen = frame->time,
-        .whole_at = frame->time,
-        .sightings = 1,
-        .contrast = contrast_of(shape, frame),
-        .sway_share = sway_share(shape),
-        .origin = shape->box,
-        .rest = box_centre(shape->box),
-        .rested = frame->time,
+    const struct target *target = &track->target;
+    struct appearance_search search = {
+        .expected = vector_sum(track->shift, step),
+        .side = MAX(box_side(target->box), 1),
     };
-}
+    add_start(&search, search.expected);
+    add_start(&search, track->shift);
 
-// The weight of the newest of some samples, in a running mean that starts as a plain one.
-static float newest_weight(float gap, float memory, int count)
-{
-    return MAX(gap / (gap + memory), 1.0F / count);
-}
-
-static void move(struct track *track, struct box box, double time, float trust)
-{
-    const float gap = (float)MAX(time - track->seen, SHORTEST_GAP);
-    const struct vector expected = box_centre(track->box), centre = box_centre(box);
-    const struct vector error = {centre.x - expected.x, centre.y - expected.y};
-    const bool steady =
-        box_overlap(track->box, box) > STEADY_OVERLAP * MAX(box_area(box), box_area(track->box));
-    if (steady || track->sightings == 1) {
-        const float kept = TRAVEL_MEMORY / (TRAVEL_MEMORY + gap);
-        track->travel.x = kept * track->travel.x + track->velocity.x * gap + error.x;
-        track->travel.y = kept * track->travel.y + track->velocity.y * gap + error.y;
+    const float speed = track->moves > 0 ? STRAY_SPEED : FIRST_SPEED;
+    const float reach =
+        speed * trial_frame_of(frame).picture_side * MIN(frame->elapsed, LONGEST_GAP);
+    const struct vector centre = box_centre(target->box);
+    for (int c = 0; c < frame->components->count; c++) {
+        const struct component_shape *shape = &frame->components->items[c];
+        const struct vector offset = vector_difference(box_centre(shape->box), centre);
+        if (shape->area < 2 * target->area && target->area < 2 * shape->area &&
+            vector_distance(offset, step) < reach + search.side / 2) {
+            add_start(&search, vector_sum(track->shift, offset));
+        }
     }
-    track->steadiness = CLAMP(track->steadiness + (steady ? 1 : -1), 0, MANY_SIGHTINGS);
-
-    const float weight = trust * newest_weight(gap, VELOCITY_MEMORY, track->sightings);
-    track->velocity.x += weight * error.x / gap;
-    track->velocity.y += weight * error.y / gap;
-    track->box = box;
-    track->seen = time;
-    track->sightings = MIN(track->sightings + 1, MANY_SIGHTINGS);
-    if (vector_distance(track->rest, centre) > REST_REACH * box_side(box)) {
-        track->rest = centre;
-        track->rested = time;
-    }
+    return search;
 }
 
-// The distance that both ends of an interval have moved in the same direction. An end that began at
-// the picture's border is ignored.
-static float rigid_shift(float low, float high, float new_low, float new_high, int size)
+static void move(struct track *track, struct vector step)
 {
-    const float a = new_low - low, b = new_high - high;
-    if ((low <= 0) != (high >= size)) {
-        return low <= 0 ? b : a;
-    }
-    if (a * b <= 0) {
-        return 0;
-    }
-    return fabsf(a) < fabsf(b) ? a : b;
+    track->shift = vector_sum(track->shift, step);
+    track->target.box = box_moved(track->target.box, step);
+    track->target.travel = vector_sum(track->target.travel, step);
 }
 
-// As a share of the picture.
-static float distance_from_origin(const struct track *track, const struct track_frame *frame)
+void track_follow(struct track *track, const struct track_frame *frame)
 {
-    const struct box from = track->origin, to = track->box;
-    const struct vector shift = {
-        rigid_shift(from.left, from.right, to.left, to.right, frame->width),
-        rigid_shift(from.top, from.bottom, to.top, to.bottom, frame->height)};
-    return MIN(vector_length(shift), 2 * vector_length(track->travel)) /
-           MAX(frame->width, frame->height);
-}
-
-static bool has_outrun_swaying(const struct track *track, const struct track_frame *frame)
-{
-    const float doubt = (track->sway_share - LEAST_SWAY_SHARE) / (1 - LEAST_SWAY_SHARE);
-    const float gust = MAX(track->sway_share - GUST_SWAY_SHARE, 0) / (1 - GUST_SWAY_SHARE);
-    return distance_from_origin(track, frame) >= doubt * LONGEST_SWAY + gust * LONGEST_GUST;
-}
-
-static bool has_travelled(const struct track *track, const struct track_frame *frame)
-{
-    const struct vector size = box_size(track->box);
-    const float most = MOST_TRAVEL * MAX(frame->width, frame->height);
-    const float needed = MAX(MIN(TRAVEL * MIN(size.x, size.y), most), LEAST_TRAVEL);
-    return vector_length(track->travel) * MIN(track->contrast / FULL_CONTRAST, 2) >= needed;
-}
-
-static bool proves_to_move(const struct track *track, const struct track_frame *frame)
-{
-    return track->sightings >= LEAST_SIGHTINGS && track->area >= frame->least_area &&
-           track->steadiness * relative_size(track->area, frame) >= STEADY_SIGHTINGS &&
-           track->contrast >= MOVER_CONTRAST && has_travelled(track, frame) &&
-           has_outrun_swaying(track, frame);
-}
-
-// Noise can pass for a mover for a moment, and would then be held, and never learned. So a mover
-// must prove itself again if it turns into a swaying branch, or crumbles before it has come far.
-static bool has_lapsed(const struct track *track, const struct track_frame *frame)
-{
-    return track->contrast < LOST_CONTRAST ||
-           (track->sway_share > LOST_SWAY_SHARE && !has_outrun_swaying(track, frame)) ||
-           (track->area < CRUMBLED * track->fullest && !track->came_far);
-}
-
-static void judge(struct track *track, const struct track_frame *frame)
-{
-    if (distance_from_origin(track, frame) >= LONGEST_SWAY) {
-        track->came_far = true;
-    }
-    if (!track->mover) {
-        track->mover = proves_to_move(track, frame);
-    } else if (has_lapsed(track, frame)) {
-        track->mover = false;
-        track->came_far = false;
-        track->origin = track->box;
-        track->travel = (struct vector){0};
-        track->fullest = track->area;
+    const struct vector step = expected_step(track, frame->time);
+    const struct appearance_search search = plan_search(track, step, frame);
+    const struct found_appearance match =
+        appearance_find(&track->appearance, &search, frame->motion);
+    const bool was_going =
+        track->seen - track->moved <= LONGEST_GAP || track->difference > FOUND_DIFFERENCE;
+    track->before = track->target.box;
+    track->predicted = box_moved(track->target.box, step);
+    track->difference = match.difference;
+    if (match.difference <= FOUND_DIFFERENCE) {
+        move(track, vector_difference(match.shift, track->shift));
+    } else if (was_going) {
+        move(track, vector_scaled(track->target.velocity, frame->elapsed));
     }
 }
 
-void track_see(struct track *track, const struct component_shape *shape,
+static void update_velocity(struct track *track, double time)
+{
+    struct target *target = &track->target;
+    const struct vector step = vector_difference(target->travel, track->moved_to);
+    const float gap = MAX((float)(time - track->moved), SHORTEST_GAP);
+    if (vector_length(step) < LEAST_MOVE) {
+        if (gap > LONGEST_REPEAT) {
+            target->velocity = (struct vector){0};
+        }
+        return;
+    }
+    track->moves = MIN(track->moves + 1, MANY_MOVES);
+    target->velocity = vector_between(target->velocity, vector_scaled(step, 1 / gap),
+                                      newest_weight(gap, VELOCITY_MEMORY, track->moves));
+    track->trial.way += vector_length(step);
+    track->moved_to = target->travel;
+    track->moved = time;
+}
+
+static void take_appearance(struct track *track, int component, const struct track_frame *frame)
+{
+    appearance_take(&track->appearance, frame->components, component, track->target.box,
+                    frame->motion);
+    track->shift = (struct vector){0};
+}
+
+// --- Following its outline
+
+// An edge of a mover's box goes only so fast towards what is seen, because that jumps when the
+// mover touches something that has no track, or is half hidden.
+static struct box resized(struct box box, struct box seen, float elapsed)
+{
+    const float growth = 1 + GROWTH_SPEED * elapsed * box_side(box);
+    const struct vector loss = vector_scaled(box_size(box), SHRINKING_SPEED * elapsed);
+    const struct box result = {
+        CLAMP(seen.left, box.left - growth, box.left + loss.x),
+        CLAMP(seen.top, box.top - growth, box.top + loss.y),
+        CLAMP(seen.right, box.right - loss.x, box.right + growth),
+        CLAMP(seen.bottom, box.bottom - loss.y, box.bottom + growth),
+    };
+    if (box_overlap(result, seen) == 0) {
+        return seen;
+    }
+    return result;
+}
+
+static void take_outline(struct track *track, const struct sighting *sighting,
+                         const struct track_frame *frame)
+{
+    struct target *target = &track->target;
+    // At the border, things do change their size quickly.
+    const bool keeps_size = track->trial.mover && !sighting->parted &&
+                            !box_touches_border(sighting->box, frame->motion);
+    float least_area = 0;
+    if (keeps_size) {
+        target->box = resized(target->box, sighting->box, frame->elapsed);
+        least_area = target->area * (1 - 2 * SHRINKING_SPEED * frame->elapsed);
+    } else {
+        target->box = sighting->box;
+    }
+    // What it has left behind in the background is still part of its component.
+    if (box_overlap(track->vacated, target->box) > 0) {
+        const struct box own =
+            box_moved(track->vacated, vector_difference(target->travel, track->vacated_at));
+        if (box_overlap(own, target->box) > 0) {
+            target->box = box_intersection(own, target->box);
+        }
+    }
+    const float covered = box_overlap(target->box, sighting->box) / box_area(sighting->box);
+    target->area = MAX(covered * sighting->area, least_area);
+}
+
+// --- Seeing
+
+static void weigh(struct track *track, const struct sighting *sighting,
+                  const struct track_frame *frame)
+{
+    struct component_shape whole = frame->components->items[sighting->main_component];
+    whole.box = sighting->box;
+    whole.area = sighting->area;
+    const struct trial_frame trial_frame = trial_frame_of(frame);
+    trial_weigh(&track->trial, &whole, &trial_frame);
+    trial_note_progress(&track->trial, &track->target, frame->time);
+    trial_judge(&track->trial, &track->target, &trial_frame);
+}
+
+struct track track_start(const struct sighting *sighting, const struct track_frame *frame)
+{
+    struct track track = {
+        .target = {.box = sighting->box, .area = sighting->area},
+        .trial = trial_start(sighting->box, frame->time),
+        .seen = frame->time,
+        .moved = frame->time,
+    };
+    weigh(&track, sighting, frame);
+    take_appearance(&track, sighting->main_component, frame);
+    return track;
+}
+
+static bool is_half_hidden(const struct track *track, const struct sighting *sighting)
+{
+    return box_area(sighting->box) < RETAKE_SIGHT * box_area(track->target.box);
+}
+
+// Each new appearance adds its error of rounding to the travel, so one is kept while it will do.
+static bool needs_new_appearance(const struct track *track, const struct sighting *sighting,
+                                 float area_before)
+{
+    if (sighting->parted) {
+        return true;
+    }
+    if (is_half_hidden(track, sighting)) {
+        return false;
+    }
+    return vector_length(track->shift) >= RETAKE_SHIFT || track->difference > RETAKE_DIFFERENCE ||
+           track->target.area > RETAKE_GROWTH * area_before;
+}
+
+// Takes back the step that its appearance gave, and goes as far as its outline has.
+static void move_by_outline(struct track *track, const struct sighting *sighting,
+                            const struct track_frame *frame)
+{
+    const struct vector taken =
+        vector_difference(box_centre(track->target.box), box_centre(track->before));
+    const struct vector step =
+        box_rigid_shift(track->before, sighting->box, motion_size(frame->motion));
+    move(track, vector_difference(step, taken));
+}
+
+// A mover may also have stopped dead.
+static bool is_where_expected(const struct track *track, const struct sighting *sighting)
+{
+    return box_fit(track->predicted, sighting->box) >= STEADY_FIT ||
+           (track->trial.mover && box_fit(track->before, sighting->box) >= STEADY_FIT);
+}
+
+void track_see(struct track *track, const struct sighting *sighting,
                const struct track_frame *frame)
 {
-    const float gap = (float)(frame->time - track->seen);
-    move(track, shape->box, frame->time, 1);
-    track->area = shape->area;
-    const float weight = newest_weight(gap, CONTRAST_MEMORY, track->sightings);
-    track->contrast += weight * (contrast_of(shape, frame) - track->contrast);
-    track->sway_share += weight * (sway_share(shape) - track->sway_share);
-    track->fullest = MAX(track->area, track->fullest * AREA_MEMORY / (AREA_MEMORY + gap));
-    judge(track, frame);
-
-    const float ratio = track->mover ? MOVER_GHOST_RATIO : GHOST_RATIO;
-    const bool ghost =
-        track->rested < frame->time && shape->evidence.background > ratio * shape->evidence.picture;
-    if (ghost) {
-        track->ghost_seconds += gap;
-    } else {
-        track->ghost_seconds = 0;
+    if (track->difference > TRUSTED_DIFFERENCE && !sighting->parted &&
+        !is_half_hidden(track, sighting)) {
+        move_by_outline(track, sighting, frame);
+    }
+    update_velocity(track, frame->time);
+    trial_note_steadiness(&track->trial, is_where_expected(track, sighting), frame->time);
+    const float area_before = track->target.area;
+    take_outline(track, sighting, frame);
+    track->seen = frame->time;
+    weigh(track, sighting, frame);
+    if (needs_new_appearance(track, sighting, area_before)) {
+        take_appearance(track, sighting->main_component, frame);
     }
 }
 
-void track_place(struct track *track, struct box box, double time)
+// How far an interval must move to lie in another, or to be centred on it if that is shorter.
+static float way_inside(float low, float high, float outer_low, float outer_high)
 {
-    move(track, box, time, SHARED_TRUST);
+    if (high - low > outer_high - outer_low) {
+        return (outer_low + outer_high - low - high) / 2;
+    }
+    return MAX(outer_low - low, 0) + MIN(outer_high - high, 0);
 }
 
-bool track_is_held(const struct track *track)
+void track_share(struct track *track, int component, const struct track_frame *frame)
 {
-    return track->mover ||
-           (track->sway_share < TRIAL_SWAY_SHARE && track->contrast >= MOVER_CONTRAST &&
-            track->seen - track->born < TRIAL_SECONDS);
-}
-
-bool track_is_absorbed(const struct track *track, double absorb)
-{
-    return track->seen - track->rested >= absorb || track->ghost_seconds >= GHOST_SECONDS;
+    const struct box box = track->target.box;
+    const struct box outer = frame->components->items[component].box;
+    const struct vector inwards = {way_inside(box.left, box.right, outer.left, outer.right),
+                                   way_inside(box.top, box.bottom, outer.top, outer.bottom)};
+    track->target.box = box_moved(box, vector_scaled(inwards, SHARED_PULL));
+    track->seen = frame->time;
+    track->trial.settled = frame->time; // its own outline cannot be seen
+    update_velocity(track, frame->time);
+    trial_note_progress(&track->trial, &track->target, frame->time);
 }

@@ -1,59 +1,57 @@
-// One thing that is followed from frame to frame, and the evidence that it is a mover.
+// One thing that is followed from frame to frame.
 #pragma once
 
-#include "analyzer/tracks/components.h"
-#include "analyzer/tracks/lines.h"
+#include "analyzer/tracks/appearance.h"
+#include "analyzer/tracks/crossing.h"
+#include "analyzer/tracks/trial.h"
 
 // What the tracks are shown.
 struct track_frame {
+    const struct motion *motion;
     const struct components *components;
+    const struct line_map *lines;
     double time;
-    int width, height;
+    float elapsed;  // seconds since the last frame
     int least_area; // of a mover
 };
 
-// What a track remembers of one line. crossing.c keeps it.
-struct line_memory {
-    int8_t side;    // where it started or was last counted: -1, 1, or 0 if not yet known
-    bool through;   // whether it last passed between the line's ends
-    bool lingering; // it has stayed near since it was counted
+// The components that a track has to itself in one frame.
+struct sighting {
+    int main_component;
+    struct box box;
+    int area;
+    bool parted; // something else has come out of the track's box
 };
 
 struct track {
-    struct box box;
-    struct vector velocity; // pixels a second
-    int area;
-    struct box origin; // where it was first seen
-    double born, seen;
-    int sightings; // it stops growing at MANY_SIGHTINGS
+    struct target target;
+    struct track_trial trial;
+    double seen;
 
-    int steadiness;       // sightings where it was expected, less the others
-    struct vector travel; // of late, in those sightings
-    float contrast;       // how much its outline is that of an object, in grey levels
-    float sway_share;     // the share of it that may be background, out of place
-    float fullest;        // its greatest area of late
-    bool came_far;        // further than a branch sways
-    bool mover;
-    bool part; // of a much larger mover
+    struct track_appearance appearance;
+    struct vector shift;  // how far it has gone since that was taken
+    float difference;     // of the appearance, in this frame
+    struct box before;    // its box in the last frame
+    struct box predicted; // for this frame, by its velocity alone
 
-    double whole_at; // when it was last seen in one piece, small fragments aside
+    // A movement of under a pixel may be noise, so movements are added up until they make a move.
+    int moves;
+    double moved;           // the time of the last
+    struct vector moved_to; // its travel then
 
-    struct vector rest; // where it has been since `rested`
-    double rested;
-    float ghost_seconds; // for which it has stood with the outline of something that has left
+    // If it had become background: its box then, and what its travel would have been.
+    struct box vacated;
+    struct vector vacated_at;
 
-    struct vector last_centre;
-    struct line_memory lines[MAX_LINES];
+    bool parted;        // it came out of a mover's box
+    float independence; // seconds; see tracker.c
+    bool swallowed;     // it was only a piece of what another track follows
 };
 
-struct track track_start(const struct component_shape *shape, const struct track_frame *frame);
-// These two move a track from where it was expected to where it is: seen alone, or placed in a
-// component that it shares.
-void track_see(struct track *track, const struct component_shape *shape,
+struct track track_start(const struct sighting *sighting, const struct track_frame *frame);
+// Moves the box to where the track's appearance has gone or, if that is hidden, should have.
+void track_follow(struct track *track, const struct track_frame *frame);
+// After that, one of these if it is in some component: by itself, or with other tracks.
+void track_see(struct track *track, const struct sighting *sighting,
                const struct track_frame *frame);
-void track_place(struct track *track, struct box box, double time);
-
-// Whether the background should leave it out: it is a mover, or may soon prove to be.
-bool track_is_held(const struct track *track);
-// Whether the background should take it in at once.
-bool track_is_absorbed(const struct track *track, double absorb);
+void track_share(struct track *track, int component, const struct track_frame *frame);

@@ -1,173 +1,271 @@
 #include "analyzer/tracks/tracker.h"
 
 #include "analyzer/tracks/pairing.h"
+#include "analyzer/tracks/tuning.h"
 
-// Seconds for which a track goes on unseen. Only a mover may do so for longer than it was seen.
-static const float COAST_SECONDS = 0.6F;
-// A track starts at this much of a mover's least area.
-static const float STARTING_AREA = 0.5F;
-// A part, such as an oar or a head, has at most this much of a mover's area, and is within so many
-// pixels of its box.
-static const float PART_AREA = 0.2F;
-static const float PART_REACH = 12;
+#include <string.h>
 
-static void follow_alone(struct tracker *tracker, int component, const struct pairing *pairing,
-                         const struct track_frame *frame)
-{
-    const struct components *components = frame->components;
-    const int owner = pairing->owners[component];
-    struct component_shape whole = components->items[component];
-    for (int c = 0; c < components->count; c++) {
-        if (c != component && pairing->owners[c] == owner) {
-            whole.box = box_union(whole.box, components->items[c].box);
-            whole.area += components->items[c].area;
-        }
-    }
-    struct track *track = &tracker->tracks[owner];
-    track_see(track, &whole, frame);
-    if (!pairing->broken[owner]) {
-        track->whole_at = frame->time;
-    }
-}
-
-struct interval {
-    float low, high;
+// One frame's work on the table.
+struct tracker_step {
+    struct tracker *tracker;
+    const struct track_frame *frame;
+    struct pairing pairing;
+    struct box expected[MAX_TRACKS]; // each track's box, once it has been followed
+    int followed;                    // how many tracks there were then
 };
 
-// How far to move one of a group, so that it lies in the outer interval and touches each end of
-// that at which it is the outermost.
-static float pull(struct interval own, struct interval group, struct interval outer)
+static bool lies_within(struct box box, struct box outer)
 {
-    const bool first = own.low <= MAX(group.low, outer.low);
-    const bool last = own.high >= MIN(group.high, outer.high);
-    const float to_low_end = outer.low - own.low;
-    const float to_high_end = outer.high - own.high;
-    if (first && last) {
-        return (to_low_end + to_high_end) / 2;
-    }
-    if (first) {
-        return to_low_end;
-    }
-    return last ? to_high_end : 0;
+    return box_overlap(outer, box) >= WITHIN_SHARE * box_area(box);
 }
 
-static struct interval across(struct box box)
+static struct sighting sighting_of(const struct tracker_step *step, int track)
 {
-    return (struct interval){box.left, box.right};
-}
-
-static struct interval down(struct box box)
-{
-    return (struct interval){box.top, box.bottom};
-}
-
-// Tracks that share a component keep their sizes, and between them fill it.
-static void follow_merged(struct tracker *tracker, int component, const struct pairing *pairing,
-                          const struct track_frame *frame)
-{
-    const struct box outer = frame->components->items[component].box;
-    struct box group = tracker->tracks[pairing->owners[component]].box;
-    for (int t = 0; t < tracker->count; t++) {
-        if (pairing->chosen[t] == component) {
-            group = box_union(group, tracker->tracks[t].box);
+    const struct components *components = step->frame->components;
+    const int main_component = step->pairing.chosen[track];
+    struct sighting sighting = {main_component, .box = components->items[main_component].box};
+    for (int c = 0; c < components->count; c++) {
+        const struct component_shape *shape = &components->items[c];
+        if (step->pairing.owners[c] == track) {
+            sighting.box = box_union(sighting.box, shape->box);
+            sighting.area += shape->area;
+        } else if (track < step->followed && shape->area >= step->frame->least_area &&
+                   lies_within(shape->box, step->expected[track])) {
+            sighting.parted = true;
         }
     }
-    for (int t = 0; t < tracker->count; t++) {
-        if (pairing->chosen[t] == component) {
-            const struct box box = tracker->tracks[t].box;
-            const float x = pull(across(box), across(group), across(outer));
-            const float y = pull(down(box), down(group), down(outer));
-            track_place(&tracker->tracks[t], box_moved(box, x, y), frame->time);
-        }
+    return sighting;
+}
+
+static void see_track(struct tracker_step *step, int index)
+{
+    struct track *track = &step->tracker->tracks[index];
+    const int component = step->pairing.chosen[index];
+    if (component == NO_COMPONENT) {
+        trial_note_steadiness(&track->trial, false, step->frame->time);
+    } else if (step->pairing.claims[component] > 1) {
+        track_share(track, component, step->frame);
+    } else {
+        const struct sighting sighting = sighting_of(step, index);
+        track_see(track, &sighting, step->frame);
     }
 }
 
-static void end_tracks(struct tracker *tracker, const struct pairing *pairing)
+static bool move_alike(const struct target *a, const struct target *b)
 {
-    int kept = 0;
-    for (int t = 0; t < tracker->count; t++) {
-        const struct track *track = &tracker->tracks[t];
-        double timeout = COAST_SECONDS;
-        if (!track->mover) {
-            timeout = MIN(track->seen - track->born, COAST_SECONDS);
-        }
-        if (!pairing->swallowed[t] && tracker->time - track->seen <= timeout) {
-            tracker->tracks[kept++] = *track;
+    const float speed = MAX(vector_length(a->velocity), vector_length(b->velocity));
+    return vector_distance(a->velocity, b->velocity) < SAME_VELOCITY * MAX(speed, box_side(a->box));
+}
+
+static bool is_shadow(const struct track *track)
+{
+    return track->trial.shadowy > 0.5F;
+}
+
+// Whether a track goes with a mover as if it were a piece of it, or its shadow.
+static bool goes_with(const struct tracker_step *step, int piece, int whole)
+{
+    const struct track *tracks = step->tracker->tracks;
+    const struct target *own = &tracks[piece].target;
+    const struct target *other = &tracks[whole].target;
+    const int own_component = step->pairing.chosen[piece];
+    const int other_component = step->pairing.chosen[whole];
+    if (!tracks[whole].trial.mover || other_component == NO_COMPONENT) {
+        return false;
+    }
+    const struct box surroundings = box_grown(other->box, PART_REACH * box_side(other->box));
+    if (box_overlap(surroundings, own->box) == 0 || !move_alike(own, other)) {
+        return false;
+    }
+    if (is_shadow(&tracks[piece]) != is_shadow(&tracks[whole])) {
+        // A plain grey thing is no shadow of something much smaller.
+        const bool cast = is_shadow(&tracks[piece]);
+        const float caster_area = cast ? other->area : own->area;
+        const float shadow_area = cast ? own->area : other->area;
+        if (caster_area >= PART_AREA * shadow_area) {
+            return cast;
         }
     }
-    tracker->count = kept;
+    if (own->area >= other->area) {
+        return false;
+    }
+    const bool sliver =
+        tracks[piece].trial.thickness < SLIVER_THICKNESS * sqrtf((float)step->frame->least_area);
+    if (sliver || own->area < PART_AREA * other->area ||
+        box_shared(own->box, other->box) > SAME_PLACE) {
+        return true;
+    }
+    // Two legs come in over the border before the body that joins them.
+    if (box_touches_border(own->box, step->frame->motion) &&
+        box_touches_border(other->box, step->frame->motion)) {
+        return true;
+    }
+    return own_component != other_component &&
+           pairing_are_parts(step->frame->components, own_component, other_component);
+}
+
+// The mover that a track goes with, or NULL.
+static struct track *find_whole(const struct tracker_step *step, int piece)
+{
+    for (int t = 0; t < step->followed; t++) {
+        if (t != piece && goes_with(step, piece, t)) {
+            return &step->tracker->tracks[t];
+        }
+    }
+    return NULL;
+}
+
+// Two movers may be pieces of one thing, or two who walk together for a while. The longer that one
+// has been by itself, the longer it may go with another and still be counted.
+static void weigh_independence(struct tracker_step *step, int index)
+{
+    struct track *track = &step->tracker->tracks[index];
+    const int component = step->pairing.chosen[index];
+    if (component == NO_COMPONENT) {
+        return;
+    }
+    struct track *whole = find_whole(step, index);
+    const bool joined = whole != NULL;
+    if (joined && whole->independence < track->independence) {
+        // The piece was found first, but it is the whole that has been by itself.
+        const float lesser = whole->independence;
+        whole->independence = track->independence;
+        track->independence = lesser;
+    }
+    const float elapsed = step->frame->elapsed;
+    const bool shares = step->pairing.claims[component] > 1;
+    if (joined) {
+        track->independence = MAX(track->independence - INDEPENDENCE_LOSS * elapsed, 0);
+    } else if (shares && track->difference > FOUND_DIFFERENCE) {
+        track->independence = MAX(track->independence - elapsed, 0);
+    } else if (!shares) {
+        track->independence = MIN(track->independence + elapsed, MOST_INDEPENDENCE);
+    }
+    track->swallowed =
+        step->pairing.owners[component] != index && track->independence < MERGING_INDEPENDENCE;
+
+    const float needed = track->parted ? PARTED_INDEPENDENCE : COUNTED_INDEPENDENCE;
+    track->target.standing = TARGET_ON_TRIAL;
+    if (joined && track->independence == 0) {
+        track->target.standing = TARGET_PART;
+    } else if (track->trial.mover && track->independence >= needed &&
+               trial_is_distinct(&track->trial, &track->target, step->frame->least_area)) {
+        track->target.standing = TARGET_COUNTED;
+    }
 }
 
 // In a full table, a smaller track that is no mover makes room: snow must not hide a car.
-static struct track *find_room(struct tracker *tracker, int area)
+static int find_room(struct tracker *tracker, int area)
 {
     if (tracker->count < MAX_TRACKS) {
-        return &tracker->tracks[tracker->count++];
+        return tracker->count++;
     }
-    struct track *smallest = NULL;
-    for (struct track *track = tracker->tracks; track < tracker->tracks + MAX_TRACKS; track++) {
-        if (!track->mover && 2 * track->area < area &&
-            (!smallest || track->area < smallest->area)) {
-            smallest = track;
+    int smallest = NO_TRACK;
+    float least = area / 2.0F;
+    for (int t = 0; t < MAX_TRACKS; t++) {
+        const struct track *track = &tracker->tracks[t];
+        if (!track->trial.mover && track->target.area < least) {
+            smallest = t;
+            least = track->target.area;
         }
     }
     return smallest;
 }
 
-static void start_tracks(struct tracker *tracker, const struct pairing *pairing,
-                         const struct track_frame *frame)
+// The mover in whose box a new component has appeared, or NULL.
+static const struct track *find_parent(const struct tracker_step *step, struct box box)
 {
-    tracker->overflow = false;
+    for (int t = 0; t < step->followed; t++) {
+        const struct track *track = &step->tracker->tracks[t];
+        if (track->trial.mover && lies_within(box, step->expected[t])) {
+            return track;
+        }
+    }
+    return NULL;
+}
+
+static void start_track(struct tracker_step *step, int index, int component)
+{
+    struct pairing *pairing = &step->pairing;
+    const struct components *components = step->frame->components;
+    for (int c = 0; c < components->count; c++) {
+        if (pairing->owners[c] == index) {
+            pairing->owners[c] = MAX_TRACKS; // its track has had to make room
+        }
+    }
+    pairing_add(pairing, index, component, components);
+    const struct sighting sighting = sighting_of(step, index);
+    struct track track = track_start(&sighting, step->frame);
+    track.target.id = ++step->tracker->last_id;
+    const struct track *parent = find_parent(step, sighting.box);
+    if (parent) {
+        track.parted = true;
+        track.target.velocity = parent->target.velocity;
+        crossing_take_over(&track.target, &parent->target, step->frame->lines);
+    }
+    step->tracker->tracks[index] = track;
+}
+
+static void start_tracks(struct tracker_step *step)
+{
+    const struct track_frame *frame = step->frame;
+    step->tracker->overflow = false;
     for (int c = 0; c < frame->components->count; c++) {
-        const struct component_shape *shape = &frame->components->items[c];
-        if (pairing->owners[c] == NO_TRACK && shape->area >= STARTING_AREA * frame->least_area) {
-            struct track *track = find_room(tracker, shape->area);
-            if (track) {
-                *track = track_start(shape, frame);
-            } else if (shape->area >= frame->least_area) {
-                tracker->overflow = true;
-            }
+        const int area = frame->components->items[c].area;
+        if (step->pairing.owners[c] != NO_TRACK || area < STARTING_AREA * frame->least_area) {
+            continue;
+        }
+        const int index = find_room(step->tracker, area);
+        if (index != NO_TRACK) {
+            start_track(step, index, c);
+        } else if (area >= frame->least_area) {
+            step->tracker->overflow = true;
         }
     }
 }
 
-static void mark_parts(struct tracker *tracker)
+void tracker_remove(struct tracker *tracker, int index)
 {
-    const struct track *end = tracker->tracks + tracker->count;
-    for (struct track *track = tracker->tracks; track < end; track++) {
-        track->part = false;
-        for (const struct track *whole = tracker->tracks; whole < end; whole++) {
-            if (whole->mover && track->area < PART_AREA * whole->area &&
-                box_overlap(box_grown(whole->box, PART_REACH), track->box) > 0) {
-                track->part = true;
-            }
-        }
+    tracker->count--;
+    memmove(&tracker->tracks[index], &tracker->tracks[index + 1],
+            (tracker->count - index) * sizeof tracker->tracks[0]);
+}
+
+// Only a mover, or what has come out of one, may go on unseen for longer than it was seen.
+static bool has_ended(const struct track *track, double time)
+{
+    double timeout = MIN(track->seen - track->trial.born, TRIAL_COAST_SECONDS);
+    if (track->trial.mover) {
+        timeout = COAST_SECONDS;
+    } else if (track->parted) {
+        timeout = PARTED_COAST_SECONDS;
     }
+    return track->swallowed || time - track->seen > timeout;
 }
 
 void tracker_update(struct tracker *tracker, const struct track_frame *frame)
 {
-    const float elapsed = (float)(frame->time - tracker->time);
     tracker->time = frame->time;
-    for (struct track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        track->box =
-            box_moved(track->box, track->velocity.x * elapsed, track->velocity.y * elapsed);
+    struct tracker_step step = {tracker, frame, .followed = tracker->count};
+    for (int t = 0; t < step.followed; t++) {
+        track_follow(&tracker->tracks[t], frame);
+        step.expected[t] = tracker->tracks[t].target.box;
     }
-    struct pairing pairing;
-    pairing_find(&pairing, tracker->tracks, tracker->count, frame, elapsed);
+    pairing_find(&step.pairing, tracker->tracks, step.followed, frame);
+    for (int t = 0; t < step.followed; t++) {
+        see_track(&step, t);
+    }
+    for (int t = 0; t < step.followed; t++) {
+        weigh_independence(&step, t);
+    }
     for (int c = 0; c < frame->components->count; c++) {
-        if (pairing.claims[c] == 1) {
-            follow_alone(tracker, c, &pairing, frame);
-        } else if (pairing.claims[c] > 1) {
-            follow_merged(tracker, c, &pairing, frame);
+        const int owner = step.pairing.owners[c];
+        tracker->moving[c] = owner != NO_TRACK && tracker->tracks[owner].trial.mover;
+    }
+    start_tracks(&step);
+    for (int t = tracker->count - 1; t >= 0; t--) {
+        if (has_ended(&tracker->tracks[t], frame->time)) {
+            tracker_remove(tracker, t);
         }
     }
-    for (int c = 0; c < frame->components->count; c++) {
-        const int owner = pairing.owners[c];
-        tracker->moving[c] =
-            pairing.claims[c] > 1 || (owner != NO_TRACK && tracker->tracks[owner].mover);
-    }
-    end_tracks(tracker, &pairing);
-    start_tracks(tracker, &pairing, frame);
-    mark_parts(tracker);
 }

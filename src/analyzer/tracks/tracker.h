@@ -6,6 +6,7 @@
 struct tracker {
     struct track tracks[MAX_TRACKS];
     int count;
+    uint32_t last_id;
 
     // Of the last frame.
     double time;
@@ -14,3 +15,5 @@ struct tracker {
 };
 
 void tracker_update(struct tracker *tracker, const struct track_frame *frame);
+// Ends a track. The others keep their order.
+void tracker_remove(struct tracker *tracker, int index);

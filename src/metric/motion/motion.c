@@ -3,6 +3,10 @@
 #include "cl/motion/shared.h"
 
 #include <math.h>
+#include <string.h>
+
+static const struct option_spec kind = {
+    .type = OPTION_NAME, .size = KIND_NAME_SIZE, .help = "A kind, such as \"car\"."};
 
 static const struct option_spec tracking_rows[] = {
     {OPTION(struct tracking_settings, min_size, REAL), .initial = 0.001, .min = 0, .max = 1,
@@ -16,9 +20,31 @@ static const struct option_spec tracking_rows[] = {
     {OPTION(struct tracking_settings, absorb, REAL), .initial = 60, .min = 1, .max = 86400,
      .in_seconds = true, .on_page = true,
      .help = "Seconds until what has stopped becomes background."},
+    {OPTION(struct tracking_settings, kinds, LIST), OPTION_ITEMS(struct kind_list, &kind),
+     .initial = -1, .on_page = true,
+     .help = "The kinds that each line counts apart, whether taught or detected. If not set, there "
+             "are none or, with a detector, people and vehicles."},
 };
 
-static const struct option_table tracking = {OPTION_TABLE(tracking_rows)};
+static bool check_kinds(const void *values, struct option_problem *problem)
+{
+    const struct kind_list *kinds = &((const struct tracking_settings *)values)->kinds;
+    for (int i = 0; i < kinds->count; i++) {
+        if (strcmp(kinds->items[i], KIND_NONE) == 0 || strcmp(kinds->items[i], KIND_UNKNOWN) == 0) {
+            return option_refuse(problem, "kinds", "\"%s\" is no kind to count; leave it out",
+                                 kinds->items[i]);
+        }
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (strcmp(kinds->items[i], kinds->items[earlier]) == 0) {
+                return option_refuse(problem, "kinds", "it has \"%s\" twice; remove one",
+                                     kinds->items[i]);
+            }
+        }
+    }
+    return true;
+}
+
+static const struct option_table tracking = {OPTION_TABLE(tracking_rows), .check = check_kinds};
 
 static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(false),

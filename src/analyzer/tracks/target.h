@@ -1,0 +1,33 @@
+// What counting needs to know of something that is followed, whether it was found as a mover or by
+// a detector. Places are in pixels of the reduced picture.
+#pragma once
+
+#include "analyzer/tracks/box.h"
+#include "analyzer/tracks/lines.h"
+
+// What a target remembers of one line. crossing.c keeps it.
+struct line_memory {
+    int8_t side;    // where it started or was last counted: -1, 1, or 0 if not yet known
+    bool through;   // whether it last passed between the line's ends
+    bool lingering; // it has stayed near since it was counted
+    float deepest;  // the furthest that its travel has taken it towards that side
+};
+
+enum target_standing {
+    TARGET_ON_TRIAL, // a crossing counts once it has proved itself
+    TARGET_COUNTED,
+    TARGET_PART, // it crosses with something else, which is counted
+};
+
+struct target {
+    uint32_t id;
+    enum target_standing standing;
+    struct box box;
+    float area;
+    struct vector velocity; // pixels a second
+    // The sum of its own movements. Unlike the box, it does not jump when a group forms or parts.
+    struct vector travel;
+
+    struct vector last_centre;
+    struct line_memory lines[MAX_LINES];
+};
