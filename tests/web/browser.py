@@ -6,11 +6,15 @@ import time
 from pathlib import Path
 from typing import Any
 
+import pytest
 from harness import free_port, wait_for
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.select import Select
 
 Point = tuple[float, float]
+
+SCREENS = pytest.mark.parametrize("screen", [(1280, 860), (390, 844)], ids=["mouse", "touch"])
 
 # A digest of the picture as shown, and how many of its pixels have colour.
 READ_PICTURE = """
@@ -67,6 +71,7 @@ class Page:
         self, browser: Any, url: str, width: int = 1280, height: int = 860, scheme: str = "light"
     ) -> None:
         self.browser = browser
+        self.width = width
         self.touch = width < 600
         self.send(
             "Emulation.setDeviceMetricsOverride",
@@ -187,6 +192,23 @@ class Page:
         self.run("document.querySelector(arguments[0]).select()", selector)
         self.browser.find_element("css selector", selector).send_keys(text)
         self.settle()
+
+    def choose(self, selector: str, text: str) -> None:
+        menu: Any = Select(self.browser.find_element("css selector", selector))
+        menu.select_by_visible_text(text)
+        self.settle()
+
+    def download(self, selector: str, folder: Path) -> Path:
+        """Taps a link, and returns its file, in a folder that is made for it."""
+        folder.mkdir()
+        self.send("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+        self.tap(selector)
+
+        def finished() -> Path | None:
+            files = [path for path in folder.iterdir() if not path.name.startswith(".")]
+            return files[0] if files and files[0].suffix != ".crdownload" else None
+
+        return wait_for(finished, "a download")
 
     def screenshot(self, name: str) -> None:
         if folder := os.environ.get("SCREENSHOTS"):

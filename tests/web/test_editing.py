@@ -1,13 +1,8 @@
 """Setting a camera up on its page, in headless Chromium, by mouse and by touch."""
 
-import contextlib
-import subprocess
-import threading
-import time
-from pathlib import Path
-
 import pytest
-from browser import Page, start_chromium
+from browser import SCREENS, Page, start_chromium
+from footage import Player
 from harness import STATS_ONLY, camstat, sets, wait_for
 from PIL import Image, ImageDraw
 from website import SMALL_PATTERN, EditableWebsite
@@ -15,38 +10,10 @@ from yard import DOORS, HEIGHT, WIDTH, ppm, yard
 
 pytest_plugins = ["part_fixtures"]
 
-FOOTAGE = Path("/usr/share/doc/opencv-doc/examples/data/vtest.avi")
 # Two people stand in this part of the street in one stretch of it, and nobody in the other.
 SPOT, TAKEN, FREE = ((0.72, 0.38), (0.84, 0.58)), slice(39, 42), slice(19, 22)
 
-SCREENS = pytest.mark.parametrize("screen", [(1280, 860), (390, 844)], ids=["mouse", "touch"])
 QUICK_PATTERN = (*SMALL_PATTERN, *STATS_ONLY, *sets("name=cam", "source.fps=10"))
-
-
-class Player:
-    """Shows a daemon its `frames`, over and over."""
-
-    def __init__(self, daemon, frames):
-        self.frames = frames
-        threading.Thread(target=self.play, args=(daemon.process,), daemon=True).start()
-
-    def play(self, process):
-        with contextlib.suppress(OSError, ValueError):
-            while True:
-                for frame in (playing := self.frames):
-                    process.stdin.write(frame)
-                    process.stdin.flush()
-                    time.sleep(0.1)
-                    if playing is not self.frames:
-                        break
-
-
-@pytest.fixture(scope="module")
-def street():
-    decode = ["ffmpeg", "-v", "error", "-i", FOOTAGE, "-frames", "200", "-s", "384x288"]
-    frames = subprocess.check_output([*decode, "-f", "image2pipe", "-c:v", "ppm", "-"])
-    size = len(frames) // 200
-    return [frames[start : start + size] for start in range(0, len(frames), size)]
 
 
 def show(site, player, frames):
