@@ -42,7 +42,7 @@ static bool history(const struct invocation *invocation, const struct config *co
     if (flags[FLAG_EVENTS]) {
         return history_write_events(&query, NULL, error);
     }
-    // A daemon, if there is one, has the present minute's means and seconds only in memory.
+    // A daemon, if there is one, has the latest minutes' means and seconds only in memory.
     json_decref(control_ask(config, json_pack("{ss}", "command", "flush"), &(struct error){0}));
     return history_write_rows(&query, 0, error);
 }

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,6 +63,23 @@ static bool read_number(const json_t *request, const char *key, int64_t least, i
 }
 
 // --- The history.
+
+// As ledger_hurry_history(), and waits a moment. A reload may replace the ledger whenever the lock
+// is not held.
+static void flush_history(struct daemon_context *context, const struct instance *running,
+                          double since)
+{
+    const double deadline = clock_monotonic() + FLUSH_WAIT;
+    pthread_mutex_lock(&context->lock);
+    ledger_hurry_history(running->ledger, since);
+    while (!context->stopping && ledger_is_writing_history(running->ledger) &&
+           clock_monotonic() < deadline) {
+        pthread_mutex_unlock(&context->lock);
+        clock_sleep(-1, clock_monotonic() + FLUSH_POLL_PERIOD);
+        pthread_mutex_lock(&context->lock);
+    }
+    pthread_mutex_unlock(&context->lock);
+}
 
 struct download {
     struct config *config;
@@ -150,8 +168,15 @@ json_t *downloads_history(struct daemon_context *context, const struct instance 
                           json_t *request)
 {
     struct download download = {0};
-    const bool written = begin(&download, context, running) && read_query(&download, request) &&
-                         history_write_rows(&download.query, MAX_VALUES, &download.error);
+    const struct history_query *query = &download.query;
+    bool written = begin(&download, context, running) && read_query(&download, request);
+    if (written) {
+        // A page that stays open must not wear the card. It is enough that rows which have ended
+        // are whole, and that the present one is not a gap.
+        const int64_t row_start = local_time_start(query->now, query->unit);
+        flush_history(context, running, download.is_csv ? INFINITY : (double)row_start);
+        written = history_write_rows(query, MAX_VALUES, &download.error);
+    }
     return finish_query(&download, written, "history.csv");
 }
 
@@ -190,21 +215,11 @@ json_t *downloads_picture(struct daemon_context *context, const struct instance 
     return finish(&download, written, "image/jpeg", NULL);
 }
 
-// A reload may replace the ledger whenever the lock is not held.
 json_t *downloads_flush(struct daemon_context *context, const struct instance *running,
                         json_t *request)
 {
     (void)request;
-    const double deadline = clock_monotonic() + FLUSH_WAIT;
-    pthread_mutex_lock(&context->lock);
-    ledger_hurry_history(running->ledger);
-    while (!context->stopping && ledger_is_writing_history(running->ledger) &&
-           clock_monotonic() < deadline) {
-        pthread_mutex_unlock(&context->lock);
-        clock_sleep(-1, clock_monotonic() + FLUSH_POLL_PERIOD);
-        pthread_mutex_lock(&context->lock);
-    }
-    pthread_mutex_unlock(&context->lock);
+    flush_history(context, running, INFINITY);
     return json_object();
 }
 
@@ -235,7 +250,8 @@ static int make_backup(const struct config *config, const struct config_origin *
 json_t *downloads_backup(struct daemon_context *context, const struct instance *running,
                          json_t *request)
 {
-    json_decref(downloads_flush(context, running, request));
+    (void)request;
+    flush_history(context, running, INFINITY);
     struct config *config = instance_hold_config(running, context);
     struct error error;
     const int fd = make_backup(config, context->origin, &error);

@@ -16,7 +16,7 @@ json_t *downloads_backup(struct daemon_context *context, const struct instance *
 json_t *downloads_restore(struct daemon_context *context, const struct instance *running,
                           json_t *request);
 
-// For a command that is about to read the database: writes the history's present minute. It waits
+// For a command that is about to read the database: writes the history's latest minutes. It waits
 // only a moment, so the main thread may call it.
 json_t *downloads_flush(struct daemon_context *context, const struct instance *running,
                         json_t *request);

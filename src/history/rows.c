@@ -60,8 +60,9 @@ static void add_stored_cells(struct row_reader *reader)
 static void add_tails(struct row_reader *reader, int64_t start, int64_t end)
 {
     for (int i = 0; i < reader->tail_count; i++) {
-        if (reader->tails[i].minute >= start && reader->tails[i].minute < end) {
-            add_cell(reader, &reader->tails[i].cell);
+        const struct history_cell cell = history_tail_between(&reader->tails[i], start, end);
+        if (cell.sum > 0) {
+            add_cell(reader, &cell);
         }
     }
 }

@@ -390,11 +390,14 @@ void ledger_change_history(struct ledger *ledger, const struct history_change *c
     unlock_and_wake(ledger);
 }
 
-void ledger_hurry_history(struct ledger *ledger)
+void ledger_hurry_history(struct ledger *ledger, double since)
 {
+    struct history_recorder *recorder = &ledger->recorder;
     pthread_mutex_lock(&ledger->lock);
-    ledger->recorder.due = true;
-    ledger->history_awaited = true;
+    if (recorder->write_time + recorder->pending.clock.offset < since) {
+        recorder->due = true;
+        ledger->history_awaited = true;
+    }
     unlock_and_wake(ledger);
 }
 

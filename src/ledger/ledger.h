@@ -55,6 +55,7 @@ void ledger_forget(struct ledger *ledger, const char *path);
 void ledger_swap(struct ledger *ledger, const char *path, const char *other_path);
 
 void ledger_change_history(struct ledger *ledger, const struct history_change *change);
-// Has the history's present minute written now. The second call says whether that is still awaited.
-void ledger_hurry_history(struct ledger *ledger);
+// Has the history written now, unless it has been since a Unix time. The second call says whether
+// that is still awaited.
+void ledger_hurry_history(struct ledger *ledger, double since);
 bool ledger_is_writing_history(struct ledger *ledger);

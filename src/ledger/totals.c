@@ -280,6 +280,9 @@ bool totals_have_changed(const struct running_totals *totals)
 
 void totals_hurry(struct running_totals *totals, double now, bool settles)
 {
+    if (settles) {
+        totals->last_settling = now;
+    }
     if (totals->due < INFINITY) {
         totals->due = fmin(totals->due, now);
     }
@@ -294,7 +297,6 @@ void totals_hurry(struct running_totals *totals, double now, bool settles)
 void totals_begin_write(struct running_totals *totals, struct total_rows *rows, double now)
 {
     if (now >= totals->last_settling + SETTLING_PERIOD) {
-        totals->last_settling = now;
         totals_hurry(totals, now, true);
     }
     rows->watched = NAN;

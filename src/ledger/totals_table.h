@@ -15,8 +15,8 @@ struct watched_clock {
 bool totals_table_read_clock(const char *folder, struct watched_clock *clock);
 // Reads every row. Those that were left running get the seconds that their run went on to watch.
 bool totals_table_read(struct database *database, const char *folder, struct total_rows *rows);
-// Within a transaction of the caller's. `time` is in the history's minute for the seconds that
-// running totals gain from now on, or is NAN if the history is off.
+// Within a transaction of the caller's. The history dates the seconds that running totals gain from
+// the Unix `time` on, which is NAN if it is off.
 void totals_table_write(struct database *database, uint64_t run, const struct total_rows *rows,
                         double time);
 // Once that has been committed. Failure leaves its cause in errno.

@@ -210,11 +210,20 @@ int history_table_read_tails(struct database *database, const struct watched_clo
                           "ifi", (int64_t)clock->run, clock->seconds, (int64_t)MAX_SERIES_ID);
          found && count < MAX_TAILS; found = database_next(database)) {
         tails[count++] = (struct history_tail){
-            .minute = span_start(database_real(database, 1), MINUTE_SECONDS),
-            .cell = {(int)database_integer(database, 0), .sum = database_real(database, 2)},
+            .series = (int)database_integer(database, 0),
+            .start = database_real(database, 1),
+            .seconds = database_real(database, 2),
         };
     }
     return count;
+}
+
+struct history_cell history_tail_between(const struct history_tail *tail, int64_t start,
+                                         int64_t end)
+{
+    const double before_start = CLAMP((double)start - tail->start, 0, tail->seconds);
+    const double before_end = CLAMP((double)end - tail->start, 0, tail->seconds);
+    return (struct history_cell){tail->series, .sum = before_end - before_start};
 }
 
 void history_table_recover(struct history_workspace *workspace, struct database *database,
@@ -224,9 +233,12 @@ void history_table_recover(struct history_workspace *workspace, struct database 
     struct doubt doubt;
     const int count = history_table_read_tails(database, clock, tails);
     const bool doubted = read_doubt(database, &doubt);
-    for (int i = 0; i < count; i++) {
-        workspace->addition[0] = tails[i].cell;
-        add_to_minute(workspace, database, tails[i].minute, 1, doubted ? &doubt : NULL);
+    for (const struct history_tail *tail = tails; tail < tails + count; tail++) {
+        for (int64_t minute = span_start(tail->start, MINUTE_SECONDS);
+             (double)minute < tail->start + tail->seconds; minute += MINUTE_SECONDS) {
+            workspace->addition[0] = history_tail_between(tail, minute, minute + MINUTE_SECONDS);
+            add_to_minute(workspace, database, minute, 1, doubted ? &doubt : NULL);
+        }
     }
 }
 

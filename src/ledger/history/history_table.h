@@ -15,8 +15,8 @@ struct history_workspace {
 // Seconds that a total has run on for since it was last committed. The total gets them from the
 // file `watched`, and so must the history.
 struct history_tail {
-    int64_t minute;
-    struct history_cell cell;
+    int series;
+    double start, seconds;
 };
 
 enum { MAX_TAILS = 256 };
@@ -24,6 +24,10 @@ enum { MAX_TAILS = 256 };
 // Returns how many there are. The clock must have been read before the transaction began.
 int history_table_read_tails(struct database *database, const struct watched_clock *clock,
                              struct history_tail tails[MAX_TAILS]);
+
+// The part of a tail from one Unix time to another. Its sum is 0 if there is none.
+struct history_cell history_tail_between(const struct history_tail *tail, int64_t start,
+                                         int64_t end);
 
 // These two are for the store's thread, within the transaction that writes the totals.
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+// Seconds between writes while nothing is counted. Each write costs a card some 30 kB.
+static const double WRITE_PERIOD = 300;
 // Seconds by which the wall clock must jump to count as set. Less is only noise.
 static const double LEAST_STEP = 1;
 // Seconds by which the frames' own times may run ahead of the clock or behind it. Within that, one
@@ -136,7 +138,7 @@ void recorder_bind(struct history_recorder *recorder, const struct tally *tally,
         recorder->pending.series[i].place = -1;
     }
     recorder->enabled = enabled;
-    recorder->minute = 0;
+    recorder->frame_time = NAN;
     if (enabled) {
         bind_schema(recorder, tally->schema);
     }
@@ -150,13 +152,16 @@ void recorder_set_clock(struct history_recorder *recorder, const struct history_
 {
     struct history_batch *pending = &recorder->pending;
     const double step = clock->offset - pending->clock.offset;
-    if (pending->clock.doubted && (!clock->doubted || fabs(step) >= LEAST_STEP)) {
-        recorder->due = true;
-        for (int i = 0; i < pending->cell_count; i++) {
-            if (pending->cells[i].doubted) {
-                pending->cells[i].minute += llround(step / MINUTE_SECONDS) * MINUTE_SECONDS;
-            }
+    const bool stepped = fabs(step) >= LEAST_STEP;
+    for (int i = 0; stepped && i < pending->cell_count; i++) {
+        if (pending->cells[i].doubted && pending->clock.doubted) {
+            pending->cells[i].minute += llround(step / MINUTE_SECONDS) * MINUTE_SECONDS;
         }
+    }
+    const bool overdue =
+        pending->cell_count > 0 && clock->since_boot >= recorder->write_time + WRITE_PERIOD;
+    if (stepped || overdue || clock->doubted != pending->clock.doubted) {
+        recorder->due = true;
     }
     if (!clock->doubted || pending->doubted_since == 0) {
         pending->doubted_since = clock->since_boot;
@@ -250,9 +255,10 @@ static void record_frame(struct history_recorder *recorder, const double *values
 {
     const struct history_batch *pending = &recorder->pending;
     recorder->frame_time += seconds;
-    if (recorder->minute == 0 ||
-        fabs(recorder->frame_time - pending->clock.since_boot) > FRAME_TIME_SLACK) {
+    // After a gap it writes at once, so that a total's unwritten seconds are never split by one.
+    if (!(fabs(recorder->frame_time - pending->clock.since_boot) <= FRAME_TIME_SLACK)) {
         recorder->frame_time = pending->clock.since_boot;
+        recorder->due = true;
     }
 
     const double end = recorder->frame_time + pending->clock.offset;
@@ -267,10 +273,6 @@ static void record_frame(struct history_recorder *recorder, const double *values
             }
         }
         left = later;
-    }
-    if (last_minute != recorder->minute) {
-        recorder->minute = last_minute;
-        recorder->due = true;
     }
 }
 
@@ -344,7 +346,8 @@ void recorder_begin_write(struct history_recorder *recorder, struct history_batc
     for (int i = 0; i < pending->cell_count; i++) {
         pending->cells[i].grown = false;
     }
-    pending->frame_time = recorder->enabled ? recorder->frame_time + pending->clock.offset : NAN;
+    pending->frame_time = recorder->frame_time + pending->clock.offset;
+    recorder->write_time = pending->clock.since_boot;
     // Only what is in use is copied, so the rest of either never costs memory.
     memcpy(batch, pending, offsetof(struct history_batch, series));
     memcpy(batch->series, pending->series, pending->series_count * sizeof *pending->series);

@@ -18,10 +18,10 @@ struct series_source {
 
 struct history_recorder {
     bool enabled;
-    bool due;            // there is more to write than a minute that is still filling
+    bool due;            // what is pending should be written now
     double seen_watched; // the tally's, at the last exchange
-    double frame_time;   // of the last frame, in seconds since the boot
-    int64_t minute;      // in which that lies, or 0
+    double frame_time;   // of the last frame, in seconds since the boot, or NAN
+    double write_time;   // when a write was last begun, in the same way
     struct history_batch pending;
     struct series_source sources[MAX_SERIES];
 };

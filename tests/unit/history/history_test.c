@@ -122,7 +122,7 @@ static void unwritten_frame(double seconds, int ins)
 static void frame(double seconds, int ins)
 {
     unwritten_frame(seconds, ins);
-    if (recorder.due) {
+    if (recorder.due || ins > 0) {
         write_now();
     }
 }
@@ -281,6 +281,38 @@ static void what_came_before_the_clock_was_set_moves_with_it(void **state)
     assert_int_equal(number("SELECT count(*) FROM doubted_minutes"), 0);
 }
 
+static void seconds_that_only_the_clock_has_are_in_their_minutes(void **state)
+{
+    (void)state;
+    frame(0, 0);
+    static struct total_rows rows = {.count = 1, .items = {{1, "x.seconds", 0, .since = 1000}}};
+    totals_table_write(&database, RUN, &rows, NOON + 50);
+    assert_true(database_end(&database));
+    assert_true(totals_table_write_clock(folder, RUN, 1000 + 75.5));
+    const char *expected = "time,x.seconds\n2027-01-02T12:00:00+00:00,10\n"
+                           "2027-01-02T12:01:00+00:00,60\n2027-01-02T12:02:00+00:00,5.5\n"
+                           "2027-01-02T12:03:00+00:00,\n";
+    assert_string_equal(ask("minute", "2027-01-02T12:00", "2027-01-02T12:04", "x.seconds"),
+                        expected);
+
+    history_table_recover(&workspace, &database, &(struct watched_clock){RUN, 1000 + 75.5});
+    totals_table_write(&database, RUN + 1, &rows, NAN);
+    assert_true(database_end(&database));
+    assert_string_equal(ask("minute", "2027-01-02T12:00", "2027-01-02T12:04", "x.seconds"),
+                        expected);
+}
+
+static void quiet_minutes_are_written_five_at_a_time(void **state)
+{
+    (void)state;
+    frame(0, 0);
+    frame(299, 0);
+    assert_int_equal(number("SELECT count(*) FROM minutes"), 1);
+    now.since_boot += 1; // no frame need come
+    recorder_set_clock(&recorder, &now);
+    assert_true(recorder.due);
+}
+
 static void change(struct history_change change, const char *line_afterwards)
 {
     change.group = "lines";
@@ -383,6 +415,7 @@ static void pictures_give_way_first_and_the_file_shrinks(void **state)
         add_event(",\"line\":\"door\"}", false);
         add_picture();
     }
+    write_now();
     settings.mib = 1;
     retain();
     assert_in_range(number("PRAGMA page_count"), 800, 1024);
@@ -433,6 +466,8 @@ int main(void)
         TEST(a_reset_and_a_meter_that_falls_are_no_rise),
         TEST(a_clock_that_jumps_neither_doubles_nor_loses_a_count),
         TEST(what_came_before_the_clock_was_set_moves_with_it),
+        TEST(seconds_that_only_the_clock_has_are_in_their_minutes),
+        TEST(quiet_minutes_are_written_five_at_a_time),
         TEST(counts_and_events_follow_a_rename_and_a_swap),
         TEST(counts_outlast_a_slow_disk_and_days_without_one),
         TEST(old_events_and_minutes_go_but_hours_stay),
