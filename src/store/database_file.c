@@ -27,10 +27,11 @@ static const char NEW_FILE_SETTINGS[] =
     "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
     "PRAGMA synchronous = OFF; PRAGMA cache_size = -256; PRAGMA user_version = 1; BEGIN";
 // With a write-ahead log, a commit is then safe from a kill and waits for no sync. A power cut may
-// lose the last commits, but damages nothing.
+// lose the last commits, but damages nothing. Debian's SQLite would also write zeros over each page
+// that is freed, which doubles what a picture costs the card; such pages are soon used again.
 static const char SETTINGS[] =
     "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256; PRAGMA journal_size_limit = 1048576;"
-    "PRAGMA temp_store = MEMORY";
+    "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST";
 
 static const char *with_ending(const char *path, const char *ending, char joined[PATH_MAX])
 {

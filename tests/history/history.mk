@@ -12,5 +12,7 @@ test-history: packages-test $(BUILD)/camstat $(BUILD)/tests/history/wear
 	    $(PYTHON) -m pytest -q -s tests/history
 	rm -rf $(BUILD)/wear
 	$(BUILD)/tests/history/wear $(BUILD)/wear
+	rm -rf $(BUILD)/wear
+	$(BUILD)/tests/history/wear $(BUILD)/wear pictures
 
 -include $(BUILD)/tests/history/wear.d

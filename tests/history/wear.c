@@ -5,9 +5,13 @@
 // the same way, so the files are written out at the pace at which it would write them. The count is
 // the kernel's, in whole pages; it leaves out a file system's own journal.
 //
-// usage: wear FOLDER      which must be on a disk, and not in memory
+// With "pictures", each event has a picture of the largest size for the history, and one for the
+// broker. The history is then so small that it is full for most of the day, and must also delete.
+//
+// usage: wear FOLDER [pictures]      FOLDER must be on a disk, and not in memory
 #include "base/clock.h"
 #include "ledger/ledger.h"
+#include "render/event_picture.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -30,6 +34,7 @@ enum {
 enum { IN, OUT, COUNT, SECONDS, FIRST_GAUGE, VALUE_COUNT = FIRST_GAUGE + GAUGES + STATES };
 
 static _Atomic int64_t skipped_steps;
+static bool with_pictures;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 int clock_gettime(clockid_t clock, struct timespec *now)
@@ -59,6 +64,16 @@ static void describe(struct schema *schema)
     }
 }
 
+static void add_picture(struct outbox *outbox, enum outbox_picture kind,
+                        const struct message_stamp *stamp, size_t size)
+{
+    static uint8_t jpeg[ALERT_PICTURE_BYTES];
+    // SQLite does not write a page again that already holds the same bytes.
+    memset(jpeg, (int)stamp->seq, size);
+    outbox_expect_picture(outbox, kind, stamp);
+    outbox_add_picture(outbox, kind, stamp->seq, jpeg, size);
+}
+
 static void add_event(struct ledger *ledger, int number)
 {
     static union {
@@ -72,14 +87,24 @@ static void add_event(struct ledger *ledger, int number)
                  ",\"line\":\"door\",\"direction\":\"in\",\"total\":%d,\"track\":%d,"
                  "\"kind\":\"person\",\"size\":0.012,\"speed\":0.31,\"kmh\":4.4}",
                  number, number);
+    if (with_pictures) {
+        struct outbox *outbox = ledger_outbox(ledger);
+        add_picture(outbox, OUTBOX_HISTORY_PICTURE, &event.message.stamp, HISTORY_PICTURE_BYTES);
+        add_picture(outbox, OUTBOX_ALARM_PICTURE, &event.message.stamp, ALERT_PICTURE_BYTES);
+    }
     ledger_add_event(ledger, &event.message);
 }
 
+// The clock stands still meanwhile, as it nearly does for a prompt broker.
 static void deliver(struct outbox *outbox)
 {
     struct outbox_payload payload;
-    while (outbox_take(outbox, OUTBOX_EVENT, clock_monotonic(), true, &payload)) {
-        outbox_settle(outbox, OUTBOX_EVENT, OUTBOX_DONE, clock_monotonic());
+    while (outbox_depth(outbox) > 0) {
+        if (outbox_take(outbox, OUTBOX_EVENT, clock_monotonic(), true, &payload)) {
+            outbox_settle(outbox, OUTBOX_EVENT, OUTBOX_DONE, clock_monotonic());
+        } else {
+            usleep(20);
+        }
     }
 }
 
@@ -150,7 +175,8 @@ static void live_a_day(struct ledger *ledger, struct tally *tally, const char *f
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
+    with_pictures = argc == 3 && strcmp(argv[2], "pictures") == 0;
+    if (argc != 2 && !with_pictures) {
         return EX_USAGE;
     }
     static struct schema schema;
@@ -168,7 +194,11 @@ int main(int argc, char **argv)
     if (!tally || !ledger) {
         return EX_OSERR;
     }
-    ledger_bind(ledger, tally, &(struct history_settings){true, .days = 90, .mib = 64});
+    const struct history_settings settings = {true, .days = 90,
+                                              .mib = with_pictures ? 4 : 64,
+                                              .pictures = with_pictures};
+    ledger_bind(ledger, tally, &settings);
+    outbox_set_outlook(ledger_outbox(ledger), (struct outbox_outlook){.connected = true});
     live_a_day(ledger, tally, argv[1]);
     ledger_close(ledger);
 
