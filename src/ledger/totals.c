@@ -6,8 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
-// Seconds between writes of the clock, while some total is running.
-static const double CLOCK_PERIOD = 0.5;
+// Seconds between writes of the clock, while some total is running. Each write keeps a page of the
+// card and the file system's journal busy, so the period grows with the time that the total has
+// run.
+static const double SHORTEST_CLOCK_PERIOD = 0.5;
+static const double LONGEST_CLOCK_PERIOD = 120;
+static const double CLOCK_PERIOD_SHARE = 0.01;
 // Seconds between writes of a running total's own row. Losing the clock's file costs no more.
 static const double SETTLING_PERIOD = 300;
 // Seconds by which rounding may set a running total apart from the clock.
@@ -110,6 +114,7 @@ static void set_running(struct running_totals *totals, struct running_total *tot
     if (running != is_running(total)) {
         set_value(totals, total, zero_if_none(present_value(totals, total)), now);
         total->row.since = running ? totals->watched : NAN;
+        total->started = totals->watched;
     }
 }
 
@@ -134,6 +139,11 @@ void totals_bind(struct running_totals *totals, const struct schema *schema, str
     totals->seen_clock = tally->watched;
 }
 
+static double clock_period(double seconds_running)
+{
+    return CLAMP(seconds_running * CLOCK_PERIOD_SHARE, SHORTEST_CLOCK_PERIOD, LONGEST_CLOCK_PERIOD);
+}
+
 // The clock has moved on by `elapsed`, and with it the counter, if that was running.
 static void take_counter(struct running_totals *totals, struct running_total *total,
                          const struct tally *tally, double elapsed, double now)
@@ -142,7 +152,8 @@ static void take_counter(struct running_totals *totals, struct running_total *to
     if (is_running(total)) {
         unexplained -= elapsed;
         if (elapsed > 0) {
-            totals->due = fmin(totals->due, fmax(totals->last_write + CLOCK_PERIOD, now));
+            const double period = clock_period(totals->watched - total->started);
+            totals->due = fmin(totals->due, fmax(totals->last_write + period, now));
         }
     }
     if (fabs(unexplained) > ROUNDING) {

@@ -34,6 +34,7 @@ struct running_total {
     struct total_row row; // its value is NAN until it has one
     int index;            // in the present schema, or -1
     bool is_label;
+    double started;   // the seconds watched when it last began to run
     double seen;      // in the tally, at the last exchange
     bool changed;     // since it was last given to be written
     bool in_write;    // it is among the rows that are being written

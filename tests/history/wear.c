@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "ledger/ledger.h"
 #include "render/event_picture.h"
+#include "store/store_private.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -22,6 +23,8 @@
 #include <unistd.h>
 
 static const double LIMIT_BYTES = 40e6;
+// Each picture is written twice, to the log and to the database, and is later deleted.
+static const double PICTURES_LIMIT_BYTES = 30e6;
 
 enum {
     STEPS_PER_SECOND = 2,
@@ -85,7 +88,8 @@ static void add_event(struct ledger *ledger, int number)
     event.message.length =
         snprintf(event.message.text, sizeof event - sizeof event.message,
                  ",\"line\":\"door\",\"direction\":\"in\",\"total\":%d,\"track\":%d,"
-                 "\"kind\":\"person\",\"size\":0.012,\"speed\":0.31,\"kmh\":4.4}",
+                 "\"kind\":\"person\",\"size\":0.012,\"speed\":0.31,\"kmh\":4.4,"
+                 "\"left\":0.41667,\"top\":0.29861,\"right\":0.46875,\"bottom\":0.52083}",
                  number, number);
     if (with_pictures) {
         struct outbox *outbox = ledger_outbox(ledger);
@@ -108,15 +112,13 @@ static void deliver(struct outbox *outbox)
     }
 }
 
-// A total is published once it has been written.
-static void await_write(struct ledger *ledger, const struct tally *tally, double *values)
+// The store's thread sleeps by the real clock, so it must be woken to do what is due. The turn that
+// it is in may have begun too early.
+static void await_store(struct ledger *ledger)
 {
-    for (;;) {
-        ledger_publish_totals(ledger, values);
-        if (fabs(values[SECONDS] - tally->values[SECONDS]) < 0.1) {
-            return;
-        }
-        usleep(20);
+    struct store *store = ledger_store(ledger);
+    for (const unsigned before = store->turns; store->turns - before < 2; usleep(20)) {
+        store_wake(store);
     }
 }
 
@@ -165,7 +167,7 @@ static void live_a_day(struct ledger *ledger, struct tally *tally, const char *f
             add_event(ledger, events++);
         }
         ledger_exchange(ledger, tally, values);
-        await_write(ledger, tally, values);
+        await_store(ledger);
         deliver(ledger_outbox(ledger));
         if (step % WRITE_BACK_STEPS == 0) {
             write_back(folder);
@@ -194,8 +196,7 @@ int main(int argc, char **argv)
     if (!tally || !ledger) {
         return EX_OSERR;
     }
-    const struct history_settings settings = {true, .days = 90,
-                                              .mib = with_pictures ? 4 : 64,
+    const struct history_settings settings = {true, .days = 90, .mib = with_pictures ? 4 : 64,
                                               .pictures = with_pictures};
     ledger_bind(ledger, tally, &settings);
     outbox_set_outlook(ledger_outbox(ledger), (struct outbox_outlook){.connected = true});
@@ -205,5 +206,6 @@ int main(int argc, char **argv)
     const double written = read_io("\nwrite_bytes:");
     printf("a day writes %.1f MB to the card, in whole pages; its calls to write() have %.1f MB\n",
            written / 1e6, read_io("wchar:") / 1e6);
-    return written > 0 && written <= LIMIT_BYTES ? 0 : 1;
+    const double limit = LIMIT_BYTES + (with_pictures ? PICTURES_LIMIT_BYTES : 0);
+    return written > 0 && written <= limit ? 0 : 1;
 }

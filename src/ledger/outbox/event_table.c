@@ -137,8 +137,11 @@ void event_table_mark(struct event_table *table, struct database *database)
         return;
     }
     database_begin(database);
-    database_run(database, "REPLACE INTO records VALUES (" CURSOR_NAME ", ?)", "i",
-                 (int64_t)table->cursor);
+    // REPLACE would also write a page of the table's index.
+    database_run(database,
+                 "INSERT INTO records VALUES (" CURSOR_NAME ", ?1) "
+                 "ON CONFLICT (name) DO UPDATE SET value = ?1",
+                 "i", (int64_t)table->cursor);
     if (database_end(database)) {
         table->saved_cursor = table->cursor;
     }

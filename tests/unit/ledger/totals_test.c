@@ -154,9 +154,26 @@ static void seconds_that_run_write_only_the_clock(void **state)
     }
     assert_int_equal(rows_written, 0);
     const double before = published(SECONDS);
-    assert_near(before, 100, 0.6);
+    assert_near(before, 100, 1.1);
     restart();
     assert_true(published(SECONDS) == before);
+}
+
+static void seconds_that_run_for_hours_are_written_seldom(void **state)
+{
+    (void)state;
+    int writes = 0;
+    for (int frames = 1; frames <= 6 * 36000; frames++) {
+        frame(0, true);
+        writes += frames > 5 * 36000 && now >= totals.due;
+        write_due(WRITE_ALL);
+        const double seconds = frames * 0.1;
+        assert_near(published(SECONDS), seconds, CLAMP(seconds / 100, 0.5, 120) + 0.2);
+    }
+    assert_in_range(writes, 29, 31);
+    frame(0, false);
+    write_due(WRITE_ALL);
+    assert_near(published(SECONDS), 6 * 3600, 0.01);
 }
 
 static void what_is_counted_before_the_database_can_be_read_is_added(void **state)
@@ -249,6 +266,7 @@ int main(void)
         TEST(a_total_is_published_once_it_is_written),
         TEST(a_disk_that_stalls_or_fails_holds_no_total_back),
         TEST(seconds_that_run_write_only_the_clock),
+        TEST(seconds_that_run_for_hours_are_written_seldom),
         TEST(what_is_counted_before_the_database_can_be_read_is_added),
         TEST(the_old_file_counts_only_where_the_database_has_no_row),
         TEST(a_total_that_is_taken_out_goes_on_where_it_was),
