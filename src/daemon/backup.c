@@ -7,17 +7,33 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static void add_named_files(json_t *paths, const struct option_table *table, const char *settings)
+static bool is_plain_file(const char *path)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        const struct option_spec *option = &table->options[i];
-        const char *member = settings + option->offset;
-        if (option->type == OPTION_GROUP || option->type == OPTION_INLINE) {
-            add_named_files(paths, option->table, member);
-        } else if (option->type == OPTION_PATH && member[0]) {
-            json_array_append_new(paths, json_string_nocheck(member));
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// A word of a command is a secret, and may be the path of a script or of a token. The paths in
+// lists are those of examples, which a backup is for.
+static void add_named_files(json_t *paths, const struct option_spec *option, const char *owner,
+                            bool in_list)
+{
+    const char *member = owner + option->offset;
+    if (option->type == OPTION_GROUP || option->type == OPTION_INLINE) {
+        for (size_t i = 0; i < option->table->count; i++) {
+            add_named_files(paths, &option->table->options[i], member, in_list);
         }
+    } else if (option->type == OPTION_LIST) {
+        const int *count = (const void *)member;
+        for (int i = 0; i < *count; i++) {
+            add_named_files(paths, option->item,
+                            member + option->items_offset + i * option->item_size, true);
+        }
+    } else if ((option->type == OPTION_PATH && !in_list && member[0]) ||
+               (option->type == OPTION_TEXT && option->secret && is_plain_file(member))) {
+        json_array_append_new(paths, json_string_nocheck(member));
     }
 }
 
@@ -27,7 +43,8 @@ json_t *backup_private_files(const struct config *config, const struct config_or
     for (int i = 0; i < origin->path_count; i++) {
         json_array_append_new(paths, json_string_nocheck(origin->paths[i]));
     }
-    add_named_files(paths, &config_options, (const char *)config);
+    const struct option_spec whole = {.type = OPTION_GROUP, .table = &config_options};
+    add_named_files(paths, &whole, (const char *)config, false);
     return paths;
 }
 

@@ -8,7 +8,7 @@
 bool backup_make(const struct config *config, const struct config_origin *origin, const char *path,
                  struct error *error);
 // Returns a new array with the paths of the configuration's files, and of those that it names, such
-// as passwords and keys.
+// as passwords, keys and scripts.
 json_t *backup_private_files(const struct config *config, const struct config_origin *origin);
 // Returns a new object: for each folder of examples that the configuration keeps elsewhere, its
 // name in a backup and its path.

@@ -126,6 +126,8 @@ def test_a_bad_backup_is_refused_and_changes_nothing(shop, tmp_path):
 
     in_folder = f"http.password_file={root}/shop/harmless"
     assert "move it out" in refusal(in_folder, code=78)
+    script = f'actions=({{name="a"; on=["dark"]; command=["sh", "{root}/shop/harmless"]}})'
+    assert "move it out" in refusal(script, code=78)
     for name in ("../out", f"{tmp_path}/out", "examples/../../out", "a//b", "camstat.db-wal", ""):
         with_file(shop.backup, bad, name, "text")
         assert "has no place" in refusal()
