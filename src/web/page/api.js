@@ -35,8 +35,10 @@ export const ask = (command, details) => post("edit", { command, ...details });
 export function report(error) {
   const lost = error instanceof TypeError; // as fetch() says it
   const text = lost ? "The daemon did not answer." : error.message.trim();
+  // An item's place in its list, as in "rules[2].during[0]: ", means nothing on the page.
+  const cause = text.replace(/^[a-z]+\[\d+\]\.(\w+)\S*: /, (_, key) => `${key.replaceAll("_", " ")}: `);
   notify(
-    text.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1)),
+    cause.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1)),
     "bad",
   );
 }

@@ -121,7 +121,8 @@ function comparison(topic, period, rows, compared) {
   if (before.length === 0) return "";
   const watched = (someRows) => summed(someRows, "watched", "seconds") ?? 0;
   const caveat = watched(compared) < LEAST_COMPARABLE * watched(rows) ? " (with gaps)" : "";
-  return `${earlierName(period)}${isCurrent(period) ? " by now" : ""}: ${inWords(before)}${caveat}`;
+  const when = `${earlierName(period)}${isCurrent(period) ? " by now" : ""}: `;
+  return [when, h("span", {}, inWords(before), caveat)];
 }
 
 const chooseTopic = (topic) => setDay({ topic, events: null });

@@ -6,7 +6,7 @@ import { backButton, card, chooser, deleteButton, field, fixedNote } from "./con
 import { form, hint, labelled } from "./controls.js";
 import { h } from "./dom.js";
 import { durationField, typedSeconds } from "./durations.js";
-import { itemLabel, named, singular, toName } from "./names.js";
+import { capitalized, itemLabel, named, singular, toName, words } from "./names.js";
 import { add, change, formOf, isFixed } from "./setup.js";
 import { redraw, select, state } from "./state.js";
 import { duration } from "./values.js";
@@ -76,6 +76,7 @@ function explanation({ help, type, min, max, seconds, choices = [] }) {
 
 function control(description, value, typed) {
   const id = `key-${description.key}`;
+  const label = capitalized(words(description.key.split(".").at(-1)));
   const enter = (entry) => {
     typed[id] = entry;
     redraw();
@@ -84,20 +85,20 @@ function control(description, value, typed) {
     const checked = typed[id] ?? value ?? description.default;
     const onchange = ({ target }) => enter(target.checked);
     const box = h("input", { id, type: "checkbox", checked, onchange });
-    return h("label", { class: "row" }, box, description.key);
+    return h("label", { class: "row" }, box, label);
   }
   if (description.type === "choice") {
     const unset = ["", description.default ? `${description.default} (default)` : "not set"];
     const options = [unset, ...description.choices.map((choice) => [choice, choice])];
     const chosen = typed[id] ?? value?.toLowerCase() ?? "";
-    return labelled(description.key, chooser(id, options, chosen, enter));
+    return labelled(label, chooser(id, options, chosen, enter));
   }
   if (description.seconds) {
-    return labelled(description.key, durationField(id, value ?? description.default, typed));
+    return labelled(label, durationField(id, value ?? description.default, typed));
   }
   const placeholder = description.default ?? description.item?.choices?.join(", ");
   const more = { placeholder, required: description.required };
-  return labelled(description.key, field(id, toText(description, value), more, typed));
+  return labelled(label, field(id, toText(description, value), more, typed));
 }
 
 // The control for one key, with its help. What is typed is kept in `typed`.
