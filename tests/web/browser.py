@@ -107,7 +107,10 @@ class Page:
         return int(self.run("return document.querySelectorAll(arguments[0]).length", selector))
 
     def wait_text(self, selector: str, text: str) -> None:
-        wait_for(lambda: self.text(selector) == text, f"{text} in {selector}")
+        try:
+            wait_for(lambda: self.text(selector) == text, f"{text} in {selector}")
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}, which has {self.text(selector)!r}") from None
 
     def wait_count(self, selector: str, count: int) -> None:
         wait_for(lambda: self.count(selector) == count, f"{count} of {selector}")

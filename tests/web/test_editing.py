@@ -223,7 +223,7 @@ def test_examples_are_reviewed_and_doubts_labelled(browser, tmp_path):
 
         show(site, player, [ppm(yard("shut", light=0.2))])
         page.wait_text("#class", "unknown")
-        page.wait_text("#why", "It is much darker than any example")
+        page.wait_text("#why", "Its light is unlike any example's")
         page.tap("#doubts button")
         page.screenshot("doubt")
         page.tap("#dialog [data-class=shut]")
