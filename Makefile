@@ -88,6 +88,8 @@ $(BUILD)/%.o: %.c
 	@echo "CC $<"
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/src/analyzer/readings/weights.o: $(wildcard src/analyzer/readings/weights/*.net)
+
 $(BUILD)/assets.o: $(BUILD)/assets.c
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 

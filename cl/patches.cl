@@ -5,8 +5,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define PATCH_PIXELS (PATCH_WIDTH * PATCH_HEIGHT)
-// Along each side of a patch's pixel.
-#define SAMPLES 4
+// SAMPLES are taken along each side of a patch's pixel.
 // In the patch, u runs from 0 to SPAN_U and v from 0 to SPAN_V. Samples lie at the odd ones.
 #define SPAN_U (2 * SAMPLES * PATCH_WIDTH)
 #define SPAN_V (2 * SAMPLES * PATCH_HEIGHT)
@@ -108,7 +107,9 @@ KERNEL cut_patches(FRAME_PARAMS, int width, int height, int frame_number,
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (group_place() == 0) {
         result->fresh = fresh;
-        result->contrast = fresh ? contrast : result->contrast;
+        if (fresh) {
+            result->contrast = contrast;
+        }
     }
 
     FOR_EACH_JOB (i, fresh ? PATCH_PIXELS : 0) {

@@ -60,6 +60,10 @@ static const struct key_example {
      "(\n"
      "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
      "#)"},
+    {"readings", "(\n"
+                 "#    { name = \"boiler\"; type = \"dial\"; unit = \"bar\"; centre = (0.5, 0.5);\n"
+                 "#      marks = ((0.3, 0.8, 0), (0.5, 0.1, 2), (0.7, 0.8, 4)); }\n"
+                 "#)"},
     {"actions",
      "(\n"
      "#    { name = \"phone\"; on = [\"covered\", \"moved\"]; picture = true; timeout = 30.0;\n"

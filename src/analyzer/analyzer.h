@@ -70,6 +70,9 @@ struct analyzer {
     const struct learner *learner; // if it can be taught
     // For `camstat check`: logs what is unlikely to work on frames of this size.
     void (*warn)(const void *settings, int width, int height);
+    // Refuses frames of a size at which it cannot work at all.
+    bool (*check_size)(const struct analyzer_context *context, int width, int height,
+                       struct error *error);
 
     // --- Its resources, such as models: they are slow to get, and so outlast any one input
 

@@ -108,6 +108,19 @@ bool analyzers_restart(struct analyzers *analyzers, struct error *error)
     return true;
 }
 
+bool analyzers_check_size(const struct analyzers *analyzers, int width, int height,
+                          struct error *error)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        const struct analyzer_context *context = &analyzers->contexts[i];
+        if (context->settings && analyzer_table[i]->check_size &&
+            !analyzer_table[i]->check_size(context, width, height, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void *analyzers_resources(const struct analyzers *analyzers, const struct analyzer *analyzer)
 {
     for (int i = 0; i < ANALYZER_COUNT; i++) {

@@ -19,6 +19,9 @@ struct analyzers;
 struct analyzers *analyzers_open(const struct analyzers_request *request, struct error *error);
 // Takes NULL.
 void analyzers_close(struct analyzers *analyzers);
+// Whether they can all work on frames of this size.
+bool analyzers_check_size(const struct analyzers *analyzers, int width, int height,
+                          struct error *error);
 // For another input: forgets all that they have seen, and keeps their resources. After a failure,
 // they can only be restarted or closed.
 bool analyzers_restart(struct analyzers *analyzers, struct error *error);

@@ -4,6 +4,7 @@
 
 #include "analyzer/classifier/classes.h"
 #include "analyzer/health/health.h"
+#include "analyzer/readings/readings.h"
 #include "analyzer/rules/rules.h"
 #include "analyzer/tracks/tracks.h"
 
@@ -12,6 +13,7 @@
     row(health, no_settings)                                                                       \
     row(tracks, tracks_settings)                                                                   \
     row(classes, classes_settings)                                                                 \
+    row(readings, readings_settings)                                                               \
     row(rules, rules_settings)
 // clang-format on
 

@@ -61,6 +61,7 @@ struct option_spec {
     const char *refers_to; // the text is the name of an item in the list with this key
     // Of an item: its values have the paths GROUP.NAME.*. If NULL, the group is the list's key.
     const char *value_group;
+    const char *second_value_group; // if some of its values are in another group, or else NULL
 
     const struct option_table *table;
     // Items have no name, and an offset within one item. A list with initial = -1 has that count

@@ -95,6 +95,14 @@ bool camera_continue(struct camera *camera, const struct source_request *request
     return input_open(&camera->input, request, error);
 }
 
+static bool check_size(const struct camera *camera, const struct layout *layout,
+                       struct error *error)
+{
+    struct framing framing;
+    return framing_find(&camera->request.settings->source.framing, layout, &framing, error) &&
+           analyzers_check_size(camera->analyzers, framing.width, framing.height, error);
+}
+
 bool camera_plan(struct camera *camera, const struct source_info *info, struct error *error)
 {
     camera->analyzed = NULL;
@@ -110,6 +118,9 @@ bool camera_plan(struct camera *camera, const struct source_info *info, struct e
             pipeline_rewind(camera->pipeline);
         }
         return true;
+    }
+    if (!info->size_guessed && !check_size(camera, &info->layout, error)) {
+        return false;
     }
     const struct pipeline_request request = {
         .settings = &camera->request.settings->pipeline,

@@ -90,7 +90,7 @@ struct source_info camera_guess_source(const struct camera_settings *settings)
         format = pixel_format_named("YUYV");
     }
     const bool colour = pipeline_needs_colour(&settings->pipeline);
-    struct source_info info = {0};
+    struct source_info info = {.size_guessed = true};
     snprintf(info.format, sizeof info.format, "%s", format->name);
     if (format->coding != CODING_PLAIN) {
         if (colour) {

@@ -27,6 +27,15 @@ static bool names_a_target(const struct search *search, const struct option_spec
            strcmp(option->refers_to, search->references->target_list->name) == 0;
 }
 
+// What follows "GROUP." in a path, or NULL. Takes NULL for the group.
+static const char *after_group(const char *path, const char *group)
+{
+    if (!group || strncmp(path, group, strlen(group)) != 0 || path[strlen(group)] != '.') {
+        return NULL;
+    }
+    return path + strlen(group) + 1;
+}
+
 // Where a target's name stands within a value, or NULL. It ends at a dot, or with the text.
 static const char *find_name(const struct search *search, const struct option_spec *option,
                              const json_t *value)
@@ -38,13 +47,12 @@ static const char *find_name(const struct search *search, const struct option_sp
     if (names_a_target(search, option)) {
         return text;
     }
-    const char *group = lists_value_group(search->references->target_list);
-    const size_t length = strlen(group);
-    const bool is_path = option->is_value_path || option->type == OPTION_LEVEL;
-    if (is_path && strncmp(text, group, length) == 0 && text[length] == '.') {
-        return text + length + 1;
+    if (!option->is_value_path && option->type != OPTION_LEVEL) {
+        return NULL;
     }
-    return NULL;
+    const struct option_spec *list = search->references->target_list;
+    const char *name = after_group(text, lists_value_group(list));
+    return name ? name : after_group(text, list->item->second_value_group);
 }
 
 static bool spells(const char *reference, const char *name)

@@ -98,6 +98,7 @@ static bool append(struct lessons *lessons, const struct lesson *lesson, const c
     *added = *lesson;
     added->sample = calloc(1, MAX(lesson->learner->sample_size, 1));
     if (picture) {
+        added->needs_picture = true;
         added->picture = strdup(picture);
     }
     if (!added->sample || (picture && !added->picture)) {

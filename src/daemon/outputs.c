@@ -231,6 +231,9 @@ void outputs_event(struct outputs *outputs, const struct event *event)
     text_add(&text, "}");
     setup->message->length = (uint32_t)text.length;
     alerts_event(setup->alerts, event, setup->message);
+    if (event->corrects) {
+        ledger_correct_meter(setup->ledger, event->index, event->value);
+    }
     // One that only says that a value is unknown has no total to wait for.
     if (event->index >= 0 && isnan(event->value)) {
         outbox_add(ledger_outbox(setup->ledger), setup->message);

@@ -188,8 +188,9 @@ static void follow_change(struct ledger *ledger, const struct item_change *chang
 static const struct history_group {
     const char *item_group, *group, *event_key;
 } history_groups[] = {
-    {"lines", "lines", "line"}, {"totals", "totals", NULL}, {"totals", "states", "state"},
-    {"zones", "zones", "zone"}, {"zones", "classes", NULL},
+    {"lines", "lines", "line"},  {"totals", "totals", NULL}, {"totals", "states", "state"},
+    {"zones", "zones", "zone"},  {"zones", "classes", NULL}, {"readings", "readings", "reading"},
+    {"readings", "rates", NULL},
 };
 
 static void change_history(struct ledger *ledger, const struct item_change *item, const char *group,

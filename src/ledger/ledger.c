@@ -314,6 +314,13 @@ void ledger_add_event(struct ledger *ledger, const struct outbox_message *messag
     outbox_add(ledger->outbox, message);
 }
 
+void ledger_correct_meter(struct ledger *ledger, int index, double reading)
+{
+    pthread_mutex_lock(&ledger->lock);
+    recorder_correct_meter(&ledger->recorder, index, reading);
+    pthread_mutex_unlock(&ledger->lock);
+}
+
 void ledger_exchange(struct ledger *ledger, struct tally *tally, const double *values)
 {
     struct running_totals *totals = lock_totals(ledger);

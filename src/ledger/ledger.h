@@ -54,6 +54,8 @@ bool ledger_reset(struct ledger *ledger, const char *path);
 void ledger_forget(struct ledger *ledger, const char *path);
 void ledger_swap(struct ledger *ledger, const char *path, const char *other_path);
 
+// The history counts the rise of this value of the bound schema from `reading` on.
+void ledger_correct_meter(struct ledger *ledger, int index, double reading);
 void ledger_change_history(struct ledger *ledger, const struct history_change *change);
 // Has the history written now, unless it has been since a Unix time. The second call says whether
 // that is still awaited.

@@ -33,9 +33,10 @@ struct event_value {
 // Its names point into the configuration, so whoever keeps an event past a reload must copy them.
 struct event {
     const struct event_type *type;
-    int index;    // of the schema's value that it is about, or -1
-    bool alarm;   // a state has turned on
-    double value; // what that value has become
+    int index;     // of the schema's value that it is about, or -1
+    bool alarm;    // a state has turned on
+    bool corrects; // a meter has been given a value that says nothing of what was used
+    double value;  // what that value has become
     struct event_value fields[EVENT_MAX_FIELDS];
 };
 

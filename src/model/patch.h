@@ -19,6 +19,13 @@ struct patch_spec {
     // With no zone: the places in the frame, in 0..1, of the patch's top left, top right, bottom
     // right and bottom left corners. The patch is turned or mirrored as their order says.
     double corners[4][2];
+    // If `reach` is not 0, those are instead any four points of a circle round `centre`, which may
+    // be seen from one side. The patch shows it as round, out to this many of its radii.
+    double centre[2];
+    double reach;
+    // Each of its pixels is the mean of 2 x 2 samples and not of 4 x 4, for a quarter of the work.
+    // A line that is much thinner than a pixel may then be missed.
+    bool coarse;
 };
 
 // Plain data. It starts zeroed.

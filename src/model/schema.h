@@ -34,6 +34,7 @@ struct field {
     bool answer;            // see schema_is_answer()
     bool answer_in_zones;   // the same, but the whole frame's is only a measurement
     bool meter;             // a gauge that never falls, so that the history gives its rise
+    bool reading;           // of an instrument: it has its own topic, and keeps all its digits
     bool list;              // a JSON array; only a metric's last field may be one
     bool fault;             // a state that means trouble, as opposed to a user's rule
     bool kept;              // a label or a gauge whose last known value outlasts a restart

@@ -75,7 +75,7 @@ static bool is_likely_wanted(const struct mqtt_settings *settings, const struct 
         return true;
     }
     if (schema_is_answer(value)) {
-        return !counts_a_single_zone(schema, value);
+        return !counts_a_single_zone(schema, value) && !value->field->redundant;
     }
     if (use.has_answers && !use.watches_measurements) {
         return false;
@@ -114,7 +114,8 @@ static json_t *sensor(const struct schema *schema, const struct schema_value *va
     return json_pack("{ss so ss so ss* ss* ss si}", "p", "sensor", "name",
                      sensor_name(schema, value), "state_topic", topics->values, "value_template",
                      template, "unit_of_measurement", field->unit, "device_class",
-                     field->device_class, "state_class", total ? "total_increasing" : "measurement",
+                     field->device_class, "state_class",
+                     total || field->meter ? "total_increasing" : "measurement",
                      "suggested_display_precision", field->whole || total ? 0 : 3);
 }
 

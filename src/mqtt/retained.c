@@ -1,7 +1,9 @@
 #include "mqtt/retained.h"
 
+#include "base/text.h"
 #include "report/facts.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char UNKNOWN[] = "None";
@@ -10,8 +12,13 @@ static void add_topic(struct retained *retained, const char *name, const char *w
                       const struct field *field, int value)
 {
     struct retained_topic *topic = &retained->topics[retained->count++];
-    *topic = (struct retained_topic){.field = field, .value = value, .word = word};
+    *topic = (struct retained_topic){.field = field, .value = value, .word = word, .number = NAN};
     memcpy(topic->name, name, TOPIC_SIZE);
+}
+
+static bool has_topic(const struct field *field)
+{
+    return field->kind == VALUE_LABEL || field->reading;
 }
 
 void retained_init(struct retained *retained, const struct topics *topics,
@@ -19,7 +26,7 @@ void retained_init(struct retained *retained, const struct topics *topics,
 {
     size_t count = RETAINED_LABELS;
     for (int i = 0; i < schema->value_count; i++) {
-        if (schema->values[i].field->kind == VALUE_LABEL) {
+        if (has_topic(schema->values[i].field)) {
             count++;
         }
     }
@@ -37,7 +44,7 @@ void retained_init(struct retained *retained, const struct topics *topics,
     for (int i = 0; i < schema->value_count; i++) {
         char name[TOPIC_SIZE] = "";
         const struct field *field = schema->values[i].field;
-        if (field->kind == VALUE_LABEL) {
+        if (has_topic(field)) {
             add_topic(retained, topics_label(topics, field, name), UNKNOWN, field, i);
         }
     }
@@ -54,17 +61,27 @@ void retained_post_camera(struct retained *retained, bool online, bool paused)
     retained->topics[RETAINED_CAMERA].word = word;
     for (int i = RETAINED_LABELS; !online && i < retained->count; i++) {
         retained->topics[i].word = UNKNOWN;
+        retained->topics[i].number = NAN;
     }
+}
+
+// Returns whether it has changed.
+static bool post_value(struct retained_topic *topic, double value)
+{
+    if (topic->field->reading) {
+        const double old = atomic_exchange(&topic->number, value);
+        return old != value && !(isnan(old) && isnan(value));
+    }
+    const char *label = field_label(topic->field, value);
+    const char *word = label ? label : UNKNOWN;
+    return atomic_exchange(&topic->word, word) != word;
 }
 
 bool retained_post_labels(struct retained *retained, const double *values)
 {
     bool changed = false;
     for (int i = RETAINED_LABELS; i < retained->count; i++) {
-        const struct retained_topic *topic = &retained->topics[i];
-        const char *label = field_label(topic->field, values[topic->value]);
-        const char *word = label ? label : UNKNOWN;
-        changed |= atomic_exchange(&retained->topics[i].word, word) != word;
+        changed |= post_value(&retained->topics[i], values[retained->topics[i].value]);
     }
     return changed;
 }
@@ -137,9 +154,26 @@ bool retained_note_alarms(struct retained *retained)
     return any_waits;
 }
 
-// NULL if there is nothing to send now. An alarm that was held is sent even if it is over by now.
-static const char *word_to_send(const struct retained_topic *topic, bool holds_alarms)
+// NULL if the broker has been sent this number.
+static const char *spell_number(struct retained_topic *topic, double number)
 {
+    char digits[RETAINED_DIGITS_SIZE];
+    struct text text = text_over(digits, sizeof digits);
+    text_json_number(&text, number);
+    if (!is_news(topic, digits)) {
+        return NULL;
+    }
+    topic->sent = NULL; // it may point to the digits
+    return memcpy(topic->digits, digits, sizeof digits);
+}
+
+// NULL if there is nothing to send now. An alarm that was held is sent even if it is over by now.
+static const char *word_to_send(struct retained_topic *topic, bool holds_alarms)
+{
+    const double number = topic->number;
+    if (!isnan(number)) {
+        return spell_number(topic, number);
+    }
     if (topic->alarm_waits) {
         return holds_alarms ? NULL : state_labels[STATE_ON];
     }

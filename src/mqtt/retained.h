@@ -1,5 +1,6 @@
-// The retained topics that say how things are now: status, camera, states, classes and info. The
-// frame loop posts to them, and the MQTT thread asks for what the broker has not been sent.
+// The retained topics that say how things are now: status, camera, states, classes, readings and
+// info. The frame loop posts to them, and the MQTT thread asks for what the broker has not been
+// sent.
 #pragma once
 
 #include "base/json.h"
@@ -8,13 +9,19 @@
 
 #include <pthread.h>
 
+enum { RETAINED_DIGITS_SIZE = 32 };
+
 struct retained_topic {
     char name[TOPIC_SIZE];
-    const struct field *field; // of a state or a class, with its index in the schema
+    const struct field *field; // of a state, a class or a reading, with its index in the schema
     int value;
     _Atomic(const char *) word; // a string literal, or one of the field's labels
     const char *sent;           // the MQTT thread's
     bool alarm_waits;           // likewise: the state has turned on, and that has not been sent
+
+    // A reading has a number in place of a word. The MQTT thread spells it out as it is sent.
+    _Atomic double number;
+    char digits[RETAINED_DIGITS_SIZE];
 };
 
 enum { RETAINED_STATUS, RETAINED_CAMERA, RETAINED_LABELS };
@@ -35,7 +42,7 @@ struct retained {
 void retained_init(struct retained *retained, const struct topics *topics,
                    const struct schema *schema, uint64_t outbox_bytes, struct arena *arena);
 
-// A camera that goes makes every state and class unknown.
+// A camera that goes makes every state, class and reading unknown.
 void retained_post_camera(struct retained *retained, bool online, bool paused);
 // Returns whether any has changed.
 bool retained_post_labels(struct retained *retained, const double *values);

@@ -29,8 +29,9 @@ void sensor_values_post(struct sensor_values *values, const struct summary *summ
     pthread_mutex_lock(&values->lock);
     values->known = summary;
     for (int i = 0; summary && i < values->schema->value_count; i++) {
-        const bool gauge = values->schema->values[i].field->kind == VALUE_GAUGE;
-        values->numbers[i] = gauge ? summary->mean[i] : summary->last[i];
+        const struct field *field = values->schema->values[i].field;
+        const bool is_averaged = field->kind == VALUE_GAUGE && !field->reading;
+        values->numbers[i] = is_averaged ? summary->mean[i] : summary->last[i];
     }
     pthread_mutex_unlock(&values->lock);
 }
@@ -44,6 +45,9 @@ void sensor_values_restart(struct sensor_values *values)
 // A count keeps every digit: 1,004 things are not 1,000.
 static double rounded(const struct field *field, double number)
 {
+    if (field->reading) {
+        return number;
+    }
     if (field->whole || field->kind == VALUE_COUNTER || number == 0) {
         return round(number);
     }

@@ -44,10 +44,17 @@ void topics_init(struct topics *topics, const struct mqtt_settings *settings,
     snprintf(topics->home_assistant_status, TOPIC_SIZE, "%s/status", settings->discovery_prefix);
 }
 
+static const char *topic_group(const struct field *field)
+{
+    if (field->reading) {
+        return "reading";
+    }
+    return field_is_state(field) ? "state" : "class";
+}
+
 const char *topics_label(const struct topics *topics, const struct field *label,
                          char topic[TOPIC_SIZE])
 {
-    snprintf(topic, TOPIC_SIZE, "%s/%s/%s", topics->base, field_is_state(label) ? "state" : "class",
-             label->name);
+    snprintf(topic, TOPIC_SIZE, "%s/%s/%s", topics->base, topic_group(label), label->name);
     return topic;
 }

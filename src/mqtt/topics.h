@@ -19,6 +19,6 @@ struct topics {
 
 void topics_init(struct topics *topics, const struct mqtt_settings *settings,
                  const struct service_context *context);
-// Of a state or a class. Returns `topic`.
+// Of a state, a class or a reading. Returns `topic`.
 const char *topics_label(const struct topics *topics, const struct field *label,
                          char topic[TOPIC_SIZE]);

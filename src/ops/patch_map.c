@@ -1,6 +1,7 @@
 #include "ops/patch_map.h"
 
 #include "base/util.h"
+#include "model/ellipse.h"
 
 #include <limits.h>
 #include <math.h>
@@ -156,8 +157,27 @@ static int nearest_held(const bool *held, const struct patch_spec *spec, int pix
     return nearest;
 }
 
-static struct quadrilateral find_span(const struct patch_spec *spec, const struct zone_shape *zone)
+static struct quadrilateral around_circle(const struct patch_spec *spec, int frame_width,
+                                          int frame_height)
 {
+    const struct ellipse ellipse =
+        ellipse_fit(spec->centre, spec->corners, frame_width, frame_height);
+    const double reach = spec->reach;
+    const double square[4][2] = {
+        {-reach, -reach}, {reach, -reach}, {reach, reach}, {-reach, reach}};
+    struct quadrilateral span;
+    for (int i = 0; i < 4; i++) {
+        ellipse_to_frame(&ellipse, square[i], span.corners[i]);
+    }
+    return span;
+}
+
+static struct quadrilateral find_span(const struct patch_spec *spec, const struct zone_shape *zone,
+                                      int frame_width, int frame_height)
+{
+    if (spec->reach > 0) {
+        return around_circle(spec, frame_width, frame_height);
+    }
     if (zone) {
         const struct quadrilateral around = enclose(&zone->polygon);
         return clockwise_from_top_left(&around);
@@ -170,7 +190,7 @@ static struct quadrilateral find_span(const struct patch_spec *spec, const struc
 void patch_map_make(struct patch_map *map, const struct patch_spec *spec,
                     const struct zone_shape *zone, int frame_width, int frame_height)
 {
-    const struct quadrilateral span = find_span(spec, zone);
+    const struct quadrilateral span = find_span(spec, zone, frame_width, frame_height);
     for (int i = 0; i < 4; i++) {
         map->corners[i][0] = (int32_t)lround(span.corners[i][0] * frame_width * PATCH_PIXEL_PARTS);
         map->corners[i][1] = (int32_t)lround(span.corners[i][1] * frame_height * PATCH_PIXEL_PARTS);

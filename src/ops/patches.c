@@ -3,9 +3,13 @@
 #include "ops/ingest.h"
 #include "ops/patch_map.h"
 
-// The patches of one size.
+// Along each side of a patch's pixel.
+enum { FINE_SAMPLES = 4, COARSE_SAMPLES = 2 };
+
+// The patches that one program cuts.
 struct patch_group {
     int width, height;
+    bool coarse;
     int count;
     int members[MAX_PATCHES]; // indexes into the list
 };
@@ -14,9 +18,12 @@ static void find_group(struct patch_group *group, const struct patch_list *list,
 {
     group->width = list->items[first].width;
     group->height = list->items[first].height;
+    group->coarse = list->items[first].coarse;
     group->count = 0;
     for (int i = first; i < list->count; i++) {
-        if (list->items[i].width == group->width && list->items[i].height == group->height) {
+        const struct patch_spec *spec = &list->items[i];
+        if (spec->width == group->width && spec->height == group->height &&
+            spec->coarse == group->coarse) {
             group->members[group->count++] = i;
         }
     }
@@ -58,6 +65,7 @@ static void plan_group(struct gpu_plan *plan, const struct layout *layout,
     ingest_define_channels(&defines, layout);
     gpu_define(&defines, "PATCH_WIDTH", group->width);
     gpu_define(&defines, "PATCH_HEIGHT", group->height);
+    gpu_define(&defines, "SAMPLES", group->coarse ? COARSE_SAMPLES : FINE_SAMPLES);
     gpu_define(&defines, "PIXEL_PARTS", PATCH_PIXEL_PARTS);
     const struct gpu_style style = gpu_style(plan, (const int[]){0, 0}, NULL);
 

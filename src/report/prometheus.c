@@ -124,8 +124,10 @@ static void add_field_family(struct text *text, const struct field *field)
         text_printf(&help, "Whether the %s has this %s.", field->subject, field->label_key);
     } else {
         text_add(&help, field->title);
-        if (field->unit) {
-            text_printf(&help, " (%s)", field->unit);
+        // The copies of a field share this line, and each may have a unit of the user's.
+        const char *unit = field->original ? field->original->unit : field->unit;
+        if (unit) {
+            text_printf(&help, " (%s)", unit);
         }
         text_add(&help, counter ? ", in total." : ", in the latest frame.");
     }

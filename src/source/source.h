@@ -69,8 +69,9 @@ struct source_info {
     // Fit to log and publish: never a password or a command's arguments.
     char name[OPTION_TEXT_SIZE];
     double fps;
-    bool fps_guessed; // neither the source nor source.fps has given a rate
-    uint64_t frames;  // in all, or 0 if not known
+    bool fps_guessed;  // neither the source nor source.fps has given a rate
+    bool size_guessed; // no source has been asked, and the layout only stands in for its own
+    uint64_t frames;   // in all, or 0 if not known
     struct capture_buffer buffers[CAPTURE_MAX_BUFFERS];
     int buffer_count;
     size_t bytes; // the memory that the source holds

@@ -36,6 +36,7 @@ struct pending_cell {
     unsigned generation; // the number of changes that came before it, in this run
     bool doubted;        // as the clock was
     bool grown;          // since it was last given to be written
+    bool corrects;       // it only gives a meter a reading, which is no rise
     double seconds;
     double sum; // of a meter, its latest reading
 };

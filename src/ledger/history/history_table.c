@@ -255,7 +255,8 @@ static struct history_cell stored_cell(struct database *database, const struct h
         .sum = pending->sum,
     };
     if (series->kind == SERIES_METER) {
-        cell.sum = series_table_read_meter(database, cell.series, pending->sum);
+        const double rise = series_table_read_meter(database, cell.series, pending->sum);
+        cell.sum = pending->corrects ? 0 : rise;
     }
     // Rounding the time must not change the mean.
     if (series->kind == SERIES_GAUGE && pending->seconds > 0) {

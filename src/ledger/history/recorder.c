@@ -180,7 +180,8 @@ static struct pending_cell *find_cell(struct history_recorder *recorder, int ser
     if (source->cell >= 0 && pending->cells[source->cell].generation == generation) {
         newest = &pending->cells[source->cell];
     }
-    if (newest && newest->minute == minute && newest->doubted == pending->clock.doubted) {
+    if (newest && newest->minute == minute && newest->doubted == pending->clock.doubted &&
+        !newest->corrects) {
         return newest;
     }
 
@@ -317,6 +318,26 @@ void recorder_see_tally(struct history_recorder *recorder, const struct tally *t
         if (series->place >= 0 && series->kind == SERIES_COUNTER) {
             source->last = tally->values[source->index];
             source->timing = tally->running[source->index];
+        }
+    }
+}
+
+// The correction has a cell to itself, between those of the rises before and after it.
+void recorder_correct_meter(struct history_recorder *recorder, int index, double reading)
+{
+    const struct history_clock *clock = &recorder->pending.clock;
+    const int64_t minute = span_start(clock->since_boot + clock->offset, MINUTE_SECONDS);
+    for (int i = 0; i < recorder->pending.series_count; i++) {
+        struct series_source *source = &recorder->sources[i];
+        if (recorder->pending.series[i].place < 0 || source->index != index) {
+            continue;
+        }
+        source->cell = -1;
+        struct pending_cell *cell = find_cell(recorder, i, minute);
+        if (cell) {
+            cell->grown = true;
+            cell->corrects = true;
+            cell->sum = reading;
         }
     }
 }

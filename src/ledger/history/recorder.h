@@ -36,6 +36,8 @@ void recorder_take(struct history_recorder *recorder, const struct tally *tally,
                    const double *values);
 // For when the totals have been given to the tally, so that a reset is not taken for a fall.
 void recorder_see_tally(struct history_recorder *recorder, const struct tally *tally);
+// The meter with this index in the schema has jumped to a reading, and that is no rise.
+void recorder_correct_meter(struct history_recorder *recorder, int index, double reading);
 // It applies to all that has been recorded so far.
 void recorder_change(struct history_recorder *recorder, const struct history_change *change);
 

@@ -1,0 +1,180 @@
+#include "analyzer/readings/dial.h"
+
+#include <math.h>
+
+// What the network gives for each place. The pivot is given along and across that direction.
+enum { OUTPUT_SCORE, OUTPUT_ALONG, OUTPUT_ACROSS, OUTPUTS_PER_PLACE = 4 };
+
+enum { MOST_PASSES = 3 };
+// In the distance to the marks: the error of the pivot that is worth another pass, and the furthest
+// that it may be from the centre in the settings.
+static const float PIVOT_TOLERANCE = 0.05F;
+static const float MOST_PIVOT_OFFSET = 0.35F;
+// In turns. A needle may rest a little beyond the end of its scale.
+static const double SCALE_MARGIN = 0.04;
+
+struct patch_spec dial_patch(const struct reading_settings *settings)
+{
+    struct patch_spec spec = {TILE_SIDE, TILE_SIDE, PATCH_NO_ZONE, .reach = DIAL_REACH,
+                              .centre = {settings->centre.items[0], settings->centre.items[1]}};
+    // A gauge's needle may be a hair, but the pointer of a dial that goes round is stout.
+    spec.coarse = !isnan(settings->turn);
+    // Four marks are enough for an ellipse. They are taken from along the whole scale.
+    for (int i = 0; i < 4; i++) {
+        const int mark = (int)lround(i * (settings->marks.count - 1) / 3.0);
+        spec.corners[i][0] = settings->marks.items[mark].items[0];
+        spec.corners[i][1] = settings->marks.items[mark].items[1];
+    }
+    return spec;
+}
+
+static struct ellipse fit_face(const struct reading_settings *settings, int width, int height)
+{
+    const struct patch_spec spec = dial_patch(settings);
+    return ellipse_fit(spec.centre, spec.corners, width, height);
+}
+
+double dial_radius(const struct reading_settings *settings, int width, int height)
+{
+    return fit_face(settings, width, height).least_radius;
+}
+
+// The variance of the marks' distances from a point, in pixels.
+static double unevenness(const struct dial *dial, const float point[2], int width, int height)
+{
+    const struct scale_marks *marks = &dial->settings->marks;
+    double middle[2];
+    ellipse_to_frame(&dial->face, (const double[]){point[0], point[1]}, middle);
+    double sum = 0;
+    double squares = 0;
+    for (int i = 0; i < marks->count; i++) {
+        const double *mark = marks->items[i].items;
+        const double distance =
+            hypot((mark[0] - middle[0]) * width, (mark[1] - middle[1]) * height);
+        sum += distance;
+        squares += distance * distance;
+    }
+    return (squares - sum * sum / marks->count) / marks->count;
+}
+
+// A pivot may be off the given centre because that was clicked badly, or because the centre and the
+// marks are all off together. The marks tell which: they are equally far from their true middle.
+static struct scale find_scale(const struct dial *dial, int width, int height)
+{
+    static const float given_centre[2] = {0, 0};
+    const float *middle = given_centre;
+    if (unevenness(dial, dial->pivot, width, height) < unevenness(dial, middle, width, height)) {
+        middle = dial->pivot;
+    }
+    double directions[MAX_SCALE_MARKS] = {0};
+    for (int i = 0; i < dial->settings->marks.count; i++) {
+        double mark[2];
+        ellipse_from_frame(&dial->face, dial->settings->marks.items[i].items, mark);
+        directions[i] = direction_of(mark[0] - middle[0], mark[1] - middle[1]);
+    }
+    return scale_make(dial->settings, directions);
+}
+
+// Moves the pivot to where the network sees it. Returns false if it is near enough already.
+static bool move_pivot(struct dial *dial, const int16_t *outputs)
+{
+    float error[2] = {0, 0};
+    for (int place = 0; place < PLACES; place++, outputs += OUTPUTS_PER_PLACE) {
+        const float angle = (float)(2 * M_PI * place / PLACES);
+        const float along = (float)outputs[OUTPUT_ALONG] / (NETWORK_ONE * PLACES);
+        const float across = (float)outputs[OUTPUT_ACROSS] / (NETWORK_ONE * PLACES);
+        error[0] += along * cosf(angle) - across * sinf(angle);
+        error[1] += along * sinf(angle) + across * cosf(angle);
+    }
+    if (hypotf(error[0], error[1]) < PIVOT_TOLERANCE) {
+        return false;
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        dial->pivot[axis] =
+            clamp_between(dial->pivot[axis] + error[axis], -MOST_PIVOT_OFFSET, MOST_PIVOT_OFFSET);
+    }
+    return true;
+}
+
+// Leaves `scores` as they are if the picture is blank.
+static void score_places(struct dial *dial, struct network *network,
+                         const struct dial_picture *picture, float scores[PLACES])
+{
+    const int16_t *outputs = NULL;
+    for (int pass = 1; pass <= MOST_PASSES; pass++) {
+        dial->is_blank = !rings_unroll(&dial->rings, picture, dial->pivot);
+        if (dial->is_blank) {
+            return;
+        }
+        outputs = network_run(network, (const int16_t *)dial->rings.values);
+        if (pass == MOST_PASSES || !move_pivot(dial, outputs)) {
+            break;
+        }
+    }
+    for (int place = 0; place < PLACES; place++) {
+        scores[place] = (float)outputs[place * OUTPUTS_PER_PLACE + OUTPUT_SCORE] / NETWORK_ONE;
+    }
+    pointer_model_score(dial->pointer, &dial->rings, scores);
+}
+
+void dial_read(struct dial *dial, struct network *network, const struct patch_result *tile,
+               int width, int height)
+{
+    struct dial_picture picture;
+    dial_picture_fill(&picture, tile);
+    float scores[PLACES + 1] = {[PLACES] = 0}; // nothing always scores 0
+    for (int place = 0; place < PLACES; place++) {
+        scores[place] = -INFINITY;
+    }
+    score_places(dial, network, &picture, scores);
+    const struct chances anywhere = chances_from_scores(scores);
+
+    dial->face = fit_face(dial->settings, width, height);
+    dial->scale = find_scale(dial, width, height);
+    for (int place = 0; place < PLACES; place++) {
+        if (!scale_holds(&dial->scale, (double)place / PLACES, SCALE_MARGIN)) {
+            scores[place] = -INFINITY;
+        }
+    }
+    dial->chances = chances_from_scores(scores);
+    dial->direction = chances_sure_place(&dial->chances) / PLACES;
+    dial->doubt = NULL;
+    if (!isnan(dial->direction)) {
+        return;
+    }
+
+    // Whatever hides the needle may have drawn the pivot astray.
+    dial->pivot[0] = 0;
+    dial->pivot[1] = 0;
+    if (!isnan(chances_sure_place(&anywhere))) {
+        dial->doubt = "the needle is off the scale";
+    } else if (dial->chances.nothing > 0.5F) {
+        dial->doubt = "no needle can be seen";
+    } else {
+        dial->doubt = "it is not clear where the needle points";
+    }
+}
+
+struct chances dial_value_chances(const struct dial *dial)
+{
+    struct chances chances = {.nothing = dial->chances.nothing};
+    for (int place = 0; place < PLACES; place++) {
+        const double value = scale_value(&dial->scale, (double)place / PLACES);
+        const double exact = value / dial->scale.turn * PLACES;
+        const int below = (int)floor(exact);
+        const float share_above = (float)(exact - below);
+        chances.places[wrap_place(below)] += (1 - share_above) * dial->chances.places[place];
+        chances.places[wrap_place(below + 1)] += share_above * dial->chances.places[place];
+    }
+    return chances;
+}
+
+struct mark_point dial_needle_point(const struct dial *dial, double radius)
+{
+    const double angle = 2 * M_PI * dial->direction;
+    const double on_face[2] = {dial->pivot[0] + radius * cos(angle),
+                               dial->pivot[1] + radius * sin(angle)};
+    double point[2];
+    ellipse_to_frame(&dial->face, on_face, point);
+    return (struct mark_point){(float)point[0], (float)point[1]};
+}
