@@ -167,7 +167,7 @@ static const float LEAST_SWAY_SHARE = 0.4F;
 // levels of contrast, may be a speck next to the lamp. It must be steady for so many sightings and
 // seconds, at no more than so many sides a second.
 static const float SPECK_BRIGHTER = 0.9F;
-static const float SPECK_CONTRAST = 60;
+static const float SPECK_CONTRAST = 100;
 static const float SPECK_SIGHTINGS = 4;
 static const float SPECK_SECONDS = 0.35F;
 static const float SPECK_SPEED = 10;
@@ -175,7 +175,7 @@ static const float SPECK_SPEED = 10;
 // contrast. A vehicle that is seen by its lamps is given the last.
 static const float GLINT_AREA = 3;
 static const float GLINT_CONTRAST = 36;
-static const float LAMP_CONTRAST = 70;
+static const float LAMP_CONTRAST = 110;
 
 // --- Standing still
 
