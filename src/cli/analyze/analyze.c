@@ -219,7 +219,9 @@ static bool choose_annotation(struct analysis *analysis, struct error *error)
         analysis->video.writer.path = path;
         analysis->pictures[PICTURE_ANNOTATED] = NULL;
     }
-    analysis->config->camera.pipeline.keeps_frames = kind == MEDIA_VIDEO;
+    if (kind == MEDIA_VIDEO) {
+        analysis->config->camera.pipeline.keeps_frames = true;
+    }
     return true;
 }
 
