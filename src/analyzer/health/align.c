@@ -7,13 +7,13 @@
 #include <string.h>
 
 enum {
-    REACH = 4, // of align_near(), in cells
+    REACH = 4, // the search radius of align_near(), in cells
     SPAN = 2 * REACH + 1,
     RUN = SCENE_TILE_SIDE, // outlines that are multiplied at once
     MARGIN = REACH * (SCENE_COLUMNS + 1),
 };
 
-static const float LEVER = 80; // cells from the centre to a corner
+static const float CORNER_DISTANCE = 80; // cells from the centre to a corner
 
 struct pose pose_compose(struct pose first, struct pose second)
 {
@@ -30,7 +30,8 @@ struct offset {
     float x, y;
 };
 
-// How far a pose moves a place. Both are in columns and rows, the place from the centre.
+// How far a pose moves the point (x, y), which is measured from the centre. The point and the
+// result are in columns and rows.
 static struct offset offset_at(struct pose pose, float aspect, float x, float y)
 {
     return (struct offset){pose.zoom * x + (pose.x - pose.turn * y) / aspect,
@@ -84,7 +85,7 @@ static void undo_pose(const struct scene_view *view, enum view_scale scale, stru
     }
 }
 
-// The dot product of `runs` runs that lie `step` apart.
+// The dot product over `runs` runs of RUN outlines, whose starts are `step` outlines apart.
 static float multiply(const struct orientation *a, const struct orientation *b, int runs, int step)
 {
     int32_t sum = 0;
@@ -99,13 +100,14 @@ static float multiply(const struct orientation *a, const struct orientation *b, 
     return (float)sum;
 }
 
-// Each tile's product at each whole shift. Any small pose can be scored from these.
+// Each tile's dot product at each shift by whole cells. Any small pose can be scored by
+// interpolating between these.
 struct products {
     float aspect;
     float at[SCENE_TILES][SPAN][SPAN]; // by column, then row
 };
 
-// Catmull and Rom's cubic, whose peak may lie between two samples.
+// Catmull-Rom interpolation between b and c. Unlike a linear one, it can peak between two samples.
 static inline float cubic(float a, float b, float c, float d, float t)
 {
     return b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
@@ -132,7 +134,7 @@ static float tile_product(const struct products *products, int tile, struct pose
     return cubic(rows[0], rows[1], rows[2], rows[3], y - (float)top);
 }
 
-static float merit(const struct products *products, struct pose pose)
+static float correlation(const struct products *products, struct pose pose)
 {
     float sum = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
@@ -143,22 +145,22 @@ static float merit(const struct products *products, struct pose pose)
 
 struct scored_pose {
     struct pose pose;
-    float merit;
+    float correlation;
 };
 
 static void try_pose(const struct products *products, struct pose pose, struct scored_pose *best)
 {
-    const float value = merit(products, pose);
-    if (value > best->merit) {
+    const float value = correlation(products, pose);
+    if (value > best->correlation) {
         *best = (struct scored_pose){pose, value};
     }
 }
 
-// Starts at the best whole shift, and climbs along one axis at a time with ever smaller steps. The
-// long steps can jump to other peaks.
+// Hill climbing: starts at the best shift by whole cells, then steps along one axis at a time, and
+// halves the step when none improves the score. The long steps can jump to other peaks.
 static struct pose climb(const struct products *products)
 {
-    struct scored_pose best = {.merit = merit(products, (struct pose){0})};
+    struct scored_pose best = {.correlation = correlation(products, (struct pose){0})};
     for (int y = 1 - REACH; y < REACH; y++) {
         for (int x = 1 - REACH; x < REACH; x++) {
             try_pose(products, (struct pose){.x = (float)x * products->aspect, .y = (float)y},
@@ -167,7 +169,7 @@ static struct pose climb(const struct products *products)
     }
     for (float step = 2; step > FINEST_STEP;) {
         const struct scored_pose from = best;
-        const float steps[] = {step, step, step / LEVER, step / LEVER};
+        const float steps[] = {step, step, step / CORNER_DISTANCE, step / CORNER_DISTANCE};
         for (size_t axis = 0; axis < COUNT_OF(steps); axis++) {
             for (int sign = -1; sign <= 1; sign += 2) {
                 struct pose pose = from.pose;
@@ -176,7 +178,7 @@ static struct pose climb(const struct products *products)
                 try_pose(products, pose, &best);
             }
         }
-        if (best.merit <= from.merit) {
+        if (best.correlation <= from.correlation) {
             step /= 2;
         }
     }
@@ -216,7 +218,7 @@ struct match align_near(const struct scene_view *reference, const struct scene_v
     struct pose pose = climb(&products);
     const float length = sqrtf(all_before * all_now);
     if (pose_reach(pose, current->aspect) > 1 &&
-        merit(&products, pose) < CLEARLY_BETTER * unmoved + CHANCE_SCORE * length) {
+        correlation(&products, pose) < CLEARLY_BETTER * unmoved + CHANCE_SCORE * length) {
         pose = (struct pose){0};
     }
     for (int tile = 0; tile < SCENE_TILES; tile++) {
@@ -233,7 +235,7 @@ struct guess {
     float product;
 };
 
-// The best whole shift after a turn or a zoom.
+// Finds the best shift by whole grid positions, given the rotation or zoom in `twist`.
 static struct guess best_shift(const struct scene_view *reference, const struct scene_view *current,
                                enum view_scale scale, struct pose twist, int reach)
 {
@@ -281,7 +283,8 @@ static struct match search_at(const struct scene_view *reference, const struct s
     return align_near(reference, current, best.pose);
 }
 
-// A fine texture, or a scene in another light, shows only at the finer scale.
+// The coarse scale is searched first. A fine texture, or a scene in different light, matches only
+// at the finer scale.
 struct match align_search(const struct scene_view *reference, const struct scene_view *current)
 {
     const struct match coarse = search_at(reference, current, VIEW_COARSE);

@@ -1,4 +1,4 @@
-// Finds where one view lies in another, by the correlation of their outlines.
+// Image registration: finds how one view has moved against another, by correlating their outlines.
 #pragma once
 
 #include "analyzer/health/view.h"
@@ -9,9 +9,9 @@ struct pose {
     float x, y, turn, zoom;
 };
 
-// First `first`, then `second`.
+// The pose that results from applying `first` and then `second`.
 struct pose pose_compose(struct pose first, struct pose second);
-// How far the pose takes the corner that it moves most, in cell heights.
+// The largest distance by which the pose moves a corner of the picture, in cell heights.
 float pose_reach(struct pose pose, float aspect);
 
 // Scores are correlations: near 1 for the same picture, and within 0.03 of 0 for unrelated ones.
@@ -22,8 +22,10 @@ struct match {
     float weights[SCENE_TILES]; // how much outline the reference has in each, 0..1
 };
 
-// The best pose within a few cells of a guess. Unless that is clearly better, it is the guess.
+// Finds the best pose within a few cells of a guess. A pose more than one cell from the guess must
+// score clearly better, or the guess is kept.
 struct match align_near(const struct scene_view *reference, const struct scene_view *current,
                         struct pose guess);
-// The best of all turns, and of shifts up to a third of the picture. It takes milliseconds.
+// Tries every rotation, a few zooms, and shifts up to a third of the picture. It takes
+// milliseconds.
 struct match align_search(const struct scene_view *reference, const struct scene_view *current);

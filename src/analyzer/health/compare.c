@@ -10,7 +10,8 @@ float compare_similarity(const struct match *match)
 {
     float found = 0, all = 0;
     for (int tile = 0; tile < SCENE_TILES; tile++) {
-        // Unrelated scenes that are built on one grid have a few outlines in common.
+        // Scores up to LOST_TILE count as nothing, because unrelated scenes with the same regular
+        // layout have a few outlines in common.
         const float share = (match->tiles[tile] - LOST_TILE) / (WHOLE_TILE - LOST_TILE);
         found += match->weights[tile] * CLAMP(share, 0, 1);
         all += match->weights[tile];
@@ -41,8 +42,8 @@ static float exposure_of(const struct scene_view *reference, const struct scene_
     return fminf(scene_mean(&current->scene) / (1 + scene_mean(&reference->scene)), 1);
 }
 
-// The fine detail that a tile would have in focus, in the light that its slopes now show. NAN if it
-// no longer shows the same thing.
+// The fine detail that a tile would have if it were in focus: the reference's, scaled by the change
+// in the contrast of its slopes. NAN if the tile no longer shows the same thing.
 static float expected_detail(const struct scene_view *reference, const struct scene_view *current,
                              int tile)
 {
@@ -69,11 +70,12 @@ static void insert_vote(struct vote *votes, int count, struct vote vote)
     votes[place] = vote;
 }
 
-// Each tile that still shows the same thing has a vote, which weighs more the more detail it should
-// have. The median wins.
+// Each tile that still shows the same thing gives an estimate of the focus. The result is their
+// weighted median, in which a tile counts for more the more detail it should have.
 float compare_focus(const struct scene_view *reference, const struct scene_view *current)
 {
-    const struct scene *before = &reference->scene; // whose fine detail is measured in its pixels
+    // Fine detail is measured in pixels, so only frames of the same size can be compared.
+    const struct scene *before = &reference->scene;
     if (!scene_same_size(before, &current->scene) ||
         exposure_of(reference, current) < MUCH_DARKER) {
         return NAN;
@@ -100,7 +102,7 @@ float compare_focus(const struct scene_view *reference, const struct scene_view 
     if (count < LEAST_VOTES || (float)count < QUORUM * (float)voters) {
         return NAN;
     }
-    // The noise of a mean falls with the root of its terms' number.
+    // The noise of a mean falls with the square root of the number of its terms.
     if (all_expected / all_weight * sqrtf((float)count) <
         MEASURABLE_DETAIL * current->scene.noise) {
         return NAN;
@@ -126,18 +128,19 @@ static float dot(const struct slopes *a, const struct slopes *b, const struct ti
     return sum;
 }
 
-// The share of the tiles whose sharp edges stand out from some noise.
+// The share of the unmasked tiles whose fine detail exceeds what their coarse slopes and `noise`
+// explain, which means that they have sharp edges.
 static float sharp_share(const struct scene_view *view, const struct tile_set *set, float noise)
 {
     const float lags = (float)scene_lags_in_block(&view->scene);
-    const float doubt = ABOVE_NOISE * noise + 2 * LEAST_DETAIL;
+    const float noise_floor = ABOVE_NOISE * noise + 2 * LEAST_DETAIL;
     int sharp = 0, all = 0;
     for (int i = 0; i < set->count; i++) {
         const int tile = set->tiles[i];
         const float from_slopes = product(view->slopes.x, view->slopes.x, tile) / (lags * lags);
         all += !view->masked[tile];
-        sharp +=
-            !view->masked[tile] && view->scene.detail[tile] > SHARP_DETAIL * from_slopes + doubt;
+        sharp += !view->masked[tile] &&
+                 view->scene.detail[tile] > SHARP_DETAIL * from_slopes + noise_floor;
     }
     return (float)sharp / (float)MAX(all, 1);
 }
@@ -148,7 +151,7 @@ static void soften(struct slopes *slopes)
     view_smooth(slopes->y, VIEW_BLOCKS);
 }
 
-// The share of a typical tile's slopes that outlasts smoothing: the finer its grain, the less.
+// The median share of a tile's slope energy that survives smoothing. A finer texture keeps less.
 static float grain_of(const struct slopes *slopes, const struct tile_set *set)
 {
     struct slopes soft = *slopes;
@@ -179,8 +182,9 @@ static float coarse_contrast(struct slopes before, struct slopes now, const stru
     return contrast;
 }
 
-static enum loss_kind explain(const struct scene_view *reference, const struct scene_view *current,
-                              const struct tile_set *lost, float spread)
+static enum loss_kind classify_loss(const struct scene_view *reference,
+                                    const struct scene_view *current, const struct tile_set *lost,
+                                    float spread)
 {
     const struct slopes *before = &reference->slopes, *now = &current->slopes;
     const float exposure = exposure_of(reference, current);
@@ -198,7 +202,8 @@ static enum loss_kind explain(const struct scene_view *reference, const struct s
     if (fabsf(fine) > (coarse > 0 ? FAINT_CONTRAST : PLAIN_CONTRAST)) {
         return LOSS_FAINT;
     }
-    // A hand is blotchy, but so is a soft scene. It counts only where sharp edges have gone.
+    // A hand over the lens gives an uneven, soft picture, but so does a soft scene. So a blotchy
+    // picture counts as blank only if the reference had sharp edges that have gone.
     const bool lost_edges = lit && sharp < FEW_SHARP * sharp_before + STRAY_SHARP;
     if (sharp < FEW_SHARP && spread < (lost_edges ? BLOTCHY_SPREAD : SHADED_SPREAD)) {
         return LOSS_BLANK;
@@ -214,7 +219,8 @@ static bool is_within(float a, float b, float ratio)
     return a < ratio * b && b < ratio * a;
 }
 
-// Outlines outlast almost any veil, so a tile is also lost with most of its contrast.
+// Outlines do not depend on contrast, so they still match through almost any translucent cover. A
+// tile therefore also counts as lost when most of its contrast has gone.
 static bool is_lost(const struct scene_view *reference, const struct scene_view *current,
                     const struct match *match, int tile)
 {
@@ -249,5 +255,5 @@ struct loss compare_loss(const struct scene_view *reference, const struct scene_
     const float level = median_of(levels, lost.count);
     const float spread =
         (levels[lost.count * 3 / 4] - levels[lost.count / 4]) / (level + VIEW_PEDESTAL);
-    return (struct loss){explain(reference, current, &lost, spread), level, remnant / all};
+    return (struct loss){classify_loss(reference, current, &lost, spread), level, remnant / all};
 }

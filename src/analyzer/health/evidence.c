@@ -11,11 +11,11 @@ struct appearance_match {
     struct match match;
 };
 
-// Each remembered picture, matched near its own place.
+// How well each remembered picture matches the current one, assuming little or no movement.
 struct survey {
     struct appearance_match stored[REFERENCE_APPEARANCES];
     int count;
-    int best;                       // of those
+    int best;                       // the index of the best match in `stored`
     struct appearance_match recent; // all zero if there is none
 };
 
@@ -24,7 +24,7 @@ void evidence_forget(struct evidence_memory *memory)
     memory->has_recent = false;
     memory->recent_placed = false;
     memory->followed = -INFINITY;
-    memory->lead = (struct lead){.searched = -INFINITY, .wait = SEARCH_SOON};
+    memory->last_search = (struct last_search){.searched = -INFINITY, .wait = SEARCH_SOON};
 }
 
 static struct appearance_match match_near(const struct appearance *of,
@@ -61,44 +61,48 @@ static bool is_displaced(struct pose pose, const struct scene_view *view, bool w
 }
 
 // Searches for the appearances in turn, and less often after each round.
-static struct appearance_match search_next(struct lead *lead, const struct reference *reference,
+static struct appearance_match search_next(struct last_search *last_search,
+                                           const struct reference *reference,
                                            const struct scene_view *view, double time)
 {
-    const int index = (int)(lead->searches++ % (unsigned)reference->count);
-    lead->searched = time;
+    const int index = (int)(last_search->searches++ % (unsigned)reference->count);
+    last_search->searched = time;
     if (index == reference->count - 1) {
-        lead->wait = fmin(2 * lead->wait, SEARCH_SELDOM);
+        last_search->wait = fmin(2 * last_search->wait, SEARCH_SELDOM);
     }
     const struct appearance *next = &reference->appearances[index];
     return (struct appearance_match){next, align_search(&next->view, view)};
 }
 
-// The best match with any appearance. If none fits well near its place, it may be anywhere.
-static struct appearance_match locate(struct lead *lead, const struct reference *reference,
+// The best match with any appearance. If `near` is poor, the camera may have moved far, so this
+// tries the pose that the last search found and, when one is due, a new search.
+static struct appearance_match locate(struct last_search *last_search,
+                                      const struct reference *reference,
                                       const struct appearance_match *near,
                                       const struct scene_view *view, double time)
 {
     if (near->match.score >= GOOD_SCORE) {
-        lead->wait = SEARCH_SOON;
+        last_search->wait = SEARCH_SOON;
         return *near;
     }
     struct appearance_match far = {0};
-    if (lead->known) {
-        far = match_near(&reference->appearances[lead->appearance], view, lead->pose);
+    if (last_search->known) {
+        far = match_near(&reference->appearances[last_search->appearance], view, last_search->pose);
     }
-    if (far.match.score < GOOD_SCORE && has_lasted(lead->searched, time, lead->wait)) {
-        const struct appearance_match found = search_next(lead, reference, view, time);
+    if (far.match.score < GOOD_SCORE &&
+        has_lasted(last_search->searched, time, last_search->wait)) {
+        const struct appearance_match found = search_next(last_search, reference, view, time);
         if (found.match.score > far.match.score) {
             far = found;
         }
     }
-    lead->known =
+    last_search->known =
         far.of && far.match.score >= FOUND_SCORE && is_displaced(far.match.pose, view, true);
-    if (!lead->known) {
+    if (!last_search->known) {
         return *near;
     }
-    lead->appearance = (int)(far.of - reference->appearances);
-    lead->pose = far.match.pose;
+    last_search->appearance = (int)(far.of - reference->appearances);
+    last_search->pose = far.match.pose;
     return far.match.score > near->match.score ? far : *near;
 }
 
@@ -107,14 +111,14 @@ static struct pose pose_of(const struct appearance_match *found)
     return pose_compose(found->of->pose, found->match.pose);
 }
 
-// The pose comes from the stored appearances. Where none fits, the recent picture still shows a
-// knock.
+// The pose is normally measured against the stored appearances. If none of them matches, as in new
+// light, a sudden movement can still be seen against the recent picture.
 static void find_pose(struct health_evidence *evidence, struct evidence_memory *memory,
                       const struct reference *reference, const struct survey *survey,
                       const struct scene_view *view, bool was_moved, double time)
 {
     const struct appearance_match stored =
-        locate(&memory->lead, reference, &survey->stored[survey->best], view, time);
+        locate(&memory->last_search, reference, &survey->stored[survey->best], view, time);
     const struct appearance_match *recent = &survey->recent;
     const bool knocked =
         recent->of && recent->match.score >= fmaxf(CLEAR_SCORE, FAR_BETTER * stored.match.score) &&
@@ -132,8 +136,9 @@ static void find_pose(struct health_evidence *evidence, struct evidence_memory *
     }
 }
 
-// Also sets the focus that `current` hands on. As with the pose, steps from one recent picture to
-// the next are not added up.
+// Returns the focus relative to the learned scene. Also sets `current->focus`, which later pictures
+// are measured from if `current` becomes the recent picture. As with the pose, small changes from
+// one recent picture to the next are not accumulated.
 static float find_focus(const struct reference *reference, const struct appearance *recent,
                         struct appearance *current)
 {
@@ -154,15 +159,17 @@ static float find_focus(const struct reference *reference, const struct appearan
     if (isnan(focus)) {
         return NAN;
     }
-    // With no link to the reference, only a fall means anything.
+    // The recent picture's focus relative to the reference is unknown. A clear drop from it still
+    // shows blur, but the lack of one does not show that the picture is sharp.
     if (isnan(recent->focus)) {
         return focus < SOFT_FOCUS ? focus : NAN;
     }
     return recent->focus * fminf(focus, 1);
 }
 
-// A crisp scene loses half its fine detail to a shake of half a pixel. A soft one has little to
-// lose, even to a real blur.
+// The focus below which the picture counts as blurred. It is lower for a sharp scene, which loses
+// half its fine detail to a shake of half a pixel. A soft scene has little detail to lose, even to
+// a real blur.
 static float least_focus(const struct reference *reference, bool was_blurred)
 {
     const double sharpness = scene_sharpness(&reference->appearances[0].view.scene);
@@ -170,8 +177,9 @@ static float least_focus(const struct reference *reference, bool was_blurred)
     return crisp + SOFTNESS / fmaxf((float)sharpness, SOFTEST_SHARPNESS);
 }
 
-// Whether nothing that is remembered is there at all, although some of it was seen in such light.
-static bool is_traceless(const struct survey *survey, const struct light *light, bool was)
+// Whether the picture matches none of the remembered ones, although one of them was taken in
+// similar light. `was` is the previous answer, for hysteresis.
+static bool matches_nothing(const struct survey *survey, const struct light *light, bool was)
 {
     const float trace = was ? FOUND_SCORE : TRACE_SCORE;
     if (survey->stored[survey->best].match.score > trace || survey->recent.match.score > trace) {
@@ -185,8 +193,9 @@ static bool is_traceless(const struct survey *survey, const struct light *light,
     return was || (survey->recent.of && light_is_like(&survey->recent.of->light, light));
 }
 
-// Black tape leaves the rest of the picture as it was. Nightfall and glare do not.
-static enum obstruction name_loss(const struct loss *loss)
+// Tells a cover from darkness and glare. Tape over part of the lens leaves the rest of the picture
+// lit as before, whereas nightfall and glare change all of it.
+static enum obstruction classify_obstruction(const struct loss *loss)
 {
     if (loss->remnant >= REMNANT_SHARE) {
         return OBSTRUCTION_COVER;
@@ -200,8 +209,9 @@ static enum obstruction name_loss(const struct loss *loss)
     return OBSTRUCTION_COVER;
 }
 
-// Light, shadows and traffic also replace a scene's outlines, but with others. So a loss is a
-// cover only if what took its place is blank, or is an even texture that came at once.
+// Light, shadows and traffic also remove a scene's outlines, but they bring new ones. So a loss
+// counts as a cover only if the lost tiles are blank, or show an even texture that either appeared
+// suddenly or matches nothing that is remembered.
 static void find_obstruction(struct health_evidence *evidence, const struct survey *survey,
                              const struct appearance *current, enum obstruction last)
 {
@@ -215,27 +225,28 @@ static void find_obstruction(struct health_evidence *evidence, const struct surv
     if (recent->of) {
         sudden = compare_loss(&recent->of->view, &current->view, &recent->match, least);
     }
-    // Under a cover, the recent picture may be of that cover as it came, which then looks blurred.
+    // The recent picture may have been taken while a cover was being put on. The cover then looks
+    // like a blurred copy of it, which must not end the fault.
     const bool is_sudden =
         sudden.kind != LOSS_SLIGHT && !(sudden.kind == LOSS_BLURRED && last == OBSTRUCTION_COVER);
     const struct loss *loss = is_sudden ? &sudden : &slow;
-    const bool traceless = is_traceless(survey, &current->light, last == OBSTRUCTION_OTHER_VIEW);
+    const bool unmatched = matches_nothing(survey, &current->light, last == OBSTRUCTION_OTHER_VIEW);
     if (loss->kind == LOSS_BLURRED) {
         if (isnan(evidence->focus)) {
             evidence->blurred = true;
             evidence->focus = 0;
         }
     } else if (loss->kind == LOSS_BLANK || loss->level > GLARE_LEVEL ||
-               (loss->kind == LOSS_WEAVE && (traceless || is_sudden))) {
-        evidence->obstruction = name_loss(loss);
-    } else if (loss->kind != LOSS_FAINT && traceless) {
+               (loss->kind == LOSS_WEAVE && (unmatched || is_sudden))) {
+        evidence->obstruction = classify_obstruction(loss);
+    } else if (loss->kind != LOSS_FAINT && unmatched) {
         evidence->obstruction = OBSTRUCTION_OTHER_VIEW;
     }
 }
 
-// Renews the recent picture, which is held while a fault lasts.
-static void follow(struct evidence_memory *memory, const struct health_evidence *evidence,
-                   struct appearance *current, double time)
+// Updates the recent picture every FOLLOW_EVERY seconds, but not while there is a fault.
+static void update_recent(struct evidence_memory *memory, const struct health_evidence *evidence,
+                          struct appearance *current, double time)
 {
     current->pose = evidence->placed ? evidence->pose : (struct pose){0};
     if (!evidence_is_healthy(evidence)) {
@@ -271,6 +282,6 @@ struct health_evidence evidence_weigh(struct evidence_memory *memory,
             find_obstruction(&evidence, &survey, current, last->obstruction);
         }
     }
-    follow(memory, &evidence, current, time);
+    update_recent(memory, &evidence, current, time);
     return evidence;
 }

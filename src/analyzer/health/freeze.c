@@ -9,7 +9,7 @@
 
 enum { BAND_CELLS = SCENE_CELLS / FREEZE_BANDS };
 
-// This runs on every frame, so it takes four cells at a time, and the bands side by side.
+// This runs on every frame, so for speed it hashes four cells at a time and interleaves the bands.
 static void hash_bands(const uint16_t *cells, uint32_t hashes[FREEZE_BANDS])
 {
     enum { WORD = sizeof(uint64_t) / sizeof *cells };
@@ -31,7 +31,7 @@ static void hash_bands(const uint16_t *cells, uint32_t hashes[FREEZE_BANDS])
     }
 }
 
-// Returns how many bands are new, or 0 if a clock explains them.
+// Returns how many bands are new, or 0 if they are so few that an on-screen clock explains them.
 static int remember_if_new(struct freeze *freeze, const struct scene *scene)
 {
     uint32_t hashes[FREEZE_BANDS];
@@ -54,7 +54,8 @@ static int remember_if_new(struct freeze *freeze, const struct scene *scene)
     return new_bands;
 }
 
-// The mean difference in a typical tile, which leaves passers-by out.
+// The median over the tiles of their mean difference, in grey levels. The median ignores things
+// that move through part of the picture.
 static float typical_difference(const struct scene *a, const struct scene *b)
 {
     float means[SCENE_TILES];
@@ -84,7 +85,8 @@ static void track_burst_noise(struct freeze *freeze, float change)
     }
 }
 
-// `rests` says that the encoder has nothing more to add. Otherwise the burst is just too long.
+// `rests` is true if the burst ended because frames repeat again, and false if it is cut off after
+// LONGEST_BURST.
 static void end_burst(struct freeze *freeze, const struct scene *scene, double time, bool rests)
 {
     const float change = typical_difference(scene, &freeze->before), noise = freeze->noise;

@@ -9,20 +9,24 @@ enum { FREEZE_BANDS = 12, FREEZE_MEMORY = 512 };
 
 // A zeroed one is ready for use.
 struct freeze {
-    uint32_t hashes[FREEZE_BANDS][FREEZE_MEMORY]; // of the latest new frames, band by band
-    unsigned count;                               // of new frames
-    double renewed;                               // when the stream last showed that it is live
-    double timeout; // how long it has been seen to rest between two new pictures, and some more
+    // A ring of the latest new frames' hashes, per band.
+    uint32_t hashes[FREEZE_BANDS][FREEZE_MEMORY];
+    unsigned count; // how many new frames there have been
+    double renewed; // when the stream last showed that it is live
+    // In seconds: the longest pause seen between two new pictures, with a margin.
+    double timeout;
 
-    // An encoder repeats a still picture exactly, but for a burst of new frames at each key frame.
-    struct scene before; // the burst
-    struct scene alive;  // after the last burst that had fresh noise
+    // An encoder that is fed a still picture repeats it exactly, except for a burst of slightly
+    // different frames at each key frame.
+    struct scene before; // the picture before the current burst
+    struct scene alive;  // the picture after the last burst that had fresh sensor noise
     bool in_burst;
-    bool whole;               // one of its frames was new all over
-    double burst_began, rest; // and how long the stream had not been renewed by then
+    bool whole;               // a frame of this burst was new in nearly every band
+    double burst_began, rest; // `rest` is the time from `renewed` to the burst's start
     float noise;              // what a burst usually changes, in grey levels; 0 if unknown
-    int stale_bursts;         // in a row, that changed far less
+    int stale_bursts;         // consecutive bursts that changed far less than `noise`
 };
 
-// On once there has been nothing new for too long, and unknown before the first change.
+// Returns STATE_ON once there has been no new picture for too long, and STATE_UNKNOWN before the
+// first change.
 enum state freeze_feed(struct freeze *freeze, const struct scene *scene, double time);

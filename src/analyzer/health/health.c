@@ -16,7 +16,8 @@ const struct field fault_fields[FAULT_COUNT] = {
     [FAULT_MOVED] = {STATE_FIELD("moved"), .fault = true, .device_class = "tamper"},
 };
 
-// One cause raises one state: each fault is unknown while any of these is on.
+// So that one cause turns on only one state, each fault is reported as unknown while any of the
+// faults in its entry of `hidden_by` is on.
 #define NO_PICTURE (1U << FAULT_DARK | 1U << FAULT_OVEREXPOSED)
 static const unsigned hidden_by[FAULT_COUNT] = {
     [FAULT_COVERED] = NO_PICTURE,
@@ -35,10 +36,10 @@ static const char *const fault_reasons[FAULT_COUNT] = {
     [FAULT_MOVED] = "the camera has moved",
 };
 
-// What a reload hands on.
+// The state that is carried over a reload.
 struct history {
     struct latch latches[FAULT_COUNT];
-    struct latch dim; // not a state, but rules that need light cannot be trusted in it
+    struct latch dim; // not reported, but rules that need light are unreliable while it is on
     struct freeze freeze;
     struct scene previous; // its width is 0 if there is none
     double change;
@@ -137,13 +138,14 @@ static void judge_scene(struct health *health, const struct scene *scene, double
     for (int i = 0; i < FAULT_COUNT; i++) {
         struct latch_delays delays = health->delays;
         if (i == FAULT_FROZEN) {
-            delays.on -= FREEZE_LEAST_TIMEOUT; // which has passed already
+            delays.on -= FREEZE_LEAST_TIMEOUT; // freeze_feed() has already waited this long
         }
         latch_feed(&latches[i], readings[i], time, &delays);
     }
 }
 
-// The reason of the first of some faults that is on, or is about to be. NULL if there is none.
+// The reason for the first fault in the bit set `faults` that is on or waiting out its delay. NULL
+// if there is none.
 static const char *first_fault_reason(const struct health *health, unsigned faults)
 {
     for (int i = 0; i < FAULT_COUNT; i++) {
@@ -275,7 +277,8 @@ static void analyze(void *state, struct report *report)
 static void interrupt(void *state)
 {
     struct health *health = state;
-    const double timeout = health->history.freeze.timeout; // the same encoder will be back
+    // Kept, because the stream is likely to resume with the same encoder.
+    const double timeout = health->history.freeze.timeout;
     health->history =
         (struct history){.dim = LATCH_UNKNOWN, .freeze.timeout = timeout, .change = NAN};
     for (int i = 0; i < FAULT_COUNT; i++) {
@@ -300,7 +303,7 @@ static void inherit(void *state, const void *previous_state)
     monitor_inherit(&health->monitor, &previous->monitor);
 }
 
-// Its keys are those of the metric that makes the scene.
+// Health has no keys of its own. It is on when the metric that makes the scene is enabled.
 static bool enabled(const void *settings, const struct product_settings *products)
 {
     (void)settings;

@@ -25,5 +25,6 @@ const struct point_list *landmarks_source(const struct report *report);
 
 // Takes the largest keypoint of each part. The report must have a source.
 void landmarks_learn(struct landmarks *landmarks, const struct report *report);
-// The share that have a keypoint close by with a like descriptor. NAN if there are no landmarks.
+// The share of the landmarks that have a nearby keypoint with a similar descriptor. NAN if there
+// are no landmarks.
 double landmarks_match(const struct landmarks *landmarks, const struct report *report);

@@ -33,7 +33,7 @@ static bool is_like(const struct scene_view *median, const struct scene_view *sa
            !(compare_focus(median, sample) > LIKE_FOCUS);
 }
 
-static bool is_card(const struct scene_view *view)
+static bool is_no_signal_card(const struct scene_view *view)
 {
     float levels[SCENE_TILES];
     memcpy(levels, view->levels, sizeof levels);
@@ -45,7 +45,8 @@ static bool is_card(const struct scene_view *view)
     return (float)count > CARD_GROUND * SCENE_CELLS;
 }
 
-// How many of the oldest samples stand in the way of learning.
+// Computes the median of the samples, and returns how many of the oldest must be dropped because
+// they disagree with it or show a "no signal" card. 0 means that the median can be learned.
 static int count_unsteady(struct view_learner *learner)
 {
     const struct scene *median = &learner->median.scene;
@@ -54,14 +55,15 @@ static int count_unsteady(struct view_learner *learner)
     mask_find(median, blank);
     mask_hide(median, blank, median, hidden);
     view_make(&learner->median, hidden);
-    if (is_card(&learner->median)) {
+    if (is_no_signal_card(&learner->median)) {
         return (learner->count + 1) / 2;
     }
     for (int count = learner->count; count > 0; count--) {
         learner->sample.scene = learner->samples[count - 1];
         view_make(&learner->sample, hidden);
         if (!is_like(&learner->median, &learner->sample)) {
-            // If it is the newest that differs, it may be the start of what is to stay.
+            // If the newest sample differs, the scene may have changed for good, so only the older
+            // half is dropped.
             return count < learner->count ? count : (count + 1) / 2;
         }
     }

@@ -1,4 +1,5 @@
-// Learns a scene as the median of samples spread over some seconds, which leaves passers-by out.
+// Learns a scene as the median of samples spread over some seconds, which leaves out anything that
+// only passes through.
 #pragma once
 
 #include "analyzer/health/view.h"
@@ -13,7 +14,7 @@ struct view_learner {
     struct scene_view median, sample;
 };
 
-// Takes a lit scene. Returns the learned one once those of the last `seconds` are alike and
-// textured, and NULL until then.
+// Takes a scene that has enough light. Returns the learned scene once the samples of the last
+// `seconds` are similar and have texture, and NULL until then.
 const struct scene *learner_feed(struct view_learner *learner, const struct scene *scene,
                                  double time, double seconds);

@@ -7,7 +7,8 @@
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS])
 {
-    // Neighbours often have one level, and would wait for each other's count.
+    // Neighbouring cells often have the same level. With separate counters, one increment does not
+    // have to wait for the one before.
     enum { PARTS = 4 };
     uint16_t counts[UINT8_MAX + 1][PARTS] = {0};
     for (int i = CAPTION_ROWS * SCENE_COLUMNS; i < (SCENE_ROWS - CAPTION_ROWS) * SCENE_COLUMNS;
@@ -46,7 +47,8 @@ static int median_level(const struct light *light)
     return level_of(light, 0.5F);
 }
 
-// A few bright points are the scene itself on a black ground, but only lamps in one that was lit.
+// A picture that is black except for a few bright points is normal if the scene was learned on a
+// black background. If the learned scene was lit, the points are only lamps, and it is dark.
 bool light_is_dark(const struct light *light, const struct light *usual, bool was)
 {
     const int slack = was ? LEVEL_HYSTERESIS : 0;
@@ -65,8 +67,9 @@ bool light_is_dark(const struct light *light, const struct light *usual, bool wa
     return light->above[LIT_LEVEL] < most_lit;
 }
 
-// Likewise for dark things on a white ground. A glare leaves more of them than night leaves lamps:
-// it has washed the picture out once even what was middling is white.
+// In the same way, a nearly white picture is normal if the scene was learned on a white background.
+// Dark objects survive glare better than lights survive night, so the picture counts as overexposed
+// once the parts that were mid-grey have turned white.
 bool light_is_overexposed(const struct light *light, const struct light *usual, bool was)
 {
     const int slack = was ? LEVEL_HYSTERESIS : 0;

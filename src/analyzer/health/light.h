@@ -12,7 +12,8 @@ struct light {
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS]);
 
-// `usual` is the light in which the scene was learned, or NULL. `was` makes the answer hold on.
+// `usual` is the light in which the scene was learned, or NULL. `was` is the previous answer, for
+// hysteresis.
 bool light_is_dark(const struct light *light, const struct light *usual, bool was);
 bool light_is_overexposed(const struct light *light, const struct light *usual, bool was);
 // There is a picture, but with too little contrast for thresholds that were set in the usual light.
@@ -22,7 +23,8 @@ bool light_is_settling(const struct scene *scene, const struct scene *previous);
 // Whether they differ less than day and night do.
 bool light_is_like(const struct light *a, const struct light *b);
 
-// Whether a deep scene lies in a sliver of its range, far above black, as a thermal picture does.
+// Whether a scene of more than 8 bits uses only a narrow part of its range, far above black, as a
+// thermal picture does.
 bool light_is_narrow(const struct scene *scene);
 // Spreads such a scene over the grey levels.
 void light_stretch(struct scene *scene);

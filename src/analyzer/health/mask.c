@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Gives `value` to each cell that has a neighbour with it.
+// Dilation: gives `value` to each cell that has a neighbour with that value.
 static void spread(bool cells[SCENE_CELLS], bool value)
 {
     static const int steps[] = {1, SCENE_COLUMNS};

@@ -33,7 +33,10 @@ bool monitor_open(struct monitor *monitor, double learn, struct store *store)
 {
     monitor->learn = learn;
     monitor->saved = NAN;
-    monitor->file = store ? store_file(store, "reference", REFERENCE_MAX_BYTES) : NULL;
+    monitor->file = NULL;
+    if (store) {
+        monitor->file = store_file(store, "reference", REFERENCE_MAX_BYTES);
+    }
     if (monitor->file) {
         load(monitor);
     }
@@ -53,7 +56,8 @@ void monitor_relearn(struct monitor *monitor)
 
 void monitor_inherit(struct monitor *monitor, const struct monitor *previous)
 {
-    // Another name is another state folder, with a reference of its own or none yet.
+    // A different file means that the camera's name, and so its state folder, has changed. The old
+    // reference does not apply there.
     if (monitor->file == previous->file) {
         const double learn = monitor->learn;
         *monitor = *previous;
@@ -73,7 +77,7 @@ static const struct appearance *first_for(const struct monitor *monitor, const s
     return monitor->reference.count > 0 && fabs(across / down - 1) < SAME_SHAPE ? first : NULL;
 }
 
-// The noise in the detail is how much a typical tile's changes from one frame to the next.
+// Estimates the noise in the detail as the median change of a tile's detail between two frames.
 static void track_noise(struct monitor *monitor, const float before[SCENE_TILES])
 {
     float steps[SCENE_TILES];
@@ -151,7 +155,7 @@ static void learn(struct monitor *monitor, double time, bool fit)
     }
 }
 
-static bool is_sound(const struct monitor *monitor)
+static bool is_fit_to_learn(const struct monitor *monitor)
 {
     const struct health_evidence *evidence = &monitor->evidence;
     return evidence->placed && evidence_is_healthy(evidence) && !monitor->cut_short &&
@@ -170,14 +174,15 @@ static int least_recently_fitted(const struct monitor *monitor)
     return least;
 }
 
-// Adds a picture that has been sound but unfamiliar for long, in place of the one least in use.
-static void admit(struct monitor *monitor, double time)
+// Adds the picture as a new appearance once it has been healthy, but unlike every stored one, for
+// ADMIT_AFTER seconds. If there is no room, it replaces the least recently matched.
+static void consider_new_appearance(struct monitor *monitor, double time)
 {
     struct reference *reference = &monitor->reference;
     const struct health_evidence *evidence = &monitor->evidence;
     monitor->fitted[evidence->appearance] = time;
     if (isnan(monitor->familiar) || evidence->similarity >= FAMILIAR_SIMILARITY ||
-        !is_sound(monitor)) {
+        !is_fit_to_learn(monitor)) {
         monitor->familiar = time;
     }
     if (!evidence->steady || !has_lasted(monitor->familiar, time, ADMIT_AFTER)) {
@@ -211,11 +216,13 @@ static void look(struct monitor *monitor, double time, bool live)
     monitor->evidence = evidence_weigh(&monitor->memory, &monitor->reference, &monitor->seen,
                                        &monitor->evidence, time);
     if (!scene_same_size(&first->view.scene, &view->scene)) {
-        // At another size the outlines are still good, and guard the learning of the fine detail.
+        // The frame size has changed, so the fine detail must be learned again. Outlines can still
+        // be compared, and they make sure that it is learned from a healthy picture.
         learn(monitor, time,
-              live && is_sound(monitor) && monitor->evidence.similarity >= FAMILIAR_SIMILARITY);
+              live && is_fit_to_learn(monitor) &&
+                  monitor->evidence.similarity >= FAMILIAR_SIMILARITY);
     } else if (live) {
-        admit(monitor, time);
+        consider_new_appearance(monitor, time);
     }
     if (isnan(monitor->saved)) {
         monitor->saved = time;
@@ -242,7 +249,8 @@ void monitor_watch(struct monitor *monitor, double time, bool live)
 {
     const struct scene *scene = &monitor->scene;
     struct scene *seen = &monitor->seen.view.scene;
-    // A rule must not act on a cover that came between two looks.
+    // An abrupt change makes the evidence outdated, so that no rule acts on a picture that was
+    // covered between two looks.
     monitor->outdated =
         !isnan(monitor->evidence.similarity) && scene_difference(scene, seen) > monitor->jump;
     if (monitor->outdated) {
@@ -274,7 +282,7 @@ void monitor_seek_landmarks(struct monitor *monitor, const struct report *report
     monitor->landmarks_sought = report->time;
     struct landmarks *landmarks = &monitor->reference.landmarks;
     monitor->matched = landmarks_match(landmarks, report);
-    if (isnan(monitor->matched) && is_sound(monitor) && similarity >= FAMILIAR_SIMILARITY &&
+    if (isnan(monitor->matched) && is_fit_to_learn(monitor) && similarity >= FAMILIAR_SIMILARITY &&
         !monitor->outdated) {
         landmarks_learn(landmarks, report);
         monitor->matched = landmarks_match(landmarks, report);

@@ -140,7 +140,8 @@ static void take_appearance(struct reference_reader *reader, struct appearance *
     appearance->pose.zoom = take_float(reader);
 }
 
-// Each block becomes four cells on its own slopes. They keep its mean, by which focus is judged.
+// Version 1 stored blocks. Each is expanded to four cells by following its local slope. That
+// preserves the block's mean, on which the measure of focus depends.
 static void take_version_1(struct reference_reader *reader, struct appearance *appearance)
 {
     struct scene *scene = &appearance->view.scene;

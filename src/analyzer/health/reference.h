@@ -6,13 +6,13 @@
 #include "analyzer/health/light.h"
 #include "base/envelope.h"
 
-// The healthy scene in one light. It keeps how far the camera had already drifted, so that a slow
-// fault cannot hide in a series of them.
+// The healthy scene in one kind of light. It records how far pose and focus had already drifted, so
+// that a slowly growing fault is not hidden by a series of new appearances.
 struct appearance {
     struct scene_view view;
     struct light light;
-    struct pose pose; // from the first appearance
-    float focus;      // likewise
+    struct pose pose; // relative to the first appearance
+    float focus;      // relative to the first appearance
 };
 
 enum { REFERENCE_APPEARANCES = 4 };
@@ -21,14 +21,15 @@ struct reference {
     int count;                                            // 0 until the scene is learned
     struct appearance appearances[REFERENCE_APPEARANCES]; // the first is as learned, and stays
     bool stretched;                                       // by light_stretch()
-    bool blank[SCENE_CELLS];                              // the first one's mask
+    bool blank[SCENE_CELLS];                              // the mask of the first appearance
     struct landmarks landmarks;
 };
 
 // Starts afresh, with one appearance.
 void reference_start(struct reference *reference, const struct scene *scene, bool stretched);
 
-// The file, in an envelope: two bytes, the appearances, then the landmarks.
+// Inside its envelope, the file holds a byte each for `count` and `stretched`, then the
+// appearances, then the landmarks.
 enum {
     REFERENCE_APPEARANCE_BYTES = 2 * 2 + 2 * SCENE_CELLS + 4 * (SCENE_TILES + 6),
     REFERENCE_LANDMARK_BYTES = LANDMARK_COUNT * (1 + 2 * 2 + DESCRIPTOR_LENGTH),

@@ -83,7 +83,8 @@ static void find_outlines(const float *levels, enum view_scale scale, float aspe
         logs[i] = rough_log(levels[i] + VIEW_PEDESTAL);
     }
     find_slopes(logs, scale, x, y);
-    // The slope of the light itself, as in a lamp's glow or mains bands, is no outline.
+    // Removes the smooth gradient of the lighting, such as a lamp's glow or bands from mains
+    // flicker.
     subtract_local_mean(x, scale);
     subtract_local_mean(y, scale);
     for (int i = 0; i < count_of(scale); i++) {
@@ -92,7 +93,8 @@ static void find_outlines(const float *levels, enum view_scale scale, float aspe
         x[i] = (u * u - v * v) * gain;
         y[i] = 2 * u * v * gain;
     }
-    // Otherwise any two pictures with many level lines would agree.
+    // Removes the locally dominant direction. Otherwise any two pictures with many horizontal lines
+    // would correlate.
     subtract_local_mean(x, scale);
     subtract_local_mean(y, scale);
     for (int i = 0; i < count_of(scale); i++) {
@@ -100,7 +102,7 @@ static void find_outlines(const float *levels, enum view_scale scale, float aspe
     }
 }
 
-// In place, from one scale to the next.
+// Downsamples a grid in place, from `scale` to the next.
 static void halve(float *levels, enum view_scale scale)
 {
     const int columns = SCENE_COLUMNS >> scale;

@@ -21,7 +21,7 @@ struct orientation {
     int16_t cos, sin;
 };
 
-// In grey levels a block.
+// Gradients, in grey levels per block.
 struct slopes {
     float x[BLOCK_COUNT], y[BLOCK_COUNT];
 };
@@ -30,7 +30,7 @@ struct scene_view {
     struct scene scene;
     float aspect;              // a cell's width over its height
     float levels[SCENE_TILES]; // each tile's mean
-    bool masked[SCENE_TILES];  // it has hidden cells, whose rim spoils its fine detail
+    bool masked[SCENE_TILES];  // the tile has hidden cells, whose edge distorts its fine detail
     struct slopes slopes;
     struct orientation outlines[SCENE_CELLS + BLOCK_COUNT + BLOCK_COUNT / 4]; // see view_outlines()
 };
@@ -54,5 +54,5 @@ void view_make(struct scene_view *view, const bool hidden[SCENE_CELLS]);
 
 // Replaces each value of a grid by the mean of 5 x 5, with zeros above and below the grid.
 void view_smooth(float *grid, enum view_scale scale);
-// Sorts `values`.
+// Sorts `values` in place.
 float median_of(float *values, int count);
