@@ -204,19 +204,21 @@ static enum state find_state(const int *indexes, int count, const double *values
 static enum state combine(const struct condition *condition, const double *values)
 {
     const struct rule_settings *settings = condition->settings;
-    const enum state lacking = find_state(condition->all, settings->all.count, values, STATE_OFF);
-    const enum state barred = find_state(condition->none, settings->none.count, values, STATE_ON);
-    enum state some = STATE_ON;
+    const enum state required_is_off =
+        find_state(condition->all, settings->all.count, values, STATE_OFF);
+    const enum state forbidden_is_on =
+        find_state(condition->none, settings->none.count, values, STATE_ON);
+    enum state any_is_on = STATE_ON;
     if (settings->any.count > 0) {
-        some = find_state(condition->any, settings->any.count, values, STATE_ON);
+        any_is_on = find_state(condition->any, settings->any.count, values, STATE_ON);
     }
-    if (lacking == STATE_ON || barred == STATE_ON || some == STATE_OFF) {
+    if (required_is_off == STATE_ON || forbidden_is_on == STATE_ON || any_is_on == STATE_OFF) {
         return STATE_OFF;
     }
-    if (lacking == STATE_UNKNOWN || barred == STATE_UNKNOWN) {
+    if (required_is_off == STATE_UNKNOWN || forbidden_is_on == STATE_UNKNOWN) {
         return STATE_UNKNOWN;
     }
-    return some;
+    return any_is_on;
 }
 
 static enum state match_class(const struct condition *condition, const double *values)

@@ -16,7 +16,7 @@ static const struct option_spec options[] = {
 // Each rule has a copy of it, under its own name.
 static const struct field state_field = {STATE_FIELD(NULL), .kept = true};
 
-// A rule on a value also tells what that value was.
+// The event of a rule that compares a value also carries that value, as "reading".
 static const struct event_field threshold_event_fields[] = {
     {"state", EVENT_NAME},
     {"value", EVENT_NUMBER},
@@ -59,7 +59,7 @@ static bool enabled(const void *values, const struct product_settings *products)
 static bool check_name(const char *name, const struct schema *schema,
                        struct option_problem *problem)
 {
-    // These are refused even while health is off, since it is on by default.
+    // The names of health states are refused even while health is off, since it is on by default.
     for (int i = 0; i < FAULT_COUNT; i++) {
         if (strcmp(name, fault_fields[i].name) == 0) {
             return option_refuse(problem, "name", "\"%s\" is a health state; choose another name",
@@ -73,8 +73,8 @@ static bool check_name(const char *name, const struct schema *schema,
     return true;
 }
 
-// The values that can turn a rule on, by their paths, since indexes change until the schema is
-// complete.
+// Lists the values that can turn a rule on. It stores their paths, because indexes change until the
+// schema is complete.
 static const char *const *list_causes(const struct condition *condition, struct schema *schema)
 {
     int indexes[CONDITION_MAX_CAUSES];
@@ -143,7 +143,7 @@ static void *open_rules(const struct analyzer_context *context)
             .first_total = schema_index(schema, total_fields, WHOLE_FRAME, rule->name),
             .latch = LATCH_UNKNOWN,
         };
-        struct option_problem none; // describe() has found none
+        struct option_problem none; // describe() has already checked the rule, so these cannot fail
         condition_bind(&rules->items[i].condition, rule, schema, &none);
         rule_read_schedule(rule, &rules->items[i].schedule, &none);
     }
@@ -151,7 +151,8 @@ static void *open_rules(const struct analyzer_context *context)
     return rules;
 }
 
-// Whether it is on or, while it is unknown, was on when it was last known, perhaps in another run.
+// Whether the rule is on. While it is unknown, the answer is its last known state, which may be
+// from before a restart.
 static bool was_last_on(const struct rule *rule, const struct tally *tally)
 {
     if (rule->latch.state != STATE_UNKNOWN) {
@@ -225,7 +226,8 @@ static void update(struct rule *rule, const struct analyzer_output *output, stru
         report_explain(report, rule->state, explain(rule, report));
     }
 
-    // Neither a spell of unknown nor a restart adds another activation.
+    // A rule that was already on before a restart, or before it turned unknown, is not counted
+    // again.
     if (state == STATE_ON && !was_on && rule->first_total >= 0) {
         output_count(output, report, rule->first_total + TOTAL_COUNT, 1);
     }

@@ -22,7 +22,7 @@ static void skip_spaces(const char **text)
     *text += strspn(*text, " ");
 }
 
-// Moves past a sign and the spaces around it, if that sign comes next.
+// Skips the character `sign` and the spaces around it, if it comes next.
 static bool take_sign(const char **text, char sign)
 {
     skip_spaces(text);

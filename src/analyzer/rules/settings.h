@@ -16,7 +16,7 @@ struct span_texts {
     char items[SCHEDULE_MAX_SPANS][OPTION_NAME_SIZE];
 };
 
-// It has the keys of one kind, or only a schedule.
+// A rule sets the keys of just one kind of condition (value, class or states), or only a schedule.
 struct rule_settings {
     char name[OPTION_NAME_SIZE];
     char title[OPTION_TITLE_SIZE];
