@@ -7,8 +7,9 @@
 #include <poll.h>
 
 enum {
-    FIRST_FRAME_TIMEOUTS = 3, // a camera warms up, and a command connects
-    TIMEOUT_MIN_FRAMES = 3,
+    // The first frame may take this many timeouts, as a camera must warm up or a command connect.
+    FIRST_FRAME_TIMEOUTS = 3,
+    TIMEOUT_MIN_FRAMES = 3, // a timeout lasts at least this many frame intervals
 };
 
 // The first member of each driver's own struct.
@@ -19,7 +20,7 @@ struct source {
     bool reopenable;
     struct frame_clock clock;
     uint64_t dropped;
-    double waiting_since; // for the next frame; NAN until it is asked for
+    double waiting_since; // when the wait for the next frame began; NAN until one is asked for
     bool silent;          // SOURCE_SILENT has been reported
     bool restarts;        // the command runs anew for each frame, which slows them all
     bool delivered;       // at least one frame has been delivered
@@ -43,7 +44,8 @@ bool source_poll(struct pollfd *fds, int count, double deadline);
 // Sleeps until `due`. Returns false if the deadline or the request's wake_fd came first.
 bool source_sleep(const struct source *source, double due, double deadline);
 
-// For a source that is thinned out to its info.fps: when the frame after this one falls due.
+// For a source whose rate is reduced to its info.fps: when the next frame is due, given when this
+// one was.
 double source_next_due(const struct source *source, double due);
 
 // source.fps or its default: for video, and for single pictures that are fetched again and again.

@@ -11,21 +11,22 @@
 static const double STAMP_ROUNDING = 0.001;
 // Seconds by which a live frame's stamp may jump ahead of its arrival.
 static const double LONGEST_LIVE_JUMP = 1;
-// Seconds by which any other stamp may jump, if there is no next one to bear it out.
+// Seconds by which a stamp that is not live may jump, if there is no next stamp to confirm it.
 static const double LONGEST_UNCONFIRMED_JUMP = 10;
 // Seconds by which a live source's stamps may run ahead of the arrivals, or behind. Some cameras
 // stamp at a rate that they do not keep, and a rule's seconds must be real ones.
 static const double LONGEST_DRIFT = 3;
 
-// A frame is in a burst if it follows another within this share of the usual interval. Stamps have
-// the benefit of the doubt, because a camera may really vary its rate.
+// A frame is in a burst if it follows another within this share of the usual interval. The limit is
+// lower for stamps, because a camera may really vary its rate.
 static const double BURST_SHARE_OF_ARRIVALS = 0.5;
 static const double BURST_SHARE_OF_STAMPS = 0.25;
 // Frames that are more seconds apart than this are never in a burst.
 static const double LONGEST_BURST_STEP = 0.05;
 // Seconds by which spreading may move a frame from its position.
 static const double LONGEST_SPREAD = 2;
-// Time that spreading has put ahead runs at this share of its pace until it is back in place.
+// When spreading has pushed the time ahead of the position, time advances at this fraction of its
+// normal pace until the two agree again.
 static const double RECOVERY_PACE = 0.75;
 // A frame is late after this many usual intervals.
 static const double LATE_INTERVALS = 1.5;
@@ -77,7 +78,8 @@ static double usual_step(const struct frame_clock *clock, const struct frame_tim
     return frames_since_last(clock, timing) * frame_clock_interval(clock);
 }
 
-// One division, and not a sum of intervals, so that frame 30 at 30 a second is at exactly 1.
+// Where the stated rate puts a frame. It divides once instead of adding up intervals, so that frame
+// 30 at 30 frames a second is at exactly 1.
 static double steady_position(const struct frame_clock *clock, uint64_t number)
 {
     return clock->steady_position + (double)(number - clock->steady_number) / clock->last.fps;
@@ -95,9 +97,9 @@ static double unstamped_position(const struct frame_clock *clock, const struct f
     return clock->position + usual_step(clock, timing);
 }
 
-// Whether the frame's stamp, with this offset, can follow the last frame.
-static bool is_in_line(const struct frame_clock *clock, const struct frame_timing *timing,
-                       double offset)
+// Whether the frame's stamp, with this offset, is plausible after the last frame.
+static bool is_plausible(const struct frame_clock *clock, const struct frame_timing *timing,
+                         double offset)
 {
     const double position = timing->stamp + offset;
     const double next = timing->next_stamp + offset;
@@ -115,12 +117,12 @@ static bool is_in_line(const struct frame_clock *clock, const struct frame_timin
     return !isnan(next) || position <= expected + LONGEST_UNCONFIRMED_JUMP;
 }
 
-// One stamp that is out of line is an outlier. If the next goes on from it, the source's clock has
-// been set anew, as where recordings are joined.
+// A single implausible stamp is treated as an outlier. If the next stamp continues from it, the
+// source's clock was reset, as happens where recordings are joined.
 static double stamped_position(struct frame_clock *clock, const struct frame_timing *timing)
 {
-    if (!is_in_line(clock, timing, clock->stamp_offset)) {
-        if (!is_in_line(clock, timing, clock->trial_offset)) {
+    if (!is_plausible(clock, timing, clock->stamp_offset)) {
+        if (!is_plausible(clock, timing, clock->trial_offset)) {
             const double position = unstamped_position(clock, timing);
             clock->trial_offset = position - timing->stamp;
             return position;
@@ -212,7 +214,7 @@ static double spread(struct frame_clock *clock, const struct frame_timing *timin
     return MAX(time, clock->time + RECOVERY_PACE * MIN(step, usual));
 }
 
-// Frames that were lost before the first have had their time too.
+// Frames that were lost before the first one still take up time, so it may be placed after 0.
 static void start(struct frame_clock *clock, const struct frame_timing *timing)
 {
     const double position = (double)timing->number / timing->fps;

@@ -1,8 +1,9 @@
-// Gives each frame of a source its one time, which every analyzer and report then uses.
+// Gives each frame of a source a single time, which every analyzer and report then uses.
 //
-// That is the source's own time where it has one, else the time of arrival for a live source, else
-// the frame's number over the rate. It starts at 0 and always rises: a stamp that is out of line is
-// replaced, and frames that come in a burst are spread at the usual interval.
+// The time is the source's own timestamp if it has one. Otherwise it is the time of arrival for a
+// live source, or else the frame's number divided by the rate. It starts at 0 and always rises: an
+// implausible timestamp is replaced, and frames that come in a burst are spread out at the usual
+// interval.
 //
 // This is a plain state machine that reads no clock. One thread at a time may use it.
 #pragma once
@@ -18,7 +19,7 @@ struct frame_timing {
     double fps;      // as stated or configured; the default if neither
     double stamp;    // the source's own time, from any origin
     double arrival;  // on the monotonic clock, for a live source
-    // The same of the frame that follows, if that is there already.
+    // The stamp and arrival of the following frame, if that has already been read.
     double next_stamp, next_arrival;
 };
 
@@ -27,13 +28,15 @@ struct frame_clock {
     bool started;
     struct frame_timing last;
     double position; // where the last frame's stamp or arrival puts it on the timeline
-    double time;     // what it was given: the same, unless a burst has been spread
+    double time; // the time that it was given, which differs from `position` if a burst was spread
 
-    // What is added to make a position.
+    // These are added to a stamp or an arrival to get a position.
     double stamp_offset, arrival_offset;
-    double trial_offset; // for stamps, if the last one came from a clock that has been set anew
+    // The new `stamp_offset` if the last stamp turns out to be from a clock that was reset, or NAN.
+    double trial_offset;
 
-    // A frame from which on the positions have followed the stated rate exactly.
+    // The number and position of the frame since which positions have followed the stated rate
+    // exactly.
     uint64_t steady_number;
     double steady_position;
 
@@ -46,10 +49,11 @@ struct frame_clock {
 // A frame of which only the number and the rate are known.
 struct frame_timing frame_timing_make(uint64_t number, double fps);
 
-// Returns the frame's time. Numbers must rise from call to call.
+// Returns the frame's time. Frame numbers must increase from call to call.
 double frame_clock_place(struct frame_clock *clock, const struct frame_timing *timing);
 // The usual seconds between frames. There must have been a frame.
 double frame_clock_interval(const struct frame_clock *clock);
-// A late frame was held up if another comes right behind it, and otherwise follows lost ones.
-// Returns for how many seconds after its arrival it is worth waiting to see, or 0 if it is on time.
+// A late frame was delayed in transit if another comes right behind it. Otherwise the frames before
+// it were lost. Returns how many seconds after its arrival it is worth waiting to find out which,
+// or 0 if the frame is on time.
 double frame_clock_lookahead(const struct frame_clock *clock, const struct frame_timing *timing);

@@ -13,7 +13,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { VIDEO_MAJOR = 81 };
+enum { VIDEO_MAJOR = 81 }; // the major device number of V4L2 nodes
 
 // NULL if the source is the command.
 static const char *path_of(const struct source_request *request)
@@ -91,7 +91,8 @@ static bool same_file(const char *a, const char *b)
 // Whether opening one source may fail while the other is open. A command's path is NULL.
 static bool may_share_device(const char *a, const char *b, bool same_program)
 {
-    // Any command may be reading any camera, but two programs are taken to have their own.
+    // A command may be reading any camera. Two different programs are assumed to read different
+    // cameras.
     if (!a || !b) {
         return a || b || same_program;
     }

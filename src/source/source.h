@@ -55,10 +55,11 @@ extern const struct option_table source_options;
 struct source_request {
     const struct source_settings *settings; // must outlive the source
     const char *path;                       // replaces the settings' path and command, or NULL
-    bool realtime;    // play files at their rate and take the newest frame; else take every frame
-    bool every_frame; // even in real time, as far as the caller keeps up
-    bool limited;     // the caller stops by itself, so a snapshot may be fetched again and again
-    bool colour;      // some plane needs more than luma
+    // Play files at their own rate, and take the newest frame. If false, every frame is taken.
+    bool realtime;
+    bool every_frame; // take every frame even in real time, as long as the caller keeps up
+    bool limited; // the caller stops after a set amount, so a snapshot may be fetched repeatedly
+    bool colour;  // some plane needs more than luma
     bool export_buffers; // as DMA buffers
     int wake_fd;         // any wait ends when this is readable; -1 for none. It is never read.
 };
@@ -93,11 +94,12 @@ struct source;
 // address or a command. Such a source is opened again; any other ends the run.
 bool source_is_reopenable(const struct source_request *request);
 
-// What it takes to go from one request in real time to another.
+// How two real-time requests relate, which decides how a reload switches from one to the other.
 enum source_relation {
-    SOURCES_SAME,             // source_update() will do
-    SOURCES_SAME_REOPENED,    // it must be opened again, but with settings that are known to work
-    SOURCES_SAME_PIPE,        // cut into other frames, which cannot be done while it is read
+    SOURCES_SAME,          // source_update() will do
+    SOURCES_SAME_REOPENED, // it must be opened again, but with settings that are known to work
+    // The same pipe with another frame size or format, which cannot change while it is being read.
+    SOURCES_SAME_PIPE,
     SOURCES_MAY_SHARE_DEVICE, // the new one may fail for as long as the old is open
     SOURCES_APART,
 };
@@ -113,9 +115,10 @@ bool source_verify(const struct source_settings *settings, struct error *error);
 // Every error of a source starts with its name.
 // Does not wait for data. The first read that gets any returns SOURCE_LAYOUT.
 struct source *source_open(const struct source_request *request, struct error *error);
-// Goes on under a request that is SOURCES_SAME, with no byte lost. The old settings may then go.
+// Switches to a request that compares as SOURCES_SAME, without losing any input. The old settings
+// may be freed afterwards.
 void source_update(struct source *source, const struct source_request *request);
-// Takes NULL. Unmaps the capture buffers.
+// Accepts NULL. Unmaps the capture buffers.
 void source_close(struct source *source);
 const struct source_info *source_info(const struct source *source);
 

@@ -1,7 +1,7 @@
 // Every tuned number of camera health. docs/development/health.md says what each step buys.
 #pragma once
 
-// Light. Levels are those of the cells, and shares are of the cells.
+// Light. Levels are the grey levels of cells, and a share is a fraction of all cells.
 
 // The picture is dark if its highlight is below this grey level.
 #define DARK_HIGHLIGHT 28
@@ -183,7 +183,7 @@
 // The weight of the newest frame in the running estimate of the detail's noise.
 #define NOISE_RATE 0.25F
 
-// What has replaced lost detail. Contrast is a share of the learned one, exposure aside.
+// What has replaced lost detail. Contrast is a fraction of the learned one, corrected for exposure.
 
 // A tile is lost below this score.
 #define LOST_TILE 0.2F

@@ -6,8 +6,8 @@ enum {
     HOLE_BYTES = 128,
     START_CODE_BYTES = 3,
     H264_TYPE_MASK = 0x1f,
-    H264_SEI = 6,     // the types from here
-    H264_FILLER = 12, // to here hold no picture
+    H264_SEI = 6,     // the first of the unit types that hold no picture
+    H264_FILLER = 12, // the last of them
 };
 
 enum {
@@ -37,8 +37,8 @@ bool bitstream_has_hole(const uint8_t *bytes, size_t size)
     return false;
 }
 
-// Whether these Huffman tables give the end of a block of luma the code that is all zeros. The
-// standard tables, which cameras use, do not.
+// Whether the first AC Huffman table gives the all-zero code to "end of block", so that a run of
+// zeros is a valid flat area. The standard tables, which cameras use, do not.
 static bool zeros_end_block(const uint8_t *tables, size_t size)
 {
     for (size_t at = 0; at + 1 + JPEG_CODE_LENGTHS < size;) {

@@ -1,4 +1,5 @@
-// The kinds of file and stream. Each finds frames in bytes, and does no input of its own.
+// The container formats of files and streams. Each finds frames in the bytes that it is given, and
+// does no I/O itself.
 #pragma once
 
 #include "model/pixel_format.h"
@@ -11,20 +12,20 @@ enum {
     CONTAINER_MAX_METADATA = 64 * MIB, // in one picture
 };
 
-// One frame as it is stored: a head to pass over, a body, and a tail to pass over.
+// One frame as it is stored: a head to skip, a body, and a tail to skip. Sizes are in bytes.
 struct packet {
     struct layout layout;
     size_t head, body, tail;
-    // Turns a body into pixels, or is NULL where it is pixels already. An encoded body is all among
-    // the bytes that were scanned.
+    // Decodes a body into pixels, or is NULL if the body is plain pixels. An encoded body lies
+    // entirely within the bytes that were scanned.
     bool (*decode)(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error);
     size_t largest_body; // that an encoder could make for this layout
-    bool stamped;        // the stream has times of its own, as in struct frame_timing:
+    bool stamped; // the stream has timestamps; the next two members are as in struct frame_timing
     double stamp, next_stamp;
     bool big_endian, bottom_up;
     bool has_tables; // a JPEG with Huffman tables of its own
-    bool last;       // the rest of a file is no frame, whatever it looks like
+    bool last;       // what follows in the file is not a frame, even if it looks like one
 };
 
 enum scan_status {
@@ -32,7 +33,9 @@ enum scan_status {
     SCAN_MORE,    // scan the same bytes again, with more after them
     SCAN_SKIP,    // `skip` bytes are no part of a frame
     SCAN_CORRUPT, // `skip` bytes were a frame, and the error says what is wrong with it
-    SCAN_FAILED,  // the error says why the stream cannot be read, or after a whole frame, this one
+    // The error says why the stream cannot be read. If whole frames came before, the caller may
+    // treat it as damage to this frame only.
+    SCAN_FAILED,
 };
 
 struct scanner {
@@ -47,7 +50,7 @@ struct scanner {
     double fps;         // 0 unless the stream states it
     char y4m_header[Y4M_MAX_LINE];
     bool in_video;                // among the boxes of an MP4 that follows a JPEG
-    size_t box_left;              // of the present one
+    size_t box_left;              // bytes left in the current box
     char codec[OPTION_NAME_SIZE]; // as camstat-video names it
     bool pictures_follow;         // camstat-video now relays pictures, and sends no records
     struct packet packet;
@@ -71,8 +74,8 @@ struct container {
     bool (*matches)(const uint8_t *magic);
     bool short_magic; // raw pixels could match by chance
     enum scan_status (*scan)(struct scanner *scanner, struct error *error);
-    // Whether these bytes can come after a whole frame. A frame that was cut short swallows the
-    // next one's head, and only this shows it. May be NULL.
+    // Whether these bytes can validly follow a whole frame. A truncated frame of fixed size
+    // swallows the next frame's header, and this is the only way to notice. May be NULL.
     bool (*may_follow)(const uint8_t *bytes, size_t size);
 };
 
@@ -86,6 +89,6 @@ struct packet packet_plain(const struct pixel_format *format, int width, int hei
 bool packet_unpack(const struct packet *packet, struct jpeg *jpeg, const uint8_t *body,
                    uint8_t *pixels, struct error *error);
 
-// Skips to the next `magic`, or as far as cannot be the start of one. For bytes that do not start
-// with all of it.
+// Skips to the next occurrence of `magic`. If there is none, it skips everything but a partial
+// match at the end. The bytes must not start with the whole of `magic`.
 enum scan_status scanner_seek(struct scanner *scanner, const void *magic, size_t length);

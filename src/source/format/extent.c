@@ -60,7 +60,8 @@ static bool is_known_box(const uint8_t *type)
     return false;
 }
 
-// Whether the boxes in a fragment's head, and those in each of its tracks, follow one another.
+// Whether the boxes inside a fragment's header ("moof"), and those inside each of its tracks, have
+// valid lengths.
 static bool is_valid_fragment(FILE *file, uint64_t at, uint64_t end)
 {
     while (at + BOX_HEAD_BYTES <= end) {
@@ -81,7 +82,8 @@ static bool is_valid_fragment(FILE *file, uint64_t at, uint64_t end)
 static enum extent check_mp4(FILE *file, uint64_t size)
 {
     bool indexed = false;
-    bool in_fragments = false; // until their own index, which comes last
+    // True from the first fragment until the fragment index ("mfra"), which comes last.
+    bool in_fragments = false;
     bool awaits_data = false;
     for (uint64_t at = 0; at < size;) {
         const struct head head = read_head(file, at);
@@ -169,7 +171,8 @@ static enum extent check_riff(FILE *file, uint64_t size)
 // The file's size as the metadata in the first tag states it, or 0.
 static double stated_flv_size(FILE *file)
 {
-    static const char key[] = "\0\10filesize"; // its terminator is the type of a number
+    // The string's terminator doubles as AMF's type byte for a number.
+    static const char key[] = "\0\10filesize";
     uint8_t start[4 * KIB];
     if (fseeko(file, 0, SEEK_SET) != 0) {
         return 0;

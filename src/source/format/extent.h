@@ -1,7 +1,8 @@
 // Checks that a recording is as long as its own structure says.
 //
-// FFmpeg reads what there is, and takes most kinds of cut for the end. This reads only the heads of
-// the outer elements of MP4, Matroska, AVI and FLV, and the last packet of MPEG-TS.
+// FFmpeg reads what is there, and mistakes most truncations for a normal end. This check reads only
+// the headers of the top-level elements of MP4, Matroska, AVI and FLV, and the last packet of
+// MPEG-TS.
 #pragma once
 
 #include <stdio.h>

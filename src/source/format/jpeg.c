@@ -8,8 +8,8 @@
 #include <turbojpeg.h>
 
 enum {
-    BLOCK = 8,
-    BLANK = 128,
+    BLOCK_SIDE = 8,
+    BLANK_LEVEL = 128,
     NO_CHROMA = 128,
     USUAL_SPARE_BYTES = 32, // how many a healthy webcam may leave before a marker
     READ_AHEAD_BYTES = 8,   // how many of the spare bytes may be the decoder's read-ahead
@@ -62,8 +62,8 @@ static struct layout planar_layout(int width, int height, int sampling)
             .stride = stride,
         };
         if (i > 0) {
-            layout.components[i].shift_x = __builtin_ctz(tjMCUWidth[sampling] / BLOCK);
-            layout.components[i].shift_y = __builtin_ctz(tjMCUHeight[sampling] / BLOCK);
+            layout.components[i].shift_x = __builtin_ctz(tjMCUWidth[sampling] / BLOCK_SIDE);
+            layout.components[i].shift_y = __builtin_ctz(tjMCUHeight[sampling] / BLOCK_SIDE);
         }
         layout.bytes += (size_t)stride * tjPlaneHeight(i, height, sampling);
     }
@@ -157,7 +157,7 @@ static int decompress(tjhandle handle, const uint8_t *bytes, size_t size,
         tjDecompress2(handle, bytes, size, pixels + area, layout->width, 0, layout->height,
                       TJPF_RGB, flags);
         rgb_to_chroma(pixels + area, 3 * area);
-        // The luma follows, and meets the same faults.
+        // The luma is decoded below. It meets the same errors, so this result need not be checked.
     } else if (layout->model == COLOUR_YUV) {
         uint8_t *planes[] = {pixels, pixels + parts[1].offset, pixels + parts[2].offset};
         int strides[] = {parts[0].stride, parts[1].stride, parts[2].stride};
@@ -177,9 +177,9 @@ static int decompress(tjhandle handle, const uint8_t *bytes, size_t size,
 static bool ends_blank(const struct layout *layout, const uint8_t *pixels)
 {
     const struct component *first = &layout->components[0];
-    for (int y = (layout->height - 1) / BLOCK * BLOCK; y < layout->height; y++) {
-        for (int x = (layout->width - 1) / BLOCK * BLOCK; x < layout->width; x++) {
-            if (pixels[(size_t)y * first->stride + x * first->step] != BLANK) {
+    for (int y = (layout->height - 1) / BLOCK_SIDE * BLOCK_SIDE; y < layout->height; y++) {
+        for (int x = (layout->width - 1) / BLOCK_SIDE * BLOCK_SIDE; x < layout->width; x++) {
+            if (pixels[(size_t)y * first->stride + x * first->step] != BLANK_LEVEL) {
                 return false;
             }
         }
@@ -197,8 +197,9 @@ static bool is_harmless(const char *warning)
     return false;
 }
 
-// Wrong bytes throw the decoder out of step, so that it runs out of blocks before it runs out of
-// data. Padding is left over too, but is one byte again and again.
+// Whether a warning of extraneous bytes means damage. Corrupt data throws the decoder out of step,
+// so that it finishes the picture before the data ends. Padding is left over too, but is a single
+// byte repeated.
 static bool left_data_over(const char *warning, const uint8_t *bytes, size_t size)
 {
     const bool at_end = strstr(warning, "marker 0xd9");

@@ -52,9 +52,10 @@ static void note_segment(struct jpeg_parser *parser, int marker, const uint8_t *
     }
 }
 
-// A segment that was cut short swallows the start of the next picture. Where no marker follows it,
-// any start will do as proof. Where one does, as it may by chance, the start must be just like this
-// picture's, and must not be a thumbnail's.
+// A truncated segment swallows the start of the next picture, so this looks for one inside the last
+// segment. If no marker follows the segment, any JPEG start counts as proof. If a marker does
+// follow, which can happen by chance, the start must have the same first bytes as this picture, and
+// segments that may hold a thumbnail are not searched.
 static bool find_swallowed_picture(struct jpeg_parser *parser, const uint8_t *bytes, size_t size)
 {
     const bool aligned = is_marker(bytes + parser->at);

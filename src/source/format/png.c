@@ -123,7 +123,8 @@ static bool is_chunk_name(const uint8_t *name)
     return isalpha(name[0]) && isalpha(name[1]) && isalpha(name[2]) && isalpha(name[3]);
 }
 
-// A chunk whose length is too great runs into the next picture. Only a private one may hold a PNG.
+// A chunk whose stated length is too great runs into the next picture, which shows as a PNG
+// signature inside it. Only a private chunk may really contain a PNG.
 static bool swallows_picture(struct scanner *scanner, const uint8_t *name, size_t end)
 {
     union scan_progress *progress = &scanner->progress;

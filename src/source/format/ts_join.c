@@ -29,8 +29,9 @@ static bool read_header(int fd, int64_t offset, struct ts_header *header)
     return true;
 }
 
-// A muxer starts every counter at 0, and writes its tables before the first frame. Counters also
-// wrap round to 0 within a recording, so the video's must have jumped there.
+// A muxer starts every continuity counter at 0, and writes its tables before the first frame.
+// Counters also wrap round to 0 within a recording, so it is a join only if the video's counter
+// jumped to 0 from something other than its maximum.
 static bool counters_restart(int fd, int64_t offset)
 {
     struct ts_header video;

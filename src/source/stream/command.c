@@ -12,8 +12,8 @@
 static const double grace_seconds = 0.25;
 
 enum {
-    SHORTEST_SECRET = 3,
-    FULL_PIPE_READS = 16,
+    SHORTEST_SECRET = 3,  // characters
+    FULL_PIPE_READS = 16, // enough to empty a full pipe of 64 KiB
 };
 
 void command_name(const struct source_command *words, char *name, size_t size)
@@ -100,8 +100,8 @@ static bool is_in_arguments(const struct source_command *words, const char *text
     return false;
 }
 
-// Whether any run of letters and digits in a word is also in an argument. Programs quote, escape
-// and take apart the URLs that they repeat, so looking for whole arguments is not enough.
+// Whether any run of letters and digits in a word also occurs in an argument. Programs quote,
+// escape and split the URLs that they print, so looking for whole arguments is not enough.
 static bool may_be_secret(const struct source_command *words, const char *word, size_t length)
 {
     size_t run = 0;

@@ -1,4 +1,5 @@
-// Takes a stream's frames in order: all of them, or in real time a file's as they fall due.
+// Reads a stream's frames in order. It delivers all of them or, when a file is played in real time,
+// each one as it falls due.
 #include "base/clock.h"
 #include "base/url.h"
 #include "source/driver.h"
@@ -6,7 +7,7 @@
 
 #include <math.h>
 
-// A file that cannot be skipped through as fast as it plays is slowed down instead.
+// If skipping overdue frames takes longer than this, playback slows down instead of catching up.
 static const double max_catch_up_seconds = 0.1;
 static const double retry_seconds = 0.1;
 
@@ -16,8 +17,8 @@ struct file {
     struct jpeg jpeg;
     uint64_t number; // of the pending frame, or else of the next
     bool placed;     // the frame clock has seen the pending frame
-    double time;     // of the last frame that it has seen
-    double retry_at; // for a looped file that is being written; else 0
+    double time;     // the time of the last frame that the frame clock has seen
+    double retry_at; // when to retry a looped file that is being rewritten, or 0
     double start;    // the monotonic time of the timeline's zero; NAN until playing starts
 };
 
@@ -118,7 +119,8 @@ static bool is_overtaken(const struct file *file, double now)
     return (followed || loops(file)) && next_due(file) <= now;
 }
 
-// Returns SOURCE_FRAME when the pending packet is due, and is the newest that is.
+// Skips overdue frames, and returns SOURCE_FRAME once the pending packet is the newest one that is
+// due.
 static enum source_status await_newest(struct file *file, double deadline, struct error *error)
 {
     const double now = clock_monotonic();

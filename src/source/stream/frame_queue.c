@@ -108,7 +108,10 @@ double frame_queue_full_until(struct frame_queue *queue)
 void frame_queue_put(struct frame_queue *queue, double now)
 {
     pthread_mutex_lock(&queue->lock);
-    const int depth = backlog_may_grow(&queue->backlog, now) ? queue->depth : 1;
+    int depth = 1;
+    if (backlog_may_grow(&queue->backlog, now)) {
+        depth = queue->depth;
+    }
     while (queue->count >= depth) {
         remove_oldest(queue);
         queue->overtaken++;

@@ -10,7 +10,8 @@ static const struct container *const containers[] = {
     &pnm_container,
 };
 
-// Whether the settings describe raw frames, and the stream's size, if it has one, bears them out.
+// Whether the settings describe raw frames, and the stream's size, if known, is a whole number of
+// them.
 static bool looks_raw(const struct reader *reader, const struct source_settings *settings,
                       const struct pixel_format *format)
 {

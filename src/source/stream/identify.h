@@ -5,6 +5,7 @@
 #include "source/format/container.h"
 #include "source/stream/reader.h"
 
-// The video container, for a reader that is not decoded, means that camstat-video must read it.
+// If it returns the video container for a reader that is not `decoded`, the input must be opened
+// again through camstat-video.
 const struct container *identify_container(const struct reader *reader,
                                            const struct scanner *scanner);

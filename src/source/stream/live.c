@@ -19,9 +19,9 @@
 struct live_status {
     bool corrupt;
     uint64_t dropped;
-    bool ended; // the thread, with this status:
+    bool ended; // the thread has ended, with the status in `ending`
     enum source_status ending;
-    struct error error; // of the ending, or else of the last corrupt frame
+    struct error error; // why it ended, or else what was wrong with the last corrupt frame
 };
 
 struct live_stream {
@@ -33,14 +33,15 @@ struct live_stream {
     int stop_fd;
     pthread_t thread;
     bool running;
-    double due; // on the frames' timeline: the next that is wanted, where they are thinned out
+    // When the rate is limited, the frame time at which the next frame is wanted.
+    double due;
 
-    // The thread's own, while it runs.
+    // Owned by the thread while it runs.
     struct stream stream;
     uint64_t number; // of the next frame, whole or not
-    bool outdated;   // the packet under way was scanned under an earlier request
+    bool outdated;   // the packet being read was scanned before the request changed
 
-    pthread_mutex_t lock; // of `pending`
+    pthread_mutex_t lock; // guards `pending`
     struct live_status pending;
 };
 
@@ -79,8 +80,9 @@ static enum source_status read_frame(struct live_stream *live, struct error *err
     return status;
 }
 
-// Returns whether the thread goes on.
-static bool pass_on(struct live_stream *live, enum source_status status, const struct error *error)
+// Hands the result of a read to the frame loop. Returns whether the thread should keep reading.
+static bool report_read(struct live_stream *live, enum source_status status,
+                        const struct error *error)
 {
     struct live_status *pending = &live->pending;
     const bool ended = status != SOURCE_FRAME && status != SOURCE_CORRUPT;
@@ -108,7 +110,7 @@ static bool pass_on(struct live_stream *live, enum source_status status, const s
     return !ended;
 }
 
-static void *drain(void *context)
+static void *read_frames(void *context)
 {
     struct live_stream *live = context;
     struct error error = {0};
@@ -116,14 +118,14 @@ static void *drain(void *context)
     do {
         await_room(live);
         status = read_frame(live, &error);
-    } while (pass_on(live, status, &error));
+    } while (report_read(live, status, &error));
     return NULL;
 }
 
 static bool resume_thread(struct live_stream *live, struct error *error)
 {
     live->stream.reader.wake_fd = live->stop_fd;
-    live->running = thread_start(&live->thread, "source", drain, live, error);
+    live->running = thread_start(&live->thread, "source", read_frames, live, error);
     return live->running;
 }
 
@@ -316,7 +318,7 @@ static void update_depth(struct live_stream *live)
     source->info.bytes += frame_queue_bytes(&live->queue);
 }
 
-// The thread stops where it is, even within a frame, and goes on from there.
+// The thread is stopped wherever it is, even in the middle of a frame, and resumes from there.
 static void live_update(struct source *source, const struct source_request *request)
 {
     struct live_stream *live = (struct live_stream *)source;

@@ -48,8 +48,8 @@ enum reader_status reader_fill(struct reader *reader, size_t most, double deadli
                                struct error *error);
 // Lets go of bytes that are held.
 void reader_drop(struct reader *reader, size_t count);
-// Moves bytes to `to`, or past them if it is NULL, until `*left` has counted down to 0. What is
-// not held already goes there with no copy.
+// Copies bytes to `to`, or skips them if it is NULL, until `*left` has counted down to 0. Bytes
+// that are not in the buffer yet are read straight into `to`.
 enum reader_status reader_take(struct reader *reader, uint8_t *to, size_t *left, double deadline,
                                struct error *error);
 

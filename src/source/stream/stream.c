@@ -9,10 +9,12 @@
 #include <string.h>
 
 enum {
-    HEAD_BYTES = 4 * KIB, // little, since plain pixels that come with a head are copied twice
+    // Kept small, because plain pixels that are read along with a header are copied twice.
+    HEAD_BYTES = 4 * KIB,
     CHUNK_BYTES = 64 * KIB,
     USUAL_METADATA = 256 * KIB,
-    USUAL_SKIPS = 16, // between two frames
+    // Skips that are allowed between two frames before the deadline is checked.
+    USUAL_SKIPS = 16,
 };
 
 bool stream_open(struct stream *stream, const struct source_request *request, struct error *error)
@@ -103,7 +105,7 @@ static bool is_placeholder(const struct stream *stream, struct error *error)
                                            &stream->scanner.packet.layout, &framing, error)) {
         return false;
     }
-    // Only a file or a pipe that starts with such a picture shows that the setting is wrong.
+    // The crop is treated as a wrong setting only if a file or a pipe starts with such a picture.
     return stream->packet.layout.width > 0 || !request->path || url_is(request->path);
 }
 
@@ -138,8 +140,8 @@ static enum source_status accept_packet(struct stream *stream, struct error *err
     return SOURCE_LAYOUT;
 }
 
-// A command that prints one picture and ends well is a slow camera. Once it is known as one, a
-// damaged picture does not change that.
+// A command that prints one picture and exits successfully is treated as a slow camera, and is run
+// again for each frame. Once it is known as one, a damaged picture does not change that.
 static bool is_slow_camera(const struct stream *stream)
 {
     const struct source_request *request = stream->scanner.request;

@@ -1,4 +1,5 @@
-// Streams from a V4L2 camera, and takes from its queue the newest whole frame, or each in turn.
+// Streams from a V4L2 camera. It delivers either the newest whole frame in the driver's queue, or
+// every frame in turn.
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/backlog.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-// A camera faster than source.fps by more than this is thinned out to it.
+// If a camera exceeds source.fps by more than this ratio, frames are skipped to keep to that rate.
 static const double rate_slack = 1.05;
 
 struct capture {
@@ -25,9 +26,9 @@ struct capture {
     struct frame_timing timing; // of the pending picture
     struct backlog backlog;
     double drained_at;
-    int room;      // the buffers that the driver had then
-    double due;    // the soonest for the next frame, where the camera is thinned out
-    bool thinning; // frames are being passed over on purpose, and are not dropped ones
+    int room;      // how many buffers the driver had queued at `drained_at`
+    double due;    // the earliest time for the next frame, when the rate is being reduced
+    bool thinning; // frames are being skipped on purpose, and do not count as dropped
 };
 
 static bool start_streaming(struct capture *capture, struct error *error)
@@ -120,7 +121,8 @@ static void capture_release(struct source *source, int buffer)
     }
 }
 
-// Frames that pass while the first one is being planned for were never wanted.
+// Frames that go by before the first is delivered, while the pipeline is planned, do not count as
+// dropped. Nor do those that are skipped to keep to source.fps.
 static void count_skipped(struct capture *capture, uint32_t count)
 {
     if (capture->source.delivered && !capture->thinning) {
@@ -234,14 +236,17 @@ static enum source_status await_picture(struct capture *capture, double deadline
             return SOURCE_WAITING;
         }
         if (waited) {
-            capture->drained_at = clock_monotonic(); // what ended the wait has only just come
+            capture->drained_at = clock_monotonic(); // the frame that ended the wait is fresh
         }
         const enum source_status status = drain(capture, error);
         if (status == SOURCE_FAILED) {
             return status;
         }
         if (capture->queue_failure || fds[0].revents & (POLLERR | POLLHUP)) {
-            errno = capture->queue_failure ? capture->queue_failure : EIO;
+            errno = EIO;
+            if (capture->queue_failure) {
+                errno = capture->queue_failure;
+            }
             capture_fail(error, "go on streaming");
             return SOURCE_FAILED;
         }

@@ -89,7 +89,8 @@ static void set_some(const struct capture_device *device, const struct source_co
         if ((strstr(item->name, "auto") != NULL) == automatic &&
             find_control(device, item->name, &control)) {
             struct v4l2_control setting = {.id = control.query.id, .value = item->value};
-            capture_ioctl(device, VIDIOC_S_CTRL, &setting); // reading it back is the test
+            // Capture_controls_verify() reports a failure.
+            capture_ioctl(device, VIDIOC_S_CTRL, &setting);
         }
     }
 }

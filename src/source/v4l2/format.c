@@ -161,7 +161,8 @@ static uint32_t convertible_format(const struct capture_device *device, struct w
 static uint32_t choose_format(const struct capture_device *device,
                               const struct source_request *request, struct wanted_format wanted)
 {
-    // Such a node lists all that it could ever carry, but only what its pipeline gives will stream.
+    // A node in a media controller pipeline lists every format that it could ever carry, but
+    // streams only the one that the pipeline is set to.
     if (device->in_pipeline &&
         (pixel_format_coded(wanted.fourcc) || !capture_is_multiplanar(device))) {
         return wanted.fourcc;

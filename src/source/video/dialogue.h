@@ -1,10 +1,10 @@
-// Follows the heads of a camera's answers, in HTTP or RTSP, to learn what FFmpeg's error codes
-// leave out: which kind of login was asked for, and where a redirect led.
+// Parses the response headers of an HTTP or RTSP camera, to learn what FFmpeg's error codes leave
+// out: which kind of authentication was asked for, and where a redirect led.
 #pragma once
 
 #include "base/option.h"
 
-// In the order in which they are preferred.
+// Kinds of authentication, from the least preferred to the most.
 enum challenge {
     CHALLENGE_NONE,
     CHALLENGE_OTHER, // such as NTLM
@@ -19,7 +19,8 @@ struct dialogue {
     bool answer_challenges;   // that answer has asked for a login
     enum challenge challenge; // the best in the latest answer that had any
     char challenge_name[16];  // its algorithm or scheme, fit to show
-    // The latest redirect that named a host. Any other keeps the address's host and login.
+    // The latest redirect that named a host. A relative redirect keeps the address's host and
+    // login.
     char redirect[2 * OPTION_PATH_SIZE];
 };
 

@@ -7,7 +7,8 @@
 struct key_frames {
     int count;
     double last_stamp;
-    double longest_interval; // ever, since some cameras stretch it when the scene is still
+    // The longest ever seen, since some cameras lengthen the interval when the scene is still.
+    double longest_interval;
 };
 
 // Takes every frame, decoded or not. `stamp` is NAN if there is none.

@@ -4,15 +4,17 @@
 
 // A decoder that is later than this has fallen behind.
 static const double max_late_seconds = 1;
-// Or later than this, if no slot is free: the camera's packets then wait where they are not seen.
+// The same limit when no slot is free. Packets then pile up in the socket, where their delay cannot
+// be measured.
 static const double max_late_seconds_when_full = 0.25;
-// Stamps run back by up to this where frames are reordered. Beyond it, their clock was set anew.
+// Frame reordering can move stamps back by up to this much. A larger step back means that their
+// clock was reset.
 static const double max_reordering_seconds = 1;
 // A forward jump of more than this also means that their clock was reset.
 static const double max_step_seconds = 10;
-// A packet may be held for this many pauses, since pieces differ in length.
+// A packet may be held for this many times the repeated pause, since segments differ in length.
 static const double pauses_held = 2;
-// The time constant with which a pause is forgotten, and the delay that it caused is made up.
+// The time constant with which a pause is forgotten, and the delay that it added shrinks again.
 static const double pause_memory_seconds = 30;
 
 void playout_init(struct playout *playout, double allowed_hold)
@@ -82,8 +84,9 @@ double playout_next_due(const struct playout *playout)
     return playout->slots[playout->first].due;
 }
 
-// Skipping starts only once there is a key frame to skip to, so that frames never stop for as long
-// as key frames are apart. The exception is when no slot is left to wait for one.
+// Skipping starts only when a later key frame is already due. Otherwise the picture would stop
+// until the next key frame arrives. The exception is a full buffer, which has no room to wait for
+// one.
 static bool can_skip(const struct playout *playout, double now)
 {
     for (int place = 1; place < playout->count; place++) {
@@ -97,7 +100,8 @@ static bool can_skip(const struct playout *playout, double now)
 
 static bool is_behind(const struct playout *playout, double late)
 {
-    // A source that sends ahead of time keeps the buffer full, and that means nothing.
+    // A source that sends ahead of time always keeps the buffer full, so for it a full buffer is no
+    // sign of falling behind.
     if (playout_is_full(playout) && playout->allowed_hold == 0) {
         return late > max_late_seconds_when_full;
     }

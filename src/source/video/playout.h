@@ -20,9 +20,10 @@ struct playout {
     int first, count;
     bool skipping; // up to the next key frame
 
-    double allowed_hold; // for a packet, however steadily the stream has come
-    // A pause is a wait that the stamps do not explain. These are the longest of late, and the
-    // longest that has come twice. One alone is a stall, which is better made up at once.
+    double allowed_hold; // a packet may always be held this long, even in a steady stream
+    // A pause is a wait for a packet that its timestamp does not explain. These are the longest
+    // recent pause, and the longest that has occurred twice. Only the second lengthens the hold: a
+    // single pause is a stall, after which it is better to catch up at once.
     double longest_pause, repeated_pause;
     double latest_stamp, last_arrival, last_due;
 };
