@@ -18,7 +18,7 @@ static int reopen(struct codec *codec)
     }
     context->pkt_timebase = stream->time_base;
     context->max_pixels = (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE;
-    // Threads that share a frame's slices would turn off the search for damage.
+    // Slice threads would turn off FFmpeg's detection of damage, so only frame threads are used.
     context->thread_type = FF_THREAD_FRAME;
     context->thread_count = codec->threads;
     if (codec->device) {
@@ -67,14 +67,15 @@ int codec_reset(struct codec *codec)
     return 0;
 }
 
-// A device that opens may still lack the codec, its profile or the size, and FFmpeg then decodes
-// in software without a word. So only a frame proves it.
+// A device that opens may still lack the codec, its profile or the size, and FFmpeg then silently
+// decodes in software. So the only proof is to decode a frame.
 static bool decodes_in_hardware(struct codec *codec, const AVPacket *key)
 {
     AVFrame *frame = av_frame_alloc();
     bool works = frame && reopen(codec) >= 0;
     if (works) {
-        codec->context->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT; // intra refresh starts with a part
+        // With intra refresh the first frame is partial.
+        codec->context->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
         works = codec_send(codec, key) >= 0 && codec_send(codec, NULL) >= 0 &&
                 codec_receive(codec, frame) >= 0 &&
                 (!codec->device || codec->context->hw_frames_ctx) &&
@@ -84,8 +85,8 @@ static bool decodes_in_hardware(struct codec *codec, const AVPacket *key)
     return works;
 }
 
-// As VA-API, NVDEC and the stateless decoders of V4L2 are used: FFmpeg parses, and a device
-// decodes.
+// Looks for a hardware accelerator, where FFmpeg parses and a device decodes. VA-API, NVDEC and the
+// stateless decoders of V4L2 work this way.
 static bool find_device(struct codec *codec, const AVPacket *key)
 {
     const AVCodecHWConfig *config;
@@ -137,7 +138,8 @@ int codec_delay(const struct codec *codec)
 
 bool codec_finds_no_picture(const struct codec *codec, const AVPacket *packet)
 {
-    // Extra data that starts with a 1 is a record whose fifth byte gives the size of a length.
+    // Extra data that starts with a 1 is an avcC record. Its fifth byte gives the size of the
+    // length before each NAL unit.
     const AVCodecContext *context = codec->context;
     const bool has_lengths = context->extradata_size > 4 && context->extradata[0] == 1;
     int length_bytes = 0;
@@ -150,7 +152,8 @@ bool codec_finds_no_picture(const struct codec *codec, const AVPacket *packet)
 
 int codec_send(struct codec *codec, const AVPacket *packet)
 {
-    // A decoder that may skip frames does not mind finding none.
+    // FFmpeg does not report a packet with no picture as an error while it is allowed to skip
+    // frames.
     const bool lacks_picture = packet && codec_finds_no_picture(codec, packet);
     codec->context->skip_frame = lacks_picture ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;
     return avcodec_send_packet(codec->context, packet);

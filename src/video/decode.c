@@ -23,7 +23,7 @@ enum {
 
 // For how long a live stream that arrives well may give no whole frame, and still count as online.
 static const double max_key_wait_seconds = 30;
-// A step between stamps that is this many times the one before it has passed over a frame.
+// A step between timestamps that is this many times the previous step may have skipped a frame.
 static const double gap_steps = 1.5;
 
 struct decoding {
@@ -37,19 +37,20 @@ struct decoding {
     AVFrame *frame;
     int failure; // FFmpeg's code, if the codec could not be opened again
 
-    bool joining;      // a camera's stream, before its first frame: what is passed over is no loss
+    bool joining; // a camera's stream has given no frame yet, so skipped packets are not losses
     bool awaiting_key; // since the start or a fault
-    bool recovering;   // after a fault, until a frame comes out: the decoder may swallow some
+    bool recovering;   // from a fault until a frame comes out; the decoder may silently drop some
     bool keys_marked;  // the container marks key frames, as RTP does not for every codec
     bool keys_only;    // for now, no other frames are decoded
     bool hardware_tried;
     bool had_gap;
-    int sent;                     // packets, since the decoder was emptied
-    int inside;                   // frames that have gone in and not come out
+    int sent;                     // packets sent to the decoder since it was last emptied
+    int frames_in_decoder;        // frames that have gone in and not come out
     int faults;                   // since the last whole frame
     double last_frame_at;         // on the monotonic clock
     double last_stamp, last_step; // of packets, in seconds
-    bool stamps_rule_out_gap;     // before the present packet
+    // The timestamps show that no frame is missing before the current packet.
+    bool stamps_rule_out_gap;
 };
 
 static bool is_key(const AVFrame *frame)
@@ -70,14 +71,15 @@ static void check_codec(struct decoding *decoding, int code)
 
 static void lose_frames(struct decoding *decoding, int count, enum video_loss loss)
 {
-    // Losses also tell camstat that a live stream arrives, so they start before it would give up.
+    // Losses are not reported while a stream is being joined. But they also tell camstat that a
+    // live stream is arriving, so they start halfway to its timeout for the first frame.
     const double waited = clock_monotonic() - decoding->last_frame_at;
     if (!decoding->joining || (decoding->receiver && waited > decoding->job->first_timeout / 2)) {
         sender_add_losses(&decoding->sender, count, loss);
     }
 }
 
-// For a frame that is sound, but builds on one that is missing.
+// For a frame that is intact, but is predicted from one that is missing.
 static void lose_dependent_frame(struct decoding *decoding)
 {
     const double waited = clock_monotonic() - decoding->last_frame_at;
@@ -86,13 +88,13 @@ static void lose_dependent_frame(struct decoding *decoding)
 }
 
 // The frames that the decoder holds back are lost too, since any of them may be built on the fault.
-static void start_again(struct decoding *decoding, enum video_loss loss)
+static void discard_until_key(struct decoding *decoding, enum video_loss loss)
 {
-    lose_frames(decoding, decoding->inside, loss);
+    lose_frames(decoding, decoding->frames_in_decoder, loss);
     if (decoding->sent > 0) {
         check_codec(decoding, codec_reset(&decoding->codec));
     }
-    decoding->inside = decoding->sent = 0;
+    decoding->frames_in_decoder = decoding->sent = 0;
     decoding->awaiting_key = decoding->recovering = true;
 }
 
@@ -108,28 +110,29 @@ static void note_gap(struct decoding *decoding)
     decoding->had_gap = decoding->sender.gap_since_frame = true;
 }
 
-static void take_damage(struct decoding *decoding)
+static void handle_damage(struct decoding *decoding)
 {
     // Damage may have wiped out the starts of frames, and then one packet stands for several.
     if (input_is_parsed(decoding->input)) {
         note_gap(decoding);
     }
-    start_again(decoding, LOSS_DAMAGED);
+    discard_until_key(decoding, LOSS_DAMAGED);
 }
 
-static void take_decoder_fault(struct decoding *decoding)
+static void handle_decoder_fault(struct decoding *decoding)
 {
-    take_damage(decoding);
+    handle_damage(decoding);
     if (++decoding->faults >= MAX_HARDWARE_FAULTS && decoding->codec.hardware) {
         check_codec(decoding, codec_use_software(&decoding->codec, 1));
         announce_hardware(decoding);
     }
 }
 
-// Threads cost memory and delay, so they are used only once one has proved too slow.
+// Skips a packet because the decoder has fallen behind, and switches to several threads. They cost
+// memory and delay, so they are used only once a single thread has proved too slow.
 static void skip_packet(struct decoding *decoding)
 {
-    start_again(decoding, LOSS_BEHIND);
+    discard_until_key(decoding, LOSS_BEHIND);
     lose_frames(decoding, 1, LOSS_BEHIND);
     const int threads = MIN(av_cpu_count(), MAX_THREADS);
     if (!decoding->codec.hardware && decoding->codec.threads < threads) {
@@ -151,15 +154,15 @@ static bool decoder_complains(struct decoding *decoding)
 
 static void take_frame(struct decoding *decoding, AVFrame *frame)
 {
-    decoding->inside = MAX(decoding->inside - 1, 0);
+    decoding->frames_in_decoder = MAX(decoding->frames_in_decoder - 1, 0);
     if (decoding->awaiting_key && !is_key(frame) && frame->pict_type != AV_PICTURE_TYPE_I) {
         lose_dependent_frame(decoding);
         return;
     }
-    const int swallowed = decoding->inside - codec_delay(&decoding->codec);
+    const int swallowed = decoding->frames_in_decoder - codec_delay(&decoding->codec);
     if (decoding->recovering && swallowed > 0) {
         lose_frames(decoding, swallowed, LOSS_DAMAGED);
-        decoding->inside -= swallowed;
+        decoding->frames_in_decoder -= swallowed;
     }
     decoding->joining = decoding->awaiting_key = decoding->recovering = false;
     decoding->faults = 0;
@@ -175,14 +178,15 @@ static void take_frame(struct decoding *decoding, AVFrame *frame)
     sender_add_frame(sender, frame);
 }
 
-// Returns false after a fault. A NULL packet brings out the frames that the decoder holds.
+// Returns false after a fault. A NULL packet drains the frames that the decoder holds.
 static bool decode_packet(struct decoding *decoding, const AVPacket *packet)
 {
     AVFrame *frame = decoding->frame;
     int code = codec_send(&decoding->codec, packet);
     if (packet && decoding->sent == 1) {
-        // Where intra refresh is joined at a frame numbered 0, FFmpeg has no picture to build it
-        // on, and leaves it out. But that leaves a picture, which will do for a second try.
+        // When a stream with intra refresh is joined at frame number 0, FFmpeg has no reference
+        // picture and drops the frame. That attempt leaves a picture behind, which is enough for a
+        // second try.
         const struct codec_complaints complaints = messages_take_complaints();
         if (complaints.damage) {
             code = AVERROR_INVALIDDATA;
@@ -201,12 +205,13 @@ static bool decode_packet(struct decoding *decoding, const AVPacket *packet)
         av_frame_unref(frame);
     }
     if (code != AVERROR(EAGAIN) && code != AVERROR_EOF) {
-        take_decoder_fault(decoding);
+        handle_decoder_fault(decoding);
         return false;
     }
     if (!decoding->recovering) {
         // Not every packet makes a frame: it may be a field, or only a reference for others.
-        decoding->inside = MIN(decoding->inside, codec_delay(&decoding->codec));
+        decoding->frames_in_decoder =
+            MIN(decoding->frames_in_decoder, codec_delay(&decoding->codec));
     }
     return true;
 }
@@ -216,9 +221,9 @@ static void drain(struct decoding *decoding)
     const bool recovering = decoding->recovering;
     if (decoding->sent > 0 && decode_packet(decoding, NULL)) {
         if (!recovering) {
-            decoding->inside = 0;
+            decoding->frames_in_decoder = 0;
         }
-        start_again(decoding, LOSS_DAMAGED);
+        discard_until_key(decoding, LOSS_DAMAGED);
     }
 }
 
@@ -230,7 +235,7 @@ static void feed(struct decoding *decoding, const AVPacket *packet, bool shown)
     }
     decoding->sent++;
     if (shown) {
-        decoding->inside++;
+        decoding->frames_in_decoder++;
     }
     decode_packet(decoding, packet);
 }
@@ -239,7 +244,7 @@ static void take_key_packet(struct decoding *decoding, const AVPacket *packet, b
 {
     decoding->keys_marked = true;
     if (decoding->awaiting_key && decoding->sent > 0) {
-        start_again(decoding, LOSS_DAMAGED);
+        discard_until_key(decoding, LOSS_DAMAGED);
     }
     if (decoding->job->hardware && !decoding->hardware_tried) {
         drain(decoding);
@@ -279,7 +284,8 @@ static void take_dependent_packet(struct decoding *decoding, const AVPacket *pac
 
 static void follow_stamps(struct decoding *decoding, const AVPacket *packet)
 {
-    // A container that gives no times for showing, such as AVI, only counts its packets.
+    // A container with no presentation times, such as AVI, only numbers its packets, so its stamps
+    // cannot show a gap.
     double stamp = NAN;
     if (packet->pts != AV_NOPTS_VALUE) {
         stamp = packets_stamp(&decoding->packets, packet);
@@ -306,12 +312,12 @@ static void take_packet(struct decoding *decoding, const struct video_packet *pa
     const bool shown = !(data->flags & AV_PKT_FLAG_DISCARD) && !lacks_picture;
     if (packet->after_gap) {
         note_gap(decoding);
-        start_again(decoding, LOSS_DAMAGED);
+        discard_until_key(decoding, LOSS_DAMAGED);
     }
     if (packet->skipped) {
         skip_packet(decoding);
     } else if (packet->damaged || is_cut_short(decoding, data)) {
-        take_damage(decoding);
+        handle_damage(decoding);
         lose_frames(decoding, 1, LOSS_DAMAGED);
     } else if (data->flags & AV_PKT_FLAG_KEY) {
         take_key_packet(decoding, data, shown);
@@ -356,8 +362,9 @@ static bool decode_to_end(struct decoding *decoding, struct error *error)
     const bool is_file = !url_is(decoding->job->address);
     if (is_file && (code != AVERROR_EOF || decoding->packets.ends_in_gap ||
                     input_extent(decoding->job) == EXTENT_CUT)) {
-        // Frames that are shown before those that the decoder holds may be among the missing.
-        start_again(decoding, LOSS_CUT);
+        // The missing end may include frames that should be shown before those that the decoder
+        // holds, so these count as lost too.
+        discard_until_key(decoding, LOSS_CUT);
     }
     drain(decoding);
     sender_flush(&decoding->sender);

@@ -13,8 +13,8 @@ enum {
     FINE_QUANTISER = 3,        // for the older codecs, whose own default is a very low bit rate
 };
 
-// Each codec takes those that it knows. The defaults of H.264 and VP9 are far slower than
-// measuring.
+// Each codec uses the options that it knows. With their defaults, H.264 and VP9 encode far more
+// slowly than camstat measures.
 static const char CODEC_OPTIONS[] = "preset=veryfast:crf=23:deadline=realtime:cpu-used=8";
 // So that a browser can play an MP4 before it has all of it.
 static const char FORMAT_OPTIONS[] = "movflags=+faststart";
@@ -43,12 +43,12 @@ static int open_codec(struct encoding *encoding, const struct video_record *firs
     if (!codec) {
         return AVERROR(ENOMEM);
     }
-    // Colour is stored for pairs of pixels.
+    // Chroma subsampling needs even sides.
     codec->width = FFALIGN(first->layout.width, 2);
     codec->height = FFALIGN(first->layout.height, 2);
     codec->pix_fmt = encoder->id == AV_CODEC_ID_GIF ? AV_PIX_FMT_RGB8 : AV_PIX_FMT_YUV420P;
     codec->colorspace = AVCOL_SPC_SMPTE170M;                 // which the scaler makes
-    codec->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL; // MJPEG, for this range of levels
+    codec->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL; // lets MJPEG take limited-range YUV
     codec->framerate = av_d2q(first->fps, LARGEST_RATE_TERM);
     codec->time_base = av_inv_q(codec->framerate);
     codec->thread_count = 0;

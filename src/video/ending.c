@@ -41,11 +41,13 @@ bool ending_check(const struct packets *packets, struct sender *sender, bool had
     } else if (stopped_early) {
         sender_add_losses_until(sender, stated_end(input), loss);
     }
-    // Frames that were lost earlier must not pass for all that is missing.
+    // If the end is missing and its frames could not be counted, that is an error, even if earlier
+    // losses were counted.
     if (stopped_early && sender->lost == lost_before) {
         return failure_of_recording(cut, error);
     }
-    // A gap is measured by the stamps, and an MP4's broken fragment takes its own index with it.
+    // The frames in a gap are counted from the timestamps, which a bare stream lacks. An MP4's
+    // broken fragment also loses its part of the index. In those cases the loss cannot be counted.
     const bool broken = extent == EXTENT_BROKEN;
     const bool uncounted =
         sender->lost == 0 || input->bare || (broken && input->listed_packets > 0);

@@ -14,11 +14,11 @@ enum {
     HTTP_SERVER_ERROR_CLASS = 5, // the first digit of the status
 };
 
-// The most that is left between a failed fetch and the next try.
+// The longest wait between the start of a failed fetch and the next try.
 static const double retry_seconds = 1;
 // A snapshot that has taken this share of the timeout is given up, to leave time for another.
 static const double fetch_share = 0.3;
-// Unless the camera is always slow: it is given this many times as long as it last needed.
+// A camera that is always slow gets longer: this many times what its last fetch took.
 static const double slowness_allowed = 2;
 
 // What the fetches so far have shown.
@@ -78,8 +78,10 @@ static bool was_busy(void)
     return status == HTTP_TOO_MANY_REQUESTS || status / 100 == HTTP_SERVER_ERROR_CLASS;
 }
 
-// A fetch that fails costs only itself. Returns when camstat would give up before the next, so that
-// the log has the true cause, or when a login is refused twice in a row, so that it is not locked.
+// Fetches snapshots at the job's rate, and retries a failed fetch. Returns if camstat would time
+// out before the next try, so that the log shows the true cause. Also returns when a login is
+// refused for the second time with no success in between, so that the camera does not lock the
+// account.
 static bool fetch_for_ever(struct fetching *fetching, double started, struct error *error)
 {
     const struct video_job *job = fetching->job;

@@ -10,9 +10,9 @@
 // How much of a live stream FFmpeg may probe. By default it would wait for 90 s for the
 // audio that an FLV camera promises and never sends.
 static const int64_t live_analysis_microseconds = 1000000;
-// Playing starts this many of a playlist's segments from its end: one to play, and one in hand.
+// Playing starts this many segments before a playlist's end: one to play, and one in reserve.
 static const int segments_ahead = 2;
-// Some cameras give a stream a length that it will not reach, in place of none.
+// Some cameras state a huge content length for an endless stream, instead of stating none.
 static const int64_t endless_bytes = 900000000;
 
 int input_open(struct video_input *input, const struct video_job *job)
@@ -41,7 +41,7 @@ void input_close(struct video_input *input)
     avio_closep(&input->bytes);
 }
 
-// A playlist in a file may open nothing.
+// A playlist in a local file is not allowed to open other files or addresses.
 static int refuse_part(AVFormatContext *streams, AVIOContext **bytes, const char *url, int flags,
                        AVDictionary **options)
 {
@@ -64,7 +64,8 @@ static int open_streams(struct video_input *input)
     // The frame clock carries on over both.
     input->streams->correct_ts_overflow = 0;
     AVDictionary *options = NULL;
-    // A file goes unnamed, so that its contents decide: by its name, any text passes for video.
+    // A file's name is kept from FFmpeg, so that the contents decide the format. Going by the name,
+    // FFmpeg would accept any text file as video.
     const char *name = "";
     if (url_is(input->job->address)) {
         name = input->job->address;
@@ -104,7 +105,7 @@ static int probe_streams(struct video_input *input)
 
 int input_find_video(struct video_input *input)
 {
-    // RTSP describes its streams, and looking into them would hold up the first frame.
+    // RTSP describes its own streams, and probing them would delay the first frame.
     if (input->bytes) {
         int code = open_streams(input);
         if (code >= 0) {
@@ -124,7 +125,7 @@ int input_find_video(struct video_input *input)
         streams->streams[i]->discard = (int)i == index ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
     }
     input->video = streams->streams[index];
-    // A demuxer that can be told the rate has no times of its own.
+    // A demuxer that has a "framerate" option has no timestamps of its own.
     input->bare = av_opt_find(streams, "framerate", NULL, 0, AV_OPT_SEARCH_CHILDREN);
     return 0;
 }

@@ -14,7 +14,7 @@ struct video_input {
     AVStream *video;
     bool bare;          // there is no container, and FFmpeg makes up the times and the rate
     int listed_packets; // of video, in the index that the container came with
-    AVPacket *first;    // read already, if it has data
+    AVPacket *first;    // a packet that was read while opening, or an empty one
 };
 
 // The caller closes the input, even after a failure.
@@ -27,11 +27,11 @@ int input_read(struct video_input *input, AVPacket *packet);
 
 // Whether the container has this name among FFmpeg's names for it.
 bool input_is(const struct video_input *input, const char *format);
-// Whether the server calls the body this, as in "image/".
+// Whether the HTTP content type starts with this, such as "image/".
 bool input_has_type(const struct video_input *input, const char *start);
 // Whether a frame's end is known only from the start of the next, as in RTP and MPEG-TS.
 bool input_is_parsed(const struct video_input *input);
-// Whether it has an end, as against a camera's stream.
+// Whether the input is a recording, which has an end, and not a camera's live stream.
 bool input_is_recording(const struct video_input *input);
 // In seconds. NAN if there is none, or if FFmpeg has made it up, as for a bare stream.
 double input_stamp(const struct video_input *input, int64_t ticks);

@@ -25,15 +25,15 @@ static bool starts_with(const char *format, const char *start)
     return av_strstart(format, start, NULL);
 }
 
-// FFmpeg logs each line of an answer's head from its own buffer, just before it parses the line.
-// It has no option to choose among digests, so an offer that would displace MD5 is struck out
-// there. With an FFmpeg that does otherwise, this does nothing.
+// FFmpeg logs each response header from its own buffer, just before it parses the line. It has no
+// option to choose among digests, so an offer that would displace MD5 is disabled by changing it in
+// that buffer. With an FFmpeg that works differently, this has no effect.
 static void parse_header_log(const char *format, va_list arguments)
 {
     if (strcmp(format, "header='%s'\n") == 0 || strcmp(format, "line='%s'\n") == 0) {
         char *line = va_arg(arguments, char *);
         if (!dialogue_hear(&connection.dialogue, line)) {
-            line[0] = 'X'; // which makes it a header that means nothing
+            line[0] = 'X'; // turns it into an unknown header, which FFmpeg ignores
         }
     } else if (starts_with(format, "Sending:\n%s")) {
         if (starts_with(va_arg(arguments, const char *), "SETUP ")) {

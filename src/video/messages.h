@@ -1,6 +1,6 @@
-// Listens to FFmpeg's log, which is the only place where it tells of much that matters: a camera's
-// answers, a failed handshake, and damage that it has passed over. None of it reaches stderr, since
-// it quotes passwords.
+// Captures FFmpeg's log, which is the only place where it reports a camera's responses, a failed
+// TLS handshake, and damage that it has skipped. None of the log reaches stderr, since it quotes
+// passwords.
 #pragma once
 
 #include "source/video/dialogue.h"
@@ -10,7 +10,8 @@
 
 void messages_listen(void);
 
-// What has been heard of the latest connection. For the one thread at a time that reads the input.
+// What the log has shown about the latest connection. Only the thread that currently reads the
+// input may use it.
 struct connection_log {
     struct dialogue dialogue;
     bool transport_requested; // an RTSP camera has been asked to send its stream
@@ -21,7 +22,8 @@ struct connection_log *messages_connection(void);
 
 // From now on, notes where this demuxer loses data. For the same thread.
 void messages_watch_demuxer(const AVFormatContext *streams);
-// Whether it has lost any before this offset in its input, which is then forgotten.
+// Whether the demuxer has lost data at or before this offset in its input. Those gaps are then
+// forgotten.
 bool messages_take_gap(int64_t offset);
 
 struct codec_complaints {
@@ -32,5 +34,5 @@ struct codec_complaints {
 
 // Call it before the codec is opened. Its threads may complain at any time.
 void messages_watch_codec(AVCodecContext *codec);
-// Those since the last call.
+// Returns the complaints since the last call.
 struct codec_complaints messages_take_complaints(void);

@@ -17,7 +17,7 @@ enum {
     UDP_BUFFER_BYTES = 4 * MIB, // a key frame comes all at once; the kernel may grant less
 };
 
-// Of the time for the first frame. What is left is for UDP.
+// The share of the first frame's timeout that TCP may use. The rest is left for UDP.
 static const double tcp_share = 0.6;
 static const double part_retry_seconds = 0.2;
 
@@ -53,7 +53,7 @@ static void add_options(const struct video_job *job, AVDictionary **options)
     av_dict_set(options, "ca_file", job->ca_file[0] ? job->ca_file : NULL, 0);
 }
 
-// Copies an address, with the job's login if it has none and may be given that.
+// Copies an address, and adds the job's login if the address has none and may be trusted with it.
 static void prepare_address(const struct video_job *job, const char *given,
                             char address[ADDRESS_SIZE])
 {
@@ -199,7 +199,8 @@ int network_open_rtsp(const struct video_job *job, AVFormatContext **streams, AV
         }
         if (!connection->dialogue.redirect[0]) {
             if (redirects > 0) {
-                // So that a refusal is put down to the right host.
+                // Records where the redirects led, so that a refused login is blamed on the right
+                // host.
                 url_public(address, connection->dialogue.redirect,
                            sizeof connection->dialogue.redirect);
             }

@@ -14,9 +14,10 @@ enum { DRAIN_POLL_MILLISECONDS = 10 };
 enum { PLANES = 4 };
 
 static struct SwsContext *converter;
-static AVFrame *lent; // its pages may still be in the pipe
+static AVFrame *lent; // the last frame sent with vmsplice(), whose pages may still be in the pipe
 
-// A page that is lent is not copied, and so must not change until it has been read.
+// With `lend`, vmsplice() puts the pages themselves in the pipe, with no copy. They must then not
+// change until camstat has read them.
 static void send_bytes(struct iovec bytes, bool lend)
 {
     while (bytes.iov_len > 0) {
@@ -148,7 +149,8 @@ bool output_frame(struct video_record record, const AVFrame *frame, bool colour,
     struct iovec planes[PLANES] = {0};
     describe(own, colour, &record.layout, planes);
     output_record(record);
-    // A frame that fills the pipe pushes the one before it out, which may then be used again.
+    // Only a frame that is at least as large as the pipe is lent. Once it is written, the frame
+    // before it must have left the pipe, and can be freed.
     const bool lend = record.layout.bytes >= (size_t)fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
     for (int plane = 0; plane < PLANES; plane++) {
         send_bytes(planes[plane], lend);

@@ -42,7 +42,8 @@ double packets_stamp(const struct packets *packets, const AVPacket *data)
     return input_stamp(packets->input, data->dts != AV_NOPTS_VALUE ? data->dts : data->pts);
 }
 
-// Other codecs, such as those of stills and of raw pixels, may well have many zeros in a row.
+// Whether the codec never writes long runs of zeros. Others, such as those of stills and of raw
+// pixels, may well do so.
 static bool is_dense(const struct packets *packets)
 {
     switch (packets->input->video->codecpar->codec_id) {
@@ -91,7 +92,8 @@ static void follow_avi_index(struct packets *packets, struct video_packet *packe
     }
 }
 
-// Where one clip is joined to another, the container's counters start again as if data was lost.
+// Where one clip is joined to another, the container's continuity counters restart, which FFmpeg
+// reports as lost data.
 static void clear_errors_at_join(struct packets *packets)
 {
     for (int i = 0; i < packets->held; i++) {

@@ -24,8 +24,8 @@ struct packets {
     int64_t count; // read so far
     double last_stamp;
     int next_entry;  // in an AVI's index
-    bool miscounted; // FFmpeg has passed over some of those
-    bool suspect;    // the next packet may be the one that the last one's fault belongs to
+    bool miscounted; // FFmpeg has skipped some entries of that index
+    bool suspect;    // the fault reported with the last packet may really be in the next one
 };
 
 // Returns false if memory is short. The caller closes it even so.

@@ -1,5 +1,5 @@
-// MJPEG streams, and snapshots of the kinds that camstat reads, go to it as they come. It decodes
-// only those that it measures, and so they give the same numbers as files.
+// MJPEG streams, and snapshots in formats that camstat reads itself, are relayed to it undecoded.
+// camstat then decodes only the pictures that it measures, and gets the same numbers as from files.
 #pragma once
 
 #include "base/error.h"

@@ -5,16 +5,16 @@
 #include "source/video/playout.h"
 #include "video/network.h"
 
-// The most by which a playlist's segments are played later than they came.
+// The longest time for which a playlist's segments are held before they are played.
 static const double playlist_hold_seconds = 30;
 
 struct receiver {
     struct packets *packets;
-    struct video_packet incoming; // the thread's own
+    struct video_packet incoming; // owned by the thread
     pthread_t thread;
     bool started;
 
-    pthread_mutex_t lock; // of the rest
+    pthread_mutex_t lock; // guards the members below
     pthread_cond_t changed;
     struct playout playout;
     struct video_packet slots[PLAYOUT_SLOTS];

@@ -1,7 +1,8 @@
 // Takes in live video on a thread of its own, and hands out each packet when it is due.
 //
-// What waits in a socket cannot be seen, so only this shows how far the decoder is behind. It also
-// keeps UDP's buffer from overflowing, and fetches a playlist's next segment while one is playing.
+// Data that waits in a socket has no arrival time, so only reading it at once shows how far the
+// decoder is behind. The thread also keeps UDP's buffer from overflowing, and fetches a playlist's
+// next segment while one is playing.
 #pragma once
 
 #include "base/error.h"
@@ -11,7 +12,7 @@ struct receiver;
 
 // The packets belong to the thread until receiver_stop(). Returns NULL on failure.
 struct receiver *receiver_start(struct packets *packets, struct error *error);
-// Takes NULL.
+// Accepts NULL.
 void receiver_stop(struct receiver *receiver);
 // As packets_read().
 int receiver_read(struct receiver *receiver, struct video_packet *packet);

@@ -99,7 +99,8 @@ void sender_add_frame(struct sender *sender, AVFrame *frame)
         process_trim_memory(); // all that decoding needs has been loaded by now
     }
     av_frame_move_ref(sender->held, frame);
-    // Only the next stamp tells an outlier from a gap, but a live frame cannot wait for it.
+    // A file's frame is held until the next stamp is known, which tells an outlier from a gap. A
+    // frame from the network cannot wait for that.
     if (url_is(sender->input->job->address)) {
         sender_flush(sender);
     }

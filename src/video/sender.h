@@ -15,7 +15,7 @@ struct sender {
     int64_t frames, lost;
     int64_t unseen; // lost frames that had no packet, and were inferred from the stamps
     int64_t lost_since_frame;
-    bool gap_since_frame;             // in the container
+    bool gap_since_frame;             // the container has lost data since the last frame
     double last_stamp, last_interval; // seconds, or NAN
 };
 
@@ -26,7 +26,8 @@ void sender_close(struct sender *sender);
 // Takes the frame's data.
 void sender_add_frame(struct sender *sender, AVFrame *frame);
 void sender_add_losses(struct sender *sender, int64_t count, enum video_loss loss);
-// Adds the frames that must have been between the last one and this time, and are not yet counted.
+// Adds a loss for each frame that must have come between the last one and this time, unless it is
+// already counted.
 void sender_add_losses_until(struct sender *sender, double stamp, enum video_loss loss);
 // Sends the frame that is held, as the last.
 void sender_flush(struct sender *sender);
