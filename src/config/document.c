@@ -109,7 +109,8 @@ const config_setting_t *document_nearest(const config_setting_t *group, const ch
     return group;
 }
 
-// NULL if the parent is no group, or the name no key. `file`, if not NULL, is where it was read.
+// Returns NULL if the parent cannot take a setting of this name. `file`, if not NULL, is where the
+// value was read.
 static config_setting_t *add_copy(config_setting_t *parent, const char *name,
                                   const config_setting_t *value, const char *file)
 {

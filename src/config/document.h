@@ -20,20 +20,22 @@ struct document {
 void document_init(struct document *document, const char *path);
 void document_destroy(struct document *document);
 
-// Reads the file's contents: UTF-8, or UTF-16 with its mark. Call it at most once, and first.
+// Parses the file's contents, in UTF-8 or in UTF-16 with a byte-order mark. Call it at most once,
+// before any other change to the document.
 bool document_parse(struct document *document, const char *bytes, size_t size, struct error *error);
-// Each key of the later document replaces this one's; groups are merged key by key. That one's path
-// must outlive this.
+// Each key of `later` replaces the same key of `document`, and groups are merged key by key. The
+// path of `later` must outlive `document`.
 void document_merge(struct document *document, const struct document *later);
 // Applies "key=value".
 bool document_override(struct document *document, const char *assignment, struct error *error);
 
-// Adds a copy of another document's item to a top-level list. That one's path must outlive this.
+// Appends a copy of an item of `other` to a top-level list. The path of `other` must outlive
+// `document`.
 void document_append(struct document *document, const char *key, const struct document *other,
                      const config_setting_t *item);
 // The same for an item given as JSON. False if JSON has what a configuration cannot, such as null.
 bool document_append_json(struct document *document, const char *key, json_t *item);
-// Adds a copy of another document's top-level setting. That one's path must outlive this.
+// Adds a copy of another document's top-level setting. That document's path must outlive this one.
 void document_add(struct document *document, const config_setting_t *setting);
 // Adds a key that a top-level group lacks, and the group if need be. False if the value has a null.
 bool document_add_json(struct document *document, const char *group, const char *key,
@@ -41,10 +43,11 @@ bool document_add_json(struct document *document, const char *group, const char 
 // A setting as it was written, as a new object.
 json_t *document_json(const config_setting_t *setting);
 
-// The file that a setting was read from, if it is no override; or NULL.
+// The file that a setting was read from, or NULL if there is none. The result means nothing for a
+// setting that comes from an override.
 const char *document_file_of(const struct document *document, const config_setting_t *setting);
-// Makes a setting's path absolute in its buffer: from its file's folder or, for an override, from
-// the current one.
+// Makes a setting's relative path absolute, in place. It is resolved from the folder of the
+// setting's file or, for an override, from the current folder.
 bool document_anchor(const struct document *document, const config_setting_t *setting, char *path,
                      size_t size, struct error *error);
 // The deepest setting that exists along a path such as "zones.[2].name".

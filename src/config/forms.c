@@ -27,7 +27,7 @@ static json_t *describe_fields(const struct option_table *table)
     return fields;
 }
 
-// NULL if the option has no default.
+// Returns NULL if the option has no default.
 static json_t *describe_default(const struct option_spec *option)
 {
     switch (option->type) {

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The page could never make such an item. An action, which must have a command, is one.
+// Whether an item requires a key that the page may not set, so that the page could never make one.
+// An action, which must have a command, is an example.
 static bool needs_protected_key(const struct option_table *table)
 {
     const struct option_spec *option;

@@ -1,5 +1,5 @@
-// The lists that the page edits: each top-level list of groups that must have a `name`, and need
-// no key that is for the configuration file alone.
+// The lists that the page can edit. These are the top-level lists of groups that require a `name`,
+// and require no key that only the configuration file may set.
 //
 // Their items are handled as JSON, with the keys that were written and no defaults. A `lists`
 // object has an array of items under the key of each list. It may have a `keys` object too, as
@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/option.h"
 
-// Such lists among a table's keys, in order. NULL past the last.
+// Returns a table's editable list by index, or NULL past the last.
 const struct option_spec *lists_at(const struct option_table *table, int index);
 // NULL if the key is not that of such a list.
 const struct option_spec *lists_find(const struct option_table *table, const char *key);
@@ -28,7 +28,7 @@ void lists_walk(const struct option_spec *option, json_t *value,
                 void (*visit)(void *context, const struct option_spec *option, json_t *value),
                 void *context);
 
-// Paths and secrets are for the configuration file alone.
+// Whether only the configuration file may set the option, which is true of paths and secrets.
 bool lists_is_protected(const struct option_spec *option);
 // The first key within an item that the page may not set, or NULL.
 const char *lists_find_protected(const struct option_spec *list, json_t *item);

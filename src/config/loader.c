@@ -163,7 +163,7 @@ static bool read_text(const struct option_spec *option, const config_setting_t *
     if (!string || strlen(string) >= option->size || !allows_characters(option, string)) {
         return false;
     }
-    strncpy(text, string, option->size); // its padding lets equal settings compare equal
+    strncpy(text, string, option->size); // the zero padding lets settings be compared with memcmp()
     return true;
 }
 

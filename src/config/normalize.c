@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_DEPTH = 16 };
+enum { MAX_DEPTH = 16 }; // levels of nested brackets
 
 // Byte-order marks and the spaces that come with text pasted from a web page count as blanks.
 static const char *const blanks[] = {" ", "\t", "\f", "\u00a0", "\u200b", "\u202f", "\ufeff", NULL};
@@ -72,7 +72,8 @@ static bool skip_block_comment(struct normalizer *normalizer)
 {
     const int line = normalizer->line;
     while (!take(normalizer, "*/")) {
-        // The end of a later comment must not pass for the end of this one.
+        // If another comment starts on a later line, this one was left open, and must not be closed
+        // by the end of that one.
         const bool another = normalizer->line > line &&
                              isspace((unsigned char)normalizer->at[-1]) &&
                              strncmp(normalizer->at, "/*", 2) == 0;
@@ -134,7 +135,8 @@ static bool copy_quoted(struct normalizer *normalizer)
     return true;
 }
 
-// A setting's text may come in several quoted parts. In a list, that is a forgotten comma.
+// Adjacent quoted strings are joined into one value, except in a list, where they mean that a comma
+// was forgotten.
 static bool copy_text(struct normalizer *normalizer, bool in_list)
 {
     do {

@@ -1,5 +1,6 @@
-// Rewrites text as people save and type it into the narrow form that libconfig reads faithfully,
-// line for line: every number becomes a float and every array a list.
+// Rewrites a configuration, as people really save and type it, into the subset of the syntax that
+// libconfig reads correctly. Line numbers are preserved. Every number becomes a float, and every
+// array a list.
 //
 // It builds no tree: libconfig does. But it must follow the brackets, and know a key from a value,
 // since libconfig by itself gives wrong answers that its tree no longer shows:
@@ -13,7 +14,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// libconfig takes a time that grows with the square of a group's keys.
+// libconfig's parsing time grows with the square of the number of keys in a group.
 enum { NORMALIZE_MAX_KEYS = 256 };
 
 // The cause never quotes the text, which may hold a secret.

@@ -69,7 +69,7 @@ const config_setting_t *page_keys_find_protected(const struct option_table *tabl
     const struct option_table *members = describe_find(table, name)->table;
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *member = config_setting_get_elem(group, i);
-        // A key that does not exist is left to the loader, which knows the nearest that does.
+        // An unknown key is left for the loader to report, since it can suggest the nearest one.
         const struct option_spec *option = describe_find(members, config_setting_name(member));
         if (option && !option->on_page) {
             return member;

@@ -10,11 +10,11 @@ struct page_key {
     char path[2 * OPTION_NAME_SIZE];
 };
 
-// Such keys of a table, in order. False past the last.
+// Finds one of a table's page keys by index. Returns false past the last.
 bool page_keys_at(const struct option_table *table, int index, struct page_key *key);
 bool page_keys_find(const struct option_table *table, const char *path, struct page_key *key);
 
-// A new `keys` object with those that a document sets.
+// Returns a new `keys` object with the page keys that a document sets.
 json_t *page_keys_of(const struct option_table *table, const struct document *document);
 // The first member of a top-level setting that the page may not set, or NULL. If the page may set
 // nothing in it, that is the setting itself.

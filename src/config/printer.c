@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 4 };
+enum { INDENT = 4 }; // spaces for each level
 
 // The word that stands for a real's value, or NULL.
 static const char *word_for(const struct option_spec *option, double real)

@@ -1,5 +1,5 @@
-// How the items of config/lists.h refer to each other, as their option tables declare it. Each
-// function is about the references that one item, the `referrer`, has to the items of one list.
+// References between the items of config/lists.h, as their option tables declare them. Each
+// function works on the references from one item, the `referrer`, to the items of one list.
 #pragma once
 
 #include "base/json.h"
@@ -22,5 +22,5 @@ bool references_select(const struct references *references, const char *name);
 // Adds `name` to each list of patterns that selects `model`.
 void references_select_like(const struct references *references, const char *model,
                             const char *name);
-// Removes the patterns that select `name`, but no target that has another name.
+// Removes the patterns that select `name` and no other target.
 void references_deselect(const struct references *references, const char *name);

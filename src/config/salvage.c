@@ -61,7 +61,8 @@ static bool fits(const struct document *document, const struct option_spec *list
     return !is_protected && loader_check_value(document, list->item, item, &(struct error){0});
 }
 
-// The last heading may be that of an earlier list, if the item's own was lost.
+// Finds the list that an item belongs to. The last heading is tried first, but it may be that of an
+// earlier list if the item's own heading was lost.
 static const struct option_spec *find_list(const struct option_table *table,
                                            const struct option_spec *heading,
                                            const struct document *document,
