@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The recipients of an alert's picture are a bit for each action, and this one.
+// The recipients of an alert's picture are a bit set: one bit for each action, and this one for the
+// broker.
 static const uint32_t TO_BROKER = UINT32_C(1) << MAX_ACTIONS;
 
 struct alerts {
@@ -149,9 +150,10 @@ bool alerts_layout(struct alerts *alerts, const struct camera_info *info, size_t
     return picture_queue_plan(alerts->pictures, frame_bytes, info->width, info->height, error);
 }
 
-// Whether an event says that something has happened in the scene. It does not if a value has only
-// become unknown, is known again as it was, or is a state that starts as off. An alarm always does.
-static bool note_news(struct alerts *alerts, const struct event *event)
+// Whether an event reports a real change in the scene, and so deserves pictures and actions. It
+// does not if a value has only become unknown, has returned from unknown to what it was, or is a
+// state that starts as off. An alarm always does. Also remembers the event's value.
+static bool note_change(struct alerts *alerts, const struct event *event)
 {
     if (event->index < 0) {
         return true;
@@ -219,7 +221,7 @@ static void order_history_picture(struct alerts *alerts, struct picture_order or
 void alerts_event(struct alerts *alerts, const struct event *event,
                   const struct outbox_message *message)
 {
-    if (!note_news(alerts, event)) {
+    if (!note_change(alerts, event)) {
         return;
     }
     const uint32_t actions = find_actions(alerts, event);

@@ -68,8 +68,9 @@ static void drop_protected_keys(const struct option_spec *list, json_t *item)
     }
 }
 
-// After a restore, the configuration's items are the page's, unless the configuration there has
-// them too. It then takes them over, as it does an export that has been pasted into it.
+// Puts the configuration file's items into the backup's edits.conf, so that after a restore they
+// belong to the page. If the configuration file there has them too, it takes them over, as it does
+// when an export is pasted into it.
 static bool add_setup(json_t *texts, const struct config *config)
 {
     const struct setup *setup = config->edits.setup;
@@ -88,7 +89,8 @@ static bool add_setup(json_t *texts, const struct config *config)
     char *lists_text = lists_to_text(&config_options, lists);
     char *text = lists_text ? edits_file_wrap(lists_text) : NULL;
     const bool made = text;
-    // A sound file that has everything goes as it is, with any comments of the user's.
+    // An undamaged edits.conf that already has everything is backed up as it is, with any comments
+    // of the user's.
     if (text && (fixed_count > 0 || config->edits.loss[0])) {
         json_object_set_new(texts, EDITS_FILE, json_string_nocheck(text));
     }
@@ -98,7 +100,8 @@ static bool add_setup(json_t *texts, const struct config *config)
     return made;
 }
 
-// They go where an item that names no folder has them.
+// In the backup, such examples go in the default folder, where an item with no `examples` key finds
+// them.
 static void add_outside_examples(json_t *folders, const struct config *config,
                                  const struct learner_entry *entry)
 {

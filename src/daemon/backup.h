@@ -3,8 +3,9 @@
 
 #include "daemon/config.h"
 
-// Besides the camera's folder, it has the configuration's own zones, lines and other named items,
-// and the examples that they keep elsewhere. `path` is made anew.
+// Writes a backup to a new file at `path`. Besides the camera's folder, it holds the configuration
+// file's own zones, lines and other named items, and any of their examples that are kept outside
+// that folder.
 bool backup_make(const struct config *config, const struct config_origin *origin, const char *path,
                  struct error *error);
 // Returns a new array with the paths of the configuration's files, and of those that it names, such

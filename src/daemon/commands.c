@@ -148,7 +148,7 @@ static void *serve_queue(void *argument)
         enum command_origin origin;
         json_t *request = requests_wait(requests, &origin);
         json_t *reply = commands_run(server->context, server->running, origin, request);
-        // Nobody waits for the reply to a message.
+        // An MQTT command gets no reply, so a refusal is logged.
         const char *refusal = json_string_value(json_object_get(reply, "error"));
         if (refusal && origin == FROM_MQTT) {
             log_warning_once(&warning, "ignoring cmd/%.64s: %s", name_of(request), refusal);

@@ -5,7 +5,8 @@
 
 #include "daemon/instance.h"
 
-// Returns a new reply. A signal's and the socket's commands never wait for long.
+// Runs a command, and returns a new reply. Commands from a signal or the socket never block for
+// long.
 json_t *commands_run(struct daemon_context *context, const struct instance *running,
                      enum command_origin origin, json_t *request);
 // Starts the thread that runs the commands which the page and MQTT have queued. It lasts as long

@@ -26,7 +26,7 @@ const struct option_table config_options = {OPTION_TABLE(options)};
 struct config_draft {
     const struct config_origin *origin;
     struct document document;
-    const char *own_file; // of the origin's files, the one that the camera is known by; or NULL
+    const char *own_file; // the origin's file that identifies the camera, or NULL
     struct config *config;
     struct source_settings configured_source; // before the origin has replaced it
 };
@@ -160,8 +160,8 @@ static bool merge_file(struct document *document, const char *path, struct error
     return parsed;
 }
 
-// A camera is known by the file that names it or its source, so that it stays the same camera
-// whichever shared files come before or after that one.
+// A camera is identified by the file that sets its name or its source. It then stays the same
+// camera whichever shared files come before or after that one.
 static const char *find_own_file(const struct config_draft *draft)
 {
     static const char *const keys[] = {"name", "source.path", "source.command"};
@@ -243,8 +243,9 @@ struct folder_query config_query(const struct config_draft *draft)
     };
 }
 
-// A folder that was found by its source alone may be another configuration's. A daemon makes it its
-// own, but a command such as `analyze` must not take that camera's zones.
+// Whether to read the folder's edits.conf. A folder that was matched only by its source may belong
+// to another configuration. A daemon takes such a folder over, but a command such as `analyze` must
+// not use that camera's zones.
 static bool has_edits(const struct config *config)
 {
     return !config->folder.by_source || config->folder.identity.has_run || config->http.edit;
@@ -304,7 +305,7 @@ struct config *config_finish(struct config_draft *draft, const struct camera_fol
     return config;
 }
 
-// Takes NULL.
+// `draft` may be NULL.
 static struct config *finish_for_command(struct config_draft *draft, struct error *error)
 {
     if (!draft) {

@@ -33,22 +33,25 @@ struct config {
 
     // Derived from the settings above.
     struct camera_folder folder;
-    char examples[STORE_PATH_SIZE + sizeof "/" FOLDER_EXAMPLES]; // for all that is taught, or ""
+    // The folder for everything that is taught, or "".
+    char examples[STORE_PATH_SIZE + sizeof "/" FOLDER_EXAMPLES];
     struct schema schema;
     struct edits edits;
     json_t *setup; // from edits_merge()
 
-    atomic_int holders; // besides its owner; each calls config_free(), and the last one frees it
+    // References besides the owner's. Each holder calls config_free(), and the last call frees it.
+    atomic_int holders;
 };
 
 // The keys at the top level of the file.
 extern const struct option_table config_options;
 
-// A configuration is loaded in two steps, since it says which camera's folder has the rest of it.
-// Neither changes anything on the disk. The origin must outlive the draft.
+// A configuration is loaded in two steps, because its files decide which camera folder holds the
+// rest of it: the page's edits and what was taught. Neither step changes anything on the disk. The
+// origin must outlive the draft.
 struct config_draft;
 struct config_draft *config_begin(const struct config_origin *origin, struct error *error);
-// It points into the draft.
+// The result points into the draft.
 struct folder_query config_query(const struct config_draft *draft);
 // Adds what the folder holds, and frees the draft. Free the result with config_free().
 struct config *config_finish(struct config_draft *draft, const struct camera_folder *folder,
@@ -57,7 +60,7 @@ struct config *config_finish(struct config_draft *draft, const struct camera_fol
 // For a draft that is not to be finished.
 void config_abandon(struct config_draft *draft);
 
-// Both steps, with the folder that a command finds.
+// Both steps, for a command other than `run`. It finds the camera's folder itself.
 struct config *config_load(const struct config_origin *origin, struct error *error);
 // The same, given the contents of the origin's first file.
 struct config *config_parse(const char *bytes, size_t size, const struct config_origin *origin,
@@ -71,5 +74,5 @@ bool config_keeps_pictures(const struct config *config);
 bool config_marks_objects(const struct config *config);
 // Whether any frame may be inspected.
 bool config_inspects(const struct config *config);
-// Takes NULL.
+// Accepts NULL.
 void config_free(struct config *config);

@@ -56,7 +56,8 @@ static int open_address(const struct sockaddr_un *address, bool listens)
 // The same, for the socket in a folder.
 static int open_in_folder(const char *folder, bool listens)
 {
-    // An address holds about 100 bytes, so the folder goes by its descriptor.
+    // A socket's address holds only about 100 bytes, so the folder is reached through
+    // /proc/self/fd.
     const int folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder_fd < 0) {
         return -1;
@@ -111,7 +112,8 @@ static int connect_to(const char *folder)
     return fd;
 }
 
-// Takes the object over. The text is made first, since jansson would write it a word at a time.
+// Sends the object and frees it. It is converted to text first, since jansson would make a write
+// for each token.
 static void send_object(int fd, json_t *object)
 {
     char *text = json_dumps(object, JSON_FORMAT);
@@ -202,7 +204,7 @@ static json_t *ask(const char *folder, json_t *request)
 struct daemon_search {
     const struct camera_folder *wanted;
     struct text names;
-    int matches; // those that may be the wanted one
+    int matches; // how many of them may be the wanted one
     char match[STORE_PATH_SIZE];
 };
 

@@ -20,8 +20,8 @@ void control_serve(const struct control_socket *control, json_t *(*answer)(json_
 json_t *control_refusal(int code, const char *format, ...) PRINTF_LIKE(2);
 void control_close(struct control_socket *control);
 
-// Asks the running daemon of a configuration. Takes the request over. Returns a new object, or
-// NULL.
+// Sends a request to the running daemon of a configuration, and frees the request. Returns a new
+// reply, or NULL.
 json_t *control_ask(const struct config *config, json_t *request, struct error *error);
 // The same, for a command that the daemon queues, since it may take minutes.
 json_t *control_ask_queued(const struct config *config, json_t *request, struct error *error);

@@ -25,7 +25,7 @@ static const double FRAME_THREAD_WAIT = 0.25;
 static const double PRINT_WAIT = 0.1;
 // Seconds between looks at whether the state folder, and with it the socket, has been made again.
 static const double SOCKET_CHECK_PERIOD = 0.5;
-// Seconds in which the page gets its reply to a restore, before the daemon starts again.
+// Seconds that the page is given to receive its reply to a restore, before the daemon restarts.
 static const double RESTART_DELAY = 0.5;
 enum { PRINT_QUEUE_BYTES = 4 * MIB };
 enum { MMAP_THRESHOLD_BYTES = 128 * KIB };
@@ -35,7 +35,7 @@ static const struct {
     const char *command;
 } signals[] = {{SIGINT, "stop"}, {SIGTERM, "stop"}, {SIGHUP, "reload"}, {SIGUSR1, "relearn"}};
 
-// A process has one, since it has one set of signals.
+// There is one for the whole process, since signals belong to the process.
 static struct daemon {
     struct loop loop;
     struct writer printer;
@@ -58,7 +58,7 @@ static bool open_signals(struct error *error)
     if (self.signal_fd < 0) {
         return error_set(error, EX_OSERR, "cannot watch for signals: %s", strerror(errno));
     }
-    // A closed pipe or a file size limit is an error of that one write.
+    // With these blocked, a closed pipe or a file size limit only makes that one write fail.
     sigaddset(&set, SIGPIPE);
     sigaddset(&set, SIGXFSZ);
     sigaddset(&set, SIGCONT); // for process_was_suspended()
@@ -83,7 +83,7 @@ static json_t *answer_socket(json_t *request)
     return commands_run(&self.loop.context, &self.loop.instance, FROM_SOCKET, request);
 }
 
-// The socket is made again with the state folder.
+// Opens the socket again if the state folder has been moved or made anew.
 static void keep_socket(void)
 {
     char folder[STORE_PATH_SIZE];
@@ -194,8 +194,9 @@ static void tune_memory(void)
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
-// Every analyzer holds something of the old folder, so a new process is the sure way to take up the
-// restored one. It keeps this one's id, so systemd or a container sees only a reload.
+// Commits a restore that is waiting, and restarts the daemon. Every analyzer holds state from the
+// old folder, so a fresh program is the only sure way to take up the restored one. execvp() keeps
+// the process id, so systemd or a container sees only a reload.
 static void finish_restore(char *const *command_line, bool restarts)
 {
     const struct daemon_context *context = &self.loop.context;
@@ -239,7 +240,7 @@ bool daemon_run(const struct config_origin *origin, char *const *command_line, b
     control_close(&self.control);
     const bool stuck = started && !thread_join_within(frames, FRAME_THREAD_WAIT);
 
-    // The locks are kept, so that no other thread uses the outputs or the instance again.
+    // The locks are never released, so that no other thread uses the outputs or the instance again.
     if (stuck) {
         pthread_mutex_lock(&context->preparing);
     }
@@ -247,7 +248,8 @@ bool daemon_run(const struct config_origin *origin, char *const *command_line, b
     outputs_close(&context->outputs);
     writer_flush(&self.printer, PRINT_WAIT);
     if (stuck) {
-        // It is in a compile or a hung device. The exit ends the children too.
+        // The frame thread is stuck in a compile or a hung device. Exiting ends the child processes
+        // too.
         finish_restore(command_line, restarts);
         log_flush();
         _exit(restarts ? EX_OSERR : 0);

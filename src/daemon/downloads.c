@@ -18,12 +18,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Seconds for which a flush waits for the disk, and between its looks.
+// Seconds for which a flush waits for the disk, and seconds between its checks.
 static const double FLUSH_WAIT = 0.2;
 static const double FLUSH_POLL_PERIOD = 0.001;
 
 enum {
-    // An answer is held in memory until it has been sent. This is a month of minutes of ten values.
+    // A reply is held in memory until it has been sent. This is enough for ten values, by the
+    // minute, for a month.
     MAX_VALUES = 500000,
     MAX_PATHS = 64,
     USUAL_EVENTS = 100,
@@ -46,7 +47,7 @@ static const char *argument(const json_t *request, const char *key)
     return text && text[0] ? text : NULL;
 }
 
-// If it is absent, the number stays as it is, and must be in range all the same.
+// If the argument is absent, `*number` keeps its value, which must still be in range.
 static bool read_number(const json_t *request, const char *key, int64_t least, int64_t most,
                         int64_t *number, struct error *error)
 {
@@ -87,7 +88,7 @@ struct download {
     bool is_csv;
     struct history_query query;
     const char *paths[MAX_PATHS];
-    char path_list[4 * KIB]; // which they point into
+    char path_list[4 * KIB]; // the text that `paths` point into
     struct error error;
 };
 
@@ -131,7 +132,7 @@ static bool read_query(struct download *download, const json_t *request)
     return history_query_parse(query, &words, (int64_t)clock_unix(), &download->error);
 }
 
-// A file to be saved is named by the camera and an ending, which is otherwise NULL.
+// If `ending` is not NULL, the browser is to save the file under the camera's name and that ending.
 static json_t *file_reply(int fd, const char *type, const struct config *config, const char *ending)
 {
     json_t *name = ending ? json_sprintf("%s-%s", config->name, ending) : NULL;
@@ -147,8 +148,12 @@ static json_t *finish(struct download *download, bool written, const char *type,
     if (written && fd < 0) {
         error_no_memory(&download->error);
     }
-    json_t *reply =
-        fd >= 0 ? file_reply(fd, type, download->config, ending) : refusal(&download->error);
+    json_t *reply;
+    if (fd >= 0) {
+        reply = file_reply(fd, type, download->config, ending);
+    } else {
+        reply = refusal(&download->error);
+    }
     if (download->out) {
         fclose(download->out);
     }
@@ -223,7 +228,8 @@ json_t *downloads_flush(struct daemon_context *context, const struct instance *r
     return json_object();
 }
 
-// --- Backups. They may be larger than the memory, so they pass through drafts in the folder.
+// --- Backups. They may be larger than the memory, so they go through temporary files in the
+// folder.
 
 static const char *draft_path(const struct config *config, const char *name, char path[PATH_MAX])
 {
@@ -259,8 +265,12 @@ json_t *downloads_backup(struct daemon_context *context, const struct instance *
     char ending[32];
     snprintf(ending, sizeof ending, "%.10s.camstat",
              local_time_format(&(struct time_formatter){0}, (int64_t)clock_unix()));
-    json_t *reply =
-        fd >= 0 ? file_reply(fd, "application/octet-stream", config, ending) : refusal(&error);
+    json_t *reply;
+    if (fd >= 0) {
+        reply = file_reply(fd, "application/octet-stream", config, ending);
+    } else {
+        reply = refusal(&error);
+    }
     config_free(config);
     return reply;
 }
@@ -276,7 +286,9 @@ static bool append_piece(const char *path, int64_t offset, const json_t *piece, 
     }
     const size_t size = json_string_length(piece);
     const int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
-    errno = fd < 0 ? errno : ENOSPC; // what a short write means
+    if (fd >= 0) {
+        errno = ENOSPC; // a short write sets no errno, and means that the disk is full
+    }
     const bool written = fd >= 0 && write(fd, json_string_value(piece), size) == (ssize_t)size;
     if (!written) {
         error_set(error, EX_CANTCREAT, "cannot write %s: %s; free some space, and try again", path,
@@ -303,7 +315,8 @@ static bool take_piece(const char *path, const json_t *request, bool *complete, 
     return append_piece(path, offset, piece, error);
 }
 
-// The new process reads its configuration and its source from their starts.
+// A restarted daemon reads its configuration and its source from the start, which a pipe does not
+// allow.
 static bool can_start_again(const struct config *config, const struct config_origin *origin)
 {
     for (int i = 0; i < origin->path_count; i++) {

@@ -18,7 +18,7 @@ struct item_change {
     char new_name[OPTION_NAME_SIZE];
 };
 
-// What a page asks edits.conf to hold instead, and the revision that it has seen.
+// The new contents that a page asks for in edits.conf, and the revision that they are based on.
 struct edit {
     const char *text, *revision;
     struct item_change changes[EDIT_MAX_CHANGES]; // to be applied in order, when the edit is taken

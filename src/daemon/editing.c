@@ -15,7 +15,7 @@ static json_t *refusal(const struct error *error)
     return control_refusal(error->code, "%s", error->message);
 }
 
-// A reload could free the running one at any time.
+// Makes a copy, because a reload could free the running setup at any time.
 static struct setup *copy_running_setup(struct daemon_context *context,
                                         const struct instance *running,
                                         char revision[EDITS_REVISION_SIZE], struct error *error)
@@ -41,7 +41,8 @@ static bool reload_with(struct daemon_context *context, struct edit edit, struct
     sem_destroy(&pending.done);
     *error = pending.refusal;
     if (!pending.taken && (error->code == EX_TEMPFAIL || error->code == EX_NOPERM)) {
-        context_ask(context, &context->reloads); // to catch up with the files
+        // The files have changed, so reload them without the edit.
+        context_ask(context, &context->reloads);
     }
     return pending.taken;
 }
@@ -124,7 +125,8 @@ json_t *editing_edit(struct daemon_context *context, const struct instance *runn
     return reply;
 }
 
-// A draft is exported in place of the configuration file's lists, so none of its items is fixed.
+// The lists of a preview are exported to replace the configuration file's own, so none of their
+// items is read-only.
 static bool take_draft(struct setup *setup, const json_t *draft, struct error *error)
 {
     const struct option_spec *list;
@@ -136,7 +138,7 @@ static bool take_draft(struct setup *setup, const json_t *draft, struct error *e
         json_object_set_new(setup->lists, list->name, json_deep_copy(items));
         json_object_set_new(setup->fixed, list->name, json_integer(0));
     }
-    // The operations may then rely on its size and its shape.
+    // After this check, the operations can rely on the lists' sizes and shapes.
     return setup_check(setup, error);
 }
 

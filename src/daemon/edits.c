@@ -28,7 +28,7 @@ static char *copy_bytes(const char *bytes, size_t size)
     return copy;
 }
 
-// Takes the text over, which may be NULL if memory was short.
+// Takes ownership of the text, which may be NULL if memory was short.
 static bool set_text(struct edits *edits, char *text, struct error *error)
 {
     if (!text) {
@@ -117,7 +117,7 @@ static bool is_taken_over(const struct setup *setup, const struct option_spec *l
     return index >= 0 && index < setup_fixed_count(setup, list);
 }
 
-// Adds the keys that the configuration file has not taken over. Returns how many it has.
+// Adds the keys that the configuration file has not taken over. Returns how many it has taken over.
 static int add_keys(struct setup *setup, json_t *keys)
 {
     int taken_over = 0;
@@ -133,7 +133,8 @@ static int add_keys(struct setup *setup, json_t *keys)
     return taken_over;
 }
 
-// Appends the items that the configuration file has not taken over. Returns how many those are.
+// Appends the items that the configuration file has not taken over, and returns how many were
+// appended.
 static int add_to_setup(struct setup *setup, const json_t *lists, const struct option_table *table)
 {
     int count = 0;
@@ -166,7 +167,8 @@ static void describe_loss(struct edits *edits, int kept, const json_t *lost_name
     }
 }
 
-// Sets the text to a sound file with all that can be read and that does not need a lost item.
+// Sets the text to a valid file with every item that can still be read and does not depend on a
+// lost one.
 static bool salvage(struct edits *edits, const struct option_table *table, struct error *error)
 {
     struct setup *trial = setup_copy(edits->setup);
@@ -177,7 +179,8 @@ static bool salvage(struct edits *edits, const struct option_table *table, struc
     json_t *removed = json_array();
     json_t *readable = salvage_lists(table, edits->found, edits->found_size, lost_names);
     const int count = add_to_setup(trial, readable, table);
-    // What pruning cannot mend is in the configuration file, and is reported with its line later.
+    // Any fault that pruning cannot remove is in the configuration file, and is reported later with
+    // its line.
     setup_prune(trial, removed, &(struct error){0});
     for (size_t i = 0; i < json_array_size(removed); i++) {
         json_array_append(lost_names, json_object_get(json_array_get(removed, i), "name"));
@@ -223,9 +226,10 @@ static bool parse_found(struct edits *edits, const struct option_table *table, s
 
 // --- An edit.
 
-// The page may have seen the file before or after the items that were taken over left it.
-static bool has_seen(const struct edits *edits, const json_t *stored,
-                     const struct option_table *table)
+// Whether the edit is based on the stored file. The page may have seen it before or after the
+// removal of the items that the configuration file took over, so both revisions are accepted.
+static bool edit_is_current(const struct edits *edits, const json_t *stored,
+                            const struct option_table *table)
 {
     struct setup *merged = setup_copy(edits->setup);
     if (!merged) {
@@ -283,10 +287,10 @@ static bool parse_edit(struct edits *edits, const struct option_table *table, st
     json_t *proposed = NULL;
     document_destroy(own);
     document_init(own, NULL);
-    // An edit has all the page's items, so it also restores a file that is gone or damaged.
-    const bool is_sound = edits->found && !edits->loss[0];
+    // An edit holds all the page's items, so it also restores a file that is gone or damaged.
+    const bool is_intact = edits->found && !edits->loss[0];
     bool parsed = false;
-    if (is_sound && !has_seen(edits, stored, table)) {
+    if (is_intact && !edit_is_current(edits, stored, table)) {
         error_set(error, EX_TEMPFAIL, EDITS_FILE " has been changed meanwhile; try again");
     } else if (set_text(edits, edits_file_wrap(edits->edit->text), error) &&
                edits_file_parse(own, table, edits->text, edits->size, error)) {

@@ -1,6 +1,6 @@
-// What the page has added to a configuration's lists of named items, and the keys that it has set,
-// in a libconfig file of its own. The page's items follow the main file's, and give way to any of
-// the same name there. Nothing here writes to the disk: daemon/edits_store.h does.
+// The items and keys that were set on the page, kept in a libconfig file of their own. The page's
+// items come after the main file's. If the main file has an item of the same name, it takes over
+// and the page's is dropped. Nothing here writes to the disk; see daemon/edits_store.h.
 #pragma once
 
 #include "base/notice.h"
@@ -24,7 +24,7 @@ struct edits {
     char *text; // what the file should hold, or NULL if there need be none
     size_t size;
     char revision[EDITS_REVISION_SIZE]; // a hash of the page's items
-    char loss[NOTICE_TEXT_BYTES];       // what damage to the file has cost; "" if it is sound
+    char loss[NOTICE_TEXT_BYTES]; // what was lost through damage to the file; "" if it is intact
     struct setup *setup;
 };
 
@@ -32,9 +32,9 @@ struct edits {
 bool edits_read(struct edits *edits, const char *folder, const struct edit *edit,
                 struct error *error);
 // Adds the page's items to a valid document that `table` describes. From a damaged file it takes
-// what can be read, and logs a warning. The error is EX_TEMPFAIL if the file is no longer what the
-// edit's page has seen. Returns a new object for the page, or NULL: that of setup_describe(), with
-// `revision`, `forms` and `key_forms`.
+// what can be read, and logs a warning. The error is EX_TEMPFAIL if the file has changed since the
+// revision that the edit is based on. Returns a new object for the page, or NULL: that of
+// setup_describe(), with `revision`, `forms` and `key_forms`.
 json_t *edits_merge(struct edits *edits, struct document *document,
                     const struct option_table *table, struct error *error);
 void edits_free(struct edits *edits);

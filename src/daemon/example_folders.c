@@ -45,7 +45,8 @@ static const char *name_after(const struct edit *edit, const char *key, const ch
     return name;
 }
 
-// A later item of the same name must not start with these, but nothing is lost.
+// Renames a deleted item's folder, so that a later item of the same name does not inherit its
+// examples. Nothing is deleted.
 static void set_aside(const char *name, const char *folder)
 {
     char aside[PATH_MAX];

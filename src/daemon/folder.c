@@ -56,7 +56,7 @@ static const char *join(const char *root, const char *name, char path[STORE_PATH
     return path;
 }
 
-// No camera's name has a dot, and what has been set aside does.
+// Names with a dot are skipped. No camera's name has one, and every folder that was set aside does.
 void folder_list(const char *root, void (*visit)(void *context, const char *path), void *context)
 {
     struct dirent **entries = NULL;
@@ -93,10 +93,10 @@ static bool is_in_use(const char *path)
 // How well a folder fits the camera, from worst to best.
 enum folder_fit {
     FITS_NOT,
-    FITS_BY_SOURCE,     // as when the configuration has moved
+    FITS_BY_SOURCE,     // only the source matches, as when the configuration has moved
     FITS_TAUGHT,        // only `teach` has used it, with this configuration
-    FITS_CONFIGURATION, // for a command, which is given no SOURCE: a daemon had one
-    FITS_ORIGIN,        // as when the source has changed
+    FITS_CONFIGURATION, // for a command with no SOURCE: a daemon used this configuration with one
+    FITS_ORIGIN,        // the command line matches, as when only the source has changed
     FITS_ORIGIN_AND_SOURCE,
     FITS_RUNNING, // for a command: a daemon runs there on this configuration
     FITS_NAME,
@@ -108,7 +108,7 @@ struct folder_search {
     bool in_service_root;
     enum folder_fit best;
     struct camera_folder *folder; // gets the best one's path
-    bool generated;               // whether the best one's name is
+    bool generated;               // whether the best one's name was generated
 };
 
 static enum folder_fit fit_for_command(const struct folder_search *search,
@@ -170,7 +170,7 @@ static enum folder_fit fit_of(const struct folder_search *search, const char *pa
     if (own->generated && other->generated) {
         return fit_unnamed(search, other, path);
     }
-    // It is this camera's under another name.
+    // The same command line and source: this is the camera's folder under an earlier name.
     if (other->origin == own->origin && other->source == own->source &&
         !(search->query->starts && is_in_use(path))) {
         return FITS_ORIGIN;
@@ -196,7 +196,8 @@ static void consider(void *context, const char *path)
     }
 }
 
-// Another camera may have kept the name that this source gives.
+// Generates a name. If another camera already has the one that this source gives, a salt gives a
+// different one.
 static void make_name(const struct folder_query *query, const char *root,
                       struct camera_folder *folder)
 {

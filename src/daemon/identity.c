@@ -75,7 +75,8 @@ static uint64_t hash_origin(const struct camera_address *address, const char *op
     }
     hash = hash_word(hash_word(hash, path), operand ? operand : "");
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) { // a pipe's path says nothing
+    // A pipe's path does not identify it.
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         hash = hash_source(hash, source);
     }
     return hash_sets(hash, address);

@@ -1,5 +1,6 @@
 // The file `identity`, which says which configuration and which source a state folder was last used
-// with. It stays a file, since every command reads that of every folder.
+// with. It is a plain file and not part of the database, since every command reads it from every
+// folder.
 #pragma once
 
 #include "source/source.h"
@@ -13,11 +14,11 @@ struct camera_address {
     const char *source_operand; // or NULL
 };
 
-// Each hash includes the board's serial number, since a card may be a copy.
+// Each hash includes the board's serial number, since an SD card may be a clone of another board's.
 struct identity {
     uint64_t origin;    // the whole camera_address
     uint64_t source;    // the source's path or command
-    uint64_t generated; // 1 if the camera's name is
+    uint64_t generated; // 1 if the camera's name was generated
     // Version 1 lacks the rest.
     uint64_t configuration; // the camera_address without its operand
     uint64_t has_run;       // 0 if only `camstat teach` has used the folder
@@ -34,8 +35,9 @@ void identity_generate_name(const struct source_settings *source, uint64_t salt,
 
 // Returns the file's version, or 0 if the folder has none that can be read.
 int identity_read(const char *folder, struct identity *identity);
-// For a daemon, whose store has the folder. Only the first of these may wait for the disk.
+// For a daemon, which writes the file through its store. Only identity_prepare() may wait for the
+// disk.
 void identity_prepare(struct store *store);
 void identity_save(const struct identity *identity, struct store *store);
-// For a command. It leaves the file to the folder's owner.
+// For a command. The file is given to the folder's owner.
 void identity_write(const struct identity *identity, const char *folder);

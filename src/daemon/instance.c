@@ -94,7 +94,8 @@ static void keep_pause(const struct instance *instance, struct daemon_context *c
         store_read(instance->pause_file, accept_any_text, NULL) == STORE_FOUND) {
         instance_set_pause(instance, context, true);
     }
-    // At the start nothing is open yet, and the broker is not to hear that the camera is offline.
+    // At the start, the pause is set at once, so that the broker is not first told that the camera
+    // is offline.
     if (!context->outputs.setup) {
         context->outputs.telemetry.paused = context->wants_pause;
     }

@@ -24,39 +24,42 @@ struct daemon_context {
     _Atomic(struct observation *) observation; // for the frame loop to answer, or NULL
     struct review_queue *review_queue;
 
-    // A backup from the page waits in this folder until the daemon has stopped, and is then started
-    // with. The flag is set once the path is there.
+    // A backup from the page is unpacked into this folder, and waits there until the daemon
+    // restarts with it. `restoring` is set once the path is filled in.
     char restored_folder[STORE_PATH_SIZE];
     atomic_bool restoring;
 
     // What the frame loop is asked to do; see context_ask().
     atomic_bool stopping, reloads, relearns;
     atomic_bool wants_pause; // see instance_set_pause()
-    int wake_fd;             // readable while it has something to look at
+    int wake_fd;             // readable while the frame loop has a request to handle
     int stop_fd;             // readable once the daemon is stopping, for the main thread
 
-    // The frame loop's, with `context`.
+    // The frame loop's callbacks and their `context`, for each new camera.
     struct camera_request callbacks;
-    pthread_mutex_t lock;      // over the outputs and the running instance
-    pthread_mutex_t preparing; // held while a reload reads the outputs, which does not stop them
+    pthread_mutex_t lock; // guards the outputs and the running instance
+    // Held while a reload reads the outputs, which keep working meanwhile.
+    pthread_mutex_t preparing;
 };
 
 struct instance {
     struct config *config;
     struct ledger *ledger; // it outlasts the instance, unless the next is another camera
     struct camera camera;
-    struct output_setup *setup;    // the outputs take it over at the commit
-    struct store_file *pause_file; // it is there while the camera is paused
+    struct output_setup *setup;    // the outputs take ownership of it at the commit
+    struct store_file *pause_file; // the file exists while the camera is paused
     bool committed;
 };
 
-// From any thread: sets one of the context's three flags, and wakes whoever looks at it.
+// Sets `stopping`, `reloads` or `relearns`, and wakes the threads that watch it. Any thread may
+// call it.
 void context_ask(struct daemon_context *context, atomic_bool *flag);
 
-// Opens all but the source, for an instance that has only its configuration and perhaps a ledger.
+// Opens everything except the source. The instance must have its configuration, and may have a
+// ledger.
 bool instance_open(struct instance *instance, struct daemon_context *context, struct error *error);
-// Makes it the one whose results go out. The lock must be held, unless there is no other thread
-// yet.
+// Makes this the instance whose results are published. The lock must be held, unless there is no
+// other thread yet.
 void instance_commit(struct instance *instance, struct daemon_context *context);
 // With the lock held: asks the frame loop to pause or to resume, and stores that for the next
 // start.
@@ -65,7 +68,8 @@ void instance_set_pause(const struct instance *running, struct daemon_context *c
 // Frees all that `other`, which may be NULL, does not share. Safe on a half-open instance.
 void instance_close(struct instance *instance, const struct instance *other);
 
-// From another thread: the running configuration, which then outlasts a reload until config_free().
+// For other threads: returns the running configuration, which stays valid through a reload until
+// the caller's config_free().
 struct config *instance_hold_config(const struct instance *running, struct daemon_context *context);
 
 struct source_request instance_source_request(const struct instance *instance,

@@ -134,8 +134,8 @@ static bool add_matching(struct lessons *lessons, const struct learner_entry *en
     return true;
 }
 
-// Several learners may know one name. The first that takes the value gets the lesson, and if none
-// does, the first refusal stands.
+// Several learners may know the same name. The first that accepts the value gets the lesson. If
+// none does, the first refusal is reported.
 static bool add_statement(struct lessons *lessons, const struct statement *statement,
                           struct error *error)
 {

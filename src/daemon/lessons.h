@@ -12,7 +12,7 @@ struct lessons {
     const char *file; // the labels file, or NULL
     struct lesson *items;
     int count, capacity;
-    bool needs_reload; // something was stored that a running daemon takes up only so
+    bool needs_reload; // something was stored that a running daemon reads only at a reload
 };
 
 // Adds a lesson for each value that `name` names, in whatever letter case and with * for any part.
@@ -24,7 +24,8 @@ bool lessons_need_picture(const struct lessons *lessons);
 // Puts the labels file and the line, if there is one, before the message. Returns false.
 bool lessons_blame(const struct lessons *lessons, int line, struct error *error);
 
-// These three are for lessons whose pictures have been seen. They may reorder them.
+// The next three functions need lessons whose pictures have been observed. They may reorder the
+// lessons.
 
 bool lessons_learn(struct lessons *lessons, struct error *error);
 // Says how the learners of these lessons are doing or, if there are none, how all are.

@@ -9,7 +9,7 @@
 // All in seconds.
 static const double FIRST_LAYOUT_WAIT = 2; // a slower source does not hold up the start
 static const double CORRUPT_WARNING_INTERVAL = 60;
-static const double DRAIN_WAIT = 10; // with no progress
+static const double DRAIN_WAIT = 10; // how long to wait for a broker that makes no progress
 static const double DRAIN_POLL_PERIOD = 0.01;
 
 // If this thread is late for a stop, the main thread closes the outputs, keeps the lock and exits.
@@ -70,7 +70,7 @@ static bool plan(struct loop *loop, struct error *error)
 {
     struct camera *camera = &loop->instance.camera;
     const bool first = !camera->pipeline;
-    // No frame is measured meanwhile, so no window spans the wait.
+    // No frame is measured while planning, so the summary's window is ended first.
     outputs_summarise(lock_outputs(loop));
     unlock_outputs(loop);
     const struct source_info guess = camera_guess_source(camera->request.settings);
@@ -175,11 +175,12 @@ static bool pause_camera(struct loop *loop, struct error *error)
             return false;
         }
         if (!camera->pipeline && camera->input.reopenable) {
-            loop->plan_by = 0; // no layout will come to plan for
+            loop->plan_by = 0; // a paused camera gives no layout, so plan for a guess at once
         }
         instance_announce(&loop->instance);
     }
-    // A reload that began before the pause may have a camera open too, until it ends.
+    // A reload that began before the pause may still have a camera open, so the pause is announced
+    // only once that reload has ended.
     if (!loop->reload.active || loop->reload.paused) {
         outputs_pause(lock_outputs(loop), true);
         unlock_outputs(loop);
@@ -237,8 +238,8 @@ static bool obey_commands(struct loop *loop, struct error *error)
     return true;
 }
 
-// Waits for the broker while it makes progress, for the actions, and for a reader of stdout however
-// slow.
+// Waits until all output is delivered: for the broker as long as it makes progress, for the
+// actions, and for a reader of stdout however slow it is.
 static bool drain(struct loop *loop, struct error *error)
 {
     const struct writer *printer = loop->context.outputs.printer;

@@ -9,14 +9,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-// A camera that is running may still have no frame to show, as just after a reload. A request then
-// waits for this many seconds, and for so many of the gaps between frames.
+// A running camera may still have no frame to show, as just after a reload. A request then waits
+// for FRAME_WAIT seconds plus FRAME_WAIT_GAPS frame intervals.
 static const double FRAME_WAIT = 3;
 static const double FRAME_WAIT_GAPS = 2;
 
 struct observation {
     struct lessons *lessons;
-    double deadline;         // the frame loop's own; 0 until it has seen the request
+    double deadline;         // owned by the frame loop; 0 until it has seen the request
     struct frame_copy frame; // for a survey, which must wait for the next frame to copy it
     sem_t done;
     bool made;

@@ -1,5 +1,5 @@
-// Shows lessons the daemon's present frame. The `commands` thread asks and waits, and the frame
-// loop answers between two frames.
+// Lets lessons take their samples from the daemon's current frame. The `commands` thread asks and
+// waits, and the frame loop answers between two frames.
 #pragma once
 
 #include "daemon/instance.h"

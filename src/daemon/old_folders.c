@@ -16,8 +16,9 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-// A renamed camera left its old folder behind, with whatever had not followed yet.
-static void empty_former(void *context, const char *former)
+// Version 0.2.0 left a renamed camera's old folder behind, with some of its files. This moves them
+// to the current folder.
+static void move_from_former_folder(void *context, const char *former)
 {
     const struct camera_folder *folder = context;
     struct identity other;
@@ -108,8 +109,9 @@ static void consider_shared(void *context, const char *path)
     }
 }
 
-// A camera with no name, and with its source as an operand, had its edits and examples in the
-// folder that its configuration alone gave. Other cameras may still need them there.
+// In 0.2.0, a camera with no name and with its source on the command line kept its edits and
+// examples in the folder that its configuration alone led to. They are linked and not moved, since
+// other cameras may still need them there.
 static void take_shared_setup(const struct folder_query *query, const struct camera_folder *folder,
                               const char *root, bool has_run)
 {
@@ -144,7 +146,7 @@ void old_folders_gather(const struct folder_query *query, const struct camera_fo
     char root[STORE_PATH_SIZE];
     memcpy(root, folder->path, sizeof root);
     *strrchr(root, '/') = '\0';
-    folder_list(root, empty_former, (void *)folder);
+    folder_list(root, move_from_former_folder, (void *)folder);
     if (folder->identity.generated && query->address.source_operand) {
         take_shared_setup(query, folder, root, version == 1);
     }

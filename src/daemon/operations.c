@@ -75,7 +75,7 @@ static bool check_new_item(const struct operation *operation, struct error *erro
     return error->code == 0;
 }
 
-// The page has seen numbers only as JSON_FORMAT rounds them.
+// Compares two items as JSON_FORMAT prints them, since the page has only seen rounded numbers.
 static bool look_the_same(const json_t *first, const json_t *second)
 {
     char *first_text = json_dumps(first, JSON_FORMAT | JSON_SORT_KEYS);
@@ -126,7 +126,8 @@ static bool is_selected(const struct operation *operation, const struct option_s
     return false;
 }
 
-// Has `name` selected wherever the operation's item is, unless a pattern of that list does already.
+// Adds `name` to each list of patterns that selects the operation's item, unless an item of the
+// same list selects it already.
 static void select_alike(const struct operation *operation, const char *name)
 {
     for (struct referrers each = {0}; next_referrer(operation, &each);) {

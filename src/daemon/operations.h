@@ -17,7 +17,8 @@
 #include "daemon/edit.h"
 #include "daemon/setup.h"
 
-// Applies an array of operations and checks the result. After a failure the setup is half changed.
-// Fills the changes of `edit`, and appends to `removed` what else had to go, as setup_prune() does.
+// Applies an array of operations and checks the result. After a failure the setup is left partly
+// changed. Fills in the changes of `edit`, and appends to `removed` the other items that had to be
+// deleted, as setup_prune() does.
 bool operations_apply(struct setup *setup, const json_t *operations, struct edit *edit,
                       json_t *removed, struct error *error);

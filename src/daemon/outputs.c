@@ -124,7 +124,7 @@ void outputs_discard(struct output_setup *setup)
     free_setup(setup);
 }
 
-// A value that keeps its path keeps its number, so that nothing flickers in a reload.
+// A value whose path is unchanged keeps its last reading, so that nothing flickers in a reload.
 static void carry_over(struct output_setup *setup, const struct output_setup *last)
 {
     const struct schema *schema = setup->context.schema;
@@ -234,7 +234,8 @@ void outputs_event(struct outputs *outputs, const struct event *event)
     if (event->corrects) {
         ledger_correct_meter(setup->ledger, event->index, event->value);
     }
-    // One that only says that a value is unknown has no total to wait for.
+    // An event that only says that a value is unknown changes no total, so it need not wait for
+    // one.
     if (event->index >= 0 && isnan(event->value)) {
         outbox_add(ledger_outbox(setup->ledger), setup->message);
     } else {

@@ -1,7 +1,7 @@
-// All that leaves the daemon: reports become summaries, and they and the events go to the ledger,
-// the broker, the page and standard output. It lasts as long as the daemon, and a reload hands it a
-// new setup. The daemon's lock must be held for every call that takes the outputs, but for
-// outputs_prepare().
+// Everything that leaves the daemon. Reports become summaries, and summaries and events go to the
+// ledger, the broker, the page and standard output. The outputs last as long as the daemon, and a
+// reload hands them a new setup. The daemon's lock must be held for every call that takes the
+// outputs, except outputs_prepare().
 #pragma once
 
 #include "base/log.h"
@@ -23,7 +23,7 @@ struct output_setup {
     const char **reasons; // why those are unknown, as in a report
     struct camera_info camera;
     struct text summary;            // the latest
-    struct outbox_message *message; // on its way to the ledger, with room for this much text:
+    struct outbox_message *message; // a buffer for the message that is on its way to the ledger
     size_t message_capacity;
     struct arena arena;
 };
@@ -42,15 +42,15 @@ struct outputs {
 
 // Call outputs_close() whatever the result.
 bool outputs_open(struct outputs *outputs, struct writer *printer, struct error *error);
-// Sends the last summary, says goodbye, and has the ledger write all that it can.
+// Sends the last summary, disconnects from the broker, and has the ledger write all that it can.
 void outputs_close(struct outputs *outputs);
 
 // Does every step that can fail, with no visible effect on the running setup.
 struct output_setup *outputs_prepare(struct outputs *outputs, const struct config *config,
                                      struct ledger *ledger, struct error *error);
-// Frees a setup that was never committed. Takes NULL.
+// Frees a setup that was never committed. Accepts NULL.
 void outputs_discard(struct output_setup *setup);
-// Puts the setup to work, for a camera with this tally. The last one sends its summary, and is
+// Activates the setup, for a camera with this tally. The previous setup sends its summary, and is
 // freed.
 void outputs_commit(struct outputs *outputs, struct output_setup *setup, struct tally *tally);
 // Before the first frame of each plan, which may be before the commit. It does nothing for a camera
@@ -63,9 +63,10 @@ void outputs_camera(struct outputs *outputs, bool online);
 // Says that the camera has been closed on request, or no longer is.
 void outputs_pause(struct outputs *outputs, bool paused);
 bool outputs_want_inspection(struct outputs *outputs);
-// It is held until the ledger's next exchange with the tally.
+// The event is held back until the next ledger_exchange(), so that it is stored with its total.
 void outputs_event(struct outputs *outputs, const struct event *event);
-// Once for each frame, before outputs_frame(): whether its report must have its marks.
+// Call it once for each frame, before outputs_frame(). Returns whether the frame's report must have
+// its marks.
 bool outputs_want_marks(struct outputs *outputs);
 // Gives the report its number in this run, its time in Unix seconds, and the totals that may be
 // published.

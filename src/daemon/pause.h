@@ -1,5 +1,6 @@
-// The commands `pause` and `resume`. Neither waits: the reply's `done` says whether the camera is
-// as was asked, and that has been stored. A client that must know asks again.
+// The commands `pause` and `resume`. Neither waits. The reply's `done` says whether the camera has
+// reached the state that was asked for, and that state has been stored. A client that must be sure
+// repeats the command until it has.
 #pragma once
 
 #include "daemon/instance.h"

@@ -106,7 +106,8 @@ static bool prepare_source(struct reload *reload, struct error *error)
     } else if (reload->online) {
         return false;
     }
-    // With no working source, there is nothing to lose.
+    // The new source has failed, but the reload goes on: either it will be tried again once the old
+    // one is closed, or the old one is not working either.
     return camera_plan(camera, &reload->source, error);
 }
 
@@ -139,7 +140,7 @@ static bool load_config(struct reload *reload, struct error *error)
     return reload->next.config;
 }
 
-// Last, so that only what has passed every check is on the disk.
+// This is the last step, so that only a setup that has passed every check reaches the disk.
 static bool save_edit(const struct reload *reload, struct error *error)
 {
     const struct config *config = reload->next.config;

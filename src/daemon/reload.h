@@ -7,7 +7,8 @@
 // A zeroed one is idle. Only the frame loop makes the calls below.
 struct reload {
     bool active;
-    atomic_bool prepared;  // it has woken the frame loop, which should call reload_end()
+    // The thread has finished and woken the frame loop, which should call reload_end().
+    atomic_bool prepared;
     atomic_bool cancelled; // the frame loop has ended
     pthread_t thread;
 
@@ -18,12 +19,12 @@ struct reload {
     bool online;               // whether its source was delivering then
     bool paused;
 
-    // The thread's until `prepared`.
+    // Owned by the reload thread until `prepared` is set.
     struct instance next;
     enum {
         RELOAD_REFUSED,
         RELOAD_NEW_SOURCE,  // the next instance has it open, or opens it once it runs
-        RELOAD_SAME_SOURCE, // it is handed over
+        RELOAD_SAME_SOURCE, // the running source is handed over
         RELOAD_SAME_DEVICE, // the new one is tried once the old one is closed
     } outcome;
     struct error refusal;

@@ -71,7 +71,8 @@ static bool unpack(struct backup *backup, const struct camera_folder *folder,
     return true;
 }
 
-// The backup would replace such a file with one of its own, which could name a command.
+// Refuses a restore if the configuration, or a file that it names, is inside the camera's folder.
+// The backup could replace that file with one of its own, which could name a command.
 static bool check_private_files(const struct config *config, const struct config_origin *origin,
                                 const char *folder, struct error *error)
 {
@@ -117,17 +118,17 @@ static bool check_setup(struct config_draft *draft, const struct config_origin *
         error->code = EX_DATAERR;
         return error_prefix(error, "what the backup has set up does not suit this configuration");
     }
-    bool sound = check_private_files(config, origin, folder->path, error);
-    if (sound && config->edits.loss[0]) {
-        sound = error_set(error, EX_DATAERR,
+    bool valid = check_private_files(config, origin, folder->path, error);
+    if (valid && config->edits.loss[0]) {
+        valid = error_set(error, EX_DATAERR,
                           "the backup's " EDITS_FILE " is damaged, or has what the page cannot "
                           "set; use another backup");
     }
-    if (sound) {
+    if (valid) {
         warn_of_outside_examples(config, folder->path);
     }
     config_free(config);
-    return sound;
+    return valid;
 }
 
 static bool find_folder(const struct config_draft *draft, struct camera_folder *folder,
@@ -178,7 +179,10 @@ static const char *set_aside(const char *old, const char *folder, char aside[PAT
     for (int number = 1;; number++) {
         snprintf(aside, PATH_MAX, "%s.replaced-%d", folder, number);
         if (access(aside, F_OK) != 0) {
-            return rename(old, aside) == 0 ? aside : old;
+            if (rename(old, aside) != 0) {
+                return old;
+            }
+            return aside;
         }
     }
 }

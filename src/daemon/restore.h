@@ -1,5 +1,5 @@
-// Puts a backup in the place of a camera's folder. It is unpacked beside that, and checked with the
-// configuration. Only then do the two folders change places, in one step.
+// Replaces a camera's folder with a backup. The backup is unpacked beside the folder, and checked
+// against the configuration. Only then do the two folders change places, atomically.
 #pragma once
 
 #include "daemon/config.h"

@@ -2,12 +2,13 @@
 #pragma once
 
 struct service {
-    double heartbeat;      // seconds between signs of life
+    double heartbeat;      // seconds between watchdog pings
     double next_heartbeat; // INFINITY with no watchdog
 };
 
 struct service service_make(void);
-// A sign of life, if one is due. Only the frame loop gives them, so a hung device stops them.
+// Pings the watchdog, if that is due. Only the frame loop calls it, so a hung device stops the
+// pings.
 void service_beat(struct service *service, double now);
 
 // Puts off the start timeout and the watchdog for one slow step, such as a compile.

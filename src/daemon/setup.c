@@ -28,7 +28,7 @@ static void copy_rest(struct document *rest, const struct document *document)
     }
 }
 
-// Takes both objects over.
+// Takes ownership of both objects.
 static struct setup *make_setup(json_t *lists, json_t *fixed, const struct document *document)
 {
     struct setup *setup = malloc(sizeof *setup);

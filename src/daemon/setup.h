@@ -15,14 +15,15 @@ struct setup {
     struct document rest; // the camera's other settings, which decide what the items may refer to
 };
 
-// Takes all of a document's items as fixed, and has no keys. The document's path and its overrides
-// must outlive the setup. Both functions return NULL if memory is short.
+// Treats all of the document's items as the configuration file's, and starts with no keys. The
+// document's path and its overrides must outlive the setup. Both functions return NULL if memory is
+// short.
 struct setup *setup_from_document(const struct document *document);
 struct setup *setup_copy(const struct setup *setup);
-// Takes NULL.
+// Accepts NULL.
 void setup_free(struct setup *setup);
 
-// The array itself.
+// Returns the setup's own array, not a copy.
 json_t *setup_items(const struct setup *setup, const struct option_spec *list);
 int setup_fixed_count(const struct setup *setup, const struct option_spec *list);
 // Returns a new `lists` object with only the page's items and keys.

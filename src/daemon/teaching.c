@@ -46,8 +46,8 @@ static void end_lessons(struct lessons *lessons)
     config_free((struct config *)lessons->config);
 }
 
-// One lesson may bring about a reload, which then overtakes the next. That is no reason to refuse
-// it.
+// A reload that an earlier lesson caused may replace the configuration while this one waits for its
+// frame. The lesson is then tried again, and not refused.
 static bool gather(struct daemon_context *context, const struct instance *running,
                    struct lessons *lessons, const json_t *request, struct error *error)
 {

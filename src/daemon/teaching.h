@@ -4,8 +4,8 @@
 
 #include "daemon/instance.h"
 
-// For the page: learns it. In place of `name` it may have the id of an `event` of the history. The
-// reply has `said`, which is what the learner has to say.
+// For the page: teaches the lesson. In place of `name`, the request may have the id of an `event`
+// of the history. The reply's `said` is the learner's message.
 json_t *teaching_teach(struct daemon_context *context, const struct instance *running,
                        json_t *request);
 // For `camstat teach`, which stores the lessons itself. The reply has `samples`: in hexadecimal,

@@ -64,7 +64,7 @@ static bool reset_one(const struct instance *running, const char *name)
             known = false;
         }
     }
-    // How many are inside follows from a line's totals, so it goes back to zero with them.
+    // A line's `inside` count is derived from its totals, so it is reset with them.
     for (int i = 0; known && i < schema->value_count; i++) {
         const struct schema_value *value = &schema->values[i];
         if (strncmp(value->path, "lines.", strlen("lines.")) == 0 && value->field->kept &&
@@ -80,9 +80,9 @@ static bool reset_one(const struct instance *running, const char *name)
 
 static json_t *reset_all_of(const struct instance *running, const json_t *names)
 {
-    // An empty list is one turn with NULL, which stands for all.
-    const size_t turns = MAX(json_array_size(names), 1);
-    for (size_t i = 0; i < turns; i++) {
+    // An empty list means all totals, and is handled as a single name of NULL.
+    const size_t name_count = MAX(json_array_size(names), 1);
+    for (size_t i = 0; i < name_count; i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (!has_totals(&running->config->schema, name)) {
             return control_refusal(EX_USAGE,
@@ -91,7 +91,7 @@ static json_t *reset_all_of(const struct instance *running, const json_t *names)
                                    name ? " named " : "", name ? name : "");
         }
     }
-    for (size_t i = 0; i < turns; i++) {
+    for (size_t i = 0; i < name_count; i++) {
         if (!reset_one(running, json_string_value(json_array_get(names, i)))) {
             return control_refusal(EX_IOERR, "the stored totals cannot be read; see the log");
         }
@@ -115,7 +115,8 @@ json_t *total_changes_reset(struct daemon_context *context, const struct instanc
     return reply;
 }
 
-// What is kept for one item: for each value, the text before its name and after it.
+// The paths of the values that are stored for one item, each split into the parts before and after
+// the item's name.
 struct item_paths {
     int count;
     struct {
@@ -142,7 +143,8 @@ static struct item_paths paths_of_group(const struct schema *schema, const char 
         paths.items[paths.count].group = group;
         paths.items[paths.count++].field = "inside";
     }
-    // Whether a rule was on decides whether it counts again, so that goes with its totals.
+    // A rule's stored state decides whether it is counted again when it turns on, so it moves with
+    // the totals.
     if (strcmp(group, "totals") == 0) {
         paths.items[paths.count++].group = "states";
     }
@@ -166,7 +168,7 @@ static void follow_change(struct ledger *ledger, const struct item_change *chang
 {
     char path[SCHEMA_PATH_SIZE], other[SCHEMA_PATH_SIZE];
     if (change->kind == ITEM_REVERSED) {
-        // A line's counters come in pairs, and are followed by how many are inside.
+        // A line's counters come in pairs, one for each direction, and are followed by `inside`.
         for (int i = 0; i + 1 < paths->count; i += 2) {
             ledger_swap(ledger, path_of(paths, i, change->name, path),
                         path_of(paths, i + 1, change->name, other));
@@ -183,8 +185,8 @@ static void follow_change(struct ledger *ledger, const struct item_change *chang
     }
 }
 
-// The groups under which the history has the values of an item of each list, and the key under
-// which events have its name. A list that is not here has only its own group.
+// For each list, the groups under which the history stores its items' values, and the key under
+// which events give an item's name. A list that is not in this table uses only its own group.
 static const struct history_group {
     const char *item_group, *group, *event_key;
 } history_groups[] = {

@@ -1,4 +1,4 @@
-// What users do to totals: a reset, and the edits on the page that totals must follow.
+// Changes that users make to totals: a reset, and edits on the page such as renaming a line.
 #pragma once
 
 #include "daemon/instance.h"
