@@ -173,8 +173,9 @@ struct camera_info camera_info(const struct camera *camera, const struct input *
     return info;
 }
 
-// The daemon's analyzers outlast any one source, and count only the time that was watched. So their
-// time adds up the gaps between frames, except those in which the process did not run.
+// The daemon's analyzers outlast any one source, and count only the time during which the camera
+// was watched. So their time is the sum of the gaps between frames. A very long gap is cut short,
+// and so is one in which the process was suspended.
 static double watched_time(struct camera *camera, double source_time)
 {
     const double gap = MAX(source_time - camera->source_time, 0);
@@ -285,7 +286,9 @@ bool camera_submit(struct camera *camera, const struct frame *frame, struct erro
     if (!camera->under_way) {
         return false;
     }
-    // The next frame would be read over the one that is kept for its report.
+    // While the upload is still running, return and read the next frame meanwhile. That is not
+    // possible if frames are kept, since the next would overwrite the one that the report still
+    // needs.
     if (pipeline_awaits_upload(camera->pipeline) && !keeps_frames(camera)) {
         return true;
     }

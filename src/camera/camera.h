@@ -16,11 +16,12 @@ struct camera_request {
     bool inspectable;       // some frames may be inspected
     bool warm;              // launch each kernel at planning, so that no frame waits for that
     bool keeps_pace;        // the device must keep up with the source's rate
-    bool retries_devices;   // even one that has failed lately
+    bool retries_devices;   // try a device even if it has failed recently
     void (*progress)(void); // as in a pipeline_request
 
     void *context;
-    // Asked before each frame starts. If it is NULL, every frame that can be is inspected.
+    // Called before each frame starts. If it is NULL, every frame of an inspectable camera is
+    // inspected.
     bool (*wants_inspection)(void *context);
     // Given each event, before the report of the frame that raised it, and when the analyzers are
     // interrupted. May be NULL.
@@ -45,26 +46,28 @@ struct camera {
     struct analyzers *analyzers;
     struct input input;
     struct lead_in lead_in; // of a recording
-    bool reads_ahead;       // that is still to be read
+    bool reads_ahead;       // the lead-in has yet to be read
     bool paused;
     const struct gpu_watcher *watcher; // to time the stages of frames that do not overlap, or NULL
     struct frame_copy
         *copy; // where to copy the next frame, or NULL; it is cleared once that is done
 
     uint64_t frames; // read from this input, corrupt ones included
-    // Of a recording in parts: whether this input follows another, and the time of its start and of
-    // the last frame's end, in seconds.
+    // For a recording in several files: whether this input continues an earlier one, the time at
+    // which it starts, and the time at which the last frame ended, in seconds.
     bool continues;
     double input_start, recording_end;
     bool under_way;
     struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;
     double read_at;
-    struct frame reported_frame;   // that of `report`, if the settings keep frames
-    struct report *report;         // of the frame before, until it is analyzed
-    const struct report *analyzed; // the last that was, or NULL if the camera now sees nothing
-    double latency;                // of the last live frame, in seconds
-    // In real time, of the last frame: the analyzers' time, the source's, and the gap before it.
+    struct frame reported_frame; // the frame that `report` is about, if the settings keep frames
+    struct report *report;       // the previous frame's, until it is analyzed
+    // The last report that was analyzed, or NULL if the camera has no picture now.
+    const struct report *analyzed;
+    double latency; // of the last live frame, in seconds
+    // For the last real-time frame, in seconds: its time as the analyzers see it, its time as the
+    // source gave it, and the gap since the frame before.
     double time, source_time, gap;
 };
 
@@ -96,7 +99,8 @@ bool camera_take_layout(struct camera *camera, struct error *error);
 bool camera_submit(struct camera *camera, const struct frame *frame, struct error *error);
 // Reports every frame that has been submitted.
 bool camera_finish(struct camera *camera, struct error *error);
-// After that, if the camera has `analyzed` a frame: shows it to the lessons, and answers them.
+// Call it after camera_finish(), if `analyzed` is set. Lets each lesson take its sample from that
+// frame, and fills in camstat's own answer.
 bool camera_observe(const struct camera *camera, struct lesson *lessons, int count,
                     struct error *error);
 

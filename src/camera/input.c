@@ -5,7 +5,8 @@
 
 #include <sys/stat.h>
 
-// Seconds. A command or connection that is lost sooner after opening does not fill the log.
+// Seconds. A command or connection that fails again within this time of opening is not logged
+// again.
 static const double SETTLING_TIME = 10;
 // Seconds between checks of the password file, while waiting to retry a refused login.
 static const double PASSWORD_CHECK_PERIOD = 1;
@@ -44,7 +45,7 @@ void input_move(struct input *to, struct input *from, const struct source_reques
 }
 
 // All zero if there is no such file.
-static struct timespec password_written(const struct input *input)
+static struct timespec password_mtime(const struct input *input)
 {
     struct stat status = {0};
     stat(input->request.settings->password_file, &status);
@@ -58,9 +59,9 @@ static bool await_retry(const struct input *input, double deadline)
         return true;
     }
     if (input->retry.pace == RETRY_LOGIN) {
-        const struct timespec written = password_written(input);
-        if (written.tv_sec != input->password_written.tv_sec ||
-            written.tv_nsec != input->password_written.tv_nsec) {
+        const struct timespec written = password_mtime(input);
+        if (written.tv_sec != input->password_mtime.tv_sec ||
+            written.tv_nsec != input->password_mtime.tv_nsec) {
             return true;
         }
         deadline = MIN(deadline, clock_monotonic() + PASSWORD_CHECK_PERIOD);
@@ -77,7 +78,7 @@ enum source_status input_read(struct input *input, uint8_t *staging, double dead
     }
     if (!input->source) {
         input->opened_at = clock_monotonic();
-        input->password_written = password_written(input);
+        input->password_mtime = password_mtime(input);
         input->source = source_open(&input->request, error);
         return input->source ? SOURCE_WAITING : SOURCE_FAILED;
     }

@@ -13,10 +13,10 @@ struct input {
     bool reopenable;
     struct source *source; // NULL while it is lost
     bool has_layout;
-    bool delivered; // a frame, since it was opened
-    bool flapping;  // it keeps ending the same way, which the log has said
+    bool delivered; // it has delivered a frame since it was opened
+    bool flapping;  // it keeps failing in the same way, which has been logged already
     double opened_at;
-    struct timespec password_written; // as of that opening
+    struct timespec password_mtime; // the password file's modification time at that opening
     struct retry retry;
     struct log_repeat repeat;
 };

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Seconds. Most who walk or drive through the picture have made way within so long.
+// Most people and vehicles that pass through the picture have moved on within this time.
 static const double LEAD_IN_SECONDS = 5;
 #define LEAD_IN_BYTES (96 * MIB)
 
 enum {
-    LEAST_FRAMES = 8,     // with fewer, motion learns as it does from a camera
-    SPARSEST_MOTION = 16, // and so it does if it measures fewer than one in so many
+    LEAST_FRAMES = 8,     // with fewer, motion learns as it goes, as with a live camera
+    SPARSEST_MOTION = 16, // it also does if motion's `every` is greater than this
     FRAME_ALIGNMENT = 64, // bytes
 };
 
@@ -60,8 +60,8 @@ static struct frame stage_frame(const struct lead_in *lead_in, int index, uint8_
     return (struct frame){staging, .buffer = -1, .time = lead_in->times[index]};
 }
 
-// The frames are spread over the whole lead-in, and go backwards, so that the background ends with
-// the exposure of the first.
+// Motion learns from frames that are spread over the whole lead-in. They are shown in reverse
+// order, so that the background ends up with the exposure of the first frame.
 bool lead_in_teach(const struct lead_in *lead_in, struct pipeline *pipeline, int every,
                    struct error *error)
 {

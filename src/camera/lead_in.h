@@ -1,5 +1,5 @@
-// The start of a recording, read ahead. Motion learns its background from it before the first frame
-// is measured, so that nothing in those frames is lost to the count.
+// The first seconds of a recording, read ahead. Motion learns its background from them before the
+// first frame is measured, so that whatever moves in those frames is counted too.
 #pragma once
 
 #include "camera/input.h"
@@ -13,18 +13,18 @@ struct lead_in {
     size_t frame_bytes, frame_stride;
     double times[LEAD_IN_MAX_FRAMES];
     int count, next;
-    // What the source said after the last of them. SOURCE_FRAME if it had more.
+    // The source's status after the last of the frames. SOURCE_FRAME if it had more.
     enum source_status ending;
     struct error ending_error;
 };
 
 // Reads the first few seconds of an input that has its layout, or as many as there is room for.
 bool lead_in_read(struct lead_in *lead_in, struct input *input, struct error *error);
-// Shows them to motion, which measures each `every`th frame, and rewinds the pipeline. It does
-// nothing if there are too few.
+// Lets motion learn its background from the frames, and rewinds the pipeline. Motion measures one
+// frame in `every`. It does nothing if there are too few frames.
 bool lead_in_teach(const struct lead_in *lead_in, struct pipeline *pipeline, int every,
                    struct error *error);
-// Whether it has frames, or the source's last word, still to give.
+// Whether it still has frames to deliver, or the status with which the source ended.
 bool lead_in_is_pending(const struct lead_in *lead_in);
 // Gives the next of those, as source_read() would have.
 enum source_status lead_in_next(struct lead_in *lead_in, uint8_t *staging, struct frame *frame,

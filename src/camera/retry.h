@@ -16,6 +16,6 @@ struct retry {
     double at;    // when that is
 };
 
-// After a source that was opened at `opened_at` has failed. The delay grows with each failure of
-// the same pace, and starts again once the source has `delivered` a frame.
+// Schedules the next try, after a source that was opened at `opened_at` has failed. The delay grows
+// with each failure of the same pace, and is reset once the source has `delivered` a frame.
 void retry_put_off(struct retry *retry, enum retry_pace pace, double opened_at, bool delivered);

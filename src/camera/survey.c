@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct frame_survey {
-    struct rerun rerun;                // first, so that measure() finds the rest
+    struct rerun rerun;                // the first member, so that measure() can cast to the survey
     struct pipeline_settings settings; // with just one metric enabled
     int metric;
     struct pipeline_request request;
