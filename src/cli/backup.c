@@ -36,7 +36,8 @@ static bool check_places(const struct config *config, const char *path, const ch
     return true;
 }
 
-// An earlier backup of the same name is replaced only by a whole one.
+// The backup is written under a temporary name, so an earlier one is replaced only by a complete
+// one.
 static bool backup(const struct invocation *invocation, const struct config *config,
                    struct error *error)
 {

@@ -66,7 +66,8 @@ static bool take_figures(const struct config *config, const struct clip *clip, d
         figures->plan_bytes = pipeline_bytes(trial.camera.pipeline);
     }
     for (int origin = FROM_STAGING; origin <= FROM_HEAP; origin++) {
-        // A median does not mind clocks that are still rising from idle, so it comes first.
+        // The latency comes first: it is a median, so it is not affected by a processor whose clock
+        // is still rising from idle.
         figures->latency[origin] = trial_latency(&trial, origin);
         figures->rate[origin] = trial_rate(&trial, origin);
     }

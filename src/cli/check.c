@@ -38,7 +38,7 @@ static bool read_info(const struct source_request *request, struct source_info *
     return status == SOURCE_LAYOUT;
 }
 
-// As comments, so that all the output is a configuration.
+// The plan is printed as comments, so that the whole output is a valid configuration.
 static bool print_plan(const struct pipeline *pipeline, struct error *error)
 {
     char *text = NULL;
@@ -65,7 +65,7 @@ static void warn_of_settings(const struct camera_settings *settings, const struc
 {
     struct framing framing;
     if (!framing_find(&settings->source.framing, layout, &framing, &(struct error){0})) {
-        return; // planning says why
+        return; // planning will report the error
     }
     const struct product_settings products = camera_products(settings);
     analyzers_warn(&settings->analyzers, &products, framing.width, framing.height);

@@ -3,10 +3,12 @@
 
 #include "daemon/config.h"
 
+enum { CLIP_MAX_FRAMES = 32 };
+
 struct clip {
     char name[OPTION_PATH_SIZE]; // with no password
     struct source_info info;     // without capture buffers
-    const uint8_t *frames[32];
+    const uint8_t *frames[CLIP_MAX_FRAMES];
     int count;
     struct arena arena;
 };

@@ -7,7 +7,7 @@
 
 enum {
     COMMAND_MAX_FLAGS = 12,
-    COMMAND_MAX_SECONDS = 3600, // that a command may be told to wait or to work for
+    COMMAND_MAX_SECONDS = 3600, // the longest that a command may be told to wait or to work
 };
 
 struct flag {
@@ -33,7 +33,7 @@ struct subcommand {
     const char *help;
     int min_operands, max_operands;
     bool operand_is_source; // an operand replaces the configuration's source
-    bool loads_own_config;  // so `run` is given none
+    bool loads_own_config;  // if set, `run` is given NULL as its configuration
     struct flag flags[COMMAND_MAX_FLAGS];
     // The caller logs the error and exits with its code.
     bool (*run)(const struct invocation *invocation, const struct config *config,
@@ -48,7 +48,8 @@ extern const struct subcommand analyze_command, bench_command, tune_command, che
 bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error);
 void command_print_help(const struct subcommand *command, FILE *out);
-// Reads the value of a flag or an operand that is called `name`: from `least` to `most`.
+// Parses a number of seconds from `least` to `most`. `name` is the flag or operand, for the
+// message.
 bool command_parse_seconds(const char *name, const char *text, double least, double most,
                            double *seconds, struct error *error);
 

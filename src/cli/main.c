@@ -80,7 +80,8 @@ static bool dispatch(int argc, char **argv, struct error *error)
                      (int)strcspn(word, "="), word, advice);
 }
 
-// An address may hold a password, which `ps` would show. The copies last as long as the process.
+// An address may hold a password, which `ps` would show. So it is overwritten in the original
+// arguments, and argv then points to a copy that is never freed.
 static void hide_addresses(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {

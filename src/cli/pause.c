@@ -8,7 +8,8 @@
 static const double LONGEST_WAIT = 30;
 static const double ASKING_PERIOD = 0.02;
 
-// Whoever pauses a camera wants to know that it is closed, so this returns only then.
+// Repeats the command until the daemon reports it done, since whoever pauses a camera wants to be
+// sure that it is closed.
 static bool ask_until_done(const struct config *config, const char *command, struct error *error)
 {
     const double deadline = clock_monotonic() + LONGEST_WAIT;

@@ -45,7 +45,8 @@ static bool try_gpu(const struct config *config, const struct gpu_traits *gpu, s
     return works;
 }
 
-// A board's CPU would compile for minutes, and nothing could take its place.
+// The CPU device is not tested. On a board it would compile for minutes, and there is no other
+// device to fall back to anyway.
 static bool print_verdict(const void *config, const struct gpu_traits *device)
 {
     if (device->cpu) {
@@ -68,7 +69,7 @@ static bool probe(const struct invocation *invocation, const struct config *conf
     (void)invocation;
     source_probe(stdout);
     putchar('\n');
-    // A broken OpenCL driver can take the process with it.
+    // Flush first, because a broken OpenCL driver can crash the process.
     if (!command_flush(error)) {
         return false;
     }

@@ -10,7 +10,8 @@ static const double REDRAW_SECONDS = 0.2;
 
 struct progress progress_make(int input_count)
 {
-    // Reports on the same terminal are progress enough, and would tear the line.
+    // If the reports go to a terminal too, they show the progress themselves, and would garble the
+    // line.
     return (struct progress){
         .enabled = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO),
         .input_count = input_count,

@@ -1,10 +1,10 @@
-// Does with the device all that the daemon does at its start, for `check` and `probe`.
+// A dry run of all that the daemon does with the device at its start, for `check` and `probe`.
 #pragma once
 
 #include "camera/camera.h"
 #include "daemon/config.h"
 
-// A stand-in for a live source that is to be left alone, at the rate that would be asked of it.
+// A stand-in for a live source that must not be opened, with the rate that would be asked of it.
 struct source_info rehearsal_guess_source(const struct camera_settings *settings);
 
 // Chooses, tests and times the device, and plans for `source`. `settings` is the configuration's

@@ -13,7 +13,8 @@ static bool restore(const struct invocation *invocation, const struct config *co
     return restore_commit(unpacked, error);
 }
 
-// It loads its own configuration, so that it works even if what the page has saved no longer does.
+// It loads its own configuration, so that it still works when the page's saved edits no longer
+// load.
 const struct subcommand restore_command = {
     .name = "restore",
     .operands = "FILE",

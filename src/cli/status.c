@@ -15,13 +15,14 @@ static const double exponent_from = 1e7;
 
 enum { FLAG_JSON, FLAG_ALL };
 enum {
-    COLUMNS = 100,
-    TITLE_WIDTH = 8,
-    ROWS_A_HEADER = 20,
-    STATES_WIDTH = 16,
+    COLUMNS = 100,         // characters in a line
+    TITLE_WIDTH = 8,       // characters
+    ROWS_PER_HEADER = 20,  // the header is repeated after this many rows
+    STATES_WIDTH = 16,     // characters that are reserved for the states
+    NUMBER_TEXT_SIZE = 32, // bytes for a formatted value
 };
 
-// Each takes a member of `object`, or of its member `group`.
+// These three return a member of `object` or, if `group` is not NULL, of that group within it.
 static json_t *member(const json_t *object, const char *group, const char *key)
 {
     if (group) {
@@ -41,7 +42,7 @@ static const char *string(const json_t *object, const char *group, const char *k
     return text ? text : "";
 }
 
-static const char *format_value(const json_t *value, char text[32])
+static const char *format_value(const json_t *value, char text[NUMBER_TEXT_SIZE])
 {
     if (json_is_string(value)) {
         return json_string_value(value);
@@ -51,11 +52,11 @@ static const char *format_value(const json_t *value, char text[32])
     }
     const double real = json_number_value(value);
     if (!json_is_integer(value) && fabs(real) >= exponent_from) {
-        snprintf(text, 32, "%.1e", real);
+        snprintf(text, NUMBER_TEXT_SIZE, "%.1e", real);
     } else if (json_is_integer(value) || fabs(real) >= no_decimals_from) {
-        snprintf(text, 32, "%.0f", real);
+        snprintf(text, NUMBER_TEXT_SIZE, "%.0f", real);
     } else {
-        snprintf(text, 32, "%.3f", real);
+        snprintf(text, NUMBER_TEXT_SIZE, "%.3f", real);
     }
     return text;
 }
@@ -76,7 +77,8 @@ static const char *broker_word(const json_t *status, const char *up, const char 
     return json_is_true(member(status, "broker", "connected")) ? up : down;
 }
 
-// Cut to the width, and with nothing in it that could drive the terminal.
+// The line is cut to the width, and control characters are blanked so that they cannot drive the
+// terminal.
 PRINTF_LIKE(2) static void print_line(const char *title, const char *format, ...)
 {
     char line[COLUMNS - TITLE_WIDTH + 1];
@@ -88,7 +90,7 @@ PRINTF_LIKE(2) static void print_line(const char *title, const char *format, ...
     printf("%-*s%s\n", TITLE_WIDTH, title, line);
 }
 
-// As many to a line as fit.
+// Prints an object's members, as many on each line as fit.
 static void print_members(const char *title, json_t *object, bool are_states)
 {
     char buffer[2 * COLUMNS];
@@ -96,7 +98,7 @@ static void print_members(const char *title, json_t *object, bool are_states)
     const char *key;
     json_t *value;
     json_object_foreach (object, key, value) {
-        char digits[32];
+        char digits[NUMBER_TEXT_SIZE];
         const char *word = are_states ? state_word(value) : format_value(value, digits);
         if (line.length > 0 &&
             line.length + strlen(key) + strlen(word) + 4 > COLUMNS - TITLE_WIDTH) {
@@ -222,18 +224,19 @@ static void add_column(struct status_table *table, int width, const char *top, c
 static void add_number(struct status_table *table, int width, const char *top, const char *bottom,
                        double value, int decimals)
 {
-    char cell[32];
+    char cell[NUMBER_TEXT_SIZE];
     snprintf(cell, sizeof cell, "%.*f", decimals, value);
     add_column(table, width, top, bottom, isfinite(value) ? cell : "-");
 }
 
-// Each under the last two parts of its path, such as "door" and "in", while there is room.
+// Adds a column for each answer while there is room. Its heading is the last two parts of the path,
+// such as "door" and "in".
 static void add_answers(struct status_table *table, json_t *answers)
 {
     const char *path;
     json_t *value;
     json_object_foreach (answers, path, value) {
-        char top[SCHEMA_PATH_SIZE], digits[32];
+        char top[SCHEMA_PATH_SIZE], digits[NUMBER_TEXT_SIZE];
         const char *first_dot = strchr(path, '.'), *last_dot = strrchr(path, '.');
         top[0] = '\0';
         if (first_dot != last_dot) {
@@ -242,7 +245,7 @@ static void add_answers(struct status_table *table, json_t *answers)
         const char *bottom = last_dot ? last_dot + 1 : path;
         const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), MIN_COLUMN_WIDTH);
         snprintf(digits, MIN((size_t)width + 1, sizeof digits), "%s",
-                 format_value(value, (char[32]){0}));
+                 format_value(value, (char[NUMBER_TEXT_SIZE]){0}));
         if (table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
             if (json_is_number(value)) {
                 format_value(value, digits); // unlike a word, a number is never cut to the width
@@ -259,7 +262,7 @@ static void add_values(struct status_table *table, json_t *values)
     const char *path;
     json_t *value;
     json_object_foreach (values, path, value) {
-        char metric[SCHEMA_PATH_SIZE], digits[32];
+        char metric[SCHEMA_PATH_SIZE], digits[NUMBER_TEXT_SIZE];
         snprintf(metric, sizeof metric, "%.*s", (int)strcspn(path, "."), path);
         const char *field = path + strlen(metric);
         if (*field == '.') {
@@ -359,7 +362,7 @@ static bool status(const struct invocation *invocation, const struct config *con
             json_dumpf(now, stdout, JSON_FORMAT);
             putchar('\n');
         } else if (now && period > 0) {
-            print_row(now, before, header, row % ROWS_A_HEADER == 0);
+            print_row(now, before, header, row % ROWS_PER_HEADER == 0);
         } else if (now) {
             print_overview(now);
         }

@@ -88,7 +88,7 @@ static void fill_row(struct fleet_row *row, const char *name, json_t *topics)
     snprintf(row->cells[COLUMN_DAEMON], CELL_SIZE, "%s", payload_of(topics, "status"));
     snprintf(row->cells[COLUMN_VERSION], CELL_SIZE, "%s", payload_of(info, "version"));
     json_decref(info);
-    // All else that a daemon has left on the broker is out of date once it is gone.
+    // Once a daemon is offline, the rest of its retained messages are out of date.
     if (strcmp(payload_of(topics, "status"), "online") == 0) {
         snprintf(row->cells[COLUMN_CAMERA], CELL_SIZE, "%s", payload_of(topics, "camera"));
         fill_answers(row, topics);

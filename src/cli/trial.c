@@ -76,7 +76,7 @@ static void measure(struct trial *trial, const uint8_t *data)
     finish(trial);
 }
 
-static bool goes_on(const struct trial *trial, double started, int frames)
+static bool needs_more_frames(const struct trial *trial, double started, int frames)
 {
     return !trial->failed && (frames < MIN_FRAMES || clock_monotonic() < started + trial->seconds);
 }
@@ -101,7 +101,7 @@ double trial_latency(struct trial *trial, enum trial_origin origin)
     double samples[MAX_SAMPLES];
     int count = 0;
     for (const double started = clock_monotonic();
-         count < MAX_SAMPLES && goes_on(trial, started, count);) {
+         count < MAX_SAMPLES && needs_more_frames(trial, started, count);) {
         const uint8_t *data = next_frame(trial);
         if (origin == FROM_STAGING) {
             data = stage_next_frame(trial);
@@ -126,7 +126,7 @@ double trial_rate(struct trial *trial, enum trial_origin origin)
     }
     const double started = clock_monotonic();
     int count = 0;
-    for (; goes_on(trial, started, count); count++) {
+    for (; needs_more_frames(trial, started, count); count++) {
         if (origin == FROM_STAGING) {
             submit(trial, pipeline_staging(trial->camera.pipeline));
         } else {
@@ -157,7 +157,8 @@ struct stage_times trial_stages(struct trial *trial)
     const struct gpu_watcher watcher = {add_time, &times};
     trial->camera.watcher = &watcher;
     int count = 0;
-    for (const double started = clock_monotonic(); goes_on(trial, started, count); count++) {
+    for (const double started = clock_monotonic(); needs_more_frames(trial, started, count);
+         count++) {
         submit(trial, stage_next_frame(trial));
         // Every step is done by now, so what remains is the read-back, collecting and analyzing.
         const double before = clock_monotonic();

@@ -1,4 +1,5 @@
-// A camera, set up to be timed on a clip. A failure sticks, and shows at the close.
+// A camera that is set up to be timed on a clip. After a failure the other calls do nothing, and
+// trial_close() reports it.
 #pragma once
 
 #include "camera/camera.h"

@@ -1,6 +1,6 @@
 // Finds the fastest way to run a configuration: first the device, then the kernel family and the
-// storage, then that family's launch shapes. A candidate counts only if its numbers are those of
-// the configuration.
+// storage, then that family's launch shapes. A candidate counts only if it measures exactly the
+// same values as the configuration does.
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/trial.h"
@@ -20,10 +20,11 @@ enum {
     MAX_STRIP_WIDTH = 2048,
 };
 
-// A smaller gain may be noise, and is not worth leaving a default for.
-#define WORTHWHILE 0.98
+// A candidate must take less than this fraction of the best time so far. A smaller gain may be
+// noise.
+#define WORTHWHILE_TIME_RATIO 0.98
 
-// What has a work-group: each metric, and then all the filters as one.
+// The stages that have a work-group size: each metric, and then all the filters together.
 enum { STAGE_FILTERS = METRIC_COUNT, STAGE_COUNT };
 
 // All that tuning may change.
@@ -36,10 +37,10 @@ struct tuning {
     const struct config *config;
     struct clip clip;
     double seconds;
-    struct camera_settings settings; // the candidate's, and at the end the best's
+    struct camera_settings settings; // the current candidate's, and at the end the best one's
     uint64_t fingerprint;
     struct gpu_traits device; // the fastest
-    bool other_device;        // than the configuration takes
+    bool other_device;        // `device` is not the one that the configuration uses
     double configured_seconds;
     struct choice best;
     double best_seconds;
@@ -68,7 +69,7 @@ static void apply(const struct choice *choice, struct pipeline_settings *setting
 }
 
 struct timing {
-    double seconds; // a frame; INFINITY if the candidate is of no use
+    double seconds; // per frame; INFINITY if the candidate failed
     struct stage_times stages;
 };
 
@@ -92,20 +93,22 @@ static struct timing time_candidate(struct tuning *tuning, const char *title)
     return (struct timing){seconds, stages};
 }
 
-// Keeps the choice if it is the best so far. Returns its stages' times: none if it is of no use.
+// Times a choice, and keeps it if it is the best so far. Returns its stages' times, or none if it
+// failed.
 static struct stage_times try_choice(struct tuning *tuning, const struct choice *choice,
                                      const char *title)
 {
     apply(choice, &tuning->settings.pipeline);
     const struct timing timing = time_candidate(tuning, title);
-    if (timing.seconds < WORTHWHILE * tuning->best_seconds) {
+    if (timing.seconds < WORTHWHILE_TIME_RATIO * tuning->best_seconds) {
         tuning->best = *choice;
         tuning->best_seconds = timing.seconds;
     }
     return timing.stages;
 }
 
-// A device that is named never gives way to another, so each time is that of the device meant.
+// Selects a device by name. That turns off the fallback to another device, so each timing is really
+// of this one.
 static void name_device(struct gpu_settings *opencl, const struct gpu_traits *device)
 {
     const char *name = device->cpu ? "cpu" : device->name;
@@ -135,7 +138,7 @@ static void try_devices(struct tuning *tuning)
         }
         name_device(opencl, &devices[i]);
         const double seconds = time_candidate(tuning, devices[i].name).seconds;
-        if (seconds < WORTHWHILE * least_seconds) {
+        if (seconds < WORTHWHILE_TIME_RATIO * least_seconds) {
             least_seconds = seconds;
             tuning->device = devices[i];
             tuning->other_device = true;
@@ -193,7 +196,8 @@ static double stage_seconds(const struct stage_times *stages, int stage)
     return INFINITY;
 }
 
-// Every stage tries each shape at once, and then each takes the one that suited it.
+// Each shape is tried on all stages at once. Then each stage takes the shape with which it was
+// fastest.
 static void try_work_groups(struct tuning *tuning)
 {
     static const int shapes[][2] = {{8, 8}, {16, 4}, {16, 8}, {32, 4}, {16, 16}, {32, 8}, {32, 16}};
@@ -221,7 +225,7 @@ static void try_work_groups(struct tuning *tuning)
     try_choice(tuning, &winners, "each stage's own winner");
 }
 
-// A list cannot be merged, so the whole chain is printed.
+// A later file replaces a list as a whole, so the whole chain of filters is printed.
 static void print_filters(const struct pipeline_settings *settings, const int work_group[2])
 {
     const struct filter_chain *chain = &settings->plane.filters;

@@ -18,7 +18,7 @@
 // The flags for pictures come first, in the order of their kinds.
 enum { FLAG_POINTS = PICTURE_KINDS, FLAG_FRAMES, FLAG_MOTION_MASK, FLAG_JOIN, FLAG_CSV, FLAG_BY };
 
-enum { CORRUPT_FRAMES_NAMED = 5 };
+enum { CORRUPT_FRAMES_NAMED = 5 }; // how many corrupt frames of an input are logged
 
 // The limits of --by, in seconds.
 static const double SHORTEST_SPAN = 0.001;
@@ -29,12 +29,12 @@ struct analysis {
     struct input_list inputs;
     bool points, inspects, trimmed, joins, as_csv;
     uint64_t frame_limit;
-    double span; // of a row, in seconds; 0 for a frame
+    double span; // seconds that a row covers; 0 for a row per frame
     struct camera camera;
     char path[PATH_MAX];       // of the input being measured, with no password
-    uint64_t first_frame;      // its number, which is 0 unless inputs are joined
-    uint64_t corrupt;          // of its frames
-    const struct report *last; // while the pipeline still holds it
+    uint64_t first_frame;      // the number of its first frame, which is 0 unless inputs are joined
+    uint64_t corrupt;          // how many of its frames were corrupt
+    const struct report *last; // the latest report, while the pipeline still holds it
     struct report_table table;
     const char *pictures[PICTURE_KINDS]; // the paths to write, or NULL
     struct annotated_video video;
@@ -42,7 +42,8 @@ struct analysis {
     struct progress progress;
 };
 
-// A bad input spoils only itself; a failure of the device or of the output spoils all.
+// After a bad input the other inputs are still analyzed. A failure of the device or of the output
+// ends the run.
 enum outcome { OUTCOME_GOOD, OUTCOME_BAD_INPUT, OUTCOME_FATAL };
 
 static void print_json(const struct analysis *analysis, const struct report *report)
@@ -94,7 +95,8 @@ static enum outcome assess_input(const struct analysis *analysis, struct error *
     return OUTCOME_GOOD;
 }
 
-// After planning, all has been loaded. A single picture is not worth the time.
+// Gives unused memory back once, after planning has loaded everything. For a single picture that is
+// not worth the time.
 static void trim_once(struct analysis *analysis)
 {
     if (!analysis->trimmed && source_info(analysis->camera.input.source)->frames != 1) {
@@ -282,7 +284,8 @@ static bool read_flags(struct analysis *analysis, const char *const *flags, stru
            read_output_flags(analysis, flags, error) && choose_annotation(analysis, error);
 }
 
-// A mover that is in view where a recording was split is lost to the count, unless it is joined.
+// Without --join, something that is crossing the picture where a recording was split into files is
+// not counted.
 static void advise_joining(const struct analysis *analysis)
 {
     int videos = 0;

@@ -26,7 +26,7 @@ bool annotated_video_add(struct annotated_video *video, const struct report *rep
         video->width = report->width;
         video->height = report->height;
     }
-    // A frame that `every` leaves out has nothing to capture, and shows the last findings.
+    // A frame that `every` skips has nothing to capture, and is drawn with the previous findings.
     annotator_capture(video->annotator, report);
     const struct canvas *canvas = annotator_draw_on(video->annotator, &report->source,
                                                     choose_overlays(report->schema), error);

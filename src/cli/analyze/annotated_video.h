@@ -9,7 +9,7 @@ struct annotated_video {
     struct video_writer writer;
     struct annotator *annotator;
     int width, height; // of the reports that the annotator was opened for
-    // In the video's seconds: where the present recording starts, and where the last frame ends.
+    // In seconds of the video: where the current recording starts, and where the last frame ends.
     double recording_start, end;
 };
 

@@ -5,13 +5,13 @@
 // Times are rounded to this many steps in a second, so that 0.1 + 0.2 falls in the span from 0.3.
 static const double STEPS_PER_SECOND = 1e6;
 
-// One value over a span. A counter or a meter gives its rise, a gauge its mean, a state its seconds
-// on, and any other label the word that most frames had.
+// Accumulates one value over a span. The result is the increase of a counter or a meter, the mean
+// of a gauge, the seconds for which a state was on, or the most frequent word of any other label.
 struct table_column {
-    uint64_t known; // frames in which it was
+    uint64_t known; // the number of frames in which the value was known
     double sum;
     double last;      // of a counter, its last known value; of a state, that of the last frame
-    uint64_t *frames; // of a label, for each of its words
+    uint64_t *frames; // for a label, how many frames had each of its words
     int word_count;
 };
 
@@ -105,7 +105,7 @@ static double frame_value(const struct report *report, int index)
     return report->fresh[index] ? report->values[index] : NAN;
 }
 
-// With no report, the row is of the span.
+// If `report` is NULL, prints the row for the span that has been accumulated.
 static void print_row(struct report_table *table, const struct report *report)
 {
     char buffer[4 * KIB];

@@ -10,7 +10,7 @@
 
 enum { RGB_BYTES = 3 };
 
-// Unlike a pipe, a socket can fail without a signal that would end camstat.
+// It uses a socket, because a write to a closed pipe would raise SIGPIPE and end camstat.
 static bool send_all(int fd, const void *bytes, size_t size)
 {
     for (size_t sent = 0; sent < size;) {
@@ -60,7 +60,7 @@ bool video_writer_add(struct video_writer *video, const struct canvas *frame, do
         send_all(video->frames_fd, frame->pixels, bytes)) {
         return true;
     }
-    // The program's own account of its end is the better one.
+    // If the encoder has failed, video_writer_finish() replaces this error with the encoder's own.
     error_set(error, EX_IOERR, "cannot write %s: %s", video->path, strerror(errno));
     video_writer_finish(video, error);
     return false;
@@ -72,7 +72,7 @@ bool video_writer_finish(struct video_writer *video, struct error *error)
         return true;
     }
     close(video->frames_fd);
-    // It writes nothing to its output, which ends when it does.
+    // The encoder writes nothing to its stdout, so this read returns when it exits.
     TEMP_FAILURE_RETRY(read(video->output_fd, &(char){0}, 1));
     close(video->output_fd);
     if (!video_program_finish(&video->encoder, error)) {
