@@ -28,7 +28,10 @@ void *arena_reserve(struct arena *arena, size_t bytes)
 void *arena_alloc(struct arena *arena, size_t bytes)
 {
     void *memory = arena_reserve(arena, bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
+    if (memory) {
+        memset(memory, 0, bytes);
+    }
+    return memory;
 }
 
 void arena_free(struct arena *arena)

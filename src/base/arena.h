@@ -13,6 +13,7 @@ struct arena {
 // Zeroed, aligned for any vector, and touched, so that memory use peaks before the first frame.
 // NULL when memory is short.
 void *arena_alloc(struct arena *arena, size_t bytes);
-// Room for a worst case. It is not zeroed, and the pages that are never used cost nothing.
+// Reserves room for a worst case. The memory is not zeroed or touched, so pages that are never used
+// cost nothing.
 void *arena_reserve(struct arena *arena, size_t bytes);
 void arena_free(struct arena *arena);

@@ -3,15 +3,16 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-// Seconds that never step: for every delay, cadence and timeout.
+// Seconds on a clock that never jumps. Use it for every delay, interval and timeout.
 double clock_monotonic(void);
-// The same, with the time for which the machine was suspended.
+// The same, but including the time for which the machine was suspended.
 double clock_since_boot(void);
-// Seconds since 1970: only to label what is published.
+// Seconds since 1970. Use it only for the timestamps of what is published.
 double clock_unix(void);
 // The same, or NAN while the wall clock is plainly wrong.
 double clock_unix_if_set(void);
-// Whether the wall clock is plainly wrong, or systemd's time service has yet to set it, or neither.
+// How far the wall clock can be trusted. It is unset if it is plainly wrong, and doubted if
+// systemd's time service has yet to set it.
 enum clock_trust { CLOCK_UNSET, CLOCK_DOUBTED, CLOCK_TRUSTED };
 enum clock_trust clock_trust(void);
 // Sleeps until `fd`, which may be -1, is readable or a monotonic deadline passes.

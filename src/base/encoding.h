@@ -3,6 +3,6 @@
 
 #include <stddef.h>
 
-// Takes UTF-8, or UTF-16 with its mark, and returns a new string with no mark. NULL if the bytes
-// are not text, or memory is short.
+// Takes UTF-8, or UTF-16 with a byte-order mark, and returns a new UTF-8 string with no mark. NULL
+// if the bytes are not text, or memory is short.
 char *encoding_to_utf8(const char *bytes, size_t size);

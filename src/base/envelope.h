@@ -1,5 +1,6 @@
-// The frame around every whole file that camstat stores: 8 bytes of magic, the version in 4, the
-// payload, and 8 of hash_bytes() over all before them. Numbers are little-endian.
+// The header and checksum around every whole file that camstat stores: 8 bytes of magic, a 4-byte
+// version, the payload, and an 8-byte hash_bytes() of all that comes before it. Numbers are
+// little-endian.
 #pragma once
 
 #include <stddef.h>

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_SET_ASIDE = 100 };
+enum { MAX_SET_ASIDE = 100 }; // numbered copies of one file, for one reason
 
 static bool join(char path[PATH_MAX], const char *start, const char *end)
 {
@@ -80,7 +80,7 @@ bool file_overwrite(const char *path, const void *data, size_t size)
     if (fd < 0) {
         return false;
     }
-    errno = ENOSPC; // what a short write means
+    errno = ENOSPC; // a short write sets no errno, and means that the disk is full
     const bool written = write(fd, data, size) == (ssize_t)size && ftruncate(fd, size) == 0;
     const int cause = errno;
     close(fd);
@@ -120,7 +120,7 @@ static bool commit_draft(int fd, char *draft, const char *path, const void *data
         errno = cause;
         return false;
     }
-    // The new name lasts only once its folder is on the disk too.
+    // The rename survives a power cut only once the folder has been synced too.
     file_sync(dirname(draft));
     return true;
 }

@@ -14,16 +14,18 @@ const char *file_path_in(const char *folder, const char *name, char path[PATH_MA
 ssize_t file_read(const char *path, void *buffer, size_t capacity);
 // After a crash or a power cut the file holds either all the old bytes or all the new.
 bool file_replace(const char *path, const void *data, size_t size);
-// The same, for a file that nobody else writes. Its draft always has one name, so that kills cannot
-// pile drafts up.
+// The same, for a file that no other process writes. Its temporary file always has the same name,
+// so that repeated kills cannot leave more and more of them.
 bool file_replace_alone(const char *path, const void *data, size_t size);
 // Renames a file or a folder to PATH.REASON-N, with the first N that is free, and gives that path.
 bool file_set_aside(const char *path, const char *reason, char aside[PATH_MAX]);
-// The same, but the file also keeps its name, so that it is never absent before it is replaced.
+// The same with a hard link. The file also keeps its own name, so that it is never absent before it
+// is replaced.
 bool file_link_aside(const char *path, const char *reason, char aside[PATH_MAX]);
-// Keeps the file's place on the disk, and leaves it to the kernel when to write it out.
+// Overwrites the file in place, with no sync: the kernel decides when it reaches the disk.
 bool file_overwrite(const char *path, const void *data, size_t size);
-// For root, who has made something in another user's folder: gives it the owner of `model`.
+// Gives `path` the same owner as `model`, for when root has made something in another user's
+// folder. It does nothing for other users.
 void file_give_to_owner_of(const char *path, const char *model);
 // Makes a file, or the names in a folder, safe from a power cut.
 void file_sync(const char *path);

@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <syslog.h>
 
-// Remembers the last warning, so that a retry loop says it once. Zero it when the fault is over.
+// Remembers the last warning, so that a retry loop logs it only once. Zero it when the fault is
+// over.
 struct log_repeat {
     uint64_t last;
 };
@@ -17,7 +18,7 @@ struct log_repeat {
 #define log_info(...) log_line(LOG_INFO, NULL, __VA_ARGS__)
 void log_line(int priority, struct log_repeat *repeat, const char *format, ...) PRINTF_LIKE(3);
 
-// From now on a message never waits: it is queued, or else counted as lost.
+// From now on logging never blocks: a message is queued or, if the queue is full, counted as lost.
 bool log_queue(struct error *error);
 // Gives the queue a moment to empty. exit() calls it.
 void log_flush(void);

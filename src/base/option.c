@@ -15,8 +15,8 @@ bool option_is_name(const char *text)
     return *text != '\0';
 }
 
-// Most of a long list is never used, and a page that is only read takes no memory. So only the
-// pieces that are not zero already are written.
+// Zeroes memory, but writes only the pieces that are not zero already. Most of a long list is never
+// used, and a page that is only read takes no memory.
 static void clear(char *bytes, size_t size)
 {
     static const char zeros[4 * KIB];

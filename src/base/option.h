@@ -23,7 +23,7 @@ enum option_type {
     OPTION_CHOICE, // int, an index into `choices`
     OPTION_TEXT,   // char[]: `text` is the default
     OPTION_NAME,   // char[]: text that is safe as a topic level and as part of a value's path
-    OPTION_PATH,   // char[]: text, made relative to the configuration file
+    OPTION_PATH,   // char[]: text; a relative path starts from the configuration file's folder
     OPTION_GROUP,  // a struct described by `table`
     OPTION_INLINE, // the same, with its keys among those of the enclosing group
     OPTION_LIST, // struct { int count; T items[]; }, each item described by `item`: min, max count
@@ -38,7 +38,9 @@ struct option_level {
 struct option_spec {
     const char *name;
     enum option_type type;
-    unsigned variants; // if not 0, allowed only for these bits of the table's first choice
+    // If not 0, a bit for each value of the table's first OPTION_CHOICE with which this key is
+    // allowed.
+    unsigned variants;
     size_t offset;
     size_t size;
     const char *help; // one short sentence
@@ -64,8 +66,8 @@ struct option_spec {
     const char *second_value_group; // if some of its values are in another group, or else NULL
 
     const struct option_table *table;
-    // Items have no name, and an offset within one item. A list with initial = -1 has that count
-    // until it is given.
+    // Describes the items of a list or map. It has no name, and its offset is within one item. A
+    // list whose `initial` is -1 has a count of -1 until it is given.
     const struct option_spec *item;
     size_t items_offset;
     size_t item_size;
@@ -80,7 +82,8 @@ struct option_problem {
 struct option_table {
     const struct option_spec *options;
     size_t count;
-    // For what one key's range cannot say. Runs once all the group's keys are read. May be NULL.
+    // Checks what the ranges of single keys cannot express. It runs once all the group's keys are
+    // read. May be NULL.
     bool (*check)(const void *settings, struct option_problem *problem);
 };
 

@@ -7,7 +7,7 @@
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
-// Leaves the password alone in `line`, or says what is wrong with it.
+// Strips everything but the password from `line`. Returns NULL, or what is wrong with the file.
 static const char *trim(char *line, size_t size)
 {
     if (memchr(line, '\0', size)) {

@@ -36,7 +36,8 @@ static int spawn(pid_t *pid, char *const environment[], const char *program,
         }
     }
     posix_spawn_file_actions_adddup2(&actions, lifeline, LIFELINE_FD);
-    // Libraries leave descriptors inheritable, and a broker's socket must die with camstat.
+    // Libraries open descriptors without O_CLOEXEC, and a child must not keep the broker's socket
+    // open after camstat has died.
     for (int fd = STDERR_FILENO + 1; fd < LIFELINE_FD; fd++) {
         posix_spawn_file_actions_addclose(&actions, fd);
     }
@@ -79,8 +80,9 @@ pid_t process_start_in(char *const environment[], const char *program, char *con
         errno = cause;
         return 0;
     }
-    // The child holds the read end, which signals its owner when the last writer goes.
-    // PR_SET_PDEATHSIG would follow the spawning thread instead, and spare grandchildren.
+    // The child holds the pipe's read end. When the write end closes, O_ASYNC makes the kernel send
+    // SIGKILL to the child's whole group. PR_SET_PDEATHSIG would not do: it fires when the spawning
+    // thread ends, and does not reach grandchildren.
     fcntl(ends[0], F_SETOWN, -pid);
     fcntl(ends[0], F_SETSIG, SIGKILL);
     fcntl(ends[0], F_SETFL, O_ASYNC);
@@ -89,14 +91,15 @@ pid_t process_start_in(char *const environment[], const char *program, char *con
     return pid;
 }
 
-// Leaves the program unreaped, so that its number stays its own while the group is signalled.
+// Leaves the program unreaped, so that its pid cannot be reused while its group is signalled.
 siginfo_t process_await(pid_t pid, double seconds)
 {
     const double deadline = clock_monotonic() + seconds;
     siginfo_t end = {0};
     while (waitid(P_PID, pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0 &&
            clock_monotonic() < deadline) {
-        poll(NULL, 0, EXIT_CHECK_MS); // the vendor kernels of many boards have no pidfd
+        // Polls, since the vendor kernels of many boards have no pidfd.
+        poll(NULL, 0, EXIT_CHECK_MS);
     }
     return end;
 }
@@ -188,7 +191,7 @@ void process_trim_memory(void)
             library = sscanf(line, "%p-%p %4s", &start, &end, access) == 3 && access[1] == '-' &&
                       strstr(line, ".so");
         } else if (is_zero(line, "Rss:")) {
-            library = false; // qemu-user gives 0 for every figure, which says nothing of the rest
+            library = false; // qemu-user reports 0 for every figure, so the rest cannot be trusted
         } else if (library && is_zero(line, "Anonymous:")) {
             // Only a mapping that was never written to can be read again from its file. Relocated
             // pages are read-only too, but differ from the file.

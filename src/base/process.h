@@ -13,13 +13,15 @@ pid_t process_start(const char *program, char *const arguments[], const int stre
 // The same, with another environment than camstat's own.
 pid_t process_start_in(char *const environment[], const char *program, char *const arguments[],
                        const int streams[3], int *lifeline);
-// Waits at most `seconds` for its end, and says how that came. si_pid is 0 if it still runs.
+// Waits at most `seconds` for the program to end, and returns how it did. si_pid is 0 if it is
+// still running.
 siginfo_t process_await(pid_t pid, double seconds);
 // Kills the whole group, reaps the program, and closes the lifeline.
 void process_kill(pid_t pid, int lifeline);
 
 // Whether the process has been stopped and continued since the last call. Every thread must have
-// SIGCONT blocked, which keeps the signal pending and does not keep the process from going on.
+// SIGCONT blocked. That leaves the signal pending for this call to find, and does not prevent the
+// process from continuing.
 bool process_was_suspended(void);
 
 // The bytes that this process may still take, by its own limit, its cgroup's and the machine's.

@@ -1,4 +1,5 @@
-// A queue of messages in fixed memory, which any thread may use. When it is full the oldest go.
+// A queue of messages in fixed memory, which any thread may use. When it is full, the oldest
+// messages are dropped.
 #pragma once
 
 #include "base/arena.h"
@@ -9,7 +10,7 @@
 struct ring_entry {
     uint64_t id;  // counts up from 0
     double time;  // when it was pushed, on the monotonic clock
-    uint64_t tag; // the pusher's own
+    uint64_t tag; // any number that the caller of ring_push() chooses
     uint32_t size;
 };
 
@@ -22,14 +23,15 @@ struct ring {
 
 struct ring_level {
     uint64_t first, next;
-    size_t room; // for the payload of one more, with none dropped
+    size_t room; // the largest payload that can be pushed without dropping a message
     bool half_full;
 };
 
 // False if memory is short. The arena owns all that the ring needs.
 bool ring_init(struct ring *ring, struct arena *arena, size_t capacity);
 
-// Returns how many messages were dropped, which is the new one alone if it could never fit.
+// Returns how many old messages were dropped to make room. If the new one could never fit, it alone
+// is dropped, and the result is 1.
 uint64_t ring_push(struct ring *ring, uint64_t tag, const void *payload, size_t size);
 // Copies the oldest message with an id of at least `id`. `payload` may be NULL.
 bool ring_peek(struct ring *ring, uint64_t id, struct ring_entry *entry, void *payload);

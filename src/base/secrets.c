@@ -44,7 +44,8 @@ void secrets_note(const char *text)
     url_public(text, secret->shown, sizeof secret->shown);
     secret->revealing_length = password - text + 1;
     if (password == text) {
-        // With nothing before the password to know it by, one letter would match everywhere.
+        // If nothing comes before the password, its first letter would match everywhere. So a
+        // quotation must reach the @ or =.
         secret->revealing_length = strcspn(text, "@=") + 1;
     }
     secret->next = secrets;

@@ -1,8 +1,8 @@
 // Keeps the passwords in addresses out of every error and every line of the log.
 //
-// A user may type an address where anything else belongs, and any message may quote what was typed.
-// So all that is typed is shown to this module once, and all messages pass through it. Any thread
-// may call either function.
+// A user may type an address where something else belongs, and any message may quote what was
+// typed. So everything that is typed is passed to secrets_note() once, and every message passes
+// through secrets_conceal(). Any thread may call either function.
 #pragma once
 
 #include <stddef.h>

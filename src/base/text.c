@@ -99,8 +99,8 @@ static void add_decimal(struct text *text, int64_t scaled, int decimals)
     text_bytes(text, start, (size_t)(buffer + sizeof buffer - start));
 }
 
-// Most numbers are short. printf() would give the same text for those, but takes most of the time
-// of a long table.
+// Most numbers are short, and are formatted by hand. printf() would give the same text for them,
+// but would take most of the time of writing a long table.
 void text_json_number(struct text *text, double value)
 {
     const double size = fabs(value), millionths = round(value * 1e6);

@@ -24,7 +24,8 @@ void text_add(struct text *text, const char *string);
 // One call's output must fit the buffer, even with a drain.
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
-// So that a file's or a device's name cannot forge a line or drive a terminal.
+// Replaces control characters with spaces, so that a file's or a device's name cannot forge a line
+// or drive a terminal.
 void text_blank_controls(char *string);
 // A double holds every whole number below this exactly.
 #define TEXT_EXACT_INTEGER_LIMIT 0x1p53

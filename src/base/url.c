@@ -37,7 +37,8 @@ bool url_has_scheme(const char *text, const char *scheme)
     return scheme_length(text) == strlen(scheme) && strncasecmp(text, scheme, strlen(scheme)) == 0;
 }
 
-// Where the standard has the host start, which is wrong if a password holds a bare / ? or #.
+// Where the host starts according to the URL standard. That is wrong if a password holds an
+// unescaped / ? or #.
 static const char *after_login(const char *url)
 {
     const char *start = after_scheme(url);
@@ -82,7 +83,8 @@ bool url_may_share_login(const char *url, const char *other)
            strncasecmp(host, other_host, host_length(host)) == 0;
 }
 
-// Whether the host is known not to be a user's name, with the password where the port belongs.
+// Whether what looks like the host really is one. In "rtsp://me:secret/" it is a user's name, with
+// the password where the port belongs.
 static bool has_plain_host(const char *url)
 {
     const char *host = url_host(url);

@@ -10,9 +10,10 @@ bool url_is(const char *text);
 // name of a file that exists never does.
 bool url_is_mistyped(const char *text);
 bool url_has_scheme(const char *text, const char *scheme);
-// Where the host starts, after any user and password. NULL if an @ further on leaves that in doubt.
+// Where the host starts, after any user and password. NULL if a later @ makes that ambiguous.
 const char *url_host(const char *url);
-// Whether the login for one address may be sent to another: to the same host, and no less securely.
+// Whether the login for one address may be sent to another. That needs the same host, and TLS if
+// the first address has it.
 bool url_may_share_login(const char *url, const char *other);
 
 // Where a password may start in an address, however it is spelt. NULL if the text can hold none.

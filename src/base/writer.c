@@ -14,7 +14,8 @@ static void *run(void *argument)
     for (;;) {
         pthread_mutex_lock(&writer->lock);
         while (writer->used == 0) {
-            writer->start = 0; // so that a prompt reader keeps most of the ring untouched
+            // So that most of the ring's pages stay untouched if the reader keeps up.
+            writer->start = 0;
             pthread_cond_wait(&writer->added, &writer->lock);
         }
         const char *bytes = writer->bytes + writer->start;

@@ -1,5 +1,6 @@
-// Writes to a descriptor from a thread of its own, so that a reader who stalls holds up nobody.
-// Any thread may use a writer. It lasts as long as the process, since a write cannot be called off.
+// Writes to a descriptor from a thread of its own, so that a stalled reader blocks no other thread.
+// Any thread may use a writer. It lasts as long as the process, since a blocked write cannot be
+// cancelled.
 #pragma once
 
 #include "base/thread.h"
