@@ -41,7 +41,7 @@ struct colour_mix colour_mix_find(const struct layout *layout, enum channel chan
     } else if (layout->model == COLOUR_GREY) {
         mix.weights[0] = 1;
     } else if (channel == CHANNEL_LUMA) {
-        mix = (struct colour_mix){.weights = {0.299, 0.587, 0.114}};
+        mix = (struct colour_mix){.weights = {0.299, 0.587, 0.114}}; // ITU-R BT.601
     } else {
         mix.weights[channel - CHANNEL_RED] = 1;
     }

@@ -8,7 +8,9 @@ enum channel {
     CHANNEL_RED,
     CHANNEL_GREEN,
     CHANNEL_BLUE,
-    CHANNEL_AUTO, // a setting, and no plane: luma, except that objects choose for themselves
+    // Only a setting, never a plane's channel. It means luma, except that objects choose for
+    // themselves.
+    CHANNEL_AUTO,
 };
 
 // Every conversion is a weighted sum of the three raw samples, plus a bias, on the scale 0..1.

@@ -30,7 +30,7 @@ struct event_value {
     const char *name;
 };
 
-// Its names point into the configuration, so whoever keeps an event past a reload must copy them.
+// An event's names point into the configuration, so whoever keeps one past a reload must copy them.
 struct event {
     const struct event_type *type;
     int index;     // of the schema's value that it is about, or -1

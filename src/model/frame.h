@@ -23,7 +23,8 @@ struct component {
     int shift_x, shift_y;
 };
 
-// From the stored picture to the one that people see: rows become columns, and then it is mirrored.
+// How to turn the stored picture into the one that people see: first transpose it, and then mirror
+// it.
 struct frame_orientation {
     bool transposed, mirrored_x, mirrored_y;
 };
@@ -55,7 +56,7 @@ struct capture_buffer {
     void *data;
     size_t bytes;
     int dmabuf;          // -1 unless exported
-    size_t dmabuf_bytes; // it holds only the first plane, where each has its own memory
+    size_t dmabuf_bytes; // the DMA buffer holds only the first plane, if each has its own memory
 };
 
 struct frame {

@@ -22,7 +22,7 @@ struct framing {
     int width, height;
     int reduce;
     int origin[2], across[2], down[2];
-    bool changes; // anything at all
+    bool changes; // false if the frame is just the stored picture
 };
 
 // Fails if too little is left to measure.

@@ -35,7 +35,7 @@ enum visibility {
 struct view_status {
     enum visibility visibility;
     bool blocked;    // this very frame is dark or covered, with no delay
-    bool misaligned; // the camera has moved in a way that no shift describes
+    bool misaligned; // the camera has moved by more than a plain shift, as when it was turned
     // From the scene as learned, to the right and down, as shares of the frame. NAN if unknown.
     float shift[2];
     // What is wrong, as a reason for report_explain(). NULL if the view is clear and in place.

@@ -1,5 +1,6 @@
-// How an analyzer or a metric is taught. Its descriptor names a learner, and `camstat teach` and
-// the page reach it through that alone. What is taught is always a value of the schema.
+// The interface through which an analyzer or a metric is taught. Its descriptor names a learner,
+// and `camstat teach` and the page use nothing else. What is taught is always a value of the
+// schema.
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +9,7 @@
 
 #include <stdio.h>
 
-// What the user has said: that in some picture, a value is so.
+// The true value of something in one picture, as the user has stated it.
 struct lesson {
     const struct learner *learner;
     int index;          // of the schema's value
@@ -26,8 +27,8 @@ struct lesson {
 struct learner_context {
     const void *settings; // those of its analyzer or metric
     const struct schema *schema;
-    // For all that this camera is taught. It is "" if there is no such place, and may not exist
-    // yet. Names without a dot in it belong to the classifiers.
+    // The folder for everything that this camera is taught. It is "" if there is none, and it may
+    // not exist yet. Names in it that have no dot are reserved for the classifiers.
     const char *folder;
     const char *labels_file; // or NULL
     FILE *out;               // for learner_say()
@@ -46,15 +47,17 @@ struct given_keys {
 };
 
 // Only observe() runs in the frame loop. The others run in `camstat teach` or on the daemon's
-// `commands` thread, and may wait for the disk. Any may be NULL, but parse() and learn() go with
-// name().
+// `commands` thread, and may wait for the disk. Any may be NULL, but a learner that has name() must
+// also have parse() and learn().
 struct learner {
     // --- Understanding NAME and VALUE
 
     const char *noun; // what a NAME is, for messages: "zone"
-    // Whether it learns this value. If so, gives the NAME for it, as which its path will do too.
+    // Whether the learner can be taught this value. If so, fills in the NAME by which users refer
+    // to it. The value's path is accepted as well.
     bool (*name)(const struct schema *schema, int index, char name[SCHEMA_PATH_SIZE]);
-    // Sets the lesson's `truth`, and may clear `needs_picture`. A refusal's code is replaced.
+    // Parses VALUE into the lesson's `truth`, and may clear `needs_picture`. The caller replaces
+    // the code of an error.
     bool (*parse)(const struct learner_context *context, const char *value, struct lesson *lesson,
                   struct error *error);
 
@@ -79,7 +82,7 @@ struct learner {
                         const char *value, struct error *error);
     // For a metric, whenever a configuration is loaded: adds what has been stored to its settings.
     void (*recall)(void *settings, const char *folder, const struct given_keys *given);
-    // A running daemon takes up what has been stored by a reload.
+    // Whether a running daemon needs a reload to use what has been stored.
     bool reloads;
 
     // --- Telling the user

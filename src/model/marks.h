@@ -35,7 +35,7 @@ struct mark {
     char text[MARK_TEXT_SIZE];
 
     // An event's picture shows only the marks that belong to it. These two say which those are.
-    const char *subject; // the name, in the configuration, of the line or other thing; or NULL
+    const char *subject; // the configured name of the line or other item that it is about, or NULL
     uint64_t track;      // the number of the mover, as in an event's field `track`; or 0
 };
 

@@ -18,7 +18,8 @@ enum {
     KIND_NAME_SIZE = 32,
 };
 
-// What a crossing is taught to be if it was no mover, and to forget what it was taught to be.
+// Two reserved kinds. The first teaches that a crossing was not a real mover, and the second
+// withdraws what was taught about it.
 #define KIND_NONE "none"
 #define KIND_UNKNOWN "unknown"
 
@@ -33,7 +34,8 @@ struct tracking_settings {
     struct kind_list kinds;
 };
 
-// The metric's fields, in order. The analyzer fills them all; a zone has those before the overflow.
+// The metric's fields, in order. The analyzer fills them all. A zone has only those before
+// MOTION_OVERFLOW.
 enum motion_field { MOTION_SHARE, MOTION_TRACKS, MOTION_OVERFLOW, MOTION_FIELD_COUNT };
 
 // In pixels of the reduced plane, whose corners are at whole numbers.
@@ -47,12 +49,12 @@ enum cell_action { CELL_LEARN, CELL_HOLD, CELL_ABSORB };
 // What the background is to do with the next frame. Matches cl/motion/background.cl.
 struct motion_guide {
     int32_t age;   // frames since it began to learn, up to MOTION_LEARNING_FRAMES; 0 starts again
-    int32_t ticks; // tenths of a second that the frame stands for; 0 learns nothing
-    int32_t inherited; // `age` holds even for an input's first frame
+    int32_t ticks; // tenths of a second that the frame counts for; with 0, nothing is learned
+    int32_t inherited; // keep `age` even at an input's first frame, where it would start again
     uint8_t cells[MOTION_CELLS_ACROSS][MOTION_CELLS_ACROSS];
 };
 
-// After a frame of a background that is still being learned.
+// Advances the guide by one frame while the background is still being learned.
 static inline void motion_guide_learn(struct motion_guide *guide)
 {
     guide->age++;
@@ -64,8 +66,8 @@ struct motion {
     int width, height, stride;
     const uint8_t *picture;    // the reduced luma, at the background's exposure
     const uint8_t *background; // what each pixel usually shows
-    const uint8_t *margins;    // how far it strays from that, in wind or on water
-    uint8_t *mask;             // 255 or 0; the analyzer leaves only the movers
+    const uint8_t *margins; // how far each pixel usually strays from that, as in wind or on water
+    uint8_t *mask;          // 255 or 0; the analyzer leaves only the movers
     struct motion_guide *guide;
 
     // From the analyzer.

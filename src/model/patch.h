@@ -45,11 +45,11 @@ struct patch_request {
     int32_t shift[2]; // how far its place has gone to the right and down, in pixels
 };
 
-// Matches cl/patches.cl. A patch is also cut unasked: in an input's first frame, and as soon as it
-// loses half its contrast.
+// Matches cl/patches.cl. A patch is also cut without a request: in an input's first frame, and as
+// soon as it loses half its contrast.
 struct patch_result {
     int32_t fresh;       // the pixels are of this frame
-    int32_t contrast;    // of a few pixels, when it was cut
+    int32_t contrast;    // sampled at a few pixels when the patch was cut
     uint8_t pixels[][3]; // red, green and blue, row by row
 };
 

@@ -77,8 +77,8 @@ struct report {
     double unix_time;           // when it is analyzed; NAN if the machine's clock has not been set
     struct source_frame source; // kept if the settings ask for events' pictures
 
-    // One of each for every value of the schema. NAN is null. A metric that sat this frame out
-    // keeps its last values, with `fresh` false: they are null in the JSON and skipped in
+    // Each has an entry for every value of the schema. NAN is null. A metric that skipped this
+    // frame keeps its last values, with `fresh` false: they are null in the JSON and left out of
     // summaries.
     double *values;
     bool *fresh;
@@ -116,8 +116,9 @@ static inline void report_set(struct report *report, int index, double value)
 }
 
 // Says why a value is unknown, for the page and `camstat status`. The reason is a string literal
-// that can follow "unknown: ", such as "it is too dark". It stands until another is given or the
-// value ends a frame known, so giving one for a value that is known does no harm.
+// that can follow "unknown: ", such as "it is too dark". It is kept until another is given, or
+// until the value is known at the end of a frame. So giving a reason for a known value does no
+// harm.
 static inline void report_explain(struct report *report, int index, const char *reason)
 {
     report->reasons[index] = reason;

@@ -38,8 +38,9 @@ static inline bool scene_same_size(const struct scene *a, const struct scene *b)
     return a->width == b->width && a->height == b->height;
 }
 
-// How many pixels apart the neighbours in `detail` are, and the rows that a cell takes. It grows
-// with the frame, since a lens blurs a share of the picture and not a number of pixels.
+// The lag: the distance in pixels between the neighbours that `detail` compares, and between the
+// rows that are sampled for a cell. It grows with the frame, since a lens blurs a share of the
+// picture and not a fixed number of pixels.
 int scene_lag(int width, int height);
 
 // The mean difference between two scenes' cells, in grey levels.

@@ -207,8 +207,9 @@ struct event schema_event(const struct schema *schema, int index, double value)
     return event;
 }
 
-// A list is chosen whole, since its places have meanings.
-static bool names(const char *pattern, const struct schema_value *value)
+// Whether a pattern matches the value's path or one of its groups. A list is matched only as a
+// whole, since the positions in it have meanings.
+static bool pattern_matches(const char *pattern, const struct schema_value *value)
 {
     char path[SCHEMA_PATH_SIZE];
     memcpy(path, value->path, sizeof path);
@@ -229,10 +230,11 @@ int schema_choose(struct schema *schema, const struct schema_patterns *patterns)
         value->omitted = patterns->count >= 0 && value->field->kind == VALUE_GAUGE;
     }
     for (int pattern = 0; pattern < patterns->count; pattern++) {
-        // One file may serve cameras with zones and without.
+        // A pattern for all zones is no mistake in a camera with no zones, so that one file can
+        // serve several cameras.
         bool used = schema->zone_count == 0 && strncmp(patterns->items[pattern], "zones.*", 7) == 0;
         for (int i = 0; i < schema->value_count; i++) {
-            if (names(patterns->items[pattern], &schema->values[i])) {
+            if (pattern_matches(patterns->items[pattern], &schema->values[i])) {
                 schema->values[i].omitted = false;
                 used = true;
             }

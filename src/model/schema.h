@@ -29,10 +29,10 @@ struct field {
     const char *prometheus; // the name after "camstat_"
     bool whole;             // a whole number in each frame
     bool headline;          // worth showing by default
-    bool sums_up;           // so much so that each zone gets a sensor for it
+    bool sums_up;           // so important that each zone gets a Home Assistant sensor for it
     bool redundant;         // a headline that says no more than another does, and gets no sensor
     bool answer;            // see schema_is_answer()
-    bool answer_in_zones;   // the same, but the whole frame's is only a measurement
+    bool answer_in_zones;   // an answer within a zone, but only a measurement for the whole frame
     bool meter;             // a gauge that never falls, so that the history gives its rise
     bool reading;           // of an instrument: it has its own topic, and keeps all its digits
     bool list;              // a JSON array; only a metric's last field may be one
@@ -40,21 +40,26 @@ struct field {
     bool kept;              // a label or a gauge whose last known value outlasts a restart
     enum value_kind kind;
     const char *const *labels; // ends with NULL
-    const char *label_key;     // what one of those words is, unless it is a state: "class"
+    const char *label_key;     // what a label's word stands for, such as "class"; not for states
     const char *device_class;  // Home Assistant's word for it, or NULL
-    const char *watched;       // of a rule's state: the path of the value that it follows, or NULL
-    // Of a rule's state: the paths of all the values that can turn it on. Ends with NULL. Or NULL.
+    const char *watched; // for a rule's state: the path of the value that it compares, or NULL
+    // For a rule's state: the paths of all the values that can turn it on, ending with NULL. It is
+    // NULL for other fields.
     const char *const *causes;
-    // In a group such as "lines.door", what the name after the dot is of: "line".
+    // For a field in a group such as "lines.door": what kind of thing the name after the dot is,
+    // here "line".
     const char *subject;
-    // Of a counter of one kind of mover, in a group such as "lines.door.kinds.car": "door", "car".
+    // For a counter of one kind of mover, in a group such as "lines.door.kinds.car": the line's
+    // name and the kind, here "door" and "car".
     const char *subject_name, *mover_kind;
-    // If the field's own name is data too, what it is: "direction".
+    // If the field's own name is data too, as "in" and "out" are: what that name stands for, here
+    // "direction".
     const char *name_key;
     // What each change of a label raises, or each step of a counter; see schema_event(). Or NULL.
     const struct event_type *event;
-    // Of a count of things of one class: the field that counts those whose class is unknown, and
-    // so may be this one. Such a count needs no light to be right.
+    // For a count of things of one class: the field that counts the things whose class is unknown,
+    // any of which may be of this class. Poor light shows up in that field, so a rule on the count
+    // does not need light.
     const struct field *undecided;
     const struct field *original; // what it was copied from by schema_copy_field(), or NULL
 };
@@ -81,7 +86,8 @@ static inline bool field_is_kept(const struct field *field)
 
 // The word for a label's value, or NULL if that is unknown.
 const char *field_label(const struct field *field, double value);
-// A value of an earlier configuration's field as one of this field, whose labels may differ.
+// Converts a value of a field in an earlier configuration to a value of this field, whose labels
+// may differ.
 double field_carry(const struct field *field, const struct field *earlier, double value);
 
 struct schema_value {
@@ -96,7 +102,7 @@ struct schema_value {
 struct schema_zone {
     const char *name;
     const struct zone_shape *shape;
-    bool skips_motion;   // which an analyzer measures in the others
+    bool skips_motion;   // motion is not reported for this zone
     bool ignores_motion; // nothing in it is a mover
 };
 
@@ -112,7 +118,8 @@ struct schema {
     struct arena arena; // arena.failed says that the schema is incomplete
 };
 
-// It goes after the values that share most of its path, so indexes change until all are added.
+// Adds a value. It is inserted after the values that share most of its path, so indexes change
+// until all have been added.
 void schema_add(struct schema *schema, int zone, const char *metric, const struct field *field,
                 int element);
 // Adds the values of something that has a name, with the paths GROUP.NAME.FIELD.
@@ -131,7 +138,8 @@ struct schema_patterns {
     char items[128][SCHEMA_PATH_SIZE];
 };
 
-// Omits the gauges that no pattern names. Returns the index of one that names nothing, or -1.
+// Marks the gauges that no pattern matches as omitted. Returns the index of a pattern that matches
+// nothing, or -1.
 int schema_choose(struct schema *schema, const struct schema_patterns *patterns);
 // Whether a value answers a question that the user has asked of the camera, as opposed to a raw
 // measurement or a fault. Counters, labels and values with a `subject` do, and any whose field says

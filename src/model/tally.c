@@ -41,7 +41,8 @@ void tally_clear(struct tally *tally)
     tally->watched = 0;
 }
 
-// A label's values are whole numbers, so one stored number can also say that it has lapsed.
+// This is added to a label's last value once the label has become unknown. Labels are whole
+// numbers, so one stored number holds both facts.
 static const double LAPSED = 0.5;
 
 void tally_keep_label(struct tally *tally, int index, double value)

@@ -16,5 +16,6 @@ void taps_gauss(double sigma, int radius, double *taps);
 // Fills radius + 1 taps, from the centre outwards.
 void taps_gauss_floats(double sigma, int radius, float *taps);
 // Fills radius + 1 taps, from the centre outwards, each below TAPS_FIXED_ONE. The whole kernel sums
-// to twice that if it can, and otherwise to that: returns the extra bits, 1 or 0.
+// to 2 * TAPS_FIXED_ONE if the centre tap still fits, and otherwise to TAPS_FIXED_ONE. Returns the
+// extra bits of precision: 1 or 0.
 int taps_gauss_fixed(double sigma, int radius, int *taps);

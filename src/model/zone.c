@@ -26,8 +26,9 @@ static double side_crossing(const struct polygon *polygon, int side, double v)
 // The first column whose centre is not left of u.
 static int column_from(double u, int width)
 {
-    // Neighbours may cut a shared side at different corners; the nudge keeps their rounding
-    // errors from falling on either side of a centre that the side passes through.
+    // Neighbouring zones may divide a shared side at different corners, and so round differently.
+    // The small offset keeps them from disagreeing about a pixel centre that the side passes
+    // through.
     const int column = (int)ceil(u * width - 0.5 - 1e-7);
     return CLAMP(column, 0, width);
 }
