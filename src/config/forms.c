@@ -15,14 +15,33 @@ static const char *const type_names[] = {
 
 static json_t *describe_field(const struct option_spec *option);
 
+// The choices that an option is for.
+static json_t *describe_variants(const struct option_spec *option,
+                                 const struct option_spec *selector)
+{
+    json_t *variants = json_array();
+    for (int i = 0; selector->choices[i]; i++) {
+        if (option->variants >> i & 1) {
+            json_array_append_new(variants, json_string(selector->choices[i]));
+        }
+    }
+    return variants;
+}
+
 static json_t *describe_fields(const struct option_table *table)
 {
     json_t *fields = json_array();
+    const struct option_spec *selector = describe_selector(table);
     const struct option_spec *option;
     for (int i = 0; (option = describe_key(table, i)); i++) {
-        if (!lists_is_protected(option)) {
-            json_array_append_new(fields, describe_field(option));
+        if (lists_is_protected(option)) {
+            continue;
         }
+        json_t *field = describe_field(option);
+        if (option->variants && selector) {
+            json_object_set_new(field, "variants", describe_variants(option, selector));
+        }
+        json_array_append_new(fields, field);
     }
     return fields;
 }

@@ -33,6 +33,9 @@ static json_t *value_json(const struct schema_value *value)
         field->name, "label", field->title ? field->title : field->name, "unit",
         field->unit ? field->unit : "", "zone", value->zone, "element",
         json_from_number(field->list ? value->element : NAN), "labels", labels_json(field));
+    if (field->device_class) {
+        json_object_set_new(json, "device_class", json_string(field->device_class));
+    }
     const struct {
         const char *key;
         bool is_set;

@@ -18,11 +18,11 @@ def test_a_count_is_told_and_forgotten(browser, tmp_path):
         page = Page(browser, site.url, 1280, 860)
 
         def wait_count(count):
-            page.wait_text("#tell-count summary", f"It counts {count}. Is that wrong?")
+            page.wait_text("#lesson summary", f"It counts {count}. Is that wrong?")
 
         wait_count(6)
-        page.tap("#tell-count summary")
-        page.type("#count", "4\n")
+        page.tap("#lesson summary")
+        page.type("#truth", "4\n")
         wait_count(4)
         wait_for(lambda: "the threshold is" in page.text("#told"), "the daemon's words")
         page.screenshot("told")

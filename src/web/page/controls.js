@@ -76,15 +76,15 @@ export function confirm(question, details, verb, confirmed) {
   set({ dialog });
 }
 
-// Asks the daemon what else an operation would remove, and then asks the user.
-export async function confirmOperation(question, verb, operation) {
+// Asks the daemon what else some operations would remove, and then asks the user.
+export async function confirmOperation(question, verb, ...operations) {
   const go = async () => {
     const { selection } = state;
-    const leaves = (await perform(operation)) && operation.op === "delete";
+    const leaves = (await perform(...operations)) && operations.at(-1).op === "delete";
     if (leaves && state.selection === selection) select(null);
   };
   try {
-    const removed = (await removedBy(operation)).map(
+    const removed = (await removedBy(operations)).map(
       ({ list, name }) => `the ${singular(list)} ${labelOf(list, name)}`,
     );
     const also = removed.length ? `This also removes ${removed.join("; ")}. ` : "";
@@ -112,8 +112,8 @@ export function resetButton(item) {
   return state.schema.editable && button("Reset totals", ask, { id: "reset" });
 }
 
-export const backButton = () =>
-  button("‹ Back", () => select(null), { id: "back", class: "quiet" });
+export const backButton = (leave = () => select(null)) =>
+  button("‹ Back", leave, { id: "back", class: "quiet" });
 
 export const fixedNote = (list, item) =>
   isFixed(list, item) && hint("This is in the configuration file, so change it there.");

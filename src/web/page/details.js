@@ -3,10 +3,10 @@
 import { classesCard, reviewCards } from "./classes.js";
 import { backButton, button, card, deleteButton, fixedNote, hint } from "./controls.js";
 import { nameField, resetButton } from "./controls.js";
-import { countCard } from "./counts.js";
 import { h } from "./dom.js";
 import { copyShape, startDrawing } from "./editing.js";
 import { openForm } from "./forms.js";
+import { countCard } from "./lessons.js";
 import { valuesCard } from "./measurements.js";
 import { ruleRow } from "./rule.js";
 import { change, formOf, isFixed, namesUsedBy, operationOn, perform } from "./setup.js";
@@ -30,7 +30,7 @@ function headCard(list, item, ...actions) {
   );
 }
 
-function rulesCard(list, { name }) {
+export function rulesCard(list, { name }) {
   const rules = state.setup.rules.filter((rule) => namesUsedBy("rules", rule, list).includes(name));
   return rules.length > 0 && card("Rules", false, rules.map(ruleRow));
 }

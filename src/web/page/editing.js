@@ -1,8 +1,9 @@
 // What can be done to a shape on the picture, by pointer or by key.
 
+import { shapeOf } from "./faces.js";
 import { between, bounds, distance, ringsOf, shifted, sides, withRings } from "./geometry.js";
 import { add, change, formOf, freeName, isFixed, perform } from "./setup.js";
-import { select, selected, set, state } from "./state.js";
+import { redraw, select, selected, set, state } from "./state.js";
 import { placeOf } from "./viewport.js";
 
 // In pixels of the stage.
@@ -13,20 +14,22 @@ export const SHAPE_LISTS = ["zones", "lines"];
 
 export const mostCorners = () => formOf("zones", "polygon").max;
 
-// The selected shape, if it may be changed: { list, item, rings }.
+// The selected shape, if it may be changed: { list, item, rings }. A reading's is `rigid`: its
+// points can be moved, but not added or removed.
 export function movable() {
   if (state.preview) return state.preview;
-  const list = SHAPE_LISTS.find((list) => selected(list));
-  const item = list && selected(list);
+  const reading = selected("readings");
+  const own = SHAPE_LISTS.find((list) => selected(list));
+  const { list, item } = reading ? shapeOf(reading) : { list: own, item: own && selected(own) };
   if (!item || state.tool || isFixed(list, item)) return null;
-  return { list, item, rings: ringsOf(list, item) };
+  return { list, item, rings: ringsOf(list, item), rigid: Boolean(reading) };
 }
 
 // Its corners, and the middle of each long side, which becomes a corner when it is dragged.
-export function handlesOf({ list, rings }) {
+export function handlesOf({ list, rings, rigid }) {
   return rings.flatMap((points, ring) => {
     const corners = points.map((point, index) => ({ point, ring, index }));
-    if (list === "lines" || points.length >= mostCorners()) return corners;
+    if (list === "lines" || rigid || points.length >= mostCorners()) return corners;
     const middles = sides(points).map(
       ([a, b], index) =>
         distance(placeOf(a), placeOf(b)) > SPLITTABLE && {
@@ -53,9 +56,9 @@ function withoutRepeats(ring) {
 
 export function commitPreview(merges = false) {
   if (!state.preview) return;
-  const { list, item, rings } = state.preview;
+  const { list, item, rings, rigid } = state.preview;
   set({ preview: null });
-  change(list, item, withRings(list, item, merges ? rings.map(withoutRepeats) : rings));
+  change(list, item, withRings(list, item, merges && !rigid ? rings.map(withoutRepeats) : rings));
 }
 
 export function startDrawing(kind) {
@@ -64,10 +67,12 @@ export function startDrawing(kind) {
   set({ tab: "setup", tool: { kind, points: [], zone } });
 }
 
-export const canFinish = () => state.tool?.points.length >= (state.tool?.kind === "line" ? 2 : 3);
+export const canFinish = () =>
+  state.tool.isReady?.() ?? state.tool.points.length >= (state.tool.kind === "line" ? 2 : 3);
 
 export function finishDrawing() {
-  if (!canFinish()) return;
+  if (!canFinish()) return redraw();
+  if (state.tool.finish) return state.tool.finish();
   const { kind, points, zone } = state.tool;
   set({ tool: null });
   if (kind === "exclusion") {

@@ -60,6 +60,7 @@ export function describeEvent(event) {
     const what = ["off", "on"][event.value] ?? "unknown";
     return { subject, what, raised: event.value === 1 };
   }
+  if ("was" in event) return { subject, what: `corrected from ${event.was} to ${event.value}` };
   const brief = others.map(([name, value]) => {
     if (typeof value === "string") return words(value);
     return value !== null && NUMBERS[name]?.brief && NUMBERS[name].text(value);
@@ -71,7 +72,7 @@ export function describeEvent(event) {
 // The numbers that its description leaves out.
 function details(event) {
   const isDetail = ([key, value]) =>
-    typeof value === "number" && key !== "value" && !NUMBERS[key]?.brief;
+    typeof value === "number" && !["value", "was"].includes(key) && !NUMBERS[key]?.brief;
   const pair = ([key, value]) => [
     h("dt", {}, NUMBERS[key]?.label ?? capitalized(words(key))),
     h("dd", {}, NUMBERS[key]?.text(value) ?? format(value)),

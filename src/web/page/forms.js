@@ -54,13 +54,20 @@ export function typedValue(description, typed) {
   return entry.trim() === "" ? null : fromText(description, entry.trim());
 }
 
-// One field gives both the name and the title.
-const ownFields = (list) => formOf(list).item.fields.filter(({ key }) => key !== "title");
+// One field gives both the name and the title. A key with `variants` is only for those choices of
+// the item's first choice, such as the type of a reading.
+function ownFields({ list, seen, typed }) {
+  const { fields } = formOf(list).item;
+  const selector = fields.find(({ type }) => type === "choice")?.key;
+  const variant = typed[`key-${selector}`] ?? seen?.[selector]?.toLowerCase();
+  const applies = ({ variants }) => variants?.includes(variant) ?? true;
+  return fields.filter((description) => description.key !== "title" && applies(description));
+}
 
 // The item as it was, with the keys that the user has touched. An emptied field removes its key.
 function typedItem({ list, seen, typed }) {
   const item = { ...seen };
-  for (const description of ownFields(list).filter(({ key }) => key !== "name")) {
+  for (const description of ownFields({ list, seen, typed }).filter(({ key }) => key !== "name")) {
     const value = typedValue(description, typed);
     if (value === null) delete item[description.key];
     else if (value !== undefined) item[description.key] = value;
@@ -140,7 +147,7 @@ export function formPanel() {
     form(
       submit,
       {},
-      h("fieldset", { disabled: locked }, ownFields(list).map(row)),
+      h("fieldset", { disabled: locked }, ownFields(state.form).map(row)),
       !locked && h("div", { class: "row end" }, actions),
     ),
   );

@@ -1,4 +1,5 @@
-// Zones and lines as rings of points: a zone's outline and its exclusions, or a line's two ends.
+// Shapes as rings of points: a zone's outline and its exclusions, a line's two ends, or a dial's
+// centre and marks.
 
 import { clamp } from "./viewport.js";
 
@@ -17,6 +18,7 @@ export const rectangle = (a, b) => [a, [b[0], a[1]], b, [a[0], b[1]]];
 export const sides = (ring) => ring.map((point, i) => [point, ring[(i + 1) % ring.length]]);
 
 export function ringsOf(list, item) {
+  if (list === "readings") return [[item.centre, ...item.marks.map(([x, y]) => [x, y])]];
   return list === "lines"
     ? [[item.from, item.to]]
     : [item.polygon ?? FRAME, ...(item.exclude ?? [])];
@@ -25,6 +27,10 @@ export function ringsOf(list, item) {
 // A copy of an item, with another shape.
 export function withRings(list, item, [first, ...rest]) {
   if (list === "lines") return { ...item, from: first[0], to: first[1] };
+  if (list === "readings") {
+    const marks = item.marks.map(([, , value], index) => [...first[index + 1], value]);
+    return { ...item, centre: first[0], marks };
+  }
   return { ...item, polygon: first, ...(rest.length > 0 && { exclude: rest }) };
 }
 
@@ -33,9 +39,11 @@ export function bounds(ring) {
   return [Math.min, Math.max].map((end) => [0, 1].map((axis) => end(...ring.map((p) => p[axis]))));
 }
 
-export function area(ring) {
-  return Math.abs(sides(ring).reduce((sum, [a, b]) => sum + a[0] * b[1] - b[0] * a[1], 0)) / 2;
-}
+// It is above zero if the ring runs clockwise.
+export const signedArea = (ring) =>
+  sides(ring).reduce((sum, [a, b]) => sum + a[0] * b[1] - b[0] * a[1], 0) / 2;
+
+export const area = (ring) => Math.abs(signedArea(ring));
 
 export function contains(ring, [x, y]) {
   const crossed = sides(ring).filter(

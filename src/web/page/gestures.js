@@ -3,6 +3,7 @@
 import { byId } from "./dom.js";
 import { SHAPE_LISTS, commitPreview, finishDrawing } from "./editing.js";
 import { handlesOf, mostCorners, movable, withCorner } from "./editing.js";
+import { dials, radiusOf, readingInZone } from "./faces.js";
 import { area, between, contains, distance, distanceToOutline } from "./geometry.js";
 import { rectangle, ringsOf, shifted, tidy } from "./geometry.js";
 import { redraw, select, set, state } from "./state.js";
@@ -30,14 +31,15 @@ function snapped(place, except) {
 
 function touches(list, rings, place, reach) {
   const outline = rings[0].map(placeOf);
+  if (list === "readings") return distance(outline[0], place) < radiusOf(outline) && "inside";
   if (list === "zones" && contains(outline, place)) return "inside";
   return distanceToOutline(outline, place) < reach && (list === "lines" ? "inside" : "near");
 }
 
 // The smallest, so that a zone within another can be reached.
 function shapeAt(place, reach) {
-  const hits = SHAPE_LISTS.flatMap((list) =>
-    state.setup[list].map((item) => {
+  const hits = [...SHAPE_LISTS, "readings"].flatMap((list) =>
+    (list === "readings" ? dials() : state.setup[list]).map((item) => {
       const rings = ringsOf(list, item);
       const how = touches(list, rings, place, reach);
       return how && { list, item, rank: area(rings[0]) + (how === "near" ? 1 : 0) };
@@ -89,7 +91,7 @@ function dragShape(shape, start, reach) {
 
 function beginDrag({ start, reach, button }) {
   if (button !== 0) return pan(start);
-  if (state.tool?.points.length === 0) return dragNew(start);
+  if (state.tool?.points.length === 0 && state.tool.kind !== "dial") return dragNew(start);
   return (movable() && dragShape(movable(), start, reach)) ?? pan(start);
 }
 
@@ -103,8 +105,11 @@ function addCorner(place, reach) {
 }
 
 function tap({ start, reach }) {
+  if (state.tool?.addPoint) return state.tool.addPoint(tidy(pointAt(start)));
   if (state.tool) return addCorner(start, reach);
   const hit = shapeAt(start, reach);
+  const reading = hit?.list === "zones" && readingInZone(hit.item.name);
+  if (reading) return select("readings", reading.name);
   select(hit?.list ?? null, hit?.item.name);
 }
 
@@ -173,7 +178,8 @@ function onKey(event) {
   } else if (event.key in ARROWS && shape) {
     event.preventDefault();
     nudge(shape, handle, ARROWS[event.key]);
-  } else if (event.key === "Delete" && handle && shape.rings[handle.ring].length > 3) {
+  } else if (event.key === "Delete" && handle && !shape.rigid) {
+    if (shape.rings[handle.ring].length <= 3) return;
     set({ preview: { ...shape, rings: withCorner(shape.rings, handle) } });
   }
 }

@@ -4,8 +4,11 @@ import { button, card, hint } from "./controls.js";
 import { lineTotals } from "./details.js";
 import { h } from "./dom.js";
 import { startDrawing } from "./editing.js";
+import { meterOf } from "./faces.js";
 import { openForm, plain } from "./forms.js";
 import { capitalized, itemLabel, labelOf, words } from "./names.js";
+import { askWhatToRead } from "./placing.js";
+import { readingRow } from "./reading.js";
 import { askWhatToWatch, openRule, ruleRow } from "./rule.js";
 import { select, state } from "./state.js";
 import { zoneAnswer } from "./values.js";
@@ -62,6 +65,11 @@ const LISTS = {
     add: () => startDrawing("line"),
     open: ({ name }) => select("lines", name),
     show: rows(lineRow),
+  },
+  readings: {
+    add: () => askWhatToRead(),
+    open: ({ name }) => select("readings", name),
+    show: (items) => rows(readingRow)(items.filter(({ name }) => !meterOf(name))),
   },
   rules: {
     add: () => askWhatToWatch(),

@@ -7,7 +7,7 @@ import { state } from "./state.js";
 const LONGEST_NAME = 63; // characters
 
 // The list that has the item which a group of values, or a key of an event, is about.
-const LISTS = { states: "rules", totals: "rules", classes: "zones" };
+const LISTS = { states: "rules", totals: "rules", classes: "zones", rates: "readings" };
 
 export const listOf = (group) => LISTS[group] ?? group;
 export const singular = (list) => list.replace(/s$/, "");

@@ -3,13 +3,14 @@
 import { command } from "./api.js";
 import { moment } from "./calendar.js";
 import { button, card, confirm, hint, statePill } from "./controls.js";
-import { countCard } from "./counts.js";
 import { h } from "./dom.js";
 import { startDrawing } from "./editing.js";
 import { FAULTS } from "./events.js";
 import { hasHistory, since } from "./history.js";
 import { openItem, zoneChips } from "./items.js";
+import { countCard } from "./lessons.js";
 import { findItem, itemLabel, words } from "./names.js";
+import { askWhatToRead } from "./placing.js";
 import { set, state } from "./state.js";
 import { FEW_ZONES, isRedundant, zonesOf } from "./topics.js";
 import { amount, classTint, describeRule, fullTitle, latest, numberAt } from "./values.js";
@@ -108,13 +109,13 @@ function crowdCard(classifier) {
 }
 
 function welcomeCard() {
-  const step = (heading, text, verb, kind) =>
+  const step = (heading, text, verb, begin) =>
     h(
       "div",
       { class: "step" },
       h("h3", {}, heading),
       hint(text),
-      button(verb, () => startDrawing(kind)),
+      button(verb, begin),
     );
   const restore = () => set({ tab: "settings" });
   return card(
@@ -124,13 +125,19 @@ function welcomeCard() {
       "Is it open? Is it taken? Is it lit?",
       "Draw a zone around the thing. Then teach it by example, or make a rule on its numbers.",
       "Draw a zone",
-      "zone",
+      () => startDrawing("zone"),
     ),
     step(
       "How many went by?",
       "Draw a line across the way, to count each direction.",
       "Draw a line",
-      "line",
+      () => startDrawing("line"),
+    ),
+    step(
+      "What does it show?",
+      "Read a meter, a display or a needle as a number.",
+      "Read an instrument",
+      askWhatToRead,
     ),
     state.schema.editable &&
       button("Or restore a backup", restore, { id: "to-restore", class: "quiet" }),

@@ -15,6 +15,7 @@ import { itemsPanel } from "./items.js";
 import { measurementsPanel } from "./measurements.js";
 import { warnings } from "./notices.js";
 import { nowPanel } from "./now.js";
+import { readingPanel } from "./reading.js";
 import { rulePanel } from "./rule.js";
 import { settingsPanel } from "./settings.js";
 import { hasDraft } from "./setup.js";
@@ -35,6 +36,7 @@ const TABS = {
 const ITEM_PANELS = {
   zones: zonePanel,
   lines: linePanel,
+  readings: readingPanel,
 };
 
 function status() {
@@ -79,6 +81,7 @@ function header() {
 }
 
 function panel() {
+  if (state.tool?.panel) return ["tool", state.tool.panel()];
   for (const [list, itemPanel] of Object.entries(ITEM_PANELS)) {
     if (selected(list)) return [list, itemPanel(selected(list))];
   }

@@ -14,6 +14,7 @@ import {
 import { form, hint, labelled, resetButton, statePill, toggle } from "./controls.js";
 import { h } from "./dom.js";
 import { durationField, typedSeconds } from "./durations.js";
+import { meterOf } from "./faces.js";
 import { openForm } from "./forms.js";
 import { itemLabel, labelOf, named, words } from "./names.js";
 import { add, change, classifierOf, formOf, freeName, isFixed } from "./setup.js";
@@ -25,9 +26,10 @@ import { clamp } from "./viewport.js";
 // So that a value which hovers at its level does not flood the broker.
 const DELAYS = { on_delay: 1, off_delay: 1 };
 
-export function newRule(condition) {
+// With no `name`, one is suggested.
+export function newRule(condition, name) {
   const level = condition.value ? { above: null } : {};
-  select("rules", null, { rule: { ...condition, ...level, ...DELAYS } });
+  select("rules", null, { rule: { ...level, ...DELAYS, ...condition }, name });
 }
 
 function conditionOn(value) {
@@ -47,7 +49,7 @@ export function askWhatToWatch() {
   };
   const watch = (value) =>
     choice(fullTitle(value), () => newRule(conditionOn(value)), { "data-watch": value.path });
-  const answers = state.schema.values.filter((value) => value.answer);
+  const answers = state.schema.values.filter(({ answer, name }) => answer && !meterOf(name));
   const dialog = () => [
     h("h2", {}, "What should the rule watch?"),
     h(
@@ -261,7 +263,8 @@ function schedule(rule) {
 function suggestedName(rule) {
   if (rule.zone) return freeName("rules", `${rule.zone}_${rule.is}`);
   if (!rule.value) return freeName("rules", `${rule.all[0]}_alert`);
-  const parts = rule.value.replace(/^(zones|lines|classifiers|totals|readings)\./, "").split(".");
+  const groups = /^(zones|lines|classifiers|totals|readings|rates)\./;
+  const parts = rule.value.replace(groups, "").split(".");
   const stem = rule.value.startsWith("zones.") ? parts[0] : parts.join("_");
   return freeName("rules", `${stem}_${sideOf(rule) === "above" ? "high" : "low"}`);
 }

@@ -68,9 +68,9 @@ function show() {
   set({ setup });
 }
 
-// Resolves to the `setup` that an operation would leave, and what else would be `removed`.
-async function preview(operation) {
-  const request = { operations: [operation] };
+// Resolves to the `setup` that operations would leave, and what else would be `removed`.
+async function preview(operations) {
+  const request = { operations };
   if (!state.schema.editable) {
     const { forms } = state.schema.setup;
     const setup = draft ?? state.schema.setup;
@@ -88,12 +88,12 @@ function inTurn(step) {
   return result;
 }
 
-export const removedBy = async (operation) => (await inTurn(() => preview(operation))).removed;
+export const removedBy = async (operations) => (await inTurn(() => preview(operations))).removed;
 
-async function saveWithRetries(operation) {
+async function saveWithRetries(operations) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await ask("edit", { operations: [operation] });
+      return await ask("edit", { operations });
     } catch (error) {
       if (error.status !== CONFLICT || attempt === ATTEMPTS) throw error;
       await new Promise((resolve) => setTimeout(resolve, 200 * attempt));
@@ -103,31 +103,32 @@ async function saveWithRetries(operation) {
   }
 }
 
-async function save(operation) {
+async function save(operations) {
   notify("Saving…", "busy");
   const slow = setTimeout(notify, 2000, "Compiling for this device. It happens once…", "busy");
   try {
-    await saveWithRetries(operation);
+    await saveWithRetries(operations);
     notify("Saved", "good");
   } finally {
     clearTimeout(slow);
   }
 }
 
-// Takes an operation as src/daemon/operations.h describes it. Resolves to whether it was taken.
-export function perform(operation) {
-  pending.push(operation);
+// Takes operations as src/daemon/operations.h describes them. Resolves to whether they were taken,
+// which is all or none.
+export function perform(...operations) {
+  pending.push(...operations);
   show();
   return inTurn(async () => {
     try {
-      if (state.schema.editable) await save(operation);
-      else draft = (await preview(operation)).setup;
+      if (state.schema.editable) await save(operations);
+      else draft = (await preview(operations)).setup;
       return true;
     } catch (error) {
       report(error);
       return false;
     } finally {
-      pending = pending.filter((other) => other !== operation);
+      pending = pending.filter((other) => !operations.includes(other));
       show();
     }
   });

@@ -1,15 +1,19 @@
-// Zones and lines over the picture, in the stage's pixels, so that they stay sharp at any zoom.
+// Zones, lines and dials over the picture. They are in the stage's pixels, to be sharp at any zoom.
 
 import { h } from "./dom.js";
 import { handlesOf, movable } from "./editing.js";
+import { dials, drawCells, drawCross, drawScale, meterOf } from "./faces.js";
+import { readingInZone, scaleArc, upright } from "./faces.js";
 import { area, between, bounds, distance, ringsOf } from "./geometry.js";
 import { itemLabel } from "./names.js";
+import { markLetter } from "./placing.js";
 import { isMeasuring, selected, state } from "./state.js";
-import { zoneAnswer } from "./values.js";
+import { readingAnswer, zoneAnswer } from "./values.js";
 import { clamp, placeOf, view } from "./viewport.js";
 
 const TAG = { height: 18, padding: 6, font: "600 11px system-ui, sans-serif" };
 const ARROW = 22;
+const MARK_GAP = 9;
 // With more zones than this, a tag beside its zone would hide another.
 const FEW_ZONES = 6;
 
@@ -41,12 +45,12 @@ const isInView = ([low, high]) =>
 
 // It stands above its zone, so as to hide none of it. Among many zones it stands inside, and has
 // the longest text that leaves most of the zone to be seen.
-function zoneTag(zone, outline, { text, tint }) {
+function zoneTag(item, outline, { text, tint }, isSelected) {
   const [low, high] = bounds(outline);
-  const label = itemLabel(zone);
+  const label = itemLabel(item);
   const whole = text ? `${label} · ${text}` : label;
   if (!isInView([low, high])) return false;
-  if (zone === selected("zones")) return tag(whole, [low[0], low[1] - TAG.height - 7], tint);
+  if (isSelected) return tag(whole, [low[0], low[1] - TAG.height - 7], tint);
   const isNarrower = (words) => words && tagWidth(words) < high[0] - low[0];
   if (state.setup.zones.length <= FEW_ZONES) {
     const words = isNarrower(whole) ? whole : text || label;
@@ -61,15 +65,50 @@ function zoneTag(zone, outline, { text, tint }) {
 // Only its outline has colour, so that what it watches is seen as it is.
 function drawZone(zone) {
   const [outline, ...exclusions] = placesOf("zones", zone);
-  const answer = zoneAnswer(zone.name);
+  const reading = readingInZone(zone.name);
+  const answer = reading ? readingAnswer(reading) : zoneAnswer(zone.name);
+  const isRead = Boolean(reading) && reading === selected("readings");
+  const isSelected = isRead || zone === selected("zones");
   const shape = h(
     "g",
     { "data-zone": zone.name, style: { "--tint": answer.tint } },
     h("path", { class: "casing", d: path(outline) }),
-    h("path", { class: zone === selected("zones") ? "zone selected" : "zone", d: path(outline) }),
+    h("path", { class: isSelected ? "zone selected" : "zone", d: path(outline) }),
     exclusions.map((ring) => h("path", { class: "exclusion", d: path(ring) })),
+    isRead && outline.length === 4 && drawCells(outline, reading.digits, reading.decimals),
   );
-  return [shape, zoneTag(zone, outline, answer)];
+  return [shape, zoneTag(reading ?? zone, outline, answer, isSelected)];
+}
+
+// Each stands just outside its mark.
+function markTags([centre, ...marks], texts) {
+  return marks.map((mark, index) => {
+    const text = String(texts[index]);
+    const size = [tagWidth(text), TAG.height];
+    const corner = mark.map((place, axis) => {
+      const outwards = (place - centre[axis]) / (distance(centre, mark) || 1);
+      return place + outwards * (size[axis] / 2 + MARK_GAP) - size[axis] / 2;
+    });
+    return isInView([mark, mark]) && tag(text, corner, "#fff");
+  });
+}
+
+// A selected dial has the values of its marks in place of its own, which is in the panel. A meter
+// speaks for its small dials.
+function drawDial(dial) {
+  const [places] = placesOf("readings", dial);
+  const answer = readingAnswer(dial);
+  const arc = scaleArc(places, "turn" in dial);
+  const style = { "--tint": answer.tint };
+  const shape = h("g", { "data-dial": dial.name, style }, drawScale(arc));
+  if (dial === selected("readings")) {
+    const values = dial.marks.map(([, , value]) => value);
+    return [shape, h("g", {}, !state.tool && markTags(places, values))];
+  }
+  const [low, high] = bounds([places[0], ...arc]);
+  const text = `${itemLabel(dial)} · ${answer.text}`;
+  const corner = [(low[0] + high[0] - tagWidth(text)) / 2, low[1] - TAG.height - MARK_GAP];
+  return [shape, !meterOf(dial.name) && isInView([low, high]) && tag(text, corner, answer.tint)];
 }
 
 // An arrow to each side, with its name. `in` is to the right of someone who walks along the line.
@@ -119,17 +158,32 @@ function drawHandle({ point, adds }, index) {
   });
 }
 
-function drawDraft({ kind, points, pointer }) {
-  const places = [...points, ...(pointer ? [pointer] : [])].map(placeOf);
+function drawDialDraft({ points }) {
+  const places = points.map(placeOf);
+  const letters = places.map((_, index) => markLetter(index));
+  return h(
+    "g",
+    { class: "draft" },
+    places.length > 0 && [drawCross(places[0]), markTags(places, letters)],
+    points.slice(1).map((point) => drawHandle({ point, adds: false })),
+  );
+}
+
+function drawDraft({ kind, points, pointer, digits }) {
+  if (kind === "dial") return drawDialDraft(state.tool);
+  const isBox = kind === "row" && points.length === 4;
+  const places = [...points, ...(pointer && !isBox ? [pointer] : [])].map(placeOf);
   return [
     h("path", { class: `draft ${kind}`, d: path(places, kind !== "line") }),
+    h("g", { class: "draft" }, isBox && digits > 0 && drawCells(upright(places), digits)),
     points.map((point) => drawHandle({ point, adds: false })),
   ];
 }
 
 export function shapes() {
   if (isMeasuring() && state.hiddenLayers.has("shapes")) return [];
-  const drawn = [...state.setup.zones.map(drawZone), ...state.setup.lines.map(drawLine)];
+  const { zones, lines } = state.setup;
+  const drawn = [...zones.map(drawZone), ...lines.map(drawLine), ...dials().map(drawDial)];
   return [
     h(
       "g",

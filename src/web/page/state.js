@@ -26,7 +26,7 @@ export const state = {
   held: false, // the picture stands still, so that a shape can be drawn on it
   dismissed: new Set(), // the daemon's notices that this tab no longer shows
 
-  tool: null, // while drawing: { kind, points, pointer, zone }
+  tool: null, // while drawing: { kind, points, pointer, zone }; placing.js has tools with more
   preview: null, // while a shape is moved: { list, item, rings }
   notice: null, // { text, kind }
   dialog: null, // a function that describes it

@@ -37,7 +37,7 @@ function zoomButtons() {
 export function toolbar(edits) {
   if (state.tool) {
     return [
-      h("span", { id: "prompt" }, PROMPTS[state.tool.kind]),
+      h("span", { id: "prompt" }, state.tool.prompt?.() ?? PROMPTS[state.tool.kind]),
       button("Cancel", () => set({ tool: null }), { key: "cancel", id: "cancel" }),
       button("Finish", finishDrawing, { id: "finish", class: "primary", disabled: !canFinish() }),
       zoomButtons(),

@@ -9,6 +9,7 @@
 //   series    each with a `path` in the history, a `name` that may be "", and a `tint`
 //   events    the path that selects its events, or "" for all
 
+import { meterOf } from "./faces.js";
 import { labelOf, words } from "./names.js";
 import { classifierOf, namesUsedBy } from "./setup.js";
 import { state } from "./state.js";
@@ -30,6 +31,7 @@ export function isRedundant(value) {
     const classifier = classifierOf(name);
     return Boolean(classifier) && zonesOf(classifier).length > FEW_ZONES;
   }
+  if (list === "readings") return Boolean(meterOf(name));
   if (list === "classifiers") return zonesOf({ name }).length < 2;
   return list === "rules" && value.unit === "s"; // its state has the time for which it was on
 }
@@ -86,7 +88,8 @@ function numberTopic(key, values) {
 function findTopics() {
   const groups = new Map();
   for (const value of state.schema.values) {
-    if (!value.answer || isRedundant(value)) continue;
+    // A meter's bars are its rate already.
+    if (!value.answer || isRedundant(value) || value.metric === "rates") continue;
     const key = value.in_series ? value.path.slice(0, value.path.lastIndexOf(".")) : value.path;
     groups.set(key, [...(groups.get(key) ?? []), value]);
   }

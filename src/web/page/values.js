@@ -1,6 +1,6 @@
 // Reads the latest numbers, and puts them in words and colours.
 
-import { capitalized, labelOf, listOf, words } from "./names.js";
+import { capitalized, findItem, labelOf, listOf, words } from "./names.js";
 import { namesUsedBy } from "./setup.js";
 import { state } from "./state.js";
 
@@ -10,6 +10,7 @@ const TINTS = ["#4aa8ff", "#f07ad0", "#22d3ee", "#b690ff", "#d9c7a0", "#7f9cc4"]
 
 export const MINUTE = 60; // seconds
 export const HOUR = 3600;
+const MOST_DECIMALS = 10;
 
 const wholeFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const realFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -59,9 +60,20 @@ export function duration(seconds) {
   return minutes % 60 ? `${hours} ${minutes % 60} min` : hours;
 }
 
+// With as many decimals as the instrument gives, so that they do not come and go.
+function formatReading(number, name) {
+  const { type, decimals = 0, dials = [] } = findItem("readings", name) ?? {};
+  const places = { segments: decimals, wheels: decimals + dials.length + 1 }[type];
+  return number.toLocaleString("en", {
+    minimumFractionDigits: places,
+    maximumFractionDigits: places ?? MOST_DECIMALS,
+  });
+}
+
 // A number with its unit. A meter keeps all its digits, since only the last ones move.
-export function amount(number, { unit, whole, meter }) {
+export function amount(number, { unit, whole, meter, metric, name }) {
   if (number === null) return "–";
+  if (metric === "readings") return `${formatReading(number, name)} ${unit}`.trim();
   if (unit === "s") return duration(number);
   return `${meter ? exactFormat.format(number) : format(number, whole)} ${unit}`.trim();
 }
@@ -78,6 +90,7 @@ export function title(value) {
   const subject = value.zone < 0 && subjectOf(value);
   if (!subject) return value.element === null ? value.label : `${value.label} ${value.element}`;
   const label = labelOf(subject.list, subject.name);
+  if (value.metric === "rates") return `${label}: rate`;
   if (subject.rest.length === 0) return label;
   const kind = subject.rest.length > 1 ? `${words(subject.rest.at(-2))} ` : "";
   return `${label}: ${kind}${words(value.label).toLowerCase()}`;
@@ -105,6 +118,14 @@ export function zoneAnswer(name) {
   }
   if (rule) return { text: labelOf("rules", rule.name), tint: "var(--raised)" };
   return { text: "", tint: "var(--zone)" };
+}
+
+// The same for a reading. One that the daemon does not read yet has "…".
+export function readingAnswer({ name }) {
+  const value = latest().get(`readings.${name}`);
+  if (!value) return { text: "…", tint: "var(--unknown)" };
+  if (value.number === null) return { text: "unknown", tint: "var(--unknown)" };
+  return { text: amount(value.number, value), tint: "var(--zone)" };
 }
 
 function rulesOn() {
