@@ -10,13 +10,17 @@ import base64
 import json
 import logging
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from homeassistant import auth, bootstrap, config_entries, core, core_config, loader, setup
 from homeassistant.components import http, image, recorder
+from homeassistant.components.energy import data as energy_data
+from homeassistant.components.energy import validate as energy_validation
 from homeassistant.components.http import config as http_config
+from homeassistant.components.recorder import statistics, tasks
 from homeassistant.helpers import device_registry, entity_registry
 from homeassistant.helpers import recorder as recorder_helper
 from homeassistant.util import yaml
@@ -117,7 +121,36 @@ def survey(hass: core.HomeAssistant) -> dict[str, Any]:
     }
 
 
-async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str, Any]:
+async def compile_statistics(hass: core.HomeAssistant, since: datetime) -> None:
+    """Has the recorder do now what it would do every five minutes, up to the end of this hour."""
+    period = timedelta(minutes=5)
+    start = since.replace(minute=0, second=0, microsecond=0)
+    end = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
+    instance = recorder.get_instance(hass)
+    await instance.async_block_till_done()
+    for number in range((end - start) // period):
+        instance.queue_task(tasks.StatisticsTask(start + number * period, False))
+    await instance.async_block_till_done()
+
+
+async def energy_dashboard(hass: core.HomeAssistant, request: dict[str, Any]) -> dict[str, Any]:
+    """Gives the dashboard its sources. Returns what it finds wrong with them, and each one's sum
+    over the days since a time."""
+    since = datetime.fromtimestamp(request["since"], UTC)
+    await compile_statistics(hass, since)
+    preferences = {"energy_sources": energy_data.ENERGY_SOURCE_SCHEMA(request["sources"])}
+    await (await energy_data.async_get_manager(hass)).async_update(preferences)
+    hass.data.setdefault("energy", {"cost_sensors": {}})
+    issues = (await energy_validation.async_validate(hass)).as_dict()["energy_sources"]
+    meters = {source["stat_energy_from"] for source in request["sources"]}
+    days = await recorder.get_instance(hass).async_add_executor_job(
+        statistics.statistics_during_period, hass, since, None, meters, "day", None, {"change"}
+    )
+    sums = {meter: sum(day["change"] for day in rows) for meter, rows in days.items()}
+    return {"issues": [[issue["type"] for issue in each] for each in issues], "sums": sums}
+
+
+async def answer(hass: core.HomeAssistant, request: dict[str, Any]) -> dict[str, Any]:
     if "press" in request:
         await hass.services.async_call("button", "press", {"entity_id": request["press"]}, True)
     if "toggle" in request:
@@ -126,6 +159,8 @@ async def answer(hass: core.HomeAssistant, request: dict[str, str]) -> dict[str,
         entity_registry.async_get(hass).async_update_entity(request["enable"], disabled_by=None)
     if "commit" in request:
         await recorder.get_instance(hass).async_block_till_done()
+    if "sources" in request:
+        return await energy_dashboard(hass, request)
     if "image" in request:
         picture = await image.async_get_image(hass, request["image"])
         return {"type": picture.content_type, "start": picture.content[:2].hex()}

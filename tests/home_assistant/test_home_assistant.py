@@ -26,8 +26,11 @@ from harness import (
     wait_for,
     y4m_header,
 )
+from instruments import HEIGHT, WIDTH, meter, meter_readings, row_zone
 from motion_stage import DOOR
 from mqtt_support import BAY, LAMP, configure
+from painter import encode
+from PIL import Image
 from relay import Relay
 
 BRIGHTNESS = "sensor.porch_brightness"
@@ -253,6 +256,63 @@ def test_classes_motion_and_totals(tmp_path, parts):
     assert entities["sensor.yard_left"]["class"] == "enum"
     assert entities["sensor.yard_door_in"]["attributes"]["state_class"] == "total_increasing"
     assert entities["binary_sensor.yard_motion"]["class"] == "motion"
+    assert home.log.read_text() == ""
+
+
+def test_meters_give_the_energy_dashboard_their_daily_sums(parts):
+    """One drawn meter is read as three: of water, of gas and of electricity."""
+    _, _, home, start_daemon = parts
+    since = time.time()
+    wheels = 'type = "wheels"; zone = "row"; digits = 5; dials = ["tenths", "hundredths"];'
+    others = "".join(
+        f', {{ name = "{name}"; {wheels} unit = "{unit}"; max_rate = 3600; }}'
+        for name, unit in (("gas", "m³"), ("power", "kWh"))
+    )
+    readings = meter_readings("max_rate = 3600;").removesuffix(")") + others + ")"
+    paces = "mqtt.interval=0.2", "mqtt.home_assistant_interval=0.3", "source.timeout=600"
+    daemon = start_daemon("-", *sets("name=cellar", row_zone(), readings, *paces))
+    water, gas, power = meters = [f"sensor.cellar_{n}_reading" for n in ("water", "gas", "power")]
+
+    def show(picture, value):
+        def is_shown():
+            daemon.feed(encode(picture, "PPM"))
+            states = [home.state(entity) for entity in meters]
+            if value is None:
+                return set(states) == {"unknown"}
+            numbers = [float(state) for state in states if state and state[0].isdigit()]
+            return numbers == [pytest.approx(value, abs=0.003)] * len(meters)
+
+        daemon.wait_for(is_shown, f"meters at {value}")
+
+    def run_to(value):
+        show(meter(value), value)
+
+    run_to(45678.23)
+    run_to(45678.61)
+    show(Image.new("RGB", (WIDTH, HEIGHT)), None)  # the lens is covered, and the water runs on
+    run_to(45679.14)
+
+    # The daemon dies. Its first pictures seem to show a much lower value, which Home Assistant
+    # would take for a new meter, and add whole.
+    daemon.stop(signal.SIGKILL)
+    home.wait_state(water, "unavailable")
+    daemon.start()
+    show(meter(15679.14), None)
+    run_to(45679.52)
+
+    home.stop()
+    home.start()
+    run_to(45679.98)
+
+    sources = [
+        {"type": "water", "stat_energy_from": water},
+        {"type": "gas", "stat_energy_from": gas},
+        {"type": "grid", "stat_energy_from": power, "cost_adjustment_day": 0},
+    ]
+    dashboard = home.ask(sources=sources, since=since)
+    print(f"\nthe energy dashboard: {dashboard}")
+    assert dashboard["issues"] == [[], [], []]
+    assert dashboard["sums"] == dict.fromkeys(meters, pytest.approx(1.75, abs=0.006))
     assert home.log.read_text() == ""
 
 
