@@ -81,7 +81,7 @@ static uint64_t await_id(struct action_runner *runner)
         const uint64_t id = outbox_event_id(runner->outbox, &job->stamp);
         const bool stopping = runner->stopping;
         pthread_mutex_unlock(&runner->lock);
-        if (id != 0 || stopping || clock_monotonic() >= job->added_at + OUTBOX_DISK_PATIENCE) {
+        if (id != 0 || stopping || clock_monotonic() >= job->added_at + OUTBOX_DISK_TIMEOUT) {
             return id;
         }
         clock_sleep(-1, clock_monotonic() + CHECK_PERIOD);

@@ -341,7 +341,7 @@ void ledger_exchange(struct ledger *ledger, struct tally *tally, const double *v
 
 void ledger_publish_totals(struct ledger *ledger, double *values)
 {
-    totals_publish(lock_totals(ledger), values, clock_monotonic(), OUTBOX_DISK_PATIENCE);
+    totals_publish(lock_totals(ledger), values, clock_monotonic(), OUTBOX_DISK_TIMEOUT);
     pthread_mutex_unlock(&ledger->lock);
 }
 

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-// Seconds. The clock was set if its offset has changed by this much; less is only noise.
+// Seconds. A change of the offset by this much means that the clock was set. A smaller one is only
+// noise.
 static const double LEAST_STEP = 1;
 
 void boots_init(struct boots *boots)

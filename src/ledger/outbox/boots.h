@@ -1,5 +1,6 @@
-// What the wall clock said in each of the last few boots, once it was set. From that and a
-// message's time since its boot follows the right time of the message.
+// The wall clock's offset from the time since boot, for each of the last few boots, as it was once
+// the clock had been set. A message that was made before then gets its right time from that offset
+// and its own time since boot.
 #pragma once
 
 #include "ledger/outbox/message.h"
@@ -20,10 +21,10 @@ struct boots {
 void boots_init(struct boots *boots);
 // For a message that is being made now.
 struct message_stamp boots_stamp(const struct boots *boots, uint64_t run, uint64_t seq);
-// The Unix time of a message, as well as it is known now.
+// The Unix time of a message, by the best knowledge that there is now.
 double boots_date(const struct boots *boots, const struct message_stamp *stamp);
 
-// Notes a boot's offset, unless that is known already within a second.
+// Records a boot's offset, unless it is already known to within a second.
 void boots_note(struct boots *boots, uint64_t id, double clock_offset);
 void boots_note_present(struct boots *boots);
 // Adds the stored boots, and marks as unsaved those that the database lacks.

@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum { ALARM_SHELF_BYTES = 4 * MIB, HISTORY_SHELF_BYTES = MIB };
-// So that a long outage does not wear the card, only its first alarms have their pictures written.
-// The latest are on the shelf, and are written at a stop.
+// To spare the SD card in a long outage, only the first alarms have their pictures written. The
+// latest pictures stay on the shelf in memory, and are written when the daemon stops.
 enum { MOST_STORED_ALARM_PICTURES = 50 };
 
 // Seconds for which an alarm's picture waits for a broker that is connected, before it is written.
@@ -68,7 +68,8 @@ static int64_t find_event(const struct event_pictures *pictures, struct database
     return database_integer(database, 0);
 }
 
-// Looks at the first picture from `id` on, unless its event has still to be written.
+// Peeks at the first picture from `id` on. False if there is none, or if its event has not been
+// written yet.
 static bool peek_picture(struct event_pictures *pictures, enum outbox_picture kind, uint64_t id,
                          const struct picture_turn *turn, struct ring_entry *entry)
 {
@@ -123,8 +124,9 @@ static bool may_store_alarm_picture(const struct picture_turn *turn)
             database_integer(turn->database, 0) < MOST_STORED_ALARM_PICTURES);
 }
 
-// Takes each picture off the shelf once the broker has its alarm, or it has been written. Returns
-// false if the database has failed. `due` is when the next will have waited long enough.
+// Removes each picture from the shelf once its alarm has been delivered, or the picture has been
+// written. Returns false if the database has failed. `due` gets the time at which the next picture
+// will have waited long enough to be written.
 static bool write_alarm_pictures(struct event_pictures *pictures, const struct picture_turn *turn,
                                  double *due)
 {
@@ -150,7 +152,8 @@ static bool write_alarm_pictures(struct event_pictures *pictures, const struct p
     return database_end(database);
 }
 
-// An alarm that a kill would have sent again keeps its picture until then.
+// Deletes the pictures of delivered alarms. It goes by the saved cursor, so an alarm that would be
+// sent again after a kill still has its picture.
 static bool clear_delivered(struct event_pictures *pictures, const struct picture_turn *turn)
 {
     const uint64_t cursor = turn->events->saved_cursor;

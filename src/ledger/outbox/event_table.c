@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    ROW_BYTES = 48, // about what a row takes besides its text
-    DROPPED_SHARE = 16,
+    ROW_BYTES = 48,     // about what a row takes besides its text
+    DROPPED_SHARE = 16, // one in this many waiting events is dropped at a time
 };
 
 #define CURSOR_NAME "'delivered events'"
@@ -130,7 +130,7 @@ uint64_t event_table_drop_oldest(struct event_table *table, struct database *dat
     return before - table->depth;
 }
 
-// A cursor that cannot be stored costs only repeats.
+// If the cursor cannot be stored, the only harm is that some events are sent again after a restart.
 void event_table_mark(struct event_table *table, struct database *database)
 {
     if (table->cursor == table->saved_cursor) {

@@ -28,7 +28,7 @@ _Static_assert(sizeof(struct stored_header) == OUTBOX_HEADER_BYTES, "the format 
 _Static_assert(sizeof(struct stored_record) == OUTBOX_RECORD_BYTES, "the format is fixed");
 
 static const char magic[8] = {'C', 'S', 'O', 'U', 'T', 'B', 'O', 'X'};
-// UTF-8 never holds its first byte, so no text can pass for a record.
+// The marker's first byte never occurs in UTF-8, so no message's text can be mistaken for a record.
 static const uint8_t marker[3] = {0xff, 'C', 'R'};
 
 static uint64_t header_checksum(const struct stored_header *stored)
@@ -49,8 +49,9 @@ bool outbox_file_read_header(int fd, struct outbox_header *header)
     if (pread(fd, &stored, sizeof stored, 0) < 0) {
         return false;
     }
-    // There is no version 0: that is a header torn after its magic. And one whose checksum is right
-    // for a version that we know has at most its number damaged.
+    // Tells a later version from damage. Version 0 does not exist, and means that the header was
+    // torn after its magic. If the checksum is right with a known version number in place, at most
+    // that number is damaged.
     const bool later =
         memcmp(stored.magic, magic, sizeof magic) == 0 && le32toh(stored.version) > VERSION;
     for (uint32_t version = 1; version <= VERSION; version++) {

@@ -29,8 +29,8 @@ struct outbox_record {
     char *payload;
 };
 
-// False for a file of a later version, or one that cannot be read. A damaged header reads as
-// zeros, since each record can be trusted without it.
+// False for a file of a later version, or one that cannot be read. A damaged header reads as zeros,
+// since each record has its own checksum and can be used without it.
 bool outbox_file_read_header(int fd, struct outbox_header *header);
 // Finds the first whole record from `*offset` on, and moves the offset past it.
 // errno is 0 unless a read failed. `record->payload` must have room for OUTBOX_MAX_PAYLOAD.

@@ -1,5 +1,6 @@
-// A summary or an event on its way to the broker. It holds the facts of when it was made, and gets
-// its `time` only when it is sent: a board with no battery measures before its clock is set.
+// A summary or an event on its way to the broker. It records the boot and the time since boot at
+// which it was made, and gets its `time` only when it is sent. That is because a board with no
+// battery starts measuring before its clock is set.
 #pragma once
 
 #include <stddef.h>
@@ -9,7 +10,7 @@ enum { OUTBOX_MAX_PAYLOAD = 256 * 1024 };
 
 enum outbox_kind { OUTBOX_SUMMARY, OUTBOX_EVENT, OUTBOX_KINDS };
 
-// It is stored as it is, on machines that are all little-endian.
+// It is stored byte for byte, which is safe because every supported machine is little-endian.
 struct message_stamp {
     uint64_t run, seq;
     uint64_t boot;     // a hash of the boot's id, or 0 if that is not known

@@ -13,9 +13,9 @@
 
 static const struct envelope ENVELOPE = {"camstatC", 1};
 
-enum { HEAD_BYTES = 96 }; // hold a message's run, seq and time
+enum { HEAD_BYTES = 96 }; // enough for a message's run, seq and time
 
-// Without it, messages go with the times that they were given.
+// Without the file, messages are sent with the times that they were stored with.
 void old_clock_read(struct old_clock *clock, const char *folder, struct boots *boots)
 {
     char path[PATH_MAX];

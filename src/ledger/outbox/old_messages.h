@@ -5,7 +5,8 @@
 #include "ledger/outbox/boots.h"
 #include "ledger/outbox/file.h"
 
-// The contents of `clock`: offsets of the wall clock, each with the first messages that it dated.
+// The contents of `clock`: offsets of the wall clock, each with the first messages that it applies
+// to.
 struct old_clock {
     struct clock_epoch {
         uint64_t boot, run;

@@ -4,7 +4,7 @@
 
 #include <sys/eventfd.h>
 
-enum { HEAD_BYTES = 192 }; // hold the JSON that comes before a message's own text
+enum { HEAD_BYTES = 192 }; // enough for the JSON before a message's own text
 
 uint64_t outbox_day_bytes(size_t summary_bytes, double interval)
 {
@@ -12,7 +12,7 @@ uint64_t outbox_day_bytes(size_t summary_bytes, double interval)
     const double bytes =
         (ceil(day / interval) + 1) * (double)(summary_bytes + OUTBOX_RECORD_BYTES) +
         day * event_bytes;
-    // A full spool gives up a whole file, and what remains must still hold the day.
+    // A full spool drops a whole file at a time, and the remaining files must still hold a day.
     return (uint64_t)(bytes * SPOOL_PARTS / (SPOOL_PARTS - 2));
 }
 
@@ -181,8 +181,8 @@ void outbox_set_outlook(struct outbox *outbox, struct outbox_outlook outlook)
     pthread_mutex_unlock(&outbox->lock);
 }
 
-// A stored event is loaded only once it has its picture, but one that is sent unwritten must wait
-// here.
+// A stored event is loaded only once its picture is ready. An event that is sent straight from
+// memory must wait for its picture here.
 static bool awaits_picture(struct outbox *outbox, struct queue *queue)
 {
     struct ring_entry entry;
@@ -200,7 +200,8 @@ static bool take_message(struct outbox *outbox, struct queue *queue, double now,
         if (outbox->taken->kind == queue->kind || !queue->probing) {
             return true;
         }
-        // An event among the summaries may be what the broker refuses. It must not hold them up.
+        // This is an event among the summaries, as 0.1.0 stored them, and the broker may be
+        // refusing it. Move it to the event queue, so that it does not hold up the summaries.
         push(outbox, outbox->taken);
         queue_settle(queue, OUTBOX_DONE, now);
     }

@@ -1,10 +1,12 @@
-// Summaries and events that the broker has not acknowledged, within one size on the disk.
+// Holds the summaries and events that the broker has not acknowledged, within one limit on disk
+// space.
 //
-// A summary is sent first, and is written to the spool only if it has had to wait, so a prompt
-// broker costs no flash. An event is written to the database first, with its total, and then sent.
+// A summary is sent first, and is written to the spool only if it has had to wait, so with a prompt
+// broker summaries cause no wear of the flash. An event is written to the database first, with its
+// total, and then sent.
 //
 // The frame loop adds messages, and the MQTT thread sends them. Neither ever waits for the disk,
-// which is the business of the store's thread, in outbox_disk.h.
+// which only the store's thread uses; see outbox_disk.h.
 #pragma once
 
 #include "base/text.h"
@@ -13,22 +15,23 @@
 
 enum { OUTBOX_MAX_FLIGHT = 16 };
 
-// Seconds for which anything waits for the disk, before it is published unwritten.
-static const double OUTBOX_DISK_PATIENCE = 1;
+// Seconds that a message waits for the disk before it is published without having been written.
+static const double OUTBOX_DISK_TIMEOUT = 1;
 
 enum outbox_result {
     OUTBOX_DONE,
     OUTBOX_TOO_LARGE, // it is dropped, and counted
-    // The message, and all of its kind that were taken after it, will be taken again:
+    // With each of these three, the message will be taken again, and so will all later ones of its
+    // kind.
     OUTBOX_REFUSED,
-    OUTBOX_UNHEARD,  // in a moment
-    OUTBOX_TOO_FAST, // at a slower pace
+    OUTBOX_UNHEARD,  // nobody subscribes yet, so it is sent again after a moment
+    OUTBOX_TOO_FAST, // the broker's quota was exceeded, so the pace slows down
 };
 
 // What the sender knows of the broker.
 struct outbox_outlook {
     double round_trip; // in seconds
-    bool no_broker;    // there seems to be none, so summaries are not worth the disk's wear
+    bool no_broker; // there seems to be no broker, so summaries are not worth wearing the disk for
     bool connected;
 };
 
@@ -54,43 +57,48 @@ struct outbox;
 // The size that holds a day of summaries of at most `summary_bytes`, and an event a second.
 uint64_t outbox_day_bytes(size_t summary_bytes, double interval);
 
-// `wake_disk` asks the store's thread for a turn. It keeps the telemetry's depth and drops.
+// `wake_disk` wakes the store's thread. The outbox keeps the telemetry's depth and drop counts up
+// to date.
 struct outbox *outbox_open(uint64_t limit, struct telemetry *telemetry,
                            void (*wake_disk)(void *context), void *context);
-// Takes NULL.
+// Accepts NULL.
 void outbox_close(struct outbox *outbox);
-// Without `publishing`, events are only recorded, and what waits already goes on waiting.
+// If `publishing` is false, new events are only recorded, and the messages that already wait are
+// kept.
 void outbox_configure(struct outbox *outbox, uint64_t limit, bool publishing);
 
 // The stamp for a message that is being made now.
 struct message_stamp outbox_stamp(struct outbox *outbox, uint64_t run, uint64_t seq);
 void outbox_add(struct outbox *outbox, const struct outbox_message *message);
-// Before an event is added: says that its picture will follow. Any thread may then give that, with
-// a size of 0 if there is none after all. The event is not sent before its alarm picture has come.
+// Announces that an event will have a picture. Call it before the event is added. Any thread may
+// then call outbox_add_picture(), with a size of 0 if the picture could not be made. The event is
+// not sent until its alarm picture has come.
 void outbox_expect_picture(struct outbox *outbox, enum outbox_picture kind,
                            const struct message_stamp *stamp);
 void outbox_add_picture(struct outbox *outbox, enum outbox_picture kind, uint64_t seq,
                         const uint8_t *jpeg, size_t size);
 // The id of a recent event of this run, or 0 if it has not been written.
 uint64_t outbox_event_id(struct outbox *outbox, const struct message_stamp *stamp);
-// How many wait for the broker, and how many of those only in memory.
+// How many messages wait for the broker, and how many of those are only in memory.
 uint64_t outbox_depth(struct outbox *outbox);
 uint64_t outbox_unsaved(struct outbox *outbox);
 
 // The rest is for the sender. Its eventfd, or -1, is written whenever there may be more to take.
 void outbox_set_sender(struct outbox *outbox, int wake_fd);
 void outbox_set_outlook(struct outbox *outbox, struct outbox_outlook outlook);
-// Gives the next message, which lasts until the next call. False if none may go now. Events keep
-// their order. New summaries go ahead of a long backlog, which is left alone unless `replays`.
-// In the files of 0.1.0, events are among the summaries.
+// Returns the next message to send, which is valid until the next call, or false if none may be
+// sent now. Events keep their order. New summaries overtake a long backlog. A backlog is sent only
+// if `replays` is true. The files of 0.1.0 have events among the summaries, so a payload's kind may
+// differ from `kind`.
 bool outbox_take(struct outbox *outbox, enum outbox_kind kind, double now, bool replays,
                  struct outbox_payload *payload);
 // Whether some event has still to be taken.
 bool outbox_has_events(struct outbox *outbox);
-// For the oldest message that was taken as this kind.
+// Gives the result of sending the oldest unsettled message that was taken as this kind.
 void outbox_settle(struct outbox *outbox, enum outbox_kind kind, enum outbox_result result,
                    double now);
 // The connection is lost: what was taken will be taken again.
 void outbox_rewind(struct outbox *outbox);
-// When a take that has just been held back may succeed, or INFINITY.
+// If outbox_take() has just held a message back, the time at which to try again. Otherwise
+// INFINITY.
 double outbox_wake_time(struct outbox *outbox);

@@ -8,7 +8,8 @@
 #include <math.h>
 #include <string.h>
 
-// Seconds between notes of how far delivery has come. A kill repeats what was sent since the last.
+// Seconds between saves of the delivery position. After a kill, what was sent since the last save
+// is sent again.
 static const double MARK_PERIOD = 0.25;
 // Seconds between syncs of the spool. The kernel writes a file out by itself within half a minute,
 // so more would only add wear.
@@ -18,12 +19,13 @@ static const double RETRY_PERIOD = 1;
 // Seconds between warnings that the outbox is full. They double from the first to the last.
 static const double FIRST_REPORT_PERIOD = 60;
 static const double LAST_REPORT_PERIOD = 6 * 3600;
-// An answer that is on its way is awaited for this many round trips, and at most so many seconds,
-// before its summary is written.
+// Before a summary that is in flight is written to disk, its acknowledgement is awaited for
+// ROUND_TRIPS_AWAITED round trips, but for at most LONGEST_ANSWER_WAIT seconds.
 static const double ROUND_TRIPS_AWAITED = 1.5;
 static const double LONGEST_ANSWER_WAIT = 5;
 
-// A record's payload is read to where a message has its stamp, which is how a new one starts.
+// A record whose payload lies within the message. A current record's payload is a stamp and then
+// the text, just as in a message, so it needs no copying.
 static struct outbox_record record_in(struct outbox_message *message)
 {
     return (struct outbox_record){
@@ -33,7 +35,8 @@ static struct outbox_record record_in(struct outbox_message *message)
     };
 }
 
-// As spool_read(), which it leaves errno to. It gives the serial that it has found.
+// As spool_read(), including its errno, into `own->message`. Sets `*serial` to the serial that it
+// found.
 static bool read_spool(struct outbox_disk *own, struct spool *spool, uint64_t *serial)
 {
     struct outbox_record record = record_in(own->message);
@@ -50,8 +53,8 @@ static bool read_spool(struct outbox_disk *own, struct spool *spool, uint64_t *s
     return true;
 }
 
-// Moves the events that 0.2.0 had in a spool of their own, one file at a time. A kill before a file
-// is deleted only repeats its events.
+// Imports the events that 0.2.0 kept in a spool of their own, one file at a time. After a kill
+// before a file is deleted, its events are only imported twice, and none is lost.
 static void import_old_events(struct outbox *outbox, const struct store_disk *disk)
 {
     struct outbox_disk *own = &outbox->disk;
@@ -122,8 +125,8 @@ bool outbox_disk_begin(struct outbox *outbox, const struct store_disk *disk)
     return events_database(outbox, disk) && !disk->database->read_only;
 }
 
-// With the lock held.
-static void show_backlogs(struct outbox *outbox)
+// Tells the queues what is on disk. The lock must be held.
+static void update_backlogs(struct outbox *outbox)
 {
     const struct spool *spool = &outbox->disk.spool;
     struct queue_backlog summaries = {spool->next, spool->next, spool_depth(spool)};
@@ -175,7 +178,7 @@ void outbox_disk_end_write(struct outbox *outbox, struct database *database, boo
     const uint64_t count = committed ? own->end_written - own->first_written : 0;
     const uint64_t first_id = own->events.next_id;
     pthread_mutex_lock(&outbox->lock);
-    show_backlogs(outbox); // what was there before these
+    update_backlogs(outbox); // the backlog as it was before these events
     pthread_mutex_unlock(&outbox->lock);
     if (count > 0) {
         event_table_count_new(&own->events, database, first_id + count);
@@ -185,7 +188,7 @@ void outbox_disk_end_write(struct outbox *outbox, struct database *database, boo
     if (count > 0) {
         outbox->written = own->writing;
         queue_note_stored(queue, own->first_written, own->end_written, first_id);
-        show_backlogs(outbox);
+        update_backlogs(outbox);
     }
     outbox_note_change(outbox, !committed);
     pthread_mutex_unlock(&outbox->lock);
@@ -209,7 +212,8 @@ static void release_delivered(struct outbox *outbox, struct database *database)
     }
 }
 
-// Summaries are given up before any event, but the newest file always stays.
+// Summaries are dropped before any event is. The newest file of summaries is kept unless events are
+// waiting.
 static void make_room(struct outbox_disk *own, struct database *database)
 {
     struct spool *spool = &own->spool;
@@ -251,7 +255,7 @@ static bool spill(struct outbox *outbox, const struct store_disk *disk, double n
     }
     struct outbox_record record = record_in(own->message);
     if (!disk->claim || !spool_append(&own->spool, &record)) {
-        if (disk->claim) { // else the store has said why not
+        if (disk->claim) { // without a claim, the store has already logged why
             log_warning_once(&own->warning,
                              "cannot write the outbox in %s: %s; until it can be written, "
                              "undelivered messages are held in memory only",
@@ -263,12 +267,12 @@ static bool spill(struct outbox *outbox, const struct store_disk *disk, double n
     make_room(own, events_database(outbox, disk));
     pthread_mutex_lock(&outbox->lock);
     queue_note_stored(queue, entry.id, entry.id + 1, record.serial);
-    show_backlogs(outbox);
+    update_backlogs(outbox);
     pthread_mutex_unlock(&outbox->lock);
     return true;
 }
 
-// An event whose picture is still being made is left until that has come.
+// An event whose picture is still being made is not read until the picture is ready.
 static bool read_event(struct outbox *outbox, struct database *database, uint64_t *id)
 {
     struct outbox_disk *own = &outbox->disk;
@@ -413,7 +417,7 @@ double outbox_disk_finish(struct outbox *outbox, const struct store_disk *disk, 
     news |= summaries->unreadable != (now < own->read_time);
     summaries->unreadable = now < own->read_time;
     outbox->boots = own->boots;
-    show_backlogs(outbox);
+    update_backlogs(outbox);
     outbox_note_change(outbox, news);
     pthread_mutex_unlock(&outbox->lock);
     const double next = fmin(mark_and_sync(outbox, database, now, closing), spill_time(outbox));

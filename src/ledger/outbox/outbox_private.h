@@ -12,13 +12,15 @@ struct id_range {
     uint64_t run, first_seq, first_id, count;
 };
 
-// The store's thread's own. Times are monotonic.
+// Owned by the store's thread. Times are monotonic.
 struct outbox_disk {
     bool spool_is_open;
     struct spool spool;
     struct event_table events;
-    unsigned database_openings; // as of when `events` was read
-    uint64_t event_room; // the bytes of events that waited at the start, until they have gone
+    unsigned database_openings; // the disk's count of them when `events` was read
+    // The bytes of events that were waiting at the start. That much room is allowed, even above the
+    // limit, until they have been delivered.
+    uint64_t event_room;
     struct old_clock old_clock;
     struct boots boots;
     struct outbox_message *message;
@@ -48,14 +50,15 @@ struct outbox {
     bool publishing;
     struct outbox_outlook outlook;
     int sender_fd;
-    uint64_t drops; // from memory, since the disk's side last counted them
+    uint64_t drops; // messages dropped from memory that the store's thread has not counted yet
 
-    // The sender's own.
+    // Owned by the sender.
     struct outbox_message *taken;
     struct text json;
 
     struct outbox_disk disk;
 };
 
-// With the lock held: updates the telemetry and, if there is `news` for it, wakes the sender.
+// Updates the telemetry, and wakes the sender if `news` says that there may be more to send. The
+// lock must be held.
 void outbox_note_change(struct outbox *outbox, bool news);

@@ -7,21 +7,23 @@
 
 // Seconds for which a summary waits for the broker's answer before it is written.
 static const double SPILL_AGE = 0.5;
-// Seconds before a message that nobody has heard goes again.
+// Seconds before a message that had no subscriber is sent again.
 static const double UNHEARD_RETRY = 0.25;
-// Seconds from one old message to the next. A broker drops what a subscriber falls too far behind
-// on, so a backlog is not sent all at once. A quota doubles the step.
+// Seconds between two messages of a backlog. A broker drops messages for a subscriber that falls
+// too far behind, so a backlog is not sent all at once. The step doubles each time that the broker
+// says that its quota is exceeded.
 static const double SHORTEST_STEP = 0.002;
 static const double LONGEST_STEP = 1;
-// Each delivery multiplies the step by this again.
+// Each delivery multiplies the step by this, so that it slowly shrinks again.
 static const double STEP_RECOVERY = 0.999;
-// New summaries wait for a backlog that takes no more seconds than this, so that all stay in order.
+// If a backlog can be sent within this many seconds, new summaries wait behind it, so that all stay
+// in order.
 static const double SHORT_REPLAY = 1;
-// Seconds after which a message is part of a backlog, and no longer news.
-static const double NEWS_AGE = 1.5;
+// A message that is older than this many seconds counts as backlog, and is paced.
+static const double BACKLOG_AGE = 1.5;
 
 enum {
-    REPLAY_FLIGHT = OUTBOX_MAX_FLIGHT * 3 / 4, // the rest of the flight is for new messages
+    REPLAY_FLIGHT = OUTBOX_MAX_FLIGHT * 3 / 4, // the other slots are kept for new messages
     LOADED_AHEAD = 3 * OUTBOX_MAX_FLIGHT,      // messages
     LOADED_BYTES = OUTBOX_MESSAGE_BYTES + 1024,
 };
@@ -64,7 +66,7 @@ bool queue_has_more(struct queue *queue)
     return has_stored_to_take(queue) || ring_peek(&queue->fresh, queue->next_id, &entry, NULL);
 }
 
-// Returns whether the time has come. If not, the sender is to wake then.
+// Returns whether `time` has been reached. If not, notes it as a time to wake the sender.
 static bool has_come(struct queue *queue, double time, double now)
 {
     if (now < time) {
@@ -73,10 +75,11 @@ static bool has_come(struct queue *queue, double time, double now)
     return now >= time;
 }
 
-// Whether an old message may go now. If so, it is counted.
+// Rate limiter: returns whether an old message may be sent now and, if so, counts it as sent.
 static bool keep_pace(struct queue *queue, double now)
 {
-    // Each new message that joins the backlog earns a step, so that the replay gains on them.
+    // Each new message that joins the backlog allows one extra to be sent, so that the backlog
+    // always shrinks.
     const uint64_t added = ring_level(&queue->fresh).next;
     if (!queue->overtaking) {
         queue->replay_time -= (double)(added - queue->credited) * SHORTEST_STEP;
@@ -90,17 +93,19 @@ static bool keep_pace(struct queue *queue, double now)
     return true;
 }
 
-// With `awaits_disk`, it goes only if the disk has had its time to deal with what is ahead.
+// With `awaits_disk`, the message is taken only once it has waited OUTBOX_DISK_TIMEOUT for the
+// disk.
 static bool take_fresh(struct queue *queue, double now, bool awaits_disk,
                        struct outbox_message *message)
 {
     struct ring_entry entry;
     if (!ring_peek(&queue->fresh, queue->next_id, &entry, NULL) ||
-        (awaits_disk && !has_come(queue, entry.time + OUTBOX_DISK_PATIENCE, now))) {
+        (awaits_disk && !has_come(queue, entry.time + OUTBOX_DISK_TIMEOUT, now))) {
         return false;
     }
-    // Without a disk, the backlog is here.
-    if (now - entry.time > NEWS_AGE && !keep_pace(queue, now)) {
+    // If the disk cannot be written, old messages pile up among the fresh ones, and must be paced
+    // too.
+    if (now - entry.time > BACKLOG_AGE && !keep_pace(queue, now)) {
         return false;
     }
     if (!ring_peek(&queue->fresh, entry.id, &entry, message)) {
@@ -122,11 +127,11 @@ static bool find_loaded(struct queue *queue, struct ring_entry *entry)
     return false;
 }
 
-// Every event passes through the disk, so one that is stored may still be news.
-static bool is_news(const struct outbox_message *message)
+// Every event passes through the disk, so a stored one may still be new, and not part of a backlog.
+static bool is_recent_event(const struct outbox_message *message)
 {
     return message->kind == OUTBOX_EVENT &&
-           fabs(clock_since_boot() - message->stamp.since_boot) < NEWS_AGE;
+           fabs(clock_since_boot() - message->stamp.since_boot) < BACKLOG_AGE;
 }
 
 static bool take_stored(struct queue *queue, double now, bool replays,
@@ -137,7 +142,7 @@ static bool take_stored(struct queue *queue, double now, bool replays,
         return false;
     }
     ring_peek(&queue->loaded, entry.id, &entry, message);
-    if (!(replays || is_news(message)) || !keep_pace(queue, now)) {
+    if (!(replays || is_recent_event(message)) || !keep_pace(queue, now)) {
         return false;
     }
     queue->flight[queue->flight_count++] = (struct ticket){.stored = true, .number = entry.tag};
@@ -175,7 +180,7 @@ bool queue_take(struct queue *queue, double now, bool replays, struct outbox_mes
     if (take_stored(queue, now, replays, message)) {
         return true;
     }
-    // A disk that stalls with the backlog must not hold up what is new.
+    // If the disk stalls while loading the backlog, new messages must not be held up behind it.
     struct ring_entry entry;
     return !find_loaded(queue, &entry) && queue->flight_count == 0 &&
            take_fresh(queue, now, true, message);
@@ -239,7 +244,7 @@ double queue_wake_time(struct queue *queue)
     return time;
 }
 
-double queue_spill_time(struct queue *queue, double patience)
+double queue_spill_time(struct queue *queue, double answer_wait)
 {
     struct ring_entry entry;
     if (!ring_peek(&queue->fresh, 0, &entry, NULL)) {
@@ -249,18 +254,19 @@ double queue_spill_time(struct queue *queue, double patience)
         return 0;
     }
     const bool in_flight = entry.id < queue->next_id;
-    return entry.time + (in_flight ? MAX(SPILL_AGE, patience) : SPILL_AGE);
+    return entry.time + (in_flight ? MAX(SPILL_AGE, answer_wait) : SPILL_AGE);
 }
 
 void queue_note_stored(struct queue *queue, uint64_t first_id, uint64_t end_id,
                        uint64_t first_serial)
 {
     ring_release(&queue->fresh, end_id - 1);
-    // One that has gone ahead of a backlog will go again in its turn, whatever its answer.
+    // A message that has overtaken a backlog is sent again when the backlog reaches it, even if the
+    // broker acknowledges it now.
     if (has_stored_to_take(queue)) {
         return;
     }
-    // The answer may have come while it was being written.
+    // The acknowledgement may have come while the message was being written.
     if (queue->delivered_id > first_id && queue->released >= queue->backlog.end) {
         release_stored(queue, first_serial + (MIN(queue->delivered_id, end_id) - first_id));
     }

@@ -1,8 +1,9 @@
 // The messages of one topic that the broker has not acknowledged, and which of them goes next.
 //
-// A queue is only memory. A message starts as *fresh*, and the store's thread may move it to the
-// disk, where it has a serial number. That thread also *loads* the oldest stored ones ahead of
-// need. So whoever sends never waits for the disk. Private to the outbox, whose lock covers it.
+// A queue itself lives only in memory. A message starts as *fresh*, and the store's thread may move
+// it to the disk, where it has a serial number. That thread also *loads* the oldest stored messages
+// before they are needed, so the sender never waits for the disk. Private to the outbox, whose lock
+// guards it.
 #pragma once
 
 #include "base/ring.h"
@@ -26,20 +27,20 @@ struct queue {
     struct ring fresh;
     struct ring loaded; // tagged with their serials
     struct queue_backlog backlog;
-    bool unwritable, unreadable; // the disk, at the last try
+    bool unwritable, unreadable; // the last write, or read, of the disk failed
 
     struct ticket flight[OUTBOX_MAX_FLIGHT]; // oldest first
     int flight_count;
-    int void_count;                  // verdicts still to come on messages that will be sent again
-    uint64_t next_serial, next_id;   // the first that has not been taken, stored and fresh
-    uint64_t released, delivered_id; // likewise, the first that has not been delivered
+    int void_count; // results still to come, and to be ignored, for messages that will be resent
+    uint64_t next_serial, next_id;   // the first stored and the first fresh message not yet taken
+    uint64_t released, delivered_id; // the first stored and the first fresh one not yet delivered
     bool overtaking;                 // new messages go first, until the backlog has gone
-    bool probing;                    // one at a time, until one is delivered
+    bool probing; // after a failure, one message is sent at a time until one is delivered
 
     double step;                   // seconds from one old message to the next
-    uint64_t credited;             // new messages that the pace has allowed for
-    double hold_time, replay_time; // the earliest to send any, and to send old ones
-    double wake_time;              // when the last take that was held back may succeed
+    uint64_t credited;             // how many fresh messages keep_pace() has accounted for
+    double hold_time, replay_time; // the earliest times to send any message, and an old one
+    double wake_time; // when to retry after queue_take() held a message back, or INFINITY
 };
 
 // False if memory is short.
@@ -52,17 +53,19 @@ bool queue_take(struct queue *queue, double now, bool replays, struct outbox_mes
 bool queue_has_more(struct queue *queue);
 void queue_settle(struct queue *queue, enum outbox_result result, double now);
 void queue_rewind(struct queue *queue);
-// When a take that was held back may succeed, or INFINITY. It says so once.
+// If queue_take() has held a message back since the last call, returns the time at which to try
+// again. Otherwise returns INFINITY.
 double queue_wake_time(struct queue *queue);
 uint64_t queue_fresh_count(struct queue *queue);
 // How many have not been delivered.
 uint64_t queue_depth(struct queue *queue);
 
-// The rest is for the store's thread.
-// When the oldest fresh summary should move to disk. `patience` is for one in flight.
-double queue_spill_time(struct queue *queue, double patience);
-// The fresh messages from `first_id` to before `end_id` now have serials from `first_serial` on.
-// queue_set_backlog() must follow, under the same hold of the lock.
+// This and the rest are for the store's thread. Returns when the oldest fresh summary should be
+// moved to disk. One that is in flight may wait `answer_wait` seconds for its acknowledgement.
+double queue_spill_time(struct queue *queue, double answer_wait);
+// Records that the fresh messages from `first_id` up to, but not including, `end_id` have been
+// stored, with serials from `first_serial` on. Call queue_set_backlog() next, before the lock is
+// released.
 void queue_note_stored(struct queue *queue, uint64_t first_id, uint64_t end_id,
                        uint64_t first_serial);
 void queue_set_backlog(struct queue *queue, struct queue_backlog backlog);

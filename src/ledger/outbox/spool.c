@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 enum {
-    NAME_DIGITS = 15, // hexadecimal, and few enough that no serial overflows
-    MOST_IN_FILE = 1 << 24,
-    USUAL_RECORD_BYTES = 512, // for an estimate of what damage has cost
-    FREE_SHARE = 20,          // this part of the volume is left to others
+    NAME_DIGITS = 15,         // hexadecimal, and few enough that no serial overflows
+    MOST_IN_FILE = 1 << 24,   // records
+    USUAL_RECORD_BYTES = 512, // for estimating how many records were lost to damage
+    FREE_SHARE = 20,          // one part in this many of the volume is left free
 };
 
 static const char *path_of(const struct spool *spool, uint64_t name, char path[PATH_MAX])
@@ -34,7 +34,7 @@ static int open_file(const struct spool *spool, uint64_t name, int flags)
     return open(path_of(spool, name, path), flags | O_CLOEXEC, 0600);
 }
 
-static void let_go(struct spool_handle *handle)
+static void close_handle(struct spool_handle *handle)
 {
     if (handle->fd >= 0) {
         close(handle->fd);
@@ -42,15 +42,15 @@ static void let_go(struct spool_handle *handle)
     handle->fd = -1;
 }
 
-static bool holds(const struct spool_handle *handle, uint64_t name)
+static bool is_open_on(const struct spool_handle *handle, uint64_t name)
 {
     return handle->fd >= 0 && handle->name == name;
 }
 
-static bool take_hold(struct spool *spool, struct spool_handle *handle, uint64_t name, int flags)
+static bool open_handle(struct spool *spool, struct spool_handle *handle, uint64_t name, int flags)
 {
-    if (!holds(handle, name)) {
-        let_go(handle);
+    if (!is_open_on(handle, name)) {
+        close_handle(handle);
         *handle = (struct spool_handle){open_file(spool, name, flags), name};
     }
     return handle->fd >= 0;
@@ -59,11 +59,11 @@ static bool take_hold(struct spool *spool, struct spool_handle *handle, uint64_t
 static void delete_file(struct spool *spool, uint64_t name)
 {
     const int cause = errno;
-    if (holds(&spool->reader, name)) {
-        let_go(&spool->reader);
+    if (is_open_on(&spool->reader, name)) {
+        close_handle(&spool->reader);
     }
-    if (holds(&spool->writer, name)) {
-        let_go(&spool->writer);
+    if (is_open_on(&spool->writer, name)) {
+        close_handle(&spool->writer);
     }
     char path[PATH_MAX];
     unlink(path_of(spool, name, path));
@@ -93,8 +93,8 @@ static uint64_t name_of(const struct spool *spool, const struct dirent *entry)
     return ours ? strtoull(entry->d_name + length, NULL, 16) : UINT64_MAX;
 }
 
-// The serial after a file's last. A file starts with a record, and what is unreadable at its end
-// counts as records of the size of the last.
+// Returns the serial after a file's last. A file has at least one record. Unreadable bytes at its
+// end are counted as lost records of the same size as the last good one.
 static uint64_t find_end(int fd, const struct spool_file *file, char *scratch)
 {
     uint64_t end = file->name, offset = OUTBOX_HEADER_BYTES, size = USUAL_RECORD_BYTES;
@@ -109,20 +109,24 @@ static uint64_t find_end(int fd, const struct spool_file *file, char *scratch)
     return MAX(end + (unreadable + size - 1) / size, file->name + 1);
 }
 
-// `following` is the name of the next file, or UINT64_MAX.
-static void take_up(struct spool *spool, uint64_t name, uint64_t following, char *scratch)
+// Adds a file from an earlier run to the spool. `following` is the name of the next file, or
+// UINT64_MAX.
+static void adopt_file(struct spool *spool, uint64_t name, uint64_t following, char *scratch)
 {
     struct outbox_header header = {0};
     struct stat status = {0};
     spool->next = name + 1;
     errno = 0;
-    const bool known = take_hold(spool, &spool->writer, name, O_RDONLY | O_NONBLOCK) &&
+    const bool known = open_handle(spool, &spool->writer, name, O_RDONLY | O_NONBLOCK) &&
                        fstat(spool->writer.fd, &status) == 0 &&
                        outbox_file_read_header(spool->writer.fd, &header);
     struct spool_file file = {.name = name, .bytes = status.st_size, .limit = header.limit};
     // A large backlog is not read at start: the next file's name tells where this one ends.
     const bool adjacent = following - name <= MOST_IN_FILE;
-    file.end = adjacent || !known ? following : find_end(spool->writer.fd, &file, scratch);
+    file.end = following;
+    if (known && !adjacent) {
+        file.end = find_end(spool->writer.fd, &file, scratch);
+    }
     if (!known || errno != 0) {
         char path[PATH_MAX];
         log_warning("leaving %s as it is, undelivered: %s", path_of(spool, name, path),
@@ -141,7 +145,7 @@ static void take_up(struct spool *spool, uint64_t name, uint64_t following, char
     spool->next = file.end;
 }
 
-static void take_up_all(struct spool *spool, char *scratch)
+static void adopt_files(struct spool *spool, char *scratch)
 {
     struct dirent **entries = NULL;
     const int count = scandir(spool->disk->folder, &entries, NULL, alphasort);
@@ -149,13 +153,17 @@ static void take_up_all(struct spool *spool, char *scratch)
     for (int i = 0; i <= count; i++) {
         const uint64_t name = i < count ? name_of(spool, entries[i]) : UINT64_MAX;
         if (previous != UINT64_MAX && (name != UINT64_MAX || i == count)) {
-            take_up(spool, previous, name, scratch);
+            adopt_file(spool, previous, name, scratch);
         }
-        previous = name != UINT64_MAX ? name : previous;
-        free(i < count ? entries[i] : NULL);
+        if (name != UINT64_MAX) {
+            previous = name;
+        }
+        if (i < count) {
+            free(entries[i]);
+        }
     }
     free(entries);
-    let_go(&spool->writer);
+    close_handle(&spool->writer);
 }
 
 void spool_open(struct spool *spool, const struct store_disk *disk, const char *prefix,
@@ -170,14 +178,14 @@ void spool_open(struct spool *spool, const struct store_disk *disk, const char *
         .writer.fd = -1,
     };
     if (disk->folder[0]) {
-        take_up_all(spool, scratch);
+        adopt_files(spool, scratch);
     }
 }
 
 void spool_close(struct spool *spool)
 {
-    let_go(&spool->reader);
-    let_go(&spool->writer);
+    close_handle(&spool->reader);
+    close_handle(&spool->writer);
 }
 
 uint64_t spool_room(const struct spool *spool)
@@ -201,7 +209,7 @@ uint64_t spool_bytes(const struct spool *spool)
 static bool extend_newest(struct spool *spool, const struct outbox_record *record)
 {
     struct spool_file *file = &spool->files[spool->file_count - 1];
-    if (!take_hold(spool, &spool->writer, file->name, O_WRONLY) ||
+    if (!open_handle(spool, &spool->writer, file->name, O_WRONLY) ||
         !outbox_file_write_record(spool->writer.fd, file->bytes, record)) {
         return false;
     }
@@ -225,8 +233,10 @@ static bool start_file(struct spool *spool, const struct outbox_record *record)
     if (spool->file_count > 1 && is_disk_nearly_full(spool)) {
         spool_drop_oldest(spool);
     }
-    if (!take_hold(spool, &spool->writer, name, O_WRONLY | O_CREAT | O_EXCL)) {
-        spool->next += errno == EEXIST; // try another name next time
+    if (!open_handle(spool, &spool->writer, name, O_WRONLY | O_CREAT | O_EXCL)) {
+        if (errno == EEXIST) {
+            spool->next++; // try another name next time
+        }
         return false;
     }
     if (!outbox_file_write_header(spool->writer.fd, &(struct outbox_header){spool->limit, name}) ||
@@ -254,7 +264,7 @@ static bool newest_has_room(const struct spool *spool)
         return false;
     }
     const struct spool_file *file = &spool->files[spool->file_count - 1];
-    // Under another claim the folder is new, and the file has gone with the old one.
+    // If the claim has changed, the folder was made anew, and the file went with the old one.
     return spool->claim == spool->disk->claim && file->end == spool->next &&
            file->limit == spool->limit && file->bytes < spool_room(spool) / SPOOL_PARTS;
 }
@@ -262,7 +272,13 @@ static bool newest_has_room(const struct spool *spool)
 bool spool_append(struct spool *spool, struct outbox_record *record)
 {
     record->serial = spool->next;
-    if (!(newest_has_room(spool) ? extend_newest(spool, record) : start_file(spool, record))) {
+    bool written;
+    if (newest_has_room(spool)) {
+        written = extend_newest(spool, record);
+    } else {
+        written = start_file(spool, record);
+    }
+    if (!written) {
         return false;
     }
     spool->next++;
@@ -274,12 +290,14 @@ bool spool_append(struct spool *spool, struct outbox_record *record)
 static uint64_t seek(struct spool *spool, const struct spool_file *file, uint64_t serial,
                      struct outbox_record *record)
 {
-    if (!holds(&spool->reader, file->name) || serial < spool->read_serial) {
+    if (!is_open_on(&spool->reader, file->name) || serial < spool->read_serial) {
         spool->read_offset = OUTBOX_HEADER_BYTES;
     }
     spool->read_serial = serial;
-    if (!take_hold(spool, &spool->reader, file->name, O_RDONLY)) {
-        errno = errno == ENOENT ? 0 : errno;
+    if (!open_handle(spool, &spool->reader, file->name, O_RDONLY)) {
+        if (errno == ENOENT) {
+            errno = 0; // a missing file is damage, and not a read error to retry
+        }
         return file->end;
     }
     uint64_t offset = spool->read_offset;
@@ -336,13 +354,17 @@ void spool_release(struct spool *spool, uint64_t serial)
     }
 }
 
-// A mark that cannot be written costs only repeats.
+// If the position cannot be saved, the only harm is that some records are sent again after a
+// restart.
 void spool_mark(struct spool *spool)
 {
     const struct spool_file *file = &spool->files[0];
     const bool started = spool->unmarked && spool->file_count > 0 && file->first > file->name;
     spool->unmarked = false;
-    const int fd = started ? open_file(spool, file->name, O_WRONLY) : -1;
+    if (!started) {
+        return;
+    }
+    const int fd = open_file(spool, file->name, O_WRONLY);
     if (fd >= 0) {
         outbox_file_write_header(fd, &(struct outbox_header){file->limit, file->first});
         close(fd);

@@ -1,12 +1,13 @@
-// The part of the outbox that is on disk: a queue of records in a few append-only files, each
-// named after its first serial. Serials have no gaps, so what damage has cost can be counted.
-// Only the store's thread uses it.
+// The part of the outbox that is on disk: a queue of records in a few append-only files, each named
+// after its first serial. Serials have no gaps, so the records lost to damage can be counted. Only
+// the store's thread uses it.
 #pragma once
 
 #include "ledger/outbox/file.h"
 #include "store/store.h"
 
-// A full spool has SPOOL_PARTS files, and gives up one at a time. Changes of size can add more.
+// A full spool has SPOOL_PARTS files, and drops one at a time. After a change of the limit it may
+// have more.
 enum { SPOOL_PARTS = 16, SPOOL_MAX_FILES = 128 };
 
 struct spool_file {
@@ -24,7 +25,7 @@ struct spool_handle {
 struct spool {
     const struct store_disk *disk;
     const char *prefix; // of its files' names
-    unsigned claim;     // the disk's, when the newest file was started or taken up
+    unsigned claim;     // the disk's claim when the newest file was started or found
     uint64_t limit;
     struct spool_file files[SPOOL_MAX_FILES]; // oldest first, and none is empty
     int file_count;
@@ -37,8 +38,9 @@ struct spool {
     uint64_t overflowed, damaged; // records lost; the owner may reset them
 };
 
-// Takes up what earlier runs left on the disk, which must outlive the spool. What they stored
-// keeps the room that they gave it. `scratch` has room for OUTBOX_MAX_PAYLOAD.
+// Finds the files that earlier runs left on `disk`, which must outlive the spool. Those files keep
+// the size limit that they were written under, even if `limit` is lower. `scratch` has room for
+// OUTBOX_MAX_PAYLOAD.
 void spool_open(struct spool *spool, const struct store_disk *disk, const char *prefix,
                 uint64_t limit, char *scratch);
 void spool_close(struct spool *spool);
@@ -46,12 +48,13 @@ void spool_close(struct spool *spool);
 // Gives the record its serial, and drops the oldest file if the disk is nearly full. Failure sets
 // errno.
 bool spool_append(struct spool *spool, struct outbox_record *record);
-// Reads the oldest record with a serial of at least `serial`. Damage is passed over only once all
-// before it is released; until then this is false. So it is after a read error, which sets errno.
+// Reads the oldest record with a serial of at least `serial`. Damaged records are skipped only once
+// everything before them has been released, and until then it returns false. It also returns false
+// after a read error, which sets errno.
 bool spool_read(struct spool *spool, uint64_t serial, struct outbox_record *record);
 // Forgets the records up to and including `serial`.
 void spool_release(struct spool *spool, uint64_t serial);
-// Notes how far delivery has come, for the next run.
+// Saves the delivery position, for the next run.
 void spool_mark(struct spool *spool);
 // Makes what was appended safe from a power cut.
 void spool_sync(struct spool *spool);

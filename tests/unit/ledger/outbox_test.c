@@ -289,8 +289,8 @@ static void an_event_waits_for_the_disk_but_not_for_ever(void **state)
     add(0, 1);
     const double added = after(0);
     assert_null(take_any(kind, added - 0.5).json);
-    assert_true(outbox_wake_time(rig.outbox) <= added + OUTBOX_DISK_PATIENCE);
-    after(OUTBOX_DISK_PATIENCE);
+    assert_true(outbox_wake_time(rig.outbox) <= added + OUTBOX_DISK_TIMEOUT);
+    after(OUTBOX_DISK_TIMEOUT);
     assert_int_equal(take_loaded(), 0);
     load(); // the disk is back before the broker has answered
     settle(OUTBOX_DONE);
@@ -303,7 +303,7 @@ static void a_disk_that_stalls_with_a_backlog_holds_up_nothing_new(void **state)
     for (kind = 0; kind < OUTBOX_KINDS; kind++) {
         store(0, 200);
         add(200, 201);
-        after(OUTBOX_DISK_PATIENCE);
+        after(OUTBOX_DISK_TIMEOUT);
         int last = -1;
         for (int taken; (taken = take_loaded()) >= 0; last = taken) {
             settle(OUTBOX_DONE);
