@@ -174,7 +174,9 @@ static int pump(struct connection *connection)
     struct mosquitto *client = connection->client;
     int result = MOSQ_ERR_SUCCESS;
     if (connection->phase == UP && clock_monotonic() < connection->sending_until) {
-        // A ping would wait behind the rest, and the library would give up on it.
+        // While the socket is still slowly sending, skip the library's keepalive. Its ping would
+        // queue behind the data, and the library would then drop the connection for lack of an
+        // answer.
         result = mosquitto_loop_read(client, 1);
         if (result == MOSQ_ERR_SUCCESS) {
             result = mosquitto_loop_write(client, 1);
@@ -201,9 +203,9 @@ static void come_up(struct connection *connection)
 {
     const struct login *login = &connection->login;
     const bool v5 = negotiation_uses_v5(&connection->negotiation);
-    const bool is_news =
+    const bool worth_logging =
         !connection->was_up || (connection->warning.last != 0 && !connection->unstable);
-    if (is_news && !login->visiting) {
+    if (worth_logging && !login->visiting) {
         log_info("connected to the broker at %s:%d", login->host, login->port);
         connection->warning = (struct log_repeat){0};
     }

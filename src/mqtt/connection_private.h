@@ -1,5 +1,5 @@
-// What connection.c, which makes and ends connections, shares with flight.c, which follows the
-// messages on one.
+// What connection.c, which makes and ends connections, shares with flight.c, which tracks the
+// messages in flight.
 #pragma once
 
 #include "base/log.h"

@@ -21,20 +21,21 @@ struct connector {
     int done_fd;
     atomic_bool done, closing;
     atomic_int owners; // the caller and the thread; the last to leave frees it
-    bool connecting;   // the caller's
+    bool connecting;   // used only by the caller
 
-    // The thread's during an attempt, and the caller's otherwise.
+    // Owned by the thread during an attempt, and by the caller otherwise.
     int protocol;
     bool retain_will;
     struct attempt attempt;
 };
 
-// Random, so that boards with cloned cards do not evict each other; the same for the life of the
-// process, so that a new connection replaces a dead one; and 23 characters, which any broker takes.
+// The default client id. It is random, so that boards with cloned SD cards do not disconnect each
+// other. It stays the same for the life of the process, so that a new connection replaces a dead
+// one. It has 23 characters, which every broker must accept.
 static char process_id[24];
 
 // An attempt may still be inside OpenSSL when the process exits, so OpenSSL must not free its
-// tables then. It is libmosquitto's dependency, and not ours, so the call is looked up.
+// tables at exit. Only libmosquitto links OpenSSL, so the function is looked up at run time.
 static void keep_openssl_at_exit(void)
 {
     enum { OPENSSL_INIT_NO_ATEXIT = 0x80000 };

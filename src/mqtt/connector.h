@@ -15,7 +15,9 @@ struct __attribute__((packed)) login {
     char host[OPTION_TEXT_SIZE], client_id[OPTION_TEXT_SIZE], username[OPTION_TEXT_SIZE];
     char password[PASSWORD_SIZE];
     char will_topic[TOPIC_SIZE];
-    bool visiting; // for a command that only listens: it leaves no will, and gives up at a failure
+    // For a command that only listens. Such a login leaves no will, and does not retry after a
+    // failure.
+    bool visiting;
     struct mqtt_tls_settings tls;
 };
 
@@ -33,7 +35,7 @@ struct attempt {
 struct connector;
 
 struct connector *connector_open(const struct login *login, struct error *error);
-// Takes NULL. An attempt that is under way is left to end alone, and never logs in.
+// Accepts NULL. An attempt that is under way finishes in the background, and never logs in.
 void connector_close(struct connector *connector);
 
 // Starts one attempt, in MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.
@@ -43,6 +45,7 @@ int connector_fd(const struct connector *connector);
 // False while the attempt is under way.
 bool connector_finish(struct connector *connector, struct attempt *attempt);
 
-// Both keep the first reason in `failure`: from libmosquitto's log, or from a result and errno.
+// Both write a reason into `failure`, unless it already has one. The first takes it from
+// libmosquitto's log, and the second from a result and errno.
 void mqtt_note_log(char failure[MQTT_FAILURE_SIZE], int level, const char *message);
 void mqtt_note_result(char failure[MQTT_FAILURE_SIZE], int result);

@@ -27,10 +27,11 @@ static bool is_watched(const struct schema *schema, const struct schema_value *v
     return false;
 }
 
-// What a camera is used for, which decides how much is made of its raw measurements.
+// What a camera is used for, which decides how prominent its raw measurements are in Home
+// Assistant.
 struct camera_use {
-    bool has_answers;          // of its own: lines, classes, rules and the like
-    bool watches_measurements; // some rule does
+    bool has_answers;          // it has lines, classes, rules or the like
+    bool watches_measurements; // some rule compares a raw measurement
 };
 
 static struct camera_use find_use(const struct schema *schema)
@@ -54,7 +55,8 @@ static bool counts_a_single_zone(const struct schema *schema, const struct schem
     if (!value->field->undecided) {
         return false;
     }
-    // The first count is named by the very string that is the first label of each of the zones.
+    // Finds the classifier's zones by comparing pointers: the name of its first count and the first
+    // label of each of its zones are the same string.
     const int first =
         schema_index(schema, value->field->original, WHOLE_FRAME, schema_subject(value));
     int zones = 0;
@@ -137,12 +139,14 @@ static json_t *binary_sensor(const struct field *state, const struct topics *top
     snprintf(name, sizeof name, "%s", state->name);
     replace_all(name, '_', ' ');
     name[0] = (char)toupper((unsigned char)name[0]);
-    // A rule has no device class: only its author knows what it means, and can choose one there.
+    // A rule has no device class. Only its author knows what it means, and can choose one in Home
+    // Assistant.
     return json_pack("{ss ss ss ss*}", "p", "binary_sensor", "name", name, "state_topic",
                      topics_label(topics, state, topic), "device_class", state->device_class);
 }
 
-// The configuration allows in a name only what Home Assistant allows in a key, but for the dots.
+// Names in the configuration have only characters that Home Assistant allows in a key, so only the
+// path's dots need replacing.
 static void make_plain_key(const struct schema_value *value, char key[KEY_SIZE])
 {
     if (field_is_state(value->field)) {
@@ -168,8 +172,8 @@ static json_t *count_plain_keys(const struct schema *schema)
     return counts;
 }
 
-// "bay.left_free" and "bay_left.free" have the same plain key. Then neither gets it, so that an
-// entity never comes to show another value than it did: each adds a hash of its path.
+// Two paths, such as "bay.left_free" and "bay_left.free", can have the same plain key. Then both
+// get a hash of their path appended, so that an existing entity never switches to another value.
 static void make_key(const struct schema_value *value, const json_t *counts, char key[KEY_SIZE])
 {
     make_plain_key(value, key);
@@ -217,8 +221,8 @@ static void add_values(json_t *entities, const struct mqtt_settings *settings,
     json_decref(counts);
 }
 
-// A state's topic has only the present. This fires for each state that turns on, even if that is
-// over by the time that it is delivered, and whether or not the camera is still there.
+// A state's topic shows only its current value. This event entity fires for every state that turns
+// on, even if it has turned off again by the time of delivery, and even if the camera is offline.
 static void add_alarm(json_t *entities, const struct schema *schema, const struct topics *topics)
 {
     // A `repeat` is dropped unless it is newer than the entity's last alarm, which Home Assistant
@@ -270,7 +274,8 @@ static void add_controls(json_t *entities, const struct mqtt_settings *settings,
                                       "command_topic", topics->snapshot_command, "icon",
                                       "mdi:camera"));
     }
-    // Like the alarm that it goes with, it may come after the camera has gone.
+    // Like the alarm that it belongs to, a picture may be delivered after the camera has gone
+    // offline, so it depends only on the daemon's status.
     if (settings->snapshots) {
         json_object_set_new(entities, "snapshot",
                             json_pack("{ss ss ss ss s[{ss}]}", "p", "image", "name", "Snapshot",

@@ -5,11 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-// A subscriber such as Home Assistant keeps only the latest picture. After an alarm, it has this
-// many seconds to use that before the next one comes.
+// A subscriber such as Home Assistant keeps only the latest picture. After an alarm, it gets this
+// many seconds to use the picture before the next one is sent.
 static const double PICTURE_GAP = 0.25;
-// Alarms that keep coming faster than that get no gaps, once those would make them this many
-// seconds late.
+// If alarms keep coming faster than that, the gaps are dropped once they would delay the pictures
+// by this many seconds.
 static const double LONGEST_LATENESS = 4;
 
 enum { JSON_BYTES = OUTBOX_MAX_PAYLOAD + KIB };
@@ -23,7 +23,8 @@ void event_sender_init(struct event_sender *sender, struct arena *arena)
     }
 }
 
-// It goes by the alarms' own times, so that a backlog is no flood if it was none when it was made.
+// A leaky bucket that goes by the alarms' own times. So a backlog counts as a flood only if the
+// alarms really came that fast.
 static bool is_in_flood(struct event_sender *sender, double time)
 {
     const double elapsed = fabs(time - sender->lateness_time);

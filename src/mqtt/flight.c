@@ -13,10 +13,10 @@
 static const double QUOTA_WAIT = 1;              // seconds
 static const double SHORTEST_REFUSAL_WAIT = 0.5; // seconds
 static const double LONGEST_REFUSAL_WAIT = 8;    // seconds
-static const double WAIT_PER_BYTE = 0.002;       // seconds
+static const double WAIT_PER_BYTE = 0.002;       // seconds, added to the longest wait
 static const double SHORTEST_HANG_UP_WAIT = 60;  // seconds
 static const double LONGEST_HANG_UP_WAIT = 3600; // seconds
-enum { HANG_UPS_TO_BLAME = 2 };
+enum { HANG_UPS_TO_BLAME = 2 }; // in a row, before a topic is taken to be their cause
 
 static void expect_answer(struct connection *connection)
 {
@@ -32,7 +32,8 @@ bool connection_backs_off(const struct connection *connection, const char *topic
     return topic_backoff_holds(&connection->backoff, topic);
 }
 
-// After a connection that did not last, one message at a time shows which one causes the hang-up.
+// After a connection that ended early, messages are sent one at a time, to find out which one makes
+// the broker hang up.
 bool connection_accepts(const struct connection *connection, const char *topic)
 {
     const int window = connection->unstable ? 1 : CONNECTION_MAX_FLIGHT - 1;
@@ -131,7 +132,8 @@ static void note_refusal(struct connection *connection, const struct flight *fli
     }
 }
 
-// An answer counts only once all before it are in: a link can lose one message and pass the next.
+// An acknowledgement counts only once all earlier ones have come, because a link can lose one
+// message and deliver the next.
 void flight_settle(struct connection *connection)
 {
     struct connection_state *state = &connection->state;
@@ -161,7 +163,7 @@ void flight_watch_progress(struct connection *connection)
         getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0) {
         return;
     }
-    // Bytes that wait for the link's pace, as opposed to those that have only just been sent.
+    // Unsent bytes, with others newly acknowledged by TCP, mean that the link is slow but alive.
     if (info.tcpi_notsent_bytes > 0 && info.tcpi_bytes_acked > connection->bytes_acknowledged) {
         expect_answer(connection);
         connection->sending_until = clock_monotonic() + connection->login.keepalive / 2.0;

@@ -12,16 +12,16 @@
 enum { ALARM_BYTES = 40 * KIB, PICTURE_BYTES = 2 * MIB };
 enum { JSON_BYTES = KIB }; // far more than an alarm takes
 
-// All in seconds.
-// A broker notices a dead client within one and a half keepalives, and Home Assistant's is a
-// minute.
+// Seconds. A broker notices a dead client within one and a half keepalive periods, and Home
+// Assistant's period is a minute.
 static const double LONGEST_WILL_DELAY = 120;
-// How long an alarm is kept while nothing says that Home Assistant is away.
-static const double DOUBT_LIFE = 24 * 3600;
-// From one repeat to the next, so that an automation can keep up.
+// Seconds for which an alarm is kept while there is no sign that Home Assistant is down.
+static const double UNCONFIRMED_ALARM_LIFE = 24 * 3600;
+// Seconds between two repeats, so that an automation can keep up.
 static const double REPEAT_GAP = 0.05;
 
-// Bytes a second. The longer the list is, the less often it is saved, to spare the card.
+// The average rate of saving, in bytes a second. A longer list is saved less often, to spare the SD
+// card.
 static const double SAVING_RATE = 25;
 
 static const uint64_t NO_ALARM = UINT64_MAX;
@@ -97,7 +97,7 @@ void missed_alarms_note(struct missed_alarms *missed, const struct outbox_payloa
     if (missed->away) {
         missed->unsaved = true;
     } else {
-        forget_older(missed, now - DOUBT_LIFE);
+        forget_older(missed, now - UNCONFIRMED_ALARM_LIFE);
     }
 }
 
@@ -116,7 +116,7 @@ static void start_repeats(struct missed_alarms *missed, bool heard)
 void missed_alarms_hear_birth(struct missed_alarms *missed, double now)
 {
     if (!missed->away) {
-        forget_older(missed, now - DOUBT_LIFE);
+        forget_older(missed, now - UNCONFIRMED_ALARM_LIFE);
     }
     missed->birth_time = now;
     start_repeats(missed, true);
@@ -124,7 +124,8 @@ void missed_alarms_hear_birth(struct missed_alarms *missed, double now)
 
 void missed_alarms_hear_will(struct missed_alarms *missed, double now)
 {
-    // After a quick return, the will of its old connection may come later than the birth message.
+    // If Home Assistant restarts quickly, the will of its old connection may come after its new
+    // birth message.
     const bool is_surely_down = now > missed->birth_time + LONGEST_WILL_DELAY;
     if (is_surely_down && !missed->away) {
         forget_older(missed, now - LONGEST_WILL_DELAY);
@@ -172,7 +173,7 @@ void missed_alarms_settle(struct missed_alarms *missed, double now)
     missed->repeat_in_flight = false;
     missed->repeat_time = now + REPEAT_GAP;
     if (missed->next_repeat >= missed->end_repeat) {
-        return; // it has gone away again meanwhile
+        return; // Home Assistant has gone down again meanwhile
     }
     missed->next_repeat++;
     if (missed->repeats_are_heard) {
@@ -199,7 +200,7 @@ static const char *decode(void *context, const uint8_t *bytes, size_t size)
         const char *json;
         double sent;
         if (json_unpack(json_array_get(alarms, i), "[Fs]", &sent, &json) == 0 &&
-            (missed->away || sent > clock_unix() - DOUBT_LIFE)) {
+            (missed->away || sent > clock_unix() - UNCONFIRMED_ALARM_LIFE)) {
             add_alarm(missed, json, strlen(json));
         }
     }
@@ -231,7 +232,7 @@ static size_t write_record(struct missed_alarms *missed, struct store_file *reco
     const bool is_empty = json_array_size(alarms) == 0;
     const bool owed = missed->away || missed->next_repeat < missed->end_repeat;
     json_t *saved = json_pack("{sb so}", "away", owed, "alarms", alarms);
-    // No picture is being sent from here, since the sender makes a copy.
+    // The picture buffer can serve as scratch space, since the sender works from its own copy.
     char *bytes = (char *)missed->picture;
     size_t size = 0;
     if (!is_empty) {

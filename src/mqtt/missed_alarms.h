@@ -1,8 +1,8 @@
 // The alarms that Home Assistant may have missed. A broker keeps nothing for it while it is down,
 // so they are sent again when it says that it is back. Only the MQTT thread uses this.
 //
-// One that it may have heard after all is marked as a `repeat`. The entity's template then drops it
-// unless it is newer than the last that the entity has had; see discovery.c.
+// An alarm that it may have received after all is marked as a `repeat`. The entity's template then
+// drops it, unless it is newer than the entity's last alarm; see discovery.c.
 #pragma once
 
 #include "base/ring.h"
@@ -18,14 +18,15 @@ struct missed_alarms {
     uint8_t *picture;
 
     // Times are monotonic, and ids are those of `alarms`.
-    bool away;             // its will has come, and no birth message since
-    double birth_time;     // of the last such message
-    uint64_t unheard_from; // it has surely missed the alarms from this id on
+    bool away;             // Home Assistant's will has come, and no birth message since
+    double birth_time;     // when the last birth message came
+    uint64_t unheard_from; // Home Assistant has certainly missed the alarms from this id on
 
     uint64_t next_repeat, end_repeat;
     bool repeat_in_flight;
-    bool repeats_are_heard; // it is known to be back, so each may be forgotten once it is sent
-    double repeat_time;     // the earliest for the next
+    // Home Assistant is known to be back, so an alarm can be forgotten once it has been repeated.
+    bool repeats_are_heard;
+    double repeat_time; // the earliest time for the next repeat
 
     bool unsaved;
     double save_time; // the earliest to save again
@@ -34,7 +35,7 @@ struct missed_alarms {
 // Sets arena->failed if memory is short.
 void missed_alarms_init(struct missed_alarms *missed, struct arena *arena);
 
-// For each event that is published. It keeps the alarms, once each.
+// Call it for each event that is published. It keeps each alarm once, and ignores other events.
 void missed_alarms_note(struct missed_alarms *missed, const struct outbox_payload *event,
                         double now);
 // Home Assistant's birth message, and its will.
@@ -48,7 +49,7 @@ bool missed_alarms_take(struct missed_alarms *missed, double now, struct outbox_
 // The broker has answered for it.
 void missed_alarms_settle(struct missed_alarms *missed, double now);
 
-// They outlast a restart, without their pictures. Loading replaces all that it has.
+// The alarms outlast a restart, without their pictures. Loading replaces all that are in memory.
 void missed_alarms_load(struct missed_alarms *missed, struct store_file *record);
 void missed_alarms_save(struct missed_alarms *missed, struct store_file *record);
 // Saves them if that is due, and returns when it will next be.

@@ -52,7 +52,7 @@ struct mqtt;
 struct mqtt_setup;
 
 struct mqtt *mqtt_open(struct error *error);
-// Says goodbye to the broker, within half a second. Takes NULL.
+// Publishes "offline" and disconnects, within half a second. Accepts NULL.
 void mqtt_close(struct mqtt *mqtt);
 
 // Does every step that can fail, with no visible effect on the running service. The settings, the
@@ -60,10 +60,10 @@ void mqtt_close(struct mqtt *mqtt);
 struct mqtt_setup *mqtt_prepare(const struct mqtt *mqtt, const struct mqtt_settings *settings,
                                 const struct service_context *context, struct ledger *ledger,
                                 struct error *error);
-// Frees a setup that was never committed. Takes NULL.
+// Frees a setup that was never committed. Accepts NULL.
 void mqtt_discard(struct mqtt_setup *setup);
-// The service takes the setup over, and frees its last. It keeps the connection if it can. NULL
-// turns MQTT off.
+// The service takes ownership of the setup, and frees the previous one. It keeps the connection if
+// it can. NULL turns MQTT off.
 void mqtt_commit(struct mqtt *mqtt, struct mqtt_setup *setup);
 // Says that no more messages will come, so the service reconnects quickly to deliver the rest.
 void mqtt_drain(struct mqtt *mqtt);
@@ -73,13 +73,13 @@ void mqtt_drain(struct mqtt *mqtt);
 void mqtt_layout(struct mqtt_setup *setup, const struct camera_info *info);
 // It also publishes whether the telemetry says that the camera is paused.
 void mqtt_camera(struct mqtt_setup *setup, bool online);
-// The states and classes among a schema's values.
+// Publishes the states and classes among a schema's values.
 void mqtt_labels(struct mqtt_setup *setup, const double *values);
 void mqtt_frame(struct mqtt_setup *setup, const struct report *report);
 void mqtt_summary(struct mqtt_setup *setup, const struct summary *summary);
 // Returns false if snapshots are off.
 bool mqtt_ask_snapshot(struct mqtt_setup *setup);
-// Whether a snapshot is to be made of this frame. If so, any thread must then give it, with a size
-// of 0 if that has failed.
+// Whether a snapshot is to be made of this frame. If so, some thread must then call
+// mqtt_snapshot(), with a size of 0 if the picture could not be made.
 bool mqtt_claims_snapshot(struct mqtt_setup *setup);
 void mqtt_snapshot(struct mqtt_setup *setup, const uint8_t *jpeg, size_t size);

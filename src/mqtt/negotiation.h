@@ -1,5 +1,6 @@
-// What to ask a broker for: MQTT 5 and a retained will, or less once it has shown that it takes no
-// more. MQTT 3.1.1 hides refusals, so a fallback needs proof, and lasts for one connection.
+// Chooses what to ask a broker for: MQTT 5 and a retained will, or less once it has shown that it
+// cannot do those. MQTT 3.1.1 does not report refused messages, so falling back to it needs proof,
+// and lasts for only one connection.
 #pragma once
 
 #include <stdbool.h>
@@ -8,14 +9,15 @@
 struct negotiation {
     enum {
         TRYING_V5,
-        PROBING_V3,    // MQTT 5 got no proper answer, as it does from a dead proxy too
-        CONFIRMING_V5, // MQTT 3.1.1 works
+        PROBING_V3,    // MQTT 5 got no proper answer, but a dead proxy would look the same
+        CONFIRMING_V5, // MQTT 3.1.1 works, so MQTT 5 gets one more try
         USING_V3,
     } step;
     bool no_retain;
 };
 
 bool negotiation_uses_v5(const struct negotiation *negotiation);
-// Takes the end of an attempt: the CONNACK's code, or -1 if the broker's address answered without
-// one. Returns whether to try again at once, with something else, even after a success.
+// Takes the result of an attempt: the CONNACK's code, or -1 if something answered at the broker's
+// address without one. Returns whether to reconnect at once with other options, which can happen
+// even after a success.
 bool negotiation_advance(struct negotiation *negotiation, int connack);

@@ -22,8 +22,8 @@ static const double CLOCK_WAIT = 60;
 // How long the topic of a state that has turned on waits for its picture, behind a backlog.
 static const double PICTURE_WAIT = 30;
 
-// Pictures and frames' reports go only while little is in flight, so that on a slow link little
-// stands ahead of the next summary.
+// Snapshots and frames' reports are sent only while little is in flight, so that on a slow link
+// they do not delay the next summary much.
 enum { EXTRAS_FLIGHT = 8 }; // messages
 enum { EXTRAS_BYTES = 32 * 1024 };
 // By this many keepalive periods, the broker has sent the will of any earlier connection.
@@ -72,7 +72,8 @@ static void on_lost(void *context)
     publisher->alarm_deadline = INFINITY;
 }
 
-// Whether something that may take this long after connecting is still worth waiting for.
+// Whether it is still less than `seconds` since connecting, and so worth waiting. It never is while
+// draining.
 static bool may_wait(const struct publisher *publisher, double seconds)
 {
     return !publisher->draining &&
@@ -353,7 +354,7 @@ static bool send_next(struct publisher *publisher, double now)
     return send_snapshot(publisher, now) || send_frame(publisher, now);
 }
 
-// A new installation names no broker, and may never get one.
+// A new installation has the default broker address, and there may never be a broker there.
 static bool lacks_broker(const struct publisher *publisher)
 {
     return !publisher->broker_known && mqtt_names_no_broker(publisher->setup->settings);
@@ -395,7 +396,7 @@ static bool is_flushed(struct publisher *publisher)
     if (state->up) {
         return empty && state->flight_count == 0;
     }
-    // It waits only for a first connection that is about to be made.
+    // Without a connection, it is worth waiting only while the first attempt is still under way.
     return empty || !state->starting;
 }
 
@@ -438,8 +439,8 @@ static void disconnect(struct publisher *publisher, const struct mqtt_setup *nex
 {
     struct connection *connection = publisher->connection;
     flush(publisher);
-    // Hanging up cancels the will. If our "offline" has not arrived, the will must be left to say
-    // it.
+    // A clean disconnect cancels the will. So if the broker has not confirmed our "offline", the
+    // connection is just closed, and the will says it instead.
     if (keeps_status(&publisher->setup->login, next) ||
         (connection_state(connection)->up && say_goodbye(publisher))) {
         connection_hang_up(connection);

@@ -130,7 +130,7 @@ static size_t write_info(struct retained *retained)
     return size;
 }
 
-static bool is_news(const struct retained_topic *topic, const char *word)
+static bool is_unsent(const struct retained_topic *topic, const char *word)
 {
     return !topic->sent || strcmp(word, topic->sent) != 0;
 }
@@ -146,7 +146,7 @@ bool retained_note_alarms(struct retained *retained)
     for (int i = RETAINED_LABELS; i < retained->count; i++) {
         struct retained_topic *topic = &retained->topics[i];
         const char *word = topic->word;
-        if (is_alarm(topic, word) && is_news(topic, word)) {
+        if (is_alarm(topic, word) && is_unsent(topic, word)) {
             topic->alarm_waits = true;
         }
         any_waits |= topic->alarm_waits;
@@ -160,7 +160,7 @@ static const char *spell_number(struct retained_topic *topic, double number)
     char digits[RETAINED_DIGITS_SIZE];
     struct text text = text_over(digits, sizeof digits);
     text_json_number(&text, number);
-    if (!is_news(topic, digits)) {
+    if (!is_unsent(topic, digits)) {
         return NULL;
     }
     topic->sent = NULL; // it may point to the digits
@@ -178,8 +178,8 @@ static const char *word_to_send(struct retained_topic *topic, bool holds_alarms)
         return holds_alarms ? NULL : state_labels[STATE_ON];
     }
     const char *word = topic->word;
-    if (!is_news(topic, word) || is_alarm(topic, word)) {
-        return NULL; // such an alarm has come since they were last noted
+    if (!is_unsent(topic, word) || is_alarm(topic, word)) {
+        return NULL; // an alarm here is newer than the last retained_note_alarms()
     }
     return word;
 }

@@ -16,8 +16,8 @@ struct retained_topic {
     const struct field *field; // of a state, a class or a reading, with its index in the schema
     int value;
     _Atomic(const char *) word; // a string literal, or one of the field's labels
-    const char *sent;           // the MQTT thread's
-    bool alarm_waits;           // likewise: the state has turned on, and that has not been sent
+    const char *sent;           // the word last sent; used only by the MQTT thread
+    bool alarm_waits;           // the state has turned on, and that is unsent; MQTT thread only
 
     // A reading has a number in place of a word. The MQTT thread spells it out as it is sent.
     _Atomic double number;
@@ -51,8 +51,9 @@ void retained_post_info(struct retained *retained, const struct camera_info *cam
 // The rest is for the MQTT thread.
 void retained_resend_all(struct retained *retained);
 void retained_resend(struct retained *retained, const char *topic);
-// A state that turns on must not be published before its picture. So the caller first has such
-// alarms noted, and only then finds out whether they must be held. Returns whether any waits.
+// A state that turns on must not be published before its picture. So the caller first calls this,
+// which marks such states as waiting, and only then finds out whether they must be held back.
+// Returns whether any is waiting.
 bool retained_note_alarms(struct retained *retained);
 // The next message that the connection accepts. It counts as sent, and lasts until the next call.
 bool retained_take(struct retained *retained, const struct connection *connection,

@@ -31,7 +31,8 @@ struct retained_cleanup {
     size_t count, clearing_count;
 };
 
-// An empty text if memory is short, which the arena remembers.
+// Copies text into the arena. If memory is short, it returns an empty string and sets
+// arena->failed.
 static char *keep(struct arena *arena, const char *text)
 {
     static char none[1];
@@ -75,8 +76,9 @@ static const char *format_list(struct arena *arena, json_t *lines)
     return list;
 }
 
-// Whether the list's first topic, the status, bears this name. What a camera had under another name
-// is left alone, since that name may be another camera's by now, or closed to this one.
+// Whether the list's first topic, the status, has this camera name in it. Topics under an earlier
+// name are not cleared: that name may now be another camera's, or this one may no longer have
+// access to it.
 static bool is_for_name(json_t *lines, const char *name)
 {
     char ending[TOPIC_SIZE];
@@ -87,7 +89,8 @@ static bool is_for_name(json_t *lines, const char *name)
            strcmp(status + strlen(status) - length, ending) == 0;
 }
 
-// What the broker may hold. A list that is damaged costs only some tidying.
+// Lists what the broker may hold. If the stored list is damaged, the only harm is that some old
+// topics are not cleared.
 static json_t *list_held(struct retained_cleanup *cleanup, const struct retained_cleanup *previous,
                          const char *name)
 {
@@ -104,7 +107,7 @@ static json_t *list_held(struct retained_cleanup *cleanup, const struct retained
     if (newer || status == STORE_UNREADABLE) {
         cleanup->file = NULL;
     }
-    if (previous) { // which may connect yet
+    if (previous) { // it may still connect and announce its own topics
         json_t *more = json_object();
         parse_list(more, (const uint8_t *)previous->current, strlen(previous->current));
         if (is_for_name(more, name)) {

@@ -1,5 +1,6 @@
-// What a connection must say once: it clears the retained topics and the Home Assistant entities
-// that an earlier configuration had and this one has not, then describes the device.
+// The messages that are sent once for each connection. They clear the retained topics and the Home
+// Assistant entities that an earlier configuration had and this one lacks, and then describe the
+// device.
 //
 // The record `announced` in the camera's database lists what the broker may hold.
 #pragma once
@@ -15,7 +16,7 @@ struct retained_cleanup *retained_cleanup_open(const struct mqtt_settings *setti
                                                const struct retained *retained,
                                                const struct retained_cleanup *previous,
                                                struct error *error);
-// Takes NULL.
+// Accepts NULL.
 void retained_cleanup_close(struct retained_cleanup *cleanup);
 
 // Call on connecting, before anything retained is published.

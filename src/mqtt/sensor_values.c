@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-// Home Assistant subscribes a moment after it has read the announcement.
+// After an announcement the values are sent again this much later, because Home Assistant
+// subscribes only a moment after reading it.
 static const double REPEAT_SECONDS = 5;
 enum { SIGNIFICANT_DIGITS = 3, NUMBER_BYTES = 32 };
 

@@ -1,5 +1,5 @@
-// What Home Assistant's sensors follow: the latest summary, rounded, and sent only now and then,
-// since each change is a row in its database. Nothing waits here, so an old value is never
+// The values that Home Assistant's sensors read: the latest summary, rounded, and sent only now and
+// then, since each change is a row in its database. They are not queued, so an old value is never
 // replayed.
 #pragma once
 
@@ -12,11 +12,11 @@ struct sensor_values {
     const struct schema *schema;
     double interval;
 
-    pthread_mutex_t lock; // over these two
+    pthread_mutex_t lock; // guards the next two members
     double *numbers;
     bool known;
 
-    // The MQTT thread's.
+    // Owned by the MQTT thread.
     struct text text;
     double due;
     bool repeats;
@@ -28,7 +28,8 @@ void sensor_values_init(struct sensor_values *values, const struct schema *schem
 // From the frame loop. NULL says that the camera has gone.
 void sensor_values_post(struct sensor_values *values, const struct summary *summary);
 
-// The rest is for the MQTT thread. The sensors have just been announced, and have no values.
+// This and the next are for the MQTT thread. Call it when the sensors have just been announced, and
+// so have no values.
 void sensor_values_restart(struct sensor_values *values);
 // The message, if one is due. It lasts until the next call.
 const struct text *sensor_values_take(struct sensor_values *values, double now);

@@ -1,5 +1,5 @@
 // All that the MQTT service needs of one configuration. The frame loop posts to it, and the
-// publisher sends from it. Each part says which of its calls are whose.
+// publisher sends from it. Each part's header says which thread may make which calls.
 #pragma once
 
 #include "base/ring.h"

@@ -9,9 +9,9 @@
 struct snapshots {
     atomic_bool asked; // any thread may set it
     double interval;   // seconds; INFINITY for none
-    double taken_at;   // the frame loop's own, on the monotonic clock
+    double taken_at;   // monotonic; used only by the frame loop
     struct ring made;  // by the pictures' thread, for the MQTT thread
-    uint8_t *jpeg;     // the MQTT thread's own
+    uint8_t *jpeg;     // used only by the MQTT thread
 };
 
 // An interval of 0 is none. Sets arena->failed if memory is short.

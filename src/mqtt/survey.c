@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-// Seconds. MQTT does not say when the last retained message has come, so a silence stands for that.
+// Seconds. MQTT does not say when the last retained message has been sent, so the survey ends after
+// this long without one.
 static const double SILENCE = 0.5;
 // On a slow link the silence is this many round trips longer.
 static const double SILENT_ROUND_TRIPS = 2;
@@ -96,9 +97,9 @@ json_t *survey_cameras(const struct mqtt_settings *settings, struct error *error
         return NULL;
     }
     login.visiting = true;
-    // The daemon's client id would evict the daemon.
+    // With the daemon's client id, the broker would disconnect the daemon.
     login.client_id[0] = '\0';
-    // A broker queues only so many messages that are to be acknowledged, and drops the rest.
+    // At a higher QoS, a broker queues only a limited number of messages, and drops the rest.
     login.qos = 0;
 
     struct telemetry telemetry = {0};

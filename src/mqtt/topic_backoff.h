@@ -18,7 +18,7 @@ struct topic_backoff {
 
 // The topic's entry, which is made if there is none.
 struct backoff_entry *topic_backoff_entry(struct topic_backoff *backoff, const char *topic);
-// Doubles the wait, within these bounds. Returns whether it is the first.
+// Doubles the wait, within these bounds. Returns whether this is the topic's first wait.
 bool topic_backoff_extend(struct backoff_entry *entry, double shortest, double longest);
 // Call when the broker has accepted a message on this topic.
 void topic_backoff_clear(struct topic_backoff *backoff, const char *topic);
