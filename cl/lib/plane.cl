@@ -7,7 +7,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define FOR_UNROLLED _Pragma("unroll") for
 #define GROUP_SIZE (GROUP_X * GROUP_Y)
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void
+
+#include "arch/pocl.cl"
 
 #if PLANE_IMAGE
 #define PLANE_PARAMS read_only image2d_t pixels, int width, int height, int stride
@@ -28,10 +29,7 @@ INLINE int group_place(void)
 }
 
 // Its number in a launch of one row of groups.
-INLINE int launch_place(void)
-{
-    return get_group_id(0) * GROUP_SIZE + group_place();
-}
+#define launch_place() ((int)get_group_id(0) * GROUP_SIZE + group_place())
 
 // Spreads `count` jobs over the work-group, whatever its shape.
 #define FOR_EACH_JOB(job, count) for (int job = group_place(); job < (count); job += GROUP_SIZE)

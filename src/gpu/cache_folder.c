@@ -49,6 +49,9 @@ static void locate(void)
     if (found) {
         setenv("POCL_CACHE_DIR", build_dir[0] ? build_dir : folder, 1);
         setenv("POCL_KERNEL_CACHE", "1", 1);
+        // A binary always holds each kernel for any work-group. Without this, a launch would have
+        // it compiled a second time, for its own work-group.
+        setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);
     }
 }
 

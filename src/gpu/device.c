@@ -120,6 +120,11 @@ void gpu_start_planning(struct gpu *gpu, enum gpu_programs source)
     gpu->lacks_programs = false;
 }
 
+void gpu_follow_compiling(struct gpu *gpu, void (*on_progress)(int percent))
+{
+    gpu->on_progress = on_progress;
+}
+
 bool gpu_lacks_programs(const struct gpu *gpu)
 {
     return gpu->lacks_programs;

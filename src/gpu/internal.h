@@ -41,7 +41,8 @@ struct gpu {
     enum gpu_programs source;
     bool lacks_programs;
     bool logged_source_only;
-    uint64_t wanted_programs; // a hash of the set that the last plan needed
+    uint64_t wanted_programs;         // a hash of the set that the last plan needed
+    void (*on_progress)(int percent); // or NULL
     struct built_program *programs;
     struct arena arena;
 };
@@ -80,6 +81,13 @@ struct gpu_program {
     uint64_t key;      // 0 until the plan is sealed
     cl_program handle;
 };
+
+// Whether a program's kernels become ordinary functions, as cl/arch/pocl.cl describes.
+bool gpu_outlines(const struct gpu_plan *plan, const struct gpu_style *style);
+// Such a program's source, with a kernel for each function that the plan launches. The caller frees
+// it. NULL if memory is short.
+char *gpu_outline(const struct gpu_plan *plan, const struct gpu_program *program,
+                  const char *source);
 
 // What names it in the cache.
 uint64_t gpu_program_key(const struct gpu_plan *plan, const struct gpu_program *program);
@@ -134,6 +142,12 @@ struct gpu_step {
     size_t bytes;
 };
 
+// Some drivers compile when a program is built, and others at a kernel's first launch, so each of
+// those counts as half of the work.
+enum gpu_phase { GPU_BUILDING, GPU_LAUNCHING };
+
+void gpu_note_progress(const struct gpu_plan *plan, enum gpu_phase phase,
+                       const struct gpu_step *done);
 void gpu_create_kernels(struct gpu_plan *plan);
 // Sets the kernels' arguments that never change.
 void gpu_bind_steps(struct gpu_plan *plan);

@@ -104,7 +104,8 @@ void gpu_choose_queue(struct gpu_plan *plan, enum gpu_queue queue);
 
 struct gpu_argument {
     enum {
-        GPU_ARGUMENT_VALUE,
+        GPU_ARGUMENT_INTEGER,
+        GPU_ARGUMENT_REAL,
         GPU_ARGUMENT_MEMORY,
         GPU_ARGUMENT_RESULTS,
         GPU_ARGUMENT_RESULTS_OFFSET,
@@ -120,7 +121,7 @@ struct gpu_argument {
 
 // clang-format off
 #define GPU_INT(value) {.integer = (value)}
-#define GPU_FLOAT(value) {.real = (float)(value)}
+#define GPU_FLOAT(value) {.kind = GPU_ARGUMENT_REAL, .real = (float)(value)}
 // NULL gives the kernel a null pointer.
 #define GPU_MEMORY(buffer) {.kind = GPU_ARGUMENT_MEMORY, .memory = (buffer)}
 // Matches RESULTS_PARAMS in cl/lib/results.cl.

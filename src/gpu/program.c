@@ -93,9 +93,19 @@ static struct build_options options_for(const struct gpu_plan *plan, uint64_t st
 static cl_program compile(struct gpu_plan *plan, const struct gpu_program *program)
 {
     const char *texts[] = {program->defines, asset_find(program->path)};
+    char *outlined = NULL;
+    if (gpu_outlines(plan, &program->style)) {
+        outlined = gpu_outline(plan, program, texts[1]);
+        if (!outlined) {
+            gpu_fail(plan, EX_OSERR, "out of memory");
+            return NULL;
+        }
+        texts[1] = outlined;
+    }
     cl_int status = CL_SUCCESS;
     cl_program handle =
         clCreateProgramWithSource(plan->gpu->context, COUNT_OF(texts), texts, NULL, &status);
+    free(outlined);
     if (!gpu_plan_check(plan, status, "creating a program")) {
         return NULL;
     }
@@ -194,6 +204,7 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
     gpu_define(&all, "STRIP_WIDTH", style->strip_width);
     gpu_define(&all, "BOUNDED_ROWS", bounds_rows(plan));
     gpu_define(&all, "PLANE_IMAGE", gpu_uses_images(plan));
+    gpu_define(&all, "OUTLINED", gpu_outlines(plan, style));
     char *text = gpu_host(plan, all.length + 1);
     struct gpu_program *program = gpu_host(plan, sizeof *program);
     if (program) {

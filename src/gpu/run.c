@@ -110,6 +110,7 @@ static cl_int watch_step(struct gpu_plan *plan, const struct gpu_step *step,
         status = clFinish(plan->gpu->queue);
     }
     watcher->step_done(watcher->context, step->stage, clock_monotonic() - start);
+    gpu_note_progress(plan, GPU_LAUNCHING, step);
     return status;
 }
 

@@ -14,7 +14,9 @@ enum gpu_programs {
 // Says where the next plans get their programs, and forgets what earlier ones found out, so that
 // every process comes to the same programs.
 void gpu_start_planning(struct gpu *gpu, enum gpu_programs source);
-// Whether a plan has failed since then for want of a stored program.
+// Has `on_progress` told how far a plan is through its building and its first watched frame.
+void gpu_follow_compiling(struct gpu *gpu, void (*on_progress)(int percent));
+// Whether a plan has failed, since planning started, for want of a stored program.
 bool gpu_lacks_programs(const struct gpu *gpu);
 
 // For frames of `frame_bytes`. NULL if memory is short.

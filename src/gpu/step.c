@@ -184,6 +184,24 @@ static uint64_t hash_programs(const struct gpu_plan *plan)
     return hash;
 }
 
+void gpu_note_progress(const struct gpu_plan *plan, enum gpu_phase phase,
+                       const struct gpu_step *done)
+{
+    if (!plan->gpu->on_progress) {
+        return;
+    }
+    int place = 0;
+    int count = 0;
+    for (const struct gpu_step *step = plan->steps; step; step = step->next) {
+        count++;
+        if (step == done) {
+            place = count;
+        }
+    }
+    const int before = phase == GPU_LAUNCHING ? count : 0;
+    plan->gpu->on_progress(100 * (before + place) / MAX(2 * count, 1));
+}
+
 void gpu_create_kernels(struct gpu_plan *plan)
 {
     if (plan->failed) {
@@ -205,6 +223,7 @@ void gpu_create_kernels(struct gpu_plan *plan)
         if (gpu_plan_check(plan, status, step->kernel_name)) {
             check_kernel_limits(plan, step);
         }
+        gpu_note_progress(plan, GPU_BUILDING, step);
     }
 }
 

@@ -1,7 +1,9 @@
-// The child's stdin is a socket, which carries its greeting, the job, and its reply.
+// The child's stdin is a socket. It carries the job, and back from the child a byte for each
+// percentage that it reaches, starting with 0, then REPLY_MARK and its reply.
 // Whatever the driver prints comes through a pipe, and is quoted if the child dies.
 #include "pipeline/compiler.h"
 
+#include "base/log.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "gpu/cache.h"
@@ -21,6 +23,9 @@ enum {
     TIMEOUT_SECONDS = 3600, // a slow board needs minutes
     NEARLY_FULL = 8 * MIB,  // free bytes on the cache's volume
     PROGRESS_PERIOD_MS = 1000,
+    LOG_PERIOD_SECONDS = 2, // of the child's processor time
+    NOT_BEGUN = -1,
+    REPLY_MARK = UINT8_MAX,
 };
 
 // It must fit in the socket's buffer, since the parent reads it only once the child has ended.
@@ -41,22 +46,35 @@ bool compiler_enabled(void)
     return enabled;
 }
 
+static bool send_byte(uint8_t byte)
+{
+    return send(STDIN_FILENO, &byte, 1, 0) == 1;
+}
+
+void compiler_report_progress(int percent)
+{
+    static int reported;
+    if (percent > reported && send_byte(percent)) {
+        reported = percent;
+    }
+}
+
 int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answers *answers,
                                    struct error *error))
 {
     prctl(PR_SET_NAME, "camstat-compile");
     alarm(TIMEOUT_SECONDS);
     static struct compiler_job job;
-    if (send(STDIN_FILENO, "", 1, 0) != 1 ||
-        recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
+    if (!send_byte(0) || recv(STDIN_FILENO, &job, sizeof job, MSG_WAITALL) != sizeof job) {
         return EX_USAGE;
     }
     static struct compiler_reply reply;
     if (gpu_cache_open_build_dir(job.cache, &reply.error) &&
         compile(&job, &reply.answers, &reply.error)) {
         reply.error.code = 0;
+        compiler_report_progress(100);
     }
-    if (send(STDIN_FILENO, &reply, sizeof reply, 0) != sizeof reply) {
+    if (!send_byte(REPLY_MARK) || send(STDIN_FILENO, &reply, sizeof reply, 0) != sizeof reply) {
         return EX_IOERR;
     }
     return 0;
@@ -71,9 +89,28 @@ static void send_job(int channel, const struct compiler_job *job)
     }
 }
 
-// Returns when the child's output ends, with the start of it in `said`.
-static void follow(pid_t child, int output, void (*progress)(void), struct text *said)
+// Takes the percentages that have come, and leaves the reply.
+static void receive_progress(int channel, int *percent)
 {
+    uint8_t byte = 0;
+    while (recv(channel, &byte, 1, MSG_DONTWAIT | MSG_PEEK) == 1 && byte != REPLY_MARK &&
+           recv(channel, &byte, 1, MSG_DONTWAIT) == 1) {
+        *percent = byte;
+    }
+}
+
+// Returns when the child's output ends, with the start of it in `said`. The result is the last
+// percentage that the child reached, or NOT_BEGUN.
+static int follow(pid_t child, int channel, int output, void (*progress)(void), struct text *said)
+{
+    // A script's stderr stays empty unless something is wrong.
+    const bool logs = progress || isatty(STDERR_FILENO);
+    if (logs) {
+        log_info("compiling kernels, which are kept for the next start");
+    }
+    int percent = NOT_BEGUN;
+    int logged_percent = 0;
+    time_t next_log = LOG_PERIOD_SECONDS;
     clockid_t work = CLOCK_MONOTONIC;
     clock_getcpuclockid(child, &work);
     struct timespec before = {.tv_sec = -1};
@@ -89,7 +126,14 @@ static void follow(pid_t child, int output, void (*progress)(void), struct text 
             count = read(output, bytes, sizeof bytes);
             text_bytes(said, bytes, MAX(count, 0));
         }
+        receive_progress(channel, &percent);
+        if (logs && percent > logged_percent && (now.tv_sec >= next_log || count <= 0)) {
+            log_info("compiling kernels: %d%%", percent);
+            logged_percent = percent;
+            next_log = now.tv_sec + LOG_PERIOD_SECONDS;
+        }
     }
+    return percent;
 }
 
 // `channel` and `output` are this side's ends.
@@ -98,11 +142,11 @@ static bool await_reply(pid_t child, int channel, int output, void (*progress)(v
 {
     char buffer[600];
     struct text said = text_over(buffer, sizeof buffer);
-    follow(child, output, progress, &said);
-    char greeting;
-    const bool began = recv(channel, &greeting, 1, MSG_DONTWAIT) == 1;
+    const bool began = follow(child, channel, output, progress, &said) != NOT_BEGUN;
+    uint8_t mark;
     struct compiler_reply reply;
-    if (recv(channel, &reply, sizeof reply, MSG_DONTWAIT) == sizeof reply) {
+    if (recv(channel, &mark, 1, MSG_DONTWAIT) == 1 &&
+        recv(channel, &reply, sizeof reply, MSG_DONTWAIT) == sizeof reply) {
         if (answers) {
             *answers = reply.answers;
         }

@@ -28,9 +28,12 @@ void compiler_enable(void);
 bool compiler_enabled(void);
 
 // Waits for the child. Calls `progress`, which may be NULL, each second that it uses the CPU.
-// Fills `answers` if the job wants them.
+// With that, or with a terminal, it also logs how far the child is. Fills `answers` if the job
+// wants them.
 bool compiler_run(const struct compiler_job *job, void (*progress)(void), struct answers *answers,
                   struct error *error);
+// In the child: tells the parent how much is done.
+void compiler_report_progress(int percent);
 // The child's side. Returns its exit code.
 int compiler_serve(bool (*compile)(const struct compiler_job *job, struct answers *answers,
                                    struct error *error));

@@ -26,6 +26,7 @@ bool loader_compile(const struct compiler_job *job, struct answers *answers, str
     if (!gpu) {
         return false;
     }
+    gpu_follow_compiling(gpu, compiler_report_progress);
     struct schema schema = {0};
     pipeline_describe(&job->settings, &schema);
     const struct pipeline_request request = {

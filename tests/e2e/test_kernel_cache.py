@@ -151,6 +151,14 @@ def test_a_cleared_cache_is_made_again(daemon, cache, config):
     daemon.wait_summaries()
 
 
+def test_a_compile_shows_its_progress_and_a_warm_start_says_nothing(daemon, config):
+    assert "compiling" not in daemon.log
+    config.write_text(RETUNED)
+    daemon.process.send_signal(signal.SIGHUP)
+    daemon.wait_log("compiling kernels, which are kept")
+    daemon.wait_log("compiling kernels: 100%")
+
+
 def test_a_crash_of_the_compiler_costs_only_that_reload(daemon, cache, config):
     before = files(cache)
     config.write_text(RETUNED)
