@@ -1,5 +1,7 @@
 // Makes a plane from a frame. Every format is the same weighted sum of up to three samples, with
 // its steps and weights baked in; a sample that is not used has a step of 0.
+#define CALLS_NO_VECTOR_BUILTINS
+
 #include "lib/frame_lanes.cl"
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -17,6 +19,11 @@ INLINE number term(global const sample *row, int part, int x)
     return steps[part] ? weights[part] * sample_of(row, part, x) : 0;
 }
 
+INLINE uchar fixed_to_grey(int value)
+{
+    return clamp(value >> 16, 0, 255);
+}
+
 INLINE uchar convert(ROWS_PARAMS, int x, global float *deep_row)
 {
     number value = term(first, 0, x) + term(second, 1, x) + term(third, 2, x) + BIAS;
@@ -25,8 +32,7 @@ INLINE uchar convert(ROWS_PARAMS, int x, global float *deep_row)
     deep_row[x] = SAMPLE_BYTES == 4 ? value : unit;
     return (int)(unit * 255 + 0.5f);
 #else
-    value >>= 16;
-    return value < 0 ? 0 : value > 255 ? 255 : value;
+    return fixed_to_grey(value);
 #endif
 }
 
@@ -37,6 +43,36 @@ INLINE uchar4 convert_quad(ROWS_PARAMS, int x, int width, global float *deep_row
                     convert(first, second, third, min(x + 2, width - 1), deep_row),
                     convert(first, second, third, min(x + 3, width - 1), deep_row));
 }
+
+#if TILE && LUMA
+// Four lumas that lie alone or between chroma can be read as one or two words, if those are
+// aligned.
+INLINE bool read_luma_quad(global const uchar *frame, int frame_bytes, int place, uchar4 *luma)
+{
+    const int lane = place & (steps[0] - 1), start = place - lane;
+    if (steps[0] > 2 || ((size_t)(frame + start) & (4 * steps[0] - 1)) != 0 ||
+        start + 4 * steps[0] > frame_bytes) {
+        return false;
+    }
+    if (steps[0] == 1) {
+        *luma = *(global const uchar4 *)(frame + start);
+    } else {
+        const uchar8 both = *(global const uchar8 *)(frame + start);
+        *luma = lane ? both.odd : both.even;
+    }
+    return true;
+}
+
+INLINE uchar4 convert_luma_quad(uchar4 luma)
+{
+    if (!LIMITED) {
+        return luma;
+    }
+    const int4 values = convert_int4(luma) * weights[0] + BIAS;
+    return (uchar4)(fixed_to_grey(values.x), fixed_to_grey(values.y), fixed_to_grey(values.z),
+                    fixed_to_grey(values.w));
+}
+#endif
 
 #if defined(FRAME_LANES) && !DEEP
 typedef VECTOR(int, LANES) wide_lanes;
@@ -63,15 +99,37 @@ INLINE lanes convert_luma(global const sample *row, int x)
     lanes luma = lanes_of(row, 0, x);
     if (LIMITED) {
         // 255 / 219 is 1 + 5387 / 2^15, near enough to round every value alike.
-        luma = lanes_min(lanes_max(luma - (short)16, 0), 219);
+        luma = lanes_min(lanes_max(luma, 16), 235) - (short)16;
         luma += multiply_fixed(luma, 5387);
     }
     return luma;
+}
+
+// All are read before any is written, which for all the compiler knows might change the frame.
+INLINE void convert_at_once(ROWS_PARAMS, int x, global uchar *row)
+{
+    lanes greys[VECTORS_AT_ONCE];
+    FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+        const int at = x + i * LANES;
+        greys[i] = LUMA ? convert_luma(first, at) : convert_lanes(first, second, third, at);
+    }
+    FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+        write_lanes(greys[i], row + x + i * LANES);
+    }
 }
 #endif
 
 KERNEL ingest(FRAME_PARAMS, int frame_bytes, PLANE_OUT_PARAMS, global float *deep)
 {
+#if TILE && LUMA
+    const int2 at = (int2)(4 * get_global_id(0), get_global_id(1));
+    uchar4 luma;
+    if (at.x + 4 <= out_width && at.y < out_height &&
+        read_luma_quad(frame, frame_bytes, offset0 + at.y * stride0 + at.x * steps[0], &luma)) {
+        plane_write4(PLANE_OUT, at.x, at.y, convert_luma_quad(luma));
+        return;
+    }
+#endif
     const int rows = TILE ? 1 : STRIP_ROWS;
     const int top = get_global_id(1) * rows;
     for (int y = top; y < min(top + rows, out_height); y++) {
@@ -91,9 +149,8 @@ KERNEL ingest(FRAME_PARAMS, int frame_bytes, PLANE_OUT_PARAMS, global float *dee
         if (can_read_lanes(frame, frame_bytes, sample_at(first, 0, out_width)) &&
             can_read_lanes(frame, frame_bytes, sample_at(second, 1, out_width)) &&
             can_read_lanes(frame, frame_bytes, sample_at(third, 2, out_width))) {
-            for (int x = 0; x < out_width; x += LANES) {
-                write_lanes(LUMA ? convert_luma(first, x) : convert_lanes(first, second, third, x),
-                            row + x);
+            for (int x = 0; x < out_width; x += PIXELS_AT_ONCE) {
+                convert_at_once(first, second, third, x, row);
             }
             continue;
         }

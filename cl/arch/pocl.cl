@@ -10,7 +10,7 @@ struct work_item {
     uint place[2], count[2];
 };
 
-#define KERNEL static __attribute__((noinline)) void
+#define KERNEL static __attribute__((noinline)) BODY_TARGET void
 #define BODY_OF(name, ...) name##_body(struct work_item this_item, __VA_ARGS__)
 #define CALL_BODY(name, ...) name##_body(find_work_item(), __VA_ARGS__)
 

@@ -1,23 +1,39 @@
 // The blob pyramid and its search, in strips.
-#define REACH RADIUS
-#define ROW_STEP 2
+#define CALLS_NO_VECTOR_BUILTINS
+#define PLANE_STEP 2
 
 #include "lib/pyramid.cl"
 #include "lib/strip_blur.cl"
 
-// Makes level 1: the plane's blur, at even rows only. A work-item makes BAND rows.
+// Makes level 1: the plane's blur, at even pixels only. A work-item makes BAND rows of a strip,
+// whose width is a multiple of 2 * PIXELS_AT_ONCE.
 KERNEL blobs_first_strip(PLANE_PARAMS, PYRAMID_PARAMS, int strip_width)
 {
     const struct strip strip = strip_at(get_global_id(0) * strip_width, strip_width, width);
     const struct level next = level_at(1, width, height);
     const int top = get_global_id(1) * BAND;
     lanes rows[BAND][ROW_VECTORS];
-    blur_plane_down(PLANE, strip, 2 * top, rows);
+    blur_plane_down(PLANE, strip, RADIUS, 2 * top, rows);
+
+    // The even columns take the start of their row.
+    lanes odd[BAND][ROW_VECTORS / 2];
+    for (int j = 0; j < BAND; j++) {
+#pragma unroll 4
+        for (int v = 0; v < (strip.vectors + 1) / 2 + MARGIN; v++) {
+            const lanes left = rows[j][2 * v], right = rows[j][2 * v + 1];
+            rows[j][v] = even_lanes(left, right);
+            odd[j][v] = odd_lanes(left, right);
+        }
+    }
     for (int j = 0; j < min(BAND, next.height - top); j++) {
-        for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
-            const int x = strip.left + v * LANES;
-            *(global half_lanes *)(levels + place_in(next, x / 2, top + j)) =
-                blur_across(&rows[j][v]).even;
+        for (int v = MARGIN / 2; 2 * v < MARGIN + strip.vectors; v += VECTORS_AT_ONCE) {
+            const int x = strip.left + 2 * v * LANES;
+            lanes fine[VECTORS_AT_ONCE];
+            blur_across(rows[j] + v, odd[j] + v, 2, fine);
+            global lanes *out = (global lanes *)(levels + place_in(next, x >> 1, top + j));
+            FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                out[i] = halve_up(fine[i]);
+            }
             FOR_UNROLLED (int i = 0; i < 2; i++) {
                 plane_fetch_soon(PLANE, x, 2 * (top + BAND + j) + RADIUS + i);
             }
@@ -30,28 +46,28 @@ INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct strip strip, i
 {
     const struct level next = next_level(level);
     lanes rows[BAND][ROW_VECTORS];
-    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
-        lanes column[BAND + 2 * RADIUS];
-        FOR_TAPS (int j = 0; j < BAND + 2 * RADIUS; j++) {
-            const int y = clamp(top - RADIUS + j, 0, level.height - 1);
-            column[j] =
-                *(global const lanes *)(levels + place_in(level, strip.left + v * LANES, y));
-        }
-        blur_down(column, 1, rows, v);
-    }
-    for (int j = 0; j < BAND; j++) {
-        replicate_sides(strip, rows[j]);
-    }
+    BLUR_BAND_DOWN(rows, strip, RADIUS, top, 1, level.height, v, y,
+                   ((global const lanes *)(levels + place_in(level, strip.left, y)))[v])
     for (int y = top; y < min(top + BAND, level.height); y++) {
-        for (int v = MARGIN; v < MARGIN + strip.vectors; v++) {
-            const int x = strip.left + v * LANES;
-            const lanes blurred = blur_across(&rows[y - top][v]);
-            *(global lanes *)(layers + place_in(level, x, y)) =
-                blurred - *(global const lanes *)(levels + place_in(level, x, y));
-            fetch_soon(levels + place_in(level, x, y + BAND + RADIUS));
-            fetch_soon(layers + place_in(level, x, y + BAND));
+        global const lanes *sharp = (global const lanes *)(levels + place_in(level, strip.left, y));
+        global lanes *layer = (global lanes *)(layers + place_in(level, strip.left, y));
+        global half_lanes *halved =
+            (global half_lanes *)(levels + place_in(next, strip.left / 2, y / 2));
+        FOR_VECTORS_AT_ONCE (v, strip, 0) {
+            lanes fine[VECTORS_AT_ONCE], own[VECTORS_AT_ONCE];
+            blur_across(rows[y - top] + v, 0, 1, fine);
+            FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                own[i] = sharp[v + i];
+            }
+            FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                layer[v + i] = fine[i] - own[i] - own[i];
+            }
+            fetch_soon(sharp + v + (BAND + RADIUS) * level.stride / LANES);
+            fetch_soon(layer + v + BAND * level.stride / LANES);
             if (y % 2 == 0) {
-                *(global half_lanes *)(levels + place_in(next, x / 2, y / 2)) = blurred.even;
+                FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                    halved[v + i] = halve_up(fine[i]).even;
+                }
             }
         }
     }
@@ -84,6 +100,19 @@ INLINE struct triple read_triple(global const short *centre)
     row.highest = lanes_max(lanes_max(row.left, row.right), row.centre);
     row.lowest = lanes_min(lanes_min(row.left, row.right), row.centre);
     return row;
+}
+
+// Whether any pixel in `count` rows from `first` passes the threshold. In most places none does.
+INLINE bool any_passes(global const short *first, int stride, int count, short threshold)
+{
+    lanes highest = 0, lowest = 0;
+#pragma unroll 8
+    for (int j = 0; j < count; j++) {
+        const lanes samples = *(global const lanes *)(first + j * stride);
+        highest = lanes_max(highest, samples);
+        lowest = lanes_min(lowest, samples);
+    }
+    return any_lane_set(lanes_max(highest, -lowest) > threshold);
 }
 
 // The pixels, in `count` rows from `first`, that pass the threshold and beat their eight
@@ -122,10 +151,13 @@ KERNEL blobs_search_strip(SEARCH_PARAMS, AREA_PARAMS)
     const int count = min(min(top + BAND, level.height - 1), (to_y >> scale.number) + 1) - first;
     for (int left = (from_x >> scale.number) / LANES * LANES;
          left << scale.number < to_x && count > 0; left += LANES) {
+        global const short *samples = layers + place_in(level, left, first);
+        if (!any_passes(samples, level.stride, count, threshold)) {
+            continue;
+        }
         const lanes columns = lane_numbers() + (short)left;
-        const lane_array found = {
-            find_candidates(layers + place_in(level, left, first), level.stride, count, threshold) &
-            (columns > (short)0) & (columns < (short)(level.width - 1))};
+        const lane_array found = {find_candidates(samples, level.stride, count, threshold) &
+                                  (columns > (short)0) & (columns < (short)(level.width - 1))};
         for (uint set = lanes_set(found.all); set;) {
             const int lane = take_bit(&set);
             for (uint rows = (ushort)found.each[lane]; rows;) {

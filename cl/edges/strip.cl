@@ -1,12 +1,13 @@
 // Edges in one pass down a strip: two blurs, their difference, and its crossings.
-#define REACH (2 * RADIUS + 1)
-#define ROW_STEP 1
+#define CALLS_NO_VECTOR_BUILTINS
+#define PLANE_STEP 1
 
 #include "lib/results.cl"
 #include "lib/strip_blur.cl"
 #include "lib/strip_zones.cl"
 
-#define HISTORY (2 * RADIUS)
+// The first blur is kept in a ring, with row y at y % RING_ROWS.
+#define RING_ROWS (BAND + 2 * RADIUS)
 
 // For each column, a bit for each row where the difference is past the threshold, on one side of 0.
 // `newer` holds the band's rows shifted down by one, and `older` the two rows above those, so that
@@ -15,58 +16,61 @@ struct signs {
     lanes older[ROW_VECTORS], newer[ROW_VECTORS];
 };
 
-// Rows of the first blur that lie outside the plane take the nearest one inside. `top` is the row
-// of column[HISTORY].
-INLINE void replicate_ends(lanes *column, int top, int height)
+// Ends the first blur for those of BAND rows from `top` that lie in the plane.
+INLINE void finish_first_blur(PLANE_PARAMS, struct strip strip, int top, lanes (*rows)[ROW_VECTORS],
+                              lanes (*once)[ROW_VECTORS])
 {
-    if (top <= 0 && top + BAND > 0) {
-        for (int j = 0; j < HISTORY - top; j++) {
-            column[j] = column[HISTORY - top];
+    for (int y = max(top, 0); y < min(top + BAND, height); y++) {
+        lanes *out = once[y % RING_ROWS];
+        FOR_VECTORS_AT_ONCE (v, strip, RADIUS + 1) {
+            lanes fine[VECTORS_AT_ONCE];
+            blur_across(rows[y - top] + v, 0, 1, fine);
+            FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                out[v + i] = halve_up(fine[i]);
+            }
+            plane_fetch_soon(PLANE, strip.left + v * LANES, y + BAND + RADIUS);
         }
-    }
-    for (int j = max(height - top, 0); j < BAND; j++) {
-        column[HISTORY + j] = column[HISTORY + j - 1];
     }
 }
 
-// Ends the first blur for BAND rows from `top`, and takes the second's pass down RADIUS rows above.
-INLINE void blur_again(PLANE_PARAMS, struct strip strip, int top, lanes halfway[BAND][ROW_VECTORS],
-                       lanes once[ROW_VECTORS][HISTORY + BAND], lanes rows[BAND][ROW_VECTORS])
+INLINE void start_second_blur(struct strip strip, int top, int height, lanes (*once)[ROW_VECTORS],
+                              lanes (*rows)[ROW_VECTORS]){
+    BLUR_BAND_DOWN(rows, strip, RADIUS + 1, top, 1, height, v, y, once[y % RING_ROWS][v])}
+
+// Shifts a comparison's result in from the top.
+INLINE ulanes shift_in(ulanes bits, lanes truths)
 {
-    for (int v = first_vector(strip, RADIUS + 1); v < end_vector(strip, RADIUS + 1); v++) {
-        lanes *column = once[v];
-        FOR_TAPS (int j = 0; j < HISTORY; j++) {
-            column[j] = column[BAND + j];
-        }
-        for (int j = 0; j < BAND; j++) {
-            column[HISTORY + j] = blur_across(&halfway[j][v]);
-            plane_fetch_soon(PLANE, strip.left + v * LANES, top + BAND + RADIUS + j);
-        }
-        replicate_ends(column, top, height);
-        blur_down(column, 1, rows, v);
-    }
-    for (int j = 0; j < BAND; j++) {
-        replicate_sides(strip, rows[j]);
-    }
+    return bits >> 1 | (AS(ulanes, truths) & (ushort)0x8000);
 }
 
-INLINE void find_signs(struct strip strip, lanes once[ROW_VECTORS][HISTORY + BAND],
-                       lanes halfway[BAND][ROW_VECTORS], short threshold, struct signs *below,
+// Ends the second blur for BAND rows from `top`, and keeps only the signs of the difference.
+INLINE void find_signs(struct strip strip, int top, lanes (*once)[ROW_VECTORS],
+                       lanes (*rows)[ROW_VECTORS], short threshold, struct signs *below,
                        struct signs *above)
 {
     for (int v = 0; v < ROW_VECTORS; v++) {
         below->older[v] = below->newer[v] >> (BAND - 2) & (short)3;
         above->older[v] = above->newer[v] >> (BAND - 2) & (short)3;
     }
-    for (int v = first_vector(strip, 1); v < end_vector(strip, 1); v++) {
-        ulanes low = 0, high = 0;
+    FOR_VECTORS_AT_ONCE (v, strip, 1) {
+        ulanes low[VECTORS_AT_ONCE] = {0}, high[VECTORS_AT_ONCE] = {0};
+        int ring_row = (top + RING_ROWS) % RING_ROWS;
+#pragma unroll 1
         for (int j = 0; j < BAND; j++) {
-            const lanes difference = blur_across(&halfway[j][v]) - once[v][RADIUS + j];
-            low = low >> 1 | (AS(ulanes, difference < (short)-threshold) & (ushort)0x8000);
-            high = high >> 1 | (AS(ulanes, difference > threshold) & (ushort)0x8000);
+            lanes twice[VECTORS_AT_ONCE];
+            blur_across(rows[j] + v, 0, 1, twice);
+            FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+                const lanes own = once[ring_row][v + i];
+                const lanes difference = twice[i] - own - own;
+                low[i] = shift_in(low[i], difference < (short)-threshold);
+                high[i] = shift_in(high[i], difference > threshold);
+            }
+            ring_row = ring_row + 1 < RING_ROWS ? ring_row + 1 : 0;
         }
-        below->newer[v] = AS(lanes, low);
-        above->newer[v] = AS(lanes, high);
+        FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+            below->newer[v + i] = AS(lanes, low[i]);
+            above->newer[v + i] = AS(lanes, high[i]);
+        }
     }
     replicate_sides(strip, below->newer);
     replicate_sides(strip, above->newer);
@@ -111,31 +115,24 @@ KERNEL edges_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int
     const int start = get_global_id(1) * strip_height;
     const int end = min(start + strip_height, height);
 
-    lanes first_down[BAND][ROW_VECTORS];
-    lanes once[ROW_VECTORS][HISTORY + BAND];
-    lanes second_down[BAND][ROW_VECTORS];
+    lanes rows[BAND][ROW_VECTORS]; // after a pass down
+    lanes once[RING_ROWS][ROW_VECTORS];
     struct signs below, above;
     lane_pairs counts[REGIONS] = {0};
-    // The outermost lanes of each pass read beyond what the last one wrote, and are then ignored.
     for (int v = 0; v < ROW_VECTORS; v++) {
-        for (int j = 0; j < BAND; j++) {
-            first_down[j][v] = second_down[j][v] = 0;
-        }
-        for (int j = 0; j < HISTORY + BAND; j++) {
-            once[v][j] = 0;
-        }
         below.newer[v] = above.newer[v] = 0;
     }
 
-    // The bands before the strip's first fill the history.
+    // The bands before the strip's first fill the ring.
     const int lead = start == 0 ? RADIUS + 1 : 2 * RADIUS + 2;
     for (int top = start - (lead + BAND - 1) / BAND * BAND; top < end; top += BAND) {
-        blur_plane_down(PLANE, strip, top + 1 + RADIUS, first_down);
-        blur_again(PLANE, strip, top + 1 + RADIUS, first_down, once, second_down);
+        blur_plane_down(PLANE, strip, 2 * RADIUS + 1, top + 1 + RADIUS, rows);
+        finish_first_blur(PLANE, strip, top + 1 + RADIUS, rows, once);
         if (top + BAND < start) {
             continue;
         }
-        find_signs(strip, once, second_down, threshold, &below, &above);
+        start_second_blur(strip, top + 1, height, once, rows);
+        find_signs(strip, top + 1, once, rows, threshold, &below, &above);
         const ushort first = top == 0;
         const ushort last = height - top <= BAND ? 1 << (height - top - 1) : 0;
         for (int v = MARGIN; top >= start && v < MARGIN + strip.vectors; v++) {

@@ -1,135 +1,154 @@
-// Edges in one work-group for each tile: two blurs, their difference, and its crossings, all in
-// local memory. Each step works on the tile plus the margin that the later steps read.
+// Edges in three launches: a blur, the signs of its difference from a second, and their crossings.
+// One launch would blur each tile's margins several times over.
+#define PLANE_STEP 1
+
 #include "lib/results.cl"
 #include "lib/tile_blur.cl"
 #include "lib/zones.cl"
 
-#define SIGN_QUADS (TILE_WIDTH / 4 + 2)
-#define SIGN_ROWS (TILE_HEIGHT + 2)
-#define ONCE_QUADS (SIGN_QUADS + 2 * QUADS(RADIUS))
-#define SIGN_RUNS ((SIGN_ROWS + RUN - 1) / RUN)
-#define ONCE_RUNS ((RUN * SIGN_RUNS + 2 * RADIUS + RUN - 1) / RUN)
-#define ONCE_ROWS (RUN * ONCE_RUNS)
-#define DOWN_QUADS (ONCE_QUADS + 2 * QUADS(RADIUS))
-
-#define BELOW 2
-#define ABOVE 4
-
-// Samples of the first blur that lie outside the plane take the nearest one inside.
-INLINE void replicate_borders(local short *once, int2 corner, int width, int height)
+KERNEL edges_blur_tile(PLANE_PARAMS, global short *once)
 {
-    const int2 size = (int2)(4 * ONCE_QUADS, ONCE_ROWS);
-    const int2 last = (int2)(width - 1, height - 1) - corner;
-    if (corner.x >= 0 && corner.y >= 0 && last.x >= size.x - 1 && last.y >= size.y - 1) {
+    local short8 down[TILE_VECTORS];
+    FOR_EACH_TILE_ROW (top, BAND, height) {
+        const struct blur_tile tile = tile_at(top);
+        blur_plane_down(down, tile, PLANE);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_PIECE (at, tile, width, height) {
+            const short16 fine = blur_piece_across(down, tile, at, 1);
+            *(global short16 *)(once + (at.y * stride + at.x)) =
+                (short16)(to_coarse(fine.lo), to_coarse(fine.hi));
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// A bit for each lane in which a comparison held.
+INLINE ushort bits_of(short16 truths)
+{
+    const ushort16 weights = (ushort16)(0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x40, 0x80, 0x100, 0x200,
+                                        0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000);
+    const ushort16 bits = as_ushort16(truths) & weights;
+    const ushort8 eight = bits.lo + bits.hi;
+    const ushort4 four = eight.lo + eight.hi;
+    const ushort2 two = four.lo + four.hi;
+    return two.x + two.y;
+}
+
+// `signs` has a word for each piece. Its low half has a bit for each pixel that is above the
+// threshold, and its high half for each that is below the threshold's negative.
+KERNEL edges_signs_tile(global const short *once, int width, int height, int stride, int threshold,
+                        global uint *signs)
+{
+    local short8 down[TILE_VECTORS];
+    FOR_EACH_TILE_ROW (top, BAND, height) {
+        const struct blur_tile tile = tile_at(top);
+        blur_samples_down(down, tile, once, width, height, stride);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        FOR_EACH_PIECE (at, tile, width, height) {
+            const uint place = at.y * stride + at.x;
+            const short16 twice = blur_piece_across(down, tile, at, 1);
+            const short16 own = *(global const short16 *)(once + place);
+            const short16 difference = twice - own - own;
+            signs[place / TILE_PIECE] = upsample(bits_of(difference < (short)-threshold),
+                                                 bits_of(difference > (short)threshold));
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+#define BOTH_HALVES(bits) ((bits)*0x10001u)
+
+// The signs of each pixel in a piece, and those of its neighbours to the left and right.
+struct row_signs {
+    uint own, sides;
+};
+
+// `row` has the words of one row. A pixel on the plane's border is its own neighbour.
+INLINE struct row_signs read_signs(global const uint *row, int left, int width)
+{
+    const int piece = left / TILE_PIECE, columns = min(width - left, TILE_PIECE);
+    const bool last = left + TILE_PIECE >= width;
+    const uint own = row[piece] & BOTH_HALVES((1u << columns) - 1);
+    const uint before = left > 0 ? row[piece - 1] >> (TILE_PIECE - 1) : own;
+    const uint after = last ? own : row[piece + 1] << (TILE_PIECE - 1);
+    const struct row_signs signs = {
+        own, (own << 1 & BOTH_HALVES(0xfffe)) | (before & BOTH_HALVES(1)) |
+                 (own >> 1 & BOTH_HALVES(0x7fff)) | (after & BOTH_HALVES(1u << (columns - 1)))};
+    return signs;
+}
+
+// Fills a word for each of a cell's rows, with a bit for each edge in the piece at `left`.
+INLINE void find_edges(global const uint *signs, int width, int height, int stride, int left,
+                       int top, uint *rows)
+{
+    const int words = stride / TILE_PIECE;
+    const uint inside = (1u << min(width - left, TILE_PIECE)) - 1;
+    struct row_signs over = read_signs(signs + max(top - 1, 0) * words, left, width);
+    struct row_signs level = read_signs(signs + top * words, left, width);
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
+        const struct row_signs under =
+            read_signs(signs + min(top + j + 1, height - 1) * words, left, width);
+        const uint ring = over.own | over.sides | level.sides | under.own | under.sides;
+        rows[j] = top + j < height ? ring & ring >> TILE_PIECE & inside : 0;
+        over = level;
+        level = under;
+    }
+}
+
+// The same edges in one column, with a bit for each row, as the zones' masks and the map have them.
+INLINE uint edges_in_column(const uint *rows, int column)
+{
+    uint edges = 0;
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
+        edges |= (rows[j] >> column & 1) << j;
+    }
+    return edges;
+}
+
+INLINE void count_edges(ZONE_PARAMS, int left, int top, const uint *rows, local uint *counts)
+{
+    uint count = 0;
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
+        count += popcount(rows[j]);
+    }
+    if (count == 0) {
         return;
     }
-    FOR_EACH_JOB (job, size.x * size.y) {
-        const int2 inside = clamp((int2)(job % size.x, job / size.x), -corner, last);
-        if (inside.y * size.x + inside.x != job) {
-            once[job] = once[inside.y * size.x + inside.x];
-        }
-    }
-}
-
-INLINE void blur_once_down(local const short4 *once, local short4 *down)
-{
-    FOR_EACH_JOB (job, ONCE_QUADS * SIGN_RUNS) {
-        const int first = job / ONCE_QUADS * RUN * ONCE_QUADS + job % ONCE_QUADS;
-        short4 blurred[RUN];
-        BLUR_DOWN(blurred, 1, row, once[first + (RADIUS + row) * ONCE_QUADS]);
-        FOR_TAPS (int j = 0; j < RUN; j++) {
-            down[first + j * ONCE_QUADS] = blurred[j];
-        }
-    }
-}
-
-// Replaces each sample of the first blur by the sign of the difference there.
-INLINE void find_signs(local const short4 *down, local short4 *once, short threshold)
-{
-    FOR_EACH_JOB (job, SIGN_QUADS * SIGN_ROWS) {
-        const int first = job / SIGN_QUADS * ONCE_QUADS + job % SIGN_QUADS;
-        local short4 *own = once + first + RADIUS * ONCE_QUADS + QUADS(RADIUS);
-        const short4 difference = blur_across(down + first, 1) - *own;
-        *own = ((difference < (short)-threshold) & (short)BELOW) |
-               ((difference > threshold) & (short)ABOVE);
-    }
-}
-
-// The edges among a cell's height of pixels from (x, top), a bit for each.
-INLINE uint find_edges(local const short *signs, int2 corner, int x, int top, int width, int height)
-{
-    const int left = max(x - 1, 0) - corner.x;
-    const int right = min(x + 1, width - 1) - corner.x;
-    uint edges = 0;
-    int over = 0;
-    int sides = 0;
-    int middle = 0;
-    FOR_TAPS (int j = -1; j <= CELL_HEIGHT; j++) {
-        local const short *row =
-            signs + (clamp(top + j, 0, height - 1) - corner.y) * 4 * ONCE_QUADS;
-        const int sides_under = row[left] | row[right];
-        const int middle_under = row[x - corner.x];
-        if (j > 0 && (over | sides | sides_under | middle_under) == (BELOW | ABOVE)) {
-            edges |= 1 << (j - 1);
-        }
-        over = sides | middle;
-        sides = sides_under;
-        middle = middle_under;
-    }
-    return edges & ((1 << min(height - top, CELL_HEIGHT)) - 1);
-}
-
-INLINE void count_edges(ZONE_PARAMS, int x, int top, uint edges, local uint *counts)
-{
-    atomic_add(counts, popcount(edges));
-    struct zone_cell cell = cell_at(ZONE_MAP, x, top);
+    atomic_add(counts, count);
+    struct zone_cell cell = cell_at(ZONE_MAP, left, top);
     while (cell.inside) {
-        atomic_add(counts + 1 + take_bit(&cell.inside), popcount(edges));
+        atomic_add(counts + 1 + take_bit(&cell.inside), count);
     }
-    for (uint mask = cell.masks + x % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
-        atomic_add(counts + 1 + take_bit(&cell.partly), popcount(edges & masks[mask]));
+    for (uint mask = cell.masks + left % CELL_WIDTH; cell.partly; mask += CELL_WIDTH) {
+        uint in_zone = 0;
+        for (int i = 0; i < TILE_PIECE; i++) {
+            in_zone += popcount(edges_in_column(rows, i) & masks[mask + i]);
+        }
+        atomic_add(counts + 1 + take_bit(&cell.partly), in_zone);
     }
 }
 
-KERNEL edges_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, int threshold, int inspecting,
-                  global ushort *map)
+// A work-item takes one piece's width of a cell.
+KERNEL edges_count_tile(global const uint *signs, int width, int height, int stride, ZONE_PARAMS,
+                        RESULTS_PARAMS, int inspecting, global ushort *map)
 {
-    local short4 down[ONCE_ROWS * DOWN_QUADS];
-    local short4 once[ONCE_ROWS * ONCE_QUADS];
     local uint counts[REGIONS];
     clear_local(counts, REGIONS);
-    FOR_EACH_TILE_ROW (tile_top, TILE_HEIGHT, height) {
-        const int2 tile = (int2)(get_group_id(0) * TILE_WIDTH, tile_top);
-        // The place in the plane of the first blur's first sample.
-        const int2 corner = tile - (int2)(4 + 4 * QUADS(RADIUS), 1 + RADIUS);
+    barrier(CLK_LOCAL_MEM_FENCE);
 
-        blur_plane_down(PLANE, corner, DOWN_QUADS, ONCE_ROWS, 1, down);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_JOB (job, ONCE_QUADS * ONCE_ROWS) {
-            once[job] = blur_across(down + job / ONCE_QUADS * DOWN_QUADS + job % ONCE_QUADS, 1);
+    const int pieces = (width + TILE_PIECE - 1) / TILE_PIECE;
+    const int left = launch_place() % pieces * TILE_PIECE;
+    const int top = launch_place() / pieces * CELL_HEIGHT;
+    if (top < height) {
+        uint rows[CELL_HEIGHT];
+        find_edges(signs, width, height, stride, left, top, rows);
+        count_edges(ZONE_MAP, left, top, rows, counts);
+        for (int i = 0; inspecting && map && i < TILE_PIECE; i++) {
+            map[top / CELL_HEIGHT * stride + left + i] = edges_in_column(rows, i);
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        replicate_borders((local short *)once, corner, width, height);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        blur_once_down(once, down);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        find_signs(down, once, threshold);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_JOB (job, TILE_WIDTH * TILE_HEIGHT / CELL_HEIGHT) {
-            const int x = tile.x + job % TILE_WIDTH;
-            const int top = tile.y + job / TILE_WIDTH * CELL_HEIGHT;
-            if (x < width && top < height) {
-                const uint edges = find_edges((local short *)once, corner, x, top, width, height);
-                if (edges) {
-                    count_edges(ZONE_MAP, x, top, edges, counts);
-                }
-                if (inspecting && map) {
-                    map[top / CELL_HEIGHT * stride + x] = edges;
-                }
-            }
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
     FOR_EACH_JOB (region, REGIONS) {
         if (counts[region]) {
             atomic_add(RESULTS + region, counts[region]);

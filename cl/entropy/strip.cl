@@ -1,5 +1,7 @@
 // Block entropy. A work-item takes one row of blocks, and sorts what it can. It counts the rest
 // several at a time: neighbouring pixels often fall in one bin, and would wait for each other.
+#define CALLS_NO_VECTOR_BUILTINS
+
 #include "lib/entropy.cl"
 #include "lib/strip.cl"
 

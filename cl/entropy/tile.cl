@@ -23,19 +23,21 @@ INLINE void count_quad(uchar4 quad, int x, int columns, global const uint *table
 
 KERNEL entropy_tile(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS, global const uint *table)
 {
-    local uint bins[TILE_BLOCKS * 256];
+    local uint4 bins[TILE_BLOCKS * 256 / 4];
     local uint sums[TILE_BLOCKS];
     local struct block blocks[TILE_BLOCKS];
     const int left = get_group_id(0) * TILE_BLOCKS * BLOCK;
 
     FOR_EACH_TILE_ROW (top, BLOCK, height) {
-        clear_local(bins, TILE_BLOCKS * 256);
+        FOR_EACH_JOB (i, TILE_BLOCKS * 256 / 4) {
+            bins[i] = 0;
+        }
         clear_local(sums, TILE_BLOCKS);
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_EACH_JOB (job, ROW_QUADS * min(BLOCK, height - top)) {
             const int x = job % ROW_QUADS * 4;
             count_quad(plane_read_quad(PLANE, left + x, top + job / ROW_QUADS), x, width - left,
-                       table, bins, sums);
+                       table, (local uint *)bins, sums);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         const int count = min(TILE_BLOCKS, (width - left + BLOCK - 1) / BLOCK);

@@ -72,7 +72,7 @@ INLINE stored read_at(SOURCE_PARAMS, int row, int x)
         stored all;
         stored_lane each[COUNT];
     } read;
-#pragma unroll 4
+#pragma clang loop vectorize(disable) unroll_count(4)
     for (int i = 0; i < COUNT; i++) {
         read.each[i] = in[row + clamp(x + i, 0, width - 1)];
     }

@@ -1,4 +1,6 @@
 // Reduces a plane to a scene. A work-item takes one row of tiles, from side to side.
+#define CALLS_NO_VECTOR_BUILTINS
+
 #include "lib/scene.cl"
 #include "lib/strip.cl"
 
@@ -16,11 +18,11 @@ INLINE void sum_columns(PLANE_PARAMS, int2 rows, int lag, lanes *sums)
     for (int x = 0; x < width; x += BLOCK * LANES) {
         ulanes block[BLOCK] = {0};
         for (int y = rows.x; y < rows.y; y += lag) {
-            for (int i = 0; i < BLOCK; i++) {
+            FOR_UNROLLED (int i = 0; i < BLOCK; i++) {
                 block[i] += AS(ulanes, plane_read_lanes(PLANE, x + i * LANES, y));
             }
         }
-        for (int i = 0; i < BLOCK; i++) {
+        FOR_UNROLLED (int i = 0; i < BLOCK; i++) {
             sums[x / LANES + i] = AS(lanes, block[i]);
         }
     }
@@ -30,7 +32,7 @@ INLINE void sum_columns(PLANE_PARAMS, int2 rows, int lag, lanes *sums)
 struct cell_columns {
     int narrow, whole;
     int starts[COLUMNS];
-    uint wide[COLUMNS]; // all ones, or 0
+    uint4 wide[COLUMNS / 4]; // all ones, or 0
     lanes masks[COLUMNS];
 };
 
@@ -41,7 +43,7 @@ INLINE void place_columns(struct cell_columns *columns, int width, lanes numbers
     for (int i = 0; i < COLUMNS; i++) {
         const int2 xs = span(i, COLUMNS, width);
         columns->starts[i] = xs.x;
-        columns->wide[i] = xs.y - xs.x > columns->narrow ? ~0U : 0;
+        ((uint *)columns->wide)[i] = xs.y - xs.x > columns->narrow ? ~0U : 0;
         columns->masks[i] = numbers < (short)(xs.y - xs.x - columns->whole);
     }
 }
@@ -78,9 +80,11 @@ INLINE void write_cells(const lanes *sums, const struct cell_columns *columns, i
         const uint4 ab = (uint4)(a.even, b.even) + (uint4)(a.odd, b.odd);
         const uint4 cd = (uint4)(c.even, d.even) + (uint4)(c.odd, d.odd);
         const uint4 totals = (uint4)(ab.even, cd.even) + (uint4)(ab.odd, cd.odd);
-        const uint4 means =
-            CELL_MEAN(totals, narrow - ((narrow - wide) & vload4(0, columns->wide + i)));
-        vstore4(convert_ushort4(means), 0, cells + i);
+        const uint4 means = CELL_MEAN(totals, narrow - ((narrow - wide) & columns->wide[i / 4]));
+        cells[i] = means.x;
+        cells[i + 1] = means.y;
+        cells[i + 2] = means.z;
+        cells[i + 3] = means.w;
     }
 }
 

@@ -6,15 +6,20 @@
 #define FRAME_LANES
 #define MAX_PITCH 4
 
-// A row's last vector reaches past its end, which only the frame's last rows do not allow.
+typedef VECTOR(uchar, 2 * LANES) __attribute__((aligned(1))) unaligned_byte_pairs;
+
+// A row's last vectors reach past its end, which only the frame's last rows do not allow.
 INLINE bool can_read_lanes(global const uchar *frame, int frame_bytes, global const uchar *row_end)
 {
-    return row_end - frame + (MAX_PITCH + 1) * LANES <= frame_bytes;
+    return row_end - frame + (MAX_PITCH + 1) * PIXELS_AT_ONCE <= frame_bytes;
 }
 
 // Samples that are `pitch` bytes apart, each for 2^shift lanes. Both must be constants.
 INLINE lanes read_lanes(global const uchar *first, int pitch, int shift)
 {
+    if (pitch == 2 && shift == 0) {
+        return AS(lanes, *(global const unaligned_byte_pairs *)first) & (short)0xff;
+    }
     typedef VECTOR(uchar, MAX_PITCH * LANES) many_bytes;
     union {
         many_bytes all;

@@ -78,15 +78,20 @@ INLINE uchar plane_read(PLANE_PARAMS, int x, int y)
     return plane_read_inside(PLANE, clamp(x, 0, width - 1), clamp(y, 0, height - 1));
 }
 
+// The stored quad that holds (x, y).
+INLINE uchar4 plane_read_quad_inside(PLANE_PARAMS, int x, int y)
+{
+#if PLANE_IMAGE
+    return convert_uchar4(read_imageui(pixels, nearest, (int2)(x >> 2, y)));
+#else
+    return ((global const uchar4 *)pixels)[y * (stride >> 2) + (x >> 2)];
+#endif
+}
+
 // The stored quad nearest to (x, y). x is a multiple of 4.
 INLINE uchar4 plane_read_quad(PLANE_PARAMS, int x, int y)
 {
-    const int2 at = (int2)(clamp(x, 0, width - 1) >> 2, clamp(y, 0, height - 1));
-#if PLANE_IMAGE
-    return convert_uchar4(read_imageui(pixels, nearest, at));
-#else
-    return ((global const uchar4 *)pixels)[at.y * (stride >> 2) + at.x];
-#endif
+    return plane_read_quad_inside(PLANE, clamp(x, 0, width - 1), clamp(y, 0, height - 1));
 }
 
 // Turns the quad nearest to column x into the four values from x on, where they cross a border.

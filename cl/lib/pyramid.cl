@@ -1,5 +1,6 @@
 // The blob pyramid's memory, and the test of one candidate. Level 0 is the plane. Levels 1 and up
-// lie one after another in `levels`, and their Laplacians at the same places in `layers`.
+// lie one after another in `levels`, and their Laplacians at the same places in `layers`, as fine
+// samples.
 #include "blobs/shared.h"
 #include "lib/fixed.cl"
 #include "lib/results.cl"
@@ -75,8 +76,8 @@ INLINE int highest_rival(PLANE_PARAMS, PYRAMID_PARAMS, const struct scale_levels
     global const short *blurred = levels + place_in(scale->own, x - 1, y - 1);
     FOR_UNROLLED (int k = 0; k < 9; k++) {
         const int sharp = plane_read_inside(PLANE, 2 * (x - 1 + k % 3), 2 * (y - 1 + k / 3));
-        highest =
-            max(highest, ((blurred + k / 3 * scale->own.stride)[k % 3] - TO_FIXED(sharp)) ^ flip);
+        const int coarse_sample = (blurred + k / 3 * scale->own.stride)[k % 3] - TO_FIXED(sharp);
+        highest = max(highest, (2 * coarse_sample) ^ flip);
     }
     return highest;
 }

@@ -48,6 +48,14 @@ typedef PORTABLE(uchar) lane_bytes;
 #define LOAD_UNALIGNED(space, pointer) PORTABLE(vload)(0, pointer)
 #endif
 
+#include "arch/neon.cl"
+#include "arch/x86.cl"
+
+// A small Arm core runs its instructions in order, so a loop must offer it several independent
+// vectors at a time. Wider registers need fewer.
+#define PIXELS_AT_ONCE 32
+#define VECTORS_AT_ONCE (PIXELS_AT_ONCE / LANES)
+
 // A vector whose lanes can be picked by a variable.
 typedef union {
     lanes all;
@@ -63,6 +71,17 @@ INLINE lanes lanes_min(lanes a, lanes b)
 INLINE lanes lanes_max(lanes a, lanes b)
 {
     return a > b ? a : b;
+}
+
+// Of two vectors side by side.
+INLINE lanes even_lanes(lanes left, lanes right)
+{
+    return (lanes)(left.even, right.even);
+}
+
+INLINE lanes odd_lanes(lanes left, lanes right)
+{
+    return (lanes)(left.odd, right.odd);
 }
 
 // 0, 1, 2, ...
@@ -99,8 +118,8 @@ INLINE uint highest_lane(lanes values)
 // A bit for each lane that is not 0.
 INLINE uint lanes_set(lanes values)
 {
-#if LANES == 32
-    return __builtin_ia32_cvtw2mask512(values != (short)0);
+#ifdef sign_bits
+    return sign_bits(values != (short)0);
 #else
     const lane_array bits = {(values != (short)0) & (lanes)1 << lane_numbers()};
     uint set = 0;
@@ -111,48 +130,97 @@ INLINE uint lanes_set(lanes values)
 #endif
 }
 
+INLINE bool any_lane_set(lanes values)
+{
+#ifdef NEON_LANES
+    const ulong2 halves = AS(ulong2, values);
+    return halves.x | halves.y;
+#else
+    return lanes_set(values);
+#endif
+}
+
 // Adds each two neighbouring lanes, as unsigned numbers.
 INLINE lane_pairs add_neighbours(lanes values)
 {
+#ifdef NEON_LANES
+    return add_pairwise(values);
+#else
     const lane_pairs pairs = AS(lane_pairs, values);
     return (pairs & 0xffff) + (pairs >> 16);
+#endif
 }
 
 // The number of bits set in each lane.
 INLINE lanes count_bits(lanes words)
 {
+#ifdef NEON_LANES
+    return add_byte_pairs(count_byte_bits(AS(uchar16, words)));
+#else
     ulanes bits = AS(ulanes, words);
     bits -= bits >> 1 & (ushort)0x5555;
     bits = (bits & (ushort)0x3333) + (bits >> 2 & (ushort)0x3333);
     bits = (bits + (bits >> 4)) & (ushort)0x0f0f;
     return AS(lanes, bits * (ushort)0x0101 >> 8);
-}
-
-// By LLVM's own names, since clang's builtins need NEON to be announced.
-#if defined(__aarch64__)
-lanes neon_multiply_fixed(lanes a, lanes b) __asm("llvm.aarch64.neon.sqrdmulh.v8i16");
-#elif ON_NEON
-lanes neon_multiply_fixed(lanes a, lanes b) __asm("llvm.arm.neon.vqrdmulh.v8i16");
 #endif
+}
 
 // (a * b + 2^14) >> 15: one instruction on both x86 and Arm.
 INLINE lanes multiply_fixed(lanes a, short b)
 {
-#if defined(PORTABLE_LANES)
+#ifdef PORTABLE_LANES
     return PORTABLE(convert_short)((PORTABLE(convert_int)(a) * b + 0x4000) >> 15);
-#elif defined(__AVX512BW__)
-    return __builtin_ia32_pmulhrsw512(a, (lanes)b);
-#elif defined(__AVX2__)
-    return __builtin_ia32_pmulhrsw256(a, (lanes)b);
-#elif defined(__SSSE3__)
-    return __builtin_ia32_pmulhrsw128(a, (lanes)b);
 #else
-    return neon_multiply_fixed(a, (lanes)b);
+    return multiply_lanes(a, (lanes)b);
 #endif
 }
 
+// (a + 1) >> 1
+INLINE lanes halve_up(lanes a)
+{
+#ifdef NEON_LANES
+    return shift_rounding(a, (lanes)-1);
+#else
+    return multiply_fixed(a, 0x4000);
+#endif
+}
+
+#ifndef PORTABLE_LANES
+#define SLID_1(by, lane) ((lane) + (by) + ((lane) % 8 + (by) < 8 ? 0 : LANES - 8))
+#define SLID_2(by, lane) SLID_1(by, lane), SLID_1(by, lane + 1)
+#define SLID_8(by, lane)                                                                           \
+    SLID_2(by, lane), SLID_2(by, lane + 2), SLID_2(by, lane + 4), SLID_2(by, lane + 6)
+#if LANES == 32
+#define SLID(by) SLID_8(by, 0), SLID_8(by, 8), SLID_8(by, 16), SLID_8(by, 24)
+#elif LANES == 16
+#define SLID(by) SLID_8(by, 0), SLID_8(by, 8)
+#else
+#define SLID(by) SLID_8(by, 0)
+#endif
+#define SLIDE_CASE(by)                                                                             \
+    case by:                                                                                       \
+        return __builtin_shufflevector(low, high, SLID(by))
+
+// Moves each eight lanes down by a constant below 8, and fills them from the same eight of `high`.
+// That is one instruction on both x86 and Arm.
+INLINE lanes slide_lanes(lanes low, lanes high, int by)
+{
+    switch (by) {
+        SLIDE_CASE(1);
+        SLIDE_CASE(2);
+        SLIDE_CASE(3);
+        SLIDE_CASE(4);
+        SLIDE_CASE(5);
+        SLIDE_CASE(6);
+        SLIDE_CASE(7);
+    default:
+        return low;
+    }
+}
+#endif
+
 // Pixels from a row of the plane. x is a multiple of LANES; lanes past the width hold anything.
-INLINE lanes plane_read_lanes(PLANE_PARAMS, int x, int y)
+INLINE lane_bytes plane_read_bytes(PLANE_PARAMS, int x, int y)
 {
 #if PLANE_IMAGE
     union {
@@ -162,8 +230,13 @@ INLINE lanes plane_read_lanes(PLANE_PARAMS, int x, int y)
     for (int i = 0; i < LANES / 4; i++) {
         bytes.quads[i] = convert_uchar4(read_imageui(pixels, nearest, (int2)(x / 4 + i, y)));
     }
-    return WIDEN(bytes.all);
+    return bytes.all;
 #else
-    return WIDEN(*(global const lane_bytes *)(pixels + y * stride + x));
+    return *(global const lane_bytes *)(pixels + y * stride + x);
 #endif
+}
+
+INLINE lanes plane_read_lanes(PLANE_PARAMS, int x, int y)
+{
+    return WIDEN(plane_read_bytes(PLANE, x, y));
 }

@@ -1,14 +1,14 @@
 // Blurs for strip kernels, which move down a strip of columns, BAND rows at a time.
+#include "lib/blur_shapes.h"
 #include "lib/fixed.cl"
 #include "lib/strip.cl"
 
-#define BAND 16
 #define VECTORS(pixels) (((pixels) + LANES - 1) / LANES)
 
-// A row of the strip has REACH more pixels on each side, which the kernel defines, and room for a
-// pass across to read beyond those.
-#define MARGIN (VECTORS(REACH) + VECTORS(RADIUS))
-#define ROW_VECTORS (STRIP_WIDTH / LANES + 2 * MARGIN)
+// A row of the strip has room on each side for two passes across, and at its end for a last group
+// of vectors that runs over. What is read there and was never written reaches only unused lanes.
+#define MARGIN (2 * VECTORS(RADIUS + 1))
+#define ROW_VECTORS (STRIP_WIDTH / LANES + 2 * MARGIN + VECTORS_AT_ONCE)
 
 struct strip {
     int left;    // the column of a row's first vector
@@ -34,6 +34,9 @@ INLINE int end_vector(struct strip strip, int reach)
     return min(MARGIN + strip.vectors + VECTORS(reach), VECTORS(strip.width - strip.left));
 }
 
+#define FOR_VECTORS_AT_ONCE(v, strip, reach)                                                       \
+    for (int v = first_vector(strip, reach); v < end_vector(strip, reach); v += VECTORS_AT_ONCE)
+
 // Fills the parts of a row that lie outside the plane with the nearest value inside.
 INLINE void replicate_sides(struct strip strip, lanes *row)
 {
@@ -55,91 +58,107 @@ INLINE void replicate_sides(struct strip strip, lanes *row)
     }
 }
 
-// Rows that are blurred together share most of their loads, and all their sums fit in registers.
-#define ROWS_AT_ONCE 4
-
-// Vector v of BAND rows, from a column of vectors that starts RADIUS above the first.
-INLINE void blur_down(const lanes *column, int row_step, lanes rows[BAND][ROW_VECTORS], int v)
+INLINE lanes multiply_by_tap(lanes pairs, int k)
 {
-#pragma unroll 1
-    for (int first = 0; first < BAND; first += ROWS_AT_ONCE) {
-        const lanes *centre = column + RADIUS + row_step * first;
-        lanes sums[ROWS_AT_ONCE];
-        FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
-            sums[j] = multiply_fixed(centre[row_step * j], taps[0]);
-        }
-        FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-            FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
-                sums[j] +=
-                    multiply_fixed(centre[row_step * j - k] + centre[row_step * j + k], taps[k]);
-            }
-        }
-        FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
-            rows[first + j][v] = sums[j] >> EXTRA_BITS;
-        }
+#if defined(MULTIPLIES_BY_LANE) && RADIUS < LANES
+    // All the taps are then in one register, which leaves the others for samples.
+    lanes all = 0;
+    FOR_UNROLLED (int i = 0; i <= RADIUS; i++) {
+        all[i] = taps[i];
     }
-}
-
-// The plane's pass down, for BAND rows from `top`. They are ROW_STEP apart, which the kernel
-// defines.
-INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int top,
-                            lanes rows[BAND][ROW_VECTORS])
-{
-    for (int v = first_vector(strip, REACH); v < end_vector(strip, REACH); v++) {
-        lanes column[ROW_STEP * (BAND - 1) + 2 * RADIUS + 1];
-        FOR_TAPS (int j = 0; j < ROW_STEP * (BAND - 1) + 2 * RADIUS + 1; j++) {
-            const int y = clamp(top - RADIUS + j, 0, height - 1);
-            column[j] = TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y));
-        }
-        blur_down(column, ROW_STEP, rows, v);
-    }
-    for (int j = 0; j < BAND; j++) {
-        replicate_sides(strip, rows[j]);
-    }
-}
-
-// Wide loads often span two cache lines, which is slow. With AVX2, a vector is instead shifted out
-// of two that are eight lanes apart. With AVX-512, one at an odd offset is a blend of those at the
-// even offsets, in which each two lanes are swapped.
-#define SWAPS_ODD (LANES == 32)
-
-INLINE lanes samples_at(const short *samples, int offset)
-{
-#if defined(__AVX2__) && LANES == 16 && UNROLLS_TAPS
-    const lanes low = LOAD_UNALIGNED(private, samples + (offset & -8));
-    const lanes high = LOAD_UNALIGNED(private, samples + (offset & -8) + 8);
-    lanes shifted;
-    FOR_UNROLLED (int i = 0; i < LANES; i++) {
-        const int from = i + (offset & 7);
-        shifted[i] = from / 8 == i / 8 ? low[from] : high[from - 8];
-    }
-    return shifted;
+    return multiply_by_lane(pairs, all, k);
 #else
-    if (!SWAPS_ODD || offset % 2 == 0) {
-        return LOAD_UNALIGNED(private, samples + offset);
-    }
-    return (lane_numbers() & (short)1) != (short)0 ? LOAD_UNALIGNED(private, samples + offset - 1)
-                                                   : LOAD_UNALIGNED(private, samples + offset + 1);
+    return multiply_fixed(pairs, taps[k]);
 #endif
 }
 
-// What every other tap from `first` adds.
-INLINE lanes sum_taps(const short *samples, int first)
+// Doubling the tap saves adding the centre to itself.
+INLINE lanes multiply_centre(lanes centre)
 {
-    lanes sum = 0;
-    FOR_TAPS (int k = first; k <= RADIUS; k += 2) {
-        sum += multiply_fixed(samples_at(samples, -k) + samples_at(samples, k), taps[k]);
+    if (2 * taps[0] <= SHRT_MAX) {
+        return multiply_fixed(centre, 2 * taps[0]);
     }
-    return sum;
+    return multiply_fixed(centre + centre, taps[0]);
 }
 
-// `centre` points into a row.
-INLINE lanes blur_across(const lanes *centre)
+// Vector v of ROWS_AT_ONCE rows, whose centres are `step` apart in a column.
+INLINE void blur_rows_down(const lanes *centre, int step, lanes (*rows)[ROW_VECTORS], int v)
 {
-    const short *samples = (const short *)centre;
-    const lane_pairs odd = AS(lane_pairs, sum_taps(samples, 1));
-    lanes sum = multiply_fixed(*centre, taps[0]) + sum_taps(samples, 2) +
-                AS(lanes, SWAPS_ODD ? odd << 16 | odd >> 16 : odd);
-    sum = EXTRA_BITS ? multiply_fixed(sum, 0x4000) : sum;
-    return lanes_max(lanes_min(sum, FIXED_LIMIT), -FIXED_LIMIT);
+    lanes sums[ROWS_AT_ONCE];
+    FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+        sums[j] = multiply_centre(centre[step * j]);
+    }
+    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
+        FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+            sums[j] += multiply_by_tap(centre[step * j - k] + centre[step * j + k], k);
+        }
+    }
+    FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+        rows[j][v] = sums[j] >> 1;
+    }
+}
+
+// The pass down, for BAND rows that are `step` (1 or 2) apart from `top`, and `reach` pixels beyond
+// the strip. `samples` is an expression for the input's vector v in row y, which is inside it. Each
+// is read once, when it is first needed, and so stays in a register.
+#define BLUR_BAND_DOWN(rows, strip, reach, top, step, height, v, y, samples)                       \
+    {                                                                                              \
+        for (int v = first_vector(strip, reach); v < end_vector(strip, reach); v++) {              \
+            lanes column[step * BAND + 2 * RADIUS];                                                \
+            const int lead = 2 * RADIUS + 1 - step;                                                \
+            FOR_TAPS (int j = 0; j < lead; j++) {                                                  \
+                const int y = clamp(top - RADIUS + j, 0, height - 1);                              \
+                column[j] = samples;                                                               \
+            }                                                                                      \
+            FOR_TAPS (int first = 0; first < BAND; first += ROWS_AT_ONCE) {                        \
+                FOR_UNROLLED (int i = 0; i < step * ROWS_AT_ONCE; i++) {                           \
+                    const int j = lead + step * first + i;                                         \
+                    const int y = clamp(top - RADIUS + j, 0, height - 1);                          \
+                    column[j] = samples;                                                           \
+                }                                                                                  \
+                blur_rows_down(column + RADIUS + step * first, step, rows + first, v);             \
+            }                                                                                      \
+        }                                                                                          \
+        for (int j = 0; j < BAND; j++) {                                                           \
+            replicate_sides(strip, rows[j]);                                                       \
+        }                                                                                          \
+    }
+
+// The kernel defines PLANE_STEP.
+INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int reach, int top,
+                            lanes (*rows)[ROW_VECTORS]){
+    BLUR_BAND_DOWN(rows, strip, reach, top, PLANE_STEP, height, v, y,
+                   TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y)))}
+
+// A load that is not aligned is slow on a small Arm core, and so is a wide one that spans two cache
+// lines on x86. So a vector is shifted out of two that are eight lanes apart, which others share.
+INLINE lanes samples_at(const lanes *row, int offset)
+{
+    const short *samples = (const short *)row;
+#if UNROLLS_TAPS && !defined(PORTABLE_LANES)
+    return slide_lanes(LOAD_UNALIGNED(private, samples + (offset & -8)),
+                       LOAD_UNALIGNED(private, samples + (offset & -8) + 8), offset & 7);
+#else
+    return LOAD_UNALIGNED(private, samples + offset);
+#endif
+}
+
+// The pass across, which gives VECTORS_AT_ONCE of fine samples. With a `step` of 2 they are the
+// even ones, and the row has been parted into its even and its odd columns. Otherwise `odd` is
+// unused.
+INLINE void blur_across(const lanes *row, const lanes *odd, int step, lanes *fine)
+{
+    FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+        fine[i] = multiply_centre(row[i]);
+    }
+    FOR_TAPS (int turn = 0; turn < RADIUS; turn++) {
+        // From both ends in turn: at the default sigma, each two taps then share their shifts.
+        const int k = turn % 2 ? RADIUS - turn / 2 : 1 + turn / 2;
+        const lanes *from = k % step ? odd : row;
+        FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+            const lanes pairs =
+                samples_at(from + i, -((k + step - 1) / step)) + samples_at(from + i, k / step);
+            fine[i] += multiply_by_tap(pairs, k);
+        }
+    }
 }

@@ -1,7 +1,18 @@
 // What the compiler is building for.
 
+// On armhf, Debian's PoCL builds for a CPU with no NEON. An outlined kernel can ask for it, if the
+// CPU has it. But PoCL's library would look for vectors in other registers, so only a program that
+// hands it none may do that, and says so by defining CALLS_NO_VECTOR_BUILTINS first.
+#if defined(__arm__) && OUTLINED && HOST_HAS_NEON && defined(CALLS_NO_VECTOR_BUILTINS)
+#define ASKS_FOR_NEON 1
+#define BODY_TARGET __attribute__((target("neon")))
+#else
+#define ASKS_FOR_NEON 0
+#define BODY_TARGET
+#endif
+
 // Debian's PoCL builds for a generic arm64, and then does not say that it has NEON; all do.
-#if defined(__aarch64__) || defined(__ARM_NEON)
+#if defined(__aarch64__) || defined(__ARM_NEON) || ASKS_FOR_NEON
 #define ON_NEON 1
 #else
 #define ON_NEON 0

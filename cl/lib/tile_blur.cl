@@ -1,88 +1,174 @@
-// Blurs for tile kernels. A work-item takes a quad, four pixels side by side, at a time.
+// Blurs for tile kernels. The pass down goes from global to local memory, and a work-item takes RUN
+// rows of a quad, four pixels side by side. In the pass across it takes a piece of one row.
+#include "lib/blur_shapes.h"
 #include "lib/fixed.cl"
 #include "lib/plane.cl"
 
-#define QUADS(pixels) (((pixels) + 3) / 4)
-// How many rows a work-item blurs down at once, reading the samples that they share only once.
-#define RUN 4
+#define MARGIN TILE_MARGIN(RADIUS)
+#define TILE_VECTORS (BAND * TILE_PITCH(TILE_COLUMNS, RADIUS) / 8)
 
-#define MULTIPLY_FIXED(values, tap) (((values) * (tap) + 0x4000) >> 15)
+// Columns are those that the blur reads, and rows are those that it makes.
+struct blur_tile {
+    int left, top, columns, rows;
+};
 
-// A Mali has too few registers for a column of wide samples. A discrete GPU, known by its larger
-// groups, would spend an instruction on widening each sum.
-#if GROUP_SIZE >= 256
-#define ADD_QUADS(a, b) (convert_int4(a) + convert_int4(b))
+INLINE struct blur_tile tile_at(int top)
+{
+    const struct blur_tile tile = {get_group_id(0) * TILE_COLUMNS, top, TILE_COLUMNS, BAND};
+    return tile;
+}
+
+// A sum is an int that starts as the bits of the float 1.5 * 2^23, and ends with its value in the
+// low 16. So a product can be added to it as either type.
+#define EMPTY_SUM 0x4b400000
+
+#if FUSES_PRODUCTS
+typedef float factor;
 #else
-#define ADD_QUADS(a, b) convert_int4((a) + (b))
+typedef int factor;
 #endif
 
-// Sets `blurred[j]` for every `step`-th (1 or 2) of RUN rows. `quad` is an expression for the quad
-// in row `row`, counted from the first of those. Each is read when a tap first needs it, from the
-// middle outwards, so that few are held at once.
-#define BLUR_DOWN(blurred, step, row, quad)                                                        \
-    {                                                                                              \
-        short4 column[RUN + 2 * RADIUS];                                                           \
-        int4 sums[RUN];                                                                            \
-        FOR_TAPS (int row = 0; row <= RUN - step; row++) {                                         \
-            column[RADIUS + row] = quad;                                                           \
-            sums[row] = MULTIPLY_FIXED(convert_int4(column[RADIUS + row]), taps[0]);               \
-        }                                                                                          \
-        FOR_TAPS (int k = 1; k <= RADIUS; k++) {                                                   \
-            FOR_TAPS (int side = 0; side < 2; side++) {                                            \
-                const int row = side ? RUN - step + k : -k;                                        \
-                column[RADIUS + row] = quad;                                                       \
-            }                                                                                      \
-            FOR_TAPS (int j = 0; j < RUN; j += step) {                                             \
-                sums[j] += MULTIPLY_FIXED(                                                         \
-                    ADD_QUADS(column[RADIUS + j - k], column[RADIUS + j + k]), taps[k]);           \
-            }                                                                                      \
-        }                                                                                          \
-        FOR_TAPS (int j = 0; j < RUN; j += step) {                                                 \
-            blurred[j] = convert_short4(sums[j] >> EXTRA_BITS);                                    \
-        }                                                                                          \
-    }
-
-// The plane's pass down, for every `step`-th (1 or 2) of `rows` rows from `corner`. A row of `down`
-// has `quads`, which include QUADS(RADIUS) on each side for the pass across.
-INLINE void blur_plane_down(PLANE_PARAMS, int2 corner, int quads, int rows, int step,
-                            local short4 *down)
+INLINE int add_product(int sum, factor pair, int tap)
 {
-    FOR_EACH_JOB (job, quads * rows / RUN) {
-        const int q = job % quads;
-        const int x = corner.x + 4 * (q - QUADS(RADIUS));
-        const int top = job / quads * RUN;
-        short4 blurred[RUN];
-        BLUR_DOWN(blurred, step, row,
-                  TO_FIXED(convert_short4(plane_read_quad(PLANE, x, corner.y + top + row))));
-        FOR_TAPS (int j = 0; j < RUN; j += step) {
-            // Replicating one result costs less than replicating every sample.
-            REPLICATE_QUAD(blurred[j], x, width);
-            down[(top + j) / step * quads + q] = blurred[j];
-        }
+    if (FUSES_PRODUCTS && (tap & 1)) {
+        return as_int(fma((float)pair, tap * 0x1p-15f, as_float(sum)));
+    }
+    return sum + (((int)pair * tap + 0x4000) >> 15);
+}
+
+// A Mali has too few registers for a column of wide samples. A discrete GPU, known by its larger
+// groups, would spend more on widening each pair than each sample.
+#if GROUP_SIZE >= 256
+#define PAIR(a, b, lane) ((factor)(a).lane + (factor)(b).lane)
+#else
+#define PAIR(a, b, lane) ((factor)((a) + (b)).lane)
+#endif
+
+// Shifts are slow on a Mali, so these shift two samples at once, or halve by a mean with 0.
+INLINE short4 quad_to_fixed(uchar4 quad)
+{
+    return as_short4(as_uint2(convert_short4(quad)) << FIXED_SHIFT) - FIXED_WHITE;
+}
+
+INLINE short8 to_coarse(short8 fine)
+{
+    return rhadd(fine, (short8)0);
+}
+
+INLINE short4 blur_quad_down(const short4 *centre)
+{
+    int4 sums = EMPTY_SUM;
+    FOR_TAPS (int k = 0; k <= RADIUS; k++) {
+        const short4 over = centre[-k], under = centre[k];
+        sums = (int4)(add_product(sums.x, PAIR(over, under, x), taps[k]),
+                      add_product(sums.y, PAIR(over, under, y), taps[k]),
+                      add_product(sums.z, PAIR(over, under, z), taps[k]),
+                      add_product(sums.w, PAIR(over, under, w), taps[k]));
+    }
+    return hadd(as_short4(convert_ushort4(as_uint4(sums))), (short4)0);
+}
+
+#define WINDOW_ROWS(step) (2 * RADIUS + 1 + (ROWS_AT_ONCE - 1) * (step))
+#define KEPT_ROWS(step) (2 * RADIUS + 1 - (step))
+
+// Writes ROWS_AT_ONCE rows of the quad at column x, and moves the window down past them.
+INLINE void blur_window(short4 *window, int step, int x, int width, local short4 *out, int pitch)
+{
+    FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
+        short4 blurred = blur_quad_down(window + RADIUS + j * step);
+        // Replicating one result costs less than replicating every sample.
+        REPLICATE_QUAD(blurred, x, width);
+        out[j * pitch] = blurred;
+    }
+    FOR_TAPS (int j = 0; j < KEPT_ROWS(step); j++) {
+        window[j] = window[j + ROWS_AT_ONCE * step];
     }
 }
 
-INLINE int blur_one_across(const int *centre)
-{
-    int sum = MULTIPLY_FIXED(centre[0], taps[0]);
-    FOR_TAPS (int k = 1; k <= RADIUS; k++) {
-        sum += MULTIPLY_FIXED(centre[-k] + centre[k], taps[k]);
+// A tile's pass down, at every `step`-th (1 or 2) row of an input of that width and height. `quad`
+// is an expression for the input's samples at `at`, an int2 that is inside it. The work-group must
+// then pass a barrier.
+#define BLUR_TILE_DOWN(down, tile, step, width, height, at, quad)                                  \
+    FOR_EACH_JOB (job, (tile.columns + 2 * MARGIN) / 4 * ((tile.rows + RUN - 1) / RUN)) {          \
+        const uint quads = (tile.columns + 2 * MARGIN) / 4;                                        \
+        const int pitch = TILE_PITCH(tile.columns, RADIUS) / 4;                                    \
+        const int first = job / quads * RUN, x = tile.left - MARGIN + job % quads * 4;             \
+        const int end = min(min(first + RUN, tile.rows), (height + step - 1) / step - tile.top);   \
+        if (x >= width + MARGIN) {                                                                 \
+            continue;                                                                              \
+        }                                                                                          \
+        local short4 *out = (local short4 *)down + first * pitch + job % quads;                    \
+        int2 at = (int2)(clamp(x, 0, width - 1) & ~3, 0);                                          \
+        int y = step * (tile.top + first) - RADIUS;                                                \
+        short4 window[WINDOW_ROWS(step)];                                                          \
+        FOR_TAPS (int j = 0; j < KEPT_ROWS(step); j++) {                                           \
+            at.y = clamp(y++, 0, height - 1);                                                      \
+            window[j] = quad;                                                                      \
+        }                                                                                          \
+        for (int row = first; row < end; row += ROWS_AT_ONCE, out += ROWS_AT_ONCE * pitch) {       \
+            FOR_UNROLLED (int j = KEPT_ROWS(step); j < WINDOW_ROWS(step); j++) {                   \
+                at.y = min(y++, height - 1);                                                       \
+                window[j] = quad;                                                                  \
+            }                                                                                      \
+            blur_window(window, step, x, width, out, pitch);                                       \
+        }                                                                                          \
     }
-    return clamp((sum + EXTRA_BITS) >> EXTRA_BITS, -FIXED_LIMIT, FIXED_LIMIT);
+
+INLINE void blur_plane_down(local short8 *down, struct blur_tile tile, PLANE_PARAMS){
+    BLUR_TILE_DOWN(down, tile, PLANE_STEP, width, height, at,
+                   quad_to_fixed(plane_read_quad_inside(PLANE, at.x, at.y)))}
+
+INLINE void blur_samples_down(local short8 *down, struct blur_tile tile,
+                              global const short *samples, int width, int height, int stride){
+    BLUR_TILE_DOWN(down, tile, 1, width, height, at,
+                   *(global const short4 *)(samples + (at.y * stride + at.x)))}
+
+// Shares out the pieces of a tile that start within a width and a height, as `at` in the plane.
+#define FOR_EACH_PIECE(at, tile, width, height)                                                    \
+    FOR_EACH_JOB (job, tile.columns / TILE_PIECE * tile.rows)                                      \
+        for (int2 at = (int2)(tile.left + (uint)job / tile.rows * TILE_PIECE,                      \
+                              tile.top + (uint)job % tile.rows);                                   \
+             at.x < (width) && at.y < (height); at.y = (height))
+
+INLINE short blur_one_across(const factor *centre)
+{
+    int sum = EMPTY_SUM;
+    FOR_TAPS (int k = 0; k <= RADIUS; k++) {
+        sum = add_product(sum, centre[-k] + centre[k], taps[k]);
+    }
+    return as_short((ushort)sum);
 }
 
-// Four results, `step` (1 or 2) pixels apart. `row` starts QUADS(RADIUS) before the first.
-INLINE short4 blur_across(local const short4 *row, int step)
+// Eight fine samples, `step` apart.
+INLINE short8 blur_eight_across(const factor *first, int step)
 {
-    int samples[4 * (2 * QUADS(RADIUS) + 2)];
-    FOR_TAPS (int q = 0; q < 2 * QUADS(RADIUS) + step; q++) {
-        const short4 quad = row[q];
-        samples[4 * q] = quad.x;
-        samples[4 * q + 1] = quad.y;
-        samples[4 * q + 2] = quad.z;
-        samples[4 * q + 3] = quad.w;
+    return (short8)(blur_one_across(first), blur_one_across(first + step),
+                    blur_one_across(first + 2 * step), blur_one_across(first + 3 * step),
+                    blur_one_across(first + 4 * step), blur_one_across(first + 5 * step),
+                    blur_one_across(first + 6 * step), blur_one_across(first + 7 * step));
+}
+
+// The fine samples of a piece. With a `step` of 2 they are its even ones, and fill only `.lo`.
+INLINE short16 blur_piece_across(local const short8 *down, struct blur_tile tile, int2 at, int step)
+{
+    local const short8 *row =
+        down + (((at.y - tile.top) * TILE_PITCH(tile.columns, RADIUS) + at.x - tile.left) >> 3);
+    factor samples[TILE_PIECE + 2 * MARGIN];
+    FOR_TAPS (int i = 0; i < TILE_PIECE + 2 * MARGIN; i += 8) {
+        const short8 eight = row[i / 8];
+        samples[i] = eight.s0;
+        samples[i + 1] = eight.s1;
+        samples[i + 2] = eight.s2;
+        samples[i + 3] = eight.s3;
+        samples[i + 4] = eight.s4;
+        samples[i + 5] = eight.s5;
+        samples[i + 6] = eight.s6;
+        samples[i + 7] = eight.s7;
     }
-    const int *centre = samples + 4 * QUADS(RADIUS);
-    return (short4)(blur_one_across(centre), blur_one_across(centre + step),
-                    blur_one_across(centre + 2 * step), blur_one_across(centre + 3 * step));
+    short16 fine = 0;
+    fine.lo = blur_eight_across(samples + MARGIN, step);
+    if (step == 1) {
+        fine.hi = blur_eight_across(samples + MARGIN + 8, step);
+    }
+    return fine;
 }

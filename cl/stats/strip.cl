@@ -1,4 +1,6 @@
 // Statistics of 8-bit pixels. A work-item takes one row of cells, at most STRIP_SPAN wide.
+#define CALLS_NO_VECTOR_BUILTINS
+
 #include "lib/stats.cl"
 #include "lib/strip_zones.cl"
 
@@ -23,20 +25,48 @@ INLINE void add_totals(struct lane_totals *sum, const struct lane_totals *part)
     sum->greatest = lanes_max(sum->greatest, part->greatest);
 }
 
-// Of the pixels in `chosen`, a bit for each row; or, without `masked`, of them all.
-INLINE struct lane_totals measure(const lanes *column, bool masked, lanes chosen)
+// The last row before `end` stands in for any later ones.
+INLINE void read_column(PLANE_PARAMS, int x, int top, int end, lane_bytes *column)
+{
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
+        column[j] = plane_read_bytes(PLANE, x, min(top + j, end - 1));
+    }
+}
+
+// Of a cell's height of pixels. Their extremes need no widening.
+INLINE struct lane_totals measure_all(const lane_bytes *column)
+{
+    struct lane_totals totals = no_totals();
+    lanes sum = 0;
+    lane_bytes least = column[0], greatest = column[0];
+    FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
+        const ulanes values = AS(ulanes, WIDEN(column[j]));
+        sum += AS(lanes, values);
+        totals.squares += add_neighbours(AS(lanes, values * values));
+        least = column[j] < least ? column[j] : least;
+        greatest = column[j] > greatest ? column[j] : greatest;
+    }
+    totals.count = 2 * CELL_HEIGHT;
+    totals.sum = add_neighbours(sum);
+    totals.least = WIDEN(least);
+    totals.greatest = WIDEN(greatest);
+    return totals;
+}
+
+// Of the pixels in `chosen`, a bit for each row.
+INLINE struct lane_totals measure_chosen(const lane_bytes *column, lanes chosen)
 {
     struct lane_totals totals = no_totals();
     lanes sum = 0;
     FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
-        const lanes keep = masked ? (chosen & (short)(1 << j)) != (short)0 : (lanes)-1;
-        const lanes values = column[j] & keep;
+        const lanes keep = (chosen & (short)(1 << j)) != (short)0;
+        const lanes values = WIDEN(column[j]) & keep;
         sum += values;
         totals.squares += add_neighbours(AS(lanes, AS(ulanes, values) * AS(ulanes, values)));
         totals.least = keep ? lanes_min(totals.least, values) : totals.least;
         totals.greatest = lanes_max(totals.greatest, values);
     }
-    totals.count = masked ? add_neighbours(count_bits(chosen)) : (lane_pairs)(2 * CELL_HEIGHT);
+    totals.count = add_neighbours(count_bits(chosen));
     totals.sum = add_neighbours(sum);
     return totals;
 }
@@ -59,21 +89,23 @@ KERNEL stats_strip(PLANE_PARAMS, ZONE_PARAMS, RESULTS_PARAMS)
         totals[region] = no_totals();
     }
     for (int x = left; x < min(left + STRIP_SPAN, width); x += LANES) {
-        lanes column[CELL_HEIGHT];
-        FOR_UNROLLED (int j = 0; j < CELL_HEIGHT; j++) {
-            column[j] = plane_read_lanes(PLANE, x, min(top + j, height - 1));
+        lane_bytes column[CELL_HEIGHT];
+        struct lane_totals whole;
+        // Each branch reads for itself, or the compiler would widen the pixels for both.
+        if (x + LANES <= width && top + CELL_HEIGHT <= height) {
+            read_column(PLANE, x, top, top + CELL_HEIGHT, column);
+            whole = measure_all(column);
+        } else {
+            read_column(PLANE, x, top, height, column);
+            whole = measure_chosen(column, pixels_in_plane(x, top, width, height));
         }
-        const struct lane_totals whole =
-            x + LANES <= width && top + CELL_HEIGHT <= height
-                ? measure(column, false, 0)
-                : measure(column, true, pixels_in_plane(x, top, width, height));
         add_totals(&totals[0], &whole);
         struct zone_cell cell = cell_at(ZONE_MAP, x, top);
         while (cell.inside) {
             add_totals(&totals[1 + take_bit(&cell.inside)], &whole);
         }
         while (cell.partly) {
-            const struct lane_totals part = measure(column, true, take_mask(masks, &cell, x));
+            const struct lane_totals part = measure_chosen(column, take_mask(masks, &cell, x));
             add_totals(&totals[1 + take_bit(&cell.partly)], &part);
         }
     }

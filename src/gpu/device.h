@@ -27,6 +27,7 @@ struct gpu_traits {
     bool likes_strips;  // a CPU whose driver does not compile as for a GPU
     bool shares_memory; // with the host
     bool images;
+    bool fuses_products; // fma() is one instruction
     int compute_units;
     size_t max_group;
     size_t max_group_sides[2];

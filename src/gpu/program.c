@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 enum { MOST_BOUNDED_GROUPS = 128 };
 
@@ -191,6 +192,16 @@ int gpu_tile_rows(const struct gpu_plan *plan, int columns, int rows)
     return MIN(rows, most_rows);
 }
 
+// Only on armhf is there any doubt.
+static bool host_has_neon(void)
+{
+#ifdef __arm__
+    return getauxval(AT_HWCAP) & HWCAP_ARM_NEON;
+#else
+    return false;
+#endif
+}
+
 struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
                                 const struct gpu_style *style, const struct gpu_defines *defines)
 {
@@ -205,6 +216,7 @@ struct gpu_program *gpu_program(struct gpu_plan *plan, const char *path,
     gpu_define(&all, "BOUNDED_ROWS", bounds_rows(plan));
     gpu_define(&all, "PLANE_IMAGE", gpu_uses_images(plan));
     gpu_define(&all, "OUTLINED", gpu_outlines(plan, style));
+    gpu_define(&all, "HOST_HAS_NEON", host_has_neon());
     char *text = gpu_host(plan, all.length + 1);
     struct gpu_program *program = gpu_host(plan, sizeof *program);
     if (program) {

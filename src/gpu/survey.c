@@ -28,12 +28,14 @@ static struct gpu_traits read_traits(cl_device_id device)
     cl_device_type type = 0;
     cl_bool unified = CL_FALSE;
     cl_bool images = CL_FALSE;
+    cl_device_fp_config floats = 0;
     cl_uint units = 0;
     size_t sides[8] = {0};
     query_text(device, CL_DEVICE_NAME, traits.name, sizeof traits.name);
     QUERY(device, CL_DEVICE_TYPE, type);
     QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
     QUERY(device, CL_DEVICE_IMAGE_SUPPORT, images);
+    QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, floats);
     QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, units);
     QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, traits.max_group);
     QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sides);
@@ -45,6 +47,10 @@ static struct gpu_traits read_traits(cl_device_id device)
     traits.likes_strips = traits.cpu && !strstr(traits.name, "llvmpipe");
     traits.shares_memory = unified;
     traits.images = images;
+    // Mesa does not say so for a Mali, though it uses the instruction that all since the G71 have.
+    // Nor does Oclgrind, which should check and count the code that such a Mali runs.
+    traits.fuses_products =
+        (floats & CL_FP_FMA) || strstr(traits.name, "Mali-G") || strstr(traits.name, "Oclgrind");
     traits.compute_units = MAX((int)units, 1);
     memcpy(traits.max_group_sides, sides, sizeof traits.max_group_sides);
     return traits;

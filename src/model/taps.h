@@ -15,6 +15,16 @@ int taps_radius(double sigma, int kernel_size);
 void taps_gauss(double sigma, int radius, double *taps);
 // Fills radius + 1 taps, from the centre outwards.
 void taps_gauss_floats(double sigma, int radius, float *taps);
+
+// The taps of the core blurs, from the centre outwards; cl/lib/fixed.cl describes their use. Each
+// multiplies a pair of samples, so they sum to TAPS_FIXED_ONE. All but the first are odd.
+struct paired_taps {
+    int radius; // without the outermost taps, if those weigh next to nothing
+    int values[TAPS_MAX_RADIUS + 1];
+};
+
+struct paired_taps taps_gauss_paired(double sigma, int kernel_size);
+
 // Fills radius + 1 taps, from the centre outwards, each below TAPS_FIXED_ONE. The whole kernel sums
 // to 2 * TAPS_FIXED_ONE if the centre tap still fits, and otherwise to TAPS_FIXED_ONE. Returns the
 // extra bits of precision: 1 or 0.

@@ -1,43 +1,47 @@
 #include "ops/blur.h"
 
-#include "ops/zone_map.h"
-
 #include <math.h>
 
 enum {
-    STEPS_PER_LEVEL = 128,    // fixed-point steps in one grey level
-    LARGE_GROUP = 256,        // work-items
-    SMALL_BUDGET = 16 * KIB,  // bytes of local memory
-    LARGE_BUDGET = 40 * KIB,  // bytes of local memory
-    DRIVER_LOCAL_BYTES = 256, // left for the driver's own use
+    FINE_STEPS_PER_LEVEL = 128, // in one grey level
+    LARGE_GROUP = 256,          // work-items
+    SHORT_RUN = 4,              // rows that a work-item of a large group blurs down
 };
 
 int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
                 double sigma, int kernel_size)
 {
-    const int radius = taps_radius(sigma, kernel_size);
+    const struct paired_taps taps = taps_gauss_paired(sigma, kernel_size);
     // Each work-item holds up to three windows of quads, at 16 bytes a quad.
-    gpu_require_private_memory(plan, style, (size_t)3 * 16 * (2 * radius + 4));
-    int taps[TAPS_MAX_RADIUS + 1];
-    gpu_define(defines, "EXTRA_BITS", taps_gauss_fixed(sigma, radius, taps));
-    gpu_define(defines, "RADIUS", radius);
-    gpu_define_ints(defines, "TAPS", taps, radius + 1);
-    return radius;
+    gpu_require_private_memory(plan, style, (size_t)3 * 16 * (2 * taps.radius + 4));
+    gpu_define(defines, "RADIUS", taps.radius);
+    gpu_define_ints(defines, "TAPS", taps.values, taps.radius + 1);
+    if (style->tile) {
+        gpu_require_local_memory(plan,
+                                 sizeof(int16_t) * BAND * TILE_PITCH(TILE_COLUMNS, taps.radius));
+        gpu_define(defines, "RUN", blur_has_large_groups(style) ? SHORT_RUN : BAND);
+        gpu_define(defines, "FUSES_PRODUCTS", gpu_plan_traits(plan)->fuses_products);
+    }
+    return taps.radius;
 }
 
 int blur_threshold(double threshold)
 {
-    return (int)floor(threshold * UINT8_MAX * STEPS_PER_LEVEL);
+    return (int)floor(threshold * UINT8_MAX * FINE_STEPS_PER_LEVEL);
 }
 
-int blur_strip_width(const struct gpu_style *style, int width)
+int blur_strip_width(const struct gpu_style *style, int width, int unit)
 {
-    return round_up(divide_up(width, divide_up(width, style->strip_width)), CELL_WIDTH);
+    return round_up(divide_up(width, divide_up(width, style->strip_width)), unit);
 }
 
-size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style)
+bool blur_has_large_groups(const struct gpu_style *style)
 {
-    const int work_items = style->group[0] * style->group[1];
-    const size_t wanted = work_items >= LARGE_GROUP ? LARGE_BUDGET : SMALL_BUDGET;
-    return MIN(wanted, gpu_plan_traits(plan)->local_bytes) - DRIVER_LOCAL_BYTES;
+    return style->group[0] * style->group[1] >= LARGE_GROUP;
+}
+
+struct blur_tiles blur_tiles(const struct gpu_plan *plan, int width, int height)
+{
+    const int columns = divide_up(width, TILE_COLUMNS);
+    return (struct blur_tiles){columns, gpu_tile_rows(plan, columns, divide_up(height, BAND))};
 }

@@ -1,6 +1,7 @@
 // What the stages built on cl/lib/fixed.cl share: their Gaussian, their threshold and their strips.
 #pragma once
 
+#include "cl/lib/blur_shapes.h"
 #include "gpu/plan.h"
 #include "model/taps.h"
 
@@ -13,16 +14,20 @@
      .help = "The Gaussian's number of taps; what sigma needs, if not set."}
 // clang-format on
 
-// How many rows a strip kernel takes at a time.
-enum { BLUR_BAND = 16 };
-
-// Defines RADIUS, TAPS and EXTRA_BITS, and returns the radius. Refuses a work-group that the device
-// cannot give tile blurs of this radius.
+// Defines the taps and the shape of a tile's work, and returns the radius. Refuses a work-group
+// that the device cannot give tile blurs of this radius.
 int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
                 double sigma, int kernel_size);
-// The greatest fixed-point value that is not above a threshold on the scale 0..1.
+// The greatest fine sample that is not above a threshold on the scale 0..1.
 int blur_threshold(double threshold);
-// The width of equal strips that cover `width`, none wider than the style's.
-int blur_strip_width(const struct gpu_style *style, int width);
-// The local memory that a tile should stay within: more only with enough work-items to use it.
-size_t blur_local_budget(const struct gpu_plan *plan, const struct gpu_style *style);
+// The width of equal strips that cover `width`: a multiple of `unit`, and no more than the style's.
+int blur_strip_width(const struct gpu_style *style, int width, int unit);
+// Whether tiles have a discrete GPU's work-items, each of which should then take less work.
+bool blur_has_large_groups(const struct gpu_style *style);
+
+struct blur_tiles {
+    int columns, rows; // of work-groups
+};
+
+// The launch for a blur that reads `width` columns and makes `height` rows.
+struct blur_tiles blur_tiles(const struct gpu_plan *plan, int width, int height);

@@ -8,6 +8,17 @@
 enum { MAX_SCALES = 10 };
 // The largest level that one work-item of a strip kernel takes alone.
 enum { STRIP_TOP_PIXELS = 40000 };
+// The first strip kernel makes 32 samples at once, of every other column.
+enum { STRIP_UNIT = 64 };
+
+// For tile kernels, in a board's small work-groups and in a discrete GPU's large ones.
+enum {
+    SMALL_TOP_BYTES = 16 * KIB, // local memory for the levels that one work-group takes whole
+    LARGE_TOP_BYTES = 40 * KIB,
+    DRIVER_LOCAL_BYTES = 256, // left for the driver's own use
+    SMALL_SEARCH_ROWS = 8,    // for each work-item
+    LARGE_SEARCH_ROWS = 2,
+};
 
 static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(true),
@@ -40,33 +51,36 @@ struct blobs {
 
 #define GPU_PYRAMID(blobs) GPU_MEMORY((blobs)->level_memory), GPU_MEMORY((blobs)->layer_memory)
 
-// Quads of local memory for the levels that one work-group takes whole.
-static int top_quads(const struct gpu_plan *plan, const struct gpu_style *style)
+static int top_samples(const struct gpu_plan *plan, const struct gpu_style *style)
 {
-    return (int)(blur_local_budget(plan, style) / (4 * sizeof(int16_t)));
+    const size_t wanted = blur_has_large_groups(style) ? LARGE_TOP_BYTES : SMALL_TOP_BYTES;
+    const size_t bytes = MIN(wanted, gpu_plan_traits(plan)->local_bytes) - DRIVER_LOCAL_BYTES;
+    return (int)(bytes / sizeof(int16_t));
 }
 
-static bool fits_top(const struct level *level, int radius, int quads)
+static int search_rows(const struct gpu_style *style)
 {
-    return (divide_up(level->width, 4) + 2 * divide_up(radius, 4)) * round_up(level->height, 4) <=
-           quads;
+    return blur_has_large_groups(style) ? LARGE_SEARCH_ROWS : SMALL_SEARCH_ROWS;
 }
 
-static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int radius, int quads,
+static bool fits_top(const struct level *level, int radius, int samples)
+{
+    const int pitch = TILE_PITCH(round_up(level->width, TILE_PIECE), radius);
+    return pitch * round_up(level->height, ROWS_AT_ONCE) <= samples;
+}
+
+static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int radius, int samples,
                        const struct blobs *blobs, const struct plane *plane)
 {
-    int columns = divide_up(plane->width, TILE_WIDTH);
-    GPU_LAUNCH(plan, program, "blobs_first_tile", columns,
-               gpu_tile_rows(plan, columns, divide_up(plane->height, TILE_HEIGHT)),
-               GPU_PLANE(plane), GPU_PYRAMID(blobs));
+    struct blur_tiles tiles = blur_tiles(plan, plane->width, blobs->levels[1].height);
+    GPU_LAUNCH(plan, program, "blobs_first_tile", tiles.columns, tiles.rows, GPU_PLANE(plane),
+               GPU_PYRAMID(blobs));
     const int last = blobs->scales + 1;
     int i = 1;
-    for (; i <= last && !fits_top(&blobs->levels[i], radius, quads); i++) {
-        const struct level *level = &blobs->levels[i];
-        columns = divide_up(level->width, TILE_WIDTH);
-        GPU_LAUNCH(plan, program, "blobs_level_tile", columns,
-                   gpu_tile_rows(plan, columns, divide_up(level->height, TILE_HEIGHT)),
-                   GPU_PYRAMID(blobs), GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(i));
+    for (; i <= last && !fits_top(&blobs->levels[i], radius, samples); i++) {
+        tiles = blur_tiles(plan, blobs->levels[i].width, blobs->levels[i].height);
+        GPU_LAUNCH(plan, program, "blobs_level_tile", tiles.columns, tiles.rows, GPU_PYRAMID(blobs),
+                   GPU_INT(plane->width), GPU_INT(plane->height), GPU_INT(i));
     }
     if (i <= last) {
         GPU_LAUNCH(plan, program, "blobs_top_tile", 1, 1, GPU_PYRAMID(blobs), GPU_INT(plane->width),
@@ -78,14 +92,14 @@ static void plan_strips(struct gpu_plan *plan, struct gpu_program *program,
                         const struct gpu_style *style, const struct blobs *blobs,
                         const struct plane *plane)
 {
-    const int strip_width = blur_strip_width(style, plane->width);
+    const int strip_width = blur_strip_width(style, plane->width, STRIP_UNIT);
     GPU_LAUNCH(plan, program, "blobs_first_strip", divide_up(plane->width, strip_width),
-               divide_up(blobs->levels[1].height, BLUR_BAND), GPU_PLANE(plane), GPU_PYRAMID(blobs),
+               divide_up(blobs->levels[1].height, BAND), GPU_PLANE(plane), GPU_PYRAMID(blobs),
                GPU_INT(strip_width));
     for (int first = 1, last = 0; first <= blobs->scales + 1; first = last + 1) {
         const struct level *level = &blobs->levels[first];
         last = first;
-        int bands = divide_up(level->height, BLUR_BAND);
+        int bands = divide_up(level->height, BAND);
         if (level->width * level->height <= STRIP_TOP_PIXELS) {
             // One work-item takes this level and all the smaller ones.
             last = blobs->scales + 1;
@@ -108,15 +122,17 @@ static void plan_search(const struct metric_input *input, struct gpu_program *pr
         gpu_clear_when(plan, marks, GPU_IF_INSPECTING);
     }
     int bands = 0;
+    int items = 0;
     for (int i = 1; i <= blobs->scales; i++) {
-        bands += divide_up(blobs->levels[i].height, BLUR_BAND);
+        bands += divide_up(blobs->levels[i].height, BAND);
+        items += (int)search_jobs(blobs->levels[i], search_rows(style));
     }
     const char *kernel = "blobs_search_strip";
     int columns = 1;
     int rows = bands;
     if (style->tile) {
         kernel = "blobs_search_tile";
-        columns = divide_up(places, 4 * style->group[0] * style->group[1]);
+        columns = divide_up(items, style->group[0] * style->group[1]);
         rows = 1;
     }
     const struct rectangle whole = {0, 0, input->plane->width, input->plane->height};
@@ -153,11 +169,12 @@ static void *plan_blobs(const struct metric_input *input, const void *values)
     struct gpu_defines defines = {0};
     const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);
     zone_map_define(input->zones, &defines);
-    gpu_define(&defines, "TOP_QUADS", top_quads(plan, &style));
+    gpu_define(&defines, "TOP_SAMPLES", top_samples(plan, &style));
+    gpu_define(&defines, "SEARCH_ROWS", search_rows(&style));
     struct gpu_program *program =
         gpu_program(plan, style.tile ? "cl/blobs/tile.cl" : "cl/blobs/strip.cl", &style, &defines);
     if (style.tile) {
-        plan_tiles(plan, program, radius, top_quads(plan, &style), blobs, input->plane);
+        plan_tiles(plan, program, radius, top_samples(plan, &style), blobs, input->plane);
     } else {
         plan_strips(plan, program, &style, blobs, input->plane);
     }

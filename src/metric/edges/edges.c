@@ -31,31 +31,58 @@ struct edges {
 
 enum { MIN_STRIP_BANDS = 4 }; // rows of cells in each piece of a strip
 
-struct tile {
-    int width, height;
+// What both families launch with.
+struct edges_launch {
+    struct gpu_style style;
+    struct gpu_defines defines;
+    int threshold;
+    const struct gpu_results *results;
+    struct gpu_memory *map;
 };
 
-// As the kernel lays it out.
-static size_t tile_bytes(struct tile tile, int radius, int regions)
+#define GPU_SHAPE(plane) GPU_INT((plane)->width), GPU_INT((plane)->height), GPU_INT((plane)->stride)
+
+static void plan_tiles(const struct metric_input *input, const struct edges_launch *launch)
 {
-    const int margin = 2 * round_up(radius, 4);
-    const int columns = tile.width + 8 + margin;
-    const int rows = round_up(round_up(tile.height + 2, 4) + 2 * radius, 4);
-    return sizeof(int16_t) * rows * (2 * columns + margin) + sizeof(uint32_t) * regions;
+    struct gpu_plan *plan = input->plan;
+    const struct plane *plane = input->plane;
+    const size_t samples = (size_t)plane->stride * plane->height;
+    struct gpu_memory *once = gpu_scratch(plan, "edges' blur", sizeof(int16_t) * samples);
+    struct gpu_memory *signs =
+        gpu_scratch(plan, "edges' signs", sizeof(uint32_t) * samples / TILE_PIECE);
+    struct gpu_program *program =
+        gpu_program(plan, "cl/edges/tile.cl", &launch->style, &launch->defines);
+    const struct blur_tiles tiles = blur_tiles(plan, plane->width, plane->height);
+    GPU_LAUNCH(plan, program, "edges_blur_tile", tiles.columns, tiles.rows, GPU_PLANE(plane),
+               GPU_MEMORY(once));
+    GPU_LAUNCH(plan, program, "edges_signs_tile", tiles.columns, tiles.rows, GPU_MEMORY(once),
+               GPU_SHAPE(plane), GPU_INT(launch->threshold), GPU_MEMORY(signs));
+    const int items = divide_up(plane->width, TILE_PIECE) * divide_up(plane->height, CELL_HEIGHT);
+    GPU_LAUNCH(plan, program, "edges_count_tile",
+               divide_up(items, launch->style.group[0] * launch->style.group[1]), 1,
+               GPU_MEMORY(signs), GPU_SHAPE(plane), GPU_ZONES(input->zones),
+               GPU_RESULTS(launch->results), GPU_INSPECTING, GPU_MEMORY(launch->map));
 }
 
-// A larger tile spends less on its margins.
-static struct tile choose_tile(struct gpu_plan *plan, const struct gpu_style *style, int radius,
-                               int regions)
+static void plan_strips(const struct metric_input *input, const struct edges_launch *launch)
 {
-    static const struct tile tiles[] = {{64, 64}, {64, 32}, {32, 32}, {32, 16}, {16, 16}};
-    const size_t budget = blur_local_budget(plan, style);
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(tiles) && tile_bytes(tiles[i], radius, regions) > budget) {
-        i++;
+    struct gpu_plan *plan = input->plan;
+    const struct plane *plane = input->plane;
+    // Each cut across the strips repeats some rows, so cut only until the cores share evenly.
+    const int strip_width = blur_strip_width(&launch->style, plane->width, CELL_WIDTH);
+    const int strips = divide_up(plane->width, strip_width);
+    const int bands = divide_up(plane->height, CELL_HEIGHT);
+    const int cores = gpu_plan_traits(plan)->compute_units;
+    int pieces = 1;
+    while (strips * pieces % cores != 0 && bands / (pieces + 1) >= MIN_STRIP_BANDS) {
+        pieces++;
     }
-    gpu_require_local_memory(plan, tile_bytes(tiles[i], radius, regions));
-    return tiles[i];
+    const int strip_height = divide_up(bands, pieces) * CELL_HEIGHT;
+    GPU_LAUNCH(plan, gpu_program(plan, "cl/edges/strip.cl", &launch->style, &launch->defines),
+               "edges_strip", strips, divide_up(plane->height, strip_height), GPU_PLANE(plane),
+               GPU_ZONES(input->zones), GPU_RESULTS(launch->results), GPU_INT(launch->threshold),
+               GPU_INSPECTING, GPU_MEMORY(launch->map), GPU_INT(strip_width),
+               GPU_INT(strip_height));
 }
 
 static void *plan_edges(const struct metric_input *input, const void *values)
@@ -77,34 +104,18 @@ static void *plan_edges(const struct metric_input *input, const void *values)
     }
 
     gpu_choose_queue(plan, GPU_SECOND_QUEUE);
-    const struct gpu_style style = gpu_style(plan, settings->common.work_group, "edges.work_group");
-    struct gpu_defines defines = {0};
-    const int radius = blur_define(plan, &style, &defines, settings->sigma, settings->kernel_size);
-    const int threshold = blur_threshold(settings->threshold);
-    zone_map_define(input->zones, &defines);
-    if (style.tile) {
-        const struct tile tile = choose_tile(plan, &style, radius, regions);
-        gpu_define(&defines, "TILE_WIDTH", tile.width);
-        gpu_define(&defines, "TILE_HEIGHT", tile.height);
-        const int columns = divide_up(plane->width, tile.width);
-        GPU_LAUNCH(plan, gpu_program(plan, "cl/edges/tile.cl", &style, &defines), "edges_tile",
-                   columns, gpu_tile_rows(plan, columns, divide_up(plane->height, tile.height)),
-                   GPU_PLANE(plane), GPU_ZONES(input->zones), GPU_RESULTS(edges->results),
-                   GPU_INT(threshold), GPU_INSPECTING, GPU_MEMORY(map));
+    struct edges_launch launch = {
+        .style = gpu_style(plan, settings->common.work_group, "edges.work_group"),
+        .threshold = blur_threshold(settings->threshold),
+        .results = edges->results,
+        .map = map,
+    };
+    blur_define(plan, &launch.style, &launch.defines, settings->sigma, settings->kernel_size);
+    zone_map_define(input->zones, &launch.defines);
+    if (launch.style.tile) {
+        plan_tiles(input, &launch);
     } else {
-        // Each cut across the strips repeats some rows, so cut only until the cores share evenly.
-        const int strip_width = blur_strip_width(&style, plane->width);
-        const int strips = divide_up(plane->width, strip_width);
-        const int cores = gpu_plan_traits(plan)->compute_units;
-        int pieces = 1;
-        while (strips * pieces % cores != 0 && bands / (pieces + 1) >= MIN_STRIP_BANDS) {
-            pieces++;
-        }
-        const int strip_height = divide_up(bands, pieces) * CELL_HEIGHT;
-        GPU_LAUNCH(plan, gpu_program(plan, "cl/edges/strip.cl", &style, &defines), "edges_strip",
-                   strips, divide_up(plane->height, strip_height), GPU_PLANE(plane),
-                   GPU_ZONES(input->zones), GPU_RESULTS(edges->results), GPU_INT(threshold),
-                   GPU_INSPECTING, GPU_MEMORY(map), GPU_INT(strip_width), GPU_INT(strip_height));
+        plan_strips(input, &launch);
     }
     if (input->inspectable) {
         edges->map = gpu_read(plan, map, map_bytes, GPU_IF_INSPECTING);

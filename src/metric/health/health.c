@@ -83,8 +83,8 @@ static void *plan(const struct metric_input *input, const void *untyped)
     int rows = SCENE_TILE_ROWS;
     if (style.tile) {
         path = "cl/health/tile.cl";
-        columns = SCENE_TILE_COLUMNS;
-        rows = SCENE_ROWS;
+        columns = divide_up(SCENE_CELLS, style.group[0] * style.group[1]);
+        rows = 1;
     }
     struct gpu_program *program = gpu_program(input->plan, path, &style, NULL);
     GPU_LAUNCH(input->plan, program, "health", columns, rows, GPU_PLANE(plane), GPU_INT(lag),

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    STEPS_PER_LEVEL = 128,                   // fixed-point steps in one grey level
-    LIMIT = UINT8_MAX * STEPS_PER_LEVEL / 2, // the value of white; black is its negative
+    STEPS_PER_LEVEL = 64,                    // fixed-point steps in one grey level
+    FINE_STEPS_PER_LEVEL = 128,              // the same, in the result of a pass
+    WHITE = UINT8_MAX * STEPS_PER_LEVEL / 2, // black is its negative
 };
 
 struct fixed_plane {
@@ -34,24 +35,22 @@ static struct fixed_plane to_fixed(struct arena *arena, struct plain_plane plane
 {
     const struct fixed_plane grid = new_grid(arena, plane.width, plane.height);
     for (int i = 0; i < plane.width * plane.height; i++) {
-        grid.values[i] = (int16_t)(STEPS_PER_LEVEL * plane.pixels[i] - LIMIT);
+        grid.values[i] = (int16_t)(STEPS_PER_LEVEL * plane.pixels[i] - WHITE);
     }
     return grid;
 }
 
-static struct fixed_plane pass(struct arena *arena, struct fixed_plane in, const int *taps,
-                               int radius, int dx, int dy)
+// The result is fine.
+static struct fixed_plane pass(struct arena *arena, struct fixed_plane in,
+                               const struct paired_taps *taps, int dx, int dy)
 {
     const struct fixed_plane out = new_grid(arena, in.width, in.height);
     for (int y = 0; y < in.height; y++) {
         for (int x = 0; x < in.width; x++) {
             int sum = 0;
-            for (int k = 0; k <= radius; k++) {
-                int pair = at(in, x + k * dx, y + k * dy);
-                if (k > 0) {
-                    pair += at(in, x - k * dx, y - k * dy);
-                }
-                sum += (pair * taps[k] + TAPS_FIXED_ONE / 2) >> 15;
+            for (int k = 0; k <= taps->radius; k++) {
+                const int pair = at(in, x + k * dx, y + k * dy) + at(in, x - k * dx, y - k * dy);
+                sum += (pair * taps->values[k] + TAPS_FIXED_ONE / 2) >> 15;
             }
             out.values[y * in.width + x] = (int16_t)sum;
         }
@@ -59,28 +58,32 @@ static struct fixed_plane pass(struct arena *arena, struct fixed_plane in, const
     return out;
 }
 
-static struct fixed_plane blur(struct arena *arena, struct fixed_plane in, double sigma,
-                               int kernel_size)
+enum rounding { DOWNWARDS, UPWARDS };
+
+static struct fixed_plane to_coarse(struct arena *arena, struct fixed_plane fine,
+                                    enum rounding rounding)
 {
-    const int radius = taps_radius(sigma, kernel_size);
-    int taps[TAPS_MAX_RADIUS + 1];
-    const int extra_bits = taps_gauss_fixed(sigma, radius, taps);
-    const struct fixed_plane down = pass(arena, in, taps, radius, 0, 1);
-    for (int i = 0; i < in.width * in.height; i++) {
-        down.values[i] = (int16_t)(down.values[i] >> extra_bits);
-    }
-    const struct fixed_plane out = pass(arena, down, taps, radius, 1, 0);
-    for (int i = 0; i < in.width * in.height; i++) {
-        out.values[i] = (int16_t)CLAMP((out.values[i] + extra_bits) >> extra_bits, -LIMIT, LIMIT);
+    const struct fixed_plane out = new_grid(arena, fine.width, fine.height);
+    for (int i = 0; i < fine.width * fine.height; i++) {
+        out.values[i] = (int16_t)((fine.values[i] + (rounding == UPWARDS)) >> 1);
     }
     return out;
 }
 
-static struct fixed_plane subtract(struct arena *arena, struct fixed_plane a, struct fixed_plane b)
+// The result is fine.
+static struct fixed_plane blur(struct arena *arena, struct fixed_plane in,
+                               const struct paired_taps *taps)
 {
-    const struct fixed_plane out = new_grid(arena, a.width, a.height);
-    for (int i = 0; i < a.width * a.height; i++) {
-        out.values[i] = (int16_t)(a.values[i] - b.values[i]);
+    return pass(arena, to_coarse(arena, pass(arena, in, taps, 0, 1), DOWNWARDS), taps, 1, 0);
+}
+
+// The result is fine.
+static struct fixed_plane subtract(struct arena *arena, struct fixed_plane fine,
+                                   struct fixed_plane coarse)
+{
+    const struct fixed_plane out = new_grid(arena, fine.width, fine.height);
+    for (int i = 0; i < fine.width * fine.height; i++) {
+        out.values[i] = (int16_t)(fine.values[i] - 2 * coarse.values[i]);
     }
     return out;
 }
@@ -129,11 +132,11 @@ double plain_entropy(struct plain_plane plane, int block, const bool *inside)
 void plain_edges(struct plain_plane plane, const struct edges_settings *settings, uint8_t *map)
 {
     struct arena arena = {0};
+    const struct paired_taps taps = taps_gauss_paired(settings->sigma, settings->kernel_size);
     const struct fixed_plane once =
-        blur(&arena, to_fixed(&arena, plane), settings->sigma, settings->kernel_size);
-    const struct fixed_plane difference =
-        subtract(&arena, blur(&arena, once, settings->sigma, settings->kernel_size), once);
-    const double threshold = settings->threshold * UINT8_MAX * STEPS_PER_LEVEL;
+        to_coarse(&arena, blur(&arena, to_fixed(&arena, plane), &taps), UPWARDS);
+    const struct fixed_plane difference = subtract(&arena, blur(&arena, once, &taps), once);
+    const double threshold = settings->threshold * UINT8_MAX * FINE_STEPS_PER_LEVEL;
     for (int i = 0; i < plane.width * plane.height; i++) {
         bool below = false;
         bool above = false;
@@ -180,11 +183,18 @@ int plain_blobs(struct plain_plane plane, const struct blobs_settings *settings,
     struct arena arena = {0};
     struct fixed_plane layers[16] = {0};
     struct fixed_plane level = to_fixed(&arena, plane);
+    const struct paired_taps taps = taps_gauss_paired(settings->sigma, settings->kernel_size);
     for (int i = 0; i < settings->scales + 2; i++) {
-        const struct fixed_plane blurred =
-            blur(&arena, level, settings->sigma, settings->kernel_size);
-        layers[i] = subtract(&arena, blurred, level);
-        level = halve(&arena, blurred);
+        const struct fixed_plane fine = blur(&arena, level, &taps);
+        const struct fixed_plane coarse = to_coarse(&arena, fine, UPWARDS);
+        if (i == 0) {
+            // The kernels do not store this layer, but work it out from the next level.
+            for (int k = 0; k < fine.width * fine.height; k++) {
+                fine.values[k] = (int16_t)(2 * coarse.values[k]);
+            }
+        }
+        layers[i] = subtract(&arena, fine, level);
+        level = halve(&arena, coarse);
     }
     int count = 0;
     for (int scale = 1; scale <= settings->scales; scale++) {
@@ -193,7 +203,7 @@ int plain_blobs(struct plain_plane plane, const struct blobs_settings *settings,
             const int x = i % layer->width;
             const int y = i / layer->width;
             const int sign = layer->values[i] > 0 ? 1 : -1;
-            if (abs(layer->values[i]) > settings->threshold * UINT8_MAX * STEPS_PER_LEVEL &&
+            if (abs(layer->values[i]) > settings->threshold * UINT8_MAX * FINE_STEPS_PER_LEVEL &&
                 is_extreme(layer, x, y, sign)) {
                 points[count++] = (struct point){.x = (float)(x << scale),
                                                  .y = (float)(y << scale),
