@@ -17,7 +17,7 @@ static const struct option_spec options[] = {
     {OPTION(struct action_settings, on, LIST), OPTION_ITEMS(struct action_triggers, &trigger),
      .min = 1, .required = true,
      .help = "States that turn on, lines that are crossed, or zones whose class changes. "
-             "\"door.in\" is one direction, and \"gate.open\" one class."},
+             "\"door.in\" is one direction, \"door.car\" one kind, and \"gate.open\" one class."},
     {OPTION(struct action_settings, command, LIST), OPTION_ITEMS(struct action_words, &word),
      .min = 1, .required = true, .secret = true,
      .help = "A program and its arguments, run with no shell. The event comes on its stdin."},
@@ -53,18 +53,36 @@ static const char *detail_of(const struct field *field, double number)
     return NULL;
 }
 
+// If the first part of the text is this name, returns what follows that and its dot.
+// Otherwise NULL.
+static const char *after_part(const char *text, const char *name)
+{
+    const size_t length = strlen(name);
+    if (strncmp(text, name, length) != 0) {
+        return NULL;
+    }
+    if (text[length] == '.' && text[length + 1]) {
+        return text + length + 1;
+    }
+    return text[length] ? NULL : "";
+}
+
+// A trigger is a subject, then a kind for the counter of a kind, and then perhaps a detail.
 static bool matches(const char *text, const struct schema_value *value, double number)
 {
-    const char *subject = schema_subject(value);
-    const size_t length = strlen(subject);
-    if (!value->field->event || strncmp(text, subject, length) != 0) {
+    const struct field *field = value->field;
+    if (!field->event && !field->mover_kind) {
         return false;
     }
-    if (text[length] == '\0') {
-        return true;
+    const char *rest = after_part(text, schema_subject(value));
+    if (rest && field->mover_kind) {
+        rest = after_part(rest, field->mover_kind);
     }
-    const char *detail = detail_of(value->field, number);
-    return text[length] == '.' && detail && strcmp(text + length + 1, detail) == 0;
+    if (!rest) {
+        return false;
+    }
+    const char *detail = detail_of(field, number);
+    return !rest[0] || (detail && strcmp(rest, detail) == 0);
 }
 
 bool action_is_triggered(const struct action_settings *action, const struct schema_value *value,
@@ -130,7 +148,7 @@ bool actions_check(const struct action_list *list, const struct schema *schema,
             return option_refuse(
                 problem, key,
                 "the action \"%s\" runs on \"%s\", which is no state, line or zone "
-                "with classes, nor one of their directions or classes; this camera "
+                "with classes, nor one of their directions, kinds or classes; this camera "
                 "has %s",
                 action->name, action->on.items[at], names);
         }

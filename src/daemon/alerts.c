@@ -170,18 +170,36 @@ static bool note_change(struct alerts *alerts, const struct event *event)
     return !field->labels || event->value != last;
 }
 
-// A bit for each action that the event triggers.
-static uint32_t find_actions(const struct alerts *alerts, const struct event *event)
+// A bit for each action that runs when a value, if there is one, has become this number.
+static uint32_t actions_on_value(const struct config *config, int index, double number)
 {
-    const struct config *config = alerts->config;
     uint32_t actions = 0;
-    for (int i = 0; event->index >= 0 && i < config->actions.count; i++) {
-        if (action_is_triggered(&config->actions.items[i], &config->schema.values[event->index],
-                                event->value)) {
+    for (int i = 0; index >= 0 && i < config->actions.count; i++) {
+        if (action_is_triggered(&config->actions.items[i], &config->schema.values[index], number)) {
             actions |= UINT32_C(1) << i;
         }
     }
     return actions;
+}
+
+// The counter of its kind that a crossing has added to, or -1.
+static int find_kind_counter(const struct schema *schema, const struct event *event)
+{
+    for (int i = 0; event->index >= 0 && i < event->type->field_count; i++) {
+        if (strcmp(event->type->fields[i].name, "kind") == 0 && event->fields[i].name) {
+            const struct schema_value *total = &schema->values[event->index];
+            return schema_findf(schema, "%s.kinds.%s.%s", total->metric, event->fields[i].name,
+                                total->field->name);
+        }
+    }
+    return -1;
+}
+
+static uint32_t find_actions(const struct alerts *alerts, const struct event *event)
+{
+    const struct config *config = alerts->config;
+    return actions_on_value(config, event->index, event->value) |
+           actions_on_value(config, find_kind_counter(&config->schema, event), event->value);
 }
 
 static void order_alert_picture(struct alerts *alerts, struct picture_order order, bool is_alarm,

@@ -104,6 +104,7 @@ static const struct command {
     {"/history.csv", FROM_DOWNLOAD, downloads_history},
     {"/events.json", FROM_DOWNLOAD, downloads_events},
     {"/events.csv", FROM_DOWNLOAD, downloads_events},
+    {"/spread.json", FROM_DOWNLOAD, downloads_spread},
     {"/event.jpg", FROM_DOWNLOAD, downloads_picture},
     {"/backup", FROM_DOWNLOAD, downloads_backup},
     {"/restore", FROM_DOWNLOAD, downloads_restore},

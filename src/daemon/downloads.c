@@ -208,6 +208,25 @@ json_t *downloads_events(struct daemon_context *context, const struct instance *
     return finish_query(&download, written, "events.csv");
 }
 
+static bool write_spread(struct download *download, const json_t *request)
+{
+    const char *key = argument(request, "of");
+    if (!key) {
+        return error_set(&download->error, EX_USAGE,
+                         "give `of`, the events' number to sum up, such as kmh or stayed");
+    }
+    return history_write_spread(&download->query, key, &download->error);
+}
+
+json_t *downloads_spread(struct daemon_context *context, const struct instance *running,
+                         json_t *request)
+{
+    struct download download = {0};
+    const bool written = begin(&download, context, running) && read_query(&download, request) &&
+                         write_spread(&download, request);
+    return finish(&download, written, "application/json", NULL);
+}
+
 json_t *downloads_picture(struct daemon_context *context, const struct instance *running,
                           json_t *request)
 {

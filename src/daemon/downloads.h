@@ -9,6 +9,8 @@ json_t *downloads_history(struct daemon_context *context, const struct instance 
                           json_t *request);
 json_t *downloads_events(struct daemon_context *context, const struct instance *running,
                          json_t *request);
+json_t *downloads_spread(struct daemon_context *context, const struct instance *running,
+                         json_t *request);
 json_t *downloads_picture(struct daemon_context *context, const struct instance *running,
                           json_t *request);
 json_t *downloads_backup(struct daemon_context *context, const struct instance *running,

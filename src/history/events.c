@@ -252,6 +252,77 @@ bool history_write_events(const struct history_query *query, const struct event_
     return database_close_snapshot(&listing.database, error);
 }
 
+// --- The spread of a number.
+
+// NAN if the present event lacks it.
+static double number_at(const struct event_listing *listing, const char *key)
+{
+    const struct event_members *members = &listing->event.members;
+    for (int i = 0; i < members->count; i++) {
+        if (strcmp(members->items[i].key, key) == 0) {
+            return number_of(&members->items[i]);
+        }
+    }
+    return NAN;
+}
+
+// `numbers` has room for one from each event of the query's time. Returns how many it has got.
+static size_t collect_numbers(struct event_listing *listing, const char *key, double *numbers)
+{
+    size_t count = 0;
+    for (bool found = first_event(listing); found; found = next_event(listing)) {
+        const double number = number_at(listing, key);
+        if (isfinite(number)) {
+            numbers[count++] = number;
+        }
+    }
+    return count;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+// The least of the sorted numbers that this percentage of them do not exceed.
+static json_t *percentile(const double *sorted, size_t count, size_t percent)
+{
+    if (count == 0) {
+        return json_null();
+    }
+    return json_from_number(sorted[(count * percent - 1) / 100]);
+}
+
+bool history_write_spread(const struct history_query *query, const char *key, struct error *error)
+{
+    struct event_listing listing = {.query = query};
+    struct database *database = &listing.database;
+    if (!database_open_snapshot(database, query->folder, error)) {
+        return false;
+    }
+    // Both statements see the same events, since a snapshot is one transaction.
+    size_t room = 1;
+    if (database_run(database, "SELECT count(*) FROM events " IN_QUERY, "ii", query->from,
+                     query->to)) {
+        room += (size_t)database_integer(database, 0);
+    }
+    double *numbers = malloc(room * sizeof *numbers);
+    if (!numbers) {
+        database_close(database);
+        return error_no_memory(error);
+    }
+    const size_t count = collect_numbers(&listing, key, numbers);
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    json_t *spread = json_pack(
+        "{sI so so so}", "count", (json_int_t)count, "median", percentile(numbers, count, 50),
+        "p85", percentile(numbers, count, 85), "most", percentile(numbers, count, 100));
+    json_dumpf(spread, query->out, JSON_FORMAT);
+    json_decref(spread);
+    free(numbers);
+    return database_close_snapshot(database, error);
+}
+
 // --- Single events.
 
 bool history_write_picture(const char *folder, int64_t id, FILE *out, struct error *error)

@@ -14,6 +14,8 @@ struct event_page {
 // Oldest first, or newest first for a `page`, which may be NULL.
 bool history_write_events(const struct history_query *query, const struct event_page *page,
                           struct error *error);
+// Writes a JSON object that says how a number, such as "kmh", is spread over the query's events.
+bool history_write_spread(const struct history_query *query, const char *key, struct error *error);
 // Writes the JPEG.
 bool history_write_picture(const char *folder, int64_t id, FILE *out, struct error *error);
 // Returns a new object, as `camstat history --events --json` prints it, or NULL.

@@ -74,23 +74,51 @@ static bool spells(const char *part, size_t length, const char *word, const char
            memcmp(part + stem, ending, length - stem) == 0;
 }
 
-static bool has_part(const struct event_members *members, const char *part, size_t length)
+static bool is_value(const struct event_member *member, const char *part, size_t length)
+{
+    return member->is_text && spells(part, length, member->value, "");
+}
+
+static bool is_plural_of_a_key(const struct event_members *members, const char *part, size_t length)
 {
     for (int i = 0; i < members->count; i++) {
-        const struct event_member *member = &members->items[i];
-        if (spells(part, length, member->key, "s") || spells(part, length, member->key, "es") ||
-            (member->is_text && spells(part, length, member->value, ""))) {
+        const char *key = members->items[i].key;
+        if (spells(part, length, key, "s") || spells(part, length, key, "es")) {
             return true;
         }
     }
-    return spells(part, length, "*", "");
+    return false;
+}
+
+// A path is a group, such as "lines", then a subject, then details. The subject is the first
+// member. It is held apart from the details, since a line may be called "car" or "in".
+static bool fits_place(const struct event_members *members, int place, const char *part,
+                       size_t length)
+{
+    if (spells(part, length, "*", "")) {
+        return true;
+    }
+    if (place == 0) {
+        return is_plural_of_a_key(members, part, length);
+    }
+    if (place == 1) {
+        return members->count > 0 && is_value(&members->items[0], part, length);
+    }
+    for (int i = 1; i < members->count; i++) {
+        if (is_value(&members->items[i], part, length)) {
+            return true;
+        }
+    }
+    return is_plural_of_a_key(members, part, length);
 }
 
 bool members_match(const struct event_members *members, const char *path)
 {
-    for (;;) {
+    // The group may be left out.
+    int place = fits_place(members, 0, path, strcspn(path, ".")) ? 0 : 1;
+    for (;; place++) {
         const size_t length = strcspn(path, ".");
-        if (!has_part(members, path, length)) {
+        if (!fits_place(members, place, path, length)) {
             return false;
         }
         if (!path[length]) {

@@ -23,6 +23,5 @@ struct event_members {
 
 // It stops at the first member that no event could have had. No name needs an escape.
 void members_split(struct event_members *members, const char *text, size_t size);
-// Whether each part of a path, such as "lines.door.in", is one of the event's names or the plural
-// of one of its keys.
+// Whether an event is about a path, such as "lines.door.in" or "lines.*.kinds.car".
 bool members_match(const struct event_members *members, const char *path);

@@ -69,6 +69,13 @@ static bool counts_a_single_zone(const struct schema *schema, const struct schem
     return zones == 1;
 }
 
+// Such a value is always zero.
+static bool is_ignored_motion(const struct schema *schema, const struct schema_value *value)
+{
+    return value->zone != WHOLE_FRAME && schema->zones[value->zone].ignores_motion &&
+           strcmp(value->metric, "motion") == 0;
+}
+
 // Each enabled sensor costs rows in Home Assistant's database, and zones multiply them.
 static bool is_likely_wanted(const struct mqtt_settings *settings, const struct schema *schema,
                              const struct schema_value *value, struct camera_use use)
@@ -77,7 +84,8 @@ static bool is_likely_wanted(const struct mqtt_settings *settings, const struct 
         return true;
     }
     if (schema_is_answer(value)) {
-        return !counts_a_single_zone(schema, value) && !value->field->redundant;
+        return !counts_a_single_zone(schema, value) && !value->field->redundant &&
+               !is_ignored_motion(schema, value);
     }
     if (use.has_answers && !use.watches_measurements) {
         return false;

@@ -3,6 +3,22 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <strings.h>
+
+// A line's direction goes by the name that the user has given it, which is its value's title.
+static const char *spoken_name(const struct schema *schema, const struct event *event,
+                               const char *name)
+{
+    if (event->index < 0) {
+        return name;
+    }
+    const struct field *field = schema->values[event->index].field;
+    if (name == field->name && field->name_key && field->title &&
+        strcasecmp(field->title, name) != 0) {
+        return field->title;
+    }
+    return name;
+}
 
 struct event_focus event_focus_find(const struct schema *schema, const struct event *event)
 {
@@ -20,7 +36,8 @@ struct event_focus event_focus_find(const struct schema *schema, const struct ev
         if (strcmp(field->name, "zone") == 0) {
             focus.zone = schema_find_zone(schema, value->name);
         }
-        text_printf(&caption, "%s%s", caption.length > 0 ? " " : "", value->name);
+        text_printf(&caption, "%s%s", caption.length > 0 ? " " : "",
+                    spoken_name(schema, event, value->name));
     }
     if (event->index >= 0 && field_is_state(schema->values[event->index].field) && !event->alarm) {
         text_add(&caption, " off");

@@ -13,6 +13,7 @@ static const struct download_route {
     {"/history.csv", false, {"from", "to", "path", "by"}},
     {"/events.json", false, {"from", "to", "path", "limit", "before"}},
     {"/events.csv", false, {"from", "to", "path"}},
+    {"/spread.json", false, {"from", "to", "path", "of"}},
     {"/event.jpg", false, {"id"}},
     {"/backup", true, {NULL}},
     {HTTP_RESTORE_PATH, true, {"offset", "size"}},

@@ -36,6 +36,9 @@ static json_t *value_json(const struct schema_value *value)
     if (field->device_class) {
         json_object_set_new(json, "device_class", json_string(field->device_class));
     }
+    if (field->mover_kind) {
+        json_object_set_new(json, "kind", json_string(field->mover_kind));
+    }
     const struct {
         const char *key;
         bool is_set;

@@ -6,6 +6,8 @@ from datetime import datetime
 import pytest
 from harness import SMALL_AND_QUICK, camstat, sets
 from history_support import ALWAYS_ON, history, run, sum_of, table
+from motion_stage import MOTION_ONLY, clip
+from painter import walk
 from staged_history import midnight, stage
 from website import Website
 
@@ -39,6 +41,39 @@ def test_sums_equal_the_totals_through_a_kill_and_a_reset(start_daemon):
     assert sum_of(daemon, "totals.open.count") == last["count"] == 1
     (event,) = history(daemon, "--events", "--from", "yesterday")
     assert (event["id"], event["state"], event["value"]) == (1, "open", 1)
+
+
+def test_a_kind_counts_apart_in_the_history_the_metrics_and_actions(tmp_path):
+    walker = walk((0, 170, 60), (1.2, -10, 60))
+    (video := tmp_path / "walker.y4m").write_bytes(clip(1.4, walker, fps=40))
+    (config := tmp_path / "camstat.conf").write_text(
+        f"""name = "shop";
+        lines = ({{ name = "door"; from = (0.5, 0.2); to = (0.5, 0.8); in_name = "to_till";
+                    inside = true; }});
+        actions = ({{ name = "note"; on = ["door.cat.in"];
+                      command = ["sh", "-c", "echo $CAMSTAT_CAPTION >> {tmp_path}/notes"]; }});"""
+    )
+    more = (*MOTION_ONLY, *sets('motion.kinds=["cat", "dog"]', "source.loop=true"))
+    with Website(tmp_path, "-c", config, video, *more) as site:
+        daemon = site.daemon
+
+        def crossings():
+            return site.get("/events.json?from=yesterday&path=lines").json["events"]
+
+        site.wait_healthy()
+        first = daemon.wait_for(crossings, "a crossing")[-1]
+        camstat("teach", "-c", config, *more, "--event", str(first["id"]), "cat", env=daemon.env)
+        daemon.wait_for((tmp_path / "notes").exists, "the action")
+        labels = 'camera="shop",line="door"'
+        cats_in = f'camstat_line_kind_crossings_total{{{labels},direction="in",kind="cat"}}'
+        daemon.wait_for(lambda: site.metrics()[cats_in] >= 1, "the cat in the metrics")
+        assert site.metrics()[f"camstat_line_inside{{{labels}}}"] >= 2
+        daemon.stop()
+
+    cats = history(daemon, "--events", "lines.door.kinds.cat.in", "--from", "yesterday")
+    assert sum_of(daemon, "lines.door.kinds.cat.in") == len(cats) < sum_of(daemon, "lines.door.in")
+    assert sum_of(daemon, "lines.door.kinds.dog.in") == 0 < sum_of(daemon, "lines.door.inside")
+    assert (tmp_path / "notes").read_text() == "door to till cat\n" * len(cats)
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +130,7 @@ def test_bad_questions_are_refused_with_the_cause(shop, tmp_path):
         ("/history.json?path=x';DROP%20TABLE%20series;--", 400, "has no value"),
         ("/history.json?by=minute&from=2000-01-01", 400, "shorter time"),
         ("/events.json?limit=1001", 400, "from 1 to 1000"),
+        ("/spread.json", 400, "`of`"),
         ("/event.jpg", 400, "`id`"),
         ("/event.jpg?id=99999", 404, "no picture"),
         ("/backup", 403, "http.edit"),

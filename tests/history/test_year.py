@@ -62,6 +62,7 @@ def test_a_month_of_a_year(tmp_path):
             for by in ("day", "hour", "minute"):
                 page(f"/history.{ending}?from=31d&by={by}&path=lines,totals")
             page(f"/events.{ending}?from=31d")
+        page("/spread.json?from=31d&path=lines.door&of=total")
 
     print(f"\na year takes {size / 2**20:.1f} MiB")
     for view, seconds in times.items():

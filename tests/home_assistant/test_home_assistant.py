@@ -27,9 +27,9 @@ from harness import (
     y4m_header,
 )
 from instruments import HEIGHT, WIDTH, meter, meter_readings, row_zone
-from motion_stage import DOOR
+from motion_stage import DOOR, MOTION_ONLY, clip
 from mqtt_support import BAY, LAMP, configure
-from painter import encode
+from painter import encode, walk
 from PIL import Image
 from relay import Relay
 
@@ -256,6 +256,28 @@ def test_classes_motion_and_totals(tmp_path, parts):
     assert entities["sensor.yard_left"]["class"] == "enum"
     assert entities["sensor.yard_door_in"]["attributes"]["state_class"] == "total_increasing"
     assert entities["binary_sensor.yard_motion"]["class"] == "motion"
+    assert home.log.read_text() == ""
+
+
+def test_kinds_stays_and_how_many_are_inside(tmp_path, parts):
+    _, _, home, start_daemon = parts
+    (video := tmp_path / "walker.y4m").write_bytes(clip(3, walk((0, 170, 60), (2, -10, 60))))
+    shop = """motion = { kinds = ["person"]; };
+        lines = ({ name = "door"; from = (0.5, 0.2); to = (0.5, 0.8); inside = true;
+                   in_name = "to_till"; });
+        zones = ({ name = "till"; },
+                 { name = "tree"; polygon = ((0, 0), (0.1, 0), (0, 0.1));
+                   ignore_motion = true; });"""
+    start_daemon(*configure(tmp_path, EXTRAS, shop), video, *MOTION_ONLY, *sets("source.loop=true"))
+    home.wait_state("sensor.porch_door_inside", "1")
+    home.wait_state("sensor.porch_door_to_till", "1")
+    home.wait_state("sensor.porch_door_person_to_till", "0")
+    entities = home.entities()
+    assert entities["sensor.porch_door_inside"]["attributes"]["state_class"] == "measurement"
+    person = entities["sensor.porch_door_person_out"]
+    assert person["attributes"]["state_class"] == "total_increasing"
+    assert entities["sensor.porch_till_longest_stay"]["class"] == "duration"
+    assert entities["sensor.porch_tree_longest_stay"]["disabled"]
     assert home.log.read_text() == ""
 
 

@@ -1,7 +1,9 @@
 #include "analyzer/detector/settings.h"
 
-static const struct option_spec word = {
-    .type = OPTION_TEXT, .size = OPTION_PATH_SIZE, .help = "The program, or an argument."};
+static const struct option_spec word = {.type = OPTION_TEXT,
+                                        .size = OPTION_PATH_SIZE,
+                                        .secret = true,
+                                        .help = "The program, or an argument."};
 
 static const struct option_spec options[] = {
     {OPTION(struct detector_settings, command, LIST), OPTION_ITEMS(struct detector_command, &word),

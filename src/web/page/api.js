@@ -32,15 +32,16 @@ export const postBytes = (path, blob) => postAs("application/octet-stream", path
 
 export const ask = (command, details) => post("edit", { command, ...details });
 
+// One of the daemon's messages, with a capital letter unless it starts with a key or a path.
+export const sentence = (text) =>
+  text.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1));
+
 export function report(error) {
   const lost = error instanceof TypeError; // as fetch() says it
   const text = lost ? "The daemon did not answer." : error.message.trim();
   // An item's place in its list, as in "rules[2].during[0]: ", means nothing on the page.
-  const cause = text.replace(/^[a-z]+\[\d+\]\.(\w+)\S*: /, (_, key) => `${key.replaceAll("_", " ")}: `);
-  notify(
-    cause.replace(/^[a-z]+\b(?![.[])/, (word) => word[0].toUpperCase() + word.slice(1)),
-    "bad",
-  );
+  const cause = text.replace(/^[a-z]+\[\d+\]\.(\w+)\S*: /, "$1: ");
+  notify(sentence(cause), "bad");
 }
 
 // Asks, and tells the user how it went.

@@ -7,6 +7,7 @@ import { shortDate, today, weekday } from "./calendar.js";
 import { button, card, chooser, closeDialog, hint, toggle } from "./controls.js";
 import { h } from "./dom.js";
 import { comparedRows, earlierRows, isCurrent, periodRows, summed } from "./history.js";
+import { kindChoices } from "./movers.js";
 import { set, setDay, state } from "./state.js";
 import { timelineCard } from "./timeline.js";
 import { topics } from "./topics.js";
@@ -16,6 +17,9 @@ const MOST_TILES = 6;
 // With more topics than this, a download has the daemon's own choice of columns.
 const MOST_NAMED_TOPICS = 24;
 const LEAST_COMPARABLE = 0.9; // the share of the time that the week before must have watched
+
+// Those of a line's kinds are reached from the line's own.
+const mainTopics = () => topics().filter(({ parent }) => !parent);
 
 function shownPeriod() {
   const date = state.day.date ?? today();
@@ -41,8 +45,8 @@ const goTo = (date, span = state.day.span) =>
 
 function offerDownloads(period) {
   const { from, to } = period;
-  const named = topics().length <= MOST_NAMED_TOPICS ? topics().map(({ key }) => key) : [];
-  const path = named.length > 0 ? [...named, "watched"] : "";
+  const keys = mainTopics().map(({ key }) => key);
+  const path = keys.length <= MOST_NAMED_TOPICS ? [...keys, "watched"] : "";
   const link = (id, text, note, file, more) =>
     h(
       "a",
@@ -131,8 +135,13 @@ function tile(topic, isChosen, period, rows, compared) {
   const shown = figures(topic, rows);
   return toggle(
     [
-      h("span", {}, topic.title, topic.measure === "mean" && h("small", {}, " on average")),
-      h("span", { class: "figures" }, shown.length > 0 ? figureList(shown) : h("b", {}, "–")),
+      h("span", {}, topic.title),
+      h(
+        "span",
+        { class: "figures" },
+        shown.length > 0 ? figureList(shown) : h("b", {}, "–"),
+        shown.length > 0 && topic.measure === "mean" && h("small", {}, "on average"),
+      ),
       h("small", { class: "comparison" }, comparison(topic, period, rows, compared)),
     ],
     isChosen,
@@ -214,11 +223,13 @@ function legend(topic, slots, period) {
 }
 
 function chartCard(topic, slots, slot, period) {
+  const rows = (slot ? [slot] : slots).map(({ row }) => row);
   const choose = ({ row }) => setDay({ slot: row.time === state.day.slot ? null : row.time });
   const describe = (other) => describeSlot(topic, other, period.by);
   return card(
     `${topic.title}, by ${period.by}`,
     legend(topic, slots, period),
+    kindChoices(topic, rows),
     barChart(topic, slots, period.by, { chosen: state.day.slot, choose, describe }),
     readout(topic, slots, slot, period),
   );
@@ -232,10 +243,11 @@ function timelineSpan(period, slot) {
 
 export function dayPanel() {
   const period = shownPeriod();
-  const all = topics();
-  const topic = all.find(({ key }) => key === state.day.topic) ?? all[0];
+  const all = mainTopics();
+  const topic = topics().find(({ key }) => key === state.day.topic) ?? all[0];
+  const main = all.find(({ key }) => key === topic.parent) ?? topic;
   const tiled = all.slice(0, MOST_TILES);
-  if (!tiled.includes(topic)) tiled[MOST_TILES - 1] = topic;
+  if (!tiled.includes(main)) tiled[MOST_TILES - 1] = main;
   const paths = tiled.map(({ key }) => key);
 
   const { rows, error, busy } = periodRows(period, paths);
@@ -244,7 +256,7 @@ export function dayPanel() {
   const fits = period.by === "day" ? rows.length === WEEK_DAYS : rows.length > WEEK_DAYS;
   const slots = slotsOf(fits ? rows : [], earlierRows(period, paths), period.by);
   const slot = slots.find(({ row }) => row.time === state.day.slot);
-  const tiles = tiled.map((other) => tile(other, other === topic, period, rows, compared));
+  const tiles = tiled.map((other) => tile(other, other === main, period, rows, compared));
   const options = all.map(({ key, title }) => [key, title]);
   return [
     periodBar(period),
@@ -254,7 +266,7 @@ export function dayPanel() {
       { id: "counts", class: "stack", "aria-busy": busy },
       h("div", { id: "topics" }, tiles),
       all.length > MOST_TILES &&
-        chooser("topic", options, topic.key, chooseTopic, { "aria-label": "What to chart" }),
+        chooser("topic", options, main.key, chooseTopic, { "aria-label": "What to chart" }),
       chartCard(topic, slots, slot, period),
     ),
     timelineCard(period, timelineSpan(period, slot), topic),

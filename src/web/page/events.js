@@ -4,14 +4,11 @@ import { address, query } from "./api.js";
 import { clockOf, dateOf, dayName } from "./calendar.js";
 import { button, closeDialog, hint } from "./controls.js";
 import { h } from "./dom.js";
-import { capitalized, labelOf, listOf, words } from "./names.js";
+import { kindControl, kindName, taughtKind } from "./kinds.js";
+import { capitalized, directionName, findItem, labelOf, listOf, words } from "./names.js";
 import { keyValue } from "./setup.js";
 import { set } from "./state.js";
-import { duration, format, latest } from "./values.js";
-
-// What can be done about an event, such as to say what it really was. Each is a function that takes
-// the event and describes a control, or returns false if it has none for this event.
-const CONTROLS = [];
+import { duration, format, latest, speed } from "./values.js";
 
 export const FAULTS = {
   dark: "It is too dark",
@@ -20,18 +17,21 @@ export const FAULTS = {
   blurred: "It is out of focus",
   moved: "The camera has moved",
   frozen: "The picture is frozen",
+  detector_down: "The detector is down, so only movers are counted",
 };
 
 // How numbers are written that have a unit. The `brief` ones are in the timeline too.
 const NUMBERS = {
   stayed: { brief: true, label: "Stay", text: (seconds) => `stayed ${duration(seconds)}` },
-  kmh: { brief: true, label: "Speed", text: (kmh) => `${format(kmh, true)} km/h` },
+  kmh: { brief: true, label: "Speed", text: speed },
   reading: { label: "Value", text: format },
+  event: { text: String }, // as `camstat teach --event` takes it
   size: { text: (share) => `${format(100 * share)}% of the picture` },
   speed: { label: "Pace", text: (speed) => `${format(speed)} picture widths a second` },
 };
 const PICTURE_ATTEMPTS = 3;
-const NOT_FIELDS = ["time", "id", "picture", "run", "seq"];
+const BOX = ["left", "top", "right", "bottom"]; // which the picture shows
+const NOT_FIELDS = ["time", "id", "picture", "run", "seq", "track", ...BOX];
 
 const fieldsOf = (event) => Object.entries(event).filter(([key]) => !NOT_FIELDS.includes(key));
 
@@ -51,6 +51,7 @@ export function pictureOf(event, more) {
 export function describeEvent(event) {
   if (isFault(event)) {
     if (event.value) return { subject: FAULTS[event.state] ?? event.state, what: "", raised: true };
+    if (event.state === "detector_down") return { subject: "The detector", what: "answers again" };
     return { subject: "The camera", what: `is no longer ${event.state}` };
   }
   const [[key, first], ...others] = fieldsOf(event);
@@ -62,6 +63,8 @@ export function describeEvent(event) {
   }
   if ("was" in event) return { subject, what: `corrected from ${event.was} to ${event.value}` };
   const brief = others.map(([name, value]) => {
+    if (name === "direction") return directionName(findItem("lines", first), value);
+    if (name === "kind" && taughtKind(event)) return `${kindName(taughtKind(event))} (taught)`;
     if (typeof value === "string") return words(value);
     return value !== null && NUMBERS[name]?.brief && NUMBERS[name].text(value);
   });
@@ -73,10 +76,13 @@ export function describeEvent(event) {
 function details(event) {
   const isDetail = ([key, value]) =>
     typeof value === "number" && !["value", "was"].includes(key) && !NUMBERS[key]?.brief;
-  const pair = ([key, value]) => [
-    h("dt", {}, NUMBERS[key]?.label ?? capitalized(words(key))),
-    h("dd", {}, NUMBERS[key]?.text(value) ?? format(value)),
-  ];
+  const pair = ([key, value]) =>
+    h(
+      "div",
+      {},
+      h("dt", {}, NUMBERS[key]?.label ?? capitalized(words(key))),
+      h("dd", {}, NUMBERS[key]?.text(value) ?? format(value)),
+    );
   const identity = ["event", event.id];
   return h("dl", {}, [...fieldsOf(event).filter(isDetail), identity].map(pair));
 }
@@ -90,27 +96,23 @@ function picture(event) {
 // `events` are those of the timeline, newest first, so that one can step through them.
 export function openEvent(events, index) {
   const event = events[index];
-  const { subject, what } = describeEvent(event);
   const step = (text, id, offset) =>
     button(text, () => openEvent(events, index + offset), {
       id,
       disabled: !events[index + offset],
     });
   const when = `${dayName(dateOf(event.time))}, ${clockOf(event.time)}${event.time.slice(16, 19)}`;
+  const heading = ({ subject, what }) => h("h2", {}, subject, what && `: ${what}`);
   const dialog = () => [
     h(
       "div",
       { id: "event", class: "row" },
-      h("h2", {}, subject, what && `: ${what}`),
+      heading(describeEvent(event)),
       h("small", {}, when),
     ),
     picture(event),
     details(event),
-    h(
-      "div",
-      { id: "event-controls", class: "stack" },
-      CONTROLS.map((control) => control(event)),
-    ),
+    kindControl(event),
     h(
       "div",
       { class: "row" },

@@ -6,7 +6,7 @@ import { backButton, card, chooser, deleteButton, field, fixedNote } from "./con
 import { form, hint, labelled } from "./controls.js";
 import { h } from "./dom.js";
 import { durationField, typedSeconds } from "./durations.js";
-import { capitalized, itemLabel, named, singular, toName, words } from "./names.js";
+import { capitalized, findItem, itemLabel, named, singular, toName, words } from "./names.js";
 import { add, change, formOf, isFixed } from "./setup.js";
 import { redraw, select, state } from "./state.js";
 import { duration } from "./values.js";
@@ -81,9 +81,10 @@ function explanation({ help, type, min, max, seconds, choices = [] }) {
   return `${plain(help)} From ${[`${min} to ${max}`, ...choices].join(", or ")}.`;
 }
 
-function control(description, value, typed) {
+const keyLabel = ({ key }) => capitalized(words(key.split(".").at(-1)));
+
+function control(description, value, typed, label = keyLabel(description)) {
   const id = `key-${description.key}`;
-  const label = capitalized(words(description.key.split(".").at(-1)));
   const enter = (entry) => {
     typed[id] = entry;
     redraw();
@@ -111,6 +112,29 @@ function control(description, value, typed) {
 // The control for one key, with its help. What is typed is kept in `typed`.
 export const keyRow = (description, value, typed) =>
   h("div", {}, control(description, value, typed), hint(explanation(description)));
+
+// One key of an item, in the item's own panel. It is saved when it is left, and refused text stays.
+export function itemKey(list, item, key, label, help) {
+  const description = formOf(list, key);
+  const typed = (state.form.typed ??= {});
+  const save = async () => {
+    // An earlier key may have been saved since this one was drawn.
+    const seen = findItem(list, item.name);
+    const value = typedValue(description, typed);
+    if (value === undefined) return;
+    const changed = { ...seen, [key]: value };
+    if (value === null || value === description.default) delete changed[key];
+    const taken = await change(list, seen, changed);
+    if (taken || description.type === "bool") delete typed[`key-${key}`];
+    redraw();
+  };
+  const given = description.type === "name" && item[key] ? words(item[key]) : item[key];
+  return h(
+    "fieldset",
+    { disabled: isFixed(list, item), onchange: save },
+    h("div", {}, control(description, given, typed, label), help && hint(help)),
+  );
+}
 
 async function submit() {
   const { form } = state;

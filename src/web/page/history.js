@@ -107,6 +107,13 @@ export function periodEvents(period, span, path, limit) {
   return { events: data?.events ?? [], ...progress };
 }
 
+// How a number is spread over those events, or null until that is known.
+export function periodSpread(period, span, path, key) {
+  const address = query("spread.json", { ...span, path, of: key });
+  const { data, busy } = reply("spread", address, versionOf(period));
+  return busy ? null : data;
+}
+
 // When a state or a class became what it is now, or null.
 export function since(value) {
   if (!hasHistory() || value.number === null) return null;

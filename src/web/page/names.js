@@ -23,6 +23,9 @@ export function findItem(list, name) {
 
 export const labelOf = (list, name) => itemLabel(findItem(list, name) ?? { name });
 
+// What the user calls a line's "in" or "out". A line that is gone has only those words.
+export const directionName = (line, direction) => words(line?.[`${direction}_name`] || direction);
+
 const isName = (text) => /^[\w-]+$/.test(text) && text.length <= LONGEST_NAME;
 
 // "Mum's café" gives "mums_cafe". Text with no Latin letter gives "".

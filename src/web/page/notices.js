@@ -1,7 +1,7 @@
 // What needs the user's attention, above every view: a pause, an absent broker, actions that fail,
 // and the daemon's notices, such as that a damaged file was set aside.
 
-import { command } from "./api.js";
+import { command, sentence } from "./api.js";
 import { localTime, moment } from "./calendar.js";
 import { button, card } from "./controls.js";
 import { h } from "./dom.js";
@@ -50,7 +50,7 @@ const identity = ({ text, count }) => `${count} ${text}`;
 
 function noticeRow({ text, time }) {
   const when = moment(localTime(time));
-  return h("p", { class: "daemon-notice" }, h("small", {}, when), h("span", {}, text));
+  return h("p", { class: "daemon-notice" }, h("small", {}, when), h("span", {}, sentence(text)));
 }
 
 function noticesCard() {

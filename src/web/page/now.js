@@ -11,6 +11,7 @@ import { openItem, zoneChips } from "./items.js";
 import { countCard } from "./lessons.js";
 import { findItem, itemLabel, words } from "./names.js";
 import { askWhatToRead } from "./placing.js";
+import { formOf } from "./setup.js";
 import { set, state } from "./state.js";
 import { FEW_ZONES, isRedundant, zonesOf } from "./topics.js";
 import { amount, classTint, describeRule, fullTitle, latest, numberAt } from "./values.js";
@@ -38,7 +39,8 @@ function healthCard() {
       "Relearn",
       () => command("relearn", {}, "Learning the scene again"),
     );
-  const row = ({ name, path }) => h("li", { title: whyUnknown(path) }, name, statePill(name, true));
+  const row = ({ name, path }) =>
+    h("li", { title: whyUnknown(path) }, words(name), statePill(name, true));
   return h(
     "details",
     { id: "health", class: "card" },
@@ -58,11 +60,17 @@ function answerOf(value) {
   return h("b", { class: "number" }, amount(value.number, value));
 }
 
+function describeReset(line) {
+  const hour = line?.reset_hour ?? formOf("lines", "reset_hour").default;
+  return hour < 0 ? "Since the last reset" : `Back to zero at ${String(hour).padStart(2, "0")}:00`;
+}
+
 function answerRow(value, index) {
   const { list, name } = subjectOf(value) ?? {};
   const item = findItem(list, name);
   let caption = value.state && item ? describeRule(item) : "";
   if (value.counter) caption = "Since the last reset";
+  if (list === "lines" && value.name === "inside") caption = describeReset(item);
   const start = value.labels && index < MOST_DATED_ROWS && since(value);
   return h(
     item ? "button" : "div",

@@ -7,6 +7,7 @@ import { keyRow, plain, typedValue } from "./forms.js";
 import { capitalized } from "./names.js";
 import { isFixedKey, keyValue, setKey } from "./setup.js";
 import { redraw, state } from "./state.js";
+import { latest } from "./values.js";
 
 const groupOf = ({ key }) => key.split(".")[0];
 
@@ -52,9 +53,26 @@ function keyControl(description) {
   ];
 }
 
+function detectorCard(forms) {
+  const down = latest().get("states.detector_down");
+  if (!down) return false;
+  const [text, kind] = {
+    null: ["unknown", ""],
+    0: ["working", "good"],
+    1: ["down", "bad"],
+  }[down.number];
+  return card(
+    "Detector",
+    h("span", { id: "detector", class: `pill ${kind}` }, text),
+    hint("Its command can be changed only in the configuration file."),
+    forms.map(keyControl),
+  );
+}
+
 // A metric's keys are left out while it is not measured.
 function groupCard(group) {
   const forms = state.schema.setup.key_forms.filter((form) => groupOf(form) === group);
+  if (group === "detector") return detectorCard(forms);
   const isInUse = group === "history" || state.schema.values.some(({ metric }) => metric === group);
   return isInUse && card(capitalized(group), false, forms.map(keyControl));
 }

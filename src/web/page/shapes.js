@@ -5,7 +5,7 @@ import { handlesOf, movable } from "./editing.js";
 import { dials, drawCells, drawCross, drawScale, meterOf } from "./faces.js";
 import { readingInZone, scaleArc, upright } from "./faces.js";
 import { area, between, bounds, distance, ringsOf } from "./geometry.js";
-import { itemLabel } from "./names.js";
+import { directionName, itemLabel } from "./names.js";
 import { markLetter } from "./placing.js";
 import { isMeasuring, selected, state } from "./state.js";
 import { readingAnswer, zoneAnswer } from "./values.js";
@@ -72,6 +72,7 @@ function drawZone(zone) {
   const shape = h(
     "g",
     { "data-zone": zone.name, style: { "--tint": answer.tint } },
+    zone.ignore_motion && h("path", { class: "exclusion", d: path(outline) }),
     h("path", { class: "casing", d: path(outline) }),
     h("path", { class: isSelected ? "zone selected" : "zone", d: path(outline) }),
     exclusions.map((ring) => h("path", { class: "exclusion", d: path(ring) })),
@@ -116,7 +117,8 @@ function drawLine(line) {
   const [[from, to]] = placesOf("lines", line);
   const length = distance(from, to) || 1;
   const inwards = [(from[1] - to[1]) / length, (to[0] - from[0]) / length];
-  const directions = Object.entries({ in: 1, out: -1 }).map(([word, sign]) => {
+  const directions = Object.entries({ in: 1, out: -1 }).map(([direction, sign]) => {
+    const word = directionName(line, direction);
     const [dx, dy] = inwards.map((value) => sign * value);
     const foot = between(from, to);
     const [x, y] = [foot[0] + ARROW * dx, foot[1] + ARROW * dy];

@@ -5,6 +5,8 @@ import { button, card, hint, toggle } from "./controls.js";
 import { h } from "./dom.js";
 import { describeEvent, isFault, openEvent, pictureOf } from "./events.js";
 import { periodEvents } from "./history.js";
+import { spreadRow } from "./movers.js";
+import { capitalized, labelOf, listOf } from "./names.js";
 import { keySwitch } from "./settings.js";
 import { FIRST_EVENTS, setDay, state } from "./state.js";
 
@@ -39,18 +41,24 @@ function eventButton(events, index, showsDays) {
   );
 }
 
+// Of a path such as "lines.door", or "classes".
+function subjectLabel(path) {
+  const [group, name] = path.split(".");
+  return name ? labelOf(listOf(group), name) : capitalized(group);
+}
+
 // The topic's own events, those of each of its series, or all.
 function filters(topic, chosen) {
   if (!topic.events) return false;
   const isSplit = topic.events === topic.key && topic.series.length > 1;
   const choices = [
-    [topic.events, topic.title],
+    [topic.events, topic.events === topic.key ? topic.title : subjectLabel(topic.events)],
     ...(isSplit ? topic.series.map(({ path, name }) => [path, name]) : []),
     ["", "All events"],
   ];
   const choice = ([path, text]) =>
     toggle(text, path === chosen, () => setDay({ events: path }), { "data-events": path });
-  return h("div", { id: "filters", class: "row" }, choices.map(choice));
+  return h("div", { id: "filters", class: "row pills" }, choices.map(choice));
 }
 
 // `span` has a `from`, a `to` and, if it is only a part of the period, a `name`.
@@ -67,6 +75,7 @@ export function timelineCard(period, { name, ...span }, topic) {
     name ? `Events, ${name.replace(/^(Today|Yesterday)/, (day) => day.toLowerCase())}` : "Events",
     keySwitch("history.pictures", "Keep pictures"),
     filters(topic, path),
+    spreadRow(period, span, path),
     h(
       "div",
       { id: "timeline", class: layout, "aria-busy": busy },

@@ -8,9 +8,10 @@
 //   stacked   whether its series are parts of one whole
 //   series    each with a `path` in the history, a `name` that may be "", and a `tint`
 //   events    the path that selects its events, or "" for all
+//   kind, parent   for one kind of mover: its name, and the key of its line's topic
 
 import { meterOf } from "./faces.js";
-import { labelOf, words } from "./names.js";
+import { directionName, findItem, labelOf, words } from "./names.js";
 import { classifierOf, namesUsedBy } from "./setup.js";
 import { state } from "./state.js";
 import { classTint, fullTitle, seriesTint, subjectOf } from "./values.js";
@@ -32,6 +33,7 @@ export function isRedundant(value) {
     return Boolean(classifier) && zonesOf(classifier).length > FEW_ZONES;
   }
   if (list === "readings") return Boolean(meterOf(name));
+  if (value.metric === "motion") return Boolean(findItem(list, name)?.ignore_motion);
   if (list === "classifiers") return zonesOf({ name }).length < 2;
   return list === "rules" && value.unit === "s"; // its state has the time for which it was on
 }
@@ -54,7 +56,8 @@ function eventsOf(value, key) {
   if (list === "zones") return `zones.${name}`;
   if (list === "rules") return `states.${name}`;
   if (list === "classifiers") return "classes";
-  return list === "lines" ? key : "";
+  if (list !== "lines") return "";
+  return value.kind ? key : `lines.${name}`;
 }
 
 // "Road" for lines.road.in, and "Road: car" for lines.road.kinds.car.in.
@@ -62,7 +65,12 @@ function groupTitle(value) {
   const subject = subjectOf(value);
   if (!subject) return words(value.metric);
   const label = labelOf(subject.list, subject.name);
-  return subject.rest.length > 1 ? `${label}: ${words(subject.rest.at(-2))}` : label;
+  return value.kind ? `${label}: ${words(value.kind)}` : label;
+}
+
+function seriesName(value) {
+  const { list, name } = subjectOf(value) ?? {};
+  return list === "lines" ? directionName(findItem(list, name), value.name) : words(value.name);
 }
 
 function numberTopic(key, values) {
@@ -76,29 +84,36 @@ function numberTopic(key, values) {
     return { ...topic, title: fullTitle(first), series };
   }
   const names = values.map(({ name }) => name).filter((name) => name !== "unknown");
-  const series = values.map(({ path, name }) => ({
-    path,
-    name: words(name),
-    tint: names.includes(name) ? classTint(name, names) : "var(--unknown)",
-    optional: !names.includes(name),
+  const series = values.map((value) => ({
+    path: value.path,
+    name: seriesName(value),
+    tint: names.includes(value.name) ? classTint(value.name, names) : "var(--unknown)",
+    optional: !names.includes(value.name),
   }));
+  if (first.kind) {
+    Object.assign(topic, { kind: first.kind, parent: `lines.${subjectOf(first).name}` });
+  }
   return { ...topic, title: groupTitle(first), series, stacked: measure === "mean" };
 }
+
+// A meter's bars are its rate already. The mean of the longest present stay says little, and the
+// timeline has the stays themselves.
+const isWorthAChart = ({ metric, path }) => metric !== "rates" && !path.endsWith(".motion.dwell");
 
 function findTopics() {
   const groups = new Map();
   for (const value of state.schema.values) {
-    // A meter's bars are its rate already.
-    if (!value.answer || isRedundant(value) || value.metric === "rates") continue;
+    if (!value.answer || isRedundant(value) || !isWorthAChart(value)) continue;
     const key = value.in_series ? value.path.slice(0, value.path.lastIndexOf(".")) : value.path;
     groups.set(key, [...(groups.get(key) ?? []), value]);
   }
   const all = [...groups].map(([key, values]) =>
     values[0].labels ? labelTopic(values[0]) : numberTopic(key, values),
   );
-  // Counts come first, since they are what a day adds up to.
+  // Counts come first, since they are what a day adds up to, and zones' numbers last.
   const isCount = ({ measure, key }) => measure === "rise" && !key.startsWith("totals.");
-  return [...all.filter(isCount), ...all.filter((topic) => !isCount(topic))];
+  const rank = (topic) => (isCount(topic) ? 0 : 1 + topic.key.startsWith("zones."));
+  return all.toSorted((a, b) => rank(a) - rank(b));
 }
 
 let cache = {};

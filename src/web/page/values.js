@@ -52,13 +52,18 @@ export function format(number, whole = false) {
   return (whole || Math.abs(number) >= 100 ? wholeFormat : realFormat).format(number);
 }
 
+// With a decimal only below ten.
+const roughly = (number) => format(Number(number.toFixed(number < 10 ? 1 : 0)));
+
 export function duration(seconds) {
-  if (seconds < 90 && seconds !== MINUTE) return `${format(seconds, seconds >= 10)} s`;
+  if (seconds < 90 && seconds !== MINUTE) return `${roughly(seconds)} s`;
   const minutes = Math.round(seconds / MINUTE);
   if (minutes < 60) return `${minutes} min`;
   const hours = `${format(Math.floor(minutes / 60), true)} h`;
   return minutes % 60 ? `${hours} ${minutes % 60} min` : hours;
 }
+
+export const speed = (kmh) => `${roughly(kmh)} km/h`;
 
 // With as many decimals as the instrument gives, so that they do not come and go.
 function formatReading(number, name) {
@@ -92,8 +97,7 @@ export function title(value) {
   const label = labelOf(subject.list, subject.name);
   if (value.metric === "rates") return `${label}: rate`;
   if (subject.rest.length === 0) return label;
-  const kind = subject.rest.length > 1 ? `${words(subject.rest.at(-2))} ` : "";
-  return `${label}: ${kind}${words(value.label).toLowerCase()}`;
+  return `${label}: ${words(value.label).toLowerCase()}`;
 }
 
 // Its name among all values.
@@ -117,6 +121,7 @@ export function zoneAnswer(name) {
     return { text: words(label), tint: rule ? "var(--raised)" : classTint(label, value.labels) };
   }
   if (rule) return { text: labelOf("rules", rule.name), tint: "var(--raised)" };
+  if (findItem("zones", name)?.ignore_motion) return { text: "ignored", tint: "var(--unknown)" };
   return { text: "", tint: "var(--zone)" };
 }
 

@@ -20,6 +20,8 @@ static void a_trigger_names_a_state_a_line_or_a_zone(void **state)
     static const struct field open = {STATE_FIELD("open")};
     static const struct field in = {"in", .name_key = "direction", .event = &state_event};
     static const struct field out = {"out", .name_key = "direction", .event = &state_event};
+    static const struct field car = {"in", .name_key = "direction", .subject_name = "door",
+                                     .mover_kind = "car"};
     static const char *const labels[] = {"up", "down", NULL};
     static const struct field gate = {"gate", .labels = labels, .event = &state_event};
     const struct {
@@ -28,11 +30,22 @@ static void a_trigger_names_a_state_a_line_or_a_zone(void **state)
         double number;
         bool runs;
     } cases[] = {
-        {"open", "states", &open, STATE_ON, true},    {"open", "states", &open, STATE_OFF, false},
-        {"opened", "states", &open, STATE_ON, false}, {"door", "lines.door", &out, 3, true},
-        {"door.in", "lines.door", &in, 3, true},      {"door.in", "lines.door", &out, 3, false},
-        {"door", "lines.doorway", &in, 3, false},     {"gate", "classes", &gate, 0, true},
-        {"gate.down", "classes", &gate, 1, true},     {"gate.down", "classes", &gate, 0, false},
+        {"open", "states", &open, STATE_ON, true},
+        {"open", "states", &open, STATE_OFF, false},
+        {"opened", "states", &open, STATE_ON, false},
+        {"door", "lines.door", &out, 3, true},
+        {"door.in", "lines.door", &in, 3, true},
+        {"door.in", "lines.door", &out, 3, false},
+        {"door", "lines.doorway", &in, 3, false},
+        {"gate", "classes", &gate, 0, true},
+        {"gate.down", "classes", &gate, 1, true},
+        {"gate.down", "classes", &gate, 0, false},
+        {"door.car", "", &car, 3, true},
+        {"door.car.in", "", &car, 3, true},
+        {"door.car.out", "", &car, 3, false},
+        {"door.cart", "", &car, 3, false},
+        {"door", "", &car, 3, false},
+        {"door.", "lines.door", &in, 3, false},
     };
     static struct action_settings action = {.on.count = 1};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -456,6 +456,59 @@ static void events_have_a_column_for_each_key_and_no_formula(void **state)
     assert_int_equal(error.code, EX_NOINPUT);
 }
 
+// The ids of today's events that are about a path.
+static const char *ids_of(const char *path)
+{
+    static char ids[16];
+    size_t count = 0;
+    for (const char *row = ask(NULL, NULL, NULL, path); (row = strstr(row, "00,")); row++) {
+        ids[count++] = row[strlen("00,")];
+    }
+    ids[count] = '\0';
+    return ids;
+}
+
+static void a_path_tells_a_line_from_a_kind_of_the_same_name(void **state)
+{
+    (void)state;
+    add_event(",\"line\":\"road\",\"direction\":\"in\",\"kind\":\"car\"}", false);
+    add_event(",\"line\":\"car\",\"direction\":\"out\",\"kind\":null}", false);
+    add_event(",\"line\":\"in\",\"direction\":\"out\",\"kind\":\"car\"}", false);
+    add_event(",\"zone\":\"road\",\"class\":\"wet\"}", false);
+    assert_string_equal(ids_of("lines.car"), "2");
+    assert_string_equal(ids_of("lines.in.in"), "");
+    assert_string_equal(ids_of("lines.*.kinds.car"), "13");
+    assert_string_equal(ids_of("lines.road.kinds.car.in"), "1");
+    assert_string_equal(ids_of("classes.road.wet"), "4");
+    assert_string_equal(ids_of("road"), "14");
+}
+
+static const char *spread_of(const char *key)
+{
+    const char *path = "lines.road";
+    struct history_query query = {folder, &path, .path_count = 1, .to = INT32_MAX};
+    query.out = fmemopen(output, sizeof output, "w");
+    assert_true(history_write_spread(&query, key, &(struct error){0}));
+    fclose(query.out);
+    return output;
+}
+
+static void a_spread_is_of_the_chosen_events_that_have_the_number(void **state)
+{
+    (void)state;
+    add_event(",\"line\":\"road\",\"kmh\":null}", false);
+    add_event(",\"line\":\"path\",\"kmh\":99}", false);
+    for (int i = 0; i < 20; i++) {
+        char members[64];
+        snprintf(members, sizeof members, ",\"line\":\"road\",\"kmh\":%d.5}", 1 + i * 7 % 20);
+        add_event(members, false);
+    }
+    assert_string_equal(spread_of("kmh"),
+                        "{\"count\":20,\"median\":10.5,\"p85\":17.5,\"most\":20.5}");
+    assert_string_equal(spread_of("line"),
+                        "{\"count\":0,\"median\":null,\"p85\":null,\"most\":null}");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -474,6 +527,8 @@ int main(void)
         TEST(pictures_give_way_first_and_the_file_shrinks),
         TEST(with_the_history_off_nothing_more_is_kept),
         TEST(events_have_a_column_for_each_key_and_no_formula),
+        TEST(a_path_tells_a_line_from_a_kind_of_the_same_name),
+        TEST(a_spread_is_of_the_chosen_events_that_have_the_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
