@@ -18,6 +18,7 @@ enum {
     COLUMNS = 100,         // characters in a line
     TITLE_WIDTH = 8,       // characters
     ROWS_PER_HEADER = 20,  // the header is repeated after this many rows
+    READING_WIDTH = 12,    // characters
     STATES_WIDTH = 16,     // characters that are reserved for the states
     NUMBER_TEXT_SIZE = 32, // bytes for a formatted value
 };
@@ -42,7 +43,13 @@ static const char *string(const json_t *object, const char *group, const char *k
     return text ? text : "";
 }
 
-static const char *format_value(const json_t *value, char text[NUMBER_TEXT_SIZE])
+static bool is_reading(const char *path)
+{
+    return strncmp(path, "readings.", strlen("readings.")) == 0;
+}
+
+// A reading keeps all its digits, to be compared with its instrument.
+static const char *format_value(const char *path, const json_t *value, char text[NUMBER_TEXT_SIZE])
 {
     if (json_is_string(value)) {
         return json_string_value(value);
@@ -51,7 +58,9 @@ static const char *format_value(const json_t *value, char text[NUMBER_TEXT_SIZE]
         return "-";
     }
     const double real = json_number_value(value);
-    if (!json_is_integer(value) && fabs(real) >= exponent_from) {
+    if (is_reading(path)) {
+        snprintf(text, NUMBER_TEXT_SIZE, "%.12g", real);
+    } else if (!json_is_integer(value) && fabs(real) >= exponent_from) {
         snprintf(text, NUMBER_TEXT_SIZE, "%.1e", real);
     } else if (json_is_integer(value) || fabs(real) >= no_decimals_from) {
         snprintf(text, NUMBER_TEXT_SIZE, "%.0f", real);
@@ -99,7 +108,7 @@ static void print_members(const char *title, json_t *object, bool are_states)
     json_t *value;
     json_object_foreach (object, key, value) {
         char digits[NUMBER_TEXT_SIZE];
-        const char *word = are_states ? state_word(value) : format_value(value, digits);
+        const char *word = are_states ? state_word(value) : format_value(key, value, digits);
         if (line.length > 0 &&
             line.length + strlen(key) + strlen(word) + 4 > COLUMNS - TITLE_WIDTH) {
             print_line(title, "%s", buffer);
@@ -245,10 +254,11 @@ static void add_answers(struct status_table *table, json_t *answers)
         const char *bottom = last_dot ? last_dot + 1 : path;
         const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), MIN_COLUMN_WIDTH);
         snprintf(digits, MIN((size_t)width + 1, sizeof digits), "%s",
-                 format_value(value, (char[NUMBER_TEXT_SIZE]){0}));
+                 format_value(path, value, (char[NUMBER_TEXT_SIZE]){0}));
         if (table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
             if (json_is_number(value)) {
-                format_value(value, digits); // unlike a word, a number is never cut to the width
+                // Unlike a word, a number is never cut to the width.
+                format_value(path, value, digits);
             }
             add_column(table, width, top, bottom, digits);
         }
@@ -268,10 +278,14 @@ static void add_values(struct status_table *table, json_t *values)
         if (*field == '.') {
             field++;
         }
-        const size_t width = MAX(MAX(strlen(metric), strlen(field)), MIN_COLUMN_WIDTH);
+        const char *cell = format_value(path, value, digits);
+        size_t width = MAX(MAX(strlen(metric), strlen(field)), MIN_COLUMN_WIDTH);
+        if (is_reading(path)) {
+            width = MAX(width, READING_WIDTH);
+        }
         if (strcmp(metric, last) != 0 && strcmp(metric, "zones") != 0 &&
             table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
-            add_column(table, (int)width, metric, field, format_value(value, digits));
+            add_column(table, (int)width, metric, field, cell);
         }
         memcpy(last, metric, sizeof last);
     }

@@ -181,6 +181,7 @@ def test_a_counter_in_the_daemon(broker, subscriber, start_daemon):
     )
     scrape = urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
     assert f'camstat_reading{{camera="shop",reading="water"}} {last}\n' in scrape
+    assert f"readings.water {last}" in camstat("status", *camera, env=daemon.env).stdout
 
     # After a restart it still knows that a lower value is a misreading.
     assert daemon.stop() == 0
