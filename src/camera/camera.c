@@ -312,7 +312,7 @@ static bool looks_ahead(const struct camera *camera)
 static bool read_lead_in(struct camera *camera, struct error *error)
 {
     camera->reads_ahead = false;
-    if (!lead_in_read(&camera->lead_in, &camera->input, error)) {
+    if (!lead_in_read(&camera->lead_in, &camera->input, camera->later_parts, error)) {
         return false;
     }
     const int every = camera->request.settings->pipeline.metrics.motion.common.every;

@@ -57,6 +57,7 @@ struct camera {
     // which it starts, and the time at which the last frame ended, in seconds.
     bool continues;
     double input_start, recording_end;
+    struct later_parts later_parts; // set by the caller, for the lead-in
     bool under_way;
     struct frame frame; // the one under way, its number, and when it was read
     uint64_t number;

@@ -7,19 +7,29 @@
 
 enum { LEAD_IN_MAX_FRAMES = 320 };
 
+// The files that follow an input, in a recording that is split into several.
+struct later_parts {
+    char *const *paths;
+    int count;
+};
+
 // A zeroed one holds nothing.
 struct lead_in {
     uint8_t *frames; // one after another; NULL once they have all been given out
     size_t frame_bytes, frame_stride;
     double times[LEAD_IN_MAX_FRAMES];
-    int count, next;
-    // The source's status after the last of the frames. SOURCE_FRAME if it had more.
+    int count;
+    int own_count; // those of the input itself; the others are from later parts, and only teach
+    int next;      // the one to give out
+    // The source's status after the last of its frames. SOURCE_FRAME if it had more.
     enum source_status ending;
     struct error ending_error;
 };
 
 // Reads the first few seconds of an input that has its layout, or as many as there is room for.
-bool lead_in_read(struct lead_in *lead_in, struct input *input, struct error *error);
+// If the input is shorter than that, it looks into the later parts too.
+bool lead_in_read(struct lead_in *lead_in, struct input *input, struct later_parts later,
+                  struct error *error);
 // Lets motion learn its background from the frames, and rewinds the pipeline. Motion measures one
 // frame in `every`. It does nothing if there are too few frames.
 bool lead_in_teach(const struct lead_in *lead_in, struct pipeline *pipeline, int every,

@@ -34,13 +34,16 @@ def test_a_folder_gives_its_pictures_and_videos_in_natural_order(tmp_path):
     assert "has no file" in camstat("analyze", tmp_path / "empty", expect=66).stderr
 
 
-def test_joined_parts_give_the_reports_of_the_whole_recording(tmp_path):
-    acts = walk((0, -10, 60), (3, 170, 60)), walk((3, 170, 40), (5, -10, 80), level=15)
-    pictures = list(frames(6, *acts))
+@pytest.mark.parametrize("length", [13, 1])
+def test_joined_parts_give_the_reports_of_the_whole_recording(tmp_path, length):
+    """The first walker is there from the start, and crosses while the background is learned."""
+    acts = walk((0, 30, 60), (3, 170, 60)), walk((3, 170, 40), (5, -10, 80), level=15)
+    pictures = list(frames(6, *acts))[LEARNING_FRAMES:]
     whole = write_y4m(tmp_path / "whole.y4m", WIDTH, HEIGHT, pictures, fps=10)
     (tmp_path / "parts").mkdir()
-    for start in range(0, len(pictures), 13):
-        write_y4m(tmp_path / f"parts/{start}.y4m", WIDTH, HEIGHT, pictures[start:][:13], fps=10)
+    for start in range(0, len(pictures), length):
+        part = pictures[start : start + length]
+        write_y4m(tmp_path / f"parts/{start}.y4m", WIDTH, HEIGHT, part, fps=10)
     settings = [*MOTION_ONLY, *sets(DOOR)]
 
     joined = analyze(*settings, "--join", tmp_path / "parts")

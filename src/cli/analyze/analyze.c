@@ -178,7 +178,11 @@ static bool analyze_inputs(struct analysis *analysis, struct error *error)
         if (analysis->joins && analysis->camera.frames >= analysis->frame_limit) {
             break;
         }
-        const enum outcome outcome = analyze_input(analysis, analysis->inputs.paths[i], error);
+        char *const *path = &analysis->inputs.paths[i];
+        if (analysis->joins) {
+            analysis->camera.later_parts = (struct later_parts){path + 1, count - i - 1};
+        }
+        const enum outcome outcome = analyze_input(analysis, *path, error);
         if (!analysis->joins) {
             table_end_recording(&analysis->table);
             annotated_video_end_recording(&analysis->video);
