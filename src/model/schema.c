@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <strings.h>
 
 const char *const state_labels[] = {"OFF", "ON", NULL};
 
@@ -262,6 +263,13 @@ const char *schema_subject(const struct schema_value *value)
     }
     const char *dot = strchr(value->metric, '.');
     return dot ? dot + 1 : value->field->name;
+}
+
+const char *field_spoken_name(const struct field *field)
+{
+    const bool renamed =
+        field->name_key && field->title && strcasecmp(field->title, field->name) != 0;
+    return renamed ? field->title : field->name;
 }
 
 const char *field_label(const struct field *field, double value)

@@ -84,6 +84,8 @@ static inline bool field_is_kept(const struct field *field)
     return field->kind == VALUE_COUNTER || field->kept;
 }
 
+// What a caption calls it. That is its name, but for a line's direction that the user has named.
+const char *field_spoken_name(const struct field *field);
 // The word for a label's value, or NULL if that is unknown.
 const char *field_label(const struct field *field, double value);
 // Converts a value of a field in an earlier configuration to a value of this field, whose labels

@@ -5,6 +5,7 @@
 
 enum { EXCLUSION_COLOUR = 0xff8080 };
 enum { LABEL_BYTES = 144 };
+enum { LEAST_LABELS_HIGH = 4 }; // the height of a zone that has its label inside
 
 struct zone_look {
     bool marked;
@@ -68,7 +69,19 @@ static void draw_outline(const struct canvas *canvas, const struct zone_shape *s
     }
 }
 
-// Zones that share a corner are listed one below another.
+// As a share of the picture's height.
+static double extent_below(const struct schema_zone *zone, const double *corner)
+{
+    const struct polygon *polygon = &zone->shape->polygon;
+    double bottom = polygon->count ? 0 : 1;
+    for (int i = 0; i < polygon->count; i++) {
+        bottom = MAX(bottom, polygon->items[i].items[1]);
+    }
+    return bottom - corner[1];
+}
+
+// A label is inside its zone's corner, but above a zone so low that it would hide what is watched,
+// such as a row of digits. Zones that share a corner are listed one below another.
 static void draw_label(const struct canvas *canvas, const struct schema *schema, int zone,
                        const struct zone_look *look)
 {
@@ -77,6 +90,10 @@ static void draw_label(const struct canvas *canvas, const struct schema *schema,
     const int rightmost = MAX(canvas->width - canvas_label_width(canvas, look->label), 0);
     const int x = MIN((int)(corner[0] * canvas->width), rightmost);
     int y = MIN((int)(corner[1] * canvas->height), canvas->height - height);
+    const double room = extent_below(&schema->zones[zone], corner) * canvas->height;
+    if (room < LEAST_LABELS_HIGH * height && y >= height) {
+        y -= height;
+    }
     for (int earlier = 0; earlier < zone; earlier++) {
         const double *other = top_left_corner(&schema->zones[earlier]);
         if (other[0] == corner[0] && other[1] == corner[1]) {

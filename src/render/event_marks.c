@@ -3,21 +3,12 @@
 #include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
-// A line's direction goes by the name that the user has given it, which is its value's title.
 static const char *spoken_name(const struct schema *schema, const struct event *event,
                                const char *name)
 {
-    if (event->index < 0) {
-        return name;
-    }
-    const struct field *field = schema->values[event->index].field;
-    if (name == field->name && field->name_key && field->title &&
-        strcasecmp(field->title, name) != 0) {
-        return field->title;
-    }
-    return name;
+    const struct field *field = event->index < 0 ? NULL : schema->values[event->index].field;
+    return field && name == field->name ? field_spoken_name(field) : name;
 }
 
 struct event_focus event_focus_find(const struct schema *schema, const struct event *event)
@@ -152,6 +143,19 @@ static void choose_zone(const struct moment *moment, int zone, struct marks *cho
     }
 }
 
+// A line's arrow points in, and its text says so. In the picture of a crossing, the arrow shows the
+// way that the mover went, and there is no text, which would hide the mover.
+static struct mark as_crossed(struct mark line, const struct field *counter)
+{
+    if (strcmp(counter->name, "out") == 0) {
+        const struct mark_point from = line.from;
+        line.from = line.to;
+        line.to = from;
+    }
+    line.text[0] = '\0';
+    return line;
+}
+
 void event_marks_choose(const struct event_focus *focus, const struct moment *moment,
                         bool *involved, struct marks *chosen)
 {
@@ -168,7 +172,12 @@ void event_marks_choose(const struct event_focus *focus, const struct moment *mo
     }
     for (int i = 0; i < moment->marks->count; i++) {
         const struct mark *mark = &moment->marks->items[i];
-        if (mark->shape != MARK_ZONE && explains_event(focus, schema, involved, mark)) {
+        if (mark->shape == MARK_ZONE || !explains_event(focus, schema, involved, mark)) {
+            continue;
+        }
+        if (mark->shape == MARK_TRIPWIRE && focus->track != 0) {
+            marks_add(chosen, as_crossed(*mark, schema->values[focus->value].field));
+        } else {
             marks_add(chosen, *mark);
         }
     }

@@ -13,7 +13,7 @@ struct legend {
 };
 
 void legend_add(struct legend *legend, const char *label, uint32_t ink, uint32_t plate);
-// Adds each counter whose steps are events, as in "door in 9".
+// Adds each counter whose steps are events, as in "door in 9", and then its kinds: "door car in 2".
 void legend_add_totals(struct legend *legend, const struct schema *schema, const double *values);
 // The first adds the states that are on, and the second all others.
 void legend_add_raised_states(struct legend *legend, const struct schema *schema,

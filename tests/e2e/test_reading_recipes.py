@@ -1,5 +1,6 @@
 """The recipes for a water meter and a pressure gauge, on recordings of a few hours."""
 
+import csv
 from functools import cache
 
 import pytest
@@ -37,3 +38,17 @@ def test_a_low_pressure_must_last_and_a_high_one_need_not():
     assert [report["readings"]["pressure"] for report in reports] == pytest.approx(bars, abs=0.05)
     assert [report["states"]["low_pressure"] for report in reports] == [0] * 6 + [1] + [0] * 4
     assert [report["states"]["high_pressure"] for report in reports] == [0] * 9 + [1, 0]
+
+
+def test_a_spreadsheet_has_each_digit_of_a_meter_and_its_use_in_each_span():
+    litres = [12000, 12000, 12040, 12080, 12120, 12120]
+    pictures = b"".join(encode(meter(value), "PPM") for value in litres)
+    recipe = ["-c", ROOT / "config/water-meter.conf"]
+    recipe += sets(f"source.fps={1 / 240}", "readings[0].digits=5")
+
+    def column(*options):
+        table = camstat("analyze", "-", *recipe, *options, stdin=pictures).stdout.splitlines()
+        return [1000 * float(row["readings.water"]) for row in csv.DictReader(table)]
+
+    assert column("--csv") == pytest.approx(litres, abs=0.3)
+    assert column("--by", "480") == pytest.approx([0, 80, 40], abs=0.5)

@@ -86,7 +86,7 @@ static void the_scene_has_its_colours_in_any_format(void **state)
 // --- The marks
 
 static const char *const gate_labels[] = {"open", "shut", NULL};
-enum { MOTION, BAY_TRACKS, GATE, OPEN_COUNT, DOOR_IN, DARK, BUSY, EITHER, VALUE_COUNT };
+enum { MOTION, BAY_TRACKS, GATE, OPEN_COUNT, DOOR_IN, DOOR_OUT, DARK, BUSY, EITHER, VALUE_COUNT };
 
 static struct schema make_schema(void)
 {
@@ -100,6 +100,7 @@ static struct schema make_schema(void)
         [BAY_TRACKS] = {.name = "tracks"},
         [GATE] = {"gate", .kind = VALUE_LABEL, .labels = gate_labels, .subject = "zone"},
         [DOOR_IN] = {"in", .subject = "line"},
+        [DOOR_OUT] = {"out", .subject = "line"},
         [DARK] = {STATE_FIELD("dark"), .fault = true},
         [BUSY] = {STATE_FIELD("busy"), .causes = busy},
         [EITHER] = {STATE_FIELD("either"), .causes = either},
@@ -111,6 +112,7 @@ static struct schema make_schema(void)
         {WHOLE_FRAME, "classes", &fields[GATE], .path = "classes.gate"},
         {WHOLE_FRAME, "classifiers.gates", &fields[OPEN_COUNT], .path = "classifiers.gates.open"},
         {WHOLE_FRAME, "lines.door", &fields[DOOR_IN], .path = "lines.door.in"},
+        {WHOLE_FRAME, "lines.door", &fields[DOOR_OUT], .path = "lines.door.out"},
         {WHOLE_FRAME, "states", &fields[DARK], .path = "states.dark"},
         {WHOLE_FRAME, "states", &fields[BUSY], .path = "states.busy"},
         {WHOLE_FRAME, "states", &fields[EITHER], .path = "states.either"},
@@ -118,7 +120,8 @@ static struct schema make_schema(void)
     return (struct schema){values, VALUE_COUNT, .zones = zones, .zone_count = COUNT_OF(zones)};
 }
 
-// Each mark is known by its text, and a zone by its name.
+// Each mark is known by its text, and a zone by its name. A line with no text is known by the way
+// that its arrow points.
 static void expect_marks(struct event_focus focus, double *values, const char *expected)
 {
     static struct marks none, chosen;
@@ -127,7 +130,7 @@ static void expect_marks(struct event_focus focus, double *values, const char *e
         {
             {MARK_BOX, MARKS_MOTION, {0.1F, 0.1F}, {0.2F, 0.2F}, .text = "near", .track = 7},
             {MARK_BOX, MARKS_MOTION, {0.8F, 0.1F}, {0.9F, 0.2F}, .text = "far", .track = 8},
-            {MARK_TRIPWIRE, MARKS_LINES, .text = "door", .subject = "door"},
+            {MARK_TRIPWIRE, MARKS_LINES, .to = {0, 1}, .text = "door", .subject = "door"},
             {MARK_TRIPWIRE, MARKS_LINES, .text = "doorway", .subject = "doorway"},
             {MARK_ZONE, MARKS_ZONES, .zone = 1, .text = "open"},
         }};
@@ -137,8 +140,13 @@ static void expect_marks(struct event_focus focus, double *values, const char *e
     char found[128] = "";
     for (int i = 0; i < chosen.count; i++) {
         const struct mark *mark = &chosen.items[i];
-        snprintf(found + strlen(found), sizeof found - strlen(found), "%s ",
-                 mark->text[0] ? mark->text : schema.zones[mark->zone].name);
+        const char *name = schema.zones[mark->zone].name;
+        if (mark->text[0]) {
+            name = mark->text;
+        } else if (mark->shape == MARK_TRIPWIRE) {
+            name = mark->to.y > mark->from.y ? "leftwards" : "rightwards";
+        }
+        snprintf(found + strlen(found), sizeof found - strlen(found), "%s ", name);
     }
     assert_string_equal(found, expected);
 }
@@ -154,7 +162,8 @@ static void only_what_raised_an_event_is_marked(void **state)
     double values[VALUE_COUNT] = {[BUSY] = STATE_ON};
     expect_marks(about(DARK, 0), values, "");
     expect_marks(about(MOTION, 0), values, "near far ");
-    expect_marks(about(DOOR_IN, 8), values, "far door ");
+    expect_marks(about(DOOR_IN, 8), values, "far leftwards ");
+    expect_marks(about(DOOR_OUT, 8), values, "far rightwards ");
     expect_marks(about(GATE, 0), values, "gate open ");
     expect_marks(about(OPEN_COUNT, 0), values, "gate open ");
     expect_marks(about(BUSY, 0), values, "bay near ");
