@@ -39,3 +39,16 @@ def watch(seconds: float, *acts: Act, fps: int = 10, more: tuple[str, ...] = ())
     video = clip(seconds, *acts, fps=fps)
     reports = camstat("analyze", "-", *MOTION_ONLY, *sets(DOOR, *more), stdin=video).reports
     return reports[LEARNING_FRAMES:]
+
+
+def counts(reports: list[Json]) -> tuple[int, int]:
+    return reports[-1]["lines"]["door"]["in"], reports[-1]["lines"]["door"]["out"]
+
+
+def states(reports: list[Json]) -> list[int | None]:
+    return [report["states"]["motion"] for report in reports]
+
+
+def events(reports: list[Json], key: str = "line") -> list[Json]:
+    """Those that have this key: by default, the crossings."""
+    return [event for report in reports for event in report.get("events", []) if key in event]

@@ -56,6 +56,27 @@ def walk(*stops: tuple[float, float, float], level: float = 230, size: int = 16)
     return act
 
 
+def figure(*stops: tuple[float, float, float], size: Size = (16, 24)) -> Act:
+    """The same for a dark thing with a pattern of its own, which goes by fractions of a pixel."""
+    times, xs, ys = zip(*stops, strict=True)
+    layers = [
+        Image.fromarray(each) for each in (texture(size, 7, 4, 0, 50), np.ones(size[::-1], "f"))
+    ]
+    padded = [layer.crop((-1, -1, size[0] + 1, size[1] + 1)) for layer in layers]
+
+    def act(picture: Picture, now: float) -> None:
+        if now >= times[0]:
+            x, y = (float(np.interp(now, times, each)) for each in (xs, ys))
+            place = (1, 0, size[0] / 2 + 1 - x, 0, 1, size[1] / 2 + 1 - y)
+            levels, cover = (
+                np.array(layer.transform(picture.shape[::-1], Image.AFFINE, place, Image.BILINEAR))
+                for layer in padded
+            )
+            picture += levels - cover * picture
+
+    return act
+
+
 def as_image(picture: Picture) -> Image.Image:
     return Image.fromarray(picture.clip(0, 255).astype(np.uint8))
 

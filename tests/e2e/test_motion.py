@@ -14,7 +14,9 @@ from motion_stage import (
     WIDE,
     WIDTH,
     clip,
+    counts,
     frames,
+    states,
     watch,
 )
 from painter import put, texture, walk
@@ -22,14 +24,6 @@ from PIL import Image
 
 RIGHTWARDS = walk((0, -10, 60), (3, 170, 60))
 WITH_HEALTH = ("health={enabled=true; learn=2; on_delay=1; off_delay=1}",)
-
-
-def counts(reports):
-    return reports[-1]["lines"]["door"]["in"], reports[-1]["lines"]["door"]["out"]
-
-
-def states(reports):
-    return [report["states"]["motion"] for report in reports]
 
 
 @pytest.mark.parametrize("fps", [5, 15, 60])

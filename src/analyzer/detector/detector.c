@@ -237,14 +237,14 @@ static bool make_room(struct detector_question *question, size_t bytes)
 static bool is_due(struct detector *detector, double time)
 {
     const double period = 1 / detector->request.settings->fps;
-    // The frames' time starts again with each input.
-    if (time < detector->due - 2 * period) {
+    // The frames' time starts again with each input, and no pictures are owed after a pause.
+    if (time < detector->due - 2 * period || time > detector->due + period) {
         detector->due = time;
     }
     if (time < detector->due - PERIOD_TOLERANCE * period) {
         return false;
     }
-    detector->due = MAX(detector->due, time - PERIOD_TOLERANCE * period) + period;
+    detector->due += period;
     return true;
 }
 

@@ -35,6 +35,11 @@ static inline struct vector vector_between(struct vector from, struct vector to,
     return vector_sum(from, vector_scaled(vector_difference(to, from), share));
 }
 
+static inline float vector_dot(struct vector a, struct vector b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
 static inline float vector_distance(struct vector a, struct vector b)
 {
     return vector_length(vector_difference(a, b));

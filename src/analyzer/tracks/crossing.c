@@ -81,8 +81,7 @@ static bool has_crossed(const struct target *target, struct line_memory *memory,
         memory->lingering) {
         return false;
     }
-    if (target->standing == TARGET_ON_TRIAL &&
-        fabsf(now.y) < LONGEST_TRIAL * MAX(map->width, map->height)) {
+    if (target->standing == TARGET_ON_TRIAL) {
         return false;
     }
     // A part that is clear of the line has crossed for good, even if it is on its own later.
@@ -121,6 +120,9 @@ void crossing_take_over(struct target *target, const struct target *earlier,
 {
     const struct vector centre = box_centre(target->box);
     for (int i = 0; i < map->lines->count; i++) {
+        if (target->lines[i].through) {
+            continue; // it has crossed this one by itself
+        }
         const struct segment segment = segment_of(map, i);
         const struct vector place = place_on(&segment, centre);
         const struct vector ahead = place_on(&segment, vector_sum(centre, target->velocity));

@@ -76,19 +76,6 @@ static bool shows_in(const struct dormant_mover *mover, const uint8_t *plane,
            difference < difference_from(&mover->ground, plane, motion);
 }
 
-// A mover that has come from its place since it was last confirmed there, or NULL.
-static struct track *find_heir(const struct dormant_mover *mover, struct track *tracks, int count)
-{
-    for (struct track *track = tracks; track < tracks + count; track++) {
-        if (track->trial.mover && track->target.id > mover->target.id &&
-            track->target.area >= WAKING_AREA * mover->target.area &&
-            box_shared(track->trial.origin, mover->target.box) >= WITHIN_SHARE) {
-            return track;
-        }
-    }
-    return NULL;
-}
-
 // How far an interval has moved, if it and its old place together now span `low` to `high`.
 static float shift_to_lead(float old_low, float old_high, float low, float high)
 {
@@ -104,16 +91,14 @@ static void wake(const struct dormant_mover *mover, struct track *heir,
     const struct box both = heir->target.box;
     const struct vector shift = {shift_to_lead(old.left, old.right, both.left, both.right),
                                  shift_to_lead(old.top, old.bottom, both.top, both.bottom)};
-    heir->target.id = mover->target.id;
     heir->target.box = box_moved(old, shift);
     heir->vacated = old;
     heir->vacated_at = vector_difference(heir->target.travel, shift);
-    heir->independence = MOST_INDEPENDENCE;
-    crossing_take_over(&heir->target, &mover->target, frame->lines);
+    track_succeed(heir, &mover->target, frame->lines);
 }
 
 // Returns whether it is still dormant.
-static bool look_for(struct dormant_mover *mover, struct track *tracks, int track_count,
+static bool look_for(struct dormant_mover *mover, struct tracker *tracker,
                      const struct track_frame *frame)
 {
     const struct motion *motion = frame->motion;
@@ -126,7 +111,7 @@ static bool look_for(struct dormant_mover *mover, struct track *tracks, int trac
         mover->seen = frame->time;
         return true;
     }
-    struct track *heir = find_heir(mover, tracks, track_count);
+    struct track *heir = tracker_find_heir(tracker, &mover->target);
     if (heir) {
         wake(mover, heir, frame);
         return false;
@@ -134,11 +119,11 @@ static bool look_for(struct dormant_mover *mover, struct track *tracks, int trac
     return frame->time - mover->confirmed < DORMANT_TIMEOUT;
 }
 
-void dormant_update(struct dormant_movers *dormant, struct track *tracks, int track_count,
+void dormant_update(struct dormant_movers *dormant, struct tracker *tracker,
                     const struct track_frame *frame)
 {
     for (int i = dormant->count - 1; i >= 0; i--) {
-        if (!look_for(&dormant->items[i], tracks, track_count, frame)) {
+        if (!look_for(&dormant->items[i], tracker, frame)) {
             remove_at(dormant, i);
         }
     }

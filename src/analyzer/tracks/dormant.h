@@ -2,7 +2,7 @@
 // the lines for as long as it can be seen there, and hands them to the mover that it becomes.
 #pragma once
 
-#include "analyzer/tracks/track.h"
+#include "analyzer/tracks/tracker.h"
 
 enum { MAX_DORMANT = 64 };
 
@@ -24,5 +24,5 @@ void dormant_add(struct dormant_movers *dormant, const struct track *track,
                  const struct track_frame *frame);
 // Looks for each of them, wakes those that have become one of the tracks, and ends those that have
 // gone.
-void dormant_update(struct dormant_movers *dormant, struct track *tracks, int track_count,
+void dormant_update(struct dormant_movers *dormant, struct tracker *tracker,
                     const struct track_frame *frame);

@@ -26,12 +26,18 @@ enum {
     RESTLESS_MARGIN = 8, // grey levels
 };
 
+// How the steps at one component's outline are taken.
+struct step_probe {
+    int depth;     // pixels
+    int soft_step; // grey levels
+};
+
 // (x, y) is set, and the outline may lie between it and (x + dx, y + dy).
 static inline void add_step(struct evidence *evidence, const struct motion *motion, int x, int y,
-                            int dx, int dy, int depth)
+                            int dx, int dy, const struct step_probe *probe)
 {
     const int outer_x = x + STEP_OUTSIDE * dx, outer_y = y + STEP_OUTSIDE * dy;
-    const int inner_x = x - depth * dx, inner_y = y - depth * dy;
+    const int inner_x = x - probe->depth * dx, inner_y = y - probe->depth * dy;
     if (MIN(outer_x, inner_x) < 0 || MAX(outer_x, inner_x) >= motion->width ||
         MIN(outer_y, inner_y) < 0 || MAX(outer_y, inner_y) >= motion->height ||
         motion->mask[(y + dy) * motion->stride + x + dx]) {
@@ -44,8 +50,8 @@ static inline void add_step(struct evidence *evidence, const struct motion *moti
     evidence->steps++;
     evidence->picture += abs(picture);
     evidence->background += abs(background);
-    evidence->difference += abs(picture - background);
-    evidence->soft += (float)abs(picture - background) < evidence->soft_step;
+    evidence->soft += abs(picture - background) < probe->soft_step;
+    evidence->restless += motion->margins[outer] >= RESTLESS_OUTSIDE;
     evidence->margins += motion->margins[outer];
 }
 
@@ -66,19 +72,19 @@ static bool is_swaying(const struct motion *motion, int x, int y)
 }
 
 static void add_outline(struct evidence *evidence, const struct motion *motion,
-                        struct pixel_run run, int depth)
+                        struct pixel_run run, const struct step_probe *probe)
 {
-    add_step(evidence, motion, run.left, run.y, -1, 0, depth);
-    add_step(evidence, motion, run.right - 1, run.y, 1, 0, depth);
+    add_step(evidence, motion, run.left, run.y, -1, 0, probe);
+    add_step(evidence, motion, run.right - 1, run.y, 1, 0, probe);
     // The mask has a border of rows, so there is one above and one below.
     const uint8_t *above = motion->mask + (run.y - 1) * motion->stride;
     const uint8_t *below = motion->mask + (run.y + 1) * motion->stride;
     for (int x = run.left; x < run.right; x++) {
         if (!above[x]) {
-            add_step(evidence, motion, x, run.y, 0, -1, depth);
+            add_step(evidence, motion, x, run.y, 0, -1, probe);
         }
         if (!below[x]) {
-            add_step(evidence, motion, x, run.y, 0, 1, depth);
+            add_step(evidence, motion, x, run.y, 0, 1, probe);
         }
     }
 }
@@ -94,9 +100,6 @@ static int add_samples(struct evidence *evidence, const struct motion *motion, s
         evidence->samples++;
         evidence->brighter += excess > 0;
         evidence->excess += excess;
-        const float light = (float)motion->picture[at] / (float)MAX(motion->background[at], 1);
-        evidence->light += light;
-        evidence->light_squares += light * light;
         if (abs(excess) > PROBE_CHANGE) {
             evidence->probes++;
             evidence->swaying += is_swaying(motion, x, run.y);
@@ -108,7 +111,6 @@ static int add_samples(struct evidence *evidence, const struct motion *motion, s
 struct evidence evidence_gather(const struct motion *motion, const struct pixel_run *runs,
                                 int run_count, int area)
 {
-    const int depth = CLAMP((int)sqrtf(area) / SIDE_PER_DEPTH, 1, MOST_DEPTH);
     const int spacing = MAX(area / MOST_SAMPLES, SAMPLE_SPACING);
     struct evidence evidence = {0};
     int skipped = 0;
@@ -117,9 +119,12 @@ struct evidence evidence_gather(const struct motion *motion, const struct pixel_
         skipped = add_samples(&evidence, motion, runs[i], skipped, spacing);
     }
     const float mean_change = (float)abs(evidence.excess) / (float)MAX(evidence.samples, 1);
-    evidence.soft_step = MIN(SOFT_STEP * mean_change, STEEPEST_SOFT_STEP);
+    const struct step_probe probe = {
+        .depth = CLAMP((int)sqrtf(area) / SIDE_PER_DEPTH, 1, MOST_DEPTH),
+        .soft_step = (int)ceilf(MIN(SOFT_STEP * mean_change, STEEPEST_SOFT_STEP)),
+    };
     for (int i = 0; i < run_count; i++) {
-        add_outline(&evidence, motion, runs[i], depth);
+        add_outline(&evidence, motion, runs[i], &probe);
     }
     return evidence;
 }

@@ -12,19 +12,24 @@ struct pixel_run {
 struct evidence {
     // Sums over the places where its outline was crossed.
     int steps;
-    int picture, background, difference; // steps in grey level, and how much the two differ
-    int soft;                            // steps that differ by less than `soft_step`
-    float soft_step;
-    int margins; // just outside
+    int picture, background; // the steps in grey level
+    int soft;                // steps that are much the same in both
+    int margins;             // just outside
+    int restless;            // steps at which that margin is wide
 
     // Sums over a grid of its pixels.
     int samples;
-    int brighter;               // those that are brighter than the background
-    int excess;                 // by how many levels they all are
-    float light, light_squares; // the picture's level over the background's, and its square
-    int probes;                 // those that differ much from it
-    int swaying; // probes whose level a restless part of the background has, close by
+    int brighter; // those that are brighter than the background
+    int excess;   // by how many levels they all are
+    int probes;   // those that differ much from it
+    int swaying;  // probes whose level a restless part of the background has, close by
 };
+
+// The share of its outline that fades into the background, as that of light does.
+static inline float evidence_softness(const struct evidence *evidence)
+{
+    return (float)evidence->soft / (float)MAX(evidence->steps, 1);
+}
 
 // For a component of `area` pixels.
 struct evidence evidence_gather(const struct motion *motion, const struct pixel_run *runs,

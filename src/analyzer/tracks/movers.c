@@ -126,7 +126,7 @@ bool movers_find(struct movers *movers, struct motion *motion, const struct move
         glare_find_vehicles(&movers->components, motion);
         necks_cut(&movers->components, motion, frame.least_area);
         tracker_update(&movers->tracker, &frame);
-        dormant_update(&movers->dormant, movers->tracker.tracks, movers->tracker.count, &frame);
+        dormant_update(&movers->dormant, &movers->tracker, &frame);
         guide_cells(movers, motion, &frame, request->settings->absorb);
     } else {
         guide_without_tracks(guide, movers->fit, time - movers->fit_since);

@@ -40,9 +40,7 @@ static bool leads_on_to(const struct components *components, int first, int seco
 
 bool pairing_are_parts(const struct components *components, int first, int second)
 {
-    return box_shared(components->items[first].box, components->items[second].box) >=
-               INTERLOCKED_SHARE ||
-           leads_on_to(components, first, second) || leads_on_to(components, second, first);
+    return leads_on_to(components, first, second) || leads_on_to(components, second, first);
 }
 
 static void claim(struct pairing *pairing, int track, int component)
@@ -69,8 +67,7 @@ static struct candidate best_free_component(const struct track *track,
     const struct box expected = box_grown(track->target.box, FIT_MARGIN + doubt);
     struct candidate best = {NO_COMPONENT, LEAST_FIT};
     for (int c = 0; c < components->count; c++) {
-        if (pairing->owners[c] == NO_TRACK &&
-            components->items[c].area >= LEAST_REMNANT * track->target.area) {
+        if (pairing->owners[c] == NO_TRACK) {
             const float fit = box_fit(expected, box_grown(components->items[c].box, FIT_MARGIN));
             if (fit > best.fit) {
                 best = (struct candidate){c, fit};

@@ -103,7 +103,6 @@ static void update_velocity(struct track *track, double time)
     track->moves = MIN(track->moves + 1, MANY_MOVES);
     target->velocity = vector_between(target->velocity, vector_scaled(step, 1 / gap),
                                       newest_weight(gap, VELOCITY_MEMORY, track->moves));
-    track->trial.way += vector_length(step);
     track->moved_to = target->travel;
     track->moved = time;
 }
@@ -135,7 +134,7 @@ static struct box resized(struct box box, struct box seen, float elapsed)
     return result;
 }
 
-static void take_outline(struct track *track, const struct sighting *sighting,
+static void take_outline(struct track *track, const struct track_sighting *sighting,
                          const struct track_frame *frame)
 {
     struct target *target = &track->target;
@@ -163,7 +162,7 @@ static void take_outline(struct track *track, const struct sighting *sighting,
 
 // --- Seeing
 
-static void weigh(struct track *track, const struct sighting *sighting,
+static void weigh(struct track *track, const struct track_sighting *sighting,
                   const struct track_frame *frame)
 {
     struct component_shape whole = frame->components->items[sighting->main_component];
@@ -175,7 +174,7 @@ static void weigh(struct track *track, const struct sighting *sighting,
     trial_judge(&track->trial, &track->target, &trial_frame);
 }
 
-struct track track_start(const struct sighting *sighting, const struct track_frame *frame)
+struct track track_start(const struct track_sighting *sighting, const struct track_frame *frame)
 {
     struct track track = {
         .target = {.box = sighting->box, .area = sighting->area},
@@ -188,14 +187,13 @@ struct track track_start(const struct sighting *sighting, const struct track_fra
     return track;
 }
 
-static bool is_half_hidden(const struct track *track, const struct sighting *sighting)
+static bool is_half_hidden(const struct track *track, const struct track_sighting *sighting)
 {
     return box_area(sighting->box) < RETAKE_SIGHT * box_area(track->target.box);
 }
 
 // Each new appearance adds its error of rounding to the travel, so one is kept while it will do.
-static bool needs_new_appearance(const struct track *track, const struct sighting *sighting,
-                                 float area_before)
+static bool needs_new_appearance(const struct track *track, const struct track_sighting *sighting)
 {
     if (sighting->parted) {
         return true;
@@ -203,12 +201,11 @@ static bool needs_new_appearance(const struct track *track, const struct sightin
     if (is_half_hidden(track, sighting)) {
         return false;
     }
-    return vector_length(track->shift) >= RETAKE_SHIFT || track->difference > RETAKE_DIFFERENCE ||
-           track->target.area > RETAKE_GROWTH * area_before;
+    return vector_length(track->shift) >= RETAKE_SHIFT || track->difference > RETAKE_DIFFERENCE;
 }
 
 // Takes back the step that its appearance gave, and goes as far as its outline has.
-static void move_by_outline(struct track *track, const struct sighting *sighting,
+static void move_by_outline(struct track *track, const struct track_sighting *sighting,
                             const struct track_frame *frame)
 {
     const struct vector taken =
@@ -219,13 +216,13 @@ static void move_by_outline(struct track *track, const struct sighting *sighting
 }
 
 // A mover may also have stopped dead.
-static bool is_where_expected(const struct track *track, const struct sighting *sighting)
+static bool is_where_expected(const struct track *track, const struct track_sighting *sighting)
 {
     return box_fit(track->predicted, sighting->box) >= STEADY_FIT ||
            (track->trial.mover && box_fit(track->before, sighting->box) >= STEADY_FIT);
 }
 
-void track_see(struct track *track, const struct sighting *sighting,
+void track_see(struct track *track, const struct track_sighting *sighting,
                const struct track_frame *frame)
 {
     if (track->difference > TRUSTED_DIFFERENCE && !sighting->parted &&
@@ -234,33 +231,25 @@ void track_see(struct track *track, const struct sighting *sighting,
     }
     update_velocity(track, frame->time);
     trial_note_steadiness(&track->trial, is_where_expected(track, sighting), frame->time);
-    const float area_before = track->target.area;
     take_outline(track, sighting, frame);
     track->seen = frame->time;
     weigh(track, sighting, frame);
-    if (needs_new_appearance(track, sighting, area_before)) {
+    if (needs_new_appearance(track, sighting)) {
         take_appearance(track, sighting->main_component, frame);
     }
 }
 
-// How far an interval must move to lie in another, or to be centred on it if that is shorter.
-static float way_inside(float low, float high, float outer_low, float outer_high)
+void track_share(struct track *track, const struct track_frame *frame)
 {
-    if (high - low > outer_high - outer_low) {
-        return (outer_low + outer_high - low - high) / 2;
-    }
-    return MAX(outer_low - low, 0) + MIN(outer_high - high, 0);
-}
-
-void track_share(struct track *track, int component, const struct track_frame *frame)
-{
-    const struct box box = track->target.box;
-    const struct box outer = frame->components->items[component].box;
-    const struct vector inwards = {way_inside(box.left, box.right, outer.left, outer.right),
-                                   way_inside(box.top, box.bottom, outer.top, outer.bottom)};
-    track->target.box = box_moved(box, vector_scaled(inwards, SHARED_PULL));
     track->seen = frame->time;
     track->trial.settled = frame->time; // its own outline cannot be seen
     update_velocity(track, frame->time);
     trial_note_progress(&track->trial, &track->target, frame->time);
+}
+
+void track_succeed(struct track *track, const struct target *earlier, const struct line_map *lines)
+{
+    track->target.id = earlier->id;
+    track->independence = MOST_INDEPENDENCE;
+    crossing_take_over(&track->target, earlier, lines);
 }

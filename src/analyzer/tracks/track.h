@@ -16,7 +16,7 @@ struct track_frame {
 };
 
 // The components that a track has to itself in one frame.
-struct sighting {
+struct track_sighting {
     int main_component;
     struct box box;
     int area;
@@ -48,10 +48,12 @@ struct track {
     bool swallowed;     // it was only a piece of what another track follows
 };
 
-struct track track_start(const struct sighting *sighting, const struct track_frame *frame);
+struct track track_start(const struct track_sighting *sighting, const struct track_frame *frame);
 // Moves the box to where the track's appearance has gone or, if that is hidden, should have.
 void track_follow(struct track *track, const struct track_frame *frame);
 // After that, one of these if it is in some component: by itself, or with other tracks.
-void track_see(struct track *track, const struct sighting *sighting,
+void track_see(struct track *track, const struct track_sighting *sighting,
                const struct track_frame *frame);
-void track_share(struct track *track, int component, const struct track_frame *frame);
+void track_share(struct track *track, const struct track_frame *frame);
+// For a track that turns out to be an earlier mover: it takes that one's id and sides of the lines.
+void track_succeed(struct track *track, const struct target *earlier, const struct line_map *lines);

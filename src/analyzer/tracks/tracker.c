@@ -19,11 +19,11 @@ static bool lies_within(struct box box, struct box outer)
     return box_overlap(outer, box) >= WITHIN_SHARE * box_area(box);
 }
 
-static struct sighting sighting_of(const struct tracker_step *step, int track)
+static struct track_sighting sighting_of(const struct tracker_step *step, int track)
 {
     const struct components *components = step->frame->components;
     const int main_component = step->pairing.chosen[track];
-    struct sighting sighting = {main_component, .box = components->items[main_component].box};
+    struct track_sighting sighting = {main_component, .box = components->items[main_component].box};
     for (int c = 0; c < components->count; c++) {
         const struct component_shape *shape = &components->items[c];
         if (step->pairing.owners[c] == track) {
@@ -37,16 +37,25 @@ static struct sighting sighting_of(const struct tracker_step *step, int track)
     return sighting;
 }
 
+// Whether a mover's component is mostly a patch of light around it, as from a floodlight.
+static bool is_in_light(const struct track *track, int component, const struct track_frame *frame)
+{
+    const struct component_shape *shape = &frame->components->items[component];
+    return track->trial.mover && shape->area > LIT_AREA * track->target.area &&
+           track->difference <= FOUND_DIFFERENCE &&
+           evidence_softness(&shape->evidence) > LIT_SOFTNESS;
+}
+
 static void see_track(struct tracker_step *step, int index)
 {
     struct track *track = &step->tracker->tracks[index];
     const int component = step->pairing.chosen[index];
     if (component == NO_COMPONENT) {
         trial_note_steadiness(&track->trial, false, step->frame->time);
-    } else if (step->pairing.claims[component] > 1) {
-        track_share(track, component, step->frame);
+    } else if (step->pairing.claims[component] > 1 || is_in_light(track, component, step->frame)) {
+        track_share(track, step->frame);
     } else {
-        const struct sighting sighting = sighting_of(step, index);
+        const struct track_sighting sighting = sighting_of(step, index);
         track_see(track, &sighting, step->frame);
     }
 }
@@ -57,12 +66,7 @@ static bool move_alike(const struct target *a, const struct target *b)
     return vector_distance(a->velocity, b->velocity) < SAME_VELOCITY * MAX(speed, box_side(a->box));
 }
 
-static bool is_shadow(const struct track *track)
-{
-    return track->trial.shadowy > 0.5F;
-}
-
-// Whether a track goes with a mover as if it were a piece of it, or its shadow.
+// Whether a track goes with a mover as if it were a piece of it.
 static bool goes_with(const struct tracker_step *step, int piece, int whole)
 {
     const struct track *tracks = step->tracker->tracks;
@@ -77,22 +81,12 @@ static bool goes_with(const struct tracker_step *step, int piece, int whole)
     if (box_overlap(surroundings, own->box) == 0 || !move_alike(own, other)) {
         return false;
     }
-    if (is_shadow(&tracks[piece]) != is_shadow(&tracks[whole])) {
-        // A plain grey thing is no shadow of something much smaller.
-        const bool cast = is_shadow(&tracks[piece]);
-        const float caster_area = cast ? other->area : own->area;
-        const float shadow_area = cast ? own->area : other->area;
-        if (caster_area >= PART_AREA * shadow_area) {
-            return cast;
-        }
-    }
     if (own->area >= other->area) {
         return false;
     }
     const bool sliver =
         tracks[piece].trial.thickness < SLIVER_THICKNESS * sqrtf((float)step->frame->least_area);
-    if (sliver || own->area < PART_AREA * other->area ||
-        box_shared(own->box, other->box) > SAME_PLACE) {
+    if (sliver || own->area < PART_AREA * other->area) {
         return true;
     }
     // Two legs come in over the border before the body that joins them.
@@ -148,8 +142,7 @@ static void weigh_independence(struct tracker_step *step, int index)
     track->target.standing = TARGET_ON_TRIAL;
     if (joined && track->independence == 0) {
         track->target.standing = TARGET_PART;
-    } else if (track->trial.mover && track->independence >= needed &&
-               trial_is_distinct(&track->trial, &track->target, step->frame->least_area)) {
+    } else if (track->trial.mover && track->independence >= needed) {
         track->target.standing = TARGET_COUNTED;
     }
 }
@@ -194,7 +187,7 @@ static void start_track(struct tracker_step *step, int index, int component)
         }
     }
     pairing_add(pairing, index, component, components);
-    const struct sighting sighting = sighting_of(step, index);
+    const struct track_sighting sighting = sighting_of(step, index);
     struct track track = track_start(&sighting, step->frame);
     track.target.id = ++step->tracker->last_id;
     const struct track *parent = find_parent(step, sighting.box);
@@ -231,14 +224,38 @@ void tracker_remove(struct tracker *tracker, int index)
             (tracker->count - index) * sizeof tracker->tracks[0]);
 }
 
-// Only a mover, or what has come out of one, may go on unseen for longer than it was seen.
+struct track *tracker_find_heir(struct tracker *tracker, const struct target *earlier)
+{
+    const struct box reach = box_grown(earlier->box, HEIR_REACH * box_side(earlier->box));
+    for (struct track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        const struct target *target = &track->target;
+        const struct vector away =
+            vector_difference(box_centre(target->box), box_centre(earlier->box));
+        if (track->trial.mover && track->seen == tracker->time && target->id > earlier->id &&
+            target->area >= HEIR_AREA * earlier->area &&
+            box_overlap(reach, track->trial.origin) > 0 && vector_dot(away, target->velocity) > 0) {
+            return track;
+        }
+    }
+    return NULL;
+}
+
+// A mover that has gone behind a post, or fallen to pieces, may come out as a new track.
+static void hand_over(struct tracker *tracker, struct track *lost, const struct track_frame *frame)
+{
+    struct track *heir = tracker_find_heir(tracker, &lost->target);
+    if (heir && heir->trial.born > lost->seen - HEIR_SECONDS) {
+        track_succeed(heir, &lost->target, frame->lines);
+        lost->swallowed = true;
+    }
+}
+
+// Only a mover may go on unseen for longer than it was seen.
 static bool has_ended(const struct track *track, double time)
 {
     double timeout = MIN(track->seen - track->trial.born, TRIAL_COAST_SECONDS);
     if (track->trial.mover) {
         timeout = COAST_SECONDS;
-    } else if (track->parted) {
-        timeout = PARTED_COAST_SECONDS;
     }
     return track->swallowed || time - track->seen > timeout;
 }
@@ -264,7 +281,11 @@ void tracker_update(struct tracker *tracker, const struct track_frame *frame)
     }
     start_tracks(&step);
     for (int t = tracker->count - 1; t >= 0; t--) {
-        if (has_ended(&tracker->tracks[t], frame->time)) {
+        struct track *track = &tracker->tracks[t];
+        if (track->trial.mover && track->seen < frame->time) {
+            hand_over(tracker, track, frame);
+        }
+        if (has_ended(track, frame->time)) {
             tracker_remove(tracker, t);
         }
     }

@@ -15,5 +15,7 @@ struct tracker {
 };
 
 void tracker_update(struct tracker *tracker, const struct track_frame *frame);
+// A newer mover that began beside an earlier one and is moving away from it, or NULL.
+struct track *tracker_find_heir(struct tracker *tracker, const struct target *earlier);
 // Ends a track. The others keep their order.
 void tracker_remove(struct tracker *tracker, int index);

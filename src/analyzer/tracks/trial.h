@@ -22,7 +22,7 @@ struct track_trial {
     float softness;   // the share of its outline that fades into the background
     float sway_share; // the share of it that may be background, out of place
     float brighter;   // the share of it that is brighter than the background
-    float shadowy;    // the share of its sightings in which it looked like a shadow
+    float restless;   // the share of its outline that lies on restless background
     float thickness;  // in pixels
 
     int steady_sightings; // in a row, at which it was where its velocity put it
@@ -32,9 +32,7 @@ struct track_trial {
     // Since it was first seen, or its trial started again.
     struct box origin;
     struct vector start; // its travel then
-    float way;           // the length of its path
     float furthest;      // that it has been from there
-    float swing;         // how far it must go to beat its earlier trials
     double advanced;     // when it got so far
 
     struct vector rest; // where it has been since `rested`
@@ -62,9 +60,6 @@ void trial_note_progress(struct track_trial *trial, const struct target *target,
 void trial_judge(struct track_trial *trial, const struct target *target,
                  const struct trial_frame *frame);
 
-// Whether it is more than a patch of light or shade, or a faint glint.
-bool trial_is_distinct(const struct track_trial *trial, const struct target *target,
-                       int least_area);
 // Whether the background should leave it out: it is a mover, or may soon prove to be.
 bool trial_is_held(const struct track_trial *trial, double time);
 // Whether the background should take it in at once.

@@ -49,11 +49,10 @@ static const float FOUND_DIFFERENCE = 26;
 static const float TRUSTED_DIFFERENCE = 16;
 // Levels by which a match counts as worse if it lies a whole side from where it was expected.
 static const float SURPRISE_LEVELS = 8;
-// An appearance is taken again once it has gone so many pixels, or differs by so many levels, or
-// its area has grown by this factor. But this share of the track's box must be in sight.
+// An appearance is taken again once it has gone so many pixels, or differs by so many levels. But
+// this share of the track's box must be in sight.
 static const float RETAKE_SHIFT = 2;
 static const float RETAKE_DIFFERENCE = 12;
-static const float RETAKE_GROWTH = 1.3F;
 static const float RETAKE_SIGHT = 0.6F;
 // Pictures a second at which a track may stray from its course, or go when it has none yet.
 static const float STRAY_SPEED = 0.1F;
@@ -66,52 +65,48 @@ static const float VELOCITY_MEMORY = 0.25F;
 // the share of the box's length that it may go inwards in a second.
 static const float GROWTH_SPEED = 2;
 static const float SHRINKING_SPEED = 0.5F;
-// A mover that sticks out of a shared component is pulled in by this share of the way in a frame.
-static const float SHARED_PULL = 0.5F;
+// A mover is in a patch of light if its component has so many times its area, and this share of
+// that component's outline is soft.
+static const float LIT_AREA = 2;
+static const float LIT_SOFTNESS = 0.5F;
 
 // --- Pairing
 
 // The least intersection over union of a track's box and a component's.
 static const float LEAST_FIT = 0.05F;
-// A track does not become a component with less than this share of its area.
-static const float LEAST_REMNANT = 0.1F;
 // A mover has merged into a component whose box covers this share of its own.
 static const float MERGED_SHARE = 0.4F;
 // A component lies within a track if this share of its box does. It is then only a scrap of the
 // track if it has at most the second share of its area.
 static const float WITHIN_SHARE = 0.5F;
 static const float SCRAP_AREA = 0.2F;
-// Two components are parts of one thing if their boxes share this much of the smaller. So are two
-// that face each other with ends of this share of their mean widths, across a gap of at most this
-// share of their joint length.
-static const float INTERLOCKED_SHARE = 0.6F;
+// Two components are parts of one thing if they face each other with ends of this share of their
+// mean widths, across a gap of at most the second share of their joint length.
 static const float BROAD_END = 0.7F;
 static const float WIDEST_GAP = 0.1F;
-// Seconds for which a mover goes on unseen, and what has come out of one, and another track.
+// Seconds for which a mover goes on unseen, and for which any other track does.
 static const float COAST_SECONDS = 0.8F;
-static const float PARTED_COAST_SECONDS = 0.4F;
 static const float TRIAL_COAST_SECONDS = 0.3F;
 // The box in which it is sought grows by this share of the way that it has gone unseen.
 static const float COASTING_DOUBT = 0.6F;
 // A track starts at this share of a mover's least area.
 static const float STARTING_AREA = 0.5F;
+// A new mover can be one that was lost if it began within this share of that one's side, and has
+// the second share of its area. It may have begun up to so many seconds before the loss.
+static const float HEIR_REACH = 0.5F;
+static const float HEIR_AREA = 0.25F;
+static const float HEIR_SECONDS = 0.5F;
 
 // --- One thing, or two
 
 // Two tracks move alike if their velocities differ by less than this share of the faster.
 static const float SAME_VELOCITY = 0.4F;
-// Of two that do, one goes with the other if their boxes share this much of the smaller.
-static const float SAME_PLACE = 0.4F;
-// So does a shadow, or a part of at most this share of the other's area, such as an oar, if it is
-// within this share of the other's side.
+// One of them is then a part of the other, such as an oar, if it has at most this share of the
+// other's area and is within the second share of the other's side.
 static const float PART_AREA = 0.35F;
 static const float PART_REACH = 0.25F;
-// And so does a sliver, whose mean thickness is under this share of the least mover's side.
+// So is a sliver, whose mean thickness is under this share of the least mover's side.
 static const float SLIVER_THICKNESS = 0.65F;
-// A shadow leaves a share of the light in this range, whose deviation is at most the last.
-static const float DARKEST_SHADOW = 0.35F;
-static const float LIGHTEST_SHADOW = 0.85F;
-static const float SHADOW_DEVIATION = 0.13F;
 // A track gains independence, in seconds, while it is by itself, up to this. It loses it so many
 // times as fast while it goes with another.
 static const float MOST_INDEPENDENCE = 1.5F;
@@ -125,25 +120,18 @@ static const float MERGING_INDEPENDENCE = 0.2F;
 // --- What is a mover
 
 // Weights of the terms of a contrast, beside the picture's own step at the outline.
-static const float DIFFERENCE_WEIGHT = 0.3F;
 static const float BACKGROUND_WEIGHT = 0.8F;
 static const float MARGIN_WEIGHT = 0.7F;
-// Levels for each time that its side is that of the least mover, up to so many times.
-static const float SIZE_WEIGHT = 4;
-static const float LARGEST_SIZE = 8;
 // Seconds: the time constant of the evidence.
 static const float EVIDENCE_MEMORY = 0.3F;
-// Levels of contrast from which a track can become a mover, and below which it stops being one.
+// Levels of contrast from which a track can become a mover.
 static const float MOVER_CONTRAST = 11;
-static const float LOST_CONTRAST = -5;
 // At most this share of its outline may be soft.
 static const float SOFTEST_OUTLINE = 0.65F;
-// Its narrower side must be this share of the least mover's, which a seam's is not. Its mean
-// thickness must be this share of its length, which a thread's is not.
-static const float LEAST_WIDTH = 0.8F;
+// Its mean thickness must be this share of its length, which a thread's is not.
 static const float LEAST_THICKNESS = 0.1F;
-// Seconds for which it must have been followed.
-static const float LEAST_AGE = 0.1F;
+// It must have been seen so many times.
+static const float LEAST_SIGHTINGS = 3;
 // A sighting is steady if its box has this intersection over union with the one that was predicted.
 // The least mover needs so many in a row; a larger one, which rain could not mimic, needs fewer.
 static const float STEADY_FIT = 0.4F;
@@ -153,14 +141,10 @@ static const float STEADY_SIGHTINGS = 7;
 static const float TRAVEL = 0.4F;
 static const float LEAST_TRAVEL = 4;
 static const float MOST_TRAVEL = 0.04F;
-// What it has gained must be this share of the way that it has gone. Below the second share it has
-// turned back, and its trial starts again.
-static const float STRAIGHTNESS = 0.7F;
-static const float TURNED_BACK = 0.5F;
-// It must then go so many times as far as it had gone.
-static const float SWING_MARGIN = 1.5F;
-// A track whose probes all look like swaying background must travel this share of the picture.
-// The distance falls with the share of such probes, and is zero at the second share.
+// The background is restless where its margin is at least so many levels.
+static const float RESTLESS_OUTSIDE = 16;
+// A track that looks wholly like swaying background, or lies wholly on restless background, must
+// travel this share of the picture. The distance falls with that share, and is zero at the second.
 static const float LONGEST_SWAY = 0.2F;
 static const float LEAST_SWAY_SHARE = 0.4F;
 // A track of which this share is brighter than the background, and that has less than so many
@@ -171,37 +155,29 @@ static const float SPECK_CONTRAST = 100;
 static const float SPECK_SIGHTINGS = 4;
 static const float SPECK_SECONDS = 0.35F;
 static const float SPECK_SPEED = 10;
-// It is only a glint if it has less than so many times the least area, and so many levels of
-// contrast. A vehicle that is seen by its lamps is given the last.
-static const float GLINT_AREA = 3;
-static const float GLINT_CONTRAST = 36;
+// Levels of contrast that a vehicle is given if it is seen by its lamps.
 static const float LAMP_CONTRAST = 110;
 
 // --- Standing still
 
-// A track has come far once it is this share of the picture from where it was first seen, and up
-// to the second share more if it looks like swaying background.
+// A track has come far once it is this share of the picture from where it was first seen.
 static const float FAR_TRAVEL = 0.1F;
-static const float FAR_SWAY = 0.3F;
 // Seconds for which one that has not come far may get no further, and still be held or a mover.
 static const float TRIAL_SECONDS = 2;
-// Only a track with less than this share of swaying probes is held on trial.
-static const float TRIAL_SWAY_SHARE = 0.65F;
+// Pixels by which it must pass its furthest place to have got further.
+static const float LEAST_ADVANCE = 1.5F;
 // A track is at rest while it stays within this share of its side.
 static const float REST_REACH = 0.25F;
 // What rests with less than this share of the area that it came with is a scrap that was left.
 // That area shrinks to no less than the second share with each step.
 static const float LEFTOVER_AREA = 0.2F;
 static const float AREA_KEPT = 0.9F;
-// A ghost's outline is this many times stronger in the background than in the picture, or more if
-// it is to end a mover, for so many seconds.
-static const float GHOST_RATIO = 1.5F;
-static const float MOVER_GHOST_RATIO = 2.5F;
+// A ghost's outline is this many times stronger in the background than in the picture, for so many
+// seconds.
+static const float GHOST_RATIO = 2;
 static const float GHOST_SECONDS = 0.5F;
-// A dormant mover ends once the background has not shown it for so many seconds. A new mover with
-// this share of its area can be it.
+// A dormant mover ends once the background has not shown it for so many seconds.
 static const float DORMANT_TIMEOUT = 3;
-static const float WAKING_AREA = 0.25F;
 
 // --- Crossing
 
@@ -212,8 +188,6 @@ static const float NARROWEST_DEAD_BAND = 0.01F;
 static const float WIDEST_DEAD_BAND = 0.03F;
 // Once counted, the band is this many times as wide until it is left, so dithering counts once.
 static const float RETURN_BANDS = 2.5F;
-// A crossing is forgotten if the track has yet to prove itself this share of the picture beyond.
-static const float LONGEST_TRIAL = 0.3F;
 
 // --- A detector's boxes
 
