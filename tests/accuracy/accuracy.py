@@ -9,7 +9,16 @@ from pathlib import Path
 from scoring import ROOT, Camstat, MissingData
 
 # Each is a module with a run().
-PARTS = ("classifiers", "objects", "keypoints", "health", "restarts", "motion", "motion_peers")
+PARTS = (
+    "classifiers",
+    "readings",
+    "objects",
+    "keypoints",
+    "health",
+    "restarts",
+    "motion",
+    "motion_peers",
+)
 GUIDE = ROOT / "docs/development/accuracy.md"
 
 

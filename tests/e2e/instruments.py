@@ -130,13 +130,13 @@ def meter(value: float) -> Image.Image:
     return sheet.picture()
 
 
-def display(text: str) -> Image.Image:
+def display(text: str, ground: str = "#a8b0a0", ink: str = "#202820") -> Image.Image:
     """Five signs of seven segments."""
     sheet = Sheet()
-    sheet.box((22, 14, 138, 58), "#a8b0a0")
+    sheet.box((22, 14, 138, 58), ground)
     for cell, sign in enumerate(text.rjust(5)):
         for bar in LIT[sign]:
-            sheet.stroke(BARS[bar], cell_middle(cell), "#202820", 2.4)
+            sheet.stroke(BARS[bar], cell_middle(cell), ink, 2.4)
     return sheet.picture()
 
 

@@ -19,7 +19,7 @@ from instruments import (
     meter_readings,
     row_zone,
 )
-from painter import encode
+from painter import as_image, encode, texture
 from PIL import Image, ImageChops, ImageFilter
 
 BLACK = Image.new("RGB", (WIDTH, HEIGHT))
@@ -63,6 +63,15 @@ def test_a_display(tmp_path):
     assert answers == [1234.5, 6789, -3.8, 0.7, None, None, None, None, None]
 
 
+def test_blanks_are_told_from_digits_that_are_hidden(tmp_path):
+    pictures = [display("42", "black", "red"), display("42", "white", "black")]
+    for level in (20, 240):
+        cover = as_image(texture((48, 44), 1, 1, level - 3, level + 3))
+        pictures.append(display("12345", "#808080", "#404040"))
+        pictures[-1].paste(cover, (22, 14))
+    assert read_each(tmp_path, "oven", pictures, *DISPLAY) == [4.2, 4.2, None, None]
+
+
 @pytest.mark.parametrize("box", [(30, 20, 130, 52), (35, 21, 135, 53), (25, 19, 135, 54)])
 def test_a_meter_is_not_one_off_as_its_wheels_turn_over_even_in_a_rough_box(box, tmp_path):
     values = [45678.23, 12399.5, 12399.95, 12399.99, 12400.01]
@@ -72,7 +81,7 @@ def test_a_meter_is_not_one_off_as_its_wheels_turn_over_even_in_a_rough_box(box,
 
 
 def test_a_counter_ignores_bad_readings_and_its_rate_works_in_a_rule():
-    values = [100.0, 100.01, 100.02, 700.02, 100.04, 99.5, 100.06]
+    values = [100.0, 100.01, 100.02, 800.02, 100.04, 99.5, 100.06]
     rule = 'rules=({name="leak"; value="rates.water"; above=0.5; on_delay=0})'
     reports = read_in_order(map(meter, values), *STATS_ONLY, *METER, *sets(rule))
     answers = [report["readings"]["water"] for report in reports]

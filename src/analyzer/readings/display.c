@@ -38,15 +38,28 @@ static double parse_signs(const int *signs, int count)
     return (double)(minuses > 0 ? -number : number);
 }
 
+// Blanks look alike, so they are doubted for the same reason, and only the least clear one counts.
+static float chance_of_signs(const struct row *row, const int *signs, int count)
+{
+    float of_blanks = 1;
+    float of_others = 1;
+    for (int i = 0; i < count; i++) {
+        if (signs[i] == SIGN_BLANK) {
+            of_blanks = fminf(of_blanks, row->signs[i][SIGN_BLANK]);
+        } else {
+            of_others *= row->signs[i][signs[i]];
+        }
+    }
+    return of_blanks * of_others;
+}
+
 double display_number(const struct row *row, const char **doubt)
 {
     const int count = row->settings->digits;
     int signs[MAX_DIGITS];
     int blanks = 0;
-    float chance = 1;
     for (int i = 0; i < count; i++) {
         signs[i] = likeliest_sign(row->signs[i]);
-        chance *= row->signs[i][signs[i]];
         if (signs[i] == SIGN_BLANK) {
             blanks++;
         }
@@ -54,7 +67,7 @@ double display_number(const struct row *row, const char **doubt)
     const double number = parse_signs(signs, count);
     if (blanks == count) {
         *doubt = "the display is blank";
-    } else if (chance < SURE_CHANCE) {
+    } else if (chance_of_signs(row, signs, count) < SURE_CHANCE) {
         *doubt = "a digit is not clear";
     } else if (isnan(number)) {
         *doubt = "no number can be seen on the display";

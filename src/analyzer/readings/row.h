@@ -3,22 +3,10 @@
 
 #include "analyzer/readings/chances.h"
 #include "analyzer/readings/network.h"
-#include "analyzer/readings/row_box.h"
+#include "analyzer/readings/row_fit.h"
 
 // What a cell of a display can show, after the ten digits.
 enum { SIGN_BLANK = 10, SIGN_MINUS, SIGN_NOTHING, SIGN_COUNT };
-
-// An offset that changes evenly along the row, in cells.
-struct row_offset {
-    float middle;
-    float change; // from the box's left side to its right
-};
-
-// How the digits lie in their box. All zero means as it was drawn.
-struct row_fit {
-    struct row_offset right, down;
-    float growth; // of the cells' height, as a share
-};
 
 struct row {
     const struct reading_settings *settings;
