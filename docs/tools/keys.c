@@ -170,6 +170,7 @@ static void print_link(const struct key_section *section)
     putchar(')');
 }
 
+// Shorter than in an error message, since the page explains lists, quotes and names once.
 static void print_allowed(struct key_sections *sections, const char *group,
                           const struct option_spec *option)
 {
@@ -182,6 +183,11 @@ static void print_allowed(struct key_sections *sections, const char *group,
     struct text text = text_over(words, sizeof words);
     if (option->type == OPTION_LIST && option->min < option->max) {
         text_printf(&text, "a list of %.0f to %.0f items", option->min, option->max);
+    } else if (option->type == OPTION_NAME) {
+        text_printf(&text, "a name of up to %zu characters", option->size - 1);
+    } else if (option->type == OPTION_TEXT || option->type == OPTION_PATH) {
+        text_printf(&text, "%s of up to %zu bytes", option->type == OPTION_PATH ? "a path" : "text",
+                    option->size - 1);
     } else {
         describe_allowed(&text, option);
     }

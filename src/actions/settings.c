@@ -16,8 +16,9 @@ static const struct option_spec options[] = {
      .help = "The action's name in the log, `camstat status` and the page."},
     {OPTION(struct action_settings, on, LIST), OPTION_ITEMS(struct action_triggers, &trigger),
      .min = 1, .required = true,
-     .help = "States that turn on, lines that are crossed, or zones whose class changes. "
-             "\"door.in\" is one direction, \"door.car\" one kind, and \"gate.open\" one class."},
+     .help = "What triggers the action: a state turning on, a line being crossed, or a zone "
+             "changing class. Give their names. \"door.in\" selects one direction, \"door.car\" "
+             "one kind, and \"gate.open\" one class."},
     {OPTION(struct action_settings, command, LIST), OPTION_ITEMS(struct action_words, &word),
      .min = 1, .required = true, .secret = true,
      .help = "A program and its arguments, run with no shell. The event comes on its stdin."},

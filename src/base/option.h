@@ -100,7 +100,7 @@ struct option_table {
 // The key `title` of a named item. Its member is a char[OPTION_TITLE_SIZE].
 #define OPTION_TITLE(owner)                                                                        \
     OPTION(owner, title, TEXT),                                                                    \
-        .help = "What the page calls it, if not by its name. Any text will do."
+        .help = "The label that the page shows instead of its name. It can be any text."
 
 #define OPTION_TABLE(array) .options = (array), .count = COUNT_OF(array)
 

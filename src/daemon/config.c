@@ -15,7 +15,8 @@ static const struct option_spec options[] = {
              "made once from the host name and a hash, and kept in the state folder."},
     {OPTION(struct config, camera, INLINE), .table = &camera_options},
     {OPTION(struct config, actions, LIST), OPTION_ITEMS(struct action_list, &action_option),
-     .help = "Commands to run for events. Only the configuration file can have them."},
+     .help = "Commands to run for events. They can be set only in the configuration file, not on "
+             "the page."},
     {OPTION(struct config, history, GROUP), .table = &history_options},
     {OPTION(struct config, http, GROUP), .table = &http_options},
     {OPTION(struct config, mqtt, GROUP), .table = &mqtt_options},

@@ -9,8 +9,9 @@ static const char *const channels[] = {"luma", "red", "green", "blue", "auto", N
 
 static const struct option_spec frame_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = CHANNEL_AUTO,
-     .help = "Which channel of the frame is measured. \"auto\" is luma, but objects take the "
-             "channel that shows them best if there are no filters."},
+     .help =
+         "Which channel of the frame is measured. \"auto\" means luma (brightness), except that "
+         "objects are counted in the channel that shows them best if there are no filters."},
     {OPTION(struct plane_settings, filters, LIST),
      OPTION_ITEMS(struct filter_chain, &filter_option),
      .help = "Filters to apply, in order, before the metrics."},
@@ -19,10 +20,10 @@ static const struct option_table frame_plane = {OPTION_TABLE(frame_plane_rows)};
 
 static const struct option_spec zone_plane_rows[] = {
     {OPTION(struct plane_settings, channel, CHOICE), .choices = channels, .initial = -1,
-     .help = "The zone's own channel, in place of the frame's."},
+     .help = "The zone's own channel, instead of the frame's."},
     {OPTION(struct plane_settings, filters, LIST),
      OPTION_ITEMS(struct filter_chain, &filter_option), .initial = -1,
-     .help = "The zone's own filters, in place of the frame's."},
+     .help = "The zone's own filters, instead of the frame's."},
 };
 static const struct option_table zone_plane = {OPTION_TABLE(zone_plane_rows)};
 
@@ -66,7 +67,7 @@ static const struct option_spec zone_rows[] = {
      .help = "The metrics to measure in it, or [] for none. If not set, all that are enabled."},
     {OPTION(struct zone_settings, ignore_motion, BOOL),
      .help =
-         "Whether to leave what moves in it out of motion and lines, as for a tree or a screen."},
+         "Whether motion and lines ignore what moves in this zone, such as a tree or a screen."},
 };
 static const struct option_table zone_table = {OPTION_TABLE(zone_rows)};
 static const struct option_spec zone_option = {

@@ -28,7 +28,8 @@ static const struct option_spec framing_rows[] = {
      .min = 4,
      .help = "The part of the turned picture to keep, as (left, top, right, bottom) in 0..1."},
     {OPTION(struct framing_settings, reduce, INT), .initial = 1, .min = 1,
-     .max = FRAMING_MAX_REDUCE, .help = "Measure the mean of each N x N pixels of what is kept."},
+     .max = FRAMING_MAX_REDUCE,
+     .help = "Shrink the cropped picture by this factor, by averaging each N x N pixels."},
 };
 
 static const struct option_table framing = {OPTION_TABLE(framing_rows)};
@@ -44,48 +45,48 @@ static const struct option_spec options[] = {
              "\"pattern\"."},
     {OPTION(struct source_settings, command, LIST), OPTION_ITEMS(struct source_command, &word),
      .secret = true,
-     .help = "A program and its arguments, run with no shell. Its output replaces the path."},
-    {OPTION(struct source_settings, username, TEXT), .help = "Who to log in to an address as."},
+     .help = "A program and its arguments, run with no shell. Frames are read from its output "
+             "instead of from the path."},
+    {OPTION(struct source_settings, username, TEXT), .help = "The user name for a network camera."},
     {OPTION(struct source_settings, password_file, PATH),
      .help = "A file that holds only that user's password."},
     {OPTION(struct source_settings, ca_file, PATH),
-     .help = "The certificates to trust for https and rtsps, in place of the system's."},
+     .help = "The certificates to trust for https and rtsps, instead of the system's."},
     {OPTION(struct source_settings, tls_verify, BOOL), .initial = true,
-     .help = "Whether to check the camera's certificate. Without that, anyone on the way "
-             "can pose as the camera and take its password."},
+     .help = "Whether to check the camera's certificate. Without that, anyone on the network can "
+             "pose as the camera and take its password."},
     {OPTION(struct source_settings, width, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
-     .help = "The width in pixels to ask of a camera, or that of raw frames or the pattern. If "
-             "not set, a camera keeps its present size."},
+     .help = "The width in pixels to request from a camera, or the width of raw frames or the "
+             "pattern. If not set, a camera keeps its current size."},
     {OPTION(struct source_settings, height, INT), .min = FRAME_MIN_SIDE, .max = FRAME_MAX_SIDE,
      .help = "The height in pixels, used as the width is."},
     {OPTION(struct source_settings, stride, INT), .min = FRAME_MIN_SIDE, .max = 8 * FRAME_MAX_SIDE,
-     .help = "Bytes from one row of the first plane to the next, for padded raw frames or a "
-             "driver that reports it wrongly. It is asked of a driver, and used whatever the "
-             "driver answers."},
+     .help = "Bytes from one row of the first plane to the next, for padded raw frames or a driver "
+             "that reports it wrongly. camstat requests it from the driver, and uses it whatever "
+             "the driver answers."},
     {OPTION(struct source_settings, fps, REAL), .min = 0.001, .max = 1e6,
-     .help = "Frames a second to ask of a camera; `run` keeps to it if the camera is faster. "
-             "Also the rate of the pattern, of a file that states none, and of snapshots. If not "
-             "set: 1 for snapshots, a network stream's own, and otherwise 30."},
+     .help = "The frame rate to request from a camera; `run` skips frames if the camera is faster. "
+             "It also sets the rate of snapshots, of the pattern, and of a file that states none. "
+             "If not set, it is 1 for snapshots, a network stream's own rate, and otherwise 30."},
     {OPTION(struct source_settings, format, TEXT), .text = "auto",
      .help = "The pixel format of a camera or of raw frames."},
     {OPTION(struct source_settings, range, CHOICE), .choices = ranges,
-     .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full). \"auto\" "
-             "believes the source."},
+     .help = "Whether black and white are 16 and 235 (limited) or 0 and 255 (full). \"auto\" uses "
+             "what the source states."},
     {OPTION(struct source_settings, matrix, CHOICE), .choices = matrices,
-     .help = "How red, green and blue come from YUV. \"auto\" believes the source, and takes "
-             "bt601 if it does not say."},
+     .help = "How YUV is converted to red, green and blue. \"auto\" uses what the source states, "
+             "or else bt601."},
     {OPTION(struct source_settings, decoder, CHOICE), .choices = decoders,
      .help = "What decodes video. \"hardware\" tries FFmpeg's hardware decoders, and falls back to "
              "software. It spares the processor, but notices less damage."},
     {OPTION(struct source_settings, framing, INLINE), .table = &framing},
     {OPTION(struct source_settings, loop, BOOL),
-     .help = "Open a file again when it ends, in `run`. This follows a picture that another "
-             "program renews."},
+     .help = "Open a file again when it ends, in `run`. Use it for a picture that another program "
+             "keeps replacing."},
     {OPTION(struct source_settings, timeout, REAL), .initial = 5, .min = 0.1, .max = 86400,
-     .help = "Seconds without a whole frame before the camera is offline, and is opened again if "
-             "it can be. The "
-             "first frame gets three times as long, and any frame at least three frame "
-             "intervals."},
+     .help = "Seconds without a whole frame after which the camera counts as offline, and is "
+             "reopened if possible. The first frame may take three times as long. The timeout is "
+             "never shorter than three frame intervals."},
     {OPTION(struct source_settings, controls, MAP), OPTION_ITEMS(struct source_controls, &control),
      .help = "Camera controls, by the names that `camstat probe` lists."},
 };

@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
      .help = "Whether to serve the live page, /metrics and /healthz."},
     {OPTION(struct http_settings, bind, TEXT), .text = "127.0.0.1",
      .help = "The numeric IPv4 or IPv6 address to listen on: \"0.0.0.0\" or \"::\" for every "
-             "network. Any but loopback needs a password."},
+             "network. Any address other than loopback needs a password."},
     {OPTION(struct http_settings, port, INT), .initial = 9464, .min = 1, .max = 65535,
      .help = "The port to listen on. Each daemon on a machine needs its own."},
     {OPTION(struct http_settings, password_file, PATH),

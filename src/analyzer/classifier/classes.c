@@ -30,7 +30,7 @@ static const uint32_t UNKNOWN_COLOUR = 0xb8c0c8;
 static const struct option_spec options[] = {
     {OPTION(struct classes_settings, classifiers, LIST),
      OPTION_ITEMS(struct classifier_list, &classifier_option),
-     .help = "What tells the classes of zones apart, from the examples that `camstat teach` adds."},
+     .help = "Classifiers, which decide what a zone shows from the examples that you teach."},
 };
 
 struct judged_zone {

@@ -22,7 +22,8 @@ static const struct option_spec options[] = {
      .help = "The classifier's key in reports."},
     {OPTION(struct classifier_settings, zones, LIST),
      OPTION_ITEMS(struct zone_patterns, &zone_pattern), .min = 1, .required = true,
-     .help = "The zones that it judges, with * for any part of a name. They share its examples."},
+     .help = "The zones that it classifies, where * matches any part of a name. They share its "
+             "examples."},
     {OPTION(struct classifier_settings, classes, LIST),
      OPTION_ITEMS(struct class_names, &class_name), .min = 2, .required = true,
      .help = "What a zone can show, such as \"open\" and \"closed\". \"blinking\" and "

@@ -10,7 +10,8 @@
 
 static const struct option_spec options[] = {
     {OPTION(struct rules_settings, rules, LIST), OPTION_ITEMS(struct rule_list, &rule_option),
-     .help = "States that follow a reported value, a zone's class, or other states."},
+     .help =
+         "States of your own, each based on a reported value, a zone's class, or other states."},
 };
 
 // Each rule has a copy of it, under its own name.

@@ -26,16 +26,16 @@ static const struct option_spec options[] = {
     {OPTION(struct rule_settings, below, LEVEL), ANY_NUMBER,
      .help = "On when the value is strictly below this."},
     {OPTION(struct rule_settings, release, REAL), ANY_NUMBER,
-     .help =
-         "Once on, the state stays on until the value is back at this level. If not set, it "
-         "is the level of `above` or `below`. If that is a path, it is added to the value there."},
+     .help = "Once on, the state stays on until the value is back at this level, which keeps it "
+             "from flickering. If not set, it is the same as `above` or `below`. If that key is a "
+             "path, `release` is an offset from the value at that path."},
     {OPTION(struct rule_settings, zone, NAME), .refers_to = "zones",
-     .help = "In place of `value`: a zone that has a classifier."},
+     .help = "A zone whose class the rule watches, instead of a `value`."},
     {OPTION(struct rule_settings, is, NAME), .help = "On when the zone has this class."},
-    {STATES(all),
-     .help = "In place of `value`: built-in states or earlier rules that must all be on."},
-    {STATES(any), .help = "Such states, of which at least one must be on."},
-    {STATES(none), .help = "Such states, which must all be off."},
+    {STATES(all), .help = "Built-in states or earlier rules that must all be on. Use this, `any` "
+                          "or `none` instead of a `value`."},
+    {STATES(any), .help = "States of which at least one must be on."},
+    {STATES(none), .help = "States that must all be off."},
     {OPTION(struct rule_settings, during, LIST), OPTION_ITEMS(struct span_texts, &span_text),
      .help = "The local times at which it may be on, such as [\"Mon-Fri 22:00-06:00\", \"Sun\"]; "
              "always if not set."},

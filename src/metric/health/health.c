@@ -9,9 +9,9 @@ static const struct option_spec timing_rows[] = {
     {OPTION(struct health_timing, learn, REAL), .initial = 10, .min = 0, .max = 3600,
      .help = "Seconds of a lit, steady, textured scene from which the reference is learned."},
     {OPTION(struct health_timing, on_delay, REAL), .initial = 5, .min = 0, .max = 86400,
-     .help = "Seconds that a fault must last before its state is raised; at least 1 for frozen."},
+     .help = "Seconds that a fault must last before its state turns on; at least 1 for frozen."},
     {OPTION(struct health_timing, off_delay, REAL), .initial = 5, .min = 0, .max = 86400,
-     .help = "Seconds that a fault must be gone before its state clears."},
+     .help = "Seconds that a fault must be gone before its state turns off."},
 };
 
 static const struct option_table timing = {OPTION_TABLE(timing_rows)};

@@ -32,17 +32,17 @@ static const struct option_spec options[] = {
     METRIC_COMMON_OPTIONS(false),
     {KEY(method, CHOICE), .choices = methods, .help = "Round spots, or regions of any shape."},
     {KEY(polarity, CHOICE), .choices = polarities,
-     .help = "Whether objects are brighter or darker than their ground."},
+     .help = "Whether objects are brighter or darker than the background."},
     {KEY(min_diameter, REAL), .initial = 4, .min = 1, .max = FRAME_MAX_SIDE,
      .help = "The smallest object, in pixels. One up to a tenth smaller still counts."},
     {KEY(max_diameter, REAL), .initial = 40, .min = 1, .max = FRAME_MAX_SIDE,
      .help = "The largest object, in pixels. One up to a tenth larger still counts."},
     {KEY(threshold, REAL), .initial = OBJECTS_THRESHOLD_AUTO, .min = 0.001, .max = 1,
      .choices = automatic,
-     .help = "The least contrast with the ground, from 0 to 1; \"auto\" finds it in each frame, or "
-             "from the counts that `camstat teach` has been told."},
+     .help = "The least contrast with the background, from 0 to 1. \"auto\" chooses it for each "
+             "frame, or from the counts that you have taught."},
     {KEY(touching, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
-     .help = "Split clumps into spots; if false, only spots that stand free count."},
+     .help = "Split clumps into spots; if false, only spots that touch no other are counted."},
     {KEY(drop_clutter, BOOL), .initial = true, .variants = 1 << OBJECTS_SPOTS,
      .help = "Judge each spot's shape, to leave out rims, corners, gaps and coarse grain. If "
              "false, every peak in a crowd counts."},
