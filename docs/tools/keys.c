@@ -50,20 +50,30 @@ static const struct key_example {
      "#    { type = \"threshold\"; level = \"otsu\"; },\n"
      "#    { type = \"open\"; element = \"cross\"; dims = 2; iterations = 1; }\n"
      "#)"},
-    {"zones", "(\n"
-              "#    { name = \"bay\"; polygon = ((0, 0.5), (0.6, 0.5), (0.6, 1), (0, 1));\n"
-              "#      exclude = ( ((0, 0.9), (0.1, 0.9), (0, 1)) ); },\n"
-              "#    { name = \"lamp\"; polygon = ((0.8, 0), (1, 0), (1, 0.2));\n"
-              "#      channel = \"red\"; filters = (); metrics = [\"stats\"]; }\n"
-              "#)"},
-    {"lines",
+    {"zones",
      "(\n"
-     "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9); }\n"
+     "#    { name = \"bay\"; polygon = ((0, 0.5), (0.6, 0.5), (0.6, 1), (0, 1));\n"
+     "#      exclude = ( ((0, 0.9), (0.1, 0.9), (0, 1)) ); },\n"
+     "#    { name = \"lamp\"; polygon = ((0.8, 0), (1, 0), (1, 0.2));\n"
+     "#      channel = \"red\"; filters = (); metrics = [\"stats\"]; },\n"
+     "#    { name = \"tree\"; polygon = ((0, 0), (0.2, 0), (0, 0.3)); ignore_motion = true; },\n"
+     "#    { name = \"digits\"; polygon = ((0.7, 0.6), (0.9, 0.6), (0.9, 0.7), (0.7, 0.7)); }\n"
      "#)"},
-    {"readings", "(\n"
-                 "#    { name = \"boiler\"; type = \"dial\"; unit = \"bar\"; centre = (0.5, 0.5);\n"
-                 "#      marks = ((0.3, 0.8, 0), (0.5, 0.1, 2), (0.7, 0.8, 4)); }\n"
-                 "#)"},
+    {"lines", "(\n"
+              "#    { name = \"door\"; title = \"Shop door\"; from = (0.5, 0.1); to = (0.5, 0.9);\n"
+              "#      in_name = \"entering\"; out_name = \"leaving\"; metres = 6.0;\n"
+              "#      inside = true; reset_hour = 3; }\n"
+              "#)"},
+    {"readings",
+     "(\n"
+     "#    { name = \"boiler\"; type = \"dial\"; unit = \"bar\"; centre = (0.5, 0.5);\n"
+     "#      marks = ((0.3, 0.8, 0), (0.5, 0.1, 2), (0.7, 0.8, 4)); },\n"
+     "#    { name = \"tenths\"; type = \"dial\"; centre = (0.8, 0.85); turn = 10.0;\n"
+     "#      marks = ((0.8, 0.8, 0)); },\n"
+     "#    { name = \"water\"; type = \"wheels\"; zone = \"digits\"; digits = 5; decimals = 0;\n"
+     "#      dials = [\"tenths\"]; unit = \"m³\"; medium = \"water\";\n"
+     "#      max_rate = 3.0; rate_span = 300.0; }\n"
+     "#)"},
     {"actions",
      "(\n"
      "#    { name = \"phone\"; on = [\"covered\", \"moved\"]; picture = true; timeout = 30.0;\n"
