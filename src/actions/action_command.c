@@ -116,7 +116,8 @@ static bool await_end(struct action_command *command, pid_t pid, double timeout,
     siginfo_t end = {0};
     while (end.si_pid == 0) {
         if (fds[1].revents) {
-            return fail(command, "it was killed, since it was still running when it had to stop");
+            return fail(command,
+                        "it was killed, because it was still running when the action was stopped");
         }
         if (clock_monotonic() >= deadline) {
             return fail(command, "it was killed after its timeout of %g s", timeout);

@@ -66,7 +66,7 @@ static bool backup(const struct invocation *invocation, const struct config *con
 const struct subcommand backup_command = {
     .name = "backup",
     .operands = "FILE",
-    .help = "Write all that was set up, taught and counted to one file.",
+    .help = "Save everything that was set up, taught and counted in one file.",
     .min_operands = 1,
     .max_operands = 1,
     .run = backup,

@@ -107,7 +107,8 @@ const struct subcommand bench_command = {
     .flags =
         {
             [FLAG_JSON] = {"json", NULL, "Print JSON instead of a table."},
-            [FLAG_SECONDS] = {"seconds", "S", "Spend this long on each figure; 0.5 by default."},
+            [FLAG_SECONDS] = {"seconds", "S",
+                              "Spend this many seconds on each measurement; 0.5 by default."},
         },
     .run = bench,
 };

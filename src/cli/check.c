@@ -101,7 +101,7 @@ static bool check(const struct invocation *invocation, const struct config *conf
 const struct subcommand check_command = {
     .name = "check",
     .operands = "[SOURCE]",
-    .help = "Validate the configuration and test the device; print the settings and the plan.",
+    .help = "Validate the configuration and test the device; print the settings and memory use.",
     .max_operands = 1,
     .operand_is_source = true,
     .run = check,

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELP_COLUMN = 22 }; // where the description of an option starts
+enum { HELP_COLUMN = 25 }; // where the description of an option starts
 
 enum {
     KEY_CONFIG = 'c',

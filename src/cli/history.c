@@ -55,9 +55,10 @@ const struct subcommand history_command = {
     .flags =
         {
             [FLAG_BY] = {"by", "UNIT", "A row for each minute, hour (the default) or day."},
-            [FLAG_FROM] = {"from", "WHEN",
-                           "As in 2027-01-31, 2027-01-31T14:00, yesterday or 7d; else today."},
-            [FLAG_TO] = {"to", "WHEN", "The last day, or the time to stop at; else now."},
+            [FLAG_FROM] =
+                {"from", "WHEN",
+                 "Such as 2027-01-31, 2027-01-31T14:00, yesterday or 7d. The default is today."},
+            [FLAG_TO] = {"to", "WHEN", "The last day, or the time to stop at. The default is now."},
             [FLAG_EVENTS] = {"events", NULL, "List the events instead."},
             [FLAG_CSV] = {"csv", NULL, "Print CSV, for a spreadsheet."},
             [FLAG_JSON] = {"json", NULL, "Print a line of JSON for each row."},

@@ -17,7 +17,8 @@ static const struct subcommand *const commands[] = {
 static void print_help(FILE *out)
 {
     fputs("Usage: camstat COMMAND [OPTION]...\n"
-          "Measures what a camera sees, and publishes the numbers.\n\nCommands:\n",
+          "Turns a camera into a sensor that counts, reads and watches things.\n\n"
+          "Commands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->help);

@@ -26,8 +26,8 @@ static bool ask_until_done(const struct config *config, const char *command, str
         clock_sleep(-1, clock_monotonic() + ASKING_PERIOD);
     }
     return error_set(error, EX_TEMPFAIL,
-                     "the daemon is busy, as with a compile or a slow disk, and will %s as soon as "
-                     "it can; `camstat status` shows when",
+                     "the daemon is busy, perhaps with a compile or a slow disk, and will %s as "
+                     "soon as it can; `camstat status` shows when",
                      command);
 }
 
@@ -56,7 +56,7 @@ static bool resume_camera(const struct invocation *invocation, const struct conf
 const struct subcommand pause_command = {
     .name = "pause",
     .operands = "[SOURCE]",
-    .help = "Have the running daemon close its camera, until `camstat resume`.",
+    .help = "Make the running daemon close its camera, until `camstat resume`.",
     .max_operands = 1,
     .operand_is_source = true,
     .run = pause_camera,
@@ -65,7 +65,7 @@ const struct subcommand pause_command = {
 const struct subcommand resume_command = {
     .name = "resume",
     .operands = "[SOURCE]",
-    .help = "Have the running daemon open its paused camera again.",
+    .help = "Make the running daemon open its paused camera again.",
     .max_operands = 1,
     .operand_is_source = true,
     .run = resume_camera,

@@ -23,7 +23,7 @@ static bool reset(const struct invocation *invocation, const struct config *conf
 const struct subcommand reset_command = {
     .name = "reset",
     .operands = "[NAME...]",
-    .help = "Set the running daemon's totals to zero: those of these lines and rules, or all.",
+    .help = "Set the totals of the named lines and rules to zero, or all totals.",
     .max_operands = INT_MAX,
     .run = reset,
 };

@@ -18,7 +18,7 @@ static bool restore(const struct invocation *invocation, const struct config *co
 const struct subcommand restore_command = {
     .name = "restore",
     .operands = "FILE",
-    .help = "Put a backup in the place of all that is stored for a stopped daemon.",
+    .help = "Replace a camera's stored data with a backup. Stop the daemon first.",
     .min_operands = 1,
     .max_operands = 1,
     .loads_own_config = true,

@@ -14,7 +14,7 @@ static bool run(const struct invocation *invocation, const struct config *config
 const struct subcommand run_command = {
     .name = "run",
     .operands = "[SOURCE]",
-    .help = "The daemon: capture, measure and publish.",
+    .help = "Run the daemon, which watches the camera and publishes its answers.",
     .max_operands = 1,
     .operand_is_source = true,
     .loads_own_config = true,

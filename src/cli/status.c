@@ -394,11 +394,11 @@ static bool status(const struct invocation *invocation, const struct config *con
 const struct subcommand status_command = {
     .name = "status",
     .operands = "[SECONDS]",
-    .help = "Show how the running daemon is doing; with SECONDS, a row at a time.",
+    .help = "Show how the running daemon is doing, once or every SECONDS.",
     .max_operands = 1,
     .flags =
         {
-            [FLAG_JSON] = {"json", NULL, "Print one JSON object for each answer."},
+            [FLAG_JSON] = {"json", NULL, "Print JSON instead of text."},
             [FLAG_ALL] = {"all", NULL, "Show every camera that the configured broker knows."},
         },
     .run = status,

@@ -329,8 +329,9 @@ static bool tune(const struct invocation *invocation, const struct config *confi
 const struct subcommand tune_command = {
     .name = "tune",
     .operands = "[INPUT]",
-    .help = "Time the devices and launch shapes, and print the winners as configuration.",
+    .help = "Find the fastest device and kernel settings, and print them as configuration.",
     .max_operands = 1,
-    .flags = {[FLAG_SECONDS] = {"seconds", "S", "Spend this long on each figure; 0.5 by default."}},
+    .flags = {[FLAG_SECONDS] = {"seconds", "S",
+                                "Spend this many seconds on each measurement; 0.5 by default."}},
     .run = tune,
 };

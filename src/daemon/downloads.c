@@ -213,7 +213,7 @@ static bool write_spread(struct download *download, const json_t *request)
     const char *key = argument(request, "of");
     if (!key) {
         return error_set(&download->error, EX_USAGE,
-                         "give `of`, the events' number to sum up, such as kmh or stayed");
+                         "give `of`, the field of the events to sum up, such as kmh or stayed");
     }
     return history_write_spread(&download->query, key, &download->error);
 }

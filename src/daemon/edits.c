@@ -272,7 +272,7 @@ static bool check_names_are_free(const struct edits *edits, const json_t *stored
                                  lists_item_name(item), list->name);
             }
             return error_set(error, EX_TEMPFAIL,
-                             "the configuration file has taken \"%s\" over; change it there",
+                             "\"%s\" is now defined in the configuration file; change it there",
                              lists_item_name(item));
         }
     }

@@ -137,8 +137,8 @@ json_t *teaching_observe(struct daemon_context *context, const struct instance *
         reply = json_pack("{so}", "samples", samples_json(&lessons));
     } else if (lessons.count == 0) {
         // `camstat teach` has checked the name and the value against the configuration's file.
-        reply =
-            control_refusal(EX_CONFIG, "the daemon needs a reload, since for it %s", error.message);
+        reply = control_refusal(
+            EX_CONFIG, "the daemon needs a reload, since in its configuration %s", error.message);
     } else {
         reply = control_refusal(error.code, "%s", error.message);
     }

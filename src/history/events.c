@@ -339,8 +339,9 @@ bool history_write_picture(const char *folder, int64_t id, FILE *out, struct err
         fwrite(jpeg, 1, size, out);
     } else {
         error_set(error, EX_NOINPUT,
-                  "the history has no picture of event %" PRId64 "; pictures are kept only with "
-                  "history.pictures, and the oldest give way to new ones",
+                  "the history has no picture of event %" PRId64
+                  "; pictures are kept only with history.pictures, and the oldest are deleted to "
+                  "make room",
                   id);
     }
     return database_close_snapshot(&database, error) && found;

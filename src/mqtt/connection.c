@@ -215,8 +215,8 @@ static void come_up(struct connection *connection)
             limitation = "retains no messages, so a subscriber learns a state only when it "
                          "changes";
         } else {
-            limitation = "takes only MQTT 3.1.1, in which a message that it refuses is lost "
-                         "unseen; MQTT 5 is tried again at the next connection";
+            limitation = "takes only MQTT 3.1.1, in which a message that it refuses is lost with "
+                         "no error; MQTT 5 is tried again at the next connection";
         }
         log_warning_once(&connection->fallback_warning, "the broker at %s:%d %s", login->host,
                          login->port, limitation);

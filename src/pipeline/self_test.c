@@ -93,8 +93,8 @@ bool self_test_run(struct pipeline *pipeline, const struct pipeline_request *req
     }
     const struct error difference = *error;
     return error_set(error, EX_UNAVAILABLE,
-                     "%s measures a known frame wrongly: %s. Its driver is at fault; upgrade that, "
-                     "or try another opencl.kernels, opencl.storage or opencl.device",
+                     "%s measures a known frame wrongly: %s. Its driver is at fault; upgrade the "
+                     "driver, or try another opencl.kernels, opencl.storage or opencl.device",
                      gpu_plan_traits(pipeline->plan)->name, difference.message);
 }
 

@@ -134,7 +134,8 @@ bool pipeline_check_zones(const struct pipeline_settings *settings, struct optio
         for (const int *metric = chosen->items; metric < chosen->items + MAX(chosen->count, 0);
              metric++) {
             if (*metric == METRIC_health) {
-                return option_refuse(problem, key, "health is of the whole camera; remove it here");
+                return option_refuse(
+                    problem, key, "health is measured only for the whole picture; remove it here");
             }
             if (!metric_settings_at(&settings->metrics, *metric)->enabled) {
                 return option_refuse(problem, key, "it needs %s.enabled = true",

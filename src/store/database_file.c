@@ -196,7 +196,7 @@ bool database_close_snapshot(struct database *database, struct error *error)
     const bool failed = database->failure;
     if (failed) {
         error_set(error, EX_IOERR,
-                  "cannot read %s: %s; if it is damaged, the daemon mends it when it starts",
+                  "cannot read %s: %s; if it is damaged, the daemon repairs it when it starts",
                   database->path, database_cause(database));
     }
     database_close(database);

@@ -23,7 +23,8 @@ static const struct table {
      .contents = "pictures that wait for the broker", .local = true},
     {"boots", "id INTEGER PRIMARY KEY, boot INTEGER UNIQUE, clock_offset REAL",
      .contents = "corrections of the clock", .local = true},
-    {"records", "name TEXT PRIMARY KEY, value", .contents = "notes of what the broker has"},
+    {"records", "name TEXT PRIMARY KEY, value",
+     .contents = "records of what was sent to the broker"},
     {"series",
      "id INTEGER PRIMARY KEY, path TEXT UNIQUE, kind INTEGER, answer INTEGER, place INTEGER, "
      "ended REAL, reading REAL",

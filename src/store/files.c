@@ -118,8 +118,8 @@ static bool set_aside(struct store_file *file, const char *damage, bool has_repl
         return true;
     }
     log_warning_once(&file->warning,
-                     "cannot use %s: %s; nor can it be set aside, so no new one is kept until you "
-                     "remove it",
+                     "cannot use %s: %s; it cannot be renamed either, so no new one is stored "
+                     "until you remove it",
                      path, damage);
     return false;
 }

@@ -73,11 +73,11 @@ static bool claim_folder(struct store *store, struct error *error)
         store->lock_fd = open_lock(store->path, O_RDWR | O_CREAT);
     }
     if (store->lock_fd < 0) {
-        return error_set(error, EX_CANTCREAT,
-                         "cannot keep state in %s: %s; the learned scene, totals and undelivered "
-                         "messages will not outlive this run. Set STATE_DIRECTORY to a writable "
-                         "folder",
-                         store->path[0] ? store->path : "a home folder", strerror(errno));
+        return error_set(
+            error, EX_CANTCREAT,
+            "cannot keep state in %s: %s; the learned scene, totals and undelivered messages will "
+            "not survive a restart. Set STATE_DIRECTORY to a writable folder",
+            store->path[0] ? store->path : "a home folder", strerror(errno));
     }
     struct flock lock = {.l_type = F_WRLCK};
     if (fcntl(store->lock_fd, F_SETLK, &lock) != 0 &&

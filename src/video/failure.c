@@ -79,8 +79,8 @@ static bool explain_connection(int code, struct error *error)
     const struct connection_log *connection = messages_connection();
     if (strcasestr(connection->tls_problem, "certificate")) {
         return error_set(error, EX_IOERR,
-                         "the camera's certificate is not trusted (%s); use the host name that it "
-                         "bears, and give it or its issuer as source.ca_file",
+                         "the camera's certificate is not trusted (%s); use the host name that is "
+                         "in it, and give it or its issuer as source.ca_file",
                          connection->tls_problem);
     }
     return error_set(error, EX_IOERR,

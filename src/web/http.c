@@ -104,10 +104,10 @@ static bool read_password(const struct http_settings *settings, const char *path
     union http_address address;
     http_address_parse(settings->bind, settings->port, &address);
     if (characters < SHORTEST_PASSWORD && !http_address_is_loopback(&address)) {
-        return error_set(error, EX_CONFIG,
-                         "the password in %s is too short to face the network; use at least %d "
-                         "characters",
-                         path, SHORTEST_PASSWORD);
+        return error_set(
+            error, EX_CONFIG,
+            "the password in %s is too short for use on a network; use at least %d characters",
+            path, SHORTEST_PASSWORD);
     }
     return true;
 }
@@ -122,10 +122,9 @@ static bool read_passwords(const struct http_settings *settings, struct password
         return error_prefix(error, "http.metrics_password_file");
     }
     if (passwords->page[0] && strcmp(passwords->page, passwords->metrics) == 0) {
-        return error_set(
-            error, EX_CONFIG,
-            "http.metrics_password_file: it has the page's password, and so would open "
-            "the picture; choose another");
+        return error_set(error, EX_CONFIG,
+                         "http.metrics_password_file: it has the page's password, and so would "
+                         "give access to the picture; choose another");
     }
     return true;
 }

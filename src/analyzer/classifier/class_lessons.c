@@ -56,9 +56,9 @@ bool class_lessons_parse(const struct learner_context *context, const char *valu
         &classifiers_in(context->settings)->items[class_lessons_classifier(context, lesson)];
     lesson->truth = classifier_find_class(classifier, value);
     if (lesson->truth >= 0 && classifier_is_blinking(classifier, (int)lesson->truth)) {
-        return error_set(error, EX_USAGE,
-                         "no one picture shows \"%s\"; teach the two classes that it goes between",
-                         value);
+        return error_set(
+            error, EX_USAGE,
+            "no single picture shows \"%s\"; teach the two classes that it blinks between", value);
     }
     if (lesson->truth >= 0) {
         return true;

@@ -180,8 +180,8 @@ static bool check_room(const struct example_batch *batch, struct error *error)
 static bool refuse_write(const char *path, struct error *error)
 {
     return error_set(error, EX_CANTCREAT,
-                     "cannot write %s: %s; nothing was added. Free some space, use sudo, or give "
-                     "the classifier other `examples`",
+                     "cannot write %s: %s; nothing was added. Free some space, use sudo, or set "
+                     "the classifier's `examples` to another folder",
                      path, strerror(errno));
 }
 

@@ -55,9 +55,10 @@ void examples_path(const struct classifier_settings *classifier, int class, cons
 bool examples_check_format(const struct classifier_settings *classifier, struct error *error)
 {
     if (!classifier->examples[0]) {
-        return error_set(error, EX_CONFIG,
-                         "there is no state folder for the examples of \"%s\"; give it `examples`",
-                         classifier->name);
+        return error_set(
+            error, EX_CONFIG,
+            "there is no state folder for the examples of \"%s\"; set its `examples` to a folder",
+            classifier->name);
     }
     char path[PATH_MAX], text[256] = "";
     snprintf(path, sizeof path, "%s/" EXAMPLES_FORMAT_FILE, classifier->examples);

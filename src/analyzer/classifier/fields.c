@@ -60,10 +60,10 @@ static bool check_classifier(const struct classifier_list *list, int index,
         const char *name = schema->zones[zone].name;
         const int first = classifier_of(list, name);
         if (first != index && classifier_takes(classifier, name)) {
-            return option_refuse(
-                problem, key,
-                "the zone \"%s\" has the classifier \"%s\" already; draw another zone for a second",
-                name, list->items[first].name);
+            return option_refuse(problem, key,
+                                 "the zone \"%s\" has the classifier \"%s\" already; draw another "
+                                 "zone for a second classifier",
+                                 name, list->items[first].name);
         }
     }
     return check_patterns(&classifier->zones, schema, key, problem);

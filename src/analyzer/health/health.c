@@ -265,7 +265,7 @@ static void analyze(void *state, struct report *report)
 
     const bool moved = states[FAULT_MOVED] == STATE_ON;
     if (moved && !health->history.warned_of_move) {
-        log_warning("the camera has moved; if it is meant to stay so, run `camstat relearn`");
+        log_warning("the camera has moved; if you moved it on purpose, run `camstat relearn`");
     }
     health->history.warned_of_move = moved;
 

@@ -141,8 +141,8 @@ bool schedule_parse_span(const char *text, struct weekly_span *span, struct erro
     }
     skip_spaces(&text);
     if (*text) {
-        return error_set(error, EX_CONFIG, "\"%s\" follows its end; each span is a text of its own",
-                         text);
+        return error_set(error, EX_CONFIG,
+                         "\"%s\" follows its end; put each span in its own quotes", text);
     }
     return true;
 }

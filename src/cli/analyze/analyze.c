@@ -278,7 +278,8 @@ static bool read_flags(struct analysis *analysis, const char *const *flags, stru
     analysis->joins = flags[FLAG_JOIN];
     analysis->as_csv = flags[FLAG_CSV] || flags[FLAG_BY];
     if (analysis->as_csv && analysis->points) {
-        return error_set(error, EX_USAGE, "a row has no place for --points; leave out one of them");
+        return error_set(error, EX_USAGE,
+                         "CSV has no place for --points; leave out --points, or --csv and --by");
     }
     if (flags[FLAG_BY] && !command_parse_seconds("--by", flags[FLAG_BY], SHORTEST_SPAN,
                                                  LONGEST_SPAN, &analysis->span, error)) {
@@ -355,17 +356,20 @@ const struct subcommand analyze_command = {
     .loads_own_config = true,
     .flags =
         {
-            [PICTURE_PLANE] = {"plane", "OUT.pgm", "Write the last frame's filtered plane."},
+            [PICTURE_PLANE] = {"plane", "OUT.pgm",
+                               "Write the last frame as it is measured, after the filters."},
             [PICTURE_EDGES] = {"edges", "OUT.pgm", "Write the last frame's edge map."},
             [PICTURE_ANNOTATED] =
                 {"annotate", "OUT.jpg",
-                 "Draw the last frame's findings; or, as OUT.mp4, every frame's."},
+                 "Draw what was found in the last frame, or with OUT.mp4 in every frame."},
             [FLAG_POINTS] = {"points", NULL, "Add the positions of blobs, keypoints and objects."},
             [FLAG_FRAMES] = {"frames", "N", "Read only the first N frames of each input."},
-            [FLAG_MOTION_MASK] = {"motion-mask", "OUT.y4m", "Write what moves in every frame."},
+            [FLAG_MOTION_MASK] = {"motion-mask", "OUT.y4m",
+                                  "Write a video of what moves in each frame."},
             [FLAG_JOIN] = {"join", NULL, "Read the inputs as the parts of one recording."},
-            [FLAG_CSV] = {"csv", NULL, "Print a header and flat rows, in place of JSON."},
-            [FLAG_BY] = {"by", "SECONDS", "Print CSV, with one row for each such span."},
+            [FLAG_CSV] = {"csv", NULL, "Print CSV instead of JSON."},
+            [FLAG_BY] = {"by", "SECONDS",
+                         "Print CSV, with one row for each interval of this length."},
         },
     .run = analyze,
 };

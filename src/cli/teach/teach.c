@@ -70,7 +70,7 @@ static void reload_daemon(const struct config *config)
     struct error error;
     json_t *reply = control_ask(config, json_pack("{ss}", "command", "reload"), &error);
     if (!reply && error.code != EX_UNAVAILABLE) {
-        log_warning("reload the daemon, so that it takes this up: %s", error.message);
+        log_warning("reload the daemon, so that it uses this: %s", error.message);
     }
     json_decref(reply);
 }
@@ -139,13 +139,16 @@ static bool teach(const struct invocation *invocation, const struct config *conf
 const struct subcommand teach_command = {
     .name = "teach",
     .operands = "[NAME VALUE [PICTURE...]]",
-    .help = "Say what pictures or the running daemon's frame show; or review what was taught.",
+    .help = "Teach what a picture or the live frame shows, or review what was taught.",
     .max_operands = INT_MAX,
     .flags =
         {
-            [FLAG_LABELS] = {"labels", "FILE.csv", "Teach each row of file,name,value."},
-            [FLAG_TEST] = {"test", "FILE.csv", "Teach nothing, and score such rows."},
-            [FLAG_EVENT] = {"event", "ID", "Say what kind of mover an event was; give only KIND."},
+            [FLAG_LABELS] = {"labels", "FILE.csv",
+                             "Teach each row of a CSV file with the columns file,name,value."},
+            [FLAG_TEST] = {"test", "FILE.csv",
+                           "Score the answers against such a file, and teach nothing."},
+            [FLAG_EVENT] = {"event", "ID",
+                            "Teach what crossed a line in this event, as in --event 812 car."},
         },
     .run = teach,
 };

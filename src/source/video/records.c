@@ -24,7 +24,7 @@ static void explain_loss(enum video_loss loss, struct error *error)
                   "smaller or slower stream, or try source.decoder = \"hardware\"");
         break;
     default:
-        error_set(error, EX_DATAERR, "a frame is damaged, or is built on one that was");
+        error_set(error, EX_DATAERR, "a frame is damaged, or depends on an earlier one that was");
     }
 }
 

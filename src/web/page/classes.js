@@ -55,7 +55,7 @@ const takesExamples = (name) =>
 function advice(classes) {
   const counts = state.form.examples?.classes;
   const fewest = counts?.toSorted((a, b) => a.count - b.count)[0];
-  if (state.held) return "It learns from the live picture, so end the hold to teach it.";
+  if (state.held) return "It learns from the live picture, so turn off Hold first.";
   if (!fewest) return "";
   if (counts.filter(({ count }) => count > 0).length < 2) {
     const next = counts.some(({ count }) => count > 0) ? fewest.name : classes.join(" or ");

@@ -22,7 +22,7 @@ function open() {
   };
   const dialog = () => [
     h("h2", {}, "Configuration"),
-    hint("Put this in the configuration file, in place of any such lists there, and reload."),
+    hint("Put this in the configuration file, replacing any lists of the same names, and reload."),
     hint(omissions()),
     h("pre", { id: "snippet", tabindex: 0 }, state.setup.export),
     h(

@@ -37,7 +37,7 @@ function lessonCard(name, { summary, question, advice, reword, needsPicture }, .
   const lesson = (lessons[name] ??= { truth: "" });
   const isHeld = needsPicture && state.held;
   let status = lesson.said || advice;
-  if (isHeld) status = "It learns from the live picture, so end the hold to tell it.";
+  if (isHeld) status = "It learns from the live picture, so turn off Hold first.";
   if (lesson.busy) status = "Learning…";
   const input = { type: "number", step: "any", required: true, placeholder: question };
   return h(
@@ -80,7 +80,7 @@ export function countCard(zone) {
     reword: inSentences,
     needsPicture: true,
   };
-  const forgetButton = button("Forget what it was told", forget, { id: "forget", class: "quiet" });
+  const forgetButton = button("Forget the taught counts", forget, { id: "forget", class: "quiet" });
   return lessonCard(name, texts, forgetButton);
 }
 
@@ -88,7 +88,7 @@ const COUNTER_LESSON = {
   summary: "Tell it the true value",
   question: "What does the meter show?",
   advice: "Do this if it is stuck on a wrong value, or after the meter has been replaced.",
-  reword: (_, value) => `It counts on from ${value}.`,
+  reword: (_, value) => `It continues counting from ${value}.`,
 };
 
 const DIAL_LESSON = {

@@ -39,7 +39,7 @@ function actionBanner({ name, failing, runs, failures, dropped, last_failure: la
   const sentences = [
     last && `It last failed at ${moment(localTime(last.time))}: ${last.cause}.`,
     failures > 0 && `${failures} of ${counted(runs, "run")} failed.`,
-    dropped > 0 && `It had no time for ${counted(dropped, "event")}.`,
+    dropped > 0 && `It was too slow, and missed ${counted(dropped, "event")}.`,
   ];
   const text = sentences.filter(Boolean).join(" ");
   return banner(`action-${name}`, "bad", `The action “${words(name)}” is failing.`, text);

@@ -144,7 +144,7 @@ function meterCard(reading) {
     isCounter(reading) && keyField(reading, "max_rate", rate, { type: "number", step: "any" }),
     hint(
       "A meter never falls, and misreadings are left out. It gets a rate, and a sum for each day.",
-      !isCounter(reading) && " Choose this once the digits are read rightly.",
+      !isCounter(reading) && " Choose this once the digits are read correctly.",
     ),
   );
 }
