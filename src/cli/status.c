@@ -238,29 +238,44 @@ static void add_number(struct status_table *table, int width, const char *top, c
     add_column(table, width, top, bottom, isfinite(value) ? cell : "-");
 }
 
-// Adds a column for each answer while there is room. Its heading is the last two parts of the path,
-// such as "door" and "in".
-static void add_answers(struct status_table *table, json_t *answers)
+static bool has_room(const struct status_table *table, size_t width)
+{
+    return table->lines[0].length + width + STATES_WIDTH < COLUMNS;
+}
+
+// Its heading is the last two parts of the path, such as "door" and "in".
+static void add_answer(struct status_table *table, const char *path, json_t *value,
+                       size_t least_width)
+{
+    char top[SCHEMA_PATH_SIZE] = "", digits[NUMBER_TEXT_SIZE], cell[NUMBER_TEXT_SIZE];
+    const char *first_dot = strchr(path, '.'), *last_dot = strrchr(path, '.');
+    if (first_dot != last_dot) {
+        snprintf(top, sizeof top, "%.*s", (int)(last_dot - first_dot - 1), first_dot + 1);
+    }
+    const char *bottom = last_dot ? last_dot + 1 : path;
+    const size_t width = MAX(MAX(strlen(top), strlen(bottom)), least_width);
+    // Unlike a word, a number is never cut to the width.
+    const size_t size = json_is_number(value) ? sizeof cell : MIN(width + 1, sizeof cell);
+    snprintf(cell, size, "%s", format_value(path, value, digits));
+    if (has_room(table, width)) {
+        add_column(table, (int)width, top, bottom, cell);
+    }
+}
+
+// The totals, the classes and the readings, while there is room.
+static void add_answers(struct status_table *table, json_t *status)
 {
     const char *path;
     json_t *value;
-    json_object_foreach (answers, path, value) {
-        char top[SCHEMA_PATH_SIZE], digits[NUMBER_TEXT_SIZE];
-        const char *first_dot = strchr(path, '.'), *last_dot = strrchr(path, '.');
-        top[0] = '\0';
-        if (first_dot != last_dot) {
-            snprintf(top, sizeof top, "%.*s", (int)(last_dot - first_dot - 1), first_dot + 1);
-        }
-        const char *bottom = last_dot ? last_dot + 1 : path;
-        const int width = (int)MAX(MAX(strlen(top), strlen(bottom)), MIN_COLUMN_WIDTH);
-        snprintf(digits, MIN((size_t)width + 1, sizeof digits), "%s",
-                 format_value(path, value, (char[NUMBER_TEXT_SIZE]){0}));
-        if (table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
-            if (json_is_number(value)) {
-                // Unlike a word, a number is never cut to the width.
-                format_value(path, value, digits);
-            }
-            add_column(table, width, top, bottom, digits);
+    json_object_foreach (json_object_get(status, "totals"), path, value) {
+        add_answer(table, path, value, MIN_COLUMN_WIDTH);
+    }
+    json_object_foreach (json_object_get(status, "classes"), path, value) {
+        add_answer(table, path, value, MIN_COLUMN_WIDTH);
+    }
+    json_object_foreach (json_object_get(status, "values"), path, value) {
+        if (is_reading(path)) {
+            add_answer(table, path, value, READING_WIDTH);
         }
     }
 }
@@ -278,14 +293,11 @@ static void add_values(struct status_table *table, json_t *values)
         if (*field == '.') {
             field++;
         }
-        const char *cell = format_value(path, value, digits);
-        size_t width = MAX(MAX(strlen(metric), strlen(field)), MIN_COLUMN_WIDTH);
-        if (is_reading(path)) {
-            width = MAX(width, READING_WIDTH);
-        }
-        if (strcmp(metric, last) != 0 && strcmp(metric, "zones") != 0 &&
-            table->lines[0].length + width + STATES_WIDTH < COLUMNS) {
-            add_column(table, (int)width, metric, field, cell);
+        const size_t width = MAX(MAX(strlen(metric), strlen(field)), MIN_COLUMN_WIDTH);
+        const bool is_first = strcmp(metric, last) != 0;
+        if (is_first && strcmp(metric, "zones") != 0 && !is_reading(path) &&
+            has_room(table, width)) {
+            add_column(table, (int)width, metric, field, format_value(path, value, digits));
         }
         memcpy(last, metric, sizeof last);
     }
@@ -340,8 +352,7 @@ static void print_row(json_t *status, const json_t *before, char header[COLUMNS 
     add_number(&table, 4, "", "drop", counts[1], 0);
     add_column(&table, 6, "", "broker", broker_word(status, "up", "down"));
     add_number(&table, 6, "", "outbox", number(status, "outbox", "waiting"), 0);
-    add_answers(&table, json_object_get(status, "totals"));
-    add_answers(&table, json_object_get(status, "classes"));
+    add_answers(&table, status);
     add_values(&table, json_object_get(status, "values"));
     add_states(&table, json_object_get(status, "states"));
     if (repeats || strcmp(header, table.buffers[0]) != 0) {
