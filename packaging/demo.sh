@@ -1,10 +1,11 @@
 #!/bin/bash
-# Runs the daemon with a private broker and its page, open for editing, and shows `camstat status`.
+# Runs the daemon with a private broker and its page, open for editing, and shows its answers.
 # usage: demo.sh PROGRAM SECONDS [SOURCE]      With no SECONDS, it shows 5 s and runs until Ctrl-C.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
 
 camstat=$1 seconds=$2 source=${3:-}
+here=$(dirname "$0")
 [[ $seconds =~ ^[0-9]*$ ]] || { echo "DURATION is a whole number of seconds" >&2 && exit 64; }
 
 scratch=$(mktemp -d)
@@ -59,8 +60,8 @@ if [[ -n $source ]]; then
     gives_a_frame "$source"
     watched=(--set source.loop=true -- "$source")
 else
-    echo "There is no camera to use, so this is a drawn street."
-    watched=(--set "source.command=[\"/usr/bin/python3\", \"$(dirname "$0")/demo_scene.py\"]")
+    echo "There is no camera to use, so this is a drawn street, with a made-up week behind it."
+    watched=(--set "source.command=[\"/usr/bin/python3\", \"$here/demo/street.py\"]")
 fi
 
 broker_port=$(free_port)
@@ -77,6 +78,10 @@ mqtt = { host = "127.0.0.1"; port = $broker_port; };
 http = { enabled = true; port = $page_port; edit = true; password_file = "http.pass"; };
 END
 export STATE_DIRECTORY=$scratch
+if [[ -z $source ]]; then
+    PYTHONPATH=$here/../tests/e2e /usr/bin/python3 -B "$here/demo/prepare.py" "$camstat" \
+        "$scratch/demo.conf"
+fi
 serve "$page_port" "$camstat" run -c "$scratch/demo.conf" "${watched[@]}"
 daemon=$!
 
@@ -101,6 +106,10 @@ echo '$ camstat status 1'
 # It ends with status 124 when the time is up.
 timeout --foreground "${seconds:-5}" "$camstat" status -c "$scratch/demo.conf" 1 || (($? == 124))
 kill -0 "$daemon"
+if [[ -z $source ]]; then
+    printf '\n%s\n' '$ camstat history --by day --from 7d lines'
+    "$camstat" history -c "$scratch/demo.conf" --by day --from 7d lines
+fi
 if [[ -z $seconds ]]; then
     echo "Ctrl-C ends the demo. It keeps nothing, so export from the page what you want to keep."
     wait "$daemon"

@@ -7,7 +7,8 @@
 
 The shop has a line `door` and a rule `open` with totals. It is open from 9 to 18 in the time zone
 of this process, and its camera was away from 11:00 to 13:00 three days ago. The history starts at
-midnight `days` ago, and ends with the last whole minute.
+midnight `days` ago, and ends with the last whole minute. The demo uses it too, with another name
+for the line and no rule.
 """
 
 import json
@@ -29,13 +30,7 @@ OPENS, CLOSES = 9, 18
 FAULTS = ("covered", "dark", "overexposed", "blurred", "frozen", "moved")
 MEASUREMENTS = ["stats.mean", "stats.std", "entropy.bits", "edges.count", "edges.density"]
 MEASUREMENTS += ["blobs.count", "health.sharpness", "health.change", "motion.share"]
-COUNTERS = ("lines.door.in", "lines.door.out", "totals.open.count", "totals.open.seconds")
-SERIES = {
-    "watched": STATE,
-    **dict.fromkeys(COUNTERS, COUNTER),
-    **{f"states.{name}": STATE for name in ("open", *FAULTS)},
-    **dict.fromkeys(MEASUREMENTS, GAUGE),
-}
+RULE_SERIES = {"totals.open.count": COUNTER, "totals.open.seconds": COUNTER, "states.open": STATE}
 
 
 @dataclass
@@ -50,7 +45,19 @@ class Staged:
     start: int
     end: int
     gap: range
+    line: str
+    has_rule: bool
     events: list[StagedEvent] = field(default_factory=list)
+
+    def series(self) -> dict[str, int]:
+        """The kind of each value that is recorded, by its path."""
+        return {
+            "watched": STATE,
+            **{f"lines.{self.line}.{direction}": COUNTER for direction in ("in", "out")},
+            **(RULE_SERIES if self.has_rule else {}),
+            **{f"states.{name}": STATE for name in FAULTS},
+            **dict.fromkeys(MEASUREMENTS, GAUGE),
+        }
 
     def count(self, path: str, start: float = 0, end: float = float("inf")) -> int:
         return sum(event.path == path and start <= event.time < end for event in self.events)
@@ -65,15 +72,16 @@ def plan_events(staged: Staged, days: int, crossings_a_day: int) -> None:
     chance = random.Random(1)
     for day in range(days, -1, -1):
         opens, closes = (midnight(day) + hour * 3600 for hour in (OPENS, CLOSES))
-        staged.events += [
-            StagedEvent(opens, {"state": "open", "value": 1}, "totals.open.count"),
-            StagedEvent(closes, {"state": "open", "value": 0}, ""),
-        ]
+        if staged.has_rule:
+            staged.events += [
+                StagedEvent(opens, {"state": "open", "value": 1}, "totals.open.count"),
+                StagedEvent(closes, {"state": "open", "value": 0}, ""),
+            ]
         for _ in range(round(crossings_a_day * chance.uniform(0.8, 1.2))):
             direction = chance.choice(("in", "out"))
             when = chance.triangular(opens, closes, opens + 5.5 * 3600)
-            members: dict[str, str | int] = {"line": "door", "direction": direction}
-            staged.events.append(StagedEvent(when, members, f"lines.door.{direction}"))
+            members: dict[str, str | int] = {"line": staged.line, "direction": direction}
+            staged.events.append(StagedEvent(when, members, f"lines.{staged.line}.{direction}"))
     seen = (e for e in staged.events if e.time < staged.end and int(e.time) not in staged.gap)
     staged.events = sorted(seen, key=lambda event: event.time)
     totals: Counter[str] = Counter()
@@ -88,7 +96,7 @@ def encode(ids: dict[str, int], seconds: int, sums: dict[str, float]) -> bytes:
     cells = [
         struct.pack("<HBId", ids["watched"], HAS_MILLISECONDS | HAS_SUM, seconds * 1000, seconds)
     ]
-    for path in list(SERIES)[1:]:
+    for path in list(ids)[1:]:
         if value := sums.get(path):
             cells.append(struct.pack("<HBd", ids[path], HAS_SUM, value))
         else:
@@ -119,13 +127,13 @@ def write_spans(
     return open_seconds
 
 
-def write_series(database: sqlite3.Connection) -> dict[str, int]:
-    for place, (path, kind) in enumerate(SERIES.items()):
+def write_series(database: sqlite3.Connection, series: dict[str, int]) -> dict[str, int]:
+    for place, (path, kind) in enumerate(series.items()):
         database.execute(
             "INSERT INTO series (path, kind, answer, place) VALUES (?, ?, ?, ?)",
-            (path, kind, path in COUNTERS, place),
+            (path, kind, kind == COUNTER, place),
         )
-    return dict(database.execute("SELECT path, id FROM series"))
+    return dict(database.execute("SELECT path, id FROM series ORDER BY place"))
 
 
 def write_events(
@@ -156,20 +164,24 @@ def stage(
     crossings_a_day: int = 120,
     jpeg: bytes | None = None,
     kept_days: int = 90,
+    line: str = "door",
+    has_rule: bool = True,
 ) -> Staged:
     """Replaces the history of a stopped daemon. With a `jpeg`, each event has it for its picture.
     Only the last `kept_days` get minutes and events."""
     gap = range(midnight(3) + 11 * 3600, midnight(3) + 13 * 3600)
-    staged = Staged(midnight(days), int(time.time()) // MINUTE * MINUTE, gap)
+    staged = Staged(midnight(days), int(time.time()) // MINUTE * MINUTE, gap, line, has_rule)
     plan_events(staged, days, crossings_a_day)
     kept_from = midnight(min(days, kept_days))
     with closing(sqlite3.connect(folder / "camstat.db")) as database, database:
         for table in ("events", "pictures", "series", "minutes", "quarters", "doubted_minutes"):
             database.execute(f"DELETE FROM {table}")
-        ids = write_series(database)
+        ids = write_series(database, staged.series())
         write_spans(database, ids, staged, MINUTE, kept_from)
         open_seconds = write_spans(database, ids, staged, QUARTER, staged.start)
         write_events(database, [event for event in staged.events if event.time >= kept_from], jpeg)
-        for path in COUNTERS:
-            write_total(database, path, open_seconds if "seconds" in path else staged.count(path))
+        for path, kind in staged.series().items():
+            if kind == COUNTER:
+                total = open_seconds if path == "totals.open.seconds" else staged.count(path)
+                write_total(database, path, total)
     return staged

@@ -1,6 +1,7 @@
 """What `make install` and `make demo` give a user."""
 
 import http.client
+import itertools
 import json
 import os
 import re
@@ -122,7 +123,7 @@ def test_the_demo_shows_the_status_of_a_file(tmp_path):
     assert (row[1], row[4], row[6]) == ("up", "up", "0.200")
 
 
-def test_with_no_camera_the_demo_opens_a_street_for_editing():
+def test_with_no_camera_the_demo_has_a_count_a_class_and_a_reading_to_edit():
     command = ["packaging/demo.sh", CAMSTAT, ""]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as demo:
         try:
@@ -133,7 +134,11 @@ def test_with_no_camera_the_demo_opens_a_street_for_editing():
             client = http.client.HTTPConnection("127.0.0.1", port)
             client.request("GET", "/schema.json", headers=credentials(password))
             assert json.load(client.getresponse())["editable"]
-            assert any("Ctrl-C" in line for line in demo.stdout) and demo.poll() is None
+            shown = "".join(itertools.takewhile(lambda line: "Ctrl-C" not in line, demo.stdout))
+            assert demo.poll() is None
+            assert re.search(r" in +out +garage +temperature ", shown)
+            assert re.search(r" \d{4} +\d{4} +(open|closed) +2\d(\.\d)? ", shown), shown
+            assert len(re.findall(r"(?m)^\d{4}-\d\d-\d\d +\d{3} +\d{3}$", shown)) >= 7, shown
         finally:
             demo.terminate()
 
