@@ -1,6 +1,7 @@
 # The installed package in a minimal Debian, under its own systemd and at this machine's speed.
 .PHONY: test-container
 
-## Follow the guide and restart network cameras under the packaged unit; needs root
-test-container: deb packages-test packages-web packages-container
-	RESTARTS=$(RESTARTS) tests/container/run.sh $(DEB) $(PYTHON) -m pytest -q -rP tests/container
+## Restart network cameras under the packaged unit; needs root
+test-container: deb packages-test packages-container
+	RESTARTS=$(RESTARTS) PYTHONPATH=tests/e2e tests/rig/container.sh $(HOST_RELEASE) $(DEB) \
+	    $(PYTHON) -m pytest -q -rP tests/container

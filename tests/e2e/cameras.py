@@ -105,13 +105,16 @@ class HttpCamera(Camera):
         self.still.write_bytes(jpeg())
         self.fetches = 0
 
+    def picture(self) -> bytes:
+        return self.still.read_bytes()
+
     def answer(self, request: BaseHTTPRequestHandler, stopped: threading.Event) -> None:
         login = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
         allowed = request.headers["Authorization"] == f"Basic {login}"
         request.send_response(200 if allowed else 401)
         request.send_header("WWW-Authenticate", 'Basic realm="camera"')
         stream = allowed and request.path == "/mjpeg"
-        picture = self.still.read_bytes()
+        picture = self.picture()
         kind = "multipart/x-mixed-replace; boundary=frame" if stream else "image/jpeg"
         request.send_header("Content-Type", kind)
         request.end_headers()
@@ -121,6 +124,7 @@ class HttpCamera(Camera):
         while stream and not stopped.is_set():
             request.wfile.write(b"\r\n--frame\r\nContent-Type: image/jpeg\r\n\r\n" + picture)
             time.sleep(0.05)
+            picture = self.picture()
 
     def start(self) -> None:
         camera, stopped = self, threading.Event()

@@ -116,7 +116,7 @@ def draw_wheels(sheet: Sheet, value: float) -> None:
     sheet.image.paste(wheels.image.crop(window), window)
 
 
-def meter(value: float) -> Image.Image:
+def meter_sheet(value: float) -> Sheet:
     """Five wheels, and two small dials for the fraction."""
     sheet = Sheet()
     sheet.box((22, 12, 138, 112), "#d0d0c8")
@@ -127,7 +127,11 @@ def meter(value: float) -> Image.Image:
         blade.append(around(centre, 5, turns + 0.25))
         sheet.pen.polygon([(FINENESS * x, FINENESS * y) for x, y in blade], "#d02020")
         sheet.disc(centre, 6, "#d02020")
-    return sheet.picture()
+    return sheet
+
+
+def meter(value: float) -> Image.Image:
+    return meter_sheet(value).picture()
 
 
 def display(text: str, ground: str = "#a8b0a0", ink: str = "#202820") -> Image.Image:

@@ -89,8 +89,8 @@ def record(pictures: Iterable[Picture], noise: float = 2, seed: int = 2) -> Iter
         yield as_image(noisy).tobytes()
 
 
-def encode(image: Image.Image, kind: str) -> bytes:
+def encode(image: Image.Image, kind: str, **options: int) -> bytes:
     """As a file of a kind that Pillow writes, such as "PPM" or "JPEG"."""
     file = io.BytesIO()
-    image.save(file, kind)
+    image.save(file, kind, **options)
     return file.getvalue()

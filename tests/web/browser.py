@@ -42,6 +42,17 @@ if (!isOnTop(element.getBoundingClientRect())) scrollBy(0, 70);
 return isOnTop(element.getBoundingClientRect()) ? element.getBoundingClientRect() : null;
 """
 
+# Marks the control whose text, or a part of whose text, is exactly some words.
+MARK_CONTROL = """
+document.querySelector("[data-pressed]")?.removeAttribute("data-pressed");
+const says = (node) => node.textContent.replace(/\\s+/g, " ").trim() === arguments[0];
+const isNamed = (control) => says(control) || [...control.querySelectorAll("*")].some(says);
+const controls = [...document.querySelectorAll("button, label, summary, a")];
+const found = controls.find((control) => control.offsetParent && isNamed(control));
+found?.setAttribute("data-pressed", "");
+return Boolean(found);
+"""
+
 
 def start_chromium() -> Any:
     """It finds no host but 127.0.0.1, which it also knows by any name that ends in ".test"."""
@@ -156,6 +167,11 @@ class Page:
         self.point("press", place)
         self.point("release", place)
         self.settle()
+
+    def press(self, words: str) -> None:
+        """Taps a control by its words, as the reader of a guide does."""
+        wait_for(lambda: bool(self.run(MARK_CONTROL, words)), f"a control that says {words}")
+        self.tap("[data-pressed]")
 
     def settle(self) -> None:
         """Lets the page have the events that are on their way."""
