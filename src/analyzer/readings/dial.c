@@ -1,6 +1,7 @@
 #include "analyzer/readings/dial.h"
 
 #include <math.h>
+#include <string.h>
 
 // What the network gives for each place. The pivot is given along and across that direction.
 enum { OUTPUT_SCORE, OUTPUT_ALONG, OUTPUT_ACROSS, OUTPUTS_PER_PLACE = 4 };
@@ -96,6 +97,25 @@ static bool move_pivot(struct dial *dial, const int16_t *outputs)
     return true;
 }
 
+static float score_at(const int16_t *outputs, int place)
+{
+    return (float)outputs[place * OUTPUTS_PER_PLACE + OUTPUT_SCORE] / NETWORK_ONE;
+}
+
+// The network errs differently on a dial's mirror image, so the mean of both is more exact.
+static void average_with_mirror(struct network *network, const struct rings *rings,
+                                float scores[PLACES])
+{
+    struct rings mirrored;
+    for (int place = 0; place < PLACES; place++) {
+        memcpy(mirrored.values[place], rings->values[wrap_place(-place)], sizeof *rings->values);
+    }
+    const int16_t *outputs = network_run(network, (const int16_t *)mirrored.values);
+    for (int place = 0; place < PLACES; place++) {
+        scores[place] = (scores[place] + score_at(outputs, wrap_place(-place))) / 2;
+    }
+}
+
 // Leaves `scores` as they are if the picture is blank.
 static void score_places(struct dial *dial, struct network *network,
                          const struct dial_picture *picture, float scores[PLACES])
@@ -112,7 +132,11 @@ static void score_places(struct dial *dial, struct network *network,
         }
     }
     for (int place = 0; place < PLACES; place++) {
-        scores[place] = (float)outputs[place * OUTPUTS_PER_PLACE + OUTPUT_SCORE] / NETWORK_ONE;
+        scores[place] = score_at(outputs, place);
+    }
+    // A gauge's scale may span only a quarter of the places, so their fractions matter.
+    if (isnan(dial->settings->turn)) {
+        average_with_mirror(network, &dial->rings, scores);
     }
     pointer_model_score(dial->pointer, &dial->rings, scores);
 }

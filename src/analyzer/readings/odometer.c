@@ -6,8 +6,9 @@
 
 // The chance that the network is sure of a part, and wrong.
 static const float BLUNDER_CHANCE = 0.001F;
-// The chance that a slower part stands this many places from where the gears should hold it.
-static const float PLAY[] = {0.26F, 0.2F, 0.1F, 0.045F, 0.018F, 0.007F};
+// The chance that a slower part stands this many places from where the gears should hold it. This
+// is a normal distribution with a deviation of 1.3 places.
+static const float PLAY[] = {0.307F, 0.228F, 0.094F, 0.021F, 0.003F};
 // A wheel moves on while the one after it goes from this place to the end of its turn.
 enum { CARRY_START = 90 };
 // Places by which a wheel may lag behind a dial that drives it.

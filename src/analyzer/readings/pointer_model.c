@@ -11,6 +11,8 @@ static const float NEUTRAL_CORRELATION = 0.35F;
 static const float LEAST_WEIGHT = 5;
 static const float WEIGHT_PER_EXAMPLE = 5;
 static const float MOST_WEIGHT = 20;
+// A dial is taught because the network finds it hard, so its own scores count only this much.
+static const float NETWORK_TRUST = 0.5F;
 
 static float length_of(const float pattern[PLACES][RING_VALUES])
 {
@@ -83,6 +85,6 @@ void pointer_model_score(const struct pointer_model *model, const struct rings *
         fminf(LEAST_WEIGHT + WEIGHT_PER_EXAMPLE * (float)model->example_count, MOST_WEIGHT);
     for (int place = 0; place < PLACES; place++) {
         const float correlation = product_at(model, pattern, place) / lengths;
-        scores[place] += weight * (correlation - NEUTRAL_CORRELATION);
+        scores[place] = NETWORK_TRUST * scores[place] + weight * (correlation - NEUTRAL_CORRELATION);
     }
 }
