@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import CAMSTAT, ROOT, camstat
-from workloads import WORKLOADS, taught, teaching, write_clip
+from workloads import WORKLOADS, reading, taught, teaching, write_clip
 
 ARCH = os.environ["CAMSTAT_ARCH"]
 
@@ -26,6 +26,11 @@ def test_the_same_patches_are_cut(tmp_path):
     camstat(*teaching(tmp_path / "here", clip))
     emulated(*teaching(tmp_path / "there", clip))
     assert taught(tmp_path / "there") == taught(tmp_path / "here")
+
+
+def test_the_readings_are_the_same(tmp_path):
+    arguments = reading(tmp_path)
+    assert emulated(*arguments) == camstat(*arguments).stdout
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)

@@ -9,5 +9,5 @@ $(BUILD)/bench/opencv_peer: tests/bench/opencv_peer.cpp | packages-bench
 
 ## Time camstat beside OpenCV, Halide and FFmpeg; BENCH=filters picks a part
 bench: packages-bench $(BUILD)/camstat $(BUILD)/bench/opencv_peer
-	@$(PYTHON) tests/bench/bench.py --camstat $(BUILD)/camstat --folder $(BUILD)/bench \
-	    $(if $(BASELINE),--baseline $(BASELINE)) $(BENCH)
+	@PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py --camstat $(BUILD)/camstat \
+	    --folder $(BUILD)/bench $(if $(BASELINE),--baseline $(BASELINE)) $(BENCH)

@@ -17,7 +17,7 @@ from program import Camstat
 from timing import Bench, use_cores
 
 # Each is a module with a run(). They are imported one by one, since only some need OpenCV.
-PARTS = ("core", "views", "filters", "objects", "video", "motion", "classifiers", "gpu")
+PARTS = ("core", "views", "filters", "objects", "video", "motion", "classifiers", "readings", "gpu")
 
 
 def main() -> None:

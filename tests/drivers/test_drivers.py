@@ -4,7 +4,7 @@ import motion_stage
 import pytest
 from harness import camstat, sets
 from painter import walk
-from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip
+from workloads import FAMILIES, WORKLOADS, reading, taught, teaching, write_clip
 
 RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
 
@@ -28,6 +28,11 @@ def test_rusticl_cuts_the_same_patches(tmp_path):
     camstat(*teaching(tmp_path / "usual", clip))
     camstat(*teaching(tmp_path / "other", clip), env=RUSTICL)
     assert taught(tmp_path / "other") == taught(tmp_path / "usual")
+
+
+def test_rusticl_gives_the_same_readings(tmp_path):
+    arguments = reading(tmp_path)
+    assert camstat(*arguments, env=RUSTICL).reports == camstat(*arguments).reports
 
 
 def test_program_binaries_are_kept_and_a_damaged_one_is_replaced(tmp_path):

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from harness import CAMSTAT, camstat, environment
-from workloads import FAMILIES, WORKLOADS, taught, teaching, write_clip
+from workloads import FAMILIES, WORKLOADS, reading, taught, teaching, write_clip
 
 OCLGRIND = ["oclgrind", "--data-races", "--check-api"]
 OCLGRIND += ["--max-wgsize", "64", "--local-mem-size", "16384"]
@@ -35,3 +35,11 @@ def test_it_cuts_the_same_patches(family, tmp_path):
     camstat(*teaching(tmp_path / "usual", clip))
     run_cleanly(tmp_path, *teaching(tmp_path / "other", clip), *FAMILIES[family])
     assert taught(tmp_path / "other") == taught(tmp_path / "usual")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_it_gives_the_same_readings(family, tmp_path):
+    arguments = reading(tmp_path)
+    usual = camstat(*arguments)
+    assert all(report["readings"]["water"] for report in usual.reports)
+    assert run_cleanly(tmp_path, *arguments, *FAMILIES[family]) == usual.stdout

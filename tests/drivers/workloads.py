@@ -4,6 +4,7 @@ from pathlib import Path
 
 import skimage
 from harness import sets
+from instruments import METER, meter
 from PIL import Image
 
 ZONES = """zones=({name="wedge"; polygon=((0, 0), (1, 0.1), (0.3, 1))},
@@ -60,3 +61,11 @@ def taught(folder: Path) -> set[str]:
     names = {path.name for path in folder.glob("x/*.png")}
     assert len(names) == 2
     return names
+
+
+def reading(folder: Path) -> list[str | Path]:
+    """The arguments that read a meter's wheels and dials, in pictures that are not quite sharp."""
+    pictures = [folder / f"meter{number}.ppm" for number in range(3)]
+    for value, path in zip((45678.23, 12399.96, 80.517), pictures, strict=True):
+        meter(value).resize((301, 203)).save(path)
+    return ["analyze", *pictures, *METER, *sets(*NO_CORE)]

@@ -12,7 +12,17 @@ from pathlib import Path
 
 import motion_stage
 import pytest
-from harness import CAMSTAT, SMALL_AND_QUICK, camstat, free_port, sets, wait_for, y4m_header
+from harness import (
+    CAMSTAT,
+    SMALL_AND_QUICK,
+    STATS_ONLY,
+    camstat,
+    free_port,
+    sets,
+    wait_for,
+    y4m_header,
+)
+from instruments import METER, meter
 from painter import as_image, encode, texture, walk
 from yard import ppm, teach_doors, yard
 
@@ -162,6 +172,28 @@ def test_a_daemon_that_judges_zones(spy, tmp_path, broker, subscriber, start_dae
     for seed, door in enumerate(["shut", "open"] * 8):
         daemon.feed(ppm(yard(door, seed=seed)))
         subscriber.wait_text("camstat/yard/class/left", door)
+        notes.append(log.read_text())
+    assert "clCreateKernel" in notes[0] and notes[-1] == notes[0]
+
+
+def test_a_daemon_that_reads_a_meter(spy, tmp_path, broker, subscriber, start_daemon):
+    log = tmp_path / "spy"
+    settings = [
+        *STATS_ONLY,
+        *METER,
+        *sets("name=a", "readings[2].max_rate=3600", "mqtt.interval=0.02"),
+    ]
+    env = {"LD_PRELOAD": spy, "SPY_LOG": str(log)}
+    daemon = start_daemon("-", *settings, port=broker.port, env=env)
+    notes = []
+    for value in (100.25, 100.45, 100.65):
+
+        def reads_it(value=value):
+            daemon.feed(encode(meter(value), "PPM"))
+            texts = subscriber.texts("camstat/a/reading/water")
+            return any(text != "None" and abs(float(text) - value) < 0.01 for text in texts)
+
+        daemon.wait_for(reads_it, f"a reading of {value}")
         notes.append(log.read_text())
     assert "clCreateKernel" in notes[0] and notes[-1] == notes[0]
 

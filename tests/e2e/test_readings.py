@@ -150,6 +150,20 @@ def test_bad_settings_are_refused_with_the_cause(settings, cause, tmp_path):
     assert cause in camstat("analyze", picture, *STATS_ONLY, *sets(*settings), expect=78).stderr
 
 
+def test_a_unit_stays_text(broker, subscriber, start_daemon):
+    unit = '"{{ 1 }}" <b> %s \\'
+    port = free_port()
+    settings = sets("name=shop", f"readings[2].unit={json.dumps(unit)}")
+    settings += sets(f"http={{enabled=true; port={port}}}")
+    daemon = start_daemon("-", *STATS_ONLY, *METER, *settings, port=broker.port)
+    show(daemon, subscriber, meter(12.34), near(12.34))
+    (config,) = subscriber.wait_objects("homeassistant/device/camstat_shop/config")
+    sensors = [config["cmps"][name] for name in ("readings_water", "rates_water")]
+    assert [each.pop("unit_of_measurement") for each in sensors] == [unit, f"{unit}/h"]
+    assert "<b>" not in json.dumps(config)
+    assert b"<b>" not in urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read()
+
+
 def show(daemon, subscriber, picture, expected):
     """Feeds the picture until the meter's topic says what is expected, and returns what it says."""
 

@@ -85,6 +85,7 @@ void pointer_model_score(const struct pointer_model *model, const struct rings *
         fminf(LEAST_WEIGHT + WEIGHT_PER_EXAMPLE * (float)model->example_count, MOST_WEIGHT);
     for (int place = 0; place < PLACES; place++) {
         const float correlation = product_at(model, pattern, place) / lengths;
-        scores[place] = NETWORK_TRUST * scores[place] + weight * (correlation - NEUTRAL_CORRELATION);
+        scores[place] =
+            NETWORK_TRUST * scores[place] + weight * (correlation - NEUTRAL_CORRELATION);
     }
 }
