@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -96,9 +97,11 @@ def test_make_help_lists_every_target_that_the_manual_runs():
 
 
 def build_the_worked_examples(folder):
-    for name in ("src", "cl"):
+    """On top of this build's objects, so that only what the examples change is compiled."""
+    build = Path(harness.CAMSTAT).parent.relative_to(ROOT)
+    for name in ("src", "cl", build / "src"):
         shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "Makefile", folder)
+    shutil.copy2(ROOT / "Makefile", folder)
     guide = (ROOT / "docs/development/contributing.md").read_text()
     for name, code in re.findall(r"(?ms)^Create `(\S+)`:\n\n```c\n(.*?)^```", guide):
         (folder / name).parent.mkdir(exist_ok=True)
@@ -107,8 +110,8 @@ def build_the_worked_examples(folder):
     for context, added in re.findall(r"```diff\n (.*\n)\+(.*\n)```", guide):
         (table,) = (table for table in tables if context in table.read_text())
         table.write_text(table.read_text().replace(context, context + added))
-    make("-j2", "BUILD=build", "CFLAGS=-O0", "WERROR=1", cwd=folder)
-    return folder / "build/camstat"
+    make("-j2", f"BUILD={build}", "CFLAGS=-O0", "WERROR=1", cwd=folder)
+    return folder / build / "camstat"
 
 
 # One test, so that the two examples share a build however the tests are spread over workers.
@@ -124,7 +127,7 @@ def try_glare(tmp_path):
     zone = 'zones=({name="left"; polygon=((0, 0), (0.5, 0), (0.5, 1), (0, 1));})'
     for family in ("strip", "tile"):
         settings = sets("stats.enabled=false", "glare.enabled=true", f"opencl.kernels={family}")
-        command = [tmp_path / "build/camstat", "analyze", picture, *STATS_ONLY, *settings]
+        command = [harness.CAMSTAT, "analyze", picture, *STATS_ONLY, *settings]
         report = json.loads(subprocess.check_output([*command, *sets(zone)]))
         assert report["glare"] == {"share": 0.25}
         assert report["zones"]["left"]["glare"] == {"share": 0.5}
