@@ -91,6 +91,11 @@ def test_a_counter_ignores_bad_readings_and_its_rate_works_in_a_rule():
     assert [reports[0]["states"]["leak"], reports[-1]["states"]["leak"]] == [None, 1]
 
 
+def test_a_wrong_first_value_is_corrected_even_if_its_digit_is_like_the_true_one():
+    reports = read_in_order(map(meter, [100.02, *[700.02] * 3]), *STATS_ONLY, *METER)
+    assert reports[-1]["readings"]["water"] == near(700.02)
+
+
 def test_readings_follow_a_nudged_camera():
     nudged = ImageChops.offset(display("23456"), 12, 9)
     pictures = [display("12345")] * 15 + [nudged] * 25

@@ -59,11 +59,18 @@ static enum counter_verdict rise_to(struct counter *counter, double value, doubl
         memory->offset += counter->limits.capacity;
     }
     memory->time = time;
-    memory->support++;
-    memory->support_since_leap++;
     memory->just_told = false;
-    counter->rival.support = 0;
     return was_told ? COUNTER_CORRECTED : COUNTER_AGREES;
+}
+
+// A picture that was read by itself is evidence for the value, and against any rival.
+static enum counter_verdict confirm(struct counter *counter, double value, double time)
+{
+    const enum counter_verdict verdict = rise_to(counter, value, time);
+    counter->memory.support++;
+    counter->memory.support_since_leap++;
+    counter->rival.support = 0;
+    return verdict;
 }
 
 // The rival was right.
@@ -93,8 +100,16 @@ static void follow_rival(struct counter *counter, double shown, double time)
     rival->support++;
 }
 
-static bool rival_outweighs(const struct counter_rival *rival, double support)
+static bool rival_outweighs(const struct counter *counter)
 {
+    const struct counter_memory *memory = &counter->memory;
+    const struct counter_rival *rival = &counter->rival;
+    // If it only disputes the last leap, the readings before that are no evidence against it.
+    const double value = rival->shown + memory->offset;
+    double support = memory->support;
+    if (value < memory->value && value >= memory->before_leap - counter->limits.noise) {
+        support = memory->support_since_leap;
+    }
     if (rival->support < CONFIRMATIONS) {
         return false;
     }
@@ -111,9 +126,9 @@ static enum counter_verdict judge_higher_rival(struct counter *counter, double v
         if (counter->rival.support < CONFIRMATIONS) {
             return COUNTER_UNCONFIRMED;
         }
-        return rise_to(counter, value, time);
+        return confirm(counter, value, time);
     }
-    if (rival_outweighs(&counter->rival, memory->support)) {
+    if (rival_outweighs(counter)) {
         return correct(counter);
     }
     return COUNTER_TOO_HIGH;
@@ -124,18 +139,13 @@ static enum counter_verdict judge_lower_rival(struct counter *counter, double va
     const struct counter_memory *memory = &counter->memory;
     const double gap = memory->value - value;
     if (gap <= most_rise(counter, WAIT_SECONDS)) {
-        return rise_to(counter, memory->value, time);
+        return confirm(counter, memory->value, time);
     }
     // The meter will soon catch up with a value that is a little too high, so that never falls.
     if (gap <= most_rise(counter, LEAP_SECONDS) && memory->support >= CONFIRMATIONS) {
         return time - counter->rival.since >= RIVAL_SECONDS ? COUNTER_AGREES : COUNTER_TOO_LOW;
     }
-    // If it only disputes the last leap, the readings before that are no evidence against it.
-    double support = memory->support;
-    if (value >= memory->before_leap - counter->limits.noise) {
-        support = memory->support_since_leap;
-    }
-    if (rival_outweighs(&counter->rival, support)) {
+    if (rival_outweighs(counter)) {
         return correct(counter);
     }
     return COUNTER_TOO_LOW;
@@ -153,14 +163,32 @@ static enum counter_verdict match_told_value(struct counter *counter, double tim
     if (shown < memory->value || shown > memory->value + most_rise(counter, time - memory->time)) {
         memory->offset = memory->value - shown;
     }
-    return rise_to(counter, shown + memory->offset, time);
+    return confirm(counter, shown + memory->offset, time);
+}
+
+// A picture that is read with the help of the counter's own value can confirm that value, but adds
+// no more support. Otherwise a misread 7 would stand for ever, since every true 1 is a little like
+// it.
+static enum counter_verdict take_expected(struct counter *counter, struct sighting sighting,
+                                          double time)
+{
+    struct counter_memory *memory = &counter->memory;
+    const double value = sighting.expected + memory->offset;
+    if (fabs(sighting.alone - sighting.expected) > most_rise(counter, LEAP_SECONDS)) {
+        follow_rival(counter, sighting.alone, time);
+        return rival_outweighs(counter) ? correct(counter) : rise_to(counter, value, time);
+    }
+    if (memory->support < CONFIRMATIONS) {
+        return confirm(counter, value, time);
+    }
+    return rise_to(counter, value, time);
 }
 
 static enum counter_verdict judge(struct counter *counter, struct sighting sighting, double time)
 {
     struct counter_memory *memory = &counter->memory;
     if (!isnan(sighting.expected)) {
-        return rise_to(counter, sighting.expected + memory->offset, time);
+        return take_expected(counter, sighting, time);
     }
     if (isnan(sighting.alone)) {
         return COUNTER_UNREAD;
@@ -171,12 +199,12 @@ static enum counter_verdict judge(struct counter *counter, struct sighting sight
     const double capacity = counter->limits.capacity;
     const double unwrapped = sighting.alone + capacity * ceil((low - sighting.alone) / capacity);
     if (unwrapped <= high) {
-        return rise_to(counter, unwrapped + memory->offset, time);
+        return confirm(counter, unwrapped + memory->offset, time);
     }
     // An offset that made up for a misread digit is over once the meter shows the value itself.
     if (sighting.alone >= low + memory->offset && sighting.alone <= high + memory->offset) {
         memory->offset = 0;
-        return rise_to(counter, sighting.alone, time);
+        return confirm(counter, sighting.alone, time);
     }
 
     follow_rival(counter, sighting.alone, time);

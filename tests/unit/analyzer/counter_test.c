@@ -71,6 +71,22 @@ static void three_readings_put_a_wrong_first_one_right(void **state)
     expect(&meter, 100, 1, COUNTER_CORRECTED, 100);
 }
 
+static void a_wrong_value_gains_little_from_pictures_that_are_read_with_its_help(void **state)
+{
+    (void)state;
+    struct meter meter = make_meter();
+    show(&meter, 700, 1);
+    enum counter_verdict verdict = COUNTER_AGREES;
+    int pictures = 0;
+    while (verdict == COUNTER_AGREES && pictures < 2000) {
+        const struct sighting sighting = {.alone = pictures < 100 ? NAN : 100, .expected = 700};
+        pictures++;
+        verdict = counter_feed(&meter.counter, sighting, meter.time + 60 * pictures);
+    }
+    assert_int_equal(pictures, 100 + 4 * 3 + 1);
+    assert_near(meter.counter.memory.value, 100, 0);
+}
+
 static void a_lasting_misreading_yields_to_four_times_as_many_others(void **state)
 {
     (void)state;
@@ -147,6 +163,7 @@ int main(void)
         cmocka_unit_test(stray_misreadings_neither_move_it_nor_block_it),
         cmocka_unit_test(noise_does_not_make_it_fall),
         cmocka_unit_test(three_readings_put_a_wrong_first_one_right),
+        cmocka_unit_test(a_wrong_value_gains_little_from_pictures_that_are_read_with_its_help),
         cmocka_unit_test(a_lasting_misreading_yields_to_four_times_as_many_others),
         cmocka_unit_test(a_leap_behind_a_cover_must_be_confirmed),
         cmocka_unit_test(the_readings_before_a_wrong_leap_do_not_defend_it),
