@@ -83,6 +83,32 @@ def test_a_creeping_mover_is_not_learned_as_it_comes():
     assert set(states(reports[50:])) == {1}
 
 
+def test_a_branch_that_swings_wide_is_soon_no_mover_and_someone_who_passes_it_is_counted():
+    swings = [(1.5 * n, 80 + 14 * (-1) ** n, 30) for n in range(30)]
+    passer = figure((30, -10, 52), (33, 170, 52))
+    reports = watch(33, figure(*swings, size=(12, 10)), passer)
+    assert set(states(reports[150:300])) == {0}
+    assert [event["direction"] for event in events(reports[150:])] == ["out"]
+
+
+def test_leaves_that_flit_about_in_one_place_are_soon_no_movers():
+    def leaves(picture, now):
+        places = np.random.default_rng(2).uniform((50, 20), (70, 40), (60, 2))
+        for n, (x, y) in enumerate(places):
+            if 0 <= now - n / 3 < 0.7:
+                put(picture, x + 15 * (now - n / 3), y, 10, 10)
+
+    reports = watch(20, leaves)
+    assert 1 in states(reports[:30]) and set(states(reports[120:])) == {0}
+
+
+def test_a_long_shadow_is_not_counted_beside_the_one_who_casts_it():
+    def shadow(picture, now):
+        picture[np.hypot((COLUMNS - (60 * now - 10)) / 9, (ROWS - 76) / 24) < 1] *= 0.4
+
+    assert counts(watch(3, shadow, figure((0, -10, 32), (3, 170, 32)))) == (0, 1)
+
+
 def rail(picture, _):
     picture[57:63] = 170
 
@@ -94,6 +120,13 @@ def post(picture, _):
 @pytest.mark.parametrize("obstacle", [rail, post])
 def test_someone_behind_an_obstacle_counts_once(obstacle):
     assert counts(watch(4, figure((0, -10, 60), (4, 170, 60), size=(18, 60)), obstacle)) == (0, 1)
+
+
+def test_someone_who_comes_out_of_a_door_at_the_line_is_counted():
+    def wall(picture, _):
+        picture[:, :82] = 170
+
+    assert counts(watch(4, RIGHTWARDS, wall)) == (0, 1)
 
 
 def test_what_waits_at_the_line_beyond_absorb_is_counted_as_the_same_track():

@@ -71,6 +71,11 @@ static inline struct box box_moved(struct box box, struct vector by)
     return (struct box){box.left + by.x, box.top + by.y, box.right + by.x, box.bottom + by.y};
 }
 
+static inline struct box box_scaled(struct box box, struct vector by)
+{
+    return (struct box){box.left * by.x, box.top * by.y, box.right * by.x, box.bottom * by.y};
+}
+
 static inline struct box box_grown(struct box box, float margin)
 {
     return (struct box){box.left - margin, box.top - margin, box.right + margin,
@@ -118,6 +123,11 @@ static inline bool box_touches_border(struct box box, const struct motion *motio
 static inline struct vector motion_size(const struct motion *motion)
 {
     return (struct vector){(float)motion->width, (float)motion->height};
+}
+
+static inline float motion_longer_side(const struct motion *motion)
+{
+    return (float)MAX(motion->width, motion->height);
 }
 
 // How far both of a box's opposite edges have gone in the same direction, so that a change of size

@@ -39,11 +39,16 @@ static float depth_towards(const struct target *target, const struct segment *se
     return side * (target->travel.y * segment->along.x - target->travel.x * segment->along.y);
 }
 
+static float extent_across(const struct target *target, const struct segment *segment)
+{
+    const struct vector size = box_size(target->box);
+    return fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
+}
+
 static float dead_band(const struct target *target, const struct segment *segment,
                        const struct line_map *map)
 {
-    const struct vector size = box_size(target->box);
-    const float extent = fabsf(segment->along.y) * size.x + fabsf(segment->along.x) * size.y;
+    const float extent = extent_across(target, segment);
     const int longer_side = MAX(map->width, map->height);
     return CLAMP(DEAD_BAND * extent, NARROWEST_DEAD_BAND * longer_side,
                  WIDEST_DEAD_BAND * longer_side);
@@ -66,11 +71,16 @@ static bool has_crossed(const struct target *target, struct line_memory *memory,
     const struct vector before = place_on(segment, target->last_centre);
     if (memory->side == 0) {
         *memory = memory_on_side(target, segment, side_at(now));
+        const bool is_new = vector_length(target->travel) == 0;
+        if (is_new && now.x >= 0 && now.x <= segment->length) {
+            memory->appeared = fabsf(now.y);
+        }
         return false;
     }
     if (side_at(now) != side_at(before)) {
         const float at = before.x + (now.x - before.x) * before.y / (before.y - now.y);
         memory->through = at >= 0 && at <= segment->length;
+        memory->appeared = 0;
     }
     if (fabsf(now.y) >= RETURN_BANDS * band) {
         memory->lingering = false;
@@ -92,6 +102,25 @@ static bool has_crossed(const struct target *target, struct line_memory *memory,
     return through && target->standing == TARGET_COUNTED;
 }
 
+// Lines are drawn along gateposts and door frames, which hide whoever crosses. So something that
+// first appears beside a line, and then goes straight away from it, is taken to have crossed.
+static bool has_emerged(const struct target *target, struct line_memory *memory,
+                        const struct segment *segment, const struct line_map *map)
+{
+    if (memory->appeared == 0 || target->standing == TARGET_ON_TRIAL) {
+        return false;
+    }
+    const float appeared = memory->appeared;
+    memory->appeared = 0;
+    const float gone = depth_towards(target, segment, memory->side);
+    memory->emerged = target->standing == TARGET_COUNTED &&
+                      appeared < EMERGING_REACH * extent_across(target, segment) &&
+                      gone >= MAX(dead_band(target, segment, map),
+                                  EMERGING_COURSE * vector_length(target->travel));
+    memory->through = memory->through || memory->emerged;
+    return memory->emerged;
+}
+
 void crossing_follow(struct target *target, const struct line_map *map,
                      enum direction crossed[MAX_LINES])
 {
@@ -99,7 +128,8 @@ void crossing_follow(struct target *target, const struct line_map *map,
         const struct segment segment = segment_of(map, i);
         struct line_memory *memory = &target->lines[i];
         crossed[i] = NO_CROSSING;
-        if (has_crossed(target, memory, &segment, map)) {
+        if (has_crossed(target, memory, &segment, map) ||
+            has_emerged(target, memory, &segment, map)) {
             crossed[i] = memory->side > 0 ? DIRECTION_IN : DIRECTION_OUT;
         }
     }

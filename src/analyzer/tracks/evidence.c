@@ -26,6 +26,15 @@ enum {
     RESTLESS_MARGIN = 8, // grey levels
 };
 
+// A shadow leaves the same share of the light all over. Those shares are counted in bins.
+enum {
+    SHADE_BINS = 32,
+    DARKEST_SHADE = 6,   // the first bin that may be a shadow's
+    LIGHTEST_SHADE = 28, // and the last
+    SHADE_SPREAD = 5,    // bins that one shadow fills
+    PENUMBRA = 2,        // pixels inside the outline
+};
+
 // How the steps at one component's outline are taken.
 struct step_probe {
     int depth;     // pixels
@@ -51,8 +60,35 @@ static inline void add_step(struct evidence *evidence, const struct motion *moti
     evidence->picture += abs(picture);
     evidence->background += abs(background);
     evidence->soft += abs(picture - background) < probe->soft_step;
-    evidence->restless += motion->margins[outer] >= RESTLESS_OUTSIDE;
     evidence->margins += motion->margins[outer];
+}
+
+// Only the outermost pixels of each row and column are on the outline. The rim of a hole says
+// nothing, since a plain thing on plain ground is often marked only near its edges.
+static void add_outline(struct evidence *evidence, const struct motion *motion,
+                        const struct pixel_run *runs, int run_count, const struct step_probe *probe)
+{
+    int16_t bottoms[MOTION_MAX_SIDE] = {0}; // one past the last row so far, or 0
+    for (int i = 0; i < run_count; i++) {
+        const struct pixel_run run = runs[i];
+        if (i == 0 || runs[i - 1].y != run.y) {
+            add_step(evidence, motion, run.left, run.y, -1, 0, probe);
+        }
+        if (i == run_count - 1 || runs[i + 1].y != run.y) {
+            add_step(evidence, motion, run.right - 1, run.y, 1, 0, probe);
+        }
+        for (int x = run.left; x < run.right; x++) {
+            if (bottoms[x] == 0) {
+                add_step(evidence, motion, x, run.y, 0, -1, probe);
+            }
+            bottoms[x] = (int16_t)(run.y + 1);
+        }
+    }
+    for (int x = 0; x < motion->width; x++) {
+        if (bottoms[x] > 0) {
+            add_step(evidence, motion, x, bottoms[x] - 1, 0, 1, probe);
+        }
+    }
 }
 
 static bool is_swaying(const struct motion *motion, int x, int y)
@@ -71,60 +107,74 @@ static bool is_swaying(const struct motion *motion, int x, int y)
     return false;
 }
 
-static void add_outline(struct evidence *evidence, const struct motion *motion,
-                        struct pixel_run run, const struct step_probe *probe)
+// The mask has a border, so this holds for any pixel.
+static bool is_past_penumbra(const struct motion *motion, int at)
 {
-    add_step(evidence, motion, run.left, run.y, -1, 0, probe);
-    add_step(evidence, motion, run.right - 1, run.y, 1, 0, probe);
-    // The mask has a border of rows, so there is one above and one below.
-    const uint8_t *above = motion->mask + (run.y - 1) * motion->stride;
-    const uint8_t *below = motion->mask + (run.y + 1) * motion->stride;
-    for (int x = run.left; x < run.right; x++) {
-        if (!above[x]) {
-            add_step(evidence, motion, x, run.y, 0, -1, probe);
-        }
-        if (!below[x]) {
-            add_step(evidence, motion, x, run.y, 0, 1, probe);
+    const uint8_t *mask = motion->mask + at;
+    const int rows = PENUMBRA * motion->stride;
+    return mask[-PENUMBRA] && mask[PENUMBRA] && mask[-rows] && mask[rows];
+}
+
+static void add_sample(struct evidence *evidence, int shades[SHADE_BINS],
+                       const struct motion *motion, int x, int y)
+{
+    const int at = y * motion->stride + x;
+    const int excess = motion->picture[at] - motion->background[at];
+    evidence->samples++;
+    evidence->brighter += excess > 0;
+    evidence->excess += excess;
+    if (abs(excess) > PROBE_CHANGE) {
+        evidence->probes++;
+        evidence->swaying += is_swaying(motion, x, y);
+    }
+    if (is_past_penumbra(motion, at)) {
+        evidence->inner++;
+        if (excess < 0) {
+            shades[SHADE_BINS * motion->picture[at] / motion->background[at]]++;
         }
     }
 }
 
-// Takes each `spacing`th pixel, after skipping some. Returns how many to skip in the next run.
-static int add_samples(struct evidence *evidence, const struct motion *motion, struct pixel_run run,
-                       int skipped, int spacing)
+static int most_of_one_shade(const int shades[SHADE_BINS])
 {
-    int x = run.left + skipped;
-    for (; x < run.right; x += spacing) {
-        const int at = run.y * motion->stride + x;
-        const int excess = motion->picture[at] - motion->background[at];
-        evidence->samples++;
-        evidence->brighter += excess > 0;
-        evidence->excess += excess;
-        if (abs(excess) > PROBE_CHANGE) {
-            evidence->probes++;
-            evidence->swaying += is_swaying(motion, x, run.y);
+    int most = 0;
+    for (int first = DARKEST_SHADE; first + SHADE_SPREAD - 1 <= LIGHTEST_SHADE; first++) {
+        int count = 0;
+        for (int bin = first; bin < first + SHADE_SPREAD; bin++) {
+            count += shades[bin];
         }
+        most = MAX(most, count);
     }
-    return x - run.right;
+    return most;
+}
+
+// Takes each `spacing`th pixel, as if the runs were laid end to end.
+static void add_samples(struct evidence *evidence, const struct motion *motion,
+                        const struct pixel_run *runs, int run_count, int spacing)
+{
+    int shades[SHADE_BINS] = {0};
+    int skipped = 0;
+    for (const struct pixel_run *run = runs; run < runs + run_count; run++) {
+        int x = run->left + skipped;
+        for (; x < run->right; x += spacing) {
+            add_sample(evidence, shades, motion, x, run->y);
+        }
+        skipped = x - run->right;
+    }
+    evidence->shaded = most_of_one_shade(shades);
 }
 
 struct evidence evidence_gather(const struct motion *motion, const struct pixel_run *runs,
                                 int run_count, int area)
 {
-    const int spacing = MAX(area / MOST_SAMPLES, SAMPLE_SPACING);
     struct evidence evidence = {0};
-    int skipped = 0;
     // The samples come first, since they say what a soft step is.
-    for (int i = 0; i < run_count; i++) {
-        skipped = add_samples(&evidence, motion, runs[i], skipped, spacing);
-    }
+    add_samples(&evidence, motion, runs, run_count, MAX(area / MOST_SAMPLES, SAMPLE_SPACING));
     const float mean_change = (float)abs(evidence.excess) / (float)MAX(evidence.samples, 1);
     const struct step_probe probe = {
         .depth = CLAMP((int)sqrtf(area) / SIDE_PER_DEPTH, 1, MOST_DEPTH),
         .soft_step = (int)ceilf(MIN(SOFT_STEP * mean_change, STEEPEST_SOFT_STEP)),
     };
-    for (int i = 0; i < run_count; i++) {
-        add_outline(&evidence, motion, runs[i], &probe);
-    }
+    add_outline(&evidence, motion, runs, run_count, &probe);
     return evidence;
 }

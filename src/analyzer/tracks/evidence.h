@@ -15,7 +15,6 @@ struct evidence {
     int picture, background; // the steps in grey level
     int soft;                // steps that are much the same in both
     int margins;             // just outside
-    int restless;            // steps at which that margin is wide
 
     // Sums over a grid of its pixels.
     int samples;
@@ -23,6 +22,8 @@ struct evidence {
     int excess;   // by how many levels they all are
     int probes;   // those that differ much from it
     int swaying;  // probes whose level a restless part of the background has, close by
+    int inner;    // the samples that are well inside its outline
+    int shaded;   // those of them that are darkened by one and the same factor
 };
 
 // The share of its outline that fades into the background, as that of light does.

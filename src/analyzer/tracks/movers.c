@@ -112,6 +112,7 @@ bool movers_find(struct movers *movers, struct motion *motion, const struct move
         .motion = motion,
         .components = &movers->components,
         .lines = request->lines,
+        .clutter = &movers->tracker.clutter,
         .time = time,
         .elapsed = (float)(time - movers->time),
         .least_area = MAX((int)(request->settings->min_size * pixels), 1),
@@ -144,6 +145,7 @@ bool movers_find(struct movers *movers, struct motion *motion, const struct move
 void movers_clear(struct movers *movers)
 {
     movers->tracker.count = 0;
+    movers->tracker.clutter = (struct clutter_map){0};
     movers->dormant.count = 0;
 }
 

@@ -27,7 +27,7 @@ struct movers_request {
 // cannot see. In the last case the background goes on learning, so as to be ready.
 bool movers_find(struct movers *movers, struct motion *motion,
                  const struct movers_request *request);
-// Ends every track.
+// Ends every track, and forgets the clutter.
 void movers_clear(struct movers *movers);
 // Puts the movers that were found into the mask and the list.
 void movers_show(const struct movers *movers, struct motion *motion);

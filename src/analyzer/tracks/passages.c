@@ -36,6 +36,23 @@ static void describe(struct passage *passage, const struct target *target,
     passage->span = crossing_span(target, map, passage->line);
 }
 
+static bool are_at_one_place(const struct passage *a, const struct passage *b)
+{
+    return a->line == b->line && a->direction == b->direction && a->span.low < b->span.high &&
+           b->span.low < a->span.high;
+}
+
+static bool follows_another(const struct passages *passages, const struct passage *passage)
+{
+    for (int i = 0; i < passages->count; i++) {
+        const struct passage *other = &passages->items[i];
+        if (are_at_one_place(other, passage) && passage->time - other->time <= EMERGING_SECONDS) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool passages_follow(struct passages *passages, struct target *target, const struct line_map *map,
                      const struct passage *pattern)
 {
@@ -48,11 +65,14 @@ bool passages_follow(struct passages *passages, struct target *target, const str
         if (passages->count == MAX_PASSAGES) {
             return false;
         }
-        struct passage *passage = &passages->items[passages->count++];
+        struct passage *passage = &passages->items[passages->count];
         *passage = *pattern;
         passage->line = line;
         passage->direction = crossed[line];
         describe(passage, target, map);
+        if (!target->lines[line].emerged || !follows_another(passages, passage)) {
+            passages->count++;
+        }
     }
     return true;
 }
@@ -69,7 +89,7 @@ static bool are_twins(const struct passage *mover, const struct passage *detecte
         return false;
     }
     return fabs(mover->time - detected->time) <= SAME_CROSSING_SECONDS &&
-           mover->span.low < detected->span.high && detected->span.low < mover->span.high;
+           are_at_one_place(mover, detected);
 }
 
 // The same crossing from the other source, if that has been counted or, being the detector's, will

@@ -10,7 +10,9 @@ struct line_memory {
     int8_t side;    // where it started or was last counted: -1, 1, or 0 if not yet known
     bool through;   // whether it last passed between the line's ends
     bool lingering; // it has stayed near since it was counted
+    bool emerged;   // its last crossing was not seen, but it came out just beyond the line
     float deepest;  // the furthest that its travel has taken it towards that side
+    float appeared; // how far from the line it was first seen; 0 once that has been judged
 };
 
 enum target_standing {

@@ -10,12 +10,6 @@ static const float LONGEST_GAP = 0.25F;
 // Pixels.
 static const float LEAST_MOVE = 0.75F;
 
-static struct trial_frame trial_frame_of(const struct track_frame *frame)
-{
-    const float side = (float)MAX(frame->motion->width, frame->motion->height);
-    return (struct trial_frame){frame->time, frame->elapsed, side, frame->least_area};
-}
-
 // --- Following its appearance
 
 static void add_start(struct appearance_search *search, struct vector shift)
@@ -51,7 +45,7 @@ static struct appearance_search plan_search(const struct track *track, struct ve
 
     const float speed = track->moves > 0 ? STRAY_SPEED : FIRST_SPEED;
     const float reach =
-        speed * trial_frame_of(frame).picture_side * MIN(frame->elapsed, LONGEST_GAP);
+        speed * motion_longer_side(frame->motion) * MIN(frame->elapsed, LONGEST_GAP);
     const struct vector centre = box_centre(target->box);
     for (int c = 0; c < frame->components->count; c++) {
         const struct component_shape *shape = &frame->components->items[c];
@@ -168,7 +162,13 @@ static void weigh(struct track *track, const struct track_sighting *sighting,
     struct component_shape whole = frame->components->items[sighting->main_component];
     whole.box = sighting->box;
     whole.area = sighting->area;
-    const struct trial_frame trial_frame = trial_frame_of(frame);
+    const struct trial_frame trial_frame = {
+        .time = frame->time,
+        .elapsed = frame->elapsed,
+        .picture_side = motion_longer_side(frame->motion),
+        .least_area = frame->least_area,
+        .clutter = clutter_doubt(frame->clutter, &track->target),
+    };
     trial_weigh(&track->trial, &whole, &trial_frame);
     trial_note_progress(&track->trial, &track->target, frame->time);
     trial_judge(&track->trial, &track->target, &trial_frame);

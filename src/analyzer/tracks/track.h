@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/tracks/appearance.h"
+#include "analyzer/tracks/clutter.h"
 #include "analyzer/tracks/crossing.h"
 #include "analyzer/tracks/trial.h"
 
@@ -10,6 +11,7 @@ struct track_frame {
     const struct motion *motion;
     const struct components *components;
     const struct line_map *lines;
+    const struct clutter_map *clutter;
     double time;
     float elapsed;  // seconds since the last frame
     int least_area; // of a mover

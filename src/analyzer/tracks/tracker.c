@@ -66,6 +66,21 @@ static bool move_alike(const struct target *a, const struct target *b)
     return vector_distance(a->velocity, b->velocity) < SAME_VELOCITY * MAX(speed, box_side(a->box));
 }
 
+// Whether one is within so many of the other's sides from it.
+static bool is_near(const struct target *one, const struct target *other, float sides)
+{
+    return box_overlap(box_grown(other->box, sides * box_side(other->box)), one->box) > 0;
+}
+
+// Someone in plain, dark clothes is evenly shaded too, but stands upright beside their companion. A
+// shadow lies on the ground, and may be larger than what casts it.
+static bool is_shadow_of(const struct track *shadow, const struct track *caster)
+{
+    return shadow->trial.shade >= MAX(SHADOW_SHARE, caster->trial.shade + SHADOW_LEAD) &&
+           shadow->target.box.top > box_centre(caster->target.box).y &&
+           is_near(&shadow->target, &caster->target, SHADOW_REACH);
+}
+
 // Whether a track goes with a mover as if it were a piece of it.
 static bool goes_with(const struct tracker_step *step, int piece, int whole)
 {
@@ -74,14 +89,18 @@ static bool goes_with(const struct tracker_step *step, int piece, int whole)
     const struct target *other = &tracks[whole].target;
     const int own_component = step->pairing.chosen[piece];
     const int other_component = step->pairing.chosen[whole];
-    if (!tracks[whole].trial.mover || other_component == NO_COMPONENT) {
+    if (!tracks[whole].trial.mover || other_component == NO_COMPONENT || !move_alike(own, other)) {
         return false;
     }
-    const struct box surroundings = box_grown(other->box, PART_REACH * box_side(other->box));
-    if (box_overlap(surroundings, own->box) == 0 || !move_alike(own, other)) {
+    // The place that something has left is not the whole of it.
+    if (tracks[whole].trial.contrast < 0) {
         return false;
     }
-    if (own->area >= other->area) {
+    if (is_shadow_of(&tracks[piece], &tracks[whole])) {
+        return true;
+    }
+    if (own->area >= other->area || !is_near(own, other, PART_REACH) ||
+        is_shadow_of(&tracks[whole], &tracks[piece])) {
         return false;
     }
     const bool sliver =
@@ -260,9 +279,47 @@ static bool has_ended(const struct track *track, double time)
     return track->swallowed || time - track->seen > timeout;
 }
 
+// Whether a track that has ended was nothing. The pieces that come and go around a real mover are
+// no reason to doubt the next one.
+static bool was_false(const struct tracker *tracker, const struct track *ended, float picture_side)
+{
+    if (ended->trial.sightings < CLUTTER_SIGHTINGS ||
+        trial_is_beyond_sway(&ended->trial, picture_side)) {
+        return false;
+    }
+    for (int t = 0; t < tracker->count; t++) {
+        const struct track *other = &tracker->tracks[t];
+        if (other->trial.mover && trial_is_beyond_sway(&other->trial, picture_side) &&
+            is_near(&ended->target, &other->target, PART_REACH)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void end_tracks(struct tracker *tracker, const struct track_frame *frame)
+{
+    for (int t = tracker->count - 1; t >= 0; t--) {
+        struct track *track = &tracker->tracks[t];
+        if (track->trial.mover && track->seen < frame->time) {
+            hand_over(tracker, track, frame);
+        }
+        if (track->trial.swings && track->seen == frame->time) {
+            clutter_add(&tracker->clutter, &track->target);
+        }
+        if (has_ended(track, frame->time)) {
+            if (was_false(tracker, track, motion_longer_side(frame->motion))) {
+                clutter_add(&tracker->clutter, &track->target);
+            }
+            tracker_remove(tracker, t);
+        }
+    }
+}
+
 void tracker_update(struct tracker *tracker, const struct track_frame *frame)
 {
     tracker->time = frame->time;
+    clutter_fade(&tracker->clutter, frame->elapsed);
     struct tracker_step step = {tracker, frame, .followed = tracker->count};
     for (int t = 0; t < step.followed; t++) {
         track_follow(&tracker->tracks[t], frame);
@@ -280,13 +337,5 @@ void tracker_update(struct tracker *tracker, const struct track_frame *frame)
         tracker->moving[c] = owner != NO_TRACK && tracker->tracks[owner].trial.mover;
     }
     start_tracks(&step);
-    for (int t = tracker->count - 1; t >= 0; t--) {
-        struct track *track = &tracker->tracks[t];
-        if (track->trial.mover && track->seen < frame->time) {
-            hand_over(tracker, track, frame);
-        }
-        if (has_ended(track, frame->time)) {
-            tracker_remove(tracker, t);
-        }
-    }
+    end_tracks(tracker, frame);
 }

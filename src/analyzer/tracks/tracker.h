@@ -7,6 +7,7 @@ struct tracker {
     struct track tracks[MAX_TRACKS];
     int count;
     uint32_t last_id;
+    struct clutter_map clutter;
 
     // Of the last frame.
     double time;

@@ -132,8 +132,7 @@ static void take_boxes(struct tracks *tracks, const struct detections *answer,
         if (box_area(found.box) < tracks->settings->min_size) {
             continue;
         }
-        found.box = (struct box){found.box.left * size.x, found.box.top * size.y,
-                                 found.box.right * size.x, found.box.bottom * size.y};
+        found.box = box_scaled(found.box, size);
         const struct vector centre = box_centre(found.box);
         if (!tracks->watched || region_is_watched(tracks->watched, centre.x, centre.y)) {
             kept->items[kept->count++] = found;

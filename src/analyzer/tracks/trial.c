@@ -14,6 +14,7 @@ struct track_trial trial_start(struct box box, double time)
         .advanced = time,
         .rest = box_centre(box),
         .rested = time,
+        .turned_back = -INFINITY,
     };
 }
 
@@ -38,9 +39,9 @@ static void weigh_outline(struct track_trial *trial, const struct evidence *sums
 {
     follow_mean(&trial->contrast, contrast_of(sums), weight);
     follow_mean(&trial->softness, evidence_softness(sums), weight);
-    follow_mean(&trial->restless, (float)sums->restless / MAX(sums->steps, 1), weight);
     // By the rule of succession, since there may be few probes.
     follow_mean(&trial->sway_share, (float)(sums->swaying + 1) / (sums->probes + 2), weight);
+    trial->clutter = frame->clutter;
 
     const bool left_behind = sums->background > GHOST_RATIO * sums->picture;
     const bool lit = !trial->mover && trial->softness > SOFTEST_OUTLINE;
@@ -56,8 +57,8 @@ static void weigh_lamps(struct track_trial *trial, float weight)
 {
     follow_mean(&trial->contrast, LAMP_CONTRAST, weight);
     follow_mean(&trial->softness, 0, weight);
-    follow_mean(&trial->restless, 0, weight);
     follow_mean(&trial->sway_share, 0, weight);
+    trial->clutter = 0;
     trial->ghost_seconds = 0;
 }
 
@@ -69,7 +70,9 @@ void trial_weigh(struct track_trial *trial, const struct component_shape *whole,
     trial->sightings = MIN(trial->sightings + 1, MANY_SIGHTINGS);
     const float weight = newest_weight(frame->elapsed, EVIDENCE_MEMORY, trial->sightings);
     follow_mean(&trial->brighter, (float)sums->brighter / MAX(sums->samples, 1), weight);
-    follow_mean(&trial->thickness, whole->area / MAX(size.x, size.y), weight);
+    follow_mean(&trial->thickness, whole->area / vector_length(size), weight);
+    // A few samples may agree by chance, so two more are taken not to.
+    follow_mean(&trial->shade, (float)sums->shaded / (sums->inner + 2), weight);
     if (whole->has_lamps) {
         weigh_lamps(trial, weight);
     } else {
@@ -77,18 +80,17 @@ void trial_weigh(struct track_trial *trial, const struct component_shape *whole,
     }
 }
 
+static bool is_bright(const struct track_trial *trial)
+{
+    return trial->brighter > BRIGHT_SHARE;
+}
+
 // Whether it is more than a patch of light or shade, or a thread.
 static bool looks_solid(const struct track_trial *trial, const struct target *target)
 {
-    return trial->contrast >= MOVER_CONTRAST && trial->softness <= SOFTEST_OUTLINE &&
+    const float softest = is_bright(trial) ? SOFTEST_BRIGHT_OUTLINE : SOFTEST_OUTLINE;
+    return trial->contrast >= MOVER_CONTRAST && trial->softness <= softest &&
            trial->thickness * trial->thickness >= LEAST_THICKNESS * target->area;
-}
-
-// From 0, for a track that is nothing like the restless background around it, to 1.
-static float sway_doubt(const struct track_trial *trial)
-{
-    const float share = MAX(trial->sway_share, trial->restless);
-    return MAX(share - LEAST_SWAY_SHARE, 0) / (1 - LEAST_SWAY_SHARE);
 }
 
 // --- How it moves
@@ -114,9 +116,34 @@ static float distance_gained(const struct track_trial *trial, const struct targe
     return MIN(vector_distance(target->travel, trial->start), 2 * shift);
 }
 
+// Pixels. Less than this is a change of its shape, and no travel.
+static float least_travel(const struct target *target)
+{
+    const struct vector size = box_size(target->box);
+    return MAX(TRAVEL * MIN(size.x, size.y), LEAST_TRAVEL);
+}
+
+// A branch goes out and comes back, again and again.
+static void note_turns(struct track_trial *trial, float gained, float least_swing, double time)
+{
+    trial->swings = false;
+    if (trial->returning) {
+        trial->extreme = MIN(trial->extreme, gained);
+        trial->returning = gained < trial->extreme + least_swing;
+        return;
+    }
+    trial->extreme = MAX(trial->extreme, gained);
+    if (trial->extreme - gained >= MAX(TURNED_BACK * trial->extreme, least_swing)) {
+        trial->swings = time - trial->turned_back < SLOWEST_SWING;
+        trial->turned_back = time;
+        trial->returning = true;
+    }
+}
+
 void trial_note_progress(struct track_trial *trial, const struct target *target, double time)
 {
     const float gained = distance_gained(trial, target);
+    note_turns(trial, gained, least_travel(target), time);
     if (gained >= trial->furthest + LEAST_ADVANCE) {
         trial->furthest = gained;
         trial->advanced = time;
@@ -129,21 +156,26 @@ void trial_note_progress(struct track_trial *trial, const struct target *target,
     }
 }
 
+// How far a track could go, in pixels, and still be only background. Doubt runs from 0 to 1.
+static float sway_reach(float doubt, const struct trial_frame *frame)
+{
+    return doubt * LONGEST_SWAY * frame->picture_side;
+}
+
 static bool has_travelled(const struct track_trial *trial, const struct target *target,
                           const struct trial_frame *frame)
 {
-    const struct vector size = box_size(target->box);
-    const float own =
-        CLAMP(TRAVEL * MIN(size.x, size.y), LEAST_TRAVEL, MOST_TRAVEL * frame->picture_side);
-    const float sway = sway_doubt(trial) * LONGEST_SWAY * frame->picture_side;
-    return distance_gained(trial, target) >= MAX(own, sway);
+    const float own = MIN(least_travel(target), MOST_TRAVEL * frame->picture_side);
+    const float swaying = (trial->sway_share - LEAST_SWAY_SHARE) / (1 - LEAST_SWAY_SHARE);
+    const float doubt = MAX(swaying, trial->clutter);
+    return distance_gained(trial, target) >= MAX(own, sway_reach(doubt, frame));
 }
 
 // Insects, rain and snow next to an infrared lamp are bright all over, but out of focus. They are
 // fast for their size, or do not keep a course.
 static bool may_be_speck(const struct track_trial *trial, const struct target *target, double time)
 {
-    if (trial->brighter <= SPECK_BRIGHTER || trial->contrast >= SPECK_CONTRAST) {
+    if (!is_bright(trial) || trial->contrast >= SPECK_CONTRAST) {
         return false;
     }
     return trial->steady_sightings < SPECK_SIGHTINGS || time - trial->unsteady < SPECK_SECONDS ||
@@ -177,6 +209,9 @@ static bool has_lapsed(const struct track_trial *trial, const struct target *tar
     if (frame->time - trial->settled > TRIAL_SECONDS) {
         return true;
     }
+    if (trial->swings || trial->furthest < sway_reach(trial->clutter, frame)) {
+        return true;
+    }
     if (trial->furthest < FAR_TRAVEL * frame->picture_side) {
         return frame->time - trial->advanced > TRIAL_SECONDS;
     }
@@ -197,7 +232,14 @@ void trial_judge(struct track_trial *trial, const struct target *target,
         trial->origin = target->box;
         trial->start = target->travel;
         trial->furthest = 0;
+        trial->extreme = 0;
+        trial->returning = false;
     }
+}
+
+bool trial_is_beyond_sway(const struct track_trial *trial, float picture_side)
+{
+    return trial->furthest >= LONGEST_SWAY * picture_side;
 }
 
 bool trial_is_held(const struct track_trial *trial, double time)
@@ -205,7 +247,8 @@ bool trial_is_held(const struct track_trial *trial, double time)
     if (trial->mover) {
         return true;
     }
-    return trial->contrast >= MOVER_CONTRAST && time - trial->advanced < TRIAL_SECONDS;
+    return trial->contrast >= MOVER_CONTRAST && trial->clutter < HELD_DOUBT &&
+           time - trial->advanced < TRIAL_SECONDS;
 }
 
 bool trial_is_ghost(const struct track_trial *trial)

@@ -10,6 +10,7 @@ struct trial_frame {
     float elapsed;      // seconds since the last frame
     float picture_side; // the longer one, in pixels
     int least_area;     // of a mover
+    float clutter;      // the clutter map's doubt of the track
 };
 
 struct track_trial {
@@ -22,8 +23,10 @@ struct track_trial {
     float softness;   // the share of its outline that fades into the background
     float sway_share; // the share of it that may be background, out of place
     float brighter;   // the share of it that is brighter than the background
-    float restless;   // the share of its outline that lies on restless background
-    float thickness;  // in pixels
+    float thickness;  // in pixels: its area over the diagonal of its box
+    float shade;      // the share of it that is evenly darker, as a shadow is
+
+    float clutter; // the clutter map's doubt of it, where it is now
 
     int steady_sightings; // in a row, at which it was where its velocity put it
     double unsteady;      // when it last was not
@@ -34,6 +37,11 @@ struct track_trial {
     struct vector start; // its travel then
     float furthest;      // that it has been from there
     double advanced;     // when it got so far
+    float
+        extreme; // its greatest distance from there on this way out, or its least on this way back
+    bool returning;
+    double turned_back; // when it last did
+    bool swings;        // it has turned back in this frame, and did so not long before
 
     struct vector rest; // where it has been since `rested`
     double rested;
@@ -60,6 +68,8 @@ void trial_note_progress(struct track_trial *trial, const struct target *target,
 void trial_judge(struct track_trial *trial, const struct target *target,
                  const struct trial_frame *frame);
 
+// Whether it has gone further than any clutter does, in a picture with this longer side.
+bool trial_is_beyond_sway(const struct track_trial *trial, float picture_side);
 // Whether the background should leave it out: it is a mover, or may soon prove to be.
 bool trial_is_held(const struct track_trial *trial, double time);
 // Whether the background should take it in at once.

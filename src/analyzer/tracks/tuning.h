@@ -106,7 +106,12 @@ static const float SAME_VELOCITY = 0.4F;
 static const float PART_AREA = 0.35F;
 static const float PART_REACH = 0.25F;
 // So is a sliver, whose mean thickness is under this share of the least mover's side.
-static const float SLIVER_THICKNESS = 0.65F;
+static const float SLIVER_THICKNESS = 0.55F;
+// A track is a mover's shadow if this share of it is evenly shaded, which is more than the mover's
+// share by the second number, and if it is within so many of the mover's sides.
+static const float SHADOW_SHARE = 0.6F;
+static const float SHADOW_LEAD = 0.15F;
+static const float SHADOW_REACH = 1;
 // A track gains independence, in seconds, while it is by itself, up to this. It loses it so many
 // times as fast while it goes with another.
 static const float MOST_INDEPENDENCE = 1.5F;
@@ -126,8 +131,11 @@ static const float MARGIN_WEIGHT = 0.7F;
 static const float EVIDENCE_MEMORY = 0.3F;
 // Levels of contrast from which a track can become a mover.
 static const float MOVER_CONTRAST = 11;
-// At most this share of its outline may be soft.
+// At most this share of its outline may be soft. Less may be if it is *bright*, which is to say
+// that the last share of it is brighter than the background, as a headlight's beam is.
 static const float SOFTEST_OUTLINE = 0.65F;
+static const float SOFTEST_BRIGHT_OUTLINE = 0.45F;
+static const float BRIGHT_SHARE = 0.9F;
 // Its mean thickness must be this share of its length, which a thread's is not.
 static const float LEAST_THICKNESS = 0.1F;
 // It must have been seen so many times.
@@ -141,22 +149,35 @@ static const float STEADY_SIGHTINGS = 7;
 static const float TRAVEL = 0.4F;
 static const float LEAST_TRAVEL = 4;
 static const float MOST_TRAVEL = 0.04F;
-// The background is restless where its margin is at least so many levels.
-static const float RESTLESS_OUTSIDE = 16;
-// A track that looks wholly like swaying background, or lies wholly on restless background, must
-// travel this share of the picture. The distance falls with that share, and is zero at the second.
-static const float LONGEST_SWAY = 0.2F;
-static const float LEAST_SWAY_SHARE = 0.4F;
-// A track of which this share is brighter than the background, and that has less than so many
-// levels of contrast, may be a speck next to the lamp. It must be steady for so many sightings and
-// seconds, at no more than so many sides a second.
-static const float SPECK_BRIGHTER = 0.9F;
+// A bright track with less than so many levels of contrast may be a speck next to the lamp. It must
+// be steady for so many sightings and seconds, at no more than so many sides a second.
 static const float SPECK_CONTRAST = 100;
 static const float SPECK_SIGHTINGS = 4;
 static const float SPECK_SECONDS = 0.35F;
 static const float SPECK_SPEED = 10;
 // Levels of contrast that a vehicle is given if it is seen by its lamps.
 static const float LAMP_CONTRAST = 110;
+
+// --- Clutter
+
+// A false track marks the map up to so many pixels from its box, if it was seen so many times.
+static const float CLUTTER_REACH = 24;
+static const float CLUTTER_SIGHTINGS = 2;
+// Seconds: the time constant with which the marks fade.
+static const float CLUTTER_MEMORY = 30;
+// So many marks give full doubt, to tracks of up to the second number times their mean area.
+static const float DENSE_CLUTTER = 8;
+static const float CLUTTER_AREA = 4;
+// A track is also in doubt from this share of swaying probes, as in a first gust.
+static const float LEAST_SWAY_SHARE = 0.4F;
+// A track in full doubt must travel this share of the picture. From the second number of doubt
+// from the map, the background learns it until it has.
+static const float LONGEST_SWAY = 0.2F;
+static const float HELD_DOUBT = 0.5F;
+// A track has turned back once it has lost this share of its distance from its origin. If it does
+// so twice in so many seconds it is swinging, which also marks the map.
+static const float TURNED_BACK = 0.5F;
+static const float SLOWEST_SWING = 6;
 
 // --- Standing still
 
@@ -188,6 +209,12 @@ static const float NARROWEST_DEAD_BAND = 0.01F;
 static const float WIDEST_DEAD_BAND = 0.03F;
 // Once counted, the band is this many times as wide until it is left, so dithering counts once.
 static const float RETURN_BANDS = 2.5F;
+// A mover has come out at a line if it appeared within so many times its extent from it, and
+// this share of its travel has been away from it. But it is only a piece of another, if that one
+// crossed there within so many seconds.
+static const float EMERGING_REACH = 1;
+static const float EMERGING_COURSE = 0.7F;
+static const float EMERGING_SECONDS = 1.5F;
 
 // --- A detector's boxes
 
