@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "daemon/control.h"
+#include "store/backup.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -21,8 +22,14 @@ static bool check_places(const struct config *config, const char *path, const ch
                          folder, strerror(errno));
     }
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         return error_set(error, EX_CANTCREAT, "%s is not a plain file; give the backup's own name",
+                         path);
+    }
+    if (exists && status.st_size > 0 && !backup_is_at(path)) {
+        return error_set(error, EX_CANTCREAT,
+                         "%s is not an earlier backup, so it is not replaced; choose another name",
                          path);
     }
     if (access(parent, W_OK) != 0) {

@@ -15,6 +15,9 @@ struct backup_contents {
 // `path` is made anew, and is removed again on failure.
 bool backup_write(const struct backup_contents *contents, const char *path, struct error *error);
 
+// Whether a plain file was made as a backup, even if it is no longer sound.
+bool backup_is_at(const char *path);
+
 struct backup;
 
 // Checks all of it. The error is EX_DATAERR for a file that is not a sound backup.

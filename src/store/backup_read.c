@@ -44,11 +44,27 @@ static bool check_names(struct database *database, struct error *error)
     return true;
 }
 
+// One that is cut short is too damaged to say what it is, and gets the benefit of the doubt.
+static bool is_marked(struct database *database)
+{
+    if (!database_run(database, "PRAGMA application_id", "")) {
+        return database->failure == SQLITE_CORRUPT;
+    }
+    return database_integer(database, 0) == BACKUP_APPLICATION_ID;
+}
+
+bool backup_is_at(const char *path)
+{
+    struct database database;
+    database_open_foreign(&database, path);
+    const bool marked = is_marked(&database);
+    database_close(&database);
+    return marked;
+}
+
 static bool check(struct database *database, struct error *error)
 {
-    const bool marked = database_run(database, "PRAGMA application_id", "") &&
-                        database_integer(database, 0) == BACKUP_APPLICATION_ID;
-    if (!marked && database->failure != SQLITE_CORRUPT) {
+    if (!is_marked(database)) {
         return error_set(error, EX_DATAERR,
                          "this is not a backup of camstat's; use a file that `camstat backup` or "
                          "the page has made");

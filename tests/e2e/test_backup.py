@@ -69,6 +69,19 @@ def test_a_backup_of_a_running_daemon_comes_back_on_a_fresh_root(shop, tmp_path,
     assert "stop it first" in refused.stderr
 
 
+def test_a_backup_replaces_only_an_earlier_one(shop, tmp_path):
+    def back_up(over, expect):
+        (path := tmp_path / "file").write_bytes(over)
+        camstat("backup", path, *sets("name=shop"), env=shop.daemon.env, expect=expect)
+        return path.read_bytes()
+
+    for other in (b'name = "shop";', (shop.daemon.state / "shop/camstat.db").read_bytes()):
+        assert back_up(other, 73) == other
+    for earlier in (b"", shop.backup.read_bytes()[:4096]):
+        assert len(back_up(earlier, 0)) > 4096
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
 def test_a_camera_with_no_name_finds_what_was_restored(shop, tmp_path):
     env = {"STATE_DIRECTORY": str(tmp_path)}
     for _ in range(2):
