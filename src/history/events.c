@@ -1,7 +1,9 @@
 #include "history/events.h"
 
 #include "base/csv.h"
+#include "base/log.h"
 #include "base/option.h"
+#include "history/columns.h"
 #include "history/members.h"
 #include "store/database_file.h"
 
@@ -110,6 +112,18 @@ static double number_of(const struct event_member *member)
 
 // --- Writing.
 
+// A mover's box is for programs, and would double the length of a table's row.
+static bool is_side_of_box(const char *key)
+{
+    static const char *const sides[] = {"left", "top", "right", "bottom"};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        if (strcmp(key, sides[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_table(struct event_listing *listing)
 {
     struct text *text = &listing->text;
@@ -121,6 +135,9 @@ static void write_table(struct event_listing *listing)
         text_printf(text, "%.10s %.8s  %7" PRId64, time, time_of_day, event->id);
         for (int i = 0; i < event->members.count; i++) {
             const struct event_member *member = &event->members.items[i];
+            if (is_side_of_box(member->key)) {
+                continue;
+            }
             text_add(text, "  ");
             text_add(text, member->key);
             text_add(text, " ");
@@ -232,6 +249,18 @@ static void write_json(struct event_listing *listing)
     }
 }
 
+// A mistyped path would otherwise pass for a quiet day.
+static void warn_of_unknown_paths(struct event_listing *listing)
+{
+    struct arena arena = {0};
+    struct history_columns columns;
+    struct error error;
+    if (!columns_choose(&columns, &listing->database, listing->query, &arena, &error)) {
+        log_warning("%s", error.message);
+    }
+    arena_free(&arena);
+}
+
 bool history_write_events(const struct history_query *query, const struct event_page *page,
                           struct error *error)
 {
@@ -249,6 +278,9 @@ bool history_write_events(const struct history_query *query, const struct event_
         write_json(&listing);
     }
     text_flush(&listing.text);
+    if (query->format == HISTORY_TABLE && listing.count == 0) {
+        warn_of_unknown_paths(&listing);
+    }
     return database_close_snapshot(&listing.database, error);
 }
 

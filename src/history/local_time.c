@@ -70,20 +70,21 @@ static struct time_span whole_day(struct tm date)
     return (struct time_span){local_time_start(noon, BY_DAY), local_time_next(noon, BY_DAY)};
 }
 
-// Returns -1 if the text is not of that kind.
-static int parse_days_ago(const char *text)
+// Reads "today", "yesterday" or "7d". Returns the rest of the text, or NULL.
+static const char *parse_days_ago(const char *text, int *days)
 {
+    static const char *const words[] = {"today", "yesterday"};
+    for (*days = 0; *days < (int)COUNT_OF(words); (*days)++) {
+        if (strncmp(text, words[*days], strlen(words[*days])) == 0) {
+            return text + strlen(words[*days]);
+        }
+    }
     const size_t digits = strspn(text, "0123456789");
-    if (digits > 0 && digits <= MAX_DAYS_AGO_DIGITS && strcmp(text + digits, "d") == 0) {
-        return (int)strtol(text, NULL, 10);
+    if (digits == 0 || digits > MAX_DAYS_AGO_DIGITS || text[digits] != 'd') {
+        return NULL;
     }
-    if (strcmp(text, "yesterday") == 0) {
-        return 1;
-    }
-    if (strcmp(text, "today") == 0) {
-        return 0;
-    }
-    return -1;
+    *days = (int)strtol(text, NULL, 10);
+    return text + digits + 1;
 }
 
 // Returns the rest of the text, or NULL.
@@ -122,15 +123,17 @@ static bool parse_time_of_day(const char *text, struct tm date, int64_t *time)
 
 bool local_time_parse(const char *text, int64_t now, struct time_span *span, struct error *error)
 {
-    const int days_ago = parse_days_ago(text);
-    if (days_ago >= 0) {
-        struct tm date = calendar_at(now);
-        date.tm_mday -= days_ago;
-        *span = whole_day(date);
-        return true;
-    }
     struct tm date = {0};
-    const char *rest = parse_date(text, &date);
+    int days_ago;
+    const char *rest = parse_days_ago(text, &days_ago);
+    if (rest) {
+        const struct tm today = calendar_at(now);
+        date.tm_year = today.tm_year;
+        date.tm_mon = today.tm_mon;
+        date.tm_mday = today.tm_mday - days_ago;
+    } else {
+        rest = parse_date(text, &date);
+    }
     if (rest && !*rest) {
         *span = whole_day(date);
         return true;

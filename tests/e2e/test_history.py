@@ -139,5 +139,7 @@ def test_bad_questions_are_refused_with_the_cause(shop, tmp_path):
         assert answer.status == status and cause in answer.body.decode(), path
     assert site.get("/restore", "POST", b"x").status == 405
     assert run(site.daemon, "history", "--to", "soon", expect=64) == ""
+    mistyped = camstat("history", *sets("name=shop"), "--events", "lines.dor", env=site.daemon.env)
+    assert 'has no value "lines.dor"' in mistyped.stderr
     absent = camstat("history", env={"STATE_DIRECTORY": str(tmp_path)}, expect=66)
     assert "nothing has been recorded" in absent.stderr and not list(tmp_path.iterdir())

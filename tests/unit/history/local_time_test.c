@@ -79,6 +79,8 @@ static void days_ago_are_dates(void **state)
     assert_string_equal(format(parse("today").start), "2027-03-29T00:00:00+02:00");
     assert_string_equal(format(parse("yesterday").start), "2027-03-28T00:00:00+01:00");
     assert_string_equal(format(parse("30d").end), "2027-02-28T00:00:00+01:00");
+    assert_string_equal(format(parse("yesterday 14:00").start), "2027-03-28T14:00:00+02:00");
+    assert_string_equal(format(parse("30d 14:00").end), "2027-02-27T14:00:00+01:00");
     assert_int_equal(parse("2027-03-29 12:00").start, NOW);
     assert_int_equal(parse("2027-03-29T10:00:07Z").end, NOW + 7);
     assert_int_equal(parse("2027-03-29T06:30:00-03:30").start, NOW);
@@ -90,6 +92,8 @@ static void bad_dates_are_refused(void **state)
     const char *const texts[] = {
         "",
         "d",
+        "todays",
+        "7d 25:00",
         "-1d",
         "7dd",
         "999999d",
