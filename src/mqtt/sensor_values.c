@@ -31,7 +31,8 @@ void sensor_values_post(struct sensor_values *values, const struct summary *summ
     values->known = summary;
     for (int i = 0; summary && i < values->schema->value_count; i++) {
         const struct field *field = values->schema->values[i].field;
-        const bool is_averaged = field->kind == VALUE_GAUGE && !field->reading;
+        // An instrument's reading, or how many are inside, is wanted as it is now.
+        const bool is_averaged = field->kind == VALUE_GAUGE && !field->reading && !field->kept;
         values->numbers[i] = is_averaged ? summary->mean[i] : summary->last[i];
     }
     pthread_mutex_unlock(&values->lock);

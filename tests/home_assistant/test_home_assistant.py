@@ -261,14 +261,15 @@ def test_classes_motion_and_totals(tmp_path, parts):
 
 def test_kinds_stays_and_how_many_are_inside(tmp_path, parts):
     _, _, home, start_daemon = parts
-    (video := tmp_path / "walker.y4m").write_bytes(clip(3, walk((0, 170, 60), (2, -10, 60))))
-    shop = """motion = { kinds = ["person"]; };
+    (video := tmp_path / "walker.y4m").write_bytes(clip(60, walk((0, 170, 60), (2, -10, 60))))
+    shop = """
         lines = ({ name = "door"; from = (0.5, 0.2); to = (0.5, 0.8); inside = true;
                    in_name = "to_till"; });
         zones = ({ name = "till"; },
                  { name = "tree"; polygon = ((0, 0), (0.1, 0), (0, 0.1));
                    ignore_motion = true; });"""
-    start_daemon(*configure(tmp_path, EXTRAS, shop), video, *MOTION_ONLY, *sets("source.loop=true"))
+    more = sets('motion.kinds=["person"]', "mqtt.home_assistant_interval=1")
+    start_daemon(*configure(tmp_path, EXTRAS, shop), video, *MOTION_ONLY, *more)
     home.wait_state("sensor.porch_door_inside", "1")
     home.wait_state("sensor.porch_door_to_till", "1")
     home.wait_state("sensor.porch_door_person_to_till", "0")
