@@ -8,7 +8,8 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all -static-
 SANITIZE_tsan := -fsanitize=thread -static-libtsan
 SANITIZED_asan ?= test
 # Only the daemon and live sources start threads.
-THREADED := backlog daemon discovery edit http mqtt reload service test_state totals
+THREADED := alerts backlog backup daemon discovery edit history http mqtt reload service test_state \
+            totals
 SANITIZED_tsan ?= test C_TESTS=tests/unit/source/live_test.c \
                   E2E='-k "$(subst $() , or ,$(THREADED))"'
 
