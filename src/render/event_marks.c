@@ -80,9 +80,7 @@ static bool is_in_region(const struct schema *schema, const struct schema_value 
 // Both "lines.door.in" and "lines.door.kinds.car.in" are about "door".
 static bool is_about_subject(const struct schema_value *value, const char *name)
 {
-    const char *subject = schema_subject(value);
-    const size_t length = strcspn(subject, ".");
-    return !value->field->labels && length == strlen(name) && strncmp(subject, name, length) == 0;
+    return !value->field->labels && strcmp(schema_subject(value), name) == 0;
 }
 
 static bool explains_value(const struct schema *schema, const struct schema_value *value,

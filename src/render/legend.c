@@ -21,11 +21,11 @@ void legend_add(struct legend *legend, const char *label, uint32_t ink, uint32_t
     legend->x += gap + width;
 }
 
-static void add_total(struct legend *legend, const char *subject, const struct field *field,
-                      double total)
+static void add_total(struct legend *legend, const struct schema_value *value, double total)
 {
     char label[LEGEND_LABEL_BYTES];
-    snprintf(label, sizeof label, "%s %s %.0f", subject, field_spoken_name(field), total);
+    snprintf(label, sizeof label, "%s %s %.0f", schema_subject(value),
+             field_spoken_name(value->field), total);
     legend_add(legend, label, CANVAS_WHITE, CANVAS_BLACK);
 }
 
@@ -34,14 +34,14 @@ void legend_add_totals(struct legend *legend, const struct schema *schema, const
     for (int i = 0; i < schema->value_count; i++) {
         const struct field *field = schema->values[i].field;
         if (field->kind == VALUE_COUNTER && field->event) {
-            add_total(legend, schema_subject(&schema->values[i]), field, values[i]);
+            add_total(legend, &schema->values[i], values[i]);
         }
     }
     // Room is short, so the kinds come last, and only those that have crossed.
     for (int i = 0; i < schema->value_count; i++) {
         const struct field *field = schema->values[i].field;
         if (field->mover_kind && values[i] > 0) {
-            add_total(legend, field->subject_name, field, values[i]);
+            add_total(legend, &schema->values[i], values[i]);
         }
     }
 }
