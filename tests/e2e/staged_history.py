@@ -82,6 +82,8 @@ def plan_events(staged: Staged, days: int, crossings_a_day: int) -> None:
             when = chance.triangular(opens, closes, opens + 5.5 * 3600)
             members: dict[str, str | int] = {"line": staged.line, "direction": direction}
             staged.events.append(StagedEvent(when, members, f"lines.{staged.line}.{direction}"))
+    # After a restart, a daemon may say again what has not changed.
+    staged.events.append(StagedEvent(midnight(0) + 10 * 3600, {"state": "open", "value": 1}, ""))
     seen = (e for e in staged.events if e.time < staged.end and int(e.time) not in staged.gap)
     staged.events = sorted(seen, key=lambda event: event.time)
     totals: Counter[str] = Counter()

@@ -99,6 +99,7 @@ class Page:
         browser.get("about:blank")
         browser.get_log("browser")
         browser.get(url)
+        assert self.errors() == []  # or a script that cannot load would make every test time out
         self.wait_text("#status", "Live")
         self.picture()
 

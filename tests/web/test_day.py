@@ -108,7 +108,7 @@ def test_a_week_is_read_backed_up_and_restored(browser, tmp_path, street, screen
 
         wait_for(is_compared_up_to_this_minute, "last week's count")
         page.wait_text("[data-answer='states.open'] .pill", "on")
-        assert "since" in wait_for(lambda: page.text("#now .answer small"), "since when")
+        page.wait_text("#now .answer small", " since 09:00")
 
         # What crosses from now on is counted at once, and has its picture.
         page.tap("[id='key-history.pictures']")

@@ -18,7 +18,7 @@ function headCard(list, item, ...actions) {
   return card(
     null,
     null,
-    h("div", { class: "row" }, backButton(), nameField(list, item)),
+    h("div", { class: "row" }, backButton(), nameField(list, item), deleteButton(list, item)),
     fixedNote(list, item),
     h(
       "div",
@@ -26,7 +26,6 @@ function headCard(list, item, ...actions) {
       button("Copy", () => copyShape(list, item), { id: "copy" }),
       !isFixed(list, item) && actions,
       button("More settings", () => openForm(list, item), { id: "more" }),
-      deleteButton(list, item),
     ),
   );
 }
@@ -56,11 +55,11 @@ export function zonePanel(zone) {
       }),
       exclusions > 0 && button("Include all", restore),
     ),
-    motionCard(zone),
     classesCard(zone.name),
     countCard(zone.name),
     rulesCard("zones", zone),
     h("div", { class: "stack" }, reviewCards(zone.name)),
+    motionCard(zone),
     valuesCard(zone.name),
   ];
 }

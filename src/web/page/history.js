@@ -11,6 +11,7 @@ const RETRY_SECONDS = 3;
 // An event, and then its picture, reach the disk a moment after the answer has changed.
 const SETTLING_SECONDS = 2;
 const SINCE_DAYS = 90;
+const SINCE_EVENTS = 20;
 
 const slots = new Map();
 
@@ -114,16 +115,23 @@ export function periodSpread(period, span, path, key) {
   return busy ? null : data;
 }
 
+const valueOf = (event) => ("class" in event ? event.class : event.value);
+
+// The event at which the latest value began. A restart says that value again, which is no change.
+function onsetOf(events = []) {
+  const other = events.findIndex((event) => valueOf(event) !== valueOf(events[0]));
+  return other < 0 ? events.at(-1) : events[other - 1];
+}
+
 // When a state or a class became what it is now, or null.
 export function since(value) {
   if (!hasHistory() || value.number === null) return null;
   // Only the first search need go far back.
   const purpose = `since ${value.path}`;
-  const known = slots.get(purpose)?.data?.events[0];
+  const known = onsetOf(slots.get(purpose)?.data?.events);
   const from = known ? dateOf(known.time) : `${SINCE_DAYS}d`;
-  const address = query("events.json", { path: value.path, from, limit: 1 });
-  const event = reply(purpose, address, liveVersion()).data?.events[0];
+  const address = query("events.json", { path: value.path, from, limit: SINCE_EVENTS });
+  const event = onsetOf(reply(purpose, address, liveVersion()).data?.events);
   const wanted = value.state ? value.number : value.labels[value.number];
-  const found = value.state ? event?.value : event?.class;
-  return found === wanted ? event.time : null;
+  return event && valueOf(event) === wanted ? event.time : null;
 }

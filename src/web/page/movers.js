@@ -30,7 +30,7 @@ export function kindChoices(topic, rows) {
 const SPREADS = {
   kmh: ({ median, p85, most }) => [
     ["Usual speed", speed(median)],
-    ["85% at most", speed(p85)],
+    ["85th percentile", speed(p85)],
     ["Fastest", speed(most)],
   ],
   stayed: ({ count, median, most }) => [
