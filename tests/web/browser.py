@@ -67,6 +67,11 @@ def start_chromium() -> Any:
         "--disable-component-update",
         "--no-proxy-server",
         "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        # These only save processor time: fewer processes, and none for the browser's own toolbar.
+        "--in-process-gpu",
+        "--enable-features=NetworkServiceInProcess2",
+        "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,InitialWebUI,"
+        "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

@@ -52,7 +52,10 @@ def test_a_road_is_set_up_and_its_crossings_are_taught(browser, tmp_path, street
             return site.get("/events.json?path=lines.road").json["events"]
 
         def teach(event, control, said):
-            page.tap(f"[data-event='{event['id']}']")
+            # A tap could miss, since each new crossing moves the others along.
+            tile = f"[data-event='{event['id']}']"
+            page.wait_count(tile, 1)
+            page.run("document.querySelector(arguments[0]).click()", tile)
             control()
             wait_for(lambda: said in page.text("#event h2"), said)
             page.screenshot("teach-kind")

@@ -51,7 +51,7 @@ function roundUp(number, { unit, whole }) {
   }
   const power = 10 ** Math.floor(Math.log10(number));
   const fits = (round) => round >= number && (!whole || round % 2 === 0);
-  return [1, 2, 3, 4, 5, 6, 8, 10].map((step) => step * power).find(fits);
+  return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((step) => step * power).find(fits);
 }
 
 // Where each series' bar starts and ends. One that is unknown has none.

@@ -98,7 +98,7 @@ export function linePanel(line) {
   return [
     headCard("lines", line, button("Swap in and out", flip, { id: "flip" })),
     card(
-      "Crossings since the last reset",
+      "Since the last reset",
       resetButton(line),
       lineTotals(line.name),
       hint(whyUnknown("states.motion") && `${whyUnknown("states.motion")}, so nothing is counted.`),
