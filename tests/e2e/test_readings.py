@@ -9,6 +9,7 @@ from history_support import sum_of
 from instruments import (
     DISPLAY,
     GAUGE,
+    GAUGE_CENTRE,
     HEIGHT,
     METER,
     WIDTH,
@@ -17,6 +18,7 @@ from instruments import (
     gauge_reading,
     meter,
     meter_readings,
+    place,
     row_zone,
 )
 from painter import as_image, encode, texture
@@ -54,6 +56,14 @@ def test_a_gauge(tmp_path):
     pictures = [*map(gauge, values), gauge(4.67), *spoiled(gauge(1))]
     answers = read_each(tmp_path, "boiler", pictures, *GAUGE)
     assert answers == [*(pytest.approx(value, abs=0.04) for value in values), None, None, None]
+
+
+def test_a_gauge_whose_centre_was_clicked_badly(tmp_path):
+    values = [1, 1.42, 2.6, 3.1]
+    centre = place((GAUGE_CENTRE[0] + 2, GAUGE_CENTRE[1] - 2))
+    settings = [*GAUGE, *sets(f"readings[0].centre={centre}")]
+    answers = read_each(tmp_path, "boiler", list(map(gauge, values)), *settings)
+    assert answers == pytest.approx(values, abs=0.03)
 
 
 def test_a_display(tmp_path):

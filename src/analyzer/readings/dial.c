@@ -40,12 +40,10 @@ double dial_radius(const struct reading_settings *settings, int width, int heigh
     return fit_face(settings, width, height).least_radius;
 }
 
-// The variance of the marks' distances from a point, in pixels.
-static double unevenness(const struct dial *dial, const float point[2], int width, int height)
+// The variance of the marks' distances from a point of the frame, in pixels.
+static double unevenness(const struct scale_marks *marks, const double middle[2], int width,
+                         int height)
 {
-    const struct scale_marks *marks = &dial->settings->marks;
-    double middle[2];
-    ellipse_to_frame(&dial->face, (const double[]){point[0], point[1]}, middle);
     double sum = 0;
     double squares = 0;
     for (int i = 0; i < marks->count; i++) {
@@ -60,20 +58,53 @@ static double unevenness(const struct dial *dial, const float point[2], int widt
 
 // A pivot may be off the given centre because that was clicked badly, or because the centre and the
 // marks are all off together. The marks tell which: they are equally far from their true middle.
-static struct scale find_scale(const struct dial *dial, int width, int height)
+static void find_scale(struct dial *dial, int width, int height)
 {
-    static const float given_centre[2] = {0, 0};
-    const float *middle = given_centre;
-    if (unevenness(dial, dial->pivot, width, height) < unevenness(dial, middle, width, height)) {
-        middle = dial->pivot;
+    const struct scale_marks *marks = &dial->settings->marks;
+    const struct patch_spec spec = dial_patch(dial->settings);
+    dial->tile_face = fit_face(dial->settings, width, height);
+    dial->face = dial->tile_face;
+    double pivot[2];
+    ellipse_to_frame(&dial->tile_face, (const double[]){dial->pivot[0], dial->pivot[1]}, pivot);
+    if (unevenness(marks, pivot, width, height) < unevenness(marks, spec.centre, width, height)) {
+        dial->face = ellipse_fit(pivot, spec.corners, width, height);
     }
     double directions[MAX_SCALE_MARKS] = {0};
-    for (int i = 0; i < dial->settings->marks.count; i++) {
+    for (int i = 0; i < marks->count; i++) {
         double mark[2];
-        ellipse_from_frame(&dial->face, dial->settings->marks.items[i].items, mark);
-        directions[i] = direction_of(mark[0] - middle[0], mark[1] - middle[1]);
+        ellipse_from_frame(&dial->face, marks->items[i].items, mark);
+        directions[i] = direction_of(mark[0], mark[1]);
     }
-    return scale_make(dial->settings, directions);
+    dial->scale = scale_make(dial->settings, directions);
+}
+
+// The direction on one ellipse that runs, in the frame, parallel to a direction on another.
+static double carry_direction(const struct ellipse *from, const struct ellipse *to,
+                              double direction)
+{
+    struct ellipse moved = *from;
+    memcpy(moved.centre, to->centre, sizeof moved.centre);
+    const double angle = 2 * M_PI * direction;
+    double in_frame[2];
+    double on_other[2];
+    ellipse_to_frame(&moved, (const double[]){cos(angle), sin(angle)}, in_frame);
+    ellipse_from_frame(to, in_frame, on_other);
+    return direction_of(on_other[0], on_other[1]);
+}
+
+static double on_face(const struct dial *dial, double direction)
+{
+    return carry_direction(&dial->tile_face, &dial->face, direction);
+}
+
+double dial_value_at(const struct dial *dial, double direction)
+{
+    return scale_value(&dial->scale, on_face(dial, direction));
+}
+
+double dial_direction_of(const struct dial *dial, double value)
+{
+    return carry_direction(&dial->face, &dial->tile_face, scale_direction(&dial->scale, value));
 }
 
 // Moves the pivot to where the network sees it. Returns false if it is near enough already.
@@ -153,10 +184,9 @@ void dial_read(struct dial *dial, struct network *network, const struct patch_re
     score_places(dial, network, &picture, scores);
     const struct chances anywhere = chances_from_scores(scores);
 
-    dial->face = fit_face(dial->settings, width, height);
-    dial->scale = find_scale(dial, width, height);
+    find_scale(dial, width, height);
     for (int place = 0; place < PLACES; place++) {
-        if (!scale_holds(&dial->scale, (double)place / PLACES, SCALE_MARGIN)) {
+        if (!scale_holds(&dial->scale, on_face(dial, (double)place / PLACES), SCALE_MARGIN)) {
             scores[place] = -INFINITY;
         }
     }
@@ -183,7 +213,7 @@ struct chances dial_value_chances(const struct dial *dial)
 {
     struct chances chances = {.nothing = dial->chances.nothing};
     for (int place = 0; place < PLACES; place++) {
-        const double value = scale_value(&dial->scale, (double)place / PLACES);
+        const double value = dial_value_at(dial, (double)place / PLACES);
         const double exact = value / dial->scale.turn * PLACES;
         const int below = (int)floor(exact);
         const float share_above = (float)(exact - below);
@@ -196,9 +226,9 @@ struct chances dial_value_chances(const struct dial *dial)
 struct mark_point dial_needle_point(const struct dial *dial, double radius)
 {
     const double angle = 2 * M_PI * dial->direction;
-    const double on_face[2] = {dial->pivot[0] + radius * cos(angle),
+    const double in_tile[2] = {dial->pivot[0] + radius * cos(angle),
                                dial->pivot[1] + radius * sin(angle)};
     double point[2];
-    ellipse_to_frame(&dial->face, on_face, point);
+    ellipse_to_frame(&dial->tile_face, in_tile, point);
     return (struct mark_point){(float)point[0], (float)point[1]};
 }

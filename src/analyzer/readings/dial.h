@@ -13,7 +13,8 @@ struct dial {
     float pivot[2]; // from the centre in the settings; the unit is the distance to the marks
 
     // From the latest picture.
-    struct ellipse face;
+    struct ellipse tile_face; // round the given centre; all directions here are on it
+    struct ellipse face;      // round the true middle of the marks; the scale is on this one
     struct scale scale;
     struct rings rings;
     bool is_blank;
@@ -29,6 +30,8 @@ double dial_radius(const struct reading_settings *settings, int width, int heigh
 // `width` and `height` are the frame's.
 void dial_read(struct dial *dial, struct network *network, const struct patch_result *tile,
                int width, int height);
+double dial_value_at(const struct dial *dial, double direction);
+double dial_direction_of(const struct dial *dial, double value);
 // For a dial that goes round: the chances of each hundredth of its turn, from the value 0 on.
 struct chances dial_value_chances(const struct dial *dial);
 // The point that is this far from the pivot along the needle, in the frame.

@@ -87,7 +87,7 @@ static double sight_needle(struct instrument *instrument)
         return NAN;
     }
     const int power = (int)floor(log10(scale_range(&dial->scale) / DIAL_STEPS));
-    const double steps = round(times_ten_to(scale_value(&dial->scale, dial->direction), -power));
+    const double steps = round(times_ten_to(dial_value_at(dial, dial->direction), -power));
     const double value = times_ten_to(steps, power);
     if (value == instrument->settings->turn || value == 0) {
         return 0; // and never -0

@@ -78,7 +78,7 @@ static bool observe(const void *state, const struct report *report, struct lesso
         if (!dial->is_blank) {
             sample->shows_dial = true;
             sample->example.rings = dial->rings;
-            sample->example.direction = scale_direction(&dial->scale, lesson->truth);
+            sample->example.direction = dial_direction_of(dial, lesson->truth);
         }
     }
     return true;
