@@ -138,9 +138,10 @@ def test_what_waits_at_the_line_beyond_absorb_is_counted_as_the_same_track():
     assert first["track"] == second["track"]
 
 
-def test_what_stood_there_from_the_start_is_counted_when_it_leaves():
-    parked = figure((-9, 55, 60), (1, 55, 60), (4, 180, 60), size=(30, 20))
-    assert counts(watch(4, parked)) == (0, 1)
+@pytest.mark.parametrize(("x", "crossings"), [(55, 1), (94, 0)], ids=["before", "beyond"])
+def test_what_stood_there_from_the_start_counts_only_if_it_leaves_over_the_line(x, crossings):
+    parked = figure((-9, x, 60), (1, x, 60), (4, 190, 60), size=(30, 20))
+    assert counts(watch(4, parked)) == (0, crossings)
 
 
 @pytest.mark.parametrize(("gap", "head_start"), [(4, 0), (12, 7)], ids=["close", "busy"])

@@ -113,7 +113,7 @@ static bool has_emerged(const struct target *target, struct line_memory *memory,
     const float appeared = memory->appeared;
     memory->appeared = 0;
     const float gone = depth_towards(target, segment, memory->side);
-    memory->emerged = target->standing == TARGET_COUNTED &&
+    memory->emerged = target->standing == TARGET_COUNTED && !target->was_background &&
                       appeared < EMERGING_REACH * extent_across(target, segment) &&
                       gone >= MAX(dead_band(target, segment, map),
                                   EMERGING_COURSE * vector_length(target->travel));

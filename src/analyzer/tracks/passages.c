@@ -42,8 +42,13 @@ static bool are_at_one_place(const struct passage *a, const struct passage *b)
            b->span.low < a->span.high;
 }
 
-static bool follows_another(const struct passages *passages, const struct passage *passage)
+// Whether what has come out beside a line may have been there all along. A detector finds things
+// late, and a mover may be a piece of one that has just been counted.
+static bool may_have_been_there(const struct passages *passages, const struct passage *passage)
 {
+    if (passage->by_detector) {
+        return true;
+    }
     for (int i = 0; i < passages->count; i++) {
         const struct passage *other = &passages->items[i];
         if (are_at_one_place(other, passage) && passage->time - other->time <= EMERGING_SECONDS) {
@@ -70,7 +75,7 @@ bool passages_follow(struct passages *passages, struct target *target, const str
         passage->line = line;
         passage->direction = crossed[line];
         describe(passage, target, map);
-        if (!target->lines[line].emerged || !follows_another(passages, passage)) {
+        if (!target->lines[line].emerged || !may_have_been_there(passages, passage)) {
             passages->count++;
         }
     }

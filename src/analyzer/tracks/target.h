@@ -29,6 +29,7 @@ struct target {
     struct vector velocity; // pixels a second
     // The sum of its own movements. Unlike the box, it does not jump when a group forms or parts.
     struct vector travel;
+    bool was_background; // it seems to have stood there unnoticed, before it was first seen
 
     struct vector last_centre;
     struct line_memory lines[MAX_LINES];

@@ -170,6 +170,7 @@ static void weigh(struct track *track, const struct track_sighting *sighting,
         .clutter = clutter_doubt(frame->clutter, &track->target),
     };
     trial_weigh(&track->trial, &whole, &trial_frame);
+    track->target.was_background = track->trial.old_outline > OLD_OUTLINE;
     trial_note_progress(&track->trial, &track->target, frame->time);
     trial_judge(&track->trial, &track->target, &trial_frame);
 }

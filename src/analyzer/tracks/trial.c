@@ -39,6 +39,8 @@ static void weigh_outline(struct track_trial *trial, const struct evidence *sums
 {
     follow_mean(&trial->contrast, contrast_of(sums), weight);
     follow_mean(&trial->softness, evidence_softness(sums), weight);
+    follow_mean(&trial->old_outline,
+                (float)sums->background / MAX(sums->background + sums->picture, 1), weight);
     // By the rule of succession, since there may be few probes.
     follow_mean(&trial->sway_share, (float)(sums->swaying + 1) / (sums->probes + 2), weight);
     trial->clutter = frame->clutter;

@@ -19,12 +19,13 @@ struct track_trial {
     int sightings; // it stops growing at 100
 
     // Running means.
-    float contrast;   // how much its outline is that of an object, in grey levels
-    float softness;   // the share of its outline that fades into the background
-    float sway_share; // the share of it that may be background, out of place
-    float brighter;   // the share of it that is brighter than the background
-    float thickness;  // in pixels: its area over the diagonal of its box
-    float shade;      // the share of it that is evenly darker, as a shadow is
+    float contrast;    // how much its outline is that of an object, in grey levels
+    float softness;    // the share of its outline that fades into the background
+    float old_outline; // the share of its outline's strength that lies in the background
+    float sway_share;  // the share of it that may be background, out of place
+    float brighter;    // the share of it that is brighter than the background
+    float thickness;   // in pixels: its area over the diagonal of its box
+    float shade;       // the share of it that is evenly darker, as a shadow is
 
     float clutter; // the clutter map's doubt of it, where it is now
 
@@ -37,10 +38,10 @@ struct track_trial {
     struct vector start; // its travel then
     float furthest;      // that it has been from there
     double advanced;     // when it got so far
-    float
-        extreme; // its greatest distance from there on this way out, or its least on this way back
-    bool returning;
-    double turned_back; // when it last did
+
+    bool returning;     // to there
+    float extreme;      // its greatest distance on this way out, or its least on this way back
+    double turned_back; // when it last began to return
     bool swings;        // it has turned back in this frame, and did so not long before
 
     struct vector rest; // where it has been since `rested`

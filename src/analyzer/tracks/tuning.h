@@ -109,7 +109,7 @@ static const float PART_REACH = 0.25F;
 static const float SLIVER_THICKNESS = 0.55F;
 // A track is a mover's shadow if this share of it is evenly shaded, which is more than the mover's
 // share by the second number, and if it is within so many of the mover's sides.
-static const float SHADOW_SHARE = 0.6F;
+static const float SHADOW_SHARE = 0.65F;
 static const float SHADOW_LEAD = 0.15F;
 static const float SHADOW_REACH = 1;
 // A track gains independence, in seconds, while it is by itself, up to this. It loses it so many
@@ -215,6 +215,8 @@ static const float RETURN_BANDS = 2.5F;
 static const float EMERGING_REACH = 1;
 static const float EMERGING_COURSE = 0.7F;
 static const float EMERGING_SECONDS = 1.5F;
+// And it was only parked there, if the background has this share of its outline's strength.
+static const float OLD_OUTLINE = 0.3F;
 
 // --- A detector's boxes
 
