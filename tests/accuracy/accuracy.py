@@ -18,6 +18,8 @@ PARTS = (
     "restarts",
     "motion",
     "motion_peers",
+    "kinds",
+    "detector",
 )
 GUIDE = ROOT / "docs/development/accuracy.md"
 

@@ -5,7 +5,7 @@ import json
 import lzma
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +18,26 @@ TUNED_ON = {
     "cdnet-highway",
     "cdnet-office",
     "cdnet-traffic",
+    "concourse",
+    "femb-overhead",
+    "footfall-door",
     "intel-cars",
+    "intel-mixed",
+    "makeshift-belt",
     "pets09-west",
     "sbi-caviar1",
     "sbi-highway2",
     "wallflower-trees",
+    "wet-night",
 }
 DIRECTIONS = ("in", "out")
 MOVER, BACKGROUND = 255, 0  # in a true mask; any other level is not scored
+# The kinds that are scored, and what each is scored as.
+KIND_GROUPS = {
+    "person": "person",
+    **dict.fromkeys(("bicycle", "motorcycle"), "cycle"),
+    **dict.fromkeys(("car", "van", "lorry", "truck", "bus"), "vehicle"),
+}
 
 Crossing = tuple[str, str]  # a line's name, and a direction
 
@@ -36,6 +48,7 @@ class Answer(NamedTuple):
     mask: Picture
     moving: bool
     crossings: list[Crossing]
+    kinds: Sequence[str | None] = ()  # of those, if the method names any
 
 
 Method = Callable[[Path, list[Json]], Iterable[Answer]]  # from a video and its lines
@@ -91,6 +104,23 @@ def tally_crossings(truth: Json, counted: dict[Crossing, list[int]]) -> Counter[
     return sums
 
 
+def tally_kind(truth: Json, frame: int, crossing: Crossing, kind: str | None) -> Counter[str]:
+    """Against the nearest true crossing, if that is within a second and has a kind."""
+    name, direction = crossing
+    line = next(line for line in truth["lines"] if line["name"] == name)
+    if "kinds" not in line or not line[direction]:
+        return Counter()
+    gaps = [abs(true - frame) for true in line[direction]]
+    group = KIND_GROUPS.get(line["kinds"][direction][gaps.index(min(gaps))])
+    if min(gaps) > truth["fps"] or group is None:
+        return Counter()
+    return Counter(of_a_kind=1, named=int(KIND_GROUPS.get(kind or "") == group))
+
+
+def share_cell(part: float, whole: float, style: str) -> str:
+    return format(part / whole, style) if whole else ""
+
+
 class Score:
     """The sums over some clips."""
 
@@ -114,20 +144,30 @@ class Score:
             self.sums += tally_flag(truth, frame, answer.moving)
             for crossing in answer.crossings:
                 counted[crossing].append(frame)
+            for crossing, kind in zip(answer.crossings, answer.kinds, strict=False):
+                self.sums += tally_kind(truth, frame, crossing, kind)
         self.sums += tally_crossings(truth, counted)
         if pixels:
             self.pixel_fs.append(2 * pixels["right"] / (2 * pixels["right"] + pixels["wrong"]))
 
+    def count_cells(self) -> list[str]:
+        sums = self.sums
+        return [
+            share_cell(sums["miscounted"], sums["true"], ".0%"),
+            share_cell(2 * sums["matched"], sums["counted"] + sums["true"], ".2f"),
+        ]
+
+    def kinds_cell(self) -> str:
+        return share_cell(self.sums["named"], self.sums["of_a_kind"], ".0%")
+
     def cells(self) -> list[str]:
         sums = self.sums
-        figures = (
-            (sum(self.pixel_fs), len(self.pixel_fs), ".2f"),
-            (sums["moving_flagged"], sums["moving"], ".0%"),
-            (sums["empty_flagged"], sums["empty"], ".0%"),
-            (sums["miscounted"], sums["true"], ".0%"),
-            (2 * sums["matched"], sums["counted"] + sums["true"], ".2f"),
-        )
-        return [format(part / whole, style) if whole else "" for part, whole, style in figures]
+        return [
+            share_cell(sum(self.pixel_fs), len(self.pixel_fs), ".2f"),
+            share_cell(sums["moving_flagged"], sums["moving"], ".0%"),
+            share_cell(sums["empty_flagged"], sums["empty"], ".0%"),
+            *self.count_cells(),
+        ]
 
 
 def rows(clips: list[Path], methods: dict[str, Method]) -> Iterator[list[str]]:

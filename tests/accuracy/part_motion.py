@@ -2,11 +2,10 @@
 
 import functools
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from clips import DIRECTIONS, Answer, Crossing, print_scores, read_masks
+from clips import Answer, print_scores, read_masks
 from scoring import Camstat, Json
 
 
@@ -21,19 +20,17 @@ def configuration(lines: list[Json]) -> str:
     )
 
 
-def answers(camstat: Camstat, video: Path, lines: list[Json]) -> Iterator[Answer]:
+def answers(camstat: Camstat, video: Path, lines: list[Json], more: str = "") -> Iterator[Answer]:
     with tempfile.TemporaryDirectory() as scratch:
         config = Path(scratch, "motion.conf")
-        config.write_text(configuration(lines))
+        config.write_text(configuration(lines) + more)
         masks = Path(scratch, "masks.y4m")
         reports = camstat.analyze("-c", config, "--motion-mask", masks, video)
-        before: Counter[Crossing] = Counter()
         for report, mask in zip(reports, read_masks(masks), strict=True):
-            totals: Counter[Crossing] = Counter()
-            for name, counts in report.get("lines", {}).items():
-                totals.update({(name, way): counts[way] or 0 for way in DIRECTIONS})
-            yield Answer(mask, report["states"]["motion"] == 1, list((totals - before).elements()))
-            before = totals
+            events = [event for event in report.get("events", []) if "line" in event]
+            crossings = [(event["line"], event["direction"]) for event in events]
+            kinds = [event["kind"] for event in events]
+            yield Answer(mask, report["states"]["motion"] == 1, crossings, kinds)
 
 
 def run(camstat: Camstat, data: Path) -> None:

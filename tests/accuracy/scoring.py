@@ -64,8 +64,11 @@ class Camstat:
             out.seek(0)
             return out.readlines()
 
-    def analyze(self, *words: str | Path, feed: Iterable[bytes] = ()) -> list[Json]:
-        return [json.loads(line) for line in self.run("analyze", *CORE_OFF, *words, feed=feed)]
+    def analyze(
+        self, *words: str | Path, feed: Iterable[bytes] = (), state: Path | None = None
+    ) -> list[Json]:
+        lines = self.run("analyze", *CORE_OFF, *words, feed=feed, state=state)
+        return [json.loads(line) for line in lines]
 
 
 def table_row(cells: Sequence[str]) -> str:
