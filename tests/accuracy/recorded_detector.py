@@ -12,14 +12,16 @@ FURTHEST_FRAME = 3  # from the one that is asked for
 
 def main() -> None:
     with lzma.open(sys.argv[1]) as file:
-        recorded: dict[str, list[list[object]]] = json.load(file)
+        recorded = json.load(file)
     offsets = sorted(range(-FURTHEST_FRAME, FURTHEST_FRAME + 1), key=abs)
     pictures = sys.stdin.buffer
     while pictures.readline():
         _, _, frame, width, height, _ = b"".join(pictures.readline() for _ in range(3)).split()
         pictures.read(3 * int(width) * int(height))
         near = (str(int(frame) + offset) for offset in offsets)
-        rows = next((recorded[number] for number in near if number in recorded), [])
+        rows: list[list[object]] = next(
+            (recorded[number] for number in near if number in recorded), []
+        )
         found = [{"label": row[0], "score": row[1], "box": row[2:]} for row in rows]
         print(json.dumps(found), flush=True)
 
