@@ -20,4 +20,7 @@ export OCL_ICD_VENDORS=$sysroot/etc/OpenCL/vendors/pocl.icd
 export XDG_CACHE_HOME=$cache/guest-$1
 ulimit -c 0
 # By LD_LIBRARY_PATH, PoCL's own path is a real one here, and it finds its kernel library.
-exec "${qemu[@]}" -L "$sysroot" -E "LD_LIBRARY_PATH=$sysroot/usr/lib/$triplet" "${@:2}"
+# OpenCV's BLAS and LAPACK lack their usual links, since no package's scripts have run.
+libraries=$sysroot/usr/lib/$triplet
+exec "${qemu[@]}" -L "$sysroot" -E "LD_LIBRARY_PATH=$libraries:$libraries/blas:$libraries/lapack" \
+    "${@:2}"

@@ -2,6 +2,7 @@
 # Makes a sysroot of this machine's Debian release, once, and prints its path. The packages are only
 # unpacked: this needs no root, chroot or binfmt.
 # usage: sysroot.sh arm64|armhf
+# SYSROOT_WITH=PURPOSE makes another, which has those packages of packages.txt and not camstat's.
 set -euo pipefail
 top=$(dirname "$0")/..
 # shellcheck source=packaging/cache.sh
@@ -11,8 +12,9 @@ top=$(dirname "$0")/..
 
 arch=$1
 codename=$(codename_of "$(this_release)")
-sysroot=$cache/sysroot-$arch
-packages=$("$top/packaging/install-packages.sh" --list libraries video opencl sysroot | paste -sd,)
+sysroot=$cache/sysroot-$arch${SYSROOT_WITH:+-$SYSROOT_WITH}
+read -ra purposes <<< "${SYSROOT_WITH:-libraries video opencl sysroot}"
+packages=$("$top/packaging/install-packages.sh" --list "${purposes[@]}" | paste -sd,)
 
 unpack() {
     # Unpacking leaves no database. dpkg-shlibdeps finds each library's package in DEBIAN instead.

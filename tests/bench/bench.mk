@@ -2,7 +2,7 @@
 # BASELINE is the path of an earlier camstat to compare with.
 .PHONY: bench
 
-$(BUILD)/bench/opencv_peer: tests/bench/opencv_peer.cpp | packages-bench
+$(BUILD)/bench/opencv_peer: tests/bench/opencv_peer.cpp tests/bench/opencv_core.hpp | packages-bench
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -O3 -march=native -Wall -Wextra -isystem /usr/include/opencv4 -o $@ $< \
 	    -lopencv_imgproc -lopencv_core

@@ -27,6 +27,7 @@ FORMATS = {
     "float": ("pfm", "-pix_fmt grayf32le -c:v pfm -f image2pipe"),
     "YUV 4:2:0": ("420.y4m", "-pix_fmt yuv420p"),
     "YUYV": ("yuyv", "-pix_fmt yuyv422 -f rawvideo"),
+    "NV12": ("nv12", "-pix_fmt nv12 -f rawvideo"),
     "MJPEG": ("mjpeg", "-pix_fmt yuvj422p -q:v 4 -huffman default"),
     "H.264": ("mp4", f"-pix_fmt yuv420p -preset veryfast -bf 0 -g {GROUP_OF_PICTURES}"),
 }
@@ -80,5 +81,5 @@ class Footage:
             elif kind == "MJPEG":
                 once.write_bytes(once.read_bytes() * repeats)
             once.replace(path)
-        raw = ("source.format=YUYV", f"source.width={width}", f"source.height={height}")
-        return Clip(path, frames * repeats, raw if kind == "YUYV" else ())
+        raw = (f"source.format={kind}", f"source.width={width}", f"source.height={height}")
+        return Clip(path, frames * repeats, raw if kind in ("YUYV", "NV12") else ())
