@@ -1,23 +1,25 @@
-// What NEON has for lib/strip.cl, by LLVM's own names: clang's builtins need NEON to be announced.
+// What NEON has for the kernels' vectors, by LLVM's own names: clang's builtins need NEON to be
+// announced.
+#include "lib/target.cl"
+
 #if ON_NEON && !defined(PORTABLE_LANES)
 #define NEON_LANES
 
 #if defined(__aarch64__)
-lanes multiply_lanes(lanes a, lanes b) __asm("llvm.aarch64.neon.sqrdmulh.v8i16");
-lanes shift_rounding(lanes a, lanes left) __asm("llvm.aarch64.neon.srshl.v8i16");
-lane_pairs add_pairwise(lanes a) __asm("llvm.aarch64.neon.uaddlp.v4i32.v8i16");
-lanes add_byte_pairs(uchar16 a) __asm("llvm.aarch64.neon.uaddlp.v8i16.v16i8");
+#define NEON(arm64, armhf) __asm("llvm.aarch64.neon." arm64)
 
 // `lane` must be a constant once loops are unrolled.
 #define MULTIPLIES_BY_LANE
-lanes multiply_by_lane(lanes a, lanes b,
-                       int lane) __asm("llvm.aarch64.neon.sqrdmulh.laneq.v8i16.v8i16");
+short8 multiply_by_lane(short8 a, short8 b, int lane) NEON("sqrdmulh.laneq.v8i16.v8i16", );
 #else
-lanes multiply_lanes(lanes a, lanes b) __asm("llvm.arm.neon.vqrdmulh.v8i16");
-lanes shift_rounding(lanes a, lanes left) __asm("llvm.arm.neon.vrshifts.v8i16");
-lane_pairs add_pairwise(lanes a) __asm("llvm.arm.neon.vpaddlu.v4i32.v8i16");
-lanes add_byte_pairs(uchar16 a) __asm("llvm.arm.neon.vpaddlu.v8i16.v16i8");
+#define NEON(arm64, armhf) __asm("llvm.arm.neon." armhf)
 #endif
+
+short8 multiply_lanes(short8 a, short8 b) NEON("sqrdmulh.v8i16", "vqrdmulh.v8i16");
+short8 shift_rounding(short8 a, short8 left) NEON("srshl.v8i16", "vrshifts.v8i16");
+uint4 add_pairwise(short8 a) NEON("uaddlp.v4i32.v8i16", "vpaddlu.v4i32.v8i16");
+short8 add_byte_pairs(uchar16 a) NEON("uaddlp.v8i16.v16i8", "vpaddlu.v8i16.v16i8");
+uchar16 byte_differences(uchar16 a, uchar16 b) NEON("uabd.v16i8", "vabdu.v16i8");
 uchar16 count_byte_bits(uchar16 a) __asm("llvm.ctpop.v16i8");
 
 #endif

@@ -2,13 +2,7 @@
 #include "lib/float_plane.cl"
 
 #if ON_CPU && !TILE
-#if defined(__AVX512BW__)
-#define BYTE_LANES 64
-#elif defined(__AVX2__)
-#define BYTE_LANES 32
-#else
-#define BYTE_LANES 16
-#endif
+#define BYTE_LANES REGISTER_BYTES
 typedef uchar __attribute__((ext_vector_type(BYTE_LANES))) wide_bytes;
 typedef wide_bytes __attribute__((aligned(1))) unaligned_wide_bytes;
 #define load_wide_bytes(pointer) (*(global const unaligned_wide_bytes *)(pointer))

@@ -2,41 +2,88 @@
 // rows. Since a term's taps sum to 1, it is computed as
 //     centre + sum of tap[i] * (before[i] + after[i] - 2 * centre),
 // which leaves a flat area exactly as it is, and a difference there exactly at 0.5.
+#include "lib/target.cl"
+
+// A span's sums and centres are to fill no more than half of the registers.
+#define STRIP_PARTS (REGISTERS * REGISTER_BYTES > 1024 ? 4 : REGISTERS * REGISTER_BYTES / 256)
+
 #include "lib/float_plane.cl"
 
 #define BLOCK_WIDTH (TILE ? SEPARABLE_TILE_WIDTH : SEPARABLE_STRIP_WIDTH)
 #define LINES (MAX_TERMS * (TILE ? SEPARABLE_TILE_HEIGHT : 1))
 #define LINE (BLOCK_WIDTH + 2 * TERM_TAPS)
 
-INLINE struct span blur_down(INPUT_PARAMS, int x, int y, global const float *taps, int radius)
+#define COLUMN_PARAMS int x, int y, int height, int stride, global const float *taps, int radius
+#define COLUMN x, y, height, stride, taps, radius
+
+INLINE shortn read_shorts(global const uchar *first, int part)
 {
-    const struct span centre = read_span(INPUT, y * stride + x);
+    return to_shorts(((global const ucharn *)first)[part]);
+}
+
+// Sums of bytes are exact in 16 bits, so each tap needs only one conversion to floats.
+INLINE struct span blur_bytes_down(global const uchar *bytes, COLUMN_PARAMS)
+{
+    global const uchar *column = bytes + x;
+    shortn twice[PARTS];
+    EACH_PART (p) {
+        twice[p] = read_shorts(column + y * stride, p) * (short)2;
+    }
     struct span sum = {0};
     for (int i = radius; i > 0; i--) {
-        const struct span above = read_span(INPUT, max(y - i, 0) * stride + x);
-        const struct span below = read_span(INPUT, min(y + i, height - 1) * stride + x);
+        global const uchar *above = column + max(y - i, 0) * stride;
+        global const uchar *below = column + min(y + i, height - 1) * stride;
         EACH_PART (p) {
-            sum.part[p] += taps[i] * (above.part[p] + below.part[p] - 2.0f * centre.part[p]);
+            const shortn bend = read_shorts(above, p) + read_shorts(below, p) - twice[p];
+            sum.part[p] += taps[i] * to_floats(to_ints(bend));
         }
     }
     EACH_PART (p) {
-        sum.part[p] += centre.part[p];
+        sum.part[p] += to_floats(to_ints(read_shorts(column + y * stride, p)));
     }
     return sum;
 }
 
-INLINE struct span blur_across(local const float *line, global const float *taps, int radius)
+// Adds one tap, of the spans that start at `before` and `after`.
+#define ADD_TAP(sum, space, tap, before, after, twice)                                             \
+    EACH_PART (p) {                                                                                \
+        sum.part[p] += (tap) * (load_floats(space, (before) + p * LANES) +                         \
+                                load_floats(space, (after) + p * LANES) - twice.part[p]);          \
+    }
+
+INLINE struct span blur_floats_down(global const float *floats, COLUMN_PARAMS)
 {
-    struct span sum = {0};
+    global const float *column = floats + x;
+    struct span twice, sum = {0};
+    EACH_PART (p) {
+        twice.part[p] = 2.0f * load_floats(global, column + y * stride + p * LANES);
+    }
     for (int i = radius; i > 0; i--) {
-        EACH_PART (p) {
-            local const float *at = line + p * LANES;
-            sum.part[p] += taps[i] * (load_floats(local, at - i) + load_floats(local, at + i) -
-                                      2.0f * load_floats(local, at));
-        }
+        ADD_TAP(sum, global, taps[i], column + max(y - i, 0) * stride,
+                column + min(y + i, height - 1) * stride, twice)
     }
     EACH_PART (p) {
-        sum.part[p] += load_floats(local, line + p * LANES);
+        sum.part[p] += load_floats(global, column + y * stride + p * LANES);
+    }
+    return sum;
+}
+
+INLINE struct span blur_down(INPUT_PARAMS, int x, int y, global const float *taps, int radius)
+{
+    return floats ? blur_floats_down(floats, COLUMN) : blur_bytes_down(bytes, COLUMN);
+}
+
+INLINE struct span blur_across(local const float *line, global const float *taps, int radius)
+{
+    struct span twice, sum = {0};
+    EACH_PART (p) {
+        twice.part[p] = 2.0f * ((local const floatn *)line)[p];
+    }
+    for (int i = radius; i > 0; i--) {
+        ADD_TAP(sum, local, taps[i], line - i, line + i, twice)
+    }
+    EACH_PART (p) {
+        sum.part[p] += ((local const floatn *)line)[p];
     }
     return sum;
 }
@@ -90,6 +137,13 @@ KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, i
         local const float *line = lines + row * term_count * LINE + x;
         fetch_span_soon(bytes, floats, row_start(INPUT, top + row + rows + radius_y) + left + x);
         const struct span a = blur_across(line, terms[0].across, radius_x);
+        const int index = (top + row) * stride + left + x;
+        if (term_count == 1) {
+            EACH_PART (p) {
+                write_vector(OUTPUT, index + p * LANES, to_unit(INPUT, a.part[p]));
+            }
+            continue;
+        }
         struct span difference = {0};
         for (int term = 1; term < term_count; term++) {
             const struct span b = blur_across(line + term * LINE, terms[term].across, radius_x);
@@ -99,9 +153,7 @@ KERNEL separable(INPUT_PARAMS, OUTPUT_PARAMS, global const struct term *terms, i
             }
         }
         EACH_PART (p) {
-            write_vector(OUTPUT, (top + row) * stride + left + x + p * LANES,
-                         term_count == 1 ? to_unit(INPUT, a.part[p])
-                                         : to_unit(INPUT, difference.part[p]) + 0.5f);
+            write_vector(OUTPUT, index + p * LANES, to_unit(INPUT, difference.part[p]) + 0.5f);
         }
     }
 }

@@ -1,13 +1,17 @@
 // Planes in plain buffers, of bytes or floats, read as floats. One source serves both families.
-// A work-item computes a span of pixels at once: 4 in a tile kernel; 64 in a strip kernel, where
-// that also pays for reading taps and depths at run time, so that one program fits all settings.
+// A work-item computes a span of pixels at once: 4 in a tile kernel; 64 in a strip kernel, unless
+// it defines STRIP_PARTS. That also pays for reading taps and depths at run time, so that one
+// program fits all settings.
 //
 // Only +, - and * are rounded alike on every device, and only if they are not fused. So nothing
 // that includes this file divides floats or calls the maths library.
 #include "filters/shared.h"
 #include "lib/floats.cl"
 
-#define PARTS (TILE ? 1 : 4)
+#ifndef STRIP_PARTS
+#define STRIP_PARTS 4
+#endif
+#define PARTS (TILE ? 1 : STRIP_PARTS)
 #define SPAN (LANES * PARTS)
 #define RUN (TILE ? LANES * GROUP_X : FLOAT_RUN)
 

@@ -23,10 +23,17 @@
 
 typedef OF_LANES(float) floatn;
 typedef OF_LANES(int) intn;
+typedef OF_LANES(short) shortn;
 typedef OF_LANES(uchar) ucharn;
-#define to_floats OF_LANES(convert_float)
-#define to_ints OF_LANES(convert_int)
-#define to_bytes OF_LANES(convert_uchar)
+#if LANES == 1
+#define TO_LANES(type, values) ((type)(values))
+#else
+#define TO_LANES(type, values) CONVERT(OF_LANES(type), values)
+#endif
+#define to_floats(values) TO_LANES(float, values)
+#define to_ints(values) TO_LANES(int, values)
+#define to_shorts(values) TO_LANES(short, values)
+#define to_bytes(values) TO_LANES(uchar, values)
 #define store_lanes(values, pointer) OF_LANES(vstore)(values, 0, pointer)
 
 // Unaligned loads. On a CPU, PoCL's vload16() falls apart into pieces of two floats.

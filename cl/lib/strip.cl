@@ -7,12 +7,8 @@
 #define LANES 4
 #define PORTABLE(name) name##4
 #define PORTABLE_PAIRS(name) name##2
-#elif defined(__AVX512BW__)
-#define LANES 32
-#elif defined(__AVX2__)
-#define LANES 16
 #elif defined(__SSSE3__) || ON_NEON
-#define LANES 8
+#define LANES (REGISTER_BYTES / 2)
 #else
 #define LANES 16
 #define PORTABLE(name) name##16
@@ -54,7 +50,7 @@ typedef PORTABLE(uchar) lane_bytes;
 // A small Arm core runs its instructions in order, so a loop must offer it several independent
 // vectors at a time. Wider registers need fewer.
 #define PIXELS_AT_ONCE 32
-#define VECTORS_AT_ONCE (PIXELS_AT_ONCE / LANES)
+#define VECTORS_AT_ONCE (TILE ? 1 : PIXELS_AT_ONCE / LANES)
 
 // A vector whose lanes can be picked by a variable.
 typedef union {
@@ -175,6 +171,19 @@ INLINE lanes multiply_fixed(lanes a, short b)
 #endif
 }
 
+// The body of a function that multiplies by one of RADIUS + 1 taps. `k` must be a constant once
+// loops are unrolled. On arm64 eight taps share a register, which leaves the others for samples.
+#ifdef MULTIPLIES_BY_LANE
+#define MULTIPLY_BY_TAP(samples, taps, k)                                                          \
+    lanes eight = 0;                                                                               \
+    FOR_UNROLLED (int i = 0; i < LANES; i++) {                                                     \
+        eight[i] = taps[min(k / LANES * LANES + i, RADIUS)];                                       \
+    }                                                                                              \
+    return multiply_by_lane(samples, eight, k % LANES);
+#else
+#define MULTIPLY_BY_TAP(samples, taps, k) return multiply_fixed(samples, taps[k]);
+#endif
+
 // (a + 1) >> 1
 INLINE lanes halve_up(lanes a)
 {
@@ -218,6 +227,27 @@ INLINE lanes slide_lanes(lanes low, lanes high, int by)
     }
 }
 #endif
+
+// The lanes that start a constant number of samples from an aligned one. A load that is not aligned
+// is slow on a small Arm core, and so is a wide one that spans two cache lines on x86. So they are
+// shifted out of two vectors that are eight lanes apart, which other offsets share.
+#ifdef PORTABLE_LANES
+#define LOAD_BESIDE(space, samples, offset) LOAD_UNALIGNED(space, (samples) + (offset))
+#else
+#define LOAD_BESIDE(space, samples, offset)                                                        \
+    slide_lanes(LOAD_UNALIGNED(space, (samples) + ((offset) & -8)),                                \
+                LOAD_UNALIGNED(space, (samples) + ((offset) & -8) + 8), (offset)&7)
+#endif
+
+// Taps k and 8 - k share their shifts, so a pass across takes them from both ends in turn.
+INLINE int tap_of_turn(int turn, int radius)
+{
+    const int paired = radius < 8 ? radius : 7;
+    if (turn >= paired) {
+        return turn + 1;
+    }
+    return turn % 2 ? paired - turn / 2 : 1 + turn / 2;
+}
 
 // Pixels from a row of the plane. x is a multiple of LANES; lanes past the width hold anything.
 INLINE lane_bytes plane_read_bytes(PLANE_PARAMS, int x, int y)

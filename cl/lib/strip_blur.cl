@@ -60,13 +60,8 @@ INLINE void replicate_sides(struct strip strip, lanes *row)
 
 INLINE lanes multiply_by_tap(lanes pairs, int k)
 {
-#if defined(MULTIPLIES_BY_LANE) && RADIUS < LANES
-    // All the taps are then in one register, which leaves the others for samples.
-    lanes all = 0;
-    FOR_UNROLLED (int i = 0; i <= RADIUS; i++) {
-        all[i] = taps[i];
-    }
-    return multiply_by_lane(pairs, all, k);
+#if UNROLLS_TAPS
+    MULTIPLY_BY_TAP(pairs, taps, k)
 #else
     return multiply_fixed(pairs, taps[k]);
 #endif
@@ -130,16 +125,12 @@ INLINE void blur_plane_down(PLANE_PARAMS, struct strip strip, int reach, int top
     BLUR_BAND_DOWN(rows, strip, reach, top, PLANE_STEP, height, v, y,
                    TO_FIXED(plane_read_lanes(PLANE, strip.left + v * LANES, y)))}
 
-// A load that is not aligned is slow on a small Arm core, and so is a wide one that spans two cache
-// lines on x86. So a vector is shifted out of two that are eight lanes apart, which others share.
 INLINE lanes samples_at(const lanes *row, int offset)
 {
-    const short *samples = (const short *)row;
-#if UNROLLS_TAPS && !defined(PORTABLE_LANES)
-    return slide_lanes(LOAD_UNALIGNED(private, samples + (offset & -8)),
-                       LOAD_UNALIGNED(private, samples + (offset & -8) + 8), offset & 7);
+#if UNROLLS_TAPS
+    return LOAD_BESIDE(private, (const short *)row, offset);
 #else
-    return LOAD_UNALIGNED(private, samples + offset);
+    return LOAD_UNALIGNED(private, (const short *)row + offset);
 #endif
 }
 
@@ -152,8 +143,7 @@ INLINE void blur_across(const lanes *row, const lanes *odd, int step, lanes *fin
         fine[i] = multiply_centre(row[i]);
     }
     FOR_TAPS (int turn = 0; turn < RADIUS; turn++) {
-        // From both ends in turn: at the default sigma, each two taps then share their shifts.
-        const int k = turn % 2 ? RADIUS - turn / 2 : 1 + turn / 2;
+        const int k = tap_of_turn(turn, RADIUS);
         const lanes *from = k % step ? odd : row;
         FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
             const lanes pairs =

@@ -25,6 +25,29 @@
 #define ON_CPU 0
 #endif
 
+// The size of one such register, and how many there are.
+#if defined(__AVX512BW__)
+#define REGISTER_BYTES 64
+#elif defined(__AVX2__)
+#define REGISTER_BYTES 32
+#else
+#define REGISTER_BYTES 16
+#endif
+#if defined(__AVX512BW__) || defined(__aarch64__)
+#define REGISTERS 32
+#else
+#define REGISTERS 16
+#endif
+
+// Converts a vector to one of OpenCL's own types. On some processors, PoCL's functions for that go
+// a lane at a time.
+#if ON_CPU
+#define CONVERT(type, vector) __builtin_convertvector(vector, type)
+#else
+#define CONVERT(type, vector) CONVERT_BY_NAME(type, vector)
+#define CONVERT_BY_NAME(type, vector) convert_##type(vector)
+#endif
+
 // Asks for memory that will be needed soon, while there is arithmetic to do. OpenCL's prefetch()
 // does nothing on PoCL. A locality of 3 is the nearest cache.
 #if ON_CPU
@@ -49,6 +72,16 @@ BUILTIN int min(int a, int b)
 BUILTIN int max(int a, int b)
 {
     return a > b ? a : b;
+}
+
+BUILTIN uint min(uint a, uint b)
+{
+    return a < b ? a : b;
+}
+
+BUILTIN uint abs(int value)
+{
+    return value < 0 ? -value : value;
 }
 
 BUILTIN int clamp(int value, int low, int high)

@@ -1,20 +1,22 @@
-// Makes a level, in the 16-bit arithmetic that lib/fixed.cl describes. The taps are an argument, so
-// that levels of one RADIUS share a program.
+// Makes a level. Its 16-bit arithmetic is like that of lib/fixed.cl, but a sample has one more bit,
+// and the taps are an argument, so that levels of one RADIUS share a program.
+#define CALLS_NO_VECTOR_BUILTINS
 #define NARROW_TILES
 
+#include "lib/blur_shapes.h"
 #include "lib/strip.cl"
 #include "objects/level.cl"
 
 #define BLOCK_COLUMNS (TILE ? LEVEL_TILE_COLUMNS : LEVEL_STRIP_COLUMNS)
 #define BLOCK_ROWS (TILE ? LEVEL_TILE_ROWS : LEVEL_STRIP_ROWS)
-#define APRON ((RADIUS + LANES - 1) / LANES * LANES)
+#define APRON ((RADIUS / LANES + 1) * LANES)
 #define PITCH (APRON + BLOCK_COLUMNS + APRON)
 // A job makes this many rows, which share most of what they read.
-#define JOB_ROWS (TILE ? 4 : BLOCK_ROWS)
+#define JOB_ROWS (TILE ? ROWS_AT_ONCE : BLOCK_ROWS)
 
-#define EACH_ROW(row) FOR_UNROLLED (int row = 0; row < JOB_ROWS; row++)
-#define EACH_COLUMN(x, first, end)                                                                 \
-    for (int x = (first) + get_local_id(0) * LANES; x < (end); x += GROUP_X * LANES)
+#define EACH_ROW(row) FOR_UNROLLED (int row = 0; row < ROWS_AT_ONCE; row++)
+#define EACH_COLUMN(x, first, end, step)                                                           \
+    for (int x = (first) + get_local_id(0) * (step); x < (end); x += GROUP_X * (step))
 
 INLINE lanes read_fixed(BYTES_PARAMS, int x, int y)
 {
@@ -22,30 +24,57 @@ INLINE lanes read_fixed(BYTES_PARAMS, int x, int y)
     return (WIDEN(*(global const lane_bytes *)first) << 7) - (short)(LEVEL_ONE / 2);
 }
 
+INLINE lanes multiply_by_tap(lanes samples, const short *taps,
+                             int k){MULTIPLY_BY_TAP(samples, taps, k)}
+
+// Each row is read when it is first needed, and so stays in a register.
 INLINE void blur_down(BYTES_PARAMS, int x, int y, const short *taps, local short *out)
 {
     lanes column[RADIUS + JOB_ROWS + RADIUS];
-    FOR_UNROLLED (int i = 0; i < RADIUS + JOB_ROWS + RADIUS; i++) {
+    FOR_UNROLLED (int i = 0; i < 2 * RADIUS; i++) {
         column[i] = read_fixed(BYTES, x, y - RADIUS + i);
     }
-    EACH_ROW (row) {
-        const lanes *centre = column + RADIUS + row;
-        lanes sum = multiply_fixed(*centre, taps[0]);
-        FOR_UNROLLED (int k = 1; k <= RADIUS; k++) {
-            sum += multiply_fixed(centre[-k] + centre[k], taps[k]);
+    FOR_UNROLLED (int first = 0; first < JOB_ROWS; first += ROWS_AT_ONCE) {
+        lanes *centres = column + RADIUS + first, sums[ROWS_AT_ONCE];
+        EACH_ROW (row) {
+            centres[RADIUS + row] = read_fixed(BYTES, x, y + first + RADIUS + row);
+            sums[row] = multiply_by_tap(centres[row], taps, 0);
         }
-        *(local lanes *)(out + row * PITCH) = sum >> 1;
+        FOR_UNROLLED (int k = 1; k <= RADIUS; k++) {
+            EACH_ROW (row) {
+                sums[row] += multiply_by_tap(centres[row - k] + centres[row + k], taps, k);
+            }
+        }
+        EACH_ROW (row) {
+            *(local lanes *)(out + (first + row) * PITCH) = sums[row] >> 1;
+        }
     }
 }
 
-INLINE lanes blur_across(local const short *first, const short *taps)
+// Makes VECTORS_AT_ONCE.
+INLINE void blur_across(local const short *first, const short *taps, int sign, global lanes *out)
 {
-    lanes sum = multiply_fixed(*(local const lanes *)first, taps[0]);
-    FOR_UNROLLED (int k = 1; k <= RADIUS; k++) {
-        sum += multiply_fixed(LOAD_UNALIGNED(local, first - k) + LOAD_UNALIGNED(local, first + k),
-                              taps[k]);
+    lanes sums[VECTORS_AT_ONCE];
+    FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+        sums[i] = multiply_by_tap(((local const lanes *)first)[i], taps, 0);
     }
-    return sum >> 1;
+    FOR_UNROLLED (int turn = 0; turn < RADIUS; turn++) {
+        const int k = tap_of_turn(turn, RADIUS);
+        FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+            local const short *own = first + i * LANES;
+            const lanes pairs = LOAD_BESIDE(local, own, -k) + LOAD_BESIDE(local, own, k);
+            sums[i] += multiply_by_tap(pairs, taps, k);
+        }
+    }
+    if (sign < 0) {
+        FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+            out[i] = -(sums[i] >> 1);
+        }
+    } else {
+        FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
+            out[i] = sums[i] >> 1;
+        }
+    }
 }
 
 // The taps have one extra bit.
@@ -63,7 +92,7 @@ KERNEL blur_level(BYTES_PARAMS, global const int *wide_taps, int sign, global sh
     const int first = left ? -APRON : 0, end = min(rest, BLOCK_COLUMNS + RADIUS);
 
     for (int y = get_local_id(1) * JOB_ROWS; y < BLOCK_ROWS; y += GROUP_Y * JOB_ROWS) {
-        EACH_COLUMN (x, first, end) {
+        EACH_COLUMN (x, first, end, LANES) {
             blur_down(BYTES, left + x, top + y, taps, block + y * PITCH + x);
         }
     }
@@ -82,13 +111,14 @@ KERNEL blur_level(BYTES_PARAMS, global const int *wide_taps, int sign, global sh
 
     for (int y = get_local_id(1); y < min(BLOCK_ROWS, height - top); y += GROUP_Y) {
         global short *row = samples + start + (top + y) * samples_stride + left;
-        EACH_COLUMN (x, 0, own) {
+        const int step = VECTORS_AT_ONCE * LANES;
+        EACH_COLUMN (x, 0, own, step) {
             fetch_soon(bytes + (top + y + BLOCK_ROWS + RADIUS) * stride + left + x);
-            *(global lanes *)(row + x) = blur_across(block + y * PITCH + x, taps) * (short)sign;
+            blur_across(block + y * PITCH + x, taps, sign, (global lanes *)(row + x));
             if (left + x == 0) {
                 row[-1] = row[0];
             }
-            if (x + LANES >= rest) {
+            if (x + step >= rest) {
                 row[rest] = row[rest - 1];
             }
         }

@@ -4,23 +4,29 @@
 
 // For each suspect, how many places on a ring lack about its own level. Few spots are suspects, so
 // here the lanes are one spot's rays.
-INLINE floatn count_unlike(GREY_PARAMS, intn suspects, struct xy centre, floatn radius,
-                           struct sides sides)
+INLINE floatn count_unlike(GREY_PARAMS, intn suspects, struct xy centre, floatn radius, floatn top,
+                           floatn most_fall)
 {
     floatn counts = 0.0f;
-    for (uint lanes = lane_bits(suspects); lanes;) {
-        const int lane = take_lane(&lanes);
-        const struct xy middle = {FLOAT_LANE(centre.x, lane), FLOAT_LANE(centre.y, lane)};
-        const float alike = ALIKE_SHARE * FLOAT_LANE(sides.most_fall, lane);
+    for (int ray = 0; ray < RAYS; ray += LANES) {
+        const struct xy headings = {load_floats(constant, cosines + ray),
+                                    load_floats(constant, cosines + ray + RAYS / 4)};
+        const uint all = lane_bits(suspects);
+        intn indexes[LANES], greys[LANES];
         int count = 0;
-        for (int ray = 0; ray < RAYS; ray += LANES) {
-            const struct xy headings = {load_floats(constant, cosines + ray),
-                                        load_floats(constant, cosines + ray + RAYS / 4)};
-            const struct xy places = moved(middle, headings, FLOAT_LANE(radius, lane));
-            const floatn steps = nearest_grey(GREY, places) - FLOAT_LANE(sides.top, lane);
-            count += popcount(lane_bits(larger(steps, -steps) > alike));
+        for (uint lanes = all; lanes; count++) {
+            const int lane = take_lane(&lanes);
+            const struct xy middle = {FLOAT_LANE(centre.x, lane), FLOAT_LANE(centre.y, lane)};
+            indexes[count] = nearest_index(GREY, moved(middle, headings, FLOAT_LANE(radius, lane)));
         }
-        FLOAT_LANE(counts, lane) = count;
+        READ_EACH_LANE(greys, indexes, count, index, grey[index])
+        count = 0;
+        for (uint lanes = all; lanes; count++) {
+            const int lane = take_lane(&lanes);
+            const floatn steps = to_floats(greys[count]) - FLOAT_LANE(top, lane);
+            const float alike = ALIKE_SHARE * FLOAT_LANE(most_fall, lane);
+            FLOAT_LANE(counts, lane) += count_true(steps > alike || steps < -alike);
+        }
     }
     return counts;
 }
@@ -33,7 +39,8 @@ INLINE intn is_corner(GREY_PARAMS, intn suspects, struct xy centre, floatn radiu
     floatn misses = 0.0f;
 #pragma unroll 1
     for (int halves = 2; halves > 0; halves--) {
-        misses += count_unlike(GREY, suspects, middle, 0.5f * halves * FLAT_RADIUS * radius, sides);
+        misses += count_unlike(GREY, suspects, middle, 0.5f * halves * FLAT_RADIUS * radius,
+                               sides.top, sides.most_fall);
         suspects &= misses <= 1.0f; // one is forgiven, for noise
     }
     return suspects;
@@ -46,7 +53,8 @@ INLINE intn is_ground(GREY_PARAMS, intn suspects, struct xy centre, floatn radiu
     floatn misses = 0.0f;
 #pragma unroll 1
     for (int ring = 0; ring < GROUND_RINGS; ring++) {
-        misses += count_unlike(GREY, suspects, centre, GROUND_RING * (1 << ring) * radius, sides);
+        misses += count_unlike(GREY, suspects, centre, GROUND_RING * (1 << ring) * radius,
+                               sides.top, sides.most_fall);
         suspects &= misses < (1.0f - GROUND_SHARE) * GROUND_RINGS * RAYS;
     }
     return suspects;

@@ -1,4 +1,5 @@
 // Means of 2 x 2 pixels.
+#define CALLS_NO_VECTOR_BUILTINS
 #define NARROW_TILES
 
 #include "lib/strip.cl"

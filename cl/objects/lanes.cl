@@ -2,6 +2,7 @@
 // crosses lanes. Only a strip kernel on a CPU has more than one lane.
 #define ONE_LANE (TILE || !ON_CPU)
 
+#include "arch/neon.cl"
 #include "lib/float_plane.cl"
 
 #define ALL_LANES ((1u << LANES) - 1)
@@ -19,6 +20,13 @@ INLINE floatn within(floatn values, float low, float high)
     return larger(smaller(values, high), low);
 }
 
+// From 0 to `last`.
+INLINE intn clamped(intn values, int last)
+{
+    const intn low = values < last ? values : last;
+    return low > 0 ? low : 0;
+}
+
 // Of positive numbers, to within 0.03%, by Newton's method from a guess that negates the exponent.
 INLINE floatn inverses(floatn values)
 {
@@ -30,6 +38,16 @@ INLINE floatn inverses(floatn values)
 INLINE floatn count_if(intn truth, floatn counts)
 {
     return truth ? counts + 1.0f : counts;
+}
+
+INLINE int count_true(intn truth)
+{
+#if LANES > 1
+    const int4 four = (truth.lo.lo + truth.lo.hi) + (truth.hi.lo + truth.hi.hi);
+    return -(four.x + four.y + four.z + four.w);
+#else
+    return truth;
+#endif
 }
 
 INLINE struct xy moved(struct xy place, struct xy heading, floatn distance)
@@ -66,75 +84,149 @@ INLINE intn lies_within(struct xy place, int width, int height, float margin)
 
 // --- Each lane reads its own place.
 
-// Two neighbours in one number, the first in the low half. A CPU reads them at once.
+// Sets each lane of `count` vectors of words to `value`, an expression in that lane's index. A CPU
+// goes from memory to memory, eight lanes at a time. That costs less than to move each lane between
+// registers, and the reads' misses overlap. Without `volatile`, Clang would move them after all, or
+// use x86's gathering instructions, which are slower still.
+#if LANES > 1
+#define READ_EACH_LANE(words, indexes, count, index, value)                                        \
+    _Pragma("unroll 1") for (int first = 0; first < (count)*LANES; first += 8)                     \
+    {                                                                                              \
+        int eight[8];                                                                              \
+        FOR_UNROLLED (int lane = 0; lane < 8; lane++) {                                            \
+            const uint index = ((const int *)(indexes) + first)[lane];                             \
+            eight[lane] = (value);                                                                 \
+        }                                                                                          \
+        FOR_UNROLLED (int lane = 0; lane < 8; lane++) {                                            \
+            ((volatile int *)(words) + first)[lane] = eight[lane];                                 \
+        }                                                                                          \
+    }
+#else
+#define READ_EACH_LANE(words, indexes, count, index, value)                                        \
+    FOR_UNROLLED (int vector = 0; vector < (count); vector++) {                                    \
+        const uint index = (indexes)[vector];                                                      \
+        (words)[vector] = (value);                                                                 \
+    }
+#endif
+
+// Two neighbours in one number, the first in the low half. A CPU reads them at once. Indexes count
+// bytes, since Arm cannot scale one by less than the size that it reads.
 #if ON_CPU
 typedef ushort __attribute__((aligned(1))) unaligned_ushort;
 typedef int __attribute__((aligned(2))) unaligned_int;
-#define TWO_BYTES(first) (*(global const unaligned_ushort *)(first))
-#define TWO_SHORTS(first) (*(global const unaligned_int *)(first))
+#define TWO_BYTES(bytes, index) (*(global const unaligned_ushort *)((bytes) + (index)))
+#define TWO_SHORTS(shorts, index)                                                                  \
+    (*(global const unaligned_int *)((global const uchar *)(shorts) + (index)))
 #else
-#define TWO_BYTES(first) ((first)[0] | (first)[1] << 8)
-#define TWO_SHORTS(first) ((ushort)(first)[0] | (first)[1] << 16)
+#define TWO_BYTES(bytes, index) ((bytes)[index] | (bytes)[(index) + 1] << 8)
+#define TWO_SHORTS(shorts, index) ((ushort)(shorts)[(index) / 2] | (shorts)[(index) / 2 + 1] << 16)
 #endif
-
-#define INDEX(digit) (uint) INT_LANE(indexes, 0x##digit)
 
 // Two neighbours in a row.
 struct pair {
-    floatn left, right;
+    shortn left, right;
 };
 
-INLINE struct pair read_shorts(global const short *shorts, intn indexes)
+INLINE struct pair halves_of(intn words)
 {
-#define SHORTS_OF_LANE(digit) TWO_SHORTS(shorts + INDEX(digit))
-    const intn both = (intn)(FOR_LANES(SHORTS_OF_LANE));
-    return (struct pair){to_floats(both << 16 >> 16), to_floats(both >> 16)};
+#if LANES > 1
+    const short16 low = as_short16(words.lo), high = as_short16(words.hi);
+    return (struct pair){(short16)(low.even, high.even), (short16)(low.odd, high.odd)};
+#else
+    return (struct pair){words, words >> 16};
+#endif
 }
 
-// The four pixels around a place, and where it lies among them.
-struct square {
-    intn index; // of the first
-    floatn right, down;
+// Values between pixels are found in whole numbers, since a register holds twice as many shorts as
+// floats. A place, or a step from one to another, then has so many bits below the point.
+#define PLACE_BITS 15
+
+struct fixed_xy {
+    intn x, y;
 };
 
-INLINE struct square square_around(struct xy place, int width, int height, int stride)
+INLINE struct fixed_xy to_fixed_xy(struct xy vector, floatn factor)
 {
-    const floatn x = within(place.x, 0.0f, width - 1.01f);
-    const floatn y = within(place.y, 0.0f, height - 1.01f);
-    const intn column = to_ints(x), row = to_ints(y);
-    return (struct square){row * stride + column, x - to_floats(column), y - to_floats(row)};
+    const floatn scale = factor * (1 << PLACE_BITS);
+    return (struct fixed_xy){to_ints(vector.x * scale), to_ints(vector.y * scale)};
 }
 
-INLINE floatn between(floatn from, floatn to, floatn share)
+INLINE struct fixed_xy stepped(struct fixed_xy place, struct fixed_xy step, int steps)
 {
-    return from + share * (to - from);
+    return (struct fixed_xy){place.x + steps * step.x, place.y + steps * step.y};
+}
+
+// The most places that are read at once.
+#define MOST_PLACES 6
+
+// The four pixels around each of some places, and where it lies among them.
+struct squares {
+    intn indexes[MOST_PLACES]; // of the first
+    shortn right[MOST_PLACES], down[MOST_PLACES];
+};
+
+INLINE void find_squares(const struct fixed_xy *places, int count, int width, int height,
+                         int stride, int sample_bytes, struct squares *squares)
+{
+    FOR_UNROLLED (int i = 0; i < count; i++) {
+        // Short of the last pixel, so that there is a next one.
+        const intn x = clamped(places[i].x, ((width - 1) << PLACE_BITS) - 1);
+        const intn y = clamped(places[i].y, ((height - 1) << PLACE_BITS) - 1);
+        squares->indexes[i] = ((y >> PLACE_BITS) * stride + (x >> PLACE_BITS)) * sample_bytes;
+        squares->right[i] = halves_of(x).left & (short)SHRT_MAX;
+        squares->down[i] = halves_of(y).left & (short)SHRT_MAX;
+    }
+}
+
+// The difference must fit a short. Its product is rounded, in one instruction on x86 and Arm.
+INLINE shortn between(shortn from, shortn to, shortn share)
+{
+    const shortn rise = to - from;
+#if LANES == 16 && defined(NEON_LANES)
+    return from + (short16)(multiply_lanes(rise.lo, share.lo), multiply_lanes(rise.hi, share.hi));
+#elif LANES == 16 && defined(__AVX2__)
+    return from + __builtin_ia32_pmulhrsw256(rise, share);
+#else
+    return from + to_shorts((to_ints(rise) * to_ints(share) + 0x4000) >> PLACE_BITS);
+#endif
+}
+
+INLINE shortn within_square(const struct squares *squares, int i, struct pair upper,
+                            struct pair lower)
+{
+    return between(between(upper.left, upper.right, squares->right[i]),
+                   between(lower.left, lower.right, squares->right[i]), squares->down[i]);
 }
 
 #define GREY_PARAMS global const uchar *grey, int grey_width, int grey_height, int grey_stride
 #define GREY grey, grey_width, grey_height, grey_stride
 
-INLINE int four_greys(global const uchar *upper, global const uchar *lower, uint index)
+// The parts of a grey level in which a value between pixels is given.
+#define GREY_BITS 7
+#define GREY_PARTS (1 << GREY_BITS)
+
+INLINE struct pair grey_pair(shortn bytes)
 {
-    return TWO_BYTES(upper + index) | TWO_BYTES(lower + index) << 16;
+    const short mask = UCHAR_MAX << GREY_BITS;
+    return (struct pair){bytes << GREY_BITS & mask, bytes >> (8 - GREY_BITS) & mask};
 }
 
-INLINE floatn grey_between(GREY_PARAMS, struct xy place)
+INLINE void greys_between(GREY_PARAMS, const struct fixed_xy *places, int count, shortn *values)
 {
-    const struct square square = square_around(place, grey_width, grey_height, grey_stride);
-    const intn indexes = square.index;
-#define SQUARE_OF_LANE(digit) four_greys(grey, grey + grey_stride, INDEX(digit))
-    const intn four = (intn)(FOR_LANES(SQUARE_OF_LANE));
-    const floatn upper = between(to_floats(four & 0xff), to_floats(four >> 8 & 0xff), square.right);
-    const floatn lower =
-        between(to_floats(four >> 16 & 0xff), to_floats(four >> 24 & 0xff), square.right);
-    return between(upper, lower, square.down);
+    struct squares squares;
+    find_squares(places, count, grey_width, grey_height, grey_stride, 1, &squares);
+    global const uchar *below = grey + grey_stride;
+    intn fours[MOST_PLACES];
+    READ_EACH_LANE(fours, squares.indexes, count, index,
+                   TWO_BYTES(grey, index) | TWO_BYTES(below, index) << 16)
+    FOR_UNROLLED (int i = 0; i < count; i++) {
+        const struct pair rows = halves_of(fours[i]);
+        values[i] = within_square(&squares, i, grey_pair(rows.left), grey_pair(rows.right));
+    }
 }
 
-INLINE floatn nearest_grey(GREY_PARAMS, struct xy place)
+INLINE intn nearest_index(GREY_PARAMS, struct xy place)
 {
-    const intn column = to_ints(within(place.x + 0.5f, 0.0f, grey_width - 1));
-    const intn row = to_ints(within(place.y + 0.5f, 0.0f, grey_height - 1));
-    const intn indexes = row * grey_stride + column;
-#define GREY_OF_LANE(digit) grey[INDEX(digit)]
-    return to_floats((intn)(FOR_LANES(GREY_OF_LANE)));
+    return clamped(to_ints(place.y + 0.5f), grey_height - 1) * grey_stride +
+           clamped(to_ints(place.x + 0.5f), grey_width - 1);
 }

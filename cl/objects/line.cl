@@ -15,30 +15,36 @@ struct lines {
     floatn steps, first_steps; // this way, and the first way or -1 if this is it
 };
 
-INLINE floatn level_between(LEVEL_PARAMS, struct xy place)
+INLINE void levels_between(LEVEL_PARAMS, const struct fixed_xy *places, intn *values)
 {
-    const struct square square = square_around(place, level.width, level.height, level.stride);
-    const struct pair upper = read_shorts(samples, square.index);
-    const struct pair lower = read_shorts(level_row(LEVEL, 1), square.index);
-    return between(between(upper.left, upper.right, square.right),
-                   between(lower.left, lower.right, square.right), square.down);
-}
-
-INLINE floatn bend_across(LEVEL_PARAMS, struct xy crest, struct xy side)
-{
-    const float reach = LINE_STEP * level.sigma;
-    return level_between(LEVEL, moved(crest, side, -reach)) +
-           level_between(LEVEL, moved(crest, side, reach)) - 2.0f * level_between(LEVEL, crest);
+    struct squares squares;
+    find_squares(places, MOST_PLACES, level.width, level.height, level.stride, 2, &squares);
+    global const short *below = level_row(LEVEL, 1);
+    intn upper[MOST_PLACES], lower[MOST_PLACES];
+    READ_EACH_LANE(upper, squares.indexes, MOST_PLACES, index, TWO_SHORTS(samples, index))
+    READ_EACH_LANE(lower, squares.indexes, MOST_PLACES, index, TWO_SHORTS(below, index))
+    FOR_UNROLLED (int i = 0; i < MOST_PLACES; i++) {
+        values[i] = to_ints(within_square(&squares, i, halves_of(upper[i]), halves_of(lower[i])));
+    }
 }
 
 // Takes a step, with a turn towards where L bends most. Returns that bend, as a share of R.
 INLINE floatn step_on_crest(LEVEL_PARAMS, struct lines *lines)
 {
-    const float offset = TRIAL_OFFSET * level.sigma;
     const struct xy ahead = moved(lines->place, lines->heading, LINE_STEP * level.sigma);
     const struct xy side = {lines->heading.y, -lines->heading.x};
-    const floatn left = lines->gain * bend_across(LEVEL, moved(ahead, side, offset), side);
-    const floatn right = lines->gain * bend_across(LEVEL, moved(ahead, side, -offset), side);
+    const struct fixed_xy crest = to_fixed_xy(ahead, 1.0f);
+    const struct fixed_xy offset = to_fixed_xy(side, TRIAL_OFFSET * level.sigma);
+    const struct fixed_xy reach = to_fixed_xy(side, LINE_STEP * level.sigma);
+    // The bend is tried a little to the left and to the right, from three places each.
+    struct fixed_xy places[MOST_PLACES];
+    FOR_UNROLLED (int i = 0; i < MOST_PLACES; i++) {
+        places[i] = stepped(stepped(crest, offset, i < 3 ? 1 : -1), reach, i % 3 - 1);
+    }
+    intn l[MOST_PLACES];
+    levels_between(LEVEL, places, l);
+    const floatn left = lines->gain * to_floats(l[0] + l[2] - 2 * l[1]);
+    const floatn right = lines->gain * to_floats(l[3] + l[5] - 2 * l[4]);
     const floatn bend = 0.5f * (left + right), growth = (0.5f / TRIAL_OFFSET) * (left - right);
     const floatn pull = growth * inverses(larger(bend, LINE_BEND));
     const floatn sine = within(TURN_RATE * pull, -MOST_TURN, MOST_TURN);

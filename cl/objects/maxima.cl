@@ -1,53 +1,106 @@
-// Marks the pixels of each level at which R has a maximum.
+// Marks the pixels of each level at which R has a maximum. A work-group takes MAXIMA_COLUMNS by
+// MAXIMA_ROWS of them. It first works out R there and one pixel further, so its row 0 and column 0
+// lie outside.
+#define CALLS_NO_VECTOR_BUILTINS
 #define NARROW_TILES
 
 #include "lib/strip.cl"
 #include "objects/level.cl"
 
-// A bit for each of MAXIMA_ROWS rows, the top one lowest, in which R passes `floor` and its eight
-// neighbours. Of equal neighbours, the first has it.
-INLINE lanes find_maxima(LEVEL_PARAMS, int x, int top, short floor)
+#define BLOCK_ROWS (MAXIMA_ROWS + 2)
+#define PITCH (MAXIMA_COLUMNS + LANES)
+
+// Writes R for one vector of the block, whose first pixel is (x, y). Returns each lane's highest.
+INLINE lanes find_responses(LEVEL_PARAMS, int x, int y, local short *out)
 {
-    const lanes none = SHRT_MIN, columns = (short)x + lane_numbers();
-    const lanes most_left = columns > (short)0 ? ~none : none;
-    const lanes most_right = columns < (short)(level.width - 1) ? ~none : none;
-    // L, and R but for the row below: in the columns to the left, the lanes' own, and to the right.
-    lanes above[3] = {0}, partial[3] = {0};
-    lanes maxima = 0, centre_above = none, highest_above = none, to_reach = none;
-    // The rows before the band only fill these, and their bits are shifted out.
-    for (int y = top - 3; y <= top + MAXIMA_ROWS; y++) {
-        global const short *next = level_row(LEVEL, y + 1) + x;
-        fetch_soon(next + 2 * LEVEL_ALIGNMENT);
-        lanes below[5], r[3];
-        FOR_UNROLLED (int i = 0; i < 5; i++) {
-            below[i] = LOAD_UNALIGNED(global, next + i - 2);
-        }
-        FOR_UNROLLED (int i = 0; i < 3; i++) {
-            r[i] = partial[i] - below[i + 1];
-            partial[i] = (below[i + 1] << 2) - (below[i] + below[i + 2] + above[i]);
-            above[i] = below[i + 1];
-        }
-        const lanes left = lanes_min(r[0], most_left), right = lanes_min(r[2], most_right);
-        const lanes most = (short)((uint)y < level.height ? SHRT_MAX : SHRT_MIN);
-        const lanes highest = lanes_min(lanes_max(lanes_max(left, right), r[1]), most);
-        const lanes reached = centre_above >= lanes_max(to_reach, highest);
-        maxima = AS(lanes, AS(ulanes, maxima) >> 1) | (reached & (short)0x8000);
-        to_reach = lanes_max(lanes_max(lanes_max(left, highest_above), floor) + (short)1, right);
-        centre_above = r[1];
-        highest_above = highest;
+    global const short *row = level_row(LEVEL, y) + x;
+    lanes above = LOAD_UNALIGNED(global, level_row(LEVEL, y - 1) + x);
+    lanes own = LOAD_UNALIGNED(global, row), highest = SHRT_MIN;
+    FOR_UNROLLED (int j = 0; j < BLOCK_ROWS; j++) {
+        const lanes sides = LOAD_UNALIGNED(global, row - 1) + LOAD_UNALIGNED(global, row + 1);
+        row = level_row(LEVEL, y + j + 1) + x;
+        const lanes below = LOAD_UNALIGNED(global, row);
+        const lanes response = (own << 2) - sides - (above + below);
+        *(local lanes *)(out + j * PITCH) = response;
+        highest = lanes_max(highest, response);
+        above = own;
+        own = below;
     }
-    const ushort rows = (1 << min(level.height - top, (int)MAXIMA_ROWS)) - 1;
-    return columns < (short)level.width ? maxima & (short)rows : (short)0;
+    return highest;
 }
 
-// A tile's work-item takes one vector of a band of rows, and a strip takes the band.
+// What lies just outside the level is no rival to its neighbours.
+INLINE void blank_outside(struct spot_level level, int x, int y, local short *out)
+{
+    if (y < 0) {
+        *(local lanes *)out = SHRT_MIN;
+    }
+    if (level.height - y < BLOCK_ROWS) {
+        *(local lanes *)(out + (level.height - y) * PITCH) = SHRT_MIN;
+    }
+    for (int j = 0; x < 0 && j < BLOCK_ROWS; j++) {
+        out[j * PITCH] = SHRT_MIN;
+    }
+    for (int j = 0; (uint)(level.width - x) < LANES && j < BLOCK_ROWS; j++) {
+        out[j * PITCH + level.width - x] = SHRT_MIN;
+    }
+}
+
+// `maxima` has a bit for each of MAXIMA_ROWS rows, the top one lowest. This keeps those in which R
+// passes `floor` and its eight neighbours. Of equal neighbours, the first has it.
+INLINE lanes find_maxima(local const short *responses, short floor, lanes maxima)
+{
+    lanes centre_above = 0, highest_above = 0, to_reach = 0;
+    FOR_UNROLLED (int j = 0; j < BLOCK_ROWS; j++) {
+        local const short *row = responses + j * PITCH;
+        const lanes left = *(local const lanes *)row, centre = LOAD_BESIDE(local, row, 1);
+        const lanes right = LOAD_BESIDE(local, row, 2);
+        const lanes highest = lanes_max(lanes_max(left, right), centre);
+        if (j >= 2) {
+            const short others = ~(1 << (j - 2));
+            maxima = centre_above < lanes_max(to_reach, highest) ? maxima & others : maxima;
+        }
+        to_reach = lanes_max(lanes_max(lanes_max(left, highest_above), floor) + (short)1, right);
+        centre_above = centre;
+        highest_above = highest;
+    }
+    return maxima;
+}
+
 KERNEL mark_maxima(LEVELS_PARAMS, global short *maxima)
 {
+    local lanes storage[(BLOCK_ROWS + 1) * PITCH / LANES];
+    local short *responses = (local short *)storage, *highest = responses + BLOCK_ROWS * PITCH;
     const struct spot_level level = levels[get_group_id(1)];
-    const int share = TILE ? LANES : level.maxima_stride, first = launch_place() * share;
-    const int top = first / level.maxima_stride * MAXIMA_ROWS, left = first % level.maxima_stride;
-    for (int i = 0; i < share && top < level.height; i += LANES) {
-        *(global lanes *)(maxima + level.maxima_start + first + i) = find_maxima(
-            level, all_samples + level.start, left + i, top, noises[get_group_id(1)].floor);
+    global const short *samples = all_samples + level.start;
+    const int across = (level.maxima_stride + MAXIMA_COLUMNS - 1) / MAXIMA_COLUMNS;
+    const int band = (int)get_group_id(0) / across, top = band * MAXIMA_ROWS;
+    const int left = (int)get_group_id(0) % across * MAXIMA_COLUMNS;
+    // The launch is as long as the largest level needs.
+    const int columns =
+        top < level.height ? min(level.maxima_stride - left, (int)MAXIMA_COLUMNS) : 0;
+
+    FOR_EACH_JOB (v, columns ? columns / LANES + 1 : 0) {
+        const int x = left + v * LANES;
+        for (int j = 0; x % LEVEL_ALIGNMENT == 0 && j < BLOCK_ROWS; j++) {
+            fetch_soon(samples + (top + j) * level.stride + x + 2 * LEVEL_ALIGNMENT);
+        }
+        ((local lanes *)highest)[v] = find_responses(LEVEL, x - 1, top - 1, responses + v * LANES);
+        blank_outside(level, x - 1, top - 1, responses + v * LANES);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const short floor = noises[get_group_id(1)].floor;
+    global lanes *out =
+        (global lanes *)(maxima + level.maxima_start + band * level.maxima_stride + left);
+    FOR_EACH_JOB (v, columns / LANES) {
+        lanes found = 0;
+        // In most places nothing passes the floor.
+        if (any_lane_set(LOAD_UNALIGNED(local, highest + v * LANES + 1) > floor)) {
+            const ushort rows = (1 << min(level.height - top, (int)MAXIMA_ROWS)) - 1;
+            const lanes inside = lane_numbers() < (short)(level.width - left - v * LANES);
+            found = find_maxima(responses + v * LANES, floor, inside & (short)rows);
+        }
+        out[v] = found;
     }
 }

@@ -26,17 +26,24 @@ INLINE struct xy flattest_axis(floatn xx, floatn yy, floatn xy)
                               (struct xy){doubled.y, 1.0f - doubled.x}));
 }
 
-// Reads the samples that are within two steps of a pixel, along the rows and columns.
+// The samples that are within two steps of a pixel, along the rows and columns, are read in pairs.
+#define DIAMOND_PAIRS 9
+#define EACH_PAIR(i, j)                                                                            \
+    FOR_UNROLLED (int i = 0; i < 5; i++)                                                           \
+        FOR_UNROLLED (int j = i < 2 ? 2 - i : i - 2, last = 4 - j; j <= last; j += 2)
+
 INLINE void read_diamond(LEVEL_PARAMS, intn x, intn y, floatn l[5][6])
 {
-    FOR_UNROLLED (int i = 0; i < 5; i++) {
-        const intn row = to_ints(within(to_floats(y + i - 2), 0.0f, level.height - 1));
-        const int reach = i < 2 ? i : 4 - i;
-        FOR_UNROLLED (int j = 2 - reach; j <= 2 + reach; j += 2) {
-            const struct pair pair = read_shorts(samples + j - 2, row * level.stride + x);
-            l[i][j] = pair.left;
-            l[i][j + 1] = pair.right;
-        }
+    intn indexes[DIAMOND_PAIRS], words[DIAMOND_PAIRS];
+    int count = 0;
+    EACH_PAIR (i, j) {
+        indexes[count++] = 2 * (clamped(y + i - 2, level.height - 1) * level.stride + x + j);
+    }
+    READ_EACH_LANE(words, indexes, DIAMOND_PAIRS, index, TWO_SHORTS(samples - 2, index))
+    count = 0;
+    EACH_PAIR (i, j) {
+        l[i][j] = to_floats(words[count] << 16 >> 16);
+        l[i][j + 1] = to_floats(words[count++] >> 16);
     }
 }
 

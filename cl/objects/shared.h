@@ -31,12 +31,13 @@ enum {
     LEVEL_ONE = 255 * 128, // the scale 0..1 in a level's samples
     LEVEL_ALIGNMENT = 32,  // in samples: the longest vector
     MAXIMA_ROWS = 16,      // whose bits share a column's 16-bit word
+    MAXIMA_COLUMNS = 384,  // that one work-group searches
 
     // What one work-group blurs.
     LEVEL_TILE_COLUMNS = 64,
     LEVEL_TILE_ROWS = 64,
-    LEVEL_STRIP_COLUMNS = 640,
-    LEVEL_STRIP_ROWS = 8,
+    LEVEL_STRIP_COLUMNS = 384,
+    LEVEL_STRIP_ROWS = 16,
 
     // The words of bits that one work-item takes. A strip needs many to keep its lanes full.
     MAXIMA_TILE_WORDS = 2,

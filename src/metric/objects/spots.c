@@ -7,7 +7,6 @@
 
 enum {
     MAX_LEVELS = 12 * LEVELS_PER_OCTAVE + OVERSIZED_LEVELS, // up to FRAME_MAX_SIDE
-    TILE_LANES = 4,                                         // with NARROW_TILES in cl/lib/strip.cl
     CELLS_PER_PAIR = 8,                                     // of room in the list of pairs
 };
 
@@ -152,8 +151,8 @@ static void plan_search(const struct objects_planner *planner, const struct grid
     GPU_LAUNCH(plan, program, "measure_texture", 1, batch->count, GPU_LEVELS,
                GPU_MEMORY(planner->noise));
     GPU_LAUNCH(plan, gpu_program(plan, "cl/objects/maxima.cl", style, NULL), "mark_maxima",
-               style->tile ? groups_for(style, bands * columns, TILE_LANES) : bands, batch->count,
-               GPU_LEVELS, GPU_MEMORY(maxima));
+               bands * divide_up(columns, MAXIMA_COLUMNS), batch->count, GPU_LEVELS,
+               GPU_MEMORY(maxima));
     GPU_LAUNCH(plan, program, "find_spots",
                groups_for(style, bands * columns / 2,
                           style->tile ? MAXIMA_TILE_WORDS : MAXIMA_STRIP_WORDS),
