@@ -9,6 +9,10 @@ enum {
     // Rows that are blurred down together share most of their samples, and their sums do not wait
     // for each other.
     ROWS_AT_ONCE = 4,
+
+    // The rows that a tile's work-item blurs down: fewer in a discrete GPU's large work-groups.
+    LONG_RUN = 8,
+    SHORT_RUN = 4,
 };
 
 // The columns on each side of a tile that its pass across reads, in whole vectors of eight.

@@ -58,7 +58,7 @@ INLINE short8 to_coarse(short8 fine)
 INLINE short4 blur_quad_down(const short4 *centre)
 {
     int4 sums = EMPTY_SUM;
-    FOR_TAPS (int k = 0; k <= RADIUS; k++) {
+    FOR_TAPS (int k = RADIUS; k >= 0; k--) {
         const short4 over = centre[-k], under = centre[k];
         sums = (int4)(add_product(sums.x, PAIR(over, under, x), taps[k]),
                       add_product(sums.y, PAIR(over, under, y), taps[k]),
@@ -68,50 +68,55 @@ INLINE short4 blur_quad_down(const short4 *centre)
     return hadd(as_short4(convert_ushort4(as_uint4(sums))), (short4)0);
 }
 
-#define WINDOW_ROWS(step) (2 * RADIUS + 1 + (ROWS_AT_ONCE - 1) * (step))
-#define KEPT_ROWS(step) (2 * RADIUS + 1 - (step))
-
-// Writes ROWS_AT_ONCE rows of the quad at column x, and moves the window down past them.
-INLINE void blur_window(short4 *window, int step, int x, int width, local short4 *out, int pitch)
+// Writes ROWS_AT_ONCE rows of a quad, whose centres are `step` apart.
+INLINE void blur_rows_down(const short4 *centre, int step, local short4 *out, int pitch)
 {
     FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
-        short4 blurred = blur_quad_down(window + RADIUS + j * step);
-        // Replicating one result costs less than replicating every sample.
-        REPLICATE_QUAD(blurred, x, width);
-        out[j * pitch] = blurred;
+        out[j * pitch] = blur_quad_down(centre + j * step);
     }
-    FOR_TAPS (int j = 0; j < KEPT_ROWS(step); j++) {
-        window[j] = window[j + ROWS_AT_ONCE * step];
+}
+
+// Where the quad at column x crosses a border. To replicate results costs less than to replicate
+// every sample.
+INLINE void replicate_run(local short4 *out, int pitch, int x, int width)
+{
+#pragma unroll 1
+    for (local short4 *row = out; (x < 0 || x + 4 > width) && row < out + RUN * pitch;
+         row += pitch) {
+        short4 quad = *row;
+        REPLICATE_QUAD(quad, x, width);
+        *row = quad;
     }
 }
 
 // A tile's pass down, at every `step`-th (1 or 2) row of an input of that width and height. `quad`
 // is an expression for the input's samples at `at`, an int2 that is inside it. The work-group must
-// then pass a barrier.
+// then pass a barrier. A job is unrolled whole: Mesa needs twice the registers for samples that a
+// loop carries from turn to turn.
 #define BLUR_TILE_DOWN(down, tile, step, width, height, at, quad)                                  \
     FOR_EACH_JOB (job, (tile.columns + 2 * MARGIN) / 4 * ((tile.rows + RUN - 1) / RUN)) {          \
         const uint quads = (tile.columns + 2 * MARGIN) / 4;                                        \
         const int pitch = TILE_PITCH(tile.columns, RADIUS) / 4;                                    \
         const int first = job / quads * RUN, x = tile.left - MARGIN + job % quads * 4;             \
-        const int end = min(min(first + RUN, tile.rows), (height + step - 1) / step - tile.top);   \
-        if (x >= width + MARGIN) {                                                                 \
+        if (x >= width + MARGIN || step * (tile.top + first) >= height) {                          \
             continue;                                                                              \
         }                                                                                          \
         local short4 *out = (local short4 *)down + first * pitch + job % quads;                    \
         int2 at = (int2)(clamp(x, 0, width - 1) & ~3, 0);                                          \
-        int y = step * (tile.top + first) - RADIUS;                                                \
-        short4 window[WINDOW_ROWS(step)];                                                          \
-        FOR_TAPS (int j = 0; j < KEPT_ROWS(step); j++) {                                           \
-            at.y = clamp(y++, 0, height - 1);                                                      \
-            window[j] = quad;                                                                      \
+        const int y = step * (tile.top + first) - RADIUS, lead = 2 * RADIUS + 1 - step;            \
+        short4 column[2 * RADIUS + step * RUN];                                                    \
+        FOR_TAPS (int j = 0; j < lead; j++) {                                                      \
+            at.y = clamp(y + j, 0, height - 1);                                                    \
+            column[j] = quad;                                                                      \
         }                                                                                          \
-        for (int row = first; row < end; row += ROWS_AT_ONCE, out += ROWS_AT_ONCE * pitch) {       \
-            FOR_UNROLLED (int j = KEPT_ROWS(step); j < WINDOW_ROWS(step); j++) {                   \
-                at.y = min(y++, height - 1);                                                       \
-                window[j] = quad;                                                                  \
+        FOR_TAPS (int row = 0; row < RUN; row += ROWS_AT_ONCE) {                                   \
+            FOR_UNROLLED (int j = 0; j < step * ROWS_AT_ONCE; j++) {                               \
+                at.y = min(y + lead + step * row + j, height - 1);                                 \
+                column[lead + step * row + j] = quad;                                              \
             }                                                                                      \
-            blur_window(window, step, x, width, out, pitch);                                       \
+            blur_rows_down(column + RADIUS + step * row, step, out + row * pitch, pitch);          \
         }                                                                                          \
+        replicate_run(out, pitch, x, width);                                                       \
     }
 
 INLINE void blur_plane_down(local short8 *down, struct blur_tile tile, PLANE_PARAMS){

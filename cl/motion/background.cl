@@ -36,7 +36,6 @@ enum {
     // and is learned at one turn in so many. So a slow mover is not learned as fast as it comes.
     CALM_MARGIN = 12,
     CALM_TURNS = 4,
-    FOLLOW_SHIFT = 3, // the usual level goes an eighth of the way to an unmarked one
 
     // When the learning ends, samples within so many levels of each other are of one thing.
     MODE_WIDTH = 7,
@@ -75,7 +74,8 @@ INLINE int calm_margin(uint bits)
 INLINE uchar16 actions_at(global const struct guidance *guide, int x, int y)
 {
     global const uchar *cells = &guide->cells[y / CELL][x / CELL];
-    return (uchar16)((uchar8)cells[0], (uchar8)cells[1]);
+    const uint2 repeated = (uint2)(cells[0], cells[1]) * 0x01010101U;
+    return as_uchar16(repeated.xxyy);
 }
 
 // The gain that brings the picture to the background's exposure: their median ratio, at the centre
@@ -114,23 +114,29 @@ INLINE bool rebases(int gain, int frame)
     return frame % REBASE_PERIOD == 0 && max(gain - ONE, ONE - gain) > REBASE_GAIN;
 }
 
+// The gain's whole part and its fraction are taken apart, so that each product fits 16 bits.
 INLINE uchar16 scaled(uchar16 levels, int gain)
 {
-    const int16 product = (CONVERT(int16, levels) * gain + ONE / 2) >> 8;
-    return CONVERT(uchar16, LESSER(product, (int16)UCHAR_MAX));
+    const ushort16 wide = CONVERT(ushort16, levels);
+    const ushort16 product =
+        wide * (ushort)(gain >> 8) + ((wide * (ushort)(gain & 0xff) + (ushort)(ONE / 2)) >> 8);
+    return CONVERT(uchar16, LESSER(product, (ushort16)UCHAR_MAX));
 }
 
-INLINE uchar16 difference(uchar16 a, uchar16 b)
-{
-    return GREATER(a, b) - LESSER(a, b);
-}
+// Points at each sample of a vector in turn. Mesa would unroll a loop whose count it knew, and then
+// run out of registers.
+#define EACH_SAMPLE(sample, x, y)                                                                  \
+    for (global uchar16 *sample = &VECTOR_AT(PLANE_SAMPLES, x, y),                                 \
+                        *end = (global uchar16 *)AT(PLANE_COUNT, 0, -MOTION_BORDER);               \
+         sample < end; sample += PLANE_VECTORS)
+#define PLANE_VECTORS ((rows + 2 * MOTION_BORDER) * (pitch / MOTION_VECTOR))
 
 // How far a level is from each sample of a pixel, counted up to MODE_WIDTH and added up.
 INLINE uchar16 spread_around(MODEL_PARAMS, int x, int y, uchar16 level)
 {
     uchar16 spread = 0;
-    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-        spread += LESSER(difference(level, VECTOR_AT(plane, x, y)), (uchar16)MODE_WIDTH);
+    EACH_SAMPLE (sample, x, y) {
+        spread += LESSER(difference(level, *sample), (uchar16)MODE_WIDTH);
     }
     return spread;
 }
@@ -141,11 +147,11 @@ INLINE uchar16 mode_of_samples(MODEL_PARAMS, int x, int y)
 {
     const int above = max(y - MODE_REACH, 0), below = min(y + MODE_REACH, rows - 1);
     uchar16 mode = 0, least_spread = UCHAR_MAX;
-    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-        const uchar16 level = VECTOR_AT(plane, x, y);
+    EACH_SAMPLE (sample, x, y) {
+        const uchar16 level = *sample;
         const uchar16 around =
             spread_around(MODEL, x, above, level) + spread_around(MODEL, x, below, level);
-        const uchar16 spread = spread_around(MODEL, x, y, level) + (around >> (uchar)2);
+        const uchar16 spread = spread_around(MODEL, x, y, level) + shifted_down(around, 2);
         mode = spread < least_spread ? level : mode;
         least_spread = LESSER(spread, least_spread);
     }
@@ -157,22 +163,24 @@ INLINE uchar16 mode_of_samples(MODEL_PARAMS, int x, int y)
 KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
 {
     const int gain = *found_gain;
-    EACH_VECTOR_OF_BAND(x, y)
-    {
+    if (gain == ONE && age_of(GUIDE) != 0 && age_of(GUIDE) != LEARNING_FRAMES - 1) {
+        return;
+    }
+    EACH_VECTOR_OF_BAND (x, y) {
         const uchar16 picture = VECTOR_AT(PLANE_PICTURE, x, y);
         if (age_of(GUIDE) == 0) {
             VECTOR_AT(PLANE_BACKGROUND, x, y) = picture;
             VECTOR_AT(PLANE_MARGINS, x, y) = 0;
-            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-                VECTOR_AT(plane, x, y) = picture;
+            EACH_SAMPLE (sample, x, y) {
+                *sample = picture;
             }
         } else if (age_of(GUIDE) == LEARNING_FRAMES - 1) {
             VECTOR_AT(PLANE_BACKGROUND, x, y) = mode_of_samples(MODEL, x, y);
         } else if (rebases(gain, frame)) {
             const int inverse = ONE * ONE / gain;
             VECTOR_AT(PLANE_BACKGROUND, x, y) = scaled(VECTOR_AT(PLANE_BACKGROUND, x, y), inverse);
-            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-                VECTOR_AT(plane, x, y) = scaled(VECTOR_AT(plane, x, y), inverse);
+            EACH_SAMPLE (sample, x, y) {
+                *sample = scaled(*sample, inverse);
             }
         } else {
             VECTOR_AT(PLANE_PICTURE, x, y) = scaled(picture, gain);
@@ -185,74 +193,108 @@ KERNEL expose(MODEL_PARAMS, GUIDE_PARAMS, global const int *found_gain)
 INLINE uchar16 distance_to_model(MODEL_PARAMS, int x, int y)
 {
     const uchar16 picture = VECTOR_AT(PLANE_PICTURE, x, y);
-    const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
-    uchar16 nearest_one = UCHAR_MAX, second = GREATER(picture, usual) - LESSER(picture, usual);
-    FOR_UNROLLED (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-        const uchar16 sample = VECTOR_AT(plane, x, y);
-        const uchar16 apart = GREATER(picture, sample) - LESSER(picture, sample);
-        const uchar16 farther = GREATER(apart, nearest_one);
-        second = LESSER(second, farther);
-        nearest_one = LESSER(apart, nearest_one);
+    // As words, since Mesa gives a whole register to each byte that a loop carries.
+    uint4 nearest_one = UINT_MAX;
+    uint4 second = as_uint4(difference(picture, VECTOR_AT(PLANE_BACKGROUND, x, y)));
+#if TILE
+    EACH_SAMPLE (sample, x, y) {
+#else
+    global const uchar16 *sample = &VECTOR_AT(PLANE_SAMPLES, x, y);
+    FOR_UNROLLED (int i = 0; i < MOTION_SAMPLES; i++, sample += PLANE_VECTORS) {
+#endif
+        const uchar16 apart = difference(picture, *sample);
+        const uchar16 farther = GREATER(apart, as_uchar16(nearest_one));
+        second = as_uint4(LESSER(as_uchar16(second), farther));
+        nearest_one = as_uint4(LESSER(apart, as_uchar16(nearest_one)));
     }
-    return second;
+    return as_uchar16(second);
 }
 
-INLINE short16 slope(global const uchar *centre, int reach)
+INLINE short8 magnitude(short8 values)
 {
-    return load_wide(centre + reach) - load_wide(centre - reach);
+    return GREATER(values, -values);
 }
 
-// Where the level has changed a little and the texture has stayed: sunlight, or a soft shadow.
-INLINE short16 is_only_light(MODEL_PARAMS, int x, int y)
+INLINE short8 half_of(uchar16 levels, bool high)
+{
+    return CONVERT(short8, high ? levels.hi : levels.lo);
+}
+
+INLINE short8 slope(global const uchar *centre, int across, int down, bool high)
+{
+    return half_of(read_beside(centre + down, across), high) -
+           half_of(read_beside(centre - down, -across), high);
+}
+
+// Where the level has changed a little and the texture has stayed: sunlight, or a soft shadow. This
+// takes half of a vector, since a GPU has too few registers for all of it.
+INLINE uint2 is_only_light(MODEL_PARAMS, int x, int y, bool high)
 {
     global const uchar *now = AT(PLANE_PICTURE, x, y), *usual = AT(PLANE_BACKGROUND, x, y);
-    const short16 across = slope(usual, SLOPE_REACH), down = slope(usual, SLOPE_REACH * pitch);
-    const short16 change = magnitude(slope(now, SLOPE_REACH) - across) +
-                           magnitude(slope(now, SLOPE_REACH * pitch) - down);
-    const short16 texture = magnitude(across) + magnitude(down);
-    const short16 a = load_wide(now), b = load_wide(usual);
-    return (magnitude(a - b) < (GREATER(a, b) * (short)LIGHT_CHANGE >> 8)) &
-           (change < (short)LIGHT_SLOPE + (texture >> 2));
+    const short8 across = slope(usual, SLOPE_REACH, 0, high);
+    const short8 down = slope(usual, 0, SLOPE_REACH * pitch, high);
+    const short8 change = magnitude(slope(now, SLOPE_REACH, 0, high) - across) +
+                          magnitude(slope(now, 0, SLOPE_REACH * pitch, high) - down);
+    const short8 texture = magnitude(across) + magnitude(down);
+    const short8 a = half_of(read_beside(now, 0), high), b = half_of(read_beside(usual, 0), high);
+    return as_uint2(CONVERT(char8, (magnitude(a - b) < (GREATER(a, b) * (short)LIGHT_CHANGE >> 8)) &
+                                       (change < (short)LIGHT_SLOPE + (texture >> 2))));
 }
 
-// Marks the pixels that the background does not explain, and adapts the margins.
+// Where a mover is expected, less evidence will do. What is clipped could be any brighter.
+INLINE char16 is_unexplained(MODEL_PARAMS, global const struct guidance *guide, int x, int y,
+                             uchar16 apart, uchar white)
+{
+    const uchar16 action = actions_at(guide, x, y), margin = VECTOR_AT(PLANE_MARGINS, x, y);
+    const uchar16 now = VECTOR_AT(PLANE_PICTURE, x, y), usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
+    const uchar16 allowed = action == (uchar)CELL_HOLD ? shifted_down(margin, 1) : margin;
+    const uchar16 tolerance = (uchar)TOLERANCE + shifted_down(usual, TOLERANCE_SHIFT);
+    return (excess(apart, allowed) > tolerance) & (LESSER(now, usual) < white) &
+           (action != (uchar)CELL_ABSORB);
+}
+
+INLINE void adapt_margins(MODEL_PARAMS, GUIDE_PARAMS, int x, int y, int ticks, uchar16 apart)
+{
+    const uint bits = hashed(~frame, x, y);
+    const uchar16 margin = VECTOR_AT(PLANE_MARGINS, x, y);
+    const uchar16 fall = (uchar)(bits % ONE < MARGIN_FALL_CHANCE * ticks);
+    const uchar16 risen = LESSER(margin, (uchar16)MOST_MARGIN) + (uchar)(MARGIN_RISE * ticks);
+    const uchar16 next = apart > margin ? risen : excess(margin, fall);
+    const char16 waits =
+        as_char16(VECTOR_AT(PLANE_MARKS, x, y)) & (margin < (uchar)calm_margin(bits));
+    VECTOR_AT(PLANE_MARGINS, x, y) =
+        (actions_at(guide, x, y) == (uchar)CELL_LEARN) & ~waits ? next : margin;
+}
+
+// Marks the pixels that the background does not explain, and adapts the margins. In one loop that
+// would take more registers than a Mali has. A work-item has the same vectors in each of the three.
 KERNEL classify(MODEL_PARAMS, GUIDE_PARAMS, global const int *gain)
 {
-    const short white = min(BRIGHTEST * (rebases(*gain, frame) ? ONE : *gain) / ONE, UCHAR_MAX);
-    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks;
-    EACH_VECTOR_OF_BAND(x, y)
-    {
-        const short16 action = CONVERT(short16, actions_at(guide, x, y));
-        const short16 now = load_wide(AT(PLANE_PICTURE, x, y));
-        const short16 usual = load_wide(AT(PLANE_BACKGROUND, x, y));
-        const short16 margin = load_wide(AT(PLANE_MARGINS, x, y));
-        const short16 apart = CONVERT(short16, distance_to_model(MODEL, x, y));
-
-        // Where a mover is expected, less evidence will do. What is clipped could be any brighter.
-        const short16 limit = (short)TOLERANCE + (usual >> TOLERANCE_SHIFT) +
-                              (action == (short)CELL_HOLD ? margin >> 1 : margin);
-        short16 changed =
-            (apart > limit) & (LESSER(now, usual) < white) & (action != (short)CELL_ABSORB);
-        if (any_lane(changed)) {
-            changed &= ~is_only_light(MODEL, x, y);
+    const uchar white = min(BRIGHTEST * (rebases(*gain, frame) ? ONE : *gain) / ONE, UCHAR_MAX);
+    EACH_VECTOR_OF_BAND (x, y) {
+        const uchar16 apart = distance_to_model(MODEL, x, y);
+        VECTOR_AT(PLANE_SPARE, x, y) = apart;
+        VECTOR_AT(PLANE_MARKS, x, y) = as_uchar16(is_unexplained(MODEL, guide, x, y, apart, white));
+    }
+    EACH_VECTOR_OF_BAND (x, y) {
+        global uint2 *halves = (global uint2 *)AT(PLANE_MARKS, x, y);
+        FOR_UNROLLED (int i = 0; i < 2; i++) {
+            const uint2 marks = halves[i];
+            if (marks.x | marks.y) {
+                halves[i] = marks & ~is_only_light(MODEL, x, y, i);
+            }
         }
-        VECTOR_AT(PLANE_MARKS, x, y) = CONVERT(uchar16, changed);
-
-        const uint bits = hashed(~frame, x, y);
-        const short fall = bits % ONE < MARGIN_FALL_CHANCE * ticks;
-        const short16 waits = changed & (margin < (short)calm_margin(bits));
-        const short16 next =
-            apart > margin ? LESSER(margin, (short16)MOST_MARGIN) + (short)(MARGIN_RISE * ticks)
-                           : GREATER(margin - fall, (short16)0);
-        VECTOR_AT(PLANE_MARGINS, x, y) =
-            CONVERT(uchar16, (action == (short)CELL_LEARN) & ~waits ? next : margin);
+    }
+    const int ticks = age_of(GUIDE) == 0 ? 0 : guide->ticks;
+    EACH_VECTOR_OF_BAND (x, y) {
+        adapt_margins(MODEL, GUIDE, x, y, ticks, VECTOR_AT(PLANE_SPARE, x, y));
     }
 }
 
 // The levels a little way off. Where that is in the border, which is all zeros, a pixel's own.
 INLINE uchar16 levels_near(MODEL_PARAMS, int plane, int x, int y, int dx, int dy)
 {
-    const uchar16 near = LOAD(AT(plane, x + dx, y + dy));
+    const uchar16 near = read_beside(AT(plane, x, y + dy), dx);
     return near == (uchar)0 ? VECTOR_AT(plane, x, y) : near;
 }
 
@@ -284,20 +326,20 @@ INLINE void drop_outliers(MODEL_PARAMS, int x, int y)
 {
     const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
     uchar16 low = usual, high = usual;
+#pragma unroll 1
     for (int dy = -SWAY_REACH; dy <= SWAY_REACH; dy += SWAY_REACH) {
-        for (int dx = -SWAY_REACH; dx <= SWAY_REACH; dx += SWAY_REACH) {
+        FOR_UNROLLED (int dx = -SWAY_REACH; dx <= SWAY_REACH; dx += SWAY_REACH) {
             const uchar16 near = levels_near(MODEL, PLANE_BACKGROUND, x, y, dx, dy);
             low = LESSER(low, near);
             high = GREATER(high, near);
         }
     }
     short16 spread = 0;
-    for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-        const uchar16 sample = VECTOR_AT(plane, x, y);
-        const uchar16 outside = difference(sample, LESSER(GREATER(sample, low), high));
-        const uchar16 kept = outside <= (uchar)(2 * MODE_WIDTH) ? sample : usual;
-        VECTOR_AT(plane, x, y) = kept;
-        spread += CONVERT(short16, difference(kept, usual));
+    EACH_SAMPLE (sample, x, y) {
+        const uchar16 outside = difference(*sample, LESSER(GREATER(*sample, low), high));
+        const uchar16 kept = outside <= (uchar)(2 * MODE_WIDTH) ? *sample : usual;
+        *sample = kept;
+        spread += widened(difference(kept, usual));
     }
     const short16 mean = spread / (short)MOTION_SAMPLES;
     VECTOR_AT(PLANE_MARGINS, x, y) = CONVERT(uchar16, LESSER(mean, (short16)MOST_MARGIN));
@@ -309,31 +351,28 @@ KERNEL learn(MODEL_PARAMS, GUIDE_PARAMS)
         return;
     }
     if (age_of(GUIDE) == LEARNING_FRAMES - 1) {
-        EACH_VECTOR_OF_BAND(x, y)
-        {
+        EACH_VECTOR_OF_BAND (x, y) {
             drop_outliers(MODEL, x, y);
         }
         return;
     }
-    EACH_VECTOR_OF_BAND(x, y)
-    {
+    EACH_VECTOR_OF_BAND (x, y) {
         const uchar16 action = actions_at(guide, x, y), picture = VECTOR_AT(PLANE_PICTURE, x, y);
         replace_sample(MODEL, GUIDE, x, y, action);
         if (guide->ticks > 0) {
             const uchar16 usual = VECTOR_AT(PLANE_BACKGROUND, x, y);
-            const short16 step = (CONVERT(short16, picture) - CONVERT(short16, usual) +
-                                  (short)(1 << FOLLOW_SHIFT >> 1)) >>
-                                 FOLLOW_SHIFT;
+            // An eighth of the way to an unmarked level, rounded.
+            const uchar16 nearer = mean_up(usual, mean_down(usual, mean_down(usual, picture)));
             const char16 follows =
                 (action == (uchar)CELL_LEARN) & (VECTOR_AT(PLANE_MARKS, x, y) == (uchar)0);
-            VECTOR_AT(PLANE_BACKGROUND, x, y) = follows ? usual + CONVERT(uchar16, step) : usual;
+            VECTOR_AT(PLANE_BACKGROUND, x, y) = follows ? nearer : usual;
         }
         if (action.s0 == CELL_ABSORB || action.sf == CELL_ABSORB) {
             const char16 absorbed = action == (uchar)CELL_ABSORB;
             VECTOR_AT(PLANE_BACKGROUND, x, y) =
                 absorbed ? picture : VECTOR_AT(PLANE_BACKGROUND, x, y);
-            for (int plane = PLANE_SAMPLES; plane < PLANE_COUNT; plane++) {
-                VECTOR_AT(plane, x, y) = absorbed ? picture : VECTOR_AT(plane, x, y);
+            EACH_SAMPLE (sample, x, y) {
+                *sample = absorbed ? picture : *sample;
             }
         }
     }

@@ -3,30 +3,37 @@
 
 enum { VOTE_RADIUS = 2, VOTE_MAJORITY = 13, CLOSING_RADIUS = 3 };
 
-// The votes of one row of a neighbourhood.
-INLINE uchar16 row_votes(MODEL_PARAMS, int x, int y)
+// Sets each pixel of `to` that has from `least` to `most` pixels of `from` set in the square around
+// it, for one vector of the band that starts at `top`. Each row is read once.
+INLINE void count_around(MODEL_PARAMS, int x, int top, int from, int to, int radius, uchar least,
+                         uchar most)
 {
-    uchar16 votes = 0;
-    FOR_UNROLLED (int i = -VOTE_RADIUS; i <= VOTE_RADIUS; i++) {
-        votes -= LOAD(AT(PLANE_MARKS, x + i, y));
+    const uchar16 inside = trimmed((uchar16)UCHAR_MAX, x, columns);
+    uchar16 counts[2 * CLOSING_RADIUS + 1] = {0}; // in the last row, the last two, and so on
+#pragma unroll 1
+    for (int y = top - 2 * radius; y < min(top + MOTION_BAND, rows); y++) {
+        uchar16 in_row = 0;
+        FOR_UNROLLED (int i = -CLOSING_RADIUS; i <= CLOSING_RADIUS; i++) {
+            if (i >= -radius && i <= radius) {
+                in_row -= read_beside(AT(from, x, y + radius), i); // a set pixel is -1
+            }
+        }
+        FOR_UNROLLED (int i = 2 * CLOSING_RADIUS; i > 0; i--) {
+            counts[i] = counts[i - 1] + in_row;
+        }
+        counts[0] = in_row;
+        const uchar16 count = counts[2 * radius];
+        if (y >= top) {
+            VECTOR_AT(to, x, y) = (count >= least) & (count <= most) ? inside : (uchar16)0;
+        }
     }
-    return votes;
 }
 
 KERNEL vote(MODEL_PARAMS)
 {
-    EACH_COLUMN_OF_BAND(x)
-    {
-        uchar16 votes = 0;
-        for (int y = BAND_TOP - VOTE_RADIUS; y < BAND_TOP + VOTE_RADIUS; y++) {
-            votes += row_votes(MODEL, x, y);
-        }
-        for (int y = BAND_TOP; y < BAND_END; y++) {
-            votes += row_votes(MODEL, x, y + VOTE_RADIUS);
-            VECTOR_AT(PLANE_MASK, x, y) =
-                trimmed(as_uchar16(as_char16(votes) >= (char)VOTE_MAJORITY), x, columns);
-            votes -= row_votes(MODEL, x, y - VOTE_RADIUS);
-        }
+    EACH_COLUMN_OF_BAND (x) {
+        count_around(MODEL, x, BAND_TOP, PLANE_MARKS, PLANE_MASK, VOTE_RADIUS, VOTE_MAJORITY,
+                     UCHAR_MAX);
     }
 }
 
@@ -34,18 +41,7 @@ KERNEL vote(MODEL_PARAMS)
 // away what touches the border.
 KERNEL dilate_and_invert(MODEL_PARAMS, int from, int to)
 {
-    EACH_COLUMN_OF_BAND(x)
-    {
-        uchar16 recent = 0; // a bit for each of the last rows that has a pixel set
-        for (int y = BAND_TOP - 2 * CLOSING_RADIUS; y < BAND_END; y++) {
-            uchar16 any_set = 0;
-            FOR_UNROLLED (int i = -CLOSING_RADIUS; i <= CLOSING_RADIUS; i++) {
-                any_set |= LOAD(AT(from, x + i, y + CLOSING_RADIUS));
-            }
-            recent = recent >> 1 | (any_set & (uchar)(1 << 2 * CLOSING_RADIUS));
-            if (y >= BAND_TOP) {
-                VECTOR_AT(to, x, y) = trimmed(as_uchar16(recent == (uchar)0), x, columns);
-            }
-        }
+    EACH_COLUMN_OF_BAND (x) {
+        count_around(MODEL, x, BAND_TOP, from, to, CLOSING_RADIUS, 0, 0);
     }
 }

@@ -5,7 +5,6 @@
 enum {
     FINE_STEPS_PER_LEVEL = 128, // in one grey level
     LARGE_GROUP = 256,          // work-items
-    SHORT_RUN = 4,              // rows that a work-item of a large group blurs down
 };
 
 int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu_defines *defines,
@@ -19,7 +18,7 @@ int blur_define(struct gpu_plan *plan, const struct gpu_style *style, struct gpu
     if (style->tile) {
         gpu_require_local_memory(plan,
                                  sizeof(int16_t) * BAND * TILE_PITCH(TILE_COLUMNS, taps.radius));
-        gpu_define(defines, "RUN", blur_has_large_groups(style) ? SHORT_RUN : BAND);
+        gpu_define(defines, "RUN", blur_has_large_groups(style) ? SHORT_RUN : LONG_RUN);
         gpu_define(defines, "FUSES_PRODUCTS", gpu_plan_traits(plan)->fuses_products);
     }
     return taps.radius;

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from workloads import WORKLOADS, teaching, write_clip
+from harness import sets
+from workloads import NO_CORE, WORKLOADS, teaching, write_clip
 
 GPUS = ["g52", "g610", "a630"]
 NEWEST, DEBIAN_13 = "trixie-backports", "trixie"
-MOST_SPILLS, MOST_MIB = 8, 128
+MOST_MIB = 128
+MOST_SPILLS = 2  # words that a G610's blurs set aside once for each work-group
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,19 @@ def compile_for(suite, gpu, *arguments):
     return costs, mib
 
 
+def assert_no_spills(gpu, costs, but=0):
+    """An Adreno's count includes arrays that are meant to be in private memory."""
+    if gpu.startswith("g"):
+        assert not [name for name, cost in costs if cost.spills > but]
+
+
 @pytest.mark.parametrize("gpu", GPUS)
 @pytest.mark.parametrize("suite", [NEWEST, DEBIAN_13])
 def test_the_default_kernels_are_lean_at_1080p(suite, gpu):
     costs, mib = compile_for(suite, gpu, "pattern", "--set", "source={width=1920; height=1080}")
     if gpu.startswith("g"):
         assert 0 < mib <= MOST_MIB
-        assert not [name for name, cost in costs if cost.spills > MOST_SPILLS]
+    assert_no_spills(gpu, costs, but=MOST_SPILLS)
 
 
 @pytest.mark.parametrize("gpu", GPUS)
@@ -82,10 +90,18 @@ def test_every_stage_compiles(tmp_path, workload, gpu):
 
 
 @pytest.mark.parametrize("gpu", GPUS)
+def test_motion_is_lean_at_1080p(gpu):
+    size = sets("source={width=1920; height=1080}", "motion.enabled=true", *NO_CORE)
+    assert_no_spills(gpu, compile_for(NEWEST, gpu, "pattern", *size)[0])
+
+
+@pytest.mark.parametrize("gpu", GPUS)
 def test_patches_compile(tmp_path, gpu):
     clip = write_clip(tmp_path, 640, 480)
     settings = teaching(tmp_path, clip)[4:]
-    assert any("patch" in name for name, _ in compile_for(NEWEST, gpu, clip, *settings)[0])
+    costs, _ = compile_for(NEWEST, gpu, clip, *settings)
+    assert any("patch" in name for name, _ in costs)
+    assert_no_spills(gpu, costs)
 
 
 def test_the_default_kernels_compile_for_a_t860():

@@ -66,7 +66,7 @@ static int search_rows(const struct gpu_style *style)
 static bool fits_top(const struct level *level, int radius, int samples)
 {
     const int pitch = TILE_PITCH(round_up(level->width, TILE_PIECE), radius);
-    return pitch * round_up(level->height, ROWS_AT_ONCE) <= samples;
+    return pitch * round_up(level->height, LONG_RUN) <= samples;
 }
 
 static void plan_tiles(struct gpu_plan *plan, struct gpu_program *program, int radius, int samples,
