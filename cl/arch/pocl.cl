@@ -46,26 +46,38 @@ INLINE __attribute__((overloadable)) struct work_item work_item_of(struct work_i
 #undef barrier
 #define barrier(flags) (void)0
 
-// OpenCL has no atomic functions for private memory, which needs none.
-#define PRIVATE_ATOMIC(name, type, result)                                                         \
-    INLINE __attribute__((overloadable)) type name(private type *word, type value)                 \
+// OpenCL has no atomic functions for private memory, which needs none. These take either memory.
+// They have names of their own, because an overload of a built-in function can hide the others.
+#define ANY_ATOMIC(name, type, result)                                                             \
+    INLINE __attribute__((overloadable)) type any_##name(private type *word, type value)           \
     {                                                                                              \
         const type old = *word;                                                                    \
         *word = (result);                                                                          \
         return old;                                                                                \
-    }
-#define PRIVATE_ATOMICS(type)                                                                      \
-    PRIVATE_ATOMIC(atomic_add, type, old + value)                                                  \
-    PRIVATE_ATOMIC(atomic_or, type, old | value)                                                   \
-    PRIVATE_ATOMIC(atomic_min, type, value < old ? value : old)                                    \
-    PRIVATE_ATOMIC(atomic_max, type, value > old ? value : old)                                    \
-    INLINE __attribute__((overloadable)) type atomic_inc(private type *word)                       \
+    }                                                                                              \
+    INLINE __attribute__((overloadable)) type any_##name(volatile global type *word, type value)   \
     {                                                                                              \
-        return (*word)++;                                                                          \
+        return name(word, value);                                                                  \
     }
+#define ANY_ATOMICS(type)                                                                          \
+    ANY_ATOMIC(atomic_add, type, old + value)                                                      \
+    ANY_ATOMIC(atomic_or, type, old | value)                                                       \
+    ANY_ATOMIC(atomic_min, type, value < old ? value : old)                                        \
+    ANY_ATOMIC(atomic_max, type, value > old ? value : old)
 
-PRIVATE_ATOMICS(int)
-PRIVATE_ATOMICS(uint)
+ANY_ATOMICS(int)
+ANY_ATOMICS(uint)
+
+#undef atomic_add
+#undef atomic_or
+#undef atomic_min
+#undef atomic_max
+#undef atomic_inc
+#define atomic_add any_atomic_add
+#define atomic_or any_atomic_or
+#define atomic_min any_atomic_min
+#define atomic_max any_atomic_max
+#define atomic_inc(word) any_atomic_add(word, 1)
 
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void
