@@ -237,10 +237,8 @@ static void add_alarm(json_t *entities, const struct schema *schema, const struc
     // keeps through a restart. See missed_alarms.h.
     static const char template[] =
         "{% set last = (this.attributes.get('time', 0), this.attributes.get('seq', 0)) %}"
-        "{% set is_alarm = 'state' in value_json and value_json.get('value') == 1 %}"
         "{% set is_old = 'repeat' in value_json and (value_json.time, value_json.seq) <= last %}"
-        "{{ (dict(value_json, event_type=value_json.state) if is_alarm and not is_old else {}) "
-        "| tojson }}";
+        "{{ (dict(value_json, event_type=value_json.state) if not is_old else {}) | tojson }}";
     json_t *types = json_array();
     for (int i = 0; i < schema->value_count; i++) {
         if (field_is_state(schema->values[i].field)) {
@@ -250,7 +248,7 @@ static void add_alarm(json_t *entities, const struct schema *schema, const struc
     if (json_array_size(types) > 0) {
         json_object_set_new(entities, "alarm",
                             json_pack("{ss ss ss ss sO s[{ss}]}", "p", "event", "name", "Alarm",
-                                      "state_topic", topics->any_event, "value_template", template,
+                                      "state_topic", topics->alarm, "value_template", template,
                                       "event_types", types, "availability", "topic",
                                       topics->status));
     }

@@ -16,10 +16,11 @@ enum { JSON_BYTES = OUTBOX_MAX_PAYLOAD + KIB };
 
 void event_sender_init(struct event_sender *sender, struct arena *arena)
 {
-    char *json = arena_reserve(arena, JSON_BYTES);
+    char *json = arena_reserve(arena, 2 * JSON_BYTES);
     *sender = (struct event_sender){.picture = arena_reserve(arena, OUTBOX_MAX_PAYLOAD)};
     if (json) {
         sender->json = text_over(json, JSON_BYTES);
+        sender->alarm_json = text_over(json + JSON_BYTES, JSON_BYTES);
     }
 }
 
@@ -33,20 +34,34 @@ static bool is_in_flood(struct event_sender *sender, double time)
     return sender->lateness > LONGEST_LATENESS;
 }
 
-void event_sender_begin(struct event_sender *sender, const struct outbox_payload *event,
-                        bool is_repeat)
+static void begin_words(struct event_sender *sender)
 {
-    sender->is_repeat = is_repeat;
+    if (!sender->route.to_alarm) {
+        sender->phase = EVENT_DUE;
+        return;
+    }
+    text_clear(&sender->alarm_json);
+    text_bytes(&sender->alarm_json, sender->json.data, sender->json.length);
+    if (sender->route.is_repeat) {
+        message_add_flag(&sender->alarm_json, "repeat");
+    }
+    sender->phase = ALARM_DUE;
+}
+
+void event_sender_begin(struct event_sender *sender, const struct outbox_payload *event,
+                        struct event_route route)
+{
+    sender->route = route;
     text_clear(&sender->json);
     text_bytes(&sender->json, event->json, event->size);
     sender->picture_size = event->picture_size;
     if (event->picture_size == 0) {
-        sender->phase = EVENT_DUE;
+        begin_words(sender);
         return;
     }
     memcpy(sender->picture, event->picture, event->picture_size);
     sender->phase = PICTURE_DUE;
-    if (!is_repeat && is_in_flood(sender, event->time)) {
+    if (route.to_event && is_in_flood(sender, event->time)) {
         sender->picture_time = 0;
     }
 }
@@ -58,16 +73,32 @@ void event_sender_settle_picture(struct event_sender *sender, bool delivered)
     } else {
         sender->picture_size = 0;
     }
-    sender->phase = EVENT_DUE;
+    begin_words(sender);
+}
+
+void event_sender_settle_alarm(struct event_sender *sender, bool again)
+{
+    if (!sender->route.to_event) {
+        sender->phase = SENDER_IDLE;
+    } else if (again) {
+        sender->phase = ALARM_DUE;
+    } else {
+        sender->phase = EVENT_DUE;
+    }
 }
 
 bool event_sender_take(struct event_sender *sender, const struct connection *connection,
                        const struct topics *topics, double now, struct connection_message *message)
 {
-    // A broker that refuses pictures must not hold up their alarms.
+    // A broker that refuses one topic must not hold up the others.
     if (sender->phase == PICTURE_DUE && connection_backs_off(connection, topics->snapshot)) {
         event_sender_settle_picture(sender, false);
     }
+    if (sender->phase == ALARM_DUE && sender->route.to_event &&
+        connection_backs_off(connection, topics->alarm)) {
+        sender->phase = EVENT_DUE;
+    }
+
     if (sender->phase == PICTURE_DUE && now >= sender->picture_time &&
         connection_accepts(connection, topics->snapshot)) {
         *message = (struct connection_message){topics->snapshot, sender->picture,
@@ -75,12 +106,17 @@ bool event_sender_take(struct event_sender *sender, const struct connection *con
         sender->phase = PICTURE_IN_FLIGHT;
         return true;
     }
-    const char *topic = sender->is_repeat ? topics->missed_event : topics->event;
-    if (sender->phase != EVENT_DUE || !connection_accepts(connection, topic)) {
+    if (sender->phase == ALARM_DUE && connection_accepts(connection, topics->alarm)) {
+        *message = (struct connection_message){topics->alarm, sender->alarm_json.data,
+                                               .size = sender->alarm_json.length};
+        sender->phase = ALARM_IN_FLIGHT;
+    } else if (sender->phase == EVENT_DUE && connection_accepts(connection, topics->event)) {
+        *message = (struct connection_message){topics->event, sender->json.data,
+                                               .size = sender->json.length};
+        sender->phase = SENDER_IDLE;
+    } else {
         return false;
     }
-    *message = (struct connection_message){topic, sender->json.data, .size = sender->json.length};
-    sender->phase = SENDER_IDLE;
     if (sender->picture_size > 0) {
         sender->picture_time = now + PICTURE_GAP;
     }

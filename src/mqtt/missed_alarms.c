@@ -84,12 +84,12 @@ static bool add_alarm(struct missed_alarms *missed, const char *json, size_t siz
     return true;
 }
 
-void missed_alarms_note(struct missed_alarms *missed, const struct outbox_payload *event,
+bool missed_alarms_note(struct missed_alarms *missed, const struct outbox_payload *event,
                         double now)
 {
     const uint64_t id = ring_level(&missed->alarms).next;
     if (!add_alarm(missed, event->json, event->size)) {
-        return;
+        return false;
     }
     if (event->picture_size > 0) {
         ring_push(&missed->pictures, id, event->picture, event->picture_size);
@@ -99,6 +99,7 @@ void missed_alarms_note(struct missed_alarms *missed, const struct outbox_payloa
     } else {
         forget_older(missed, now - UNCONFIRMED_ALARM_LIFE);
     }
+    return true;
 }
 
 static void start_repeats(struct missed_alarms *missed, bool heard)

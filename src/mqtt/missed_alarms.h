@@ -35,8 +35,9 @@ struct missed_alarms {
 // Sets arena->failed if memory is short.
 void missed_alarms_init(struct missed_alarms *missed, struct arena *arena);
 
-// Call it for each event that is published. It keeps each alarm once, and ignores other events.
-void missed_alarms_note(struct missed_alarms *missed, const struct outbox_payload *event,
+// Keeps an alarm that is being published. Returns false if it has that one already, or if the event
+// is no alarm.
+bool missed_alarms_note(struct missed_alarms *missed, const struct outbox_payload *event,
                         double now);
 // Home Assistant's birth message, and its will.
 void missed_alarms_hear_birth(struct missed_alarms *missed, double now);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "report/message.h"
 
 #include <errno.h>
 #include <math.h>
@@ -36,7 +37,7 @@ enum tag {
     TAG_SUMMARY,
     TAG_EVENT,
     TAG_ALARM_PICTURE,
-    TAG_MISSED_ALARM,
+    TAG_ALARM,
 };
 
 static void on_connected(void *context)
@@ -110,8 +111,11 @@ static void on_settled(void *context, int tag, const char *topic, enum connectio
                       result_of(publisher, verdict), clock_monotonic());
     } else if (tag == TAG_ALARM_PICTURE) {
         event_sender_settle_picture(&publisher->sender, verdict <= CONNECTION_UNHEARD);
-    } else if (tag == TAG_MISSED_ALARM) {
-        missed_alarms_settle(&publisher->missed, clock_monotonic());
+    } else if (tag == TAG_ALARM) {
+        event_sender_settle_alarm(&publisher->sender, verdict == CONNECTION_OVER_QUOTA);
+        if (!publisher->sender.route.to_event) {
+            missed_alarms_settle(&publisher->missed, clock_monotonic());
+        }
     } else if (tag == TAG_CLEANUP) {
         retained_cleanup_settle(setup->cleanup, topic, again);
     } else if (tag == TAG_RETAINED && again) {
@@ -222,19 +226,21 @@ static void begin_event(struct publisher *publisher, double now)
     const struct mqtt_setup *setup = publisher->setup;
     const struct mqtt_settings *settings = setup->settings;
     struct outbox_payload event;
-    const bool is_repeat = settings->home_assistant &&
-                           connection_accepts(publisher->connection, setup->topics.missed_event) &&
-                           missed_alarms_take(&publisher->missed, now, &event);
-    if (!is_repeat && !take_from_outbox(publisher, OUTBOX_EVENT, now, &event)) {
+    const bool was_missed = settings->home_assistant &&
+                            connection_accepts(publisher->connection, setup->topics.alarm) &&
+                            missed_alarms_take(&publisher->missed, now, &event);
+    if (!was_missed && !take_from_outbox(publisher, OUTBOX_EVENT, now, &event)) {
         return;
     }
     if (!settings->snapshots) {
         event.picture_size = 0; // they have been turned off since it was made
     }
-    if (!is_repeat && settings->home_assistant) {
-        missed_alarms_note(&publisher->missed, &event, now);
+    struct event_route route = {.to_alarm = was_missed, .to_event = !was_missed};
+    if (!was_missed && settings->home_assistant && message_is_alarm(event.json)) {
+        route.to_alarm = true;
+        route.is_repeat = !missed_alarms_note(&publisher->missed, &event, now);
     }
-    event_sender_begin(&publisher->sender, &event, is_repeat);
+    event_sender_begin(&publisher->sender, &event, route);
 }
 
 static bool send_event(struct publisher *publisher, double now)
@@ -249,8 +255,8 @@ static bool send_event(struct publisher *publisher, double now)
     }
     if (message.topic == topics->snapshot) {
         message.tag = TAG_ALARM_PICTURE;
-    } else if (message.topic == topics->missed_event) {
-        message.tag = TAG_MISSED_ALARM;
+    } else if (message.topic == topics->alarm) {
+        message.tag = TAG_ALARM;
     } else {
         message.tag = TAG_EVENT;
     }

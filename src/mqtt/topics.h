@@ -9,9 +9,7 @@ struct topics {
     char base[OPTION_TEXT_SIZE + OPTION_NAME_SIZE];
     char status[TOPIC_SIZE], camera[TOPIC_SIZE], info[TOPIC_SIZE];
     char summary[TOPIC_SIZE], event[TOPIC_SIZE], frame[TOPIC_SIZE], snapshot[TOPIC_SIZE];
-    char values[TOPIC_SIZE];
-    // `any_event` is a filter for that and `event`.
-    char missed_event[TOPIC_SIZE], any_event[TOPIC_SIZE];
+    char values[TOPIC_SIZE], alarm[TOPIC_SIZE]; // for Home Assistant
     char pause_command[TOPIC_SIZE];
     char any_command[TOPIC_SIZE], relearn_command[TOPIC_SIZE], snapshot_command[TOPIC_SIZE];
     char home_assistant_status[TOPIC_SIZE], discovery[TOPIC_SIZE];

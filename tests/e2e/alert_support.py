@@ -45,7 +45,7 @@ def story(subscriber: Subscriber, state: str = "lamp") -> list[Colour | str | No
         topic = message.topic.split("/", 2)[-1]
         if topic == "snapshot":
             told.append(colour_of(message.payload))
-        elif topic.startswith("event") and f'"{state}","value":1'.encode() in message.payload:
+        elif topic in ("alarm", "event") and f'"{state}","value":1'.encode() in message.payload:
             told.append(topic)
         elif topic == f"state/{state}" and message.payload == b"ON":
             told.append("ON")

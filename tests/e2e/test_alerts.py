@@ -30,7 +30,7 @@ def test_each_alarm_follows_its_own_picture(tmp_path, relay, subscriber, start_d
     subscriber.wait_text(STATUS, "online")
     show(daemon, DIM, PINK)
     subscriber.wait_text(BASE + "state/lamp", "ON")
-    assert story(subscriber) == [PINK, "event", "ON"]
+    assert story(subscriber) == [PINK, "alarm", "event", "ON"]
     wait_for(
         lambda: query(daemon, "SELECT value FROM records WHERE value > 2 AND name LIKE 'd%'"),
         "the delivery to be stored",
@@ -48,7 +48,7 @@ def test_each_alarm_follows_its_own_picture(tmp_path, relay, subscriber, start_d
     show(daemon, PINK)
     relay.mend()
     subscriber.wait_text(BASE + "state/lamp", "ON")
-    assert story(subscriber) == [MINT, "event", SKY, "event", "ON"]
+    assert story(subscriber) == [MINT, "alarm", "event", SKY, "alarm", "event", "ON"]
     wait_for(lambda: query(daemon, "SELECT count(*) FROM alarm_pictures") == [0], "them to go")
 
     kept = query(daemon, "SELECT jpeg FROM pictures ORDER BY event")
@@ -58,8 +58,23 @@ def test_each_alarm_follows_its_own_picture(tmp_path, relay, subscriber, start_d
         assert alarm["picture"] and colour_of(jpeg) == colour
 
 
-def test_a_refused_picture_holds_up_no_alarm(tmp_path, start_broker, start_daemon):
-    (acl := tmp_path / "acl").write_text(f"topic deny {BASE}snapshot\ntopic readwrite #\n")
+def test_home_assistant_alone_gets_an_alarm_again(tmp_path, broker, subscriber, start_daemon):
+    config = configure(tmp_path, QUICK, f"rules = ({LAMP});")
+    daemon = start_daemon(*config, *PIPED, port=broker.port)
+    subscriber.wait_text(STATUS, "online")
+    show(daemon, DIM, PINK)
+    subscriber.wait_text(BASE + "state/lamp", "ON")
+    subscriber.publish("homeassistant/status", "online")
+    first, second = subscriber.wait_objects(BASE + "alarm", 2)
+    assert second == first | {"repeat": True}
+    show(daemon, DIM)
+    wait_for(lambda: len(subscriber.objects(EVENT)) == 3, "the next event")
+    assert alarms(subscriber) == [first]
+
+
+def test_refused_topics_hold_up_no_alarm(tmp_path, start_broker, start_daemon):
+    denied = f"topic deny {BASE}snapshot\ntopic deny {BASE}alarm\n"
+    (acl := tmp_path / "acl").write_text(denied + "topic readwrite #\n")
     broker, subscriber = start_broker(f"allow_anonymous true\nacl_file {acl}")
     config = configure(tmp_path, PICTURES, f"rules = ({LAMP});")
     daemon = start_daemon(*config, *PIPED, port=broker.port)

@@ -54,7 +54,7 @@ def test_every_value_and_state_has_an_entity(tmp_path, broker, subscriber, start
     assert states["state_covered"]["device_class"] == "tamper"
     assert states["state_dark"]["device_class"] == "problem"
     alarm = device["cmps"]["alarm"]
-    assert alarm["state_topic"] == EVENT + "/#"
+    assert alarm["state_topic"] == BASE + "alarm"
     assert {"state_" + name for name in alarm["event_types"]} == set(states)
     assert len(device["cmps"]) == len(sensors) + len(states) + 1
     assert len({part["unique_id"] for part in device["cmps"].values()}) == len(device["cmps"])
