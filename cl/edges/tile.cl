@@ -89,7 +89,7 @@ INLINE void find_edges(global const uint *signs, int width, int height, int stri
         const struct row_signs under =
             read_signs(signs + min(top + j + 1, height - 1) * words, left, width);
         const uint ring = over.own | over.sides | level.sides | under.own | under.sides;
-        rows[j] = top + j < height ? ring & ring >> TILE_PIECE & inside : 0;
+        rows[j] = ring & ring >> TILE_PIECE & (top + j < height ? inside : 0);
         over = level;
         level = under;
     }
@@ -143,8 +143,10 @@ KERNEL edges_count_tile(global const uint *signs, int width, int height, int str
         uint rows[CELL_HEIGHT];
         find_edges(signs, width, height, stride, left, top, rows);
         count_edges(ZONE_MAP, left, top, rows, counts);
-        for (int i = 0; inspecting && map && i < TILE_PIECE; i++) {
-            map[top / CELL_HEIGHT * stride + left + i] = edges_in_column(rows, i);
+        if (inspecting && map) {
+            for (int i = 0; i < TILE_PIECE; i++) {
+                map[top / CELL_HEIGHT * stride + left + i] = edges_in_column(rows, i);
+            }
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
