@@ -8,7 +8,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 
 case $1 in
 arm64) triplet=aarch64-linux-gnu qemu=(qemu-aarch64 -cpu cortex-a53) ;;
-armhf) triplet=arm-linux-gnueabihf qemu=(qemu-arm -cpu cortex-a7) ;;
+# camstat trims the pages that smaps lists, which are QEMU's own. -B puts those out of its reach.
+armhf) triplet=arm-linux-gnueabihf qemu=(qemu-arm -cpu "${ARMHF_CPU:-cortex-a7}" -B 0x100000000) ;;
 *) echo "run.sh: the first argument is arm64 or armhf" >&2 && exit 64 ;;
 esac
 sysroot=$("$here/sysroot.sh" "$1")

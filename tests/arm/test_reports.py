@@ -37,3 +37,10 @@ def test_the_readings_are_the_same(tmp_path):
 def test_the_reports_are_the_same(workload, tmp_path):
     arguments = ["analyze", "--points", write_clip(tmp_path, 301, 203), *WORKLOADS[workload]]
     assert emulated(*arguments) == camstat(*arguments).stdout
+
+
+def test_a_cpu_with_no_neon_gives_the_same_reports(tmp_path, monkeypatch):
+    """Only armhf can lack it. Elsewhere this checks motion beside the core metrics."""
+    monkeypatch.setenv("ARMHF_CPU", "cortex-a7,neon=off")
+    arguments = ["analyze", write_clip(tmp_path, 301, 203), "--set=motion.enabled=true"]
+    assert emulated(*arguments) == camstat(*arguments).stdout

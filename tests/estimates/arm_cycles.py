@@ -1,6 +1,6 @@
 """Estimates what a frame costs on one ARM core, beside OpenCV, with no hardware.
 
-docs/development/estimates.md describes the method and its errors.
+docs/development/algorithms.md describes the method and its errors.
 """
 
 import argparse
@@ -21,9 +21,6 @@ Command = Callable[[int], list[str]]  # for so many frames
 
 
 def emulate(arguments: argparse.Namespace, command: list[str], **variables: str) -> list[str]:
-    # camstat trims the pages that smaps lists, which are QEMU's. This puts them out of its reach.
-    if arguments.arch == "armhf":
-        variables["QEMU_GUEST_BASE"] = "0x100000000"
     environment = os.environ | variables | {"POCL_MAX_PTHREAD_COUNT": "1"}
     words = [RUN, arguments.arch, *command]
     output = subprocess.check_output(words, env=environment, cwd=arguments.folder, text=True)

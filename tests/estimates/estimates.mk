@@ -1,4 +1,4 @@
-# What a frame costs on a board, estimated with no hardware: see docs/development/estimates.md.
+# What a frame costs on a board, estimated with no hardware: see docs/development/algorithms.md.
 # CASES picks some, and ESTIMATE takes more arguments, such as --size=640x360.
 .PHONY: arm-cycles gpu-work
 

@@ -1,6 +1,6 @@
 """Estimates the work that a frame gives a Mali, with no hardware.
 
-docs/development/estimates.md describes the method and its errors.
+docs/development/algorithms.md describes the method and its errors.
 """
 
 import argparse
