@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 enum { HELP_COLUMN = 25 }; // where the description of an option starts
 
 enum {
+    KEY_OPERAND = 1, // as getopt_long() gives it
     KEY_CONFIG = 'c',
     KEY_HELP = 'h',
     KEY_SET = 0x100,
@@ -91,6 +93,27 @@ static bool take_operands(const struct subcommand *command, int count, char **op
     return true;
 }
 
+// Gives the words' keys in their order. A negative number, such as a thermometer's value, is an
+// operand.
+static int next_key(int argc, char **argv, const struct option *options)
+{
+    if (optind < argc && argv[optind][0] == '-' && isdigit((unsigned char)argv[optind][1])) {
+        optind++;
+        return KEY_OPERAND;
+    }
+    return getopt_long(argc, argv, "-:c:h", options, NULL);
+}
+
+// Moves a word back to a place, and those between up by one.
+static void move_word(char **argv, int from, int to)
+{
+    char *word = argv[from];
+    for (int i = from; i > to; i--) {
+        argv[i] = argv[i - 1];
+    }
+    argv[to] = word;
+}
+
 bool command_parse(const struct subcommand *command, int argc, char **argv,
                    struct invocation *invocation, struct error *error)
 {
@@ -104,7 +127,12 @@ bool command_parse(const struct subcommand *command, int argc, char **argv,
     }
 
     *invocation = (struct invocation){0};
-    for (int key; (key = getopt_long(argc, argv, ":c:h", options, NULL)) != -1;) {
+    int operand_count = 0; // they are gathered after the command's name
+    for (int key; (key = next_key(argc, argv, options)) != -1;) {
+        if (key == KEY_OPERAND) {
+            move_word(argv, optind - 1, ++operand_count);
+            continue;
+        }
         if (optarg) {
             secrets_note(optarg); // it may be only the end of a word, as in --frames=3
         }
@@ -115,7 +143,12 @@ bool command_parse(const struct subcommand *command, int argc, char **argv,
     if (invocation->help) {
         return true;
     }
-    return take_operands(command, argc - optind, argv + optind, invocation, error);
+    // The options go before them again, so that they join any operands that follow a `--`.
+    for (int word = 1 + operand_count; word < optind; word++) {
+        move_word(argv, word, word - operand_count);
+    }
+    const int first = optind - operand_count;
+    return take_operands(command, argc - first, argv + first, invocation, error);
 }
 
 static void print_flag(const struct flag *flag, FILE *out)
