@@ -146,6 +146,14 @@ static size_t utf8_length(const char *string)
     return length;
 }
 
+bool text_is_utf8(const char *string)
+{
+    while (*string && utf8_length(string) > 0) {
+        string += utf8_length(string);
+    }
+    return *string == '\0';
+}
+
 void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char))
 {
     while (*string) {

@@ -33,6 +33,7 @@ void text_blank_controls(char *string);
 void text_json_number(struct text *text, double value);
 // Quoted and escaped.
 void text_json_string(struct text *text, const char *string);
+bool text_is_utf8(const char *string);
 // Adds a string as valid UTF-8, with U+FFFD for each bad byte. `escape`, which may be NULL, writes
 // the quotes, backslashes and control characters.
 void text_escape(struct text *text, const char *string, void (*escape)(struct text *, char));

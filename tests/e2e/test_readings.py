@@ -129,6 +129,13 @@ def test_examples_say_which_end_of_a_pointer_counts(tmp_path):
     assert "shows nothing" in camstat("teach", "boiler", "1", picture, *settings, expect=65).stderr
 
 
+def test_a_value_below_zero_is_not_taken_for_an_option(tmp_path):
+    freezer = dial("(0.29, 0.8, -30), (0.71, 0.8, 10)", f'examples="{tmp_path}"')
+    (picture,) = save(tmp_path, [gauge(1)])
+    said = camstat("teach", "a", *STATS_ONLY, "-20.5", *sets(freezer), "--", picture).stdout
+    assert "an example of -20.5 " in said
+
+
 def dial(marks, keys=""):
     return f'readings=({{name="a"; type="dial"; centre=(0.5, 0.5); marks=({marks}); {keys}}})'
 
@@ -151,6 +158,8 @@ BOX = "(0.1, 0.1), (0.9, 0.1), (0.9, 0.4), (0.1, 0.4)"
         ([dial("(0.5, 0.5, 0), (0.8, 0.8, 2)")], "is at the centre"),
         ([dial("(20, 80, 0), (0.8, 0.8, 2)")], "outside the picture"),
         ([dial("(0.5, 0.1, 0), (0.9, 0.5, 12)", "turn=10")], "does not fit a turn of 10"),
+        ([dial("(0.5, 0.1, 25)", "turn=10")], "25 is off the scale of a turn of 10"),
+        ([dial("(0.2, 0.8, 0), (0.8, 0.8, 2)", r'unit="\xb0C"')], "it is not UTF-8"),
         ([dial("(0.2, 0.8, 0), (0.8, 0.8, 2)", "max_rate=1")], "give it a `turn`"),
         ([dial("(0.48, 0.52, 0), (0.52, 0.52, 2)")], 'the dial "a" is too small to read'),
         (row("(0.1, 0.1), (0.2, 0.1), (0.2, 0.15), (0.1, 0.15)"), "a digit has 3.2 x 6.0 pixels"),

@@ -164,6 +164,12 @@ static bool check_order(const struct scale *scale, int mark_count, struct option
 
 static bool check_turn(const struct scale *scale, int mark_count, struct option_problem *problem)
 {
+    if (fabs(scale->values[0]) > scale->turn) {
+        return option_refuse(problem, "turn",
+                             "the mark for %g is off the scale of a turn of %g; check both, and "
+                             "give no `turn` unless the dial counts round from 0",
+                             scale->values[0], scale->turn);
+    }
     for (int i = 1; i < mark_count; i++) {
         const double share = (scale->values[i] - scale->values[0]) / scale->turn;
         if (share >= 1 || fabs(share - scale->sweeps[i]) > MOST_DISAGREEMENT) {

@@ -1,6 +1,7 @@
 #include "analyzer/readings/settings.h"
 
 #include "analyzer/readings/scale.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -88,6 +89,9 @@ static bool check_dial(const struct reading_settings *dial, struct option_proble
 static bool check_reading(const void *settings, struct option_problem *problem)
 {
     const struct reading_settings *reading = settings;
+    if (!text_is_utf8(reading->unit)) {
+        return option_refuse(problem, "unit", "it is not UTF-8 text; save the file as UTF-8");
+    }
     if (reading->type == READING_DIAL) {
         return check_dial(reading, problem);
     }
