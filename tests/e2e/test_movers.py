@@ -1,5 +1,7 @@
 """What is and is not a mover, and each one's speed, stay and kind, on drawn scenes."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from harness import camstat, sets
@@ -209,10 +211,21 @@ def test_kinds_are_taught_from_the_daemons_events_and_counted_apart(tmp_path, st
     video.write_bytes(clip(3.6, *traffic(0, 1), fps=40))
     door = DOOR.replace("}", "; inside=true}")
     settings = [*MOTION_ONLY, *sets("name=street", door, 'motion.kinds=["person", "car"]')]
-    daemon = start_daemon(video, *settings)
-    daemon.process.wait()
-    history = camstat("history", "--events", "--json", *settings, env=daemon.env).reports
-    walker, car, scrap = (event["id"] for event in history if "line" in event)
+    # A busy machine drops frames, and may miss a crossing. So the video repeats until each is seen.
+    daemon = start_daemon(video, *settings, *sets("source.loop=true", "mqtt.interval=0.1"))
+    daemon.wait_summaries()
+    daemon.wait_for(lambda: sum(counts(daemon.summaries)) >= 3, "three crossings")
+
+    def crossing_of(area):
+        size = pytest.approx(area / (WIDTH * HEIGHT), rel=0.35)
+        history = camstat("history", "--events", "--json", *settings, env=daemon.env).reports
+        return next((event["id"] for event in history if event.get("size") == size), None)
+
+    walker, car, scrap = (
+        daemon.wait_for(partial(crossing_of, area), f"a crossing of {area} pixels")
+        for area in (10 * 30, 44 * 22, 9 * 9)
+    )
+    assert daemon.stop() == 0
 
     def teach(event, kind, expect=0):
         return camstat(
