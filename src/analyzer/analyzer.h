@@ -95,6 +95,8 @@ struct analyzer {
     void (*inherit)(void *state, const void *previous);
     // Forgets what it has learned of the scene.
     void (*relearn)(void *state);
+    // The daemon is stopping: stores whatever it has held back to spare the card.
+    void (*finish)(void *state);
 };
 
 #define ANALYZER_FIELDS(name, array)                                                               \

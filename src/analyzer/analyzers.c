@@ -216,6 +216,15 @@ void analyzers_relearn(struct analyzers *analyzers)
     }
 }
 
+void analyzers_finish(struct analyzers *analyzers)
+{
+    for (int i = 0; i < ANALYZER_COUNT; i++) {
+        if (analyzers->states[i] && analyzer_table[i]->finish) {
+            analyzer_table[i]->finish(analyzers->states[i]);
+        }
+    }
+}
+
 bool analyzers_observe(const struct analyzers *analyzers, const struct report *report,
                        struct lesson *lesson, struct error *error)
 {

@@ -39,6 +39,8 @@ void analyzers_inherit(struct analyzers *analyzers, const struct analyzers *prev
 // Gives the report that has just been analyzed its marks. An inspected one has them already.
 void analyzers_draw(struct analyzers *analyzers, struct report *report);
 void analyzers_relearn(struct analyzers *analyzers);
+// The daemon is stopping, and its store is still open.
+void analyzers_finish(struct analyzers *analyzers);
 // Shows a lesson the report that was analyzed last, if its learner is an analyzer's.
 bool analyzers_observe(const struct analyzers *analyzers, const struct report *report,
                        struct lesson *lesson, struct error *error);

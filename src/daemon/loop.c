@@ -287,5 +287,6 @@ bool loop_run(struct loop *loop, struct error *error)
         eventfd_write(loop->context.wake_fd, 1); // its source may be waiting
         reload_end(&loop->reload, &loop->instance);
     }
+    analyzers_finish(loop->instance.camera.analyzers);
     return working;
 }

@@ -129,6 +129,19 @@ static bool has_changed(const struct kept_counters *saved, const struct kept_cou
     return false;
 }
 
+void counter_saver_flush(struct counter_saver *saver, struct store_file *record,
+                         const struct kept_counters *now)
+{
+    if (!has_changed(&saver->saved, now)) {
+        return;
+    }
+    saver->saved = *now;
+    uint8_t bytes[KEPT_COUNTERS_BYTES];
+    const size_t payload_size = now->count * sizeof *now->items;
+    memcpy(bytes + ENVELOPE_HEAD, now->items, payload_size);
+    store_write(record, bytes, envelope_seal(&envelope, bytes, payload_size));
+}
+
 void counter_saver_update(struct counter_saver *saver, struct store_file *record,
                           const struct kept_counters *now, double time)
 {
@@ -137,9 +150,5 @@ void counter_saver_update(struct counter_saver *saver, struct store_file *record
         return;
     }
     saver->busy_until = fmax(saver->busy_until, time) + WRITE_INTERVAL;
-    saver->saved = *now;
-    uint8_t bytes[KEPT_COUNTERS_BYTES];
-    const size_t payload_size = now->count * sizeof *now->items;
-    memcpy(bytes + ENVELOPE_HEAD, now->items, payload_size);
-    store_write(record, bytes, envelope_seal(&envelope, bytes, payload_size));
+    counter_saver_flush(saver, record, now);
 }

@@ -39,3 +39,6 @@ struct counter_saver {
 
 void counter_saver_update(struct counter_saver *saver, struct store_file *record,
                           const struct kept_counters *now, double time);
+// Writes a change at once, however busy the counters have been.
+void counter_saver_flush(struct counter_saver *saver, struct store_file *record,
+                         const struct kept_counters *now);

@@ -338,6 +338,19 @@ static void save_counters(struct readings *readings)
                          readings->frame_time);
 }
 
+// The last frame may have been long ago, if the camera is away.
+static void finish(void *state)
+{
+    struct readings *readings = state;
+    if (!readings->resources->record) {
+        return;
+    }
+    const double now = readings->frame_time + clock_since_boot() - readings->frame_clock;
+    struct kept_counters kept;
+    kept_counters_take(&kept, &readings->instruments, clock_unix() - now);
+    counter_saver_flush(&readings->saver, readings->resources->record, &kept);
+}
+
 static bool are_tiles_usable(const struct readings *readings, const struct report *report)
 {
     for (int axis = 0; axis < 2; axis++) {
@@ -499,4 +512,5 @@ const struct analyzer readings_analyzer = {
     .draw = draw,
     .interrupt = interrupt,
     .inherit = inherit,
+    .finish = finish,
 };
