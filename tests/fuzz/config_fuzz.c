@@ -1,5 +1,5 @@
 // A file, then after a NUL an override. What is accepted must print as a configuration that is
-// accepted too, and that prints the same.
+// accepted too, and that prints the same, unless a secret had to be left out of it.
 #include "config/printer.h"
 #include "daemon/config.h"
 
@@ -20,8 +20,6 @@ static char *effect_of(const char *bytes, size_t size, const char *set)
         }
         return NULL;
     }
-    memset(&config->camera.source.command, 0,
-           sizeof config->camera.source.command); // a secret: not printed
     char *text = NULL;
     FILE *out = open_memstream(&text, &size);
     printer_write(&config_options, config, out);
@@ -37,8 +35,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t length = utf16 ? size : strnlen(bytes, size);
     char *set = length < size ? strndup(bytes + length + 1, size - length - 1) : NULL;
     char *first = effect_of(bytes, length, set);
-    char *second = first ? effect_of(first, strlen(first), NULL) : NULL;
-    if (first && (!second || strcmp(first, second) != 0)) {
+    const bool is_whole = first && !strstr(first, " is set, but not shown\n");
+    char *second = is_whole ? effect_of(first, strlen(first), NULL) : NULL;
+    if (is_whole && (!second || strcmp(first, second) != 0)) {
         abort();
     }
     free(set);
