@@ -94,12 +94,11 @@ static void patches_of_any_size_and_direction_keep_their_order(void **state)
     const double right = 28.0 / WIDTH, bottom = 12.0 / HEIGHT;
     const double turned_right = 0.5 + 12.0 / WIDTH, turned_bottom = 0.5 + 28.0 / HEIGHT;
     const struct patch_spec upright = {
-        7, 3, PATCH_NO_ZONE, {{0, 0}, {right, 0}, {right, bottom}, {0, bottom}}};
+        7, 3, PATCH_NO_ZONE, .corners = {{0, 0}, {right, 0}, {right, bottom}, {0, bottom}}};
     const struct patch_spec turned = {
-        7,
-        3,
-        PATCH_NO_ZONE,
-        {{turned_right, 0.5}, {turned_right, turned_bottom}, {0.5, turned_bottom}, {0.5, 0.5}}};
+        7, 3, PATCH_NO_ZONE,
+        .corners = {
+            {turned_right, 0.5}, {turned_right, turned_bottom}, {0.5, turned_bottom}, {0.5, 0.5}}};
     patch_list_add(&measure->settings.patches, upright);
     add_zone(measure, left_half, 4);
     patch_list_add(&measure->settings.patches, turned);
