@@ -13,7 +13,7 @@ test-arm: packages-test packages-guest-arm
 test-arm-reports: packages-test
 	@$(MAKE) $(ALL_CORES) all cross ARCH=$(GUEST_ARCH)
 	CAMSTAT=$(abspath $(BUILD))/camstat CAMSTAT_ARCH=$(GUEST_ARCH) \
-	    PYTHONPATH=tests/e2e:tests/drivers $(PYTHON) -m pytest -v tests/arm/test_reports.py
+	    PYTHONPATH=tests/e2e:tests/drivers $(PYTHON) -m pytest -v tests/arm/test_reports.py $(E2E)
 
 ## Check that the armhf build knows the time after 2038
 test-2038: packages-test
