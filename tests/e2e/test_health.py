@@ -16,6 +16,12 @@ SCENE = photograph("camera.png", SIZE)
 GREY = np.full_like(SCENE, 120)
 
 
+@pytest.fixture(autouse=True)
+def same_noise():
+    """A test's noise must not depend on which tests its worker has run before it."""
+    RANDOM.bit_generator.state = np.random.default_rng(1).bit_generator.state
+
+
 def film(*shots, fps=2):
     """Each shot is (seconds, picture). Adds sensor noise."""
     pictures = (picture for seconds, picture in shots for _ in range(round(seconds * fps)))
