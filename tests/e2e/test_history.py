@@ -7,6 +7,7 @@ import pytest
 from harness import SMALL_AND_QUICK, camstat, sets
 from history_support import ALWAYS_ON, history, run, sum_of, table
 from motion_stage import MOTION_ONLY, clip
+from mqtt_support import query
 from painter import walk
 from staged_history import midnight, stage
 from website import Website
@@ -31,13 +32,16 @@ def test_sums_equal_the_totals_through_a_kill_and_a_reset(start_daemon):
     assert sum_of(daemon, "states.open") > 0  # the daemon has been asked for its present minute
     daemon.stop()
     last = daemon.summaries[-1]["totals"]["open"]
+    # A stop that comes just after a summary sends no other, and that one has whole steps.
+    (stored,) = query(daemon, "SELECT value FROM totals WHERE path = ?", SECONDS)
+    assert last["seconds"] - 1e-3 <= stored <= last["seconds"] + 0.6
     for by in ("minute", "hour", "day"):
-        assert sum_of(daemon, SECONDS, by) == pytest.approx(last["seconds"], abs=1e-3)
+        assert sum_of(daemon, SECONDS, by) == pytest.approx(stored, abs=1e-3)
 
     daemon.start()
     daemon.wait_summaries()
     run(daemon, "reset")
-    assert sum_of(daemon, SECONDS) >= last["seconds"]
+    assert sum_of(daemon, SECONDS) >= stored - 1e-3
     assert sum_of(daemon, "totals.open.count") == last["count"] == 1
     (event,) = history(daemon, "--events", "--from", "yesterday")
     assert (event["id"], event["state"], event["value"]) == (1, "open", 1)
