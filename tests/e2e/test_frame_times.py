@@ -81,7 +81,7 @@ def test_the_daemon_measures_every_frame_of_a_burst_for_motion(start_daemon):
     for sent in range(10, len(pictures) + 1, 10):
         daemon.feed(y4m(pictures[sent - 10 : sent]))
         daemon.wait_for(lambda n=sent: total("frames") + total("dropped") == 1 + n, "the burst")
-        time.sleep(1 if sent >= LEARNING_FRAMES else 0)
+        time.sleep(1)  # the bursts keep the stated rate, or the source would count as faster
     assert total("dropped") == 0
     assert daemon.summaries[-1]["lines"]["door"] == {"in": 0, "out": 1}
 
