@@ -16,6 +16,7 @@ short8 multiply_by_lane(short8 a, short8 b, int lane) NEON("sqrdmulh.laneq.v8i16
 #endif
 
 short8 multiply_lanes(short8 a, short8 b) NEON("sqrdmulh.v8i16", "vqrdmulh.v8i16");
+short8 mean_of_lanes(short8 a, short8 b) NEON("urhadd.v8i16", "vrhaddu.v8i16");
 short8 shift_rounding(short8 a, short8 left) NEON("srshl.v8i16", "vrshifts.v8i16");
 uint4 add_pairwise(short8 a) NEON("uaddlp.v4i32.v8i16", "vpaddlu.v4i32.v8i16");
 short8 add_byte_pairs(uchar16 a) NEON("uaddlp.v8i16.v16i8", "vpaddlu.v8i16.v16i8");

@@ -171,18 +171,17 @@ INLINE lanes multiply_fixed(lanes a, short b)
 #endif
 }
 
-// The body of a function that multiplies by one of RADIUS + 1 taps. `k` must be a constant once
-// loops are unrolled. On arm64 eight taps share a register, which leaves the others for samples.
-#ifdef MULTIPLIES_BY_LANE
-#define MULTIPLY_BY_TAP(samples, taps, k)                                                          \
-    lanes eight = 0;                                                                               \
-    FOR_UNROLLED (int i = 0; i < LANES; i++) {                                                     \
-        eight[i] = taps[min(k / LANES * LANES + i, RADIUS)];                                       \
-    }                                                                                              \
-    return multiply_by_lane(samples, eight, k % LANES);
+// (a + b + 1) >> 1, of lanes that are not negative.
+INLINE lanes lanes_mean(lanes a, lanes b)
+{
+#if !defined(PORTABLE_LANES)
+    return mean_of_lanes(a, b);
+#elif ON_CPU
+    return AS(lanes, (AS(ulanes, a) + AS(ulanes, b) + (ushort)1) >> 1);
 #else
-#define MULTIPLY_BY_TAP(samples, taps, k) return multiply_fixed(samples, taps[k]);
+    return rhadd(a, b);
 #endif
+}
 
 // (a + 1) >> 1
 INLINE lanes halve_up(lanes a)
@@ -228,6 +227,24 @@ INLINE lanes slide_lanes(lanes low, lanes high, int by)
 }
 #endif
 
+// Moves all the lanes down by one, and fills the last from the first of `high`.
+INLINE lanes next_lanes(lanes low, lanes high)
+{
+#define EIGHT_AFTER(i) i + 1, i + 2, i + 3, i + 4, i + 5, i + 6, i + 7, i + 8
+#if defined(PORTABLE_LANES) && LANES == 4
+    return (lanes)(low.s123, high.s0);
+#elif defined(PORTABLE_LANES)
+    return (lanes)(low.s123, low.s4567, low.hi, high.s0);
+#elif LANES == 8
+    return __builtin_shufflevector(low, high, EIGHT_AFTER(0));
+#elif LANES == 16
+    return __builtin_shufflevector(low, high, EIGHT_AFTER(0), EIGHT_AFTER(8));
+#else
+    return __builtin_shufflevector(low, high, EIGHT_AFTER(0), EIGHT_AFTER(8), EIGHT_AFTER(16),
+                                   EIGHT_AFTER(24));
+#endif
+}
+
 // The lanes that start a constant number of samples from an aligned one. A load that is not aligned
 // is slow on a small Arm core, and so is a wide one that spans two cache lines on x86. So they are
 // shifted out of two vectors that are eight lanes apart, which other offsets share.
@@ -238,16 +255,6 @@ INLINE lanes slide_lanes(lanes low, lanes high, int by)
     slide_lanes(LOAD_UNALIGNED(space, (samples) + ((offset) & -8)),                                \
                 LOAD_UNALIGNED(space, (samples) + ((offset) & -8) + 8), (offset)&7)
 #endif
-
-// Taps k and 8 - k share their shifts, so a pass across takes them from both ends in turn.
-INLINE int tap_of_turn(int turn, int radius)
-{
-    const int paired = radius < 8 ? radius : 7;
-    if (turn >= paired) {
-        return turn + 1;
-    }
-    return turn % 2 ? paired - turn / 2 : 1 + turn / 2;
-}
 
 // Pixels from a row of the plane. x is a multiple of LANES; lanes past the width hold anything.
 INLINE lane_bytes plane_read_bytes(PLANE_PARAMS, int x, int y)

@@ -58,10 +58,16 @@ INLINE void replicate_sides(struct strip strip, lanes *row)
     }
 }
 
+// `k` must be a constant once loops are unrolled. On arm64 eight taps share a register, which
+// leaves the others for samples.
 INLINE lanes multiply_by_tap(lanes pairs, int k)
 {
-#if UNROLLS_TAPS
-    MULTIPLY_BY_TAP(pairs, taps, k)
+#if UNROLLS_TAPS && defined(MULTIPLIES_BY_LANE)
+    lanes eight = 0;
+    FOR_UNROLLED (int i = 0; i < LANES; i++) {
+        eight[i] = taps[min(k / LANES * LANES + i, RADIUS)];
+    }
+    return multiply_by_lane(pairs, eight, k % LANES);
 #else
     return multiply_fixed(pairs, taps[k]);
 #endif
@@ -134,6 +140,16 @@ INLINE lanes samples_at(const lanes *row, int offset)
 #endif
 }
 
+// Taps k and 8 - k share their shifts, so the pass across takes them from both ends in turn.
+INLINE int tap_of_turn(int turn)
+{
+    const int paired = RADIUS < 8 ? RADIUS : 7;
+    if (turn >= paired) {
+        return turn + 1;
+    }
+    return turn % 2 ? paired - turn / 2 : 1 + turn / 2;
+}
+
 // The pass across, which gives VECTORS_AT_ONCE of fine samples. With a `step` of 2 they are the
 // even ones, and the row has been parted into its even and its odd columns. Otherwise `odd` is
 // unused.
@@ -143,7 +159,7 @@ INLINE void blur_across(const lanes *row, const lanes *odd, int step, lanes *fin
         fine[i] = multiply_centre(row[i]);
     }
     FOR_TAPS (int turn = 0; turn < RADIUS; turn++) {
-        const int k = tap_of_turn(turn, RADIUS);
+        const int k = tap_of_turn(turn);
         const lanes *from = k % step ? odd : row;
         FOR_UNROLLED (int i = 0; i < VECTORS_AT_ONCE; i++) {
             const lanes pairs =

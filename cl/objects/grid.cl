@@ -24,15 +24,22 @@ INLINE uint in_parts(float place, int cell_shift)
     return (int)((place + 0.5f) * CELL_PARTS) >> cell_shift;
 }
 
-INLINE uint cell_of(GRID_PARAMS, struct spot spot)
+INLINE uint cell_of(GRID_PARAMS, float x, float y)
 {
-    return in_parts(spot.y, cell_shift) / CELL_PARTS * grid_stride +
-           in_parts(spot.x, cell_shift) / CELL_PARTS;
+    return in_parts(y, cell_shift) / CELL_PARTS * grid_stride +
+           in_parts(x, cell_shift) / CELL_PARTS;
+}
+
+// Whether a spot that is put there would be turned away.
+INLINE bool holds_stronger(GRID_PARAMS, uint cell, int strength)
+{
+    return (taken[cell / GRID_WORD] >> cell % GRID_WORD & 1) &&
+           (int)cell_unpack(spots[cell]).strength > strength;
 }
 
 INLINE void put_spot(GRID_PARAMS, struct spot spot)
 {
-    const uint cell = cell_of(GRID, spot);
+    const uint cell = cell_of(GRID, spot.x, spot.y);
     const struct spot_cell packed = cell_pack((struct cell_fields){
         .strength = clamp(spot.strength, 1, (1 << CELL_STRENGTH_BITS) - 1),
         .level = spot.level,

@@ -108,13 +108,23 @@ INLINE void judge_sides(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, stru
                       trait_if(too_large, SPOT_TOO_LARGE);
 }
 
+INLINE struct xy place_in_plane(GREY_PARAMS, struct spot_level level, struct peak peak)
+{
+    const float scale = 1 << level.octave;
+    return (struct xy){within((peak.place.x + 0.5f) * scale - 0.5f, 0.0f, grey_width - 1),
+                       within((peak.place.y + 0.5f) * scale - 0.5f, 0.0f, grey_height - 1)};
+}
+
+INLINE int strength_of_lane(const struct peak *peak, int lane)
+{
+    return STRENGTH_OF_ONE * FLOAT_LANE(peak->height, lane);
+}
+
 // The verdict starts with the lanes that are in use as those that count.
 INLINE void judge_peak(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, struct peak peak,
                        struct spot_verdict *verdict)
 {
-    const float scale = 1 << level.octave;
-    verdict->centre.x = within((peak.place.x + 0.5f) * scale - 0.5f, 0.0f, grey_width - 1);
-    verdict->centre.y = within((peak.place.y + 0.5f) * scale - 0.5f, 0.0f, grey_height - 1);
+    verdict->centre = place_in_plane(GREY, level, peak);
     if (level.touching && !level.drop_clutter) {
         verdict->counts &= is_strong(level, peak) && !is_narrowed(level, peak);
         verdict->radius = peak.radius;
@@ -132,7 +142,7 @@ INLINE struct spot spot_of_lane(struct spot_level level, const struct spot_verdi
         .x = FLOAT_LANE(verdict->centre.x, lane),
         .y = FLOAT_LANE(verdict->centre.y, lane),
         .diameter = 2.0f * FLOAT_LANE(verdict->radius, lane),
-        .strength = STRENGTH_OF_ONE * FLOAT_LANE(peak->height, lane),
+        .strength = strength_of_lane(peak, lane),
         .contrast = FLOAT_LANE(verdict->contrast, lane),
         .traits = INT_LANE(verdict->traits, lane),
         .level = level.number,

@@ -76,10 +76,10 @@ INLINE struct xy unit_vector(struct xy vector)
 }
 
 // Whether a place is at least `margin` inside the outermost pixels' centres.
-INLINE intn lies_within(struct xy place, int width, int height, float margin)
+INLINE intn lies_within(struct xy place, int width, int height, floatn margin)
 {
-    return smaller(place.x, place.y) >= margin && place.x <= width - 1 - margin &&
-           place.y <= height - 1 - margin;
+    return smaller(place.x, place.y) >= margin && place.x <= (float)(width - 1) - margin &&
+           place.y <= (float)(height - 1) - margin;
 }
 
 // --- Each lane reads its own place.
@@ -159,23 +159,33 @@ INLINE struct fixed_xy stepped(struct fixed_xy place, struct fixed_xy step, int 
 // The most places that are read at once.
 #define MOST_PLACES 6
 
+// A CPU has too few registers to work on them all together.
+#if LANES > 1
+#define EACH_PLACE(i, count) _Pragma("unroll 1") for (int i = 0; i < (count); i++)
+#else
+#define EACH_PLACE(i, count) FOR_UNROLLED (int i = 0; i < (count); i++)
+#endif
+
 // The four pixels around each of some places, and where it lies among them.
 struct squares {
-    intn indexes[MOST_PLACES]; // of the first
+    intn indexes[MOST_PLACES]; // of the first, in bytes
     shortn right[MOST_PLACES], down[MOST_PLACES];
 };
 
-INLINE void find_squares(const struct fixed_xy *places, int count, int width, int height,
-                         int stride, int sample_bytes, struct squares *squares)
+// Stops short of the last pixel, so that there is a next one.
+INLINE struct fixed_xy nearest_inside(struct fixed_xy place, int width, int height)
 {
-    FOR_UNROLLED (int i = 0; i < count; i++) {
-        // Short of the last pixel, so that there is a next one.
-        const intn x = clamped(places[i].x, ((width - 1) << PLACE_BITS) - 1);
-        const intn y = clamped(places[i].y, ((height - 1) << PLACE_BITS) - 1);
-        squares->indexes[i] = ((y >> PLACE_BITS) * stride + (x >> PLACE_BITS)) * sample_bytes;
-        squares->right[i] = halves_of(x).left & (short)SHRT_MAX;
-        squares->down[i] = halves_of(y).left & (short)SHRT_MAX;
-    }
+    return (struct fixed_xy){clamped(place.x, ((width - 1) << PLACE_BITS) - 1),
+                             clamped(place.y, ((height - 1) << PLACE_BITS) - 1)};
+}
+
+// The place must be inside. `stride` is in bytes.
+INLINE void find_square(struct squares *squares, int i, struct fixed_xy place, int stride,
+                        int sample_bytes)
+{
+    squares->indexes[i] = (place.y >> PLACE_BITS) * stride + (place.x >> PLACE_BITS) * sample_bytes;
+    squares->right[i] = halves_of(place.x).left & (short)SHRT_MAX;
+    squares->down[i] = halves_of(place.y).left & (short)SHRT_MAX;
 }
 
 // The difference must fit a short. Its product is rounded, in one instruction on x86 and Arm.
@@ -211,17 +221,15 @@ INLINE struct pair grey_pair(shortn bytes)
     return (struct pair){bytes << GREY_BITS & mask, bytes >> (8 - GREY_BITS) & mask};
 }
 
-INLINE void greys_between(GREY_PARAMS, const struct fixed_xy *places, int count, shortn *values)
+INLINE void greys_between(GREY_PARAMS, const struct squares *squares, int count, shortn *values)
 {
-    struct squares squares;
-    find_squares(places, count, grey_width, grey_height, grey_stride, 1, &squares);
     global const uchar *below = grey + grey_stride;
     intn fours[MOST_PLACES];
-    READ_EACH_LANE(fours, squares.indexes, count, index,
+    READ_EACH_LANE(fours, squares->indexes, count, index,
                    TWO_BYTES(grey, index) | TWO_BYTES(below, index) << 16)
     FOR_UNROLLED (int i = 0; i < count; i++) {
         const struct pair rows = halves_of(fours[i]);
-        values[i] = within_square(&squares, i, grey_pair(rows.left), grey_pair(rows.right));
+        values[i] = within_square(squares, i, grey_pair(rows.left), grey_pair(rows.right));
     }
 }
 

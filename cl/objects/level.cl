@@ -13,9 +13,3 @@
 
 #define LEVEL_PARAMS struct spot_level level, global const short *samples
 #define LEVEL level, samples
-
-// Any y: borders replicate.
-INLINE global const short *level_row(LEVEL_PARAMS, int y)
-{
-    return samples + clamp(y, 0, level.height - 1) * level.stride;
-}

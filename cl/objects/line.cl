@@ -15,16 +15,14 @@ struct lines {
     floatn steps, first_steps; // this way, and the first way or -1 if this is it
 };
 
-INLINE void levels_between(LEVEL_PARAMS, const struct fixed_xy *places, intn *values)
+INLINE void levels_between(LEVEL_PARAMS, const struct squares *squares, intn *values)
 {
-    struct squares squares;
-    find_squares(places, MOST_PLACES, level.width, level.height, level.stride, 2, &squares);
-    global const short *below = level_row(LEVEL, 1);
+    global const short *below = samples + level.stride;
     intn upper[MOST_PLACES], lower[MOST_PLACES];
-    READ_EACH_LANE(upper, squares.indexes, MOST_PLACES, index, TWO_SHORTS(samples, index))
-    READ_EACH_LANE(lower, squares.indexes, MOST_PLACES, index, TWO_SHORTS(below, index))
+    READ_EACH_LANE(upper, squares->indexes, MOST_PLACES, index, TWO_SHORTS(samples, index))
+    READ_EACH_LANE(lower, squares->indexes, MOST_PLACES, index, TWO_SHORTS(below, index))
     FOR_UNROLLED (int i = 0; i < MOST_PLACES; i++) {
-        values[i] = to_ints(within_square(&squares, i, halves_of(upper[i]), halves_of(lower[i])));
+        values[i] = to_ints(within_square(squares, i, halves_of(upper[i]), halves_of(lower[i])));
     }
 }
 
@@ -37,12 +35,18 @@ INLINE floatn step_on_crest(LEVEL_PARAMS, struct lines *lines)
     const struct fixed_xy offset = to_fixed_xy(side, TRIAL_OFFSET * level.sigma);
     const struct fixed_xy reach = to_fixed_xy(side, LINE_STEP * level.sigma);
     // The bend is tried a little to the left and to the right, from three places each.
-    struct fixed_xy places[MOST_PLACES];
-    FOR_UNROLLED (int i = 0; i < MOST_PLACES; i++) {
-        places[i] = stepped(stepped(crest, offset, i < 3 ? 1 : -1), reach, i % 3 - 1);
+    struct squares squares;
+    FOR_UNROLLED (int trial = 0; trial < 2; trial++) {
+        struct fixed_xy place = stepped(stepped(crest, offset, trial == 0 ? 1 : -1), reach, -1);
+        EACH_PLACE(i, 3)
+        {
+            find_square(&squares, 3 * trial + i, nearest_inside(place, level.width, level.height),
+                        2 * level.stride, 2);
+            place = stepped(place, reach, 1);
+        }
     }
     intn l[MOST_PLACES];
-    levels_between(LEVEL, places, l);
+    levels_between(LEVEL, &squares, l);
     const floatn left = lines->gain * to_floats(l[0] + l[2] - 2 * l[1]);
     const floatn right = lines->gain * to_floats(l[3] + l[5] - 2 * l[4]);
     const floatn bend = 0.5f * (left + right), growth = (0.5f / TRIAL_OFFSET) * (left - right);

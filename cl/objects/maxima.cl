@@ -13,12 +13,12 @@
 // Writes R for one vector of the block, whose first pixel is (x, y). Returns each lane's highest.
 INLINE lanes find_responses(LEVEL_PARAMS, int x, int y, local short *out)
 {
-    global const short *row = level_row(LEVEL, y) + x;
-    lanes above = LOAD_UNALIGNED(global, level_row(LEVEL, y - 1) + x);
+    global const short *row = samples + y * level.stride + x;
+    lanes above = LOAD_UNALIGNED(global, row - level.stride);
     lanes own = LOAD_UNALIGNED(global, row), highest = SHRT_MIN;
     FOR_UNROLLED (int j = 0; j < BLOCK_ROWS; j++) {
         const lanes sides = LOAD_UNALIGNED(global, row - 1) + LOAD_UNALIGNED(global, row + 1);
-        row = level_row(LEVEL, y + j + 1) + x;
+        row += level.stride;
         const lanes below = LOAD_UNALIGNED(global, row);
         const lanes response = (own << 2) - sides - (above + below);
         *(local lanes *)(out + j * PITCH) = response;
@@ -82,8 +82,11 @@ KERNEL mark_maxima(LEVELS_PARAMS, global short *maxima)
 
     FOR_EACH_JOB (v, columns ? columns / LANES + 1 : 0) {
         const int x = left + v * LANES;
-        for (int j = 0; x % LEVEL_ALIGNMENT == 0 && j < BLOCK_ROWS; j++) {
-            fetch_soon(samples + (top + j) * level.stride + x + 2 * LEVEL_ALIGNMENT);
+        if (x % LEVEL_ALIGNMENT == 0) {
+            global const short *later = samples + top * level.stride + x + 2 * LEVEL_ALIGNMENT;
+            FOR_UNROLLED (int j = 0; j < BLOCK_ROWS; j++) {
+                fetch_soon(later + j * level.stride);
+            }
         }
         ((local lanes *)highest)[v] = find_responses(LEVEL, x - 1, top - 1, responses + v * LANES);
         blank_outside(level, x - 1, top - 1, responses + v * LANES);

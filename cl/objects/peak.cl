@@ -37,9 +37,10 @@ INLINE void read_diamond(LEVEL_PARAMS, intn x, intn y, floatn l[5][6])
     intn indexes[DIAMOND_PAIRS], words[DIAMOND_PAIRS];
     int count = 0;
     EACH_PAIR (i, j) {
-        indexes[count++] = 2 * (clamped(y + i - 2, level.height - 1) * level.stride + x + j);
+        indexes[count++] = 2 * (y * level.stride + x) + 2 * (i * level.stride + j);
     }
-    READ_EACH_LANE(words, indexes, DIAMOND_PAIRS, index, TWO_SHORTS(samples - 2, index))
+    global const short *corner = samples - 2 * level.stride - 2;
+    READ_EACH_LANE(words, indexes, DIAMOND_PAIRS, index, TWO_SHORTS(corner, index))
     count = 0;
     EACH_PAIR (i, j) {
         l[i][j] = to_floats(words[count] << 16 >> 16);
@@ -68,7 +69,8 @@ INLINE void fit_peak(LEVEL_PARAMS, intn x, intn y, struct peak *peak)
     const struct xy offset = {within(rise.x * inverses(bend.x + 1e-6f), -0.5f, MOST_OFFSET),
                               within(rise.y * inverses(bend.y + 1e-6f), -0.5f, MOST_OFFSET)};
     const floatn height = centre + 0.5f * dot_product(rise, offset);
-    const floatn u = larger(4.0f - variance * (bend.x + bend.y) * inverses(centre), 1e-6f);
+    const floatn excess = 2.0f - variance * (bend.x + bend.y) * inverses(centre); // of u over 2
+    const floatn u = larger(2.0f + (1.0f + FLAT_TOP * inverse(variance)) * excess, 1e-6f);
 
     const floatn xx = l[2][3] + l[2][1] - 2.0f * l[2][2], yy = l[3][2] + l[1][2] - 2.0f * l[2][2];
     const floatn xy = 0.25f * (l[1][1] + l[3][3] - l[1][3] - l[3][1]);

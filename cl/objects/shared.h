@@ -28,10 +28,12 @@ struct noise {
 };
 
 enum {
-    LEVEL_ONE = 255 * 128, // the scale 0..1 in a level's samples
-    LEVEL_ALIGNMENT = 32,  // in samples: the longest vector
-    MAXIMA_ROWS = 16,      // whose bits share a column's 16-bit word
-    MAXIMA_COLUMNS = 384,  // that one work-group searches
+    LEVEL_BITS = 7,                // below the point, in a level's samples
+    LEVEL_ONE = 255 << LEVEL_BITS, // white
+    LEVEL_PIECE = 128,             // the most samples of a row that are written at once
+    LEVEL_ALIGNMENT = 32,          // in samples: the longest vector
+    MAXIMA_ROWS = 16,              // whose bits share a column's 16-bit word
+    MAXIMA_COLUMNS = 384,          // that one work-group searches
 
     // What one work-group blurs.
     LEVEL_TILE_COLUMNS = 64,
@@ -55,7 +57,7 @@ struct level_noise {
 
 // One scale at which spots are searched for. Diameters are in the plane's pixels.
 struct spot_level {
-    int start, width, height, stride; // of its samples, which have a column more on each side
+    int start, width, height, stride; // of its samples, which have a border of one all round
     int maxima_start, maxima_stride;  // in 16-bit words
     int octave;                       // the level has 2^-octave of the plane's size
     float sigma;                      // in the level's pixels

@@ -77,8 +77,8 @@ struct peak_queue {
 };
 
 // Returns how many lanes it has filled, with peaks that may be spots.
-INLINE int take_candidates(GREY_PARAMS, LEVEL_PARAMS, struct level_noise noise, struct scan *scan,
-                           struct peak_queue *queue, intn *candidates)
+INLINE int take_candidates(GREY_PARAMS, LEVEL_PARAMS, GRID_PARAMS, struct level_noise noise,
+                           struct scan *scan, struct peak_queue *queue, intn *candidates)
 {
     for (int found = LANES; queue->count < LANES && found == LANES;) {
         intn pixels = 0;
@@ -92,9 +92,17 @@ INLINE int take_candidates(GREY_PARAMS, LEVEL_PARAMS, struct level_noise noise, 
         struct peak peak;
         fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
         const intn kept = LANE_NUMBERS < found && may_be_spot(level, noise, peak);
-        for (uint lanes = lane_bits(kept); lanes; queue->count++) {
-            INT_LANE(queue->pixels, LANES > 1 ? queue->count : 0) =
-                INT_LANE(pixels, take_lane(&lanes));
+        const struct xy centre = place_in_plane(GREY, level, peak);
+        for (uint lanes = lane_bits(kept); lanes;) {
+            const int lane = take_lane(&lanes);
+            const uint cell = cell_of(GRID, FLOAT_LANE(centre.x, lane), FLOAT_LANE(centre.y, lane));
+            // A CPU has finished the finer levels, so it knows which peaks have already lost.
+            if (LANES > 1 && holds_stronger(GRID, cell, strength_of_lane(&peak, lane))) {
+                continue;
+            }
+            fetch_soon(spots + cell);
+            INT_LANE(queue->pixels, LANES > 1 ? queue->count : 0) = INT_LANE(pixels, lane);
+            queue->count++;
         }
     }
     const int count = min(queue->count, LANES);
@@ -119,15 +127,11 @@ KERNEL find_spots(LEVELS_PARAMS, global const struct noise *plane_noise, global 
     struct peak_queue queue = {0};
     struct lines lines = {0};
     intn pixels;
-    for (int count; (count = take_candidates(GREY, LEVEL, noise, &scan, &queue, &pixels));) {
+    for (int count; (count = take_candidates(GREY, LEVEL, GRID, noise, &scan, &queue, &pixels));) {
         struct peak peak; // fitted again, which costs less than to queue all its parts
         fit_peak(LEVEL, pixels & 0xffff, pixels >> 16, &peak);
         struct spot_verdict verdict = {LANE_NUMBERS < count};
         judge_peak(GREY, level, *plane_noise, noise, peak, &verdict);
-        for (uint lanes = lane_bits(verdict.counts); lanes;) {
-            const int lane = take_lane(&lanes);
-            fetch_soon(spots + cell_of(GRID, spot_of_lane(level, &verdict, &peak, lane)));
-        }
         for (uint lanes = lane_bits(verdict.counts && verdict.may_be_rim); lanes;) {
             const int lane = take_lane(&lanes);
             start_line(&lines, spot_of_lane(level, &verdict, &peak, lane), &peak, lane);

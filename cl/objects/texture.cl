@@ -37,9 +37,9 @@ KERNEL measure_texture(LEVELS_PARAMS, global const struct noise *plane_noise)
     const float bins_in_unit = level.sigma * level.sigma * TEXTURE_BINS_IN_ONE * (1.0f / LEVEL_ONE);
     FOR_EACH_JOB (i, TEXTURE_SAMPLES) {
         const int2 at = scatter(i, level.width, level.height);
-        global const short *own = level_row(LEVEL, at.y) + at.x;
-        const int size = abs(own[-1] + own[1] + level_row(LEVEL, at.y - 1)[at.x] +
-                             level_row(LEVEL, at.y + 1)[at.x] - 4 * own[0]);
+        global const short *own = samples + at.y * level.stride + at.x;
+        const int size =
+            abs(own[-1] + own[1] + own[-level.stride] + own[level.stride] - 4 * own[0]);
         tally(counts + min((int)(size * bins_in_unit), TEXTURE_BINS - 1), 1);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

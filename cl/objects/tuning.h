@@ -20,11 +20,13 @@
 
 // The levels.
 #define LEVELS_PER_OCTAVE 3
-#define OVERSIZED_LEVELS  2    // half an octave apart, which look for discs that are too large
-#define HALVING_SIGMA     1.25 // pixels of sigma that must be left when the plane is halved
-#define PIXEL_VARIANCE    0.25 // pixels squared, by which pixels and their differences blur by
-                               // themselves
-#define BLUR_REACH        4.0  // sigmas, beyond which taps are too small to matter
+#define OVERSIZED_LEVELS  2     // half an octave apart, which look for discs that are too large
+#define HALVING_SIGMA     1.25  // pixels of sigma that must be left when the plane is halved; with
+                                // fewer, a bright speck passes for a spot of the level's size
+#define PIXEL_VARIANCE    0.25  // pixels squared, by which pixels and their differences blur by
+                                // themselves
+#define FLAT_TOP          0.65f // pixels squared. A blur by means is flatter than a Gaussian, and
+                                // draws sizes towards the level's own by this over its variance.
 
 // Thresholds.
 #define LEAST_SPOT_THRESHOLD      0.04  // of the full range; the automatic threshold is never lower

@@ -57,21 +57,3 @@ struct paired_taps taps_gauss_paired(double sigma, int kernel_size)
     taps.values[0] = TAPS_FIXED_ONE - fixed_tail;
     return taps;
 }
-
-int taps_gauss_fixed(double sigma, int radius, int *taps)
-{
-    double exact[TAPS_MAX_SIZE] = {0};
-    taps_gauss(sigma, radius, exact);
-    const int extra_bits = exact[radius] < 0.499;
-    const int one = TAPS_FIXED_ONE << extra_bits;
-    // Rounding the running sum, from the rim inwards, keeps the errors from adding up.
-    double tail = 0;
-    int fixed_tail = 0;
-    for (int i = radius; i > 0; i--) {
-        tail += exact[radius + i];
-        taps[i] = (int)lround(tail * one) - fixed_tail;
-        fixed_tail += taps[i];
-    }
-    taps[0] = one - 2 * fixed_tail;
-    return extra_bits;
-}

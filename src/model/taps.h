@@ -24,8 +24,3 @@ struct paired_taps {
 };
 
 struct paired_taps taps_gauss_paired(double sigma, int kernel_size);
-
-// Fills radius + 1 taps, from the centre outwards, each below TAPS_FIXED_ONE. The whole kernel sums
-// to 2 * TAPS_FIXED_ONE if the centre tap still fits, and otherwise to TAPS_FIXED_ONE. Returns the
-// extra bits of precision: 1 or 0.
-int taps_gauss_fixed(double sigma, int radius, int *taps);

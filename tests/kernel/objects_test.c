@@ -306,6 +306,15 @@ static void the_smallest_frame_takes_the_widest_range(void **state)
     assert_finds_the_discs(&(struct recipe){17, 16, 1, 6, 6, {100, 100}, 0, 0, false});
 }
 
+// The two diameters then give levels of the same blur.
+static void the_range_may_be_narrow(void **state)
+{
+    (void)state;
+    settings->min_diameter = 8;
+    settings->max_diameter = 8.1;
+    assert_finds_the_discs(&(struct recipe){256, 128, 30, 8, 8.1, {60, 120}, 20, 2, false});
+}
+
 int main(void)
 {
     static int spots = OBJECTS_SPOTS;
@@ -325,6 +334,7 @@ int main(void)
         WITH_BOTH(zones_that_tile_the_frame_add_up),
         WITH_BOTH(a_full_list_is_cut_but_the_count_is_not),
         WITH_BOTH(the_smallest_frame_takes_the_widest_range),
+        WITH(spots, the_range_may_be_narrow),
         WITH_BOTH(every_way_of_running_gives_the_same_points),
     };
     measure = measure_create();

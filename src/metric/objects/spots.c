@@ -1,7 +1,6 @@
 // Plans cl/objects/spots.cl, which explains the method.
 #include "cl/objects/cell.h"
 #include "metric/objects/planner.h"
-#include "model/taps.h"
 
 #include <math.h>
 
@@ -38,6 +37,24 @@ static int octave_of(double sigma)
     return MAX(0, (int)floor(log2(sigma / HALVING_SIGMA)));
 }
 
+// The variance of a level's blur, in the quarters of a pixel squared that blur.cl counts in.
+static double blur_variance(double sigma)
+{
+    return 4 * (sigma * sigma - PIXEL_VARIANCE);
+}
+
+// The nearest sigma, in a level's own pixels, that blur.cl can make. From the level `before`, it
+// takes only whole steps, which cost least.
+static float nearest_sigma(double sigma, const struct spot_level *before)
+{
+    double variance = round(blur_variance(sigma));
+    if (before) {
+        const double made = round(blur_variance(before->sigma));
+        variance = made + 2 * MAX(round((blur_variance(sigma) - made) / 2), 0);
+    }
+    return (float)sqrt(variance / 4 + PIXEL_VARIANCE);
+}
+
 // Two maxima are never neighbours, so cells of 2 x 2 pixels of the finest level keep them apart.
 static struct grid plan_grid(const struct objects_planner *planner, int first_octave)
 {
@@ -53,13 +70,14 @@ static struct grid plan_grid(const struct objects_planner *planner, int first_oc
 }
 
 static struct spot_level describe_level(const struct objects_planner *planner, double sigma,
-                                        int number, bool oversized)
+                                        int number, bool oversized, const struct spot_level *before)
 {
     const struct objects_settings *settings = planner->settings;
     const bool automatic = settings->threshold == OBJECTS_THRESHOLD_AUTO;
+    const int octave = octave_of(sigma);
     struct spot_level level = {
-        .octave = octave_of(sigma),
-        .sigma = (float)ldexp(sigma, -octave_of(sigma)),
+        .octave = octave,
+        .sigma = nearest_sigma(ldexp(sigma, -octave), before),
         .sign = (float)planner->sign,
         .number = number,
         .oversized = oversized,
@@ -99,34 +117,54 @@ static struct gpu_memory *level_samples(struct gpu_plan *plan, const struct batc
     return gpu_scratch(plan, "spots' levels", batch->samples * sizeof(int16_t));
 }
 
-// `base` is the plane at the level's size.
-static void plan_level(const struct float_stage *stage, const struct plane *base,
-                       struct spot_level level, struct batch *batch)
+// Gives a level its place in the batch's memory, clear of the level `before`, which it is made
+// from.
+static void place_level(struct spot_level *level, const struct plane *base,
+                        const struct spot_level *before, struct batch *batch)
 {
-    level.width = base->width;
-    level.height = base->height;
-    level.maxima_start = batch->maxima_words;
-    level.maxima_stride = round_up(level.width, LEVEL_ALIGNMENT);
-    level.start = batch->samples + LEVEL_ALIGNMENT;
-    level.stride = level.maxima_stride + LEVEL_ALIGNMENT;
-    batch->levels[batch->count++] = level;
-    batch->samples = level.start + level.stride * level.height;
-    batch->maxima_words += level.maxima_stride * divide_up(level.height, MAXIMA_ROWS);
+    level->width = base->width;
+    level->height = base->height;
+    level->maxima_start = batch->maxima_words;
+    level->maxima_stride = round_up(level->width, LEVEL_ALIGNMENT);
+    level->stride = round_up(level->width, LEVEL_PIECE) + LEVEL_ALIGNMENT;
+    // The search reads whole bands, and two rows and columns on each side of them.
+    const int lead = 2 * level->stride + LEVEL_ALIGNMENT;
+    const int size = lead + (round_up(level->height, MAXIMA_ROWS) + 2) * level->stride;
+    if (before && before->start == batch->samples + lead) {
+        batch->samples += size;
+    }
+    level->start = batch->samples + lead;
+    batch->levels[batch->count++] = *level;
+    batch->samples += size;
+    batch->maxima_words += level->maxima_stride * divide_up(level->height, MAXIMA_ROWS);
+}
 
-    const double sigma = sqrt(level.sigma * level.sigma - PIXEL_VARIANCE);
-    const int radius = (int)(BLUR_REACH * sigma);
-    int taps[TAPS_MAX_RADIUS + 1];
-    taps_gauss_fixed(sigma, radius, taps);
+// A level is made from the one `before` it. The first of an octave has none, and is made from
+// `base`, the plane at its size.
+static void plan_blur(const struct float_stage *stage, const struct spot_level *level,
+                      const struct spot_level *before, const struct plane *base,
+                      const struct batch *batch)
+{
+    struct gpu_memory *samples = level_samples(stage->plan, batch);
+    struct plane source = *base;
+    int source_start = 0;
+    double variance = blur_variance(level->sigma);
+    if (before) {
+        source.pixels = samples;
+        source.stride = before->stride;
+        source_start = before->start;
+        variance -= blur_variance(before->sigma);
+    }
     struct gpu_defines defines = {0};
-    gpu_define(&defines, "RADIUS", radius);
+    gpu_define(&defines, "VARIANCE", (int)lround(variance));
+    gpu_define(&defines, "FROM_BYTES", !before);
+    gpu_define(&defines, "INVERTS", !before && level->sign < 0);
     const bool tile = stage->style.tile;
     GPU_LAUNCH(
         stage->plan, gpu_program(stage->plan, "cl/objects/blur.cl", &stage->style, &defines),
-        "blur_level", divide_up(level.width, tile ? LEVEL_TILE_COLUMNS : LEVEL_STRIP_COLUMNS),
-        divide_up(level.height, tile ? LEVEL_TILE_ROWS : LEVEL_STRIP_ROWS), GPU_PLANE(base),
-        GPU_MEMORY(gpu_constant(stage->plan, "spots' taps", taps, (radius + 1) * sizeof *taps)),
-        GPU_INT((int)level.sign), GPU_MEMORY(level_samples(stage->plan, batch)),
-        GPU_INT(level.start), GPU_INT(level.stride));
+        "blur_level", divide_up(level->width, tile ? LEVEL_TILE_COLUMNS : LEVEL_STRIP_COLUMNS),
+        divide_up(level->height, tile ? LEVEL_TILE_ROWS : LEVEL_STRIP_ROWS), GPU_PLANE(&source),
+        GPU_INT(source_start), GPU_MEMORY(samples), GPU_INT(level->start), GPU_INT(level->stride));
 }
 
 // Each level has a row of work-groups, which is as long as the first and largest needs.
@@ -209,15 +247,20 @@ void objects_plan_spots(const struct objects_planner *planner)
         settings->touching && settings->drop_clutter ? OVERSIZED_LEVELS : 0;
     struct plane base = planner->grey;
     struct batch batch = {0};
+    struct spot_level last_level = {0};
     int octave = 0;
     for (int i = 0; i <= steps + oversized_levels; i++) {
         const double sigma = i > steps ? last * pow(M_SQRT2, i - steps)
                                        : first * pow(last / first, (double)i / MAX(steps, 1));
-        const struct spot_level level = describe_level(planner, sigma, i, i > steps);
-        while (octave < level.octave) {
+        const struct spot_level *before = i > 0 ? &last_level : NULL;
+        while (octave < octave_of(sigma)) {
             base = objects_halve(planner, &base, ++octave);
+            before = NULL;
         }
-        plan_level(&planner->stage, &base, level, &batch);
+        struct spot_level level = describe_level(planner, sigma, i, i > steps, before);
+        place_level(&level, &base, before, &batch);
+        plan_blur(&planner->stage, &level, before, &base, &batch);
+        last_level = level;
         // A CPU searches each level while it is in the cache. A GPU needs them all to keep busy.
         if (!planner->stage.style.tile || i == steps + oversized_levels) {
             plan_search(planner, &grid, &batch);
