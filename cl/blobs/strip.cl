@@ -123,12 +123,11 @@ INLINE lanes find_candidates(global const short *first, int stride, int count, s
     struct triple over = read_triple(first - stride), row = read_triple(first);
     for (int j = 1; j <= count; j++, bit += bit) {
         const struct triple under = read_triple(first + j * stride);
-        const lanes highest[2] = {lanes_max(over.highest, row.left),
-                                  lanes_max(row.right, under.highest)};
-        const lanes lowest[2] = {lanes_min(over.lowest, row.left),
-                                 lanes_min(row.right, under.lowest)};
         fetch_soon(first + j * stride + 3 * LANES);
-        found |= IS_PEAK(row.centre, highest, lowest, threshold) & bit;
+        found |=
+            bit & IS_PEAK(row.centre, lanes_max(over.highest, row.left),
+                          lanes_max(row.right, under.highest), lanes_min(over.lowest, row.left),
+                          lanes_min(row.right, under.lowest), threshold);
         over = row;
         row = under;
     }

@@ -10,27 +10,28 @@ KERNEL blobs_first_tile(PLANE_PARAMS, PYRAMID_PARAMS)
     local short8 down[TILE_VECTORS];
     const struct level next = level_at(1, width, height);
     FOR_EACH_TILE_ROW (top, BAND, next.height) {
-        const struct blur_tile tile = tile_at(top);
-        blur_plane_down(down, tile, PLANE);
+        const int2 corner = TILE_CORNER(top), size = TILE_SIZE;
+        blur_plane_down(down, corner, size, PLANE);
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_PIECE (at, tile, width, next.height) {
+        FOR_EACH_PIECE (at, corner, size, width, next.height) {
             *(global short8 *)(levels + place_in(next, at.x >> 1, at.y)) =
-                to_coarse(blur_piece_across(down, tile, at, 2).lo);
+                to_coarse(blur_piece_across(down, corner, size, at, 2).lo);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 
 // Makes a tile of a level's layer, and of the next level.
-INLINE void blur_level(PYRAMID_PARAMS, struct level level, struct blur_tile tile,
+INLINE void blur_level(PYRAMID_PARAMS, struct level level, int2 corner, int2 size,
                        local short8 *down)
 {
     const struct level next = next_level(level);
-    blur_samples_down(down, tile, levels + level.offset, level.width, level.height, level.stride);
+    blur_samples_down(down, corner, size, levels + level.offset, level.width, level.height,
+                      level.stride);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_PIECE (at, tile, level.width, level.height) {
+    FOR_EACH_PIECE (at, corner, size, level.width, level.height) {
         const int place = place_in(level, at.x, at.y);
-        const short16 fine = blur_piece_across(down, tile, at, 1);
+        const short16 fine = blur_piece_across(down, corner, size, at, 1);
         const short16 sharp = *(global const short16 *)(levels + place);
         *(global short16 *)(layers + place) = fine - sharp - sharp;
         if ((at.y & 1) == 0) {
@@ -45,7 +46,7 @@ KERNEL blobs_level_tile(PYRAMID_PARAMS, int width, int height, int number)
     local short8 down[TILE_VECTORS];
     const struct level level = level_at(number, width, height);
     FOR_EACH_TILE_ROW (top, BAND, level.height) {
-        blur_level(PYRAMID, level, tile_at(top), down);
+        blur_level(PYRAMID, level, TILE_CORNER(top), TILE_SIZE, down);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
@@ -56,42 +57,43 @@ KERNEL blobs_top_tile(PYRAMID_PARAMS, int width, int height, int first, int last
     local short8 down[TOP_SAMPLES / 8];
     for (int number = first; number <= last; number++) {
         const struct level level = level_at(number, width, height);
-        const struct blur_tile whole = {0, 0, (level.width + TILE_PIECE - 1) & -TILE_PIECE,
-                                        level.height};
-        blur_level(PYRAMID, level, whole, down);
+        const int2 whole = {(level.width + TILE_PIECE - 1) & -TILE_PIECE, level.height};
+        blur_level(PYRAMID, level, (int2)0, whole, down);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 }
 
-struct row_of_eight {
-    short8 left, centre, right;
-    short8 highest, lowest;
-};
-
-INLINE struct row_of_eight read_eight(global const short *first)
+// The left and right neighbours of eight samples, which start at `first`.
+INLINE short8 left_of(global const short *first)
 {
-    const short8 centre = *(global const short8 *)first;
-    struct row_of_eight row = {(short8)(first[-1], centre.s0123, centre.s456), centre,
-                               (short8)(centre.s123, centre.s4567, first[8]), centre, centre};
-    row.highest = max(max(row.left, row.right), centre);
-    row.lowest = min(min(row.left, row.right), centre);
-    return row;
+    const short8 own = *(global const short8 *)first;
+    return (short8)(first[-1], own.s0123, own.s456);
 }
 
+INLINE short8 right_of(global const short *first)
+{
+    const short8 own = *(global const short8 *)first;
+    return (short8)(own.s123, own.s4567, first[8]);
+}
+
+// The `extreme`, min or max, of each of those samples and its two neighbours, and of `other`.
+#define OF_FOUR(extreme, first, other)                                                             \
+    extreme(extreme(left_of(first), right_of(first)),                                              \
+            extreme(*(global const short8 *)(first), other))
+
 // The pixels, in `count` rows of eight from `first`, that pass the threshold and beat their eight
-// neighbours: a byte for each column, with a bit for each row.
+// neighbours: a byte for each column, with a bit for each row. Each row is read three times, since
+// Mesa 25.0 has too few registers to carry it from turn to turn.
 INLINE uint2 find_candidates(global const short *first, int stride, int count, short threshold)
 {
     short8 found = 0;
-    struct row_of_eight over = read_eight(first - stride), row = read_eight(first);
-    for (int j = 0; j < count; j++) {
-        first += stride;
-        const struct row_of_eight under = read_eight(first);
-        const short8 highest[2] = {max(over.highest, row.left), max(row.right, under.highest)};
-        const short8 lowest[2] = {min(over.lowest, row.left), min(row.right, under.lowest)};
-        found += IS_PEAK(row.centre, highest, lowest, threshold) & (short)(1 << j);
-        over = row;
-        row = under;
+    for (int j = 0; j < count; j++, first += stride) {
+        const short8 own = *(global const short8 *)first;
+        const short8 left = left_of(first), right = right_of(first);
+        global const short *over = first - stride, *under = first + stride;
+        found += (short)(1 << j) & IS_PEAK(own, OF_FOUR(max, over, left),
+                                           OF_FOUR(max, under, right), OF_FOUR(min, over, left),
+                                           OF_FOUR(min, under, right), threshold);
     }
     return as_uint2(convert_uchar8(found));
 }

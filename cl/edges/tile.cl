@@ -10,11 +10,11 @@ KERNEL edges_blur_tile(PLANE_PARAMS, global short *once)
 {
     local short8 down[TILE_VECTORS];
     FOR_EACH_TILE_ROW (top, BAND, height) {
-        const struct blur_tile tile = tile_at(top);
-        blur_plane_down(down, tile, PLANE);
+        const int2 corner = TILE_CORNER(top), size = TILE_SIZE;
+        blur_plane_down(down, corner, size, PLANE);
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_PIECE (at, tile, width, height) {
-            const short16 fine = blur_piece_across(down, tile, at, 1);
+        FOR_EACH_PIECE (at, corner, size, width, height) {
+            const short16 fine = blur_piece_across(down, corner, size, at, 1);
             *(global short16 *)(once + (at.y * stride + at.x)) =
                 (short16)(to_coarse(fine.lo), to_coarse(fine.hi));
         }
@@ -41,12 +41,12 @@ KERNEL edges_signs_tile(global const short *once, int width, int height, int str
 {
     local short8 down[TILE_VECTORS];
     FOR_EACH_TILE_ROW (top, BAND, height) {
-        const struct blur_tile tile = tile_at(top);
-        blur_samples_down(down, tile, once, width, height, stride);
+        const int2 corner = TILE_CORNER(top), size = TILE_SIZE;
+        blur_samples_down(down, corner, size, once, width, height, stride);
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_PIECE (at, tile, width, height) {
+        FOR_EACH_PIECE (at, corner, size, width, height) {
             const uint place = at.y * stride + at.x;
-            const short16 twice = blur_piece_across(down, tile, at, 1);
+            const short16 twice = blur_piece_across(down, corner, size, at, 1);
             const short16 own = *(global const short16 *)(once + place);
             const short16 difference = twice - own - own;
             signs[place / TILE_PIECE] = upsample(bits_of(difference < (short)-threshold),

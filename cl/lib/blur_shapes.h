@@ -6,7 +6,7 @@ enum {
     TILE_COLUMNS = 240, // with its margins, a row is then 64 quads at the default sigmas
     TILE_PIECE = 16,    // the columns that a work-item blurs across
 
-    // Rows that are blurred down together share most of their samples, and their sums do not wait
+    // Rows that a strip blurs down together share most of their samples, and their sums do not wait
     // for each other.
     ROWS_AT_ONCE = 4,
 

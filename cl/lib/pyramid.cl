@@ -17,9 +17,10 @@ INLINE int place_in(struct level level, int x, int y)
 // Whether values pass the threshold and beat their eight neighbours, given the extremes of the four
 // before and the four after. Rounding makes ties where a photograph has none, so the first of two
 // equals wins. The threshold stays out of the minimum: NVIDIA's 580 driver loses its sign there.
-#define IS_PEAK(values, highest, lowest, threshold)                                                \
-    ((((values) > (threshold)) & ((values) > (highest)[0]) & ((values) >= (highest)[1])) |         \
-     (((values) < (short)-(threshold)) & ((values) < (lowest)[0]) & ((values) <= (lowest)[1])))
+#define IS_PEAK(values, highest_before, highest_after, lowest_before, lowest_after, threshold)     \
+    ((((values) > (threshold)) & ((values) > (highest_before)) & ((values) >= (highest_after))) |  \
+     (((values) < (short)-(threshold)) & ((values) < (lowest_before)) &                            \
+      ((values) <= (lowest_after))))
 
 // Where a search's results go. Each region has a bright and a dark count for each scale. An
 // inspected frame also marks each blob with two bits at its place in the pyramid.

@@ -7,16 +7,10 @@
 #define MARGIN TILE_MARGIN(RADIUS)
 #define TILE_VECTORS (BAND * TILE_PITCH(TILE_COLUMNS, RADIUS) / 8)
 
-// Columns are those that the blur reads, and rows are those that it makes.
-struct blur_tile {
-    int left, top, columns, rows;
-};
-
-INLINE struct blur_tile tile_at(int top)
-{
-    const struct blur_tile tile = {get_group_id(0) * TILE_COLUMNS, top, TILE_COLUMNS, BAND};
-    return tile;
-}
+// A tile is given by its corner and its size, since Mesa 25.0 would keep a structure in memory. Its
+// columns are those that the blur reads, and its rows are those that it makes.
+#define TILE_SIZE (int2)(TILE_COLUMNS, BAND)
+#define TILE_CORNER(top) (int2)((int)get_group_id(0) * TILE_COLUMNS, top)
 
 // A sum is an int that starts as the bits of the float 1.5 * 2^23, and ends with its value in the
 // low 16. So a product can be added to it as either type.
@@ -28,12 +22,13 @@ typedef float factor;
 typedef int factor;
 #endif
 
-INLINE int add_product(int sum, factor pair, int tap)
+// The pair is given in units of so many samples.
+INLINE int add_product(int sum, factor pair, int unit, int tap)
 {
     if (FUSES_PRODUCTS && (tap & 1)) {
-        return as_int(fma((float)pair, tap * 0x1p-15f, as_float(sum)));
+        return as_int(fma((float)pair, unit * tap * 0x1p-15f, as_float(sum)));
     }
-    return sum + (((int)pair * tap + 0x4000) >> 15);
+    return sum + (((int)pair * (unit * tap) + 0x4000) >> 15);
 }
 
 // A Mali has too few registers for a column of wide samples. A discrete GPU, known by its larger
@@ -44,37 +39,46 @@ INLINE int add_product(int sum, factor pair, int tap)
 #define PAIR(a, b, lane) ((factor)((a) + (b)).lane)
 #endif
 
-// Shifts are slow on a Mali, so these shift two samples at once, or halve by a mean with 0.
-INLINE short4 quad_to_fixed(uchar4 quad)
+// The samples of the stored quad that holds `at`, over PLANE_UNIT. Mesa 25.0 keeps two in a
+// register only if they are never bytes and never shifted, so the products make up the rest.
+#define PLANE_UNIT (1 << (FIXED_SHIFT - 1))
+
+INLINE short4 read_plane_units(PLANE_PARAMS, int2 at)
 {
-    return as_short4(as_uint2(convert_short4(quad)) << FIXED_SHIFT) - FIXED_WHITE;
+#if PLANE_IMAGE
+    const short4 quad = convert_short4(read_imageui(pixels, nearest, (int2)(at.x >> 2, at.y)));
+#else
+    const short4 quad = convert_short4(plane_read_quad_inside(PLANE, at.x, at.y));
+#endif
+    return quad + quad - (short)UCHAR_MAX;
 }
 
+// Shifts are slow on a Mali, so a sample is halved by its mean with 0.
 INLINE short8 to_coarse(short8 fine)
 {
     return rhadd(fine, (short8)0);
 }
 
-INLINE short4 blur_quad_down(const short4 *centre)
+INLINE int4 add_products(int4 sums, short4 over, short4 under, int unit, int tap)
 {
-    int4 sums = EMPTY_SUM;
-    FOR_TAPS (int k = RADIUS; k >= 0; k--) {
-        const short4 over = centre[-k], under = centre[k];
-        sums = (int4)(add_product(sums.x, PAIR(over, under, x), taps[k]),
-                      add_product(sums.y, PAIR(over, under, y), taps[k]),
-                      add_product(sums.z, PAIR(over, under, z), taps[k]),
-                      add_product(sums.w, PAIR(over, under, w), taps[k]));
-    }
-    return hadd(as_short4(convert_ushort4(as_uint4(sums))), (short4)0);
+    return (int4)(add_product(sums.x, PAIR(over, under, x), unit, tap),
+                  add_product(sums.y, PAIR(over, under, y), unit, tap),
+                  add_product(sums.z, PAIR(over, under, z), unit, tap),
+                  add_product(sums.w, PAIR(over, under, w), unit, tap));
 }
 
-// Writes ROWS_AT_ONCE rows of a quad, whose centres are `step` apart.
-INLINE void blur_rows_down(const short4 *centre, int step, local short4 *out, int pitch)
-{
-    FOR_UNROLLED (int j = 0; j < ROWS_AT_ONCE; j++) {
-        out[j * pitch] = blur_quad_down(centre + j * step);
+// Mesa keeps an array in memory if a loop that indexes it is too long to unroll, whatever the
+// pragma says, and Mesa 25.0 also if it is passed to a function. So the passes are written out in
+// place: this repeats a block for each `i` below `count`, which is at most 8. The block's commas
+// must be in parentheses, since NVIDIA's compiler has no variadic macros.
+#define REPEAT(i, count, block) REPEAT_4(0, i, count, block) REPEAT_4(4, i, count, block)
+#define REPEAT_4(n, i, count, block) REPEAT_2(n, i, count, block) REPEAT_2(n + 2, i, count, block)
+#define REPEAT_2(n, i, count, block) REPEAT_1(n, i, count, block) REPEAT_1(n + 1, i, count, block)
+#define REPEAT_1(n, i, count, block)                                                               \
+    if (n < (count)) {                                                                             \
+        const int i = n;                                                                           \
+        block                                                                                      \
     }
-}
 
 // Where the quad at column x crosses a border. To replicate results costs less than to replicate
 // every sample.
@@ -90,74 +94,64 @@ INLINE void replicate_run(local short4 *out, int pitch, int x, int width)
 }
 
 // A tile's pass down, at every `step`-th (1 or 2) row of an input of that width and height. `quad`
-// is an expression for the input's samples at `at`, an int2 that is inside it. The work-group must
-// then pass a barrier. A job is unrolled whole: Mesa needs twice the registers for samples that a
-// loop carries from turn to turn.
-#define BLUR_TILE_DOWN(down, tile, step, width, height, at, quad)                                  \
-    FOR_EACH_JOB (job, (tile.columns + 2 * MARGIN) / 4 * ((tile.rows + RUN - 1) / RUN)) {          \
-        const uint quads = (tile.columns + 2 * MARGIN) / 4;                                        \
-        const int pitch = TILE_PITCH(tile.columns, RADIUS) / 4;                                    \
-        const int first = job / quads * RUN, x = tile.left - MARGIN + job % quads * 4;             \
-        if (x >= width + MARGIN || step * (tile.top + first) >= height) {                          \
+// is an expression for the input's samples, in `unit`s, at `at`, an int2 that is inside it. The
+// work-group must then pass a barrier. A job is unrolled whole: Mesa needs twice the registers for
+// samples that a loop carries from turn to turn.
+#define BLUR_TILE_DOWN(down, corner, size, step, width, height, unit, at, quad)                    \
+    FOR_EACH_JOB (job, (size.x + 2 * MARGIN) / 4 * ((size.y + RUN - 1) / RUN)) {                   \
+        const uint quads = (size.x + 2 * MARGIN) / 4;                                              \
+        const int pitch = TILE_PITCH(size.x, RADIUS) / 4;                                          \
+        const int first = job / quads * RUN, x = corner.x - MARGIN + job % quads * 4;              \
+        if (x >= width + MARGIN || step * (corner.y + first) >= height) {                          \
             continue;                                                                              \
         }                                                                                          \
         local short4 *out = (local short4 *)down + first * pitch + job % quads;                    \
         int2 at = (int2)(clamp(x, 0, width - 1) & ~3, 0);                                          \
-        const int y = step * (tile.top + first) - RADIUS, lead = 2 * RADIUS + 1 - step;            \
+        const int y = step * (corner.y + first) - RADIUS, lead = 2 * RADIUS + 1 - step;            \
         short4 column[2 * RADIUS + step * RUN];                                                    \
         FOR_TAPS (int j = 0; j < lead; j++) {                                                      \
             at.y = clamp(y + j, 0, height - 1);                                                    \
             column[j] = quad;                                                                      \
         }                                                                                          \
-        FOR_TAPS (int row = 0; row < RUN; row += ROWS_AT_ONCE) {                                   \
-            FOR_UNROLLED (int j = 0; j < step * ROWS_AT_ONCE; j++) {                               \
-                at.y = min(y + lead + step * row + j, height - 1);                                 \
-                column[lead + step * row + j] = quad;                                              \
+        REPEAT(row, RUN, {                                                                         \
+            const int centre = RADIUS + step * row;                                                \
+            FOR_UNROLLED (int j = lead + step * row; j <= centre + RADIUS; j++) {                  \
+                at.y = min(y + j, height - 1);                                                     \
+                column[j] = quad;                                                                  \
             }                                                                                      \
-            blur_rows_down(column + RADIUS + step * row, step, out + row * pitch, pitch);          \
-        }                                                                                          \
+            int4 sums = EMPTY_SUM;                                                                 \
+            FOR_TAPS (int k = RADIUS; k >= 0; k--) {                                               \
+                sums = add_products(sums, column[centre - k], column[centre + k], unit, taps[k]);  \
+            }                                                                                      \
+            out[row * pitch] = hadd(as_short4(convert_ushort4(as_uint4(sums))), (short4)0);        \
+        })                                                                                         \
         replicate_run(out, pitch, x, width);                                                       \
     }
 
-INLINE void blur_plane_down(local short8 *down, struct blur_tile tile, PLANE_PARAMS){
-    BLUR_TILE_DOWN(down, tile, PLANE_STEP, width, height, at,
-                   quad_to_fixed(plane_read_quad_inside(PLANE, at.x, at.y)))}
+INLINE void blur_plane_down(local short8 *down, int2 corner, int2 size, PLANE_PARAMS){
+    BLUR_TILE_DOWN(down, corner, size, PLANE_STEP, width, height, PLANE_UNIT, at,
+                   read_plane_units(PLANE, at))}
 
-INLINE void blur_samples_down(local short8 *down, struct blur_tile tile,
-                              global const short *samples, int width, int height, int stride){
-    BLUR_TILE_DOWN(down, tile, 1, width, height, at,
-                   *(global const short4 *)(samples + (at.y * stride + at.x)))}
+INLINE void blur_samples_down(local short8 *down, int2 corner, int2 size,
+                              global const short *samples, int width, int height, int stride)
+{
+    BLUR_TILE_DOWN(down, corner, size, 1, width, height, 1, at,
+                   *(global const short4 *)(samples + (at.y * stride + at.x)))
+}
 
 // Shares out the pieces of a tile that start within a width and a height, as `at` in the plane.
-#define FOR_EACH_PIECE(at, tile, width, height)                                                    \
-    FOR_EACH_JOB (job, tile.columns / TILE_PIECE * tile.rows)                                      \
-        for (int2 at = (int2)(tile.left + (uint)job / tile.rows * TILE_PIECE,                      \
-                              tile.top + (uint)job % tile.rows);                                   \
+#define FOR_EACH_PIECE(at, corner, size, width, height)                                            \
+    FOR_EACH_JOB (job, size.x / TILE_PIECE * size.y)                                               \
+        for (int2 at = (int2)(corner.x + (uint)job / size.y * TILE_PIECE,                          \
+                              corner.y + (uint)job % size.y);                                      \
              at.x < (width) && at.y < (height); at.y = (height))
 
-INLINE short blur_one_across(const factor *centre)
-{
-    int sum = EMPTY_SUM;
-    FOR_TAPS (int k = 0; k <= RADIUS; k++) {
-        sum = add_product(sum, centre[-k] + centre[k], taps[k]);
-    }
-    return as_short((ushort)sum);
-}
-
-// Eight fine samples, `step` apart.
-INLINE short8 blur_eight_across(const factor *first, int step)
-{
-    return (short8)(blur_one_across(first), blur_one_across(first + step),
-                    blur_one_across(first + 2 * step), blur_one_across(first + 3 * step),
-                    blur_one_across(first + 4 * step), blur_one_across(first + 5 * step),
-                    blur_one_across(first + 6 * step), blur_one_across(first + 7 * step));
-}
-
 // The fine samples of a piece. With a `step` of 2 they are its even ones, and fill only `.lo`.
-INLINE short16 blur_piece_across(local const short8 *down, struct blur_tile tile, int2 at, int step)
+INLINE short16 blur_piece_across(local const short8 *down, int2 corner, int2 size, int2 at,
+                                 int step)
 {
     local const short8 *row =
-        down + (((at.y - tile.top) * TILE_PITCH(tile.columns, RADIUS) + at.x - tile.left) >> 3);
+        down + (((at.y - corner.y) * TILE_PITCH(size.x, RADIUS) + at.x - corner.x) >> 3);
     factor samples[TILE_PIECE + 2 * MARGIN];
     FOR_TAPS (int i = 0; i < TILE_PIECE + 2 * MARGIN; i += 8) {
         const short8 eight = row[i / 8];
@@ -170,10 +164,19 @@ INLINE short16 blur_piece_across(local const short8 *down, struct blur_tile tile
         samples[i + 6] = eight.s6;
         samples[i + 7] = eight.s7;
     }
-    short16 fine = 0;
-    fine.lo = blur_eight_across(samples + MARGIN, step);
-    if (step == 1) {
-        fine.hi = blur_eight_across(samples + MARGIN + 8, step);
+    short2 fine[TILE_PIECE / 2];
+    FOR_UNROLLED (int i = 0; i < TILE_PIECE / 2; i++) {
+        fine[i] = 0;
     }
-    return fine;
+    REPEAT(i, TILE_PIECE / 2 / step, {
+        const int left = MARGIN + 2 * i * step;
+        const int right = left + step;
+        int2 sums = EMPTY_SUM;
+        FOR_TAPS (int k = 0; k <= RADIUS; k++) {
+            sums.x = add_product(sums.x, samples[left - k] + samples[left + k], 1, taps[k]);
+            sums.y = add_product(sums.y, samples[right - k] + samples[right + k], 1, taps[k]);
+        }
+        fine[i] = as_short2(convert_ushort2(as_uint2(sums)));
+    })
+    return (short16)(fine[0], fine[1], fine[2], fine[3], fine[4], fine[5], fine[6], fine[7]);
 }

@@ -12,7 +12,6 @@ from workloads import NO_CORE, WORKLOADS, teaching, write_clip
 GPUS = ["g52", "g610", "a630"]
 NEWEST, DEBIAN_13 = "trixie-backports", "trixie"
 MOST_MIB = 128
-MOST_SPILLS = 2  # words that a G610's blurs set aside once for each work-group
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,10 @@ def compile_for(suite, gpu, *arguments):
     return costs, mib
 
 
-def assert_no_spills(gpu, costs, but=0):
+def assert_no_spills(gpu, costs):
     """An Adreno's count includes arrays that are meant to be in private memory."""
     if gpu.startswith("g"):
-        assert not [name for name, cost in costs if cost.spills > but]
+        assert not [name for name, cost in costs if cost.spills]
 
 
 @pytest.mark.parametrize("gpu", GPUS)
@@ -80,7 +79,7 @@ def test_the_default_kernels_are_lean_at_1080p(suite, gpu):
     costs, mib = compile_for(suite, gpu, "pattern", "--set", "source={width=1920; height=1080}")
     if gpu.startswith("g"):
         assert 0 < mib <= MOST_MIB
-    assert_no_spills(gpu, costs, but=MOST_SPILLS)
+    assert_no_spills(gpu, costs)
 
 
 @pytest.mark.parametrize("gpu", GPUS)
@@ -96,10 +95,11 @@ def test_motion_is_lean_at_1080p(gpu):
 
 
 @pytest.mark.parametrize("gpu", GPUS)
-def test_patches_compile(tmp_path, gpu):
+@pytest.mark.parametrize("suite", [NEWEST, DEBIAN_13])
+def test_patches_are_lean(tmp_path, suite, gpu):
     clip = write_clip(tmp_path, 640, 480)
     settings = teaching(tmp_path, clip)[4:]
-    costs, _ = compile_for(NEWEST, gpu, clip, *settings)
+    costs, _ = compile_for(suite, gpu, clip, *settings)
     assert any("patch" in name for name, _ in costs)
     assert_no_spills(gpu, costs)
 
