@@ -1,4 +1,4 @@
-"""Checks the shape of the code: includes between folders, cycles of calls, and names of types.
+"""Checks the code's includes between folders, cycles of calls, names of types, and kernels' macros.
 
 usage: structure.py OBJECT...      from the top of the checkout, with the objects built from src/
 """
@@ -133,8 +133,19 @@ def check_types(root: Path) -> Iterator[str]:
             yield f"more than one type is named {name}: {', '.join(paths)}"
 
 
+def check_macros(root: Path) -> Iterator[str]:
+    """PoCL and Mesa take variadic macros, so only a GPU whose compiler refuses them would tell."""
+    for path in code_files(root, "cl"):
+        if path.parent.name == "arch":
+            continue
+        for name in re.findall(r"#define (\w+)\([^)]*\.\.\.\)", (root / path).read_text()):
+            yield f"{path}: {name} is variadic, which OpenCL C 1.2 does not allow"
+
+
 def main() -> int:
-    problems = [*check_includes(Path()), *check_calls(sys.argv[1:]), *check_types(Path())]
+    root = Path()
+    problems = [*check_includes(root), *check_calls(sys.argv[1:]), *check_types(root)]
+    problems += check_macros(root)
     for problem in problems:
         print(problem, file=sys.stderr)
     return 1 if problems else 0

@@ -43,6 +43,7 @@ def test_a_sound_tree_passes(tmp_path):
         ("src/base/a.c", "int c(void); int a(void) { return c(); }", "c.o uses b of b.o"),
         ("src/base/a.c", "int b(void); int (*t[])(void) = {b}; void a(void) {}", "a.o uses b"),
         ("cl/x.cl", "enum point { A };", "named point: cl/x.cl, src/base/a.c"),
+        ("cl/x.cl", "#define EACH(i, ...) __VA_ARGS__", "cl/x.cl: EACH is variadic"),
         ("src/web/x.h", "typedef struct { struct { int a; } b; } row;", "named row"),
         ("src/web/x.h", "typedef void (*row)(int size);", "named row"),
         ("src/web/x.h", "typedef int row[4] __attribute__((aligned(8)));", "named row"),
