@@ -206,13 +206,14 @@ bool gpu_upload(struct gpu_plan *plan, const struct frame *frame, struct error *
     if (!gpu_awaits_upload(plan)) {
         return true;
     }
-    if (!enqueue_steps(plan, INT_MAX, false, NULL, error) || !flush_queues(plan, error)) {
+    if (!enqueue_steps(plan, INT_MAX, false, NULL, error)) {
         return false;
     }
     if (plan->run.next_step) {
-        return true; // the results are read once the remaining steps are enqueued
+        return flush_queues(plan, error); // the results are read once the rest are enqueued
     }
-    return read_results(plan, error);
+    plan->run.unflushed[1] = false; // reading waits for the second queue, which also flushes it
+    return flush_queues(plan, error) && read_results(plan, error);
 }
 
 bool gpu_start(struct gpu_plan *plan, uint64_t frame, bool inspecting,

@@ -4,19 +4,25 @@
 #include "base/util.h"
 
 #include <math.h>
+#include <string.h>
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS])
 {
+    enum { FIRST = CAPTION_ROWS * SCENE_COLUMNS, END = SCENE_CELLS - FIRST };
     // Neighbouring cells often have the same level. With separate counters, one increment does not
     // have to wait for the one before.
-    enum { PARTS = 4 };
+    enum { PARTS = 8 };
     uint16_t counts[UINT8_MAX + 1][PARTS] = {0};
-    for (int i = CAPTION_ROWS * SCENE_COLUMNS; i < (SCENE_ROWS - CAPTION_ROWS) * SCENE_COLUMNS;
-         i += PARTS) {
-#pragma GCC unroll 4
+    for (int i = FIRST; i < END; i += PARTS) {
+#pragma GCC unroll 8
         for (int part = 0; part < PARTS; part++) {
-            counts[scene->cells[i + part] / SCENE_LEVEL][part] += !hidden[i + part];
+            counts[scene->cells[i + part] / SCENE_LEVEL][part]++;
         }
+    }
+    // Most scenes hide no cell, so it is quicker to take those out again than to test each.
+    const bool *first_hidden = memchr(hidden + FIRST, true, END - FIRST);
+    for (int i = first_hidden ? (int)(first_hidden - hidden) : END; i < END; i++) {
+        counts[scene->cells[i] / SCENE_LEVEL][i % PARTS] -= hidden[i];
     }
     int all = 0;
     for (int level = UINT8_MAX; level >= 0; level--) {
