@@ -12,6 +12,7 @@ from tables import row, table
 from timing import Bench, Timer, processor_seconds
 
 FRAMES = 150  # enough to track for long after the background is learned
+LEARNING = 50  # of those, which camstat reads ahead to learn it
 REDUCED = (480, 270)
 PEERS = {"MOG2": cv2.createBackgroundSubtractorMOG2, "KNN": cv2.createBackgroundSubtractorKNN}
 
@@ -32,7 +33,9 @@ def run(bench: Bench, camstat: Camstat, footage: Footage) -> None:
     table(title, "scene", "camstat with reading, tracking, a line and JSON, ms", *columns)
     for scene in ("street", "tiled street"):
         clip, frames = footage.clip(scene, frames=FRAMES), grey_frames(footage, scene, FRAMES)
-        timer = camstat.analyze_ms(clip, *NOTHING, LINE, clock=processor_seconds, frames=2 * FRAMES)
+        timer = camstat.analyze_ms(
+            clip, *NOTHING, LINE, clock=processor_seconds, frames=FRAMES, first=LEARNING
+        )
         ours, *theirs = bench.in_turns(timer, *(model_ms(peer, frames) for peer in PEERS.values()))
         row(scene, ours, *(cell for ms in theirs for cell in (ms, ms / ours)))
     each = camstat.figures(clip, *NOTHING, LINE)["plan_bytes"] / (REDUCED[0] * REDUCED[1])

@@ -21,8 +21,8 @@ def decoder(clip: Clip, *options: str, frames: int = 0) -> Command:
     return ["ffmpeg", "-v", "error", "-nostdin", *source, *limit, "-f", "null", "-"]
 
 
-def decoder_ms(clip: Clip, frames: int) -> Timer:
-    return frame_ms(lambda count: processor_seconds(decoder(clip, frames=count)), frames)
+def decoder_ms(clip: Clip, frames: int, first: int) -> Timer:
+    return frame_ms(lambda count: processor_seconds(decoder(clip, frames=count)), frames, first)
 
 
 def at_full_speed(bench: Bench, camstat: Camstat, footage: Footage) -> None:
@@ -33,12 +33,14 @@ def at_full_speed(bench: Bench, camstat: Camstat, footage: Footage) -> None:
     table(title, "frames", "FFmpeg's decoder, ms", *columns)
     for scene, kind, size in cases:
         clip = footage.clip(scene, kind, size, GROUP_OF_PICTURES)
-        frames = 1 + GROUP_OF_PICTURES * max(round(3e6 / (size[0] * size[1]) / 1.5), 1)
+        groups = min(max(round(2e6 / (size[0] * size[1])), 1), 3)
+        first = groups * GROUP_OF_PICTURES
+        frames = 2 * first
         timers = (
-            camstat.analyze_ms(clip, *settings, clock=processor_seconds, frames=frames)
+            camstat.analyze_ms(clip, *settings, clock=processor_seconds, frames=frames, first=first)
             for settings in JOBS.values()
         )
-        theirs, *ours = bench.in_turns(decoder_ms(clip, frames), *timers)
+        theirs, *ours = bench.in_turns(decoder_ms(clip, frames, first), *timers)
         cells = [cell for ms in ours for cell in (ms, ms / theirs)]
         row(f"{size[0]} x {size[1]} {kind}, {scene}", theirs, *cells)
 

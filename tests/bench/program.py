@@ -37,8 +37,13 @@ class Camstat:
         *settings: str,
         clock: Callable[[Command], float] = wall_seconds,
         frames: int = 0,
+        first: int = 1,
     ) -> Timer:
-        """All of `camstat analyze` but its start: reading, measuring and writing the JSON."""
+        """All of `camstat analyze` but its start: reading, measuring and writing the JSON.
+
+        For motion, it reads a recording's first seconds before it reports on any frame. `first`
+        must then be more than those, or their cost would be taken for part of the start.
+        """
 
         def seconds_for(count: int) -> float:
             return clock(self.analyze(clip, count, *settings))
@@ -48,7 +53,7 @@ class Camstat:
             estimate = max(frame_ms(seconds_for, min(clip.frames, 10))(), 0.3)
             frames = max(round(1e3 * self.bench.seconds / estimate), 4)
             frames = frames if frames < clip.frames else round(frames / clip.frames) * clip.frames
-        return frame_ms(seconds_for, frames)
+        return frame_ms(seconds_for, frames, first)
 
     def figures(self, clip: Clip, *settings: str, seconds: float = 0) -> dict[str, Any]:
         """What `camstat bench` gives. It spends the seconds on each of five figures."""

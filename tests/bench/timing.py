@@ -45,9 +45,9 @@ def processor_seconds(command: Command) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def frame_ms(seconds_for: Callable[[int], float], frames: int) -> Timer:
-    """A frame's share of a run of so many, less what a run of one takes."""
-    return lambda: 1e3 * (seconds_for(frames) - seconds_for(1)) / (frames - 1)
+def frame_ms(seconds_for: Callable[[int], float], frames: int, first: int = 1) -> Timer:
+    """A frame's share of a run of so many, less what a run of only the `first` takes."""
+    return lambda: 1e3 * (seconds_for(frames) - seconds_for(first)) / (frames - first)
 
 
 @dataclass
