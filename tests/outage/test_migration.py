@@ -26,7 +26,8 @@ def is_killed_during_migration(folder, state, call, number):
 
     wait_for(lambda: daemon.process.poll() is not None or has_migrated(), "the migration")
     killed = daemon.process.poll() is not None
-    assert daemon.stop(signal.SIGKILL) == -signal.SIGKILL, daemon.log
+    ending = daemon.stop(signal.SIGKILL)
+    assert ending == -signal.SIGKILL, daemon.log + (folder / "calls").read_text()[-2000:]
     return killed
 
 

@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_SECONDS = 60 };
@@ -212,4 +214,15 @@ double playback_sample(const struct playback *playback, int component, int x, in
 bool playback_said(const struct playback *playback, const char *text)
 {
     return strstr(playback->error.message, text) != NULL;
+}
+
+bool playback_notices_missing_programs(void)
+{
+    char *arguments[] = {"/no/such/program", NULL};
+    pid_t pid = 0;
+    if (posix_spawn(&pid, arguments[0], NULL, NULL, arguments, environ) != 0) {
+        return true;
+    }
+    waitpid(pid, NULL, 0);
+    return false;
 }

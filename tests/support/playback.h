@@ -52,3 +52,7 @@ const char *playback_story(struct playback *playback);
 double playback_sample(const struct playback *playback, int component, int x, int y);
 // Whether the last error's message holds `text`.
 bool playback_said(const struct playback *playback, const char *text);
+
+// Whether a source learns at once that a program is missing. Under qemu-user it does not: the child
+// is made all the same, and then ends with status 127.
+bool playback_notices_missing_programs(void);

@@ -65,8 +65,13 @@ static void a_failure_is_explained_without_the_arguments(void **state)
         "sh: source.command ended with status 3, after saying: *** *** *** Connection");
 
     playback_command(playback, "ffmpeg -i rtsp://me:hunter2@camera.invalid", NULL);
-    assert_false(playback_open(playback));
-    assert_true(playback_said(playback, "there is no shell"));
+    if (playback_notices_missing_programs()) {
+        assert_false(playback_open(playback));
+        assert_true(playback_said(playback, "there is no shell"));
+    } else {
+        assert_string_equal(playback_story(playback), "X");
+        assert_true(playback_said(playback, "ended with status 127"));
+    }
     assert_false(playback_said(playback, "hunter"));
     assert_no_children();
 }

@@ -69,7 +69,12 @@ static void what_is_missing_or_left_over_is_named(void **state)
     assert_true(playback_said(playback, "is empty"));
     playback_repeat(playback, 1, 300);
     assert_string_equal(playback_story(playback), "X");
-    assert_true(playback_said(playback, "for raw frames set source.format"));
+    // It might be video, and camstat-video is not beside this test.
+    if (playback_notices_missing_programs()) {
+        assert_true(playback_said(playback, "for raw frames set source.format"));
+    } else {
+        assert_true(playback_said(playback, "status 127"));
+    }
     playback_describe(playback, "GREY", 16, 0);
     assert_string_equal(playback_story(playback), "X");
     assert_true(playback_said(playback, "need source.width and source.height"));
