@@ -73,7 +73,7 @@ static void what_is_missing_or_left_over_is_named(void **state)
     if (playback_notices_missing_programs()) {
         assert_true(playback_said(playback, "for raw frames set source.format"));
     } else {
-        assert_true(playback_said(playback, "status 127"));
+        assert_true(playback_said(playback, "need FFmpeg's libraries"));
     }
     playback_describe(playback, "GREY", 16, 0);
     assert_string_equal(playback_story(playback), "X");
