@@ -22,6 +22,9 @@ test: packages-test
 	@$(MAKE) $(ALL_CORES) --keep-going --output-sync=target test-c; \
 	    status=$$?; $(MAKE) test-e2e && exit $$status
 
+# This test replaces ioctl(), which must keep the name that the sources of V4L2 call it by.
+$(BUILD)/tests/unit/source/v4l2_test.o: TIME_FLAGS =
+
 # TEST_RUNNER wraps each program, as with an emulator or Oclgrind.
 $(C_TEST_PROGRAMS:%=%.run): %.run: %
 	$(TEST_RUNNER) $<
