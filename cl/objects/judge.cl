@@ -94,7 +94,8 @@ INLINE void judge_sides(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, stru
         counts &=
             !is_corner(GREY, counts && !sides.free && peak.leans, centre, radius, uphill, sides);
         counts &= !is_ground(GREY, counts && !distinct, centre, radius, sides);
-        verdict->may_be_rim = !distinct;
+        // A rim stays high in two directions. In a row of large objects, a crest runs through all.
+        verdict->may_be_rim = !distinct && !plain;
     }
     radius = narrowed || (sides.free && (int)(sigma >= LARGE_SIGMA)) ? sides.radius : radius;
     const intn too_large = 2.0f * radius > level.most_diameter && (disc || !level.touching);
