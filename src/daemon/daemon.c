@@ -10,6 +10,7 @@
 #include "daemon/loop.h"
 #include "daemon/old_folders.h"
 #include "daemon/restore.h"
+#include "gpu/device.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -220,6 +221,7 @@ bool daemon_run(const struct config_origin *origin, char *const *command_line, b
                 struct error *error)
 {
     tune_memory();
+    gpu_set_environment();
     struct daemon_context *context = &self.loop.context;
     *context = (struct daemon_context){
         .origin = origin,

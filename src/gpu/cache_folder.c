@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -37,7 +36,7 @@ static bool try_folder(const char *parent, const char *name)
 }
 
 // If no candidate is usable, `folder` keeps the last one, and gpu_cache_open() reports it.
-static void locate(void)
+const char *gpu_cache_locate(void)
 {
     char shared_name[32];
     snprintf(shared_name, sizeof shared_name, "camstat-kernels-%u", (unsigned)geteuid());
@@ -46,19 +45,15 @@ static void locate(void)
                        try_folder(getenv("HOME"), ".cache/camstat") ||
                        try_folder(getenv("TMPDIR"), shared_name) ||
                        try_folder("/var/tmp", shared_name) || try_folder("/tmp", shared_name);
-    if (found) {
-        setenv("POCL_CACHE_DIR", build_dir[0] ? build_dir : folder, 1);
-        setenv("POCL_KERNEL_CACHE", "1", 1);
-        // A binary always holds each kernel for any work-group. Without this, a launch would have
-        // it compiled a second time, for its own work-group.
-        setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);
+    if (!found) {
+        return NULL;
     }
+    return build_dir[0] ? build_dir : folder;
 }
 
 bool gpu_cache_open(struct error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, locate);
+    gpu_set_environment();
     if (!make_folder()) {
         return error_set(
             error, EX_CANTCREAT,

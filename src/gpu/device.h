@@ -38,8 +38,11 @@ struct gpu_traits {
 
 struct gpu;
 
-// The first call sets PoCL's environment, so make it before starting any thread. After that, each
-// thread may use a device of its own.
+// Sets the drivers' environment variables, once; gpu_open() does so too. Call one of them before
+// starting any thread, since a thread that reads the environment while it grows can crash.
+void gpu_set_environment(void);
+
+// Each thread may use a device of its own.
 struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error);
 // Every plan on the device must be freed first. Takes NULL.
 void gpu_close(struct gpu *gpu);

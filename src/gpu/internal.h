@@ -49,6 +49,8 @@ struct gpu {
 
 // Finds the cache's folder and tells PoCL, the first time; later, makes it again if it has gone.
 bool gpu_cache_open(struct error *error);
+// Chooses the folder, once. Returns where the driver is to keep its files, or NULL.
+const char *gpu_cache_locate(void);
 // NULL in a process that stores no programs.
 const char *gpu_cache_build_dir(void);
 // Takes a flock() on a folder in the cache. Returns the descriptor that holds it, or -1.

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "gpu/internal.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -133,21 +131,9 @@ static cl_int list_platforms(cl_platform_id *platforms, cl_uint room, cl_uint *c
     return status;
 }
 
-// PoCL starts a thread for each of the machine's cores, even those that this process may not use.
-static void limit_pocl_threads(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        char count[16];
-        snprintf(count, sizeof count, "%d", CPU_COUNT(&allowed));
-        setenv("POCL_MAX_PTHREAD_COUNT", count, 0);
-    }
-}
-
 void gpu_survey(struct gpu_survey *survey)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, limit_pocl_threads);
+    gpu_set_environment();
     memset(survey, 0, sizeof *survey);
     cl_platform_id platforms[16];
     cl_uint count = 0;

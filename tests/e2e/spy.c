@@ -1,7 +1,7 @@
 // Preloaded into camstat by tests. It notes in $SPY_LOG each allocation that camstat's own code
 // makes, directly or through libc, and each OpenCL object that it creates or releases. While the
 // file $SPY_HANG exists, the device hangs. With $SPY_DISCRETE, it has memory of its own. With
-// $SPY_GPU, it claims to be a small GPU.
+// $SPY_GPU, it claims to be a small GPU. It also notes any unsafe change of the environment.
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_CALLERS = 16 };
@@ -205,3 +206,16 @@ SPY_ON(clEnqueueUnmapMemObject, f)
 SPY_ON(clEnqueueWriteBuffer, i)
 SPY_ON(clEnqueueWriteBufferRect, n)
 SPY_ON(clEnqueueWriteImage, k)
+
+// To add a variable can move the environment, under another thread that is reading it.
+int setenv(const char *name, const char *value, int replace)
+{
+    struct stat tasks;
+    const nlink_t links_of_one_thread = 3;
+    if (!getenv(name) && stat("/proc/self/task", &tasks) == 0 &&
+        tasks.st_nlink > links_of_one_thread) {
+        dprintf(log_fd, "added_among_threads %s\n", name);
+    }
+    int (*next)(const char *, const char *, int) = dlsym(RTLD_NEXT, "setenv");
+    return next(name, value, replace);
+}

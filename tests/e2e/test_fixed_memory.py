@@ -16,6 +16,7 @@ from harness import (
     CAMSTAT,
     SMALL_AND_QUICK,
     STATS_ONLY,
+    Daemon,
     camstat,
     free_port,
     sets,
@@ -93,6 +94,17 @@ def test_analyze(settings, spy, tmp_path):
         # What comes before the plan's last kernel depends on what the cache holds.
         notes[frames] = log.read_text().rpartition("clCreateKernel")[2].splitlines()
     assert notes[40] == notes[1]
+
+
+def test_the_environment_is_complete_before_any_thread_starts(spy, tmp_path):
+    log = tmp_path / "spy"
+    daemon = Daemon(tmp_path, "pattern", env={"LD_PRELOAD": spy, "SPY_LOG": str(log)})
+    try:
+        daemon.wait_summaries()
+    finally:
+        daemon.stop()
+    assert "clCreateKernel" in log.read_text()
+    assert not [line for line in log.read_text().splitlines() if "among_threads" in line]
 
 
 OWN_PLANE = sets('zones=({name="a"; polygon=((0, 0), (1, 0), (0, 1)); filters=({type="dog"})})')
