@@ -94,7 +94,8 @@ INLINE void judge_sides(GREY_PARAMS, struct spot_level level, NOISE_PARAMS, stru
         counts &=
             !is_corner(GREY, counts && !sides.free && peak.leans, centre, radius, uphill, sides);
         counts &= !is_ground(GREY, counts && !distinct, centre, radius, sides);
-        // A rim stays high in two directions. In a row of large objects, a crest runs through all.
+        // A spot that falls on every side is on no rim, even if a crest joins it to others in a
+        // row.
         verdict->may_be_rim = !distinct && !plain;
     }
     radius = narrowed || (sides.free && (int)(sigma >= LARGE_SIGMA)) ? sides.radius : radius;

@@ -38,8 +38,7 @@ INLINE floatn step_on_crest(LEVEL_PARAMS, struct lines *lines)
     struct squares squares;
     FOR_UNROLLED (int trial = 0; trial < 2; trial++) {
         struct fixed_xy place = stepped(stepped(crest, offset, trial == 0 ? 1 : -1), reach, -1);
-        EACH_PLACE(i, 3)
-        {
+        EACH_PLACE (i, 3) {
             find_square(&squares, 3 * trial + i, nearest_inside(place, level.width, level.height),
                         2 * level.stride, 2);
             place = stepped(place, reach, 1);

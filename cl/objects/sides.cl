@@ -52,8 +52,7 @@ INLINE floatn walk_ray(GREY_PARAMS, struct star star, int ray, shortn top, short
     const struct fixed_xy stride = to_fixed_xy(ray_heading(ray), star.step);
     struct fixed_xy place = stepped(star.centre, to_fixed_xy(ray_heading(ray), star.start), 1);
     struct squares squares;
-    EACH_PLACE(i, RAY_STEPS)
-    {
+    EACH_PLACE (i, RAY_STEPS) {
         find_grey_square(GREY, star, place, &squares, i);
         place = stepped(place, stride, 1);
     }
@@ -104,8 +103,7 @@ INLINE intn sum_of_ring(GREY_PARAMS, struct star star, floatn radius)
     for (int ray = 0; ray < RAYS / 4; ray++) {
         struct fixed_xy out = to_fixed_xy(ray_heading(ray), radius);
         struct squares squares;
-        EACH_PLACE(i, 4)
-        {
+        EACH_PLACE (i, 4) {
             find_grey_square(GREY, star, stepped(star.centre, out, 1), &squares, i);
             out = (struct fixed_xy){-out.y, out.x};
         }
