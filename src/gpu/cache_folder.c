@@ -53,7 +53,6 @@ const char *gpu_cache_locate(void)
 
 bool gpu_cache_open(struct error *error)
 {
-    gpu_set_environment();
     if (!make_folder()) {
         return error_set(
             error, EX_CANTCREAT,

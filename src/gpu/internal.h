@@ -47,10 +47,11 @@ struct gpu {
     struct arena arena;
 };
 
-// Finds the cache's folder and tells PoCL, the first time; later, makes it again if it has gone.
-bool gpu_cache_open(struct error *error);
-// Chooses the folder, once. Returns where the driver is to keep its files, or NULL.
+// Chooses the cache's folder, for gpu_set_environment(). Returns where the driver is to keep its
+// files, or NULL.
 const char *gpu_cache_locate(void);
+// Makes that folder again if it has gone.
+bool gpu_cache_open(struct error *error);
 // NULL in a process that stores no programs.
 const char *gpu_cache_build_dir(void);
 // Takes a flock() on a folder in the cache. Returns the descriptor that holds it, or -1.

@@ -133,7 +133,6 @@ static cl_int list_platforms(cl_platform_id *platforms, cl_uint room, cl_uint *c
 
 void gpu_survey(struct gpu_survey *survey)
 {
-    gpu_set_environment();
     memset(survey, 0, sizeof *survey);
     cl_platform_id platforms[16];
     cl_uint count = 0;
@@ -150,6 +149,7 @@ void gpu_probe(FILE *out, bool (*test)(const void *context, const struct gpu_tra
                const void *context)
 {
     struct error error;
+    gpu_set_environment();
     if (!gpu_cache_open(&error)) {
         log_warning("%s", error.message);
     }
