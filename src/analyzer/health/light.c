@@ -4,7 +4,6 @@
 #include "base/util.h"
 
 #include <math.h>
-#include <string.h>
 
 void light_measure(struct light *light, const struct scene *scene, const bool hidden[SCENE_CELLS])
 {
@@ -16,13 +15,8 @@ void light_measure(struct light *light, const struct scene *scene, const bool hi
     for (int i = FIRST; i < END; i += PARTS) {
 #pragma GCC unroll 8
         for (int part = 0; part < PARTS; part++) {
-            counts[scene->cells[i + part] / SCENE_LEVEL][part]++;
+            counts[scene->cells[i + part] / SCENE_LEVEL][part] += !hidden[i + part];
         }
-    }
-    // Most scenes hide no cell, so it is quicker to take those out again than to test each.
-    const bool *first_hidden = memchr(hidden + FIRST, true, END - FIRST);
-    for (int i = first_hidden ? (int)(first_hidden - hidden) : END; i < END; i++) {
-        counts[scene->cells[i] / SCENE_LEVEL][i % PARTS] -= hidden[i];
     }
     int all = 0;
     for (int level = UINT8_MAX; level >= 0; level--) {
