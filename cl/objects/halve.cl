@@ -3,7 +3,10 @@
 #define NARROW_TILES
 
 #include "lib/strip.cl"
-#include "objects/level.cl"
+
+// The plane, or a smaller one of its means.
+#define BYTES_PARAMS global const uchar *bytes, int width, int height, int stride
+#define BYTES bytes, width, height, stride
 
 INLINE lanes add_pairs(BYTES_PARAMS, int x, int y)
 {

@@ -3,10 +3,6 @@
 #include "lib/plane.cl"
 #include "objects/shared.h"
 
-// The plane, or a smaller one of its means.
-#define BYTES_PARAMS global const uchar *bytes, int width, int height, int stride
-#define BYTES bytes, width, height, stride
-
 #define LEVELS_PARAMS                                                                              \
     global const struct spot_level *levels, global const short *all_samples,                       \
         global struct level_noise *noises
