@@ -186,8 +186,7 @@ struct gpu *gpu_open(const struct gpu_settings *settings, struct error *error)
         return NULL;
     }
     gpu->settings = *settings;
-    gpu_set_environment();
-    if (!gpu_cache_open(error) || !choose(gpu, error) || !create_queues(gpu, error)) {
+    if (!gpu_prepare_drivers(error) || !choose(gpu, error) || !create_queues(gpu, error)) {
         gpu_close(gpu);
         return NULL;
     }

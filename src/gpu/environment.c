@@ -32,3 +32,9 @@ void gpu_set_environment(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_variables);
 }
+
+bool gpu_prepare_drivers(struct error *error)
+{
+    gpu_set_environment();
+    return gpu_cache_open(error);
+}

@@ -47,6 +47,8 @@ struct gpu {
     struct arena arena;
 };
 
+// Gives the drivers their environment and their folder. Call it before any OpenCL function.
+bool gpu_prepare_drivers(struct error *error);
 // Chooses the cache's folder, for gpu_set_environment(). Returns where the driver is to keep its
 // files, or NULL.
 const char *gpu_cache_locate(void);

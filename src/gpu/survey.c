@@ -149,8 +149,7 @@ void gpu_probe(FILE *out, bool (*test)(const void *context, const struct gpu_tra
                const void *context)
 {
     struct error error;
-    gpu_set_environment();
-    if (!gpu_cache_open(&error)) {
+    if (!gpu_prepare_drivers(&error)) {
         log_warning("%s", error.message);
     }
     struct gpu_survey survey;
