@@ -1,6 +1,5 @@
-// The MQTT thread. It sends to the broker what the frame loop leaves for it, in this order of
-// priority: the retained topics, events with their pictures, summaries, messages for Home
-// Assistant, a snapshot, and the frames' reports. It never touches the disk.
+// The MQTT thread. It keeps the connection to the broker, sends what the frame loop leaves for it,
+// and passes on the commands that it hears. It never touches the disk.
 #pragma once
 
 #include "base/log.h"
