@@ -1,12 +1,12 @@
 #include "analyzer/readings/readings.h"
 
 #include "analyzer/readings/fields.h"
+#include "analyzer/readings/geometry.h"
 #include "analyzer/readings/kept_counters.h"
 #include "analyzer/readings/lessons.h"
-#include "analyzer/readings/taught_files.h"
+#include "analyzer/readings/resources.h"
 #include "base/clock.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Seconds from one reading to the next.
@@ -17,21 +17,10 @@ static const float MOST_MISPLACEMENT = 0.01F;
 // Seconds between two frames beyond which the daemon is taken to have missed some time.
 static const double LONG_GAP = 5;
 
-// In pixels: the least that can be read.
-enum { LEAST_DIGIT_WIDTH = 6, LEAST_DIGIT_HEIGHT = 10, LEAST_DIAL_RADIUS = 8 };
-
 static const struct option_spec options[] = {
     {OPTION(struct readings_settings, readings, LIST),
      OPTION_ITEMS(struct reading_list, &reading_option),
      .help = "Dials, counters and displays to read as numbers."},
-};
-
-struct readings_resources {
-    struct arena arena;
-    struct network *networks[READING_SEGMENTS + 1]; // for each type that is used
-    struct pointer_model *pointers[MAX_READINGS];   // for each dial
-    struct told_value told[MAX_READINGS];
-    struct store_file *record; // of the counters, or NULL
 };
 
 struct readings {
@@ -67,26 +56,6 @@ static bool describe(const void *values, struct schema *schema, struct option_pr
     return reading_fields_describe(&settings->readings, schema, problem);
 }
 
-static const struct zone_shape *box_of(const struct reading_settings *reading,
-                                       const struct schema *schema)
-{
-    return schema->zones[schema_find_zone(schema, reading->zone)].shape;
-}
-
-static void list_patches(const void *values, const struct schema *schema,
-                         struct patch_list *patches)
-{
-    const struct readings_settings *settings = values;
-    for (int i = 0; i < settings->readings.count; i++) {
-        const struct reading_settings *reading = &settings->readings.items[i];
-        if (reading->type == READING_DIAL) {
-            patch_list_add(patches, dial_patch(reading));
-        } else {
-            row_box_list_tiles(box_of(reading, schema), reading->digits, patches);
-        }
-    }
-}
-
 static void place_files(void *values, const char *folder)
 {
     struct readings_settings *settings = values;
@@ -99,95 +68,6 @@ static void place_files(void *values, const char *folder)
         }
         memcpy(reading->folder, path, sizeof path);
     }
-}
-
-static bool check_one_size(const struct reading_settings *reading, const struct schema *schema,
-                           int width, int height, struct error *error)
-{
-    if (reading->type == READING_DIAL) {
-        const double radius = dial_radius(reading, width, height);
-        if (radius >= LEAST_DIAL_RADIUS) {
-            return true;
-        }
-        return error_set(error, EX_CONFIG,
-                         "the dial \"%s\" is too small to read: its marks are %.1f pixels from its "
-                         "centre, and must be %d; move the camera closer, or use a larger picture",
-                         reading->name, radius, LEAST_DIAL_RADIUS);
-    }
-    double size[2];
-    row_box_cell_size(box_of(reading, schema), reading->digits, width, height, size);
-    if (size[0] >= LEAST_DIGIT_WIDTH && size[1] >= LEAST_DIGIT_HEIGHT) {
-        return true;
-    }
-    return error_set(error, EX_CONFIG,
-                     "the box of \"%s\" is too small to read: a digit has %.1f x %.1f pixels, and "
-                     "needs %d x %d; move the camera closer, or use a larger picture",
-                     reading->name, size[0], size[1], LEAST_DIGIT_WIDTH, LEAST_DIGIT_HEIGHT);
-}
-
-static bool check_size(const struct analyzer_context *context, int width, int height,
-                       struct error *error)
-{
-    const struct readings_settings *settings = context->settings;
-    for (int i = 0; i < settings->readings.count; i++) {
-        if (!check_one_size(&settings->readings.items[i], context->schema, width, height, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// --- Resources
-
-static void unload(void *loaded)
-{
-    struct readings_resources *resources = loaded;
-    arena_free(&resources->arena);
-    free(resources);
-}
-
-// Only a daemon keeps counters. A recording is of another time than the value that one was told.
-static void load_reading(struct readings_resources *resources, int index,
-                         const struct reading_settings *reading, struct store *store)
-{
-    static const uint8_t *const weights[] = {[READING_DIAL] = dial_weights,
-                                             [READING_WHEELS] = wheel_weights,
-                                             [READING_SEGMENTS] = segment_weights};
-    struct arena *arena = &resources->arena;
-    if (!resources->networks[reading->type]) {
-        resources->networks[reading->type] = network_load(weights[reading->type], arena);
-    }
-    if (reading->type == READING_DIAL) {
-        resources->pointers[index] = arena_alloc(arena, sizeof(struct pointer_model));
-    }
-    if (resources->pointers[index] && reading_examples(reading)[0]) {
-        taught_read_examples(reading_examples(reading), resources->pointers[index]);
-    }
-    if (store && reading_is_counter(reading)) {
-        resources->record = store_record(store, "counters", KEPT_COUNTERS_BYTES);
-        if (reading->folder[0]) {
-            resources->told[index] = taught_read_value(reading->folder);
-        }
-    }
-}
-
-static void *load(const struct analyzer_context *context, struct error *error)
-{
-    const struct readings_settings *settings = context->settings;
-    struct readings_resources *resources = calloc(1, sizeof *resources);
-    if (!resources) {
-        error_no_memory(error);
-        return NULL;
-    }
-    for (int i = 0; i < settings->readings.count; i++) {
-        load_reading(resources, i, &settings->readings.items[i], context->store);
-    }
-    if (resources->arena.failed) {
-        unload(resources);
-        error_no_memory(error);
-        return NULL;
-    }
-    return resources;
 }
 
 // --- State
@@ -500,13 +380,13 @@ const struct analyzer readings_analyzer = {
     .options = {OPTION_TABLE(options)},
     .enabled = enabled,
     .describe = describe,
-    .list_patches = list_patches,
+    .list_patches = readings_list_patches,
     .events = events,
     .learner = &readings_learner,
     .place_files = place_files,
-    .check_size = check_size,
-    .load = load,
-    .unload = unload,
+    .check_size = readings_check_size,
+    .load = readings_load,
+    .unload = readings_unload,
     .open = open_readings,
     .analyze = analyze,
     .draw = draw,

@@ -1,17 +1,15 @@
 #include "analyzer/tracks/tracks.h"
 
-#include "analyzer/detector/detector.h"
 #include "analyzer/latch.h"
 #include "analyzer/tracks/counting.h"
 #include "analyzer/tracks/detected.h"
 #include "analyzer/tracks/kind_examples.h"
 #include "analyzer/tracks/pace.h"
+#include "analyzer/tracks/resources.h"
 #include "analyzer/tracks/tuning.h"
 #include "analyzer/tracks/zone_motion.h"
 #include "base/log.h"
-#include "base/notice.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // What fills this share of the picture may be a cover on its way over the lens, so crossings wait
@@ -27,14 +25,6 @@ static const struct option_spec options[] = {
 };
 
 static const struct field state_fields[] = {{STATE_FIELD("motion"), .device_class = "motion"}};
-static const struct field detector_field = {STATE_FIELD("detector_down"), .fault = true,
-                                            .device_class = "problem"};
-
-struct tracks_resources {
-    struct kind_model taught;
-    struct label_list labels;
-    struct detector *detector; // or NULL
-};
 
 struct tracks {
     const struct tracking_settings *settings;
@@ -337,96 +327,6 @@ static void inherit(void *state, const void *previous_state)
     zone_motion_inherit(&tracks->zones, &previous->zones);
 }
 
-static bool has_detector(const struct tracks_settings *settings)
-{
-    return settings->detector.command.count > 0;
-}
-
-static bool enabled(const void *values, const struct product_settings *products)
-{
-    const struct tracks_settings *settings = values;
-    return products->tracks || settings->lines.count > 0 || has_detector(settings);
-}
-
-static void place_files(void *values, const char *folder)
-{
-    struct tracks_settings *settings = values;
-    if (folder[0]) {
-        snprintf(settings->kind_examples, sizeof settings->kind_examples, "%s/" KIND_EXAMPLES_FILE,
-                 folder);
-    }
-}
-
-static bool describe(const void *values, struct schema *schema, struct option_problem *problem)
-{
-    (void)problem;
-    const struct tracks_settings *settings = values;
-    zone_motion_describe(schema);
-    counting_describe(schema, &settings->lines, &settings->kinds);
-    if (has_detector(settings)) {
-        schema_add(schema, WHOLE_FRAME, "states", &detector_field, 0);
-    }
-    return true;
-}
-
-static void warn(const void *values, int width, int height)
-{
-    const struct tracks_settings *settings = values;
-    for (int i = 0; i < settings->lines.count; i++) {
-        const struct line_settings *line = &settings->lines.items[i];
-        if (!line_can_be_crossed(line, width, height)) {
-            log_warning("line \"%s\" is so near the picture's edge that nothing can cross it: move "
-                        "it inwards, until a whole mover fits on each side",
-                        line->name);
-        }
-    }
-}
-
-void tracks_choose_kinds(struct tracks_settings *settings, const struct tracking_settings *tracking)
-{
-    settings->kinds = tracking->kinds;
-    if (tracking->kinds.count >= 0) {
-        return;
-    }
-    settings->kinds.count = 0;
-    if (has_detector(settings)) {
-        detected_default_kinds(&settings->kinds);
-    }
-}
-
-static void unload(void *untyped)
-{
-    struct tracks_resources *resources = untyped;
-    detector_close(resources->detector);
-    free(resources);
-}
-
-static void *load(const struct analyzer_context *context, struct error *error)
-{
-    const struct tracks_settings *settings = context->settings;
-    struct tracks_resources *resources = calloc(1, sizeof *resources);
-    if (!resources) {
-        error_no_memory(error);
-        return NULL;
-    }
-    struct error unread;
-    if (!kind_examples_load(settings->kind_examples, &resources->taught, &unread)) {
-        notice_add("crossings get no taught kinds: %s", unread.message);
-    }
-    if (!has_detector(settings)) {
-        return resources;
-    }
-    detected_list_labels(&resources->labels, &settings->kinds);
-    const struct detector_request request = {&settings->detector, &resources->labels,
-                                             .waits = context->store == NULL};
-    resources->detector = detector_open(&request, error);
-    if (!resources->detector) {
-        unload(resources);
-        return NULL;
-    }
-    return resources;
-}
-
 static bool leaves_out_zones(const struct schema *schema)
 {
     for (int zone = 0; zone < schema->zone_count; zone++) {
@@ -456,7 +356,7 @@ static void *open_tracks(const struct analyzer_context *context)
     tracks->moved = schema_find_state(schema, "moved");
     tracks->dark = schema_find_state(schema, "dark");
     tracks->covered = schema_find_state(schema, "covered");
-    tracks->detector_down = schema_index(schema, &detector_field, WHOLE_FRAME, NULL);
+    tracks->detector_down = schema_index(schema, &detector_down_field, WHOLE_FRAME, NULL);
     tracks->counting = (struct counting){&settings->lines, &settings->kinds, context->output,
                                          .resets_daily = context->store != NULL};
     counting_open(&tracks->counting);
@@ -467,15 +367,15 @@ static void *open_tracks(const struct analyzer_context *context)
 
 const struct analyzer tracks_analyzer = {
     .options = {OPTION_TABLE(options)},
-    .enabled = enabled,
+    .enabled = tracks_enabled,
     .needs = NEEDS_TRACKS | NEEDS_EVERY_FRAME,
     ANALYZER_FIELDS("states", state_fields),
-    .describe = describe,
-    .place_files = place_files,
+    .describe = tracks_describe,
+    .place_files = tracks_place_files,
     .learner = &kind_learner,
-    .warn = warn,
-    .load = load,
-    .unload = unload,
+    .warn = tracks_warn,
+    .load = tracks_load,
+    .unload = tracks_unload,
     .open = open_tracks,
     .analyze = analyze,
     .draw = draw,
