@@ -204,7 +204,11 @@ static bool analyze_report(struct camera *camera, struct error *error)
     if (camera->input.request.realtime) {
         report->time = watched_time(camera, report->time);
     }
-    report->unix_time = clock_unix_if_set();
+    if (camera->input.recorded) {
+        report->unix_time = NAN;
+    } else {
+        report->unix_time = clock_unix_if_set();
+    }
     analyzers_frame(camera->analyzers, report);
     camera->analyzed = report;
     camera->latency = clock_monotonic() - report->read_at;

@@ -16,6 +16,7 @@ bool input_open(struct input *input, const struct source_request *request, struc
     *input = (struct input){
         .request = *request,
         .reopenable = request->realtime && source_is_reopenable(request),
+        .recorded = !request->realtime && !source_is_reopenable(request),
     };
     if (input->reopenable) {
         return true;

@@ -11,6 +11,7 @@
 struct input {
     struct source_request request;
     bool reopenable;
+    bool recorded;         // its frames were taken at some earlier time, which is not known
     struct source *source; // NULL while it is lost
     bool has_layout;
     bool delivered; // it has delivered a frame since it was opened

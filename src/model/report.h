@@ -74,7 +74,7 @@ struct report {
     double time;    // seconds
     double read_at; // when the frame was read, on the monotonic clock
     int width, height;
-    double unix_time;           // when it is analyzed; NAN if the machine's clock has not been set
+    double unix_time;           // NAN in a recording, or if the machine's clock has not been set
     struct source_frame source; // kept if the settings ask for events' pictures
 
     // Each has an entry for every value of the schema. NAN is null. A metric that skipped this

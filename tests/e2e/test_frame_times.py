@@ -3,8 +3,8 @@
 import time
 
 import pytest
-from cameras import ffmpeg
-from harness import STATS_ONLY, analyze, camstat, sets, y4m_header
+from cameras import ffmpeg, running
+from harness import STATS_ONLY, analyze, camstat, sets, write_y4m, y4m_header
 from motion_stage import DOOR, HEIGHT, LEARNING_FRAMES, MOTION_ONLY, WIDTH, clip, frames
 from painter import walk
 
@@ -100,3 +100,26 @@ def test_a_rule_counts_the_seconds_between_bursts(start_daemon):
     watched = time.monotonic() - start
     assert daemon.wait() == 0
     assert daemon.summaries[-1]["totals"]["lit"]["seconds"] > watched - 0.5
+
+
+def test_a_schedule_follows_the_clock_except_in_a_recording(tmp_path, start_daemon):
+    far_day = time.strftime("%a", time.localtime(time.time() + 3 * 86400))
+    rules = f'rules=({{name="always"; during=["Mon-Sun"]}}, {{name="never"; during=["{far_day}"]}})'
+    options = [*STATS_ONLY, *sets(rules)]
+    video = write_y4m(tmp_path / "grey.y4m", 64, 48, 3 * [bytes([128]) * 64 * 48])
+
+    def answers(report):
+        return report["states"]["always"], report["states"]["never"]
+
+    recorded = camstat("analyze", video, video, *options)
+    assert {answers(report) for report in recorded.reports} == {(None, None)}
+    assert recorded.stderr.count("a rule with a schedule is unknown") == 1
+
+    with running(tmp_path, "snapshot") as camera:
+        live = camstat("analyze", camera.url, *camera.login(), *options)
+    assert {answers(report) for report in live.reports} == {(1, 0)}
+    assert "schedule" not in live.stderr
+
+    daemon = start_daemon(video, *options)
+    assert daemon.wait() == 0
+    assert answers(daemon.summaries[-1]) == (1, 0)
