@@ -1,4 +1,4 @@
-// The keys of the tracks analyzer, and what follows from them before there is any frame.
+// The settings of the tracks analyzer, and what follows from them before there is any frame.
 #pragma once
 
 #include "analyzer/analyzer.h"
