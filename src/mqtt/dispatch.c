@@ -65,9 +65,12 @@ void dispatch_settle(void *context, int tag, const char *topic, enum connection_
     struct publisher *publisher = context;
     struct mqtt_setup *setup = publisher->setup;
     const bool again = verdict >= CONNECTION_OVER_QUOTA;
-    if (tag == TAG_SUMMARY || tag == TAG_EVENT) {
-        outbox_settle(setup->outbox, tag == TAG_EVENT ? OUTBOX_EVENT : OUTBOX_SUMMARY,
-                      result_of(publisher, verdict), clock_monotonic());
+    if (tag == TAG_SUMMARY) {
+        outbox_settle(setup->outbox, OUTBOX_SUMMARY, result_of(publisher, verdict),
+                      clock_monotonic());
+    } else if (tag == TAG_EVENT) {
+        outbox_settle(setup->outbox, OUTBOX_EVENT, result_of(publisher, verdict),
+                      clock_monotonic());
     } else if (tag == TAG_ALARM_PICTURE) {
         event_sender_settle_picture(&publisher->sender, verdict <= CONNECTION_UNHEARD);
     } else if (tag == TAG_ALARM) {
@@ -118,7 +121,10 @@ static bool send_retained(struct publisher *publisher, double now)
 
 static const char *topic_of(const struct mqtt_setup *setup, enum outbox_kind kind)
 {
-    return kind == OUTBOX_EVENT ? setup->topics.event : setup->topics.summary;
+    if (kind == OUTBOX_EVENT) {
+        return setup->topics.event;
+    }
+    return setup->topics.summary;
 }
 
 static bool take_from_outbox(struct publisher *publisher, enum outbox_kind kind, double now,
