@@ -113,12 +113,12 @@ def test_a_schedule_follows_the_clock_except_in_a_recording(tmp_path, start_daem
 
     recorded = camstat("analyze", video, video, *options)
     assert {answers(report) for report in recorded.reports} == {(None, None)}
-    assert recorded.stderr.count("a rule with a schedule is unknown") == 1
+    assert recorded.stderr.count('the rule "never" is unknown') == 1
 
     with running(tmp_path, "snapshot") as camera:
         live = camstat("analyze", camera.url, *camera.login(), *options)
     assert {answers(report) for report in live.reports} == {(1, 0)}
-    assert "schedule" not in live.stderr
+    assert "is unknown" not in live.stderr
 
     daemon = start_daemon(video, *options)
     assert daemon.wait() == 0

@@ -3,7 +3,6 @@
 #include "analyzer/health/health.h"
 #include "analyzer/latch.h"
 #include "analyzer/rules/condition.h"
-#include "base/log.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -186,10 +185,6 @@ static enum state read_schedule(const struct rule *rule, const struct report *re
         return STATE_ON;
     }
     if (isnan(report->unix_time)) {
-        static struct log_repeat repeat; // the rules are opened anew for each file of a folder
-        log_warning_once(&repeat, "a rule with a schedule is unknown until the clock has been set, "
-                                  "and in a recording, which has no time of day; to judge the rule "
-                                  "at all times, remove its `during`");
         return STATE_UNKNOWN;
     }
     return schedule_includes(&rule->schedule, report->unix_time) ? STATE_ON : STATE_OFF;

@@ -27,7 +27,7 @@ static const double LONGEST_SPAN = 366 * 24 * 3600;
 struct analysis {
     struct config *config;
     struct input_list inputs;
-    bool points, inspects, trimmed, joins, as_csv;
+    bool points, inspects, trimmed, joins, as_csv, warned_of_schedules;
     uint64_t frame_limit;
     double span; // seconds that a row covers; 0 for a row per frame
     struct camera camera;
@@ -120,12 +120,29 @@ static bool open_input(struct analysis *analysis, const char *path, struct error
     return camera_restart(camera, &request, error);
 }
 
+static void warn_of_schedules(struct analysis *analysis)
+{
+    if (!analysis->camera.input.recorded || analysis->warned_of_schedules) {
+        return;
+    }
+    analysis->warned_of_schedules = true;
+    const struct rule_list *rules = &analysis->config->camera.analyzers.rules.rules;
+    for (int i = 0; i < rules->count; i++) {
+        if (rules->items[i].during.count > 0) {
+            log_warning("the rule \"%s\" is unknown, since a recording has no time of day; to "
+                        "judge it at all times, remove its `during`",
+                        rules->items[i].name);
+        }
+    }
+}
+
 static enum outcome analyze_input(struct analysis *analysis, const char *path, struct error *error)
 {
     struct camera *camera = &analysis->camera;
     if (!open_input(analysis, path, error)) {
         return OUTCOME_BAD_INPUT;
     }
+    warn_of_schedules(analysis);
     enum source_status status = SOURCE_WAITING;
     while (status != SOURCE_END && camera->frames < analysis->frame_limit) {
         if (!camera_step(camera, INFINITY, &status, error)) {
