@@ -16,7 +16,6 @@ from harness import (
     CAMSTAT,
     SMALL_AND_QUICK,
     STATS_ONLY,
-    Daemon,
     camstat,
     free_port,
     sets,
@@ -96,13 +95,11 @@ def test_analyze(settings, spy, tmp_path):
     assert notes[40] == notes[1]
 
 
-def test_the_environment_is_complete_before_any_thread_starts(spy, tmp_path):
+def test_the_environment_is_complete_before_any_thread_starts(spy, tmp_path, start_daemon):
     log = tmp_path / "spy"
-    daemon = Daemon(tmp_path, "pattern", env={"LD_PRELOAD": spy, "SPY_LOG": str(log)})
-    try:
-        daemon.wait_summaries()
-    finally:
-        daemon.stop()
+    daemon = start_daemon("pattern", env={"LD_PRELOAD": spy, "SPY_LOG": str(log)})
+    daemon.wait_summaries()
+    daemon.stop()
     assert "clCreateKernel" in log.read_text()
     assert not [line for line in log.read_text().splitlines() if "among_threads" in line]
 
